@@ -1,0 +1,1 @@
+//! The cycle-accurate golden model of the MRC NIC.

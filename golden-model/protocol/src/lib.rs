@@ -1,0 +1,1 @@
+//! MRC 1.0 as untimed state machines.

@@ -1,0 +1,1 @@
+//! MRC 1.0 frames: headers, the iCRC and sequence arithmetic.

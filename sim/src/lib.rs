@@ -1,0 +1,1 @@
+//! The MRC NIC's RTL under Verilator, behind the model's ports.

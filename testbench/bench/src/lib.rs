@@ -1,0 +1,1 @@
+//! Lockstep co-simulation of the MRC NIC: scenarios, scoreboard and failure reports.

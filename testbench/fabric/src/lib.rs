@@ -1,0 +1,1 @@
+//! The network between NICs: ports, paths and faults.

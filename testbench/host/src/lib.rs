@@ -1,0 +1,1 @@
+//! A host for the MRC NIC: memory, stalls and a verbs-like driver.

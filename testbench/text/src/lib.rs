@@ -1,0 +1,1 @@
+//! Reading the TOML files that users write, and writing files whole.

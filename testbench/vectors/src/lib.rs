@@ -1,0 +1,1 @@
+//! The conformance vector format and its runner.
