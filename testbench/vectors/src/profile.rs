@@ -1,0 +1,103 @@
+//! What a device can do, and the choices that it makes where the specification leaves one.
+
+use std::time::Duration;
+
+use crate::setup::Envelope;
+
+/// A device's capabilities and settings. They pick the vectors that apply, and shape the frames
+/// that the runner builds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Profile {
+    /// True for this project's NIC only: `ours` checks then count as `must`.
+    pub ours: bool,
+    /// The longest that the device takes to react to one frame or work request, memory included.
+    /// The specification bounds no latency, so each window in a vector is built from this.
+    pub response_time: Duration,
+    /// The envelopes that it can send and receive.
+    pub envelopes: Vec<Envelope>,
+    /// Its ports, one for each plane.
+    pub planes: u8,
+    /// The most EVs that a QP can have.
+    pub max_evs: u16,
+    /// Its widest PSN window, in units of 128 packets.
+    pub max_mpr: u8,
+    /// The most WriteIMMs that a QP can have in flight, in either direction.
+    pub max_wimm: u16,
+    /// The most writes that can be posted to a QP at once.
+    pub send_queue: u32,
+    /// It answers trimmed packets with NACKs (TRIM-6).
+    pub trim_nack: bool,
+    /// It can report its service time (CC-21).
+    pub service_time: bool,
+    /// It supports Dynamic MPR (SACK-12, SACK-17).
+    pub dynamic_mpr: bool,
+    /// The bench reports its writes to memory. If not, checks on those are not exercised.
+    pub memory_writes_visible: bool,
+    /// Its code points.
+    pub dscp: Dscps,
+    /// The UDP destination port that it sends to and listens on.
+    pub udp_port: u16,
+    /// The P_Key of SACKs, NACKs and probes.
+    pub control_pkey: u16,
+    /// The UDP source port is the upper half of an entropy word, and the flow label the lower.
+    pub port_in_upper_half: bool,
+}
+
+impl Default for Profile {
+    /// Another maker's device, with this project's default settings and modest limits.
+    fn default() -> Self {
+        Self {
+            ours: false,
+            response_time: Duration::from_micros(1),
+            envelopes: vec![
+                Envelope::Ipv4,
+                Envelope::Ipv6,
+                Envelope::Srv6,
+                Envelope::Srv6Srh,
+            ],
+            planes: 1,
+            max_evs: 64,
+            max_mpr: 4,
+            max_wimm: 32,
+            send_queue: 64,
+            trim_nack: true,
+            service_time: false,
+            dynamic_mpr: false,
+            memory_writes_visible: true,
+            dscp: Dscps::default(),
+            udp_port: 4791,
+            control_pkey: 0,
+            port_in_upper_half: true,
+        }
+    }
+}
+
+/// The six code points of MRC table 7-7, to which the specification gives no numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dscps {
+    /// Data that a switch may not trim.
+    pub no_trim: u8,
+    /// Data that a switch may trim.
+    pub trimmable: u8,
+    /// Retransmitted data.
+    pub trimmable_retx: u8,
+    /// Trimmed by a switch.
+    pub trimmed: u8,
+    /// Trimmed by the last switch.
+    pub trimmed_lasthop: u8,
+    /// SACKs, NACKs and ACKs.
+    pub control: u8,
+}
+
+impl Default for Dscps {
+    fn default() -> Self {
+        Self {
+            no_trim: 24,
+            trimmable: 26,
+            trimmable_retx: 34,
+            trimmed: 47,
+            trimmed_lasthop: 51,
+            control: 48,
+        }
+    }
+}
