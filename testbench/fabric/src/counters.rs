@@ -1,0 +1,85 @@
+//! What the network has done.
+
+use serde::Serialize;
+
+/// Declares [`Counters`] from the members that add up.
+macro_rules! counters {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// Counts of frames, unless a member says otherwise.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+        pub struct Counters {
+            $($(#[$doc])* pub $name: u64,)*
+            /// The most bytes that have waited in one data queue.
+            pub peak_queue_bytes: u64,
+        }
+
+        impl Counters {
+            /// Every counter, with its name.
+            pub fn named(&self) -> impl Iterator<Item = (&'static str, u64)> + use<> {
+                let peak = ("peak_queue_bytes", self.peak_queue_bytes);
+                [$((stringify!($name), self.$name),)* peak].into_iter()
+            }
+        }
+
+        impl std::iter::Sum for Counters {
+            fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+                all.fold(Self::default(), |a, b| Self {
+                    $($name: a.$name + b.$name,)*
+                    peak_queue_bytes: a.peak_queue_bytes.max(b.peak_queue_bytes),
+                })
+            }
+        }
+    };
+}
+
+counters! {
+    /// Given to a MAC.
+    sent,
+    /// Put on a path by the first switch, whatever became of them there.
+    routed,
+    /// Those of `routed` that are not feedback.
+    routed_data,
+    /// The bytes of `routed`.
+    routed_bytes,
+    /// Brought to a NIC.
+    delivered,
+    /// Given an ECN mark.
+    marked,
+    /// Trimmed on a path.
+    trimmed,
+    /// Trimmed on a last hop.
+    trimmed_last_hop,
+    /// Extra copies made.
+    duplicated,
+    /// Given a bad FCS.
+    corrupted,
+    /// Damaged under a good FCS.
+    corrupted_silently,
+    /// Data dropped at random.
+    lost_data,
+    /// Feedback dropped at random.
+    lost_feedback,
+    /// Dropped by a failed link.
+    lost_to_failure,
+    /// Dropped at a port that was down.
+    lost_to_port_down,
+    /// Dropped by a switch's full queue.
+    queue_overflow,
+    /// Dropped by a full MAC: the NIC sent without credit.
+    mac_overflow,
+    /// Dropped for want of a route.
+    misrouted,
+}
+
+impl Counters {
+    /// Frames dropped for any reason.
+    pub fn dropped(&self) -> u64 {
+        self.lost_data
+            + self.lost_feedback
+            + self.lost_to_failure
+            + self.lost_to_port_down
+            + self.queue_overflow
+            + self.mac_overflow
+            + self.misrouted
+    }
+}
