@@ -1,0 +1,70 @@
+//! Why a capture could not be read, or read to its end.
+
+use std::io;
+
+use pcap_file::PcapError;
+
+/// A fault in a capture. The frames before it were delivered.
+#[derive(Debug, thiserror::Error)]
+#[error("{name}: {}{cause}", place(*.frames))]
+pub struct Error {
+    /// The file's name.
+    pub name: String,
+    /// How many frames came before the fault.
+    pub frames: u64,
+    /// What is wrong.
+    pub cause: Cause,
+}
+
+fn place(frames: u64) -> String {
+    match frames {
+        0 => String::new(),
+        _ => format!("after frame {frames}: "),
+    }
+}
+
+/// What is wrong with a capture.
+#[derive(Debug, thiserror::Error)]
+pub enum Cause {
+    /// The system, or the gzip layer, could not deliver its bytes.
+    #[error("cannot be read: {0}")]
+    Io(io::Error),
+    /// It has no bytes.
+    #[error("is empty; expected a pcap or pcapng capture")]
+    Empty,
+    /// It does not start as a capture does.
+    #[error(
+        "is not a pcap or pcapng capture, plain or gzipped; \
+         `editcap -F pcapng IN OUT` converts other capture formats"
+    )]
+    NotACapture,
+    /// It ends in the middle of a header or a frame.
+    #[error(
+        "the capture is cut off in mid-record; \
+         it is still being written, was not copied whole, or has a damaged length"
+    )]
+    Cut,
+    /// Its structure contradicts itself.
+    #[error("the capture is damaged ({0}); `pcapfix` may recover the rest")]
+    Damaged(String),
+}
+
+impl From<io::Error> for Cause {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::UnexpectedEof => Self::Cut,
+            _ => Self::Io(error),
+        }
+    }
+}
+
+impl Cause {
+    pub(crate) fn from_pcap(error: PcapError) -> Self {
+        match error {
+            PcapError::IoError(error) => error.into(),
+            PcapError::IncompleteBuffer => Self::Cut,
+            PcapError::InvalidField(field) => Self::Damaged(field.into()),
+            other => Self::Damaged(other.to_string()),
+        }
+    }
+}

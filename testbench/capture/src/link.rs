@@ -1,0 +1,94 @@
+//! Brings each link type to plain Ethernet, so that readers of frames know one form.
+
+use crate::Record;
+use crate::record::Packet;
+
+const ETHERNET: u16 = 1;
+const RAW_IP: u16 = 101;
+const LINUX_SLL: u16 = 113;
+const RAW_IPV4: u16 = 228;
+const RAW_IPV6: u16 = 229;
+const LINUX_SLL2: u16 = 276;
+
+const IPV4: u16 = 0x0800;
+const IPV6: u16 = 0x86DD;
+/// 802.1Q, 802.1ad, and the type that QinQ had before it was standard.
+const VLAN_TYPES: [u16; 3] = [0x8100, 0x88A8, 0x9100];
+
+const MACS_LEN: usize = 12;
+const FCS_LEN: usize = 4;
+
+/// Why a captured frame has no Ethernet form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum NotEthernet {
+    /// The link type is not one that this crate knows.
+    #[error("link type {0} is not Ethernet, Linux cooked or raw IP")]
+    LinkType(u16),
+    /// The frame is shorter than its link header.
+    #[error("the frame ends inside its link header")]
+    Cut,
+    /// A raw IP packet is of neither version.
+    #[error("IP version {0} is neither 4 nor 6")]
+    IpVersion(u8),
+}
+
+pub(crate) fn normalise(number: u64, packet: Packet) -> Record {
+    let wire_len = packet.original_len.max(packet.bytes.len());
+    let frame_len = wire_len.saturating_sub(fcs_len(&packet));
+    let captured = &packet.bytes[..frame_len.min(packet.bytes.len())];
+    let mut vlans = Vec::new();
+    Record {
+        number,
+        time: packet.time,
+        direction: packet.direction,
+        ethernet: to_ethernet(packet.link_type, captured, &mut vlans),
+        has_macs: packet.link_type == ETHERNET,
+        vlans,
+        uncaptured: frame_len - captured.len(),
+        interface: packet.interface,
+    }
+}
+
+/// Few captures declare their FCS, so four last bytes that are the frame's CRC count as one.
+fn fcs_len(packet: &Packet) -> usize {
+    let whole = packet.link_type == ETHERNET && packet.bytes.len() >= packet.original_len;
+    let ends_in_crc = || {
+        let split = packet.bytes.split_last_chunk::<FCS_LEN>();
+        split.is_some_and(|(frame, fcs)| crc32fast::hash(frame).to_le_bytes() == *fcs)
+    };
+    match packet.fcs_len {
+        Some(declared) => declared,
+        None if whole && ends_in_crc() => FCS_LEN,
+        None => 0,
+    }
+}
+
+fn to_ethernet(link_type: u16, bytes: &[u8], vlans: &mut Vec<u16>) -> Result<Vec<u8>, NotEthernet> {
+    let (mut ether_type, mut start) = match link_type {
+        ETHERNET => (word(bytes, MACS_LEN)?, 14),
+        LINUX_SLL => (word(bytes, 14)?, 16),
+        LINUX_SLL2 => (word(bytes, 0)?, 20),
+        RAW_IP | RAW_IPV4 | RAW_IPV6 => match bytes.first().ok_or(NotEthernet::Cut)? >> 4 {
+            4 => (IPV4, 0),
+            6 => (IPV6, 0),
+            other => return Err(NotEthernet::IpVersion(other)),
+        },
+        other => return Err(NotEthernet::LinkType(other)),
+    };
+    while VLAN_TYPES.contains(&ether_type) {
+        vlans.push(word(bytes, start)? & 0x0FFF);
+        ether_type = word(bytes, start + 2)?;
+        start += 4;
+    }
+    let packet = bytes.get(start..).ok_or(NotEthernet::Cut)?;
+    let macs = match link_type {
+        ETHERNET => &bytes[..MACS_LEN],
+        _ => &[0; MACS_LEN],
+    };
+    Ok([macs, &ether_type.to_be_bytes(), packet].concat())
+}
+
+fn word(bytes: &[u8], at: usize) -> Result<u16, NotEthernet> {
+    let pair = bytes.get(at..).and_then(<[u8]>::first_chunk);
+    Ok(u16::from_be_bytes(*pair.ok_or(NotEthernet::Cut)?))
+}

@@ -1,0 +1,57 @@
+//! One captured frame.
+
+use std::time::Duration;
+
+use crate::NotEthernet;
+
+/// One frame of a capture, brought to plain Ethernet whatever its link type.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Record {
+    /// Its place in the capture, from 1, as Wireshark counts.
+    pub number: u64,
+    /// When it was captured, from the Unix epoch. A pcapng simple packet block has no time.
+    pub time: Option<Duration>,
+    /// The name of the interface, where the capture gives one.
+    pub interface: Option<String>,
+    /// Which way it went, where the capture says.
+    pub direction: Option<Direction>,
+    /// The frame with no VLAN tag and no FCS.
+    pub ethernet: Result<Vec<u8>, NotEthernet>,
+    /// False if the link type has no Ethernet header; both MAC addresses are then zero.
+    pub has_macs: bool,
+    /// The ids of the VLAN tags that were removed, outermost first.
+    pub vlans: Vec<u16>,
+    /// Bytes at the end of the frame that the snap length left out, an FCS apart.
+    pub uncaptured: usize,
+}
+
+/// Which way a frame went through an interface.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// Received.
+    In = 1,
+    /// Sent.
+    Out = 2,
+}
+
+impl Direction {
+    /// `in` or `out`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::In => "in",
+            Self::Out => "out",
+        }
+    }
+}
+
+/// A frame as the file holds it.
+pub(crate) struct Packet {
+    pub time: Option<Duration>,
+    pub interface: Option<String>,
+    pub direction: Option<Direction>,
+    pub link_type: u16,
+    /// The length of the FCS, if the file declares one.
+    pub fcs_len: Option<usize>,
+    pub original_len: usize,
+    pub bytes: Vec<u8>,
+}
