@@ -36,6 +36,7 @@ mod layout;
 mod parse;
 mod psn;
 mod stack;
+mod summary;
 mod value;
 
 pub use build::{BuildError, Builder};

@@ -1,3 +1,81 @@
-//! The `mrc` command.
+//! The `mrc` command. Each subcommand is a module with an `Args` and a `run`.
 
-fn main() {}
+mod decode;
+mod output;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{ArgAction, Parser, Subcommand};
+use tracing::Level;
+
+use output::{BAD, Output};
+
+/// An MRC 1.0 RDMA NIC in SystemVerilog, its cycle-accurate model, and the bench for both
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 passed, 1 a check failed, 2 bad input or usage."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// Write only JSON to standard output
+    #[arg(long, global = true)]
+    json: bool,
+
+    /// Log to standard error; repeat for more
+    #[arg(short, long, global = true, action = ArgAction::Count)]
+    verbose: u8,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the fields of each frame in a capture
+    Decode(decode::Args),
+}
+
+/// How a subcommand ended: with a verdict, or with bad input, which is exit status 2.
+type Outcome = Result<Verdict, Box<dyn std::error::Error>>;
+
+/// The exit status of a subcommand that did its job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Verdict {
+    passed: bool,
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    start_logging(cli.verbose);
+    let mut output = Output::new(cli.json);
+    let outcome = match cli.command {
+        Command::Decode(args) => decode::run(&args, &mut output),
+    };
+    // What was printed before an error still goes out, and ahead of it.
+    let flushed = output.flush();
+    match outcome.and_then(|verdict| Ok(flushed.map(|()| verdict)?)) {
+        Ok(Verdict { passed: true }) => ExitCode::SUCCESS,
+        Ok(Verdict { passed: false }) => ExitCode::from(1),
+        Err(error) => {
+            output::note(format_args!("{BAD}error:{BAD:#} {error}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn start_logging(verbosity: u8) {
+    let level = match verbosity {
+        0 => Level::WARN,
+        1 => Level::INFO,
+        2 => Level::DEBUG,
+        _ => Level::TRACE,
+    };
+    tracing_subscriber::fmt()
+        .with_max_level(level)
+        .with_writer(io::stderr)
+        .with_target(false)
+        .log_internal_errors(false)
+        .without_time()
+        .init();
+}

@@ -1,0 +1,62 @@
+//! `mrc decode`: the fields of each frame in a capture.
+
+mod dissect;
+mod json;
+mod text;
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use mrc_capture::Reader;
+
+use crate::output::{self, Output};
+use crate::{Outcome, Verdict};
+use dissect::{Dissector, Tally};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A pcap or pcapng file, plain or gzipped; `-` is standard input
+    capture: PathBuf,
+
+    #[command(flatten)]
+    dissector: Dissector,
+
+    /// Print one line for each frame
+    #[arg(short, long)]
+    brief: bool,
+}
+
+pub fn run(args: &Args, output: &mut Output) -> Outcome {
+    // A pipe or a FIFO may be a live capture, whose frames should show as they come.
+    let live = !args.capture.is_file();
+    let mut tally = Tally::default();
+    let mut fault = None;
+    for record in Reader::open(&args.capture)? {
+        let record = match record {
+            Ok(record) => record,
+            Err(error) => {
+                fault = Some(error);
+                break;
+            }
+        };
+        let packet = args.dissector.dissect(&record);
+        tally.count(&packet);
+        if output.wants_json() {
+            output.json_line(&json::Line::new(&record, &packet))?;
+        } else {
+            text::write(output, &record, &packet, args.brief)?;
+        }
+        if live {
+            output.flush()?;
+        }
+        if output.is_closed() {
+            return Ok(Verdict { passed: true });
+        }
+    }
+    output.flush()?;
+    output::note(tally);
+    match fault {
+        Some(error) => Err(error.into()),
+        None => Ok(Verdict { passed: true }),
+    }
+}

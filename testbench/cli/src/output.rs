@@ -1,0 +1,90 @@
+//! Standard output and standard error, as every subcommand uses them.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+
+use anstream::AutoStream;
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+
+/// For a verdict that passed. Styles are dropped in a pipe, and under `NO_COLOR`.
+pub const GOOD: Style = AnsiColor::Green.on_default();
+/// For what deserves a look and is no failure.
+pub const NOTABLE: Style = AnsiColor::Yellow.on_default();
+/// For a failure.
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+/// For a heading.
+pub const STRONG: Style = Style::new().bold();
+/// For what the eye may pass over.
+pub const FAINT: Style = Style::new().dimmed();
+
+/// Buffered standard output: flush it to show progress.
+///
+/// When the reader closes the pipe, further output is dropped without an error, so the exit
+/// status still gives the verdict.
+pub struct Output {
+    stream: BufWriter<Box<dyn Write + Send>>,
+    json: bool,
+    closed: bool,
+}
+
+impl Output {
+    pub fn new(json: bool) -> Self {
+        let stream: Box<dyn Write + Send> = match json {
+            true => Box::new(io::stdout()),
+            false => Box::new(AutoStream::auto(io::stdout())),
+        };
+        Self {
+            stream: BufWriter::new(stream),
+            json,
+            closed: false,
+        }
+    }
+
+    /// Whether `--json` was given.
+    pub fn wants_json(&self) -> bool {
+        self.json
+    }
+
+    /// Whether the reader has gone, so that work done only for its output can stop.
+    pub fn is_closed(&self) -> bool {
+        self.closed
+    }
+
+    /// Writes `value` as one line of JSON.
+    pub fn json_line(&mut self, value: &impl Serialize) -> io::Result<()> {
+        serde_json::to_writer(&mut *self, value)?;
+        writeln!(self)
+    }
+
+    fn attempt(&mut self, action: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+        if self.closed {
+            return Ok(());
+        }
+        match action(&mut self.stream) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => self.closed = true,
+            Err(error) => {
+                let message = format!("cannot write to standard output: {error}");
+                return Err(io::Error::new(error.kind(), message));
+            }
+            Ok(()) => {}
+        }
+        Ok(())
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.attempt(|stream| stream.write_all(bytes))?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.attempt(|stream| stream.flush())
+    }
+}
+
+/// Writes a line to standard error. If that fails there is nowhere left to say so.
+pub fn note(line: impl Display) {
+    _ = writeln!(anstream::stderr(), "{line}");
+}
