@@ -1,0 +1,54 @@
+# Needs Rust, make and a C++ compiler. sim/scripts/find-tool finds or installs the rest.
+
+CARGO := sim/scripts/with-verilator cargo
+MRC := "$${CARGO_TARGET_DIR:-target}/release/mrc"
+RTL_LINT := --lint-only -Wall --top-module mrc_nic -F rtl/mrc_nic.f -F rtl/checks.f
+
+.PHONY: help build cosim test lint lint-rust lint-rtl synth clean
+
+# cargo is parallel by itself, and two targets must not both install a tool.
+.NOTPARALLEL:
+
+help:
+	@echo 'make build   Build target/release/mrc'
+	@echo 'make cosim   Run the RTL and the model in lockstep; ARGS="..." goes to `mrc cosim`'
+	@echo 'make test    Lint, then run every test'
+	@echo 'make lint    Run rustfmt, clippy and the Verilator lint'
+	@echo 'make synth   Report the size and logic depth of each block, with Yosys'
+	@echo 'make clean   Remove target/ and mrc-out/; installed tools stay in .tools/'
+	@echo
+	@echo 'VERILATOR=PROGRAM and YOSYS=PROGRAM choose the tools. Without them, make uses'
+	@echo 'what is on PATH, or else says what it installs.'
+
+build:
+	$(CARGO) build --release
+
+cosim: build
+	$(MRC) cosim $(ARGS)
+
+test: lint
+	sim/scripts/test-find-tool
+	$(CARGO) test --release --workspace --no-fail-fast
+
+lint: lint-rust lint-rtl
+
+lint-rust:
+	cargo fmt --all --check
+	$(CARGO) clippy --release --workspace --all-targets -- -D warnings
+
+# In both configurations: asic800, then fpga100.
+lint-rtl:
+ifneq ($(wildcard rtl/mrc_nic.f),)
+	verilator=$$(sim/scripts/find-tool verilator) && \
+	"$$verilator" $(RTL_LINT) && \
+	"$$verilator" $(RTL_LINT) -GPRESET=1
+else
+	@echo 'There is no rtl/mrc_nic.f, so no RTL was linted.'
+endif
+
+synth:
+	yosys=$$(sim/scripts/find-tool yosys) && YOSYS="$$yosys" rtl/synth/run $(ARGS)
+
+clean:
+	cargo clean
+	rm -rf mrc-out
