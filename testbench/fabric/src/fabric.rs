@@ -28,8 +28,8 @@ enum Event {
 /// [`ports_up`](Self::ports_up), [`take_credits`](Self::take_credits) and, if its receive bus is
 /// free, [`receive`](Self::receive). Times count from the start of the run.
 ///
-/// Methods panic if given a NIC that does not exist, and those that report on one plane or path
-/// likewise.
+/// Methods panic if given a NIC that does not exist, or asked about the counters or queue of a
+/// plane or path that does not.
 #[derive(Debug)]
 pub struct Fabric {
     network: Network,
@@ -129,7 +129,7 @@ impl Fabric {
 
     /// Whether no frame is on its way, and every arrival and credit has been taken.
     ///
-    /// It sums the counters of every link if nothing else settles it, so ask seldom.
+    /// This may sum the counters of every link, so it is not for every cycle.
     pub fn is_idle(&self) -> bool {
         self.nics.iter().all(Ports::is_collected) && {
             let all = self.counters();

@@ -88,7 +88,8 @@ fn by_usids(
         Usid::Leaf(to),
         Usid::Port(to),
     ];
-    (steps == wired && path < plan.paths() && to < NICS).then_some(Route {
+    let ends_here = ahead.container << 48 == 0 && ahead.segments_left == 0;
+    (steps == wired && ends_here && path < plan.paths() && to < NICS).then_some(Route {
         to,
         path,
         remainder: Some(ahead),

@@ -131,10 +131,9 @@ impl Network {
             ("dscp.control", self.dscp.control),
         ];
         // Two data classes may share a code point, and so may two kinds of stub.
-        let role = |index: usize| index / 2;
         for (index, (key, value)) in points.into_iter().enumerate() {
             in_range(key, value, 0..=63)?;
-            let mut other_roles = points[..2 * role(index)].iter();
+            let mut other_roles = points[..index - index % 2].iter();
             if let Some((other, _)) = other_roles.find(|(_, taken)| *taken == value) {
                 return refuse(key, format!("is {value}, and so is `{other}`"));
             }

@@ -1,0 +1,9 @@
+//! The network, driven as the bench drives it.
+
+mod config;
+mod faults;
+mod properties;
+mod queues;
+mod rig;
+mod routing;
+mod timing;
