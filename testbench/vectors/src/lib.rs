@@ -1,11 +1,34 @@
-//! The conformance vector format and its runner.
+//! The conformance vector format and its runner. `docs/vectors.md` describes the format.
+//!
+//! Load a [`Suite`], and [`run`](Vector::run) each of its vectors on a fresh [`Device`]:
+//!
+//! ```
+//! use mrc_vectors::{Device, Outcome, Suite};
+//!
+//! fn conforms<D: Device>(new_device: impl Fn() -> D) -> bool {
+//!     let suite = Suite::built_in();
+//!     let run = |vector: &mrc_vectors::Vector| vector.run(&mut new_device(), 1);
+//!     let outcomes: Vec<Outcome> = suite.vectors.iter().map(run).collect();
+//!     outcomes.iter().for_each(|outcome| println!("{outcome}"));
+//!     suite.passed(&outcomes)
+//! }
+//! ```
 
 mod device;
+mod format;
+mod outcome;
 mod profile;
+mod rule;
+mod run;
 mod setup;
+mod suite;
 
 pub use device::{
     Completion, Device, Event, Fault, Observation, QpEvent, Queue, Status, Work, Write,
 };
+pub use format::{Role, Vector, schema};
+pub use outcome::{Finding, Outcome, Tally, Verdict};
 pub use profile::{Dscps, Profile};
+pub use rule::{Level, Rule};
 pub use setup::{Connection, Endpoint, Envelope, Path, QpSetup, Region};
+pub use suite::Suite;

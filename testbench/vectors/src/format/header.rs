@@ -1,0 +1,318 @@
+//! The part of a vector that comes before its script.
+//!
+//! The defaults are part of the format: changing one changes what stored vectors mean.
+
+use std::fmt;
+
+use mrc_text::{Bytes, Duration, Error, Format, Node};
+use schemars::JsonSchema;
+use serde::de::{self, IgnoredAny, Unexpected, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::schema;
+use crate::Envelope;
+
+/// A conformance vector for an MRC 1.0 NIC.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(title = "MRC conformance vector")]
+pub(crate) struct Header {
+    #[serde(rename = "format")]
+    _format: Format,
+    /// An area and a name, such as "trim/stub-draws-a-nack".
+    pub name: String,
+    /// What the vector shows, in a sentence.
+    #[serde(default)]
+    pub summary: String,
+    pub role: Role,
+    /// Fixes the PSN that "+0" stands for. Without it, the seed decides.
+    pub psn_origin: Option<u32>,
+    #[serde(default)]
+    pub needs: Needs,
+    /// NACKs that a device may send at any time, and that leave the vector undecided.
+    #[serde(default = "all_shortages")]
+    pub inconclusive_on: Vec<Shortage>,
+    #[serde(default)]
+    pub qp: Qp,
+    #[serde(default)]
+    pub peer: Peer,
+    /// The script.
+    #[serde(rename = "step")]
+    #[schemars(schema_with = "schema::steps")]
+    _steps: IgnoredAny,
+}
+
+/// The part that the device plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    /// It sends writes.
+    Requester,
+    /// It receives writes.
+    Responder,
+    /// It does both.
+    Both,
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Requester => "requester",
+            Self::Responder => "responder",
+            Self::Both => "both",
+        })
+    }
+}
+
+/// A NACK reason that says nothing against the device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub(crate) enum Shortage {
+    NoBitmap = 0x06,
+    NoPktBuffer = 0x07,
+    NoResource = 0x0A,
+}
+
+fn all_shortages() -> Vec<Shortage> {
+    use Shortage::*;
+    vec![NoBitmap, NoPktBuffer, NoResource]
+}
+
+/// What the device must have, beyond what `qp` and the steps imply. Otherwise it skips the vector.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Needs {
+    /// EVs for one QP.
+    pub min_evs: u16,
+    /// A PSN window, in units of 128 packets.
+    pub min_mpr: u8,
+    /// Ports.
+    pub min_planes: u8,
+    /// Writes that can be posted at once.
+    pub min_send_queue: u32,
+    /// NACKs for trimmed packets.
+    pub trim_nack: bool,
+}
+
+/// The device's QP.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Qp {
+    /// The envelope of both ends; "ipv6" by default.
+    pub envelope: Envelope,
+    /// Payload bytes in a full packet.
+    pub pmtu: Bytes,
+    /// The first PSN that the device sends; "+0" by default.
+    pub sq_psn: RelativePsn,
+    /// The first PSN that the peer sends; "+0" by default.
+    pub rq_psn: RelativePsn,
+    /// The first MSN, in both directions.
+    pub first_msn: u16,
+    /// The first RQMSN, in both directions.
+    pub first_rqmsn: u16,
+    /// The ACK timeout's exponent, 14 by default; "short" is the least that gives four response times.
+    #[schemars(schema_with = "schema::timeout")]
+    pub timeout: Timeout,
+    /// Retries at that timeout.
+    pub linear_retries: u8,
+    /// Further retries, each waiting twice as long; 25 means for ever.
+    pub exponential_retries: u8,
+    /// The PSN window in both directions, in units of 128 packets.
+    pub mpr: u8,
+    /// Dynamic MPR is on.
+    pub dynamic_mpr: bool,
+    /// The device reports its service time.
+    pub service_time: bool,
+    /// WriteIMMs that the device may have in flight; by default 8, or as many as it can.
+    pub max_wimm: Option<u16>,
+    /// Immediates that the device can stash; by default 8, or as many as it can.
+    pub max_wimm_dest: Option<u16>,
+    /// The number of EVs; by default 16, or as many as the device has.
+    pub evs: Option<u16>,
+    /// The fewest EVs that bad paths may leave in use.
+    pub min_active_evs: u16,
+    /// The EVs that the controller denies, counted from 0.
+    pub denied_evs: Vec<u16>,
+    pub prefer: Prefer,
+}
+
+impl Default for Qp {
+    fn default() -> Self {
+        Self {
+            envelope: Envelope::Ipv6,
+            pmtu: Bytes(256),
+            sq_psn: RelativePsn(0),
+            rq_psn: RelativePsn(0),
+            first_msn: 1,
+            first_rqmsn: 0,
+            timeout: Timeout::Exponent(14),
+            linear_retries: 7,
+            exponential_retries: 7,
+            mpr: 1,
+            dynamic_mpr: false,
+            service_time: false,
+            max_wimm: None,
+            max_wimm_dest: None,
+            evs: None,
+            min_active_evs: 1,
+            denied_evs: Vec::new(),
+            prefer: Prefer::default(),
+        }
+    }
+}
+
+/// Settings that a device need not have. No `must` may depend on them.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Prefer {
+    /// The bytes received that trigger a SACK.
+    pub sack_gen_threshold: Bytes,
+    /// The age at which an overtaken packet is taken for lost.
+    pub fast_loss_age: Duration,
+}
+
+impl Default for Prefer {
+    fn default() -> Self {
+        Self {
+            sack_gen_threshold: Bytes::from_kib(16),
+            fast_loss_age: Duration::from_us(100),
+        }
+    }
+}
+
+/// The other end, which the runner plays.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Peer {
+    /// The device is told that the peer answers trimmed packets with NACKs.
+    pub trim_nack: bool,
+    /// The peer answers each probe by itself, repeating what the script last acknowledged.
+    pub answer_probes: bool,
+    /// The messages whose packets the script can inject.
+    #[serde(rename = "write")]
+    #[schemars(schema_with = "schema::peer_writes")]
+    _writes: IgnoredAny,
+}
+
+impl Default for Peer {
+    fn default() -> Self {
+        Self {
+            trim_nack: true,
+            answer_probes: true,
+            _writes: IgnoredAny,
+        }
+    }
+}
+
+/// A PSN counted from the origin, such as "+405".
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+pub(crate) struct RelativePsn(pub i32);
+
+impl TryFrom<String> for RelativePsn {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let offset = text.parse::<i32>().ok();
+        let offset = offset.filter(|n| text.starts_with(['+', '-']) && n.unsigned_abs() < 1 << 24);
+        let wanted = || format!("expected a relative PSN such as \"+0\", found {text:?}");
+        offset.map(Self).ok_or_else(wanted)
+    }
+}
+
+/// The ACK timeout (RTO-2).
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Timeout {
+    Exponent(u8),
+    Short,
+}
+
+impl Timeout {
+    pub const MAX_EXPONENT: u8 = 24;
+}
+
+impl<'de> Deserialize<'de> for Timeout {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(TimeoutVisitor)
+    }
+}
+
+struct TimeoutVisitor;
+
+impl Visitor<'_> for TimeoutVisitor {
+    type Value = Timeout;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an exponent from 0 to 24, or \"short\"")
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<Timeout, E> {
+        match u8::try_from(number) {
+            Ok(exponent @ ..=Timeout::MAX_EXPONENT) => Ok(Timeout::Exponent(exponent)),
+            _ => Err(E::invalid_value(Unexpected::Signed(number), &self)),
+        }
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Timeout, E> {
+        let short = text.eq_ignore_ascii_case("short").then_some(Timeout::Short);
+        short.ok_or_else(|| E::invalid_value(Unexpected::Str(text), &self))
+    }
+}
+
+impl Header {
+    pub fn read(root: &Node) -> Result<Self, Error> {
+        let header: Self = root.read()?;
+        let require = |holds: bool, key: &str, wanted: &str| match holds {
+            true => Ok(()),
+            false => Err(root.locate(key).error(format!("`{key}` must be {wanted}"))),
+        };
+        let (name, qp) = (&header.name, &header.qp);
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "/._-".contains(c);
+        let starts_well = |part: &str| part.starts_with(|c: char| c.is_ascii_alphanumeric());
+        // Names end up in file names and replay commands.
+        require(
+            name.chars().all(is_plain) && name.split('/').all(starts_well),
+            "name",
+            "letters, digits, `-`, `_` and `.`, in parts that `/` divides",
+        )?;
+        let origin = header.psn_origin.unwrap_or(0);
+        require(origin < 1 << 24, "psn_origin", "below 2^24")?;
+        require(
+            [256, 512, 1024, 2048, 4096].contains(&qp.pmtu.0),
+            "qp.pmtu",
+            "256, 512, 1024, 2048 or 4096 bytes",
+        )?;
+        require(qp.linear_retries <= 7, "qp.linear_retries", "at most 7")?;
+        let retries = qp.exponential_retries;
+        require(retries <= 25, "qp.exponential_retries", "at most 25")?;
+        require(qp.mpr > 0, "qp.mpr", "at least 1")?;
+        let evs = header.fewest_evs();
+        require(
+            evs >= header.needs.min_evs.max(1),
+            "qp.evs",
+            "at least 1, and at least `needs.min_evs`",
+        )?;
+        require(
+            (qp.denied_evs.iter()).all(|&ev| qp.evs.is_some_and(|evs| ev < evs)),
+            "qp.denied_evs",
+            "below `qp.evs`, which must then be given",
+        )?;
+        require(
+            qp.min_active_evs <= evs,
+            "qp.min_active_evs",
+            "at most `qp.evs`",
+        )?;
+        require(
+            qp.prefer.sack_gen_threshold.0 < 1 << 24,
+            "qp.prefer.sack_gen_threshold",
+            "below 16MiB",
+        )?;
+        Ok(header)
+    }
+
+    /// The fewest EVs that the vector can run with.
+    pub fn fewest_evs(&self) -> u16 {
+        let least = self.needs.min_evs.max(self.qp.min_active_evs).max(1);
+        self.qp.evs.unwrap_or(least)
+    }
+}

@@ -1,0 +1,97 @@
+//! The words that stand for values: code points, and settings that a run decides.
+
+use mrc_wire::{Kind, NackReason, Opcode, Syndrome};
+
+use super::field::{Field, Sort, vocabulary};
+
+vocabulary! {
+    /// A value that depends on the device or on the run.
+    Setting {
+        ResponseTime "response_time",
+        Timeout "timeout",
+        Qpn "qp.qpn",
+        Pkey "qp.pkey",
+        Pmtu "qp.pmtu",
+        Evs "qp.evs",
+        UdpPort "qp.udp_port",
+        Ipv4 "qp.ipv4",
+        Ipv6 "qp.ipv6",
+        PeerQpn "peer.qpn",
+        PeerIpv4 "peer.ipv4",
+        PeerIpv6 "peer.ipv6",
+        TargetAddress "target.address",
+        TargetLength "target.length",
+        UnknownKey "unknown_key",
+    }
+}
+
+impl Setting {
+    pub fn sort(self) -> Sort {
+        match self {
+            Self::ResponseTime | Self::Timeout => Sort::Time,
+            Self::Ipv4 | Self::PeerIpv4 => Sort::Other(Kind::Ipv4),
+            Self::Ipv6 | Self::PeerIpv6 => Sort::Other(Kind::Ipv6),
+            _ => Sort::Number,
+        }
+    }
+}
+
+vocabulary! {
+    /// A DSCP by its purpose. The device's profile has its number.
+    Class {
+        NoTrim "NO_TRIM",
+        Trimmable "TRIMMABLE",
+        TrimmableRetx "TRIMMABLE_RETX",
+        Trimmed "TRIMMED",
+        TrimmedLasthop "TRIMMED_LASTHOP",
+        Control "CONTROL",
+    }
+}
+
+/// The DSCP names, if `field` holds a DSCP.
+pub(crate) fn classes(field: Field) -> &'static [Class] {
+    if field.name().ends_with("dscp") {
+        Class::ALL
+    } else {
+        &[]
+    }
+}
+
+/// verbs' `enum ibv_wc_status`, as far as a write can meet it.
+const STATUSES: &[(&str, u8)] = &[
+    ("SUCCESS", 0),
+    ("LOC_LEN_ERR", 1),
+    ("LOC_QP_OP_ERR", 2),
+    ("LOC_PROT_ERR", 4),
+    ("WR_FLUSH_ERR", 5),
+    ("BAD_RESP_ERR", 7),
+    ("LOC_ACCESS_ERR", 8),
+    ("REM_INV_REQ_ERR", 9),
+    ("REM_ACCESS_ERR", 10),
+    ("REM_OP_ERR", 11),
+    ("RETRY_EXC_ERR", 12),
+    ("GENERAL_ERR", 21),
+];
+
+/// The named values of `field`.
+pub(crate) fn codes(field: Field) -> Vec<(&'static str, u8)> {
+    macro_rules! of_wire {
+        ($code:ident) => {
+            ($code::ALL
+                .iter()
+                .filter_map(|code| Some((code.name()?, code.0))))
+            .collect()
+        };
+    }
+    match field.name() {
+        "bth.opcode" => of_wire!(Opcode),
+        "aeth.syndrome" => of_wire!(Syndrome),
+        "neth.nack_reason" => of_wire!(NackReason),
+        "seth.m" => vec![("NONE", 0), ("SKIP_ONCE", 1), ("ALWAYS_SKIP", 2)],
+        "queue" => vec![("SEND", 0), ("RECEIVE", 1)],
+        "status" => STATUSES.to_vec(),
+        "event" => vec![("QP_FATAL", 1), ("QP_REQ_ERR", 2), ("QP_ACCESS_ERR", 3)],
+        name if name.ends_with("ecn") => vec![("NOT_ECT", 0), ("ECT1", 1), ("ECT0", 2), ("CE", 3)],
+        _ => Vec::new(),
+    }
+}

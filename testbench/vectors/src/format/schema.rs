@@ -1,0 +1,114 @@
+//! The JSON Schema, for editors. It knows the keys; only the reader knows what values suit them.
+
+use schemars::generate::SchemaSettings;
+use schemars::{Schema, SchemaGenerator, json_schema};
+use serde_json::{Map, Value, json};
+
+use super::field::{Field, Subject};
+use super::header::{Header, Timeout};
+use super::message::{PeerWrite, Post};
+use super::row::Key;
+use super::step::{EXPECT_KEYS, EXPECT_NONE_KEYS, INJECT_KEYS};
+use crate::Level;
+
+type Properties = Map<String, Value>;
+
+/// The JSON Schema of a vector file, as text.
+pub fn schema() -> String {
+    let generator = SchemaSettings::draft07().into_generator();
+    format!(
+        "{:#}\n",
+        generator.into_root_schema_for::<Header>().as_value()
+    )
+}
+
+pub(super) fn timeout(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "anyOf": [
+        { "type": "integer", "minimum": 0, "maximum": Timeout::MAX_EXPONENT },
+        { "const": "short" },
+    ] })
+}
+
+pub(super) fn peer_writes(generator: &mut SchemaGenerator) -> Schema {
+    repeatable("PeerWrite", described(PeerWrite::KEYS), generator)
+}
+
+pub(super) fn steps(generator: &mut SchemaGenerator) -> Schema {
+    let reference = define("Fields", closed(fields(|_| true)), generator);
+    let rules = json!({
+        "type": "object",
+        "propertyNames": { "pattern": "^[A-Za-z]+-[0-9]+$" },
+        "additionalProperties": reference,
+    });
+    let rules = define("Rules", rules, generator);
+    let mut keys = described(&[Post::KEYS, INJECT_KEYS, EXPECT_KEYS, EXPECT_NONE_KEYS].concat());
+    let names = |subjects: &[Subject]| subjects.iter().map(|it| it.name()).collect();
+    let verbs: [(_, Vec<_>, _); 4] = [
+        ("post", vec!["write", "receive"], "Posts a work request."),
+        ("inject", names(Subject::INJECTABLE), "Delivers a frame."),
+        (
+            "expect",
+            names(Subject::ALL),
+            "Waits for an event, and checks it.",
+        ),
+        ("expect_none", names(Subject::events()), "Forbids an event."),
+    ];
+    for (verb, choices, description) in verbs {
+        let list = json!({ "type": "array", "items": { "enum": choices } });
+        let choices = json!([{ "enum": choices }, list]);
+        keys.insert(
+            verb.into(),
+            json!({ "description": description, "anyOf": choices }),
+        );
+    }
+    keys.extend(described(&[(
+        "wait",
+        "Lets time pass, and forgets unclaimed events.",
+    )]));
+    keys.extend(["match", "in_flight"].map(|key| (key.into(), reference.clone())));
+    keys.extend(Level::ALL.map(|level| (level.name().into(), rules.clone())));
+    for (name, _) in fields(Field::is_settable) {
+        let shared = json!({ "$ref": format!("#/definitions/Fields/properties/{name}") });
+        keys.insert(name, shared);
+    }
+    repeatable("Step", keys, generator)
+}
+
+/// A list of tables with these keys, each of which may also come under `each`.
+fn repeatable(name: &str, mut keys: Properties, generator: &mut SchemaGenerator) -> Schema {
+    keys.insert(
+        "each".into(),
+        json!({ "$ref": format!("#/definitions/{name}") }),
+    );
+    keys.insert("repeat".into(), json!({ "type": "integer", "minimum": 1 }));
+    json_schema!({ "type": "array", "items": define(name, closed(keys), generator) })
+}
+
+fn define(name: &str, schema: Value, generator: &mut SchemaGenerator) -> Value {
+    generator.definitions_mut().insert(name.into(), schema);
+    json!({ "$ref": format!("#/definitions/{name}") })
+}
+
+fn closed(properties: Properties) -> Value {
+    json!({ "type": "object", "properties": properties, "additionalProperties": false })
+}
+
+fn described(keys: &[Key]) -> Properties {
+    let property = |(name, text): &Key| ((*name).into(), json!({ "description": text }));
+    keys.iter().map(property).collect()
+}
+
+/// The chosen fields, with those of each header in a table of their own.
+fn fields(is_chosen: fn(Field) -> bool) -> Properties {
+    let mut top = Properties::new();
+    for field in Field::all().filter(|field| is_chosen(*field)) {
+        match field.name().split_once('.') {
+            Some((header, name)) => {
+                let header = top.entry(header).or_insert(closed(Properties::new()));
+                header["properties"][name] = json!(true);
+            }
+            None => _ = top.insert(field.name().into(), json!(true)),
+        }
+    }
+    top
+}

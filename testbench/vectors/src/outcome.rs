@@ -1,0 +1,119 @@
+//! What came of running a vector.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::Rule;
+
+/// The verdict on one vector.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// Checks were made, and all that bind this device held.
+    Pass,
+    /// The same, but for a `should`.
+    Warn,
+    /// A check that binds this device was broken, or the run could not go on.
+    Fail,
+    /// The device lacks something that the vector needs.
+    Skipped,
+    /// The device legally left the script, or nothing was checked.
+    Inconclusive,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Pass => "pass",
+            Self::Warn => "warn",
+            Self::Fail => "fail",
+            Self::Skipped => "skipped",
+            Self::Inconclusive => "inconclusive",
+        })
+    }
+}
+
+/// The result of one vector on one device. It prints as a line, and one more for each message.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Outcome {
+    /// The vector's name.
+    pub name: String,
+    /// The seed that repeats the run.
+    pub seed: u64,
+    /// The verdict.
+    pub verdict: Verdict,
+    /// Why the vector was skipped or inconclusive, or the fault that cut it short.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// The checks that were broken, at any level, in order.
+    pub findings: Vec<Finding>,
+    /// How the checks of each rule fared.
+    pub rules: Vec<Tally>,
+    /// The simulated time that the run took, set-up included.
+    pub simulated_ns: u64,
+}
+
+impl Outcome {
+    /// Whether the verdict is pass or warn.
+    pub fn passed(&self) -> bool {
+        matches!(self.verdict, Verdict::Pass | Verdict::Warn)
+    }
+
+    /// The findings and the reason, as text.
+    pub fn messages(&self) -> Vec<String> {
+        let findings = self.findings.iter().map(Finding::to_string);
+        findings.chain(self.reason.clone()).collect()
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.name, self.verdict)?;
+        let messages = self.messages();
+        messages.iter().try_for_each(|line| write!(f, "\n  {line}"))
+    }
+}
+
+/// A broken check.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Finding {
+    /// The vector's file.
+    pub file: String,
+    /// The check's line, from 1.
+    pub line: usize,
+    /// Its step, from 1.
+    pub step: usize,
+    /// Its rule and level.
+    #[serde(flatten)]
+    pub rule: Rule,
+    /// What the vector asked for.
+    pub expected: String,
+    /// What the device did.
+    pub seen: String,
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}:{}: step {}: {}: expected {}; saw {}",
+            self.file, self.line, self.step, self.rule, self.expected, self.seen
+        )
+    }
+}
+
+/// How the checks of one rule at one level fared. Checks that the run never reached are not
+/// exercised.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Tally {
+    /// The rule and level.
+    #[serde(flatten)]
+    pub rule: Rule,
+    /// Checks that held.
+    pub held: u32,
+    /// Checks that were broken.
+    pub broken: u32,
+    /// Checks that decided nothing.
+    pub not_exercised: u32,
+}

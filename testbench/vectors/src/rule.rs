@@ -1,0 +1,80 @@
+//! What a check stands on: a requirement, and how strongly it binds.
+
+use std::fmt;
+
+use mrc_text::{Error, Node, Place};
+use serde::Serialize;
+
+/// How strongly a check binds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    /// The specification requires it: breaking it fails any device.
+    Must,
+    /// The specification recommends it: breaking it warns.
+    Should,
+    /// This project's reading or choice: breaking it fails this project's NIC only.
+    Ours,
+}
+
+impl Level {
+    pub(crate) const ALL: [Self; 3] = [Self::Must, Self::Should, Self::Ours];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Must => "must",
+            Self::Should => "should",
+            Self::Ours => "ours",
+        }
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        let is_named = |level: &Self| level.name().eq_ignore_ascii_case(name);
+        Self::ALL.into_iter().find(is_named)
+    }
+}
+
+/// A requirement at a level, written `must.REQ-5`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Rule {
+    /// The requirement, such as `REQ-5`.
+    #[serde(rename = "rule")]
+    pub id: String,
+    /// How strongly this check of it binds.
+    pub level: Level,
+}
+
+impl Rule {
+    pub(crate) fn new(level: Level, id: &str, place: &Place) -> Result<Self, Error> {
+        let all = |text: &str, test: fn(&u8) -> bool| {
+            !text.is_empty() && text.as_bytes().iter().all(test)
+        };
+        match id.split_once('-') {
+            Some((area, number))
+                if all(area, u8::is_ascii_alphabetic) && all(number, u8::is_ascii_digit) =>
+            {
+                let id = id.to_ascii_uppercase();
+                Ok(Self { id, level })
+            }
+            _ => Err(place
+                .error(format!("`{}` is not a rule", id.escape_debug()))
+                .with_fix(format!("name one, as in `{}.REQ-5`", level.name()))),
+        }
+    }
+
+    pub(crate) fn read(node: &Node) -> Result<Self, Error> {
+        let parts = node.string()?.split_once('.');
+        match parts.and_then(|(level, id)| Some((Level::named(level)?, id))) {
+            Some((level, id)) => Self::new(level, id, &node.place),
+            None => Err(node
+                .mismatch("a level and a rule")
+                .with_fix("write must, should or ours, then the rule, as in \"must.REQ-5\"")),
+        }
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.level.name(), self.id)
+    }
+}

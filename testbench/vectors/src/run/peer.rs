@@ -1,0 +1,188 @@
+//! The books that the runner keeps as the other end of the connection.
+
+use std::collections::{HashMap, HashSet};
+use std::net::Ipv6Addr;
+use std::ops::Range;
+use std::rc::Rc;
+use std::time::Duration;
+
+use mrc_wire::{Psn, Value};
+
+use super::record::{Packet, Record};
+use crate::format::message::Destination;
+
+/// What IP adds to a packet's UDP length to give its nominal size (CC-1).
+const NOMINAL_HEADER: u32 = 40;
+
+/// A message, cut into packets as REQ-2 says.
+#[derive(Clone, Copy)]
+pub(super) struct Span {
+    pub first_psn: Psn,
+    /// Its first byte, within its region.
+    pub offset: usize,
+    pub length: usize,
+    pub pmtu: usize,
+}
+
+impl Span {
+    pub fn packets(&self) -> u32 {
+        self.length.div_ceil(self.pmtu).max(1) as u32
+    }
+
+    pub fn next_psn(&self) -> Psn {
+        self.first_psn + self.packets()
+    }
+
+    /// The part of the region that `psn` carries, if it is one of this message's.
+    pub fn bytes_of(&self, psn: Psn) -> Option<Range<usize>> {
+        let index = psn.since(self.first_psn);
+        let start = self.offset + index as usize * self.pmtu;
+        (index < self.packets()).then(|| start..(start + self.pmtu).min(self.offset + self.length))
+    }
+}
+
+/// The device's writes, and what the script has said about them.
+pub(super) struct Outbound {
+    pub posted: Vec<Span>,
+    /// The highest cumulative PSN that the device has been told.
+    pub cack: Psn,
+    pub latest: HashMap<Psn, Rc<Record>>,
+    evs: HashSet<(u8, (u16, u16), Option<Ipv6Addr>)>,
+    /// Those above `cack` that the device has been told of.
+    selected: HashSet<Psn>,
+    received_bytes: u32,
+}
+
+impl Outbound {
+    pub fn new(sq_psn: Psn) -> Self {
+        Self {
+            posted: Vec::new(),
+            cack: sq_psn - 1,
+            latest: HashMap::new(),
+            evs: HashSet::new(),
+            selected: HashSet::new(),
+            received_bytes: 0,
+        }
+    }
+
+    pub fn latest(&self, psn: Psn) -> Option<&Packet> {
+        self.latest.get(&psn)?.packet()
+    }
+
+    /// Fills in the counts of a write that has just been seen.
+    pub fn count(&mut self, write: &mut Packet) {
+        let outer = match write.value("outer.dst") {
+            Some(Value::Ipv6(address)) => Some(address),
+            _ => None,
+        };
+        self.evs
+            .insert((write.plane, write.port_and_label(), outer));
+        write.evs_used = self.evs.len() as u32;
+        write.transmission = self.latest(write.psn()).map_or(0, |it| it.transmission) + 1;
+    }
+
+    /// Notes that the device is told of this packet's arrival, unless it never sent it.
+    pub fn select(&mut self, psn: Psn) {
+        let Some(length) = self.latest(psn).map(|write| write.word("udp.length")) else {
+            return;
+        };
+        if psn.offset_from(self.cack) > 0 && self.selected.insert(psn) {
+            self.received_bytes = self.received_bytes.wrapping_add(length + NOMINAL_HEADER);
+        }
+    }
+
+    /// Notes that the device is told of everything up to `cack`, unless it never sent that.
+    pub fn acknowledge(&mut self, cack: Psn) {
+        while self.latest.contains_key(&cack) && cack.offset_from(self.cack) > 0 {
+            self.select(self.cack + 1);
+            self.cack += 1;
+            self.selected.remove(&self.cack);
+        }
+    }
+
+    pub fn out_of_order(&self) -> u16 {
+        self.selected.len() as u16
+    }
+
+    /// As a SACK states them (SACK-11).
+    pub fn rcvd_bytes(&self) -> u32 {
+        self.received_bytes.div_ceil(256)
+    }
+
+    /// The messages that lie wholly at or below `psn`.
+    pub fn messages_through(&self, psn: Psn) -> u32 {
+        let is_covered = |span: &&Span| psn.offset_from(span.next_psn() - 1) >= 0;
+        self.posted.iter().take_while(is_covered).count() as u32
+    }
+}
+
+/// A `[[peer.write]]`, with its numbers worked out.
+pub(super) struct PeerMessage {
+    pub span: Span,
+    pub region: Destination,
+    pub msn: u16,
+    pub rqmsn: u16,
+    pub immediate: Option<u32>,
+}
+
+/// A write that reached the device whole and inside its window.
+#[derive(Clone, Copy)]
+pub(super) struct Arrival {
+    pub at: Duration,
+    pub plane: u8,
+    /// The script left it legal, so the device has no ground to refuse it.
+    pub is_sound: bool,
+}
+
+/// The peer's writes, and which of them have arrived.
+pub(super) struct Inbound {
+    pub messages: Vec<PeerMessage>,
+    first_psn: Psn,
+    next_psn: Psn,
+    window: u32,
+    arrivals: HashMap<Psn, Vec<Arrival>>,
+}
+
+impl Inbound {
+    pub fn new(rq_psn: Psn, mpr: u8) -> Self {
+        Self {
+            messages: Vec::new(),
+            first_psn: rq_psn,
+            next_psn: rq_psn,
+            window: 128 * u32::from(mpr),
+            arrivals: HashMap::new(),
+        }
+    }
+
+    pub fn arrive(&mut self, psn: Psn, arrival: Arrival) {
+        if psn.since(self.next_psn) < self.window || self.arrivals.contains_key(&psn) {
+            self.arrivals.entry(psn).or_default().push(arrival);
+        }
+        while self.arrivals.contains_key(&self.next_psn) {
+            self.next_psn += 1;
+        }
+    }
+
+    /// Whether a SACK that left at `at` must report `psn`, or must not. `None` while the packet
+    /// may still be on its way through the device, and for PSNs before the QP's first.
+    pub fn must_report(
+        &self,
+        psn: Psn,
+        sack: &Packet,
+        at: Duration,
+        lag: Duration,
+    ) -> Option<bool> {
+        let copies = |psn| self.arrivals.get(&psn).into_iter().flatten();
+        if psn.offset_from(self.first_psn) < 0 {
+            return None;
+        }
+        if copies(psn).all(|copy| copy.at > at) {
+            return Some(false);
+        }
+        let trigger = sack.ack_psn().and_then(|psn| copies(psn).next());
+        let is_settled = |copy: &Arrival| {
+            copy.at + lag <= at || trigger.is_some_and(|t| t.plane == copy.plane && copy.at <= t.at)
+        };
+        (copies(psn).any(|copy| copy.is_sound && is_settled(copy))).then_some(true)
+    }
+}

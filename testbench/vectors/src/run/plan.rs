@@ -1,0 +1,122 @@
+//! Fits a vector to a device: whether it applies, and the QP that it then gets.
+
+use std::net::{Ipv4Addr, Ipv6Addr};
+use std::time::Duration;
+
+use mrc_wire::Psn;
+
+use crate::format::header::Timeout;
+use crate::format::step::Action;
+use crate::{Endpoint, Profile, QpSetup, Vector};
+
+const DEFAULT_EVS: u16 = 16;
+const DEFAULT_WIMM: u16 = 8;
+
+/// The ACK timeout for an exponent (RTO-2).
+pub(super) fn ack_timeout(exponent: u8) -> Duration {
+    Duration::from_nanos(1024 << exponent)
+}
+
+/// What the vector needs and the device lacks, if anything.
+pub(super) fn lack(vector: &Vector, device: &Profile) -> Option<String> {
+    let (needs, qp) = (&vector.header.needs, &vector.header.qp);
+    let actions = || vector.steps.iter().map(|step| &step.action);
+    let posted = actions().filter_map(|action| match action {
+        Action::Post(post) => post.write.as_ref()?.immediate,
+        _ => None,
+    });
+    let received = (vector.peer_writes.iter()).filter_map(|write| write.message.immediate);
+    let slots = |given: Option<u16>, used: usize| match given {
+        Some(given) => u32::from(given),
+        None => used.min(DEFAULT_WIMM.into()) as u32,
+    };
+    let wimm = slots(qp.max_wimm, posted.count()).max(slots(qp.max_wimm_dest, received.count()));
+    let amounts: [(&str, u32, u32); 5] = [
+        (
+            "EVs",
+            vector.header.fewest_evs().into(),
+            device.max_evs.into(),
+        ),
+        (
+            "units of MPR",
+            needs.min_mpr.max(qp.mpr).into(),
+            device.max_mpr.into(),
+        ),
+        ("planes", needs.min_planes.into(), device.planes.into()),
+        (
+            "send queue entries",
+            needs.min_send_queue,
+            device.send_queue,
+        ),
+        ("WriteIMMs in flight", wimm, device.max_wimm.into()),
+    ];
+    if let Some((what, needed, has)) = amounts.iter().find(|(_, needed, has)| needed > has) {
+        return Some(format!(
+            "it needs {needed} {what}, and the device has {has}"
+        ));
+    }
+    let features = [
+        ("trim NACKs", needs.trim_nack, device.trim_nack),
+        ("Dynamic MPR", qp.dynamic_mpr, device.dynamic_mpr),
+        ("service time", qp.service_time, device.service_time),
+    ];
+    if let Some((what, ..)) = features.iter().find(|(_, needed, has)| *needed && !has) {
+        return Some(format!("it needs {what}"));
+    }
+    let injected = actions().filter_map(|action| match action {
+        Action::Inject(inject) => inject.envelope,
+        _ => None,
+    });
+    let mut envelopes = injected.chain([qp.envelope]);
+    let missing = envelopes.find(|envelope| !device.envelopes.contains(envelope))?;
+    Some(format!("it needs the envelope {missing:?}"))
+}
+
+pub(super) fn qp_setup(vector: &Vector, device: &Profile, origin: Psn, seed: u64) -> QpSetup {
+    let qp = &vector.header.qp;
+    let is_long_enough = |&exponent: &u8| ack_timeout(exponent) >= device.response_time * 4;
+    let timeout = match qp.timeout {
+        Timeout::Exponent(exponent) => Some(exponent),
+        Timeout::Short => (0..Timeout::MAX_EXPONENT).find(is_long_enough),
+    };
+    let evs = DEFAULT_EVS
+        .min(device.max_evs)
+        .max(vector.header.fewest_evs());
+    let wimm = DEFAULT_WIMM.min(device.max_wimm);
+    QpSetup {
+        local: endpoint(1, 0x11),
+        peer: endpoint(2, 0x12_3456),
+        envelope: qp.envelope,
+        pkey: 0xFFFF,
+        pmtu: qp.pmtu.0 as u16,
+        sq_psn: origin.offset(qp.sq_psn.0).get(),
+        rq_psn: origin.offset(qp.rq_psn.0).get(),
+        first_msn: qp.first_msn,
+        first_rqmsn: qp.first_rqmsn,
+        timeout: timeout.unwrap_or(Timeout::MAX_EXPONENT),
+        linear_retries: qp.linear_retries,
+        exponential_retries: qp.exponential_retries,
+        mpr: qp.mpr,
+        dynamic_mpr: qp.dynamic_mpr,
+        max_wimm: qp.max_wimm.unwrap_or(wimm),
+        max_wimm_dest: qp.max_wimm_dest.unwrap_or(wimm),
+        service_time: qp.service_time,
+        peer_trim_nack: vector.header.peer.trim_nack,
+        ev_count: qp.evs.unwrap_or(evs),
+        min_active_evs: qp.min_active_evs,
+        denied_evs: qp.denied_evs.clone(),
+        sack_gen_threshold: qp.prefer.sack_gen_threshold.0 as u32,
+        fast_loss_age: Duration::from_nanos(qp.prefer.fast_loss_age.ps() / 1000),
+        seed,
+    }
+}
+
+/// Addresses from the ranges that are kept for documentation.
+fn endpoint(host: u8, qpn: u32) -> Endpoint {
+    Endpoint {
+        mac: [2, 0, 0, 0, 0, host],
+        ipv4: Ipv4Addr::new(192, 0, 2, host),
+        ipv6: Ipv6Addr::new(0x2001, 0xDB8, 0, 0, 0, 0, 0, host.into()),
+        qpn,
+    }
+}

@@ -1,0 +1,141 @@
+//! Things that have happened, in either direction.
+
+use std::time::Duration;
+
+use mrc_wire::{Field, Frame, Icrc, Layout, Opcode, Part, Psn, Syndrome};
+
+use crate::format::field::Subject;
+use crate::{Completion, QpEvent};
+
+pub(super) struct Record {
+    pub at: Duration,
+    pub body: Body,
+}
+
+pub(super) enum Body {
+    Packet(Box<Packet>),
+    /// A frame that is not MRC, and why. It matches nothing.
+    Foreign(String),
+    Completion(Completion),
+    Qp(QpEvent),
+    MemoryWrite {
+        address: u64,
+        length: u32,
+    },
+}
+
+/// An MRC frame. One that the runner trims is kept as it was before the cut.
+pub(super) struct Packet {
+    pub plane: u8,
+    pub bytes: Vec<u8>,
+    pub layout: Layout,
+    /// For the device's writes: how often it has sent this PSN, this time included.
+    pub transmission: u32,
+    /// For the device's writes: how many EVs they have used so far.
+    pub evs_used: u32,
+}
+
+impl Record {
+    pub fn packet(&self) -> Option<&Packet> {
+        match &self.body {
+            Body::Packet(packet) => Some(packet),
+            _ => None,
+        }
+    }
+
+    pub fn subject(&self) -> Option<Subject> {
+        Some(match &self.body {
+            Body::Packet(packet) => packet.subject(),
+            Body::Foreign(_) => return None,
+            Body::Completion(_) => Subject::Completion,
+            Body::Qp(_) => Subject::QpEvent,
+            Body::MemoryWrite { .. } => Subject::MemoryWrite,
+        })
+    }
+
+    pub fn is(&self, subject: Subject) -> bool {
+        match subject {
+            Subject::Frame => self.packet().is_some(),
+            _ => self.subject() == Some(subject),
+        }
+    }
+}
+
+impl Packet {
+    pub fn new(plane: u8, bytes: Vec<u8>, layout: Layout) -> Self {
+        Self {
+            plane,
+            bytes,
+            layout,
+            transmission: 0,
+            evs_used: 0,
+        }
+    }
+
+    pub fn subject(&self) -> Subject {
+        let first_byte = |part| self.layout.offset(part).map(|at| self.bytes[at]);
+        match Opcode(first_byte(Part::Bth).unwrap_or_default()) {
+            opcode if opcode.is_write() => Subject::Write,
+            Opcode::ACK => match first_byte(Part::Aeth).map(Syndrome) {
+                Some(syndrome) if syndrome.is_ack() => Subject::Ack,
+                Some(_) => Subject::Nak,
+                None => Subject::Frame,
+            },
+            Opcode::SACK => Subject::Sack,
+            Opcode::NACK => Subject::Nack,
+            Opcode::PROBE => Subject::Probe,
+            _ => Subject::Frame,
+        }
+    }
+
+    pub fn value(&self, name: &str) -> Option<mrc_wire::Value> {
+        Field::named(name)?.get(&self.layout, &self.bytes)
+    }
+
+    pub fn find(&self, name: &str) -> Option<i128> {
+        self.value(name)?.as_integer()
+    }
+
+    /// A field of up to 32 bits, or 0 if its header is absent.
+    pub fn word(&self, name: &str) -> u32 {
+        self.find(name).unwrap_or(0) as u32
+    }
+
+    pub fn psn(&self) -> Psn {
+        Psn::new(self.word("bth.psn"))
+    }
+
+    pub fn cack(&self) -> Psn {
+        Psn::new(self.word("seth.cack_psn"))
+    }
+
+    /// The PSN that triggered a SACK. A reply to a probe has none.
+    pub fn ack_psn(&self) -> Option<Psn> {
+        let offset = self.find("seth.ack_psn_offset")?;
+        (self.word("seth.pr") == 0).then(|| self.cack().offset(offset as i32))
+    }
+
+    /// The PSN of a SACK's bit 0.
+    pub fn bitmap_base(&self) -> Psn {
+        self.cack() + self.word("seth.sack_offset")
+    }
+
+    /// The UDP source port, and the half of the inner flow label that a reply reflects.
+    pub fn port_and_label(&self) -> (u16, u16) {
+        (
+            self.word("udp.sport") as u16,
+            self.word("ipv6.flow_label") as u16,
+        )
+    }
+
+    /// The name of `dscp` or `ecn` in the header that switches see.
+    pub fn outermost(&self, member: &str) -> String {
+        let has = |part: &Part| self.layout.range(*part).is_some();
+        let part = [Part::Outer, Part::Ipv4].into_iter().find(has);
+        format!("{}.{member}", part.unwrap_or(Part::Ipv6))
+    }
+
+    pub fn icrc_ok(&self) -> bool {
+        Frame::parse(&self.bytes).is_ok_and(|frame| frame.icrc() == Icrc::Good)
+    }
+}

@@ -1,0 +1,111 @@
+//! Values, conditions and events in words, spelled as a vector would spell them.
+
+use mrc_wire::{Psn, Value};
+
+use super::evaluate::Datum;
+use super::record::{Body, Record};
+use super::world::World;
+use crate::format::condition::{Condition, Relation};
+use crate::format::field::{Field, Sort, Subject};
+use crate::format::names;
+
+/// Longer payloads are cut short in a message.
+const BYTES_SHOWN: usize = 16;
+
+pub(super) fn show_time(ns: i128) -> String {
+    match u64::try_from(ns.saturating_mul(1000)) {
+        Ok(ps @ 1..) => mrc_text::Duration(ps).to_string(),
+        _ => format!("{ns}ns"),
+    }
+}
+
+pub(super) fn show_bytes(bytes: &[u8]) -> String {
+    let start = Value::Bytes(bytes.iter().copied().take(BYTES_SHOWN).collect());
+    let more = if bytes.len() > BYTES_SHOWN { "..." } else { "" };
+    format!("\"{start}{more}\" ({} bytes)", bytes.len())
+}
+
+/// Two payloads that differ, each from the first byte in which they do.
+pub(super) fn show_difference(wanted: &[u8], seen: &[u8]) -> (String, String) {
+    let at = wanted.iter().zip(seen).take_while(|(a, b)| a == b).count();
+    let wanted = format!("{} from byte {at}", show_bytes(&wanted[at..]));
+    (wanted, show_bytes(&seen[at..]))
+}
+
+impl World {
+    pub fn show_psn(&self, psn: Psn) -> String {
+        format!("{:+} ({psn})", psn.offset_from(self.origin))
+    }
+
+    pub fn show(&self, field: Field, datum: &Datum) -> String {
+        let number = match datum {
+            Datum::Number(number) => *number,
+            Datum::Other(Value::Bytes(bytes)) => return show_bytes(bytes),
+            Datum::Other(value) => return value.to_string(),
+            Datum::Absent => return "absent".into(),
+            Datum::Unknown => return "unknown".into(),
+        };
+        let number = field
+            .modulus()
+            .map_or(number, |modulus| number.rem_euclid(modulus));
+        let classes = (names::classes(field).iter()).map(|&class| (class.name(), self.dscp(class)));
+        let mut codes = names::codes(field).into_iter().chain(classes);
+        match codes.find(|&(_, code)| number == code.into()) {
+            Some((name, _)) => name.into(),
+            None if field.is_psn() => self.show_psn(Psn::new(number as u32)),
+            None if field.sort() == Sort::Time => show_time(number),
+            None if number > 0xFFFF || field.is_bitmap() => format!("{number:#x}"),
+            None => number.to_string(),
+        }
+    }
+
+    /// Such as `bth.psn >= +1 (4097)`.
+    pub fn show_condition(&self, field: Field, condition: &Condition) -> String {
+        format!("{} {}", field.name(), self.show_demand(field, condition))
+    }
+
+    fn show_demand(&self, field: Field, condition: &Condition) -> String {
+        let value = |expr| self.show(field, &self.evaluate(expr));
+        match condition {
+            Condition::Compare(Relation(sign, ..), expr) => format!("{sign} {}", value(expr)),
+            Condition::Between(low, high) => format!("from {} to {}", value(low), value(high)),
+            Condition::AnyOf(choices) => {
+                let choices = choices.iter().map(|choice| self.show_demand(field, choice));
+                choices.collect::<Vec<_>>().join(" or ")
+            }
+            Condition::Present => "present".into(),
+            Condition::Absent => "absent".into(),
+            Condition::Truthful => "truthful".into(),
+            Condition::Psns(_) => "with the listed PSNs".into(),
+        }
+    }
+
+    /// The event, with its telling fields and its time.
+    pub fn show_record(&self, record: &Record) -> String {
+        self.show_record_with(record, &[])
+    }
+
+    pub fn show_record_with(&self, record: &Record, wanted: &[Field]) -> String {
+        let at = show_time(record.at.as_nanos() as i128);
+        if let Body::Foreign(why) = &record.body {
+            return format!("a frame that is not MRC ({why}) at {at}");
+        }
+        let subject = record.subject().unwrap_or(Subject::Frame);
+        let telling: &[&str] = match subject {
+            Subject::Write => &["bth.psn", "bth.rtx"],
+            Subject::Ack => &["bth.psn"],
+            Subject::Nak => &["bth.psn", "aeth.syndrome"],
+            Subject::Sack => &["seth.cack_psn"],
+            Subject::Nack => &["neth.nack_reason", "neth.nack_psn"],
+            Subject::Probe => &["peth.probe_id"],
+            Subject::Frame => &["bth.opcode"],
+            _ => &["wr_id", "status", "event", "address", "length"],
+        };
+        let fields = Field::all().filter(|it| telling.contains(&it.name()) || wanted.contains(it));
+        let values: Vec<String> = (fields.map(|field| (field, self.read(field, record))))
+            .filter(|(_, value)| *value != Datum::Absent)
+            .map(|(field, value)| format!("{} = {}", field.name(), self.show(field, &value)))
+            .collect();
+        format!("{} [{}] at {at}", subject.name(), values.join(", "))
+    }
+}

@@ -1,0 +1,203 @@
+//! All that the runner knows in the course of a run.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::rc::Rc;
+use std::time::Duration;
+
+use fastrand::Rng;
+use mrc_wire::{Frame, Psn};
+
+use super::memory::Memory;
+use super::peer::{Arrival, Inbound, Outbound, PeerMessage, Span};
+use super::record::{Body, Packet, Record};
+use super::{Stop, plan};
+use crate::format::field::Subject;
+use crate::format::message::{Message, PeerWrite, Post};
+use crate::format::step::Inject;
+use crate::{Connection, Device, Event, Profile, QpSetup, Vector, Work, Write};
+
+/// Where the device's writes go, unless the script says otherwise.
+const REMOTE_ADDRESS: u64 = 0x7F00_0000_0000;
+const REMOTE_KEY: u32 = 0x00C0_FFEE;
+
+pub(super) struct World {
+    pub profile: Profile,
+    pub qp: QpSetup,
+    pub connection: Connection,
+    pub origin: Psn,
+    pub memory: Memory,
+    pub outbound: Outbound,
+    pub inbound: Inbound,
+    pub captures: HashMap<String, Rc<Record>>,
+    pub frames_injected: u16,
+    posts: u64,
+}
+
+impl World {
+    pub fn set_up(vector: &Vector, device: &mut dyn Device, mut rng: Rng) -> Result<Self, Stop> {
+        let profile = device.profile();
+        if let Some(lack) = plan::lack(vector, &profile) {
+            return Err(Stop::Skipped(lack));
+        }
+        let origin = Psn::new(vector.header.psn_origin.unwrap_or(rng.u32(..)));
+        let qp = plan::qp_setup(vector, &profile, origin, rng.u64(..));
+        let mut world = Self {
+            connection: device.set_up(&qp)?,
+            memory: Memory::set_up(device, &mut rng)?,
+            outbound: Outbound::new(Psn::new(qp.sq_psn)),
+            inbound: Inbound::new(Psn::new(qp.rq_psn), qp.mpr),
+            captures: HashMap::new(),
+            frames_injected: 0,
+            posts: 0,
+            profile,
+            qp,
+            origin,
+        };
+        for write in &vector.peer_writes {
+            let at = |stop: Stop| stop.at(&format!("line {}", write.place.line()));
+            let message = world.peer_message(write).map_err(at)?;
+            world.inbound.messages.push(message);
+        }
+        Ok(world)
+    }
+
+    /// Lays a message out after `previous`.
+    fn span(&self, message: &Message, previous: Option<&Span>, start: u32) -> Result<Span, Stop> {
+        let offset = message.offset.as_ref().map(|it| self.size("offset", it));
+        let after = previous.map_or(0, |span| span.offset + span.length);
+        Ok(Span {
+            first_psn: previous.map_or(Psn::new(start), Span::next_psn),
+            offset: offset.unwrap_or(Ok(after))?,
+            length: self.size("length", &message.length)?,
+            pmtu: self.qp.pmtu.into(),
+        })
+    }
+
+    fn peer_message(&self, write: &PeerWrite) -> Result<PeerMessage, Stop> {
+        let previous = self.inbound.messages.last();
+        let mut span = self.span(&write.message, previous.map(|it| &it.span), self.qp.rq_psn)?;
+        if let Some(psn) = &write.first_psn {
+            span.first_psn = Psn::new(self.number(psn)? as u32);
+        }
+        let next_rqmsn = |it: &PeerMessage| it.rqmsn.wrapping_add(it.immediate.is_some().into());
+        Ok(PeerMessage {
+            span,
+            region: write.region,
+            msn: previous.map_or(self.qp.first_msn, |it| it.msn.wrapping_add(1)),
+            rqmsn: previous.map_or(self.qp.first_rqmsn, next_rqmsn),
+            immediate: write.message.immediate,
+        })
+    }
+
+    pub fn work_for(&mut self, post: &Post) -> Result<Work, Stop> {
+        self.posts += 1;
+        let wr_id = post.wr_id.unwrap_or(self.posts);
+        let Some(message) = &post.write else {
+            return Ok(Work::Receive { wr_id });
+        };
+        let mut span = self.span(message, self.outbound.posted.last(), self.qp.sq_psn)?;
+        let (source, room) = (self.memory.source.region, self.memory.source.initial.len());
+        if message.offset.is_none() && span.offset + span.length > room {
+            span.offset = 0;
+        }
+        if span.offset + span.length > room {
+            let cause = format!("the write does not fit in the source region of {room} bytes");
+            return Err(Stop::Fault(cause));
+        }
+        self.outbound.posted.push(span);
+        Ok(Work::Write(Write {
+            wr_id,
+            local_address: source.address + span.offset as u64,
+            lkey: source.key,
+            length: span.length as u32,
+            remote_address: post.va.unwrap_or(REMOTE_ADDRESS + span.offset as u64),
+            rkey: post.rkey.unwrap_or(REMOTE_KEY),
+            immediate: message.immediate,
+        }))
+    }
+
+    /// What the device's packet with this PSN should carry.
+    pub fn posted_payload(&self, psn: Psn) -> Option<&[u8]> {
+        let bytes = (self.outbound.posted.iter()).find_map(|span| span.bytes_of(psn))?;
+        Some(&self.memory.source.initial[bytes])
+    }
+
+    /// The peer's packet with this PSN: its message, its place in the region, and its payload.
+    pub fn peer_packet(&self, psn: Psn) -> Result<(&PeerMessage, Range<usize>, Vec<u8>), Stop> {
+        let mut messages = self.inbound.messages.iter();
+        let found = messages.find_map(|message| Some((message, message.span.bytes_of(psn)?)));
+        let (message, bytes) = found.ok_or_else(|| {
+            Stop::Fault(format!(
+                "no [[peer.write]] has the PSN {}",
+                self.show_psn(psn)
+            ))
+        })?;
+        let rng = Rng::with_seed(self.qp.seed ^ u64::from(psn.get()));
+        let payload = self
+            .memory
+            .buffer(message.region)
+            .payload(bytes.start, bytes.len(), rng);
+        Ok((message, bytes, payload))
+    }
+
+    pub fn observed(&mut self, at: Duration, event: Event) -> Rc<Record> {
+        let body = match event {
+            Event::Frame { plane, bytes } => match Frame::parse(&bytes).map(|it| it.layout()) {
+                Ok(layout) => Body::Packet(Packet::new(plane, bytes, layout).into()),
+                Err(why) => Body::Foreign(why.to_string()),
+            },
+            Event::Completion(completion) => Body::Completion(completion),
+            Event::Qp(event) => Body::Qp(event),
+            Event::MemoryWrite { address, length } => Body::MemoryWrite { address, length },
+        };
+        match body {
+            Body::Packet(mut write) if write.subject() == Subject::Write => {
+                self.outbound.count(&mut write);
+                let (psn, body) = (write.psn(), Body::Packet(write));
+                let record = Rc::new(Record { at, body });
+                self.outbound.latest.insert(psn, record.clone());
+                record
+            }
+            body => Rc::new(Record { at, body }),
+        }
+    }
+
+    pub fn injected(&mut self, inject: &Inject, packet: Packet, at: Duration) {
+        self.frames_injected = self.frames_injected.wrapping_add(1);
+        let dscp = packet.word(&packet.outermost("dscp")) as u8;
+        let is_trimmed = inject.trim_to.is_some()
+            || [self.profile.dscp.trimmed, self.profile.dscp.trimmed_lasthop].contains(&dscp);
+        if inject.subject == Subject::Write && !is_trimmed && packet.icrc_ok() {
+            let arrival = Arrival {
+                at,
+                plane: packet.plane,
+                is_sound: inject
+                    .fields
+                    .iter()
+                    .all(|(field, _)| is_harmless(field.name()))
+                    && inject.in_flight.is_empty(),
+            };
+            self.inbound.arrive(packet.psn(), arrival);
+        }
+        if let Some(name) = &inject.capture {
+            let body = Body::Packet(packet.into());
+            self.captures
+                .insert(name.clone(), Rc::new(Record { at, body }));
+        }
+    }
+}
+
+/// Whether a write is legal with any value in this field.
+fn is_harmless(field: &str) -> bool {
+    let endings = ["ecn", "flow_label", "tx_timestamp", "tsr"];
+    let names = [
+        "bth.psn",
+        "bth.ackreq",
+        "bth.rtx",
+        "udp.sport",
+        "entropy",
+        "plane",
+    ];
+    names.contains(&field) || endings.iter().any(|ending| field.ends_with(ending))
+}
