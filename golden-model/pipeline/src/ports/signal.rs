@@ -1,0 +1,80 @@
+//! Ports as lists of named signals, for reports, waveforms and packed RTL structs.
+
+/// The name and shape of one field of a port.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Signal {
+    /// Its name within the port.
+    pub name: &'static str,
+    /// Its width in the RTL.
+    pub bits: u32,
+    /// The names of its values, if it holds a code.
+    pub codes: &'static [(u8, &'static str)],
+}
+
+/// A port's payload, made of fields of at most 128 bits.
+pub trait Bundle: Sized {
+    /// Its fields, in the order of the RTL's packed struct: most significant first.
+    const SIGNALS: &'static [Signal];
+
+    /// The value of each field, in that order.
+    fn values(&self) -> impl Iterator<Item = u128>;
+
+    /// Builds one by asking for each field in that order.
+    fn from_values(value: impl FnMut(&Signal) -> u128) -> Self;
+}
+
+pub(super) trait Field {
+    fn from_bits(bits: u128) -> Self;
+}
+
+impl Field for bool {
+    fn from_bits(bits: u128) -> Self {
+        bits != 0
+    }
+}
+
+macro_rules! integer_fields {
+    ($($integer:ty),*) => {$(
+        impl Field for $integer {
+            fn from_bits(bits: u128) -> Self {
+                bits as Self
+            }
+        }
+    )*};
+}
+
+integer_fields!(u8, u16, u32, u64, u128);
+
+/// Declares a [`Bundle`]. A code is kept as its number, since faulty RTL can drive any value.
+macro_rules! bundle {
+    ($(#[$doc:meta])* $bundle:ident {
+        $($(#[$field_doc:meta])* $field:ident: $type:ty = $bits:literal $(of $code:ty)?,)*
+    }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        pub struct $bundle {
+            $($(#[$field_doc])* pub $field: $type,)*
+        }
+
+        impl $crate::ports::Bundle for $bundle {
+            const SIGNALS: &'static [$crate::ports::Signal] = &[$($crate::ports::Signal {
+                name: stringify!($field),
+                bits: $bits,
+                codes: [$(<$code as mrc_registers::Code>::NAMES,)? &[]][0],
+            }),*];
+
+            fn values(&self) -> impl Iterator<Item = u128> {
+                [$(u128::from(self.$field)),*].into_iter()
+            }
+
+            fn from_values(mut value: impl FnMut(&$crate::ports::Signal) -> u128) -> Self {
+                let mut values = Self::SIGNALS.iter().map(&mut value);
+                Self {
+                    $($field: $crate::ports::signal::Field::from_bits(values.next().unwrap_or(0)),)*
+                }
+            }
+        }
+    };
+}
+
+pub(super) use bundle;

@@ -1,0 +1,159 @@
+//! The trace ports: one small event for each block. They may change in any release.
+
+use mrc_registers::{
+    EvState, NackVerdict, ReplyAction, RequestVerdict, RequesterAction, RxVerdict, ScoreAction,
+    SprayAction, StubReason,
+};
+
+use super::signal::bundle;
+
+/// The events of one cycle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Trace {
+    /// A frame was parsed.
+    pub rx_parser: Option<RxParserTrace>,
+    /// A request was judged.
+    pub responder: Option<ResponderTrace>,
+    /// The reorder buffer answered a request.
+    pub reorder_buffer: Option<ReorderBufferTrace>,
+    /// The responder's half of `trim_nack` sent a NACK.
+    pub stub: Option<StubTrace>,
+    /// The requester's half of `trim_nack` took a NACK.
+    pub nack: Option<NackTrace>,
+    /// The requester took a step.
+    pub requester: Option<RequesterTrace>,
+    /// A path's health changed.
+    pub path_scorer: Option<PathScorerTrace>,
+    /// An EV was chosen.
+    pub sprayer: Option<SprayerTrace>,
+    /// An outer header was built.
+    pub srv6_insert: Option<Srv6InsertTrace>,
+}
+
+bundle! {
+    /// A frame, before any filtering.
+    RxParserTrace {
+        /// What became of it.
+        verdict: u8 = 4 of RxVerdict,
+        /// `bth.opcode`.
+        opcode: u8 = 8,
+        /// `bth.dqp`.
+        qpn: u32 = 24,
+        /// `bth.psn`.
+        psn: u32 = 24,
+        /// Its iCRC is present and right.
+        icrc_ok: bool = 1,
+        /// Its DSCP says that it was trimmed.
+        trimmed: bool = 1,
+    }
+}
+
+bundle! {
+    /// A request, as the responder judged it.
+    ResponderTrace {
+        /// What became of it.
+        verdict: u8 = 4 of RequestVerdict,
+        /// Its slot.
+        qp: u16 = 12,
+        /// Its PSN.
+        psn: u32 = 24,
+    }
+}
+
+bundle! {
+    /// The reorder buffer, once a request has had its effect.
+    ReorderBufferTrace {
+        /// How it answered.
+        action: u8 = 2 of ReplyAction,
+        /// The slot.
+        qp: u16 = 12,
+        /// The cumulative PSN.
+        cack: u32 = 24,
+        /// PSNs received above it.
+        out_of_order: u16 = 15,
+        /// The bitmap of the SACK.
+        bitmap: u64 = 64,
+    }
+}
+
+bundle! {
+    /// A NACK that the responder sends.
+    StubTrace {
+        /// Why.
+        reason: u8 = 2 of StubReason,
+        /// The slot.
+        qp: u16 = 12,
+        /// The PSN refused.
+        psn: u32 = 24,
+    }
+}
+
+bundle! {
+    /// A NACK that the requester took.
+    NackTrace {
+        /// What became of it.
+        verdict: u8 = 3 of NackVerdict,
+        /// The slot.
+        qp: u16 = 12,
+        /// The PSN refused.
+        psn: u32 = 24,
+    }
+}
+
+bundle! {
+    /// A step of the requester.
+    RequesterTrace {
+        /// What it did.
+        action: u8 = 4 of RequesterAction,
+        /// The slot.
+        qp: u16 = 12,
+        /// The PSN concerned.
+        psn: u32 = 24,
+        /// The cumulative PSN afterwards.
+        cack: u32 = 24,
+        /// Bytes in flight afterwards, in two's complement.
+        inflight: u32 = 32,
+    }
+}
+
+bundle! {
+    /// A step of the sprayer.
+    SprayerTrace {
+        /// What it did.
+        action: u8 = 3 of SprayAction,
+        /// The slot.
+        qp: u16 = 12,
+        /// The EV.
+        ev: u8 = 8,
+        /// Its entropy word.
+        entropy: u32 = 32,
+    }
+}
+
+bundle! {
+    /// A step of the path scorer.
+    PathScorerTrace {
+        /// What it did.
+        action: u8 = 3 of ScoreAction,
+        /// The slot.
+        qp: u16 = 12,
+        /// The EV.
+        ev: u8 = 8,
+        /// Its score afterwards.
+        score: u8 = 6,
+        /// Its state afterwards.
+        state: u8 = 2 of EvState,
+    }
+}
+
+bundle! {
+    /// The path that a frame was given.
+    Srv6InsertTrace {
+        /// The slot.
+        qp: u16 = 12,
+        /// The outer destination.
+        destination: u128 = 128,
+        /// The SRH's segment, or 0.
+        segment: u128 = 128,
+    }
+}

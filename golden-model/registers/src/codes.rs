@@ -1,0 +1,373 @@
+// Generated from rtl/registers/registers.toml by `make registers`. Do not edit.
+
+use crate::Code;
+
+codes! {
+    /// What a command does.
+    Operation, None, {
+        /// Clears a slot, or makes the next one. Work still queued gets no completion.
+        QpReset = 1 "QP_RESET",
+        /// RESET to INIT.
+        QpInit = 2 "QP_INIT",
+        /// INIT to RTR.
+        QpRtr = 3 "QP_RTR",
+        /// RTR to RTS.
+        QpRts = 4 "QP_RTS",
+        /// Stops the QP and flushes its work.
+        QpError = 5 "QP_ERROR",
+        /// Changes the advertised window to QP_MPR_DEST.
+        QpSetMpr = 6 "QP_SET_MPR",
+        /// Reads the state into QP_STATE.
+        QpQuery = 7 "QP_QUERY",
+        /// Sizes a profile, with no EV denied.
+        ProfileSet = 16 "PROFILE_SET",
+        /// Writes an EV of a profile.
+        EvSet = 17 "EV_SET",
+        /// Takes an EV of a profile out of use.
+        EvDeny = 18 "EV_DENY",
+        /// Undoes EV_DENY.
+        EvAllow = 19 "EV_ALLOW",
+        /// Reads an EV of a QP into EV_STATE and EV_SCORE.
+        EvQuery = 20 "EV_QUERY",
+        /// Registers a region.
+        RegionSet = 32 "REGION_SET",
+        /// Removes a region.
+        RegionClear = 33 "REGION_CLEAR",
+    }
+}
+
+codes! {
+    /// How a command ended.
+    CommandStatus, None, {
+        /// It was carried out.
+        Ok = 0 "OK",
+        /// ENABLE is 0.
+        Disabled = 1 "DISABLED",
+        /// The operation is unknown.
+        BadCommand = 2 "BAD_COMMAND",
+        /// There is no such slot or profile.
+        BadIndex = 3 "BAD_INDEX",
+        /// The QP is in the wrong state.
+        BadState = 4 "BAD_STATE",
+        /// An operand is out of range.
+        BadOperand = 5 "BAD_OPERAND",
+    }
+}
+
+codes! {
+    /// The state of a QP, numbered as in verbs.
+    QpState, None, {
+        /// Cleared.
+        Reset = 0 "RESET",
+        /// Takes receives.
+        Init = 1 "INIT",
+        /// Also takes requests from its peer.
+        Rtr = 2 "RTR",
+        /// Also sends.
+        Rts = 3 "RTS",
+        /// Stopped; work is flushed.
+        Error = 6 "ERROR",
+    }
+}
+
+codes! {
+    /// The state of an EV (EV-11).
+    EvState, None, {
+        /// In use.
+        Good = 0 "GOOD",
+        /// Sits out its next turn.
+        Skip = 1 "SKIP",
+        /// Out of use until a probe is answered.
+        AssumedBad = 2 "ASSUMED_BAD",
+        /// Taken out of use by software.
+        Denied = 3 "DENIED",
+    }
+}
+
+codes! {
+    /// How feedback steers the EVs.
+    SprayMode, None, {
+        /// An EV sits out in proportion to its score.
+        Score = 0 "SCORE",
+        /// A mark or trim costs one turn.
+        SkipOnce = 1 "SKIP_ONCE",
+        /// Feedback is ignored.
+        Blind = 2 "BLIND",
+    }
+}
+
+codes! {
+    /// The headers before the BTH.
+    Envelope, None, {
+        /// IPv4 and UDP.
+        Ipv4 = 0 "IPV4",
+        /// IPv6 and UDP.
+        Ipv6 = 1 "IPV6",
+        /// An outer IPv6 header first.
+        Srv6 = 2 "SRV6",
+        /// Also an SRH that extends the path.
+        Srv6Srh = 3 "SRV6_SRH",
+        /// Also an SRH that keeps a copy of the path.
+        Srv6SrhCopy = 4 "SRV6_SRH_COPY",
+    }
+}
+
+codes! {
+    /// The payload of a full packet, numbered as in verbs.
+    Pmtu, None, {
+        /// 256 bytes.
+        Bytes256 = 1 "BYTES_256",
+        /// 512 bytes.
+        Bytes512 = 2 "BYTES_512",
+        /// 1024 bytes.
+        Bytes1024 = 3 "BYTES_1024",
+        /// 2048 bytes.
+        Bytes2048 = 4 "BYTES_2048",
+        /// 4096 bytes.
+        Bytes4096 = 5 "BYTES_4096",
+    }
+}
+
+codes! {
+    /// The kind of a work request, and of its completion.
+    WorkOpcode, None, {
+        /// RDMA Write.
+        Write = 0 "WRITE",
+        /// RDMA Write with an immediate.
+        WriteImm = 1 "WRITE_IMM",
+        /// A receive, for a WriteIMM to use up.
+        Receive = 2 "RECEIVE",
+    }
+}
+
+codes! {
+    /// Whether a work request was taken.
+    PostStatus, None, {
+        /// It is queued.
+        Accepted = 0 "ACCEPTED",
+        /// Its queue is full.
+        Full = 1 "FULL",
+        /// The QP does not take such work in its present state.
+        BadState = 2 "BAD_STATE",
+        /// There is no such QP.
+        BadQp = 3 "BAD_QP",
+        /// The opcode is unknown.
+        BadOpcode = 4 "BAD_OPCODE",
+    }
+}
+
+codes! {
+    /// How a work request ended, numbered as in verbs.
+    CompletionStatus, None, {
+        /// It was carried out.
+        Success = 0 "SUCCESS",
+        /// The message is longer than 1 GiB.
+        LocLenErr = 1 "LOC_LEN_ERR",
+        /// A WriteIMM on a QP that allows none.
+        LocQpOpErr = 2 "LOC_QP_OP_ERR",
+        /// A bad local key or range, or a failed memory read.
+        LocProtErr = 4 "LOC_PROT_ERR",
+        /// The QP was in ERROR.
+        WrFlushErr = 5 "WR_FLUSH_ERR",
+        /// The peer found the request invalid.
+        RemInvReqErr = 9 "REM_INV_REQ_ERR",
+        /// The peer refused the key or range.
+        RemAccessErr = 10 "REM_ACCESS_ERR",
+        /// The peer could not carry it out.
+        RemOpErr = 11 "REM_OP_ERR",
+        /// The retries were used up.
+        RetryExcErr = 12 "RETRY_EXC_ERR",
+    }
+}
+
+codes! {
+    /// An asynchronous event. QP events are numbered as in verbs.
+    EventKind, None, {
+        /// The QP failed, for any cause but the next two.
+        QpFatal = 1 "QP_FATAL",
+        /// The peer sent an invalid request.
+        QpReqErr = 2 "QP_REQ_ERR",
+        /// The peer broke a key, a permission or a bound.
+        QpAccessErr = 3 "QP_ACCESS_ERR",
+        /// An EV is taken for bad.
+        EvBad = 32 "EV_BAD",
+        /// A bad EV is back in use.
+        EvGood = 33 "EV_GOOD",
+    }
+}
+
+codes! {
+    /// What the parser made of a frame.
+    RxVerdict, Some(0x800), {
+        /// Passed to the responder.
+        Request = 0 "REQUEST",
+        /// Passed to the requester.
+        Feedback = 1 "FEEDBACK",
+        /// The NIC was not enabled.
+        Disabled = 2 "DISABLED",
+        /// The MAC flagged it.
+        BadFrame = 3 "BAD_FRAME",
+        /// Longer than 4608 bytes.
+        Oversize = 4 "OVERSIZE",
+        /// Another protocol, or a runt.
+        NotMrc = 5 "NOT_MRC",
+        /// For another address or UDP port.
+        NotOurs = 6 "NOT_OURS",
+        /// The iCRC is wrong or missing.
+        BadIcrc = 7 "BAD_ICRC",
+        /// Its headers do not fit its opcode.
+        Malformed = 8 "MALFORMED",
+        /// An endpoint operation.
+        Endpoint = 9 "ENDPOINT",
+        /// For a QP that does not exist.
+        UnknownQp = 10 "UNKNOWN_QP",
+        /// Dropped for want of a place in a queue.
+        Overflow = 11 "OVERFLOW",
+    }
+}
+
+codes! {
+    /// What the responder made of a request.
+    RequestVerdict, Some(0x880), {
+        /// Received, with no hole below it.
+        InOrder = 0 "IN_ORDER",
+        /// Received above a hole.
+        OutOfOrder = 1 "OUT_OF_ORDER",
+        /// Received before.
+        Duplicate = 2 "DUPLICATE",
+        /// Too far ahead.
+        BeyondWindow = 3 "BEYOND_WINDOW",
+        /// Trimmed by a switch.
+        Trimmed = 4 "TRIMMED",
+        /// A reliability probe.
+        Probe = 5 "PROBE",
+        /// The QP was not receiving.
+        NotReady = 6 "NOT_READY",
+        /// Of another partition.
+        BadPkey = 7 "BAD_PKEY",
+        /// The RX buffer was full.
+        NoBuffer = 8 "NO_BUFFER",
+        /// Failed a length, key or bounds check.
+        Refused = 9 "REFUSED",
+    }
+}
+
+codes! {
+    /// How the reorder buffer answered a request.
+    ReplyAction, Some(0x900), {
+        /// With no SACK.
+        Quiet = 0 "QUIET",
+        /// With a SACK.
+        Sack = 1 "SACK",
+        /// With a NAK.
+        Nak = 2 "NAK",
+    }
+}
+
+codes! {
+    /// Why the responder sent a NACK.
+    StubReason, Some(0x980), {
+        /// Trimmed by a switch.
+        Trimmed = 0 "TRIMMED",
+        /// Trimmed by the last switch.
+        TrimmedLasthop = 1 "TRIMMED_LASTHOP",
+        /// The RX buffer was full.
+        NoPktBuffer = 2 "NO_PKT_BUFFER",
+        /// Beyond the window.
+        PsnOorWindow = 3 "PSN_OOR_WINDOW",
+    }
+}
+
+codes! {
+    /// What the requester did.
+    RequesterAction, Some(0xa00), {
+        /// Queued a work request.
+        Posted = 0 "POSTED",
+        /// Refused a work request.
+        Refused = 1 "REFUSED",
+        /// Issued a packet for the first time.
+        New = 2 "NEW",
+        /// Issued a packet again.
+        Resend = 3 "RESEND",
+        /// Issued a packet again to draw a lost ACK.
+        Nudge = 4 "NUDGE",
+        /// Learnt that a packet had left.
+        Sent = 5 "SENT",
+        /// Took back a packet that had no usable EV.
+        PutBack = 6 "PUT_BACK",
+        /// Took a SACK.
+        Sack = 7 "SACK",
+        /// Took an ACK.
+        Ack = 8 "ACK",
+        /// Took a NAK.
+        Nak = 9 "NAK",
+        /// Ignored feedback.
+        Ignored = 10 "IGNORED",
+        /// Timed a packet out.
+        Timeout = 11 "TIMEOUT",
+        /// Took an overtaken packet for lost.
+        FastLoss = 12 "FAST_LOSS",
+        /// Timed out with no retry left.
+        GaveUp = 13 "GAVE_UP",
+        /// Met a local error.
+        Failed = 14 "FAILED",
+        /// Retired a work request.
+        Completed = 15 "COMPLETED",
+    }
+}
+
+codes! {
+    /// What the requester made of a NACK.
+    NackVerdict, Some(0xa80), {
+        /// Resends a trimmed packet.
+        Trimmed = 0 "TRIMMED",
+        /// Resends a packet trimmed by the last switch.
+        TrimmedLasthop = 1 "TRIMMED_LASTHOP",
+        /// Resends for another reason.
+        Retry = 2 "RETRY",
+        /// It concerns no packet in flight.
+        Stale = 3 "STALE",
+        /// Its reason is unknown.
+        Reserved = 4 "RESERVED",
+        /// It ends the QP.
+        Fatal = 5 "FATAL",
+        /// No retry was left.
+        GaveUp = 6 "GAVE_UP",
+    }
+}
+
+codes! {
+    /// What the sprayer did.
+    SprayAction, Some(0xb00), {
+        /// Sent a data packet.
+        Data = 0 "DATA",
+        /// Sent a SACK, NACK or ACK.
+        Control = 1 "CONTROL",
+        /// Sent a probe.
+        Probe = 2 "PROBE",
+        /// Passed over an EV.
+        Skipped = 3 "SKIPPED",
+        /// Found no usable EV for a data packet.
+        PutBack = 4 "PUT_BACK",
+        /// Dropped a frame that could no longer be sent.
+        Dropped = 5 "DROPPED",
+    }
+}
+
+codes! {
+    /// What the path scorer did.
+    ScoreAction, Some(0xb80), {
+        /// Took an unmarked SACK.
+        Clean = 0 "CLEAN",
+        /// Took an ECN mark.
+        Marked = 1 "MARKED",
+        /// Took a trim.
+        Trimmed = 2 "TRIMMED",
+        /// Took an EV for bad.
+        Demoted = 3 "DEMOTED",
+        /// Kept a suspect EV, to stay above the floor.
+        Spared = 4 "SPARED",
+        /// Brought an EV back.
+        Restored = 5 "RESTORED",
+    }
+}

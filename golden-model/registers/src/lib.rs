@@ -1,0 +1,101 @@
+//! The NIC's registers, and the codes that its registers and ports carry.
+//!
+//! `map.rs` and `codes.rs` are generated from `rtl/registers/registers.toml` by `make registers`.
+
+#![forbid(unsafe_code)]
+
+/// Declares an enum of codes, with its [`Code`] conversions.
+macro_rules! codes {
+    ($(#[$doc:meta])* $code:ident, $counters:expr, {
+        $($(#[$value_doc:meta])* $variant:ident = $value:literal $name:literal,)*
+    }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[repr(u8)]
+        #[non_exhaustive]
+        pub enum $code {
+            $($(#[$value_doc])* $variant = $value,)*
+        }
+
+        impl Code for $code {
+            const NAMES: &[(u8, &str)] = &[$(($value, $name)),*];
+            const COUNTERS: Option<u16> = $counters;
+
+            fn from_code(code: u8) -> Option<Self> {
+                match code {
+                    $($value => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+
+            fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+#[rustfmt::skip]
+mod codes;
+#[rustfmt::skip]
+pub mod map;
+
+pub use codes::*;
+
+/// A set of named values. Cast one with `as u8` to get its number.
+pub trait Code: Copy {
+    /// Each number, with its name.
+    const NAMES: &[(u8, &str)];
+    /// For a trace code, the address of the counter of value 0; the others follow, a word each.
+    const COUNTERS: Option<u16>;
+
+    /// The value with that number, if there is one.
+    fn from_code(code: u8) -> Option<Self>;
+
+    /// Its name in the register map.
+    fn name(self) -> &'static str;
+}
+
+/// How a register behaves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Read-only and constant.
+    Size,
+    /// Read-only.
+    Status,
+    /// A write starts a command.
+    Command,
+    /// Writable until the NIC is enabled.
+    Setting,
+    /// Read by commands.
+    Operand,
+    /// Read-only; counts trace events.
+    Counter,
+}
+
+/// One register. If it is wider than 32 bits it takes several words, least significant first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Register {
+    /// Its name in the register map.
+    pub name: &'static str,
+    /// The byte address of its first word.
+    pub at: u16,
+    /// Its width.
+    pub bits: u8,
+    /// Its value after reset.
+    pub reset: u32,
+    /// How it behaves.
+    pub kind: Kind,
+}
+
+impl Register {
+    /// The address of each word, with the bits that the word has.
+    pub fn words(self) -> impl Iterator<Item = (u16, u32)> {
+        (0..self.bits.div_ceil(32)).map(move |word| {
+            let bits = (self.bits - 32 * word).min(32);
+            (self.at + 4 * u16::from(word), u32::MAX >> (32 - bits))
+        })
+    }
+}

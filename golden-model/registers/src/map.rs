@@ -1,0 +1,350 @@
+// Generated from rtl/registers/registers.toml by `make registers`. Do not edit.
+
+//! Every register.
+
+use crate::{Kind, Register};
+
+/// Bytes of address space.
+pub const SPAN: usize = 4096;
+
+/// Bytes in a beat.
+pub const BEAT_BYTES: Register = Register { name: "BEAT_BYTES", at: 0x000, bits: 16, reset: 0, kind: Kind::Size };
+/// Ports.
+pub const PLANES: Register = Register { name: "PLANES", at: 0x004, bits: 16, reset: 0, kind: Kind::Size };
+/// QP slots.
+pub const QPS: Register = Register { name: "QPS", at: 0x008, bits: 16, reset: 0, kind: Kind::Size };
+/// Widest PSN window, in packets.
+pub const WINDOW: Register = Register { name: "WINDOW", at: 0x00c, bits: 16, reset: 0, kind: Kind::Size };
+/// EV profiles.
+pub const PROFILES: Register = Register { name: "PROFILES", at: 0x010, bits: 16, reset: 0, kind: Kind::Size };
+/// EVs in a profile.
+pub const EVS: Register = Register { name: "EVS", at: 0x014, bits: 16, reset: 0, kind: Kind::Size };
+/// Places in a send queue.
+pub const SENDS: Register = Register { name: "SENDS", at: 0x018, bits: 16, reset: 0, kind: Kind::Size };
+/// Places in a receive queue.
+pub const RECEIVES: Register = Register { name: "RECEIVES", at: 0x01c, bits: 16, reset: 0, kind: Kind::Size };
+/// Immediates that a QP can stash.
+pub const IMMEDIATES: Register = Register { name: "IMMEDIATES", at: 0x020, bits: 16, reset: 0, kind: Kind::Size };
+/// Memory regions.
+pub const REGIONS: Register = Register { name: "REGIONS", at: 0x024, bits: 16, reset: 0, kind: Kind::Size };
+/// Packets being fetched or staged.
+pub const READS: Register = Register { name: "READS", at: 0x028, bits: 16, reset: 0, kind: Kind::Size };
+/// TX staging.
+pub const STAGING_BYTES: Register = Register { name: "STAGING_BYTES", at: 0x02c, bits: 32, reset: 0, kind: Kind::Size };
+/// RX buffer.
+pub const RX_BYTES: Register = Register { name: "RX_BYTES", at: 0x030, bits: 32, reset: 0, kind: Kind::Size };
+/// Ticks of 128 ns since the NIC was enabled.
+pub const NOW: Register = Register { name: "NOW", at: 0x080, bits: 32, reset: 0, kind: Kind::Status };
+/// Slots that exist.
+pub const QP_LIMIT: Register = Register { name: "QP_LIMIT", at: 0x084, bits: 16, reset: 0, kind: Kind::Status };
+/// How the last command ended.
+pub const COMMAND_STATUS: Register = Register { name: "COMMAND_STATUS", at: 0x088, bits: 3, reset: 0, kind: Kind::Status };
+/// Set by QP_QUERY.
+pub const QP_STATE: Register = Register { name: "QP_STATE", at: 0x08c, bits: 3, reset: 0, kind: Kind::Status };
+/// Set by EV_QUERY.
+pub const EV_STATE: Register = Register { name: "EV_STATE", at: 0x090, bits: 2, reset: 0, kind: Kind::Status };
+/// Set by EV_QUERY.
+pub const EV_SCORE: Register = Register { name: "EV_SCORE", at: 0x094, bits: 6, reset: 0, kind: Kind::Status };
+/// Bits 7:0 are the operation; bits 31:16 the QP slot or profile.
+pub const COMMAND: Register = Register { name: "COMMAND", at: 0x0c0, bits: 32, reset: 0, kind: Kind::Command };
+/// Starts the NIC. Only a reset clears it.
+pub const ENABLE: Register = Register { name: "ENABLE", at: 0x100, bits: 1, reset: 0, kind: Kind::Setting };
+/// Clock cycles in 128 ns; 0 means 4096.
+pub const CYCLES_PER_TICK: Register = Register { name: "CYCLES_PER_TICK", at: 0x104, bits: 12, reset: 128, kind: Kind::Setting };
+/// Frames that each MAC can hold.
+pub const PLANE_CREDITS: Register = Register { name: "PLANE_CREDITS", at: 0x108, bits: 8, reset: 4, kind: Kind::Setting };
+/// QP number of slot 0.
+pub const QPN_BASE: Register = Register { name: "QPN_BASE", at: 0x10c, bits: 24, reset: 256, kind: Kind::Setting };
+/// Source Ethernet address.
+pub const MAC: Register = Register { name: "MAC", at: 0x110, bits: 48, reset: 0, kind: Kind::Setting };
+/// Own IPv4 address.
+pub const IPV4: Register = Register { name: "IPV4", at: 0x118, bits: 32, reset: 0, kind: Kind::Setting };
+/// Own IPv6 address.
+pub const IPV6: Register = Register { name: "IPV6", at: 0x11c, bits: 128, reset: 0, kind: Kind::Setting };
+/// UDP destination port, sent and expected.
+pub const UDP_PORT: Register = Register { name: "UDP_PORT", at: 0x12c, bits: 16, reset: 4791, kind: Kind::Setting };
+/// Hop limit and TTL.
+pub const HOP_LIMIT: Register = Register { name: "HOP_LIMIT", at: 0x130, bits: 8, reset: 64, kind: Kind::Setting };
+/// P_Key of SACKs, NACKs and probes.
+pub const CONTROL_PKEY: Register = Register { name: "CONTROL_PKEY", at: 0x134, bits: 16, reset: 0, kind: Kind::Setting };
+/// Puts the UDP port in the lower half of an entropy word.
+pub const ENTROPY_SWAP: Register = Register { name: "ENTROPY_SWAP", at: 0x138, bits: 1, reset: 0, kind: Kind::Setting };
+/// Answers a PSN beyond the window with a NACK, not silence.
+pub const NACK_BEYOND_WINDOW: Register = Register { name: "NACK_BEYOND_WINDOW", at: 0x13c, bits: 1, reset: 0, kind: Kind::Setting };
+/// Data that may not be trimmed.
+pub const DSCP_NO_TRIM: Register = Register { name: "DSCP_NO_TRIM", at: 0x140, bits: 6, reset: 24, kind: Kind::Setting };
+/// Data that may be trimmed.
+pub const DSCP_TRIMMABLE: Register = Register { name: "DSCP_TRIMMABLE", at: 0x144, bits: 6, reset: 26, kind: Kind::Setting };
+/// Retransmitted data that may be trimmed.
+pub const DSCP_RETX: Register = Register { name: "DSCP_RETX", at: 0x148, bits: 6, reset: 34, kind: Kind::Setting };
+/// Trimmed by a switch.
+pub const DSCP_TRIMMED: Register = Register { name: "DSCP_TRIMMED", at: 0x14c, bits: 6, reset: 47, kind: Kind::Setting };
+/// Trimmed by the last switch.
+pub const DSCP_TRIMMED_LASTHOP: Register = Register { name: "DSCP_TRIMMED_LASTHOP", at: 0x150, bits: 6, reset: 51, kind: Kind::Setting };
+/// SACKs, NACKs and ACKs.
+pub const DSCP_CONTROL: Register = Register { name: "DSCP_CONTROL", at: 0x154, bits: 6, reset: 48, kind: Kind::Setting };
+/// EV profile.
+pub const QP_PROFILE: Register = Register { name: "QP_PROFILE", at: 0x200, bits: 8, reset: 0, kind: Kind::Operand };
+/// Seeds the order of EVs.
+pub const QP_SEED: Register = Register { name: "QP_SEED", at: 0x204, bits: 32, reset: 1, kind: Kind::Operand };
+/// How feedback steers the EVs.
+pub const QP_SPRAY_MODE: Register = Register { name: "QP_SPRAY_MODE", at: 0x208, bits: 2, reset: 0, kind: Kind::Operand };
+/// No EV is taken for bad if that leaves fewer in use (EV-16).
+pub const QP_MIN_ACTIVE: Register = Register { name: "QP_MIN_ACTIVE", at: 0x20c, bits: 9, reset: 16, kind: Kind::Operand };
+/// Ticks between probes of a bad EV.
+pub const QP_PROBE_PERIOD: Register = Register { name: "QP_PROBE_PERIOD", at: 0x210, bits: 28, reset: 512, kind: Kind::Operand };
+/// Reports EVs that go bad and come back.
+pub const QP_EV_EVENTS: Register = Register { name: "QP_EV_EVENTS", at: 0x214, bits: 1, reset: 0, kind: Kind::Operand };
+/// The peer's QP number.
+pub const QP_PEER_QPN: Register = Register { name: "QP_PEER_QPN", at: 0x280, bits: 24, reset: 0, kind: Kind::Operand };
+/// Destination Ethernet address.
+pub const QP_PEER_MAC: Register = Register { name: "QP_PEER_MAC", at: 0x284, bits: 48, reset: 0, kind: Kind::Operand };
+/// The peer's address; IPv4 in the low 32 bits.
+pub const QP_PEER_IP: Register = Register { name: "QP_PEER_IP", at: 0x28c, bits: 128, reset: 0, kind: Kind::Operand };
+/// Headers before the BTH.
+pub const QP_ENVELOPE: Register = Register { name: "QP_ENVELOPE", at: 0x29c, bits: 3, reset: 2, kind: Kind::Operand };
+/// Outer destination, before the EV's bits are ORed in.
+pub const QP_USID_TEMPLATE: Register = Register { name: "QP_USID_TEMPLATE", at: 0x2a0, bits: 128, reset: 0, kind: Kind::Operand };
+/// SRH segment, before the EV's bits are ORed in.
+pub const QP_SEGMENT_TEMPLATE: Register = Register { name: "QP_SEGMENT_TEMPLATE", at: 0x2b0, bits: 128, reset: 0, kind: Kind::Operand };
+/// Partition key.
+pub const QP_PKEY: Register = Register { name: "QP_PKEY", at: 0x2c0, bits: 16, reset: 65535, kind: Kind::Operand };
+/// Payload of a full packet.
+pub const QP_PMTU: Register = Register { name: "QP_PMTU", at: 0x2c4, bits: 3, reset: 5, kind: Kind::Operand };
+/// Data packets carry a TSETH.
+pub const QP_TIMESTAMPS: Register = Register { name: "QP_TIMESTAMPS", at: 0x2c8, bits: 1, reset: 0, kind: Kind::Operand };
+/// Dynamic MPR is on.
+pub const QP_DYNAMIC_MPR: Register = Register { name: "QP_DYNAMIC_MPR", at: 0x2cc, bits: 1, reset: 0, kind: Kind::Operand };
+/// The peer answers trims, so data is sent as trimmable.
+pub const QP_PEER_TRIM_NACK: Register = Register { name: "QP_PEER_TRIM_NACK", at: 0x2d0, bits: 1, reset: 1, kind: Kind::Operand };
+/// First PSN expected.
+pub const QP_RQ_PSN: Register = Register { name: "QP_RQ_PSN", at: 0x2d4, bits: 24, reset: 0, kind: Kind::Operand };
+/// AETH MSN once the first message is in.
+pub const QP_RQ_MSN: Register = Register { name: "QP_RQ_MSN", at: 0x2d8, bits: 24, reset: 1, kind: Kind::Operand };
+/// Receive window, in units of 128 packets.
+pub const QP_MPR_DEST: Register = Register { name: "QP_MPR_DEST", at: 0x2dc, bits: 8, reset: 4, kind: Kind::Operand };
+/// Immediates that may be stashed.
+pub const QP_MAX_WIMM_DEST: Register = Register { name: "QP_MAX_WIMM_DEST", at: 0x2e0, bits: 8, reset: 32, kind: Kind::Operand };
+/// A SACK follows once more bytes than this have arrived.
+pub const QP_SACK_THRESHOLD: Register = Register { name: "QP_SACK_THRESHOLD", at: 0x2e4, bits: 24, reset: 16384, kind: Kind::Operand };
+/// Answers trimmed packets with NACKs.
+pub const QP_TRIM_NACK: Register = Register { name: "QP_TRIM_NACK", at: 0x2e8, bits: 1, reset: 1, kind: Kind::Operand };
+/// Reports service time (CC-21).
+pub const QP_SERVICE_TIME: Register = Register { name: "QP_SERVICE_TIME", at: 0x2ec, bits: 1, reset: 0, kind: Kind::Operand };
+/// First PSN sent.
+pub const QP_SQ_PSN: Register = Register { name: "QP_SQ_PSN", at: 0x380, bits: 24, reset: 0, kind: Kind::Operand };
+/// First MSN sent.
+pub const QP_SQ_MSN: Register = Register { name: "QP_SQ_MSN", at: 0x384, bits: 16, reset: 1, kind: Kind::Operand };
+/// First RQMSN sent.
+pub const QP_SQ_RQMSN: Register = Register { name: "QP_SQ_RQMSN", at: 0x388, bits: 16, reset: 0, kind: Kind::Operand };
+/// The peer's window, in units of 128 packets.
+pub const QP_MPR: Register = Register { name: "QP_MPR", at: 0x38c, bits: 8, reset: 4, kind: Kind::Operand };
+/// WriteIMMs that may be in flight.
+pub const QP_MAX_WIMM: Register = Register { name: "QP_MAX_WIMM", at: 0x390, bits: 8, reset: 32, kind: Kind::Operand };
+/// The ACK timeout is 1.024 us times 2 to this power.
+pub const QP_TIMEOUT: Register = Register { name: "QP_TIMEOUT", at: 0x394, bits: 5, reset: 6, kind: Kind::Operand };
+/// Retries at that timeout.
+pub const QP_LINEAR_RETRIES: Register = Register { name: "QP_LINEAR_RETRIES", at: 0x398, bits: 3, reset: 7, kind: Kind::Operand };
+/// Further retries, each waiting twice as long; 25 means for ever.
+pub const QP_EXPONENTIAL_RETRIES: Register = Register { name: "QP_EXPONENTIAL_RETRIES", at: 0x39c, bits: 5, reset: 25, kind: Kind::Operand };
+/// Ticks after which an overtaken packet is taken for lost; 0 turns that off.
+pub const QP_FAST_LOSS_AGE: Register = Register { name: "QP_FAST_LOSS_AGE", at: 0x3a0, bits: 24, reset: 203, kind: Kind::Operand };
+/// PSNs by which it must be overtaken.
+pub const QP_FAST_LOSS_GAP: Register = Register { name: "QP_FAST_LOSS_GAP", at: 0x3a4, bits: 12, reset: 16, kind: Kind::Operand };
+/// Congestion window, in bytes.
+pub const QP_CWND: Register = Register { name: "QP_CWND", at: 0x3a8, bits: 30, reset: 1200000, kind: Kind::Operand };
+/// EVs in the profile.
+pub const PROFILE_EVS: Register = Register { name: "PROFILE_EVS", at: 0x480, bits: 9, reset: 0, kind: Kind::Operand };
+/// Which EV. Its plane is this modulo PLANES.
+pub const EV_INDEX: Register = Register { name: "EV_INDEX", at: 0x484, bits: 9, reset: 0, kind: Kind::Operand };
+/// UDP source port.
+pub const EV_UDP_PORT: Register = Register { name: "EV_UDP_PORT", at: 0x488, bits: 16, reset: 0, kind: Kind::Operand };
+/// Low 16 bits of the flow label.
+pub const EV_FLOW_LABEL: Register = Register { name: "EV_FLOW_LABEL", at: 0x48c, bits: 16, reset: 0, kind: Kind::Operand };
+/// Bits for the outer destination.
+pub const EV_USID: Register = Register { name: "EV_USID", at: 0x490, bits: 128, reset: 0, kind: Kind::Operand };
+/// Bits for the SRH segment.
+pub const EV_SEGMENT: Register = Register { name: "EV_SEGMENT", at: 0x4a0, bits: 128, reset: 0, kind: Kind::Operand };
+/// Local and remote key.
+pub const REGION_KEY: Register = Register { name: "REGION_KEY", at: 0x500, bits: 32, reset: 0, kind: Kind::Operand };
+/// First byte.
+pub const REGION_BASE: Register = Register { name: "REGION_BASE", at: 0x504, bits: 64, reset: 0, kind: Kind::Operand };
+/// Bytes.
+pub const REGION_LENGTH: Register = Register { name: "REGION_LENGTH", at: 0x50c, bits: 48, reset: 0, kind: Kind::Operand };
+/// Peers may write to it.
+pub const REGION_REMOTE_WRITE: Register = Register { name: "REGION_REMOTE_WRITE", at: 0x514, bits: 1, reset: 0, kind: Kind::Operand };
+/// Passed to the responder.
+pub const RX_REQUEST: Register = Register { name: "RX_REQUEST", at: 0x800, bits: 32, reset: 0, kind: Kind::Counter };
+/// Passed to the requester.
+pub const RX_FEEDBACK: Register = Register { name: "RX_FEEDBACK", at: 0x804, bits: 32, reset: 0, kind: Kind::Counter };
+/// The NIC was not enabled.
+pub const RX_DISABLED: Register = Register { name: "RX_DISABLED", at: 0x808, bits: 32, reset: 0, kind: Kind::Counter };
+/// The MAC flagged it.
+pub const RX_BAD_FRAME: Register = Register { name: "RX_BAD_FRAME", at: 0x80c, bits: 32, reset: 0, kind: Kind::Counter };
+/// Longer than 4608 bytes.
+pub const RX_OVERSIZE: Register = Register { name: "RX_OVERSIZE", at: 0x810, bits: 32, reset: 0, kind: Kind::Counter };
+/// Another protocol, or a runt.
+pub const RX_NOT_MRC: Register = Register { name: "RX_NOT_MRC", at: 0x814, bits: 32, reset: 0, kind: Kind::Counter };
+/// For another address or UDP port.
+pub const RX_NOT_OURS: Register = Register { name: "RX_NOT_OURS", at: 0x818, bits: 32, reset: 0, kind: Kind::Counter };
+/// The iCRC is wrong or missing.
+pub const RX_BAD_ICRC: Register = Register { name: "RX_BAD_ICRC", at: 0x81c, bits: 32, reset: 0, kind: Kind::Counter };
+/// Its headers do not fit its opcode.
+pub const RX_MALFORMED: Register = Register { name: "RX_MALFORMED", at: 0x820, bits: 32, reset: 0, kind: Kind::Counter };
+/// An endpoint operation.
+pub const RX_ENDPOINT: Register = Register { name: "RX_ENDPOINT", at: 0x824, bits: 32, reset: 0, kind: Kind::Counter };
+/// For a QP that does not exist.
+pub const RX_UNKNOWN_QP: Register = Register { name: "RX_UNKNOWN_QP", at: 0x828, bits: 32, reset: 0, kind: Kind::Counter };
+/// Dropped for want of a place in a queue.
+pub const RX_OVERFLOW: Register = Register { name: "RX_OVERFLOW", at: 0x82c, bits: 32, reset: 0, kind: Kind::Counter };
+/// Received, with no hole below it.
+pub const REQUEST_IN_ORDER: Register = Register { name: "REQUEST_IN_ORDER", at: 0x880, bits: 32, reset: 0, kind: Kind::Counter };
+/// Received above a hole.
+pub const REQUEST_OUT_OF_ORDER: Register = Register { name: "REQUEST_OUT_OF_ORDER", at: 0x884, bits: 32, reset: 0, kind: Kind::Counter };
+/// Received before.
+pub const REQUEST_DUPLICATE: Register = Register { name: "REQUEST_DUPLICATE", at: 0x888, bits: 32, reset: 0, kind: Kind::Counter };
+/// Too far ahead.
+pub const REQUEST_BEYOND_WINDOW: Register = Register { name: "REQUEST_BEYOND_WINDOW", at: 0x88c, bits: 32, reset: 0, kind: Kind::Counter };
+/// Trimmed by a switch.
+pub const REQUEST_TRIMMED: Register = Register { name: "REQUEST_TRIMMED", at: 0x890, bits: 32, reset: 0, kind: Kind::Counter };
+/// A reliability probe.
+pub const REQUEST_PROBE: Register = Register { name: "REQUEST_PROBE", at: 0x894, bits: 32, reset: 0, kind: Kind::Counter };
+/// The QP was not receiving.
+pub const REQUEST_NOT_READY: Register = Register { name: "REQUEST_NOT_READY", at: 0x898, bits: 32, reset: 0, kind: Kind::Counter };
+/// Of another partition.
+pub const REQUEST_BAD_PKEY: Register = Register { name: "REQUEST_BAD_PKEY", at: 0x89c, bits: 32, reset: 0, kind: Kind::Counter };
+/// The RX buffer was full.
+pub const REQUEST_NO_BUFFER: Register = Register { name: "REQUEST_NO_BUFFER", at: 0x8a0, bits: 32, reset: 0, kind: Kind::Counter };
+/// Failed a length, key or bounds check.
+pub const REQUEST_REFUSED: Register = Register { name: "REQUEST_REFUSED", at: 0x8a4, bits: 32, reset: 0, kind: Kind::Counter };
+/// With no SACK.
+pub const REPLY_QUIET: Register = Register { name: "REPLY_QUIET", at: 0x900, bits: 32, reset: 0, kind: Kind::Counter };
+/// With a SACK.
+pub const REPLY_SACK: Register = Register { name: "REPLY_SACK", at: 0x904, bits: 32, reset: 0, kind: Kind::Counter };
+/// With a NAK.
+pub const REPLY_NAK: Register = Register { name: "REPLY_NAK", at: 0x908, bits: 32, reset: 0, kind: Kind::Counter };
+/// Trimmed by a switch.
+pub const NACK_SENT_TRIMMED: Register = Register { name: "NACK_SENT_TRIMMED", at: 0x980, bits: 32, reset: 0, kind: Kind::Counter };
+/// Trimmed by the last switch.
+pub const NACK_SENT_TRIMMED_LASTHOP: Register = Register { name: "NACK_SENT_TRIMMED_LASTHOP", at: 0x984, bits: 32, reset: 0, kind: Kind::Counter };
+/// The RX buffer was full.
+pub const NACK_SENT_NO_PKT_BUFFER: Register = Register { name: "NACK_SENT_NO_PKT_BUFFER", at: 0x988, bits: 32, reset: 0, kind: Kind::Counter };
+/// Beyond the window.
+pub const NACK_SENT_PSN_OOR_WINDOW: Register = Register { name: "NACK_SENT_PSN_OOR_WINDOW", at: 0x98c, bits: 32, reset: 0, kind: Kind::Counter };
+/// Queued a work request.
+pub const REQUESTER_POSTED: Register = Register { name: "REQUESTER_POSTED", at: 0xa00, bits: 32, reset: 0, kind: Kind::Counter };
+/// Refused a work request.
+pub const REQUESTER_REFUSED: Register = Register { name: "REQUESTER_REFUSED", at: 0xa04, bits: 32, reset: 0, kind: Kind::Counter };
+/// Issued a packet for the first time.
+pub const REQUESTER_NEW: Register = Register { name: "REQUESTER_NEW", at: 0xa08, bits: 32, reset: 0, kind: Kind::Counter };
+/// Issued a packet again.
+pub const REQUESTER_RESEND: Register = Register { name: "REQUESTER_RESEND", at: 0xa0c, bits: 32, reset: 0, kind: Kind::Counter };
+/// Issued a packet again to draw a lost ACK.
+pub const REQUESTER_NUDGE: Register = Register { name: "REQUESTER_NUDGE", at: 0xa10, bits: 32, reset: 0, kind: Kind::Counter };
+/// Learnt that a packet had left.
+pub const REQUESTER_SENT: Register = Register { name: "REQUESTER_SENT", at: 0xa14, bits: 32, reset: 0, kind: Kind::Counter };
+/// Took back a packet that had no usable EV.
+pub const REQUESTER_PUT_BACK: Register = Register { name: "REQUESTER_PUT_BACK", at: 0xa18, bits: 32, reset: 0, kind: Kind::Counter };
+/// Took a SACK.
+pub const REQUESTER_SACK: Register = Register { name: "REQUESTER_SACK", at: 0xa1c, bits: 32, reset: 0, kind: Kind::Counter };
+/// Took an ACK.
+pub const REQUESTER_ACK: Register = Register { name: "REQUESTER_ACK", at: 0xa20, bits: 32, reset: 0, kind: Kind::Counter };
+/// Took a NAK.
+pub const REQUESTER_NAK: Register = Register { name: "REQUESTER_NAK", at: 0xa24, bits: 32, reset: 0, kind: Kind::Counter };
+/// Ignored feedback.
+pub const REQUESTER_IGNORED: Register = Register { name: "REQUESTER_IGNORED", at: 0xa28, bits: 32, reset: 0, kind: Kind::Counter };
+/// Timed a packet out.
+pub const REQUESTER_TIMEOUT: Register = Register { name: "REQUESTER_TIMEOUT", at: 0xa2c, bits: 32, reset: 0, kind: Kind::Counter };
+/// Took an overtaken packet for lost.
+pub const REQUESTER_FAST_LOSS: Register = Register { name: "REQUESTER_FAST_LOSS", at: 0xa30, bits: 32, reset: 0, kind: Kind::Counter };
+/// Timed out with no retry left.
+pub const REQUESTER_GAVE_UP: Register = Register { name: "REQUESTER_GAVE_UP", at: 0xa34, bits: 32, reset: 0, kind: Kind::Counter };
+/// Met a local error.
+pub const REQUESTER_FAILED: Register = Register { name: "REQUESTER_FAILED", at: 0xa38, bits: 32, reset: 0, kind: Kind::Counter };
+/// Retired a work request.
+pub const REQUESTER_COMPLETED: Register = Register { name: "REQUESTER_COMPLETED", at: 0xa3c, bits: 32, reset: 0, kind: Kind::Counter };
+/// Resends a trimmed packet.
+pub const NACK_TRIMMED: Register = Register { name: "NACK_TRIMMED", at: 0xa80, bits: 32, reset: 0, kind: Kind::Counter };
+/// Resends a packet trimmed by the last switch.
+pub const NACK_TRIMMED_LASTHOP: Register = Register { name: "NACK_TRIMMED_LASTHOP", at: 0xa84, bits: 32, reset: 0, kind: Kind::Counter };
+/// Resends for another reason.
+pub const NACK_RETRY: Register = Register { name: "NACK_RETRY", at: 0xa88, bits: 32, reset: 0, kind: Kind::Counter };
+/// It concerns no packet in flight.
+pub const NACK_STALE: Register = Register { name: "NACK_STALE", at: 0xa8c, bits: 32, reset: 0, kind: Kind::Counter };
+/// Its reason is unknown.
+pub const NACK_RESERVED: Register = Register { name: "NACK_RESERVED", at: 0xa90, bits: 32, reset: 0, kind: Kind::Counter };
+/// It ends the QP.
+pub const NACK_FATAL: Register = Register { name: "NACK_FATAL", at: 0xa94, bits: 32, reset: 0, kind: Kind::Counter };
+/// No retry was left.
+pub const NACK_GAVE_UP: Register = Register { name: "NACK_GAVE_UP", at: 0xa98, bits: 32, reset: 0, kind: Kind::Counter };
+/// Sent a data packet.
+pub const SPRAY_DATA: Register = Register { name: "SPRAY_DATA", at: 0xb00, bits: 32, reset: 0, kind: Kind::Counter };
+/// Sent a SACK, NACK or ACK.
+pub const SPRAY_CONTROL: Register = Register { name: "SPRAY_CONTROL", at: 0xb04, bits: 32, reset: 0, kind: Kind::Counter };
+/// Sent a probe.
+pub const SPRAY_PROBE: Register = Register { name: "SPRAY_PROBE", at: 0xb08, bits: 32, reset: 0, kind: Kind::Counter };
+/// Passed over an EV.
+pub const SPRAY_SKIPPED: Register = Register { name: "SPRAY_SKIPPED", at: 0xb0c, bits: 32, reset: 0, kind: Kind::Counter };
+/// Found no usable EV for a data packet.
+pub const SPRAY_PUT_BACK: Register = Register { name: "SPRAY_PUT_BACK", at: 0xb10, bits: 32, reset: 0, kind: Kind::Counter };
+/// Dropped a frame that could no longer be sent.
+pub const SPRAY_DROPPED: Register = Register { name: "SPRAY_DROPPED", at: 0xb14, bits: 32, reset: 0, kind: Kind::Counter };
+/// Took an unmarked SACK.
+pub const SCORE_CLEAN: Register = Register { name: "SCORE_CLEAN", at: 0xb80, bits: 32, reset: 0, kind: Kind::Counter };
+/// Took an ECN mark.
+pub const SCORE_MARKED: Register = Register { name: "SCORE_MARKED", at: 0xb84, bits: 32, reset: 0, kind: Kind::Counter };
+/// Took a trim.
+pub const SCORE_TRIMMED: Register = Register { name: "SCORE_TRIMMED", at: 0xb88, bits: 32, reset: 0, kind: Kind::Counter };
+/// Took an EV for bad.
+pub const SCORE_DEMOTED: Register = Register { name: "SCORE_DEMOTED", at: 0xb8c, bits: 32, reset: 0, kind: Kind::Counter };
+/// Kept a suspect EV, to stay above the floor.
+pub const SCORE_SPARED: Register = Register { name: "SCORE_SPARED", at: 0xb90, bits: 32, reset: 0, kind: Kind::Counter };
+/// Brought an EV back.
+pub const SCORE_RESTORED: Register = Register { name: "SCORE_RESTORED", at: 0xb94, bits: 32, reset: 0, kind: Kind::Counter };
+
+/// All of them, by address.
+pub const ALL: &[Register] = &[
+    BEAT_BYTES, PLANES, QPS, WINDOW,
+    PROFILES, EVS, SENDS, RECEIVES,
+    IMMEDIATES, REGIONS, READS, STAGING_BYTES,
+    RX_BYTES,
+    NOW, QP_LIMIT, COMMAND_STATUS, QP_STATE,
+    EV_STATE, EV_SCORE,
+    COMMAND,
+    ENABLE, CYCLES_PER_TICK, PLANE_CREDITS, QPN_BASE,
+    MAC, IPV4, IPV6, UDP_PORT,
+    HOP_LIMIT, CONTROL_PKEY, ENTROPY_SWAP, NACK_BEYOND_WINDOW,
+    DSCP_NO_TRIM, DSCP_TRIMMABLE, DSCP_RETX, DSCP_TRIMMED,
+    DSCP_TRIMMED_LASTHOP, DSCP_CONTROL,
+    QP_PROFILE, QP_SEED, QP_SPRAY_MODE, QP_MIN_ACTIVE,
+    QP_PROBE_PERIOD, QP_EV_EVENTS,
+    QP_PEER_QPN, QP_PEER_MAC, QP_PEER_IP, QP_ENVELOPE,
+    QP_USID_TEMPLATE, QP_SEGMENT_TEMPLATE, QP_PKEY, QP_PMTU,
+    QP_TIMESTAMPS, QP_DYNAMIC_MPR, QP_PEER_TRIM_NACK, QP_RQ_PSN,
+    QP_RQ_MSN, QP_MPR_DEST, QP_MAX_WIMM_DEST, QP_SACK_THRESHOLD,
+    QP_TRIM_NACK, QP_SERVICE_TIME,
+    QP_SQ_PSN, QP_SQ_MSN, QP_SQ_RQMSN, QP_MPR,
+    QP_MAX_WIMM, QP_TIMEOUT, QP_LINEAR_RETRIES, QP_EXPONENTIAL_RETRIES,
+    QP_FAST_LOSS_AGE, QP_FAST_LOSS_GAP, QP_CWND,
+    PROFILE_EVS, EV_INDEX, EV_UDP_PORT, EV_FLOW_LABEL,
+    EV_USID, EV_SEGMENT,
+    REGION_KEY, REGION_BASE, REGION_LENGTH, REGION_REMOTE_WRITE,
+    RX_REQUEST, RX_FEEDBACK, RX_DISABLED, RX_BAD_FRAME,
+    RX_OVERSIZE, RX_NOT_MRC, RX_NOT_OURS, RX_BAD_ICRC,
+    RX_MALFORMED, RX_ENDPOINT, RX_UNKNOWN_QP, RX_OVERFLOW,
+    REQUEST_IN_ORDER, REQUEST_OUT_OF_ORDER, REQUEST_DUPLICATE, REQUEST_BEYOND_WINDOW,
+    REQUEST_TRIMMED, REQUEST_PROBE, REQUEST_NOT_READY, REQUEST_BAD_PKEY,
+    REQUEST_NO_BUFFER, REQUEST_REFUSED,
+    REPLY_QUIET, REPLY_SACK, REPLY_NAK,
+    NACK_SENT_TRIMMED, NACK_SENT_TRIMMED_LASTHOP, NACK_SENT_NO_PKT_BUFFER, NACK_SENT_PSN_OOR_WINDOW,
+    REQUESTER_POSTED, REQUESTER_REFUSED, REQUESTER_NEW, REQUESTER_RESEND,
+    REQUESTER_NUDGE, REQUESTER_SENT, REQUESTER_PUT_BACK, REQUESTER_SACK,
+    REQUESTER_ACK, REQUESTER_NAK, REQUESTER_IGNORED, REQUESTER_TIMEOUT,
+    REQUESTER_FAST_LOSS, REQUESTER_GAVE_UP, REQUESTER_FAILED, REQUESTER_COMPLETED,
+    NACK_TRIMMED, NACK_TRIMMED_LASTHOP, NACK_RETRY, NACK_STALE,
+    NACK_RESERVED, NACK_FATAL, NACK_GAVE_UP,
+    SPRAY_DATA, SPRAY_CONTROL, SPRAY_PROBE, SPRAY_SKIPPED,
+    SPRAY_PUT_BACK, SPRAY_DROPPED,
+    SCORE_CLEAN, SCORE_MARKED, SCORE_TRIMMED, SCORE_DEMOTED,
+    SCORE_SPARED, SCORE_RESTORED,
+];

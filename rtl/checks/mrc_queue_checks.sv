@@ -1,0 +1,19 @@
+// Checks that every queue's producer keeps to its room. Bound to each mrc_queue.
+module mrc_queue_checks (
+    input logic clk_i,
+    input logic rst_ni,
+    input logic push_i,
+    input logic full_i
+);
+
+  NoPushWhenFull :
+  assert property (@(posedge clk_i) !(rst_ni && push_i && full_i));
+
+endmodule
+
+bind mrc_queue mrc_queue_checks u_checks (
+    .clk_i,
+    .rst_ni,
+    .push_i,
+    .full_i(free_o == '0)
+);

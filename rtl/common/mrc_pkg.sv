@@ -1,0 +1,346 @@
+// What the blocks hand to each other. Indices have the width of the largest NIC that can be built;
+// synthesis drops the bits that a smaller one leaves unused.
+package mrc_pkg;
+  import mrc_codes_pkg::*;
+
+  typedef logic [23:0] psn_t;
+  typedef logic [23:0] qpn_t;
+  typedef logic [11:0] slot_t;
+  typedef logic [7:0] generation_t;
+  typedef logic [7:0] ev_t;
+  typedef logic [2:0] plane_t;
+  typedef logic [31:0] entropy_t;
+  typedef logic [31:0] ticks_t;
+  typedef logic [12:0] bytes_t;  // Of one payload or frame.
+  typedef logic [6:0] words_t;  // Of one payload or frame, in a buffer.
+
+  // MRC Table 6-2.
+  typedef enum logic [7:0] {
+    OpWriteFirst = 8'hC6,
+    OpWriteMiddle = 8'hC7,
+    OpWriteLast = 8'hC8,
+    OpWriteLastImm = 8'hC9,
+    OpWriteOnly = 8'hCA,
+    OpWriteOnlyImm = 8'hCB,
+    OpAck = 8'hD1,
+    OpEndpointRequest = 8'hD8,
+    OpEndpointResponse = 8'hD9,
+    OpSack = 8'hDC,
+    OpNack = 8'hDD,
+    OpProbe = 8'hDE
+  } opcode_e;
+
+  // MRC Table 7-17.
+  typedef enum logic [7:0] {
+    NackTrimmed = 8'h01,
+    NackTrimmedLasthop = 8'h02,
+    NackNoBitmap = 8'h06,
+    NackNoPktBuffer = 8'h07,
+    NackNoResource = 8'h0A,
+    NackPsnOorWindow = 8'h0B,
+    NackUnexpEvent = 8'h19
+  } nack_reason_e;
+
+  typedef enum logic [7:0] {
+    SyndromeAck = 8'h1F,
+    SyndromeInvalidRequest = 8'h61,
+    SyndromeRemoteAccess = 8'h62,
+    SyndromeRemoteOperation = 8'h63
+  } syndrome_e;
+
+  // ---- Host channels ----
+
+  // host_port has turned the QP number into a slot.
+  typedef struct packed {
+    slot_t qp;
+    logic [63:0] wr_id;
+    logic has_immediate;
+    logic signalled;
+    logic solicited;
+    logic [63:0] local_address;
+    logic [31:0] lkey;
+    logic [31:0] length;
+    logic [63:0] remote_address;
+    logic [31:0] rkey;
+    logic [31:0] immediate;
+  } post_t;
+
+  typedef struct packed {
+    slot_t qp;
+    logic [63:0] wr_id;
+  } receive_post_t;
+
+  typedef struct packed {
+    slot_t qp;
+    logic [63:0] wr_id;
+    post_status_e status;
+  } result_t;
+
+  typedef struct packed {
+    slot_t qp;
+    logic [63:0] wr_id;
+    work_opcode_e opcode;
+    completion_status_e status;
+    logic [31:0] length;
+    logic [31:0] immediate;
+    logic solicited;  // Receives only.
+  } completion_t;
+
+  typedef struct packed {
+    event_kind_e kind;
+    slot_t qp;
+    ev_t ev;
+    logic lost;
+  } event_t;
+
+  typedef struct packed {
+    logic [63:0] address;
+    bytes_t length;
+  } memory_request_t;
+
+  // ---- Control ----
+
+  typedef struct packed {
+    operation_e operation;
+    slot_t index;  // A slot or a profile.
+    logic is_new;  // The slot's RAM has never been written.
+    generation_t generation;
+  } command_t;
+
+  typedef struct packed {
+    slot_t qp;
+    generation_t generation;
+    event_kind_e kind;
+  } report_t;
+
+  typedef struct packed {
+    logic write;
+    logic present;  // Clear to empty the index of `key`.
+    logic [31:0] key;
+    logic [63:0] base;
+    logic [64:0] limit;  // One past the last byte.
+    logic remote_write;
+  } region_write_t;
+
+  typedef struct packed {
+    ev_state_e state;
+    logic [5:0] score;
+  } ev_query_t;
+
+  // ---- Sending ----
+
+  // The transport fields of one write packet.
+  typedef struct packed {
+    logic [7:0] opcode;
+    psn_t psn;
+    logic ack_request;
+    logic rtx;
+    logic solicited;
+    logic [15:0] msn;
+    logic [15:0] rqmsn;
+    logic [63:0] va;
+    logic [31:0] rkey;
+    logic [31:0] dmalen;
+    logic [31:0] immediate;
+    bytes_t length;
+  } write_t;
+
+  typedef struct packed {
+    slot_t qp;
+    generation_t generation;
+    logic tracked;  // The requester wants an outcome.
+    logic avoids;
+    ev_t avoided_ev;
+    write_t write;
+  } packet_t;
+
+  typedef struct packed {
+    packet_t packet;
+    logic [63:0] local_address;
+  } fetch_t;
+
+  typedef enum logic [1:0] {
+    OutcomeSent,
+    OutcomePutBack,
+    OutcomeReadError
+  } outcome_e;
+
+  typedef struct packed {
+    outcome_e kind;
+    slot_t qp;
+    generation_t generation;
+    psn_t psn;
+    ev_t ev;
+    entropy_t entropy;
+  } outcome_t;
+
+  typedef enum logic [2:0] {
+    ScoreClean,
+    ScoreMarked,
+    ScoreTrimmed,
+    ScoreLost,  // Also a SACK that calls the path bad.
+    ScoreProbeReply
+  } score_e;
+
+  typedef struct packed {
+    score_e kind;
+    slot_t qp;
+    generation_t generation;
+    ev_t ev;  // For a probe reply, the low half of its id.
+    logic [7:0] serial;  // The last three are for a probe reply.
+    entropy_t entropy;
+    logic [1:0] m;
+  } score_t;
+
+  // The transport fields of a SACK, NACK or ACK, sent or received, or of a probe being sent.
+  typedef struct packed {
+    logic [7:0] opcode;
+    psn_t psn;  // seth.cack_psn, neth.nack_psn, or an ACK's bth.psn.
+    logic rtx;
+    logic [7:0] code;  // aeth.syndrome, neth.nack_reason or seth.mpr.
+    entropy_t entropy;
+    logic [15:0] timestamp;
+    logic [1:0] m;
+    logic pr;
+    logic [15:0] ack_psn_offset;  // Also a probe's id.
+    logic [15:0] sack_offset;
+    logic [63:0] bitmap;
+    logic [14:0] ooo_count;
+    logic [23:0] count;  // cc_state.rcvd_bytes or aeth.msn.
+  } control_t;
+
+  typedef struct packed {
+    slot_t qp;
+    generation_t generation;
+    plane_t plane;  // That the request arrived on.
+    logic stamped;
+    logic [15:0] trimmed_udp_length;  // Used by the two trim NACKs.
+    control_t control;
+  } reply_t;
+
+  // How a QP's frames are addressed.
+  typedef struct packed {
+    qpn_t peer_qpn;
+    logic [47:0] peer_mac;
+    logic [127:0] peer_ip;
+    envelope_e envelope;
+    logic [127:0] usid_template;
+    logic [127:0] segment_template;
+    logic [15:0] pkey;
+    logic timestamps;
+    logic peer_trim_nack;
+  } route_t;
+
+  // One entry of an EV profile.
+  typedef struct packed {
+    logic [15:0] udp_port;
+    logic [15:0] flow_label;
+    logic [127:0] usid;
+    logic [127:0] segment;
+  } path_t;
+
+  typedef enum logic [1:0] {
+    FrameData,
+    FrameControl,  // A reply or a probe.
+    FrameDiscard  // Only write.length is used.
+  } frame_e;
+
+  typedef struct packed {
+    frame_e kind;
+    slot_t qp;
+    plane_t plane;
+    route_t route;
+    path_t path;
+    write_t write;
+    control_t control;
+    logic stamped;  // The last two are for a control frame.
+    logic [15:0] trimmed_udp_length;
+  } frame_t;
+
+  // ---- Receiving ----
+
+  typedef struct packed {
+    slot_t qp;
+    logic [15:0] pkey;
+    control_t control;
+  } feedback_t;
+
+  typedef struct packed {
+    slot_t qp;
+    plane_t plane;
+    logic [7:0] opcode;
+    psn_t psn;
+    logic [15:0] pkey;
+    logic ack_request;
+    logic rtx;
+    logic solicited;
+    logic trimmed;
+    logic last_hop;
+    logic marked;
+    entropy_t entropy;
+    logic [15:0] udp_length;
+    logic [15:0] timestamp;  // 0 if it has none.
+    logic tsr;  // Likewise.
+    logic [15:0] arrived;
+    logic [15:0] probe_id;
+    logic [63:0] va;  // The rest is for an untrimmed write.
+    logic [31:0] rkey;
+    logic [31:0] dmalen;
+    logic [31:0] immediate;
+    bytes_t length;
+    logic no_buffer;
+    words_t words;  // Kept in the RX buffer; 0 if none.
+    bytes_t offset;  // Of the payload in the frame.
+  } request_t;
+
+  typedef struct packed {
+    logic discard;
+    words_t words;
+    bytes_t offset;
+    memory_request_t target;
+  } placement_t;
+
+  typedef enum logic [1:0] {
+    PendingReset,
+    PendingWrite,
+    PendingAck,
+    PendingCompletion
+  } pending_e;
+
+  typedef struct packed {
+    pending_e kind;
+    slot_t qp;
+    generation_t generation;
+    plane_t plane;  // Writes and ACKs.
+    psn_t psn;
+    logic rtx;  // Writes.
+    entropy_t entropy;
+    logic [7:0] syndrome;  // ACKs.
+    logic [23:0] msn;
+    logic flushed;  // Completions.
+    logic [63:0] wr_id;
+    logic [31:0] length;
+    logic [31:0] immediate;
+    logic solicited;
+  } pending_t;
+
+  // ---- Arithmetic that wraps ----
+
+  function automatic logic psn_after(psn_t a, psn_t b);
+    return $signed(a - b) > 24'sd0;
+  endfunction
+
+  function automatic logic time_after(ticks_t a, ticks_t b);
+    return $signed(a - b) > 32'sd0;
+  endfunction
+
+  function automatic logic pkeys_match(logic [15:0] a, logic [15:0] b);
+    return a[14:0] == b[14:0] && (a[15] || b[15]);
+  endfunction
+
+  function automatic entropy_t entropy_of(logic [15:0] udp_port, logic [15:0] flow_label,
+                                          logic swap);
+    return swap ? {flow_label, udp_port} : {udp_port, flow_label};
+  endfunction
+
+endpackage

@@ -1,0 +1,79 @@
+// The queue of the timing rules: an entry pushed in one cycle is at the head in the next, and a
+// pop frees its place from the next.
+//
+// The producer must not push while `free_o` is 0. `ready_i` does nothing while `valid_o` is low.
+// A short queue is a register file. A long one is a RAM, read one cycle ahead, with a bypass for an
+// entry that becomes the head as it is written.
+module mrc_queue #(
+    parameter int Width = 8,
+    parameter int Depth = 2
+) (
+    input  logic                       clk_i,
+    input  logic                       rst_ni,
+    input  logic                       push_i,
+    input  logic [          Width-1:0] data_i,
+    output logic [$clog2(Depth+1)-1:0] free_o,
+    output logic                       valid_o,
+    input  logic                       ready_i,
+    output logic [          Width-1:0] data_o
+);
+
+  localparam int LongestInRegisters = 32;
+  localparam int IndexBits = Depth > 1 ? $clog2(Depth) : 1;
+  typedef logic [IndexBits-1:0] index_t;
+  typedef logic [$clog2(Depth+1)-1:0] count_t;
+
+  function automatic index_t following(index_t index);
+    return index == index_t'(Depth - 1) ? '0 : index + 1'b1;
+  endfunction
+
+  index_t head_q, head_d, tail_q;
+  logic pop;
+
+  assign valid_o = free_o != count_t'(Depth);
+  assign pop = valid_o && ready_i;
+  assign head_d = pop ? following(head_q) : head_q;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      head_q <= '0;
+      tail_q <= '0;
+      free_o <= count_t'(Depth);
+    end else begin
+      head_q <= head_d;
+      if (push_i) tail_q <= following(tail_q);
+      if (push_i != pop) free_o <= pop ? free_o + 1'b1 : free_o - 1'b1;
+    end
+  end
+
+  if (Depth == 1) begin : gen_register
+    always_ff @(posedge clk_i) if (push_i) data_o <= data_i;
+  end else if (Depth <= LongestInRegisters) begin : gen_register_file
+    logic [Width-1:0] entries_q[Depth];
+
+    always_ff @(posedge clk_i) if (push_i) entries_q[tail_q] <= data_i;
+    assign data_o = entries_q[head_q];
+  end else begin : gen_ram
+    logic [Width-1:0] stored, bypass_q;
+    logic push_becomes_head, use_bypass_q;
+
+    assign push_becomes_head = push_i && tail_q == head_d;
+
+    mrc_ram #(.Width(Width), .Depth(Depth)) u_entries (
+        .clk_i,
+        .write_i(push_i),
+        .write_address_i(tail_q),
+        .write_data_i(data_i),
+        .read_i(pop),
+        .read_address_i(head_d),
+        .read_data_o(stored)
+    );
+
+    always_ff @(posedge clk_i) begin
+      if (push_becomes_head) bypass_q <= data_i;
+      if (push_becomes_head || pop) use_bypass_q <= push_becomes_head;
+    end
+    assign data_o = use_bypass_q ? bypass_q : stored;
+  end
+
+endmodule

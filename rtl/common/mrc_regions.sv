@@ -1,0 +1,66 @@
+// A copy of the table of memory regions, and the check of one access against it (RSP-7).
+//
+// One check a cycle; its result is on the outputs 2 cycles later. It sees the table as it was when
+// the cycle of the check began.
+module mrc_regions
+  import mrc_pkg::*;
+#(
+    parameter int Regions = 256
+) (
+    input  logic                 clk_i,
+    input  logic                 rst_ni,
+    input  region_write_t        write_i,
+    input  logic                 check_i,
+    input  logic          [31:0] key_i,
+    input  logic          [63:0] address_i,
+    input  logic          [31:0] length_i,
+    output logic                 readable_o,  // The key's region holds the range.
+    output logic                 writable_o   // And peers may write to it.
+);
+
+  localparam int IndexBits = $clog2(Regions);
+
+  typedef struct packed {
+    logic [31:IndexBits] tag;
+    logic [63:0] base;
+    logic [64:0] limit;
+    logic remote_write;
+  } region_t;
+
+  logic [Regions-1:0] present_q;
+  logic found_q, holds;
+  region_t region;
+  logic [31:IndexBits] tag_q;
+  logic [63:0] first_q;
+  logic [64:0] limit_q;
+
+  mrc_ram #(.Width($bits(region_t)), .Depth(Regions)) u_table (
+      .clk_i,
+      .write_i(write_i.write),
+      .write_address_i(write_i.key[IndexBits-1:0]),
+      .write_data_i({write_i.key[31:IndexBits], write_i.base, write_i.limit, write_i.remote_write}),
+      .read_i(check_i),
+      .read_address_i(key_i[IndexBits-1:0]),
+      .read_data_o(region)
+  );
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) present_q <= '0;
+    else if (write_i.write) present_q[write_i.key[IndexBits-1:0]] <= write_i.present;
+  end
+
+  assign holds = found_q && region.tag == tag_q && first_q >= region.base &&
+      limit_q <= region.limit;
+
+  always_ff @(posedge clk_i) begin
+    if (check_i) begin
+      found_q <= present_q[key_i[IndexBits-1:0]];
+      tag_q   <= key_i[31:IndexBits];
+      first_q <= address_i;
+      limit_q <= 65'(address_i) + 65'(length_i);
+    end
+    readable_o <= holds;
+    writable_o <= holds && region.remote_write;
+  end
+
+endmodule

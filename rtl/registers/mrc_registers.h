@@ -1,0 +1,295 @@
+/* Generated from rtl/registers/registers.toml by `make registers`. Do not edit. */
+
+#ifndef MRC_REGISTERS_H
+#define MRC_REGISTERS_H
+
+/* What this NIC was built with. Read-only. */
+#define MRC_REG_BEAT_BYTES 0x000 /* [15:0] Bytes in a beat. */
+#define MRC_REG_PLANES 0x004 /* [15:0] Ports. */
+#define MRC_REG_QPS 0x008 /* [15:0] QP slots. */
+#define MRC_REG_WINDOW 0x00c /* [15:0] Widest PSN window, in packets. */
+#define MRC_REG_PROFILES 0x010 /* [15:0] EV profiles. */
+#define MRC_REG_EVS 0x014 /* [15:0] EVs in a profile. */
+#define MRC_REG_SENDS 0x018 /* [15:0] Places in a send queue. */
+#define MRC_REG_RECEIVES 0x01c /* [15:0] Places in a receive queue. */
+#define MRC_REG_IMMEDIATES 0x020 /* [15:0] Immediates that a QP can stash. */
+#define MRC_REG_REGIONS 0x024 /* [15:0] Memory regions. */
+#define MRC_REG_READS 0x028 /* [15:0] Packets being fetched or staged. */
+#define MRC_REG_STAGING_BYTES 0x02c /* [31:0] TX staging. */
+#define MRC_REG_RX_BYTES 0x030 /* [31:0] RX buffer. */
+
+/* Read-only. */
+#define MRC_REG_NOW 0x080 /* [31:0] Ticks of 128 ns since the NIC was enabled. */
+#define MRC_REG_QP_LIMIT 0x084 /* [15:0] Slots that exist. */
+#define MRC_REG_COMMAND_STATUS 0x088 /* [2:0] How the last command ended. */
+#define MRC_REG_QP_STATE 0x08c /* [2:0] Set by QP_QUERY. */
+#define MRC_REG_EV_STATE 0x090 /* [1:0] Set by EV_QUERY. */
+#define MRC_REG_EV_SCORE 0x094 /* [5:0] Set by EV_QUERY. */
+
+/* Reads as 0. */
+#define MRC_REG_COMMAND 0x0c0 /* [31:0] Bits 7:0 are the operation; bits 31:16 the QP slot or profile. */
+
+/* For the whole NIC. Read-only once ENABLE is 1. */
+#define MRC_REG_ENABLE 0x100 /* [0:0] Starts the NIC. Only a reset clears it. */
+#define MRC_REG_CYCLES_PER_TICK 0x104 /* [11:0] Clock cycles in 128 ns; 0 means 4096. */
+#define MRC_REG_PLANE_CREDITS 0x108 /* [7:0] Frames that each MAC can hold. */
+#define MRC_REG_QPN_BASE 0x10c /* [23:0] QP number of slot 0. */
+#define MRC_REG_MAC 0x110 /* [47:0] Source Ethernet address. */
+#define MRC_REG_IPV4 0x118 /* [31:0] Own IPv4 address. */
+#define MRC_REG_IPV6 0x11c /* [127:0] Own IPv6 address. */
+#define MRC_REG_UDP_PORT 0x12c /* [15:0] UDP destination port, sent and expected. */
+#define MRC_REG_HOP_LIMIT 0x130 /* [7:0] Hop limit and TTL. */
+#define MRC_REG_CONTROL_PKEY 0x134 /* [15:0] P_Key of SACKs, NACKs and probes. */
+#define MRC_REG_ENTROPY_SWAP 0x138 /* [0:0] Puts the UDP port in the lower half of an entropy word. */
+#define MRC_REG_NACK_BEYOND_WINDOW 0x13c /* [0:0] Answers a PSN beyond the window with a NACK, not silence. */
+#define MRC_REG_DSCP_NO_TRIM 0x140 /* [5:0] Data that may not be trimmed. */
+#define MRC_REG_DSCP_TRIMMABLE 0x144 /* [5:0] Data that may be trimmed. */
+#define MRC_REG_DSCP_RETX 0x148 /* [5:0] Retransmitted data that may be trimmed. */
+#define MRC_REG_DSCP_TRIMMED 0x14c /* [5:0] Trimmed by a switch. */
+#define MRC_REG_DSCP_TRIMMED_LASTHOP 0x150 /* [5:0] Trimmed by the last switch. */
+#define MRC_REG_DSCP_CONTROL 0x154 /* [5:0] SACKs, NACKs and ACKs. */
+
+/* Operands of QP_INIT. */
+#define MRC_REG_QP_PROFILE 0x200 /* [7:0] EV profile. */
+#define MRC_REG_QP_SEED 0x204 /* [31:0] Seeds the order of EVs. */
+#define MRC_REG_QP_SPRAY_MODE 0x208 /* [1:0] How feedback steers the EVs. */
+#define MRC_REG_QP_MIN_ACTIVE 0x20c /* [8:0] No EV is taken for bad if that leaves fewer in use (EV-16). */
+#define MRC_REG_QP_PROBE_PERIOD 0x210 /* [27:0] Ticks between probes of a bad EV. */
+#define MRC_REG_QP_EV_EVENTS 0x214 /* [0:0] Reports EVs that go bad and come back. */
+
+/* Operands of QP_RTR. QP_RTS reads QP_PMTU, QP_PKEY, QP_DYNAMIC_MPR and QP_TIMESTAMPS too, so they must be the same for both. */
+#define MRC_REG_QP_PEER_QPN 0x280 /* [23:0] The peer's QP number. */
+#define MRC_REG_QP_PEER_MAC 0x284 /* [47:0] Destination Ethernet address. */
+#define MRC_REG_QP_PEER_IP 0x28c /* [127:0] The peer's address; IPv4 in the low 32 bits. */
+#define MRC_REG_QP_ENVELOPE 0x29c /* [2:0] Headers before the BTH. */
+#define MRC_REG_QP_USID_TEMPLATE 0x2a0 /* [127:0] Outer destination, before the EV's bits are ORed in. */
+#define MRC_REG_QP_SEGMENT_TEMPLATE 0x2b0 /* [127:0] SRH segment, before the EV's bits are ORed in. */
+#define MRC_REG_QP_PKEY 0x2c0 /* [15:0] Partition key. */
+#define MRC_REG_QP_PMTU 0x2c4 /* [2:0] Payload of a full packet. */
+#define MRC_REG_QP_TIMESTAMPS 0x2c8 /* [0:0] Data packets carry a TSETH. */
+#define MRC_REG_QP_DYNAMIC_MPR 0x2cc /* [0:0] Dynamic MPR is on. */
+#define MRC_REG_QP_PEER_TRIM_NACK 0x2d0 /* [0:0] The peer answers trims, so data is sent as trimmable. */
+#define MRC_REG_QP_RQ_PSN 0x2d4 /* [23:0] First PSN expected. */
+#define MRC_REG_QP_RQ_MSN 0x2d8 /* [23:0] AETH MSN once the first message is in. */
+#define MRC_REG_QP_MPR_DEST 0x2dc /* [7:0] Receive window, in units of 128 packets. */
+#define MRC_REG_QP_MAX_WIMM_DEST 0x2e0 /* [7:0] Immediates that may be stashed. */
+#define MRC_REG_QP_SACK_THRESHOLD 0x2e4 /* [23:0] A SACK follows once more bytes than this have arrived. */
+#define MRC_REG_QP_TRIM_NACK 0x2e8 /* [0:0] Answers trimmed packets with NACKs. */
+#define MRC_REG_QP_SERVICE_TIME 0x2ec /* [0:0] Reports service time (CC-21). */
+
+/* Operands of QP_RTS. */
+#define MRC_REG_QP_SQ_PSN 0x380 /* [23:0] First PSN sent. */
+#define MRC_REG_QP_SQ_MSN 0x384 /* [15:0] First MSN sent. */
+#define MRC_REG_QP_SQ_RQMSN 0x388 /* [15:0] First RQMSN sent. */
+#define MRC_REG_QP_MPR 0x38c /* [7:0] The peer's window, in units of 128 packets. */
+#define MRC_REG_QP_MAX_WIMM 0x390 /* [7:0] WriteIMMs that may be in flight. */
+#define MRC_REG_QP_TIMEOUT 0x394 /* [4:0] The ACK timeout is 1.024 us times 2 to this power. */
+#define MRC_REG_QP_LINEAR_RETRIES 0x398 /* [2:0] Retries at that timeout. */
+#define MRC_REG_QP_EXPONENTIAL_RETRIES 0x39c /* [4:0] Further retries, each waiting twice as long; 25 means for ever. */
+#define MRC_REG_QP_FAST_LOSS_AGE 0x3a0 /* [23:0] Ticks after which an overtaken packet is taken for lost; 0 turns that off. */
+#define MRC_REG_QP_FAST_LOSS_GAP 0x3a4 /* [11:0] PSNs by which it must be overtaken. */
+#define MRC_REG_QP_CWND 0x3a8 /* [29:0] Congestion window, in bytes. */
+
+/* Operands of the profile and EV commands. */
+#define MRC_REG_PROFILE_EVS 0x480 /* [8:0] EVs in the profile. */
+#define MRC_REG_EV_INDEX 0x484 /* [8:0] Which EV. Its plane is this modulo PLANES. */
+#define MRC_REG_EV_UDP_PORT 0x488 /* [15:0] UDP source port. */
+#define MRC_REG_EV_FLOW_LABEL 0x48c /* [15:0] Low 16 bits of the flow label. */
+#define MRC_REG_EV_USID 0x490 /* [127:0] Bits for the outer destination. */
+#define MRC_REG_EV_SEGMENT 0x4a0 /* [127:0] Bits for the SRH segment. */
+
+/* Operands of the region commands. */
+#define MRC_REG_REGION_KEY 0x500 /* [31:0] Local and remote key. */
+#define MRC_REG_REGION_BASE 0x504 /* [63:0] First byte. */
+#define MRC_REG_REGION_LENGTH 0x50c /* [47:0] Bytes. */
+#define MRC_REG_REGION_REMOTE_WRITE 0x514 /* [0:0] Peers may write to it. */
+
+/* What the parser made of a frame. */
+#define MRC_REG_RX_REQUEST 0x800 /* [31:0] Passed to the responder. */
+#define MRC_REG_RX_FEEDBACK 0x804 /* [31:0] Passed to the requester. */
+#define MRC_REG_RX_DISABLED 0x808 /* [31:0] The NIC was not enabled. */
+#define MRC_REG_RX_BAD_FRAME 0x80c /* [31:0] The MAC flagged it. */
+#define MRC_REG_RX_OVERSIZE 0x810 /* [31:0] Longer than 4608 bytes. */
+#define MRC_REG_RX_NOT_MRC 0x814 /* [31:0] Another protocol, or a runt. */
+#define MRC_REG_RX_NOT_OURS 0x818 /* [31:0] For another address or UDP port. */
+#define MRC_REG_RX_BAD_ICRC 0x81c /* [31:0] The iCRC is wrong or missing. */
+#define MRC_REG_RX_MALFORMED 0x820 /* [31:0] Its headers do not fit its opcode. */
+#define MRC_REG_RX_ENDPOINT 0x824 /* [31:0] An endpoint operation. */
+#define MRC_REG_RX_UNKNOWN_QP 0x828 /* [31:0] For a QP that does not exist. */
+#define MRC_REG_RX_OVERFLOW 0x82c /* [31:0] Dropped for want of a place in a queue. */
+
+/* What the responder made of a request. */
+#define MRC_REG_REQUEST_IN_ORDER 0x880 /* [31:0] Received, with no hole below it. */
+#define MRC_REG_REQUEST_OUT_OF_ORDER 0x884 /* [31:0] Received above a hole. */
+#define MRC_REG_REQUEST_DUPLICATE 0x888 /* [31:0] Received before. */
+#define MRC_REG_REQUEST_BEYOND_WINDOW 0x88c /* [31:0] Too far ahead. */
+#define MRC_REG_REQUEST_TRIMMED 0x890 /* [31:0] Trimmed by a switch. */
+#define MRC_REG_REQUEST_PROBE 0x894 /* [31:0] A reliability probe. */
+#define MRC_REG_REQUEST_NOT_READY 0x898 /* [31:0] The QP was not receiving. */
+#define MRC_REG_REQUEST_BAD_PKEY 0x89c /* [31:0] Of another partition. */
+#define MRC_REG_REQUEST_NO_BUFFER 0x8a0 /* [31:0] The RX buffer was full. */
+#define MRC_REG_REQUEST_REFUSED 0x8a4 /* [31:0] Failed a length, key or bounds check. */
+
+/* How the reorder buffer answered a request. */
+#define MRC_REG_REPLY_QUIET 0x900 /* [31:0] With no SACK. */
+#define MRC_REG_REPLY_SACK 0x904 /* [31:0] With a SACK. */
+#define MRC_REG_REPLY_NAK 0x908 /* [31:0] With a NAK. */
+
+/* Why the responder sent a NACK. */
+#define MRC_REG_NACK_SENT_TRIMMED 0x980 /* [31:0] Trimmed by a switch. */
+#define MRC_REG_NACK_SENT_TRIMMED_LASTHOP 0x984 /* [31:0] Trimmed by the last switch. */
+#define MRC_REG_NACK_SENT_NO_PKT_BUFFER 0x988 /* [31:0] The RX buffer was full. */
+#define MRC_REG_NACK_SENT_PSN_OOR_WINDOW 0x98c /* [31:0] Beyond the window. */
+
+/* What the requester did. */
+#define MRC_REG_REQUESTER_POSTED 0xa00 /* [31:0] Queued a work request. */
+#define MRC_REG_REQUESTER_REFUSED 0xa04 /* [31:0] Refused a work request. */
+#define MRC_REG_REQUESTER_NEW 0xa08 /* [31:0] Issued a packet for the first time. */
+#define MRC_REG_REQUESTER_RESEND 0xa0c /* [31:0] Issued a packet again. */
+#define MRC_REG_REQUESTER_NUDGE 0xa10 /* [31:0] Issued a packet again to draw a lost ACK. */
+#define MRC_REG_REQUESTER_SENT 0xa14 /* [31:0] Learnt that a packet had left. */
+#define MRC_REG_REQUESTER_PUT_BACK 0xa18 /* [31:0] Took back a packet that had no usable EV. */
+#define MRC_REG_REQUESTER_SACK 0xa1c /* [31:0] Took a SACK. */
+#define MRC_REG_REQUESTER_ACK 0xa20 /* [31:0] Took an ACK. */
+#define MRC_REG_REQUESTER_NAK 0xa24 /* [31:0] Took a NAK. */
+#define MRC_REG_REQUESTER_IGNORED 0xa28 /* [31:0] Ignored feedback. */
+#define MRC_REG_REQUESTER_TIMEOUT 0xa2c /* [31:0] Timed a packet out. */
+#define MRC_REG_REQUESTER_FAST_LOSS 0xa30 /* [31:0] Took an overtaken packet for lost. */
+#define MRC_REG_REQUESTER_GAVE_UP 0xa34 /* [31:0] Timed out with no retry left. */
+#define MRC_REG_REQUESTER_FAILED 0xa38 /* [31:0] Met a local error. */
+#define MRC_REG_REQUESTER_COMPLETED 0xa3c /* [31:0] Retired a work request. */
+
+/* What the requester made of a NACK. */
+#define MRC_REG_NACK_TRIMMED 0xa80 /* [31:0] Resends a trimmed packet. */
+#define MRC_REG_NACK_TRIMMED_LASTHOP 0xa84 /* [31:0] Resends a packet trimmed by the last switch. */
+#define MRC_REG_NACK_RETRY 0xa88 /* [31:0] Resends for another reason. */
+#define MRC_REG_NACK_STALE 0xa8c /* [31:0] It concerns no packet in flight. */
+#define MRC_REG_NACK_RESERVED 0xa90 /* [31:0] Its reason is unknown. */
+#define MRC_REG_NACK_FATAL 0xa94 /* [31:0] It ends the QP. */
+#define MRC_REG_NACK_GAVE_UP 0xa98 /* [31:0] No retry was left. */
+
+/* What the sprayer did. */
+#define MRC_REG_SPRAY_DATA 0xb00 /* [31:0] Sent a data packet. */
+#define MRC_REG_SPRAY_CONTROL 0xb04 /* [31:0] Sent a SACK, NACK or ACK. */
+#define MRC_REG_SPRAY_PROBE 0xb08 /* [31:0] Sent a probe. */
+#define MRC_REG_SPRAY_SKIPPED 0xb0c /* [31:0] Passed over an EV. */
+#define MRC_REG_SPRAY_PUT_BACK 0xb10 /* [31:0] Found no usable EV for a data packet. */
+#define MRC_REG_SPRAY_DROPPED 0xb14 /* [31:0] Dropped a frame that could no longer be sent. */
+
+/* What the path scorer did. */
+#define MRC_REG_SCORE_CLEAN 0xb80 /* [31:0] Took an unmarked SACK. */
+#define MRC_REG_SCORE_MARKED 0xb84 /* [31:0] Took an ECN mark. */
+#define MRC_REG_SCORE_TRIMMED 0xb88 /* [31:0] Took a trim. */
+#define MRC_REG_SCORE_DEMOTED 0xb8c /* [31:0] Took an EV for bad. */
+#define MRC_REG_SCORE_SPARED 0xb90 /* [31:0] Kept a suspect EV, to stay above the floor. */
+#define MRC_REG_SCORE_RESTORED 0xb94 /* [31:0] Brought an EV back. */
+
+/* What a command does. */
+enum mrc_operation {
+  MRC_OPERATION_QP_RESET = 1, /* Clears a slot, or makes the next one. Work still queued gets no completion. */
+  MRC_OPERATION_QP_INIT = 2, /* RESET to INIT. */
+  MRC_OPERATION_QP_RTR = 3, /* INIT to RTR. */
+  MRC_OPERATION_QP_RTS = 4, /* RTR to RTS. */
+  MRC_OPERATION_QP_ERROR = 5, /* Stops the QP and flushes its work. */
+  MRC_OPERATION_QP_SET_MPR = 6, /* Changes the advertised window to QP_MPR_DEST. */
+  MRC_OPERATION_QP_QUERY = 7, /* Reads the state into QP_STATE. */
+  MRC_OPERATION_PROFILE_SET = 16, /* Sizes a profile, with no EV denied. */
+  MRC_OPERATION_EV_SET = 17, /* Writes an EV of a profile. */
+  MRC_OPERATION_EV_DENY = 18, /* Takes an EV of a profile out of use. */
+  MRC_OPERATION_EV_ALLOW = 19, /* Undoes EV_DENY. */
+  MRC_OPERATION_EV_QUERY = 20, /* Reads an EV of a QP into EV_STATE and EV_SCORE. */
+  MRC_OPERATION_REGION_SET = 32, /* Registers a region. */
+  MRC_OPERATION_REGION_CLEAR = 33, /* Removes a region. */
+};
+
+/* How a command ended. */
+enum mrc_command_status {
+  MRC_COMMAND_STATUS_OK = 0, /* It was carried out. */
+  MRC_COMMAND_STATUS_DISABLED = 1, /* ENABLE is 0. */
+  MRC_COMMAND_STATUS_BAD_COMMAND = 2, /* The operation is unknown. */
+  MRC_COMMAND_STATUS_BAD_INDEX = 3, /* There is no such slot or profile. */
+  MRC_COMMAND_STATUS_BAD_STATE = 4, /* The QP is in the wrong state. */
+  MRC_COMMAND_STATUS_BAD_OPERAND = 5, /* An operand is out of range. */
+};
+
+/* The state of a QP, numbered as in verbs. */
+enum mrc_qp_state {
+  MRC_QP_STATE_RESET = 0, /* Cleared. */
+  MRC_QP_STATE_INIT = 1, /* Takes receives. */
+  MRC_QP_STATE_RTR = 2, /* Also takes requests from its peer. */
+  MRC_QP_STATE_RTS = 3, /* Also sends. */
+  MRC_QP_STATE_ERROR = 6, /* Stopped; work is flushed. */
+};
+
+/* The state of an EV (EV-11). */
+enum mrc_ev_state {
+  MRC_EV_STATE_GOOD = 0, /* In use. */
+  MRC_EV_STATE_SKIP = 1, /* Sits out its next turn. */
+  MRC_EV_STATE_ASSUMED_BAD = 2, /* Out of use until a probe is answered. */
+  MRC_EV_STATE_DENIED = 3, /* Taken out of use by software. */
+};
+
+/* How feedback steers the EVs. */
+enum mrc_spray_mode {
+  MRC_SPRAY_MODE_SCORE = 0, /* An EV sits out in proportion to its score. */
+  MRC_SPRAY_MODE_SKIP_ONCE = 1, /* A mark or trim costs one turn. */
+  MRC_SPRAY_MODE_BLIND = 2, /* Feedback is ignored. */
+};
+
+/* The headers before the BTH. */
+enum mrc_envelope {
+  MRC_ENVELOPE_IPV4 = 0, /* IPv4 and UDP. */
+  MRC_ENVELOPE_IPV6 = 1, /* IPv6 and UDP. */
+  MRC_ENVELOPE_SRV6 = 2, /* An outer IPv6 header first. */
+  MRC_ENVELOPE_SRV6_SRH = 3, /* Also an SRH that extends the path. */
+  MRC_ENVELOPE_SRV6_SRH_COPY = 4, /* Also an SRH that keeps a copy of the path. */
+};
+
+/* The payload of a full packet, numbered as in verbs. */
+enum mrc_pmtu {
+  MRC_PMTU_BYTES_256 = 1, /* 256 bytes. */
+  MRC_PMTU_BYTES_512 = 2, /* 512 bytes. */
+  MRC_PMTU_BYTES_1024 = 3, /* 1024 bytes. */
+  MRC_PMTU_BYTES_2048 = 4, /* 2048 bytes. */
+  MRC_PMTU_BYTES_4096 = 5, /* 4096 bytes. */
+};
+
+/* The kind of a work request, and of its completion. */
+enum mrc_work_opcode {
+  MRC_WORK_OPCODE_WRITE = 0, /* RDMA Write. */
+  MRC_WORK_OPCODE_WRITE_IMM = 1, /* RDMA Write with an immediate. */
+  MRC_WORK_OPCODE_RECEIVE = 2, /* A receive, for a WriteIMM to use up. */
+};
+
+/* Whether a work request was taken. */
+enum mrc_post_status {
+  MRC_POST_STATUS_ACCEPTED = 0, /* It is queued. */
+  MRC_POST_STATUS_FULL = 1, /* Its queue is full. */
+  MRC_POST_STATUS_BAD_STATE = 2, /* The QP does not take such work in its present state. */
+  MRC_POST_STATUS_BAD_QP = 3, /* There is no such QP. */
+  MRC_POST_STATUS_BAD_OPCODE = 4, /* The opcode is unknown. */
+};
+
+/* How a work request ended, numbered as in verbs. */
+enum mrc_completion_status {
+  MRC_COMPLETION_STATUS_SUCCESS = 0, /* It was carried out. */
+  MRC_COMPLETION_STATUS_LOC_LEN_ERR = 1, /* The message is longer than 1 GiB. */
+  MRC_COMPLETION_STATUS_LOC_QP_OP_ERR = 2, /* A WriteIMM on a QP that allows none. */
+  MRC_COMPLETION_STATUS_LOC_PROT_ERR = 4, /* A bad local key or range, or a failed memory read. */
+  MRC_COMPLETION_STATUS_WR_FLUSH_ERR = 5, /* The QP was in ERROR. */
+  MRC_COMPLETION_STATUS_REM_INV_REQ_ERR = 9, /* The peer found the request invalid. */
+  MRC_COMPLETION_STATUS_REM_ACCESS_ERR = 10, /* The peer refused the key or range. */
+  MRC_COMPLETION_STATUS_REM_OP_ERR = 11, /* The peer could not carry it out. */
+  MRC_COMPLETION_STATUS_RETRY_EXC_ERR = 12, /* The retries were used up. */
+};
+
+/* An asynchronous event. QP events are numbered as in verbs. */
+enum mrc_event_kind {
+  MRC_EVENT_KIND_QP_FATAL = 1, /* The QP failed, for any cause but the next two. */
+  MRC_EVENT_KIND_QP_REQ_ERR = 2, /* The peer sent an invalid request. */
+  MRC_EVENT_KIND_QP_ACCESS_ERR = 3, /* The peer broke a key, a permission or a bound. */
+  MRC_EVENT_KIND_EV_BAD = 32, /* An EV is taken for bad. */
+  MRC_EVENT_KIND_EV_GOOD = 33, /* A bad EV is back in use. */
+};
+
+#endif

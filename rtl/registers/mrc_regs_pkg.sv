@@ -1,0 +1,394 @@
+// Generated from rtl/registers/registers.toml by `make registers`. Do not edit.
+
+package mrc_regs_pkg;
+
+  typedef logic [11:0] address_t;
+
+  // The word at an address: the bits that it has (none if it is not there), and their values.
+  typedef struct packed {
+    logic [31:0] mask;
+    logic [31:0] value;
+  } word_t;
+
+  localparam address_t CommandAddress = 'h0c0;
+  localparam address_t RxVerdictCounters = 'h800;
+  localparam int RxVerdictCount = 12;
+  localparam address_t RequestVerdictCounters = 'h880;
+  localparam int RequestVerdictCount = 10;
+  localparam address_t ReplyActionCounters = 'h900;
+  localparam int ReplyActionCount = 3;
+  localparam address_t StubReasonCounters = 'h980;
+  localparam int StubReasonCount = 4;
+  localparam address_t RequesterActionCounters = 'ha00;
+  localparam int RequesterActionCount = 16;
+  localparam address_t NackVerdictCounters = 'ha80;
+  localparam int NackVerdictCount = 7;
+  localparam address_t SprayActionCounters = 'hb00;
+  localparam int SprayActionCount = 6;
+  localparam address_t ScoreActionCounters = 'hb80;
+  localparam int ScoreActionCount = 6;
+
+  typedef struct packed {
+    logic [15:0] beat_bytes;
+    logic [15:0] planes;
+    logic [15:0] qps;
+    logic [15:0] window;
+    logic [15:0] profiles;
+    logic [15:0] evs;
+    logic [15:0] sends;
+    logic [15:0] receives;
+    logic [15:0] immediates;
+    logic [15:0] regions;
+    logic [15:0] reads;
+    logic [31:0] staging_bytes;
+    logic [31:0] rx_bytes;
+  } sizes_t;
+
+  function automatic word_t read_sizes(sizes_t r, address_t address);
+    case (address)
+      'h000: return {32'hffff, 32'(r.beat_bytes)};
+      'h004: return {32'hffff, 32'(r.planes)};
+      'h008: return {32'hffff, 32'(r.qps)};
+      'h00c: return {32'hffff, 32'(r.window)};
+      'h010: return {32'hffff, 32'(r.profiles)};
+      'h014: return {32'hffff, 32'(r.evs)};
+      'h018: return {32'hffff, 32'(r.sends)};
+      'h01c: return {32'hffff, 32'(r.receives)};
+      'h020: return {32'hffff, 32'(r.immediates)};
+      'h024: return {32'hffff, 32'(r.regions)};
+      'h028: return {32'hffff, 32'(r.reads)};
+      'h02c: return {32'hffffffff, 32'(r.staging_bytes)};
+      'h030: return {32'hffffffff, 32'(r.rx_bytes)};
+      default: return '0;
+    endcase
+  endfunction
+
+  typedef struct packed {
+    logic [31:0] now;
+    logic [15:0] qp_limit;
+    logic [2:0] command_status;
+    logic [2:0] qp_state;
+    logic [1:0] ev_state;
+    logic [5:0] ev_score;
+  } status_t;
+
+  function automatic word_t read_status(status_t r, address_t address);
+    case (address)
+      'h080: return {32'hffffffff, 32'(r.now)};
+      'h084: return {32'hffff, 32'(r.qp_limit)};
+      'h088: return {32'h7, 32'(r.command_status)};
+      'h08c: return {32'h7, 32'(r.qp_state)};
+      'h090: return {32'h3, 32'(r.ev_state)};
+      'h094: return {32'h3f, 32'(r.ev_score)};
+      default: return '0;
+    endcase
+  endfunction
+
+  typedef struct packed {
+    logic enable;
+    logic [11:0] cycles_per_tick;
+    logic [7:0] plane_credits;
+    logic [23:0] qpn_base;
+    logic [47:0] mac;
+    logic [31:0] ipv4;
+    logic [127:0] ipv6;
+    logic [15:0] udp_port;
+    logic [7:0] hop_limit;
+    logic [15:0] control_pkey;
+    logic entropy_swap;
+    logic nack_beyond_window;
+    logic [5:0] dscp_no_trim;
+    logic [5:0] dscp_trimmable;
+    logic [5:0] dscp_retx;
+    logic [5:0] dscp_trimmed;
+    logic [5:0] dscp_trimmed_lasthop;
+    logic [5:0] dscp_control;
+  } settings_t;
+
+  function automatic word_t read_settings(settings_t r, address_t address);
+    case (address)
+      'h100: return {32'h1, 32'(r.enable)};
+      'h104: return {32'hfff, 32'(r.cycles_per_tick)};
+      'h108: return {32'hff, 32'(r.plane_credits)};
+      'h10c: return {32'hffffff, 32'(r.qpn_base)};
+      'h110: return {32'hffffffff, 32'(r.mac[31:0])};
+      'h114: return {32'hffff, 32'(r.mac[47:32])};
+      'h118: return {32'hffffffff, 32'(r.ipv4)};
+      'h11c: return {32'hffffffff, 32'(r.ipv6[31:0])};
+      'h120: return {32'hffffffff, 32'(r.ipv6[63:32])};
+      'h124: return {32'hffffffff, 32'(r.ipv6[95:64])};
+      'h128: return {32'hffffffff, 32'(r.ipv6[127:96])};
+      'h12c: return {32'hffff, 32'(r.udp_port)};
+      'h130: return {32'hff, 32'(r.hop_limit)};
+      'h134: return {32'hffff, 32'(r.control_pkey)};
+      'h138: return {32'h1, 32'(r.entropy_swap)};
+      'h13c: return {32'h1, 32'(r.nack_beyond_window)};
+      'h140: return {32'h3f, 32'(r.dscp_no_trim)};
+      'h144: return {32'h3f, 32'(r.dscp_trimmable)};
+      'h148: return {32'h3f, 32'(r.dscp_retx)};
+      'h14c: return {32'h3f, 32'(r.dscp_trimmed)};
+      'h150: return {32'h3f, 32'(r.dscp_trimmed_lasthop)};
+      'h154: return {32'h3f, 32'(r.dscp_control)};
+      default: return '0;
+    endcase
+  endfunction
+
+  localparam settings_t SettingsReset = '{
+    cycles_per_tick: 12'd128,
+    plane_credits: 8'd4,
+    qpn_base: 24'd256,
+    udp_port: 16'd4791,
+    hop_limit: 8'd64,
+    dscp_no_trim: 6'd24,
+    dscp_trimmable: 6'd26,
+    dscp_retx: 6'd34,
+    dscp_trimmed: 6'd47,
+    dscp_trimmed_lasthop: 6'd51,
+    dscp_control: 6'd48,
+    default: '0
+  };
+
+  function automatic settings_t write_settings(settings_t old, address_t address, logic [31:0] value);
+    settings_t r = old;
+    case (address)
+      'h100: r.enable = value[0:0];
+      'h104: r.cycles_per_tick = value[11:0];
+      'h108: r.plane_credits = value[7:0];
+      'h10c: r.qpn_base = value[23:0];
+      'h110: r.mac[31:0] = value[31:0];
+      'h114: r.mac[47:32] = value[15:0];
+      'h118: r.ipv4 = value[31:0];
+      'h11c: r.ipv6[31:0] = value[31:0];
+      'h120: r.ipv6[63:32] = value[31:0];
+      'h124: r.ipv6[95:64] = value[31:0];
+      'h128: r.ipv6[127:96] = value[31:0];
+      'h12c: r.udp_port = value[15:0];
+      'h130: r.hop_limit = value[7:0];
+      'h134: r.control_pkey = value[15:0];
+      'h138: r.entropy_swap = value[0:0];
+      'h13c: r.nack_beyond_window = value[0:0];
+      'h140: r.dscp_no_trim = value[5:0];
+      'h144: r.dscp_trimmable = value[5:0];
+      'h148: r.dscp_retx = value[5:0];
+      'h14c: r.dscp_trimmed = value[5:0];
+      'h150: r.dscp_trimmed_lasthop = value[5:0];
+      'h154: r.dscp_control = value[5:0];
+      default: ;
+    endcase
+    return r;
+  endfunction
+
+  typedef struct packed {
+    logic [7:0] qp_profile;
+    logic [31:0] qp_seed;
+    logic [1:0] qp_spray_mode;
+    logic [8:0] qp_min_active;
+    logic [27:0] qp_probe_period;
+    logic qp_ev_events;
+    logic [23:0] qp_peer_qpn;
+    logic [47:0] qp_peer_mac;
+    logic [127:0] qp_peer_ip;
+    logic [2:0] qp_envelope;
+    logic [127:0] qp_usid_template;
+    logic [127:0] qp_segment_template;
+    logic [15:0] qp_pkey;
+    logic [2:0] qp_pmtu;
+    logic qp_timestamps;
+    logic qp_dynamic_mpr;
+    logic qp_peer_trim_nack;
+    logic [23:0] qp_rq_psn;
+    logic [23:0] qp_rq_msn;
+    logic [7:0] qp_mpr_dest;
+    logic [7:0] qp_max_wimm_dest;
+    logic [23:0] qp_sack_threshold;
+    logic qp_trim_nack;
+    logic qp_service_time;
+    logic [23:0] qp_sq_psn;
+    logic [15:0] qp_sq_msn;
+    logic [15:0] qp_sq_rqmsn;
+    logic [7:0] qp_mpr;
+    logic [7:0] qp_max_wimm;
+    logic [4:0] qp_timeout;
+    logic [2:0] qp_linear_retries;
+    logic [4:0] qp_exponential_retries;
+    logic [23:0] qp_fast_loss_age;
+    logic [11:0] qp_fast_loss_gap;
+    logic [29:0] qp_cwnd;
+    logic [8:0] profile_evs;
+    logic [8:0] ev_index;
+    logic [15:0] ev_udp_port;
+    logic [15:0] ev_flow_label;
+    logic [127:0] ev_usid;
+    logic [127:0] ev_segment;
+    logic [31:0] region_key;
+    logic [63:0] region_base;
+    logic [47:0] region_length;
+    logic region_remote_write;
+  } operands_t;
+
+  function automatic word_t read_operands(operands_t r, address_t address);
+    case (address)
+      'h200: return {32'hff, 32'(r.qp_profile)};
+      'h204: return {32'hffffffff, 32'(r.qp_seed)};
+      'h208: return {32'h3, 32'(r.qp_spray_mode)};
+      'h20c: return {32'h1ff, 32'(r.qp_min_active)};
+      'h210: return {32'hfffffff, 32'(r.qp_probe_period)};
+      'h214: return {32'h1, 32'(r.qp_ev_events)};
+      'h280: return {32'hffffff, 32'(r.qp_peer_qpn)};
+      'h284: return {32'hffffffff, 32'(r.qp_peer_mac[31:0])};
+      'h288: return {32'hffff, 32'(r.qp_peer_mac[47:32])};
+      'h28c: return {32'hffffffff, 32'(r.qp_peer_ip[31:0])};
+      'h290: return {32'hffffffff, 32'(r.qp_peer_ip[63:32])};
+      'h294: return {32'hffffffff, 32'(r.qp_peer_ip[95:64])};
+      'h298: return {32'hffffffff, 32'(r.qp_peer_ip[127:96])};
+      'h29c: return {32'h7, 32'(r.qp_envelope)};
+      'h2a0: return {32'hffffffff, 32'(r.qp_usid_template[31:0])};
+      'h2a4: return {32'hffffffff, 32'(r.qp_usid_template[63:32])};
+      'h2a8: return {32'hffffffff, 32'(r.qp_usid_template[95:64])};
+      'h2ac: return {32'hffffffff, 32'(r.qp_usid_template[127:96])};
+      'h2b0: return {32'hffffffff, 32'(r.qp_segment_template[31:0])};
+      'h2b4: return {32'hffffffff, 32'(r.qp_segment_template[63:32])};
+      'h2b8: return {32'hffffffff, 32'(r.qp_segment_template[95:64])};
+      'h2bc: return {32'hffffffff, 32'(r.qp_segment_template[127:96])};
+      'h2c0: return {32'hffff, 32'(r.qp_pkey)};
+      'h2c4: return {32'h7, 32'(r.qp_pmtu)};
+      'h2c8: return {32'h1, 32'(r.qp_timestamps)};
+      'h2cc: return {32'h1, 32'(r.qp_dynamic_mpr)};
+      'h2d0: return {32'h1, 32'(r.qp_peer_trim_nack)};
+      'h2d4: return {32'hffffff, 32'(r.qp_rq_psn)};
+      'h2d8: return {32'hffffff, 32'(r.qp_rq_msn)};
+      'h2dc: return {32'hff, 32'(r.qp_mpr_dest)};
+      'h2e0: return {32'hff, 32'(r.qp_max_wimm_dest)};
+      'h2e4: return {32'hffffff, 32'(r.qp_sack_threshold)};
+      'h2e8: return {32'h1, 32'(r.qp_trim_nack)};
+      'h2ec: return {32'h1, 32'(r.qp_service_time)};
+      'h380: return {32'hffffff, 32'(r.qp_sq_psn)};
+      'h384: return {32'hffff, 32'(r.qp_sq_msn)};
+      'h388: return {32'hffff, 32'(r.qp_sq_rqmsn)};
+      'h38c: return {32'hff, 32'(r.qp_mpr)};
+      'h390: return {32'hff, 32'(r.qp_max_wimm)};
+      'h394: return {32'h1f, 32'(r.qp_timeout)};
+      'h398: return {32'h7, 32'(r.qp_linear_retries)};
+      'h39c: return {32'h1f, 32'(r.qp_exponential_retries)};
+      'h3a0: return {32'hffffff, 32'(r.qp_fast_loss_age)};
+      'h3a4: return {32'hfff, 32'(r.qp_fast_loss_gap)};
+      'h3a8: return {32'h3fffffff, 32'(r.qp_cwnd)};
+      'h480: return {32'h1ff, 32'(r.profile_evs)};
+      'h484: return {32'h1ff, 32'(r.ev_index)};
+      'h488: return {32'hffff, 32'(r.ev_udp_port)};
+      'h48c: return {32'hffff, 32'(r.ev_flow_label)};
+      'h490: return {32'hffffffff, 32'(r.ev_usid[31:0])};
+      'h494: return {32'hffffffff, 32'(r.ev_usid[63:32])};
+      'h498: return {32'hffffffff, 32'(r.ev_usid[95:64])};
+      'h49c: return {32'hffffffff, 32'(r.ev_usid[127:96])};
+      'h4a0: return {32'hffffffff, 32'(r.ev_segment[31:0])};
+      'h4a4: return {32'hffffffff, 32'(r.ev_segment[63:32])};
+      'h4a8: return {32'hffffffff, 32'(r.ev_segment[95:64])};
+      'h4ac: return {32'hffffffff, 32'(r.ev_segment[127:96])};
+      'h500: return {32'hffffffff, 32'(r.region_key)};
+      'h504: return {32'hffffffff, 32'(r.region_base[31:0])};
+      'h508: return {32'hffffffff, 32'(r.region_base[63:32])};
+      'h50c: return {32'hffffffff, 32'(r.region_length[31:0])};
+      'h510: return {32'hffff, 32'(r.region_length[47:32])};
+      'h514: return {32'h1, 32'(r.region_remote_write)};
+      default: return '0;
+    endcase
+  endfunction
+
+  localparam operands_t OperandsReset = '{
+    qp_seed: 32'd1,
+    qp_min_active: 9'd16,
+    qp_probe_period: 28'd512,
+    qp_envelope: 3'd2,
+    qp_pkey: 16'd65535,
+    qp_pmtu: 3'd5,
+    qp_peer_trim_nack: 1'd1,
+    qp_rq_msn: 24'd1,
+    qp_mpr_dest: 8'd4,
+    qp_max_wimm_dest: 8'd32,
+    qp_sack_threshold: 24'd16384,
+    qp_trim_nack: 1'd1,
+    qp_sq_msn: 16'd1,
+    qp_mpr: 8'd4,
+    qp_max_wimm: 8'd32,
+    qp_timeout: 5'd6,
+    qp_linear_retries: 3'd7,
+    qp_exponential_retries: 5'd25,
+    qp_fast_loss_age: 24'd203,
+    qp_fast_loss_gap: 12'd16,
+    qp_cwnd: 30'd1200000,
+    default: '0
+  };
+
+  function automatic operands_t write_operands(operands_t old, address_t address, logic [31:0] value);
+    operands_t r = old;
+    case (address)
+      'h200: r.qp_profile = value[7:0];
+      'h204: r.qp_seed = value[31:0];
+      'h208: r.qp_spray_mode = value[1:0];
+      'h20c: r.qp_min_active = value[8:0];
+      'h210: r.qp_probe_period = value[27:0];
+      'h214: r.qp_ev_events = value[0:0];
+      'h280: r.qp_peer_qpn = value[23:0];
+      'h284: r.qp_peer_mac[31:0] = value[31:0];
+      'h288: r.qp_peer_mac[47:32] = value[15:0];
+      'h28c: r.qp_peer_ip[31:0] = value[31:0];
+      'h290: r.qp_peer_ip[63:32] = value[31:0];
+      'h294: r.qp_peer_ip[95:64] = value[31:0];
+      'h298: r.qp_peer_ip[127:96] = value[31:0];
+      'h29c: r.qp_envelope = value[2:0];
+      'h2a0: r.qp_usid_template[31:0] = value[31:0];
+      'h2a4: r.qp_usid_template[63:32] = value[31:0];
+      'h2a8: r.qp_usid_template[95:64] = value[31:0];
+      'h2ac: r.qp_usid_template[127:96] = value[31:0];
+      'h2b0: r.qp_segment_template[31:0] = value[31:0];
+      'h2b4: r.qp_segment_template[63:32] = value[31:0];
+      'h2b8: r.qp_segment_template[95:64] = value[31:0];
+      'h2bc: r.qp_segment_template[127:96] = value[31:0];
+      'h2c0: r.qp_pkey = value[15:0];
+      'h2c4: r.qp_pmtu = value[2:0];
+      'h2c8: r.qp_timestamps = value[0:0];
+      'h2cc: r.qp_dynamic_mpr = value[0:0];
+      'h2d0: r.qp_peer_trim_nack = value[0:0];
+      'h2d4: r.qp_rq_psn = value[23:0];
+      'h2d8: r.qp_rq_msn = value[23:0];
+      'h2dc: r.qp_mpr_dest = value[7:0];
+      'h2e0: r.qp_max_wimm_dest = value[7:0];
+      'h2e4: r.qp_sack_threshold = value[23:0];
+      'h2e8: r.qp_trim_nack = value[0:0];
+      'h2ec: r.qp_service_time = value[0:0];
+      'h380: r.qp_sq_psn = value[23:0];
+      'h384: r.qp_sq_msn = value[15:0];
+      'h388: r.qp_sq_rqmsn = value[15:0];
+      'h38c: r.qp_mpr = value[7:0];
+      'h390: r.qp_max_wimm = value[7:0];
+      'h394: r.qp_timeout = value[4:0];
+      'h398: r.qp_linear_retries = value[2:0];
+      'h39c: r.qp_exponential_retries = value[4:0];
+      'h3a0: r.qp_fast_loss_age = value[23:0];
+      'h3a4: r.qp_fast_loss_gap = value[11:0];
+      'h3a8: r.qp_cwnd = value[29:0];
+      'h480: r.profile_evs = value[8:0];
+      'h484: r.ev_index = value[8:0];
+      'h488: r.ev_udp_port = value[15:0];
+      'h48c: r.ev_flow_label = value[15:0];
+      'h490: r.ev_usid[31:0] = value[31:0];
+      'h494: r.ev_usid[63:32] = value[31:0];
+      'h498: r.ev_usid[95:64] = value[31:0];
+      'h49c: r.ev_usid[127:96] = value[31:0];
+      'h4a0: r.ev_segment[31:0] = value[31:0];
+      'h4a4: r.ev_segment[63:32] = value[31:0];
+      'h4a8: r.ev_segment[95:64] = value[31:0];
+      'h4ac: r.ev_segment[127:96] = value[31:0];
+      'h500: r.region_key = value[31:0];
+      'h504: r.region_base[31:0] = value[31:0];
+      'h508: r.region_base[63:32] = value[31:0];
+      'h50c: r.region_length[31:0] = value[31:0];
+      'h510: r.region_length[47:32] = value[15:0];
+      'h514: r.region_remote_write = value[0:0];
+      default: ;
+    endcase
+    return r;
+  endfunction
+
+endpackage

@@ -1,0 +1,75 @@
+//! Rewrites every file that is generated from `rtl/registers/registers.toml`.
+
+mod c;
+mod docs;
+mod map;
+mod rust;
+mod verilog;
+
+use std::error::Error;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use map::Map;
+
+const SOURCE: &str = "rtl/registers/registers.toml";
+const NOTICE: &str =
+    "Generated from rtl/registers/registers.toml by `make registers`. Do not edit.";
+
+fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../..")
+        .join(path)
+}
+
+fn generate() -> Result<Vec<(&'static str, String)>, Box<dyn Error>> {
+    let map = Map::parse(&fs::read_to_string(in_repository(SOURCE))?)?;
+    let files = [
+        ("rtl/registers/mrc_codes_pkg.sv", verilog::codes(&map)),
+        ("rtl/registers/mrc_regs_pkg.sv", verilog::registers(&map)),
+        ("rtl/registers/mrc_registers.h", c::header(&map)),
+        ("golden-model/registers/src/codes.rs", rust::codes(&map)),
+        ("golden-model/registers/src/map.rs", rust::registers(&map)),
+        ("docs/registers.md", docs::page(&map)),
+    ];
+    Ok(files
+        .map(|(path, lines)| (path, lines.join("\n") + "\n"))
+        .into())
+}
+
+fn rewrite() -> Result<(), Box<dyn Error>> {
+    for (path, text) in generate()? {
+        fs::write(in_repository(path), text).map_err(|error| format!("writing {path}: {error}"))?;
+    }
+    Ok(())
+}
+
+fn main() -> ExitCode {
+    if let Err(error) = rewrite() {
+        eprintln!("error: {SOURCE}: {error}");
+        return ExitCode::from(2);
+    }
+    ExitCode::SUCCESS
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn generated_files_are_current() {
+        for (path, text) in generate().unwrap() {
+            let committed = fs::read_to_string(in_repository(path)).unwrap();
+            assert!(committed == text, "{path} is stale: run `make registers`");
+        }
+    }
+
+    #[test]
+    fn overlapping_registers_are_refused() {
+        let source = fs::read_to_string(in_repository(SOURCE)).unwrap();
+        let clash = source.replace("\"PLANES\", at = 0x004", "\"PLANES\", at = 0x000");
+        let error = Map::parse(&clash).err().unwrap().to_string();
+        assert_eq!(error, "PLANES and BEAT_BYTES are both at 0x000");
+    }
+}
