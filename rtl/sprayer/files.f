@@ -1,0 +1,1 @@
+mrc_sprayer.sv
