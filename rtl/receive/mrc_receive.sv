@@ -1,0 +1,87 @@
+// The receive datapath: the parser, the RX buffer, and the placer that empties it into memory.
+//
+// A payload waits in the buffer while the responder judges its request, so no byte reaches memory
+// before its frame's iCRC, key and bounds have passed.
+module mrc_receive
+  import mrc_pkg::*;
+  import mrc_regs_pkg::settings_t;
+  import mrc_trace_pkg::rx_parser_trace_t;
+#(
+    parameter int BeatBytes = 128,
+    parameter int Reads     = 128,
+    parameter int RxBytes   = 131072
+) (
+    input logic             clk_i,
+    input logic             rst_ni,
+    input settings_t        settings_i,
+    input ticks_t           now_i,
+    input logic      [12:0] qp_limit_i,
+
+    input logic                     rx_valid_i,
+    input logic   [8*BeatBytes-1:0] rx_data_i,
+    input logic   [  BeatBytes-1:0] rx_keep_i,
+    input logic                     rx_last_i,
+    input plane_t                   rx_plane_i,
+    input logic                     rx_bad_i,
+
+    output logic     request_valid_o,
+    input  logic     request_ready_i,
+    output request_t request_o,
+
+    output logic      feedback_valid_o,
+    input  logic      feedback_ready_i,
+    output feedback_t feedback_o,
+
+    input  logic       placement_valid_i,
+    output logic       placement_ready_o,
+    input  placement_t placement_i,
+
+    output logic            write_request_valid_o,
+    input  logic            write_request_ready_i,
+    output memory_request_t write_request_o,
+
+    output logic                   write_data_valid_o,
+    input  logic                   write_data_ready_i,
+    output logic [8*BeatBytes-1:0] write_data_o,
+    output logic [  BeatBytes-1:0] write_keep_o,
+    output logic                   write_last_o,
+
+    output rx_parser_trace_t rx_parser_trace_o
+);
+
+  logic store, store_last, keep, has_buffer, read;
+  logic [8*BeatBytes-1:0] store_data, read_data;
+  words_t read_word, freed_words;
+
+  mrc_rx_parser #(.BeatBytes(BeatBytes), .Reads(Reads)) u_rx_parser (
+      .store_o(store),
+      .store_data_o(store_data),
+      .store_last_o(store_last),
+      .keep_o(keep),
+      .has_buffer_i(has_buffer),
+      .*
+  );
+
+  mrc_rx_buffer #(.BeatBytes(BeatBytes), .RxBytes(RxBytes)) u_rx_buffer (
+      .clk_i,
+      .rst_ni,
+      .store_i(store),
+      .store_data_i(store_data),
+      .store_last_i(store_last),
+      .keep_i(keep),
+      .has_buffer_o(has_buffer),
+      .read_i(read),
+      .read_word_i(read_word),
+      .read_data_o(read_data),
+      .freed_words_i(freed_words)
+  );
+
+  mrc_placer #(.BeatBytes(BeatBytes)) u_placer (
+      .read_o(read),
+      .read_word_o(read_word),
+      .read_data_i(read_data),
+      .freed_words_o(freed_words),
+      .*
+  );
+
+endmodule
