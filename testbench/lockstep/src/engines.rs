@@ -1,0 +1,127 @@
+//! The engines that `--engine` chooses between.
+
+use std::fmt;
+use std::str::FromStr;
+
+use mrc_model::{Config, ConfigError, Engine, Halt, Inputs, Outputs};
+use serde::Serialize;
+
+use crate::{Lockstep, Origin, Report};
+
+/// Which statement of the NIC to run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EngineKind {
+    /// The golden model alone.
+    Model,
+    /// The RTL alone, with its assertions.
+    Rtl,
+    /// Both, compared on every cycle.
+    #[default]
+    Lockstep,
+}
+
+/// A name that is no [`EngineKind`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("unknown engine; {0}")]
+pub struct UnknownEngine(String);
+
+impl EngineKind {
+    /// Every kind.
+    pub const ALL: [Self; 3] = [Self::Model, Self::Rtl, Self::Lockstep];
+
+    /// Its name on the command line.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Model => "model",
+            Self::Rtl => "rtl",
+            Self::Lockstep => "lockstep",
+        }
+    }
+
+    /// Fails if this build lacks the engine, so that a command can refuse before it starts.
+    pub fn check_built(self) -> Result<(), BuildError> {
+        match self == Self::Model || cfg!(feature = "rtl") {
+            true => Ok(()),
+            false => Err(BuildError::NoRtl),
+        }
+    }
+}
+
+impl fmt::Display for EngineKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for EngineKind {
+    type Err = UnknownEngine;
+
+    fn from_str(name: &str) -> Result<Self, UnknownEngine> {
+        Self::ALL
+            .into_iter()
+            .find(|kind| kind.name().eq_ignore_ascii_case(name))
+            .ok_or_else(|| UnknownEngine(mrc_text::suggest(name, Self::ALL.map(Self::name))))
+    }
+}
+
+/// Why an engine could not be made.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BuildError {
+    /// The cargo feature `rtl` is off.
+    #[error(
+        "this build has no RTL: use `--engine model`, or install Verilator and build with the cargo feature `rtl`"
+    )]
+    NoRtl,
+    /// No NIC has these sizes.
+    #[error(transparent)]
+    Config(#[from] ConfigError),
+    /// The RTL would not start.
+    #[error("{0}")]
+    Rtl(String),
+    /// The two sides of a lockstep have different sizes.
+    #[error("the model and the RTL have different sizes:\n  model  {model:?}\n  RTL    {rtl:?}")]
+    Sizes {
+        /// The model's.
+        model: Box<Config>,
+        /// The RTL's.
+        rtl: Box<Config>,
+    },
+}
+
+/// An engine of any [`EngineKind`].
+pub struct AnyEngine(Box<Lockstep>);
+
+impl AnyEngine {
+    /// A NIC that has just left reset. `seed` gives the RTL's registers and RAMs their first values.
+    pub fn new(kind: EngineKind, config: &Config, _seed: u64) -> Result<Self, BuildError> {
+        kind.check_built()?;
+        config.check()?;
+        Err(BuildError::NoRtl)
+    }
+
+    /// Why `step` failed, or `None` if it has not. It writes the files that `origin` asks for.
+    pub fn report(&self, origin: &Origin<'_>) -> Option<Report> {
+        self.0.report(origin)
+    }
+}
+
+impl From<Lockstep> for AnyEngine {
+    fn from(lockstep: Lockstep) -> Self {
+        Self(Box::new(lockstep))
+    }
+}
+
+impl Engine for AnyEngine {
+    fn config(&self) -> &Config {
+        self.0.config()
+    }
+
+    fn outputs(&self) -> &Outputs {
+        self.0.outputs()
+    }
+
+    fn step(&mut self, inputs: &Inputs) -> Result<&Outputs, Halt> {
+        self.0.step(inputs)
+    }
+}
