@@ -29,7 +29,7 @@ pub(crate) struct Header {
     pub psn_origin: Option<u32>,
     #[serde(default)]
     pub needs: Needs,
-    /// NACKs that a device may send at any time, and that leave the vector undecided.
+    /// NACKs that a device may send at any time, and that leave it undecided; all three by default.
     #[serde(default = "all_shortages")]
     pub inconclusive_on: Vec<Shortage>,
     #[serde(default)]
@@ -65,17 +65,18 @@ impl fmt::Display for Role {
 }
 
 /// A NACK reason that says nothing against the device.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 pub(crate) enum Shortage {
-    NoBitmap = 0x06,
-    NoPktBuffer = 0x07,
-    NoResource = 0x0A,
+    #[serde(rename = "NO_BITMAP")]
+    Bitmap = 0x06,
+    #[serde(rename = "NO_PKT_BUFFER")]
+    Buffer = 0x07,
+    #[serde(rename = "NO_RESOURCE")]
+    Resource = 0x0A,
 }
 
 fn all_shortages() -> Vec<Shortage> {
-    use Shortage::*;
-    vec![NoBitmap, NoPktBuffer, NoResource]
+    vec![Shortage::Bitmap, Shortage::Buffer, Shortage::Resource]
 }
 
 /// What the device must have, beyond what `qp` and the steps imply. Otherwise it skips the vector.

@@ -169,6 +169,9 @@ fn series(node: &Node) -> Result<Vec<Node>, Error> {
     };
     let ends = text.split_once("..").and_then(|(a, b)| end(a).zip(end(b)));
     let ((first, signed), (last, _)) = ends.filter(|(a, b)| a.1 == b.1).ok_or_else(wrong)?;
+    if first > last {
+        return Err(node.error("a range must run upward"));
+    }
     if first.abs_diff(last) >= MAX_REPETITIONS as u64 {
         return Err(bad_count(&node.place));
     }

@@ -182,8 +182,14 @@ fn take_verb(row: &mut Row) -> Result<(&'static str, Node), Error> {
         (Some((first, _)), Some((second, node))) => Err(node
             .error(format!("a step cannot both `{first}` and `{second}`"))
             .with_fix("start another with [[step]]")),
-        (None, _) => Err((row.place.error("the step does nothing"))
-            .with_fix(format!("give it one of: {}", VERBS.join(", ")))),
+        (None, _) => {
+            let first = row.items.first().map_or("", |item| &item.key);
+            let error = row.place.error("the step does not say what to do");
+            Err(error.with_fix(match mrc_text::nearest(first, VERBS) {
+                Some(verb) => format!("did you mean `{verb}`?"),
+                None => format!("give it one of: {}", VERBS.join(", ")),
+            }))
+        }
     }
 }
 

@@ -172,11 +172,8 @@ impl World {
             let arrival = Arrival {
                 at,
                 plane: packet.plane,
-                is_sound: inject
-                    .fields
-                    .iter()
-                    .all(|(field, _)| is_harmless(field.name()))
-                    && inject.in_flight.is_empty(),
+                is_sound: (inject.fields.iter().chain(&inject.in_flight))
+                    .all(|(field, _)| is_harmless(field.name())),
             };
             self.inbound.arrive(packet.psn(), arrival);
         }
@@ -188,9 +185,17 @@ impl World {
     }
 }
 
-/// Whether a write is legal with any value in this field.
+/// Whether a write with a good iCRC is legal with any value in this field.
 fn is_harmless(field: &str) -> bool {
-    let endings = ["ecn", "flow_label", "tx_timestamp", "tsr"];
+    let endings = [
+        "ecn",
+        "flow_label",
+        "hop_limit",
+        "ttl",
+        "icrc_ok",
+        "tx_timestamp",
+        "tsr",
+    ];
     let names = [
         "bth.psn",
         "bth.ackreq",

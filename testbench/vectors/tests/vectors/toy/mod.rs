@@ -1,0 +1,273 @@
+//! A toy NIC with one QP. It decides everything at once, and shows it a little later.
+
+mod requester;
+mod responder;
+
+use std::collections::VecDeque;
+use std::net::Ipv6Addr;
+use std::time::Duration;
+
+use mrc_vectors::*;
+use mrc_wire::{
+    Bth, Dscp, Ecn, EntropyOrder, Eth, Frame, Headers, Icrc, Ip, Ipv4, Ipv6, Mac, Opcode, Psn, Qpn,
+    SegmentRouting, Srv6, Transport, Udp, Value,
+};
+use requester::Requester;
+use responder::Responder;
+
+const SPACING: Duration = Duration::from_nanos(10);
+
+/// A way to break the specification, or to depart from this project's choices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    /// Sets a field in each frame that has it, and mends the iCRC.
+    Sends(&'static str, u64),
+    CompletesOnSack,
+    CompletesWriteImmEarly,
+    IgnoresDenial,
+    IgnoresIcrc,
+    IgnoresWindow,
+    KeepsTheNackedEv,
+    LacksBuffers,
+    LacksFastLoss,
+    NeverAnswersProbes,
+    PlacesOneByteLate,
+    PlacesStubs,
+    ReadsOneByteLate,
+    ReversesBitmap,
+    SacksEveryPacket,
+    ScribblesPastTheEnd,
+    SkipsBoundsCheck,
+    TimesOutEarly,
+    UsesOneEv,
+}
+
+pub struct Toy {
+    pub profile: Profile,
+    pub latency: Duration,
+    pub knows_its_paths: bool,
+    /// What the runner has injected.
+    pub received: Vec<Vec<u8>>,
+    flaw: Option<Flaw>,
+    now: Duration,
+    outputs: VecDeque<Observation>,
+    qp: Option<QpSetup>,
+    paths: Vec<Path>,
+    regions: Vec<(Region, Vec<u8>)>,
+    has_failed: bool,
+    tx: Requester,
+    rx: Responder,
+}
+
+impl Toy {
+    /// It makes this project's choices, and is held to them.
+    pub fn new() -> Self {
+        Self {
+            profile: Profile {
+                ours: true,
+                response_time: Duration::from_micros(2),
+                planes: 4,
+                send_queue: 256,
+                dynamic_mpr: true,
+                ..Profile::default()
+            },
+            latency: Duration::from_nanos(1200),
+            knows_its_paths: true,
+            received: Vec::new(),
+            flaw: None,
+            now: Duration::from_secs(1),
+            outputs: VecDeque::new(),
+            qp: None,
+            paths: Vec::new(),
+            regions: Vec::new(),
+            has_failed: false,
+            tx: Requester::default(),
+            rx: Responder::default(),
+        }
+    }
+
+    pub fn with(flaw: Flaw) -> Self {
+        let flaw = Some(flaw);
+        Self {
+            flaw,
+            ..Self::new()
+        }
+    }
+
+    pub fn of_another_maker(mut self) -> Self {
+        self.profile.ours = false;
+        self
+    }
+
+    fn has(&self, flaw: Flaw) -> bool {
+        self.flaw == Some(flaw)
+    }
+
+    fn qp(&self) -> &QpSetup {
+        self.qp.as_ref().unwrap()
+    }
+
+    fn order(&self) -> EntropyOrder {
+        [EntropyOrder::PortLow, EntropyOrder::PortHigh]
+            [usize::from(self.profile.port_in_upper_half)]
+    }
+
+    fn emit(&mut self, event: Event) -> Duration {
+        let free = self
+            .outputs
+            .back()
+            .map_or(self.now, |last| last.at + SPACING);
+        let at = free.max(self.now + self.latency);
+        self.outputs.push_back(Observation { at, event });
+        at
+    }
+
+    fn bth(&self, opcode: Opcode, psn: Psn) -> Bth {
+        Bth::new(opcode, Qpn::new(self.qp().peer.qpn), psn)
+    }
+
+    fn headers(&self, ev: usize, bth: Bth, transport: Transport) -> Headers {
+        let (qp, path) = (self.qp(), self.paths[ev]);
+        let is_data = matches!(transport, Transport::Write(_) | Transport::Probe(_));
+        let dscp = [self.profile.dscp.control, self.profile.dscp.trimmable][usize::from(is_data)];
+        let ipv6 = |dst| *Ipv6::new(qp.local.ipv6, dst).set_dscp(Dscp::new(dscp));
+        let mut ip = match qp.envelope {
+            Envelope::Ipv4 => Ip::V4(Ipv4::new(qp.local.ipv4, qp.peer.ipv4)),
+            _ => Ip::V6(ipv6(qp.peer.ipv6)),
+        };
+        ip.set_class(Dscp::new(dscp), Ecn::Ect0)
+            .set_flow_label(path.flow_label.into());
+        let routing = path.segment.map(|segment| SegmentRouting::new(segment, 1));
+        Headers {
+            eth: Eth::new(Mac::new(1), Mac::new(2)),
+            srv6: (path.outer_dst.map(ipv6)).map(|outer| Srv6 { outer, routing }),
+            ip,
+            udp: Udp::new(path.udp_sport, self.profile.udp_port),
+            bth,
+            transport,
+        }
+    }
+
+    fn send(&mut self, ev: usize, frame: mrc_wire::Builder<'_>) -> Duration {
+        let mut bytes = Vec::new();
+        let layout = frame.write_vec(&mut bytes).unwrap();
+        if let Some(Flaw::Sends(name, value)) = self.flaw {
+            let field = mrc_wire::Field::named(name).unwrap();
+            if field
+                .set(&layout, &mut bytes, &Value::Unsigned(value))
+                .is_ok()
+                && name != "icrc.value"
+            {
+                layout.refresh_icrc(&mut bytes);
+            }
+        }
+        let plane = self.paths[ev].plane;
+        self.emit(Event::Frame { plane, bytes })
+    }
+
+    /// The memory from `address` to the end of its region.
+    fn memory(&mut self, address: u64) -> &mut [u8] {
+        let mut regions = self.regions.iter_mut();
+        let (region, bytes) = regions.rfind(|(it, _)| it.address <= address).unwrap();
+        &mut bytes[(address - region.address) as usize..]
+    }
+}
+
+impl Device for Toy {
+    fn profile(&self) -> Profile {
+        self.profile.clone()
+    }
+
+    fn now(&self) -> Duration {
+        self.now
+    }
+
+    fn set_up(&mut self, qp: &QpSetup) -> Result<Connection, Fault> {
+        let usids = |ev| Ipv6Addr::new(0xFC00, 0, 0x100 + ev, 0x200, 0, 0, 0, 0);
+        let is_srv6 = matches!(qp.envelope, Envelope::Srv6 | Envelope::Srv6Srh);
+        let path = |ev: u16| Path {
+            plane: ev as u8 % self.profile.planes,
+            udp_sport: 0xE000 + ev,
+            flow_label: 0x700 + ev,
+            outer_dst: is_srv6.then(|| usids(ev)),
+            segment: (qp.envelope == Envelope::Srv6Srh).then(|| usids(ev + 0x80)),
+        };
+        self.paths = (0..qp.ev_count).map(path).collect();
+        (self.tx, self.rx) = (Requester::new(qp), Responder::new());
+        self.qp = Some(qp.clone());
+        let paths = self.knows_its_paths.then(|| self.paths.clone());
+        Ok(Connection {
+            qpn: qp.local.qpn,
+            paths: paths.unwrap_or_default(),
+        })
+    }
+
+    fn register(&mut self, region: &Region) -> Result<Region, Fault> {
+        let granted = Region {
+            address: region.address + 0x1000,
+            key: region.key + 7,
+            ..*region
+        };
+        self.regions
+            .push((granted, vec![0; region.length as usize]));
+        Ok(granted)
+    }
+
+    fn fill_memory(&mut self, address: u64, bytes: &[u8]) -> Result<(), Fault> {
+        self.memory(address)[..bytes.len()].copy_from_slice(bytes);
+        Ok(())
+    }
+
+    fn read_memory(&mut self, address: u64, length: usize) -> Result<Vec<u8>, Fault> {
+        Ok(self.memory(address)[..length].to_vec())
+    }
+
+    fn post(&mut self, work: &Work) -> Result<(), Fault> {
+        self.now += SPACING;
+        match work {
+            Work::Write(write) if write.length > 100_000 => {
+                return Err(Fault("the toy broke".into()));
+            }
+            Work::Write(write) => self.queue(write),
+            Work::Receive { wr_id } => self.rx.receives.push_back(*wr_id),
+        }
+        Ok(())
+    }
+
+    fn inject(&mut self, _plane: u8, bytes: &[u8]) -> Result<(), Fault> {
+        self.now += SPACING;
+        self.received.push(bytes.to_vec());
+        let Ok(frame) = Frame::parse(bytes) else {
+            return Ok(());
+        };
+        let (bth, dscp) = (frame.headers.bth, frame.headers.dscp().get());
+        let has_pkey = !bth.opcode.is_write() || bth.pkey == self.qp().pkey;
+        if self.has_failed || bth.dqp.get() != self.qp().local.qpn || bth.tver() != 0 || !has_pkey {
+            return Ok(());
+        }
+        if [self.profile.dscp.trimmed, self.profile.dscp.trimmed_lasthop].contains(&dscp) {
+            self.on_stub(&frame);
+        } else if frame.icrc() == Icrc::Good || self.has(Flaw::IgnoresIcrc) {
+            match frame.headers.transport {
+                Transport::Ack(aeth) => self.on_ack(bth.psn, aeth.syndrome()),
+                Transport::Sack(seth, _) => self.on_sack(&seth),
+                Transport::Nack(neth) => self.on_nack(&neth),
+                _ => self.on_request(&frame),
+            }
+            self.transmit();
+        }
+        Ok(())
+    }
+
+    fn advance(&mut self, deadline: Duration) -> Result<Option<Observation>, Fault> {
+        while self.outputs.front().is_none_or(|next| next.at > self.now) {
+            if self.now >= deadline {
+                return Ok(None);
+            }
+            let next_output = self.outputs.front().map_or(deadline, |next| next.at);
+            self.now = deadline.min(next_output).min(self.now + 10 * SPACING);
+            self.run_timers();
+        }
+        Ok(self.outputs.pop_front())
+    }
+}
