@@ -1,0 +1,174 @@
+// Owns each QP's send queue and all that is known of its packets in flight: it schedules and
+// segments work, takes feedback, runs the timers and completes requests (docs/blocks/requester.md).
+//
+// A step takes 6 cycles, and one can begin in every cycle. No QP is in two stages at once, so
+// nothing is forwarded, and every kind of step uses a given RAM port in the same stage:
+//
+//   0  arbitrate; read the QP              3  read the work request; work out the timer
+//   1  read the bitmaps                    4  decide, in one module for each kind of step
+//   2  pick a PSN; read its record         5  write back and push
+//
+// A digit at the end of a name is the stage in which the signal is valid.
+module mrc_requester
+  import mrc_pkg::*;
+  import mrc_regs_pkg::operands_t;
+  import mrc_trace_pkg::*;
+  import mrc_requester_pkg::*;
+#(
+    parameter int Qps     = 64,
+    parameter int Window  = 1024,
+    parameter int Sends   = 256,
+    parameter int Regions = 256
+) (
+    input logic                 clk_i,
+    input logic                 rst_ni,
+    input operands_t            operands_i,
+    input ticks_t               now_i,
+    input logic                 tick_i,
+    input logic          [12:0] qp_limit_i,
+    input region_write_t        region_write_i,
+
+    input  logic      command_valid_i,
+    output logic      command_ready_o,
+    input  command_t  command_i,
+    input  logic      feedback_valid_i,
+    output logic      feedback_ready_o,
+    input  feedback_t feedback_i,
+    input  logic      outcome_valid_i,
+    output logic      outcome_ready_o,
+    input  outcome_t  outcome_i,
+    input  logic      post_valid_i,
+    output logic      post_ready_o,
+    input  post_t     post_i,
+
+    output logic        fetch_valid_o,
+    input  logic        fetch_ready_i,
+    output fetch_t      fetch_o,
+    output logic        score_valid_o,
+    input  logic        score_ready_i,
+    output score_t      score_o,
+    output logic        report_valid_o,
+    input  logic        report_ready_i,
+    output report_t     report_o,
+    output logic        result_valid_o,
+    input  logic        result_ready_i,
+    output result_t     result_o,
+    output logic        completion_valid_o,
+    input  logic        completion_ready_i,
+    output completion_t completion_o,
+
+    output requester_trace_t requester_trace_o,
+    output nack_trace_t      nack_trace_o
+);
+
+  logic [StepCycles-1:1] valid_q;
+  logic valid0, store_work5, readable2, readable3, readable4;
+  step_e kind0;
+  slot_t slot0;
+  step_t step1, step2, step3, step4, step5;
+  qp_t qp1, qp2, qp3, qp4, qp5;
+  setup_t setup3, setup4, setup5, new_setup5;
+  psn_t focus1, psn2, sacked4;
+  group_t marked2;
+  subject_t subject3, subject4;
+  record_t record3;
+  timer_t timer4;
+  work_t work4, work5, posted4;
+  cargo_t cargo5;
+  effect_t effect5;
+  lists_t list5;
+  fetch_t fetch5;
+  room_t room;
+  logic failed5, unused_writable;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) valid_q <= '0;
+    else valid_q <= {valid_q[StepCycles-2:1], valid0};
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (valid0) step1 <= '{kind0, slot0, now_i, command_i, feedback_i, outcome_i, post_i};
+    if (valid_q[1]) begin
+      step2 <= step1;
+      qp2   <= qp1;
+    end
+    if (valid_q[2]) begin
+      step3 <= step2;
+      qp3 <= qp2;
+      readable3 <= readable2;
+    end
+    if (valid_q[3]) begin
+      step4 <= step3;
+      qp4 <= qp3;
+      readable4 <= readable3;
+      setup4 <= setup3;
+      subject4 <= subject3;
+    end
+    if (valid_q[4]) begin
+      step5  <= step4;
+      setup5 <= setup4;
+      work5  <= step4.kind == StepPost ? posted4 : work4;
+    end
+  end
+
+  mrc_requester_arbiter #(.Qps(Qps)) u_arbiter (
+      .clk_i,
+      .rst_ni,
+      .sweep_due_i(tick_i && now_i[1:0] == 2'd3),
+      .qp_limit_i,
+      .room_i(room),
+      .busy_i(valid_q),
+      .busy_slots_i({step5.slot, step4.slot, step3.slot, step2.slot, step1.slot}),
+      .command_valid_i,
+      .command_ready_o,
+      .command_slot_i(command_i.index),
+      .feedback_valid_i,
+      .feedback_ready_o,
+      .feedback_slot_i(feedback_i.qp),
+      .feedback_opcode_i(feedback_i.control.opcode),
+      .outcome_valid_i,
+      .outcome_ready_o,
+      .outcome_slot_i(outcome_i.qp),
+      .post_valid_i,
+      .post_ready_o,
+      .post_slot_i(post_i.qp),
+      .list_i(list5),
+      .list_slot_i(step5.slot),
+      .valid_o(valid0),
+      .kind_o(kind0),
+      .slot_o(slot0)
+  );
+
+  mrc_regions #(.Regions(Regions)) u_regions (
+      .clk_i,
+      .rst_ni,
+      .write_i(region_write_i),
+      .check_i(post_ready_o),
+      .key_i(post_i.lkey),
+      .address_i(post_i.local_address),
+      .length_i(post_i.length),
+      .readable_o(readable2),
+      .writable_o(unused_writable)
+  );
+
+  mrc_requester_stores #(.Qps(Qps), .Window(Window)) u_stores (
+      .clk_i,
+      .valid0_i(valid0),
+      .slot0_i(slot0),
+      .qp1_o(qp1),
+      .valid2_i(valid_q[2]),
+      .slot2_i(step2.slot),
+      .psn2_i(psn2),
+      .setup3_o(setup3),
+      .record3_o(record3),
+      .valid5_i(valid_q[5]),
+      .slot5_i(step5.slot),
+      .qp5_i(qp5),
+      .store_setup5_i(step5.kind == StepCommand),
+      .setup5_i(new_setup5),
+      .store_record5_i(effect5.store_record),
+      .psn5_i(effect5.subject.psn),
+      .record5_i(effect5.subject.record)
+  );
+
+endmodule
