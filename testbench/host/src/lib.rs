@@ -1,1 +1,43 @@
-//! A host for the MRC NIC: memory, stalls and a verbs-like driver.
+//! One NIC's surroundings: host memory, MACs, a register bus and a verbs-like driver.
+//!
+//! A [`Host`] reaches its [`Engine`](mrc_model::Engine) through the ports alone, so it serves the
+//! model, the RTL and the two in lockstep alike.
+//!
+//! Calls that give the NIC something, such as [`Host::connect`], [`Host::post`] and
+//! [`Host::deliver`], only queue it. Time passes in [`Host::step`], in [`Host::settle`], and in
+//! the calls that read a register. What the NIC does is kept for [`Host::poll`].
+//!
+//! ```no_run
+//! # use mrc_host::{Error, Ev, Host, HostConfig, QpAttributes, Settings};
+//! # fn example(engine: impl mrc_model::Engine, evs: &[Ev]) -> Result<(), Error> {
+//! let mut host = Host::new(engine, &HostConfig::default(), 1);
+//! host.check_sizes()?;
+//! host.enable(&Settings::default());
+//! host.set_profile(0, evs);
+//! let qp = host.create_qp();
+//! host.connect(qp, &QpAttributes::default());
+//! host.settle()?;
+//! # Ok(())
+//! # }
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod attributes;
+mod bus;
+mod channel;
+mod config;
+mod dma;
+mod driver;
+mod error;
+mod host;
+mod mac;
+mod memory;
+
+pub use attributes::{Ev, QpAttributes, QpInit, QpRtr, QpRts, Region, Settings};
+pub use config::{HostConfig, Stall, Stalls};
+pub use driver::{Qp, counter_registers};
+pub use error::Error;
+pub use host::{Activity, Host, Observation};
+pub use mac::Frame;
+pub use memory::Memory;

@@ -1,0 +1,158 @@
+//! What the driver writes to the NIC. Each default is its register's reset value.
+
+use std::net::{Ipv4Addr, Ipv6Addr};
+
+use mrc_registers::{Code, Envelope, Pmtu, Register, SprayMode, map};
+
+/// A value that a register can hold.
+trait Value {
+    fn bits(self) -> u128;
+    fn from_reset(reset: u32) -> Self;
+}
+
+macro_rules! values {
+    ($($($type:ty),+: |$value:ident| $bits:expr, |$reset:ident| $from:expr;)*) => {$($(
+        impl Value for $type {
+            fn bits(self) -> u128 {
+                let $value = self;
+                $bits
+            }
+
+            fn from_reset($reset: u32) -> Self {
+                $from
+            }
+        }
+    )+)*};
+}
+
+values! {
+    bool: |flag| flag.into(), |reset| reset != 0;
+    u8, u16, u64: |number| number.into(), |reset| reset as Self;
+    u32: |number| number.into(), |reset| reset;
+    u128: |number| number, |reset| reset.into();
+    Ipv4Addr: |address| address.to_bits().into(), |reset| reset.into();
+    Ipv6Addr: |address| address.to_bits(), |reset| u128::from(reset).into();
+    [u8; 6]: |mac| mac.iter().fold(0, |bits, &byte| (bits << 8) | u128::from(byte)),
+        |reset| std::array::from_fn(|n| u64::from(reset).to_be_bytes()[n + 2]);
+    Envelope, Pmtu, SprayMode: |code| code as u128,
+        |reset| Self::from_code(reset as u8).expect("a code register resets to a code");
+}
+
+macro_rules! registers {
+    ($($(#[$doc:meta])* $group:ident { $($field:ident: $type:ty = $register:ident,)* })*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub struct $group {$(
+            #[doc = concat!("See [`map::", stringify!($register), "`].")]
+            pub $field: $type,
+        )*}
+
+        impl Default for $group {
+            fn default() -> Self {
+                Self { $($field: Value::from_reset(map::$register.reset),)* }
+            }
+        }
+
+        impl $group {
+            pub(crate) fn values(&self) -> impl Iterator<Item = (Register, u128)> + use<> {
+                [$((map::$register, self.$field.bits())),*].into_iter()
+            }
+        }
+    )*};
+}
+
+registers! {
+    /// Settings for the whole NIC. The driver works out `CYCLES_PER_TICK` from the clock.
+    Settings {
+        plane_credits: u8 = PLANE_CREDITS,
+        qpn_base: u32 = QPN_BASE,
+        mac: [u8; 6] = MAC,
+        ipv4: Ipv4Addr = IPV4,
+        ipv6: Ipv6Addr = IPV6,
+        udp_port: u16 = UDP_PORT,
+        hop_limit: u8 = HOP_LIMIT,
+        control_pkey: u16 = CONTROL_PKEY,
+        entropy_swap: bool = ENTROPY_SWAP,
+        nack_beyond_window: bool = NACK_BEYOND_WINDOW,
+        dscp_no_trim: u8 = DSCP_NO_TRIM,
+        dscp_trimmable: u8 = DSCP_TRIMMABLE,
+        dscp_retx: u8 = DSCP_RETX,
+        dscp_trimmed: u8 = DSCP_TRIMMED,
+        dscp_trimmed_lasthop: u8 = DSCP_TRIMMED_LASTHOP,
+        dscp_control: u8 = DSCP_CONTROL,
+    }
+
+    /// What a QP takes on its way to INIT.
+    QpInit {
+        profile: u8 = QP_PROFILE,
+        seed: u32 = QP_SEED,
+        spray_mode: SprayMode = QP_SPRAY_MODE,
+        min_active: u16 = QP_MIN_ACTIVE,
+        probe_period: u32 = QP_PROBE_PERIOD,
+        ev_events: bool = QP_EV_EVENTS,
+    }
+
+    /// What a QP takes on its way to RTR.
+    QpRtr {
+        peer_qpn: u32 = QP_PEER_QPN,
+        peer_mac: [u8; 6] = QP_PEER_MAC,
+        peer_ip: u128 = QP_PEER_IP,
+        envelope: Envelope = QP_ENVELOPE,
+        usid_template: u128 = QP_USID_TEMPLATE,
+        segment_template: u128 = QP_SEGMENT_TEMPLATE,
+        pkey: u16 = QP_PKEY,
+        pmtu: Pmtu = QP_PMTU,
+        timestamps: bool = QP_TIMESTAMPS,
+        dynamic_mpr: bool = QP_DYNAMIC_MPR,
+        peer_trim_nack: bool = QP_PEER_TRIM_NACK,
+        rq_psn: u32 = QP_RQ_PSN,
+        rq_msn: u32 = QP_RQ_MSN,
+        mpr_dest: u8 = QP_MPR_DEST,
+        max_wimm_dest: u8 = QP_MAX_WIMM_DEST,
+        sack_threshold: u32 = QP_SACK_THRESHOLD,
+        trim_nack: bool = QP_TRIM_NACK,
+        service_time: bool = QP_SERVICE_TIME,
+    }
+
+    /// What a QP takes on its way to RTS.
+    QpRts {
+        sq_psn: u32 = QP_SQ_PSN,
+        sq_msn: u16 = QP_SQ_MSN,
+        sq_rqmsn: u16 = QP_SQ_RQMSN,
+        mpr: u8 = QP_MPR,
+        max_wimm: u8 = QP_MAX_WIMM,
+        timeout: u8 = QP_TIMEOUT,
+        linear_retries: u8 = QP_LINEAR_RETRIES,
+        exponential_retries: u8 = QP_EXPONENTIAL_RETRIES,
+        fast_loss_age: u32 = QP_FAST_LOSS_AGE,
+        fast_loss_gap: u16 = QP_FAST_LOSS_GAP,
+        cwnd: u32 = QP_CWND,
+    }
+
+    /// One EV of a profile. Its plane is its index modulo the number of planes.
+    Ev {
+        udp_port: u16 = EV_UDP_PORT,
+        flow_label: u16 = EV_FLOW_LABEL,
+        usid: u128 = EV_USID,
+        segment: u128 = EV_SEGMENT,
+    }
+
+    /// A memory region.
+    Region {
+        key: u32 = REGION_KEY,
+        base: u64 = REGION_BASE,
+        length: u64 = REGION_LENGTH,
+        remote_write: bool = REGION_REMOTE_WRITE,
+    }
+}
+
+/// All that takes a QP from RESET to RTS.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct QpAttributes {
+    /// Its paths.
+    pub init: QpInit,
+    /// Its peer, and how it receives.
+    pub rtr: QpRtr,
+    /// How it sends.
+    pub rts: QpRts,
+}

@@ -1,0 +1,165 @@
+//! An AXI4-Lite master that carries out accesses in order.
+
+use std::collections::VecDeque;
+
+use fastrand::Rng;
+use mrc_model::ports::{OKAY, RegisterAddress, RegisterRead, RegisterResponse, RegisterWrite};
+use mrc_model::{Inputs, Outputs};
+use mrc_registers::{Code, CommandStatus, Operation, map};
+
+use crate::channel::{Sink, Source};
+use crate::{Error, Stall};
+
+/// Cycles that the NIC may take over one access. Far beyond any that it needs.
+const PATIENCE: u64 = 1_000_000;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Access {
+    Write {
+        address: u16,
+        data: u32,
+    },
+    Read {
+        address: u16,
+    },
+    /// Reads why this command was refused.
+    Explain {
+        command: u32,
+    },
+}
+
+impl Access {
+    /// Whether `next` may be issued before this is answered. Reads and writes take different
+    /// channels, and nothing should follow a command that may yet be refused.
+    fn overlaps(self, next: Self) -> bool {
+        match (self, next) {
+            (Self::Write { address, .. }, Self::Write { .. }) => address != map::COMMAND.at,
+            (Self::Read { .. }, Self::Read { .. }) => true,
+            _ => false,
+        }
+    }
+}
+
+pub(crate) struct Bus {
+    aw: Source<RegisterAddress>,
+    w: Source<RegisterWrite>,
+    b: Sink<RegisterResponse>,
+    ar: Source<RegisterAddress>,
+    r: Sink<RegisterRead>,
+    pub waiting: VecDeque<Access>,
+    issued: VecDeque<Access>,
+    /// The words read, oldest first.
+    pub words: Vec<u32>,
+    unanswered_for: u64,
+}
+
+impl Bus {
+    pub fn new(stall: Stall, seeds: &mut Rng) -> Self {
+        Self {
+            aw: Source::new(stall, seeds),
+            w: Source::new(stall, seeds),
+            b: Sink::new("b", stall, seeds),
+            ar: Source::new(stall, seeds),
+            r: Sink::new("r", stall, seeds),
+            waiting: VecDeque::new(),
+            issued: VecDeque::new(),
+            words: Vec::new(),
+            unanswered_for: 0,
+        }
+    }
+
+    pub fn stalls(&self) -> u64 {
+        let sources = self.aw.gate.stalls + self.w.gate.stalls + self.ar.gate.stalls;
+        sources + self.b.gate.stalls + self.r.gate.stalls
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.waiting.is_empty() && self.issued.is_empty()
+    }
+
+    pub fn step(
+        &mut self,
+        cycle: u64,
+        outputs: &Outputs,
+        inputs: &mut Inputs,
+    ) -> Result<(), Error> {
+        self.issue();
+        inputs.aw = self.aw.offer(cycle, outputs.aw_ready);
+        inputs.w = self.w.offer(cycle, outputs.w_ready);
+        inputs.ar = self.ar.offer(cycle, outputs.ar_ready);
+        let b = self.b.take(cycle, &outputs.b, &mut inputs.b_ready)?;
+        let r = self.r.take(cycle, &outputs.r, &mut inputs.r_ready)?;
+
+        self.unanswered_for += u64::from(!self.issued.is_empty());
+        if self.unanswered_for > PATIENCE {
+            let fault = format!("an access had no answer in {PATIENCE} cycles");
+            return Err(Error::port("registers", fault));
+        }
+        b.map_or(Ok(()), |b| self.written(b))?;
+        r.map_or(Ok(()), |r| self.read(r))
+    }
+
+    fn issue(&mut self) {
+        let Some(&next) = self.waiting.front() else {
+            return;
+        };
+        if self.issued.back().is_some_and(|last| !last.overlaps(next)) {
+            return;
+        }
+        self.waiting.pop_front();
+        self.issued.push_back(next);
+        match next {
+            Access::Write { address, data } => {
+                self.aw.queue.push_back(RegisterAddress { address });
+                self.w.queue.push_back(RegisterWrite { data, strobes: 0xf });
+            }
+            Access::Read { address } => self.ar.queue.push_back(RegisterAddress { address }),
+            Access::Explain { .. } => self.ar.queue.push_back(RegisterAddress {
+                address: map::COMMAND_STATUS.at,
+            }),
+        }
+    }
+
+    fn written(&mut self, b: &RegisterResponse) -> Result<(), Error> {
+        self.unanswered_for = 0;
+        let Some(Access::Write { address, data }) = self.issued.pop_front() else {
+            return Err(Error::port("b", "a response to no write"));
+        };
+        if b.response == OKAY {
+            Ok(())
+        } else if address == map::COMMAND.at {
+            self.waiting.push_front(Access::Explain { command: data });
+            Ok(())
+        } else {
+            let register = name_of(address);
+            Err(Error::Refused(format!("{data:#x} for {register}")))
+        }
+    }
+
+    fn read(&mut self, r: &RegisterRead) -> Result<(), Error> {
+        self.unanswered_for = 0;
+        match self.issued.pop_front() {
+            Some(Access::Read { .. }) if r.response == OKAY => {
+                self.words.push(r.data);
+                Ok(())
+            }
+            Some(Access::Read { address }) => {
+                Err(Error::Refused(format!("a read of {}", name_of(address))))
+            }
+            Some(Access::Explain { command }) => {
+                let operation = Operation::from_code(command as u8).map_or("a command", Code::name);
+                let status = CommandStatus::from_code(r.data as u8).map_or("?", Code::name);
+                let index = command >> 16;
+                Err(Error::Refused(format!("{operation} {index}: {status}")))
+            }
+            _ => Err(Error::port("r", "a response to no read")),
+        }
+    }
+}
+
+fn name_of(address: u16) -> String {
+    map::ALL
+        .iter()
+        .find(|register| register.words().any(|(at, _)| at == address))
+        .map_or_else(|| format!("address {address:#x}"), |r| r.name.to_owned())
+}

@@ -1,0 +1,175 @@
+//! The host's end of a ready/valid channel.
+
+use std::collections::VecDeque;
+
+use fastrand::Rng;
+use mrc_model::ports::Beat;
+
+use crate::{Error, Stall};
+
+/// Decides in which cycles a channel may move. Ask it only when there is something to move.
+pub(crate) struct Gate {
+    stall: Stall,
+    random: Rng,
+    paused_until: u64,
+    pub stalls: u64,
+}
+
+impl Gate {
+    pub fn new(stall: Stall, seeds: &mut Rng) -> Self {
+        Self {
+            stall,
+            random: seeds.fork(),
+            paused_until: 0,
+            stalls: 0,
+        }
+    }
+
+    /// Whether the channel may move now. A refusal counts as a stall.
+    pub fn admits(&mut self, cycle: u64) -> bool {
+        let open = self.is_open(cycle);
+        self.stalls += u64::from(!open);
+        open
+    }
+
+    fn is_open(&mut self, cycle: u64) -> bool {
+        if cycle < self.paused_until {
+            return false;
+        }
+        if self.happens(self.stall.pause_chance) {
+            let pause = self.random.u64(1..=self.stall.longest_pause.max(1));
+            self.paused_until = cycle.saturating_add(pause);
+            return false;
+        }
+        !self.happens(self.stall.chance)
+    }
+
+    fn happens(&mut self, chance: f64) -> bool {
+        chance > 0.0 && self.random.f64() < chance
+    }
+}
+
+/// Takes what an output port offers, and checks that the offer holds through a stall.
+pub(crate) struct Sink<T> {
+    port: &'static str,
+    pub gate: Gate,
+    waiting: Option<T>,
+    /// The cycle in which the latest offer was first made.
+    pub offered_at: u64,
+}
+
+impl<T: Copy + PartialEq> Sink<T> {
+    pub fn new(port: &'static str, stall: Stall, seeds: &mut Rng) -> Self {
+        Self {
+            port,
+            gate: Gate::new(stall, seeds),
+            waiting: None,
+            offered_at: 0,
+        }
+    }
+
+    /// Drives `ready` for this cycle, and returns the offer if it is taken.
+    #[inline]
+    pub fn take<'a>(
+        &mut self,
+        cycle: u64,
+        offer: &'a Option<T>,
+        ready: &mut bool,
+    ) -> Result<Option<&'a T>, Error> {
+        let fresh = self.waiting.is_none();
+        if !fresh && self.waiting != *offer {
+            return Err(Error::port(self.port, "valid or data changed in a stall"));
+        }
+        let shy = self.gate.stall.after_valid;
+        let Some(item) = offer else {
+            *ready = !shy && self.gate.is_open(cycle);
+            return Ok(None);
+        };
+        if fresh {
+            self.offered_at = cycle;
+        }
+        *ready = !(shy && fresh) && self.gate.is_open(cycle);
+        if *ready {
+            self.waiting = None;
+            return Ok(Some(item));
+        }
+        self.gate.stalls += 1;
+        self.waiting = *offer;
+        Ok(None)
+    }
+}
+
+/// Feeds an input port from a queue, holding each offer until it is taken.
+pub(crate) struct Source<T> {
+    pub queue: VecDeque<T>,
+    pub gate: Gate,
+    offering: bool,
+}
+
+impl<T: Copy> Source<T> {
+    pub fn new(stall: Stall, seeds: &mut Rng) -> Self {
+        Self {
+            queue: VecDeque::new(),
+            gate: Gate::new(stall, seeds),
+            offering: false,
+        }
+    }
+
+    /// What the port carries in this cycle.
+    #[inline]
+    pub fn offer(&mut self, cycle: u64, ready: bool) -> Option<T> {
+        let item = *self.queue.front()?;
+        if !self.offering && !self.gate.admits(cycle) {
+            return None;
+        }
+        self.offering = !ready;
+        if ready {
+            self.queue.pop_front();
+        }
+        Some(item)
+    }
+}
+
+/// Cuts bytes into beats whose dead lanes carry garbage.
+pub(crate) struct Slicer {
+    width: usize,
+    at: usize,
+    garbage: Rng,
+}
+
+impl Slicer {
+    pub fn new(width: usize, seeds: &mut Rng) -> Self {
+        Self {
+            width,
+            at: 0,
+            garbage: seeds.fork(),
+        }
+    }
+
+    /// The next beat of `bytes`. After the last it starts afresh.
+    pub fn next(&mut self, bytes: &[u8]) -> Beat {
+        let rest = &bytes[self.at..];
+        let (kept, last) = (rest.len().min(self.width), rest.len() <= self.width);
+        let mut beat = Beat::new(&rest[..kept], last);
+        self.garbage.fill(&mut beat.data[kept..self.width]);
+        self.at = if last { 0 } else { self.at + kept };
+        beat
+    }
+}
+
+/// Adds a beat to `bytes`, checking that it is packed from lane 0 and full unless it is the last.
+pub(crate) fn gather(
+    port: &'static str,
+    width: usize,
+    beat: &Beat,
+    bytes: &mut Vec<u8>,
+) -> Result<(), Error> {
+    let kept = beat.bytes();
+    let least = if beat.last { 1 } else { width };
+    if beat.keep.count_ones() as usize != kept.len() || !(least..=width).contains(&kept.len()) {
+        let fault = format!("tkeep is {:#x} with tlast {}", beat.keep, beat.last);
+        return Err(Error::port(port, fault));
+    }
+    bytes.extend_from_slice(kept);
+    Ok(())
+}

@@ -1,0 +1,179 @@
+//! The NIC's memory read and write ports.
+
+use std::collections::VecDeque;
+
+use fastrand::Rng;
+use mrc_model::ports::{Beat, MemoryRequest, ReadBeat, WriteResponse};
+use mrc_model::{Inputs, Outputs};
+
+use crate::channel::{Gate, Sink, Slicer, gather};
+use crate::{Activity, Error, HostConfig, Memory};
+
+const LONGEST_ACCESS: u16 = 4096;
+
+fn length_of(port: &'static str, request: &MemoryRequest) -> Result<usize, Error> {
+    match request.length {
+        length @ 1..=LONGEST_ACCESS => Ok(length.into()),
+        length => Err(Error::port(port, format!("a request for {length} bytes"))),
+    }
+}
+
+pub(crate) struct Reader {
+    latency: u64,
+    requests: Sink<MemoryRequest>,
+    data: Gate,
+    slicer: Slicer,
+    /// Reads, each with the cycle from which it may be answered.
+    pending: VecDeque<(u64, u64, usize)>,
+    /// The bytes of the read being answered.
+    answer: Vec<u8>,
+    answered: usize,
+}
+
+impl Reader {
+    pub fn new(width: usize, config: &HostConfig, seeds: &mut Rng) -> Self {
+        Self {
+            latency: config.read_latency,
+            requests: Sink::new("read_request", config.stalls.read_request, seeds),
+            data: Gate::new(config.stalls.read_data, seeds),
+            slicer: Slicer::new(width, seeds),
+            pending: VecDeque::new(),
+            answer: Vec::new(),
+            answered: 0,
+        }
+    }
+
+    pub fn stalls(&self) -> u64 {
+        self.requests.gate.stalls + self.data.stalls
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.pending.is_empty()
+    }
+
+    pub fn step(
+        &mut self,
+        cycle: u64,
+        memory: &Memory,
+        outputs: &Outputs,
+        inputs: &mut Inputs,
+    ) -> Result<(), Error> {
+        inputs.read_data = self.next_beat(cycle, memory);
+        let ready = &mut inputs.read_request_ready;
+        if let Some(request) = self.requests.take(cycle, &outputs.read_request, ready)? {
+            let length = length_of("read_request", request)?;
+            let due = cycle.saturating_add(self.latency);
+            self.pending.push_back((due, request.address, length));
+        }
+        Ok(())
+    }
+
+    fn next_beat(&mut self, cycle: u64, memory: &Memory) -> Option<ReadBeat> {
+        let &(due, address, length) = self.pending.front()?;
+        if cycle < due || !self.data.admits(cycle) {
+            return None;
+        }
+        if self.answered == 0 {
+            self.answer.resize(length, 0);
+            memory.read(address, &mut self.answer);
+        }
+        let beat = self.slicer.next(&self.answer);
+        let kept = beat.bytes().len();
+        // Only the beats that touch a fault carry the error, so the NIC must remember it.
+        let error = memory.read_fails(address.wrapping_add(self.answered as u64), kept);
+        self.answered += kept;
+        if beat.last {
+            self.answered = 0;
+            self.pending.pop_front();
+        }
+        Some(ReadBeat { beat, error })
+    }
+}
+
+pub(crate) struct Writer {
+    width: usize,
+    latency: u64,
+    requests: Sink<MemoryRequest>,
+    data: Sink<Beat>,
+    responses: Gate,
+    /// Requests and payloads arrive apart; each waits here with the cycle from which it is due.
+    places: VecDeque<(u64, u64, usize)>,
+    payloads: VecDeque<(u64, Vec<u8>)>,
+    gathering: Vec<u8>,
+}
+
+impl Writer {
+    pub fn new(width: usize, config: &HostConfig, seeds: &mut Rng) -> Self {
+        Self {
+            width,
+            latency: config.write_latency,
+            requests: Sink::new("write_request", config.stalls.write_request, seeds),
+            data: Sink::new("write_data", config.stalls.write_data, seeds),
+            responses: Gate::new(config.stalls.write_response, seeds),
+            places: VecDeque::new(),
+            payloads: VecDeque::new(),
+            gathering: Vec::new(),
+        }
+    }
+
+    pub fn stalls(&self) -> u64 {
+        self.requests.gate.stalls + self.data.gate.stalls + self.responses.stalls
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.places.is_empty() && self.payloads.is_empty() && self.gathering.is_empty()
+    }
+
+    /// Drives one cycle, and returns the write that is answered in it.
+    pub fn step(
+        &mut self,
+        cycle: u64,
+        memory: &mut Memory,
+        outputs: &Outputs,
+        inputs: &mut Inputs,
+    ) -> Result<Option<Activity>, Error> {
+        let finished = self.finish(cycle, memory)?;
+        inputs.write_response = finished.as_ref().map(|activity| WriteResponse {
+            error: matches!(activity, Activity::WriteFailed { .. }),
+        });
+
+        let due = cycle.saturating_add(self.latency);
+        let ready = &mut inputs.write_request_ready;
+        if let Some(request) = self.requests.take(cycle, &outputs.write_request, ready)? {
+            let length = length_of("write_request", request)?;
+            self.places.push_back((due, request.address, length));
+        }
+        let ready = &mut inputs.write_data_ready;
+        if let Some(beat) = self.data.take(cycle, &outputs.write_data, ready)? {
+            gather("write_data", self.width, beat, &mut self.gathering)?;
+            if beat.last {
+                self.payloads.push_back((due, self.gathering.clone()));
+                self.gathering.clear();
+            }
+        }
+        Ok(finished)
+    }
+
+    fn finish(&mut self, cycle: u64, memory: &mut Memory) -> Result<Option<Activity>, Error> {
+        let (Some(&(place_due, address, length)), Some((payload_due, bytes))) =
+            (self.places.front(), self.payloads.front_mut())
+        else {
+            return Ok(None);
+        };
+        if cycle < place_due.max(*payload_due) || !self.responses.admits(cycle) {
+            return Ok(None);
+        }
+        let bytes = std::mem::take(bytes);
+        self.places.pop_front();
+        self.payloads.pop_front();
+        if bytes.len() != length {
+            let fault = format!("{} bytes for a request of {length}", bytes.len());
+            return Err(Error::port("write_data", fault));
+        }
+        if memory.write_fails(address, length) {
+            return Ok(Some(Activity::WriteFailed { address, length }));
+        }
+        memory.write(address, &bytes);
+        Ok(Some(Activity::Written { address, bytes }))
+    }
+}
