@@ -23,10 +23,17 @@
 
 #![forbid(unsafe_code)]
 
+mod capture;
 mod engines;
+mod failure;
+mod history;
 mod lockstep;
+mod mismatch;
+mod pins;
 mod report;
+mod waveform;
 
 pub use engines::{AnyEngine, BuildError, EngineKind, UnknownEngine};
 pub use lockstep::Lockstep;
-pub use report::{Origin, Report};
+pub use mismatch::Mismatch;
+pub use report::{Cause, Event, Origin, Report, Side};

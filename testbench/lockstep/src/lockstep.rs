@@ -1,15 +1,22 @@
 //! Two engines as one.
 
+use std::mem;
+
 use mrc_model::{Config, Engine, Halt, Inputs, Outputs};
 
-use crate::{BuildError, Origin, Report};
+use crate::failure::Failure;
+use crate::history::History;
+use crate::{BuildError, Origin, Report, Side};
 
-/// Gives two engines the same inputs, and halts on the first cycle in which any output differs.
+/// Gives two engines the same inputs, and halts in the first cycle in which any output differs.
+///
+/// Once it has halted, each further `step` gives the same [`Halt`].
 pub struct Lockstep {
-    model: Box<dyn Engine>,
+    /// Absent when the RTL runs alone, and only its assertions can fail.
+    model: Option<Box<dyn Engine>>,
     rtl: Box<dyn Engine>,
-    cycle: u64,
-    halt: Option<Halt>,
+    history: History,
+    failure: Option<Box<Failure>>,
 }
 
 impl Lockstep {
@@ -24,49 +31,72 @@ impl Lockstep {
                 rtl: Box::new(*rtl.config()),
             });
         }
-        Ok(Self {
-            model: Box::new(model),
+        let mut lockstep = Self::alone(rtl);
+        lockstep.model = Some(Box::new(model));
+        lockstep.compare();
+        Ok(lockstep)
+    }
+
+    /// Compares nothing, but keeps the history that a report of a failed assertion needs.
+    pub fn alone(rtl: impl Engine + 'static) -> Self {
+        Self {
+            model: None,
             rtl: Box::new(rtl),
-            cycle: 0,
-            halt: None,
-        })
+            history: History::default(),
+            failure: None,
+        }
     }
 
     /// Why `step` failed, or `None` if it has not. It writes the files that `origin` asks for.
     pub fn report(&self, origin: &Origin<'_>) -> Option<Report> {
-        Some(Report {
-            message: self.halt.as_ref()?.to_string(),
-            replay: origin.replay.to_owned(),
-            nic: origin.nic.to_owned(),
-            cycle: self.cycle,
-        })
+        Some(Report::new(self.failure.as_ref()?, origin))
     }
 
-    fn advance(&mut self, inputs: &Inputs) -> Result<(), Halt> {
-        self.cycle += 1;
-        match self.model.step(inputs)? == self.rtl.step(inputs)? {
-            true => Ok(()),
-            false => Err(Halt(format!(
-                "the model and the RTL differ in cycle {}",
-                self.cycle
-            ))),
+    fn advance(&mut self, inputs: &Inputs) -> Result<(), (Side, Halt)> {
+        self.history.record(inputs, self.rtl.outputs());
+        if let Some(model) = &mut self.model {
+            model.step(inputs).map_err(|halt| (Side::Model, halt))?;
+        }
+        self.rtl.step(inputs).map_err(|halt| (Side::Rtl, halt))?;
+        Ok(())
+    }
+
+    fn compare(&mut self) {
+        if let Some(model) = &mut self.model
+            && model.outputs() != self.rtl.outputs()
+        {
+            let history = mem::take(&mut self.history);
+            let failure = Failure::mismatch(history, model.as_mut(), self.rtl.as_mut());
+            self.failure = Some(Box::new(failure));
         }
     }
 }
 
 impl Engine for Lockstep {
     fn config(&self) -> &Config {
-        self.model.config()
+        self.rtl.config()
     }
 
     fn outputs(&self) -> &Outputs {
-        self.model.outputs()
+        let at_failure = (self.failure.as_ref()).and_then(|failure| failure.model.first());
+        at_failure.unwrap_or(self.rtl.outputs())
     }
 
     fn step(&mut self, inputs: &Inputs) -> Result<&Outputs, Halt> {
-        if self.halt.is_none() {
-            self.halt = self.advance(inputs).err();
+        if self.failure.is_none() {
+            match self.advance(inputs) {
+                Ok(()) => self.compare(),
+                Err(halt) => {
+                    let history = mem::take(&mut self.history);
+                    let failure =
+                        Failure::halted(self.config(), history, halt, self.model.is_some());
+                    self.failure = Some(Box::new(failure));
+                }
+            }
         }
-        self.halt.clone().map_or(Ok(self.model.outputs()), Err)
+        match &self.failure {
+            None => Ok(self.rtl.outputs()),
+            Some(failure) => Err(Halt(crate::Cause::of(failure).headline(failure.cycle()))),
+        }
     }
 }

@@ -1,9 +1,36 @@
 //! What a failure looks like to its reader.
 
+use std::ffi::OsString;
 use std::fmt;
+use std::io::{self, Write};
 use std::path::Path;
 
 use serde::Serialize;
+
+use crate::failure::{Failure, RUN_ON_CYCLES};
+use crate::history::Cycle;
+use crate::{Mismatch, capture, pins, waveform};
+
+const EVENTS_SHOWN: usize = 10;
+
+/// The blocks of the timing contracts.
+const BLOCKS: [&str; 15] = [
+    "registers",
+    "qp_control",
+    "host_port",
+    "rx_parser",
+    "responder",
+    "trim_nack",
+    "reorder_buffer",
+    "placer",
+    "retirer",
+    "requester",
+    "payload_fetch",
+    "path_scorer",
+    "sprayer",
+    "framer",
+    "srv6_insert",
+];
 
 /// What only the caller knows about a failed run.
 #[derive(Clone, Copy, Debug)]
@@ -28,10 +55,210 @@ pub struct Report {
     pub nic: String,
     /// Cycles since that NIC left reset.
     pub cycle: u64,
+    /// What went wrong.
+    #[serde(flatten)]
+    pub cause: Cause,
+    /// The last trace events and host transfers on which the sides agreed, oldest first.
+    pub events: Vec<Event>,
+    /// The VCD file that was written.
+    pub waveform: Option<String>,
+    /// The pcapng file that was written.
+    pub capture: Option<String>,
+    /// Why a file that was asked for is missing.
+    pub file_errors: Vec<String>,
+}
+
+/// The two ways in which a lockstep fails.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Cause {
+    /// An output differs.
+    Mismatch(Mismatch),
+    /// One side stopped, as the RTL does when an assertion fails.
+    Halt {
+        /// Which.
+        side: Side,
+        /// The innermost block that `reason` names.
+        block: Option<&'static str>,
+        /// Its own words.
+        reason: String,
+    },
+}
+
+/// One half of a lockstep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    /// The golden model.
+    Model,
+    /// The RTL.
+    Rtl,
+}
+
+/// A trace event, or a transfer to or from the host.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Event {
+    /// When.
+    pub cycle: u64,
+    /// On which port.
+    pub port: &'static str,
+    /// Its fields, as `name=value` words.
+    pub fields: String,
+}
+
+impl Report {
+    pub(crate) fn new(failure: &Failure, origin: &Origin<'_>) -> Self {
+        let cause = Cause::of(failure);
+        let mut events: Vec<Event> = failure.history.eventful.iter().flat_map(events).collect();
+        events.drain(..events.len().saturating_sub(EVENTS_SHOWN));
+        let mut file_errors = Vec::new();
+        let mut save =
+            |ending: &str, write: fn(&Failure, &str, &mut dyn Write) -> io::Result<()>| {
+                let mut path = OsString::from(origin.files?);
+                path.push(ending);
+                let written =
+                    mrc_text::write_whole_with(&path, |file| write(failure, origin.nic, file));
+                written
+                    .map_err(|error| file_errors.push(error.to_string()))
+                    .ok()?;
+                Some(path.display().to_string())
+            };
+        Self {
+            message: format!("{}: {}", origin.nic, cause.headline(failure.cycle())),
+            replay: origin.replay.to_owned(),
+            nic: origin.nic.to_owned(),
+            cycle: failure.cycle(),
+            cause,
+            events,
+            waveform: save(".vcd", waveform::write),
+            capture: save(".pcapng", capture::write),
+            file_errors,
+        }
+    }
+}
+
+impl Cause {
+    pub(crate) fn of(failure: &Failure) -> Self {
+        let Some((side, halt)) = &failure.halt else {
+            return Self::Mismatch(Mismatch::find(failure));
+        };
+        Self::Halt {
+            side: *side,
+            block: (BLOCKS.into_iter())
+                .filter(|block| halt.0.contains(block))
+                .max_by_key(|block| halt.0.rfind(block)),
+            reason: halt.0.trim().to_owned(),
+        }
+    }
+
+    pub(crate) fn headline(&self, cycle: u64) -> String {
+        match self {
+            Self::Mismatch(Mismatch {
+                block,
+                signal,
+                model,
+                rtl,
+                ..
+            }) => format!(
+                "cycle {cycle}, block {block}: {signal} is {model} in the model and {rtl} in the RTL"
+            ),
+            Self::Halt {
+                side,
+                block,
+                reason,
+            } => {
+                let block = block
+                    .map(|block| format!(", block {block}"))
+                    .unwrap_or_default();
+                let reason = reason.lines().next().unwrap_or_default();
+                format!("cycle {cycle}{block}: the {side} halted: {reason}")
+            }
+        }
+    }
+}
+
+fn events(cycle: &Cycle) -> impl Iterator<Item = Event> {
+    let (inputs, outputs) = (&cycle.inputs, &cycle.outputs);
+    let transfers = [
+        pins::channel("work", inputs.work.filter(|_| outputs.work_ready)),
+        pins::channel(
+            "completion",
+            outputs.completion.filter(|_| inputs.completion_ready),
+        ),
+        pins::channel("event", outputs.event.filter(|_| inputs.event_ready)),
+    ];
+    let traces = pins::traces(&outputs.trace).map(|(_, port)| port);
+    let ports = traces.into_iter().chain(transfers);
+    ports
+        .filter(|port| port.valid == Some(true))
+        .map(|port| Event {
+            cycle: cycle.number,
+            port: port.name,
+            fields: port.to_string(),
+        })
+}
+
+fn timing(mismatch: &Mismatch) -> String {
+    let cycles = |count| format!("{count} cycle{}", if count == 1 { "" } else { "s" });
+    match (
+        mismatch.rtl_late_by.map(cycles),
+        mismatch.rtl_early_by.map(cycles),
+    ) {
+        (Some(late), None) => format!("the RTL gives the same value {late} late"),
+        (None, Some(early)) => format!("the RTL gives the same value {early} early"),
+        (Some(late), Some(early)) => format!(
+            "the order differs: the RTL gives the model's value {late} late, and its own {early} early"
+        ),
+        (None, None) => format!(
+            "not a delay: neither side gives the other's value within {RUN_ON_CYCLES} cycles"
+        ),
+    }
+}
+
+impl fmt::Display for Side {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Model => "model",
+            Self::Rtl => "RTL",
+        })
+    }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}\n  replay  {}", self.message, self.replay)
+        f.write_str(&self.message)?;
+        let mut row = |label: &str, text: &str| write!(f, "\n  {label:<10}{text}");
+        match &self.cause {
+            Cause::Mismatch(mismatch) => {
+                (mismatch.register.iter()).try_for_each(|name| row("register", name))?;
+                row("model", &mismatch.model_port)?;
+                row("RTL", &mismatch.rtl_port)?;
+                row("timing", &timing(mismatch))?;
+                if !mismatch.other_ports.is_empty() {
+                    row("also", &mismatch.other_ports.join(", "))?;
+                }
+            }
+            Cause::Halt { reason, .. } => {
+                reason.lines().skip(1).try_for_each(|line| row("", line))?
+            }
+        }
+        let digits = self.cycle.to_string().len();
+        for (
+            index,
+            Event {
+                cycle,
+                port,
+                fields,
+            },
+        ) in self.events.iter().enumerate()
+        {
+            let label = if index == 0 { "before" } else { "" };
+            row(label, &format!("{cycle:>digits$}  {port:<14}  {fields}"))?;
+        }
+        (self.waveform.iter()).try_for_each(|path| row("waveform", path))?;
+        (self.capture.iter()).try_for_each(|path| row("capture", path))?;
+        (self.file_errors.iter()).try_for_each(|error| row("not saved", error))?;
+        row("replay", &self.replay)
     }
 }

@@ -1,0 +1,119 @@
+//! All that is known of a failure: the cycles before it, and what each side did next.
+
+use mrc_model::{Config, Engine, Halt, Inputs, Outputs};
+
+use crate::Side;
+use crate::history::History;
+
+/// Cycles for which the sides run on after a mismatch. The longest frame has 72 beats.
+pub(crate) const RUN_ON_CYCLES: usize = 96;
+
+#[derive(Debug)]
+pub(crate) struct Failure {
+    pub config: Config,
+    /// It ends with the cycle before the failure.
+    pub history: History,
+    /// The inputs from the cycle of the failure on.
+    pub inputs: Vec<Inputs>,
+    /// The model's outputs from that cycle on. There are none if it was not running.
+    pub model: Vec<Outputs>,
+    /// The RTL's likewise.
+    pub rtl: Vec<Outputs>,
+    /// The side that could not end that cycle, and why. Without one, the outputs differ.
+    pub halt: Option<(Side, Halt)>,
+}
+
+impl Failure {
+    /// The present outputs differ. Runs both sides on, to learn whether one is merely late.
+    pub fn mismatch(history: History, model: &mut dyn Engine, rtl: &mut dyn Engine) -> Self {
+        let mut failure = Self {
+            config: *model.config(),
+            inputs: Vec::new(),
+            model: vec![model.outputs().clone()],
+            rtl: vec![rtl.outputs().clone()],
+            halt: None,
+            history,
+        };
+        let mut inputs = match failure.history.cycles.back() {
+            Some(last) => winding_down(&last.inputs, &last.outputs),
+            None => Inputs::default(),
+        };
+        for _ in 0..RUN_ON_CYCLES {
+            failure.inputs.push(inputs.clone());
+            let next = winding_down(&inputs, model.outputs());
+            // A halt now is a consequence, and only the first failure is reported.
+            let (Ok(from_model), Ok(from_rtl)) = (model.step(&inputs), rtl.step(&inputs)) else {
+                break;
+            };
+            failure.model.push(from_model.clone());
+            failure.rtl.push(from_rtl.clone());
+            inputs = next;
+        }
+        failure
+    }
+
+    /// `side` would not end the last cycle of `history`.
+    pub fn halted(
+        config: &Config,
+        mut history: History,
+        (side, halt): (Side, Halt),
+        has_model: bool,
+    ) -> Self {
+        let last = history.cycles.pop_back();
+        history.now = last.as_ref().map_or(0, |last| last.number);
+        let (inputs, rtl): (_, Vec<_>) =
+            (last.into_iter().map(|last| (last.inputs, last.outputs))).unzip();
+        Self {
+            config: *config,
+            history,
+            inputs,
+            model: if has_model { rtl.clone() } else { Vec::new() },
+            rtl,
+            halt: Some((side, halt)),
+        }
+    }
+
+    pub fn cycle(&self) -> u64 {
+        self.history.now
+    }
+
+    /// The TX frame that `side` was sending in the cycle of the failure, as far as it is known.
+    pub fn frame_in_progress(&self, side: Side) -> Option<(u8, Vec<u8>)> {
+        let outputs = match side {
+            Side::Model => &self.model,
+            Side::Rtl => &self.rtl,
+        };
+        // After a halt the history already has the beat of that cycle.
+        let plane = outputs.first().filter(|_| self.halt.is_none())?.tx?.plane;
+        let mut bytes = self.history.sending.clone();
+        for tx in outputs.iter().filter_map(|outputs| outputs.tx) {
+            bytes.extend_from_slice(tx.beat.bytes());
+            if tx.beat.last {
+                break;
+            }
+        }
+        Some((plane, bytes))
+    }
+}
+
+/// The next inputs from a host and network that take everything and offer nothing new. An offer
+/// that the model has not taken stays, as AXI demands.
+fn winding_down(inputs: &Inputs, model: &Outputs) -> Inputs {
+    Inputs {
+        tx_ready: true,
+        port_up: inputs.port_up,
+        work: inputs.work.filter(|_| !model.work_ready),
+        result_ready: true,
+        completion_ready: true,
+        event_ready: true,
+        read_request_ready: true,
+        write_request_ready: true,
+        write_data_ready: true,
+        aw: inputs.aw.filter(|_| !model.aw_ready),
+        w: inputs.w.filter(|_| !model.w_ready),
+        b_ready: true,
+        ar: inputs.ar.filter(|_| !model.ar_ready),
+        r_ready: true,
+        ..Inputs::default()
+    }
+}

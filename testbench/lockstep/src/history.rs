@@ -1,0 +1,131 @@
+//! The recent past of one NIC, in bounded rings that allocate nothing once they are full.
+
+use std::collections::VecDeque;
+use std::mem;
+
+use mrc_capture::Direction;
+use mrc_model::ports::{Beat, RegisterAddress, Trace};
+use mrc_model::{Inputs, Outputs};
+
+const CYCLES_KEPT: usize = 256;
+const EVENTFUL_CYCLES_KEPT: usize = 12;
+const FRAMES_KEPT: usize = 256;
+/// A frame that never ends is cut here.
+const LONGEST_FRAME: usize = 65_535;
+
+/// The pins in one cycle.
+#[derive(Clone, Debug)]
+pub(crate) struct Cycle {
+    pub number: u64,
+    pub inputs: Inputs,
+    pub outputs: Outputs,
+}
+
+/// A frame that crossed TX or RX.
+#[derive(Clone, Debug)]
+pub(crate) struct Frame {
+    /// The cycle of its last beat.
+    pub cycle: u64,
+    pub direction: Direction,
+    pub plane: u8,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct History {
+    /// The number of the present cycle, which has not been recorded.
+    pub now: u64,
+    pub cycles: VecDeque<Cycle>,
+    /// The last cycles with a trace event or a host transfer, however long ago.
+    pub eventful: VecDeque<Cycle>,
+    pub frames: VecDeque<Frame>,
+    /// What has been taken of the TX frame in progress.
+    pub sending: Vec<u8>,
+    receiving: Vec<u8>,
+    /// The addresses of the register reads that are unanswered, oldest first.
+    pub reads: VecDeque<u16>,
+    /// The same for writes.
+    pub writes: VecDeque<u16>,
+}
+
+impl History {
+    /// Ends the present cycle.
+    pub fn record(&mut self, inputs: &Inputs, outputs: &Outputs) {
+        let cycle = Cycle {
+            number: self.now,
+            inputs: inputs.clone(),
+            outputs: outputs.clone(),
+        };
+        if cycle.is_eventful() {
+            keep(&mut self.eventful, EVENTFUL_CYCLES_KEPT, cycle.clone());
+        }
+        keep(&mut self.cycles, CYCLES_KEPT, cycle);
+        if let Some(rx) = &inputs.rx {
+            self.gather(Direction::In, rx.plane, &rx.beat);
+        }
+        if let Some(tx) = outputs.tx.as_ref().filter(|_| inputs.tx_ready) {
+            self.gather(Direction::Out, tx.plane, &tx.beat);
+        }
+        let read_ends = outputs.r.is_some() && inputs.r_ready;
+        follow(
+            &mut self.reads,
+            inputs.ar.filter(|_| outputs.ar_ready),
+            read_ends,
+        );
+        let write_ends = outputs.b.is_some() && inputs.b_ready;
+        follow(
+            &mut self.writes,
+            inputs.aw.filter(|_| outputs.aw_ready),
+            write_ends,
+        );
+        self.now += 1;
+    }
+
+    fn gather(&mut self, direction: Direction, plane: u8, beat: &Beat) {
+        let partial = match direction {
+            Direction::In => &mut self.receiving,
+            Direction::Out => &mut self.sending,
+        };
+        partial.extend_from_slice(beat.bytes());
+        partial.truncate(LONGEST_FRAME);
+        if !beat.last {
+            return;
+        }
+        let is_full = self.frames.len() == FRAMES_KEPT;
+        let oldest = is_full.then(|| self.frames.pop_front()).flatten();
+        let bytes = mem::replace(partial, oldest.map(|frame| frame.bytes).unwrap_or_default());
+        partial.clear();
+        self.frames.push_back(Frame {
+            cycle: self.now,
+            direction,
+            plane,
+            bytes,
+        });
+    }
+}
+
+impl Cycle {
+    fn is_eventful(&self) -> bool {
+        let (inputs, outputs) = (&self.inputs, &self.outputs);
+        outputs.trace != Trace::default()
+            || (inputs.work.is_some() && outputs.work_ready)
+            || (outputs.completion.is_some() && inputs.completion_ready)
+            || (outputs.event.is_some() && inputs.event_ready)
+    }
+}
+
+fn keep(ring: &mut VecDeque<Cycle>, most: usize, cycle: Cycle) {
+    if ring.len() == most {
+        ring.pop_front();
+    }
+    ring.push_back(cycle);
+}
+
+fn follow(unanswered: &mut VecDeque<u16>, taken: Option<RegisterAddress>, answered: bool) {
+    if answered {
+        unanswered.pop_front();
+    }
+    if let Some(taken) = taken {
+        unanswered.push_back(taken.address);
+    }
+}

@@ -1,0 +1,256 @@
+//! A cycle's pins as a list of named ports. Only a failure pays for this form.
+
+use std::fmt;
+use std::net::Ipv6Addr;
+
+use mrc_model::ports::{Beat, Bundle, Signal, Trace};
+use mrc_model::{Inputs, Outputs};
+
+/// Fields whose names end in one of these read best in hex.
+const HEX_FIELDS: [&str; 8] = [
+    "address",
+    "bitmap",
+    "data",
+    "entropy",
+    "immediate",
+    "keep",
+    "key",
+    "opcode",
+];
+
+/// One port in one cycle.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Port {
+    pub name: &'static str,
+    /// `None` for a level such as a ready, whose one field has no name.
+    pub valid: Option<bool>,
+    /// All 0 unless it is valid.
+    pub fields: Vec<Field>,
+    /// The lanes of a stream, and which of them are kept.
+    pub beat: Option<Beat>,
+}
+
+/// One field of a port, with its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Field {
+    pub signal: Signal,
+    pub value: u128,
+}
+
+/// A port that the NIC drives, and the block that drives it.
+pub(crate) type Driven = (&'static str, Port);
+
+/// Every output, with the most upstream first: a fault there may explain those after it.
+pub(crate) fn outputs(outputs: &Outputs, beat_bytes: usize) -> Vec<Driven> {
+    // Naming every field makes a new port a compile error here.
+    let Outputs {
+        tx,
+        work_ready,
+        result,
+        completion,
+        event,
+        read_request,
+        write_request,
+        write_data,
+        aw_ready,
+        w_ready,
+        b,
+        ar_ready,
+        r,
+        trace,
+    } = *outputs;
+    let plane = Field::new("plane", 3, tx.map_or(0, |tx| tx.plane));
+    let [judging @ .., sprayer, srv6_insert] = traces(&trace);
+    let entering = [
+        ("registers", level("aw_ready", 1, aw_ready)),
+        ("registers", level("w_ready", 1, w_ready)),
+        ("registers", level("ar_ready", 1, ar_ready)),
+        ("registers", channel("b", b)),
+        ("registers", channel("r", r)),
+        ("host_port", level("work_ready", 1, work_ready)),
+    ];
+    let leaving = [
+        ("payload_fetch", channel("read_request", read_request)),
+        sprayer,
+        srv6_insert,
+        (
+            "framer",
+            stream("tx", tx.map(|tx| tx.beat), beat_bytes, &[plane]),
+        ),
+        ("placer", channel("write_request", write_request)),
+        ("placer", stream("write_data", write_data, beat_bytes, &[])),
+        ("host_port", channel("result", result)),
+        ("host_port", channel("completion", completion)),
+        ("host_port", channel("event", event)),
+    ];
+    entering.into_iter().chain(judging).chain(leaving).collect()
+}
+
+/// The trace ports, with the most upstream first.
+pub(crate) fn traces(trace: &Trace) -> [Driven; 9] {
+    let Trace {
+        rx_parser,
+        responder,
+        reorder_buffer,
+        stub,
+        nack,
+        requester,
+        path_scorer,
+        sprayer,
+        srv6_insert,
+    } = *trace;
+    [
+        ("rx_parser", channel("rx_parser", rx_parser)),
+        ("responder", channel("responder", responder)),
+        ("trim_nack", channel("stub", stub)),
+        ("reorder_buffer", channel("reorder_buffer", reorder_buffer)),
+        ("trim_nack", channel("nack", nack)),
+        ("requester", channel("requester", requester)),
+        ("path_scorer", channel("path_scorer", path_scorer)),
+        ("sprayer", channel("sprayer", sprayer)),
+        ("srv6_insert", channel("srv6_insert", srv6_insert)),
+    ]
+}
+
+/// Every input.
+pub(crate) fn inputs(inputs: &Inputs, beat_bytes: usize) -> Vec<Port> {
+    let Inputs {
+        tx_ready,
+        port_up,
+        tx_credit,
+        rx,
+        work,
+        result_ready,
+        completion_ready,
+        event_ready,
+        read_request_ready,
+        read_data,
+        write_request_ready,
+        write_data_ready,
+        write_response,
+        aw,
+        w,
+        b_ready,
+        ar,
+        r_ready,
+    } = *inputs;
+    let plane = Field::new("plane", 3, rx.map_or(0, |rx| rx.plane));
+    let bad = Field::new("bad", 1, rx.is_some_and(|rx| rx.bad));
+    let error = Field::new("error", 1, read_data.is_some_and(|read| read.error));
+    vec![
+        level("tx_ready", 1, tx_ready),
+        level("port_up", 8, port_up),
+        level("tx_credit", 8, tx_credit),
+        stream("rx", rx.map(|rx| rx.beat), beat_bytes, &[plane, bad]),
+        channel("work", work),
+        level("result_ready", 1, result_ready),
+        level("completion_ready", 1, completion_ready),
+        level("event_ready", 1, event_ready),
+        level("read_request_ready", 1, read_request_ready),
+        stream(
+            "read_data",
+            read_data.map(|read| read.beat),
+            beat_bytes,
+            &[error],
+        ),
+        level("write_request_ready", 1, write_request_ready),
+        level("write_data_ready", 1, write_data_ready),
+        channel("write_response", write_response),
+        channel("aw", aw),
+        channel("w", w),
+        level("b_ready", 1, b_ready),
+        channel("ar", ar),
+        level("r_ready", 1, r_ready),
+    ]
+}
+
+fn level(name: &'static str, bits: u32, value: impl Into<u128>) -> Port {
+    Port {
+        name,
+        valid: None,
+        fields: vec![Field::new("", bits, value)],
+        beat: None,
+    }
+}
+
+pub(crate) fn channel<B: Bundle + Default>(name: &'static str, payload: Option<B>) -> Port {
+    let valid = Some(payload.is_some());
+    let payload = payload.unwrap_or_default();
+    let fields = B::SIGNALS.iter().zip(payload.values());
+    Port {
+        name,
+        valid,
+        fields: (fields.map(|(&signal, value)| Field { signal, value })).collect(),
+        beat: None,
+    }
+}
+
+fn stream(name: &'static str, beat: Option<Beat>, beat_bytes: usize, sideband: &[Field]) -> Port {
+    let valid = Some(beat.is_some());
+    let beat = beat.unwrap_or(Beat::new(&[], false));
+    let framing = [
+        Field::new("last", 1, beat.last),
+        Field::new("keep", beat_bytes as u32, beat.keep),
+    ];
+    Port {
+        name,
+        valid,
+        fields: [sideband, &framing].concat(),
+        beat: Some(beat),
+    }
+}
+
+impl Port {
+    /// The full name of one of its signals, such as `sprayer.ev`.
+    pub fn path(&self, field: &str) -> String {
+        match field {
+            "" => self.name.to_owned(),
+            _ => format!("{}.{field}", self.name),
+        }
+    }
+}
+
+/// Its fields in a line, without its name or the bytes of a stream.
+impl fmt::Display for Port {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.valid == Some(false) {
+            return f.write_str("nothing");
+        }
+        let words = self.fields.iter().map(|field| match field.signal.name {
+            "" => field.to_string(),
+            "keep" => format!("bytes={}", field.value.count_ones()),
+            name => format!("{name}={field}"),
+        });
+        f.write_str(&words.collect::<Vec<_>>().join(" "))
+    }
+}
+
+impl Field {
+    fn new(name: &'static str, bits: u32, value: impl Into<u128>) -> Self {
+        Self {
+            signal: Signal {
+                name,
+                bits,
+                codes: &[],
+            },
+            value: value.into(),
+        }
+    }
+}
+
+/// Its value, as an engineer would write it.
+impl fmt::Display for Field {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Signal { name, codes, .. }, value) = (self.signal, self.value);
+        match (
+            codes.iter().find(|(code, _)| u128::from(*code) == value),
+            name,
+        ) {
+            (Some((_, code)), _) => f.write_str(code),
+            (None, "destination" | "segment") => Ipv6Addr::from_bits(value).fmt(f),
+            (None, "inflight") => (value as i32).fmt(f),
+            _ if HEX_FIELDS.iter().any(|hex| name.ends_with(hex)) => write!(f, "{value:#x}"),
+            _ => value.fmt(f),
+        }
+    }
+}
