@@ -1,0 +1,239 @@
+//! This project's NIC, as the vector runner sees it.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use mrc_host::{Activity, Frame, Host, HostConfig};
+use mrc_model::{Engine, ports};
+use mrc_registers::{Code, CompletionStatus, EventKind, PostStatus, WorkOpcode};
+use mrc_vectors::{
+    Completion, Connection, Device, Event, Fault, Observation, Profile, QpEvent, QpSetup, Queue,
+    Region, Status, Work,
+};
+
+use crate::setup;
+
+/// Enough to fetch and send a full packet at the narrowest width, with room to spare.
+const RESPONSE_CYCLES: u64 = 500;
+/// Timers are swept every 512 ns whatever the clock, so no response time is shorter than this.
+const LEAST_RESPONSE_TIME: Duration = Duration::from_micros(1);
+
+/// An engine with a prompt host, and MACs that drain each frame at once.
+pub struct Adapter<E> {
+    host: Host<E>,
+    qpn: u32,
+    unanswered_posts: usize,
+    observations: VecDeque<Observation>,
+}
+
+impl<E: Engine> Adapter<E> {
+    /// Surrounds an engine that has just left reset. The seed decides the garbage in dead lanes.
+    pub fn new(engine: E, seed: u64) -> Self {
+        Self {
+            host: Host::new(engine, &HostConfig::default(), seed),
+            qpn: 0,
+            unanswered_posts: 0,
+            observations: VecDeque::new(),
+        }
+    }
+
+    /// Gives up the host, whose counters and engine can then be read.
+    pub fn into_host(self) -> Host<E> {
+        self.host
+    }
+
+    fn time_of(&self, cycles: u64) -> Duration {
+        Duration::from_nanos(cycles * u64::from(self.host.engine().config().cycle_ps) / 1000)
+    }
+
+    fn step(&mut self) -> Result<(), Fault> {
+        self.host.step().map_err(fault)?;
+        while let Some(observation) = self.host.poll() {
+            if let Some(event) = self.interpret(observation.activity)? {
+                let at = self.time_of(observation.cycle);
+                self.observations.push_back(Observation { at, event });
+            }
+        }
+        Ok(())
+    }
+
+    fn interpret(&mut self, activity: Activity) -> Result<Option<Event>, Fault> {
+        let (ours, accepted) = (self.qpn, PostStatus::Accepted as u8);
+        Ok(Some(match activity {
+            Activity::Sent(Frame { plane, bytes, .. }) => {
+                self.host.return_credits(1 << plane);
+                Event::Frame { plane, bytes }
+            }
+            Activity::Result(result) if result.qpn == ours && self.unanswered_posts > 0 => {
+                self.unanswered_posts -= 1;
+                if result.status == accepted {
+                    return Ok(None);
+                }
+                let status = PostStatus::from_code(result.status).map_or("no status", Code::name);
+                return Err(Fault(format!("the NIC refused a work request: {status}")));
+            }
+            Activity::Completion(done) if done.qpn == ours => Event::Completion(completion(&done)),
+            Activity::Event(event) if event.qpn == ours => Event::Qp(qp_event(&event)?),
+            Activity::Written { address, bytes } => Event::MemoryWrite {
+                address,
+                length: bytes.len() as u32,
+            },
+            other => return Err(Fault(format!("nothing explains {other:?}"))),
+        }))
+    }
+}
+
+impl<E: Engine> Device for Adapter<E> {
+    fn profile(&self) -> Profile {
+        let config = self.host.engine().config();
+        Profile {
+            ours: true,
+            response_time: self.time_of(RESPONSE_CYCLES).max(LEAST_RESPONSE_TIME),
+            planes: config.planes as u8,
+            max_evs: config.evs as u16,
+            max_mpr: (config.window / 128) as u8,
+            max_wimm: config.immediates as u16,
+            send_queue: config.sends as u32,
+            service_time: true,
+            dynamic_mpr: true,
+            ..Profile::default()
+        }
+    }
+
+    fn now(&self) -> Duration {
+        self.time_of(self.host.cycle())
+    }
+
+    fn set_up(&mut self, qp: &QpSetup) -> Result<Connection, Fault> {
+        let profile = self.profile();
+        let attributes = setup::attributes(qp)?;
+        let evs: Vec<_> = (0..qp.ev_count).map(setup::ev).collect();
+        self.host.check_sizes().map_err(fault)?;
+        self.host.enable(&setup::settings(qp, &profile));
+        self.host.set_profile(attributes.init.profile, &evs);
+        for &ev in &qp.denied_evs {
+            self.host.deny_ev(attributes.init.profile, ev);
+        }
+        let created = self.host.create_qp();
+        self.host.connect(created, &attributes);
+        self.host.settle().map_err(fault)?;
+        self.qpn = created.qpn;
+        let path = |index| setup::path(index, qp.envelope, profile.planes);
+        Ok(Connection {
+            qpn: created.qpn,
+            paths: (0..qp.ev_count).map(path).collect(),
+        })
+    }
+
+    fn register(&mut self, region: &Region) -> Result<Region, Fault> {
+        self.host.register_region(&mrc_host::Region {
+            key: region.key,
+            base: region.address,
+            length: region.length.into(),
+            remote_write: region.remote_write,
+        });
+        self.host.settle().map_err(fault)?;
+        Ok(*region)
+    }
+
+    fn fill_memory(&mut self, address: u64, bytes: &[u8]) -> Result<(), Fault> {
+        self.host.memory_mut().write(address, bytes);
+        Ok(())
+    }
+
+    fn read_memory(&mut self, address: u64, length: usize) -> Result<Vec<u8>, Fault> {
+        let mut bytes = vec![0; length];
+        self.host.memory().read(address, &mut bytes);
+        Ok(bytes)
+    }
+
+    fn post(&mut self, work: &Work) -> Result<(), Fault> {
+        self.host.post(work_request(self.qpn, work));
+        self.unanswered_posts += 1;
+        let deadline = self.now() + self.profile().response_time;
+        while self.unanswered_posts > 0 {
+            if self.now() > deadline {
+                return Err(Fault("the NIC gave a work request no result".into()));
+            }
+            self.step()?;
+        }
+        Ok(())
+    }
+
+    fn inject(&mut self, plane: u8, frame: &[u8]) -> Result<(), Fault> {
+        self.host.deliver(Frame {
+            plane,
+            bad: false,
+            bytes: frame.to_vec(),
+        });
+        while self.host.frames_waiting() > 0 {
+            self.step()?;
+        }
+        Ok(())
+    }
+
+    fn advance(&mut self, deadline: Duration) -> Result<Option<Observation>, Fault> {
+        while self.observations.is_empty() && self.now() < deadline {
+            self.step()?;
+        }
+        Ok(self.observations.pop_front())
+    }
+}
+
+fn fault(error: mrc_host::Error) -> Fault {
+    Fault(error.to_string())
+}
+
+fn work_request(qpn: u32, work: &Work) -> ports::Work {
+    let common = ports::Work {
+        qpn,
+        signalled: true,
+        ..ports::Work::default()
+    };
+    match *work {
+        Work::Receive { wr_id } => ports::Work {
+            opcode: WorkOpcode::Receive as u8,
+            wr_id,
+            ..common
+        },
+        Work::Write(ref write) => ports::Work {
+            opcode: write
+                .immediate
+                .map_or(WorkOpcode::Write, |_| WorkOpcode::WriteImm) as u8,
+            wr_id: write.wr_id,
+            local_address: write.local_address,
+            lkey: write.lkey,
+            length: write.length,
+            remote_address: write.remote_address,
+            rkey: write.rkey,
+            immediate: write.immediate.unwrap_or(0),
+            ..common
+        },
+    }
+}
+
+fn completion(done: &ports::Completion) -> Completion {
+    let is_receive = done.opcode == WorkOpcode::Receive as u8;
+    let succeeded = done.status == CompletionStatus::Success as u8;
+    Completion {
+        queue: if is_receive {
+            Queue::Receive
+        } else {
+            Queue::Send
+        },
+        wr_id: done.wr_id,
+        status: Status(done.status),
+        byte_len: done.length,
+        immediate: (is_receive && succeeded).then_some(done.immediate),
+    }
+}
+
+/// EV events are turned off, so one is as wrong as an unknown code.
+fn qp_event(event: &ports::Event) -> Result<QpEvent, Fault> {
+    match EventKind::from_code(event.kind) {
+        Some(EventKind::QpFatal) => Ok(QpEvent::Fatal),
+        Some(EventKind::QpReqErr) => Ok(QpEvent::InvalidRequest),
+        Some(EventKind::QpAccessErr) => Ok(QpEvent::AccessError),
+        _ => Err(Fault(format!("nothing explains {event:?}"))),
+    }
+}

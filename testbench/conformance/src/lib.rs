@@ -1,0 +1,13 @@
+//! Runs the conformance vectors on this project's NIC.
+//!
+//! [`Adapter`] is the [`mrc_vectors::Device`] for any engine, and an example for another NIC's.
+//! [`run`] plays one vector on a fresh engine and gathers all that a report needs.
+
+#![forbid(unsafe_code)]
+
+mod adapter;
+mod run;
+mod setup;
+
+pub use adapter::Adapter;
+pub use run::{Run, Target, run};

@@ -1,0 +1,52 @@
+//! One vector on one fresh engine.
+
+use mrc_lockstep::{AnyEngine, BuildError, EngineKind, Origin, Report};
+use mrc_model::Config;
+use mrc_vectors::{Outcome, Vector, Verdict};
+
+use crate::Adapter;
+
+/// The NIC that vectors run on.
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    /// Which statement of it.
+    pub engine: EngineKind,
+    /// Its sizes.
+    pub config: Config,
+    /// For the vector's PSNs and payloads, and the RTL's first state.
+    pub seed: u64,
+}
+
+/// What came of one vector.
+#[derive(Clone, Debug)]
+pub struct Run {
+    /// The verdict, and the checks behind it.
+    pub outcome: Outcome,
+    /// Cycles run, set-up included.
+    pub cycles: u64,
+    /// The NIC's counters at the end. None are read after a failed lockstep.
+    pub counters: Vec<(&'static str, u32)>,
+    /// The mismatch or assertion that cut it short.
+    pub report: Option<Report>,
+}
+
+/// Plays `vector` on a new engine. `origin` is for the report of a mismatch.
+pub fn run(vector: &Vector, target: &Target, origin: &Origin<'_>) -> Result<Run, BuildError> {
+    let engine = AnyEngine::new(target.engine, &target.config, target.seed)?;
+    let mut adapter = Adapter::new(engine, target.seed);
+    let mut outcome = vector.run(&mut adapter, target.seed);
+    let mut host = adapter.into_host();
+    let counters = host.counters().unwrap_or_else(|error| {
+        if outcome.verdict != Verdict::Fail {
+            outcome.verdict = Verdict::Fail;
+            outcome.reason = Some(format!("after the last step: {error}"));
+        }
+        Vec::new()
+    });
+    Ok(Run {
+        outcome,
+        cycles: host.cycle(),
+        counters,
+        report: host.engine().report(origin),
+    })
+}

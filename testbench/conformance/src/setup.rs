@@ -1,0 +1,121 @@
+//! From a vector's description of a QP to register values.
+
+use std::net::Ipv6Addr;
+
+use mrc_host::{Ev, QpAttributes, QpInit, QpRtr, QpRts, Settings};
+use mrc_registers::{Envelope, Pmtu};
+use mrc_vectors::{self as vectors, Fault, Path, Profile, QpSetup};
+
+const TICK_NS: u128 = 128;
+const FIRST_UDP_PORT: u16 = 0xc000;
+/// The uSID block and the last hop. Each EV fills in the two hops between them.
+const USID_TEMPLATE: Ipv6Addr = Ipv6Addr::new(0xfcbb, 0xbb00, 0, 0, 0xe002, 0, 0, 0);
+/// The same block, for the SRH's segment. Each EV fills in its first hop.
+const SEGMENT_TEMPLATE: Ipv6Addr = Ipv6Addr::new(0xfcbb, 0xbb00, 0, 0xe003, 0, 0, 0, 0);
+
+pub(crate) fn settings(qp: &QpSetup, profile: &Profile) -> Settings {
+    Settings {
+        qpn_base: qp.local.qpn,
+        mac: qp.local.mac,
+        ipv4: qp.local.ipv4,
+        ipv6: qp.local.ipv6,
+        udp_port: profile.udp_port,
+        control_pkey: profile.control_pkey,
+        entropy_swap: !profile.port_in_upper_half,
+        dscp_no_trim: profile.dscp.no_trim,
+        dscp_trimmable: profile.dscp.trimmable,
+        dscp_retx: profile.dscp.trimmable_retx,
+        dscp_trimmed: profile.dscp.trimmed,
+        dscp_trimmed_lasthop: profile.dscp.trimmed_lasthop,
+        dscp_control: profile.dscp.control,
+        ..Settings::default()
+    }
+}
+
+pub(crate) fn attributes(qp: &QpSetup) -> Result<QpAttributes, Fault> {
+    let wimm = |count: u16| {
+        u8::try_from(count).map_err(|_| Fault(format!("no room for {count} WriteIMMs")))
+    };
+    let init = QpInit {
+        seed: (qp.seed ^ (qp.seed >> 32)) as u32,
+        min_active: qp.min_active_evs,
+        ..QpInit::default()
+    };
+    let rtr = QpRtr {
+        peer_qpn: qp.peer.qpn,
+        peer_mac: qp.peer.mac,
+        peer_ip: match qp.envelope {
+            vectors::Envelope::Ipv4 => qp.peer.ipv4.to_bits().into(),
+            _ => qp.peer.ipv6.to_bits(),
+        },
+        envelope: match qp.envelope {
+            vectors::Envelope::Ipv4 => Envelope::Ipv4,
+            vectors::Envelope::Ipv6 => Envelope::Ipv6,
+            vectors::Envelope::Srv6 => Envelope::Srv6,
+            vectors::Envelope::Srv6Srh => Envelope::Srv6Srh,
+        },
+        usid_template: USID_TEMPLATE.to_bits(),
+        segment_template: SEGMENT_TEMPLATE.to_bits(),
+        pkey: qp.pkey,
+        pmtu: pmtu(qp.pmtu)?,
+        timestamps: false,
+        dynamic_mpr: qp.dynamic_mpr,
+        peer_trim_nack: qp.peer_trim_nack,
+        rq_psn: qp.rq_psn,
+        rq_msn: qp.first_msn.into(),
+        mpr_dest: qp.mpr,
+        max_wimm_dest: wimm(qp.max_wimm_dest)?,
+        sack_threshold: qp.sack_gen_threshold,
+        trim_nack: true,
+        service_time: qp.service_time,
+    };
+    let fast_loss_ticks = qp.fast_loss_age.as_nanos().div_ceil(TICK_NS);
+    let rts = QpRts {
+        sq_psn: qp.sq_psn,
+        sq_msn: qp.first_msn,
+        sq_rqmsn: qp.first_rqmsn,
+        mpr: qp.mpr,
+        max_wimm: wimm(qp.max_wimm)?,
+        timeout: qp.timeout,
+        linear_retries: qp.linear_retries,
+        exponential_retries: qp.exponential_retries,
+        fast_loss_age: fast_loss_ticks.try_into().unwrap_or(u32::MAX),
+        ..QpRts::default()
+    };
+    Ok(QpAttributes { init, rtr, rts })
+}
+
+fn pmtu(bytes: u16) -> Result<Pmtu, Fault> {
+    Ok(match bytes {
+        256 => Pmtu::Bytes256,
+        512 => Pmtu::Bytes512,
+        1024 => Pmtu::Bytes1024,
+        2048 => Pmtu::Bytes2048,
+        4096 => Pmtu::Bytes4096,
+        _ => return Err(Fault(format!("{bytes} bytes is no PMTU"))),
+    })
+}
+
+/// An EV that differs from every other in each of its values.
+pub(crate) fn ev(index: u16) -> Ev {
+    Ev {
+        udp_port: FIRST_UDP_PORT + index,
+        flow_label: 0x5000 + 3 * index,
+        usid: Ipv6Addr::new(0, 0, 0x1000 + index, 0x2000 + index, 0, 0, 0, 0).to_bits(),
+        segment: Ipv6Addr::new(0, 0, 0x3000 + index, 0, 0, 0, 0, 0).to_bits(),
+    }
+}
+
+/// How that EV should look on the wire.
+pub(crate) fn path(index: u16, envelope: vectors::Envelope, planes: u8) -> Path {
+    let ev = ev(index);
+    let has_srh = envelope == vectors::Envelope::Srv6Srh;
+    let has_outer = has_srh || envelope == vectors::Envelope::Srv6;
+    Path {
+        plane: (index % u16::from(planes)) as u8,
+        udp_sport: ev.udp_port,
+        flow_label: ev.flow_label,
+        outer_dst: has_outer.then(|| USID_TEMPLATE | Ipv6Addr::from_bits(ev.usid)),
+        segment: has_srh.then(|| SEGMENT_TEMPLATE | Ipv6Addr::from_bits(ev.segment)),
+    }
+}
