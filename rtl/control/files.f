@@ -1,0 +1,10 @@
+mrc_host_pkg.sv
+mrc_timebase.sv
+mrc_counter_bank.sv
+mrc_counters.sv
+mrc_registers.sv
+mrc_command_rules.sv
+mrc_qp_control.sv
+mrc_merge.sv
+mrc_host_port.sv
+mrc_control.sv

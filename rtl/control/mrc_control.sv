@@ -1,0 +1,181 @@
+// Wires up what the host talks to: the registers, the timebase, QP control and the host port.
+module mrc_control
+  import mrc_codes_pkg::*;
+  import mrc_host_pkg::*;
+  import mrc_pkg::*;
+  import mrc_regs_pkg::*;
+#(
+    parameter sizes_t Sizes = '{qps: 64, default: '0}
+) (
+    input  logic           clk_i,
+    input  logic           rst_ni,
+    input  axil_request_t  axil_i,
+    output axil_response_t axil_o,
+    input  tallies_t       tallies_i,
+
+    // To every block.
+    output settings_t            settings_o,
+    output operands_t            operands_o,
+    output ticks_t               now_o,
+    output logic                 tick_o,
+    output logic          [12:0] qp_limit_o,
+    output region_write_t        region_write_o,
+
+    output engines_t  command_valid_o,
+    input  engines_t  command_ready_i,
+    output command_t  command_o,
+    input  logic      query_valid_i,
+    input  ev_query_t query_i,
+
+    // From the requester, the responder and the retirer, in that order.
+    input  logic    [2:0] report_valid_i,
+    output logic    [2:0] report_ready_o,
+    input  report_t [2:0] report_i,
+
+    input  logic       work_valid_i,
+    output logic       work_ready_o,
+    input  host_work_t work_i,
+
+    output logic          post_valid_o,
+    input  logic          post_ready_i,
+    output post_t         post_o,
+    output logic          receive_post_valid_o,
+    input  logic          receive_post_ready_i,
+    output receive_post_t receive_post_o,
+
+    // From the requester, then the responder.
+    input  logic    [1:0] result_valid_i,
+    output logic    [1:0] result_ready_o,
+    input  result_t [1:0] result_i,
+    output logic          result_valid_o,
+    input  logic          result_ready_i,
+    output host_result_t  result_o,
+
+    // From the requester, then the retirer.
+    input  logic        [1:0] completion_valid_i,
+    output logic        [1:0] completion_ready_o,
+    input  completion_t [1:0] completion_i,
+    output logic              completion_valid_o,
+    input  logic              completion_ready_i,
+    output host_completion_t  completion_o,
+
+    // From the sprayer.
+    input  logic        event_valid_i,
+    output logic        event_ready_o,
+    input  event_t      event_i,
+    output logic        event_valid_o,
+    input  logic        event_ready_i,
+    output host_event_t event_o
+);
+
+  logic order_valid, order_done, order_refused, qp_event_valid, qp_event_ready;
+  order_t order;
+  event_t qp_event;
+  command_status_e command_status;
+  qp_state_e qp_state;
+  ev_query_t query_q;
+  status_t status;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) query_q <= '0;
+    else if (query_valid_i) query_q <= query_i;
+  end
+
+  assign status = '{
+          now: now_o,
+          qp_limit: 16'(qp_limit_o),
+          command_status: command_status,
+          qp_state: qp_state,
+          ev_state: query_q.state,
+          ev_score: query_q.score
+      };
+
+  mrc_registers #(.Sizes(Sizes)) u_registers (
+      .clk_i,
+      .rst_ni,
+      .axil_i,
+      .axil_o,
+      .status_i(status),
+      .tallies_i,
+      .settings_o,
+      .operands_o,
+      .order_valid_o(order_valid),
+      .order_o(order),
+      .order_done_i(order_done),
+      .order_refused_i(order_refused)
+  );
+
+  mrc_timebase u_timebase (
+      .clk_i,
+      .rst_ni,
+      .enable_i(settings_o.enable),
+      .cycles_per_tick_i(settings_o.cycles_per_tick),
+      .tick_o,
+      .now_o
+  );
+
+  mrc_qp_control #(
+      .Qps(int'(Sizes.qps)),
+      .Window(int'(Sizes.window)),
+      .Profiles(int'(Sizes.profiles)),
+      .Evs(int'(Sizes.evs)),
+      .Immediates(int'(Sizes.immediates))
+  ) u_qp_control (
+      .clk_i,
+      .rst_ni,
+      .enable_i(settings_o.enable),
+      .operands_i(operands_o),
+      .order_valid_i(order_valid),
+      .order_i(order),
+      .order_done_o(order_done),
+      .order_refused_o(order_refused),
+      .report_valid_i,
+      .report_ready_o,
+      .report_i,
+      .command_valid_o,
+      .command_ready_i,
+      .command_o,
+      .region_write_o,
+      .event_valid_o(qp_event_valid),
+      .event_ready_i(qp_event_ready),
+      .event_o(qp_event),
+      .qp_limit_o,
+      .command_status_o(command_status),
+      .qp_state_o(qp_state)
+  );
+
+  mrc_host_port u_host_port (
+      .clk_i,
+      .rst_ni,
+      .qpn_base_i(settings_o.qpn_base),
+      .qp_limit_i(qp_limit_o),
+      .work_valid_i,
+      .work_ready_o,
+      .work_i,
+      .post_valid_o,
+      .post_ready_i,
+      .post_o,
+      .receive_post_valid_o,
+      .receive_post_ready_i,
+      .receive_post_o,
+      .result_valid_i,
+      .result_ready_o,
+      .result_i,
+      .result_valid_o,
+      .result_ready_i,
+      .result_o,
+      .completion_valid_i,
+      .completion_ready_o,
+      .completion_i,
+      .completion_valid_o,
+      .completion_ready_i,
+      .completion_o,
+      .event_valid_i({event_valid_i, qp_event_valid}),
+      .event_ready_o({event_ready_o, qp_event_ready}),
+      .event_i({event_i, qp_event}),
+      .event_valid_o,
+      .event_ready_i,
+      .event_o
+  );
+
+endmodule

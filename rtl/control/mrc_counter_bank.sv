@@ -1,0 +1,40 @@
+// The saturating counters of one trace port, one for each code.
+//
+// At most one rises in a cycle, so they share an adder and sit in a register file. Reset clears a
+// mask, not the file. A read is combinational.
+module mrc_counter_bank
+  import mrc_host_pkg::tally_t;
+  import mrc_regs_pkg::*;
+#(
+    parameter address_t Base  = '0,  // Of the counter of code 0; a multiple of 64.
+    parameter int       Count = 16
+) (
+    input  logic     clk_i,
+    input  logic     rst_ni,
+    input  tally_t   tally_i,
+    input  address_t address_i,
+    output logic     hit_o,      // One of these counters is at that address.
+    output logic [31:0] value_o  // Its value, or else 0.
+);
+
+  logic [31:0] counts_q[16];
+  logic [15:0] counted_q;
+  logic [31:0] count;
+  logic [3:0] code;
+
+  assign count = counted_q[tally_i.code] ? counts_q[tally_i.code] : '0;
+
+  always_ff @(posedge clk_i) begin
+    if (tally_i.valid && count != '1) counts_q[tally_i.code] <= count + 1'b1;
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) counted_q <= '0;
+    else if (tally_i.valid) counted_q[tally_i.code] <= 1'b1;
+  end
+
+  assign code = address_i[5:2];
+  assign hit_o = address_i == {Base[11:6], code, 2'b00} && int'(code) < Count;
+  assign value_o = hit_o && counted_q[code] ? counts_q[code] : '0;
+
+endmodule

@@ -1,0 +1,49 @@
+// The counter registers: a bank for each trace port. A read is combinational.
+module mrc_counters
+  import mrc_host_pkg::*;
+  import mrc_regs_pkg::*;
+(
+    input  logic            clk_i,
+    input  logic            rst_ni,
+    input  tallies_t        tallies_i,
+    input  address_t        address_i,
+    output logic            hit_o,      // A counter is at that address.
+    output logic     [31:0] value_o     // Its value, or else 0.
+);
+
+  // In the order of tallies_t.
+  localparam int Banks = $bits(tallies_t) / $bits(tally_t);
+  localparam address_t Bases[Banks] = '{
+      RxVerdictCounters, RequestVerdictCounters, ReplyActionCounters, StubReasonCounters,
+      RequesterActionCounters, NackVerdictCounters, SprayActionCounters, ScoreActionCounters
+  };
+  localparam int Counts[Banks] = '{
+      RxVerdictCount, RequestVerdictCount, ReplyActionCount, StubReasonCount,
+      RequesterActionCount, NackVerdictCount, SprayActionCount, ScoreActionCount
+  };
+
+  tally_t [Banks-1:0] tallies;
+  logic [Banks-1:0] hits;
+  logic [31:0] values[Banks];
+
+  assign tallies = tallies_i;
+
+  for (genvar bank = 0; bank < Banks; bank++) begin : gen_banks
+    mrc_counter_bank #(.Base(Bases[bank]), .Count(Counts[bank])) u_bank (
+        .clk_i,
+        .rst_ni,
+        .tally_i(tallies[Banks-1-bank]),
+        .address_i,
+        .hit_o(hits[bank]),
+        .value_o(values[bank])
+    );
+  end
+
+  assign hit_o = hits != '0;
+
+  always_comb begin
+    value_o = '0;
+    for (int bank = 0; bank < Banks; bank++) value_o |= values[bank];
+  end
+
+endmodule

@@ -1,0 +1,100 @@
+// The host's channels as it sees them, with QP numbers where the blocks have slots.
+// mrc_nic has a port for each field, and describes it.
+package mrc_host_pkg;
+  import mrc_codes_pkg::*;
+  import mrc_pkg::*;
+
+  typedef struct packed {
+    logic [1:0] opcode;  // Not yet known to be a work_opcode_e.
+    qpn_t qpn;
+    logic [63:0] wr_id;
+    logic signalled;
+    logic solicited;
+    logic [63:0] local_address;
+    logic [31:0] lkey;
+    logic [31:0] length;
+    logic [63:0] remote_address;
+    logic [31:0] rkey;
+    logic [31:0] immediate;
+  } host_work_t;
+
+  typedef struct packed {
+    post_status_e status;
+    qpn_t qpn;
+    logic [63:0] wr_id;
+  } host_result_t;
+
+  typedef struct packed {
+    completion_status_e status;
+    work_opcode_e opcode;
+    qpn_t qpn;
+    logic [63:0] wr_id;
+    logic [31:0] length;
+    logic [31:0] immediate;
+    logic solicited;
+  } host_completion_t;
+
+  typedef struct packed {
+    event_kind_e kind;
+    qpn_t qpn;
+    ev_t ev;
+    logic lost;
+  } host_event_t;
+
+  // What the host drives on AXI4-Lite.
+  typedef struct packed {
+    logic awvalid;
+    logic [11:0] awaddr;
+    logic wvalid;
+    logic [31:0] wdata;
+    logic [3:0] wstrb;
+    logic bready;
+    logic arvalid;
+    logic [11:0] araddr;
+    logic rready;
+  } axil_request_t;
+
+  // What the NIC drives.
+  typedef struct packed {
+    logic awready;
+    logic wready;
+    logic bvalid;
+    logic [1:0] bresp;
+    logic arready;
+    logic rvalid;
+    logic [31:0] rdata;
+    logic [1:0] rresp;
+  } axil_response_t;
+
+  // The COMMAND register.
+  typedef struct packed {
+    logic [15:0] index;
+    logic [7:0] reserved;
+    logic [7:0] operation;  // Not yet known to be an operation_e.
+  } order_t;
+
+  // A bit for each engine that takes commands.
+  typedef struct packed {
+    logic sprayer;
+    logic responder;
+    logic requester;
+  } engines_t;
+
+  // What each trace port gives its counters: `valid`, and the code in its first field.
+  typedef struct packed {
+    logic valid;
+    logic [3:0] code;
+  } tally_t;
+
+  typedef struct packed {
+    tally_t rx_verdict;
+    tally_t request_verdict;
+    tally_t reply_action;
+    tally_t stub_reason;
+    tally_t requester_action;
+    tally_t nack_verdict;
+    tally_t spray_action;
+    tally_t score_action;
+  } tallies_t;
+
+endpackage

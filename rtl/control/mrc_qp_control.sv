@@ -1,0 +1,212 @@
+// Owns the state and generation of every slot, and carries out commands and reports of errors.
+//
+// One job at a time. It reads the slot in its first cycle and is decided in its second, where it
+// ends unless it involves engines. Then it offers each a command, and ends 6 cycles after the last
+// has taken it.
+module mrc_qp_control
+  import mrc_codes_pkg::*;
+  import mrc_host_pkg::*;
+  import mrc_pkg::*;
+  import mrc_regs_pkg::operands_t;
+#(
+    parameter int Qps = 64,
+    parameter int Window = 1024,
+    parameter int Profiles = 8,
+    parameter int Evs = 256,
+    parameter int Immediates = 32
+) (
+    input logic      clk_i,
+    input logic      rst_ni,
+    input logic      enable_i,
+    input operands_t operands_i,
+
+    input  logic   order_valid_i,
+    input  order_t order_i,
+    output logic   order_done_o,
+    output logic   order_refused_o,
+
+    // From the requester, the responder and the retirer, in that order.
+    input  logic    [2:0] report_valid_i,
+    output logic    [2:0] report_ready_o,
+    input  report_t [2:0] report_i,
+
+    output engines_t      command_valid_o,
+    input  engines_t      command_ready_i,
+    output command_t      command_o,
+    output region_write_t region_write_o,
+
+    output logic   event_valid_o,
+    input  logic   event_ready_i,
+    output event_t event_o,
+
+    output logic            [12:0] qp_limit_o,
+    output command_status_e        command_status_o,  // Of the last command.
+    output qp_state_e              qp_state_o         // That QP_QUERY last read.
+);
+
+  localparam int SlotBits = $clog2(Qps);
+  localparam logic [2:0] LongestStep = 3'd6;
+
+  typedef enum logic [1:0] {
+    Idle,
+    Decide,
+    Offer,
+    Settle
+  } phase_e;
+
+  typedef struct packed {
+    qp_state_e state;
+    generation_t generation;
+  } record_t;
+
+  phase_e phase_q, phase_d;
+  logic [2:0] waited_q;
+
+  // ---- Beginning ----
+
+  logic [4:0] events_free;
+  logic begin_report, begin_job, is_report_q;
+  report_t report, report_q;
+  slot_t index, index_q;
+
+  mrc_round_robin #(.Sources(3)) u_reporters (
+      .clk_i,
+      .rst_ni,
+      .eligible_i(phase_q == Idle && events_free != '0 ? report_valid_i : '0),
+      .grant_o(report_ready_o)
+  );
+
+  assign begin_report = report_ready_o != '0;
+  assign begin_job = begin_report || phase_q == Idle && order_valid_i;
+  assign report = report_ready_o[0] ? report_i[0] : report_ready_o[1] ? report_i[1] : report_i[2];
+  assign index = begin_report ? report.qp : slot_t'(order_i.index);
+
+  always_ff @(posedge clk_i) begin
+    if (begin_job) begin
+      is_report_q <= begin_report;
+      report_q <= report;
+      index_q <= index;
+    end
+  end
+
+  // ---- Deciding ----
+
+  record_t record, updated;
+  command_status_e status;
+  engines_t order_engines, engines;
+  qp_state_e order_state;
+  logic [64:0] region_limit;
+  logic order_moves, fails_qp, obeys, resets, exists, creates;
+
+  mrc_ram #(.Width($bits(record_t)), .Depth(Qps)) u_slots (
+      .clk_i,
+      .write_i(fails_qp || obeys && order_moves),
+      .write_address_i(index_q[SlotBits-1:0]),
+      .write_data_i(updated),
+      .read_i(begin_job),
+      .read_address_i(index[SlotBits-1:0]),
+      .read_data_o(record)
+  );
+
+  assign region_limit = 65'(operands_i.region_base) + 65'(operands_i.region_length);
+
+  mrc_command_rules #(
+      .Qps(Qps),
+      .Window(Window),
+      .Profiles(Profiles),
+      .Evs(Evs),
+      .Immediates(Immediates)
+  ) u_rules (
+      .enable_i,
+      .order_i,
+      .operands_i,
+      .qp_limit_i(qp_limit_o),
+      .region_limit_i(region_limit),
+      .state_i(record.state),
+      .status_o(status),
+      .engines_o(order_engines),
+      .moves_o(order_moves),
+      .state_o(order_state)
+  );
+
+  assign fails_qp = phase_q == Decide && is_report_q && report_q.generation == record.generation &&
+      record.state != QpStateReset && record.state != QpStateError;
+  assign obeys = phase_q == Decide && !is_report_q && status == CommandStatusOk;
+  assign engines = fails_qp ? '1 : obeys ? order_engines : '0;
+
+  assign resets = !is_report_q && order_i.operation == OperationQpReset;
+  assign exists = 13'(index_q) < qp_limit_o;
+  assign creates = resets && !exists;
+  assign updated = '{
+          state: is_report_q ? QpStateError : order_state,
+          generation: exists ? record.generation + generation_t'(resets) : '0
+      };
+
+  assign region_write_o = '{
+          write: obeys && order_i.operation inside {OperationRegionSet, OperationRegionClear},
+          present: order_i.operation == OperationRegionSet,
+          key: operands_i.region_key,
+          base: operands_i.region_base,
+          limit: region_limit,
+          remote_write: operands_i.region_remote_write
+      };
+
+  mrc_queue #(.Width($bits(event_t)), .Depth(16)) u_events (
+      .clk_i,
+      .rst_ni,
+      .push_i (fails_qp),
+      .data_i (event_t'{kind: report_q.kind, qp: report_q.qp, ev: '0, lost: 1'b0}),
+      .free_o (events_free),
+      .valid_o(event_valid_o),
+      .ready_i(event_ready_i),
+      .data_o (event_o)
+  );
+
+  always_ff @(posedge clk_i) begin
+    if (phase_q == Decide) begin
+      command_o <= '{
+          operation: is_report_q ? OperationQpError : operation_e'(order_i.operation),
+          index: index_q,
+          is_new: creates,
+          generation: updated.generation
+      };
+    end
+  end
+
+  // ---- Offering, and ending ----
+
+  engines_t still_offered;
+
+  assign still_offered = command_valid_o & ~command_ready_i;
+
+  always_comb begin
+    phase_d = phase_q;
+    unique case (phase_q)
+      Idle: if (begin_job) phase_d = Decide;
+      Decide: phase_d = engines != '0 ? Offer : Idle;
+      Offer: if (still_offered == '0) phase_d = Settle;
+      Settle: if (waited_q == LongestStep) phase_d = Idle;
+    endcase
+  end
+
+  assign order_done_o = phase_q != Idle && phase_d == Idle && !is_report_q;
+  assign order_refused_o = phase_q == Decide && !obeys;
+
+  always_ff @(posedge clk_i) begin
+    waited_q <= phase_q == Settle ? waited_q + 1'b1 : 3'd1;
+    if (!rst_ni) begin
+      phase_q <= Idle;
+      command_valid_o <= '0;
+      qp_limit_o <= '0;
+      command_status_o <= CommandStatusOk;
+      qp_state_o <= QpStateReset;
+    end else begin
+      phase_q <= phase_d;
+      command_valid_o <= still_offered | engines;
+      if (order_done_o) command_status_o <= order_refused_o ? status : CommandStatusOk;
+      if (order_done_o && phase_q == Settle && command_o.is_new) qp_limit_o <= qp_limit_o + 1'b1;
+      if (obeys && order_i.operation == OperationQpQuery) qp_state_o <= record.state;
+    end
+  end
+
+endmodule

@@ -1,0 +1,161 @@
+// The AXI4-Lite port and the registers behind it (docs/registers.md).
+//
+// Each channel is a queue of depth 1. An access is answered in the cycle after it is taken from its
+// queues, but a write to COMMAND only when the command ends. No other write happens until then, so
+// the operands hold still under a command.
+module mrc_registers
+  import mrc_codes_pkg::*;
+  import mrc_host_pkg::*;
+  import mrc_regs_pkg::*;
+#(
+    parameter sizes_t Sizes = '0
+) (
+    input  logic           clk_i,
+    input  logic           rst_ni,
+    input  axil_request_t  axil_i,
+    output axil_response_t axil_o,
+    input  status_t        status_i,
+    input  tallies_t       tallies_i,
+    output settings_t      settings_o,
+    output operands_t      operands_o,
+
+    output logic   order_valid_o,    // A command is in progress.
+    output order_t order_o,
+    input  logic   order_done_i,     // It ends in this cycle.
+    input  logic   order_refused_i   // And its status is not OK.
+);
+
+  localparam logic [1:0] Okay = 2'b00, SlaveError = 2'b10;
+
+  logic awready, wready, bvalid, arready, rvalid;
+  logic [1:0] bresp, rresp;
+  logic [31:0] rdata;
+
+  assign axil_o = {awready, wready, bvalid, bresp, arready, rvalid, rdata, rresp};
+
+  // ---- Reads ----
+
+  address_t read_address;
+  logic read_waits, read_data_room, read, is_counter;
+  logic [31:0] count;
+  word_t word;
+
+  mrc_queue #(.Width($bits(address_t)), .Depth(1)) u_ar (
+      .clk_i,
+      .rst_ni,
+      .push_i (axil_i.arvalid && arready),
+      .data_i (axil_i.araddr),
+      .free_o (arready),
+      .valid_o(read_waits),
+      .ready_i(read),
+      .data_o (read_address)
+  );
+
+  mrc_counters u_counters (
+      .clk_i,
+      .rst_ni,
+      .tallies_i,
+      .address_i(read_address),
+      .hit_o(is_counter),
+      .value_o(count)
+  );
+
+  assign read = read_waits && read_data_room;
+
+  always_comb begin
+    word = '0;
+    if (read) begin
+      word = read_sizes(Sizes, read_address) | read_status(status_i, read_address) |
+          read_settings(settings_o, read_address) | read_operands(operands_o, read_address);
+      word.value |= count;
+      if (is_counter || read_address == CommandAddress) word.mask = '1;
+    end
+  end
+
+  mrc_queue #(.Width(34), .Depth(1)) u_r (
+      .clk_i,
+      .rst_ni,
+      .push_i (read),
+      .data_i ({word.value, word.mask != '0 ? Okay : SlaveError}),
+      .free_o (read_data_room),
+      .valid_o(rvalid),
+      .ready_i(axil_i.rready),
+      .data_o ({rdata, rresp})
+  );
+
+  // ---- Writes ----
+
+  address_t address;
+  logic [31:0] value;
+  logic [3:0] strobes;
+  logic address_waits, value_waits, response_room, write;
+  logic write_setting, write_operand, start_order, refused;
+
+  mrc_queue #(.Width($bits(address_t)), .Depth(1)) u_aw (
+      .clk_i,
+      .rst_ni,
+      .push_i (axil_i.awvalid && awready),
+      .data_i (axil_i.awaddr),
+      .free_o (awready),
+      .valid_o(address_waits),
+      .ready_i(write),
+      .data_o (address)
+  );
+
+  mrc_queue #(.Width(36), .Depth(1)) u_w (
+      .clk_i,
+      .rst_ni,
+      .push_i (axil_i.wvalid && wready),
+      .data_i ({axil_i.wdata, axil_i.wstrb}),
+      .free_o (wready),
+      .valid_o(value_waits),
+      .ready_i(write),
+      .data_o ({value, strobes})
+  );
+
+  // Whether there is such a word, and it has every bit that `bits` sets.
+  function automatic logic takes(word_t target, logic [31:0] bits);
+    logic unused_value = ^target.value;
+    return target.mask != '0 && (bits & ~target.mask) == '0;
+  endfunction
+
+  assign write = address_waits && value_waits && response_room && !order_valid_o;
+
+  always_comb begin
+    write_setting = 1'b0;
+    write_operand = 1'b0;
+    start_order   = 1'b0;
+    if (write && strobes == '1) begin
+      write_setting = !settings_o.enable && takes(read_settings('0, address), value);
+      write_operand = takes(read_operands('0, address), value);
+      start_order   = address == CommandAddress;
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      settings_o <= SettingsReset;
+      operands_o <= OperandsReset;
+      order_valid_o <= 1'b0;
+    end else begin
+      if (write_setting) settings_o <= write_settings(settings_o, address, value);
+      if (write_operand) operands_o <= write_operands(operands_o, address, value);
+      if (start_order || order_done_i) order_valid_o <= start_order;
+    end
+    if (start_order) order_o <= value;
+  end
+
+  assign refused = order_valid_o ? order_refused_i : !write_setting && !write_operand;
+
+  mrc_queue #(.Width(2), .Depth(1)) u_b (
+      .clk_i,
+      .rst_ni,
+      .push_i (write && !start_order || order_done_i),
+      .data_i (refused ? SlaveError : Okay),
+      .free_o (response_room),
+      .valid_o(bvalid),
+      .ready_i(axil_i.bready),
+      .data_o (bresp)
+  );
+
+endmodule

@@ -1,0 +1,3 @@
+mrc_send_path.sv
+mrc_receive_path.sv
+mrc_nic.sv
