@@ -10,6 +10,7 @@
 //
 // A digit at the end of a name is the stage in which the signal is valid.
 module mrc_requester
+  import mrc_codes_pkg::*;
   import mrc_pkg::*;
   import mrc_regs_pkg::operands_t;
   import mrc_trace_pkg::*;
@@ -62,12 +63,12 @@ module mrc_requester
 );
 
   logic [StepCycles-1:1] valid_q;
-  logic valid0, store_work5, readable2, readable3, readable4;
+  logic valid0, readable2, readable3, readable4;
   step_e kind0;
   slot_t slot0;
   step_t step1, step2, step3, step4, step5;
-  qp_t qp1, qp2, qp3, qp4, qp5;
-  setup_t setup3, setup4, setup5, new_setup5;
+  qp_t qp1, qp2, qp3, qp4, new_qp5;
+  setup_t setup3, setup4, new_setup4, setup5;
   psn_t focus1, psn2, sacked4;
   group_t marked2;
   subject_t subject3, subject4;
@@ -79,7 +80,7 @@ module mrc_requester
   lists_t list5;
   fetch_t fetch5;
   room_t room;
-  logic failed5, unused_writable;
+  logic unused_writable;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) valid_q <= '0;
@@ -106,7 +107,7 @@ module mrc_requester
     end
     if (valid_q[4]) begin
       step5  <= step4;
-      setup5 <= setup4;
+      setup5 <= step4.kind == StepCommand ? new_setup4 : setup4;
       work5  <= step4.kind == StepPost ? posted4 : work4;
     end
   end
@@ -151,7 +152,7 @@ module mrc_requester
       .writable_o(unused_writable)
   );
 
-  mrc_requester_stores #(.Qps(Qps), .Window(Window)) u_stores (
+  mrc_requester_stores #(.Qps(Qps), .Window(Window), .Sends(Sends)) u_stores (
       .clk_i,
       .valid0_i(valid0),
       .slot0_i(slot0),
@@ -163,12 +164,109 @@ module mrc_requester
       .record3_o(record3),
       .valid5_i(valid_q[5]),
       .slot5_i(step5.slot),
-      .qp5_i(qp5),
+      .qp5_i(new_qp5),
       .store_setup5_i(step5.kind == StepCommand),
-      .setup5_i(new_setup5),
+      .setup5_i(setup5),
       .store_record5_i(effect5.store_record),
       .psn5_i(effect5.subject.psn),
       .record5_i(effect5.subject.record)
+  );
+
+  mrc_requester_send_queue #(.Qps(Qps), .Sends(Sends)) u_send_queue (
+      .clk_i,
+      .post1_i(valid_q[1] && step1.kind == StepPost),
+      .step1_i(step1),
+      .qp1_i(qp1),
+      .valid3_i(valid_q[3]),
+      .step3_i(step3),
+      .qp3_i(qp3),
+      .recorded_place3_i(record3.place),
+      .work4_o(work4),
+      .valid4_i(valid_q[4]),
+      .cargo5_o(cargo5),
+      .accept5_i(valid_q[5] && effect5.result && effect5.result_status == PostStatusAccepted),
+      .work5_i(work5)
+  );
+
+  mrc_requester_marks #(.Qps(Qps), .Window(Window)) u_marks (
+      .clk_i,
+      .valid_i(valid_q[3:1]),
+      .step1_i(step1),
+      .qp1_i(qp1),
+      .focus1_i(focus1),
+      .marked2_o(marked2),
+      .sacked4_o(sacked4)
+  );
+
+  mrc_requester_picker #(.Qps(Qps), .Window(Window)) u_picker (
+      .clk_i,
+      .valid_i(valid_q),
+      .step1_i(step1),
+      .qp1_i(qp1),
+      .focus1_o(focus1),
+      .marked2_i(marked2),
+      .psn2_o(psn2),
+      .qp3_i(qp3),
+      .record3_i(record3),
+      .subject3_o(subject3),
+      .slot5_i(step5.slot),
+      .effect5_i(effect5)
+  );
+
+  mrc_requester_timer u_timer (
+      .clk_i,
+      .valid3_i(valid_q[3]),
+      .step3_i(step3),
+      .qp3_i(qp3),
+      .setup3_i(setup3),
+      .record3_i(record3),
+      .timer4_o(timer4)
+  );
+
+  mrc_requester_decide #(.Window(Window), .Sends(Sends)) u_decide (
+      .clk_i,
+      .valid_i(valid_q[4]),
+      .step_i(step4),
+      .qp_i(qp4),
+      .setup_i(setup4),
+      .subject_i(subject4),
+      .work_i(work4),
+      .timer_i(timer4),
+      .sacked_i(sacked4),
+      .readable_i(readable4),
+      .operands_i,
+      .posted_o(posted4),
+      .setup_o(new_setup4),
+      .effect5_o(effect5)
+  );
+
+  mrc_requester_commit u_commit (
+      .valid_i(valid_q[5]),
+      .kind_i(step5.kind),
+      .effect_i(effect5),
+      .qp_o(new_qp5),
+      .list_o(list5)
+  );
+
+  mrc_requester_segmenter u_segmenter (
+      .slot_i(step5.slot),
+      .pmtu_log2_i(setup5.pmtu_log2),
+      .effect_i(effect5),
+      .work_i(work5),
+      .cargo_i(cargo5),
+      .fetch_o(fetch5)
+  );
+
+  mrc_requester_outputs #(.Qps(Qps)) u_outputs (
+      .valid_i(valid_q[5]),
+      .step_i(step5),
+      .qp_i(new_qp5),
+      .effect_i(effect5),
+      .work_i(work5),
+      .cargo_i(cargo5),
+      .fetch_i(fetch5),
+      .room_o(room),
+      .*
   );
 
 endmodule

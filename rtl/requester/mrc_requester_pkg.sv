@@ -131,6 +131,15 @@ package mrc_requester_pkg;
     StepSweep
   } step_e;
 
+  // The output queues that could take a push from every step under way, and from one more.
+  typedef struct packed {
+    logic fetches;
+    logic scores;
+    logic reports;
+    logic results;
+    logic completions;
+  } room_t;
+
   // What a step samples as it begins. Only the message of its own kind means anything.
   typedef struct packed {
     step_e kind;
@@ -183,7 +192,7 @@ package mrc_requester_pkg;
     qp_t qp;
     subject_t subject;
     logic store_record;
-    logic queue;
+    logic enqueue;
     logic dequeue;
     logic opens_group;  // The subject is the first PSN issued in its group.
     logic advance;
@@ -234,6 +243,12 @@ package mrc_requester_pkg;
 
   function automatic tries_t one_more(tries_t tries);
     return tries == '1 ? tries : tries + 1'b1;
+  endfunction
+
+  // What a packet's nominal size counts besides its padded payload and an immediate: 40 bytes for
+  // IP, and the UDP, BTH, METH, TSETH, RETH and iCRC (MRC 8.3.1).
+  function automatic bytes_t overhead(logic timestamps);
+    return timestamps ? 13'd88 : 13'd84;
   endfunction
 
   // A SACK counts only if its cumulative PSN is at most two windows behind the last PSN issued.

@@ -1,0 +1,146 @@
+// Chooses the step that begins in this cycle. It owns the three lists of QPs and the sweep.
+//
+// Sources are served round robin. One is passed over while its QP is in a later stage, or while a
+// queue that its step may push to is short of room. The choice is combinational.
+module mrc_requester_arbiter
+  import mrc_pkg::*;
+  import mrc_requester_pkg::*;
+#(
+    parameter int Qps = 64
+) (
+    input logic                   clk_i,
+    input logic                   rst_ni,
+    input logic                   sweep_due_i,
+    input logic  [          12:0] qp_limit_i,
+    input room_t                  room_i,
+    input logic  [StepCycles-1:1] busy_i,       // The stages that hold a step,
+    input slot_t [StepCycles-1:1] busy_slots_i, // and their QPs.
+
+    input  logic        command_valid_i,
+    output logic        command_ready_o,
+    input  slot_t       command_slot_i,
+    input  logic        feedback_valid_i,
+    output logic        feedback_ready_o,
+    input  slot_t       feedback_slot_i,
+    input  logic  [7:0] feedback_opcode_i,
+    input  logic        outcome_valid_i,
+    output logic        outcome_ready_o,
+    input  slot_t       outcome_slot_i,
+    input  logic        post_valid_i,
+    output logic        post_ready_o,
+    input  slot_t       post_slot_i,
+
+    input lists_t list_i,      // The lists that `list_slot_i` joins.
+    input slot_t  list_slot_i,
+
+    output logic  valid_o,
+    output step_e kind_o,
+    output slot_t slot_o
+);
+
+  localparam int SlotBits = $clog2(Qps);
+  typedef logic [SlotBits-1:0] index_t;
+
+  localparam int Command = 0, Feedback = 1, Outcome = 2, Post = 3;
+  localparam int Send = 4, Retire = 5, Walk = 6, Sweep = 7, Sources = 8;
+
+  logic [Sources-1:0] waiting, has_room, idle, grant;
+  logic [Walk:Send] joins;
+  index_t slots[Sources];
+  index_t sweep_slot_q, granted_slot;
+  logic sweeping_q, unused_high_bits;
+
+  assign waiting[Post:Command] = {post_valid_i, outcome_valid_i, feedback_valid_i, command_valid_i};
+  assign {post_ready_o, outcome_ready_o, feedback_ready_o, command_ready_o} = grant[Post:Command];
+  assign slots[Command] = index_t'(command_slot_i);
+  assign slots[Feedback] = index_t'(feedback_slot_i);
+  assign slots[Outcome] = index_t'(outcome_slot_i);
+  assign slots[Post] = index_t'(post_slot_i);
+  assign unused_high_bits =
+      ^{command_slot_i, feedback_slot_i, outcome_slot_i, post_slot_i, list_slot_i, busy_slots_i};
+
+  assign joins = {list_i.walk, list_i.retire, list_i.send};
+  for (genvar list = Send; list <= Walk; list++) begin : gen_list
+    // A QP is on a list at most once, so there is always room.
+    logic [$clog2(Qps+1)-1:0] unused_free;
+
+    mrc_queue #(.Width(SlotBits), .Depth(Qps)) u_list (
+        .clk_i,
+        .rst_ni,
+        .push_i (joins[list]),
+        .data_i (index_t'(list_slot_i)),
+        .free_o (unused_free),
+        .valid_o(waiting[list]),
+        .ready_i(grant[list]),
+        .data_o (slots[list])
+    );
+  end
+
+  assign waiting[Sweep] = sweeping_q;
+  assign slots[Sweep] = sweep_slot_q;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      sweeping_q   <= 1'b0;
+      sweep_slot_q <= '0;
+    end else if (!sweeping_q) begin
+      sweeping_q   <= sweep_due_i && qp_limit_i != '0;
+      sweep_slot_q <= '0;
+    end else if (grant[Sweep]) begin
+      sweeping_q   <= 13'(sweep_slot_q) + 13'd1 < qp_limit_i;
+      sweep_slot_q <= sweep_slot_q + 1'b1;
+    end
+  end
+
+  always_comb begin
+    has_room = '1;
+    has_room[Feedback] = room_i.scores;
+    has_room[Post] = room_i.results;
+    has_room[Send] = room_i.fetches;
+    has_room[Retire] = room_i.completions;
+    has_room[Walk] = room_i.scores;
+    if (!room_i.reports) has_room = '0;
+  end
+
+  always_comb begin
+    idle = '1;
+    for (int source = 0; source < Sources; source++) begin
+      if (waiting[source]) begin
+        for (int stage = 1; stage < StepCycles; stage++) begin
+          if (busy_i[stage] && index_t'(busy_slots_i[stage]) == slots[source]) idle[source] = 1'b0;
+        end
+      end
+    end
+  end
+
+  mrc_round_robin #(.Sources(Sources)) u_round_robin (
+      .clk_i,
+      .rst_ni,
+      .eligible_i(waiting & has_room & idle),
+      .grant_o(grant)
+  );
+
+  always_comb begin
+    granted_slot = '0;
+    for (int source = 0; source < Sources; source++) begin
+      granted_slot |= grant[source] ? slots[source] : '0;
+    end
+  end
+
+  assign valid_o = grant != '0;
+  assign slot_o  = slot_t'(granted_slot);
+
+  always_comb begin
+    if (grant[Command]) kind_o = StepCommand;
+    else if (grant[Feedback] && feedback_opcode_i == OpSack) kind_o = StepSack;
+    else if (grant[Feedback] && feedback_opcode_i == OpNack) kind_o = StepNack;
+    else if (grant[Feedback]) kind_o = StepAck;
+    else if (grant[Outcome]) kind_o = StepOutcome;
+    else if (grant[Post]) kind_o = StepPost;
+    else if (grant[Send]) kind_o = StepSend;
+    else if (grant[Retire]) kind_o = StepRetire;
+    else if (grant[Walk]) kind_o = StepWalk;
+    else kind_o = StepSweep;
+  end
+
+endmodule

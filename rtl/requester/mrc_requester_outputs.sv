@@ -1,0 +1,163 @@
+// Stage 5: makes a step's pushes, to the five output queues and the two trace ports.
+module mrc_requester_outputs
+  import mrc_codes_pkg::*;
+  import mrc_pkg::*;
+  import mrc_trace_pkg::*;
+  import mrc_requester_pkg::*;
+#(
+    parameter int Qps = 64
+) (
+    input  logic    clk_i,
+    input  logic    rst_ni,
+    input  logic    valid_i,
+    input  step_t   step_i,
+    input  qp_t     qp_i,      // As the step leaves it.
+    input  effect_t effect_i,
+    input  work_t   work_i,
+    input  cargo_t  cargo_i,
+    input  fetch_t  fetch_i,
+    output room_t   room_o,
+
+    output logic        fetch_valid_o,
+    input  logic        fetch_ready_i,
+    output fetch_t      fetch_o,
+    output logic        score_valid_o,
+    input  logic        score_ready_i,
+    output score_t      score_o,
+    output logic        report_valid_o,
+    input  logic        report_ready_i,
+    output report_t     report_o,
+    output logic        result_valid_o,
+    input  logic        result_ready_i,
+    output result_t     result_o,
+    output logic        completion_valid_o,
+    input  logic        completion_ready_i,
+    output completion_t completion_o,
+
+    output requester_trace_t requester_trace_o,
+    output nack_trace_t      nack_trace_o
+);
+
+  localparam int FetchDepth = 8;
+  localparam int ScoreDepth = 16;
+  localparam int ReportDepth = 2 * Qps + 8;
+  localparam int ResultDepth = 16;
+  localparam int CompletionDepth = 16;
+
+  logic [$clog2(FetchDepth+1)-1:0] fetches_free;
+  logic [$clog2(ScoreDepth+1)-1:0] scores_free;
+  logic [$clog2(ReportDepth+1)-1:0] reports_free;
+  logic [$clog2(ResultDepth+1)-1:0] results_free;
+  logic [$clog2(CompletionDepth+1)-1:0] completions_free;
+  score_t score;
+  report_t report;
+  result_t result;
+  completion_t completion;
+  logic unused_fields;
+
+  assign room_o = '{
+          fetches: int'(fetches_free) >= StepCycles,
+          scores: int'(scores_free) >= StepCycles,
+          reports: int'(reports_free) >= StepCycles,
+          results: int'(results_free) >= StepCycles,
+          completions: int'(completions_free) >= StepCycles
+      };
+
+  always_comb begin
+    score = '0;
+    score.kind = effect_i.score_kind;
+    score.qp = step_i.slot;
+    score.generation = qp_i.generation;
+    score.ev = effect_i.subject.record.ev;
+    if (effect_i.score_kind == ScoreProbeReply) begin
+      {score.serial, score.ev} = step_i.feedback.control.ack_psn_offset;
+      score.entropy = step_i.feedback.control.entropy;
+      score.m = step_i.feedback.control.m;
+    end
+  end
+
+  assign report = '{qp: step_i.slot, generation: qp_i.generation, kind: EventKindQpFatal};
+  assign result = '{qp: step_i.slot, wr_id: step_i.post.wr_id, status: effect_i.result_status};
+  assign completion = '{
+          qp: step_i.slot,
+          wr_id: cargo_i.wr_id,
+          opcode: work_i.has_immediate ? WorkOpcodeWriteImm : WorkOpcodeWrite,
+          status: effect_i.completion_status,
+          length: cargo_i.length,
+          immediate: '0,
+          solicited: 1'b0
+      };
+
+  mrc_queue #(.Width($bits(fetch_t)), .Depth(FetchDepth)) u_fetches (
+      .clk_i,
+      .rst_ni,
+      .push_i (valid_i && effect_i.fetch.valid),
+      .data_i (fetch_i),
+      .free_o (fetches_free),
+      .valid_o(fetch_valid_o),
+      .ready_i(fetch_ready_i),
+      .data_o (fetch_o)
+  );
+
+  mrc_queue #(.Width($bits(score_t)), .Depth(ScoreDepth)) u_scores (
+      .clk_i,
+      .rst_ni,
+      .push_i (valid_i && effect_i.score),
+      .data_i (score),
+      .free_o (scores_free),
+      .valid_o(score_valid_o),
+      .ready_i(score_ready_i),
+      .data_o (score_o)
+  );
+
+  mrc_queue #(.Width($bits(report_t)), .Depth(ReportDepth)) u_reports (
+      .clk_i,
+      .rst_ni,
+      .push_i (valid_i && effect_i.failure != CompletionStatusSuccess),
+      .data_i (report),
+      .free_o (reports_free),
+      .valid_o(report_valid_o),
+      .ready_i(report_ready_i),
+      .data_o (report_o)
+  );
+
+  mrc_queue #(.Width($bits(result_t)), .Depth(ResultDepth)) u_results (
+      .clk_i,
+      .rst_ni,
+      .push_i (valid_i && effect_i.result),
+      .data_i (result),
+      .free_o (results_free),
+      .valid_o(result_valid_o),
+      .ready_i(result_ready_i),
+      .data_o (result_o)
+  );
+
+  mrc_queue #(.Width($bits(completion_t)), .Depth(CompletionDepth)) u_completions (
+      .clk_i,
+      .rst_ni,
+      .push_i (valid_i && effect_i.completion),
+      .data_i (completion),
+      .free_o (completions_free),
+      .valid_o(completion_valid_o),
+      .ready_i(completion_ready_i),
+      .data_o (completion_o)
+  );
+
+  always_ff @(posedge clk_i) begin
+    if (valid_i) begin
+      requester_trace_o.action <= effect_i.trace.action;
+      requester_trace_o.qp <= step_i.slot;
+      requester_trace_o.psn <= effect_i.subject.psn;
+      requester_trace_o.cack <= qp_i.cack;
+      requester_trace_o.inflight <= qp_i.inflight;
+      nack_trace_o.verdict <= effect_i.nack_trace.verdict;
+      nack_trace_o.qp <= step_i.slot;
+      nack_trace_o.psn <= effect_i.subject.psn;
+    end
+    requester_trace_o.valid <= rst_ni && valid_i && effect_i.trace.valid;
+    nack_trace_o.valid <= rst_ni && valid_i && effect_i.nack_trace.valid;
+  end
+
+  assign unused_fields = ^{step_i, qp_i, effect_i, work_i, cargo_i};
+
+endmodule

@@ -1,0 +1,74 @@
+// The RAMs that hold each QP's state and settings, and a record for each of its last `Window` PSNs.
+//
+// The state is read in stage 0, the other two in stage 2, and all are written in stage 5.
+module mrc_requester_stores
+  import mrc_pkg::*;
+  import mrc_requester_pkg::*;
+#(
+    parameter int Qps    = 64,
+    parameter int Window = 1024,
+    parameter int Sends  = 256
+) (
+    input logic clk_i,
+
+    input  logic  valid0_i,
+    input  slot_t slot0_i,
+    output qp_t   qp1_o,
+
+    input  logic    valid2_i,
+    input  slot_t   slot2_i,
+    input  psn_t    psn2_i,
+    output setup_t  setup3_o,
+    output record_t record3_o,
+
+    input logic    valid5_i,
+    input slot_t   slot5_i,
+    input qp_t     qp5_i,
+    input logic    store_setup5_i,
+    input setup_t  setup5_i,
+    input logic    store_record5_i,
+    input psn_t    psn5_i,
+    input record_t record5_i
+);
+
+  localparam int SlotBits = $clog2(Qps);
+  localparam int PsnBits = $clog2(Window);
+  localparam int RecordBits = $bits(record_t) - $bits(place_t) + $clog2(Sends);
+
+  logic [RecordBits-1:0] record3;
+  logic unused_high_bits;
+
+  mrc_ram #(.Width($bits(qp_t)), .Depth(Qps)) u_qps (
+      .clk_i,
+      .write_i(valid5_i),
+      .write_address_i(slot5_i[SlotBits-1:0]),
+      .write_data_i(qp5_i),
+      .read_i(valid0_i),
+      .read_address_i(slot0_i[SlotBits-1:0]),
+      .read_data_o(qp1_o)
+  );
+
+  mrc_ram #(.Width($bits(setup_t)), .Depth(Qps)) u_setups (
+      .clk_i,
+      .write_i(valid5_i && store_setup5_i),
+      .write_address_i(slot5_i[SlotBits-1:0]),
+      .write_data_i(setup5_i),
+      .read_i(valid2_i),
+      .read_address_i(slot2_i[SlotBits-1:0]),
+      .read_data_o(setup3_o)
+  );
+
+  mrc_ram #(.Width(RecordBits), .Depth(Qps * Window)) u_records (
+      .clk_i,
+      .write_i(valid5_i && store_record5_i),
+      .write_address_i({slot5_i[SlotBits-1:0], psn5_i[PsnBits-1:0]}),
+      .write_data_i(record5_i[RecordBits-1:0]),
+      .read_i(valid2_i),
+      .read_address_i({slot2_i[SlotBits-1:0], psn2_i[PsnBits-1:0]}),
+      .read_data_o(record3)
+  );
+
+  assign record3_o = $bits(record_t)'(record3);
+  assign unused_high_bits = ^{slot0_i, slot2_i, slot5_i, psn2_i, psn5_i, record5_i};
+
+endmodule
