@@ -2,6 +2,8 @@
 
 mod decode;
 mod output;
+mod target;
+mod vectors;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -34,6 +36,8 @@ struct Cli {
 enum Command {
     /// Print the fields of each frame in a capture
     Decode(decode::Args),
+    /// List or run the conformance vectors
+    Vectors(vectors::Args),
 }
 
 /// How a subcommand ended: with a verdict, or with bad input, which is exit status 2.
@@ -51,6 +55,7 @@ fn main() -> ExitCode {
     let mut output = Output::new(cli.json);
     let outcome = match cli.command {
         Command::Decode(args) => decode::run(&args, &mut output),
+        Command::Vectors(args) => vectors::run(&args, &mut output),
     };
     // What was printed before an error still goes out, and ahead of it.
     let flushed = output.flush();

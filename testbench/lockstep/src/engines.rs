@@ -90,38 +90,75 @@ pub enum BuildError {
 }
 
 /// An engine of any [`EngineKind`].
-pub struct AnyEngine(Box<Lockstep>);
+pub struct AnyEngine(Inner);
+
+enum Inner {
+    /// The model alone keeps no history, and so runs at full speed.
+    Model(Box<Nic>),
+    Watched(Box<Lockstep>),
+}
 
 impl AnyEngine {
     /// A NIC that has just left reset. `seed` gives the RTL's registers and RAMs their first values.
-    pub fn new(kind: EngineKind, config: &Config, _seed: u64) -> Result<Self, BuildError> {
-        kind.check_built()?;
+    pub fn new(kind: EngineKind, config: &Config, seed: u64) -> Result<Self, BuildError> {
         config.check()?;
-        Err(BuildError::NoRtl)
+        Ok(match kind {
+            EngineKind::Model => Self(Inner::Model(Box::new(model(config)?))),
+            EngineKind::Rtl => Lockstep::alone(rtl(config, seed)?).into(),
+            EngineKind::Lockstep => Lockstep::new(model(config)?, rtl(config, seed)?)?.into(),
+        })
     }
 
     /// Why `step` failed, or `None` if it has not. It writes the files that `origin` asks for.
     pub fn report(&self, origin: &Origin<'_>) -> Option<Report> {
-        self.0.report(origin)
+        match &self.0 {
+            Inner::Model(_) => None,
+            Inner::Watched(lockstep) => lockstep.report(origin),
+        }
     }
+}
+
+type Nic = Lockstep;
+
+fn model(_: &Config) -> Result<Nic, BuildError> {
+    Err(BuildError::NoRtl)
+}
+
+#[cfg(feature = "rtl")]
+fn rtl(config: &Config, seed: u64) -> Result<mrc_sim::Rtl, BuildError> {
+    mrc_sim::Rtl::new(config, seed).map_err(|error| BuildError::Rtl(error.to_string()))
+}
+
+#[cfg(not(feature = "rtl"))]
+fn rtl(_: &Config, _: u64) -> Result<Nic, BuildError> {
+    Err(BuildError::NoRtl)
 }
 
 impl From<Lockstep> for AnyEngine {
     fn from(lockstep: Lockstep) -> Self {
-        Self(Box::new(lockstep))
+        Self(Inner::Watched(Box::new(lockstep)))
     }
 }
 
 impl Engine for AnyEngine {
     fn config(&self) -> &Config {
-        self.0.config()
+        match &self.0 {
+            Inner::Model(nic) => nic.config(),
+            Inner::Watched(lockstep) => lockstep.config(),
+        }
     }
 
     fn outputs(&self) -> &Outputs {
-        self.0.outputs()
+        match &self.0 {
+            Inner::Model(nic) => nic.outputs(),
+            Inner::Watched(lockstep) => lockstep.outputs(),
+        }
     }
 
     fn step(&mut self, inputs: &Inputs) -> Result<&Outputs, Halt> {
-        self.0.step(inputs)
+        match &mut self.0 {
+            Inner::Model(nic) => Engine::step(nic.as_mut(), inputs),
+            Inner::Watched(lockstep) => lockstep.step(inputs),
+        }
     }
 }

@@ -1,0 +1,57 @@
+//! `mrc vectors`: the conformance suite.
+
+mod list;
+pub mod run;
+
+use std::path::PathBuf;
+
+use mrc_vectors::Suite;
+
+use crate::output::Output;
+use crate::target::TargetArgs;
+use crate::{Outcome, Verdict};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Name each vector, and say what it shows
+    List(Selection),
+    /// Run vectors on this NIC
+    Run {
+        #[command(flatten)]
+        selection: Selection,
+        #[command(flatten)]
+        target: TargetArgs,
+    },
+}
+
+#[derive(clap::Args)]
+struct Selection {
+    /// Built-in vectors or areas, files or folders; with none, all the built-in vectors
+    #[arg(value_name = "VECTOR")]
+    words: Vec<PathBuf>,
+}
+
+pub fn run(args: &Args, output: &mut Output) -> Outcome {
+    let (Command::List(selection) | Command::Run { selection, .. }) = &args.command;
+    let suite = Suite::select(&selection.words);
+    let passed = match &args.command {
+        Command::List(_) => list::write(&suite, output).map(|()| true)?,
+        Command::Run { target, .. } => {
+            let summary = run::play(&suite, &selection.words, target, output)?;
+            summary.write(output)?;
+            summary.passed
+        }
+    };
+    // A broken file is bad input, though it keeps no other from running.
+    let faults: Vec<String> = suite.broken.iter().map(ToString::to_string).collect();
+    match faults.is_empty() {
+        true => Ok(Verdict { passed }),
+        false => Err(faults.join("\n").into()),
+    }
+}

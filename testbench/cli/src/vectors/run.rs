@@ -1,0 +1,161 @@
+//! `mrc vectors run`.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use mrc_conformance::Run;
+use mrc_lockstep::{Origin, Report};
+use mrc_vectors::{Finding, Suite, Tally, Vector, Verdict};
+use serde::Serialize;
+
+use crate::output::{BAD, GOOD, NOTABLE, Output};
+use crate::target::{TargetArgs, path_word};
+
+/// What came of a suite.
+#[derive(Serialize)]
+pub struct Summary {
+    pub passed: bool,
+    pub cycles: u64,
+    pub runs: Vec<Row>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub failures: Vec<Failure>,
+}
+
+#[derive(Serialize)]
+pub struct Row {
+    name: String,
+    passed: bool,
+    cycles: u64,
+    counters: BTreeMap<&'static str, u32>,
+    verdict: Verdict,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    findings: Vec<Finding>,
+    rules: Vec<Tally>,
+}
+
+#[derive(Serialize)]
+pub struct Failure {
+    name: String,
+    message: String,
+    replay: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lockstep: Option<Report>,
+}
+
+/// Runs the suite that `words` selected. Unless JSON is wanted, each vector gets a line as it ends.
+pub fn play(
+    suite: &Suite,
+    words: &[PathBuf],
+    args: &TargetArgs,
+    output: &mut Output,
+) -> Result<Summary, Box<dyn Error>> {
+    let (mut outcomes, mut runs, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+    for vector in &suite.vectors {
+        let replay = args.command(&["vectors", "run", &word_for(vector, words)]);
+        let origin = Origin {
+            nic: "nic0",
+            replay: &replay,
+            files: Some(&args.out.join(file_stem(vector))),
+        };
+        let run = mrc_conformance::run(vector, &args.target(), &origin)?;
+        if !output.wants_json() {
+            write_run(&run, &replay, output)?;
+        }
+        let Run {
+            outcome,
+            cycles,
+            counters,
+            report,
+        } = run;
+        if outcome.verdict == Verdict::Fail {
+            failures.push(Failure {
+                name: outcome.name.clone(),
+                message: outcome.messages().join("\n"),
+                replay,
+                lockstep: report,
+            });
+        }
+        outcomes.push(outcome.clone());
+        runs.push(Row {
+            passed: outcome.passed(),
+            name: outcome.name,
+            cycles,
+            counters: (counters.into_iter()).collect(),
+            verdict: outcome.verdict,
+            reason: outcome.reason,
+            findings: outcome.findings,
+            rules: outcome.rules,
+        });
+    }
+    Ok(Summary {
+        passed: suite.passed(&outcomes),
+        cycles: runs.iter().map(|run| run.cycles).sum(),
+        runs,
+        failures,
+    })
+}
+
+/// What selects this vector alone: its file if a path brought it in, or else its name.
+fn word_for(vector: &Vector, words: &[PathBuf]) -> String {
+    let file = Path::new(vector.file());
+    match words.iter().any(|word| file.starts_with(word)) {
+        true => path_word(file),
+        false => vector.name().to_owned(),
+    }
+}
+
+/// A vector's name is its author's text, and must not lead out of the output folder.
+fn file_stem(vector: &Vector) -> String {
+    let is_unsafe = |letter: char| !letter.is_alphanumeric() && letter != '-';
+    format!("vector.{}", vector.name().replace(is_unsafe, "."))
+}
+
+fn write_run(run: &Run, replay: &str, output: &mut Output) -> io::Result<()> {
+    let (name, verdict) = (&run.outcome.name, run.outcome.verdict);
+    let style = match verdict {
+        Verdict::Pass => GOOD,
+        Verdict::Fail => BAD,
+        _ => NOTABLE,
+    };
+    writeln!(output, "{style}{verdict:<4}{style:#}  {name}")?;
+    let mut lines = run.outcome.messages();
+    match &run.report {
+        Some(report) => lines.push(report.to_string()),
+        None if verdict == Verdict::Fail => lines.push(format!("replay: {replay}")),
+        None => {}
+    }
+    for line in lines.iter().flat_map(|message| message.lines()) {
+        writeln!(output, "      {line}")?;
+    }
+    output.flush()
+}
+
+impl Summary {
+    /// Writes all of it as JSON, or else the line that ends the text.
+    pub fn write(&self, output: &mut Output) -> io::Result<()> {
+        if output.wants_json() {
+            return output.json_line(self);
+        }
+        let counts = [
+            (Verdict::Pass, "passed"),
+            (Verdict::Warn, "passed with warnings"),
+            (Verdict::Fail, "failed"),
+            (Verdict::Skipped, "skipped"),
+            (Verdict::Inconclusive, "inconclusive"),
+        ];
+        let parts = counts.into_iter().filter_map(|(verdict, word)| {
+            let count = self
+                .runs
+                .iter()
+                .filter(|run| run.verdict == verdict)
+                .count();
+            (count > 0 || verdict == Verdict::Pass).then(|| format!("{count} {word}"))
+        });
+        let (parts, cycles) = (parts.collect::<Vec<_>>().join(", "), self.cycles);
+        let style = if self.passed { GOOD } else { BAD };
+        writeln!(output, "{style}vectors: {parts}{style:#}; {cycles} cycles")
+    }
+}
