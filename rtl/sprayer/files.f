@@ -1,1 +1,9 @@
+mrc_sprayer_pkg.sv
+mrc_planes.sv
+mrc_ev_profiles.sv
+mrc_ev_health.sv
+mrc_spray_contexts.sv
+mrc_ev_picker.sv
+mrc_path_scorer.sv
+mrc_prober.sv
 mrc_sprayer.sv

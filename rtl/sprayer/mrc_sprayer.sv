@@ -1,9 +1,19 @@
 // Chooses the next frame and its entropy value, and keeps the health of every path (MRC 9.3).
+//
+// One engine serves commands, scores, frames and the prober, round robin, in steps of 4 cycles:
+//
+//   begin   Read the QP's context.
+//   plane   Choose a plane; read which of its rows are allowed, bad and visited.
+//   row     Choose a row; read that EV's path and health.
+//   commit  Decide, write back and push.
+//
+// Steps do not overlap, so nothing needs forwarding. The contract is docs/blocks/sprayer.md.
 module mrc_sprayer
   import mrc_codes_pkg::*;
   import mrc_regs_pkg::*;
   import mrc_pkg::*;
   import mrc_trace_pkg::*;
+  import mrc_sprayer_pkg::*;
 #(
     parameter int Planes = 8,
     parameter int Qps = 64,
@@ -57,5 +67,257 @@ module mrc_sprayer
     output sprayer_trace_t     sprayer_trace_o,
     output path_scorer_trace_t path_scorer_trace_o
 );
+
+  localparam int FramesDepth = 2;
+  localparam int OutcomesDepth = 16;
+  localparam int PlaneBits = $clog2(Planes);
+  localparam int RowBits = $clog2(Evs / Planes);
+  localparam int ProfileBits = $clog2(Profiles);
+
+  // The first in the round robin is the lowest bit.
+  typedef struct packed {
+    logic prober;
+    logic frame;
+    logic score;
+    logic command;
+  } sources_t;
+
+  // ---- Beginning a step ----
+
+  sources_t eligible, grant, source_q;
+  phase_t phase_q;
+  operation_e operation_q;
+  generation_t generation_q;
+  ticks_t now_q;
+  slot_t next_qp, picker_qp, prober_qp;
+  logic frame_room, picker_eligible, prober_eligible, commanded;
+  logic [$clog2(FramesDepth+1)-1:0] frames_free;
+  logic [$clog2(OutcomesDepth+1)-1:0] outcomes_free;
+
+  assign frame_room = frames_free != '0;
+  assign eligible = phase_q != '0 ? '0 :
+      {prober_eligible, picker_eligible && frame_room, score_valid_i, command_valid_i};
+
+  mrc_round_robin #(.Sources($bits(sources_t))) u_arbiter (
+      .clk_i,
+      .rst_ni,
+      .eligible_i(eligible),
+      .grant_o(grant)
+  );
+
+  assign command_ready_o = grant.command;
+  assign score_ready_o = grant.score;
+  assign next_qp = grant.command ? command_i.index :
+      grant.score ? score_i.qp : grant.frame ? picker_qp : prober_qp;
+  assign commanded = phase_q.commit && source_q.command;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) phase_q <= '0;
+    else phase_q <= '{plane: eligible != '0, row: phase_q.plane, commit: phase_q.row};
+
+    if (eligible != '0) begin
+      source_q <= grant;
+      now_q <= now_i;
+    end
+    if (grant.command) begin
+      operation_q  <= command_i.operation;
+      generation_q <= command_i.generation;
+    end
+  end
+
+  // ---- The EV that the step concerns ----
+
+  slot_t qp;
+  spray_context_t qp_context;
+  route_t route;
+  path_t path;
+  health_t health;
+  rows_t allowed, denied, bad, visited;
+  ev_count_t ev_count, denied_count;
+  ev_t scored_ev, named_ev, ev;
+  plane_t plane, plane_q, picker_plane, prober_plane;
+  row_t row, row_q, picker_row, prober_row;
+  logic [ProfileBits-1:0] profile;
+  entropy_t entropy;
+
+  // The index of a profile command is no slot, and the context that it reads goes unused.
+  assign profile = source_q.command && operation_q != OperationEvQuery ?
+      qp[ProfileBits-1:0] : qp_context.profile[ProfileBits-1:0];
+  assign named_ev = source_q.command ? ev_t'(operands_i.ev_index) : scored_ev;
+  assign plane = source_q.frame ? picker_plane :
+      source_q.prober ? prober_plane : plane_of(named_ev, Planes);
+  assign row = source_q.frame ? picker_row :
+      source_q.prober ? prober_row : row_of(named_ev, Planes);
+
+  always_ff @(posedge clk_i) begin
+    if (phase_q.plane) plane_q <= plane;
+    if (phase_q.row) row_q <= row;
+  end
+
+  assign ev = ev_t'({row_q[RowBits-1:0], plane_q[PlaneBits-1:0]});
+  assign entropy = entropy_of(
+      path.udp_port, route.envelope == EnvelopeIpv4 ? '0 : path.flow_label, settings_i.entropy_swap
+  );
+
+  assign query_valid_o = commanded && operation_q == OperationEvQuery;
+  assign query_o = {ev_state_of(denied[row_q], health.bad, health.skip), health.score};
+
+  // ---- The sources ----
+
+  planes_t up, open;
+  spray_context_t picker_context, scorer_context, prober_context;
+  health_t picker_health, scorer_health;
+  rows_t picker_visited;
+  logic picker_writes_context, picker_writes_health, scorer_writes, prober_writes;
+  logic picker_acted, read_failed, probe;
+  spray_action_e picker_action;
+  reply_t reply;
+
+  mrc_ev_picker #(.Planes(Planes), .Evs(Evs)) u_picker (
+      .clk_i, .rst_ni,
+      .staged_valid_i, .staged_ready_o, .staged_i,
+      .arrival_valid_i, .arrival_ready_o, .arrival_i,
+      .reply_valid_i, .reply_ready_o, .reply_i,
+      .ack_valid_i, .ack_ready_o, .ack_i,
+      .up_i(up), .open_i(open), .outcome_room_i(outcomes_free != '0),
+      .eligible_o(picker_eligible), .qp_o(picker_qp),
+      .begin_i(grant.frame), .phase_i(source_q.frame ? phase_q : '0),
+      .context_i(qp_context), .plane_o(picker_plane),
+      .allowed_i(allowed), .bad_i(bad), .visited_i(visited), .row_o(picker_row),
+      .health_i(health),
+      .write_context_o(picker_writes_context), .context_o(picker_context),
+      .write_health_o(picker_writes_health), .health_o(picker_health), .visited_o(picker_visited),
+      .acted_o(picker_acted), .action_o(picker_action), .read_failed_o(read_failed), .reply_o(reply)
+  );
+
+  mrc_path_scorer u_path_scorer (
+      .clk_i, .rst_ni,
+      .begin_i(grant.score), .score_i, .ev_o(scored_ev),
+      .commit_i(phase_q.commit && source_q.score), .now_i(now_q), .context_i(qp_context),
+      .ev_count_i(ev_count), .denied_count_i(denied_count), .denied_i(denied[row_q]),
+      .entropy_i(entropy), .health_i(health),
+      .write_o(scorer_writes), .context_o(scorer_context), .health_o(scorer_health),
+      .event_valid_o, .event_ready_i, .event_o,
+      .path_scorer_trace_o
+  );
+
+  mrc_prober #(.Planes(Planes)) u_prober (
+      .clk_i, .rst_ni, .tick_i, .qp_limit_i,
+      .up_i(up), .open_i(open), .frame_room_i(frame_room),
+      .eligible_o(prober_eligible), .qp_o(prober_qp), .plane_o(prober_plane),
+      .begin_i(grant.prober), .phase_i(source_q.prober ? phase_q : '0),
+      .suspects_i(allowed & bad), .row_o(prober_row),
+      .now_i(now_q), .context_i(qp_context),
+      .write_context_o(prober_writes), .context_o(prober_context), .probe_o(probe)
+  );
+
+  // ---- The tables ----
+
+  spray_context_t context_d;
+  logic write_health;
+
+  assign write_health = picker_writes_health || scorer_writes;
+
+  always_comb begin
+    context_d = source_q.frame ? picker_context : source_q.score ? scorer_context : prober_context;
+    if (write_health) context_d.planes_written[plane_q] = 1'b1;
+  end
+
+  mrc_spray_contexts #(.Qps(Qps)) u_contexts (
+      .clk_i,
+      .read_i(eligible != '0), .qp_i(next_qp), .qp_o(qp), .context_o(qp_context), .route_o(route),
+      .write_i(picker_writes_context || scorer_writes || prober_writes), .context_i(context_d),
+      .command_i(commanded), .operation_i(operation_q), .generation_i(generation_q), .operands_i
+  );
+
+  mrc_ev_profiles #(.Planes(Planes), .Profiles(Profiles), .Evs(Evs)) u_profiles (
+      .clk_i, .rst_ni, .phase_i(phase_q),
+      .profile_i(profile), .plane_i(plane[PlaneBits-1:0]),
+      .ev_count_o(ev_count), .denied_count_o(denied_count), .denied_o(denied), .allowed_o(allowed),
+      .row_i(row[RowBits-1:0]), .path_o(path),
+      .command_i(source_q.command), .operation_i(operation_q), .ev_count_i(operands_i.profile_evs),
+      .path_i({
+        operands_i.ev_udp_port, operands_i.ev_flow_label, operands_i.ev_usid, operands_i.ev_segment
+      })
+  );
+
+  mrc_ev_health #(.Planes(Planes), .Qps(Qps), .Evs(Evs)) u_health (
+      .clk_i, .phase_i(phase_q),
+      .qp_i(qp[$clog2(Qps)-1:0]), .planes_written_i(qp_context.planes_written[Planes-1:0]),
+      .plane_i(plane[PlaneBits-1:0]), .visited_o(visited), .bad_o(bad),
+      .row_i(row[RowBits-1:0]), .health_o(health),
+      .write_i(write_health),
+      .visited_i((Evs / Planes)'(source_q.frame ? picker_visited : visited)),
+      .health_i(source_q.frame ? picker_health : scorer_health)
+  );
+
+  // ---- The pushes ----
+
+  spray_action_e action;
+  logic acted, sent, has_ev, push_outcome, unused_fields;
+  frame_t frame;
+  outcome_t outcome;
+
+  assign acted = picker_acted || probe;
+  assign action = source_q.prober ? SprayActionProbe : picker_action;
+  assign sent = acted && action inside {SprayActionData, SprayActionControl, SprayActionProbe};
+  assign has_ev = !(action inside {SprayActionPutBack, SprayActionDropped});
+  assign push_outcome = staged_ready_o && staged_i.tracked &&
+      (action != SprayActionDropped || read_failed);
+  assign unused_fields = ^{settings_i, command_i.is_new, reply.qp, reply.generation, reply.plane};
+
+  always_comb begin
+    frame = '{
+        kind: !has_ev ? FrameDiscard : action == SprayActionData ? FrameData : FrameControl,
+        qp: qp,
+        plane: plane_q,
+        route: route,
+        path: path,
+        write: staged_i.write,
+        control: reply.control,
+        stamped: reply.stamped,
+        trimmed_udp_length: reply.trimmed_udp_length
+    };
+    if (source_q.prober) begin
+      frame.control = '{opcode: OpProbe, ack_psn_offset: {qp_context.serial, ev}, default: '0};
+      frame.stamped = 1'b1;
+    end
+  end
+
+  assign outcome = '{
+          kind: has_ev ? OutcomeSent : read_failed ? OutcomeReadError : OutcomePutBack,
+          qp: qp,
+          generation: staged_i.generation,
+          psn: staged_i.write.psn,
+          ev: has_ev ? ev : '0,
+          entropy: has_ev ? entropy : '0
+      };
+
+  mrc_queue #(.Width($bits(frame_t)), .Depth(FramesDepth)) u_frames (
+      .clk_i, .rst_ni,
+      .push_i(sent || staged_ready_o), .data_i(frame), .free_o(frames_free),
+      .valid_o(frame_valid_o), .ready_i(frame_ready_i), .data_o(frame_o)
+  );
+
+  mrc_queue #(.Width($bits(outcome_t)), .Depth(OutcomesDepth)) u_outcomes (
+      .clk_i, .rst_ni,
+      .push_i(push_outcome), .data_i(outcome), .free_o(outcomes_free),
+      .valid_o(outcome_valid_o), .ready_i(outcome_ready_i), .data_o(outcome_o)
+  );
+
+  mrc_planes #(.Planes(Planes)) u_planes (
+      .clk_i, .rst_ni, .credits_i(settings_i.plane_credits), .port_up_i, .tx_credit_i,
+      .sent_i(sent), .sent_plane_i(plane_q), .up_o(up), .open_o(open)
+  );
+
+  always_ff @(posedge clk_i) begin
+    if (acted) begin
+      sprayer_trace_o.action <= action;
+      sprayer_trace_o.qp <= qp;
+      sprayer_trace_o.ev <= outcome.ev;
+      sprayer_trace_o.entropy <= outcome.entropy;
+    end
+    sprayer_trace_o.valid <= rst_ni && acted;
+  end
 
 endmodule

@@ -1,0 +1,62 @@
+// Checks that the sprayer sends only where it may, and keeps its scores in range.
+module mrc_sprayer_checks
+  import mrc_sprayer_pkg::*;
+(
+    input logic       clk_i,
+    input logic       rst_ni,
+    input phase_t     phase_i,
+    input logic       sent_i,
+    input logic       data_sent_i,
+    input planes_t    open_i,
+    input logic [2:0] plane_i,
+    input logic       ev_allowed_i,
+    input logic       ev_bad_i,
+    input logic       probe_i,
+    input logic       scored_i,
+    input logic [5:0] score_i,
+    input logic       pop_without_entry_i
+);
+
+  planes_t was_open_q;  // As the step began.
+
+  always_ff @(posedge clk_i) if (phase_i == '0) was_open_q <= open_i;
+
+  StepsDoNotOverlap :
+  assert property (@(posedge clk_i) !rst_ni || $onehot0(phase_i));
+
+  SendsOnAnOpenPlane :
+  assert property (@(posedge clk_i) !(rst_ni && sent_i) || was_open_q[plane_i]);
+
+  SendsOnAnAllowedEv :
+  assert property (@(posedge clk_i) !(rst_ni && sent_i) || ev_allowed_i);
+
+  DataKeepsOffBadEvs :
+  assert property (@(posedge clk_i) !(rst_ni && data_sent_i && ev_bad_i));
+
+  ProbesOnlyBadEvs :
+  assert property (@(posedge clk_i) !(rst_ni && probe_i) || ev_bad_i);
+
+  ScoreSaturates :
+  assert property (@(posedge clk_i) !(rst_ni && scored_i) || score_i <= 6'd48);
+
+  FrameAtHandIsStillQueued :
+  assert property (@(posedge clk_i) !(rst_ni && pop_without_entry_i));
+
+endmodule
+
+bind mrc_sprayer mrc_sprayer_checks u_checks (
+    .clk_i,
+    .rst_ni,
+    .phase_i(phase_q),
+    .sent_i(sent),
+    .data_sent_i(sent && staged_ready_o),
+    .open_i(open),
+    .plane_i(plane_q),
+    .ev_allowed_i(allowed[row_q]),
+    .ev_bad_i(health.bad),
+    .probe_i(probe),
+    .scored_i(scorer_writes),
+    .score_i(scorer_health.score),
+    .pop_without_entry_i(|({staged_ready_o, arrival_ready_o, reply_ready_o, ack_ready_o} &
+                           ~{staged_valid_i, arrival_valid_i, reply_valid_i, ack_valid_i}))
+);

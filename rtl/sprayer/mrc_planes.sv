@@ -1,0 +1,41 @@
+// Knows which planes are up, and which of those have room in their MAC (MRC 9.3.2).
+//
+// Both outputs follow their inputs by 1 cycle.
+module mrc_planes
+  import mrc_pkg::*;
+  import mrc_sprayer_pkg::*;
+#(
+    parameter int Planes = 8
+) (
+    input  logic                 clk_i,
+    input  logic                 rst_ni,
+    input  logic    [       7:0] credits_i,     // Frames that a MAC can hold.
+    input  logic    [Planes-1:0] port_up_i,
+    input  logic    [Planes-1:0] tx_credit_i,
+    input  logic                 sent_i,
+    input  plane_t               sent_plane_i,
+    output planes_t              up_o,
+    output planes_t              open_o
+);
+
+  logic [Planes-1:0] has_room;
+
+  for (genvar plane = 0; plane < Planes; plane++) begin : gen_plane
+    logic [7:0] held_q;
+    logic filled, drained;
+
+    assign filled = sent_i && sent_plane_i == plane_t'(plane);
+    assign drained = tx_credit_i[plane] && held_q != '0;
+    assign has_room[plane] = held_q < credits_i;
+
+    always_ff @(posedge clk_i) begin
+      if (!rst_ni) held_q <= '0;
+      else if (filled != drained) held_q <= filled ? held_q + 1'b1 : held_q - 1'b1;
+    end
+  end
+
+  always_ff @(posedge clk_i) up_o <= rst_ni ? planes_t'(port_up_i) : '0;
+
+  assign open_o = up_o & planes_t'(has_room);
+
+endmodule

@@ -1,0 +1,104 @@
+// The sprayer's context and route for each QP, and the commands that set them.
+//
+// Both follow a read by 1 cycle and hold until the next. A write or a command applies to the QP
+// that was last read.
+module mrc_spray_contexts
+  import mrc_codes_pkg::*;
+  import mrc_regs_pkg::*;
+  import mrc_pkg::*;
+  import mrc_sprayer_pkg::*;
+#(
+    parameter int Qps = 64
+) (
+    input logic clk_i,
+
+    input  logic           read_i,
+    input  slot_t          qp_i,
+    output slot_t          qp_o,
+    output spray_context_t context_o,
+    output route_t         route_o,
+
+    input logic           write_i,
+    input spray_context_t context_i,
+
+    input logic        command_i,
+    input operation_e  operation_i,
+    input generation_t generation_i,
+    input operands_t   operands_i
+);
+
+  localparam int SlotBits = $clog2(Qps);
+
+  logic write_context, write_route, unused_operands;
+  spray_context_t context_d;
+  route_t route_d;
+
+  assign unused_operands = ^operands_i;
+
+  always_ff @(posedge clk_i) if (read_i) qp_o <= qp_i;
+
+  always_comb begin
+    write_context = write_i || command_i;
+    write_route = 1'b0;
+    context_d = command_i ? context_o : context_i;
+    route_d = '0;
+    if (command_i) begin
+      case (operation_i)
+        OperationQpReset: begin
+          context_d = '0;
+          context_d.generation = generation_i;
+          write_route = 1'b1;
+        end
+        OperationQpInit: begin
+          context_d.state = QpStateInit;
+          context_d.profile = operands_i.qp_profile;
+          context_d.mode = spray_mode_e'(operands_i.qp_spray_mode);
+          context_d.min_active = operands_i.qp_min_active;
+          context_d.probe_period = operands_i.qp_probe_period;
+          context_d.ev_events = operands_i.qp_ev_events;
+          // A xorshift never leaves 0.
+          context_d.random = operands_i.qp_seed == '0 ? 32'd1 : operands_i.qp_seed;
+        end
+        OperationQpRtr: begin
+          context_d.state = QpStateRtr;
+          write_route = 1'b1;
+          route_d = '{
+              peer_qpn: operands_i.qp_peer_qpn,
+              peer_mac: operands_i.qp_peer_mac,
+              peer_ip: operands_i.qp_peer_ip,
+              envelope: envelope_e'(operands_i.qp_envelope),
+              usid_template: operands_i.qp_usid_template,
+              segment_template: operands_i.qp_segment_template,
+              pkey: operands_i.qp_pkey,
+              timestamps: operands_i.qp_timestamps,
+              peer_trim_nack: operands_i.qp_peer_trim_nack
+          };
+        end
+        OperationQpRts: context_d.state = QpStateRts;
+        OperationQpError: context_d.state = QpStateError;
+        default: write_context = 1'b0;
+      endcase
+    end
+  end
+
+  mrc_ram #(.Width($bits(spray_context_t)), .Depth(Qps)) u_contexts (
+      .clk_i,
+      .write_i(write_context),
+      .write_address_i(qp_o[SlotBits-1:0]),
+      .write_data_i(context_d),
+      .read_i,
+      .read_address_i(qp_i[SlotBits-1:0]),
+      .read_data_o(context_o)
+  );
+
+  mrc_ram #(.Width($bits(route_t)), .Depth(Qps)) u_routes (
+      .clk_i,
+      .write_i(write_route),
+      .write_address_i(qp_o[SlotBits-1:0]),
+      .write_data_i(route_d),
+      .read_i,
+      .read_address_i(qp_i[SlotBits-1:0]),
+      .read_data_o(route_o)
+  );
+
+endmodule

@@ -1,0 +1,84 @@
+// The sprayer's state, and the arithmetic of its choices. As in mrc_pkg, sets and indices have the
+// width of the largest NIC; members that a smaller one lacks are 0.
+package mrc_sprayer_pkg;
+  import mrc_codes_pkg::*;
+  import mrc_pkg::*;
+
+  typedef logic [7:0] planes_t;  // A set of planes.
+  typedef logic [31:0] rows_t;  // A set of one plane's EVs.
+  typedef logic [4:0] row_t;
+  typedef logic [8:0] ev_count_t;
+
+  // The last three cycles of a step. At most one bit is set.
+  typedef struct packed {
+    logic plane;
+    logic row;
+    logic commit;
+  } phase_t;
+
+  // What the sprayer keeps for a QP, apart from its route and its EVs.
+  typedef struct packed {
+    qp_state_e state;
+    generation_t generation;
+    logic [7:0] profile;
+    spray_mode_e mode;
+    ev_count_t min_active;
+    logic [27:0] probe_period;
+    logic ev_events;
+    logic [31:0] random;
+    planes_t planes_visited;
+    planes_t planes_written;  // In mrc_ev_health, since the QP was reset.
+    ev_count_t bad_count;
+    ticks_t probe_due;
+    logic [7:0] serial;
+  } spray_context_t;
+
+  // What a QP has learnt about one EV.
+  typedef struct packed {
+    logic bad;
+    logic [5:0] score;
+    logic [3:0] credit;
+    logic [1:0] skip;
+  } health_t;
+
+  // EV-11.
+  function automatic ev_state_e ev_state_of(logic denied, logic bad, logic [1:0] skip);
+    if (denied) return EvStateDenied;
+    if (bad) return EvStateAssumedBad;
+    return skip != '0 ? EvStateSkip : EvStateGood;
+  endfunction
+
+  function automatic plane_t plane_of(ev_t ev, int planes);
+    return plane_t'(ev & ev_t'(planes - 1));
+  endfunction
+
+  function automatic row_t row_of(ev_t ev, int planes);
+    return row_t'(ev >> $clog2(planes));
+  endfunction
+
+  function automatic logic [31:0] xorshift(logic [31:0] seed);
+    logic [31:0] x = seed;
+    x ^= x << 13;
+    x ^= x >> 17;
+    x ^= x << 5;
+    return x;
+  endfunction
+
+  // The member i with the least i ^ key. From the top bit down, it enters the half that the key
+  // prefers unless that is empty.
+  function automatic row_t choose(rows_t members, row_t key);
+    rows_t occupied[$bits(row_t)];  // Bit i of entry n: there is a member in [i, i + 2^n).
+    rows_t goes_up;
+    row_t  chosen = '0;
+    occupied[0] = members;
+    for (int n = 1; n < $bits(row_t); n++) begin
+      occupied[n] = occupied[n-1] | occupied[n-1] >> (1 << (n - 1));
+    end
+    for (int n = $bits(row_t) - 1; n >= 0; n--) begin
+      goes_up   = key[n] ? occupied[n] >> (1 << n) : ~occupied[n];
+      chosen[n] = goes_up[chosen];
+    end
+    return chosen;
+  endfunction
+
+endpackage

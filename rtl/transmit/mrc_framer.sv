@@ -1,0 +1,218 @@
+// Turns each frame that the sprayer has chosen into beats: headers, payload, pad and iCRC.
+//
+// One beat a cycle, with no gap between frames; latency 12 cycles. The pipeline never stalls: a
+// beat is fed only if the queue behind has room for all that may be on their way.
+//
+//   0        Pop the frame and measure it.
+//   1, 2     Build the headers; read and align the payload.
+//   3        Merge the two.
+//   4 to 10  Compute the iCRC.
+//   11       Insert it, and put the lead back.
+//   12       Push.
+module mrc_framer
+  import mrc_codes_pkg::*;
+  import mrc_regs_pkg::*;
+  import mrc_pkg::*;
+  import mrc_trace_pkg::*;
+  import mrc_transmit_pkg::*;
+#(
+    parameter int BeatBytes = 128,
+    parameter int StagingWords = 1024
+) (
+    input logic        clk_i,
+    input logic        rst_ni,
+    input settings_t   settings_i,
+    input logic [15:0] now_i,
+
+    input  logic   frame_valid_i,
+    output logic   frame_ready_o,
+    input  frame_t frame_i,
+
+    output logic                            staging_read_o,
+    output logic [$clog2(StagingWords)-1:0] staging_address_o,
+    input  logic [         8*BeatBytes-1:0] staging_data_i,
+    output words_t                          freed_o,
+
+    input  logic [            5:0] beats_free_i,
+    output logic                   beat_valid_o,
+    output logic [8*BeatBytes-1:0] beat_data_o,
+    output logic [            7:0] beat_bytes_o,
+    output logic                   beat_last_o,
+    output plane_t                 beat_plane_o,
+
+    output srv6_insert_trace_t srv6_insert_trace_o
+);
+
+  localparam logic [5:0] Latency = 6'd12;
+  localparam int LaneBits = $clog2(BeatBytes / 4);
+  localparam int HeadBeats = HeadBytes / BeatBytes;
+  typedef logic [8*BeatBytes-1:0] beat_t;
+  typedef logic [$clog2(StagingWords)-1:0] word_address_t;
+
+  // ---- 0: feed ----
+
+  logic has_room, is_data, discard, start, feed, last, busy_q;
+  bytes_t length, length_q;
+  words_t words, words_q;
+  quads_t extensions, payload_quads, payload_offset, payload_offset_q, icrc_offset_q;
+  logic [6:0] index_q, last_index, last_index_q;
+  logic [15:0] timestamp_q, udp_length_q;
+  word_address_t next_base_q, base_q;
+  frame_t frame_q;
+
+  assign has_room = beats_free_i > Latency;
+  assign frame_ready_o = frame_valid_i && !busy_q && has_room;
+  assign is_data = frame_i.kind == FrameData;
+  assign discard = frame_ready_o && frame_i.kind == FrameDiscard;
+  assign start = frame_ready_o && !discard;
+  assign feed = start || (busy_q && has_room);
+
+  assign length = frame_i.kind == FrameControl ? '0 : frame_i.write.length;
+  assign words = words_of(length, BeatBytes);
+  assign payload_quads = quads_t'((length + 13'd3) >> 2);
+  assign extensions = extension_quads(
+      is_data ? frame_i.write.opcode : frame_i.control.opcode, frame_i.route.timestamps
+  );
+  assign payload_offset = udp_offset(frame_i.route.envelope) + UdpQuads + BthQuads + extensions;
+  // The lead pushes the last 2 bytes of a body into the place of the quad after it.
+  assign last_index = 7'((payload_offset + payload_quads + 11'd1) >> LaneBits);
+
+  assign last = busy_q ? index_q + 1'b1 == last_index_q : last_index == '0;
+  assign freed_o = !(discard || (feed && last)) ? '0 : busy_q ? words_q : words;
+
+  logic [4:1] valid_q;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      valid_q <= '0;
+      busy_q <= 1'b0;
+      next_base_q <= '0;
+    end else begin
+      valid_q <= {valid_q[3:1], feed};
+      if (feed) busy_q <= !last;
+      if (frame_ready_o) next_base_q <= next_base_q + word_address_t'(words);
+    end
+
+    if (feed) index_q <= start ? '0 : index_q + 1'b1;
+    if (start) begin
+      frame_q <= frame_i;
+      base_q <= next_base_q;
+      length_q <= length;
+      words_q <= words;
+      payload_offset_q <= payload_offset;
+      icrc_offset_q <= payload_offset + payload_quads;
+      last_index_q <= last_index;
+      udp_length_q <= 16'({UdpQuads + BthQuads + extensions + payload_quads + 11'd1, 2'd0});
+      timestamp_q <= is_data ? now_i : frame_i.control.timestamp + (frame_i.stamped ? now_i : '0);
+    end
+  end
+
+  // ---- 1 and 2: headers and payload ----
+
+  logic new_frame;
+  inner_headers_t inner_headers;
+  head_t head;
+  beat_t payload;
+  position_t position_q[2:4];
+
+  assign new_frame = valid_q[1] && index_q == '0;
+
+  mrc_header_builder u_header_builder (
+      .clk_i,
+      .settings_i,
+      .valid_i(new_frame),
+      .frame_i(frame_q),
+      .timestamp_i(timestamp_q),
+      .udp_length_i(udp_length_q),
+      .headers_o(inner_headers)
+  );
+
+  mrc_srv6_insert u_srv6_insert (
+      .clk_i,
+      .rst_ni,
+      .mac_i(settings_i.mac),
+      .valid_i(new_frame),
+      .qp_i(frame_q.qp),
+      .route_i(frame_q.route),
+      .path_i(frame_q.path),
+      .inner_i(inner_headers),
+      .head_o(head),
+      .srv6_insert_trace_o
+  );
+
+  mrc_payload_aligner #(.BeatBytes(BeatBytes), .StagingWords(StagingWords)) u_payload_aligner (
+      .clk_i,
+      .valid_i(valid_q[1]),
+      .index_i(index_q),
+      .base_i(base_q),
+      .length_i(length_q),
+      .offset_i(payload_offset_q),
+      .staging_read_o,
+      .staging_address_o,
+      .staging_data_i,
+      .data_o(payload)
+  );
+
+  always_ff @(posedge clk_i) begin
+    position_q[2] <= '{
+        index: index_q,
+        last: index_q == last_index_q,
+        has_icrc: index_q == 7'(icrc_offset_q >> LaneBits),
+        icrc_lane: 5'(icrc_offset_q[LaneBits-1:0]),
+        envelope: frame_q.route.envelope,
+        plane: frame_q.plane,
+        lead: {frame_q.route.peer_mac[39:32], frame_q.route.peer_mac[47:40]}
+    };
+    position_q[3] <= position_q[2];
+    position_q[4] <= position_q[3];
+  end
+
+  // ---- 3: merge ----
+
+  beat_t body_q;
+  logic [$clog2(HeadBeats)-1:0] head_beat;
+
+  assign head_beat = position_q[3].index[$clog2(HeadBeats)-1:0];
+
+  always_ff @(posedge clk_i) begin
+    if (valid_q[3]) begin
+      if (position_q[3].index >= 7'(HeadBeats)) body_q <= payload;
+      else body_q <= payload | head[8*BeatBytes*head_beat+:8*BeatBytes];
+    end
+  end
+
+  // ---- 4 to 11: the iCRC and the lead ----
+
+  logic sealed_valid, unused_envelope;
+  position_t sealed_position;
+  beat_t sealed;
+  logic [15:0] carried_q;
+  logic [LaneBits-1:0] last_quads;
+
+  mrc_icrc_insert #(.BeatBytes(BeatBytes)) u_icrc_insert (
+      .clk_i,
+      .rst_ni,
+      .valid_i(valid_q[4]),
+      .position_i(position_q[4]),
+      .data_i(body_q),
+      .valid_o(sealed_valid),
+      .position_o(sealed_position),
+      .data_o(sealed)
+  );
+
+  assign last_quads = sealed_position.icrc_lane[LaneBits-1:0] + 1'b1;
+  assign unused_envelope = ^sealed_position;
+
+  always_ff @(posedge clk_i) begin
+    beat_valid_o <= rst_ni && sealed_valid;
+    if (sealed_valid) begin
+      {carried_q, beat_data_o} <= {
+        sealed, sealed_position.index == '0 ? sealed_position.lead : carried_q
+      };
+      beat_bytes_o <= sealed_position.last ? 8'({last_quads, 2'd2}) : 8'(BeatBytes);
+      beat_last_o <= sealed_position.last;
+      beat_plane_o <= sealed_position.plane;
+    end
+  end
+
+endmodule

@@ -1,0 +1,156 @@
+// Lays out a frame's headers, from the inner IP header to the payload (MRC 6.2.2, 7.5.5).
+//
+// One frame a cycle; latency 1 cycle; the output holds until the next frame.
+module mrc_header_builder
+  import mrc_codes_pkg::*;
+  import mrc_regs_pkg::*;
+  import mrc_pkg::*;
+  import mrc_transmit_pkg::*;
+(
+    input  logic                  clk_i,
+    input  settings_t             settings_i,
+    input  logic                  valid_i,
+    input  frame_t                frame_i,
+    input  logic           [15:0] timestamp_i,
+    input  logic           [15:0] udp_length_i,
+    output inner_headers_t        headers_o
+);
+
+  localparam logic [7:0] ProtocolUdp = 8'd17;
+  localparam logic [15:0] DontFragment = 16'h4000;
+  localparam logic [1:0] EcnCapable = 2'd2;
+  localparam logic [3:0] FtypeTimestamp = 4'd1;
+  localparam logic [3:0] CcTypeSack = 4'd0;
+  localparam logic [3:0] CcTypeNack = 4'd2;
+
+  typedef logic [32*MostExtensionQuads-1:0] extensions_t;
+
+  route_t route;
+  write_t write;
+  control_t control;
+  logic is_data, unused_fields;
+  logic [15:0] own_id, peer_id;
+
+  assign route = frame_i.route;
+  assign write = frame_i.write;
+  assign control = frame_i.control;
+  assign is_data = frame_i.kind == FrameData;
+  assign own_id = settings_i.qpn_base[15:0] + 16'(frame_i.qp);
+  assign peer_id = route.peer_qpn[15:0];
+  assign unused_fields = ^{settings_i, frame_i, route, write, control};
+
+  function automatic logic is_control(opcode_e opcode);
+    return !is_data && control.opcode == opcode;
+  endfunction
+
+  // ---- IP and UDP ----
+
+  function automatic logic [7:0] traffic_class();
+    if (!is_data && !is_control(OpProbe)) return {settings_i.dscp_control, 2'd0};
+    if (!route.peer_trim_nack) return {settings_i.dscp_no_trim, EcnCapable};
+    return {is_data && write.rtx ? settings_i.dscp_retx : settings_i.dscp_trimmable, EcnCapable};
+  endfunction
+
+  function automatic logic [32*Ipv4Quads-1:0] ipv4();
+    logic [15:0] first = {4'd4, 4'(Ipv4Quads), traffic_class()};
+    logic [15:0] length = udp_length_i + 16'(4 * Ipv4Quads);
+    logic [15:0] hops = {settings_i.hop_limit, ProtocolUdp};
+    logic [63:0] addresses = {settings_i.ipv4, route.peer_ip[31:0]};
+    logic [18:0] sum;
+    logic [16:0] folded;
+    sum = 19'(first) + 19'(length) + 19'(DontFragment) + 19'(hops) + 19'(addresses[63:48]) +
+        19'(addresses[47:32]) + 19'(addresses[31:16]) + 19'(addresses[15:0]);
+    folded = 17'(sum[15:0]) + 17'(sum[18:16]);
+    // A second carry leaves at most 6 below it, so it cannot ripple far.
+    folded[2:0] += 3'(folded[16]);
+    return {first, length, 16'd0, DontFragment, hops, ~folded[15:0], addresses};
+  endfunction
+
+  function automatic logic [32*Ipv6Quads-1:0] ipv6();
+    return {
+      {4'd6, traffic_class(), 4'd0, frame_i.path.flow_label},
+      {udp_length_i, ProtocolUdp, settings_i.hop_limit},
+      settings_i.ipv6,
+      route.peer_ip
+    };
+  endfunction
+
+  // A trim NACK gives the length of the packet that was trimmed (NACK-4).
+  function automatic logic [32*UdpQuads-1:0] udp();
+    logic trim = is_control(OpNack) && control.code inside {NackTrimmed, NackTrimmedLasthop};
+    return {
+      {frame_i.path.udp_port, settings_i.udp_port},
+      {trim ? frame_i.trimmed_udp_length : udp_length_i, 16'd0}
+    };
+  endfunction
+
+  // ---- Transport ----
+
+  function automatic logic [32*BthQuads-1:0] write_bth();
+    logic [1:0] pad = -write.length[1:0];
+    return {
+      {write.opcode, write.solicited, 1'b0, pad, 4'd0, route.pkey},
+      {8'd0, route.peer_qpn},
+      {write.ack_request, 1'b0, write.rtx, route.timestamps, 4'd0, write.psn}
+    };
+  endfunction
+
+  function automatic logic [32*BthQuads-1:0] control_bth();
+    logic rtx = control.rtx && (is_control(OpSack) || is_control(OpNack));
+    logic has_psn = !is_control(OpProbe) && !(is_control(OpSack) && control.pr);
+    return {
+      {control.opcode, 8'd0, is_control(OpAck) ? route.pkey : settings_i.control_pkey},
+      {8'd0, route.peer_qpn},
+      {2'd0, rtx, 5'd0, has_psn ? control.psn : 24'd0}
+    };
+  endfunction
+
+  function automatic logic [31:0] tseth();
+    return {timestamp_i, 12'd0, FtypeTimestamp};
+  endfunction
+
+  function automatic extensions_t write_extensions();
+    logic [31:0] meth = {write.rqmsn, write.msn};
+    logic [127:0] reth = {write.va, write.rkey, write.dmalen};
+    logic [31:0] immdt = has_immediate(write.opcode) ? write.immediate : '0;
+    return route.timestamps ? {meth, tseth(), reth, immdt, 64'd0} : {meth, reth, immdt, 96'd0};
+  endfunction
+
+  function automatic extensions_t control_extensions();
+    case (control.opcode)
+      OpSack:
+      return {
+        {9'd0, control.m, 3'd0, control.pr, 1'b0, control.ack_psn_offset},
+        control.entropy,
+        {peer_id, own_id},
+        {8'd0, control.psn},
+        {CcTypeSack, 4'd0, control.code, control.sack_offset},
+        control.bitmap,
+        {timestamp_i, 1'b0, control.ooo_count},
+        {8'd0, control.count}
+      };
+      OpNack:
+      return {
+        {16'd0, control.code, 8'd0},
+        control.entropy,
+        {peer_id, own_id},
+        {8'd0, control.psn},
+        {CcTypeNack, 12'd0, timestamp_i},
+        128'd0
+      };
+      OpProbe: return {32'd0, {control.ack_psn_offset, 16'd0}, {own_id, peer_id}, tseth(), 160'd0};
+      default: return {{control.code, control.count}, 256'd0};
+    endcase
+  endfunction
+
+  always_ff @(posedge clk_i) begin
+    if (valid_i) begin : build
+      logic [32*BthQuads+$bits(extensions_t)-1:0] transport;
+      if (is_data) transport = {write_bth(), write_extensions()};
+      else transport = {control_bth(), control_extensions()};
+      if (route.envelope == EnvelopeIpv4) headers_o <= {ipv4(), udp(), transport, 160'd0};
+      else headers_o <= {ipv6(), udp(), transport};
+    end
+  end
+
+endmodule

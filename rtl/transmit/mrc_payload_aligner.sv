@@ -1,0 +1,84 @@
+// Reads a payload from staging, and moves it to its place behind the headers.
+//
+// One beat a cycle; latency 2 cycles. Lanes that hold no payload are 0, so the pad is too.
+module mrc_payload_aligner
+  import mrc_pkg::*;
+  import mrc_transmit_pkg::*;
+#(
+    parameter int BeatBytes = 128,
+    parameter int StagingWords = 1024
+) (
+    input logic clk_i,
+
+    input logic                            valid_i,
+    input logic [                     6:0] index_i,   // Of the beat in its frame.
+    input logic [$clog2(StagingWords)-1:0] base_i,    // The payload's first word.
+    input bytes_t                          length_i,
+    input quads_t                          offset_i,  // Of the payload in the body.
+
+    output logic                            staging_read_o,
+    output logic [$clog2(StagingWords)-1:0] staging_address_o,
+    input  logic [         8*BeatBytes-1:0] staging_data_i,
+
+    output logic [8*BeatBytes-1:0] data_o
+);
+
+  localparam int ByteBits = $clog2(BeatBytes);
+  localparam int LaneBits = ByteBits - 2;
+  typedef logic [8*BeatBytes-1:0] beat_t;
+
+  function automatic logic [31:0] quad_mask(logic [3:0] keep);
+    return {{8{keep[3]}}, {8{keep[2]}}, {8{keep[1]}}, {8{keep[0]}}};
+  endfunction
+
+  function automatic beat_t rotate_up(beat_t word, logic [LaneBits-1:0] quads);
+    beat_t rotated = word;
+    for (int n = 0; n < LaneBits; n++) begin
+      if (quads[n]) rotated = rotated << (32 << n) | rotated >> (8 * BeatBytes - (32 << n));
+    end
+    return rotated;
+  endfunction
+
+  // ---- Read ----
+
+  logic [7:0] word;  // Negative in a beat that holds only headers.
+  logic valid_q, first_q;
+  logic [BeatBytes-1:0] keep_q;
+  logic [LaneBits-1:0] shift_q;
+
+  assign word = 8'(index_i) - 8'(offset_i >> LaneBits);
+  assign staging_read_o = valid_i && word < 8'(words_of(length_i, BeatBytes));
+  assign staging_address_o = base_i + $clog2(StagingWords)'(word);
+
+  always_ff @(posedge clk_i) begin
+    valid_q <= valid_i;
+    if (valid_i) begin
+      first_q <= index_i == '0;
+      shift_q <= offset_i[LaneBits-1:0];
+      if (!staging_read_o) keep_q <= '0;
+      else if (word != 8'(length_i >> ByteBits)) keep_q <= '1;
+      else keep_q <= ~({BeatBytes{1'b1}} << length_i[ByteBits-1:0]);
+    end
+  end
+
+  // ---- Rotate ----
+
+  // The quads that wrap round belong to the next beat.
+  beat_t wrapped_q;
+
+  always_ff @(posedge clk_i) begin
+    if (valid_q) begin : rotate
+      beat_t kept, rotated;
+      for (int lane = 0; lane < BeatBytes / 4; lane++) begin
+        kept[32*lane+:32] = staging_data_i[32*lane+:32] & quad_mask(keep_q[4*lane+:4]);
+      end
+      rotated = rotate_up(kept, shift_q);
+      wrapped_q <= rotated;
+      for (int lane = 0; lane < BeatBytes / 4; lane++) begin
+        if (lane >= int'(shift_q)) data_o[32*lane+:32] <= rotated[32*lane+:32];
+        else data_o[32*lane+:32] <= first_q ? '0 : wrapped_q[32*lane+:32];
+      end
+    end
+  end
+
+endmodule

@@ -1,0 +1,97 @@
+// Reserves staging for each packet, asks the host for its payload, and stores what comes back.
+//
+// Staging is a ring: reads are answered in order, and packets leave in order. One packet a cycle.
+module mrc_payload_fetch
+  import mrc_pkg::*;
+  import mrc_transmit_pkg::*;
+#(
+    parameter int BeatBytes = 128,
+    parameter int Reads = 128,
+    parameter int StagingWords = 1024
+) (
+    input logic clk_i,
+    input logic rst_ni,
+
+    input  logic   fetch_valid_i,
+    output logic   fetch_ready_o,
+    input  fetch_t fetch_i,
+
+    output logic            read_request_valid_o,
+    input  logic            read_request_ready_i,
+    output memory_request_t read_request_o,
+    input  logic            read_valid_i,
+    input  logic            read_last_i,
+    input  logic            read_error_i,
+
+    output logic [$clog2(StagingWords)-1:0] write_address_o,  // For the beat being read.
+    input  words_t                          freed_i,
+
+    output logic    staged_valid_o,
+    input  logic    staged_ready_i,
+    output packet_t staged_o,
+    output logic    arrival_valid_o,
+    input  logic    arrival_ready_i,
+    output logic    arrival_o
+);
+
+  localparam int RequestsDepth = 4;
+  typedef logic [$clog2(StagingWords+1)-1:0] count_t;
+
+  count_t free_words_q, words;
+  logic [$clog2(RequestsDepth+1)-1:0] requests_free;
+  // A packet has at most one arrival, so that queue is never fuller than the staged queue.
+  logic [$clog2(Reads+1)-1:0] staged_free, unused_arrivals_free;
+  logic failed_q;
+
+  assign words = count_t'(words_of(fetch_i.packet.write.length, BeatBytes));
+  assign fetch_ready_o = fetch_valid_i && staged_free != '0 && requests_free != '0 &&
+      words <= free_words_q;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      free_words_q <= count_t'(StagingWords);
+      write_address_o <= '0;
+      failed_q <= 1'b0;
+    end else begin
+      free_words_q <= free_words_q + count_t'(freed_i) - (fetch_ready_o ? words : '0);
+      if (read_valid_i) begin
+        write_address_o <= write_address_o + 1'b1;
+        failed_q <= !read_last_i && (failed_q || read_error_i);
+      end
+    end
+  end
+
+  mrc_queue #(.Width($bits(memory_request_t)), .Depth(RequestsDepth)) u_read_requests (
+      .clk_i,
+      .rst_ni,
+      .push_i (fetch_ready_o && fetch_i.packet.write.length != '0),
+      .data_i ({fetch_i.local_address, fetch_i.packet.write.length}),
+      .free_o (requests_free),
+      .valid_o(read_request_valid_o),
+      .ready_i(read_request_ready_i),
+      .data_o (read_request_o)
+  );
+
+  mrc_queue #(.Width($bits(packet_t)), .Depth(Reads)) u_staged (
+      .clk_i,
+      .rst_ni,
+      .push_i (fetch_ready_o),
+      .data_i (fetch_i.packet),
+      .free_o (staged_free),
+      .valid_o(staged_valid_o),
+      .ready_i(staged_ready_i),
+      .data_o (staged_o)
+  );
+
+  mrc_queue #(.Width(1), .Depth(Reads)) u_arrivals (
+      .clk_i,
+      .rst_ni,
+      .push_i (read_valid_i && read_last_i),
+      .data_i (failed_q || read_error_i),
+      .free_o (unused_arrivals_free),
+      .valid_o(arrival_valid_o),
+      .ready_i(arrival_ready_i),
+      .data_o (arrival_o)
+  );
+
+endmodule
