@@ -40,7 +40,7 @@ module mrc_requester_marks
 
   control_t sack1;
   job_t job1, job2, job3;
-  psn_t sack_cack2, floor2, next2, base3, top3;
+  psn_t sack_cack2, floor2, next2, base3, base4, top4;
   group_t bitmap2, bitmap3, rotated3, triggers2, triggers3;
   group_t words2[2];
   logic triggered2, trigger_counts2, trigger_counts3, unused_fields;
@@ -93,9 +93,13 @@ module mrc_requester_marks
   assign rotated3 = group_t'({bitmap3, bitmap3} << shift3 >> 64);
 
   always_ff @(posedge clk_i) begin
-    if (valid_i[3] && job3.merge) sacked4_o <= bitmap3 != '0 ? psn_max(base3, top3) : base3;
+    if (valid_i[3] && job3.merge) begin
+      base4 <= base3;
+      top4  <= bitmap3 != '0 ? job3.first + psn_t'(highest_member(bitmap3)) : base3;
+    end
   end
-  assign top3 = job3.first + psn_t'(highest_member(bitmap3));
+
+  assign sacked4_o = psn_max(base4, top4);
 
   for (genvar bank = 0; bank < 2; bank++) begin : gen_bank
     group_t word3, share3;

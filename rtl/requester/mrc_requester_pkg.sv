@@ -274,24 +274,30 @@ package mrc_requester_pkg;
     return count[22:GroupBits] != '0 ? '1 : ~members_from(count[GroupBits-1:0]);
   endfunction
 
-  // The index of the lowest flag, or 63 with none. Two rounds of eight keep the logic shallow.
+  function automatic logic [2:0] lowest_of_eight(logic [7:0] flags);
+    logic [2:0] index = '1;
+    for (int i = 7; i >= 0; i--) if (flags[i]) index = 3'(i);
+    return index;
+  endfunction
+
+  // The index of the lowest flag, or 63 with none. Searching the eight rows side by side keeps the
+  // logic shallow.
   function automatic member_t lowest_member(group_t flags);
-    logic [2:0] row = '1, column = '1;
-    logic [7:0] octet;
-    for (int i = 6; i >= 0; i--) if (flags[8*i+:8] != '0) row = 3'(i);
-    octet = flags[8*row+:8];
-    for (int i = 7; i >= 0; i--) if (octet[i]) column = 3'(i);
-    return {row, column};
+    logic [7:0] occupied;
+    logic [7:0][2:0] columns;
+    logic [2:0] row;
+    for (int i = 0; i < 8; i++) begin
+      occupied[i] = flags[8*i+:8] != '0;
+      columns[i]  = lowest_of_eight(flags[8*i+:8]);
+    end
+    row = lowest_of_eight(occupied);
+    return {row, columns[row]};
   endfunction
 
   // The index of the highest flag, or 0 with none.
   function automatic member_t highest_member(group_t flags);
-    logic [2:0] row = '0, column = '0;
-    logic [7:0] octet;
-    for (int i = 1; i < 8; i++) if (flags[8*i+:8] != '0) row = 3'(i);
-    octet = flags[8*row+:8];
-    for (int i = 0; i < 8; i++) if (octet[i]) column = 3'(i);
-    return {row, column};
+    group_t reversed = {<<{flags}};
+    return ~lowest_member(reversed);
   endfunction
 
 endpackage
