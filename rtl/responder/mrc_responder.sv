@@ -1,9 +1,14 @@
-// Judges each request and answers it (MRC 6.3, 7.5).
+// Judges each request and answers it (MRC 6.3, 7.5), and keeps each QP's posted receives.
+//
+// One step runs at a time. It reads its QP's context in its first cycle, and in its last writes it
+// back and makes its pushes. A packet takes 9 cycles in order (Accept, Advance, Reply) and 7 above
+// a hole (Accept, Reply).
 module mrc_responder
   import mrc_codes_pkg::*;
   import mrc_pkg::*;
   import mrc_regs_pkg::operands_t;
   import mrc_regs_pkg::settings_t;
+  import mrc_responder_pkg::*;
   import mrc_trace_pkg::*;
 #(
     parameter int Qps        = 64,
@@ -55,5 +60,235 @@ module mrc_responder
     output reorder_buffer_trace_t reorder_buffer_trace_o,
     output stub_trace_t           stub_trace_o
 );
+
+  localparam int SlotBits = $clog2(Qps);
+
+  // ---- The step, and what opened its chain ----
+
+  step_e first, second, third, last, follow;
+  logic room, unused_inputs;
+  slot_t slot, slot_q;
+  operation_e operation_q;
+  generation_t generation_q;
+  logic [63:0] wr_id_q;
+  context_t qp, qp_d;
+
+  assign unused_inputs = ^{settings_i, command_i.is_new};
+
+  mrc_responder_steps u_steps (
+      .room_i(room),
+      .follow_i(follow),
+      .first_o(first),
+      .second_o(second),
+      .third_o(third),
+      .last_o(last),
+      .*
+  );
+
+  assign slot = command_ready_o ? command_i.index : request_ready_o ? request_i.qp :
+      receive_post_ready_o ? receive_post_i.qp : slot_q;
+
+  always_ff @(posedge clk_i) begin
+    slot_q <= slot;
+    if (command_ready_o) {operation_q, generation_q} <= {command_i.operation, command_i.generation};
+    if (receive_post_ready_o) wr_id_q <= receive_post_i.wr_id;
+  end
+
+  mrc_ram #(.Width($bits(context_t)), .Depth(Qps)) u_contexts (
+      .clk_i,
+      .write_i(last != StepNone),
+      .write_address_i(slot_q[SlotBits-1:0]),
+      .write_data_i(qp_d),
+      .read_i(first != StepNone),
+      .read_address_i(slot[SlotBits-1:0]),
+      .read_data_o(qp)
+  );
+
+  // ---- What happens in a step's last cycle ----
+
+  request_t request;
+  request_verdict_e verdict;
+  progress_t progress;
+  psn_t expected, trigger_offset;
+  logic failed, no_receive, one_receive, receives_full;
+  logic sack_owed_q, sack_owed_d, ack_owed_q, ack_owed_d;
+  logic is_received, receives, delivers, resets, posts, naks, answers, sacks, stays_quiet;
+
+  assign is_received = verdict == RequestVerdictInOrder || verdict == RequestVerdictOutOfOrder;
+  assign trigger_offset = request.psn - progress.cack;
+
+  assign receives = last == StepAccept && is_received;
+  assign delivers = last == StepDeliver && !no_receive;
+  assign resets = last == StepCommand && operation_q == OperationQpReset;
+  assign posts = last == StepPost && qp.state != QpStateReset && !receives_full;
+  assign naks = last == StepReply && qp.failure.valid && qp.failure.psn == expected;
+  assign answers = last == StepReply && !naks;
+  // A SACK names its trigger by a signed 16-bit offset (SACK-8).
+  assign sacks = answers && sack_owed_q &&
+      (verdict == RequestVerdictProbe || trigger_offset == 24'($signed(trigger_offset[15:0])));
+  assign stays_quiet = answers && !sack_owed_q;
+
+  // ---- Parts ----
+
+  logic seen, passed_ack_request, passed_group, at_immediate, nacks;
+  logic [5:0] stashed_count;
+  logic [7:0] syndrome;
+  logic [63:0] oldest_wr_id;
+  stashed_t stashed;
+  nack_reason_e nack_reason;
+
+  mrc_request_judge #(.Regions(Regions)) u_judge (
+      .clk_i,
+      .rst_ni,
+      .region_write_i,
+      .take_i(request_ready_o),
+      .request_i,
+      .request_o(request),
+      .judge_i(third == StepAccept),
+      .qp_i(qp),
+      .expected_i(expected),
+      .seen_i(seen),
+      .stashed_count_i(stashed_count),
+      .verdict_o(verdict),
+      .failed_o(failed),
+      .syndrome_o(syndrome)
+  );
+
+  mrc_trim_nack_responder u_trim_nack (
+      .clk_i,
+      .rst_ni,
+      .trim_nack_i(qp.trim_nack),
+      .nack_beyond_window_i(settings_i.nack_beyond_window),
+      .valid_i(last == StepAccept),
+      .verdict_i(verdict),
+      .qp_i(slot_q),
+      .psn_i(request.psn),
+      .trimmed_i(request.trimmed),
+      .last_hop_i(request.last_hop),
+      .nack_o(nacks),
+      .reason_o(nack_reason),
+      .stub_trace_o
+  );
+
+  mrc_reorder_buffer #(.Qps(Qps), .Window(Window), .Immediates(Immediates)) u_reorder_buffer (
+      .clk_i,
+      .first_i(first),
+      .second_i(second),
+      .last_i(last),
+      .slot_i(slot[SlotBits-1:0]),
+      .start_i(last == StepCommand && operation_q == OperationQpRtr),
+      .start_psn_i(operands_i.qp_rq_psn),
+      .start_msn_i(operands_i.qp_rq_msn),
+      .psn_i(request.psn),
+      .expected_o(expected),
+      .seen_o(seen),
+      .stashed_count_o(stashed_count),
+      .receive_i(receives),
+      .marks_i(marks_of(request.opcode, request.ack_request)),
+      .stashed_i({request.immediate, request.dmalen, request.solicited}),
+      .deliver_i(delivers),
+      .stashed_o(stashed),
+      .passed_ack_request_o(passed_ack_request),
+      .passed_group_o(passed_group),
+      .at_immediate_o(at_immediate),
+      .progress_o(progress),
+      .sacked_i(sacks),
+      .quiet_in_order_i(stays_quiet && verdict == RequestVerdictInOrder),
+      .quiet_out_of_order_i(stays_quiet && verdict == RequestVerdictOutOfOrder)
+  );
+
+  mrc_receive_queue #(.Qps(Qps), .Receives(Receives)) u_receives (
+      .clk_i,
+      .open_i(first != StepNone),
+      .slot_i(slot[SlotBits-1:0]),
+      .clear_i(resets),
+      .post_i(posts),
+      .wr_id_i(wr_id_q),
+      .remove_i(delivers || last == StepFlush),
+      .empty_o(no_receive),
+      .single_o(one_receive),
+      .full_o(receives_full),
+      .oldest_o(oldest_wr_id)
+  );
+
+  // ---- What each step changes, and which step follows ----
+
+  always_comb begin
+    qp_d = qp;
+    sack_owed_d = sack_owed_q;
+    ack_owed_d = ack_owed_q;
+    follow = StepNone;
+    if ((last == StepAdvance || delivers) && passed_ack_request) begin
+      sack_owed_d = 1'b1;  // SACK-3.
+      ack_owed_d  = 1'b1;  // RSP-18.
+    end
+    case (last)
+      StepAccept: begin
+        ack_owed_d  = verdict == RequestVerdictDuplicate;
+        sack_owed_d = verdict == RequestVerdictDuplicate || verdict == RequestVerdictProbe;
+        if (is_received) begin
+          qp_d.received_bytes = qp.received_bytes + 32'(request.udp_length) + NominalHeaderBytes;
+          qp_d.unsacked_bytes = add_unsacked(qp.unsacked_bytes, request.length);
+          sack_owed_d = qp_d.unsacked_bytes > qp.sack_threshold || request.ack_request ||
+              request.rtx || request.marked;
+        end
+        if (failed && !(qp.failure.valid && psn_after(request.psn, qp.failure.psn))) begin
+          qp_d.failure = '{valid: 1'b1, psn: request.psn, syndrome: syndrome};
+        end
+        case (verdict)
+          RequestVerdictInOrder: follow = StepAdvance;
+          RequestVerdictOutOfOrder, RequestVerdictDuplicate, RequestVerdictProbe:
+          follow = StepReply;
+          default: follow = failed ? StepReply : StepNone;
+        endcase
+      end
+      StepAdvance: follow = at_immediate ? StepDeliver : passed_group ? StepAdvance : StepReply;
+      StepDeliver: begin
+        if (no_receive) begin
+          qp_d.failure = '{valid: 1'b1, psn: expected, syndrome: SyndromeRemoteOperation};
+        end
+        follow = no_receive ? StepReply : StepAdvance;
+      end
+      StepReply: begin
+        if (naks) qp_d.state = QpStateError;
+        if (sacks) qp_d.unsacked_bytes = '0;
+      end
+      StepCommand: begin
+        qp_d = after_command(qp, operation_q, generation_q, operands_i);
+        if (qp_d.state == QpStateError && !no_receive) follow = StepFlush;
+      end
+      // A post that is refused as FULL leaves receives too.
+      StepPost: if (qp.state == QpStateError) follow = StepFlush;
+      StepFlush: if (!one_receive) follow = StepFlush;
+      default: ;
+    endcase
+  end
+
+  always_ff @(posedge clk_i) {sack_owed_q, ack_owed_q} <= {sack_owed_d, ack_owed_d};
+
+  // ---- Pushes ----
+
+  mrc_responder_outputs #(.Qps(Qps), .Reads(Reads)) u_outputs (
+      .room_o(room),
+      .last_i(last),
+      .slot_i(slot_q),
+      .qp_i(qp),
+      .request_i(request),
+      .verdict_i(verdict),
+      .progress_i(progress),
+      .receives_i(receives),
+      .nacks_i(nacks),
+      .nack_reason_i(nack_reason),
+      .sacks_i(sacks),
+      .acks_i(answers && ack_owed_q),
+      .naks_i(naks),
+      .delivers_i(delivers),
+      .stashed_i(stashed),
+      .oldest_wr_id_i(oldest_wr_id),
+      .resets_i(resets),
+      .posts_i(posts),
+      .posted_wr_id_i(wr_id_q),
+      .*
+  );
 
 endmodule

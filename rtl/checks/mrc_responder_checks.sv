@@ -1,0 +1,61 @@
+// Checks that a QP's PSNs, counts and stash stay consistent with each other.
+module mrc_responder_checks
+  import mrc_pkg::*;
+#(
+    parameter int Window     = 1024,
+    parameter int Immediates = 32
+) (
+    input logic        clk_i,
+    input logic        rst_ni,
+    input logic        replies_i,
+    input logic        receives_i,
+    input logic        delivers_i,
+    input logic        seen_i,
+    input logic        stashes_i,
+    input logic [ 5:0] stashed_count_i,
+    input psn_t        cack_i,
+    input psn_t        max_received_i,
+    input logic [14:0] out_of_order_i,
+    input logic [15:0] sack_offset_i
+);
+
+  psn_t span;
+
+  assign span = max_received_i - cack_i;
+
+  ReceivedPsnsLieInTheWindow :
+  assert property (@(posedge clk_i) !(rst_ni && replies_i) || span <= 24'(Window));
+
+  OutOfOrderCountFitsTheSpan :
+  assert property (@(posedge clk_i) !(rst_ni && replies_i) ||
+                   (24'(out_of_order_i) <= span && (out_of_order_i == '0) == (span == '0)));
+
+  // SACK-6.
+  SackBitmapLiesInTheWindow :
+  assert property (@(posedge clk_i) !(rst_ni && replies_i) || sack_offset_i <= 16'(Window - 64));
+
+  NoPsnIsReceivedTwice :
+  assert property (@(posedge clk_i) !(rst_ni && receives_i && seen_i));
+
+  StashNeverOverflows :
+  assert property (@(posedge clk_i) !(rst_ni && stashes_i) || stashed_count_i < 6'(Immediates));
+
+  DeliversOnlyWhatWasStashed :
+  assert property (@(posedge clk_i) !(rst_ni && delivers_i) || stashed_count_i != '0);
+
+endmodule
+
+bind mrc_responder mrc_responder_checks #(.Window(Window), .Immediates(Immediates)) u_checks (
+    .clk_i,
+    .rst_ni,
+    .replies_i(last == StepReply),
+    .receives_i(receives),
+    .delivers_i(delivers),
+    .seen_i(seen),
+    .stashes_i(receives && mrc_rx_pkg::has_immediate(request.opcode)),
+    .stashed_count_i(stashed_count),
+    .cack_i(progress.cack),
+    .max_received_i(u_reorder_buffer.state_q.max_received),
+    .out_of_order_i(progress.out_of_order),
+    .sack_offset_i(progress.sack_offset)
+);

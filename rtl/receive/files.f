@@ -1,0 +1,9 @@
+mrc_rx_pkg.sv
+mrc_rx_headers.sv
+mrc_rx_icrc.sv
+mrc_rx_decoder.sv
+mrc_rx_parser.sv
+mrc_rx_buffer.sv
+mrc_placer.sv
+mrc_receive.sv
+mrc_retirer.sv

@@ -1,0 +1,236 @@
+// Reads a frame's gathered headers, and judges the frame as far as its own bytes allow.
+//
+// One frame a cycle. `parsed_o` is valid 2 cycles after `valid_i`, which is also when the iCRC's
+// result is taken. Headers past the frame's end hold stale bytes; the verdict never rests on them.
+module mrc_rx_decoder
+  import mrc_codes_pkg::*;
+  import mrc_pkg::*;
+  import mrc_regs_pkg::settings_t;
+  import mrc_rx_pkg::*;
+#(
+    parameter int BeatBytes = 128
+) (
+    input logic      clk_i,
+    input logic      rst_ni,
+    input settings_t settings_i,
+
+    input  logic                      valid_i,     // With a frame's last beat.
+    input  beat_t                     beat_i,
+    input  envelope_t                 envelope_i,
+    input  logic      [InnerBits-1:0] inner_i,
+    output position_t                 inner_end_o, // Combinational.
+
+    input  logic    icrc_matches_i,
+    output logic    valid_o,
+    output parsed_t parsed_o
+);
+
+  localparam position_t OuterEnd = 17'd54;
+  localparam position_t Ipv4Bytes = 17'd20;
+  localparam position_t Ipv6Bytes = 17'd40;
+  localparam position_t UdpAndBthBytes = 17'd20;
+  localparam position_t MethAndTsethBytes = 17'd8;
+  localparam position_t IcrcBytes = 17'd4;
+
+  // ---- First cycle: the IP layer ----
+
+  ipv4_t ipv4;
+  ipv6_t ipv6;
+  position_t inner_start;
+
+  assign ipv4 = inner_i[InnerBits-1-:$bits(ipv4_t)];
+  assign ipv6 = inner_i[InnerBits-1-:$bits(ipv6_t)];
+  assign inner_start = 17'({envelope_i.inner_chunk, 3'd6});
+  assign inner_end_o = inner_start +
+      (envelope_i.inner_ipv4 ? 17'(ipv4.total_length) : Ipv6Bytes + 17'(ipv6.payload_length));
+
+  function automatic logic is_trim(logic [5:0] dscp);
+    return dscp == settings_i.dscp_trimmed || dscp == settings_i.dscp_trimmed_lasthop;
+  endfunction
+
+  logic valid_q, enabled_q, bad_q, is_mrc_q, our_address_q, trimmed_q, last_hop_q, marked_q;
+  words_t index_q;
+  plane_t plane_q;
+  logic [15:0] flow_label_q;
+  position_t present_q, inner_end_q, bth_end_q;
+  transport_t transport_q;
+
+  always_ff @(posedge clk_i) begin
+    valid_q <= rst_ni && valid_i;
+    if (valid_i) begin
+      automatic logic [5:0] inner_dscp = envelope_i.inner_ipv4 ? ipv4.dscp : ipv6.dscp;
+      automatic logic [1:0] inner_ecn = envelope_i.inner_ipv4 ? ipv4.ecn : ipv6.ecn;
+      automatic logic [5:0] dscp = envelope_i.has_outer && is_trim(envelope_i.outer_dscp) ?
+          envelope_i.outer_dscp : inner_dscp;
+      automatic position_t count = 17'(beat_i.index) * 17'(BeatBytes) + 17'(beat_i.bytes);
+      automatic position_t outer_end = OuterEnd + 17'(envelope_i.outer_payload_length);
+
+      enabled_q <= envelope_i.enabled;
+      bad_q <= beat_i.bad;
+      index_q <= beat_i.index;
+      plane_q <= beat_i.plane;
+      trimmed_q <= is_trim(dscp);
+      last_hop_q <= is_trim(dscp) && dscp != settings_i.dscp_trimmed;
+      marked_q <= inner_ecn == EcnCongested ||
+          (envelope_i.has_outer && envelope_i.outer_ecn == EcnCongested);
+      present_q <= envelope_i.has_outer && outer_end < count ? outer_end : count;
+      inner_end_q <= inner_end_o;
+      if (envelope_i.inner_ipv4) begin
+        is_mrc_q <= envelope_i.known && ipv4.version == 4'd4 && ipv4.ihl == 4'd5 &&
+            !ipv4.more_fragments && ipv4.fragment_offset == '0 && ipv4.protocol == ProtocolUdp;
+        our_address_q <= ipv4.destination == settings_i.ipv4;
+        flow_label_q <= '0;
+        bth_end_q <= inner_start + (Ipv4Bytes + UdpAndBthBytes);
+        transport_q <= inner_i[InnerBits-1-$bits(ipv4_t)-:$bits(transport_t)];
+      end else begin
+        is_mrc_q <= envelope_i.known && ipv6.version == 4'd6 && ipv6.next_header == ProtocolUdp;
+        our_address_q <= ipv6.destination == settings_i.ipv6;
+        flow_label_q <= ipv6.flow_label[15:0];
+        bth_end_q <= inner_start + (Ipv6Bytes + UdpAndBthBytes);
+        transport_q <= inner_i[$bits(transport_t)-1:0];
+      end
+    end
+  end
+
+  // ---- Second cycle: the transport layer ----
+
+  udp_t udp;
+  bth_t bth;
+  tseth_t tseth;
+  reth_t reth;
+  peth_t peth;
+  seth_t seth;
+  neth_t neth;
+  logic [31:0] aeth;
+  logic unused_fields;
+
+  assign udp = transport_q.udp;
+  assign bth = transport_q.bth;
+  // A write's headers follow its METH.
+  assign tseth = transport_q.extension[ExtensionBits-33-:$bits(tseth_t)];
+  assign reth = bth.ts ? transport_q.extension[ExtensionBits-65-:$bits(reth_t)] :
+      transport_q.extension[ExtensionBits-33-:$bits(reth_t)];
+  assign peth = transport_q.extension[ExtensionBits-1-:$bits(peth_t)];
+  assign seth = transport_q.extension;
+  assign neth = transport_q.extension[ExtensionBits-1-:$bits(neth_t)];
+  assign aeth = transport_q.extension[ExtensionBits-1-:32];
+  assign unused_fields = ^{settings_i, beat_i.last, ipv4, ipv6, udp, bth, peth, seth, neth};
+
+  function automatic logic reaches(position_t place);
+    return present_q >= place && inner_end_q >= place;
+  endfunction
+
+  function automatic request_t request_of(bytes_t payload_start, bytes_t payload_length);
+    request_t request = '0;
+    tseth_t time_word = bth.opcode == OpProbe ? peth.time_word : tseth;
+    logic unused_reserved = ^time_word.reserved;
+    logic has_time_word = bth.opcode == OpProbe ||
+        (is_write(bth.opcode) && bth.ts && reaches(bth_end_q + MethAndTsethBytes));
+
+    request.plane = plane_q;
+    request.opcode = bth.opcode;
+    request.psn = bth.psn;
+    request.pkey = bth.pkey;
+    request.ack_request = bth.ack_request;
+    request.rtx = bth.rtx;
+    request.solicited = bth.solicited;
+    request.trimmed = trimmed_q;
+    request.last_hop = last_hop_q;
+    request.marked = marked_q;
+    request.entropy = entropy_of(udp.source_port, flow_label_q, settings_i.entropy_swap);
+    request.udp_length = udp.length;
+    if (has_time_word && time_word.ftype == FtypeTimestamp) begin
+      request.timestamp = time_word.timestamp;
+      request.tsr = time_word.tsr;
+    end
+    if (bth.opcode == OpProbe) request.probe_id = peth.probe_id;
+    if (is_write(bth.opcode) && !trimmed_q) begin
+      request.va = reth.va;
+      request.rkey = reth.rkey;
+      request.dmalen = reth.dmalen;
+      if (has_immediate(bth.opcode)) request.immediate = reth.immediate;
+      request.length = payload_length;
+      request.words = index_q + 1'b1;
+      request.offset = payload_start;
+    end
+    return request;
+  endfunction
+
+  function automatic control_t control_of();
+    control_t control = '0;
+    control.opcode = bth.opcode;
+    control.rtx = bth.rtx;
+    case (bth.opcode)
+      OpSack: begin
+        control.psn = seth.cack_psn;
+        control.code = seth.mpr;
+        control.entropy = seth.entropy;
+        control.timestamp = seth.timestamp;
+        control.m = seth.m;
+        control.pr = seth.pr;
+        control.ack_psn_offset = seth.ack_psn_offset;
+        control.sack_offset = seth.sack_offset;
+        control.bitmap = seth.bitmap;
+        control.ooo_count = seth.ooo_count;
+        control.count = seth.rcvd_bytes;
+      end
+      OpNack: begin
+        control.psn = neth.nack_psn;
+        control.code = neth.reason;
+        control.entropy = neth.entropy;
+        control.timestamp = neth.timestamp;
+      end
+      default: begin
+        control.psn = bth.psn;
+        {control.code, control.count} = aeth;
+      end
+    endcase
+    return control;
+  endfunction
+
+  // The verdict if the iCRC matches. `icrc_ok` says whether there is an iCRC to match.
+  parsed_t parsed_q;
+
+  always_ff @(posedge clk_i) begin
+    valid_o <= rst_ni && valid_q;
+    if (valid_q) begin
+      automatic position_t payload_start = bth_end_q + 17'(extension_bytes(bth.opcode, bth.ts));
+      automatic position_t trailer = IcrcBytes + (is_write(bth.opcode) ? 17'(bth.pad) : '0);
+      automatic logic [17:0] payload_length = 18'(inner_end_q) - 18'(trailer) - 18'(payload_start);
+      automatic logic is_malformed =
+          bth.tver != '0 || (trimmed_q ? !is_write(bth.opcode) : $signed(payload_length) < 0);
+
+      parsed_q.qpn <= bth.dqp;
+      parsed_q.icrc_ok <= inner_end_q <= present_q && inner_end_q[1:0] == bth_end_q[1:0] &&
+          inner_end_q >= bth_end_q + IcrcBytes;
+      parsed_q.request <= request_of(bytes_t'(payload_start), bytes_t'(payload_length));
+      parsed_q.control <= control_of();
+
+      if (!enabled_q) parsed_q.verdict <= RxVerdictDisabled;
+      else if (bad_q) parsed_q.verdict <= RxVerdictBadFrame;
+      else if (index_q == words_t'(LongestFrameBytes / BeatBytes)) begin
+        parsed_q.verdict <= RxVerdictOversize;
+      end else if (!is_mrc_q || !reaches(bth_end_q)) parsed_q.verdict <= RxVerdictNotMrc;
+      else if (!our_address_q || udp.destination_port != settings_i.udp_port) begin
+        parsed_q.verdict <= RxVerdictNotOurs;
+      end else if (is_malformed) parsed_q.verdict <= RxVerdictMalformed;
+      else begin
+        case (bth.opcode)
+          OpEndpointRequest, OpEndpointResponse: parsed_q.verdict <= RxVerdictEndpoint;
+          OpSack, OpNack, OpAck: parsed_q.verdict <= RxVerdictFeedback;
+          default: parsed_q.verdict <= RxVerdictRequest;
+        endcase
+      end
+    end
+  end
+
+  always_comb begin
+    parsed_o = parsed_q;
+    parsed_o.icrc_ok = parsed_q.icrc_ok && icrc_matches_i;
+    if (has_bth(parsed_q.verdict) && parsed_q.verdict != RxVerdictNotOurs &&
+        !parsed_q.request.trimmed && !parsed_o.icrc_ok) begin
+      parsed_o.verdict = RxVerdictBadIcrc;
+    end
+  end
+
+endmodule

@@ -1,0 +1,138 @@
+// Finds each frame's inner IP header, past any SRv6 headers, and gathers the headers from there on.
+//
+// A beat shows on the outputs 2 cycles after it enters, with the headers as far as that beat. Bytes
+// of `inner_o` that the frame has not reached are left from earlier frames.
+module mrc_rx_headers
+  import mrc_pkg::*;
+  import mrc_rx_pkg::*;
+#(
+    parameter int BeatBytes = 128
+) (
+    input logic clk_i,
+    input logic rst_ni,
+    input logic enable_i,
+
+    input logic                     rx_valid_i,
+    input logic   [8*BeatBytes-1:0] rx_data_i,
+    input logic   [  BeatBytes-1:0] rx_keep_i,
+    input logic                     rx_last_i,
+    input plane_t                   rx_plane_i,
+    input logic                     rx_bad_i,
+
+    output logic                        valid_o,
+    output logic      [8*BeatBytes-1:0] data_o,
+    output beat_t                       beat_o,
+    output envelope_t                   envelope_o,
+    output logic      [  InnerBits-1:0] inner_o
+);
+
+  localparam int Chunks = BeatBytes / 8;
+  localparam int ChunkBits = $clog2(Chunks);
+  localparam int InnerChunks = (6 + InnerBits / 8 + 7) / 8;
+  localparam words_t MostBeats = words_t'(LongestFrameBytes / BeatBytes);
+
+  // Ethernet, an outer header and the start of an SRH all fit the narrowest beat.
+  typedef struct packed {
+    logic [95:0] addresses;
+    logic [15:0] ether_type;
+    ipv6_t ipv6;
+    srh_t srh;
+    logic [15:0] rest;
+  } opening_t;
+
+  function automatic envelope_t envelope_of(logic [511:0] lanes, logic enabled);
+    opening_t opening;
+    envelope_t envelope;
+    logic has_srh, unused_fields;
+    logic [7:0] inner_protocol;
+
+    for (int i = 0; i < 8; i++) opening[64*(7-i)+:64] = big_endian(lanes[64*i+:64]);
+    unused_fields = ^opening;
+    has_srh = opening.ipv6.next_header == ProtocolRouting;
+    inner_protocol = has_srh ? opening.srh.next_header : opening.ipv6.next_header;
+
+    envelope.enabled = enabled;
+    envelope.has_outer =
+        opening.ether_type == EtherTypeIpv6 && opening.ipv6.next_header != ProtocolUdp;
+    envelope.outer_dscp = opening.ipv6.dscp;
+    envelope.outer_ecn = opening.ipv6.ecn;
+    envelope.outer_payload_length = opening.ipv6.payload_length;
+    if (envelope.has_outer) begin
+      envelope.known = opening.ipv6.version == 4'd6 &&
+          inner_protocol inside {ProtocolIpv4, ProtocolIpv6} &&
+          (!has_srh || (opening.srh.routing_type == RoutingTypeSrh &&
+                        opening.srh.last_entry < opening.srh.length >> 1));
+      envelope.inner_ipv4 = inner_protocol == ProtocolIpv4;
+      envelope.inner_chunk = has_srh ? 9'd7 + 9'(opening.srh.length) : 9'd6;
+    end else begin
+      envelope.known = opening.ether_type inside {EtherTypeIpv4, EtherTypeIpv6};
+      envelope.inner_ipv4 = opening.ether_type == EtherTypeIpv4;
+      envelope.inner_chunk = 9'd1;
+    end
+    return envelope;
+  endfunction
+
+  // `keep` is a run from lane 0, so its length can be found by halving.
+  function automatic logic [7:0] length_of(logic [BeatBytes-1:0] keep);
+    logic [$clog2(BeatBytes)-1:0] highest = '0;
+    logic [BeatBytes-1:0] rest = keep;
+    for (int i = $clog2(BeatBytes) - 1; i >= 0; i--) begin
+      highest[i] = rest[1<<i];
+      if (highest[i]) rest >>= 1 << i;
+    end
+    return 8'(highest) + 8'd1;
+  endfunction
+
+  // ---- First cycle: the envelope ----
+
+  words_t index_q;
+  logic valid_q;
+  logic [8*BeatBytes-1:0] data_q;
+  beat_t beat_q;
+  envelope_t envelope_q;
+
+  always_ff @(posedge clk_i) begin
+    valid_q <= rst_ni && rx_valid_i;
+    if (!rst_ni || (rx_valid_i && rx_last_i)) index_q <= '0;
+    else if (rx_valid_i && index_q != MostBeats) index_q <= index_q + 1'b1;
+
+    if (rx_valid_i) begin
+      data_q <= rx_data_i;
+      beat_q <= '{
+          last: rx_last_i,
+          index: index_q,
+          bytes: length_of(rx_keep_i),
+          plane: rx_plane_i,
+          bad: rx_bad_i
+      };
+      if (index_q == '0) envelope_q <= envelope_of(rx_data_i[511:0], enable_i);
+    end
+  end
+
+  // ---- Second cycle: the chunks that hold the inner headers ----
+
+  logic [64*InnerChunks-1:0] chunks_q;
+  logic unused_margins;
+
+  always_ff @(posedge clk_i) begin
+    valid_o <= rst_ni && valid_q;
+    if (valid_q) begin
+      automatic logic [8*BeatBytes-1:0] rotated =
+          (8 * BeatBytes)'({2{data_q}} >> {envelope_q.inner_chunk[ChunkBits-1:0], 6'd0});
+
+      data_o <= data_q;
+      beat_o <= beat_q;
+      envelope_o <= envelope_q;
+      for (int i = 0; i < InnerChunks; i++) begin
+        automatic logic [8:0] chunk = envelope_q.inner_chunk + 9'(i);
+        if (chunk >> ChunkBits == 9'(beat_q.index)) begin
+          chunks_q[64*(InnerChunks-1-i)+:64] <= big_endian(rotated[64*(i%Chunks)+:64]);
+        end
+      end
+    end
+  end
+
+  assign inner_o = chunks_q[64*InnerChunks-1-48-:InnerBits];
+  assign unused_margins = ^chunks_q;
+
+endmodule

@@ -1,0 +1,122 @@
+// Checks the iCRC of the inner IP packet where it lies in the frame, with no realignment.
+//
+// A CRC that starts at 0 stays 0 over zero bytes. So the bytes outside the packet are zeroed, the
+// initial value is folded into its first four, and the received iCRC is inverted: a good packet
+// then leaves 0, wherever in a beat it starts and ends.
+//
+// One beat a cycle. `matches_o` is valid 2 cycles after a last beat, and means something only for a
+// packet that is whole and a multiple of 4 bytes long.
+module mrc_rx_icrc
+  import mrc_pkg::*;
+  import mrc_rx_pkg::*;
+#(
+    parameter int BeatBytes = 128
+) (
+    input logic clk_i,
+
+    input logic                        valid_i,
+    input logic      [8*BeatBytes-1:0] data_i,
+    input words_t                      index_i,
+    input logic                        ipv4_i,
+    input logic      [            8:0] start_chunk_i,
+    input position_t                   end_i,          // Valid once the chunk after that has come.
+
+    output logic matches_o
+);
+
+  localparam int BeatBits = 8 * BeatBytes;
+  localparam int Chunks = BeatBytes / 8;
+  localparam int Pairs = BeatBytes / 2;
+  localparam int LaneBits = $clog2(BeatBytes);
+  localparam logic [31:0] Polynomial = 32'hedb8_8320;
+
+  // Each pattern covers 8 chunks, from the one in whose seventh byte the IP header starts.
+  localparam int PatternBits = 8 * 64;
+  typedef logic [PatternBits-1:0] pattern_t;
+
+  function automatic pattern_t at_byte(int offset, logic [31:0] value);
+    return pattern_t'(value) << 8 * (6 + offset);
+  endfunction
+
+  // The fields that switches may change count as ones: traffic class, flow label, hop limit, the
+  // checksums and the BTH's reserved byte.
+  localparam pattern_t Ipv4Ones = at_byte(1, 'hff) | at_byte(8, 'hff) | at_byte(10, 'hffff) |
+      at_byte(26, 'hffff) | at_byte(32, 'hff);
+  localparam pattern_t Ipv6Ones = at_byte(0, 'hffff_ff0f) | at_byte(7, 'hff) |
+      at_byte(46, 'hffff) | at_byte(52, 'hff);
+  // The CRC after the eight bytes of ones that stand for the link header.
+  localparam pattern_t Initial = at_byte(0, 'hdebb_20e3);
+
+  // The pairs of lanes, of the beat at `index`, that come before pair `place` of the frame.
+  function automatic logic [Pairs-1:0] pairs_before(logic [15:0] place, words_t index);
+    if ((place >> (LaneBits - 1)) == 16'(index)) return ~({Pairs{1'b1}} << place[LaneBits-2:0]);
+    return {Pairs{(place >> (LaneBits - 1)) > 16'(index)}};
+  endfunction
+
+  function automatic logic [63:0] lanes_of(logic [3:0] pairs);
+    return {{16{pairs[3]}}, {16{pairs[2]}}, {16{pairs[1]}}, {16{pairs[0]}}};
+  endfunction
+
+  // The bits of a beat on which bit `bit_index` of the CRC depends.
+  function automatic logic [BeatBits-1:0] taps_of(logic [4:0] bit_index);
+    logic [BeatBits-1:0] taps = '0;
+    logic [31:0] column = Polynomial;
+    for (int lane = BeatBytes - 1; lane >= 0; lane--) begin
+      for (int i = 7; i >= 0; i--) begin
+        taps[8*lane+i] = column[bit_index];
+        column = (column >> 1) ^ (column[0] ? Polynomial : '0);
+      end
+    end
+    return taps;
+  endfunction
+
+  // ---- First cycle: mask ----
+
+  logic valid_q, first_q, unused_odd_end;
+  logic [BeatBits-1:0] masked_q;
+
+  assign unused_odd_end = end_i[0];
+
+  always_ff @(posedge clk_i) begin
+    valid_q <= valid_i;
+    if (valid_i) begin
+      automatic logic [10:0] first_chunk = 11'(index_i) << $clog2(Chunks);
+      automatic logic has_end = 11'(start_chunk_i) + 11'd1 < first_chunk + 11'(Chunks);
+      automatic logic [Pairs-1:0] before_start = pairs_before(16'({start_chunk_i, 2'd3}), index_i);
+      automatic logic [Pairs-1:0] before_end = has_end ? pairs_before(end_i[16:1], index_i) : '1;
+      automatic logic [Pairs-1:0] before_icrc =
+          has_end ? pairs_before(end_i[16:1] - 16'd2, index_i) : '1;
+      automatic logic [Pairs-1:0] covered = before_end & ~before_start;
+      // Bit i + 7: the packet starts in chunk i of this beat.
+      automatic logic [10:0] start = 11'(start_chunk_i) + 11'd7 - first_chunk;
+      automatic logic [Chunks+6:0] starts = (Chunks + 7)'(1) << start;
+      automatic pattern_t ones = ipv4_i ? Ipv4Ones : Ipv6Ones;
+
+      first_q <= index_i == '0;
+      for (int i = 0; i < Chunks; i++) begin
+        automatic logic [63:0] chunk = data_i[64*i+:64];
+        if (starts[i+:8] != '0) begin
+          for (int j = 0; j < 8; j++) chunk |= ones[64*j+:64] & {64{starts[i+7-j]}};
+          for (int j = 0; j < 2; j++) chunk ^= Initial[64*j+:64] & {64{starts[i+7-j]}};
+        end
+        masked_q[64*i+:64] <= (chunk ^ ~lanes_of(before_icrc[4*i+:4])) & lanes_of(covered[4*i+:4]);
+      end
+    end
+  end
+
+  // ---- Second cycle: divide ----
+
+  logic [31:0] crc_q, carried;
+
+  assign carried = first_q ? '0 : crc_q;
+  assign matches_o = crc_q == '0;
+
+  for (genvar i = 0; i < 32; i++) begin : gen_crc
+    localparam logic [BeatBits-1:0] Taps = taps_of(5'(i));
+
+    always_ff @(posedge clk_i) begin
+      if (valid_q) crc_q[i] <= ^(masked_q & Taps) ^ ^(carried & Taps[31:0]);
+    end
+  end
+
+endmodule

@@ -1,0 +1,202 @@
+// Parses received frames, strips SRv6, checks the iCRC, and sorts them into requests and feedback.
+//
+// It takes a beat in any cycle, and the beat leaves for the RX buffer 8 cycles later. A frame's
+// verdict is given as its last beat leaves, so the buffer can forget a frame that is not wanted.
+module mrc_rx_parser
+  import mrc_codes_pkg::*;
+  import mrc_pkg::*;
+  import mrc_regs_pkg::settings_t;
+  import mrc_rx_pkg::*;
+  import mrc_trace_pkg::rx_parser_trace_t;
+#(
+    parameter int BeatBytes = 128,
+    parameter int Reads     = 128
+) (
+    input logic             clk_i,
+    input logic             rst_ni,
+    input settings_t        settings_i,
+    input ticks_t           now_i,
+    input logic      [12:0] qp_limit_i,
+
+    input logic                     rx_valid_i,
+    input logic   [8*BeatBytes-1:0] rx_data_i,
+    input logic   [  BeatBytes-1:0] rx_keep_i,
+    input logic                     rx_last_i,
+    input plane_t                   rx_plane_i,
+    input logic                     rx_bad_i,
+
+    output logic                   store_o,
+    output logic [8*BeatBytes-1:0] store_data_o,
+    output logic                   store_last_o,
+    output logic                   keep_o,        // With a last beat: the frame keeps its words.
+    input  logic                   has_buffer_i,
+
+    output logic     request_valid_o,
+    input  logic     request_ready_i,
+    output request_t request_o,
+
+    output logic      feedback_valid_o,
+    input  logic      feedback_ready_i,
+    output feedback_t feedback_o,
+
+    output rx_parser_trace_t rx_parser_trace_o
+);
+
+  localparam int Latency = 8;
+  localparam int Requests = 4 * Reads;
+  localparam int Feedbacks = 2 * Reads;
+
+  // ---- Parsing, which takes 4 of the 8 cycles ----
+
+  logic beat_valid, icrc_matches, decoded_valid;
+  logic [8*BeatBytes-1:0] beat_data;
+  beat_t beat;
+  envelope_t envelope;
+  logic [InnerBits-1:0] inner;
+  position_t inner_end;
+  parsed_t decoded;
+
+  mrc_rx_headers #(.BeatBytes(BeatBytes)) u_headers (
+      .enable_i(settings_i.enable),
+      .valid_o(beat_valid),
+      .data_o(beat_data),
+      .beat_o(beat),
+      .envelope_o(envelope),
+      .inner_o(inner),
+      .*
+  );
+
+  mrc_rx_icrc #(.BeatBytes(BeatBytes)) u_icrc (
+      .clk_i,
+      .valid_i(beat_valid),
+      .data_i(beat_data),
+      .index_i(beat.index),
+      .ipv4_i(envelope.inner_ipv4),
+      .start_chunk_i(envelope.inner_chunk),
+      .end_i(inner_end),
+      .matches_o(icrc_matches)
+  );
+
+  mrc_rx_decoder #(.BeatBytes(BeatBytes)) u_decoder (
+      .clk_i,
+      .rst_ni,
+      .settings_i,
+      .valid_i(beat_valid && beat.last),
+      .beat_i(beat),
+      .envelope_i(envelope),
+      .inner_i(inner),
+      .inner_end_o(inner_end),
+      .icrc_matches_i(icrc_matches),
+      .valid_o(decoded_valid),
+      .parsed_o(decoded)
+  );
+
+  // ---- The delay. Beats and parsed frames wait in rings, so nothing wide is shifted ----
+
+  logic [Latency-1:0] valid_q, last_q;
+  logic [$clog2(Latency)-1:0] turn_q;
+  logic ends;
+  parsed_t parsed;
+
+  always_ff @(posedge clk_i) begin
+    valid_q <= rst_ni ? {valid_q[Latency-2:0], rx_valid_i} : '0;
+    last_q  <= {last_q[Latency-2:0], rx_last_i};
+    turn_q  <= rst_ni ? turn_q + 1'b1 : '0;
+  end
+
+  assign store_o = valid_q[Latency-1];
+  assign store_last_o = last_q[Latency-1];
+  assign ends = store_o && store_last_o;
+
+  mrc_ram #(.Width(8 * BeatBytes), .Depth(Latency)) u_beats (
+      .clk_i,
+      .write_i(rx_valid_i),
+      .write_address_i(turn_q),
+      .write_data_i(rx_data_i),
+      .read_i(valid_q[Latency-2]),
+      .read_address_i(turn_q + 1'b1),
+      .read_data_o(store_data_o)
+  );
+
+  mrc_ram #(.Width($bits(parsed_t)), .Depth(Latency / 2)) u_parsed (
+      .clk_i,
+      .write_i(decoded_valid),
+      .write_address_i(turn_q[1:0]),
+      .write_data_i(decoded),
+      .read_i(valid_q[Latency-2] && last_q[Latency-2]),
+      .read_address_i(turn_q[1:0] + 1'b1),
+      .read_data_o(parsed)
+  );
+
+  // ---- The verdict ----
+
+  logic [$clog2(Requests+1)-1:0] requests_free;
+  logic [$clog2(Feedbacks+1)-1:0] feedback_free;
+  logic has_payload, unused_now;
+  qpn_t slot;
+  rx_verdict_e verdict;
+  request_t request;
+  feedback_t feedback;
+
+  assign slot = parsed.qpn - settings_i.qpn_base;
+  assign has_payload = parsed.request.length != '0;
+  assign keep_o = verdict == RxVerdictRequest && has_payload && has_buffer_i;
+  assign feedback = '{qp: slot_t'(slot), pkey: parsed.request.pkey, control: parsed.control};
+  assign unused_now = ^now_i[31:16];
+
+  always_comb begin
+    verdict = parsed.verdict;
+    if (verdict == RxVerdictRequest || verdict == RxVerdictFeedback) begin
+      if (slot >= 24'(qp_limit_i)) verdict = RxVerdictUnknownQp;
+      else if (verdict == RxVerdictRequest ? requests_free == '0 : feedback_free == '0) begin
+        verdict = RxVerdictOverflow;
+      end
+    end
+  end
+
+  always_comb begin
+    request = parsed.request;
+    request.qp = slot_t'(slot);
+    request.arrived = now_i[15:0];
+    request.no_buffer = has_payload && !has_buffer_i;
+    if (!has_payload || !has_buffer_i) request.words = '0;
+  end
+
+  always_ff @(posedge clk_i) begin
+    rx_parser_trace_o <= '0;
+    if (rst_ni && ends) begin
+      rx_parser_trace_o.valid   <= 1'b1;
+      rx_parser_trace_o.verdict <= verdict;
+      if (has_bth(parsed.verdict)) begin
+        rx_parser_trace_o.opcode <= parsed.request.opcode;
+        rx_parser_trace_o.qpn <= parsed.qpn;
+        rx_parser_trace_o.psn <= parsed.request.psn;
+        rx_parser_trace_o.icrc_ok <= parsed.icrc_ok;
+        rx_parser_trace_o.trimmed <= parsed.request.trimmed;
+      end
+    end
+  end
+
+  mrc_queue #(.Width($bits(request_t)), .Depth(Requests)) u_requests (
+      .clk_i,
+      .rst_ni,
+      .push_i (ends && verdict == RxVerdictRequest),
+      .data_i (request),
+      .free_o (requests_free),
+      .valid_o(request_valid_o),
+      .ready_i(request_ready_i),
+      .data_o (request_o)
+  );
+
+  mrc_queue #(.Width($bits(feedback_t)), .Depth(Feedbacks)) u_feedback (
+      .clk_i,
+      .rst_ni,
+      .push_i (ends && verdict == RxVerdictFeedback),
+      .data_i (feedback),
+      .free_o (feedback_free),
+      .valid_o(feedback_valid_o),
+      .ready_i(feedback_ready_i),
+      .data_o (feedback_o)
+  );
+
+endmodule

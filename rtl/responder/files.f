@@ -1,0 +1,9 @@
+mrc_responder_pkg.sv
+../trim_nack/mrc_trim_nack_responder.sv
+mrc_responder_steps.sv
+mrc_request_judge.sv
+mrc_immediate_stash.sv
+mrc_reorder_buffer.sv
+mrc_receive_queue.sv
+mrc_responder_outputs.sv
+mrc_responder.sv

@@ -1,0 +1,93 @@
+// Keeps each WriteIMM's immediate until every packet before it has arrived (RSP-13).
+//
+// An immediate takes its QP's lowest free place, and the place's number is kept by PSN. So nothing
+// depends on the peer's RQMSN.
+//
+// After `open_i`, `count_o` is valid from the next cycle, and `stashed_o`, for the PSN given with
+// it, from the one after. An `open_i` must come between any two changes.
+module mrc_immediate_stash
+  import mrc_responder_pkg::*;
+#(
+    parameter int Qps        = 64,
+    parameter int Window     = 1024,
+    parameter int Immediates = 32
+) (
+    input logic                      clk_i,
+    input logic                      open_i,
+    input logic [   $clog2(Qps)-1:0] slot_i,
+    input logic [$clog2(Window)-1:0] open_psn_i,
+
+    input logic                          clear_i,
+    input logic                          add_i,
+    input logic     [$clog2(Window)-1:0] add_psn_i,
+    input stashed_t                      add_stashed_i,
+    input logic                          remove_i,       // The one that `stashed_o` shows.
+
+    output logic [5:0] count_o,
+    output stashed_t   stashed_o
+);
+
+  typedef logic [$clog2(Immediates)-1:0] place_t;
+
+  typedef struct packed {
+    logic [Immediates-1:0] taken;
+    logic [5:0] count;
+  } usage_t;
+
+  usage_t usage, usage_d;
+  place_t free_place, found_place;
+  logic opened_q;
+
+  assign count_o = usage.count;
+
+  always_comb begin
+    usage_d = usage;
+    free_place = '0;
+    if (clear_i) begin
+      usage_d = '0;
+    end else if (add_i) begin
+      for (int place = Immediates - 1; place >= 0; place--) begin
+        if (!usage.taken[place]) free_place = place_t'(place);
+      end
+      // Adding 1 carries as far as the lowest clear bit.
+      usage_d.taken = usage.taken | (usage.taken + 1'b1);
+      usage_d.count = usage.count + 1'b1;
+    end else if (remove_i) begin
+      usage_d.taken[found_place] = 1'b0;
+      usage_d.count = usage.count - 1'b1;
+    end
+  end
+
+  always_ff @(posedge clk_i) opened_q <= open_i;
+
+  mrc_ram #(.Width($bits(usage_t)), .Depth(Qps)) u_usage (
+      .clk_i,
+      .write_i(clear_i || add_i || remove_i),
+      .write_address_i(slot_i),
+      .write_data_i(usage_d),
+      .read_i(open_i),
+      .read_address_i(slot_i),
+      .read_data_o(usage)
+  );
+
+  mrc_ram #(.Width($bits(place_t)), .Depth(Qps * Window)) u_places (
+      .clk_i,
+      .write_i(add_i),
+      .write_address_i({slot_i, add_psn_i}),
+      .write_data_i(free_place),
+      .read_i(open_i),
+      .read_address_i({slot_i, open_psn_i}),
+      .read_data_o(found_place)
+  );
+
+  mrc_ram #(.Width($bits(stashed_t)), .Depth(Qps * Immediates)) u_stashed (
+      .clk_i,
+      .write_i(add_i),
+      .write_address_i({slot_i, free_place}),
+      .write_data_i(add_stashed_i),
+      .read_i(opened_q),
+      .read_address_i({slot_i, found_place}),
+      .read_data_o(stashed_o)
+  );
+
+endmodule

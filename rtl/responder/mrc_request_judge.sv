@@ -1,0 +1,80 @@
+// Gives a request its verdict (RSP-2, RSP-3), and checks a new packet's size, key and bounds.
+//
+// It takes the request in the first cycle of an Accept, and what is known of its QP in the third.
+// Its outputs hold from the fourth until the next Accept's.
+module mrc_request_judge
+  import mrc_codes_pkg::*;
+  import mrc_pkg::*;
+  import mrc_responder_pkg::*;
+  import mrc_rx_pkg::has_immediate;
+#(
+    parameter int Regions = 256
+) (
+    input logic          clk_i,
+    input logic          rst_ni,
+    input region_write_t region_write_i,
+
+    input  logic     take_i,
+    input  request_t request_i,
+    output request_t request_o,  // From the second cycle.
+
+    input logic           judge_i,
+    input context_t       qp_i,
+    input psn_t           expected_i,
+    input logic           seen_i,
+    input logic     [5:0] stashed_count_i,
+
+    output request_verdict_e       verdict_o,
+    output logic                   failed_o,   // It was refused by a check, with this syndrome.
+    output logic             [7:0] syndrome_o
+);
+
+  localparam psn_t HalfOfAllPsns = 24'h80_0000;
+
+  logic writable, unused_readable, unused_qp;
+
+  assign unused_qp = ^qp_i;
+
+  mrc_regions #(.Regions(Regions)) u_regions (
+      .clk_i,
+      .rst_ni,
+      .write_i(region_write_i),
+      .check_i(take_i),
+      .key_i(request_i.rkey),
+      .address_i(request_i.va),
+      .length_i(32'(request_i.length)),
+      .readable_o(unused_readable),
+      .writable_o(writable)
+  );
+
+  always_ff @(posedge clk_i) if (take_i) request_o <= request_i;
+
+  always_ff @(posedge clk_i) begin
+    if (judge_i) begin
+      automatic psn_t distance = request_o.psn - expected_i;
+      automatic logic is_old = distance > HalfOfAllPsns;
+      automatic logic is_beyond = !is_old && distance[23:7] >= 17'(qp_i.widest_mpr);
+      automatic logic is_invalid =
+          !is_well_sized(request_o.opcode, request_o.length, request_o.dmalen, qp_i.pmtu) ||
+          (has_immediate(request_o.opcode) && stashed_count_i >= qp_i.max_immediates);
+      automatic logic is_forbidden = request_o.length != '0 && !writable;
+      automatic logic has_failed = qp_i.failure.valid && qp_i.failure.psn == request_o.psn;
+
+      failed_o   <= 1'b0;
+      syndrome_o <= is_invalid ? SyndromeInvalidRequest : SyndromeRemoteAccess;
+      if (qp_i.state != QpStateRtr) verdict_o <= RequestVerdictNotReady;
+      else if (request_o.opcode == OpProbe) verdict_o <= RequestVerdictProbe;
+      else if (!pkeys_match(request_o.pkey, qp_i.pkey)) verdict_o <= RequestVerdictBadPkey;
+      else if (is_beyond) verdict_o <= RequestVerdictBeyondWindow;
+      else if (request_o.trimmed) verdict_o <= RequestVerdictTrimmed;
+      else if (is_old || seen_i) verdict_o <= RequestVerdictDuplicate;
+      else if (has_failed) verdict_o <= RequestVerdictRefused;
+      else if (request_o.no_buffer) verdict_o <= RequestVerdictNoBuffer;
+      else if (is_invalid || is_forbidden) begin
+        verdict_o <= RequestVerdictRefused;
+        failed_o  <= 1'b1;
+      end else verdict_o <= distance == '0 ? RequestVerdictInOrder : RequestVerdictOutOfOrder;
+    end
+  end
+
+endmodule

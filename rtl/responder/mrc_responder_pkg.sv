@@ -1,0 +1,142 @@
+// The responder's steps and per-QP state, and its rules that need no clock.
+package mrc_responder_pkg;
+  import mrc_codes_pkg::*;
+  import mrc_pkg::*;
+  import mrc_regs_pkg::operands_t;
+  import mrc_rx_pkg::has_immediate;
+
+  typedef enum logic [2:0] {
+    StepNone,
+    StepAccept,
+    StepAdvance,
+    StepDeliver,
+    StepReply,
+    StepCommand,
+    StepPost,
+    StepFlush
+  } step_e;
+
+  // What the bitmap knows of a received PSN.
+  typedef struct packed {
+    logic ack_request;
+    logic ends_message;
+    logic has_immediate;
+  } marks_t;
+
+  // What a receive's completion takes from a WriteIMM.
+  typedef struct packed {
+    logic [31:0] immediate;
+    logic [31:0] length;
+    logic solicited;
+  } stashed_t;
+
+  // What the reorder buffer tells the peer.
+  typedef struct packed {
+    psn_t cack;
+    logic [23:0] messages;
+    logic [14:0] out_of_order;
+    logic [15:0] sack_offset;
+    logic [63:0] bitmap;
+  } progress_t;
+
+  // The lowest PSN that failed a check. Its NAK waits until all before it have arrived (RSP-20).
+  typedef struct packed {
+    logic valid;
+    psn_t psn;
+    logic [7:0] syndrome;
+  } failure_t;
+
+  // A QP's state, apart from its reorder buffer and receive queue.
+  typedef struct packed {
+    qp_state_e state;
+    generation_t generation;
+    logic [15:0] pkey;
+    logic [2:0] pmtu;
+    logic dynamic_mpr;
+    logic [5:0] mpr;
+    logic [5:0] widest_mpr;  // The window, in units of 128 PSNs.
+    logic [5:0] max_immediates;
+    logic [23:0] sack_threshold;
+    logic trim_nack;
+    logic service_time;
+    logic [31:0] received_bytes;
+    logic [23:0] unsacked_bytes;
+    failure_t failure;
+  } context_t;
+
+  localparam logic [31:0] NominalHeaderBytes = 32'd40;  // CC-1.
+  localparam bytes_t MinAckPacketBytes = 13'd1024;  // SACK-2.
+  localparam logic [31:0] LongestMessage = 32'h8000_0000;
+
+  function automatic marks_t marks_of(logic [7:0] opcode, logic ack_request);
+    return '{
+        ack_request: ack_request,
+        ends_message: opcode != OpWriteFirst && opcode != OpWriteMiddle,
+        has_immediate: has_immediate(opcode)
+    };
+  endfunction
+
+  // Whether a packet is a write whose payload suits its place in its message (REQ-2, RSP-8).
+  function automatic logic is_well_sized(logic [7:0] opcode, bytes_t length, logic [31:0] dmalen,
+                                         logic [2:0] pmtu_code);
+    bytes_t pmtu = 13'd128 << pmtu_code;
+    bytes_t remainder = dmalen[12:0] & ~(13'h1f80 << pmtu_code);
+    if (dmalen > LongestMessage) return 1'b0;
+    case (opcode)
+      OpWriteFirst: return length == pmtu && dmalen > 32'(pmtu);
+      OpWriteMiddle: return length == pmtu && dmalen > 32'({pmtu, 1'b0});
+      OpWriteLast, OpWriteLastImm:
+      return length == (remainder == '0 ? pmtu : remainder) && dmalen > 32'(pmtu);
+      OpWriteOnly, OpWriteOnlyImm: return length <= pmtu && dmalen == 32'(length);
+      default: return 1'b0;
+    endcase
+  endfunction
+
+  function automatic logic [23:0] add_unsacked(logic [23:0] unsacked, bytes_t length);
+    bytes_t counted = length < MinAckPacketBytes ? MinAckPacketBytes : length;
+    logic [24:0] sum = 25'(unsacked) + 25'(counted);
+    return sum[24] ? '1 : sum[23:0];
+  endfunction
+
+  function automatic event_kind_e event_of(logic [7:0] syndrome);
+    case (syndrome)
+      SyndromeInvalidRequest: return EventKindQpReqErr;
+      SyndromeRemoteAccess: return EventKindQpAccessErr;
+      default: return EventKindQpFatal;
+    endcase
+  endfunction
+
+  function automatic context_t after_command(context_t old, operation_e operation,
+                                             generation_t generation, operands_t operands);
+    context_t qp = old;
+    logic unused_operands = ^operands;
+    case (operation)
+      OperationQpReset: begin
+        qp = '0;
+        qp.generation = generation;
+      end
+      OperationQpInit: qp.state = QpStateInit;
+      OperationQpRtr: begin
+        qp.state = QpStateRtr;
+        qp.pkey = operands.qp_pkey;
+        qp.pmtu = operands.qp_pmtu;
+        qp.dynamic_mpr = operands.qp_dynamic_mpr;
+        qp.mpr = operands.qp_mpr_dest[5:0];
+        qp.widest_mpr = qp.mpr;
+        qp.max_immediates = operands.qp_max_wimm_dest[5:0];
+        qp.sack_threshold = operands.qp_sack_threshold;
+        qp.trim_nack = operands.qp_trim_nack;
+        qp.service_time = operands.qp_service_time;
+      end
+      OperationQpSetMpr: begin
+        qp.mpr = operands.qp_mpr_dest[5:0];
+        // Packets sent under a wider window are still on their way.
+        if (qp.mpr > old.widest_mpr) qp.widest_mpr = qp.mpr;
+      end
+      OperationQpError: qp.state = QpStateError;
+      default: ;
+    endcase
+    return qp;
+  endfunction
+
+endpackage

@@ -1,0 +1,76 @@
+// Says which of the responder's steps runs in each cycle.
+//
+// A command, request or post *opens* a chain of steps on one QP. In a step's last cycle `follow_i`
+// names the next of the chain. Every step waits to begin until `room_i` is high.
+module mrc_responder_steps
+  import mrc_responder_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+    input logic room_i,
+
+    input  logic command_valid_i,
+    output logic command_ready_o,
+    input  logic request_valid_i,
+    output logic request_ready_o,
+    input  logic receive_post_valid_i,
+    output logic receive_post_ready_o,
+
+    input step_e follow_i,
+
+    // The step that is in each of these cycles, or StepNone.
+    output step_e first_o,
+    output step_e second_o,
+    output step_e third_o,
+    output step_e last_o
+);
+
+  step_e step_q;  // In progress, or waiting to follow.
+  logic [1:0] cycle_q, last_cycle;
+  logic may_open;
+
+  assign may_open = room_i && step_q == StepNone;
+
+  mrc_round_robin #(.Sources(3)) u_sources (
+      .clk_i,
+      .rst_ni,
+      .eligible_i({receive_post_valid_i, request_valid_i, command_valid_i} & {3{may_open}}),
+      .grant_o({receive_post_ready_o, request_ready_o, command_ready_o})
+  );
+
+  always_comb begin
+    if (command_ready_o) first_o = StepCommand;
+    else if (request_ready_o) first_o = StepAccept;
+    else if (receive_post_ready_o) first_o = StepPost;
+    else if (room_i && cycle_q == 2'd0) first_o = step_q;
+    else first_o = StepNone;
+  end
+
+  always_comb begin
+    case (step_q)
+      StepAdvance: last_cycle = 2'd1;
+      StepDeliver, StepReply, StepFlush: last_cycle = 2'd2;
+      default: last_cycle = 2'd3;
+    endcase
+  end
+
+  assign second_o = cycle_q == 2'd1 ? step_q : StepNone;
+  assign third_o  = cycle_q == 2'd2 ? step_q : StepNone;
+  assign last_o   = cycle_q == last_cycle ? step_q : StepNone;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      step_q  <= StepNone;
+      cycle_q <= 2'd0;
+    end else if (first_o != StepNone) begin
+      step_q  <= first_o;
+      cycle_q <= 2'd1;
+    end else if (last_o != StepNone) begin
+      step_q  <= follow_i;
+      cycle_q <= 2'd0;
+    end else if (cycle_q != 2'd0) begin
+      cycle_q <= cycle_q + 2'd1;
+    end
+  end
+
+endmodule
