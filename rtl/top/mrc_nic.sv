@@ -190,6 +190,7 @@ module mrc_nic
     $error("RX_BYTES must be a power of two from 16384 to 1048576");
   end
 
+  // The inner casts are for Verilator 5.006, which takes a 32-bit parameter for unsized.
   localparam sizes_t Sizes = '{
       beat_bytes: 16'(BEAT_BYTES),
       planes: 16'(PLANES),
@@ -202,8 +203,8 @@ module mrc_nic
       immediates: 16'(IMMEDIATES),
       regions: 16'(REGIONS),
       reads: 16'(READS),
-      staging_bytes: 32'(STAGING_BYTES),
-      rx_bytes: 32'(RX_BYTES)
+      staging_bytes: 32'(21'(STAGING_BYTES)),
+      rx_bytes: 32'(21'(RX_BYTES))
   };
 
   // ---- The ports, as structs ----

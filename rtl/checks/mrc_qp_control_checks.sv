@@ -1,0 +1,30 @@
+// Checks that qp_control does one job at a time, and that engines take only what it offers.
+module mrc_qp_control_checks #(
+    parameter int Qps = 64
+) (
+    input logic        clk_i,
+    input logic        rst_ni,
+    input logic        order_valid_i,
+    input logic        order_done_o,
+    input logic [ 2:0] report_ready_o,
+    input logic [ 2:0] command_valid_o,
+    input logic [ 2:0] command_ready_i,
+    input logic [12:0] qp_limit_o
+);
+
+  OnlyACommandInProgressEnds :
+  assert property (@(posedge clk_i) !(rst_ni && order_done_o && !order_valid_i));
+
+  NoJobBeginsOrEndsDuringAnOffer :
+  assert property (@(posedge clk_i)
+      !(rst_ni && command_valid_o != '0 && (order_done_o || report_ready_o != '0)));
+
+  EnginesBeginOnlyOfferedCommands :
+  assert property (@(posedge clk_i) !rst_ni || (command_ready_i & ~command_valid_o) == '0);
+
+  LimitStaysWithinTheSlots :
+  assert property (@(posedge clk_i) !rst_ni || int'(qp_limit_o) <= Qps);
+
+endmodule
+
+bind mrc_qp_control mrc_qp_control_checks #(.Qps(Qps)) u_checks (.*);
