@@ -51,6 +51,6 @@ bind mrc_transmit mrc_transmit_checks #(
     .tx_last_i(tx_last_o),
     .tx_keep_i(tx_keep_o),
     .tx_plane_i(tx_plane_o),
-    .free_words_i(u_payload_fetch.free_words_q),
+    .free_words_i(u_payload_fetch.free_words),
     .read_valid_i
 );

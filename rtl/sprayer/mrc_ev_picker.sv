@@ -157,29 +157,22 @@ module mrc_ev_picker
 
   // ---- The row phase ----
 
-  rows_t usable, shunned, candidates, visited, visited_q;
+  rows_t usable, shunned, preferred, candidates, visited_q;
   logic avoided_q, found_q;
-  row_t row_q;
+  row_t row_key, row_q;
+
+  // A retransmission keeps off the EV that failed it, while there is another (NACK-7).
+  assign shunned = rows_t'(staged_i.avoids && !search_q.relaxed &&
+      plane_of(staged_i.avoided_ev, Planes) == plane_q) << row_of(staged_i.avoided_ev, Planes);
+  assign usable = allowed_i & ~bad_i;
+  assign candidates = is_reply_q ? allowed_i : usable & ~shunned;
+  assign preferred = is_reply_q ? usable : candidates & ~visited_i;
+  assign row_key = row_t'(drawn_q[8+:$clog2(Rows)]);
 
   always_comb begin
-    usable = allowed_i & ~bad_i;
-    shunned = '0;
-    candidates = '0;
-    visited = '0;
     row_o = '0;
     if (phase_i.row) begin
-      if (is_reply_q) begin
-        candidates = usable != '0 ? usable : allowed_i;
-      end else begin
-        // A retransmission keeps off the EV that failed it, while there is another (NACK-7).
-        if (staged_i.avoids && !search_q.relaxed &&
-            plane_of(staged_i.avoided_ev, Planes) == plane_q) begin
-          shunned = rows_t'(1) << row_of(staged_i.avoided_ev, Planes);
-        end
-        candidates = usable & ~shunned;
-        if ((candidates & ~visited_i) != '0) visited = visited_i;
-      end
-      row_o = choose(candidates & ~visited, row_t'(drawn_q[8+:$clog2(Rows)]));
+      row_o = preferred != '0 ? choose(preferred, row_key) : choose(candidates, row_key);
     end
   end
 
@@ -187,7 +180,7 @@ module mrc_ev_picker
     if (phase_i.row) begin
       avoided_q <= (usable & shunned) != '0;
       found_q <= candidates != '0;
-      visited_q <= visited;
+      visited_q <= preferred != '0 ? visited_i : '0;
       row_q <= row_o;
     end
   end

@@ -64,20 +64,23 @@ package mrc_sprayer_pkg;
     return x;
   endfunction
 
-  // The member i with the least i ^ key. From the top bit down, it enters the half that the key
-  // prefers unless that is empty.
+  // The member i with the least i ^ key, by a tournament. Round n merges neighbouring groups of
+  // 2^n rows: the one that the key prefers wins, unless it is empty. A group's result is kept at
+  // its first row, so a round plays all its matches in a few word operations.
   function automatic row_t choose(rows_t members, row_t key);
-    rows_t occupied[$bits(row_t)];  // Bit i of entry n: there is a member in [i, i + 2^n).
-    rows_t goes_up;
-    row_t  chosen = '0;
-    occupied[0] = members;
-    for (int n = 1; n < $bits(row_t); n++) begin
-      occupied[n] = occupied[n-1] | occupied[n-1] >> (1 << (n - 1));
+    rows_t winner_bits[$bits(row_t)];
+    rows_t occupied = members;
+    rows_t upper_wins;
+    row_t  chosen;
+    for (int n = 0; n < $bits(row_t); n++) begin
+      upper_wins = key[n] ? occupied >> (1 << n) : ~occupied;
+      for (int b = 0; b < n; b++) begin
+        winner_bits[b] = upper_wins & winner_bits[b] >> (1 << n) | ~upper_wins & winner_bits[b];
+      end
+      winner_bits[n] = upper_wins;
+      occupied |= occupied >> (1 << n);
     end
-    for (int n = $bits(row_t) - 1; n >= 0; n--) begin
-      goes_up   = key[n] ? occupied[n] >> (1 << n) : ~occupied[n];
-      chosen[n] = goes_up[chosen];
-    end
+    for (int b = 0; b < $bits(row_t); b++) chosen[b] = winner_bits[b][0];
     return chosen;
   endfunction
 

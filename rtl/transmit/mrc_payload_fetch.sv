@@ -37,23 +37,28 @@ module mrc_payload_fetch
   localparam int RequestsDepth = 4;
   typedef logic [$clog2(StagingWords+1)-1:0] count_t;
 
-  count_t free_words_q, words;
+  // What is freed is added a cycle late, and counted meanwhile, since it is known late in a cycle.
+  count_t settled_words_q, free_words, words;
+  words_t freed_q;
   logic [$clog2(RequestsDepth+1)-1:0] requests_free;
   // A packet has at most one arrival, so that queue is never fuller than the staged queue.
   logic [$clog2(Reads+1)-1:0] staged_free, unused_arrivals_free;
   logic failed_q;
 
+  assign free_words = settled_words_q + count_t'(freed_q);
   assign words = count_t'(words_of(fetch_i.packet.write.length, BeatBytes));
   assign fetch_ready_o = fetch_valid_i && staged_free != '0 && requests_free != '0 &&
-      words <= free_words_q;
+      words <= free_words;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      free_words_q <= count_t'(StagingWords);
+      settled_words_q <= count_t'(StagingWords);
+      freed_q <= '0;
       write_address_o <= '0;
       failed_q <= 1'b0;
     end else begin
-      free_words_q <= free_words_q + count_t'(freed_i) - (fetch_ready_o ? words : '0);
+      settled_words_q <= fetch_ready_o ? free_words - words : free_words;
+      freed_q <= freed_i;
       if (read_valid_i) begin
         write_address_o <= write_address_o + 1'b1;
         failed_q <= !read_last_i && (failed_q || read_error_i);
