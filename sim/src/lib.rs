@@ -1,26 +1,95 @@
 //! The MRC NIC's RTL under Verilator, behind the model's ports.
+//!
+//! ```
+//! use mrc_model::{Config, Engine, Inputs};
+//!
+//! let mut rtl = mrc_sim::Rtl::new(&Config::ASIC800, 1)?;
+//! assert!(rtl.step(&Inputs::default())?.work_ready);
+//! # Ok::<(), mrc_sim::Error>(())
+//! ```
+//!
+//! Sizes are fixed when the crate is built. These variables steer that; a relative path starts at
+//! the top of the repository.
+//!
+//! | Variable | Meaning | Default |
+//! |---|---|---|
+//! | `VERILATOR` | The program, 5.006 or later | From `PATH`, then from `.tools/` |
+//! | `MRC_RTL_PRESETS` | The presets to build | `asic800,fpga100` |
+//! | `MRC_RTL_SIZES` | Parameters of one more build, as `PRESET=1 QPS=1024` | None |
+//! | `MRC_RTL_DIR` | Another copy of `rtl/` | `rtl` |
 
-use mrc_model::{Config, Engine, Halt, Inputs, Outputs};
+mod channel;
+mod halt;
+mod inputs;
+mod nic;
+mod outputs;
+mod sizes;
+
+use fastrand::Rng;
+use mrc_model::{Config, ConfigError, Engine, Halt, Inputs, Outputs};
+
+use inputs::InputPorts;
+use nic::Nic;
+use outputs::OutputPorts;
+
+const RESET_CYCLES: usize = 4;
 
 /// Why there is no RTL to run.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// No build has the sizes asked for.
-    #[error("no RTL was built with these sizes")]
-    NotBuilt,
+    /// No NIC can have the sizes asked for.
+    #[error(transparent)]
+    Config(#[from] ConfigError),
+    /// No build has them. It holds the parameters that would make one.
+    #[error("no RTL was built with these sizes; build again with MRC_RTL_SIZES=\"{0}\"")]
+    NotBuilt(String),
+    /// A port of `mrc_nic` is missing, or of the wrong width.
+    #[error("mrc_nic does not have the model's ports: {0}")]
+    Port(String),
+    /// The RTL failed in reset, or while its sizes were read.
+    #[error(transparent)]
+    Halt(#[from] Halt),
 }
 
-/// One `mrc_nic`.
+/// One `mrc_nic`, with its assertions on. Instances are independent, and may run on any thread.
 pub struct Rtl {
     config: Config,
+    nic: Nic,
+    input_ports: InputPorts,
+    output_ports: OutputPorts,
     outputs: Outputs,
+    garbage: Rng,
+    halt: Option<Halt>,
 }
 
 impl Rtl {
-    /// A NIC that has just left reset. `seed` decides the state that reset leaves alone.
-    pub fn new(_config: &Config, _seed: u64) -> Result<Self, Error> {
-        Err(Error::NotBuilt)
+    /// A NIC that has just left reset, from the build whose size registers agree with `config`.
+    ///
+    /// `seed` decides the state that reset leaves alone, and the garbage on idle inputs.
+    pub fn new(config: &Config, seed: u64) -> Result<Self, Error> {
+        config.check()?;
+        Self::of_build(sizes::find_build(config)?, config, seed)
+    }
+
+    fn of_build(build: usize, config: &Config, seed: u64) -> Result<Self, Error> {
+        let mut garbage = Rng::with_seed(seed);
+        let nic = Nic::new(build, garbage.i32(1..))?;
+        let reset_n = nic.port("rst_ni")?;
+        let mut rtl = Self {
+            config: *config,
+            input_ports: InputPorts::find(&nic)?,
+            output_ports: OutputPorts::find(&nic)?,
+            nic,
+            outputs: Outputs::default(),
+            garbage,
+            halt: None,
+        };
+        for _ in 0..RESET_CYCLES {
+            rtl.step(&Inputs::default())?;
+        }
+        rtl.nic.set(reset_n, true);
+        Ok(rtl)
     }
 }
 
@@ -33,7 +102,16 @@ impl Engine for Rtl {
         &self.outputs
     }
 
-    fn step(&mut self, _inputs: &Inputs) -> Result<&Outputs, Halt> {
-        Err(Halt(Error::NotBuilt.to_string()))
+    /// Once an assertion has failed, every later step fails in the same way.
+    fn step(&mut self, inputs: &Inputs) -> Result<&Outputs, Halt> {
+        if let Some(halt) = &self.halt {
+            return Err(halt.clone());
+        }
+        let Self { nic, garbage, .. } = self;
+        self.input_ports.drive(nic, inputs, garbage);
+        nic.cycle()
+            .inspect_err(|halt| self.halt = Some(halt.clone()))?;
+        self.outputs = self.output_ports.sample(nic);
+        Ok(&self.outputs)
     }
 }

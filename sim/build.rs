@@ -1,0 +1,120 @@
+//! Verilates `mrc_nic` once for each set of sizes, and links the results.
+//!
+//! The crate's documentation lists the environment variables that steer it.
+
+#[path = "builder/cache.rs"]
+mod cache;
+#[path = "builder/compile.rs"]
+mod compile;
+#[path = "builder/plan.rs"]
+mod plan;
+#[path = "builder/verilator.rs"]
+mod verilator;
+
+use std::error::Error;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::{env, fs};
+
+use cache::Cache;
+use compile::{Compiler, Unit};
+use plan::Build;
+use verilator::Verilator;
+
+type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
+
+fn main() -> ExitCode {
+    match build() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn build() -> Result<()> {
+    let sim = env::current_dir()?;
+    let root = sim.parent().ok_or("sim/ is not in the repository")?;
+    let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
+    let cpp = sim.join("cpp");
+    let rtl = root.join(setting("MRC_RTL_DIR").unwrap_or_else(|| "rtl".into()));
+    if !rtl.join("mrc_nic.f").is_file() {
+        return Err(format!("{} has no mrc_nic.f; check MRC_RTL_DIR", rtl.display()).into());
+    }
+
+    let builds = plan::builds()?;
+    let verilator = Verilator::find(root)?;
+    let compiler = Compiler::new(&verilator, &cpp)?;
+    let cache = Cache::beside(&out)?;
+    let recipe = (
+        verilator.identity(),
+        compiler.identity()?,
+        cache::digest(&cpp, &["h", "cpp"])?,
+        cache::digest(&sim.join("builder"), &["rs"])?,
+    );
+    let design = cache::digest(&rtl, &["sv", "svh", "f", "vlt"])?;
+
+    let runtime = cache.entry("runtime", &recipe);
+    let entry_of = |build: &Build| cache.entry(&build.name, (&recipe, design, &build.parameters));
+    let models: Vec<_> = builds
+        .iter()
+        .map(|build| (build, entry_of(build)))
+        .collect();
+
+    let stale: Vec<_> = models.iter().filter(|(_, entry)| !entry.exists()).collect();
+    let verilated = compile::in_parallel(&stale, |(build, entry)| {
+        verilator.translate(&rtl, build, &entry.draft()?)
+    })?;
+    let mut units: Vec<Unit> = verilated.into_iter().flatten().collect();
+    if !runtime.exists() {
+        units.push(verilator.runtime(&runtime.draft()?)?);
+    }
+    compiler.compile(units)?;
+
+    let mut bridge = cxx_build::bridge("src/nic.rs");
+    for entry in models.iter().map(|(_, entry)| entry).chain([&runtime]) {
+        bridge.objects(entry.publish()?);
+    }
+    bridge
+        .file(write_registry(&builds, &out)?)
+        .include(&cpp)
+        .std("c++17")
+        .try_compile("mrc_rtl")?;
+    println!("cargo::rerun-if-changed=src/nic.rs");
+    cache.prune()
+}
+
+/// Writes the function that makes an instance of each build.
+fn write_registry(builds: &[Build], out: &Path) -> Result<PathBuf> {
+    let mut text = String::from("#include \"nic.h\"\nnamespace mrc {\n");
+    let mut makers = String::new();
+    for Build { name, .. } in builds {
+        text += &format!("std::unique_ptr<Nic> make_{name}(int seed);\n");
+        makers += &format!("make_{name}, ");
+    }
+    text += &format!("const std::vector<Maker> makers{{{makers}}};\n}}\n");
+    let path = out.join("registry.cpp");
+    fs::write(&path, text)?;
+    Ok(path)
+}
+
+/// An environment variable on which the build depends. An empty one counts as unset.
+fn setting(name: &str) -> Option<OsString> {
+    println!("cargo::rerun-if-env-changed={name}");
+    env::var_os(name).filter(|value| !value.is_empty())
+}
+
+/// Runs a program to its end, and returns what it printed.
+fn run(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let output = command
+        .output()
+        .map_err(|error| format!("cannot run {program}: {error}"))?;
+    if !output.status.success() {
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        return Err(format!("{program} failed ({}):\n{complaint}", output.status).into());
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+}

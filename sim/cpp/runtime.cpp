@@ -1,0 +1,59 @@
+// The hooks of hooks.h, and the way to a new instance.
+#include <cstdarg>
+#include <cstdio>
+#include <mutex>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "nic.h"
+#include "verilated.h"
+
+namespace {
+
+thread_local std::string printed;
+thread_local bool stopped = false;
+
+void stop(const char* file, int line, const char* cause) {
+  mrc::record("%s:%d: %s\n", file ? file : "", line, cause);
+  stopped = true;
+}
+
+}  // namespace
+
+// These two return, so that the cycle ends and every assertion that fails in it is named.
+void vl_stop(const char* file, int line, const char*) { stop(file, line, "$stop"); }
+void vl_finish(const char* file, int line, const char*) { stop(file, line, "$finish"); }
+
+void vl_fatal(const char* file, int line, const char*, const char* cause) {
+  stop(file, line, cause);
+  mrc::throw_if_stopped();
+}
+
+namespace mrc {
+
+int record(const char* format, ...) {
+  char text[1024];
+  va_list arguments;
+  va_start(arguments, format);
+  const int length = std::vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  printed += text;
+  return length;
+}
+
+void throw_if_stopped() {
+  if (std::exchange(stopped, false)) throw std::runtime_error(std::exchange(printed, {}));
+}
+
+std::size_t count_builds() { return makers.size(); }
+
+std::unique_ptr<Nic> make_nic(std::size_t build, int seed) {
+  // Seeding any context restarts the random numbers of every thread. An instance draws all of its
+  // own while it is made, so they depend on its seed alone if no other is made meanwhile.
+  static std::mutex seeding;
+  const std::lock_guard<std::mutex> lock(seeding);
+  return makers.at(build)(seed);
+}
+
+}  // namespace mrc

@@ -1,0 +1,48 @@
+// One instance of a class that Verilator wrote. It touches only the top-level ports.
+#pragma once
+
+#include <memory>
+
+#include "nic.h"
+#include "verilated.h"
+
+namespace mrc {
+
+template <typename Top>
+class VerilatedNic final : public Nic {
+ public:
+  explicit VerilatedNic(int seed) {
+    constexpr int kRandomize = 2;
+    enter();
+    context_.threads(1);
+    context_.randReset(kRandomize);
+    context_.randSeed(seed);
+    top_ = std::make_unique<Top>(&context_);
+    top_->clk_i = 0;
+    top_->rst_ni = 0;
+    top_->eval();
+    throw_if_stopped();
+  }
+
+  ~VerilatedNic() override { enter(); }
+
+  Top& top() { return *top_; }
+
+  void cycle() override {
+    enter();
+    top_->clk_i = 0;
+    top_->eval();
+    top_->clk_i = 1;
+    top_->eval();
+    throw_if_stopped();
+  }
+
+ private:
+  // Verilator finds the context through the thread, and a thread may have many instances.
+  void enter() { Verilated::threadContextp(&context_); }
+
+  VerilatedContext context_;
+  std::unique_ptr<Top> top_;
+};
+
+}  // namespace mrc

@@ -1,0 +1,182 @@
+//! Groups of ports that carry one value of the model's.
+
+use fastrand::Rng;
+use mrc_model::ports::{Beat, Bundle, MAX_BEAT_BYTES};
+use std::marker::PhantomData;
+
+use crate::Error;
+use crate::nic::{Nic, Port};
+
+/// The port with this name, which the model takes to be `bits` wide.
+fn sized(nic: &Nic, name: &str, bits: u32) -> Result<Port, Error> {
+    let port = nic.port(name)?;
+    if port.bits != bits {
+        let found = port.bits;
+        return Err(Error::Port(format!("{name} has {found} bits, not {bits}")));
+    }
+    Ok(port)
+}
+
+/// A valid, and a port for each field of `T`.
+pub struct Channel<T> {
+    valid: Port,
+    fields: Vec<Port>,
+    payload: PhantomData<T>,
+}
+
+impl<T: Bundle> Channel<T> {
+    /// Finds the ports `NAME_valid_SUFFIX` and `NAME_FIELD_SUFFIX`.
+    pub fn flat(nic: &Nic, name: &str, suffix: char) -> Result<Self, Error> {
+        let port = |field: &str| format!("{name}_{field}_{suffix}");
+        let fields = T::SIGNALS.iter().map(|signal| port(signal.name));
+        Self::named(nic, &port("valid"), fields)
+    }
+
+    /// Finds one channel of AXI4-Lite, such as `aw`, given AXI's name for each field.
+    pub fn axil(nic: &Nic, name: &str, fields: &[&str]) -> Result<Self, Error> {
+        let port = |field: &&str| format!("s_axil_{name}{field}");
+        Self::named(nic, &port(&"valid"), fields.iter().map(port))
+    }
+
+    fn named(nic: &Nic, valid: &str, names: impl Iterator<Item = String>) -> Result<Self, Error> {
+        let fields = names.zip(T::SIGNALS);
+        Ok(Self {
+            valid: nic.port(valid)?,
+            fields: fields
+                .map(|(name, signal)| sized(nic, &name, signal.bits))
+                .collect::<Result<_, _>>()?,
+            payload: PhantomData,
+        })
+    }
+
+    /// Offers `payload`, or else garbage with valid low.
+    pub fn drive(&self, nic: &mut Nic, payload: Option<&T>, garbage: &mut Rng) {
+        nic.set(self.valid, payload.is_some());
+        let fields = self.fields.iter().copied();
+        match payload {
+            Some(payload) => fields
+                .zip(payload.values())
+                .for_each(|(p, v)| nic.set(p, v)),
+            None => fields.for_each(|port| nic.set(port, garbage.u64(..))),
+        }
+    }
+
+    pub fn sample(&self, nic: &Nic) -> Option<T> {
+        nic.is_high(self.valid).then(|| {
+            let mut values = self.fields.iter().map(|&port| nic.get(port));
+            T::from_values(|_| values.next().unwrap_or(0))
+        })
+    }
+}
+
+/// A trace port: one packed struct, of `valid` and then the fields of `T`.
+pub struct Packed<T> {
+    port: Port,
+    payload: PhantomData<T>,
+}
+
+impl<T: Bundle> Packed<T> {
+    /// Finds the port `NAME_trace_o`.
+    pub fn trace(nic: &Nic, name: &str) -> Result<Self, Error> {
+        let bits: u32 = T::SIGNALS.iter().map(|signal| signal.bits).sum();
+        Ok(Self {
+            port: sized(nic, &format!("{name}_trace_o"), 1 + bits)?,
+            payload: PhantomData,
+        })
+    }
+
+    pub fn sample(&self, nic: &Nic) -> Option<T> {
+        let bytes = nic.bytes(self.port);
+        let mut low = self.port.bits - 1;
+        (bytes[low as usize / 8] >> (low % 8) & 1 != 0).then(|| {
+            T::from_values(|signal| {
+                low -= signal.bits;
+                bit_field(bytes, low, signal.bits)
+            })
+        })
+    }
+}
+
+/// Up to 128 bits of a little-endian number, from bit `low`.
+fn bit_field(bytes: &[u8], low: u32, bits: u32) -> u128 {
+    let touched = &bytes[low as usize / 8..(low + bits).div_ceil(8) as usize];
+    let rest = touched[1..].iter().rev();
+    let upper = rest.fold(0, |value, &byte| value << 8 | u128::from(byte));
+    let value = upper << (8 - low % 8) | u128::from(touched[0] >> (low % 8));
+    value & (u128::MAX >> (128 - bits))
+}
+
+/// The `tvalid`, `tdata`, `tlast` and perhaps `tkeep` of an AXI4-Stream.
+pub struct Stream {
+    valid: Port,
+    data: Port,
+    last: Port,
+    keep: Option<Port>,
+}
+
+impl Stream {
+    pub fn without_keep(nic: &Nic, name: &str) -> Result<Self, Error> {
+        Ok(Self {
+            valid: nic.port(&format!("{name}_tvalid"))?,
+            data: nic.port(&format!("{name}_tdata"))?,
+            last: nic.port(&format!("{name}_tlast"))?,
+            keep: None,
+        })
+    }
+
+    pub fn with_keep(nic: &Nic, name: &str) -> Result<Self, Error> {
+        let stream = Self::without_keep(nic, name)?;
+        let keep = sized(nic, &format!("{name}_tkeep"), stream.data.bits / 8)?;
+        Ok(Self {
+            keep: Some(keep),
+            ..stream
+        })
+    }
+
+    /// Offers `beat`, or else garbage with `tvalid` low.
+    pub fn drive(&self, nic: &mut Nic, beat: Option<&Beat>, garbage: &mut Rng) {
+        nic.set(self.valid, beat.is_some());
+        nic.set(self.last, beat.map_or_else(|| garbage.bool(), |b| b.last));
+        if let Some(keep) = self.keep {
+            nic.set(keep, beat.map_or_else(|| garbage.u128(..), |b| b.keep));
+        }
+        let lanes = nic.bytes_mut(self.data);
+        match beat {
+            Some(beat) => lanes.copy_from_slice(&beat.data[..lanes.len()]),
+            None => garbage.fill(lanes),
+        }
+    }
+
+    /// The beat on offer, with 0 in the lanes that are not kept.
+    pub fn sample(&self, nic: &Nic) -> Option<Beat> {
+        nic.is_high(self.valid).then(|| {
+            let lanes = nic.bytes(self.data);
+            let all = u128::MAX >> (MAX_BEAT_BYTES - lanes.len());
+            let keep = self.keep.map_or(all, |port| nic.get(port));
+            let mut data = [0; MAX_BEAT_BYTES];
+            data[..lanes.len()].copy_from_slice(lanes);
+            let dead = (keep.trailing_ones() as usize..lanes.len()).filter(|n| keep >> n & 1 == 0);
+            dead.for_each(|lane| data[lane] = 0);
+            let last = nic.is_high(self.last);
+            Beat { data, keep, last }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::bit_field;
+
+    #[test]
+    fn a_field_is_found_at_every_offset_and_width() {
+        let mut bytes = [0; 20];
+        fastrand::Rng::with_seed(1).fill(&mut bytes);
+        let bit = |n: u32| u128::from(bytes[n as usize / 8] >> (n % 8) & 1);
+        for low in 0..24 {
+            for bits in 1..=128 {
+                let expected: u128 = (0..bits).map(|n| bit(low + n) << n).sum();
+                assert_eq!(bit_field(&bytes, low, bits), expected, "{bits} from {low}");
+            }
+        }
+    }
+}

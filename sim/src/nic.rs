@@ -1,0 +1,137 @@
+//! The bridge to C++: a Verilated `mrc_nic` as named ports and a clock.
+
+#![allow(unsafe_code)]
+
+use std::slice;
+
+use mrc_model::Halt;
+
+use crate::Error;
+use crate::halt::explain;
+
+const _: () = assert!(cfg!(target_endian = "little"), "ports are read as bytes");
+
+#[cxx::bridge(namespace = "mrc")]
+mod ffi {
+    unsafe extern "C++" {
+        include!("nic.h");
+
+        type Nic;
+
+        fn count_builds() -> usize;
+        fn make_nic(build: usize, seed: i32) -> Result<UniquePtr<Nic>>;
+        fn cycle(self: Pin<&mut Nic>) -> Result<()>;
+        fn count_ports(self: &Nic) -> usize;
+        fn port_name(self: &Nic, port: usize) -> &CxxString;
+        fn port_bits(self: &Nic, port: usize) -> u32;
+        fn port_bytes(self: &Nic, port: usize) -> usize;
+        fn port_address(self: &Nic, port: usize) -> *mut u8;
+    }
+}
+
+pub use ffi::count_builds;
+
+/// One top-level port.
+#[derive(Clone, Copy)]
+pub struct Port {
+    index: usize,
+    pub bits: u32,
+}
+
+/// One instance, with its own `VerilatedContext`.
+pub struct Nic {
+    instance: cxx::UniquePtr<ffi::Nic>,
+    /// Where each port's bytes are, inside `instance`, and how many.
+    places: Vec<(*mut u8, usize)>,
+}
+
+// SAFETY: the instance shares nothing with another, and enters its context on every call.
+unsafe impl Send for Nic {}
+
+impl Nic {
+    /// An instance in a random state, with reset asserted. Verilator's seeds are above 0.
+    pub fn new(build: usize, seed: i32) -> Result<Self, Halt> {
+        let instance = ffi::make_nic(build, seed).map_err(|error| explain(error.what()))?;
+        let places = (0..instance.count_ports())
+            .map(|port| (instance.port_address(port), instance.port_bytes(port)))
+            .collect();
+        Ok(Self { instance, places })
+    }
+
+    /// The port with this name.
+    pub fn port(&self, name: &str) -> Result<Port, Error> {
+        let index = (0..self.places.len())
+            .find(|&port| self.instance.port_name(port) == name)
+            .ok_or_else(|| Error::Port(format!("it has no port {name}")))?;
+        let bits = self.instance.port_bits(index);
+        Ok(Port { index, bits })
+    }
+
+    /// Raises the clock on the present inputs.
+    pub fn cycle(&mut self) -> Result<(), Halt> {
+        let result = self.instance.pin_mut().cycle();
+        result.map_err(|error| explain(error.what()))
+    }
+
+    /// A port's value, least significant byte first.
+    pub fn bytes(&self, port: Port) -> &[u8] {
+        let (address, length) = self.places[port.index];
+        // SAFETY: these bytes live as long as the instance, and only `&mut self` changes them.
+        unsafe { slice::from_raw_parts(address, length) }
+    }
+
+    /// The same, to drive a port that is a whole number of words wide.
+    pub fn bytes_mut(&mut self, port: Port) -> &mut [u8] {
+        let (address, length) = self.places[port.index];
+        // SAFETY: as in `bytes`; and they are plain integers, so any value is valid.
+        unsafe { slice::from_raw_parts_mut(address, length) }
+    }
+
+    /// The value of a port of up to 128 bits.
+    pub fn get(&self, port: Port) -> u128 {
+        match self.bytes(port) {
+            &[byte] => byte.into(),
+            bytes => {
+                let mut value = [0; 16];
+                value[..bytes.len()].copy_from_slice(bytes);
+                u128::from_le_bytes(value)
+            }
+        }
+    }
+
+    /// Drives a port of up to 128 bits with as much of `value` as fits.
+    pub fn set(&mut self, port: Port, value: impl Into<u128>) {
+        let value = (value.into() & (u128::MAX >> (128 - port.bits))).to_le_bytes();
+        // Copies of a known length need no call.
+        match self.bytes_mut(port) {
+            [byte] => *byte = value[0],
+            bytes if bytes.len() == 4 => bytes.copy_from_slice(&value[..4]),
+            bytes if bytes.len() == 8 => bytes.copy_from_slice(&value[..8]),
+            bytes => bytes.copy_from_slice(&value[..bytes.len()]),
+        }
+    }
+
+    /// Whether a port of one bit is high.
+    pub fn is_high(&self, port: Port) -> bool {
+        self.bytes(port)[0] != 0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Nic;
+
+    /// No reset reaches this port while its valid is low.
+    fn stale_data(seed: i32) -> Vec<u8> {
+        let nic = Nic::new(0, seed).unwrap();
+        nic.bytes(nic.port("m_axis_tx_tdata").unwrap()).to_vec()
+    }
+
+    #[test]
+    fn the_initial_state_depends_on_the_seed_and_on_nothing_else() {
+        let threads = [1, 2, 1, 2].map(|seed| std::thread::spawn(move || stale_data(seed)));
+        let [one, two, one_again, two_again] = threads.map(|thread| thread.join().unwrap());
+        assert_ne!(one, two);
+        assert_eq!((one, two), (one_again, two_again));
+    }
+}

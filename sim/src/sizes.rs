@@ -1,0 +1,85 @@
+//! Finds the build that has a [`Config`]'s sizes, by asking each build's registers.
+
+use std::sync::LazyLock;
+
+use mrc_model::ports::{OKAY, RegisterAddress};
+use mrc_model::{Config, Engine, Halt, Inputs};
+use mrc_registers::{Register, map};
+
+use crate::{Error, Rtl, nic};
+
+const SIZES: usize = 13;
+
+/// Far longer than a register read takes.
+const PATIENCE: usize = 16;
+
+/// Each size register, with the value that `config` gives it.
+fn sizes_of(config: &Config) -> [(Register, usize); SIZES] {
+    [
+        (map::BEAT_BYTES, config.beat_bytes),
+        (map::PLANES, config.planes),
+        (map::QPS, config.qps),
+        (map::WINDOW, config.window),
+        (map::PROFILES, config.profiles),
+        (map::EVS, config.evs),
+        (map::SENDS, config.sends),
+        (map::RECEIVES, config.receives),
+        (map::IMMEDIATES, config.immediates),
+        (map::REGIONS, config.regions),
+        (map::READS, config.reads),
+        (map::STAGING_BYTES, config.staging_bytes),
+        (map::RX_BYTES, config.rx_bytes),
+    ]
+}
+
+/// The number of the build whose size registers agree with `config`.
+pub fn find_build(config: &Config) -> Result<usize, Error> {
+    static BUILT: LazyLock<Result<Vec<Vec<usize>>, Error>> =
+        LazyLock::new(|| (0..nic::count_builds()).map(read_sizes).collect());
+
+    let wanted = sizes_of(config).map(|(_, size)| size);
+    let built = BUILT.as_ref().map_err(Error::clone)?;
+    let build = built.iter().position(|sizes| *sizes == wanted);
+    build.ok_or_else(|| Error::NotBuilt(parameters(config)))
+}
+
+/// The shortest `MRC_RTL_SIZES` that builds `config`.
+fn parameters(config: &Config) -> String {
+    let from_preset = |(number, preset): (usize, &Config)| {
+        let pairs = sizes_of(config).into_iter().zip(sizes_of(preset));
+        let changes = pairs
+            .filter(|(wanted, default)| wanted != default)
+            .map(|((register, size), _)| format!(" {}={size}", register.name));
+        format!("PRESET={number}{}", changes.collect::<String>())
+    };
+    let presets = [Config::ASIC800, Config::FPGA100];
+    let choices = presets.iter().enumerate().map(from_preset);
+    choices.min_by_key(String::len).unwrap_or_default()
+}
+
+/// Uses a scratch instance, so that the caller's is still fresh from reset.
+fn read_sizes(build: usize) -> Result<Vec<usize>, Error> {
+    let mut rtl = Rtl::of_build(build, &Config::ASIC800, 0)?;
+    let registers = sizes_of(&Config::ASIC800).into_iter();
+    registers
+        .map(|(register, _)| Ok(read(&mut rtl, register)? as usize))
+        .collect()
+}
+
+fn read(rtl: &mut Rtl, register: Register) -> Result<u32, Halt> {
+    let address = register.at;
+    let mut inputs = Inputs {
+        ar: Some(RegisterAddress { address }),
+        r_ready: true,
+        ..Inputs::default()
+    };
+    for _ in 0..PATIENCE {
+        let (taken, answer) = (rtl.outputs().ar_ready, rtl.outputs().r);
+        rtl.step(&inputs)?;
+        inputs.ar.take_if(|_| taken);
+        if let Some(answer) = answer.filter(|answer| answer.response == OKAY) {
+            return Ok(answer.data);
+        }
+    }
+    Err(Halt(format!("a read of {} got no value", register.name)))
+}
