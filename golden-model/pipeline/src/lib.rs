@@ -3,13 +3,31 @@
 //! It adds queues, latencies and arbiters to `mrc-protocol`, as `docs/microarchitecture.md` lays
 //! them out. [`Engine`] is what it has in common with the RTL: inputs in, outputs out, a cycle at
 //! a time.
+//!
+//! ```
+//! use mrc_model::ports::RegisterAddress;
+//! use mrc_model::{Config, Inputs, Nic};
+//!
+//! let mut nic = Nic::new(&Config::ASIC800)?;
+//! let ar = Some(RegisterAddress { address: mrc_registers::map::PLANES.at });
+//! nic.step(&Inputs { ar, ..Inputs::default() });
+//! let outputs = nic.step(&Inputs::default());
+//! assert_eq!(outputs.r.map(|read| read.data), Some(8));
+//! # Ok::<(), mrc_model::ConfigError>(())
+//! ```
 
 #![forbid(unsafe_code)]
 
+mod blocks;
 mod config;
 mod engine;
+mod messages;
+mod nic;
+mod parts;
 pub mod ports;
+mod queues;
 
 pub use config::{Config, ConfigError};
 pub use engine::{Engine, Halt};
+pub use nic::Nic;
 pub use ports::{Inputs, Outputs};

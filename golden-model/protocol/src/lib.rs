@@ -1,1 +1,34 @@
-//! MRC 1.0 as untimed state machines.
+//! MRC 1.0 as state machines, with no I/O, no queues and no clock of their own.
+//!
+//! Follow one write through the modules, in this order:
+//!
+//! 1. The [`requester`] cuts it into packets, each of which says where its payload goes.
+//! 2. The [`sprayer`] sends each packet on another path, named by an entropy value (EV) of the
+//!    QP's [`profile`]. So packets arrive in any order.
+//! 3. The [`responder`] checks each against its [`regions`] and places it at once. Its
+//!    [`reorder_buffer`] notes only what has arrived, and SACKs tell the requester.
+//! 4. A congested switch trims a packet instead of dropping it, and [`trim_nack`] turns the stub
+//!    into one retransmission. Timers catch what is lost outright.
+//! 5. The [`path_scorer`] learns from marks, trims and losses which paths to spare.
+//! 6. A transport ACK, and nothing else, completes the write.
+//!
+//! Each method does a bounded piece of work, one step of the contracts in `docs/blocks/`. Ids such
+//! as RSP-3 name requirements of MRC 1.0.
+
+#![forbid(unsafe_code)]
+
+pub mod packet;
+pub mod path_scorer;
+pub mod profile;
+mod psn;
+pub mod regions;
+pub mod reorder_buffer;
+pub mod requester;
+pub mod responder;
+mod set;
+pub mod sprayer;
+pub mod trim_nack;
+mod units;
+
+pub use set::Set;
+pub use units::{Bytes, Ev, Mtu, Plane, Ticks, Time};

@@ -1,0 +1,141 @@
+//! The headers of each kind of frame.
+
+use std::net::Ipv4Addr;
+
+use mrc_protocol::packet::{Data, Reply};
+use mrc_protocol::path_scorer::ProbeId;
+use mrc_registers::Envelope;
+use mrc_wire::*;
+
+use crate::blocks::{Shared, srv6_insert};
+use crate::messages::{Content, Frame};
+
+/// The headers of `frame`, whose first beat is fed in this cycle.
+pub fn headers(frame: &Frame, shared: &Shared) -> Headers {
+    let (settings, route) = (&shared.settings, &frame.route);
+    let (bth, transport) = match frame.content {
+        Content::Data(packet) => data(&packet, frame, shared),
+        Content::Reply(content) => reply(content, frame, shared),
+        Content::Probe(id) => probe(id, frame, shared),
+    };
+    let (dscp, ecn) = match frame.content {
+        Content::Reply(_) => (settings.dscp_control, Ecn::NotEct),
+        _ if !route.peer_trim_nack => (settings.dscp_no_trim, Ecn::Ect0),
+        _ if bth.rtx() => (settings.dscp_retx, Ecn::Ect0),
+        _ => (settings.dscp_trimmable, Ecn::Ect0),
+    };
+    let (srv6, ip) = if route.envelope == Envelope::Ipv4 {
+        let peer = Ipv4Addr::from_bits(route.peer_ip.to_bits() as u32);
+        let mut ip = Ipv4 {
+            ttl: settings.hop_limit,
+            ..Ipv4::new(settings.ipv4, peer)
+        };
+        ip.set_dscp(dscp).set_ecn(ecn);
+        (None, Ip::V4(ip))
+    } else {
+        let mut ip = Ipv6 {
+            hop_limit: settings.hop_limit,
+            ..Ipv6::new(settings.ipv6, route.peer_ip)
+        };
+        ip.set_dscp(dscp)
+            .set_ecn(ecn)
+            .set_flow_label(frame.path.flow_label.into());
+        (srv6_insert::encapsulate(frame, ip), Ip::V6(ip))
+    };
+    let udp = Udp::new(frame.path.udp_port, settings.udp_port);
+    Headers {
+        eth: Eth::new(settings.mac, route.peer_mac),
+        srv6,
+        ip,
+        udp,
+        bth,
+        transport,
+    }
+}
+
+fn bth(opcode: Opcode, psn: Psn, frame: &Frame, shared: &Shared) -> Bth {
+    let is_transport = opcode.is_write() || opcode == Opcode::ACK;
+    let pkey = if is_transport {
+        frame.route.pkey
+    } else {
+        shared.settings.control_pkey
+    };
+    Bth {
+        pkey,
+        ..Bth::new(opcode, frame.route.peer_qpn, psn)
+    }
+}
+
+fn data(packet: &Data, frame: &Frame, shared: &Shared) -> (Bth, Transport) {
+    let mut bth = bth(packet.opcode, packet.psn, frame, shared);
+    bth.set_se(packet.solicited)
+        .set_ackreq(packet.ack_request)
+        .set_rtx(packet.rtx);
+    let write = WriteHeaders {
+        meth: packet.meth,
+        tseth: frame
+            .route
+            .timestamps
+            .then(|| Tseth::new(shared.clock.now.timestamp(), false)),
+        reth: packet.reth,
+        immdt: packet.immediate.map(|value| ImmDt { value }),
+    };
+    (bth, Transport::Write(write))
+}
+
+fn reply(reply: Reply, frame: &Frame, shared: &Shared) -> (Bth, Transport) {
+    let (spdcid, dpdcid) = (frame.route.peer_qpn.pdcid(), shared.qpn(frame.slot).pdcid());
+    let now = shared.clock.now;
+    match reply {
+        Reply::Ack(psn, aeth) => (bth(Opcode::ACK, psn, frame, shared), Transport::Ack(aeth)),
+        Reply::Sack(seth, cc_state, echo) => {
+            let psn = if seth.pr() {
+                Psn::default()
+            } else {
+                seth.cack_psn
+            };
+            let seth = Seth {
+                entropy: echo.entropy,
+                spdcid,
+                dpdcid,
+                ..seth
+            };
+            let cc_state = CcState {
+                tx_timestamp: echo.timestamp.at(now),
+                ..cc_state
+            };
+            (
+                *bth(Opcode::SACK, psn, frame, shared).set_rtx(echo.rtx),
+                Transport::Sack(seth, cc_state),
+            )
+        }
+        Reply::Nack(nack) => {
+            let neth = Neth {
+                entropy: nack.echo.entropy,
+                spdcid,
+                dpdcid,
+                tx_timestamp: nack.echo.timestamp.at(now),
+                ..Neth::new(nack.reason, nack.psn)
+            };
+            (
+                *bth(Opcode::NACK, nack.psn, frame, shared).set_rtx(nack.echo.rtx),
+                Transport::Nack(neth),
+            )
+        }
+    }
+}
+
+fn probe(id: ProbeId, frame: &Frame, shared: &Shared) -> (Bth, Transport) {
+    let mut peth = Peth {
+        probe_id: id.0,
+        spdcid: shared.qpn(frame.slot).pdcid(),
+        dpdcid: frame.route.peer_qpn.pdcid(),
+        tx_timestamp: shared.clock.now.timestamp(),
+        ..Peth::default()
+    };
+    peth.set_ftype(Tseth::FTYPE_TIMESTAMP);
+    (
+        bth(Opcode::PROBE, Psn::default(), frame, shared),
+        Transport::Probe(peth),
+    )
+}

@@ -1,0 +1,271 @@
+//! Owns each slot's state and generation, and turns commands and reports into work for the engines.
+
+mod operands;
+
+use mrc_registers::{Code, CommandStatus, Operation, QpState, map};
+
+use super::registers::File;
+use super::{Registers, Shared};
+use crate::messages::{Command, Report, Slot};
+use crate::parts::{Cycle, RoundRobin};
+use crate::ports::Event;
+use crate::queues::{Queues, Reports, Taker};
+use operands::Operands;
+
+/// Cycles from the last engine's taking a command to the end of its job.
+const SETTLING: Cycle = 6;
+
+#[derive(Clone, Copy, Debug)]
+enum Job {
+    Report(Report),
+    /// The word written to `COMMAND`.
+    Command(u32),
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Phase {
+    Idle,
+    Deciding(Job),
+    AwaitingEngines(Job),
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Qp {
+    state: QpState,
+    generation: u8,
+}
+
+#[derive(Clone, Debug)]
+pub struct QpControl {
+    phase: Phase,
+    arbiter: RoundRobin,
+    qps: Vec<Qp>,
+}
+
+impl QpControl {
+    pub fn new() -> Self {
+        Self {
+            phase: Phase::Idle,
+            arbiter: RoundRobin::default(),
+            qps: Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub fn step(&mut self, shared: &mut Shared, queues: &mut Queues, registers: &mut Registers) {
+        let cycle = shared.clock.cycle;
+        match self.phase {
+            Phase::Idle => {
+                let report = self.next_report(cycle, queues).map(Job::Report);
+                if let Some(job) = report.or_else(|| registers.command(cycle).map(Job::Command)) {
+                    self.phase = Phase::Deciding(job);
+                }
+            }
+            Phase::Deciding(job) => self.decide(job, shared, queues, registers),
+            Phase::AwaitingEngines(job) => {
+                if queues
+                    .command
+                    .taken_in()
+                    .is_some_and(|taken| taken + SETTLING == cycle)
+                {
+                    shared.qp_limit = self.qps.len() as Slot;
+                    self.end(job, CommandStatus::Ok, cycle, registers);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn next_report(&mut self, cycle: Cycle, queues: &mut Queues) -> Option<Report> {
+        let Reports {
+            requester,
+            responder,
+            retirer,
+        } = &mut queues.reports;
+        let sources = [requester, responder, retirer];
+        let eligible = |index: usize| {
+            (
+                index,
+                sources[index].has_entry(cycle) && queues.qp_events.has_room(cycle),
+            )
+        };
+        let granted = self.arbiter.grant::<_, 3>(std::array::from_fn(eligible))?;
+        sources[granted].pop(cycle)
+    }
+
+    fn decide(
+        &mut self,
+        job: Job,
+        shared: &mut Shared,
+        queues: &mut Queues,
+        registers: &mut Registers,
+    ) {
+        let cycle = shared.clock.cycle;
+        let decision = match job {
+            Job::Report(report) => Ok(self.report(report, shared, queues)),
+            Job::Command(word) => self.command(word, shared, registers.file_mut()),
+        };
+        match decision {
+            Ok(Some((index, command))) => {
+                queues
+                    .command
+                    .make(cycle + 1, index, command, takers(&command));
+                self.phase = Phase::AwaitingEngines(job);
+            }
+            Ok(None) => self.end(job, CommandStatus::Ok, cycle, registers),
+            Err(status) => self.end(job, status, cycle, registers),
+        }
+    }
+
+    fn end(&mut self, job: Job, status: CommandStatus, cycle: Cycle, registers: &mut Registers) {
+        if let Job::Command(_) = job {
+            registers.end_command(cycle, status);
+        }
+        self.phase = Phase::Idle;
+    }
+
+    fn report(
+        &mut self,
+        (id, kind): Report,
+        shared: &Shared,
+        queues: &mut Queues,
+    ) -> Option<(Slot, Command)> {
+        let qp = &mut self.qps[usize::from(id.slot)];
+        if qp.generation != id.generation || matches!(qp.state, QpState::Reset | QpState::Error) {
+            return None;
+        }
+        qp.state = QpState::Error;
+        let event = Event {
+            kind: kind as u8,
+            qpn: shared.qpn(id.slot).get(),
+            ..Event::default()
+        };
+        queues.qp_events.push(shared.clock.cycle, event);
+        Some((id.slot, Command::Error))
+    }
+
+    /// Carries out this block's part of a command, and returns what is left for the engines.
+    fn command(
+        &mut self,
+        word: u32,
+        shared: &mut Shared,
+        file: &mut File,
+    ) -> Result<Option<(u16, Command)>, CommandStatus> {
+        use Operation::*;
+        let (operation, index) = self.admit(word, shared)?;
+        let slot = usize::from(index);
+        let operands = Operands {
+            file,
+            config: &shared.config,
+        };
+        let command = match operation {
+            QpReset => {
+                let generation = self
+                    .qps
+                    .get(slot)
+                    .map_or(0, |qp| qp.generation.wrapping_add(1));
+                Some(Command::Reset { generation })
+            }
+            QpInit => operands.spraying().map(Command::Init),
+            QpRtr => operands
+                .responder()
+                .zip(operands.route())
+                .map(|(settings, route)| Command::Rtr(settings, route)),
+            QpRts => operands.requester().map(Command::Rts),
+            QpError => Some(Command::Error),
+            QpSetMpr => operands.mpr(map::QP_MPR_DEST).map(Command::SetMpr),
+            EvQuery => operands.ev().map(Command::EvQuery),
+            ProfileSet => operands
+                .ev_count()
+                .map(|ev_count| Command::ProfileSet { ev_count }),
+            EvSet => operands.ev().map(|ev| Command::EvSet(ev, operands.path())),
+            EvDeny | EvAllow => operands
+                .ev()
+                .map(|ev| Command::EvDeny(ev, operation == EvDeny)),
+            QpQuery => {
+                file.set(map::QP_STATE, self.qps[slot].state as u32);
+                return Ok(None);
+            }
+            RegionSet => {
+                shared
+                    .regions
+                    .set(operands.region().ok_or(CommandStatus::BadOperand)?);
+                return Ok(None);
+            }
+            RegionClear => {
+                shared.regions.clear(file.get(map::REGION_KEY));
+                return Ok(None);
+            }
+            _ => return Err(CommandStatus::BadCommand),
+        };
+        let command = command.ok_or(CommandStatus::BadOperand)?;
+        self.change_state(slot, &command);
+        Ok(Some((index, command)))
+    }
+
+    /// Every check but those of the operands.
+    fn admit(&self, word: u32, shared: &Shared) -> Result<(Operation, u16), CommandStatus> {
+        use Operation::*;
+        let ([code, reserved, ..], index) = (word.to_le_bytes(), (word >> 16) as u16);
+        if !shared.settings.enabled {
+            return Err(CommandStatus::Disabled);
+        }
+        let operation = Operation::from_code(code)
+            .filter(|_| reserved == 0)
+            .ok_or(CommandStatus::BadCommand)?;
+        let limit = match operation {
+            QpReset => (self.qps.len() + 1).min(shared.config.qps),
+            ProfileSet | EvSet | EvDeny | EvAllow => shared.config.profiles,
+            RegionSet | RegionClear => 1,
+            _ => self.qps.len(),
+        };
+        if usize::from(index) >= limit {
+            return Err(CommandStatus::BadIndex);
+        }
+        let from: &[QpState] = match operation {
+            QpInit => &[QpState::Reset],
+            QpRtr => &[QpState::Init],
+            QpRts => &[QpState::Rtr],
+            QpError => &[QpState::Init, QpState::Rtr, QpState::Rts, QpState::Error],
+            QpSetMpr => &[QpState::Rtr, QpState::Rts],
+            _ => return Ok((operation, index)),
+        };
+        let is_allowed = from.contains(&self.qps[usize::from(index)].state);
+        is_allowed
+            .then_some((operation, index))
+            .ok_or(CommandStatus::BadState)
+    }
+
+    fn change_state(&mut self, slot: usize, command: &Command) {
+        match *command {
+            Command::Reset { generation } => {
+                let cleared = Qp {
+                    state: QpState::Reset,
+                    generation,
+                };
+                self.qps.resize(self.qps.len().max(slot + 1), cleared);
+                self.qps[slot] = cleared;
+            }
+            Command::Init(_) => self.qps[slot].state = QpState::Init,
+            Command::Rtr(..) => self.qps[slot].state = QpState::Rtr,
+            Command::Rts(_) => self.qps[slot].state = QpState::Rts,
+            Command::Error => self.qps[slot].state = QpState::Error,
+            _ => {}
+        }
+    }
+}
+
+fn takers(command: &Command) -> &'static [Taker] {
+    match command {
+        Command::Reset { .. } | Command::Error => {
+            &[Taker::Requester, Taker::Responder, Taker::Sprayer]
+        }
+        Command::Init(_) | Command::Rtr(..) => &[Taker::Responder, Taker::Sprayer],
+        Command::Rts(_) => &[Taker::Requester, Taker::Sprayer],
+        Command::SetMpr(_) => &[Taker::Responder],
+        Command::EvQuery(_)
+        | Command::ProfileSet { .. }
+        | Command::EvSet(..)
+        | Command::EvDeny(..) => &[Taker::Sprayer],
+    }
+}

@@ -1,0 +1,127 @@
+//! The operands of each command. `None` means that one is out of range.
+
+use mrc_protocol::profile::Path;
+use mrc_protocol::regions::Region;
+use mrc_protocol::requester::{self, Retry};
+use mrc_protocol::{Bytes, Ev, Mtu, Ticks, path_scorer, responder};
+use mrc_registers::{Code, Envelope, Register, SprayMode, map};
+use mrc_wire::{Mac, Meth, Psn, Qpn};
+
+use crate::Config;
+use crate::blocks::registers::File;
+use crate::messages::{Route, Spraying};
+
+pub struct Operands<'a> {
+    pub file: &'a File,
+    pub config: &'a Config,
+}
+
+impl Operands<'_> {
+    pub fn spraying(&self) -> Option<Spraying> {
+        let file = self.file;
+        Some(Spraying {
+            profile: self.at_most(map::QP_PROFILE, self.config.profiles - 1)?,
+            seed: file.get(map::QP_SEED),
+            scoring: path_scorer::Settings {
+                mode: SprayMode::from_code(file.get(map::QP_SPRAY_MODE))?,
+                min_active: file.get(map::QP_MIN_ACTIVE),
+                probe_period: Ticks(file.get(map::QP_PROBE_PERIOD)),
+            },
+            ev_events: file.is_set(map::QP_EV_EVENTS),
+        })
+    }
+
+    pub fn route(&self) -> Option<Route> {
+        let file = self.file;
+        Some(Route {
+            peer_qpn: Qpn::new(file.get(map::QP_PEER_QPN)),
+            peer_mac: Mac::new(file.get(map::QP_PEER_MAC)),
+            peer_ip: file.get::<u128>(map::QP_PEER_IP).into(),
+            envelope: Envelope::from_code(file.get(map::QP_ENVELOPE))?,
+            usid_template: file.get(map::QP_USID_TEMPLATE),
+            segment_template: file.get(map::QP_SEGMENT_TEMPLATE),
+            pkey: file.get(map::QP_PKEY),
+            timestamps: file.is_set(map::QP_TIMESTAMPS),
+            peer_trim_nack: file.is_set(map::QP_PEER_TRIM_NACK),
+        })
+    }
+
+    pub fn responder(&self) -> Option<responder::Settings> {
+        let file = self.file;
+        Some(responder::Settings {
+            first_psn: Psn::new(file.get(map::QP_RQ_PSN)),
+            first_msn: file.get(map::QP_RQ_MSN),
+            pkey: file.get(map::QP_PKEY),
+            mtu: Mtu::from_code(file.get(map::QP_PMTU))?,
+            mpr: self.mpr(map::QP_MPR_DEST)?,
+            dynamic_mpr: file.is_set(map::QP_DYNAMIC_MPR),
+            max_immediates: self.at_most(map::QP_MAX_WIMM_DEST, self.config.immediates)?,
+            sack_threshold: Bytes(file.get(map::QP_SACK_THRESHOLD)),
+            trim_nack: file.is_set(map::QP_TRIM_NACK),
+            nack_beyond_window: file.is_set(map::NACK_BEYOND_WINDOW),
+            service_time: file.is_set(map::QP_SERVICE_TIME),
+        })
+    }
+
+    pub fn requester(&self) -> Option<requester::Settings> {
+        let file = self.file;
+        Some(requester::Settings {
+            first_psn: Psn::new(file.get(map::QP_SQ_PSN)),
+            first_meth: Meth {
+                rqmsn: file.get(map::QP_SQ_RQMSN),
+                msn: file.get(map::QP_SQ_MSN),
+            },
+            pkey: file.get(map::QP_PKEY),
+            mtu: Mtu::from_code(file.get(map::QP_PMTU))?,
+            timestamps: file.is_set(map::QP_TIMESTAMPS),
+            mpr: self.mpr(map::QP_MPR)?,
+            dynamic_mpr: file.is_set(map::QP_DYNAMIC_MPR),
+            max_immediates: file.get(map::QP_MAX_WIMM),
+            retry: Retry {
+                timeout: self.at_most(map::QP_TIMEOUT, Retry::MAX_TIMEOUT.into())?,
+                linear: file.get(map::QP_LINEAR_RETRIES),
+                exponential: self.at_most(map::QP_EXPONENTIAL_RETRIES, Retry::FOR_EVER.into())?,
+            },
+            fast_loss_age: Ticks(file.get(map::QP_FAST_LOSS_AGE)),
+            fast_loss_gap: file.get(map::QP_FAST_LOSS_GAP),
+            cwnd: Bytes(file.get(map::QP_CWND)),
+        })
+    }
+
+    pub fn mpr(&self, register: Register) -> Option<u8> {
+        self.at_most(register, self.config.window / 128)
+            .filter(|&mpr| mpr > 0)
+    }
+
+    pub fn ev_count(&self) -> Option<u16> {
+        self.at_most(map::PROFILE_EVS, self.config.evs)
+    }
+
+    pub fn ev(&self) -> Option<Ev> {
+        self.at_most(map::EV_INDEX, self.config.evs - 1).map(Ev)
+    }
+
+    pub fn path(&self) -> Path {
+        Path {
+            udp_port: self.file.get(map::EV_UDP_PORT),
+            flow_label: self.file.get(map::EV_FLOW_LABEL),
+            usid: self.file.get(map::EV_USID),
+            segment: self.file.get(map::EV_SEGMENT),
+        }
+    }
+
+    pub fn region(&self) -> Option<Region> {
+        let region = Region {
+            key: self.file.get(map::REGION_KEY),
+            base: self.file.get(map::REGION_BASE),
+            length: self.file.get(map::REGION_LENGTH),
+            remote_write: self.file.is_set(map::REGION_REMOTE_WRITE),
+        };
+        (region.end() <= 1 << 64).then_some(region)
+    }
+
+    fn at_most<T: TryFrom<usize>>(&self, register: Register, most: usize) -> Option<T> {
+        let value: usize = self.file.get(register);
+        value.try_into().ok().filter(|_| value <= most)
+    }
+}

@@ -1,0 +1,247 @@
+//! Gathers each frame, gives its verdict, and hands it to the requester or the responder.
+
+use std::net::IpAddr;
+
+use mrc_protocol::packet::{Body, Request, Write};
+use mrc_protocol::{Bytes, Plane};
+use mrc_registers::RxVerdict;
+use mrc_wire::{Dscp, Frame, Headers, Icrc, Opcode, Transport, Tseth};
+
+use super::{MAX_FRAME_BYTES, Settings, Shared};
+use crate::Inputs;
+use crate::messages::{Feedback, Kept, Slot};
+use crate::parts::{Cycle, Queue};
+use crate::ports::{RxBeat, RxParserTrace};
+use crate::queues::Queues;
+
+/// Cycles from a beat's entering to its leaving.
+const LATENCY: Cycle = 8;
+
+/// What is known of a frame before its bytes are looked at.
+#[derive(Clone, Copy, Debug, Default)]
+struct Reception {
+    enabled: bool,
+    has_buffer: bool,
+    beats: usize,
+    oversize: bool,
+    bad: bool,
+    plane: Plane,
+}
+
+#[derive(Clone, Debug)]
+pub struct RxParser {
+    /// Beats that have entered, each with `ENABLE` as it was then.
+    delay: Queue<(RxBeat, bool)>,
+    /// The frame whose beats are leaving.
+    reception: Reception,
+    bytes: Vec<u8>,
+}
+
+impl RxParser {
+    pub fn new() -> Self {
+        Self {
+            delay: Queue::new(1),
+            reception: Reception::default(),
+            bytes: Vec::with_capacity(MAX_FRAME_BYTES),
+        }
+    }
+
+    #[inline]
+    pub fn step(&mut self, shared: &Shared, queues: &mut Queues, inputs: &Inputs) {
+        let cycle = shared.clock.cycle;
+        if self.delay.has_entry(cycle) {
+            self.leave(shared, queues);
+        }
+        if let Some(beat) = &inputs.rx {
+            self.delay
+                .push(cycle + LATENCY - 1, (*beat, shared.settings.enabled));
+        }
+    }
+
+    fn leave(&mut self, shared: &Shared, queues: &mut Queues) {
+        let (cycle, width) = (shared.clock.cycle, shared.config.beat_bytes);
+        let Some((RxBeat { beat, plane, bad }, enabled)) = self.delay.head(cycle) else {
+            return;
+        };
+        let reception = &mut self.reception;
+        if reception.beats == 0 {
+            reception.enabled = *enabled;
+            reception.has_buffer = queues
+                .rx_buffer
+                .has_free(queues.rx_buffer.words(MAX_FRAME_BYTES));
+        }
+        reception.beats = reception.beats.saturating_add(1);
+        let kept = if beat.last {
+            beat.bytes().len().min(width)
+        } else {
+            width
+        };
+        reception.oversize |= self.bytes.len() + kept > MAX_FRAME_BYTES;
+        if !reception.oversize {
+            self.bytes.extend_from_slice(&beat.data[..kept]);
+        }
+        if beat.last {
+            let plane = Plane(plane & (shared.config.planes - 1) as u8);
+            let reception = Reception {
+                bad: *bad,
+                plane,
+                ..std::mem::take(reception)
+            };
+            queues.trace.at(cycle).rx_parser = Some(judge(&self.bytes, &reception, shared, queues));
+            self.bytes.clear();
+        }
+        self.delay.pop(cycle);
+    }
+}
+
+fn judge(
+    bytes: &[u8],
+    reception: &Reception,
+    shared: &Shared,
+    queues: &mut Queues,
+) -> RxParserTrace {
+    let unread = |verdict| RxParserTrace {
+        verdict: verdict as u8,
+        ..RxParserTrace::default()
+    };
+    if !reception.enabled {
+        return unread(RxVerdict::Disabled);
+    } else if reception.bad {
+        return unread(RxVerdict::BadFrame);
+    } else if reception.oversize {
+        return unread(RxVerdict::Oversize);
+    }
+    let Ok(frame) = Frame::parse(bytes) else {
+        return unread(RxVerdict::NotMrc);
+    };
+
+    let (bth, layout) = (frame.headers.bth, frame.layout());
+    let icrc_ok = (layout.end() - layout.ip()).is_multiple_of(4) && frame.icrc() == Icrc::Good;
+    let trim = trim(&frame.headers, &shared.settings);
+    let is_sound = if trim.is_some() {
+        bth.opcode.is_write()
+    } else {
+        frame.payload().is_some()
+    };
+    let verdict = if !is_ours(&frame.headers, &shared.settings) {
+        RxVerdict::NotOurs
+    } else if trim.is_none() && !icrc_ok {
+        RxVerdict::BadIcrc
+    } else if bth.tver() != 0 || !is_sound {
+        RxVerdict::Malformed
+    } else if matches!(
+        bth.opcode,
+        Opcode::ENDPOINT_REQUEST | Opcode::ENDPOINT_RESPONSE
+    ) {
+        RxVerdict::Endpoint
+    } else if let Some(slot) = shared.slot(bth.dqp) {
+        dispatch(slot, &frame, trim, reception, shared, queues)
+    } else {
+        RxVerdict::UnknownQp
+    };
+    RxParserTrace {
+        verdict: verdict as u8,
+        opcode: bth.opcode.0,
+        qpn: bth.dqp.get(),
+        psn: bth.psn.get(),
+        icrc_ok,
+        trimmed: trim.is_some(),
+    }
+}
+
+fn is_ours(headers: &Headers, settings: &Settings) -> bool {
+    headers.udp.dport == settings.udp_port
+        && match headers.ip.dst() {
+            IpAddr::V4(dst) => dst == settings.ipv4,
+            IpAddr::V6(dst) => dst == settings.ipv6,
+        }
+}
+
+/// The body of a frame whose DSCP says that it was trimmed (TRIM-2).
+fn trim(headers: &Headers, settings: &Settings) -> Option<Body> {
+    let says_trimmed =
+        |dscp: &Dscp| [settings.dscp_trimmed, settings.dscp_trimmed_lasthop].contains(dscp);
+    let outermost = [headers.dscp(), headers.ip.dscp()]
+        .into_iter()
+        .find(says_trimmed)?;
+    Some(Body::Trimmed {
+        last_hop: outermost != settings.dscp_trimmed,
+    })
+}
+
+fn dispatch(
+    slot: Slot,
+    frame: &Frame,
+    trim: Option<Body>,
+    reception: &Reception,
+    shared: &Shared,
+    queues: &mut Queues,
+) -> RxVerdict {
+    let (cycle, headers) = (shared.clock.cycle, &frame.headers);
+    if let Some(feedback) = feedback(headers) {
+        if !queues.feedback.has_room(cycle) {
+            return RxVerdict::Overflow;
+        }
+        queues.feedback.push(cycle, (slot, feedback));
+        return RxVerdict::Feedback;
+    } else if !queues.requests.has_room(cycle) {
+        return RxVerdict::Overflow;
+    }
+
+    let payload = frame.payload().unwrap_or_default();
+    let length = Bytes(payload.len() as u32);
+    let body = trim.unwrap_or(match headers.transport {
+        Transport::Write(write) => Body::Write(Write {
+            reth: write.reth,
+            immediate: write.immdt.map(|immdt| immdt.value),
+            payload: length,
+        }),
+        Transport::Probe(peth) => Body::Probe { id: peth.probe_id },
+        _ => Body::Unsupported,
+    });
+    let needs_buffer = matches!(body, Body::Write(_)) && !payload.is_empty();
+    let kept = (needs_buffer && reception.has_buffer).then(|| {
+        queues.rx_buffer.reserve(reception.beats);
+        queues.rx_buffer.write(payload);
+        Kept {
+            words: reception.beats,
+            payload: length,
+        }
+    });
+    let request = Request {
+        bth: headers.bth,
+        body,
+        udp_length: headers.udp.length,
+        entropy: headers.entropy(shared.settings.entropy_order),
+        marked: headers.congestion_experienced(),
+        timestamp: timestamp(&headers.transport),
+        arrival: shared.clock.now,
+        plane: reception.plane,
+        no_buffer: needs_buffer && !reception.has_buffer,
+    };
+    queues.requests.push(cycle, (slot, request, kept));
+    RxVerdict::Request
+}
+
+fn feedback(headers: &Headers) -> Option<Feedback> {
+    match headers.transport {
+        Transport::Sack(seth, cc_state) => Some(Feedback::Sack(seth, cc_state)),
+        Transport::Nack(neth) => Some(Feedback::Nack {
+            neth,
+            rtx: headers.bth.rtx(),
+        }),
+        Transport::Ack(aeth) => Some(Feedback::Ack(headers.bth, aeth)),
+        _ => None,
+    }
+}
+
+fn timestamp(transport: &Transport) -> Option<Tseth> {
+    let tseth = match *transport {
+        Transport::Probe(peth) => Tseth {
+            tx_timestamp: peth.tx_timestamp,
+            format: peth.format,
+        },
+        _ => transport.tseth()?,
+    };
+    (tseth.ftype() == Tseth::FTYPE_TIMESTAMP).then_some(tseth)
+}

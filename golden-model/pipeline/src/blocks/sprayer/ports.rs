@@ -1,0 +1,58 @@
+//! Which planes can take a frame.
+
+use mrc_protocol::profile::MAX_PLANES;
+use mrc_protocol::sprayer::Planes;
+use mrc_protocol::{Plane, Set};
+
+use crate::Inputs;
+use crate::blocks::Shared;
+use crate::parts::Cycle;
+
+#[derive(Clone, Debug, Default)]
+pub struct Ports {
+    up: Set,
+    /// The frames in each MAC.
+    held: [u8; MAX_PLANES],
+    /// The planes that hold their `PLANE_CREDITS`, if that is not 0.
+    full: Set,
+    /// The frame of the step under way, and the cycle of its push.
+    pushing: Option<(Cycle, Plane)>,
+}
+
+impl Ports {
+    pub fn planes(&self, shared: &Shared) -> Planes {
+        let has_credits = shared.settings.plane_credits > 0;
+        Planes {
+            up: self.up,
+            open: if has_credits {
+                self.up - self.full
+            } else {
+                Set::default()
+            },
+        }
+    }
+
+    pub fn push(&mut self, cycle: Cycle, plane: Plane) {
+        self.pushing = Some((cycle, plane));
+    }
+
+    #[inline]
+    pub fn end_cycle(&mut self, shared: &Shared, inputs: &Inputs) {
+        let all = Set::below(shared.config.planes as u32);
+        self.up = Set(inputs.port_up.into()) & all;
+        let mut drained = Set(inputs.tx_credit.into()) & all;
+        while let Some(plane) = drained.first() {
+            drained.set(plane, false);
+            self.held[usize::from(plane)] = self.held[usize::from(plane)].saturating_sub(1);
+            self.full.set(plane, false);
+        }
+        if let Some((_, Plane(plane))) = self
+            .pushing
+            .take_if(|(cycle, _)| *cycle == shared.clock.cycle)
+        {
+            let held = &mut self.held[usize::from(plane)];
+            *held += 1;
+            self.full.set(plane, *held >= shared.settings.plane_credits);
+        }
+    }
+}

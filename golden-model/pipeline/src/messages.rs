@@ -1,0 +1,148 @@
+//! What blocks send each other.
+
+use std::net::Ipv6Addr;
+
+use mrc_protocol::packet::{Data, Reply};
+use mrc_protocol::path_scorer::{self, ProbeId};
+use mrc_protocol::profile::Path;
+use mrc_protocol::{Bytes, Ev, Plane, requester, responder};
+use mrc_registers::{Envelope, EventKind};
+use mrc_wire::{Aeth, Bth, CcState, Mac, Neth, Qpn, Seth};
+
+use crate::ports::Completion;
+
+/// The index of a QP within the NIC.
+pub type Slot = u16;
+
+/// A slot as it was between two resets. Work for an earlier generation is dropped.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct QpId {
+    pub slot: Slot,
+    pub generation: u8,
+}
+
+/// A decided command, as the engines are offered it.
+#[derive(Clone, Copy, Debug)]
+pub enum Command {
+    Reset { generation: u8 },
+    Init(Spraying),
+    Rtr(responder::Settings, Route),
+    Rts(requester::Settings),
+    Error,
+    SetMpr(u8),
+    EvQuery(Ev),
+    ProfileSet { ev_count: u16 },
+    EvSet(Ev, Path),
+    EvDeny(Ev, bool),
+}
+
+/// The operands of `QP_INIT`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Spraying {
+    pub profile: u8,
+    pub seed: u32,
+    pub scoring: path_scorer::Settings,
+    pub ev_events: bool,
+}
+
+/// What all frames of a QP have in common.
+#[derive(Clone, Copy, Debug)]
+pub struct Route {
+    pub peer_qpn: Qpn,
+    pub peer_mac: Mac,
+    pub peer_ip: Ipv6Addr,
+    pub envelope: Envelope,
+    pub usid_template: u128,
+    pub segment_template: u128,
+    pub pkey: u16,
+    pub timestamps: bool,
+    pub peer_trim_nack: bool,
+}
+
+impl Default for Route {
+    fn default() -> Self {
+        Self {
+            peer_qpn: Qpn::default(),
+            peer_mac: Mac::default(),
+            peer_ip: Ipv6Addr::UNSPECIFIED,
+            envelope: Envelope::Ipv4,
+            usid_template: 0,
+            segment_template: 0,
+            pkey: 0,
+            timestamps: false,
+            peer_trim_nack: false,
+        }
+    }
+}
+
+/// A QP has failed.
+pub type Report = (QpId, EventKind);
+
+#[derive(Clone, Copy, Debug)]
+pub enum Feedback {
+    Sack(Seth, CcState),
+    Nack { neth: Neth, rtx: bool },
+    Ack(Bth, Aeth),
+}
+
+/// The part of the RX buffer that a frame keeps.
+#[derive(Clone, Copy, Debug)]
+pub struct Kept {
+    pub words: usize,
+    pub payload: Bytes,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Placement {
+    pub kept: Kept,
+    /// Where to write the payload; with none it is discarded.
+    pub address: Option<u64>,
+}
+
+/// A reply that waits for its EV.
+#[derive(Clone, Copy, Debug)]
+pub struct Outgoing {
+    pub qp: QpId,
+    pub reply: Reply,
+    /// Where its request arrived.
+    pub plane: Plane,
+}
+
+/// What waits behind the memory writes before it.
+#[derive(Clone, Copy, Debug)]
+pub enum Pending {
+    Reset(Slot),
+    /// A memory write, with the NACK to send if it fails.
+    Write(Outgoing),
+    Ack(Outgoing),
+    Completion(Slot, Completion),
+}
+
+/// An entry of the frames queue.
+#[derive(Clone, Copy, Debug)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "nearly all are frames, and a box would allocate"
+)]
+pub enum Departure {
+    /// Frees the staging of this payload.
+    Discard(Bytes),
+    Frame(Frame),
+}
+
+/// A frame with its path chosen.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame {
+    pub slot: Slot,
+    pub route: Route,
+    pub path: Path,
+    pub plane: Plane,
+    pub content: Content,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Content {
+    Data(Data),
+    Reply(Reply),
+    Probe(ProbeId),
+}

@@ -1,0 +1,101 @@
+//! The NIC: its blocks, and the order in which a cycle runs them.
+
+use crate::blocks::*;
+use crate::queues::Queues;
+use crate::{Config, ConfigError, Engine, Halt, Inputs, Outputs};
+
+/// The golden model of `mrc_nic`.
+///
+/// It allocates when it is made, when a QP slot is made and when an EV profile is first written,
+/// and at no other time.
+#[derive(Clone, Debug)]
+pub struct Nic {
+    shared: Shared,
+    queues: Queues,
+    outputs: Outputs,
+    host_port: HostPort,
+    requester: Requester,
+    payload_fetch: PayloadFetch,
+    sprayer: Sprayer,
+    framer: Framer,
+    rx_parser: RxParser,
+    responder: Responder,
+    placer: Placer,
+    retirer: Retirer,
+    registers: Registers,
+    qp_control: QpControl,
+}
+
+impl Nic {
+    /// A NIC that has just left reset.
+    pub fn new(config: &Config) -> Result<Self, ConfigError> {
+        config.check()?;
+        let registers = Registers::new(config);
+        Ok(Self {
+            shared: Shared::new(config, registers.file().settings()),
+            queues: Queues::new(config),
+            outputs: Outputs {
+                work_ready: true,
+                aw_ready: true,
+                w_ready: true,
+                ar_ready: true,
+                ..Outputs::default()
+            },
+            host_port: HostPort::new(),
+            requester: Requester::new(config),
+            payload_fetch: PayloadFetch::new(),
+            sprayer: Sprayer::new(config),
+            framer: Framer::new(),
+            rx_parser: RxParser::new(),
+            responder: Responder::new(),
+            placer: Placer::new(),
+            retirer: Retirer::new(config),
+            registers,
+            qp_control: QpControl::new(),
+        })
+    }
+
+    /// Its outputs in the present cycle.
+    pub fn outputs(&self) -> &Outputs {
+        &self.outputs
+    }
+
+    /// Ends the present cycle with these inputs, and returns the outputs of the next.
+    pub fn step(&mut self, inputs: &Inputs) -> &Outputs {
+        let (shared, queues, outputs) = (&mut self.shared, &mut self.queues, &mut self.outputs);
+
+        // Queues date their entries, so order matters only for state that is not a queue. There
+        // the reader runs first: who takes buffer words before who frees them, and every block
+        // before the two that write `shared`.
+        self.host_port.step(shared, queues, inputs, outputs);
+        self.requester.step(shared, queues);
+        self.payload_fetch.step(shared, queues, inputs, outputs);
+        self.sprayer.step(shared, queues, inputs);
+        self.framer.step(shared, queues, inputs, outputs);
+        self.rx_parser.step(shared, queues, inputs);
+        self.responder.step(shared, queues);
+        self.placer.step(shared, queues, inputs, outputs);
+        self.retirer.step(shared, queues, inputs);
+        self.registers.step(shared, queues, inputs, &outputs.trace);
+        self.qp_control.step(shared, queues, &mut self.registers);
+
+        self.registers.drive(shared.clock.cycle, inputs, outputs);
+        queues.trace.drive(shared.clock.cycle, &mut outputs.trace);
+        shared.clock.end_cycle();
+        outputs
+    }
+}
+
+impl Engine for Nic {
+    fn config(&self) -> &Config {
+        &self.shared.config
+    }
+
+    fn outputs(&self) -> &Outputs {
+        &self.outputs
+    }
+
+    fn step(&mut self, inputs: &Inputs) -> Result<&Outputs, Halt> {
+        Ok(Nic::step(self, inputs))
+    }
+}

@@ -1,0 +1,46 @@
+//! Cycles and ticks.
+
+use mrc_protocol::{Ticks, Time};
+
+use super::Cycle;
+
+#[derive(Clone, Debug)]
+pub struct Clock {
+    pub cycle: Cycle,
+    pub now: Time,
+    next_tick: Cycle,
+    period: Cycle,
+}
+
+impl Clock {
+    pub fn new() -> Self {
+        Self {
+            cycle: 0,
+            now: Time(0),
+            next_tick: Cycle::MAX,
+            period: 0,
+        }
+    }
+
+    /// The divider counts from the next cycle on. It has 12 bits, so 0 stands for 4096.
+    pub fn start(&mut self, cycles_per_tick: u16) {
+        self.period = if cycles_per_tick == 0 {
+            4096
+        } else {
+            cycles_per_tick.into()
+        };
+        self.next_tick = self.cycle + self.period;
+    }
+
+    pub fn is_tick(&self) -> bool {
+        self.cycle == self.next_tick
+    }
+
+    pub fn end_cycle(&mut self) {
+        if self.is_tick() {
+            self.now = self.now + Ticks(1);
+            self.next_tick += self.period;
+        }
+        self.cycle += 1;
+    }
+}

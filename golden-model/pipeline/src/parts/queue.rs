@@ -1,0 +1,131 @@
+//! The queue of the timing rules.
+//!
+//! Pushes and pops name their cycle. So an engine can run a whole step at once and date its pushes
+//! ahead, and the order in which producer and consumer run within a cycle does not matter.
+
+use std::collections::VecDeque;
+
+use super::Cycle;
+
+/// No block dates a push further ahead than this, or makes more than one a cycle.
+const MOST_AHEAD: usize = 13;
+
+#[derive(Clone, Debug)]
+pub struct Queue<T> {
+    /// The first cycle in which the head can be popped. Kept apart, as most polls find nothing.
+    head_from: Cycle,
+    /// The first cycle in which the place of the last entry popped is free.
+    freed_from: Cycle,
+    depth: usize,
+    /// Each with the first cycle in which it is held.
+    entries: VecDeque<(Cycle, T)>,
+}
+
+impl<T> Queue<T> {
+    pub fn new(depth: usize) -> Self {
+        let entries = VecDeque::with_capacity(depth + MOST_AHEAD);
+        Self {
+            head_from: Cycle::MAX,
+            freed_from: 0,
+            depth,
+            entries,
+        }
+    }
+
+    pub fn has_entry(&self, cycle: Cycle) -> bool {
+        self.head_from <= cycle
+    }
+
+    pub fn head(&self, cycle: Cycle) -> Option<&T> {
+        if !self.has_entry(cycle) {
+            return None;
+        }
+        self.entries.front().map(|(_, entry)| entry)
+    }
+
+    pub fn has_room(&self, cycle: Cycle) -> bool {
+        self.has_free(cycle, 1)
+    }
+
+    /// Whether at least `places` were free when `cycle` began.
+    pub fn has_free(&self, cycle: Cycle, places: usize) -> bool {
+        let wanted = self.entries.len() + usize::from(cycle < self.freed_from) + places;
+        // Entries that are dated ahead take no place yet, and they are the newest.
+        let excess = wanted.saturating_sub(self.depth);
+        excess == 0
+            || self
+                .entries
+                .iter()
+                .nth_back(excess - 1)
+                .is_some_and(|&(from, _)| cycle < from)
+    }
+
+    /// `cycle` may lie ahead, but not before that of the last push.
+    pub fn push(&mut self, cycle: Cycle, entry: T) {
+        if self.entries.is_empty() {
+            self.head_from = cycle + 1;
+        }
+        self.entries.push_back((cycle + 1, entry));
+    }
+
+    /// An input port: takes `entry` if there is one and `ready` is high.
+    pub fn accept(&mut self, cycle: Cycle, entry: Option<T>) {
+        if let Some(entry) = entry
+            && self.has_room(cycle)
+        {
+            self.push(cycle, entry);
+        }
+    }
+
+    /// `cycle` may lie ahead, if no other pop comes before it.
+    pub fn pop(&mut self, cycle: Cycle) -> Option<T> {
+        if !self.has_entry(cycle) {
+            return None;
+        }
+        let (_, entry) = self.entries.pop_front()?;
+        self.head_from = self.entries.front().map_or(Cycle::MAX, |&(from, _)| from);
+        self.freed_from = cycle + 1;
+        Some(entry)
+    }
+}
+
+impl<T: Copy> Queue<T> {
+    /// An output port: ends `cycle`, and leaves in `port` what the next one shows.
+    pub fn drive(&mut self, cycle: Cycle, ready: bool, port: &mut Option<T>) {
+        if port.is_some() {
+            if !ready {
+                return;
+            }
+            self.pop(cycle);
+            *port = None;
+        }
+        if let Some(head) = self.head(cycle + 1) {
+            *port = Some(*head);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn push_and_pop_show_from_the_next_cycle() {
+        let mut queue = Queue::new(1);
+        queue.push(5, 'a');
+        assert!(queue.has_room(5) && !queue.has_room(6));
+        assert_eq!(queue.pop(5), None);
+        assert_eq!(queue.pop(6), Some('a'));
+        assert!(!queue.has_room(6) && queue.has_room(7));
+    }
+
+    #[test]
+    fn pushes_dated_ahead_take_no_place_until_then() {
+        let mut queue = Queue::new(4);
+        for cycle in 10..13 {
+            queue.push(cycle, ());
+        }
+        let free = |cycle| (0..=5).rfind(|&places| queue.has_free(cycle, places));
+        assert_eq!([10, 11, 12, 13].map(free), [4, 3, 2, 1].map(Some));
+    }
+}

@@ -1,0 +1,38 @@
+//! Trace events on their way to the ports.
+
+use super::Cycle;
+use crate::ports::Trace;
+
+/// More cycles than the longest step has.
+const AHEAD: usize = 8;
+
+#[derive(Clone, Debug, Default)]
+pub struct Tracer {
+    /// By the cycle of the push.
+    events: [Trace; AHEAD],
+    in_use: [bool; AHEAD],
+    showing: bool,
+}
+
+impl Tracer {
+    /// The events that are pushed in `cycle`.
+    pub fn at(&mut self, cycle: Cycle) -> &mut Trace {
+        let index = cycle as usize % AHEAD;
+        self.in_use[index] = true;
+        &mut self.events[index]
+    }
+
+    /// Whether any port shows an event in this cycle.
+    pub fn is_showing(&self) -> bool {
+        self.showing
+    }
+
+    /// Ends `cycle`, and leaves in `ports` what the next one shows.
+    pub fn drive(&mut self, cycle: Cycle, ports: &mut Trace) {
+        let index = cycle as usize % AHEAD;
+        if self.showing || self.in_use[index] {
+            self.showing = std::mem::take(&mut self.in_use[index]);
+            *ports = std::mem::take(&mut self.events[index]);
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! The queue table of `docs/microarchitecture.md`. Queues within one block are that block's own.
+
+use mrc_protocol::packet::{Data, Request};
+use mrc_protocol::path_scorer::Score;
+use mrc_protocol::requester::{Outcome, WorkRequest};
+use mrc_registers::EvState;
+use mrc_wire::Psn;
+
+use crate::Config;
+use crate::messages::*;
+use crate::parts::{Buffer, Cycle, Queue, Tracer};
+use crate::ports::{Completion, Event, PostResult};
+
+/// The reports of each block that can fail a QP.
+#[derive(Clone, Debug)]
+pub struct Reports {
+    pub requester: Queue<Report>,
+    pub responder: Queue<Report>,
+    pub retirer: Queue<Report>,
+}
+
+/// The engines that take commands.
+#[derive(Clone, Copy, Debug)]
+pub enum Taker {
+    Requester,
+    Responder,
+    Sprayer,
+}
+
+/// The command that `qp_control` has on offer.
+#[derive(Clone, Debug)]
+pub struct Offer {
+    /// For each engine that has yet to take it, the first cycle in which it can.
+    from: [Cycle; 3],
+    last_taken: Cycle,
+    /// A slot or a profile.
+    index: u16,
+    command: Command,
+}
+
+impl Offer {
+    pub fn make(&mut self, from: Cycle, index: u16, command: Command, takers: &[Taker]) {
+        (self.index, self.command) = (index, command);
+        for &taker in takers {
+            self.from[taker as usize] = from;
+        }
+    }
+
+    /// The slot or profile, if a command waits for `taker`.
+    pub fn waiting(&self, cycle: Cycle, taker: Taker) -> Option<u16> {
+        (self.from[taker as usize] <= cycle).then_some(self.index)
+    }
+
+    pub fn take(&mut self, cycle: Cycle, taker: Taker) -> (u16, Command) {
+        self.from[taker as usize] = Cycle::MAX;
+        self.last_taken = cycle;
+        (self.index, self.command)
+    }
+
+    /// The cycle in which the last engine took it, once all have.
+    pub fn taken_in(&self) -> Option<Cycle> {
+        (self.from == [Cycle::MAX; 3]).then_some(self.last_taken)
+    }
+}
+
+/// All that lies between the blocks.
+#[derive(Clone, Debug)]
+pub struct Queues {
+    pub posts: Queue<(Slot, WorkRequest)>,
+    pub receive_posts: Queue<(Slot, u64)>,
+    pub fetches: Queue<(QpId, Data)>,
+    pub staged: Queue<(QpId, Data)>,
+    /// Whether each read failed.
+    pub arrivals: Queue<bool>,
+    pub outcomes: Queue<(QpId, Psn, Outcome)>,
+    pub scores: Queue<(QpId, Score)>,
+    pub frames: Queue<Departure>,
+    pub feedback: Queue<(Slot, Feedback)>,
+    pub requests: Queue<(Slot, Request, Option<Kept>)>,
+    pub replies: Queue<Outgoing>,
+    pub placements: Queue<Placement>,
+    pub pending: Queue<Pending>,
+    pub acks: Queue<Outgoing>,
+    pub reports: Reports,
+    pub requester_results: Queue<PostResult>,
+    pub responder_results: Queue<PostResult>,
+    pub requester_completions: Queue<Completion>,
+    pub retirer_completions: Queue<Completion>,
+    pub qp_events: Queue<Event>,
+    pub ev_events: Queue<Event>,
+    /// The answer to `EV_QUERY`: a state and a score.
+    pub ev_status: Queue<(EvState, u8)>,
+    pub command: Offer,
+    pub staging: Buffer,
+    pub rx_buffer: Buffer,
+    pub trace: Tracer,
+}
+
+impl Queues {
+    pub fn new(config: &Config) -> Self {
+        let reports = || Queue::new(2 * config.qps + 8);
+        Self {
+            posts: Queue::new(4),
+            receive_posts: Queue::new(4),
+            fetches: Queue::new(8),
+            staged: Queue::new(config.reads),
+            arrivals: Queue::new(config.reads),
+            outcomes: Queue::new(16),
+            scores: Queue::new(16),
+            frames: Queue::new(2),
+            feedback: Queue::new(2 * config.reads),
+            requests: Queue::new(4 * config.reads),
+            replies: Queue::new(32),
+            placements: Queue::new(32),
+            pending: Queue::new(4 * config.reads),
+            acks: Queue::new(16),
+            reports: Reports {
+                requester: reports(),
+                responder: reports(),
+                retirer: reports(),
+            },
+            requester_results: Queue::new(16),
+            responder_results: Queue::new(16),
+            requester_completions: Queue::new(16),
+            retirer_completions: Queue::new(16),
+            qp_events: Queue::new(16),
+            ev_events: Queue::new(16),
+            ev_status: Queue::new(1),
+            command: Offer {
+                from: [Cycle::MAX; 3],
+                last_taken: 0,
+                index: 0,
+                command: Command::Error,
+            },
+            staging: Buffer::new(config.staging_bytes, config.beat_bytes),
+            rx_buffer: Buffer::new(config.rx_bytes, config.beat_bytes),
+            trace: Tracer::default(),
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! The health of each path of one QP (EV-11, EV-13).
+//!
+//! Congestion raises an EV's score, which makes it sit out some of its turns. A loss takes it out
+//! of use altogether, until it carries a probe there and the answer comes back.
+
+use mrc_registers::{EvState, ScoreAction, SprayMode};
+use mrc_wire::{Entropy, PathMark};
+
+use crate::profile::{EntropyFormat, EvSet, Profile};
+use crate::{Ev, Plane, Set, Ticks, Time};
+
+/// The score that costs an EV one turn for each that it takes.
+const SCORE_PER_SKIP: u8 = 16;
+const MAX_SCORE: u8 = 3 * SCORE_PER_SKIP;
+
+/// How feedback steers a QP.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Settings {
+    /// What congestion costs an EV.
+    pub mode: SprayMode,
+    /// No EV is taken for bad if that leaves fewer in use (EV-16).
+    pub min_active: u16,
+    /// The time between probes of a bad EV.
+    pub probe_period: Ticks,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            mode: SprayMode::Score,
+            min_active: 0,
+            probe_period: Ticks(0),
+        }
+    }
+}
+
+/// What the requester has learnt of a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Score {
+    /// A packet came through unmarked.
+    Clean(Ev),
+    /// A packet came through with an ECN mark.
+    Marked(Ev),
+    /// A switch other than the last trimmed a packet.
+    Trimmed(Ev),
+    /// A packet was lost, or the responder calls the path bad.
+    Lost(Ev),
+    /// A probe was answered.
+    ProbeReply(ProbeId, Entropy, PathMark),
+}
+
+impl Score {
+    /// The path concerned.
+    pub fn ev(self) -> Ev {
+        match self {
+            Self::Clean(ev) | Self::Marked(ev) | Self::Trimmed(ev) | Self::Lost(ev) => ev,
+            Self::ProbeReply(id, ..) => id.ev(),
+        }
+    }
+}
+
+/// Names a probe: its round in the upper byte, and its EV in the lower.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ProbeId(pub u16);
+
+impl ProbeId {
+    /// The path probed.
+    pub fn ev(self) -> Ev {
+        Ev(self.0 as u8)
+    }
+
+    fn round(self) -> u8 {
+        (self.0 >> 8) as u8
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Health {
+    score: u8,
+    /// Score that has not yet added up to a whole turn.
+    credit: u8,
+    /// Turns to sit out.
+    skip: u8,
+}
+
+/// What one QP believes of its paths.
+#[derive(Clone, Debug)]
+pub struct PathScorer {
+    settings: Settings,
+    health: [Health; 256],
+    bad: EvSet,
+    probe_due: Time,
+    probe_round: u8,
+}
+
+impl PathScorer {
+    /// Takes every path for good.
+    pub fn new(settings: Settings) -> Self {
+        Self {
+            settings,
+            health: [Health::default(); 256],
+            bad: EvSet::default(),
+            probe_due: Time(0),
+            probe_round: 0,
+        }
+    }
+
+    /// The state of `ev` (EV-11).
+    pub fn state(&self, profile: &Profile, ev: Ev) -> EvState {
+        if profile.is_denied(ev) {
+            EvState::Denied
+        } else if self.bad.has(profile.grid(), ev) {
+            EvState::AssumedBad
+        } else if self.must_skip(ev) {
+            EvState::Skip
+        } else {
+            EvState::Good
+        }
+    }
+
+    /// How congested `ev` has been, from 0 to 48.
+    pub fn score(&self, ev: Ev) -> u8 {
+        self.health[usize::from(ev.0)].score
+    }
+
+    /// Learns from `score`, if it applies, and says what it did.
+    pub fn handle(
+        &mut self,
+        score: Score,
+        profile: &Profile,
+        format: EntropyFormat,
+        now: Time,
+    ) -> Option<ScoreAction> {
+        let ev = score.ev();
+        if self.settings.mode == SprayMode::Blind || !profile.allows(ev) {
+            return None;
+        }
+        let is_bad = self.bad.has(profile.grid(), ev);
+        match score {
+            Score::ProbeReply(id, entropy, mark) => {
+                let is_recent = self.probe_round.wrapping_sub(id.round()) <= 1;
+                let took_this_path = entropy == profile.path(ev).entropy(format);
+                let is_usable = matches!(mark, PathMark::None | PathMark::SkipOnce);
+                (is_bad && is_recent && took_this_path && is_usable).then(|| {
+                    self.bad.set(profile.grid(), ev, false);
+                    *self.health(ev) = Health {
+                        score: 0,
+                        credit: 0,
+                        skip: mark.get(),
+                    };
+                    ScoreAction::Restored
+                })
+            }
+            _ if is_bad => None,
+            Score::Clean(_) => {
+                self.health(ev).score = self.score(ev).saturating_sub(1);
+                Some(ScoreAction::Clean)
+            }
+            Score::Marked(_) => {
+                self.penalise(ev, 1);
+                Some(ScoreAction::Marked)
+            }
+            Score::Trimmed(_) => {
+                self.penalise(ev, 2);
+                Some(ScoreAction::Trimmed)
+            }
+            Score::Lost(_) => Some(self.demote(ev, profile, now)),
+        }
+    }
+
+    /// Starts a round of probes, one for each bad EV, if it is time for one.
+    pub fn start_probing(&mut self, now: Time) -> bool {
+        let is_due = now.is_after(self.probe_due) && self.bad.count() > 0;
+        if is_due {
+            self.probe_round = self.probe_round.wrapping_add(1);
+            self.probe_due = now + self.settings.probe_period;
+        }
+        is_due
+    }
+
+    /// The probe for the lowest bad EV of `plane` from `row` on, and the row after that EV's.
+    pub fn next_probe(&self, profile: &Profile, plane: Plane, row: u8) -> Option<(ProbeId, u8)> {
+        let row =
+            ((profile.allowed(plane) & self.bad.rows(plane)) - Set::below(row.into())).first()?;
+        let ev = profile.grid().ev(plane, row);
+        Some((
+            ProbeId(u16::from_be_bytes([self.probe_round, ev.0])),
+            row + 1,
+        ))
+    }
+
+    /// The rows of `plane` that are allowed and not bad.
+    pub(crate) fn usable(&self, profile: &Profile, plane: Plane) -> Set {
+        profile.allowed(plane) - self.bad.rows(plane)
+    }
+
+    pub(crate) fn must_skip(&self, ev: Ev) -> bool {
+        self.health[usize::from(ev.0)].skip > 0
+    }
+
+    /// `ev` sits out a turn. Plain skip-once lets each packet revive only the first EV it passes.
+    pub(crate) fn sit_out(&mut self, ev: Ev, is_first_passed: bool) {
+        if is_first_passed || self.settings.mode != SprayMode::SkipOnce {
+            self.health(ev).skip -= 1;
+        }
+    }
+
+    /// `ev` takes a turn, and runs up turns to sit out in proportion to its score.
+    pub(crate) fn take_turn(&mut self, ev: Ev) {
+        let health = self.health(ev);
+        let credit = health.credit + health.score;
+        (health.skip, health.credit) = (credit / SCORE_PER_SKIP, credit % SCORE_PER_SKIP);
+    }
+
+    fn penalise(&mut self, ev: Ev, points: u8) {
+        let points = if self.settings.mode == SprayMode::Score {
+            points
+        } else {
+            0
+        };
+        let health = self.health(ev);
+        health.score = (health.score + points).min(MAX_SCORE);
+        health.skip = health.skip.max(1).max(health.score / SCORE_PER_SKIP);
+    }
+
+    fn demote(&mut self, ev: Ev, profile: &Profile, now: Time) -> ScoreAction {
+        let bad_count = self.bad.count();
+        if profile.undenied().saturating_sub(bad_count) <= self.settings.min_active.into() {
+            return ScoreAction::Spared; // EV-16
+        }
+        if bad_count == 0 {
+            self.probe_due = now + self.settings.probe_period;
+        }
+        self.bad.set(profile.grid(), ev, true);
+        ScoreAction::Demoted
+    }
+
+    fn health(&mut self, ev: Ev) -> &mut Health {
+        &mut self.health[usize::from(ev.0)]
+    }
+}

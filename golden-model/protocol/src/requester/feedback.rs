@@ -1,0 +1,132 @@
+//! SACKs, ACKs and NACKs. They too are sprayed, so any may come late, twice or never.
+
+use bitvec::prelude::*;
+use mrc_registers::{CompletionStatus, NackVerdict, RequesterAction};
+use mrc_wire::{Aeth, Bth, CcState, Neth, PathMark, Seth, Syndrome};
+
+use super::Requester;
+use super::timers::count_up;
+use crate::Time;
+use crate::packet::pkeys_match;
+use crate::path_scorer::{ProbeId, Score};
+use crate::psn::PsnOrder;
+use crate::trim_nack::{self, Named};
+
+/// What some feedback did, and what it says of a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Handled<Verdict> {
+    /// What it did.
+    pub verdict: Verdict,
+    /// For the path scorer.
+    pub score: Option<Score>,
+}
+
+impl Requester {
+    /// Learns what has arrived. Nothing that an earlier SACK said is ever taken back.
+    pub fn handle_sack(
+        &mut self,
+        seth: &Seth,
+        cc_state: &CcState,
+        now: Time,
+    ) -> Handled<RequesterAction> {
+        let lag = (self.flight.next - 1).since(seth.cack_psn);
+        if !self.is_ready() || lag > 2 * self.flight.capacity() {
+            return Handled {
+                verdict: RequesterAction::Ignored,
+                score: None,
+            };
+        }
+        // Only a SACK that moves `cack` is surely newer than the last one to set the window.
+        if self.settings.dynamic_mpr && seth.mpr != 0 && seth.cack_psn.is_after(self.flight.cack) {
+            self.set_window(seth.mpr);
+        }
+        self.advance(seth.cack_psn, now);
+        let base = seth.bitmap_base();
+        let in_bitmap = seth
+            .sack_bitmap
+            .view_bits::<Lsb0>()
+            .iter_ones()
+            .map(|bit| base + bit as u32);
+        for psn in in_bitmap.chain(seth.ack_psn()) {
+            self.flight.mark(psn);
+        }
+        self.flight.count_received(cc_state.rcvd_bytes());
+        Handled {
+            verdict: RequesterAction::Sack,
+            score: self.score(seth),
+        }
+    }
+
+    /// Learns how the messages up to `bth.psn` ended. A NAK vouches for all before its PSN.
+    pub fn handle_ack(&mut self, bth: &Bth, aeth: Aeth, now: Time) -> RequesterAction {
+        let is_news = bth.psn.is_between(self.acked, self.flight.next);
+        if !self.is_ready() || !pkeys_match(self.settings.pkey, bth.pkey) || !is_news {
+            return RequesterAction::Ignored;
+        }
+        let status = match aeth.syndrome() {
+            syndrome if syndrome.is_ack() => {
+                self.acked = bth.psn;
+                self.advance(self.acked, now);
+                self.timers.acknowledge();
+                self.due.retire = true;
+                return RequesterAction::Ack;
+            }
+            Syndrome::NAK_INVALID_REQUEST => CompletionStatus::RemInvReqErr,
+            Syndrome::NAK_REMOTE_ACCESS => CompletionStatus::RemAccessErr,
+            Syndrome::NAK_REMOTE_OPERATION => CompletionStatus::RemOpErr,
+            _ => return RequesterAction::Ignored,
+        };
+        self.acked = bth.psn - 1;
+        self.advance(self.acked, now);
+        self.fail(status, None);
+        RequesterAction::Nak
+    }
+
+    /// Queues the one packet that a NACK names (NACK-5). Outside RTS it gives no verdict.
+    pub fn handle_nack(&mut self, neth: &Neth, rtx: bool) -> Option<Handled<NackVerdict>> {
+        if !self.is_ready() {
+            return None;
+        }
+        let psn = neth.nack_psn;
+        let record = *self.flight.record(psn);
+        let is_in_flight =
+            self.flight.is_outstanding(psn) && self.flight.is_awaited(psn) && !record.staged;
+        let named = Named {
+            unacknowledged: psn.is_between(self.acked, self.flight.next),
+            in_flight: is_in_flight.then_some(&record),
+            spent: self.settings.retry.is_spent(record.retries),
+        };
+        let verdict = trim_nack::judge(neth, rtx, &named);
+        match verdict {
+            NackVerdict::Fatal => self.fail(CompletionStatus::RemOpErr, None),
+            NackVerdict::GaveUp => self.fail(CompletionStatus::RetryExcErr, None),
+            NackVerdict::Trimmed | NackVerdict::TrimmedLasthop | NackVerdict::Retry => {
+                let record = self.flight.record_mut(psn);
+                count_up(&mut record.retries);
+                record.timeouts = 0;
+                self.flight.queue(psn);
+            }
+            _ => {}
+        }
+        // Every path ends at the last hop, so a trim there is no fault of this one.
+        let score = (verdict == NackVerdict::Trimmed).then_some(Score::Trimmed(record.ev));
+        Some(Handled { verdict, score })
+    }
+
+    /// A late SACK may concern an earlier try on another path, which its entropy gives away.
+    fn score(&self, seth: &Seth) -> Option<Score> {
+        if let Some(id) = seth.probe_id() {
+            return Some(Score::ProbeReply(ProbeId(id), seth.entropy, seth.m()));
+        }
+        let record = self
+            .flight
+            .record(seth.ack_psn().filter(|&psn| self.flight.is_recorded(psn))?);
+        match seth.m() {
+            _ if !record.sent || record.entropy != seth.entropy => None,
+            PathMark::None => Some(Score::Clean(record.ev)),
+            PathMark::SkipOnce => Some(Score::Marked(record.ev)),
+            PathMark::AlwaysSkip => Some(Score::Lost(record.ev)),
+            PathMark::Reserved => None,
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Work requests, and how they are cut into packets.
+
+use mrc_registers::CompletionStatus;
+use mrc_wire::{Bth, Header, ICRC_LEN, ImmDt, Meth, Opcode, Psn, Reth, Tseth, Udp};
+
+use super::Settings;
+use crate::packet::Data;
+use crate::regions::Regions;
+use crate::{Bytes, Mtu};
+
+const LONGEST_MESSAGE: Bytes = Bytes(1 << 30);
+
+/// An RDMA Write, as software asks for it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct WorkRequest {
+    /// Comes back in the completion.
+    pub wr_id: u64,
+    /// It has a completion even if it succeeds.
+    pub signalled: bool,
+    /// A WriteIMM asks for a solicited event.
+    pub solicited: bool,
+    /// Where the payload is read.
+    pub local_address: u64,
+    /// The key of the region that holds it.
+    pub lkey: u32,
+    /// Its length.
+    pub length: Bytes,
+    /// Where the peer is to place it.
+    pub remote_address: u64,
+    /// The peer's key for that address.
+    pub rkey: u32,
+    /// Makes it a WriteIMM.
+    pub immediate: Option<u32>,
+}
+
+/// A work request in the send queue.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Message {
+    pub work: WorkRequest,
+    pub meth: Meth,
+    pub first_psn: Psn,
+    pub last_psn: Psn,
+    /// Why it cannot be sent. That shows only when its turn comes, to keep order (REQ-10).
+    pub fault: Option<CompletionStatus>,
+}
+
+impl Message {
+    pub fn new(
+        work: WorkRequest,
+        first_psn: Psn,
+        meth: Meth,
+        settings: &Settings,
+        regions: &Regions,
+    ) -> Self {
+        let is_too_long = work.length > LONGEST_MESSAGE;
+        let is_readable = work.length == Bytes(0)
+            || regions
+                .holding(work.lkey, work.local_address, work.length)
+                .is_some();
+        let fault = if is_too_long {
+            Some(CompletionStatus::LocLenErr)
+        } else if work.immediate.is_some() && settings.max_immediates == 0 {
+            Some(CompletionStatus::LocQpOpErr)
+        } else {
+            (!is_readable).then_some(CompletionStatus::LocProtErr)
+        };
+        let packets = if is_too_long {
+            1
+        } else {
+            settings.mtu.packets(work.length)
+        };
+        Self {
+            work,
+            meth,
+            first_psn,
+            last_psn: first_psn + (packets - 1),
+            fault,
+        }
+    }
+
+    /// Its packet with `psn`. Each names its own address, and so can be placed in any order
+    /// (REQ-2 to REQ-7).
+    pub fn packet(&self, psn: Psn, mtu: Mtu) -> Data {
+        let work = &self.work;
+        let (is_first, is_last) = (psn == self.first_psn, psn == self.last_psn);
+        let offset = psn.since(self.first_psn) * mtu.bytes().0;
+        let immediate = work.immediate.filter(|_| is_last);
+        Data {
+            opcode: Opcode::write(is_first, is_last, immediate.is_some()),
+            psn,
+            meth: self.meth,
+            reth: Reth {
+                va: work.remote_address.wrapping_add(offset.into()),
+                rkey: work.rkey,
+                dmalen: work.length.0,
+            },
+            immediate,
+            local_address: work.local_address.wrapping_add(offset.into()),
+            payload: Bytes(work.length.0 - offset).min(mtu.bytes()),
+            solicited: work.solicited && immediate.is_some(),
+            ack_request: true,
+            rtx: false,
+            avoid: None,
+            tracked: true,
+        }
+    }
+}
+
+/// What a packet of a write counts for in the congestion window (CC-1).
+pub(super) fn nominal_size(payload: Bytes, timestamp: bool, immediate: bool) -> Bytes {
+    let headers = Udp::LEN + Bth::LEN + Meth::LEN + Reth::LEN + ICRC_LEN;
+    let options = usize::from(timestamp) * Tseth::LEN + usize::from(immediate) * ImmDt::LEN;
+    Bytes::nominal((headers + options) as u32 + payload.0.next_multiple_of(4))
+}

@@ -1,0 +1,178 @@
+//! Which packet goes next, and what became of it on its way to the wire.
+
+use mrc_registers::{CompletionStatus, RequesterAction};
+use mrc_wire::{Entropy, Psn};
+
+use super::Requester;
+use super::message::nominal_size;
+use crate::packet::Data;
+use crate::psn::PsnOrder;
+use crate::{Ev, Ticks, Time};
+
+/// The result of a turn to send.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sending {
+    /// A packet to fetch, and why: it is new, a resend or a nudge.
+    Packet(RequesterAction, Data),
+    /// No packet this turn.
+    Nothing,
+    /// There is a packet, which must wait for some other event.
+    Blocked,
+    /// The message with this first PSN cannot be sent, and the QP has failed.
+    Failed(Psn),
+}
+
+/// What became of a tracked packet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// It left, on this path.
+    Sent(Ev, Entropy),
+    /// It had no usable path. That costs no retry.
+    PutBack,
+    /// Its payload could not be read.
+    ReadError,
+}
+
+impl Requester {
+    /// Whether [`Requester::send`] has anything to look at.
+    pub fn wants_to_send(&self) -> bool {
+        let has_work =
+            self.timers.nudge || self.flight.is_resending() || self.queue.unsent().is_some();
+        self.is_ready() && !self.parked && has_work
+    }
+
+    /// Issues at most one packet. Repairs go before new data.
+    pub fn send(&mut self) -> Sending {
+        let sending = if !self.wants_to_send() {
+            None
+        } else if std::mem::take(&mut self.timers.nudge) {
+            self.nudge()
+        } else if self.flight.is_resending() {
+            self.resend()
+        } else {
+            self.send_new()
+        };
+        sending.unwrap_or(Sending::Nothing)
+    }
+
+    /// Learns what became of the packet with `psn`. Its timer runs from when it really left.
+    pub fn handle_outcome(
+        &mut self,
+        psn: Psn,
+        outcome: Outcome,
+        now: Time,
+    ) -> Option<RequesterAction> {
+        if !self.is_ready() || !self.flight.is_recorded(psn) {
+            return None;
+        }
+        let record = self.flight.record_mut(psn);
+        record.staged = false;
+        match outcome {
+            Outcome::Sent(ev, entropy) => {
+                (record.resent, record.sent) = (record.sent, true);
+                (record.ev, record.entropy, record.time) = (ev, entropy, now);
+                let mut wait = self.settings.retry.wait(record.timeouts);
+                if self.settings.fast_loss_age > Ticks(0) && !record.resent {
+                    wait = wait.min(self.settings.fast_loss_age);
+                }
+                self.timers.arm(now + wait);
+                Some(RequesterAction::Sent)
+            }
+            Outcome::PutBack => {
+                if self.flight.is_outstanding(psn) {
+                    self.flight.queue(psn);
+                }
+                self.parked = true;
+                Some(RequesterAction::PutBack)
+            }
+            Outcome::ReadError => {
+                let message = record.message;
+                (!self.flight.is_delivered(psn)).then(|| {
+                    self.fail(CompletionStatus::LocProtErr, Some(message));
+                    RequesterAction::Failed
+                })
+            }
+        }
+    }
+
+    /// Repeats the last packet of the oldest message, as a duplicate draws a new ACK (RTO-8).
+    fn nudge(&self) -> Option<Sending> {
+        let head = self
+            .queue
+            .issued_head()
+            .filter(|head| head.last_psn.is_after(self.acked))?;
+        let packet = Data {
+            rtx: true,
+            tracked: false,
+            ..head.packet(head.last_psn, self.settings.mtu)
+        };
+        Some(Sending::Packet(RequesterAction::Nudge, packet))
+    }
+
+    fn resend(&mut self) -> Option<Sending> {
+        let psn = self.flight.seek_queued()?;
+        if self.flight.is_delivered(psn) {
+            self.flight.dequeue(psn);
+            return None;
+        } else if !self.may_go(psn) {
+            return Some(Sending::Blocked);
+        }
+        self.flight.dequeue(psn);
+        let record = self.flight.record_mut(psn);
+        record.staged = true;
+        let packet = Data {
+            rtx: record.sent,
+            avoid: record.sent.then_some(record.ev),
+            ..self
+                .queue
+                .get(record.message)?
+                .packet(psn, self.settings.mtu)
+        };
+        Some(Sending::Packet(RequesterAction::Resend, packet))
+    }
+
+    fn send_new(&mut self) -> Option<Sending> {
+        let psn = self.flight.next;
+        let (id, message) = self.queue.unsent()?;
+        if let Some(fault) = message.fault {
+            if id != self.queue.head_id() {
+                return Some(Sending::Blocked);
+            }
+            self.fail(fault, None);
+            return Some(Sending::Failed(psn));
+        }
+        let begins_immediate = message.work.immediate.is_some() && psn == message.first_psn;
+        if !self.may_go(psn) || begins_immediate && self.immediates >= self.settings.max_immediates
+        {
+            return Some(Sending::Blocked);
+        }
+
+        let mut packet = message.packet(psn, self.settings.mtu);
+        let size = nominal_size(
+            packet.payload,
+            self.settings.timestamps,
+            packet.immediate.is_some(),
+        );
+        self.flight.issue(id, size);
+        self.immediates += u8::from(begins_immediate);
+        if packet.opcode.is_last() {
+            self.queue.finish_unsent();
+        }
+        // Whatever may be the last packet before a pause must draw a reply (REQ-9).
+        let fills_window = psn == self.flight.cack + self.window;
+        packet.ack_request = packet.opcode.is_last() || fills_window || !self.cwnd_has_room();
+        Some(Sending::Packet(RequesterAction::New, packet))
+    }
+
+    /// The peer's window always binds (REQ-8). The congestion window spares the oldest packet, so
+    /// that a wrong count of bytes cannot stall the QP for good.
+    fn may_go(&self, psn: Psn) -> bool {
+        let ahead = psn.offset_from(self.flight.cack);
+        ahead <= self.window.cast_signed() && (ahead == 1 || self.cwnd_has_room())
+    }
+
+    fn cwnd_has_room(&self) -> bool {
+        let full = nominal_size(self.settings.mtu.bytes(), self.settings.timestamps, false);
+        i64::from(self.flight.inflight) + i64::from(full.0) <= i64::from(self.settings.cwnd.0)
+    }
+}

@@ -1,0 +1,93 @@
+//! SACKs, ACKs and NAKs. A SACK says what has arrived; only an ACK or NAK says how it ended.
+
+use mrc_registers::EventKind;
+use mrc_wire::{Aeth, CcState, PathMark, Psn, Seth, Syndrome};
+
+use super::{Owed, Responder};
+use crate::Bytes;
+use crate::packet::{Body, RCVD_BYTES_UNIT, Reply, Request};
+
+/// What a request draws once it has had its effect.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Answer {
+    /// A SACK, which may leave at once.
+    pub sack: Option<Reply>,
+    /// An ACK or NAK, which must wait for the memory writes that it vouches for.
+    pub ack: Option<Reply>,
+    /// With a NAK, why the QP has entered ERROR.
+    pub event: Option<EventKind>,
+}
+
+impl Responder {
+    /// Pays what `request` is owed, or fails the QP if `cack` has reached a bad packet.
+    pub fn reply(&mut self, request: &Request, owed: Owed) -> Answer {
+        let cack = self.buffer.cack();
+        if let Some(failure) = self.failure.filter(|failure| failure.psn == cack + 1) {
+            self.stop();
+            let event = match failure.syndrome {
+                Syndrome::NAK_INVALID_REQUEST => EventKind::QpReqErr,
+                Syndrome::NAK_REMOTE_ACCESS => EventKind::QpAccessErr,
+                _ => EventKind::QpFatal,
+            };
+            let ack = Some(self.ack(failure.psn, failure.syndrome));
+            return Answer {
+                sack: None,
+                ack,
+                event: Some(event),
+            };
+        }
+        if owed.received && !owed.sack {
+            self.buffer.defer_sack(request.bth.psn);
+        }
+        Answer {
+            sack: if owed.sack { self.sack(request) } else { None },
+            ack: owed.ack.then(|| self.ack(cack, Syndrome::ACK)),
+            event: None,
+        }
+    }
+
+    fn ack(&self, psn: Psn, syndrome: Syndrome) -> Reply {
+        Reply::Ack(psn, Aeth::new(syndrome, self.buffer.messages()))
+    }
+
+    /// There is none for a duplicate so old that the header cannot name it.
+    fn sack(&mut self, trigger: &Request) -> Option<Reply> {
+        let cack_psn = self.buffer.cack();
+        let (is_probe, ack_psn_offset) = match trigger.body {
+            Body::Probe { id } => (true, id.cast_signed()),
+            _ => (
+                false,
+                trigger.bth.psn.offset_from(cack_psn).try_into().ok()?,
+            ),
+        };
+        let window = self.buffer.sack();
+        self.unsacked_bytes = Bytes(0);
+
+        let mut seth = Seth {
+            cack_psn,
+            ack_psn_offset,
+            mpr: if self.settings.dynamic_mpr {
+                self.settings.mpr
+            } else {
+                0
+            },
+            sack_offset: window.base.offset_from(cack_psn) as i16,
+            sack_bitmap: window.bitmap,
+            ..Seth::default()
+        };
+        seth.set_pr(is_probe).set_m(if trigger.marked {
+            PathMark::SkipOnce
+        } else {
+            PathMark::None
+        });
+        let mut cc_state = CcState::default();
+        cc_state
+            .set_ooo_count(self.buffer.out_of_order())
+            .set_rcvd_bytes(self.received_bytes.0.div_ceil(RCVD_BYTES_UNIT));
+        Some(Reply::Sack(
+            seth,
+            cc_state,
+            trigger.echo(self.settings.service_time),
+        ))
+    }
+}

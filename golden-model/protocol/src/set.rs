@@ -1,0 +1,73 @@
+//! Small sets, of planes or of the rows of one plane.
+
+use std::ops::{BitAnd, Sub};
+
+/// A set of numbers below 32: bit n stands for n.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Set(pub u32);
+
+impl Set {
+    /// The numbers below `count`.
+    pub fn below(count: u32) -> Self {
+        Self(!u32::MAX.unbounded_shl(count))
+    }
+
+    /// Whether it has no member.
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// Whether `member` is one.
+    pub fn has(self, member: u8) -> bool {
+        self.0.unbounded_shr(member.into()) & 1 == 1
+    }
+
+    /// Puts `member` in or takes it out.
+    pub fn set(&mut self, member: u8, present: bool) {
+        let bit = 1u32.unbounded_shl(member.into());
+        self.0 = if present { self.0 | bit } else { self.0 & !bit };
+    }
+
+    /// The least member.
+    pub fn first(self) -> Option<u8> {
+        (!self.is_empty()).then(|| self.0.trailing_zeros() as u8)
+    }
+
+    /// The member m with the least m XOR `key`. A random key makes that a random member.
+    pub fn choose(self, key: u8) -> Option<u8> {
+        /// The numbers that have bit 0, bit 1 and so on.
+        const WITH_BIT: [u32; 5] = [
+            0xAAAA_AAAA,
+            0xCCCC_CCCC,
+            0xF0F0_F0F0,
+            0xFF00_FF00,
+            0xFFFF_0000,
+        ];
+        let mut left = self;
+        for (bit, with_bit) in WITH_BIT.into_iter().map(Self).enumerate().rev() {
+            let agreeing = if key >> bit & 1 == 1 {
+                left & with_bit
+            } else {
+                left - with_bit
+            };
+            if !agreeing.is_empty() {
+                left = agreeing;
+            }
+        }
+        left.first()
+    }
+}
+
+impl BitAnd for Set {
+    type Output = Self;
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl Sub for Set {
+    type Output = Self;
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+}

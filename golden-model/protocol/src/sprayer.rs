@@ -1,0 +1,201 @@
+//! Picks the EV, and so the path, for each packet (EV-1, EV-12, EV-14).
+//!
+//! Data visits every plane once a round, and every EV of a plane once a pass, each time in a new
+//! random order. So load is even, and two QPs do not fall into step. One call tries one plane and
+//! one EV; a [`Search`] remembers what the earlier calls for that packet found.
+
+use crate::path_scorer::PathScorer;
+use crate::profile::{EvSet, Grid, Profile};
+use crate::{Ev, Plane, Set};
+
+/// A packet passes over no more EVs than this, so that it leaves even if all are congested.
+const MAX_SKIPS: u8 = 8;
+
+/// The state of the NIC's ports.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Planes {
+    /// Those whose link is up.
+    pub up: Set,
+    /// Those that are up and have room for a frame.
+    pub open: Set,
+}
+
+/// The search for one packet's EV.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Search {
+    /// Planes found to have no EV for it.
+    exhausted: Set,
+    skips: u8,
+    /// An EV was left out only because the packet avoids it.
+    avoided: bool,
+    /// That EV is all there is, so it will do.
+    relaxed: bool,
+}
+
+impl Search {
+    /// Whether another try would get anywhere, or must wait for a port to drain.
+    pub fn can_proceed(&self, planes: Planes) -> bool {
+        !self.candidates(planes).is_empty() || self.has_tried_all(planes)
+    }
+
+    fn candidates(&self, planes: Planes) -> Set {
+        planes.open - self.exhausted
+    }
+
+    fn has_tried_all(&self, planes: Planes) -> bool {
+        (planes.up - self.exhausted).is_empty()
+    }
+
+    fn exhaust(&mut self, plane: Plane) -> Pick {
+        self.exhausted.set(plane.0, true);
+        Pick::Again
+    }
+}
+
+/// The result of one try.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pick {
+    /// Send the packet on this EV.
+    Use(Ev),
+    /// This EV sits out its turn. Try again.
+    Skipped(Ev),
+    /// Try again.
+    Again,
+    /// No plane that is up has an EV for the packet.
+    NoPath,
+}
+
+/// A 32-bit xorshift generator.
+#[derive(Clone, Copy, Debug)]
+struct Random(u32);
+
+impl Random {
+    /// Zero would stay zero, and so stands for 1.
+    fn new(seed: u32) -> Self {
+        Self(seed.max(1))
+    }
+
+    /// A key for choosing a plane, and one for choosing a row.
+    fn draw(&mut self, grid: Grid) -> (u8, u8) {
+        self.0 ^= self.0 << 13;
+        self.0 ^= self.0 >> 17;
+        self.0 ^= self.0 << 5;
+        let [plane, row, ..] = self.0.to_le_bytes();
+        (plane & (grid.planes() - 1), row & (grid.rows() - 1))
+    }
+}
+
+/// Chooses a candidate that has not had its turn; once all have, a new round begins.
+fn take_turn(visited: &mut Set, candidates: Set, key: u8) -> Option<u8> {
+    if !candidates.is_empty() && (candidates - *visited).is_empty() {
+        *visited = Set::default();
+    }
+    let chosen = (candidates - *visited).choose(key)?;
+    visited.set(chosen, true);
+    Some(chosen)
+}
+
+/// The rotation of one QP's data over its EVs.
+#[derive(Clone, Debug)]
+pub struct Sprayer {
+    random: Random,
+    visited_planes: Set,
+    visited: EvSet,
+}
+
+impl Sprayer {
+    /// The same seed gives the same order.
+    pub fn new(seed: u32) -> Self {
+        Self {
+            random: Random::new(seed),
+            visited_planes: Set::default(),
+            visited: EvSet::default(),
+        }
+    }
+
+    /// One try for a data packet, which would rather not take `avoid` (NACK-7).
+    pub fn pick(
+        &mut self,
+        search: &mut Search,
+        avoid: Option<Ev>,
+        planes: Planes,
+        profile: &Profile,
+        scorer: &mut PathScorer,
+    ) -> Pick {
+        if search.has_tried_all(planes) {
+            if !search.avoided || search.relaxed {
+                return Pick::NoPath;
+            }
+            search.relaxed = true;
+            search.exhausted = Set::default();
+            return Pick::Again;
+        }
+
+        let grid = profile.grid();
+        let (plane_key, row_key) = self.random.draw(grid);
+        let plane = take_turn(
+            &mut self.visited_planes,
+            search.candidates(planes),
+            plane_key,
+        );
+        let Some(plane) = plane.map(Plane) else {
+            return Pick::Again;
+        };
+
+        let mut rows = scorer.usable(profile, plane);
+        if let Some(ev) = avoid.filter(|&ev| grid.plane(ev) == plane && !search.relaxed) {
+            search.avoided |= rows.has(grid.row(ev));
+            rows.set(grid.row(ev), false);
+        }
+        let Some(row) = take_turn(self.visited.rows_mut(plane), rows, row_key) else {
+            return search.exhaust(plane);
+        };
+
+        let ev = grid.ev(plane, row);
+        if scorer.must_skip(ev) && search.skips < MAX_SKIPS {
+            scorer.sit_out(ev, search.skips == 0);
+            search.skips += 1;
+            return Pick::Skipped(ev);
+        }
+        scorer.take_turn(ev);
+        Pick::Use(ev)
+    }
+}
+
+/// Picks EVs for the replies of all QPs, and leaves the rotation of their data alone.
+#[derive(Clone, Debug)]
+pub struct ReplySprayer(Random);
+
+impl Default for ReplySprayer {
+    fn default() -> Self {
+        Self(Random::new(1))
+    }
+}
+
+impl ReplySprayer {
+    /// One try for a reply. It prefers the plane of its request, which has just been seen to work,
+    /// and takes a bad EV rather than none.
+    pub fn pick(
+        &mut self,
+        search: &mut Search,
+        arrived_on: Plane,
+        planes: Planes,
+        profile: &Profile,
+        scorer: &PathScorer,
+    ) -> Pick {
+        if search.has_tried_all(planes) {
+            return Pick::NoPath;
+        }
+        let (plane_key, row_key) = self.0.draw(profile.grid());
+        let candidates = search.candidates(planes);
+        let same_plane = candidates.has(arrived_on.0).then_some(arrived_on);
+        let Some(plane) = same_plane.or_else(|| candidates.choose(plane_key).map(Plane)) else {
+            return Pick::Again;
+        };
+        let good = scorer.usable(profile, plane).choose(row_key);
+        match good.or_else(|| profile.allowed(plane).choose(row_key)) {
+            Some(row) => Pick::Use(profile.grid().ev(plane, row)),
+            None => search.exhaust(plane),
+        }
+    }
+}
