@@ -80,7 +80,7 @@ module mrc_placer
     end
   end
 
-  // ---- Cutting. Each array has the cycles after a slot ----
+  // ---- Cutting. Element n of an array is for the slot of n cycles ago ----
 
   // The widest shift comes first, which leaves the least for the others to move.
   function automatic logic [BeatBits-1:0] beat_from(logic [2*BeatBits-1:0] words,

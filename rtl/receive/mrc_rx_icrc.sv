@@ -28,7 +28,6 @@ module mrc_rx_icrc
   localparam int Chunks = BeatBytes / 8;
   localparam int Pairs = BeatBytes / 2;
   localparam int LaneBits = $clog2(BeatBytes);
-  localparam logic [31:0] Polynomial = 32'hedb8_8320;
 
   // Each pattern covers 8 chunks, from the one in whose seventh byte the IP header starts.
   localparam int PatternBits = 8 * 64;
@@ -55,19 +54,6 @@ module mrc_rx_icrc
 
   function automatic logic [63:0] lanes_of(logic [3:0] pairs);
     return {{16{pairs[3]}}, {16{pairs[2]}}, {16{pairs[1]}}, {16{pairs[0]}}};
-  endfunction
-
-  // The bits of a beat on which bit `bit_index` of the CRC depends.
-  function automatic logic [BeatBits-1:0] taps_of(logic [4:0] bit_index);
-    logic [BeatBits-1:0] taps = '0;
-    logic [31:0] column = Polynomial;
-    for (int lane = BeatBytes - 1; lane >= 0; lane--) begin
-      for (int i = 7; i >= 0; i--) begin
-        taps[8*lane+i] = column[bit_index];
-        column = (column >> 1) ^ (column[0] ? Polynomial : '0);
-      end
-    end
-    return taps;
   endfunction
 
   // ---- First cycle: mask ----
@@ -106,17 +92,22 @@ module mrc_rx_icrc
 
   // ---- Second cycle: divide ----
 
-  logic [31:0] crc_q, carried;
+  logic [31:0] crc_q, from_beat, from_earlier;
 
-  assign carried = first_q ? '0 : crc_q;
+  mrc_crc_multiply #(.Width(BeatBits), .Power(32)) u_beat (
+      .enable_i (valid_q),
+      .value_i  (masked_q),
+      .product_o(from_beat)
+  );
+
+  mrc_crc_multiply #(.Width(32), .Power(BeatBits)) u_earlier (
+      .enable_i (valid_q && !first_q),
+      .value_i  (crc_q),
+      .product_o(from_earlier)
+  );
+
+  always_ff @(posedge clk_i) if (valid_q) crc_q <= from_beat ^ from_earlier;
+
   assign matches_o = crc_q == '0;
-
-  for (genvar i = 0; i < 32; i++) begin : gen_crc
-    localparam logic [BeatBits-1:0] Taps = taps_of(5'(i));
-
-    always_ff @(posedge clk_i) begin
-      if (valid_q) crc_q[i] <= ^(masked_q & Taps) ^ ^(carried & Taps[31:0]);
-    end
-  end
 
 endmodule
