@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use mrc_model::{Config, ConfigError, Engine, Halt, Inputs, Outputs};
+use mrc_model::{Config, ConfigError, Engine, Halt, Inputs, Nic, Outputs};
 use serde::Serialize;
 
 use crate::{Lockstep, Origin, Report};
@@ -103,9 +103,9 @@ impl AnyEngine {
     pub fn new(kind: EngineKind, config: &Config, seed: u64) -> Result<Self, BuildError> {
         config.check()?;
         Ok(match kind {
-            EngineKind::Model => Self(Inner::Model(Box::new(model(config)?))),
+            EngineKind::Model => Self(Inner::Model(Box::new(Nic::new(config)?))),
             EngineKind::Rtl => Lockstep::alone(rtl(config, seed)?).into(),
-            EngineKind::Lockstep => Lockstep::new(model(config)?, rtl(config, seed)?)?.into(),
+            EngineKind::Lockstep => Lockstep::new(Nic::new(config)?, rtl(config, seed)?)?.into(),
         })
     }
 
@@ -116,12 +116,6 @@ impl AnyEngine {
             Inner::Watched(lockstep) => lockstep.report(origin),
         }
     }
-}
-
-type Nic = Lockstep;
-
-fn model(_: &Config) -> Result<Nic, BuildError> {
-    Err(BuildError::NoRtl)
 }
 
 #[cfg(feature = "rtl")]
