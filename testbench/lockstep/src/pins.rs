@@ -5,9 +5,10 @@ use std::net::Ipv6Addr;
 
 use mrc_model::ports::{Beat, Bundle, Signal, Trace};
 use mrc_model::{Inputs, Outputs};
+use mrc_wire::Opcode;
 
 /// Fields whose names end in one of these read best in hex.
-const HEX_FIELDS: [&str; 8] = [
+const HEX_FIELDS: [&str; 7] = [
     "address",
     "bitmap",
     "data",
@@ -15,7 +16,6 @@ const HEX_FIELDS: [&str; 8] = [
     "immediate",
     "keep",
     "key",
-    "opcode",
 ];
 
 /// One port in one cycle.
@@ -248,6 +248,7 @@ impl fmt::Display for Field {
         ) {
             (Some((_, code)), _) => f.write_str(code),
             (None, "destination" | "segment") => Ipv6Addr::from_bits(value).fmt(f),
+            (None, "opcode") if codes.is_empty() => Opcode(value as u8).fmt(f),
             (None, "inflight") => (value as i32).fmt(f),
             _ if HEX_FIELDS.iter().any(|hex| name.ends_with(hex)) => write!(f, "{value:#x}"),
             _ => value.fmt(f),

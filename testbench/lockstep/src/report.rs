@@ -210,9 +210,9 @@ fn timing(mismatch: &Mismatch) -> String {
         (Some(late), Some(early)) => format!(
             "the order differs: the RTL gives the model's value {late} late, and its own {early} early"
         ),
-        (None, None) => format!(
-            "not a delay: neither side gives the other's value within {RUN_ON_CYCLES} cycles"
-        ),
+        (None, None) => {
+            format!("neither side gives the other's value within {RUN_ON_CYCLES} cycles")
+        }
     }
 }
 
