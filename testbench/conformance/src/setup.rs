@@ -7,6 +7,7 @@ use mrc_registers::{Envelope, Pmtu};
 use mrc_vectors::{self as vectors, Fault, Path, Profile, QpSetup};
 
 const TICK_NS: u128 = 128;
+const SHORTEST_TIMEOUT_TICKS: u32 = 8;
 const FIRST_UDP_PORT: u16 = 0xc000;
 /// The uSID block and the last hop. Each EV fills in the two hops between them.
 const USID_TEMPLATE: Ipv6Addr = Ipv6Addr::new(0xfcbb, 0xbb00, 0, 0, 0xe002, 0, 0, 0);
@@ -39,6 +40,8 @@ pub(crate) fn attributes(qp: &QpSetup) -> Result<QpAttributes, Fault> {
     let init = QpInit {
         seed: (qp.seed ^ (qp.seed >> 32)) as u32,
         min_active: qp.min_active_evs,
+        // One ACK timeout, as the reset values of the two registers have it.
+        probe_period: SHORTEST_TIMEOUT_TICKS.unbounded_shl(qp.timeout.into()),
         ..QpInit::default()
     };
     let rtr = QpRtr {
