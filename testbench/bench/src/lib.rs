@@ -1,1 +1,34 @@
-//! Lockstep co-simulation of the MRC NIC: scenarios, scoreboard and failure reports.
+//! Two NICs, their hosts and a network, driven by a scenario and checked end to end.
+//!
+//! ```
+//! use mrc_bench::{Options, Preset, Scenario};
+//! use mrc_lockstep::EngineKind;
+//!
+//! let text = r#"
+//!     format = 1
+//!     network.path = [{ trim = "10%" }]
+//!     flow = [{ size = "1..64KiB", count = 20 }]
+//!     expect.nic.requester_resend = "== network.trimmed"
+//! "#;
+//! let scenario = Scenario::parse("trims.toml", text.as_bytes(), Preset::Asic800)?;
+//! let run = scenario.run(&Options { engine: EngineKind::Model, ..Options::default() })?;
+//! assert_eq!(run.failure, None);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod bench;
+mod counters;
+mod preset;
+mod run;
+mod scenario;
+mod scoreboard;
+mod setup;
+mod tap;
+mod workload;
+
+pub use counters::Counters;
+pub use preset::{Preset, UnknownPreset};
+pub use run::{Failure, Options, Run};
+pub use scenario::{Scenario, schema};

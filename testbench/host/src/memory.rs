@@ -50,6 +50,15 @@ impl Memory {
         }
     }
 
+    /// Frees the 4 KiB pages that lie wholly in `range`. They hold their noise again.
+    pub fn forget(&mut self, range: Range<u64>) {
+        let first = range.start.div_ceil(PAGE as u64);
+        let end = (range.end / PAGE as u64).max(first);
+        while let Some((&page, _)) = self.pages.range(first..end).next() {
+            self.pages.remove(&page);
+        }
+    }
+
     /// From now on, a read by the NIC that touches `range` fails.
     pub fn fail_reads(&mut self, range: Range<u64>) {
         self.unreadable.push(range);

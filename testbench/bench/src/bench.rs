@@ -1,0 +1,297 @@
+//! Two hosts and the network between them, on one clock.
+
+use std::ops::Range;
+
+use fastrand::Rng;
+use mrc_capture::Direction;
+use mrc_fabric::{Fabric, NICS};
+use mrc_host::{Activity, Frame, Host, Observation};
+use mrc_model::Engine;
+use mrc_text::Duration;
+
+use crate::counters::{Counters, WireCounts};
+use crate::scoreboard::Scoreboard;
+use crate::setup::{self, peer};
+use crate::tap::{Tap, count_arrival};
+use crate::workload::Sender;
+use crate::Scenario;
+
+/// How often the bench asks whether the work is over or stuck.
+const REVIEW_CYCLES: u64 = 256;
+/// Probes may keep the network busy for ever, so it is given only this long to empty.
+const DRAIN_ROUND_TRIPS: u64 = 8;
+
+/// Why a run stopped early.
+#[derive(Clone, Debug)]
+pub(crate) struct Fault {
+    /// The NIC at fault, if one can be named.
+    pub nic: Option<usize>,
+    pub cycle: u64,
+    pub cause: String,
+}
+
+/// Payload placed in one host's memory.
+#[derive(Clone, Copy, Default)]
+struct Placed {
+    bytes: u64,
+    measured_bytes: u64,
+    /// Cycles from the start of work to the latest placement.
+    latest: u64,
+}
+
+pub(crate) struct Bench<'a, E> {
+    scenario: &'a Scenario,
+    pub hosts: [Host<E>; NICS],
+    pub taps: [Tap; NICS],
+    fabric: Fabric,
+    /// In order of slot.
+    senders: Vec<Sender<'a>>,
+    /// The cycles at which flows have yet to start, latest first.
+    starts: Vec<u64>,
+    scoreboard: Scoreboard,
+    wire: WireCounts,
+    /// Cycles since the start of work, which is the network's time 0.
+    now: u64,
+    cycle_ps: u64,
+    last_progress: u64,
+    measured: Range<u64>,
+    placed: [Placed; NICS],
+    registers: Counters,
+}
+
+impl<'a, E: Engine> Bench<'a, E> {
+    /// Each tap keeps the latest `tap_bytes` of frames.
+    pub fn new(scenario: &'a Scenario, engines: [E; NICS], seed: u64, tap_bytes: usize) -> Self {
+        let random = &mut Rng::with_seed(seed);
+        let mut nics = 0..;
+        let mut hosts = engines.map(|engine| {
+            let config = setup::host_config(scenario, nics.next().unwrap_or(0));
+            Host::new(engine, &config, random.u64(..))
+        });
+        let fabric = Fabric::new(&scenario.file.network, random.u64(..));
+        let senders = setup::connect(scenario, &mut hosts, random);
+        let mut starts: Vec<u64> = senders.iter().map(|sender| sender.starts).collect();
+        starts.sort_unstable_by(|a, b| b.cmp(a));
+        starts.dedup();
+        Self {
+            scenario,
+            hosts,
+            taps: [(); NICS].map(|()| Tap::new(tap_bytes)),
+            fabric: fabric.expect("a scenario's network has been validated"),
+            senders,
+            starts,
+            scoreboard: Scoreboard::new(scenario.flows().map(|(_, qps)| qps).sum()),
+            wire: WireCounts::default(),
+            now: 0,
+            cycle_ps: scenario.config().cycle_ps.into(),
+            last_progress: 0,
+            measured: scenario.measured_cycles().unwrap_or(0..0),
+            placed: Default::default(),
+            registers: Counters::default(),
+        }
+    }
+
+    /// Sets up, does the work, lets the network empty, and reads the counters.
+    pub fn run(&mut self) -> Result<(), Fault> {
+        self.set_up()?;
+        self.work()?;
+        self.drain()?;
+        for nic in 0..NICS {
+            let registers = self.on_host(nic, Host::counters)?;
+            self.registers.add_registers(nic, &registers);
+            self.observe(nic)?;
+        }
+        Ok(())
+    }
+
+    fn set_up(&mut self) -> Result<(), Fault> {
+        for nic in 0..NICS {
+            self.on_host(nic, Host::check_sizes)?;
+        }
+        let start = self.hosts.iter().map(Host::cycle).max().unwrap_or(0);
+        for nic in 0..NICS {
+            while self.hosts[nic].cycle() < start {
+                self.on_host(nic, Host::step)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn work(&mut self) -> Result<(), Fault> {
+        let patience = self.scenario.watchdog();
+        loop {
+            self.run_until_review()?;
+            let Some(awaited) = self.scoreboard.waits_for() else {
+                if self.senders.iter().all(|sender| sender.is_finished(self.now)) {
+                    return Ok(());
+                }
+                self.last_progress = self.now;
+                continue;
+            };
+            if self.now - self.last_progress > self.scenario.cycles(patience) {
+                let cause = format!("watchdog: no progress in {patience}; {awaited}");
+                let cycle = self.hosts[0].cycle();
+                return Err(Fault { nic: None, cycle, cause });
+            }
+        }
+    }
+
+    /// Late copies still arrive after the last completion, and must do no harm.
+    fn drain(&mut self) -> Result<(), Fault> {
+        let round_trip = self.scenario.cycles(self.scenario.round_trip());
+        let deadline = self.now + DRAIN_ROUND_TRIPS * round_trip;
+        let mut was_idle = false;
+        while self.now < deadline {
+            self.run_until_review()?;
+            let is_idle = self.fabric.is_idle() && self.hosts.iter().all(Host::is_idle);
+            if was_idle && is_idle {
+                break;
+            }
+            was_idle = is_idle;
+        }
+        Ok(())
+    }
+
+    fn run_until_review(&mut self) -> Result<(), Fault> {
+        (0..REVIEW_CYCLES).try_for_each(|_| self.step())
+    }
+
+    fn step(&mut self) -> Result<(), Fault> {
+        if self.starts.pop_if(|start| *start == self.now).is_some() {
+            self.post(0..self.senders.len());
+        }
+        self.fabric.advance(self.time());
+        for nic in 0..NICS {
+            self.feed(nic);
+            self.on_host(nic, Host::step)?;
+        }
+        (0..NICS).try_for_each(|nic| self.observe(nic))?;
+        self.now += 1;
+        Ok(())
+    }
+
+    fn time(&self) -> Duration {
+        Duration(self.now * self.cycle_ps)
+    }
+
+    fn on_host<T>(
+        &mut self,
+        nic: usize,
+        action: impl FnOnce(&mut Host<E>) -> Result<T, mrc_host::Error>,
+    ) -> Result<T, Fault> {
+        action(&mut self.hosts[nic]).map_err(|error| Fault {
+            nic: Some(nic),
+            cycle: self.hosts[nic].cycle(),
+            cause: error.to_string(),
+        })
+    }
+
+    /// Gives a NIC what the network has for it.
+    fn feed(&mut self, nic: usize) {
+        let (host, mut bytes) = (&mut self.hosts[nic], Vec::new());
+        host.set_ports_up(self.fabric.ports_up(nic) as u8);
+        host.return_credits(self.fabric.take_credits(nic) as u8);
+        if host.frames_waiting() == 0
+            && let Some(arrival) = self.fabric.receive(nic, &mut bytes)
+        {
+            let (plane, bad) = (arrival.plane as u8, arrival.bad_fcs);
+            let frame = Frame { plane, bad, bytes };
+            count_arrival(&frame, &mut self.wire);
+            self.taps[nic].record(host.cycle(), Direction::In, frame.clone());
+            host.deliver(frame);
+        }
+    }
+
+    fn observe(&mut self, nic: usize) -> Result<(), Fault> {
+        while let Some(Observation { cycle, activity }) = self.hosts[nic].poll() {
+            let fault = |cause| Fault { nic: Some(nic), cycle, cause };
+            self.judge(nic, cycle, activity).map_err(fault)?;
+        }
+        Ok(())
+    }
+
+    fn judge(&mut self, nic: usize, cycle: u64, activity: Activity) -> Result<(), String> {
+        match activity {
+            Activity::Sent(frame) => {
+                self.fabric.send(nic, frame.plane.into(), &frame.bytes, self.time());
+                self.taps[nic].record(cycle, Direction::Out, frame);
+            }
+            Activity::Written { address, bytes } => {
+                let source = self.hosts[peer(nic)].memory();
+                self.scoreboard.written(nic, cycle, address, &bytes, source)?;
+                self.count_placement(nic, bytes.len() as u64);
+            }
+            Activity::Result(result) => {
+                let slot = self.scoreboard.result(nic, &result)?;
+                self.resume(slot);
+            }
+            Activity::Completion(done) => {
+                let slot = self.scoreboard.completion(nic, cycle, &done, &mut self.hosts)?;
+                self.resume(slot);
+            }
+            Activity::Event(event) => self.scoreboard.event(nic, &event)?,
+            Activity::WriteFailed { address, .. } => {
+                return Err(format!("a write at {address:#x} failed"));
+            }
+        }
+        Ok(())
+    }
+
+    fn count_placement(&mut self, nic: usize, bytes: u64) {
+        let placed = &mut self.placed[nic];
+        placed.bytes += bytes;
+        placed.latest = self.now;
+        if self.measured.contains(&self.now) {
+            placed.measured_bytes += bytes;
+        }
+        self.last_progress = self.now;
+    }
+
+    /// A QP has moved on, so its senders may have more to post.
+    fn resume(&mut self, slot: usize) {
+        self.last_progress = self.now;
+        let edge = |slot| self.senders.partition_point(|sender| sender.slot < slot);
+        self.post(edge(slot)..edge(slot + 1));
+    }
+
+    /// Lets these senders post in turn, so that the first does not fill the work queue alone.
+    fn post(&mut self, senders: Range<usize>) {
+        let mut has_posted = true;
+        while std::mem::take(&mut has_posted) {
+            for sender in &mut self.senders[senders.clone()] {
+                let backlog = self.scoreboard.backlog(sender.nic, sender.slot);
+                if let Some((nic, work)) = sender.next(self.now, backlog) {
+                    let host = &mut self.hosts[nic];
+                    self.scoreboard.posted(nic, sender.slot, host.cycle(), work);
+                    host.post(work);
+                    has_posted = true;
+                }
+            }
+        }
+    }
+
+    /// The NICs' counters are among them only if the run reached its end.
+    pub fn counters(&self) -> Counters {
+        let (mut counters, mut host) = (self.registers.clone(), self.scoreboard.counts);
+        host.stalls = self.hosts.iter().map(Host::stalls).sum();
+        counters.add_surroundings(&self.fabric.counters(), host, self.wire);
+        counters
+    }
+
+    /// Gb/s placed in a NIC's memory over the measured cycles, if it received a stream throughout.
+    pub fn goodput(&self, nic: usize) -> Option<f64> {
+        let feeds_it = |sender: &Sender<'_>| sender.is_stream() && sender.nic == peer(nic);
+        let Range { start, end } = self.measured;
+        (self.now >= end && self.senders.iter().any(feeds_it))
+            .then(|| self.gbps(self.placed[nic].measured_bytes, end - start))
+    }
+
+    /// Gb/s placed in a NIC's memory from the start of work to its last placement.
+    pub fn mean_rate(&self, nic: usize) -> f64 {
+        self.gbps(self.placed[nic].bytes, self.placed[nic].latest + 1)
+    }
+
+    fn gbps(&self, bytes: u64, cycles: u64) -> f64 {
+        bytes as f64 * 8e3 / (cycles * self.cycle_ps) as f64
+    }
+}

@@ -1,0 +1,198 @@
+//! Running a scenario, and what comes of it.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use mrc_fabric::NICS;
+use mrc_host::Host;
+use mrc_lockstep::{AnyEngine, BuildError, EngineKind, Origin, Report};
+use mrc_model::Engine;
+use serde::Serialize;
+
+use crate::bench::{Bench, Fault};
+use crate::{Counters, Scenario};
+
+/// The bytes of frames that a capture holds for each NIC: after a failure, and when asked for.
+const RECENT_BYTES: usize = 4 << 20;
+const CAPTURE_BYTES: usize = 1 << 30;
+
+/// Counters that only a faulty NIC can raise.
+const NEVER: [(&str, &str); 2] = [
+    ("network.mac_overflow", "were sent without a credit"),
+    ("network.misrouted", "had no route"),
+];
+
+/// How to run a scenario.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Which statement of the NIC runs.
+    pub engine: EngineKind,
+    /// Decides every random choice.
+    pub seed: u64,
+    /// The folder for waveforms and captures. Without one, no file is written.
+    pub out: Option<PathBuf>,
+    /// Write each NIC's frames there even if the run passes.
+    pub capture: bool,
+}
+
+/// The outcome of a scenario.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Run {
+    /// The scenario's name.
+    pub name: String,
+    /// Whether there is no failure.
+    pub passed: bool,
+    /// Cycles, summed over both NICs.
+    pub cycles: u64,
+    /// For a stream, the goodput of the better direction.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub goodput_gbps: Option<f64>,
+    /// The rate of the better direction from the start of work to its last byte, idle time included.
+    pub mean_gbps: f64,
+    /// Packets sent again. Unknown if the run stopped early.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retransmissions: Option<u64>,
+    /// Everything counted. The NICs' registers are left out if the run stopped early.
+    pub counters: Counters,
+    /// The captures that [`Options::capture`] asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub captures: Vec<PathBuf>,
+    /// What went wrong.
+    #[serde(skip)]
+    pub failure: Option<Failure>,
+}
+
+/// Why a run failed. `Display` gives all of it, the replay command included.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Failure {
+    /// The model and the RTL differ, or an RTL assertion failed.
+    Engine(Box<Report>),
+    /// The scoreboard, the watchdog, a port's rules or `[expect]`.
+    Bench {
+        /// What is wrong.
+        message: String,
+        /// A command that repeats the run.
+        replay: String,
+        /// Each NIC's latest frames.
+        captures: Vec<PathBuf>,
+    },
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Engine(report) => report.fmt(f),
+            Self::Bench { message, replay, captures } => {
+                writeln!(f, "{message}\n")?;
+                for capture in captures {
+                    writeln!(f, "  capture   {}", capture.display())?;
+                }
+                write!(f, "  replay    {replay}")
+            }
+        }
+    }
+}
+
+impl Scenario {
+    /// Runs it. The same options give the same run.
+    pub fn run(&self, options: &Options) -> Result<Run, BuildError> {
+        let engine = |nic: u64| AnyEngine::new(options.engine, &self.config(), options.seed ^ (nic << 63));
+        Ok(self.run_on([engine(0)?, engine(1)?], options, AnyEngine::report))
+    }
+
+    /// `report` explains a failure that the engine itself found.
+    pub(crate) fn run_on<E: Engine>(
+        &self,
+        engines: [E; NICS],
+        options: &Options,
+        report: impl Fn(&E, &Origin<'_>) -> Option<Report>,
+    ) -> Run {
+        let tap_bytes = if options.capture { CAPTURE_BYTES } else { RECENT_BYTES };
+        let mut bench = Bench::new(self, engines, options.seed, tap_bytes);
+        let ended = bench.run();
+        let counters = bench.counters();
+        let replay = self.replay_command(options);
+        let stem = |nic| Some(options.out.as_ref()?.join(format!("{}.nic{nic}", self.name())));
+
+        let halt = (0..NICS).find_map(|nic| {
+            let (name, files) = (format!("nic{nic}"), stem(nic));
+            let origin = Origin { nic: &name, replay: &replay, files: files.as_deref() };
+            report(bench.hosts[nic].engine(), &origin)
+        });
+        let mut faults = match ended {
+            Ok(()) => self.unmet(&bench, &counters),
+            Err(fault) => vec![describe(&fault)],
+        };
+        let mut captures = Vec::new();
+        if halt.is_none() && (options.capture || !faults.is_empty()) {
+            for (nic, stem) in (0..NICS).filter_map(|nic| Some((nic, stem(nic)?))) {
+                let path = with_suffix(&stem, ".pcapng");
+                match bench.taps[nic].save(&path, &self.config()) {
+                    Ok(()) => captures.push(path),
+                    Err(error) => faults.push(error.to_string()),
+                }
+            }
+        }
+        let failure = match halt {
+            Some(report) => Some(Failure::Engine(Box::new(report))),
+            None => (!faults.is_empty()).then(|| Failure::Bench {
+                message: faults.join("\n"),
+                replay,
+                captures: std::mem::take(&mut captures),
+            }),
+        };
+        let resends = ["nic.requester_resend", "nic.requester_nudge"];
+        Run {
+            name: self.name().to_owned(),
+            passed: failure.is_none(),
+            cycles: bench.hosts.iter().map(Host::cycle).sum(),
+            goodput_gbps: (0..NICS).filter_map(|nic| bench.goodput(nic)).reduce(f64::max),
+            mean_gbps: (0..NICS).map(|nic| bench.mean_rate(nic)).fold(0.0, f64::max),
+            retransmissions: resends.into_iter().map(|name| counters.get(name)).sum(),
+            counters,
+            captures,
+            failure,
+        }
+    }
+
+    /// A sentence for each thing that should hold at the end, and does not.
+    fn unmet<E: Engine>(&self, bench: &Bench<'_, E>, counters: &Counters) -> Vec<String> {
+        let mut unmet = Vec::new();
+        for (name, meaning) in NEVER {
+            if let Some(count @ 1..) = counters.get(name) {
+                unmet.push(format!("{count} frames {meaning}"));
+            }
+        }
+        for nic in 0..NICS {
+            if let Some(gbps) = bench.goodput(nic) {
+                unmet.extend(self.file.expect.unmet_goodput(nic, gbps, self.line_rate()));
+            }
+        }
+        unmet.extend(self.file.expect.unmet_counts(counters));
+        unmet
+    }
+
+    fn replay_command(&self, options: &Options) -> String {
+        let guard = if self.argument.starts_with('-') { "./" } else { "" };
+        let argument = format!("{guard}{}", self.argument);
+        // Only a NUL cannot be quoted, and no file's name has one.
+        let argument = shlex::try_quote(&argument).unwrap_or_default();
+        let (config, Options { engine, seed, .. }) = (self.preset, options);
+        format!("mrc cosim {argument} --engine {engine} --config {config} --seed {seed}")
+    }
+}
+
+fn describe(Fault { nic, cycle, cause }: &Fault) -> String {
+    match nic {
+        Some(nic) => format!("cycle {cycle}, nic{nic}: {cause}"),
+        None => format!("cycle {cycle}: {cause}"),
+    }
+}
+
+fn with_suffix(stem: &Path, suffix: &str) -> PathBuf {
+    let mut path = stem.as_os_str().to_owned();
+    path.push(suffix);
+    path.into()
+}

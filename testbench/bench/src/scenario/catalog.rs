@@ -1,0 +1,76 @@
+//! The built-in scenarios, and the scenarios that a command line names.
+
+use std::path::Path;
+
+use mrc_text::Error;
+
+use super::Scenario;
+use crate::Preset;
+
+macro_rules! embedded {
+    ($($name:literal,)*) => {
+        &[$(($name, include_str!(concat!("../../scenarios/", $name, ".toml")))),*]
+    };
+}
+
+/// In the order in which they are run and shown.
+const BUILT_IN: &[(&str, &str)] = embedded![
+    "clean",
+    "line-rate",
+    "all-qps",
+    "envelopes",
+    "decapsulated",
+    "mixed",
+    "reordered",
+    "ecn-hot-spot",
+    "trimming",
+    "loss",
+    "lost-feedback",
+    "corruption",
+    "path-failure",
+    "psn-wrap",
+    "stalled-host",
+];
+
+impl Scenario {
+    /// The names of the built-in scenarios.
+    pub fn built_in_names() -> impl Iterator<Item = &'static str> {
+        BUILT_IN.iter().map(|&(name, _)| name)
+    }
+
+    /// The built-in scenario of that name, or else the file at that path. `./clean` is a path.
+    pub fn find(word: &str, preset: Preset) -> Result<Self, Error> {
+        let built_in = BUILT_IN.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
+        if let Some((name, text)) = built_in {
+            return Self::parse(name, text.as_bytes(), preset);
+        }
+        let path = Path::new(word);
+        let looks_like_a_name = path.extension().is_none() && path.components().count() <= 1;
+        if looks_like_a_name && !path.exists() {
+            let error = Error::new(format!("{word}: no such scenario or file"));
+            return Err(error.with_fix(mrc_text::suggest(word, Self::built_in_names())));
+        }
+        Self::parse(word, &mrc_text::read_file(path)?, preset)
+    }
+
+    /// [Finds](Self::find) each word. Where names repeat, a number is added to keep them apart.
+    pub fn find_all<'a>(
+        words: impl IntoIterator<Item = &'a str>,
+        preset: Preset,
+    ) -> Result<Vec<Self>, Error> {
+        let mut found: Vec<Self> = Vec::new();
+        for word in words {
+            let mut scenario = Self::find(word, preset)?;
+            let stem = scenario.name.clone();
+            for number in 2.. {
+                let same = |other: &Self| other.name.eq_ignore_ascii_case(&scenario.name);
+                if !found.iter().any(same) {
+                    break;
+                }
+                scenario.name = format!("{stem}-{number}");
+            }
+            found.push(scenario);
+        }
+        Ok(found)
+    }
+}

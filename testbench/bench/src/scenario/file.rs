@@ -1,0 +1,283 @@
+//! The keys of a scenario file. Their comments become the JSON Schema's descriptions.
+
+use std::collections::BTreeMap;
+
+use mrc_fabric::Network;
+use mrc_text::{Bytes, Duration, Format, Probability};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::expect::Expect;
+use super::words::{QpCount, SizeRange, Word, Words};
+
+/// A scenario for `mrc cosim`: two NICs, the network between them, their work, and what must hold.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(title = "mrc scenario")]
+pub(crate) struct File {
+    #[expect(dead_code, reason = "the parser has checked it")]
+    pub format: Format,
+    /// One line, for `mrc cosim --list`.
+    pub description: String,
+    /// How long streams run after their warm-up. Never less than 100,000 cycles.
+    pub measure: Duration,
+    /// The run fails if work is outstanding and nothing is placed or completed for this long.
+    pub watchdog: Option<Duration>,
+    /// The network. `planes` and `rate` default to the NIC's.
+    pub network: Network,
+    /// Both hosts.
+    pub host: HostTable,
+    /// Settings of both NICs.
+    pub nic: NicTable,
+    /// Settings of every QP. A flow's own `qp` table overrides them key by key.
+    pub qp: QpTable,
+    /// The work.
+    pub flow: Vec<Flow>,
+    /// What must hold at the end.
+    pub expect: Expect,
+    /// Changes for one `--config`, by its name. Tables merge; lists and values replace.
+    pub config: BTreeMap<String, File>,
+}
+
+/// The hosts' memory and back-pressure.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct HostTable {
+    /// From a read request to its data.
+    pub read_latency: Duration,
+    /// From a write's last beat to its landing and its response.
+    pub write_latency: Duration,
+    /// Stalls. Where two name the same channel, the later one replaces the earlier.
+    pub stall: Vec<StallRule>,
+}
+
+impl Default for HostTable {
+    fn default() -> Self {
+        Self {
+            read_latency: Duration::from_ns(500),
+            write_latency: Duration::from_ns(200),
+            stall: Vec::new(),
+        }
+    }
+}
+
+/// Makes some of a host's channels hold back at random.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct StallRule {
+    /// Only this NIC's host. Both if absent.
+    pub nic: Option<usize>,
+    /// Only these channels. All if absent.
+    pub channels: Option<Vec<Channel>>,
+    /// The chance of stalling in any one cycle.
+    pub chance: Probability,
+    /// The chance that a long stall begins in any one cycle.
+    pub pause_chance: Probability,
+    /// The longest such stall.
+    pub longest_pause: Duration,
+    /// A sink raises ready only after it has seen valid.
+    pub after_valid: bool,
+}
+
+/// A channel between a NIC and its host or MACs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Channel {
+    Tx,
+    Rx,
+    Work,
+    Result,
+    Completion,
+    Event,
+    ReadRequest,
+    ReadData,
+    WriteRequest,
+    WriteData,
+    WriteResponse,
+    Registers,
+}
+
+/// Settings for a whole NIC.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct NicTable {
+    /// Frames that the NIC may have in each MAC: 1 to 255.
+    pub plane_credits: u8,
+    /// A PSN beyond the window draws a NACK, not silence.
+    pub nack_beyond_window: bool,
+}
+
+impl Default for NicTable {
+    fn default() -> Self {
+        Self {
+            plane_credits: 4,
+            nack_beyond_window: false,
+        }
+    }
+}
+
+/// Settings for both ends of a connection.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct QpTable {
+    /// The headers before the BTH.
+    pub envelope: Envelope,
+    /// The payload of a full packet: 256, 512, 1024, 2048 or 4096 bytes.
+    pub pmtu: Bytes,
+    /// Data packets carry a timestamp.
+    pub timestamps: bool,
+    /// Replies report the responder's service time.
+    pub service_time: bool,
+    /// Data may be trimmed, and a trimmed packet draws a NACK.
+    pub trim_nack: bool,
+    /// The PSN window in packets, a multiple of 128. The NIC's widest if absent.
+    pub window: Option<usize>,
+    /// SACKs advertise the window.
+    pub dynamic_mpr: bool,
+    /// The congestion window. One and a half round trips at line rate if absent.
+    pub cwnd: Option<Bytes>,
+    /// WriteIMMs that may be in flight. As many as the NIC can stash if absent.
+    pub max_wimm: Option<usize>,
+    /// A SACK follows once more than this has arrived.
+    pub sack_threshold: Bytes,
+    /// The first PSN, in both directions. Random if absent.
+    pub first_psn: Option<u32>,
+    /// The first MSN.
+    pub first_msn: u16,
+    /// The first RQMSN.
+    pub first_rqmsn: u16,
+    /// The ACK timeout is 1.024us times 2 to this power: 0 to 24.
+    pub timeout: u8,
+    /// Retries at that timeout: 0 to 7.
+    pub linear_retries: u8,
+    /// Further retries, each waiting twice as long; 25 means for ever.
+    pub exponential_retries: u8,
+    /// The age at which an overtaken packet is taken for lost; 0 turns that off.
+    pub fast_loss_age: Duration,
+    /// The PSNs by which it must be overtaken.
+    pub fast_loss_gap: u16,
+    /// EVs, spread evenly over planes and paths. One for each path if absent, as far as they fit.
+    pub evs: Option<usize>,
+    /// How feedback steers the EVs.
+    pub spray: Spray,
+    /// No EV is taken for bad if that leaves fewer than this in use.
+    pub min_active: u16,
+    /// The time between probes of a bad EV.
+    pub probe_period: Duration,
+}
+
+impl Default for QpTable {
+    fn default() -> Self {
+        Self {
+            envelope: Envelope::Srv6,
+            pmtu: Bytes(4096),
+            timestamps: false,
+            service_time: false,
+            trim_nack: true,
+            window: None,
+            dynamic_mpr: false,
+            cwnd: None,
+            max_wimm: None,
+            sack_threshold: Bytes::from_kib(16),
+            first_psn: None,
+            first_msn: 1,
+            first_rqmsn: 0,
+            timeout: 6,
+            linear_retries: 7,
+            exponential_retries: 25,
+            fast_loss_age: Duration::from_us(26),
+            fast_loss_gap: 16,
+            evs: None,
+            spray: Spray::Score,
+            min_active: 16,
+            probe_period: Duration::from_ns(65_536),
+        }
+    }
+}
+
+/// The headers before the BTH.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Envelope {
+    /// IPv4 and UDP.
+    Ipv4,
+    /// IPv6 and UDP.
+    Ipv6,
+    /// An outer IPv6 header first.
+    Srv6,
+    /// Also an SRH that extends the path.
+    Srv6Srh,
+    /// Also an SRH that keeps a copy of the path.
+    Srv6SrhCopy,
+}
+
+/// How feedback steers the EVs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Spray {
+    /// An EV sits out in proportion to its score.
+    Score,
+    /// A mark or trim costs one turn.
+    SkipOnce,
+    /// Feedback is ignored.
+    Blind,
+}
+
+/// Writes on QPs of their own. With neither `count` nor `until` it is a stream, which is measured.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Flow {
+    /// The NIC that sends.
+    pub from: usize,
+    /// The other NIC sends too, on the same QPs.
+    pub both_ways: bool,
+    /// How many QPs; "all" takes those that earlier flows have left.
+    pub qps: Word<QpCount>,
+    /// A message's size, or a range such as "1..9KiB" to draw from, or a list to take in turn.
+    pub size: Words<SizeRange>,
+    /// Source and destination addresses are random multiples of this, up to 4KiB.
+    pub align: Bytes,
+    /// The share of messages that are WriteIMMs.
+    pub write_imm: Probability,
+    /// Messages for each QP, in each direction.
+    pub count: Option<u64>,
+    /// When posting starts.
+    pub at: Duration,
+    /// When it stops.
+    pub until: Option<Duration>,
+    /// Messages that each QP keeps posted. Enough for two round trips at line rate if absent.
+    pub depth: Option<usize>,
+    /// Only one message in this many asks for a completion.
+    pub signal_every: usize,
+    /// Settings of these QPs.
+    pub qp: QpTable,
+}
+
+impl Default for Flow {
+    fn default() -> Self {
+        Self {
+            from: 0,
+            both_ways: false,
+            qps: Word(QpCount::Exactly(1)),
+            size: Words(vec![SizeRange::exactly(32 << 10)]),
+            align: Bytes(64),
+            write_imm: Probability::NEVER,
+            count: None,
+            at: Duration(0),
+            until: None,
+            depth: None,
+            signal_every: 1,
+            qp: QpTable::default(),
+        }
+    }
+}
+
+impl Flow {
+    pub fn is_stream(&self) -> bool {
+        self.count.is_none() && self.until.is_none()
+    }
+
+    pub fn sends_from(&self, nic: usize) -> bool {
+        self.both_ways || self.from == nic
+    }
+}

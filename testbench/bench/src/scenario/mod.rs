@@ -1,0 +1,218 @@
+//! Scenarios: reading one for a configuration, and what follows from its keys.
+
+mod catalog;
+mod check;
+mod expect;
+pub(crate) mod file;
+mod words;
+
+use mrc_model::Config;
+use mrc_text::{Duration, Entry, Error, Node, Rate, Table, Value};
+use schemars::generate::SchemaSettings;
+
+use crate::Preset;
+use file::{File, Flow, QpTable};
+use words::QpCount;
+
+/// Goodput is measured over at least this many cycles, after this many round trips.
+const LEAST_MEASURED_CYCLES: u64 = 100_000;
+const WARM_UP_ROUND_TRIPS: u64 = 3;
+
+/// A full write and a SACK, over SRv6.
+const FULL_FRAME_BYTES: usize = 4234;
+const SACK_FRAME_BYTES: usize = 154;
+
+/// A scenario, checked and scaled for one configuration. `docs/scenarios.md` gives the format.
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    name: String,
+    /// The word that names it on the command line.
+    pub(crate) argument: String,
+    pub(crate) preset: Preset,
+    pub(crate) file: File,
+}
+
+/// The JSON Schema of a scenario file.
+pub fn schema() -> String {
+    let generator = SchemaSettings::draft07().into_generator();
+    format!("{:#}\n", generator.into_root_schema_for::<File>().as_value())
+}
+
+impl Scenario {
+    /// Reads the bytes of a scenario file. `path` is what errors and replay commands call it.
+    pub fn parse(path: &str, bytes: &[u8], preset: Preset) -> Result<Self, Error> {
+        let mut root = mrc_text::parse(path, bytes)?;
+        // Read as written first, so that a slip shows whichever configuration it is meant for.
+        root.read::<File>()?;
+        apply_config(&mut root, preset)?;
+        share_qp_settings(&mut root);
+        let mut file: File = root.read()?;
+
+        let network = child(&root, "network");
+        let is_given = |key| network.is_some_and(|network| child(network, key).is_some());
+        if !is_given("planes") {
+            file.network.planes = preset.config().planes;
+        }
+        if !is_given("rate") {
+            file.network.rate = preset.port_rate();
+        }
+        let stem = std::path::Path::new(path).file_stem();
+        let scenario = Self {
+            name: stem.map_or(path.into(), |stem| stem.to_string_lossy().into()),
+            argument: path.to_owned(),
+            preset,
+            file,
+        };
+        check::check(&scenario, &root)?;
+        Ok(scenario)
+    }
+
+    /// Its built-in name, or its file's name without folder and extension.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What it says of itself.
+    pub fn description(&self) -> &str {
+        &self.file.description
+    }
+
+    pub(crate) fn config(&self) -> Config {
+        self.preset.config()
+    }
+
+    /// The fewest cycles that last this long.
+    pub(crate) fn cycles(&self, time: Duration) -> u64 {
+        time.ps().div_ceil(self.config().cycle_ps.into())
+    }
+
+    /// The rate of all of a NIC's ports together.
+    pub(crate) fn line_rate(&self) -> Rate {
+        Rate(self.file.network.rate.0 * self.file.network.planes as u64)
+    }
+
+    pub(crate) fn round_trip(&self) -> Duration {
+        let network = &self.file.network;
+        network.round_trip(FULL_FRAME_BYTES, SACK_FRAME_BYTES)
+    }
+
+    /// The bytes that fill one round trip at line rate.
+    fn pipe_bytes(&self) -> u64 {
+        (self.line_rate().gbps() * self.round_trip().ps() as f64 / 8e3) as u64
+    }
+
+    /// The cycles over which goodput is measured, counted from the start of work. They follow the
+    /// start of the last stream. `None` if there is no stream.
+    pub(crate) fn measured_cycles(&self) -> Option<std::ops::Range<u64>> {
+        let streams = self.file.flow.iter().filter(|flow| flow.is_stream());
+        let last_start = self.cycles(streams.map(|flow| flow.at).max()?);
+        let start = last_start + WARM_UP_ROUND_TRIPS * self.cycles(self.round_trip());
+        Some(start..start + self.cycles(self.file.measure).max(LEAST_MEASURED_CYCLES))
+    }
+
+    pub(crate) fn watchdog(&self) -> Duration {
+        self.file.watchdog.unwrap_or(Duration::from_us(1000))
+    }
+
+    /// Each flow, with its number of QPs.
+    pub(crate) fn flows(&self) -> impl Iterator<Item = (&Flow, usize)> {
+        let mut left = self.config().qps;
+        self.file.flow.iter().map(move |flow| {
+            let qps = match flow.qps.0 {
+                QpCount::Exactly(qps) => qps,
+                QpCount::All => left,
+            };
+            left = left.saturating_sub(qps);
+            (flow, qps)
+        })
+    }
+
+    /// The messages that each of a flow's `qps` QPs keeps posted.
+    pub(crate) fn depth(&self, flow: &Flow, qps: usize) -> usize {
+        flow.depth.unwrap_or_else(|| {
+            let sizes = &flow.size.0;
+            let ends: u64 = sizes.iter().map(|s| u64::from(s.least + s.most)).sum();
+            let mean = (ends / (2 * sizes.len() as u64)).max(1);
+            let enough = (2 * self.pipe_bytes()).div_ceil(mean * qps as u64) as usize;
+            (enough.saturating_add(flow.signal_every)).min(self.config().sends)
+        })
+    }
+
+    pub(crate) fn cwnd(&self, qp: &QpTable) -> u64 {
+        let default = (self.pipe_bytes() * 3 / 2).min(check::LARGEST_CWND.0);
+        qp.cwnd.map_or(default, |cwnd| cwnd.0)
+    }
+
+    /// The most EVs that a profile can have on the network's planes.
+    fn most_evs(&self) -> usize {
+        self.config().evs / self.config().planes * self.file.network.planes
+    }
+
+    pub(crate) fn evs(&self, qp: &QpTable) -> usize {
+        let paths = self.file.network.planes * self.file.network.paths;
+        qp.evs.unwrap_or(paths.min(self.most_evs()))
+    }
+}
+
+fn child<'a>(node: &'a Node, key: &str) -> Option<&'a Node> {
+    node.table().ok()?.get(key)
+}
+
+fn child_mut<'a>(node: &'a mut Node, key: &str) -> Option<&'a mut Node> {
+    let Value::Table(Table { entries }) = &mut node.value else {
+        return None;
+    };
+    let entry = entries.iter_mut().find(|entry| entry.is(key))?;
+    Some(&mut entry.node)
+}
+
+/// Tables merge key by key; anything else in `over` replaces what is in `base`.
+fn merge(base: &mut Node, over: &Node) {
+    let (Value::Table(table), Value::Table(changes)) = (&mut base.value, &over.value) else {
+        return base.clone_from(over);
+    };
+    for change in changes.iter() {
+        match table.entries.iter_mut().find(|entry| entry.is(&change.key)) {
+            Some(entry) => merge(&mut entry.node, &change.node),
+            None => table.entries.push(change.clone()),
+        }
+    }
+}
+
+fn apply_config(root: &mut Node, preset: Preset) -> Result<(), Error> {
+    let Some(configs) = child(root, "config").cloned() else {
+        return Ok(());
+    };
+    configs.table()?.check_keys(&Preset::ALL.map(Preset::name))?;
+    for config in configs.table()?.iter() {
+        if let Some(nested) = child(&config.node, "config") {
+            return Err(nested.error("a `config` table cannot hold another"));
+        }
+        if config.is(preset.name()) {
+            merge(root, &config.node);
+        }
+    }
+    Ok(())
+}
+
+/// Gives each flow a `qp` table: the top-level one, with the flow's own keys over it.
+fn share_qp_settings(root: &mut Node) {
+    let Some(shared) = child(root, "qp").cloned() else {
+        return;
+    };
+    let Some(Value::Array(flows)) = child_mut(root, "flow").map(|node| &mut node.value) else {
+        return;
+    };
+    for flow in flows {
+        if let Some(own) = child_mut(flow, "qp") {
+            let changes = std::mem::replace(own, shared.clone());
+            merge(own, &changes);
+        } else if let Value::Table(table) = &mut flow.value {
+            table.entries.push(Entry {
+                key: "qp".into(),
+                place: shared.place.clone(),
+                node: shared.clone(),
+            });
+        }
+    }
+}

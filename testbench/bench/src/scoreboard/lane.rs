@@ -1,0 +1,151 @@
+//! One direction of one connection: its send queue at one NIC, and its receive queue at the other.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use mrc_host::Memory;
+use mrc_model::ports::{Completion, Work};
+use mrc_registers::WorkOpcode;
+
+use super::Backlog;
+use super::message::Message;
+
+#[derive(Default)]
+pub(super) struct Lane {
+    /// Messages that still owe a completion at either end, oldest first.
+    messages: VecDeque<Message>,
+    posted: u64,
+    /// How many of `messages` the sender has completed.
+    sent: usize,
+    /// How many of `messages` are at or before the last WriteIMM that the receiver has completed.
+    received: usize,
+    /// Receives that are not completed, as the completion of each should name it.
+    receives: VecDeque<Work>,
+    spare_receives: usize,
+    /// The `wr_id`s that await their result, in each queue.
+    pub unanswered_sends: VecDeque<u64>,
+    pub unanswered_receives: VecDeque<u64>,
+}
+
+impl Lane {
+    pub fn backlog(&self) -> Backlog {
+        Backlog {
+            sends: self.messages.len() - self.sent,
+            receives: self.receives.len(),
+            spare_receives: self.spare_receives,
+        }
+    }
+
+    /// What it is waiting for, if anything.
+    pub fn waits_for(&self) -> Option<String> {
+        let unanswered = self.unanswered_sends.len() + self.unanswered_receives.len();
+        let oldest = self.messages.front().map(Message::progress);
+        oldest.or_else(|| (unanswered > 0).then(|| "a work request has no result".to_owned()))
+    }
+
+    pub fn post_write(&mut self, work: Work, cycle: u64) {
+        let message = Message::new(work, self.posted, cycle);
+        self.spare_receives -= usize::from(message.has_immediate());
+        self.unanswered_sends.push_back(work.wr_id);
+        self.messages.push_back(message);
+        self.posted += 1;
+    }
+
+    pub fn post_receive(&mut self, work: Work) {
+        self.unanswered_receives.push_back(work.wr_id);
+        self.receives.push_back(work);
+    }
+
+    /// Takes the result that accepts `wr_id`. False if no such result is due.
+    pub fn accept_send(&mut self, wr_id: u64) -> bool {
+        let due = self.unanswered_sends.front() == Some(&wr_id);
+        due && self.unanswered_sends.pop_front().is_some()
+    }
+
+    /// The same for a receive.
+    pub fn accept_receive(&mut self, wr_id: u64) -> bool {
+        let due = self.unanswered_receives.front() == Some(&wr_id);
+        self.spare_receives += usize::from(due);
+        due && self.unanswered_receives.pop_front().is_some()
+    }
+
+    /// The outstanding message whose destination holds this address.
+    pub fn message_at(&mut self, address: u64) -> Option<&mut Message> {
+        let index = self.messages.partition_point(|m| m.destination().end <= address);
+        let message = self.messages.get_mut(index)?;
+        message.destination().contains(&address).then_some(message)
+    }
+
+    /// Takes a send completion, and returns how many messages it stands for.
+    pub fn complete_send(&mut self, cycle: u64, found: &Completion) -> Result<u64, String> {
+        let last = self.first_from(self.sent, cycle, |message| message.work.signalled)?;
+        let Work { opcode, qpn, wr_id, length, .. } = self.messages[last].work;
+        let expected = Completion { opcode, qpn, wr_id, length, ..Completion::default() };
+        self.check_fields(last, found, &expected)?;
+        let before = std::mem::replace(&mut self.sent, last + 1);
+        Ok((self.sent - before) as u64)
+    }
+
+    pub fn complete_receive(&mut self, cycle: u64, found: &Completion) -> Result<(), String> {
+        let receive = self.receives.pop_front().ok_or("no receive is posted")?;
+        let last = self.first_from(self.received, cycle, Message::has_immediate)?;
+        let Work { length, immediate, solicited, .. } = self.messages[last].work;
+        let expected = Completion {
+            opcode: WorkOpcode::Receive as u8,
+            qpn: receive.qpn,
+            wr_id: receive.wr_id,
+            length,
+            immediate,
+            solicited,
+            ..Completion::default()
+        };
+        self.received = last + 1;
+        self.check_fields(last, found, &expected)
+    }
+
+    /// The message that a completion must be for. It vouches for all before it too, so each must
+    /// be in memory by then.
+    fn first_from(
+        &self,
+        start: usize,
+        cycle: u64,
+        is_meant: impl Fn(&Message) -> bool,
+    ) -> Result<usize, String> {
+        let index = (start..self.messages.len()).find(|&index| is_meant(&self.messages[index]));
+        let index = index.ok_or("none is due")?;
+        for message in self.messages.range(start..=index) {
+            message.check_placed_before(cycle)?;
+        }
+        Ok(index)
+    }
+
+    fn check_fields(&self, index: usize, found: &Completion, expected: &Completion) -> Result<(), String> {
+        use mrc_model::ports::Bundle;
+
+        let mut fields = Completion::SIGNALS.iter().zip(found.values().zip(expected.values()));
+        match fields.find(|(_, (found, expected))| found != expected) {
+            None => Ok(()),
+            Some((signal, (found, expected))) => Err(format!(
+                "its {} is {found:#x}; {} has {expected:#x}",
+                signal.name, self.messages[index]
+            )),
+        }
+    }
+
+    /// Lets go of the oldest message if both ends are done with it, after a last look at memory.
+    /// Returns the destination that is now free.
+    pub fn retire(&mut self, source: &Memory, target: &Memory) -> Result<Option<Range<u64>>, String> {
+        let Some(oldest) = self.messages.front() else {
+            return Ok(None);
+        };
+        if self.sent == 0 || (oldest.has_immediate() && self.received == 0) {
+            return Ok(None);
+        }
+        oldest.check_memory(source, target)?;
+        let destination = oldest.destination();
+        self.messages.pop_front();
+        self.sent -= 1;
+        self.received = self.received.saturating_sub(1);
+        Ok(Some(destination))
+    }
+}

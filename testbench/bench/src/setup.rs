@@ -1,0 +1,266 @@
+//! Turns a scenario into hosts, and into the driver calls that connect their QPs.
+
+use fastrand::Rng;
+use mrc_fabric::{NICS, SrhUse};
+use mrc_host::{Ev, Host, HostConfig, QpAttributes, QpInit, QpRtr, QpRts, Region, Settings, Stall};
+use mrc_model::Engine;
+use mrc_registers::{Envelope, Pmtu, SprayMode};
+use mrc_text::Duration;
+use mrc_wire::EntropyOrder;
+
+use crate::Scenario;
+use crate::scenario::file::{self, Channel, QpTable, Spray};
+use crate::workload::Sender;
+
+const TICK: Duration = Duration::from_ns(128);
+const PSNS: u32 = 1 << 24;
+
+/// Different, so that a QP number used at the wrong end finds no QP.
+const QPN_BASES: [u32; NICS] = [0x00_0100, 0xab_cd00];
+
+/// All payload is read from here. Peers may not write to it.
+pub(crate) const SOURCE: Region = Region {
+    key: 0x5eed_0000,
+    base: 0x5a00_0000_0000_0000,
+    length: 1 << 44,
+    remote_write: false,
+};
+
+/// Where the peer of the QP in this slot writes.
+pub(crate) fn destination(slot: usize) -> Region {
+    Region {
+        key: 0xd157_0001 + slot as u32,
+        base: 0xa500_0000_0000_0000 + slot as u64 * SOURCE.length,
+        length: SOURCE.length,
+        remote_write: true,
+    }
+}
+
+/// The slot whose [`destination`] would hold this address.
+pub(crate) fn slot_at(address: u64) -> Option<usize> {
+    let offset = address.checked_sub(destination(0).base)?;
+    Some((offset / SOURCE.length) as usize)
+}
+
+pub(crate) fn qpn(nic: usize, slot: usize) -> u32 {
+    QPN_BASES[nic] + slot as u32
+}
+
+/// The slot that would have this QP number.
+pub(crate) fn slot_of(nic: usize, qpn: u32) -> Option<usize> {
+    Some(qpn.checked_sub(QPN_BASES[nic])? as usize)
+}
+
+pub(crate) fn peer(nic: usize) -> usize {
+    1 - nic
+}
+
+pub(crate) fn host_config(scenario: &Scenario, nic: usize) -> HostConfig {
+    let table = &scenario.file.host;
+    let mut config = HostConfig {
+        read_latency: scenario.cycles(table.read_latency),
+        write_latency: scenario.cycles(table.write_latency),
+        ..HostConfig::default()
+    };
+    let stalls = &mut config.stalls;
+    let channels = [
+        (Channel::Tx, &mut stalls.tx),
+        (Channel::Rx, &mut stalls.rx),
+        (Channel::Work, &mut stalls.work),
+        (Channel::Result, &mut stalls.result),
+        (Channel::Completion, &mut stalls.completion),
+        (Channel::Event, &mut stalls.event),
+        (Channel::ReadRequest, &mut stalls.read_request),
+        (Channel::ReadData, &mut stalls.read_data),
+        (Channel::WriteRequest, &mut stalls.write_request),
+        (Channel::WriteData, &mut stalls.write_data),
+        (Channel::WriteResponse, &mut stalls.write_response),
+        (Channel::Registers, &mut stalls.registers),
+    ];
+    for (channel, stall) in channels {
+        let rule = table.stall.iter().rfind(|rule| {
+            let named = |channels: &Vec<Channel>| channels.contains(&channel);
+            rule.nic.is_none_or(|only| only == nic) && rule.channels.as_ref().is_none_or(named)
+        });
+        *stall = rule.map_or_else(Stall::default, |rule| Stall {
+            chance: rule.chance.fraction(),
+            pause_chance: rule.pause_chance.fraction(),
+            longest_pause: scenario.cycles(rule.longest_pause),
+            after_valid: rule.after_valid,
+        });
+    }
+    config
+}
+
+/// Queues all that brings both NICs' QPs to RTS, and returns what is to send on them.
+pub(crate) fn connect<'a, E: Engine>(
+    scenario: &'a Scenario,
+    hosts: &mut [Host<E>; NICS],
+    random: &mut Rng,
+) -> Vec<Sender<'a>> {
+    let mut profiles: Vec<usize> = scenario.flows().map(|(f, _)| scenario.evs(&f.qp)).collect();
+    profiles.sort_unstable();
+    profiles.dedup();
+    for (nic, host) in hosts.iter_mut().enumerate() {
+        host.enable(&settings(scenario, nic));
+        host.register_region(&SOURCE);
+        for (profile, &evs) in profiles.iter().enumerate() {
+            fill_profile(scenario, host, profile as u8, evs);
+        }
+    }
+
+    let mut senders = Vec::new();
+    let slots = scenario.flows().flat_map(|flow| std::iter::repeat_n(flow, flow.1));
+    for (slot, (flow, qps)) in slots.enumerate() {
+        let profile = profiles.partition_point(|&evs| evs < scenario.evs(&flow.qp)) as u8;
+        let psns = [(); NICS].map(|()| flow.qp.first_psn.unwrap_or(random.u32(..PSNS)));
+        for (nic, host) in hosts.iter_mut().enumerate() {
+            let attributes = QpAttributes {
+                init: paths(&flow.qp, profile, random.u32(..)),
+                rtr: receiving(scenario, &flow.qp, nic, slot, psns[peer(nic)]),
+                rts: sending(scenario, &flow.qp, psns[nic]),
+            };
+            let qp = host.create_qp();
+            host.connect(qp, &attributes);
+            host.register_region(&destination(slot));
+            if flow.sends_from(nic) {
+                senders.push(Sender::new(scenario, flow, qps, nic, slot, random.fork()));
+            }
+        }
+    }
+    senders
+}
+
+fn settings(scenario: &Scenario, nic: usize) -> Settings {
+    let (plan, dscp) = (scenario.file.network.plan(), scenario.file.network.dscp);
+    let defaults = Settings::default();
+    let taken = [dscp.trimmable, dscp.retransmission, dscp.trimmed, dscp.trimmed_last_hop, dscp.control];
+    Settings {
+        plane_credits: scenario.file.nic.plane_credits,
+        nack_beyond_window: scenario.file.nic.nack_beyond_window,
+        qpn_base: QPN_BASES[nic],
+        mac: mac(scenario, nic),
+        ipv4: plan.ipv4(nic),
+        ipv6: plan.ipv6(nic),
+        dscp_no_trim: (defaults.dscp_no_trim..).find(|code| !taken.contains(code)).unwrap_or(0),
+        dscp_trimmable: dscp.trimmable,
+        dscp_retx: dscp.retransmission,
+        dscp_trimmed: dscp.trimmed,
+        dscp_trimmed_lasthop: dscp.trimmed_last_hop,
+        dscp_control: dscp.control,
+        ..defaults
+    }
+}
+
+fn mac(scenario: &Scenario, nic: usize) -> [u8; 6] {
+    let [_, _, bytes @ ..] = scenario.file.network.plan().mac(nic).get().to_be_bytes();
+    bytes
+}
+
+/// An EV's index fixes its plane, so those of planes that the network lacks are denied.
+fn fill_profile<E: Engine>(scenario: &Scenario, host: &mut Host<E>, profile: u8, evs: usize) {
+    let (plan, ports) = (scenario.file.network.plan(), scenario.config().planes);
+    let last = evs - 1;
+    let length = last / plan.planes() * ports + last % plan.planes() + 1;
+    let ev = |index: usize| {
+        let (row, plane) = (index / ports, index % ports);
+        let path = row % plan.paths();
+        let entropy = plan.entropy(plane, path, row / plan.paths())?;
+        Some(Ev {
+            udp_port: entropy.port(EntropyOrder::PortHigh),
+            flow_label: entropy.flow_label(EntropyOrder::PortHigh) as u16,
+            usid: plan.ev_bits(plane, path),
+            segment: 0,
+        })
+    };
+    let table: Vec<Option<Ev>> = (0..length).map(ev).collect();
+    let values: Vec<Ev> = table.iter().map(|ev| ev.unwrap_or_default()).collect();
+    host.set_profile(profile, &values);
+    for index in (0..length).filter(|&index| table[index].is_none()) {
+        host.deny_ev(profile, index as u16);
+    }
+}
+
+fn ticks(time: Duration) -> u32 {
+    time.ps().div_ceil(TICK.ps()) as u32
+}
+
+fn mpr(scenario: &Scenario, qp: &QpTable) -> u8 {
+    (qp.window.unwrap_or(scenario.config().window) / 128) as u8
+}
+
+fn max_wimm(scenario: &Scenario, qp: &QpTable) -> u8 {
+    qp.max_wimm.unwrap_or(scenario.config().immediates) as u8
+}
+
+fn paths(qp: &QpTable, profile: u8, seed: u32) -> QpInit {
+    QpInit {
+        profile,
+        seed,
+        spray_mode: match qp.spray {
+            Spray::Score => SprayMode::Score,
+            Spray::SkipOnce => SprayMode::SkipOnce,
+            Spray::Blind => SprayMode::Blind,
+        },
+        min_active: qp.min_active,
+        probe_period: ticks(qp.probe_period),
+        ev_events: true,
+    }
+}
+
+fn receiving(scenario: &Scenario, qp: &QpTable, nic: usize, slot: usize, rq_psn: u32) -> QpRtr {
+    let (plan, peer) = (scenario.file.network.plan(), peer(nic));
+    let (envelope, srh) = match qp.envelope {
+        file::Envelope::Ipv4 => (Envelope::Ipv4, SrhUse::None),
+        file::Envelope::Ipv6 => (Envelope::Ipv6, SrhUse::None),
+        file::Envelope::Srv6 => (Envelope::Srv6, SrhUse::None),
+        file::Envelope::Srv6Srh => (Envelope::Srv6Srh, SrhUse::Continuation),
+        file::Envelope::Srv6SrhCopy => (Envelope::Srv6SrhCopy, SrhUse::DebugCopy),
+    };
+    let template = plan.template(nic, peer, srh);
+    QpRtr {
+        peer_qpn: qpn(peer, slot),
+        peer_mac: mac(scenario, peer),
+        peer_ip: match envelope {
+            Envelope::Ipv4 => plan.ipv4(peer).to_bits().into(),
+            _ => plan.ipv6(peer).to_bits(),
+        },
+        envelope,
+        usid_template: template.container.to_bits(),
+        segment_template: template.segment.map_or(0, |segment| segment.to_bits()),
+        pmtu: match qp.pmtu.0 {
+            256 => Pmtu::Bytes256,
+            512 => Pmtu::Bytes512,
+            1024 => Pmtu::Bytes1024,
+            2048 => Pmtu::Bytes2048,
+            _ => Pmtu::Bytes4096,
+        },
+        timestamps: qp.timestamps,
+        dynamic_mpr: qp.dynamic_mpr,
+        peer_trim_nack: qp.trim_nack,
+        trim_nack: qp.trim_nack,
+        rq_psn,
+        rq_msn: qp.first_msn.into(),
+        mpr_dest: mpr(scenario, qp),
+        max_wimm_dest: max_wimm(scenario, qp),
+        sack_threshold: qp.sack_threshold.0 as u32,
+        service_time: qp.service_time,
+        ..QpRtr::default()
+    }
+}
+
+fn sending(scenario: &Scenario, qp: &QpTable, sq_psn: u32) -> QpRts {
+    QpRts {
+        sq_psn,
+        sq_msn: qp.first_msn,
+        sq_rqmsn: qp.first_rqmsn,
+        mpr: mpr(scenario, qp),
+        max_wimm: max_wimm(scenario, qp),
+        timeout: qp.timeout,
+        linear_retries: qp.linear_retries,
+        exponential_retries: qp.exponential_retries,
+        fast_loss_age: ticks(qp.fast_loss_age),
+        fast_loss_gap: qp.fast_loss_gap,
+        cwnd: scenario.cwnd(qp) as u32,
+    }
+}

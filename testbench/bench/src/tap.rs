@@ -1,0 +1,79 @@
+//! Watches the frames at one NIC's ports, and keeps the latest for a capture.
+
+use std::collections::VecDeque;
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use mrc_capture::{Direction, Note, Writer};
+use mrc_host::Frame;
+use mrc_model::Config;
+use mrc_wire::Ip;
+
+use crate::counters::WireCounts;
+
+const HIGHEST_PSN: u32 = 0xff_ffff;
+
+pub(crate) struct Tap {
+    frames: VecDeque<(u64, Direction, Frame)>,
+    held: usize,
+    capacity: usize,
+}
+
+impl Tap {
+    /// Keeps the latest `capacity` bytes of frames.
+    pub fn new(capacity: usize) -> Self {
+        Self {
+            frames: VecDeque::new(),
+            held: 0,
+            capacity,
+        }
+    }
+
+    pub fn record(&mut self, cycle: u64, direction: Direction, frame: Frame) {
+        self.held += frame.bytes.len();
+        self.frames.push_back((cycle, direction, frame));
+        while self.held > self.capacity
+            && let Some((.., oldest)) = self.frames.pop_front()
+        {
+            self.held -= oldest.bytes.len();
+        }
+    }
+
+    /// Writes a pcapng with an interface for each plane. Time counts from reset.
+    pub fn save(&self, path: &Path, config: &Config) -> io::Result<()> {
+        mrc_text::write_whole_with(path, |file| {
+            let mut writer = Writer::new(file)?;
+            let planes = (0..config.planes).map(|n| writer.add_interface(&format!("plane{n}")));
+            let planes = planes.collect::<io::Result<Vec<_>>>()?;
+            for (cycle, direction, frame) in &self.frames {
+                let time = Duration::from_nanos(cycle * u64::from(config.cycle_ps) / 1000);
+                let note = Note {
+                    direction: Some(*direction),
+                    comment: frame.bad.then_some("bad FCS"),
+                };
+                let plane = planes[usize::from(frame.plane) % planes.len()];
+                writer.write(plane, time, &frame.bytes, note)?;
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Counts a frame that has reached a NIC.
+pub(crate) fn count_arrival(frame: &Frame, counts: &mut WireCounts) {
+    let Ok(parsed) = mrc_wire::Frame::parse(&frame.bytes) else {
+        return;
+    };
+    let headers = &parsed.headers;
+    if frame.bad || !headers.bth.opcode.is_write() || parsed.payload().is_none() {
+        return;
+    }
+    *match (&headers.srv6, &headers.ip) {
+        (Some(srv6), _) if srv6.routing.is_some() => &mut counts.srv6_srh,
+        (Some(_), _) => &mut counts.srv6,
+        (None, Ip::V4(_)) => &mut counts.ipv4,
+        (None, Ip::V6(_)) => &mut counts.ipv6,
+    } += 1;
+    counts.psn_wraps += u64::from(headers.bth.psn.get() == HIGHEST_PSN);
+}
