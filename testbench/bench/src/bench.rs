@@ -9,12 +9,12 @@ use mrc_host::{Activity, Frame, Host, Observation};
 use mrc_model::Engine;
 use mrc_text::Duration;
 
+use crate::Scenario;
 use crate::counters::{Counters, WireCounts};
 use crate::scoreboard::Scoreboard;
 use crate::setup::{self, peer};
 use crate::tap::{Tap, count_arrival};
 use crate::workload::Sender;
-use crate::Scenario;
 
 /// How often the bench asks whether the work is over or stuck.
 const REVIEW_CYCLES: u64 = 256;
@@ -122,7 +122,11 @@ impl<'a, E: Engine> Bench<'a, E> {
         loop {
             self.run_until_review()?;
             let Some(awaited) = self.scoreboard.waits_for() else {
-                if self.senders.iter().all(|sender| sender.is_finished(self.now)) {
+                if self
+                    .senders
+                    .iter()
+                    .all(|sender| sender.is_finished(self.now))
+                {
                     return Ok(());
                 }
                 self.last_progress = self.now;
@@ -131,7 +135,11 @@ impl<'a, E: Engine> Bench<'a, E> {
             if self.now - self.last_progress > self.scenario.cycles(patience) {
                 let cause = format!("watchdog: no progress in {patience}; {awaited}");
                 let cycle = self.hosts[0].cycle();
-                return Err(Fault { nic: None, cycle, cause });
+                return Err(Fault {
+                    nic: None,
+                    cycle,
+                    cause,
+                });
             }
         }
     }
@@ -204,7 +212,11 @@ impl<'a, E: Engine> Bench<'a, E> {
 
     fn observe(&mut self, nic: usize) -> Result<(), Fault> {
         while let Some(Observation { cycle, activity }) = self.hosts[nic].poll() {
-            let fault = |cause| Fault { nic: Some(nic), cycle, cause };
+            let fault = |cause| Fault {
+                nic: Some(nic),
+                cycle,
+                cause,
+            };
             self.judge(nic, cycle, activity).map_err(fault)?;
         }
         Ok(())
@@ -213,12 +225,14 @@ impl<'a, E: Engine> Bench<'a, E> {
     fn judge(&mut self, nic: usize, cycle: u64, activity: Activity) -> Result<(), String> {
         match activity {
             Activity::Sent(frame) => {
-                self.fabric.send(nic, frame.plane.into(), &frame.bytes, self.time());
+                self.fabric
+                    .send(nic, frame.plane.into(), &frame.bytes, self.time());
                 self.taps[nic].record(cycle, Direction::Out, frame);
             }
             Activity::Written { address, bytes } => {
                 let source = self.hosts[peer(nic)].memory();
-                self.scoreboard.written(nic, cycle, address, &bytes, source)?;
+                self.scoreboard
+                    .written(nic, cycle, address, &bytes, source)?;
                 self.count_placement(nic, bytes.len() as u64);
             }
             Activity::Result(result) => {
@@ -226,7 +240,9 @@ impl<'a, E: Engine> Bench<'a, E> {
                 self.resume(slot);
             }
             Activity::Completion(done) => {
-                let slot = self.scoreboard.completion(nic, cycle, &done, &mut self.hosts)?;
+                let slot = self
+                    .scoreboard
+                    .completion(nic, cycle, &done, &mut self.hosts)?;
                 self.resume(slot);
             }
             Activity::Event(event) => self.scoreboard.event(nic, &event)?,

@@ -84,7 +84,11 @@ impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Engine(report) => report.fmt(f),
-            Self::Bench { message, replay, captures } => {
+            Self::Bench {
+                message,
+                replay,
+                captures,
+            } => {
                 writeln!(f, "{message}\n")?;
                 for capture in captures {
                     writeln!(f, "  capture   {}", capture.display())?;
@@ -98,7 +102,8 @@ impl fmt::Display for Failure {
 impl Scenario {
     /// Runs it. The same options give the same run.
     pub fn run(&self, options: &Options) -> Result<Run, BuildError> {
-        let engine = |nic: u64| AnyEngine::new(options.engine, &self.config(), options.seed ^ (nic << 63));
+        let engine =
+            |nic: u64| AnyEngine::new(options.engine, &self.config(), options.seed ^ (nic << 63));
         Ok(self.run_on([engine(0)?, engine(1)?], options, AnyEngine::report))
     }
 
@@ -109,16 +114,31 @@ impl Scenario {
         options: &Options,
         report: impl Fn(&E, &Origin<'_>) -> Option<Report>,
     ) -> Run {
-        let tap_bytes = if options.capture { CAPTURE_BYTES } else { RECENT_BYTES };
+        let tap_bytes = if options.capture {
+            CAPTURE_BYTES
+        } else {
+            RECENT_BYTES
+        };
         let mut bench = Bench::new(self, engines, options.seed, tap_bytes);
         let ended = bench.run();
         let counters = bench.counters();
         let replay = self.replay_command(options);
-        let stem = |nic| Some(options.out.as_ref()?.join(format!("{}.nic{nic}", self.name())));
+        let stem = |nic| {
+            Some(
+                options
+                    .out
+                    .as_ref()?
+                    .join(format!("{}.nic{nic}", self.name())),
+            )
+        };
 
         let halt = (0..NICS).find_map(|nic| {
             let (name, files) = (format!("nic{nic}"), stem(nic));
-            let origin = Origin { nic: &name, replay: &replay, files: files.as_deref() };
+            let origin = Origin {
+                nic: &name,
+                replay: &replay,
+                files: files.as_deref(),
+            };
             report(bench.hosts[nic].engine(), &origin)
         });
         let mut faults = match ended {
@@ -148,8 +168,12 @@ impl Scenario {
             name: self.name().to_owned(),
             passed: failure.is_none(),
             cycles: bench.hosts.iter().map(Host::cycle).sum(),
-            goodput_gbps: (0..NICS).filter_map(|nic| bench.goodput(nic)).reduce(f64::max),
-            mean_gbps: (0..NICS).map(|nic| bench.mean_rate(nic)).fold(0.0, f64::max),
+            goodput_gbps: (0..NICS)
+                .filter_map(|nic| bench.goodput(nic))
+                .reduce(f64::max),
+            mean_gbps: (0..NICS)
+                .map(|nic| bench.mean_rate(nic))
+                .fold(0.0, f64::max),
             retransmissions: resends.into_iter().map(|name| counters.get(name)).sum(),
             counters,
             captures,
@@ -175,7 +199,11 @@ impl Scenario {
     }
 
     fn replay_command(&self, options: &Options) -> String {
-        let guard = if self.argument.starts_with('-') { "./" } else { "" };
+        let guard = if self.argument.starts_with('-') {
+            "./"
+        } else {
+            ""
+        };
         let argument = format!("{guard}{}", self.argument);
         // Only a NUL cannot be quoted, and no file's name has one.
         let argument = shlex::try_quote(&argument).unwrap_or_default();

@@ -110,7 +110,9 @@ pub(crate) fn connect<'a, E: Engine>(
     }
 
     let mut senders = Vec::new();
-    let slots = scenario.flows().flat_map(|flow| std::iter::repeat_n(flow, flow.1));
+    let slots = scenario
+        .flows()
+        .flat_map(|flow| std::iter::repeat_n(flow, flow.1));
     for (slot, (flow, qps)) in slots.enumerate() {
         let profile = profiles.partition_point(|&evs| evs < scenario.evs(&flow.qp)) as u8;
         let psns = [(); NICS].map(|()| flow.qp.first_psn.unwrap_or(random.u32(..PSNS)));
@@ -134,7 +136,13 @@ pub(crate) fn connect<'a, E: Engine>(
 fn settings(scenario: &Scenario, nic: usize) -> Settings {
     let (plan, dscp) = (scenario.file.network.plan(), scenario.file.network.dscp);
     let defaults = Settings::default();
-    let taken = [dscp.trimmable, dscp.retransmission, dscp.trimmed, dscp.trimmed_last_hop, dscp.control];
+    let taken = [
+        dscp.trimmable,
+        dscp.retransmission,
+        dscp.trimmed,
+        dscp.trimmed_last_hop,
+        dscp.control,
+    ];
     Settings {
         plane_credits: scenario.file.nic.plane_credits,
         nack_beyond_window: scenario.file.nic.nack_beyond_window,
@@ -142,7 +150,9 @@ fn settings(scenario: &Scenario, nic: usize) -> Settings {
         mac: mac(scenario, nic),
         ipv4: plan.ipv4(nic),
         ipv6: plan.ipv6(nic),
-        dscp_no_trim: (defaults.dscp_no_trim..).find(|code| !taken.contains(code)).unwrap_or(0),
+        dscp_no_trim: (defaults.dscp_no_trim..)
+            .find(|code| !taken.contains(code))
+            .unwrap_or(0),
         dscp_trimmable: dscp.trimmable,
         dscp_retx: dscp.retransmission,
         dscp_trimmed: dscp.trimmed,

@@ -125,7 +125,8 @@ impl<'a> Sender<'a> {
             },
             qpn: qpn(self.nic, self.slot),
             wr_id: random.u64(..),
-            signalled: number.is_multiple_of(flow.signal_every as u64) || flow.count == Some(number),
+            signalled: number.is_multiple_of(flow.signal_every as u64)
+                || flow.count == Some(number),
             solicited: has_immediate && random.bool(),
             local_address: aligned(SOURCE.base + random.u64(..SOURCE.length / 2)),
             lkey: SOURCE.key,

@@ -1,5 +1,6 @@
 //! The `mrc` command. Each subcommand is a module with an `Args` and a `run`.
 
+mod cosim;
 mod decode;
 mod output;
 mod target;
@@ -34,6 +35,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run scenarios on two NICs joined by a simulated network
+    Cosim(cosim::Args),
     /// Print the fields of each frame in a capture
     Decode(decode::Args),
     /// List or run the conformance vectors
@@ -54,6 +57,7 @@ fn main() -> ExitCode {
     start_logging(cli.verbose);
     let mut output = Output::new(cli.json);
     let outcome = match cli.command {
+        Command::Cosim(args) => cosim::run(&args, &mut output),
         Command::Decode(args) => decode::run(&args, &mut output),
         Command::Vectors(args) => vectors::run(&args, &mut output),
     };

@@ -2,18 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
+use mrc_bench::Preset;
 use mrc_conformance::Target;
 use mrc_lockstep::EngineKind;
-use mrc_model::Config;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Preset {
-    /// 8 × 100 Gb/s: 1024 bits at 1 GHz
-    Asic800,
-    /// 4 × 25 Gb/s: 512 bits at 250 MHz
-    Fpga100,
-}
 
 #[derive(clap::Args)]
 pub struct TargetArgs {
@@ -21,15 +12,15 @@ pub struct TargetArgs {
     #[arg(long, default_value_t)]
     pub engine: EngineKind,
 
-    /// The NIC's sizes
-    #[arg(long, value_enum, ignore_case = true, default_value_t = Preset::Asic800)]
-    pub preset: Preset,
+    /// The NIC's sizes: asic800 (8 × 100 Gb/s) or fpga100 (4 × 25 Gb/s)
+    #[arg(long, default_value_t)]
+    pub config: Preset,
 
     /// Decides every random choice
     #[arg(long, default_value_t = 1)]
     pub seed: u64,
 
-    /// The folder for the waveform and capture of a mismatch
+    /// The folder for the waveform and capture of a failure
     #[arg(long, value_name = "FOLDER", default_value = "mrc-out")]
     pub out: PathBuf,
 }
@@ -39,10 +30,7 @@ impl TargetArgs {
         Target {
             engine: self.engine,
             seed: self.seed,
-            config: match self.preset {
-                Preset::Asic800 => Config::ASIC800,
-                Preset::Fpga100 => Config::FPGA100,
-            },
+            config: self.config.config(),
         }
     }
 
@@ -51,11 +39,11 @@ impl TargetArgs {
         let quoted = words
             .iter()
             .map(|&word| shlex::try_quote(word).unwrap_or(word.into()));
-        let preset = format!("{:?}", self.preset).to_lowercase();
         format!(
-            "mrc {} --engine {} --preset {preset} --seed {}",
+            "mrc {} --engine {} --config {} --seed {}",
             quoted.collect::<Vec<_>>().join(" "),
             self.engine,
+            self.config,
             self.seed
         )
     }

@@ -40,7 +40,9 @@ impl Scenario {
 
     /// The built-in scenario of that name, or else the file at that path. `./clean` is a path.
     pub fn find(word: &str, preset: Preset) -> Result<Self, Error> {
-        let built_in = BUILT_IN.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
+        let built_in = BUILT_IN
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(word));
         if let Some((name, text)) = built_in {
             return Self::parse(name, text.as_bytes(), preset);
         }

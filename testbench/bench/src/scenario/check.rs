@@ -167,7 +167,11 @@ fn check_qp(scenario: &Scenario, qp: &QpTable, keys: &Keys<'_>) -> Result<(), Er
     keys.require(is_whole, "window", "must be a multiple of 128")?;
     keys.within("cwnd", qp.cwnd, Bytes(0)..=LARGEST_CWND)?;
     keys.within("max_wimm", qp.max_wimm, 1..=config.immediates)?;
-    keys.within("sack_threshold", qp.sack_threshold, Bytes(0)..=Bytes(0xff_ffff))?;
+    keys.within(
+        "sack_threshold",
+        qp.sack_threshold,
+        Bytes(0)..=Bytes(0xff_ffff),
+    )?;
     keys.within("first_psn", qp.first_psn, 0..=0xff_ffff)?;
     keys.within("timeout", qp.timeout, 0..=24)?;
     keys.within("linear_retries", qp.linear_retries, 0..=7)?;

@@ -103,7 +103,10 @@ fn known_counter(written: &str) -> Result<String, String> {
         return Ok(name);
     }
     let advice = mrc_text::suggest(&name, known.iter().map(|(name, _)| name));
-    Err(format!("unknown counter `{}`; {advice}", written.escape_debug()))
+    Err(format!(
+        "unknown counter `{}`; {advice}",
+        written.escape_debug()
+    ))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,7 +120,13 @@ enum Relation {
 
 impl Relation {
     /// A sign comes before any that it starts with.
-    const ALL: [Self; 5] = [Self::Equal, Self::AtLeast, Self::AtMost, Self::Above, Self::Below];
+    const ALL: [Self; 5] = [
+        Self::Equal,
+        Self::AtLeast,
+        Self::AtMost,
+        Self::Above,
+        Self::Below,
+    ];
 
     fn sign(self) -> &'static str {
         match self {

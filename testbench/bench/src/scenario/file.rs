@@ -15,7 +15,6 @@ use super::words::{QpCount, SizeRange, Word, Words};
 #[serde(default, deny_unknown_fields)]
 #[schemars(title = "mrc scenario")]
 pub(crate) struct File {
-    #[expect(dead_code, reason = "the parser has checked it")]
     pub format: Format,
     /// One line, for `mrc cosim --list`.
     pub description: String,

@@ -35,7 +35,10 @@ pub struct Scenario {
 /// The JSON Schema of a scenario file.
 pub fn schema() -> String {
     let generator = SchemaSettings::draft07().into_generator();
-    format!("{:#}\n", generator.into_root_schema_for::<File>().as_value())
+    format!(
+        "{:#}\n",
+        generator.into_root_schema_for::<File>().as_value()
+    )
 }
 
 impl Scenario {
@@ -183,7 +186,9 @@ fn apply_config(root: &mut Node, preset: Preset) -> Result<(), Error> {
     let Some(configs) = child(root, "config").cloned() else {
         return Ok(());
     };
-    configs.table()?.check_keys(&Preset::ALL.map(Preset::name))?;
+    configs
+        .table()?
+        .check_keys(&Preset::ALL.map(Preset::name))?;
     for config in configs.table()?.iter() {
         if let Some(nested) = child(&config.node, "config") {
             return Err(nested.error("a `config` table cannot hold another"));

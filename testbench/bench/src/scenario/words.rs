@@ -173,9 +173,9 @@ impl FromStr for SizeRange {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let size = |text: &str| match text.trim().parse()? {
-            size if size > LONGEST_MESSAGE => {
-                Err(format!("a message of {size} is over the limit of {LONGEST_MESSAGE}"))
-            }
+            size if size > LONGEST_MESSAGE => Err(format!(
+                "a message of {size} is over the limit of {LONGEST_MESSAGE}"
+            )),
             Bytes(size) => Ok(size as u32),
         };
         let (least, most) = text.split_once("..").unwrap_or((text, text));

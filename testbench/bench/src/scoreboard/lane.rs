@@ -71,7 +71,9 @@ impl Lane {
 
     /// The outstanding message whose destination holds this address.
     pub fn message_at(&mut self, address: u64) -> Option<&mut Message> {
-        let index = self.messages.partition_point(|m| m.destination().end <= address);
+        let index = self
+            .messages
+            .partition_point(|m| m.destination().end <= address);
         let message = self.messages.get_mut(index)?;
         message.destination().contains(&address).then_some(message)
     }
@@ -79,8 +81,20 @@ impl Lane {
     /// Takes a send completion, and returns how many messages it stands for.
     pub fn complete_send(&mut self, cycle: u64, found: &Completion) -> Result<u64, String> {
         let last = self.first_from(self.sent, cycle, |message| message.work.signalled)?;
-        let Work { opcode, qpn, wr_id, length, .. } = self.messages[last].work;
-        let expected = Completion { opcode, qpn, wr_id, length, ..Completion::default() };
+        let Work {
+            opcode,
+            qpn,
+            wr_id,
+            length,
+            ..
+        } = self.messages[last].work;
+        let expected = Completion {
+            opcode,
+            qpn,
+            wr_id,
+            length,
+            ..Completion::default()
+        };
         self.check_fields(last, found, &expected)?;
         let before = std::mem::replace(&mut self.sent, last + 1);
         Ok((self.sent - before) as u64)
@@ -89,7 +103,12 @@ impl Lane {
     pub fn complete_receive(&mut self, cycle: u64, found: &Completion) -> Result<(), String> {
         let receive = self.receives.pop_front().ok_or("no receive is posted")?;
         let last = self.first_from(self.received, cycle, Message::has_immediate)?;
-        let Work { length, immediate, solicited, .. } = self.messages[last].work;
+        let Work {
+            length,
+            immediate,
+            solicited,
+            ..
+        } = self.messages[last].work;
         let expected = Completion {
             opcode: WorkOpcode::Receive as u8,
             qpn: receive.qpn,
@@ -119,10 +138,17 @@ impl Lane {
         Ok(index)
     }
 
-    fn check_fields(&self, index: usize, found: &Completion, expected: &Completion) -> Result<(), String> {
+    fn check_fields(
+        &self,
+        index: usize,
+        found: &Completion,
+        expected: &Completion,
+    ) -> Result<(), String> {
         use mrc_model::ports::Bundle;
 
-        let mut fields = Completion::SIGNALS.iter().zip(found.values().zip(expected.values()));
+        let mut fields = Completion::SIGNALS
+            .iter()
+            .zip(found.values().zip(expected.values()));
         match fields.find(|(_, (found, expected))| found != expected) {
             None => Ok(()),
             Some((signal, (found, expected))) => Err(format!(
@@ -134,7 +160,11 @@ impl Lane {
 
     /// Lets go of the oldest message if both ends are done with it, after a last look at memory.
     /// Returns the destination that is now free.
-    pub fn retire(&mut self, source: &Memory, target: &Memory) -> Result<Option<Range<u64>>, String> {
+    pub fn retire(
+        &mut self,
+        source: &Memory,
+        target: &Memory,
+    ) -> Result<Option<Range<u64>>, String> {
         let Some(oldest) = self.messages.front() else {
             return Ok(None);
         };

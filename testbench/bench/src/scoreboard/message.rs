@@ -50,7 +50,9 @@ impl Message {
         let end = offset + bytes.len() as u64;
         if end > self.work.length.into() {
             let beyond = end - u64::from(self.work.length);
-            return Err(format!("a write runs {beyond} bytes past the end of {self}"));
+            return Err(format!(
+                "a write runs {beyond} bytes past the end of {self}"
+            ));
         }
         let index = self.missing.partition_point(|gap| gap.end <= offset);
         let holds = |gap: &&Range<u64>| gap.start <= offset && end <= gap.end;
@@ -68,9 +70,10 @@ impl Message {
     pub fn check_placed_before(&self, cycle: u64) -> Result<(), String> {
         match self.missing.first() {
             Some(gap) => Err(format!("bytes {gap:?} of {self} are not placed")),
-            None if self.last_placed >= cycle => {
-                Err(format!("{self} is placed only in cycle {}", self.last_placed))
-            }
+            None if self.last_placed >= cycle => Err(format!(
+                "{self} is placed only in cycle {}",
+                self.last_placed
+            )),
             None => Ok(()),
         }
     }
@@ -94,7 +97,9 @@ impl Message {
         }
         let at = sent.iter().zip(found).take_while(|(a, b)| a == b).count();
         let (byte, found, sent) = (offset + at as u64, found[at], sent[at]);
-        Err(format!("byte {byte} of {self} is {found:#04x}; {sent:#04x} was sent"))
+        Err(format!(
+            "byte {byte} of {self} is {found:#04x}; {sent:#04x} was sent"
+        ))
     }
 
     /// How far it has come, for the watchdog.
@@ -108,8 +113,16 @@ impl Message {
 
 impl fmt::Display for Message {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Work { qpn, length, remote_address, .. } = self.work;
+        let Work {
+            qpn,
+            length,
+            remote_address,
+            ..
+        } = self.work;
         let number = self.number;
-        write!(f, "message {number} of QP {qpn:#x} ({length} bytes to {remote_address:#x})")
+        write!(
+            f,
+            "message {number} of QP {qpn:#x} ({length} bytes to {remote_address:#x})"
+        )
     }
 }

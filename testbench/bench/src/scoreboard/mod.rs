@@ -75,7 +75,9 @@ impl Scoreboard {
         let lanes = &mut self.lanes[slot];
         match lanes[nic].accept_send(wr_id) || lanes[peer(nic)].accept_receive(wr_id) {
             true => Ok(slot),
-            false => Err(format!("QP {qpn:#x} gave a result for {wr_id:#x}, which is not next")),
+            false => Err(format!(
+                "QP {qpn:#x} gave a result for {wr_id:#x}, which is not next"
+            )),
         }
     }
 
@@ -108,16 +110,28 @@ impl Scoreboard {
         completion: &Completion,
         hosts: &mut [Host<E>; NICS],
     ) -> Result<usize, String> {
-        let Completion { status, opcode, qpn, .. } = *completion;
+        let Completion {
+            status,
+            opcode,
+            qpn,
+            ..
+        } = *completion;
         if status != CompletionStatus::Success as u8 {
             let status = name_of::<CompletionStatus>(status);
-            return Err(format!("QP {qpn:#x} completed a work request with {status}"));
+            return Err(format!(
+                "QP {qpn:#x} completed a work request with {status}"
+            ));
         }
         let slot = self.slot(nic, qpn)?;
         let is_receive = opcode == WorkOpcode::Receive as u8;
         let sender = if is_receive { peer(nic) } else { nic };
         let lane = &mut self.lanes[slot][sender];
-        let wrong = |cause| format!("a wrong {} completion: {cause}", name_of::<WorkOpcode>(opcode));
+        let wrong = |cause| {
+            format!(
+                "a wrong {} completion: {cause}",
+                name_of::<WorkOpcode>(opcode)
+            )
+        };
         if is_receive {
             lane.complete_receive(cycle, completion).map_err(wrong)?;
             self.counts.immediates += 1;
@@ -127,7 +141,9 @@ impl Scoreboard {
         let receiver = peer(sender);
         while let Some(free) = lane.retire(hosts[sender].memory(), hosts[receiver].memory())? {
             // Destinations are never used twice, so a long run needs no more memory than a short one.
-            hosts[receiver].memory_mut().forget(destination(slot).base..free.end);
+            hosts[receiver]
+                .memory_mut()
+                .forget(destination(slot).base..free.end);
         }
         Ok(slot)
     }

@@ -1,0 +1,102 @@
+//! The text that `mrc cosim` prints.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use mrc_bench::{Run, Scenario};
+
+use super::{NamedFailure, Summary};
+use crate::output::{BAD, FAINT, GOOD, Output, STRONG};
+use crate::target::TargetArgs;
+
+pub struct Table {
+    name_width: usize,
+}
+
+pub fn name_width(scenarios: &[Scenario]) -> usize {
+    let widths = scenarios.iter().map(|it| it.name().chars().count());
+    widths.fold("scenario".len(), usize::max)
+}
+
+impl Table {
+    pub fn new(scenarios: &[Scenario]) -> Self {
+        let name_width = name_width(scenarios);
+        Self { name_width }
+    }
+
+    pub fn write_heading(&self, target: &TargetArgs, output: &mut Output) -> io::Result<()> {
+        let TargetArgs {
+            engine,
+            config,
+            seed,
+            ..
+        } = target;
+        writeln!(output, "{FAINT}{engine}, {config}, seed {seed}{FAINT:#}\n")?;
+        let columns = self.columns(["scenario", "cycles", "Gb/s ", "resent"]);
+        writeln!(output, "{STRONG}{columns}verdict{STRONG:#}")?;
+        output.flush()
+    }
+
+    pub fn write_row(&self, run: &Run, output: &mut Output) -> io::Result<()> {
+        let rate = match run.goodput_gbps {
+            Some(goodput) => format!("{goodput:.1} "),
+            None => format!("{:.1}*", run.mean_gbps),
+        };
+        let resent = run.retransmissions.map_or("-".into(), grouped);
+        let columns = self.columns([&run.name, &grouped(run.cycles), &rate, &resent]);
+        let (style, verdict) = if run.passed {
+            (GOOD, "pass")
+        } else {
+            (BAD, "FAIL")
+        };
+        writeln!(output, "{columns}{style}{verdict}{style:#}")?;
+        output.flush()
+    }
+
+    fn columns(&self, [name, cycles, rate, resent]: [&str; 4]) -> String {
+        let width = self.name_width;
+        format!("{name:width$}  {cycles:>10}  {rate:>8}  {resent:>6}   ")
+    }
+}
+
+/// What follows the rows: a note, each failure, and the totals.
+pub fn write_ending(summary: &Summary<'_>, took: Duration, output: &mut Output) -> io::Result<()> {
+    let note = "Gb/s is simulated goodput, one way.";
+    match summary.runs.iter().any(|run| run.goodput_gbps.is_none()) {
+        true => writeln!(
+            output,
+            "\n{FAINT}{note} * Not a stream: the mean from first post to last byte.{FAINT:#}"
+        )?,
+        false => writeln!(output, "\n{FAINT}{note}{FAINT:#}")?,
+    }
+    for capture in summary.runs.iter().flat_map(|run| &run.captures) {
+        writeln!(output, "wrote {}", capture.display())?;
+    }
+    for NamedFailure { name, failure } in &summary.failures {
+        writeln!(output, "\n{BAD}{name} failed{BAD:#}\n{failure}")?;
+    }
+    let (failed, all) = (summary.failures.len(), summary.runs.len());
+    match failed {
+        0 => write!(output, "\n{GOOD}scenarios: {all} passed{GOOD:#}")?,
+        _ => write!(
+            output,
+            "\n{BAD}scenarios: {} passed, {failed} failed{BAD:#}",
+            all - failed
+        )?,
+    }
+    let seconds = took.as_secs_f64();
+    let speed = grouped((summary.cycles as f64 / seconds) as u64);
+    let cycles = grouped(summary.cycles);
+    writeln!(
+        output,
+        "; {cycles} NIC-cycles in {seconds:.1} s, {speed} cycles a second"
+    )
+}
+
+/// `1234567` as `1,234,567`.
+fn grouped(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
