@@ -173,6 +173,6 @@ impl Requester {
 
     fn cwnd_has_room(&self) -> bool {
         let full = nominal_size(self.settings.mtu.bytes(), self.settings.timestamps, false);
-        i64::from(self.flight.inflight) + i64::from(full.0) <= i64::from(self.settings.cwnd.0)
+        self.flight.inflight.wrapping_add_unsigned(full.0) <= self.settings.cwnd.0.cast_signed()
     }
 }
