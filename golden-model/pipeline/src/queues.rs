@@ -47,6 +47,7 @@ impl Offer {
     }
 
     /// The slot or profile, if a command waits for `taker`.
+    #[inline]
     pub fn waiting(&self, cycle: Cycle, taker: Taker) -> Option<u16> {
         (self.from[taker as usize] <= cycle).then_some(self.index)
     }

@@ -89,3 +89,22 @@ impl PsnBitmap {
         psn.get() as usize & (self.0.len() - 1)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn a_word_is_its_64_bits_at_any_alignment(base: u32, bits: u64, others: bool) {
+            let base = Psn::new(base);
+            let mut bitmap = PsnBitmap::new(128);
+            for offset in 0..128 {
+                bitmap.set(base + offset, bits.checked_shr(offset).map_or(others, |it| it & 1 == 1));
+            }
+            prop_assert_eq!(bitmap.word(base), bits);
+        }
+    }
+}

@@ -8,27 +8,32 @@ pub struct Set(pub u32);
 
 impl Set {
     /// The numbers below `count`.
+    #[inline]
     pub fn below(count: u32) -> Self {
         Self(!u32::MAX.unbounded_shl(count))
     }
 
     /// Whether it has no member.
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }
 
     /// Whether `member` is one.
+    #[inline]
     pub fn has(self, member: u8) -> bool {
         self.0.unbounded_shr(member.into()) & 1 == 1
     }
 
     /// Puts `member` in or takes it out.
+    #[inline]
     pub fn set(&mut self, member: u8, present: bool) {
         let bit = 1u32.unbounded_shl(member.into());
         self.0 = if present { self.0 | bit } else { self.0 & !bit };
     }
 
     /// The least member.
+    #[inline]
     pub fn first(self) -> Option<u8> {
         (!self.is_empty()).then(|| self.0.trailing_zeros() as u8)
     }
@@ -60,6 +65,7 @@ impl Set {
 
 impl BitAnd for Set {
     type Output = Self;
+    #[inline]
     fn bitand(self, other: Self) -> Self {
         Self(self.0 & other.0)
     }
@@ -67,6 +73,7 @@ impl BitAnd for Set {
 
 impl Sub for Set {
     type Output = Self;
+    #[inline]
     fn sub(self, other: Self) -> Self {
         Self(self.0 & !other.0)
     }

@@ -62,17 +62,19 @@ impl Responder {
     #[inline]
     pub fn step(&mut self, shared: &Shared, queues: &mut Queues) {
         let cycle = shared.clock.cycle;
-        let sources = [
-            (
-                Step::Command,
-                queues.command.waiting(cycle, Taker::Responder).is_some(),
-            ),
-            (Step::Accept, queues.requests.has_entry(cycle)),
-            (Step::Post, queues.receive_posts.has_entry(cycle)),
-        ];
-        if self.idle_from <= cycle
-            && (self.follows.is_some() || sources.iter().any(|&(_, waits)| waits))
+        let command = queues.command.waiting(cycle, Taker::Responder).is_some();
+        let (request, post) = (
+            queues.requests.has_entry(cycle),
+            queues.receive_posts.has_entry(cycle),
+        );
+        if (self.follows.is_some() || command || request || post)
+            && self.idle_from <= cycle
             && has_room(cycle, queues)
+            && let sources = [
+                (Step::Command, command),
+                (Step::Accept, request),
+                (Step::Post, post),
+            ]
             && let Some(step) = self.follows.or_else(|| self.arbiter.grant(sources))
         {
             self.idle_from = cycle + step.cycles();

@@ -32,10 +32,12 @@ impl Clock {
         self.next_tick = self.cycle + self.period;
     }
 
+    #[inline]
     pub fn is_tick(&self) -> bool {
         self.cycle == self.next_tick
     }
 
+    #[inline]
     pub fn end_cycle(&mut self) {
         if self.is_tick() {
             self.now = self.now + Ticks(1);

@@ -32,10 +32,12 @@ impl<T> Queue<T> {
         }
     }
 
+    #[inline]
     pub fn has_entry(&self, cycle: Cycle) -> bool {
         self.head_from <= cycle
     }
 
+    #[inline]
     pub fn head(&self, cycle: Cycle) -> Option<&T> {
         if !self.has_entry(cycle) {
             return None;
@@ -43,11 +45,13 @@ impl<T> Queue<T> {
         self.entries.front().map(|(_, entry)| entry)
     }
 
+    #[inline]
     pub fn has_room(&self, cycle: Cycle) -> bool {
         self.has_free(cycle, 1)
     }
 
     /// Whether at least `places` were free when `cycle` began.
+    #[inline]
     pub fn has_free(&self, cycle: Cycle, places: usize) -> bool {
         let wanted = self.entries.len() + usize::from(cycle < self.freed_from) + places;
         // Entries that are dated ahead take no place yet, and they are the newest.
@@ -61,6 +65,7 @@ impl<T> Queue<T> {
     }
 
     /// `cycle` may lie ahead, but not before that of the last push.
+    #[inline]
     pub fn push(&mut self, cycle: Cycle, entry: T) {
         if self.entries.is_empty() {
             self.head_from = cycle + 1;
@@ -69,6 +74,7 @@ impl<T> Queue<T> {
     }
 
     /// An input port: takes `entry` if there is one and `ready` is high.
+    #[inline]
     pub fn accept(&mut self, cycle: Cycle, entry: Option<T>) {
         if let Some(entry) = entry
             && self.has_room(cycle)
@@ -78,6 +84,7 @@ impl<T> Queue<T> {
     }
 
     /// `cycle` may lie ahead, if no other pop comes before it.
+    #[inline]
     pub fn pop(&mut self, cycle: Cycle) -> Option<T> {
         if !self.has_entry(cycle) {
             return None;
@@ -91,6 +98,7 @@ impl<T> Queue<T> {
 
 impl<T: Copy> Queue<T> {
     /// An output port: ends `cycle`, and leaves in `port` what the next one shows.
+    #[inline]
     pub fn drive(&mut self, cycle: Cycle, ready: bool, port: &mut Option<T>) {
         if port.is_some() {
             if !ready {

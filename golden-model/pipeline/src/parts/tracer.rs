@@ -28,6 +28,7 @@ impl Tracer {
     }
 
     /// Ends `cycle`, and leaves in `ports` what the next one shows.
+    #[inline]
     pub fn drive(&mut self, cycle: Cycle, ports: &mut Trace) {
         let index = cycle as usize % AHEAD;
         if self.showing || self.in_use[index] {

@@ -83,12 +83,12 @@ impl QpControl {
             retirer,
         } = &mut queues.reports;
         let sources = [requester, responder, retirer];
-        let eligible = |index: usize| {
-            (
-                index,
-                sources[index].has_entry(cycle) && queues.qp_events.has_room(cycle),
-            )
-        };
+        if !sources.iter().any(|source| source.has_entry(cycle))
+            || !queues.qp_events.has_room(cycle)
+        {
+            return None;
+        }
+        let eligible = |index: usize| (index, sources[index].has_entry(cycle));
         let granted = self.arbiter.grant::<_, 3>(std::array::from_fn(eligible))?;
         sources[granted].pop(cycle)
     }

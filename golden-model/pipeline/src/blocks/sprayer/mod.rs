@@ -111,6 +111,7 @@ impl Sprayer {
     pub fn step(&mut self, shared: &Shared, queues: &mut Queues, inputs: &Inputs) {
         let cycle = shared.clock.cycle;
         if self.idle_from <= cycle
+            && self.has_work(cycle, queues)
             && let Some(source) = self.arbitrate(shared, queues)
         {
             self.idle_from = cycle + STEP;
@@ -128,7 +129,15 @@ impl Sprayer {
         self.ports.end_cycle(shared, inputs);
     }
 
+    /// A quick look, which spares an idle cycle the arbitration.
     #[inline]
+    fn has_work(&self, cycle: Cycle, queues: &Queues) -> bool {
+        self.at_hand(cycle, queues).is_some()
+            || queues.scores.has_entry(cycle)
+            || self.prober.is_awake()
+            || queues.command.waiting(cycle, Taker::Sprayer).is_some()
+    }
+
     fn arbitrate(&mut self, shared: &Shared, queues: &Queues) -> Option<Source> {
         let cycle = shared.clock.cycle;
         let frame = self

@@ -17,6 +17,10 @@ pub(super) struct Prober {
 }
 
 impl Prober {
+    pub fn is_awake(&self) -> bool {
+        self.woken || self.round.is_some()
+    }
+
     pub fn wake(&mut self) {
         self.woken = true;
     }

@@ -1,0 +1,341 @@
+use mrc_protocol::packet::Data;
+use mrc_protocol::requester::{Outcome, Requester, Retry, Sending, Settings, WorkRequest};
+use mrc_protocol::{Bytes, Ev, Ticks, Time};
+use mrc_registers::RequesterAction::{self, *};
+use mrc_registers::{CompletionStatus, NackVerdict, Pmtu};
+use mrc_wire::{
+    Aeth, Bth, CcState, Entropy, Meth, NackReason, Neth, Opcode, Psn, Qpn, Seth, Syndrome,
+};
+use proptest::prelude::*;
+
+use crate::{KEY, regions};
+
+// PSNs, MSNs and time all wrap early in each test.
+const FIRST: Psn = Psn::new(0xFF_FFFE);
+const START: Time = Time(u32::MAX - 3);
+const PMTU: u32 = 256;
+const FULL_SIZE: i32 = 256 + 84;
+const TIMEOUT: u32 = 64;
+const FAST_LOSS_AGE: u32 = 20;
+
+struct Rig {
+    qp: Requester,
+    now: Time,
+    /// Each transmission takes a path of its own.
+    paths: u8,
+}
+
+impl Rig {
+    fn with(change: impl FnOnce(&mut Settings)) -> Self {
+        let mut settings = Settings {
+            first_psn: FIRST,
+            first_meth: Meth {
+                rqmsn: 0xFFFF,
+                msn: 0xFFFF,
+            },
+            pkey: 0xFFFF,
+            mtu: Pmtu::Bytes256.into(),
+            mpr: 2,
+            dynamic_mpr: true,
+            max_immediates: 2,
+            retry: Retry {
+                timeout: 3,
+                linear: 1,
+                exponential: 2,
+            },
+            fast_loss_age: Ticks(FAST_LOSS_AGE),
+            fast_loss_gap: 2,
+            cwnd: Bytes(1 << 20),
+            ..Settings::default()
+        };
+        change(&mut settings);
+        let mut qp = Requester::new(256, 8);
+        qp.start(settings);
+        Self {
+            qp,
+            now: START,
+            paths: 0,
+        }
+    }
+
+    fn new() -> Self {
+        Self::with(|_| ())
+    }
+
+    /// A QP that has sent one message of so many full packets.
+    fn having_sent(packets: u32) -> Self {
+        let mut rig = Self::new();
+        rig.post(packets * PMTU, None);
+        rig.send();
+        rig
+    }
+
+    fn post(&mut self, length: u32, immediate: Option<u32>) {
+        let work = WorkRequest {
+            lkey: KEY,
+            length: Bytes(length),
+            immediate,
+            ..WorkRequest::default()
+        };
+        self.qp.post(work, &regions());
+    }
+
+    fn send(&mut self) -> Vec<Data> {
+        let mut packets = Vec::new();
+        while self.qp.wants_to_send() {
+            match self.qp.send() {
+                Sending::Packet(_, packet) => packets.push(packet),
+                Sending::Blocked => break,
+                _ => {}
+            }
+        }
+        for packet in packets.iter().filter(|packet| packet.tracked) {
+            let sent = Outcome::Sent(Ev(self.paths), Entropy::new(self.paths.into()));
+            self.qp.handle_outcome(packet.psn, sent, self.now);
+            self.paths = self.paths.wrapping_add(1);
+        }
+        packets
+    }
+
+    /// The first `in_order` packets have arrived, and those of `bitmap`, counted from the first.
+    fn sack(&mut self, in_order: u32, bitmap: u64, mpr: u8, rcvd_bytes: u32) {
+        let seth = Seth {
+            cack_psn: FIRST + in_order - 1,
+            sack_offset: 1 - in_order as i16,
+            sack_bitmap: bitmap,
+            mpr,
+            ..Seth::default()
+        };
+        self.qp.handle_sack(
+            &seth,
+            CcState::default().set_rcvd_bytes(rcvd_bytes),
+            self.now,
+        );
+    }
+
+    fn ack(&mut self, psn: Psn) -> RequesterAction {
+        let bth = Bth {
+            pkey: 0xFFFF,
+            ..Bth::new(Opcode::ACK, Qpn::new(1), psn)
+        };
+        self.qp
+            .handle_ack(&bth, Aeth::new(Syndrome::ACK, 0), self.now)
+    }
+
+    fn nack(&mut self, psn: Psn, path: u32, rtx: bool) -> NackVerdict {
+        let neth = Neth {
+            entropy: Entropy::new(path),
+            ..Neth::new(NackReason::TRIMMED, psn)
+        };
+        self.qp.handle_nack(&neth, rtx).unwrap().verdict
+    }
+
+    fn wait(&mut self, ticks: u32) -> Vec<(RequesterAction, Psn)> {
+        let mut losses = Vec::new();
+        for _ in 0..ticks {
+            self.now = self.now + Ticks(1);
+            self.qp.sweep(self.now, false);
+            while self.qp.poll().walk {
+                losses.extend(self.qp.walk(self.now).map(|loss| (loss.action, loss.psn)));
+            }
+        }
+        losses
+    }
+
+    fn retire(&mut self) -> Vec<CompletionStatus> {
+        std::iter::from_fn(|| self.qp.retire())
+            .map(|retired| retired.status)
+            .collect()
+    }
+}
+
+#[test]
+fn messages_are_cut_at_the_pmtu() {
+    for (length, expected) in [
+        (0, &[(Opcode::WRITE_ONLY_IMM, 0)][..]),
+        (1, &[(Opcode::WRITE_ONLY_IMM, 1)]),
+        (255, &[(Opcode::WRITE_ONLY_IMM, 255)]),
+        (256, &[(Opcode::WRITE_ONLY_IMM, 256)]),
+        (
+            257,
+            &[(Opcode::WRITE_FIRST, 256), (Opcode::WRITE_LAST_IMM, 1)],
+        ),
+        (
+            768,
+            &[
+                (Opcode::WRITE_FIRST, 256),
+                (Opcode::WRITE_MIDDLE, 256),
+                (Opcode::WRITE_LAST_IMM, 256),
+            ],
+        ),
+    ] {
+        let mut rig = Rig::new();
+        rig.post(length, Some(1));
+        assert_eq!(
+            Vec::from_iter(rig.send().iter().map(|it| (it.opcode, it.payload.0))),
+            expected
+        );
+    }
+}
+
+#[test]
+fn message_numbers_wrap_and_immediates_wait_for_the_peers_stash() {
+    let mut rig = Rig::new();
+    for immediate in [Some(0), None, Some(0), Some(0)] {
+        rig.post(1, immediate);
+    }
+    let numbers =
+        |packets: Vec<Data>| Vec::from_iter(packets.iter().map(|it| (it.meth.msn, it.meth.rqmsn)));
+    assert_eq!(numbers(rig.send()), [(0xFFFF, 0xFFFF), (0, 0), (1, 0)]);
+    rig.ack(FIRST);
+    rig.retire();
+    assert_eq!(numbers(rig.send()), [(2, 1)]);
+}
+
+#[test]
+fn trimmed_packet_is_resent_once_with_its_own_length_on_another_path() {
+    let mut rig = Rig::new();
+    rig.post(PMTU + 7, None);
+    let original = rig.send()[1];
+    rig.post(100, None);
+    assert_eq!(rig.nack(FIRST + 1, 1, false), NackVerdict::Trimmed);
+    assert_eq!(rig.nack(FIRST + 1, 1, false), NackVerdict::Stale);
+    let packets = rig.send();
+    assert_eq!(
+        packets[0],
+        Data {
+            rtx: true,
+            avoid: Some(Ev(1)),
+            ..original
+        }
+    );
+    assert_eq!(packets[1].payload, Bytes(100));
+    assert_eq!(rig.nack(FIRST + 1, 1, false), NackVerdict::Stale);
+    assert_eq!(rig.nack(FIRST + 1, 1, true), NackVerdict::Stale);
+    assert_eq!(rig.nack(FIRST + 1, 2, true), NackVerdict::Trimmed);
+}
+
+#[test]
+fn duplicate_acks_do_not_put_off_the_timeout() {
+    let mut rig = Rig::having_sent(2);
+    assert_eq!(rig.ack(FIRST), Ack);
+    for _ in 0..TIMEOUT {
+        assert_eq!((rig.ack(FIRST), rig.wait(1)), (Ignored, vec![]));
+    }
+    assert_eq!(rig.wait(1), [(Timeout, FIRST + 1)]);
+}
+
+#[test]
+fn timeouts_back_off_until_the_retries_are_spent() {
+    let mut rig = Rig::having_sent(1);
+    for (waits, action) in [(1, Timeout), (1, Timeout), (2, Timeout), (4, GaveUp)] {
+        assert_eq!(rig.wait(waits * TIMEOUT), []);
+        assert_eq!(rig.wait(1), [(action, FIRST)]);
+        rig.send();
+    }
+    assert_eq!(rig.retire(), [CompletionStatus::RetryExcErr]);
+}
+
+#[test]
+fn retry_count_saturates_when_there_is_no_limit() {
+    let mut rig = Rig::with(|settings| settings.retry.exponential = Retry::FOR_EVER);
+    rig.post(1, None);
+    for attempt in 0..300 {
+        rig.send();
+        assert_eq!(
+            rig.nack(FIRST, attempt % 256, attempt > 0),
+            NackVerdict::Trimmed
+        );
+    }
+}
+
+#[test]
+fn full_sack_completes_nothing_and_a_lost_ack_is_drawn_again() {
+    let mut rig = Rig::having_sent(2);
+    rig.sack(2, 0, 0, 0);
+    assert_eq!(rig.retire(), []);
+    rig.wait(TIMEOUT + 2);
+    assert!(
+        matches!(rig.send()[..], [Data { psn, rtx: true, ack_request: true, .. }] if psn == FIRST + 1)
+    );
+    rig.ack(FIRST + 1);
+    assert_eq!(rig.retire(), [CompletionStatus::Success]);
+}
+
+#[test]
+fn overtaken_packet_is_lost_only_once_it_is_old() {
+    let mut skewed = Rig::having_sent(4);
+    skewed.sack(0, 0b1110, 0, 0);
+    assert_eq!(skewed.wait(FAST_LOSS_AGE), []);
+    let mut lossy = Rig {
+        qp: skewed.qp.clone(),
+        ..skewed
+    };
+    assert_eq!(lossy.wait(1), [(FastLoss, FIRST)]);
+    skewed.sack(4, 0, 0, 0);
+    assert_eq!(skewed.wait(2 * TIMEOUT), []);
+}
+
+#[test]
+fn window_that_shrinks_below_what_is_in_flight_stalls() {
+    let mut rig = Rig::having_sent(1000);
+    rig.sack(1, 0, 1, 0);
+    assert_eq!(rig.send(), []);
+    rig.sack(129, 0, 1, 0);
+    assert!(matches!(rig.send()[..], [Data { psn, ack_request: true, .. }] if psn == FIRST + 256));
+}
+
+#[test]
+fn count_of_received_bytes_wraps_without_stalling() {
+    let mut rig = Rig::with(|settings| settings.cwnd = Bytes(2 * FULL_SIZE as u32));
+    rig.post(8 * PMTU, None);
+    assert_eq!(rig.send().len(), 2);
+    for rcvd_bytes in [0x60_0000, 0xC0_0000, 0] {
+        rig.sack(0, 0, 0, rcvd_bytes);
+    }
+    assert_eq!(rig.qp.inflight(), 2 * FULL_SIZE);
+    rig.sack(1, 0, 0, 2);
+    assert_eq!(rig.send().len(), 1);
+}
+
+#[test]
+fn local_fault_waits_for_the_messages_before_it() {
+    use CompletionStatus::*;
+    let mut rig = Rig::having_sent(1);
+    rig.post((1 << 30) + 1, None);
+    rig.post(1, None);
+    assert_eq!((rig.send(), rig.retire()), (vec![], vec![]));
+    rig.ack(FIRST);
+    assert_eq!(rig.retire(), [Success]);
+    assert_eq!(
+        (rig.send(), rig.retire()),
+        (vec![], vec![LocLenErr, WrFlushErr])
+    );
+}
+
+proptest! {
+    #[test]
+    fn late_and_doubled_sacks_roll_nothing_back(counts in prop::collection::vec(0..=40u32, 1..30)) {
+        let mut rig = Rig::having_sent(40);
+        let mut most = 0;
+        for count in counts {
+            rig.sack(count, 0, 0, count);
+            most = most.max(count);
+            prop_assert_eq!(rig.qp.cack(), FIRST + most - 1);
+            prop_assert_eq!(rig.qp.inflight(), 40 * FULL_SIZE - 256 * most as i32);
+        }
+    }
+
+    #[test]
+    fn exactly_the_nacked_packets_are_resent_lowest_first(
+        nacked in prop::collection::vec(0..256u32, 0..40),
+    ) {
+        let mut rig = Rig::having_sent(256);
+        for &index in &nacked {
+            rig.nack(FIRST + index, index, false);
+        }
+        let resent = Vec::from_iter(rig.send().iter().map(|packet| packet.psn.since(FIRST)));
+        prop_assert_eq!(resent, Vec::from_iter((0..256).filter(|index| nacked.contains(index))));
+        prop_assert_eq!(rig.qp.inflight(), 256 * FULL_SIZE);
+    }
+}
