@@ -3,6 +3,7 @@
 mod cosim;
 mod decode;
 mod output;
+mod pool;
 mod target;
 mod vectors;
 
@@ -35,7 +36,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run scenarios on two NICs joined by a simulated network
+    /// Run scenarios on two NICs joined by a simulated network, and the conformance vectors
     Cosim(cosim::Args),
     /// Print the fields of each frame in a capture
     Decode(decode::Args),

@@ -1,31 +1,44 @@
-//! `mrc cosim`: scenarios on two NICs.
+//! `mrc cosim`: scenarios on two NICs, and the vectors on one.
 
-mod pool;
+mod replay;
 mod table;
 
 use std::io::{self, Write};
-use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::time::Instant;
 
 use mrc_bench::{Failure, Options, Preset, Run, Scenario};
 use mrc_lockstep::EngineKind;
+use mrc_vectors::Suite;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::output::{Output, STRONG};
+use crate::output::{BAD, GOOD, Output, STRONG};
+use crate::pool::{self, Jobs};
 use crate::target::TargetArgs;
+use crate::vectors::run::{self as vectors, Lines};
 use crate::{Outcome, Verdict};
 use table::Table;
 
+/// The word that selects the built-in vectors, and what `--list` says of it.
+const VECTORS: (&str, &str) = (
+    "vectors",
+    "The conformance vectors, which `mrc vectors list` names.",
+);
+
 #[derive(clap::Args)]
 pub struct Args {
-    /// Built-in scenarios or TOML files; with none, all the built-in ones
+    /// Built-in scenarios, TOML files or `vectors`; with none, all that is built in
     #[arg(value_name = "SCENARIO")]
     scenarios: Vec<String>,
 
     /// Name and describe the scenarios, and run nothing
     #[arg(long)]
     list: bool,
+
+    /// Feed a capture to one NIC, and print what its parser makes of each frame
+    #[arg(long, value_name = "CAPTURE", conflicts_with_all = ["scenarios", "list", "capture", "jobs"])]
+    replay: Option<PathBuf>,
 
     #[command(flatten)]
     target: TargetArgs,
@@ -34,9 +47,8 @@ pub struct Args {
     #[arg(long)]
     capture: bool,
 
-    /// How many scenarios run at once [default: one for each core]
-    #[arg(short, long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    jobs: Jobs,
 }
 
 /// All that `--json` writes. It holds no wall-clock time, so equal options give equal bytes.
@@ -47,9 +59,16 @@ struct Summary<'a> {
     engine: EngineKind,
     config: Preset,
     seed: u64,
-    runs: &'a [Run],
+    runs: Vec<Entry<&'a Run, &'a vectors::Row>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    failures: Vec<NamedFailure<'a>>,
+    failures: Vec<Entry<NamedFailure<'a>, &'a vectors::Failure>>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Entry<S, V> {
+    Scenario(S),
+    Vector(V),
 }
 
 #[derive(Serialize)]
@@ -61,34 +80,75 @@ struct NamedFailure<'a> {
 
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
     let target = &args.target;
+    if let Some(capture) = &args.replay {
+        return replay::run(capture, target, output);
+    }
     let words: Vec<&str> = match args.scenarios.is_empty() {
-        true => Scenario::built_in_names().collect(),
+        true => Scenario::built_in_names().chain([VECTORS.0]).collect(),
         false => args.scenarios.iter().map(String::as_str).collect(),
     };
-    let scenarios = Scenario::find_all(words, target.config)?;
+    let is_vectors = |word: &&str| word.eq_ignore_ascii_case(VECTORS.0);
+    let has_vectors = words.iter().any(is_vectors);
+    let others = words.into_iter().filter(|word| !is_vectors(word));
+    let scenarios = Scenario::find_all(others, target.config)?;
     if args.list {
-        list(&scenarios, output)?;
+        list(&scenarios, has_vectors, output)?;
         return Ok(Verdict { passed: true });
     }
     target.engine.check_built()?;
 
-    let began = Instant::now();
-    let runs = play(&scenarios, args, output)?;
-    let summary = Summary {
-        passed: runs.iter().all(|run| run.passed),
-        cycles: runs.iter().map(|run| run.cycles).sum(),
-        engine: target.engine,
-        config: target.config,
-        seed: target.seed,
-        runs: &runs,
-        failures: runs.iter().filter_map(named_failure).collect(),
+    let runs = match scenarios.is_empty() {
+        true => Vec::new(),
+        false => play(&scenarios, args, output)?,
     };
-    match output.wants_json() {
-        true => output.json_line(&summary)?,
-        false => table::write_ending(&summary, began.elapsed(), output)?,
-    }
+    let mut play_vectors = || {
+        vectors::play(
+            &Suite::built_in(),
+            &[],
+            target,
+            args.jobs,
+            Lines::Notable,
+            output,
+        )
+    };
+    let vectors = has_vectors.then(&mut play_vectors).transpose()?;
+    let summary = Summary::new(target, &runs, vectors.as_ref());
     let passed = summary.passed;
+    if output.wants_json() {
+        output.json_line(&summary)?;
+    } else if has_vectors && !runs.is_empty() {
+        let (style, verdict) = if passed {
+            (GOOD, "passed")
+        } else {
+            (BAD, "failed")
+        };
+        writeln!(output, "{style}cosim {verdict}{style:#}")?;
+    }
     Ok(Verdict { passed })
+}
+
+impl<'a> Summary<'a> {
+    fn new(target: &TargetArgs, runs: &'a [Run], vectors: Option<&'a vectors::Summary>) -> Self {
+        let failures = runs.iter().filter_map(named_failure);
+        let mut summary = Self {
+            passed: runs.iter().all(|run| run.passed),
+            cycles: runs.iter().map(|run| run.cycles).sum(),
+            engine: target.engine,
+            config: target.config,
+            seed: target.seed,
+            runs: runs.iter().map(Entry::Scenario).collect(),
+            failures: failures.map(Entry::Scenario).collect(),
+        };
+        if let Some(vectors) = vectors {
+            summary.passed &= vectors.passed;
+            summary.cycles += vectors.cycles;
+            summary.runs.extend(vectors.runs.iter().map(Entry::Vector));
+            summary
+                .failures
+                .extend(vectors.failures.iter().map(Entry::Vector));
+        }
+        summary
+    }
 }
 
 fn named_failure(run: &Run) -> Option<NamedFailure<'_>> {
@@ -108,7 +168,6 @@ fn play(
         out: Some(args.target.out.clone()),
         capture: args.capture,
     };
-    let cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
     let table = (!output.wants_json()).then(|| Table::new(scenarios));
     if let Some(table) = &table {
         table.write_heading(&args.target, output)?;
@@ -117,8 +176,8 @@ fn play(
         tracing::info!("running {}", scenario.name());
         scenario.run(&options)
     };
-    let mut runs = Vec::new();
-    pool::in_order(scenarios, args.jobs.unwrap_or_else(cores), run, |run| {
+    let (began, mut runs) = (Instant::now(), Vec::new());
+    pool::in_order(scenarios, args.jobs, run, |run| {
         let run = run?;
         if let Some(table) = &table {
             table.write_row(&run, output)?;
@@ -126,18 +185,22 @@ fn play(
         runs.push(run);
         Ok::<(), Box<dyn std::error::Error>>(())
     })?;
+    if table.is_some() {
+        table::write_ending(&runs, began.elapsed(), output)?;
+    }
     Ok(runs)
 }
 
-fn list(scenarios: &[Scenario], output: &mut Output) -> io::Result<()> {
+fn list(scenarios: &[Scenario], has_vectors: bool, output: &mut Output) -> io::Result<()> {
+    let entries = scenarios.iter().map(|it| (it.name(), it.description()));
+    let entries = entries.chain(has_vectors.then_some(VECTORS));
     if output.wants_json() {
-        let entry = |it: &Scenario| json!({ "name": it.name(), "description": it.description() });
-        let scenarios: Vec<_> = scenarios.iter().map(entry).collect();
+        let entry = |(name, description)| json!({ "name": name, "description": description });
+        let scenarios: Vec<_> = entries.map(entry).collect();
         return output.json_line(&json!({ "scenarios": scenarios }));
     }
     let width = table::name_width(scenarios);
-    for scenario in scenarios {
-        let (name, description) = (scenario.name(), scenario.description());
+    for (name, description) in entries {
         writeln!(output, "{STRONG}{name:width$}{STRONG:#}  {description}")?;
     }
     Ok(())

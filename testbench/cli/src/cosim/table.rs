@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use mrc_bench::{Run, Scenario};
 
-use super::{NamedFailure, Summary};
-use crate::output::{BAD, FAINT, GOOD, Output, STRONG};
+use super::{NamedFailure, named_failure};
+use crate::output::{BAD, FAINT, GOOD, Output, STRONG, grouped};
 use crate::target::TargetArgs;
 
 pub struct Table {
@@ -60,22 +60,23 @@ impl Table {
 }
 
 /// What follows the rows: a note, each failure, and the totals.
-pub fn write_ending(summary: &Summary<'_>, took: Duration, output: &mut Output) -> io::Result<()> {
+pub fn write_ending(runs: &[Run], took: Duration, output: &mut Output) -> io::Result<()> {
     let note = "Gb/s is simulated goodput, one way.";
-    match summary.runs.iter().any(|run| run.goodput_gbps.is_none()) {
+    match runs.iter().any(|run| run.goodput_gbps.is_none()) {
         true => writeln!(
             output,
             "\n{FAINT}{note} * Not a stream: the mean from first post to last byte.{FAINT:#}"
         )?,
         false => writeln!(output, "\n{FAINT}{note}{FAINT:#}")?,
     }
-    for capture in summary.runs.iter().flat_map(|run| &run.captures) {
+    for capture in runs.iter().flat_map(|run| &run.captures) {
         writeln!(output, "wrote {}", capture.display())?;
     }
-    for NamedFailure { name, failure } in &summary.failures {
+    let failures: Vec<_> = runs.iter().filter_map(named_failure).collect();
+    for NamedFailure { name, failure } in &failures {
         writeln!(output, "\n{BAD}{name} failed{BAD:#}\n{failure}")?;
     }
-    let (failed, all) = (summary.failures.len(), summary.runs.len());
+    let (failed, all) = (failures.len(), runs.len());
     match failed {
         0 => write!(output, "\n{GOOD}scenarios: {all} passed{GOOD:#}")?,
         _ => write!(
@@ -85,18 +86,11 @@ pub fn write_ending(summary: &Summary<'_>, took: Duration, output: &mut Output) 
         )?,
     }
     let seconds = took.as_secs_f64();
-    let speed = grouped((summary.cycles as f64 / seconds) as u64);
-    let cycles = grouped(summary.cycles);
+    let cycles = runs.iter().map(|run| run.cycles).sum();
+    let speed = grouped((cycles as f64 / seconds) as u64);
+    let cycles = grouped(cycles);
     writeln!(
         output,
         "; {cycles} NIC-cycles in {seconds:.1} s, {speed} cycles a second"
     )
-}
-
-/// `1234567` as `1,234,567`.
-fn grouped(number: u64) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
-    }
 }

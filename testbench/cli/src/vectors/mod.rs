@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use mrc_vectors::Suite;
 
 use crate::output::Output;
+use crate::pool::Jobs;
 use crate::target::TargetArgs;
 use crate::{Outcome, Verdict};
 
@@ -27,6 +28,8 @@ enum Command {
         selection: Selection,
         #[command(flatten)]
         target: TargetArgs,
+        #[command(flatten)]
+        jobs: Jobs,
     },
 }
 
@@ -42,9 +45,18 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     let suite = Suite::select(&selection.words);
     let passed = match &args.command {
         Command::List(_) => list::write(&suite, output).map(|()| true)?,
-        Command::Run { target, .. } => {
-            let summary = run::play(&suite, &selection.words, target, output)?;
-            summary.write(output)?;
+        Command::Run { target, jobs, .. } => {
+            let summary = run::play(
+                &suite,
+                &selection.words,
+                target,
+                *jobs,
+                run::Lines::All,
+                output,
+            )?;
+            if output.wants_json() {
+                output.json_line(&summary)?;
+            }
             summary.passed
         }
     };

@@ -10,7 +10,8 @@ use mrc_lockstep::{Origin, Report};
 use mrc_vectors::{Finding, Suite, Tally, Vector, Verdict};
 use serde::Serialize;
 
-use crate::output::{BAD, GOOD, NOTABLE, Output};
+use crate::output::{BAD, GOOD, NOTABLE, Output, grouped};
+use crate::pool::{self, Jobs};
 use crate::target::{TargetArgs, path_word};
 
 /// What came of a suite.
@@ -45,23 +46,39 @@ pub struct Failure {
     lockstep: Option<Report>,
 }
 
-/// Runs the suite that `words` selected. Unless JSON is wanted, each vector gets a line as it ends.
+/// Which vectors get a line of text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lines {
+    All,
+    /// Those with any verdict but a pass.
+    Notable,
+}
+
+/// Runs the suite that `words` selected. Unless JSON is wanted, it prints as it goes.
 pub fn play(
     suite: &Suite,
     words: &[PathBuf],
     args: &TargetArgs,
+    jobs: Jobs,
+    lines: Lines,
     output: &mut Output,
 ) -> Result<Summary, Box<dyn Error>> {
     let (mut outcomes, mut runs, mut failures) = (Vec::new(), Vec::new(), Vec::new());
-    for vector in &suite.vectors {
+    let play_one = |vector: &Vector| {
         let replay = args.command(&["vectors", "run", &word_for(vector, words)]);
         let origin = Origin {
             nic: "nic0",
             replay: &replay,
             files: Some(&args.out.join(file_stem(vector))),
         };
-        let run = mrc_conformance::run(vector, &args.target(), &origin)?;
-        if !output.wants_json() {
+        (
+            mrc_conformance::run(vector, &args.target(), &origin),
+            replay,
+        )
+    };
+    pool::in_order(&suite.vectors, jobs, play_one, |(run, replay)| {
+        let run = run?;
+        if !output.wants_json() && (lines == Lines::All || run.outcome.verdict != Verdict::Pass) {
             write_run(&run, &replay, output)?;
         }
         let Run {
@@ -89,13 +106,18 @@ pub fn play(
             findings: outcome.findings,
             rules: outcome.rules,
         });
-    }
-    Ok(Summary {
+        Ok::<(), Box<dyn Error>>(())
+    })?;
+    let summary = Summary {
         passed: suite.passed(&outcomes),
         cycles: runs.iter().map(|run| run.cycles).sum(),
         runs,
         failures,
-    })
+    };
+    if !output.wants_json() {
+        summary.write_totals(output)?;
+    }
+    Ok(summary)
 }
 
 /// What selects this vector alone: its file if a path brought it in, or else its name.
@@ -134,11 +156,7 @@ fn write_run(run: &Run, replay: &str, output: &mut Output) -> io::Result<()> {
 }
 
 impl Summary {
-    /// Writes all of it as JSON, or else the line that ends the text.
-    pub fn write(&self, output: &mut Output) -> io::Result<()> {
-        if output.wants_json() {
-            return output.json_line(self);
-        }
+    fn write_totals(&self, output: &mut Output) -> io::Result<()> {
         let counts = [
             (Verdict::Pass, "passed"),
             (Verdict::Warn, "passed with warnings"),
@@ -154,7 +172,7 @@ impl Summary {
                 .count();
             (count > 0 || verdict == Verdict::Pass).then(|| format!("{count} {word}"))
         });
-        let (parts, cycles) = (parts.collect::<Vec<_>>().join(", "), self.cycles);
+        let (parts, cycles) = (parts.collect::<Vec<_>>().join(", "), grouped(self.cycles));
         let style = if self.passed { GOOD } else { BAD };
         writeln!(output, "{style}vectors: {parts}{style:#}; {cycles} cycles")
     }

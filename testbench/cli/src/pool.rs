@@ -6,18 +6,28 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
 
+#[derive(Clone, Copy, clap::Args)]
+pub struct Jobs {
+    /// How many runs go at once [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
 /// Runs `work` on each item, on up to `jobs` threads, and gives the results to `take` in the
 /// items' order. Once `take` fails, each thread stops after the item that it has begun.
 pub fn in_order<T: Sync, R: Send, E>(
     items: &[T],
-    jobs: NonZeroUsize,
+    Jobs { jobs }: Jobs,
     work: impl Fn(&T) -> R + Sync,
     mut take: impl FnMut(R) -> Result<(), E>,
 ) -> Result<(), E> {
+    let jobs = jobs
+        .or(thread::available_parallelism().ok())
+        .map_or(1, NonZeroUsize::get);
     let (next, work) = (&AtomicUsize::new(0), &work);
     thread::scope(|scope| {
         let (sender, results) = mpsc::channel();
-        for sender in vec![sender; jobs.get().min(items.len())] {
+        for sender in vec![sender; jobs.min(items.len())] {
             scope.spawn(move || {
                 loop {
                     let index = next.fetch_add(1, Ordering::Relaxed);

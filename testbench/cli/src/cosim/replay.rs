@@ -1,0 +1,285 @@
+//! `mrc cosim --replay`: what the NIC's parser makes of each frame in a capture.
+
+use std::collections::VecDeque;
+use std::io::{self, Write};
+use std::net::IpAddr;
+use std::path::Path;
+
+use mrc_capture::{Reader, Record};
+use mrc_host::{Frame, Host, HostConfig, Settings};
+use mrc_lockstep::{AnyEngine, Origin, Report};
+use mrc_model::Engine;
+use mrc_model::ports::RxParserTrace;
+use mrc_registers::{Code, RxVerdict};
+use mrc_wire::{ALTERNATE_PORT, Opcode, ROCE_PORT};
+use serde::Serialize;
+
+use crate::output::{BAD, FAINT, GOOD, Output, grouped};
+use crate::target::{TargetArgs, path_word};
+use crate::{Outcome, Verdict};
+
+/// The NIC takes its addresses from the first frames.
+const FRAMES_READ_AHEAD: usize = 1000;
+/// Far more cycles than the parser needs after a frame's last beat.
+const PATIENCE: u32 = 1000;
+
+/// One frame of the capture.
+#[derive(Serialize)]
+struct Row {
+    frame: u64,
+    #[serde(flatten)]
+    fate: Fate,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Fate {
+    Parsed {
+        verdict: &'static str,
+        #[serde(flatten)]
+        packet: Option<Packet>,
+    },
+    Skipped {
+        skipped: String,
+    },
+}
+
+/// What the trace gives once the parser has found a BTH.
+#[derive(Serialize)]
+struct Packet {
+    opcode: u8,
+    qpn: u32,
+    psn: u32,
+    icrc_ok: bool,
+    trimmed: bool,
+}
+
+#[derive(Serialize)]
+struct Failure {
+    message: String,
+    replay: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lockstep: Option<Report>,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    passed: bool,
+    cycles: u64,
+    frames: Vec<Row>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    failures: Vec<Failure>,
+}
+
+/// A NIC with no QP, that takes frames back to back.
+struct Replayer {
+    host: Host<AnyEngine>,
+    /// The numbers of the frames that have entered and have no verdict yet.
+    in_parser: VecDeque<u64>,
+    rows: Vec<Row>,
+}
+
+pub fn run(capture: &Path, args: &TargetArgs, output: &mut Output) -> Outcome {
+    let target = args.target();
+    let engine = AnyEngine::new(target.engine, &target.config, target.seed)?;
+    let mut unreadable = None;
+    let mut records = Reader::open(capture)?
+        .map_while(|record| record.map_err(|error| unreadable = Some(error)).ok())
+        .fuse();
+    let first: Vec<Record> = records.by_ref().take(FRAMES_READ_AHEAD).collect();
+    let mut replayer = Replayer {
+        host: Host::new(engine, &HostConfig::default(), target.seed),
+        in_parser: VecDeque::new(),
+        rows: Vec::new(),
+    };
+    let played = replayer.play(&settings_for(&first), first.into_iter().chain(records));
+
+    let Replayer { host, mut rows, .. } = replayer;
+    rows.sort_by_key(|row| row.frame);
+    let replay = args.command(&["cosim", "--replay", &path_word(capture)]);
+    let lockstep = host.engine().report(&Origin {
+        nic: "nic0",
+        replay: &replay,
+        files: Some(&args.out.join("replay")),
+    });
+    let failure = played.err().map(|message| Failure {
+        message,
+        replay,
+        lockstep,
+    });
+    let summary = Summary {
+        passed: failure.is_none() && unreadable.is_none(),
+        cycles: host.cycle(),
+        frames: rows,
+        failures: failure.into_iter().collect(),
+    };
+    match output.wants_json() {
+        true => output.json_line(&summary)?,
+        false => summary.write_text(output)?,
+    }
+    unreadable.map_or(
+        Ok(Verdict {
+            passed: summary.passed,
+        }),
+        |error| Err(error.into()),
+    )
+}
+
+/// Makes the NIC the receiver of the first MRC frame of each IP version.
+fn settings_for(records: &[Record]) -> Settings {
+    let mut settings = Settings::default();
+    for record in records.iter().rev() {
+        let is_mrc_port = |port| [ROCE_PORT, ALTERNATE_PORT].contains(&port);
+        let bytes = record.ethernet.as_deref().unwrap_or_default();
+        if let Ok(frame) = mrc_wire::Frame::parse_if(bytes, is_mrc_port) {
+            settings.udp_port = frame.headers.udp.dport;
+            match frame.headers.ip.dst() {
+                IpAddr::V4(address) => settings.ipv4 = address,
+                IpAddr::V6(address) => settings.ipv6 = address,
+            }
+        }
+    }
+    settings
+}
+
+impl Replayer {
+    fn play(
+        &mut self,
+        settings: &Settings,
+        records: impl Iterator<Item = Record>,
+    ) -> Result<(), String> {
+        self.host.enable(settings);
+        self.host.check_sizes().map_err(|error| error.to_string())?;
+        let mut has_fed = false;
+        for Record {
+            number: frame,
+            ethernet,
+            ..
+        } in records
+        {
+            has_fed |= ethernet.is_ok();
+            match ethernet.map_err(|reason| reason.to_string()) {
+                Ok(bytes) => self.feed(frame, bytes)?,
+                Err(skipped) => self.rows.push(Row {
+                    frame,
+                    fate: Fate::Skipped { skipped },
+                }),
+            }
+        }
+        for _ in 0..PATIENCE {
+            self.step()?;
+        }
+        match self.in_parser.front() {
+            Some(frame) => Err(format!("the parser gave no verdict on frame {frame}")),
+            None if has_fed => Ok(()),
+            None => Err("the capture has no Ethernet frame, so nothing was checked".into()),
+        }
+    }
+
+    fn feed(&mut self, frame: u64, bytes: Vec<u8>) -> Result<(), String> {
+        let plane = ((frame - 1) % self.host.engine().config().planes as u64) as u8;
+        self.host.deliver(Frame {
+            plane,
+            bad: false,
+            bytes,
+        });
+        while self.host.frames_waiting() > 0 {
+            self.step()?;
+        }
+        self.in_parser.push_back(frame);
+        Ok(())
+    }
+
+    fn step(&mut self) -> Result<(), String> {
+        self.host.step().map_err(|error| error.to_string())?;
+        if let Some(observation) = self.host.poll() {
+            return Err(format!(
+                "a NIC with no QP should do nothing, but: {observation:?}"
+            ));
+        }
+        if let Some(trace) = self.host.engine().outputs().trace.rx_parser {
+            let frame =
+                (self.in_parser.pop_front()).ok_or("the parser gave a verdict on no frame")?;
+            self.rows.push(Row {
+                frame,
+                fate: fate(&trace)?,
+            });
+        }
+        Ok(())
+    }
+}
+
+fn fate(trace: &RxParserTrace) -> Result<Fate, String> {
+    use RxVerdict::{BadFrame, Disabled, NotMrc, Oversize};
+    let RxParserTrace {
+        verdict,
+        opcode,
+        qpn,
+        psn,
+        icrc_ok,
+        trimmed,
+    } = *trace;
+    let verdict = RxVerdict::from_code(verdict)
+        .ok_or_else(|| format!("the parser gave the unknown verdict {verdict}"))?;
+    let has_bth = !matches!(verdict, Disabled | BadFrame | Oversize | NotMrc);
+    Ok(Fate::Parsed {
+        verdict: verdict.name(),
+        packet: has_bth.then_some(Packet {
+            opcode,
+            qpn,
+            psn,
+            icrc_ok,
+            trimmed,
+        }),
+    })
+}
+
+impl Summary {
+    fn write_text(&self, output: &mut Output) -> io::Result<()> {
+        for Row { frame, fate } in &self.frames {
+            write!(output, "{frame:>5}  ")?;
+            match fate {
+                Fate::Skipped { skipped } => {
+                    writeln!(output, "{FAINT}skipped: {skipped}{FAINT:#}")?
+                }
+                Fate::Parsed {
+                    verdict,
+                    packet: None,
+                } => writeln!(output, "{verdict}")?,
+                Fate::Parsed {
+                    verdict,
+                    packet: Some(packet),
+                } => {
+                    let (opcode, qpn, psn) = (Opcode(packet.opcode), packet.qpn, packet.psn);
+                    let icrc = match (packet.icrc_ok, packet.trimmed) {
+                        (_, true) => "trimmed",
+                        (true, false) => "icrc=ok",
+                        (false, false) => "icrc=bad",
+                    };
+                    writeln!(output, "{verdict:<10}  {opcode} qp={qpn} psn={psn} {icrc}")?;
+                }
+            }
+        }
+        for Failure {
+            message,
+            replay,
+            lockstep,
+        } in &self.failures
+        {
+            match lockstep {
+                Some(report) => writeln!(output, "{report}")?,
+                None => writeln!(output, "{message}\n  replay    {replay}")?,
+            }
+        }
+        let (style, word) = if self.passed {
+            (GOOD, "passed")
+        } else {
+            (BAD, "failed")
+        };
+        let (frames, cycles) = (grouped(self.frames.len() as u64), grouped(self.cycles));
+        writeln!(
+            output,
+            "{style}replay {word}{style:#}: {frames} frames, {cycles} cycles"
+        )
+    }
+}
