@@ -212,6 +212,7 @@ fn trimmed_packet_is_resent_once_with_its_own_length_on_another_path() {
     assert_eq!(packets[1].payload, Bytes(100));
     assert_eq!(rig.nack(FIRST + 1, 1, false), NackVerdict::Stale);
     assert_eq!(rig.nack(FIRST + 1, 1, true), NackVerdict::Stale);
+    assert_eq!(rig.nack(FIRST + 1, 2, false), NackVerdict::Stale);
     assert_eq!(rig.nack(FIRST + 1, 2, true), NackVerdict::Trimmed);
 }
 
@@ -274,6 +275,16 @@ fn overtaken_packet_is_lost_only_once_it_is_old() {
     assert_eq!(lossy.wait(1), [(FastLoss, FIRST)]);
     skewed.sack(4, 0, 0, 0);
     assert_eq!(skewed.wait(2 * TIMEOUT), []);
+}
+
+#[test]
+fn walk_for_an_old_packet_spares_a_young_one() {
+    let mut rig = Rig::having_sent(1);
+    rig.wait(FAST_LOSS_AGE);
+    rig.post(4 * PMTU, None);
+    rig.send();
+    rig.sack(0, 0b11100, 0, 0);
+    assert_eq!(rig.wait(1), [(FastLoss, FIRST)]);
 }
 
 #[test]
