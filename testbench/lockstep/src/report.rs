@@ -143,11 +143,13 @@ impl Cause {
         let Some((side, halt)) = &failure.halt else {
             return Self::Mismatch(Mismatch::find(failure));
         };
+        // Assertions that fail together are joined by semicolons.
+        let first = halt.0.split(';').next().unwrap_or_default();
         Self::Halt {
             side: *side,
             block: (BLOCKS.into_iter())
-                .filter(|block| halt.0.contains(block))
-                .max_by_key(|block| halt.0.rfind(block)),
+                .filter(|block| first.contains(block))
+                .max_by_key(|block| first.rfind(block)),
             reason: halt.0.trim().to_owned(),
         }
     }

@@ -121,11 +121,13 @@ fn difference_at_reset_is_caught_and_stays() {
 #[test]
 fn failed_assertion_is_reported_alike_with_or_without_a_model() {
     let rtl = || {
-        halting(|outputs| match outputs.trace.reorder_buffer {
+        halting(|outputs| {
+            match outputs.trace.reorder_buffer {
             Some(_) => Err(Halt(
-                "assertion failed in u_responder.u_reorder_buffer.NoHole\ncack is 40".into(),
+                "assertion failed in u_responder.u_reorder_buffer.NoHole; and in u_placer.NoGap\ncack is 40".into(),
             )),
             None => Ok(()),
+        }
         })
     };
     let report = against_model(rtl());
