@@ -26,9 +26,11 @@ build:
 cosim: build
 	$(MRC) cosim $(ARGS)
 
-test: lint
+test: lint build
 	sim/scripts/test-find-tool
 	$(CARGO) test --release --workspace --no-fail-fast
+	$(MRC) cosim
+	$(MRC) cosim --config fpga100
 
 lint: lint-rust lint-rtl
 

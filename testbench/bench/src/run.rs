@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use mrc_fabric::NICS;
 use mrc_host::Host;
 use mrc_lockstep::{AnyEngine, BuildError, EngineKind, Origin, Report};
-use mrc_model::Engine;
 use serde::Serialize;
 
 use crate::bench::{Bench, Fault};
@@ -104,16 +103,11 @@ impl Scenario {
     pub fn run(&self, options: &Options) -> Result<Run, BuildError> {
         let engine =
             |nic: u64| AnyEngine::new(options.engine, &self.config(), options.seed ^ (nic << 63));
-        Ok(self.run_on([engine(0)?, engine(1)?], options, AnyEngine::report))
+        Ok(self.run_on([engine(0)?, engine(1)?], options))
     }
 
-    /// `report` explains a failure that the engine itself found.
-    pub(crate) fn run_on<E: Engine>(
-        &self,
-        engines: [E; NICS],
-        options: &Options,
-        report: impl Fn(&E, &Origin<'_>) -> Option<Report>,
-    ) -> Run {
+    /// Runs it on engines of your own, which must have the sizes of its configuration.
+    pub fn run_on(&self, engines: [AnyEngine; NICS], options: &Options) -> Run {
         let tap_bytes = if options.capture {
             CAPTURE_BYTES
         } else {
@@ -139,7 +133,7 @@ impl Scenario {
                 replay: &replay,
                 files: files.as_deref(),
             };
-            report(bench.hosts[nic].engine(), &origin)
+            bench.hosts[nic].engine().report(&origin)
         });
         let mut faults = match ended {
             Ok(()) => self.unmet(&bench, &counters),
@@ -182,7 +176,7 @@ impl Scenario {
     }
 
     /// A sentence for each thing that should hold at the end, and does not.
-    fn unmet<E: Engine>(&self, bench: &Bench<'_, E>, counters: &Counters) -> Vec<String> {
+    fn unmet(&self, bench: &Bench<'_, AnyEngine>, counters: &Counters) -> Vec<String> {
         let mut unmet = Vec::new();
         for (name, meaning) in NEVER {
             if let Some(count @ 1..) = counters.get(name) {

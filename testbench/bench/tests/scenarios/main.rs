@@ -1,0 +1,20 @@
+//! Scenario files, and the bench on the model.
+
+mod faults;
+mod reading;
+mod running;
+
+use mrc_bench::{Options, Preset, Scenario};
+use mrc_lockstep::EngineKind;
+
+fn parse(body: &str, preset: Preset) -> Result<Scenario, mrc_text::Error> {
+    Scenario::parse("it.toml", format!("format = 1\n{body}").as_bytes(), preset)
+}
+
+fn on_model(seed: u64) -> Options {
+    Options {
+        engine: EngineKind::Model,
+        seed,
+        ..Options::default()
+    }
+}

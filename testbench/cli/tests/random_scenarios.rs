@@ -1,0 +1,122 @@
+//! Random work and faults, in lockstep. Without the feature `rtl` the model runs alone.
+
+use mrc_bench::{Options, Preset, Scenario};
+use mrc_lockstep::EngineKind;
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+
+const ENVELOPES: &[&str] = &["ipv4", "ipv6", "srv6", "srv6-srh", "srv6-srh-copy"];
+const SPRAYS: &[&str] = &["score", "skip-once", "blind"];
+const FAULTS: &[&str] = &[
+    "loss",
+    "feedback_loss",
+    "trim",
+    "duplicate",
+    "corrupt",
+    "corrupt_silently",
+];
+const CHANNELS: &[&str] = &[
+    "tx",
+    "rx",
+    "work",
+    "result",
+    "completion",
+    "event",
+    "read_request",
+    "read_data",
+    "write_request",
+    "write_data",
+    "write_response",
+    "registers",
+];
+
+prop_compose! {
+    fn qp()(
+        envelope in select(ENVELOPES), pmtu in 8..=12, spray in select(SPRAYS),
+        [timestamps, service_time, dynamic_mpr, trim_nack] in any::<[bool; 4]>(),
+        window in 1..=4, cwnd in 0..200_000, max_wimm in 1..=32, threshold in 0..32_768,
+        before_wrap in 0..100,
+    ) -> String {
+        format!(
+            "envelope = '{envelope}'\npmtu = {}\nspray = '{spray}'\ntimestamps = {timestamps}\n\
+             service_time = {service_time}\ndynamic_mpr = {dynamic_mpr}\ntrim_nack = {trim_nack}\n\
+             window = {}\ncwnd = {cwnd}\nmax_wimm = {max_wimm}\nsack_threshold = {threshold}\n\
+             first_psn = {}\n",
+            1 << pmtu, 128 * window, 0xff_ffff - before_wrap,
+        )
+    }
+}
+
+prop_compose! {
+    fn flow()(
+        from in 0..2, both_ways: bool, qps in 1..4, most in 0..6000, write_imm in 0..=100,
+        count in 1..10, signal_every in 1..4, qp in qp(),
+    ) -> String {
+        format!(
+            "[[flow]]\nfrom = {from}\nboth_ways = {both_ways}\nqps = {qps}\nsize = '0..{most}'\n\
+             align = 1\nwrite_imm = '{write_imm}%'\ncount = {count}\n\
+             signal_every = {signal_every}\n[flow.qp]\n{qp}"
+        )
+    }
+}
+
+fn fault() -> impl Strategy<Value = String> {
+    prop_oneof![
+        3 => (select(FAULTS), 1..10).prop_map(|(fault, chance)| {
+            format!("[[network.path]]\n{fault} = '{chance}%'\n")
+        }),
+        1 => (0..4, 1..9).prop_map(|(plane, until)| {
+            format!("[[network.path]]\nplanes = [{plane}]\nfailed = true\nuntil = '{until}us'\n")
+        }),
+        1 => (0..2, 0..4, 1..9).prop_map(|(nic, plane, at)| {
+            format!("[[network.port_down]]\nnic = {nic}\nplane = {plane}\nat = '{at}us'\n")
+                + "until = '10us'\n"
+        }),
+        1 => (1..9).prop_map(|queue| {
+            format!("[[network.path]]\npaths = [0]\nrate = '5Gbps'\nqueue = '{queue}KiB'\n")
+        }),
+        3 => (select(CHANNELS), 0..70, any::<bool>()).prop_map(|(channel, chance, shy)| {
+            format!("[[host.stall]]\nchannels = ['{channel}']\nchance = '{chance}%'\n")
+                + &format!("after_valid = {shy}\npause_chance = '0.2%'\nlongest_pause = '300ns'\n")
+        }),
+    ]
+}
+
+prop_compose! {
+    fn scenario()(
+        flows in vec(flow(), 1..4), faults in vec(fault(), 0..6), skew in 0..1000,
+        decapsulate: bool, latency in 0..800,
+    ) -> String {
+        format!(
+            "format = 1\n\
+             [network]\nbase_rtt = '500ns'\npaths = 2\nskew = '{skew}ns'\ndecapsulate = {decapsulate}\n\
+             [host]\nread_latency = '{latency}ns'\n\
+             [qp]\ntimeout = 2\nfast_loss_age = '2us'\nfast_loss_gap = 2\nprobe_period = '3us'\n\
+             min_active = 4\n{}{}",
+            flows.concat(), faults.concat(),
+        )
+    }
+}
+
+proptest! {
+    // PROPTEST_CASES runs more.
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 100,
+        ..ProptestConfig::with_cases(16)
+    })]
+
+    #[test]
+    fn every_write_arrives(text in scenario(), config in select(&Preset::ALL[..]), seed: u64) {
+        let engine = if cfg!(feature = "rtl") { EngineKind::Lockstep } else { EngineKind::Model };
+        let scenario = Scenario::parse("random.toml", text.as_bytes(), config).unwrap();
+        let run = scenario.run(&Options { engine, seed, ..Options::default() }).unwrap();
+        if let Some(failure) = run.failure {
+            prop_assert!(false, "{failure}\n\nwhere random.toml is:\n\n{text}");
+        }
+        prop_assert!(run.counters.get("host.messages") > Some(0));
+    }
+}

@@ -1,0 +1,5 @@
+//! The host, against the model and against scripted NICs.
+
+mod driver;
+mod memory;
+mod ports;
