@@ -84,13 +84,15 @@ impl Bus {
         inputs: &mut Inputs,
     ) -> Result<(), Error> {
         self.issue();
+        let stalls = self.stalls();
         inputs.aw = self.aw.offer(cycle, outputs.aw_ready);
         inputs.w = self.w.offer(cycle, outputs.w_ready);
         inputs.ar = self.ar.offer(cycle, outputs.ar_ready);
         let b = self.b.take(cycle, &outputs.b, &mut inputs.b_ready)?;
         let r = self.r.take(cycle, &outputs.r, &mut inputs.r_ready)?;
 
-        self.unanswered_for += u64::from(!self.issued.is_empty());
+        // The host's own stalls are no fault of the NIC's.
+        self.unanswered_for += u64::from(!self.issued.is_empty() && self.stalls() == stalls);
         if self.unanswered_for > PATIENCE {
             let fault = format!("an access had no answer in {PATIENCE} cycles");
             return Err(Error::port("registers", fault));

@@ -18,6 +18,9 @@ use words::QpCount;
 const LEAST_MEASURED_CYCLES: u64 = 100_000;
 const WARM_UP_ROUND_TRIPS: u64 = 3;
 
+const WATCHDOG_RETRIES: u64 = 12;
+const LEAST_WATCHDOG: Duration = Duration::from_us(1000);
+
 /// A full write and a SACK, over SRv6.
 const FULL_FRAME_BYTES: usize = 4234;
 const SACK_FRAME_BYTES: usize = 154;
@@ -113,8 +116,14 @@ impl Scenario {
         Some(start..start + self.cycles(self.file.measure).max(LEAST_MEASURED_CYCLES))
     }
 
+    /// By default it outlasts several retries, however slow the network or the timers are.
     pub(crate) fn watchdog(&self) -> Duration {
-        self.file.watchdog.unwrap_or(Duration::from_us(1000))
+        self.file.watchdog.unwrap_or_else(|| {
+            let timeouts = self.file.flow.iter().map(|flow| 1024 << flow.qp.timeout);
+            let timeout = Duration::from_ns(timeouts.max().unwrap_or(0));
+            let retry = timeout.max(self.round_trip()).max(self.file.network.skew);
+            Duration(WATCHDOG_RETRIES * retry.ps()).max(LEAST_WATCHDOG)
+        })
     }
 
     /// Each flow, with its number of QPs.
