@@ -196,3 +196,32 @@ fn a_frame_that_no_switch_can_route() {
         }
     });
 }
+
+#[test]
+fn a_difference_between_the_sides_is_reported_by_lockstep() {
+    let nic = || Nic::new(&Config::FPGA100).unwrap();
+    let faulty = Faulty {
+        outputs: Engine::outputs(&nic()).clone(),
+        nic: nic(),
+        tamper: Box::new(|_, outputs| {
+            outputs
+                .write_request
+                .iter_mut()
+                .for_each(|it| it.address ^= 1)
+        }),
+    };
+    let engines = [Lockstep::new(nic(), nic()), Lockstep::new(nic(), faulty)];
+    let scenario = parse("flow = [{ count = 1 }]", Preset::Fpga100).unwrap();
+    let run = scenario.run_on(engines.map(|it| it.unwrap().into()), &on_model(1));
+    assert!(!run.passed && matches!(run.failure, Some(Failure::Engine(_))));
+
+    let failure = serde_json::to_value(run.failure).unwrap();
+    assert_eq!(failure["nic"], "nic1");
+    assert!(failure["message"].as_str().unwrap().contains("address"));
+    assert!(
+        failure["replay"]
+            .as_str()
+            .unwrap()
+            .starts_with("mrc cosim it.toml ")
+    );
+}

@@ -98,3 +98,9 @@ fn waiting_for_a_late_flow_is_no_stall() {
     let run = run(body, Preset::Fpga100, 1);
     assert!(run.passed && run.cycles > 50_000);
 }
+
+#[test]
+fn the_watchdog_allows_for_a_long_round_trip() {
+    let body = "flow = [{ count = 1, size = 1, qp.timeout = 12 }]\nnetwork.base_rtt = '2.2ms'";
+    assert_eq!(run(body, Preset::Fpga100, 1).failure, None);
+}
