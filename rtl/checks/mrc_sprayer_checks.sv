@@ -22,7 +22,7 @@ module mrc_sprayer_checks
   always_ff @(posedge clk_i) if (phase_i == '0) was_open_q <= open_i;
 
   StepsDoNotOverlap :
-  assert property (@(posedge clk_i) !rst_ni || $onehot0(phase_i));
+  assert property (@(posedge clk_i) !rst_ni || phase_i inside {3'b000, 3'b100, 3'b010, 3'b001});
 
   SendsOnAnOpenPlane :
   assert property (@(posedge clk_i) !(rst_ni && sent_i) || was_open_q[plane_i]);
