@@ -178,7 +178,6 @@ module mrc_reorder_buffer
     if (last_i == StepAdvance || deliver_i) begin
       state_d.expected = {state_q.expected[23:6], 6'd0} + 24'(stop_position);
       state_d.out_of_order = state_q.out_of_order + 15'(state_q.expected[5:0]) - 15'(stop_position);
-      state_d.messages = state_q.messages + 24'($countones(passed & group.ends_message));
       if (passed_group_o) state_d.live[index_q] = 1'b0;
     end
     // SACK-4, SACK-5.
@@ -187,9 +186,17 @@ module mrc_reorder_buffer
     if (quiet_out_of_order_i && psn_after(state_q.low, psn_i)) state_d.low = psn_i;
   end
 
+  // Messages are counted a cycle late, to keep the path short. That is never a step's last cycle.
+  logic moved_q;
+  logic [63:0] ended_q;
+
   always_ff @(posedge clk_i) begin
+    moved_q <= last_i == StepAdvance || deliver_i;
+    ended_q <= passed & group.ends_message;
+
     if (second_i == StepAccept) state_q <= stored_state;
     else if (last_i != StepNone) state_q <= state_d;
+    else if (moved_q) state_q.messages <= state_q.messages + 24'($countones(ended_q));
   end
 
   mrc_ram #(.Width($bits(state_t)), .Depth(Qps)) u_states (
