@@ -176,8 +176,10 @@ module mrc_qp_control
   // ---- Offering, and ending ----
 
   engines_t still_offered;
+  logic settled;
 
   assign still_offered = command_valid_o & ~command_ready_i;
+  assign settled = phase_q == Settle && waited_q == LongestStep;
 
   always_comb begin
     phase_d = phase_q;
@@ -185,11 +187,11 @@ module mrc_qp_control
       Idle: if (begin_job) phase_d = Decide;
       Decide: phase_d = engines != '0 ? Offer : Idle;
       Offer: if (still_offered == '0) phase_d = Settle;
-      Settle: if (waited_q == LongestStep) phase_d = Idle;
+      Settle: if (settled) phase_d = Idle;
     endcase
   end
 
-  assign order_done_o = phase_q != Idle && phase_d == Idle && !is_report_q;
+  assign order_done_o = !is_report_q && (settled || phase_q == Decide && engines == '0);
   assign order_refused_o = phase_q == Decide && !obeys;
 
   always_ff @(posedge clk_i) begin
@@ -204,7 +206,7 @@ module mrc_qp_control
       phase_q <= phase_d;
       command_valid_o <= still_offered | engines;
       if (order_done_o) command_status_o <= order_refused_o ? status : CommandStatusOk;
-      if (order_done_o && phase_q == Settle && command_o.is_new) qp_limit_o <= qp_limit_o + 1'b1;
+      if (settled && command_o.is_new) qp_limit_o <= qp_limit_o + 1'b1;
       if (obeys && order_i.operation == OperationQpQuery) qp_state_o <= record.state;
     end
   end

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-# The name of the block that holds whatever is in no instance.
+# The block that holds whatever is in no instance, or has lost its name.
 TOP = "(top)"
 
 # What one cell adds to which column of the report. Block RAM is in units of 18 Kib.

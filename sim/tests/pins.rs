@@ -3,7 +3,8 @@
 use std::thread;
 
 use mrc_model::ports::{
-    Beat, OKAY, PostResult, RegisterAddress, RegisterRead, RegisterWrite, RxBeat, SLVERR, Work,
+    Beat, OKAY, PostResult, ReadBeat, RegisterAddress, RegisterRead, RegisterWrite, RxBeat, SLVERR,
+    Work, WriteResponse,
 };
 use mrc_model::{Config, Engine, Inputs, Outputs};
 use mrc_registers::{
@@ -161,6 +162,28 @@ fn a_failed_assertion_halts_that_nic_alone() {
         assert!(halt.0.contains(named), "{halt}");
         assert_eq!(rtl.step(&Inputs::default()), Err(halt));
         assert_eq!(read(&mut other, map::UDP_PORT.at).data, 4791);
+    }
+}
+
+#[test]
+fn memory_may_answer_only_what_it_was_asked() {
+    let (beat, error) = (Beat::new(&[0; 4], true), false);
+    let data = Inputs {
+        read_data: Some(ReadBeat { beat, error }),
+        ..Inputs::default()
+    };
+    let response = Inputs {
+        write_response: Some(WriteResponse { error }),
+        ..Inputs::default()
+    };
+    for (inputs, name) in [
+        (data, "ReadDataWasAskedFor"),
+        (response, "ResponseFollowsAWrite"),
+    ] {
+        for mut rtl in nics(6) {
+            let halt = rtl.step(&inputs).unwrap_err();
+            assert!(halt.0.contains(name), "{halt}");
+        }
     }
 }
 
