@@ -91,6 +91,7 @@ package mrc_pkg;
     slot_t qp;
     ev_t ev;
     logic lost;
+    logic [31:0] data;
   } event_t;
 
   typedef struct packed {
@@ -192,7 +193,33 @@ package mrc_pkg;
     logic [1:0] m;
   } score_t;
 
-  // The transport fields of a SACK, NACK or ACK, sent or received, or of a probe being sent.
+  typedef enum logic [1:0] {
+    SampleSack,
+    SampleTrim,
+    SampleNack,
+    SampleLoss
+  } sample_e;
+
+  typedef struct packed {
+    sample_e kind;
+    slot_t qp;
+    generation_t generation;
+    logic [14:0] rtt;  // 0 if it has none.
+    logic [23:0] inflight;
+    logic [15:0] amount;  // A SACK's units, or a packet's size.
+    logic marked;
+    logic [6:0] penalty;
+    logic restore;
+  } sample_t;
+
+  typedef struct packed {
+    slot_t qp;
+    generation_t generation;
+    logic [23:0] cwnd;
+  } window_t;
+
+  // The transport fields of a SACK, NACK or ACK, sent or received, or of a probe or an endpoint
+  // frame being sent. The last keeps its id in `psn`, its op in `code` and its mask in `entropy`.
   typedef struct packed {
     logic [7:0] opcode;
     psn_t psn;  // seth.cack_psn, neth.nack_psn, or an ACK's bth.psn.
@@ -206,6 +233,8 @@ package mrc_pkg;
     logic [15:0] sack_offset;
     logic [63:0] bitmap;
     logic [14:0] ooo_count;
+    logic [6:0] penalty;
+    logic restore;
     logic [23:0] count;  // cc_state.rcvd_bytes or aeth.msn.
   } control_t;
 
@@ -292,6 +321,23 @@ package mrc_pkg;
     words_t words;  // Kept in the RX buffer; 0 if none.
     bytes_t offset;  // Of the payload in the frame.
   } request_t;
+
+  // An endpoint request or response.
+  typedef struct packed {
+    logic is_response;
+    logic is_ev_probe;
+    logic [15:0] id;
+    logic [31:0] port_mask;
+    logic [15:0] timestamp;  // 0 if it has none.
+    logic tsr;  // Likewise.
+    logic [15:0] arrived;
+    plane_t plane;
+    logic [47:0] source_mac;
+    logic is_ipv4;
+    logic [127:0] source_ip;  // IPv4 in the low 32 bits, with 0 above.
+    logic [15:0] udp_port;
+    logic [15:0] flow_label;
+  } endpoint_t;
 
   typedef struct packed {
     logic discard;

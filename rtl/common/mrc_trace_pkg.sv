@@ -77,4 +77,19 @@ package mrc_trace_pkg;
     logic [127:0] segment;
   } srv6_insert_trace_t;
 
+  typedef struct packed {
+    logic valid;
+    congestion_action_e action;
+    slot_t qp;
+    logic [23:0] cwnd;
+    logic [22:0] average;
+  } congestion_trace_t;
+
+  typedef struct packed {
+    logic valid;
+    endpoint_action_e action;
+    slot_t qp;
+    logic [15:0] id;
+  } endpoint_trace_t;
+
 endpackage

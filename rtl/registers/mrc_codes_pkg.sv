@@ -1,4 +1,4 @@
-// Generated from rtl/registers/registers.toml by `make registers`. Do not edit.
+// Generated from the TOML in rtl/registers by `make registers`. Do not edit.
 
 package mrc_codes_pkg;
 
@@ -9,13 +9,18 @@ package mrc_codes_pkg;
     OperationQpRtr = 8'd3,
     OperationQpRts = 8'd4,
     OperationQpError = 8'd5,
-    OperationQpSetMpr = 8'd6,
+    OperationQpUpdate = 8'd6,
     OperationQpQuery = 8'd7,
     OperationProfileSet = 8'd16,
     OperationEvSet = 8'd17,
     OperationEvDeny = 8'd18,
     OperationEvAllow = 8'd19,
     OperationEvQuery = 8'd20,
+    OperationProfileFill = 8'd21,
+    OperationProfileAuto = 8'd22,
+    OperationProfileField = 8'd23,
+    OperationPortDeny = 8'd24,
+    OperationEvProbe = 8'd25,
     OperationRegionSet = 8'd32,
     OperationRegionClear = 8'd33
   } operation_e;
@@ -72,6 +77,27 @@ package mrc_codes_pkg;
     PmtuBytes4096 = 3'd5
   } pmtu_e;
 
+  // Whether a responder turns new packets away.
+  typedef enum logic [1:0] {
+    BusyNo = 2'd0,
+    BusyNoBitmap = 2'd1,
+    BusyNoResource = 2'd2
+  } busy_e;
+
+  // The part of an EV that holds a generated field.
+  typedef enum logic [1:0] {
+    FieldTargetEntropy = 2'd0,
+    FieldTargetUsid = 2'd1,
+    FieldTargetSegment = 2'd2
+  } field_target_e;
+
+  // How the values of a generated field are picked.
+  typedef enum logic [1:0] {
+    FieldSourceRandom = 2'd0,
+    FieldSourceRow = 2'd1,
+    FieldSourcePlane = 2'd2
+  } field_source_e;
+
   // The kind of a work request, and of its completion.
   typedef enum logic [1:0] {
     WorkOpcodeWrite = 2'd0,
@@ -107,7 +133,9 @@ package mrc_codes_pkg;
     EventKindQpReqErr = 6'd2,
     EventKindQpAccessErr = 6'd3,
     EventKindEvBad = 6'd32,
-    EventKindEvGood = 6'd33
+    EventKindEvGood = 6'd33,
+    EventKindPeerPorts = 6'd34,
+    EventKindEndpointResponse = 6'd35
   } event_kind_e;
 
   // What the parser made of a frame.
@@ -137,7 +165,8 @@ package mrc_codes_pkg;
     RequestVerdictNotReady = 4'd6,
     RequestVerdictBadPkey = 4'd7,
     RequestVerdictNoBuffer = 4'd8,
-    RequestVerdictRefused = 4'd9
+    RequestVerdictRefused = 4'd9,
+    RequestVerdictBusy = 4'd10
   } request_verdict_e;
 
   // How the reorder buffer answered a request.
@@ -148,11 +177,13 @@ package mrc_codes_pkg;
   } reply_action_e;
 
   // Why the responder sent a NACK.
-  typedef enum logic [1:0] {
-    StubReasonTrimmed = 2'd0,
-    StubReasonTrimmedLasthop = 2'd1,
-    StubReasonNoPktBuffer = 2'd2,
-    StubReasonPsnOorWindow = 2'd3
+  typedef enum logic [2:0] {
+    StubReasonTrimmed = 3'd0,
+    StubReasonTrimmedLasthop = 3'd1,
+    StubReasonNoPktBuffer = 3'd2,
+    StubReasonPsnOorWindow = 3'd3,
+    StubReasonNoBitmap = 3'd4,
+    StubReasonNoResource = 3'd5
   } stub_reason_e;
 
   // What the requester did.
@@ -193,7 +224,8 @@ package mrc_codes_pkg;
     SprayActionProbe = 3'd2,
     SprayActionSkipped = 3'd3,
     SprayActionPutBack = 3'd4,
-    SprayActionDropped = 3'd5
+    SprayActionDropped = 3'd5,
+    SprayActionScout = 3'd6
   } spray_action_e;
 
   // What the path scorer did.
@@ -203,7 +235,31 @@ package mrc_codes_pkg;
     ScoreActionTrimmed = 3'd2,
     ScoreActionDemoted = 3'd3,
     ScoreActionSpared = 3'd4,
-    ScoreActionRestored = 3'd5
+    ScoreActionRestored = 3'd5,
+    ScoreActionScouted = 3'd6
   } score_action_e;
+
+  // What NSCC did with a sample.
+  typedef enum logic [3:0] {
+    CongestionActionHold = 4'd0,
+    CongestionActionProportionalIncrease = 4'd1,
+    CongestionActionFastIncrease = 4'd2,
+    CongestionActionFairIncrease = 4'd3,
+    CongestionActionDecrease = 4'd4,
+    CongestionActionQuickAdapt = 4'd5,
+    CongestionActionTrim = 4'd6,
+    CongestionActionNack = 4'd7,
+    CongestionActionLoss = 4'd8
+  } congestion_action_e;
+
+  // What the endpoint block did.
+  typedef enum logic [2:0] {
+    EndpointActionProbed = 3'd0,
+    EndpointActionAnnounced = 3'd1,
+    EndpointActionAnswered = 3'd2,
+    EndpointActionAnsweredDirectly = 3'd3,
+    EndpointActionUnanswered = 3'd4,
+    EndpointActionResponse = 3'd5
+  } endpoint_action_e;
 
 endpackage

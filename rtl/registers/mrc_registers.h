@@ -1,4 +1,4 @@
-/* Generated from rtl/registers/registers.toml by `make registers`. Do not edit. */
+/* Generated from the TOML in rtl/registers by `make registers`. Do not edit. */
 
 #ifndef MRC_REGISTERS_H
 #define MRC_REGISTERS_H
@@ -48,6 +48,9 @@
 #define MRC_REG_DSCP_TRIMMED 0x14c /* [5:0] Trimmed by a switch. */
 #define MRC_REG_DSCP_TRIMMED_LASTHOP 0x150 /* [5:0] Trimmed by the last switch. */
 #define MRC_REG_DSCP_CONTROL 0x154 /* [5:0] SACKs, NACKs and ACKs. */
+#define MRC_REG_PORT_STATUS_PERIOD 0x158 /* [27:0] Ticks between port status updates while a port is down; 0 sends none. */
+#define MRC_REG_PORTS_FROM_ZERO 0x15c /* [0:0] Plane 0 is bit 0 of a port mask, not bit 1. */
+#define MRC_REG_ENDPOINT_SERVICE_TIME 0x160 /* [0:0] Endpoint responses report service time (EP-4). */
 
 /* Operands of QP_INIT. */
 #define MRC_REG_QP_PROFILE 0x200 /* [7:0] EV profile. */
@@ -56,8 +59,10 @@
 #define MRC_REG_QP_MIN_ACTIVE 0x20c /* [8:0] No EV is taken for bad if that leaves fewer in use (EV-16). */
 #define MRC_REG_QP_PROBE_PERIOD 0x210 /* [27:0] Ticks between probes of a bad EV. */
 #define MRC_REG_QP_EV_EVENTS 0x214 /* [0:0] Reports EVs that go bad and come back. */
+#define MRC_REG_QP_ACTIVE_ROWS 0x218 /* [5:0] EVs in use in each plane, the rest being spares; 0 uses all. */
+#define MRC_REG_QP_SCOUT_PERIOD 0x21c /* [19:0] Ticks between probes for reverse paths while only receiving; 0 sends none. */
 
-/* Operands of QP_RTR. QP_RTS reads QP_PMTU, QP_PKEY, QP_DYNAMIC_MPR and QP_TIMESTAMPS too, so they must be the same for both. */
+/* Operands of QP_RTR; QP_UPDATE reads some again. QP_RTS reads QP_PMTU, QP_PKEY, QP_DYNAMIC_MPR and QP_TIMESTAMPS too, so they must be the same for both. */
 #define MRC_REG_QP_PEER_QPN 0x280 /* [23:0] The peer's QP number. */
 #define MRC_REG_QP_PEER_MAC 0x284 /* [47:0] Destination Ethernet address. */
 #define MRC_REG_QP_PEER_IP 0x28c /* [127:0] The peer's address; IPv4 in the low 32 bits. */
@@ -76,6 +81,10 @@
 #define MRC_REG_QP_SACK_THRESHOLD 0x2e4 /* [23:0] A SACK follows once more bytes than this have arrived. */
 #define MRC_REG_QP_TRIM_NACK 0x2e8 /* [0:0] Answers trimmed packets with NACKs. */
 #define MRC_REG_QP_SERVICE_TIME 0x2ec /* [0:0] Reports service time (CC-21). */
+#define MRC_REG_QP_PENALTY 0x2f0 /* [6:0] Receiver penalty in every SACK (SACK-13). */
+#define MRC_REG_QP_AUTO_PENALTY 0x2f4 /* [0:0] Raises the penalty as the RX buffer fills. */
+#define MRC_REG_QP_RESTORE_CWND 0x2f8 /* [0:0] Tells the sender to restore its window when a penalty ends. */
+#define MRC_REG_QP_BUSY 0x2fc /* [1:0] Turns new packets away with a NACK, for the sender to retry. */
 
 /* Operands of QP_RTS. */
 #define MRC_REG_QP_SQ_PSN 0x380 /* [23:0] First PSN sent. */
@@ -88,15 +97,44 @@
 #define MRC_REG_QP_EXPONENTIAL_RETRIES 0x39c /* [4:0] Further retries, each waiting twice as long; 25 means for ever. */
 #define MRC_REG_QP_FAST_LOSS_AGE 0x3a0 /* [23:0] Ticks after which an overtaken packet is taken for lost; 0 turns that off. */
 #define MRC_REG_QP_FAST_LOSS_GAP 0x3a4 /* [11:0] PSNs by which it must be overtaken. */
-#define MRC_REG_QP_CWND 0x3a8 /* [29:0] Congestion window, in bytes. */
+#define MRC_REG_QP_CWND 0x3a8 /* [23:0] Congestion window in bytes; under NSCC, its first and greatest value. */
+#define MRC_REG_QP_NSCC 0x3ac /* [0:0] NSCC moves the window. */
+#define MRC_REG_QP_PEER_SACK_THRESHOLD 0x3b0 /* [23:0] The peer's SACK threshold; under a smaller window each packet asks for a SACK. */
+#define MRC_REG_QP_PEER_SERVICE_TIME 0x3b4 /* [0:0] The peer reports service time. */
 
-/* Operands of the profile and EV commands. */
+/* NSCC operands of QP_RTS. They reset to the values for 800 Gb/s and a round trip of 9.1 us, with trimming. */
+#define MRC_REG_CC_BASE_RTT 0x400 /* [11:0] Unloaded round trip of the longest path, in ticks. */
+#define MRC_REG_CC_TARGET 0x404 /* [11:0] Target queueing delay, in ticks. */
+#define MRC_REG_CC_WINDOW_PER_TICK 0x408 /* [19:0] Greatest window for each tick of round trip: 1.5 times the bytes that the link carries in one. */
+#define MRC_REG_CC_ALPHA 0x40c /* [23:0] Proportional increase, in 1/256 bytes a tick. */
+#define MRC_REG_CC_FI 0x410 /* [19:0] Fair increase, in bytes. */
+#define MRC_REG_CC_FI_SCALE 0x414 /* [15:0] Fast increase, in 1/4096. */
+#define MRC_REG_CC_FAST_DELAY 0x418 /* [7:0] A delay below this many ticks counts as none. */
+#define MRC_REG_CC_ETA 0x41c /* [15:0] Added each adjustment period, in bytes. */
+#define MRC_REG_CC_GAMMA 0x420 /* [7:0] Strength of a decrease, in 1/256. */
+#define MRC_REG_CC_MAX_MD_JUMP 0x424 /* [7:0] Least share of the window that a decrease leaves, in 1/256. */
+#define MRC_REG_CC_AVERAGE_SHIFT 0x428 /* [2:0] A delay enters the average with weight 2 to the minus this. */
+#define MRC_REG_CC_ADJUST_BYTES 0x42c /* [23:0] Bytes acknowledged between adjustments. */
+#define MRC_REG_CC_ADJUST_PERIOD 0x430 /* [11:0] Ticks between adjustments, at most. */
+#define MRC_REG_CC_QUICK_ADAPT 0x434 /* [0:0] Quick adapt is on. */
+#define MRC_REG_CC_QA_GATE 0x438 /* [2:0] It fires only if under the greatest window, shifted down by this, got through. */
+#define MRC_REG_CC_QA_THRESHOLD 0x43c /* [14:0] A delay above this many ticks triggers it. */
+
+/* Operands of the profile, EV and port commands. */
 #define MRC_REG_PROFILE_EVS 0x480 /* [8:0] EVs in the profile. */
 #define MRC_REG_EV_INDEX 0x484 /* [8:0] Which EV. Its plane is this modulo PLANES. */
 #define MRC_REG_EV_UDP_PORT 0x488 /* [15:0] UDP source port. */
 #define MRC_REG_EV_FLOW_LABEL 0x48c /* [15:0] Low 16 bits of the flow label. */
 #define MRC_REG_EV_USID 0x490 /* [127:0] Bits for the outer destination. */
 #define MRC_REG_EV_SEGMENT 0x4a0 /* [127:0] Bits for the SRH segment. */
+#define MRC_REG_FIELD_TARGET 0x4b0 /* [1:0] What PROFILE_FIELD writes. */
+#define MRC_REG_FIELD_SOURCE 0x4b4 /* [1:0] How it picks values. */
+#define MRC_REG_FIELD_SHIFT 0x4b8 /* [6:0] The field's lowest bit. */
+#define MRC_REG_FIELD_WIDTH 0x4bc /* [4:0] Its width, from 1 to 16. */
+#define MRC_REG_FIELD_MIN 0x4c0 /* [15:0] Its least value. */
+#define MRC_REG_FIELD_MAX 0x4c4 /* [15:0] Its greatest value. */
+#define MRC_REG_DENIED_PORTS 0x4c8 /* [7:0] Planes that PORT_DENY takes out of use. */
+#define MRC_REG_ENDPOINT_ID 0x4cc /* [15:0] Id of the probe that EV_PROBE sends. */
 
 /* Operands of the region commands. */
 #define MRC_REG_REGION_KEY 0x500 /* [31:0] Local and remote key. */
@@ -129,6 +167,7 @@
 #define MRC_REG_REQUEST_BAD_PKEY 0x89c /* [31:0] Of another partition. */
 #define MRC_REG_REQUEST_NO_BUFFER 0x8a0 /* [31:0] The RX buffer was full. */
 #define MRC_REG_REQUEST_REFUSED 0x8a4 /* [31:0] Failed a length, key or bounds check. */
+#define MRC_REG_REQUEST_BUSY 0x8a8 /* [31:0] Turned away by QP_BUSY. */
 
 /* How the reorder buffer answered a request. */
 #define MRC_REG_REPLY_QUIET 0x900 /* [31:0] With no SACK. */
@@ -140,6 +179,8 @@
 #define MRC_REG_NACK_SENT_TRIMMED_LASTHOP 0x984 /* [31:0] Trimmed by the last switch. */
 #define MRC_REG_NACK_SENT_NO_PKT_BUFFER 0x988 /* [31:0] The RX buffer was full. */
 #define MRC_REG_NACK_SENT_PSN_OOR_WINDOW 0x98c /* [31:0] Beyond the window. */
+#define MRC_REG_NACK_SENT_NO_BITMAP 0x990 /* [31:0] QP_BUSY said so. */
+#define MRC_REG_NACK_SENT_NO_RESOURCE 0x994 /* [31:0] QP_BUSY said so. */
 
 /* What the requester did. */
 #define MRC_REG_REQUESTER_POSTED 0xa00 /* [31:0] Queued a work request. */
@@ -170,11 +211,12 @@
 
 /* What the sprayer did. */
 #define MRC_REG_SPRAY_DATA 0xb00 /* [31:0] Sent a data packet. */
-#define MRC_REG_SPRAY_CONTROL 0xb04 /* [31:0] Sent a SACK, NACK or ACK. */
+#define MRC_REG_SPRAY_CONTROL 0xb04 /* [31:0] Sent a SACK, NACK, ACK or endpoint frame. */
 #define MRC_REG_SPRAY_PROBE 0xb08 /* [31:0] Sent a probe. */
 #define MRC_REG_SPRAY_SKIPPED 0xb0c /* [31:0] Passed over an EV. */
 #define MRC_REG_SPRAY_PUT_BACK 0xb10 /* [31:0] Found no usable EV for a data packet. */
 #define MRC_REG_SPRAY_DROPPED 0xb14 /* [31:0] Dropped a frame that could no longer be sent. */
+#define MRC_REG_SPRAY_SCOUT 0xb18 /* [31:0] Sent a probe to find a reverse path. */
 
 /* What the path scorer did. */
 #define MRC_REG_SCORE_CLEAN 0xb80 /* [31:0] Took an unmarked SACK. */
@@ -183,6 +225,26 @@
 #define MRC_REG_SCORE_DEMOTED 0xb8c /* [31:0] Took an EV for bad. */
 #define MRC_REG_SCORE_SPARED 0xb90 /* [31:0] Kept a suspect EV, to stay above the floor. */
 #define MRC_REG_SCORE_RESTORED 0xb94 /* [31:0] Brought an EV back. */
+#define MRC_REG_SCORE_SCOUTED 0xb98 /* [31:0] Found a reverse path. */
+
+/* What NSCC did with a sample. */
+#define MRC_REG_CC_HOLD 0xc00 /* [31:0] Neither increased nor decreased. */
+#define MRC_REG_CC_PROPORTIONAL_INCREASE 0xc04 /* [31:0] Increased, as delay was below the target. */
+#define MRC_REG_CC_FAST_INCREASE 0xc08 /* [31:0] Increased at once, as there was no delay. */
+#define MRC_REG_CC_FAIR_INCREASE 0xc0c /* [31:0] Increased a little, as there was delay but no mark. */
+#define MRC_REG_CC_DECREASE 0xc10 /* [31:0] Decreased, as there was delay and a mark. */
+#define MRC_REG_CC_QUICK_ADAPT 0xc14 /* [31:0] Left the sample to quick adapt. */
+#define MRC_REG_CC_TRIM 0xc18 /* [31:0] Cut the window by a trimmed packet. */
+#define MRC_REG_CC_NACK 0xc1c /* [31:0] Took another NACK. */
+#define MRC_REG_CC_LOSS 0xc20 /* [31:0] Cut the window by a lost packet. */
+
+/* What the endpoint block did. */
+#define MRC_REG_ENDPOINT_PROBED 0xc80 /* [31:0] Began an EV probe. */
+#define MRC_REG_ENDPOINT_ANNOUNCED 0xc84 /* [31:0] Began a port status update. */
+#define MRC_REG_ENDPOINT_ANSWERED 0xc88 /* [31:0] Answered a request by the route of a QP. */
+#define MRC_REG_ENDPOINT_ANSWERED_DIRECTLY 0xc8c /* [31:0] Answered a request from a node with no QP here. */
+#define MRC_REG_ENDPOINT_UNANSWERED 0xc90 /* [31:0] Could not answer, as the arrival plane was down. */
+#define MRC_REG_ENDPOINT_RESPONSE 0xc94 /* [31:0] Took a response. */
 
 /* What a command does. */
 enum mrc_operation {
@@ -191,13 +253,18 @@ enum mrc_operation {
   MRC_OPERATION_QP_RTR = 3, /* INIT to RTR. */
   MRC_OPERATION_QP_RTS = 4, /* RTR to RTS. */
   MRC_OPERATION_QP_ERROR = 5, /* Stops the QP and flushes its work. */
-  MRC_OPERATION_QP_SET_MPR = 6, /* Changes the advertised window to QP_MPR_DEST. */
+  MRC_OPERATION_QP_UPDATE = 6, /* Takes QP_MPR_DEST, QP_PENALTY, QP_RESTORE_CWND and QP_BUSY again. */
   MRC_OPERATION_QP_QUERY = 7, /* Reads the state into QP_STATE. */
   MRC_OPERATION_PROFILE_SET = 16, /* Sizes a profile, with no EV denied. */
   MRC_OPERATION_EV_SET = 17, /* Writes an EV of a profile. */
   MRC_OPERATION_EV_DENY = 18, /* Takes an EV of a profile out of use. */
   MRC_OPERATION_EV_ALLOW = 19, /* Undoes EV_DENY. */
   MRC_OPERATION_EV_QUERY = 20, /* Reads an EV of a QP into EV_STATE and EV_SCORE. */
+  MRC_OPERATION_PROFILE_FILL = 21, /* Gives every EV of a profile the values of the EV_SET operands. */
+  MRC_OPERATION_PROFILE_AUTO = 22, /* The same, with UDP ports and flow labels that the NIC picks. */
+  MRC_OPERATION_PROFILE_FIELD = 23, /* Generates one field of every EV of a profile. */
+  MRC_OPERATION_PORT_DENY = 24, /* Takes the planes of DENIED_PORTS out of use, and the others back. */
+  MRC_OPERATION_EV_PROBE = 25, /* Sends an EV probe to the peer of a QP, on EV_INDEX. */
   MRC_OPERATION_REGION_SET = 32, /* Registers a region. */
   MRC_OPERATION_REGION_CLEAR = 33, /* Removes a region. */
 };
@@ -254,6 +321,27 @@ enum mrc_pmtu {
   MRC_PMTU_BYTES_4096 = 5, /* 4096 bytes. */
 };
 
+/* Whether a responder turns new packets away. */
+enum mrc_busy {
+  MRC_BUSY_NO = 0, /* It takes them. */
+  MRC_BUSY_NO_BITMAP = 1, /* It answers with that NACK. */
+  MRC_BUSY_NO_RESOURCE = 2, /* It answers with that NACK. */
+};
+
+/* The part of an EV that holds a generated field. */
+enum mrc_field_target {
+  MRC_FIELD_TARGET_ENTROPY = 0, /* The UDP port above the flow label, 32 bits. */
+  MRC_FIELD_TARGET_USID = 1, /* The bits for the outer destination. */
+  MRC_FIELD_TARGET_SEGMENT = 2, /* The bits for the SRH segment. */
+};
+
+/* How the values of a generated field are picked. */
+enum mrc_field_source {
+  MRC_FIELD_SOURCE_RANDOM = 0, /* At random. */
+  MRC_FIELD_SOURCE_ROW = 1, /* In turn, within each plane. */
+  MRC_FIELD_SOURCE_PLANE = 2, /* By plane. */
+};
+
 /* The kind of a work request, and of its completion. */
 enum mrc_work_opcode {
   MRC_WORK_OPCODE_WRITE = 0, /* RDMA Write. */
@@ -290,6 +378,8 @@ enum mrc_event_kind {
   MRC_EVENT_KIND_QP_ACCESS_ERR = 3, /* The peer broke a key, a permission or a bound. */
   MRC_EVENT_KIND_EV_BAD = 32, /* An EV is taken for bad. */
   MRC_EVENT_KIND_EV_GOOD = 33, /* A bad EV is back in use. */
+  MRC_EVENT_KIND_PEER_PORTS = 34, /* A peer announced its ports; data is the mask. */
+  MRC_EVENT_KIND_ENDPOINT_RESPONSE = 35, /* An EV probe was answered; ev is the arrival plane, and data the id above the round trip in ticks. */
 };
 
 #endif

@@ -1,4 +1,4 @@
-// Generated from rtl/registers/registers.toml by `make registers`. Do not edit.
+// Generated from the TOML in rtl/registers by `make registers`. Do not edit.
 
 package mrc_regs_pkg;
 
@@ -14,19 +14,23 @@ package mrc_regs_pkg;
   localparam address_t RxVerdictCounters = 'h800;
   localparam int RxVerdictCount = 12;
   localparam address_t RequestVerdictCounters = 'h880;
-  localparam int RequestVerdictCount = 10;
+  localparam int RequestVerdictCount = 11;
   localparam address_t ReplyActionCounters = 'h900;
   localparam int ReplyActionCount = 3;
   localparam address_t StubReasonCounters = 'h980;
-  localparam int StubReasonCount = 4;
+  localparam int StubReasonCount = 6;
   localparam address_t RequesterActionCounters = 'ha00;
   localparam int RequesterActionCount = 16;
   localparam address_t NackVerdictCounters = 'ha80;
   localparam int NackVerdictCount = 7;
   localparam address_t SprayActionCounters = 'hb00;
-  localparam int SprayActionCount = 6;
+  localparam int SprayActionCount = 7;
   localparam address_t ScoreActionCounters = 'hb80;
-  localparam int ScoreActionCount = 6;
+  localparam int ScoreActionCount = 7;
+  localparam address_t CongestionActionCounters = 'hc00;
+  localparam int CongestionActionCount = 9;
+  localparam address_t EndpointActionCounters = 'hc80;
+  localparam int EndpointActionCount = 6;
 
   typedef struct packed {
     logic [15:0] beat_bytes;
@@ -103,6 +107,9 @@ package mrc_regs_pkg;
     logic [5:0] dscp_trimmed;
     logic [5:0] dscp_trimmed_lasthop;
     logic [5:0] dscp_control;
+    logic [27:0] port_status_period;
+    logic ports_from_zero;
+    logic endpoint_service_time;
   } settings_t;
 
   function automatic word_t read_settings(settings_t r, address_t address);
@@ -129,6 +136,9 @@ package mrc_regs_pkg;
       'h14c: return {32'h3f, 32'(r.dscp_trimmed)};
       'h150: return {32'h3f, 32'(r.dscp_trimmed_lasthop)};
       'h154: return {32'h3f, 32'(r.dscp_control)};
+      'h158: return {32'hfffffff, 32'(r.port_status_period)};
+      'h15c: return {32'h1, 32'(r.ports_from_zero)};
+      'h160: return {32'h1, 32'(r.endpoint_service_time)};
       default: return '0;
     endcase
   endfunction
@@ -173,6 +183,9 @@ package mrc_regs_pkg;
       'h14c: r.dscp_trimmed = value[5:0];
       'h150: r.dscp_trimmed_lasthop = value[5:0];
       'h154: r.dscp_control = value[5:0];
+      'h158: r.port_status_period = value[27:0];
+      'h15c: r.ports_from_zero = value[0:0];
+      'h160: r.endpoint_service_time = value[0:0];
       default: ;
     endcase
     return r;
@@ -185,6 +198,8 @@ package mrc_regs_pkg;
     logic [8:0] qp_min_active;
     logic [27:0] qp_probe_period;
     logic qp_ev_events;
+    logic [5:0] qp_active_rows;
+    logic [19:0] qp_scout_period;
     logic [23:0] qp_peer_qpn;
     logic [47:0] qp_peer_mac;
     logic [127:0] qp_peer_ip;
@@ -203,6 +218,10 @@ package mrc_regs_pkg;
     logic [23:0] qp_sack_threshold;
     logic qp_trim_nack;
     logic qp_service_time;
+    logic [6:0] qp_penalty;
+    logic qp_auto_penalty;
+    logic qp_restore_cwnd;
+    logic [1:0] qp_busy;
     logic [23:0] qp_sq_psn;
     logic [15:0] qp_sq_msn;
     logic [15:0] qp_sq_rqmsn;
@@ -213,13 +232,40 @@ package mrc_regs_pkg;
     logic [4:0] qp_exponential_retries;
     logic [23:0] qp_fast_loss_age;
     logic [11:0] qp_fast_loss_gap;
-    logic [29:0] qp_cwnd;
+    logic [23:0] qp_cwnd;
+    logic qp_nscc;
+    logic [23:0] qp_peer_sack_threshold;
+    logic qp_peer_service_time;
+    logic [11:0] cc_base_rtt;
+    logic [11:0] cc_target;
+    logic [19:0] cc_window_per_tick;
+    logic [23:0] cc_alpha;
+    logic [19:0] cc_fi;
+    logic [15:0] cc_fi_scale;
+    logic [7:0] cc_fast_delay;
+    logic [15:0] cc_eta;
+    logic [7:0] cc_gamma;
+    logic [7:0] cc_max_md_jump;
+    logic [2:0] cc_average_shift;
+    logic [23:0] cc_adjust_bytes;
+    logic [11:0] cc_adjust_period;
+    logic cc_quick_adapt;
+    logic [2:0] cc_qa_gate;
+    logic [14:0] cc_qa_threshold;
     logic [8:0] profile_evs;
     logic [8:0] ev_index;
     logic [15:0] ev_udp_port;
     logic [15:0] ev_flow_label;
     logic [127:0] ev_usid;
     logic [127:0] ev_segment;
+    logic [1:0] field_target;
+    logic [1:0] field_source;
+    logic [6:0] field_shift;
+    logic [4:0] field_width;
+    logic [15:0] field_min;
+    logic [15:0] field_max;
+    logic [7:0] denied_ports;
+    logic [15:0] endpoint_id;
     logic [31:0] region_key;
     logic [63:0] region_base;
     logic [47:0] region_length;
@@ -234,6 +280,8 @@ package mrc_regs_pkg;
       'h20c: return {32'h1ff, 32'(r.qp_min_active)};
       'h210: return {32'hfffffff, 32'(r.qp_probe_period)};
       'h214: return {32'h1, 32'(r.qp_ev_events)};
+      'h218: return {32'h3f, 32'(r.qp_active_rows)};
+      'h21c: return {32'hfffff, 32'(r.qp_scout_period)};
       'h280: return {32'hffffff, 32'(r.qp_peer_qpn)};
       'h284: return {32'hffffffff, 32'(r.qp_peer_mac[31:0])};
       'h288: return {32'hffff, 32'(r.qp_peer_mac[47:32])};
@@ -262,6 +310,10 @@ package mrc_regs_pkg;
       'h2e4: return {32'hffffff, 32'(r.qp_sack_threshold)};
       'h2e8: return {32'h1, 32'(r.qp_trim_nack)};
       'h2ec: return {32'h1, 32'(r.qp_service_time)};
+      'h2f0: return {32'h7f, 32'(r.qp_penalty)};
+      'h2f4: return {32'h1, 32'(r.qp_auto_penalty)};
+      'h2f8: return {32'h1, 32'(r.qp_restore_cwnd)};
+      'h2fc: return {32'h3, 32'(r.qp_busy)};
       'h380: return {32'hffffff, 32'(r.qp_sq_psn)};
       'h384: return {32'hffff, 32'(r.qp_sq_msn)};
       'h388: return {32'hffff, 32'(r.qp_sq_rqmsn)};
@@ -272,7 +324,26 @@ package mrc_regs_pkg;
       'h39c: return {32'h1f, 32'(r.qp_exponential_retries)};
       'h3a0: return {32'hffffff, 32'(r.qp_fast_loss_age)};
       'h3a4: return {32'hfff, 32'(r.qp_fast_loss_gap)};
-      'h3a8: return {32'h3fffffff, 32'(r.qp_cwnd)};
+      'h3a8: return {32'hffffff, 32'(r.qp_cwnd)};
+      'h3ac: return {32'h1, 32'(r.qp_nscc)};
+      'h3b0: return {32'hffffff, 32'(r.qp_peer_sack_threshold)};
+      'h3b4: return {32'h1, 32'(r.qp_peer_service_time)};
+      'h400: return {32'hfff, 32'(r.cc_base_rtt)};
+      'h404: return {32'hfff, 32'(r.cc_target)};
+      'h408: return {32'hfffff, 32'(r.cc_window_per_tick)};
+      'h40c: return {32'hffffff, 32'(r.cc_alpha)};
+      'h410: return {32'hfffff, 32'(r.cc_fi)};
+      'h414: return {32'hffff, 32'(r.cc_fi_scale)};
+      'h418: return {32'hff, 32'(r.cc_fast_delay)};
+      'h41c: return {32'hffff, 32'(r.cc_eta)};
+      'h420: return {32'hff, 32'(r.cc_gamma)};
+      'h424: return {32'hff, 32'(r.cc_max_md_jump)};
+      'h428: return {32'h7, 32'(r.cc_average_shift)};
+      'h42c: return {32'hffffff, 32'(r.cc_adjust_bytes)};
+      'h430: return {32'hfff, 32'(r.cc_adjust_period)};
+      'h434: return {32'h1, 32'(r.cc_quick_adapt)};
+      'h438: return {32'h7, 32'(r.cc_qa_gate)};
+      'h43c: return {32'h7fff, 32'(r.cc_qa_threshold)};
       'h480: return {32'h1ff, 32'(r.profile_evs)};
       'h484: return {32'h1ff, 32'(r.ev_index)};
       'h488: return {32'hffff, 32'(r.ev_udp_port)};
@@ -285,6 +356,14 @@ package mrc_regs_pkg;
       'h4a4: return {32'hffffffff, 32'(r.ev_segment[63:32])};
       'h4a8: return {32'hffffffff, 32'(r.ev_segment[95:64])};
       'h4ac: return {32'hffffffff, 32'(r.ev_segment[127:96])};
+      'h4b0: return {32'h3, 32'(r.field_target)};
+      'h4b4: return {32'h3, 32'(r.field_source)};
+      'h4b8: return {32'h7f, 32'(r.field_shift)};
+      'h4bc: return {32'h1f, 32'(r.field_width)};
+      'h4c0: return {32'hffff, 32'(r.field_min)};
+      'h4c4: return {32'hffff, 32'(r.field_max)};
+      'h4c8: return {32'hff, 32'(r.denied_ports)};
+      'h4cc: return {32'hffff, 32'(r.endpoint_id)};
       'h500: return {32'hffffffff, 32'(r.region_key)};
       'h504: return {32'hffffffff, 32'(r.region_base[31:0])};
       'h508: return {32'hffffffff, 32'(r.region_base[63:32])};
@@ -316,7 +395,25 @@ package mrc_regs_pkg;
     qp_exponential_retries: 5'd25,
     qp_fast_loss_age: 24'd203,
     qp_fast_loss_gap: 12'd16,
-    qp_cwnd: 30'd1200000,
+    qp_cwnd: 24'd1200000,
+    qp_peer_sack_threshold: 24'd16384,
+    cc_base_rtt: 12'd71,
+    cc_target: 12'd53,
+    cc_window_per_tick: 20'd19200,
+    cc_alpha: 24'd276622,
+    cc_fi: 20'd126626,
+    cc_fi_scale: 16'd6204,
+    cc_fast_delay: 8'd8,
+    cc_eta: 16'd3799,
+    cc_gamma: 8'd205,
+    cc_max_md_jump: 8'd128,
+    cc_average_shift: 3'd6,
+    cc_adjust_bytes: 24'd33440,
+    cc_adjust_period: 12'd71,
+    cc_quick_adapt: 1'd1,
+    cc_qa_gate: 3'd3,
+    cc_qa_threshold: 15'd32767,
+    field_width: 5'd16,
     default: '0
   };
 
@@ -329,6 +426,8 @@ package mrc_regs_pkg;
       'h20c: r.qp_min_active = value[8:0];
       'h210: r.qp_probe_period = value[27:0];
       'h214: r.qp_ev_events = value[0:0];
+      'h218: r.qp_active_rows = value[5:0];
+      'h21c: r.qp_scout_period = value[19:0];
       'h280: r.qp_peer_qpn = value[23:0];
       'h284: r.qp_peer_mac[31:0] = value[31:0];
       'h288: r.qp_peer_mac[47:32] = value[15:0];
@@ -357,6 +456,10 @@ package mrc_regs_pkg;
       'h2e4: r.qp_sack_threshold = value[23:0];
       'h2e8: r.qp_trim_nack = value[0:0];
       'h2ec: r.qp_service_time = value[0:0];
+      'h2f0: r.qp_penalty = value[6:0];
+      'h2f4: r.qp_auto_penalty = value[0:0];
+      'h2f8: r.qp_restore_cwnd = value[0:0];
+      'h2fc: r.qp_busy = value[1:0];
       'h380: r.qp_sq_psn = value[23:0];
       'h384: r.qp_sq_msn = value[15:0];
       'h388: r.qp_sq_rqmsn = value[15:0];
@@ -367,7 +470,26 @@ package mrc_regs_pkg;
       'h39c: r.qp_exponential_retries = value[4:0];
       'h3a0: r.qp_fast_loss_age = value[23:0];
       'h3a4: r.qp_fast_loss_gap = value[11:0];
-      'h3a8: r.qp_cwnd = value[29:0];
+      'h3a8: r.qp_cwnd = value[23:0];
+      'h3ac: r.qp_nscc = value[0:0];
+      'h3b0: r.qp_peer_sack_threshold = value[23:0];
+      'h3b4: r.qp_peer_service_time = value[0:0];
+      'h400: r.cc_base_rtt = value[11:0];
+      'h404: r.cc_target = value[11:0];
+      'h408: r.cc_window_per_tick = value[19:0];
+      'h40c: r.cc_alpha = value[23:0];
+      'h410: r.cc_fi = value[19:0];
+      'h414: r.cc_fi_scale = value[15:0];
+      'h418: r.cc_fast_delay = value[7:0];
+      'h41c: r.cc_eta = value[15:0];
+      'h420: r.cc_gamma = value[7:0];
+      'h424: r.cc_max_md_jump = value[7:0];
+      'h428: r.cc_average_shift = value[2:0];
+      'h42c: r.cc_adjust_bytes = value[23:0];
+      'h430: r.cc_adjust_period = value[11:0];
+      'h434: r.cc_quick_adapt = value[0:0];
+      'h438: r.cc_qa_gate = value[2:0];
+      'h43c: r.cc_qa_threshold = value[14:0];
       'h480: r.profile_evs = value[8:0];
       'h484: r.ev_index = value[8:0];
       'h488: r.ev_udp_port = value[15:0];
@@ -380,6 +502,14 @@ package mrc_regs_pkg;
       'h4a4: r.ev_segment[63:32] = value[31:0];
       'h4a8: r.ev_segment[95:64] = value[31:0];
       'h4ac: r.ev_segment[127:96] = value[31:0];
+      'h4b0: r.field_target = value[1:0];
+      'h4b4: r.field_source = value[1:0];
+      'h4b8: r.field_shift = value[6:0];
+      'h4bc: r.field_width = value[4:0];
+      'h4c0: r.field_min = value[15:0];
+      'h4c4: r.field_max = value[15:0];
+      'h4c8: r.denied_ports = value[7:0];
+      'h4cc: r.endpoint_id = value[15:0];
       'h500: r.region_key = value[31:0];
       'h504: r.region_base[31:0] = value[31:0];
       'h508: r.region_base[63:32] = value[31:0];

@@ -1,4 +1,4 @@
-// Generated from rtl/registers/registers.toml by `make registers`. Do not edit.
+// Generated from the TOML in rtl/registers by `make registers`. Do not edit.
 
 use crate::Code;
 
@@ -15,8 +15,8 @@ codes! {
         QpRts = 4 "QP_RTS",
         /// Stops the QP and flushes its work.
         QpError = 5 "QP_ERROR",
-        /// Changes the advertised window to QP_MPR_DEST.
-        QpSetMpr = 6 "QP_SET_MPR",
+        /// Takes QP_MPR_DEST, QP_PENALTY, QP_RESTORE_CWND and QP_BUSY again.
+        QpUpdate = 6 "QP_UPDATE",
         /// Reads the state into QP_STATE.
         QpQuery = 7 "QP_QUERY",
         /// Sizes a profile, with no EV denied.
@@ -29,6 +29,16 @@ codes! {
         EvAllow = 19 "EV_ALLOW",
         /// Reads an EV of a QP into EV_STATE and EV_SCORE.
         EvQuery = 20 "EV_QUERY",
+        /// Gives every EV of a profile the values of the EV_SET operands.
+        ProfileFill = 21 "PROFILE_FILL",
+        /// The same, with UDP ports and flow labels that the NIC picks.
+        ProfileAuto = 22 "PROFILE_AUTO",
+        /// Generates one field of every EV of a profile.
+        ProfileField = 23 "PROFILE_FIELD",
+        /// Takes the planes of DENIED_PORTS out of use, and the others back.
+        PortDeny = 24 "PORT_DENY",
+        /// Sends an EV probe to the peer of a QP, on EV_INDEX.
+        EvProbe = 25 "EV_PROBE",
         /// Registers a region.
         RegionSet = 32 "REGION_SET",
         /// Removes a region.
@@ -129,6 +139,42 @@ codes! {
 }
 
 codes! {
+    /// Whether a responder turns new packets away.
+    Busy, None, {
+        /// It takes them.
+        No = 0 "NO",
+        /// It answers with that NACK.
+        NoBitmap = 1 "NO_BITMAP",
+        /// It answers with that NACK.
+        NoResource = 2 "NO_RESOURCE",
+    }
+}
+
+codes! {
+    /// The part of an EV that holds a generated field.
+    FieldTarget, None, {
+        /// The UDP port above the flow label, 32 bits.
+        Entropy = 0 "ENTROPY",
+        /// The bits for the outer destination.
+        Usid = 1 "USID",
+        /// The bits for the SRH segment.
+        Segment = 2 "SEGMENT",
+    }
+}
+
+codes! {
+    /// How the values of a generated field are picked.
+    FieldSource, None, {
+        /// At random.
+        Random = 0 "RANDOM",
+        /// In turn, within each plane.
+        Row = 1 "ROW",
+        /// By plane.
+        Plane = 2 "PLANE",
+    }
+}
+
+codes! {
     /// The kind of a work request, and of its completion.
     WorkOpcode, None, {
         /// RDMA Write.
@@ -193,6 +239,10 @@ codes! {
         EvBad = 32 "EV_BAD",
         /// A bad EV is back in use.
         EvGood = 33 "EV_GOOD",
+        /// A peer announced its ports; data is the mask.
+        PeerPorts = 34 "PEER_PORTS",
+        /// An EV probe was answered; ev is the arrival plane, and data the id above the round trip in ticks.
+        EndpointResponse = 35 "ENDPOINT_RESPONSE",
     }
 }
 
@@ -249,6 +299,8 @@ codes! {
         NoBuffer = 8 "NO_BUFFER",
         /// Failed a length, key or bounds check.
         Refused = 9 "REFUSED",
+        /// Turned away by QP_BUSY.
+        Busy = 10 "BUSY",
     }
 }
 
@@ -275,6 +327,10 @@ codes! {
         NoPktBuffer = 2 "NO_PKT_BUFFER",
         /// Beyond the window.
         PsnOorWindow = 3 "PSN_OOR_WINDOW",
+        /// QP_BUSY said so.
+        NoBitmap = 4 "NO_BITMAP",
+        /// QP_BUSY said so.
+        NoResource = 5 "NO_RESOURCE",
     }
 }
 
@@ -341,7 +397,7 @@ codes! {
     SprayAction, Some(0xb00), {
         /// Sent a data packet.
         Data = 0 "DATA",
-        /// Sent a SACK, NACK or ACK.
+        /// Sent a SACK, NACK, ACK or endpoint frame.
         Control = 1 "CONTROL",
         /// Sent a probe.
         Probe = 2 "PROBE",
@@ -351,6 +407,8 @@ codes! {
         PutBack = 4 "PUT_BACK",
         /// Dropped a frame that could no longer be sent.
         Dropped = 5 "DROPPED",
+        /// Sent a probe to find a reverse path.
+        Scout = 6 "SCOUT",
     }
 }
 
@@ -369,5 +427,49 @@ codes! {
         Spared = 4 "SPARED",
         /// Brought an EV back.
         Restored = 5 "RESTORED",
+        /// Found a reverse path.
+        Scouted = 6 "SCOUTED",
+    }
+}
+
+codes! {
+    /// What NSCC did with a sample.
+    CongestionAction, Some(0xc00), {
+        /// Neither increased nor decreased.
+        Hold = 0 "HOLD",
+        /// Increased, as delay was below the target.
+        ProportionalIncrease = 1 "PROPORTIONAL_INCREASE",
+        /// Increased at once, as there was no delay.
+        FastIncrease = 2 "FAST_INCREASE",
+        /// Increased a little, as there was delay but no mark.
+        FairIncrease = 3 "FAIR_INCREASE",
+        /// Decreased, as there was delay and a mark.
+        Decrease = 4 "DECREASE",
+        /// Left the sample to quick adapt.
+        QuickAdapt = 5 "QUICK_ADAPT",
+        /// Cut the window by a trimmed packet.
+        Trim = 6 "TRIM",
+        /// Took another NACK.
+        Nack = 7 "NACK",
+        /// Cut the window by a lost packet.
+        Loss = 8 "LOSS",
+    }
+}
+
+codes! {
+    /// What the endpoint block did.
+    EndpointAction, Some(0xc80), {
+        /// Began an EV probe.
+        Probed = 0 "PROBED",
+        /// Began a port status update.
+        Announced = 1 "ANNOUNCED",
+        /// Answered a request by the route of a QP.
+        Answered = 2 "ANSWERED",
+        /// Answered a request from a node with no QP here.
+        AnsweredDirectly = 3 "ANSWERED_DIRECTLY",
+        /// Could not answer, as the arrival plane was down.
+        Unanswered = 4 "UNANSWERED",
+        /// Took a response.
+        Response = 5 "RESPONSE",
     }
 }

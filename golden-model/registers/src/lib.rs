@@ -1,6 +1,6 @@
 //! The NIC's registers, and the codes that its registers and ports carry.
 //!
-//! `map.rs` and `codes.rs` are generated from `rtl/registers/registers.toml` by `make registers`.
+//! `map.rs` and `codes.rs` are generated from the TOML in `rtl/registers` by `make registers`.
 
 #![forbid(unsafe_code)]
 

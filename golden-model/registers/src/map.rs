@@ -1,4 +1,4 @@
-// Generated from rtl/registers/registers.toml by `make registers`. Do not edit.
+// Generated from the TOML in rtl/registers by `make registers`. Do not edit.
 
 //! Every register.
 
@@ -83,6 +83,12 @@ pub const DSCP_TRIMMED: Register = Register { name: "DSCP_TRIMMED", at: 0x14c, b
 pub const DSCP_TRIMMED_LASTHOP: Register = Register { name: "DSCP_TRIMMED_LASTHOP", at: 0x150, bits: 6, reset: 51, kind: Kind::Setting };
 /// SACKs, NACKs and ACKs.
 pub const DSCP_CONTROL: Register = Register { name: "DSCP_CONTROL", at: 0x154, bits: 6, reset: 48, kind: Kind::Setting };
+/// Ticks between port status updates while a port is down; 0 sends none.
+pub const PORT_STATUS_PERIOD: Register = Register { name: "PORT_STATUS_PERIOD", at: 0x158, bits: 28, reset: 0, kind: Kind::Setting };
+/// Plane 0 is bit 0 of a port mask, not bit 1 (A-20).
+pub const PORTS_FROM_ZERO: Register = Register { name: "PORTS_FROM_ZERO", at: 0x15c, bits: 1, reset: 0, kind: Kind::Setting };
+/// Endpoint responses report service time (EP-4).
+pub const ENDPOINT_SERVICE_TIME: Register = Register { name: "ENDPOINT_SERVICE_TIME", at: 0x160, bits: 1, reset: 0, kind: Kind::Setting };
 /// EV profile.
 pub const QP_PROFILE: Register = Register { name: "QP_PROFILE", at: 0x200, bits: 8, reset: 0, kind: Kind::Operand };
 /// Seeds the order of EVs.
@@ -95,6 +101,10 @@ pub const QP_MIN_ACTIVE: Register = Register { name: "QP_MIN_ACTIVE", at: 0x20c,
 pub const QP_PROBE_PERIOD: Register = Register { name: "QP_PROBE_PERIOD", at: 0x210, bits: 28, reset: 512, kind: Kind::Operand };
 /// Reports EVs that go bad and come back.
 pub const QP_EV_EVENTS: Register = Register { name: "QP_EV_EVENTS", at: 0x214, bits: 1, reset: 0, kind: Kind::Operand };
+/// EVs in use in each plane, the rest being spares; 0 uses all.
+pub const QP_ACTIVE_ROWS: Register = Register { name: "QP_ACTIVE_ROWS", at: 0x218, bits: 6, reset: 0, kind: Kind::Operand };
+/// Ticks between probes for reverse paths while only receiving; 0 sends none.
+pub const QP_SCOUT_PERIOD: Register = Register { name: "QP_SCOUT_PERIOD", at: 0x21c, bits: 20, reset: 0, kind: Kind::Operand };
 /// The peer's QP number.
 pub const QP_PEER_QPN: Register = Register { name: "QP_PEER_QPN", at: 0x280, bits: 24, reset: 0, kind: Kind::Operand };
 /// Destination Ethernet address.
@@ -131,6 +141,14 @@ pub const QP_SACK_THRESHOLD: Register = Register { name: "QP_SACK_THRESHOLD", at
 pub const QP_TRIM_NACK: Register = Register { name: "QP_TRIM_NACK", at: 0x2e8, bits: 1, reset: 1, kind: Kind::Operand };
 /// Reports service time (CC-21).
 pub const QP_SERVICE_TIME: Register = Register { name: "QP_SERVICE_TIME", at: 0x2ec, bits: 1, reset: 0, kind: Kind::Operand };
+/// Receiver penalty in every SACK (SACK-13).
+pub const QP_PENALTY: Register = Register { name: "QP_PENALTY", at: 0x2f0, bits: 7, reset: 0, kind: Kind::Operand };
+/// Raises the penalty as the RX buffer fills.
+pub const QP_AUTO_PENALTY: Register = Register { name: "QP_AUTO_PENALTY", at: 0x2f4, bits: 1, reset: 0, kind: Kind::Operand };
+/// Tells the sender to restore its window when a penalty ends.
+pub const QP_RESTORE_CWND: Register = Register { name: "QP_RESTORE_CWND", at: 0x2f8, bits: 1, reset: 0, kind: Kind::Operand };
+/// Turns new packets away with a NACK, for the sender to retry.
+pub const QP_BUSY: Register = Register { name: "QP_BUSY", at: 0x2fc, bits: 2, reset: 0, kind: Kind::Operand };
 /// First PSN sent.
 pub const QP_SQ_PSN: Register = Register { name: "QP_SQ_PSN", at: 0x380, bits: 24, reset: 0, kind: Kind::Operand };
 /// First MSN sent (A-9).
@@ -151,8 +169,46 @@ pub const QP_EXPONENTIAL_RETRIES: Register = Register { name: "QP_EXPONENTIAL_RE
 pub const QP_FAST_LOSS_AGE: Register = Register { name: "QP_FAST_LOSS_AGE", at: 0x3a0, bits: 24, reset: 203, kind: Kind::Operand };
 /// PSNs by which it must be overtaken.
 pub const QP_FAST_LOSS_GAP: Register = Register { name: "QP_FAST_LOSS_GAP", at: 0x3a4, bits: 12, reset: 16, kind: Kind::Operand };
-/// Congestion window, in bytes.
-pub const QP_CWND: Register = Register { name: "QP_CWND", at: 0x3a8, bits: 30, reset: 1200000, kind: Kind::Operand };
+/// Congestion window in bytes; under NSCC, its first and greatest value.
+pub const QP_CWND: Register = Register { name: "QP_CWND", at: 0x3a8, bits: 24, reset: 1200000, kind: Kind::Operand };
+/// NSCC moves the window.
+pub const QP_NSCC: Register = Register { name: "QP_NSCC", at: 0x3ac, bits: 1, reset: 0, kind: Kind::Operand };
+/// The peer's SACK threshold; under a smaller window each packet asks for a SACK.
+pub const QP_PEER_SACK_THRESHOLD: Register = Register { name: "QP_PEER_SACK_THRESHOLD", at: 0x3b0, bits: 24, reset: 16384, kind: Kind::Operand };
+/// The peer reports service time (A-19).
+pub const QP_PEER_SERVICE_TIME: Register = Register { name: "QP_PEER_SERVICE_TIME", at: 0x3b4, bits: 1, reset: 0, kind: Kind::Operand };
+/// Unloaded round trip of the longest path, in ticks.
+pub const CC_BASE_RTT: Register = Register { name: "CC_BASE_RTT", at: 0x400, bits: 12, reset: 71, kind: Kind::Operand };
+/// Target queueing delay, in ticks.
+pub const CC_TARGET: Register = Register { name: "CC_TARGET", at: 0x404, bits: 12, reset: 53, kind: Kind::Operand };
+/// Greatest window for each tick of round trip: 1.5 times the bytes that the link carries in one.
+pub const CC_WINDOW_PER_TICK: Register = Register { name: "CC_WINDOW_PER_TICK", at: 0x408, bits: 20, reset: 19200, kind: Kind::Operand };
+/// Proportional increase, in 1/256 bytes a tick.
+pub const CC_ALPHA: Register = Register { name: "CC_ALPHA", at: 0x40c, bits: 24, reset: 276622, kind: Kind::Operand };
+/// Fair increase, in bytes.
+pub const CC_FI: Register = Register { name: "CC_FI", at: 0x410, bits: 20, reset: 126626, kind: Kind::Operand };
+/// Fast increase, in 1/4096.
+pub const CC_FI_SCALE: Register = Register { name: "CC_FI_SCALE", at: 0x414, bits: 16, reset: 6204, kind: Kind::Operand };
+/// A delay below this many ticks counts as none.
+pub const CC_FAST_DELAY: Register = Register { name: "CC_FAST_DELAY", at: 0x418, bits: 8, reset: 8, kind: Kind::Operand };
+/// Added each adjustment period, in bytes.
+pub const CC_ETA: Register = Register { name: "CC_ETA", at: 0x41c, bits: 16, reset: 3799, kind: Kind::Operand };
+/// Strength of a decrease, in 1/256.
+pub const CC_GAMMA: Register = Register { name: "CC_GAMMA", at: 0x420, bits: 8, reset: 205, kind: Kind::Operand };
+/// Least share of the window that a decrease leaves, in 1/256.
+pub const CC_MAX_MD_JUMP: Register = Register { name: "CC_MAX_MD_JUMP", at: 0x424, bits: 8, reset: 128, kind: Kind::Operand };
+/// A delay enters the average with weight 2 to the minus this.
+pub const CC_AVERAGE_SHIFT: Register = Register { name: "CC_AVERAGE_SHIFT", at: 0x428, bits: 3, reset: 6, kind: Kind::Operand };
+/// Bytes acknowledged between adjustments.
+pub const CC_ADJUST_BYTES: Register = Register { name: "CC_ADJUST_BYTES", at: 0x42c, bits: 24, reset: 33440, kind: Kind::Operand };
+/// Ticks between adjustments, at most.
+pub const CC_ADJUST_PERIOD: Register = Register { name: "CC_ADJUST_PERIOD", at: 0x430, bits: 12, reset: 71, kind: Kind::Operand };
+/// Quick adapt is on.
+pub const CC_QUICK_ADAPT: Register = Register { name: "CC_QUICK_ADAPT", at: 0x434, bits: 1, reset: 1, kind: Kind::Operand };
+/// It fires only if under the greatest window, shifted down by this, got through.
+pub const CC_QA_GATE: Register = Register { name: "CC_QA_GATE", at: 0x438, bits: 3, reset: 3, kind: Kind::Operand };
+/// A delay above this many ticks triggers it.
+pub const CC_QA_THRESHOLD: Register = Register { name: "CC_QA_THRESHOLD", at: 0x43c, bits: 15, reset: 32767, kind: Kind::Operand };
 /// EVs in the profile.
 pub const PROFILE_EVS: Register = Register { name: "PROFILE_EVS", at: 0x480, bits: 9, reset: 0, kind: Kind::Operand };
 /// Which EV. Its plane is this modulo PLANES.
@@ -165,6 +221,22 @@ pub const EV_FLOW_LABEL: Register = Register { name: "EV_FLOW_LABEL", at: 0x48c,
 pub const EV_USID: Register = Register { name: "EV_USID", at: 0x490, bits: 128, reset: 0, kind: Kind::Operand };
 /// Bits for the SRH segment.
 pub const EV_SEGMENT: Register = Register { name: "EV_SEGMENT", at: 0x4a0, bits: 128, reset: 0, kind: Kind::Operand };
+/// What PROFILE_FIELD writes.
+pub const FIELD_TARGET: Register = Register { name: "FIELD_TARGET", at: 0x4b0, bits: 2, reset: 0, kind: Kind::Operand };
+/// How it picks values.
+pub const FIELD_SOURCE: Register = Register { name: "FIELD_SOURCE", at: 0x4b4, bits: 2, reset: 0, kind: Kind::Operand };
+/// The field's lowest bit.
+pub const FIELD_SHIFT: Register = Register { name: "FIELD_SHIFT", at: 0x4b8, bits: 7, reset: 0, kind: Kind::Operand };
+/// Its width, from 1 to 16.
+pub const FIELD_WIDTH: Register = Register { name: "FIELD_WIDTH", at: 0x4bc, bits: 5, reset: 16, kind: Kind::Operand };
+/// Its least value.
+pub const FIELD_MIN: Register = Register { name: "FIELD_MIN", at: 0x4c0, bits: 16, reset: 0, kind: Kind::Operand };
+/// Its greatest value.
+pub const FIELD_MAX: Register = Register { name: "FIELD_MAX", at: 0x4c4, bits: 16, reset: 0, kind: Kind::Operand };
+/// Planes that PORT_DENY takes out of use.
+pub const DENIED_PORTS: Register = Register { name: "DENIED_PORTS", at: 0x4c8, bits: 8, reset: 0, kind: Kind::Operand };
+/// Id of the probe that EV_PROBE sends.
+pub const ENDPOINT_ID: Register = Register { name: "ENDPOINT_ID", at: 0x4cc, bits: 16, reset: 0, kind: Kind::Operand };
 /// Local and remote key.
 pub const REGION_KEY: Register = Register { name: "REGION_KEY", at: 0x500, bits: 32, reset: 0, kind: Kind::Operand };
 /// First byte.
@@ -217,6 +289,8 @@ pub const REQUEST_BAD_PKEY: Register = Register { name: "REQUEST_BAD_PKEY", at: 
 pub const REQUEST_NO_BUFFER: Register = Register { name: "REQUEST_NO_BUFFER", at: 0x8a0, bits: 32, reset: 0, kind: Kind::Counter };
 /// Failed a length, key or bounds check.
 pub const REQUEST_REFUSED: Register = Register { name: "REQUEST_REFUSED", at: 0x8a4, bits: 32, reset: 0, kind: Kind::Counter };
+/// Turned away by QP_BUSY.
+pub const REQUEST_BUSY: Register = Register { name: "REQUEST_BUSY", at: 0x8a8, bits: 32, reset: 0, kind: Kind::Counter };
 /// With no SACK.
 pub const REPLY_QUIET: Register = Register { name: "REPLY_QUIET", at: 0x900, bits: 32, reset: 0, kind: Kind::Counter };
 /// With a SACK.
@@ -231,6 +305,10 @@ pub const NACK_SENT_TRIMMED_LASTHOP: Register = Register { name: "NACK_SENT_TRIM
 pub const NACK_SENT_NO_PKT_BUFFER: Register = Register { name: "NACK_SENT_NO_PKT_BUFFER", at: 0x988, bits: 32, reset: 0, kind: Kind::Counter };
 /// Beyond the window.
 pub const NACK_SENT_PSN_OOR_WINDOW: Register = Register { name: "NACK_SENT_PSN_OOR_WINDOW", at: 0x98c, bits: 32, reset: 0, kind: Kind::Counter };
+/// QP_BUSY said so.
+pub const NACK_SENT_NO_BITMAP: Register = Register { name: "NACK_SENT_NO_BITMAP", at: 0x990, bits: 32, reset: 0, kind: Kind::Counter };
+/// QP_BUSY said so.
+pub const NACK_SENT_NO_RESOURCE: Register = Register { name: "NACK_SENT_NO_RESOURCE", at: 0x994, bits: 32, reset: 0, kind: Kind::Counter };
 /// Queued a work request.
 pub const REQUESTER_POSTED: Register = Register { name: "REQUESTER_POSTED", at: 0xa00, bits: 32, reset: 0, kind: Kind::Counter };
 /// Refused a work request.
@@ -279,7 +357,7 @@ pub const NACK_FATAL: Register = Register { name: "NACK_FATAL", at: 0xa94, bits:
 pub const NACK_GAVE_UP: Register = Register { name: "NACK_GAVE_UP", at: 0xa98, bits: 32, reset: 0, kind: Kind::Counter };
 /// Sent a data packet.
 pub const SPRAY_DATA: Register = Register { name: "SPRAY_DATA", at: 0xb00, bits: 32, reset: 0, kind: Kind::Counter };
-/// Sent a SACK, NACK or ACK.
+/// Sent a SACK, NACK, ACK or endpoint frame.
 pub const SPRAY_CONTROL: Register = Register { name: "SPRAY_CONTROL", at: 0xb04, bits: 32, reset: 0, kind: Kind::Counter };
 /// Sent a probe.
 pub const SPRAY_PROBE: Register = Register { name: "SPRAY_PROBE", at: 0xb08, bits: 32, reset: 0, kind: Kind::Counter };
@@ -289,6 +367,8 @@ pub const SPRAY_SKIPPED: Register = Register { name: "SPRAY_SKIPPED", at: 0xb0c,
 pub const SPRAY_PUT_BACK: Register = Register { name: "SPRAY_PUT_BACK", at: 0xb10, bits: 32, reset: 0, kind: Kind::Counter };
 /// Dropped a frame that could no longer be sent.
 pub const SPRAY_DROPPED: Register = Register { name: "SPRAY_DROPPED", at: 0xb14, bits: 32, reset: 0, kind: Kind::Counter };
+/// Sent a probe to find a reverse path.
+pub const SPRAY_SCOUT: Register = Register { name: "SPRAY_SCOUT", at: 0xb18, bits: 32, reset: 0, kind: Kind::Counter };
 /// Took an unmarked SACK.
 pub const SCORE_CLEAN: Register = Register { name: "SCORE_CLEAN", at: 0xb80, bits: 32, reset: 0, kind: Kind::Counter };
 /// Took an ECN mark.
@@ -301,6 +381,38 @@ pub const SCORE_DEMOTED: Register = Register { name: "SCORE_DEMOTED", at: 0xb8c,
 pub const SCORE_SPARED: Register = Register { name: "SCORE_SPARED", at: 0xb90, bits: 32, reset: 0, kind: Kind::Counter };
 /// Brought an EV back.
 pub const SCORE_RESTORED: Register = Register { name: "SCORE_RESTORED", at: 0xb94, bits: 32, reset: 0, kind: Kind::Counter };
+/// Found a reverse path.
+pub const SCORE_SCOUTED: Register = Register { name: "SCORE_SCOUTED", at: 0xb98, bits: 32, reset: 0, kind: Kind::Counter };
+/// Neither increased nor decreased.
+pub const CC_HOLD: Register = Register { name: "CC_HOLD", at: 0xc00, bits: 32, reset: 0, kind: Kind::Counter };
+/// Increased, as delay was below the target.
+pub const CC_PROPORTIONAL_INCREASE: Register = Register { name: "CC_PROPORTIONAL_INCREASE", at: 0xc04, bits: 32, reset: 0, kind: Kind::Counter };
+/// Increased at once, as there was no delay.
+pub const CC_FAST_INCREASE: Register = Register { name: "CC_FAST_INCREASE", at: 0xc08, bits: 32, reset: 0, kind: Kind::Counter };
+/// Increased a little, as there was delay but no mark.
+pub const CC_FAIR_INCREASE: Register = Register { name: "CC_FAIR_INCREASE", at: 0xc0c, bits: 32, reset: 0, kind: Kind::Counter };
+/// Decreased, as there was delay and a mark.
+pub const CC_DECREASE: Register = Register { name: "CC_DECREASE", at: 0xc10, bits: 32, reset: 0, kind: Kind::Counter };
+/// Left the sample to quick adapt.
+pub const CC_QUICK_ADAPT: Register = Register { name: "CC_QUICK_ADAPT", at: 0xc14, bits: 32, reset: 0, kind: Kind::Counter };
+/// Cut the window by a trimmed packet.
+pub const CC_TRIM: Register = Register { name: "CC_TRIM", at: 0xc18, bits: 32, reset: 0, kind: Kind::Counter };
+/// Took another NACK.
+pub const CC_NACK: Register = Register { name: "CC_NACK", at: 0xc1c, bits: 32, reset: 0, kind: Kind::Counter };
+/// Cut the window by a lost packet.
+pub const CC_LOSS: Register = Register { name: "CC_LOSS", at: 0xc20, bits: 32, reset: 0, kind: Kind::Counter };
+/// Began an EV probe.
+pub const ENDPOINT_PROBED: Register = Register { name: "ENDPOINT_PROBED", at: 0xc80, bits: 32, reset: 0, kind: Kind::Counter };
+/// Began a port status update.
+pub const ENDPOINT_ANNOUNCED: Register = Register { name: "ENDPOINT_ANNOUNCED", at: 0xc84, bits: 32, reset: 0, kind: Kind::Counter };
+/// Answered a request by the route of a QP.
+pub const ENDPOINT_ANSWERED: Register = Register { name: "ENDPOINT_ANSWERED", at: 0xc88, bits: 32, reset: 0, kind: Kind::Counter };
+/// Answered a request from a node with no QP here.
+pub const ENDPOINT_ANSWERED_DIRECTLY: Register = Register { name: "ENDPOINT_ANSWERED_DIRECTLY", at: 0xc8c, bits: 32, reset: 0, kind: Kind::Counter };
+/// Could not answer, as the arrival plane was down.
+pub const ENDPOINT_UNANSWERED: Register = Register { name: "ENDPOINT_UNANSWERED", at: 0xc90, bits: 32, reset: 0, kind: Kind::Counter };
+/// Took a response.
+pub const ENDPOINT_RESPONSE: Register = Register { name: "ENDPOINT_RESPONSE", at: 0xc94, bits: 32, reset: 0, kind: Kind::Counter };
 
 /// All of them, by address.
 pub const ALL: &[Register] = &[
@@ -315,28 +427,38 @@ pub const ALL: &[Register] = &[
     MAC, IPV4, IPV6, UDP_PORT,
     HOP_LIMIT, CONTROL_PKEY, ENTROPY_SWAP, NACK_BEYOND_WINDOW,
     DSCP_NO_TRIM, DSCP_TRIMMABLE, DSCP_RETX, DSCP_TRIMMED,
-    DSCP_TRIMMED_LASTHOP, DSCP_CONTROL,
+    DSCP_TRIMMED_LASTHOP, DSCP_CONTROL, PORT_STATUS_PERIOD, PORTS_FROM_ZERO,
+    ENDPOINT_SERVICE_TIME,
     QP_PROFILE, QP_SEED, QP_SPRAY_MODE, QP_MIN_ACTIVE,
-    QP_PROBE_PERIOD, QP_EV_EVENTS,
+    QP_PROBE_PERIOD, QP_EV_EVENTS, QP_ACTIVE_ROWS, QP_SCOUT_PERIOD,
     QP_PEER_QPN, QP_PEER_MAC, QP_PEER_IP, QP_ENVELOPE,
     QP_USID_TEMPLATE, QP_SEGMENT_TEMPLATE, QP_PKEY, QP_PMTU,
     QP_TIMESTAMPS, QP_DYNAMIC_MPR, QP_PEER_TRIM_NACK, QP_RQ_PSN,
     QP_RQ_MSN, QP_MPR_DEST, QP_MAX_WIMM_DEST, QP_SACK_THRESHOLD,
-    QP_TRIM_NACK, QP_SERVICE_TIME,
+    QP_TRIM_NACK, QP_SERVICE_TIME, QP_PENALTY, QP_AUTO_PENALTY,
+    QP_RESTORE_CWND, QP_BUSY,
     QP_SQ_PSN, QP_SQ_MSN, QP_SQ_RQMSN, QP_MPR,
     QP_MAX_WIMM, QP_TIMEOUT, QP_LINEAR_RETRIES, QP_EXPONENTIAL_RETRIES,
-    QP_FAST_LOSS_AGE, QP_FAST_LOSS_GAP, QP_CWND,
+    QP_FAST_LOSS_AGE, QP_FAST_LOSS_GAP, QP_CWND, QP_NSCC,
+    QP_PEER_SACK_THRESHOLD, QP_PEER_SERVICE_TIME,
+    CC_BASE_RTT, CC_TARGET, CC_WINDOW_PER_TICK, CC_ALPHA,
+    CC_FI, CC_FI_SCALE, CC_FAST_DELAY, CC_ETA,
+    CC_GAMMA, CC_MAX_MD_JUMP, CC_AVERAGE_SHIFT, CC_ADJUST_BYTES,
+    CC_ADJUST_PERIOD, CC_QUICK_ADAPT, CC_QA_GATE, CC_QA_THRESHOLD,
     PROFILE_EVS, EV_INDEX, EV_UDP_PORT, EV_FLOW_LABEL,
-    EV_USID, EV_SEGMENT,
+    EV_USID, EV_SEGMENT, FIELD_TARGET, FIELD_SOURCE,
+    FIELD_SHIFT, FIELD_WIDTH, FIELD_MIN, FIELD_MAX,
+    DENIED_PORTS, ENDPOINT_ID,
     REGION_KEY, REGION_BASE, REGION_LENGTH, REGION_REMOTE_WRITE,
     RX_REQUEST, RX_FEEDBACK, RX_DISABLED, RX_BAD_FRAME,
     RX_OVERSIZE, RX_NOT_MRC, RX_NOT_OURS, RX_BAD_ICRC,
     RX_MALFORMED, RX_ENDPOINT, RX_UNKNOWN_QP, RX_OVERFLOW,
     REQUEST_IN_ORDER, REQUEST_OUT_OF_ORDER, REQUEST_DUPLICATE, REQUEST_BEYOND_WINDOW,
     REQUEST_TRIMMED, REQUEST_PROBE, REQUEST_NOT_READY, REQUEST_BAD_PKEY,
-    REQUEST_NO_BUFFER, REQUEST_REFUSED,
+    REQUEST_NO_BUFFER, REQUEST_REFUSED, REQUEST_BUSY,
     REPLY_QUIET, REPLY_SACK, REPLY_NAK,
     NACK_SENT_TRIMMED, NACK_SENT_TRIMMED_LASTHOP, NACK_SENT_NO_PKT_BUFFER, NACK_SENT_PSN_OOR_WINDOW,
+    NACK_SENT_NO_BITMAP, NACK_SENT_NO_RESOURCE,
     REQUESTER_POSTED, REQUESTER_REFUSED, REQUESTER_NEW, REQUESTER_RESEND,
     REQUESTER_NUDGE, REQUESTER_SENT, REQUESTER_PUT_BACK, REQUESTER_SACK,
     REQUESTER_ACK, REQUESTER_NAK, REQUESTER_IGNORED, REQUESTER_TIMEOUT,
@@ -344,7 +466,12 @@ pub const ALL: &[Register] = &[
     NACK_TRIMMED, NACK_TRIMMED_LASTHOP, NACK_RETRY, NACK_STALE,
     NACK_RESERVED, NACK_FATAL, NACK_GAVE_UP,
     SPRAY_DATA, SPRAY_CONTROL, SPRAY_PROBE, SPRAY_SKIPPED,
-    SPRAY_PUT_BACK, SPRAY_DROPPED,
+    SPRAY_PUT_BACK, SPRAY_DROPPED, SPRAY_SCOUT,
     SCORE_CLEAN, SCORE_MARKED, SCORE_TRIMMED, SCORE_DEMOTED,
-    SCORE_SPARED, SCORE_RESTORED,
+    SCORE_SPARED, SCORE_RESTORED, SCORE_SCOUTED,
+    CC_HOLD, CC_PROPORTIONAL_INCREASE, CC_FAST_INCREASE, CC_FAIR_INCREASE,
+    CC_DECREASE, CC_QUICK_ADAPT, CC_TRIM, CC_NACK,
+    CC_LOSS,
+    ENDPOINT_PROBED, ENDPOINT_ANNOUNCED, ENDPOINT_ANSWERED, ENDPOINT_ANSWERED_DIRECTLY,
+    ENDPOINT_UNANSWERED, ENDPOINT_RESPONSE,
 ];

@@ -1,4 +1,4 @@
-//! Rewrites every file that is generated from `rtl/registers/registers.toml`.
+//! Rewrites every file that is generated from the TOML files in `rtl/registers`.
 
 mod c;
 mod docs;
@@ -13,9 +13,8 @@ use std::process::ExitCode;
 
 use map::Map;
 
-const SOURCE: &str = "rtl/registers/registers.toml";
-const NOTICE: &str =
-    "Generated from rtl/registers/registers.toml by `make registers`. Do not edit.";
+const SOURCES: [&str; 2] = ["rtl/registers/registers.toml", "rtl/registers/codes.toml"];
+const NOTICE: &str = "Generated from the TOML in rtl/registers by `make registers`. Do not edit.";
 
 fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -23,8 +22,15 @@ fn in_repository(path: &str) -> PathBuf {
         .join(path)
 }
 
+fn source() -> std::io::Result<String> {
+    SOURCES
+        .iter()
+        .map(|path| fs::read_to_string(in_repository(path)))
+        .collect()
+}
+
 fn generate() -> Result<Vec<(&'static str, String)>, Box<dyn Error>> {
-    let map = Map::parse(&fs::read_to_string(in_repository(SOURCE))?)?;
+    let map = Map::parse(&source()?)?;
     let files = [
         ("rtl/registers/mrc_codes_pkg.sv", verilog::codes(&map)),
         ("rtl/registers/mrc_regs_pkg.sv", verilog::registers(&map)),
@@ -47,7 +53,7 @@ fn rewrite() -> Result<(), Box<dyn Error>> {
 
 fn main() -> ExitCode {
     if let Err(error) = rewrite() {
-        eprintln!("error: {SOURCE}: {error}");
+        eprintln!("error: the register map: {error}");
         return ExitCode::from(2);
     }
     ExitCode::SUCCESS
@@ -67,7 +73,7 @@ mod tests {
 
     #[test]
     fn overlapping_registers_are_refused() {
-        let source = fs::read_to_string(in_repository(SOURCE)).unwrap();
+        let source = source().unwrap();
         let clash = source.replace("\"PLANES\", at = 0x004", "\"PLANES\", at = 0x000");
         let error = Map::parse(&clash).err().unwrap().to_string();
         assert_eq!(error, "PLANES and BEAT_BYTES are both at 0x000");

@@ -65,7 +65,7 @@ bundle! {
 }
 
 bundle! {
-    /// A QP failed, or one of its EVs changed state.
+    /// A QP failed, one of its EVs changed state, or an endpoint frame arrived.
     Event {
         /// What happened.
         kind: u8 = 6 of EventKind,
@@ -73,8 +73,10 @@ bundle! {
         qpn: u32 = 24,
         /// To which of its EVs.
         ev: u8 = 8,
-        /// EV events were dropped before this one.
+        /// EV or endpoint events were dropped before this one.
         lost: bool = 1,
+        /// What its kind says.
+        data: u32 = 32,
     }
 }
 

@@ -1,8 +1,8 @@
 //! The trace ports: one small event for each block. They may change in any release.
 
 use mrc_registers::{
-    EvState, NackVerdict, ReplyAction, RequestVerdict, RequesterAction, RxVerdict, ScoreAction,
-    SprayAction, StubReason,
+    CongestionAction, EndpointAction, EvState, NackVerdict, ReplyAction, RequestVerdict,
+    RequesterAction, RxVerdict, ScoreAction, SprayAction, StubReason,
 };
 
 use super::signal::bundle;
@@ -22,6 +22,10 @@ pub struct Trace {
     pub nack: Option<NackTrace>,
     /// The requester took a step.
     pub requester: Option<RequesterTrace>,
+    /// NSCC took a sample.
+    pub congestion: Option<CongestionTrace>,
+    /// An endpoint operation took a step.
+    pub endpoint: Option<EndpointTrace>,
     /// A path's health changed.
     pub path_scorer: Option<PathScorerTrace>,
     /// An EV was chosen.
@@ -80,7 +84,7 @@ bundle! {
     /// A NACK that the responder sends.
     StubTrace {
         /// Why.
-        reason: u8 = 2 of StubReason,
+        reason: u8 = 3 of StubReason,
         /// The slot.
         qp: u16 = 12,
         /// The PSN refused.
@@ -155,5 +159,31 @@ bundle! {
         destination: u128 = 128,
         /// The SRH's segment, or 0.
         segment: u128 = 128,
+    }
+}
+
+bundle! {
+    /// NSCC, once a sample has had its effect.
+    CongestionTrace {
+        /// What it did.
+        action: u8 = 4 of CongestionAction,
+        /// The slot.
+        qp: u16 = 12,
+        /// The window, in bytes.
+        cwnd: u32 = 24,
+        /// The average delay, in 1/256 ticks.
+        average: u32 = 23,
+    }
+}
+
+bundle! {
+    /// A step of an endpoint operation.
+    EndpointTrace {
+        /// What it did.
+        action: u8 = 3 of EndpointAction,
+        /// The slot that lent its route.
+        qp: u16 = 12,
+        /// The operation's id.
+        id: u16 = 16,
     }
 }
