@@ -54,6 +54,10 @@ module mrc_sprayer
     output logic   ack_ready_o,
     input  reply_t ack_i,
 
+    input  logic      endpoint_valid_i,
+    output logic      endpoint_ready_o,
+    input  endpoint_t endpoint_i,
+
     output logic     frame_valid_o,
     input  logic     frame_ready_i,
     output frame_t   frame_o,
@@ -65,7 +69,8 @@ module mrc_sprayer
     output event_t   event_o,
 
     output sprayer_trace_t     sprayer_trace_o,
-    output path_scorer_trace_t path_scorer_trace_o
+    output path_scorer_trace_t path_scorer_trace_o,
+    output endpoint_trace_t    endpoint_trace_o
 );
 
   localparam int FramesDepth = 2;
