@@ -116,7 +116,7 @@
 #define MRC_REG_CC_AVERAGE_SHIFT 0x428 /* [2:0] A delay enters the average with weight 2 to the minus this. */
 #define MRC_REG_CC_ADJUST_BYTES 0x42c /* [23:0] Bytes acknowledged between adjustments. */
 #define MRC_REG_CC_ADJUST_PERIOD 0x430 /* [11:0] Ticks between adjustments, at most. */
-#define MRC_REG_CC_QUICK_ADAPT 0x434 /* [0:0] Quick adapt is on. */
+#define MRC_REG_CC_QA_ENABLE 0x434 /* [0:0] Quick adapt is on. */
 #define MRC_REG_CC_QA_GATE 0x438 /* [2:0] It fires only if under the greatest window, shifted down by this, got through. */
 #define MRC_REG_CC_QA_THRESHOLD 0x43c /* [14:0] A delay above this many ticks triggers it. */
 

@@ -249,7 +249,7 @@ package mrc_regs_pkg;
     logic [2:0] cc_average_shift;
     logic [23:0] cc_adjust_bytes;
     logic [11:0] cc_adjust_period;
-    logic cc_quick_adapt;
+    logic cc_qa_enable;
     logic [2:0] cc_qa_gate;
     logic [14:0] cc_qa_threshold;
     logic [8:0] profile_evs;
@@ -341,7 +341,7 @@ package mrc_regs_pkg;
       'h428: return {32'h7, 32'(r.cc_average_shift)};
       'h42c: return {32'hffffff, 32'(r.cc_adjust_bytes)};
       'h430: return {32'hfff, 32'(r.cc_adjust_period)};
-      'h434: return {32'h1, 32'(r.cc_quick_adapt)};
+      'h434: return {32'h1, 32'(r.cc_qa_enable)};
       'h438: return {32'h7, 32'(r.cc_qa_gate)};
       'h43c: return {32'h7fff, 32'(r.cc_qa_threshold)};
       'h480: return {32'h1ff, 32'(r.profile_evs)};
@@ -410,7 +410,7 @@ package mrc_regs_pkg;
     cc_average_shift: 3'd6,
     cc_adjust_bytes: 24'd33440,
     cc_adjust_period: 12'd71,
-    cc_quick_adapt: 1'd1,
+    cc_qa_enable: 1'd1,
     cc_qa_gate: 3'd3,
     cc_qa_threshold: 15'd32767,
     field_width: 5'd16,
@@ -487,7 +487,7 @@ package mrc_regs_pkg;
       'h428: r.cc_average_shift = value[2:0];
       'h42c: r.cc_adjust_bytes = value[23:0];
       'h430: r.cc_adjust_period = value[11:0];
-      'h434: r.cc_quick_adapt = value[0:0];
+      'h434: r.cc_qa_enable = value[0:0];
       'h438: r.cc_qa_gate = value[2:0];
       'h43c: r.cc_qa_threshold = value[14:0];
       'h480: r.profile_evs = value[8:0];

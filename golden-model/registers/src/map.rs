@@ -204,7 +204,7 @@ pub const CC_ADJUST_BYTES: Register = Register { name: "CC_ADJUST_BYTES", at: 0x
 /// Ticks between adjustments, at most.
 pub const CC_ADJUST_PERIOD: Register = Register { name: "CC_ADJUST_PERIOD", at: 0x430, bits: 12, reset: 71, kind: Kind::Operand };
 /// Quick adapt is on.
-pub const CC_QUICK_ADAPT: Register = Register { name: "CC_QUICK_ADAPT", at: 0x434, bits: 1, reset: 1, kind: Kind::Operand };
+pub const CC_QA_ENABLE: Register = Register { name: "CC_QA_ENABLE", at: 0x434, bits: 1, reset: 1, kind: Kind::Operand };
 /// It fires only if under the greatest window, shifted down by this, got through.
 pub const CC_QA_GATE: Register = Register { name: "CC_QA_GATE", at: 0x438, bits: 3, reset: 3, kind: Kind::Operand };
 /// A delay above this many ticks triggers it.
@@ -444,7 +444,7 @@ pub const ALL: &[Register] = &[
     CC_BASE_RTT, CC_TARGET, CC_WINDOW_PER_TICK, CC_ALPHA,
     CC_FI, CC_FI_SCALE, CC_FAST_DELAY, CC_ETA,
     CC_GAMMA, CC_MAX_MD_JUMP, CC_AVERAGE_SHIFT, CC_ADJUST_BYTES,
-    CC_ADJUST_PERIOD, CC_QUICK_ADAPT, CC_QA_GATE, CC_QA_THRESHOLD,
+    CC_ADJUST_PERIOD, CC_QA_ENABLE, CC_QA_GATE, CC_QA_THRESHOLD,
     PROFILE_EVS, EV_INDEX, EV_UDP_PORT, EV_FLOW_LABEL,
     EV_USID, EV_SEGMENT, FIELD_TARGET, FIELD_SOURCE,
     FIELD_SHIFT, FIELD_WIDTH, FIELD_MIN, FIELD_MAX,
