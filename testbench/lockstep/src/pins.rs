@@ -87,7 +87,7 @@ pub(crate) fn outputs(outputs: &Outputs, beat_bytes: usize) -> Vec<Driven> {
 }
 
 /// The trace ports, with the most upstream first.
-pub(crate) fn traces(trace: &Trace) -> [Driven; 9] {
+pub(crate) fn traces(trace: &Trace) -> [Driven; 11] {
     let Trace {
         rx_parser,
         responder,
@@ -95,6 +95,8 @@ pub(crate) fn traces(trace: &Trace) -> [Driven; 9] {
         stub,
         nack,
         requester,
+        congestion,
+        endpoint,
         path_scorer,
         sprayer,
         srv6_insert,
@@ -106,6 +108,8 @@ pub(crate) fn traces(trace: &Trace) -> [Driven; 9] {
         ("reorder_buffer", channel("reorder_buffer", reorder_buffer)),
         ("trim_nack", channel("nack", nack)),
         ("requester", channel("requester", requester)),
+        ("congestion", channel("congestion", congestion)),
+        ("endpoint", channel("endpoint", endpoint)),
         ("path_scorer", channel("path_scorer", path_scorer)),
         ("sprayer", channel("sprayer", sprayer)),
         ("srv6_insert", channel("srv6_insert", srv6_insert)),

@@ -14,7 +14,7 @@ use crate::{Mismatch, capture, pins, waveform};
 const EVENTS_SHOWN: usize = 10;
 
 /// The blocks of the timing contracts.
-const BLOCKS: [&str; 15] = [
+const BLOCKS: [&str; 17] = [
     "registers",
     "qp_control",
     "host_port",
@@ -25,9 +25,11 @@ const BLOCKS: [&str; 15] = [
     "placer",
     "retirer",
     "requester",
+    "congestion",
     "payload_fetch",
     "path_scorer",
     "sprayer",
+    "endpoint",
     "framer",
     "srv6_insert",
 ];

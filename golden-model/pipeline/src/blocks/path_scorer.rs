@@ -65,7 +65,7 @@ pub(super) fn score(
                 kind: kind as u8,
                 qpn,
                 ev: ev.0,
-                lost: false,
+                ..Event::default()
             },
             shared,
             queues,

@@ -141,7 +141,7 @@ fn writes_and_commands_take_the_cycles_of_the_contract() {
     );
     // The responder takes this one in 4, so it ends in 10.
     assert_eq!(
-        node.try_write(map::COMMAND, Operation::QpSetMpr as u32),
+        node.try_write(map::COMMAND, Operation::QpUpdate as u32),
         (OKAY, 11)
     );
 }

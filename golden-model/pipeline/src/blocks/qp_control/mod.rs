@@ -173,7 +173,7 @@ impl QpControl {
                 .map(|(settings, route)| Command::Rtr(settings, route)),
             QpRts => operands.requester().map(Command::Rts),
             QpError => Some(Command::Error),
-            QpSetMpr => operands.mpr(map::QP_MPR_DEST).map(Command::SetMpr),
+            QpUpdate => operands.mpr(map::QP_MPR_DEST).map(Command::SetMpr),
             EvQuery => operands.ev().map(Command::EvQuery),
             ProfileSet => operands
                 .ev_count()
@@ -227,7 +227,7 @@ impl QpControl {
             QpRtr => &[QpState::Init],
             QpRts => &[QpState::Rtr],
             QpError => &[QpState::Init, QpState::Rtr, QpState::Rts, QpState::Error],
-            QpSetMpr => &[QpState::Rtr, QpState::Rts],
+            QpUpdate => &[QpState::Rtr, QpState::Rts],
             _ => return Ok((operation, index)),
         };
         let is_allowed = from.contains(&self.qps[usize::from(index)].state);
