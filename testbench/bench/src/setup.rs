@@ -215,6 +215,7 @@ fn paths(qp: &QpTable, profile: u8, seed: u32) -> QpInit {
         min_active: qp.min_active,
         probe_period: ticks(qp.probe_period),
         ev_events: true,
+        ..QpInit::default()
     }
 }
 

@@ -71,6 +71,7 @@ pub(crate) fn attributes(qp: &QpSetup) -> Result<QpAttributes, Fault> {
         sack_threshold: qp.sack_gen_threshold,
         trim_nack: true,
         service_time: qp.service_time,
+        ..QpRtr::default()
     };
     let fast_loss_ticks = qp.fast_loss_age.as_nanos().div_ceil(TICK_NS);
     let rts = QpRts {

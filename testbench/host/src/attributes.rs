@@ -2,7 +2,9 @@
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 
-use mrc_registers::{Code, Envelope, Pmtu, Register, SprayMode, map};
+use mrc_registers::{
+    Busy, Code, Envelope, FieldSource, FieldTarget, Pmtu, Register, SprayMode, map,
+};
 
 /// A value that a register can hold.
 trait Value {
@@ -34,7 +36,7 @@ values! {
     Ipv6Addr: |address| address.to_bits(), |reset| u128::from(reset).into();
     [u8; 6]: |mac| mac.iter().fold(0, |bits, &byte| (bits << 8) | u128::from(byte)),
         |reset| std::array::from_fn(|n| u64::from(reset).to_be_bytes()[n + 2]);
-    Envelope, Pmtu, SprayMode: |code| code as u128,
+    Busy, Envelope, FieldSource, FieldTarget, Pmtu, SprayMode: |code| code as u128,
         |reset| Self::from_code(reset as u8).expect("a code register resets to a code");
 }
 
@@ -80,6 +82,9 @@ registers! {
         dscp_trimmed: u8 = DSCP_TRIMMED,
         dscp_trimmed_lasthop: u8 = DSCP_TRIMMED_LASTHOP,
         dscp_control: u8 = DSCP_CONTROL,
+        port_status_period: u32 = PORT_STATUS_PERIOD,
+        ports_from_zero: bool = PORTS_FROM_ZERO,
+        endpoint_service_time: bool = ENDPOINT_SERVICE_TIME,
     }
 
     /// What a QP takes on its way to INIT.
@@ -90,6 +95,8 @@ registers! {
         min_active: u16 = QP_MIN_ACTIVE,
         probe_period: u32 = QP_PROBE_PERIOD,
         ev_events: bool = QP_EV_EVENTS,
+        active_rows: u8 = QP_ACTIVE_ROWS,
+        scout_period: u32 = QP_SCOUT_PERIOD,
     }
 
     /// What a QP takes on its way to RTR.
@@ -112,6 +119,10 @@ registers! {
         sack_threshold: u32 = QP_SACK_THRESHOLD,
         trim_nack: bool = QP_TRIM_NACK,
         service_time: bool = QP_SERVICE_TIME,
+        penalty: u8 = QP_PENALTY,
+        auto_penalty: bool = QP_AUTO_PENALTY,
+        restore_cwnd: bool = QP_RESTORE_CWND,
+        busy: Busy = QP_BUSY,
     }
 
     /// What a QP takes on its way to RTS.
@@ -135,6 +146,16 @@ registers! {
         flow_label: u16 = EV_FLOW_LABEL,
         usid: u128 = EV_USID,
         segment: u128 = EV_SEGMENT,
+    }
+
+    /// A run of bits that the NIC generates in every EV of a profile (EV-21).
+    GeneratedField {
+        target: FieldTarget = FIELD_TARGET,
+        source: FieldSource = FIELD_SOURCE,
+        shift: u8 = FIELD_SHIFT,
+        width: u8 = FIELD_WIDTH,
+        min: u16 = FIELD_MIN,
+        max: u16 = FIELD_MAX,
     }
 
     /// A memory region.

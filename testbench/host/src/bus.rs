@@ -22,6 +22,16 @@ pub(crate) enum Access {
     Read {
         address: u16,
     },
+    /// A write whose response is ignored.
+    Poke {
+        address: u16,
+        data: u32,
+        strobes: u8,
+    },
+    /// A read whose response is ignored.
+    Peek {
+        address: u16,
+    },
     /// Reads why this command was refused.
     Explain {
         command: u32,
@@ -35,6 +45,8 @@ impl Access {
         match (self, next) {
             (Self::Write { address, .. }, Self::Write { .. }) => address != map::COMMAND.at,
             (Self::Read { .. }, Self::Read { .. }) => true,
+            (Self::Poke { .. }, Self::Poke { .. } | Self::Peek { .. }) => true,
+            (Self::Peek { .. }, Self::Poke { .. } | Self::Peek { .. }) => true,
             _ => false,
         }
     }
@@ -115,17 +127,36 @@ impl Bus {
                 self.aw.queue.push_back(RegisterAddress { address });
                 self.w.queue.push_back(RegisterWrite { data, strobes: 0xf });
             }
-            Access::Read { address } => self.ar.queue.push_back(RegisterAddress { address }),
+            Access::Poke {
+                address,
+                data,
+                strobes,
+            } => {
+                self.aw.queue.push_back(RegisterAddress { address });
+                self.w.queue.push_back(RegisterWrite { data, strobes });
+            }
+            Access::Read { address } | Access::Peek { address } => {
+                self.ar.queue.push_back(RegisterAddress { address });
+            }
             Access::Explain { .. } => self.ar.queue.push_back(RegisterAddress {
                 address: map::COMMAND_STATUS.at,
             }),
         }
     }
 
-    fn written(&mut self, b: &RegisterResponse) -> Result<(), Error> {
+    /// Removes the oldest write, or the oldest read.
+    fn answered(&mut self, is_write: bool) -> Option<Access> {
         self.unanswered_for = 0;
-        let Some(Access::Write { address, data }) = self.issued.pop_front() else {
-            return Err(Error::port("b", "a response to no write"));
+        let writes = |access: &Access| matches!(access, Access::Write { .. } | Access::Poke { .. });
+        let index = self.issued.iter().position(|it| writes(it) == is_write)?;
+        self.issued.remove(index)
+    }
+
+    fn written(&mut self, b: &RegisterResponse) -> Result<(), Error> {
+        let (address, data) = match self.answered(true) {
+            Some(Access::Write { address, data }) => (address, data),
+            Some(_) => return Ok(()),
+            None => return Err(Error::port("b", "a response to no write")),
         };
         if b.response == OKAY {
             Ok(())
@@ -139,8 +170,8 @@ impl Bus {
     }
 
     fn read(&mut self, r: &RegisterRead) -> Result<(), Error> {
-        self.unanswered_for = 0;
-        match self.issued.pop_front() {
+        match self.answered(false) {
+            Some(Access::Peek { .. }) => Ok(()),
             Some(Access::Read { .. }) if r.response == OKAY => {
                 self.words.push(r.data);
                 Ok(())

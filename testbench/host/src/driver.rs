@@ -1,10 +1,12 @@
 //! A verbs-like driver. It uses the registers alone.
 
+use std::collections::BTreeSet;
+
 use mrc_model::Engine;
 use mrc_registers::{Code, Kind, Operation, QpState, Register, map};
 
 use crate::bus::Access;
-use crate::{Error, Ev, Host, QpAttributes, Region, Settings};
+use crate::{Error, Ev, Host, QpAttributes, QpRtr, Region, Settings};
 
 const TICK_PS: u32 = 128_000;
 
@@ -20,17 +22,25 @@ pub struct Qp {
 /// What the driver remembers of the NIC.
 pub(crate) struct Driver {
     /// The last value of each word, so that a write that changes nothing can be left out.
-    words: Vec<u32>,
+    words: Vec<Option<u32>>,
+    qpn_base: u32,
     slots: u16,
+    /// The profiles that have been filled.
+    pub profiles: BTreeSet<u8>,
 }
 
 impl Default for Driver {
     fn default() -> Self {
-        let mut words = vec![0; map::SPAN / 4];
+        let mut words = vec![Some(0); map::SPAN / 4];
         for register in map::ALL {
-            words[usize::from(register.at / 4)] = register.reset;
+            words[usize::from(register.at / 4)] = Some(register.reset);
         }
-        Self { words, slots: 0 }
+        Self {
+            words,
+            qpn_base: map::QPN_BASE.reset,
+            slots: 0,
+            profiles: BTreeSet::new(),
+        }
     }
 }
 
@@ -44,10 +54,13 @@ pub fn counter_registers() -> impl Iterator<Item = Register> {
 impl<E: Engine> Host<E> {
     /// Gives a setting or an operand a value, writing only the words that change.
     pub fn set(&mut self, register: Register, value: u128) {
+        if register == map::QPN_BASE {
+            self.driver.qpn_base = value as u32;
+        }
         for (n, (address, _)) in register.words().enumerate() {
             let data = (value >> (32 * n)) as u32;
             let known = &mut self.driver.words[usize::from(address / 4)];
-            if std::mem::replace(known, data) != data {
+            if known.replace(data) != Some(data) {
                 self.bus.waiting.push_back(Access::Write { address, data });
             }
         }
@@ -59,6 +72,23 @@ impl<E: Engine> Host<E> {
             address: map::COMMAND.at,
             data: (u32::from(index) << 16) | operation as u32,
         });
+    }
+
+    /// Writes a word at any address, legal or not. A refusal is no error.
+    pub fn poke(&mut self, address: u16, data: u32, strobes: u8) {
+        if let Some(known) = self.driver.words.get_mut(usize::from(address / 4)) {
+            *known = None;
+        }
+        self.bus.waiting.push_back(Access::Poke {
+            address,
+            data,
+            strobes,
+        });
+    }
+
+    /// Reads any address, legal or not, and throws the answer away.
+    pub fn peek(&mut self, address: u16) {
+        self.bus.waiting.push_back(Access::Peek { address });
     }
 
     /// Writes the settings and starts the NIC.
@@ -75,29 +105,11 @@ impl<E: Engine> Host<E> {
         self.command(Operation::RegionSet, 0);
     }
 
-    /// Fills an EV profile, with no EV denied.
-    pub fn set_profile(&mut self, profile: u8, evs: &[Ev]) {
-        self.set(map::PROFILE_EVS, evs.len() as u128);
-        self.command(Operation::ProfileSet, profile.into());
-        for (index, ev) in evs.iter().enumerate() {
-            self.set(map::EV_INDEX, index as u128);
-            self.set_all(ev.values());
-            self.command(Operation::EvSet, profile.into());
-        }
-    }
-
-    /// Takes an EV of a profile out of use.
-    pub fn deny_ev(&mut self, profile: u8, ev: u16) {
-        self.set(map::EV_INDEX, ev.into());
-        self.command(Operation::EvDeny, profile.into());
-    }
-
     /// Makes the next QP, in RESET.
     pub fn create_qp(&mut self) -> Qp {
         let slot = self.driver.slots;
         self.driver.slots = slot.saturating_add(1);
-        let base = self.driver.words[usize::from(map::QPN_BASE.at / 4)];
-        let qpn = base.wrapping_add(slot.into()) & 0xff_ffff;
+        let qpn = self.driver.qpn_base.wrapping_add(slot.into()) & 0xff_ffff;
         let qp = Qp { slot, qpn };
         self.reset_qp(qp);
         qp
@@ -108,8 +120,28 @@ impl<E: Engine> Host<E> {
         self.command(Operation::QpReset, qp.slot);
     }
 
-    /// Takes a QP from RESET to RTS.
+    /// Moves a QP to ERROR, which flushes its work.
+    pub fn fail_qp(&mut self, qp: Qp) {
+        self.command(Operation::QpError, qp.slot);
+    }
+
+    /// Gives a connected QP the `mpr_dest`, `penalty`, `restore_cwnd` and `busy` of `rtr`.
+    pub fn update_qp(&mut self, qp: Qp, rtr: &QpRtr) {
+        self.set(map::QP_MPR_DEST, rtr.mpr_dest.into());
+        self.set(map::QP_PENALTY, rtr.penalty.into());
+        self.set(map::QP_RESTORE_CWND, rtr.restore_cwnd.into());
+        self.set(map::QP_BUSY, rtr.busy as u128);
+        self.command(Operation::QpUpdate, qp.slot);
+    }
+
+    /// Takes a QP from RESET to RTS. A profile that was never filled becomes an automatic one, with
+    /// as many EVs as fit (EV-21).
     pub fn connect(&mut self, qp: Qp, attributes: &QpAttributes) {
+        let profile = attributes.init.profile;
+        if !self.driver.profiles.contains(&profile) {
+            let evs = self.engine().config().evs as u16;
+            self.set_automatic_profile(profile, evs, &Ev::default());
+        }
         self.set_all(attributes.init.values());
         self.command(Operation::QpInit, qp.slot);
         self.set_all(attributes.rtr.values());
@@ -118,7 +150,7 @@ impl<E: Engine> Host<E> {
         self.command(Operation::QpRts, qp.slot);
     }
 
-    fn set_all(&mut self, values: impl Iterator<Item = (Register, u128)>) {
+    pub(crate) fn set_all(&mut self, values: impl Iterator<Item = (Register, u128)>) {
         values.for_each(|(register, value)| self.set(register, value));
     }
 }

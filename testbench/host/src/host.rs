@@ -133,6 +133,11 @@ impl<E: Engine> Host<E> {
         Ok(())
     }
 
+    /// Whether every register access and command so far has been carried out.
+    pub fn is_settled(&self) -> bool {
+        self.bus.is_idle()
+    }
+
     /// The oldest thing that the NIC did and that has not been returned yet.
     pub fn poll(&mut self) -> Option<Observation> {
         self.observations.pop_front()

@@ -2,4 +2,5 @@
 
 mod driver;
 mod memory;
+mod paths;
 mod ports;
