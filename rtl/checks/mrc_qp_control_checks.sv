@@ -7,8 +7,8 @@ module mrc_qp_control_checks #(
     input logic        order_valid_i,
     input logic        order_done_o,
     input logic [ 2:0] report_ready_o,
-    input logic [ 2:0] command_valid_o,
-    input logic [ 2:0] command_ready_i,
+    input logic [ 3:0] command_valid_o,
+    input logic [ 3:0] command_ready_i,
     input logic [12:0] qp_limit_o
 );
 

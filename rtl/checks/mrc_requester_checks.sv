@@ -50,6 +50,17 @@ module mrc_requester_checks
   OnlyARunningQpSends :
   assert property (@(posedge clk_i) !(writes && effect_i.fetch.valid) || running);
 
+  OnlyARunningQpIsSampled :
+  assert property (@(posedge clk_i) !(writes && effect_i.sample) || running);
+
+  TrimsAndLossesAreResent :
+  assert property (@(posedge clk_i)
+      !(writes && effect_i.sample && effect_i.sample_kind != SampleSack) || effect_i.enqueue);
+
+  OnlyAResentPacketIsAmbiguous :
+  assert property (@(posedge clk_i) !(writes && effect_i.store_record &&
+      effect_i.subject.record.ambiguous && !effect_i.subject.record.resent));
+
 endmodule
 
 bind mrc_requester mrc_requester_checks #(.Window(Window), .Sends(Sends)) u_checks (

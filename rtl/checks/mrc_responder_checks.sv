@@ -11,6 +11,7 @@ module mrc_responder_checks
     input logic        receives_i,
     input logic        delivers_i,
     input logic        seen_i,
+    input logic        busy_i,
     input logic        stashes_i,
     input logic [ 5:0] stashed_count_i,
     input psn_t        cack_i,
@@ -37,6 +38,9 @@ module mrc_responder_checks
   NoPsnIsReceivedTwice :
   assert property (@(posedge clk_i) !(rst_ni && receives_i && seen_i));
 
+  ABusyQpReceivesNothing :
+  assert property (@(posedge clk_i) !(rst_ni && receives_i && busy_i));
+
   StashNeverOverflows :
   assert property (@(posedge clk_i) !(rst_ni && stashes_i) || stashed_count_i < 6'(Immediates));
 
@@ -52,6 +56,7 @@ bind mrc_responder mrc_responder_checks #(.Window(Window), .Immediates(Immediate
     .receives_i(receives),
     .delivers_i(delivers),
     .seen_i(seen),
+    .busy_i(qp.busy != mrc_codes_pkg::BusyNo),
     .stashes_i(receives && mrc_rx_pkg::has_immediate(request.opcode)),
     .stashed_count_i(stashed_count),
     .cack_i(progress.cack),

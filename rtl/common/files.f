@@ -4,3 +4,4 @@ mrc_ram.sv
 mrc_queue.sv
 mrc_round_robin.sv
 mrc_regions.sv
+mrc_crc_multiply.sv

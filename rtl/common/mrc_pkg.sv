@@ -13,6 +13,7 @@ package mrc_pkg;
   typedef logic [31:0] ticks_t;
   typedef logic [12:0] bytes_t;  // Of one payload or frame.
   typedef logic [6:0] words_t;  // Of one payload or frame, in a buffer.
+  typedef logic [8:0] fill_t;  // How much of a buffer is in use, in 1/256, rounded down.
 
   // MRC Table 6-2.
   typedef enum logic [7:0] {
@@ -369,6 +370,19 @@ package mrc_pkg;
     logic [31:0] immediate;
     logic solicited;
   } pending_t;
+
+  // ---- Nominal sizes ----
+
+  // What a packet's nominal size counts besides its padded payload and an immediate: 40 bytes for
+  // IP, and the UDP, BTH, METH, TSETH, RETH and iCRC (MRC 8.3.1).
+  function automatic bytes_t overhead(logic timestamps);
+    return timestamps ? 13'd88 : 13'd84;
+  endfunction
+
+  // Of a full packet, given a pmtu_e.
+  function automatic bytes_t mtu_of(logic [2:0] pmtu, logic timestamps);
+    return (13'd128 << pmtu) + overhead(timestamps);
+  endfunction
 
   // ---- Arithmetic that wraps ----
 

@@ -6,6 +6,7 @@ module mrc_command_rules
   import mrc_host_pkg::*;
   import mrc_regs_pkg::*;
 #(
+    parameter int Planes = 8,
     parameter int Qps = 64,
     parameter int Window = 1024,
     parameter int Profiles = 8,
@@ -27,13 +28,14 @@ module mrc_command_rules
   localparam engines_t Requester = '{requester: 1'b1, default: 1'b0};
   localparam engines_t Responder = '{responder: 1'b1, default: 1'b0};
   localparam engines_t Sprayer = '{sprayer: 1'b1, default: 1'b0};
-  localparam logic [4:0] LongestTimeout = 5'd24, RetriesForEver = 5'd25;
+  localparam engines_t Congestion = '{congestion: 1'b1, default: 1'b0};
+  localparam logic [4:0] LongestTimeout = 5'd24, RetriesForEver = 5'd25, WidestField = 5'd16;
 
   function automatic logic fits_window(logic [7:0] mpr);
     return mpr != '0 && int'(mpr) <= Window / 128;
   endfunction
 
-  logic is_slot, is_profile, is_ev, is_pmtu;
+  logic is_slot, is_profile, is_ev, is_pmtu, knows_busy, is_field, is_connected;
   logic known, index_ok, state_ok, operands_ok;
   logic unused_operands;
 
@@ -41,6 +43,13 @@ module mrc_command_rules
   assign is_profile = int'(order_i.index) < Profiles;
   assign is_ev = int'(operands_i.ev_index) < Evs;
   assign is_pmtu = operands_i.qp_pmtu >= PmtuBytes256 && operands_i.qp_pmtu <= PmtuBytes4096;
+  assign knows_busy = operands_i.qp_busy <= BusyNoResource;
+  assign is_field = operands_i.field_target <= FieldTargetSegment &&
+      operands_i.field_source <= FieldSourcePlane &&
+      operands_i.field_width != '0 && operands_i.field_width <= WidestField &&
+      operands_i.field_min <= operands_i.field_max &&
+      operands_i.field_max >> operands_i.field_width == '0;
+  assign is_connected = state_i == QpStateRtr || state_i == QpStateRts;
 
   // The other operands may have any value.
   assign unused_operands = ^operands_i;
@@ -56,7 +65,7 @@ module mrc_command_rules
     case (order_i.operation)
       OperationQpReset: begin
         index_ok = order_i.index <= 16'(qp_limit_i) && int'(order_i.index) < Qps;
-        engines_o = '1;
+        engines_o = QpEngines;
         moves_o = 1'b1;
       end
       OperationQpInit: begin
@@ -69,7 +78,7 @@ module mrc_command_rules
       end
       OperationQpRtr: begin
         state_ok = state_i == QpStateInit;
-        operands_ok = is_pmtu && operands_i.qp_envelope <= EnvelopeSrv6SrhCopy &&
+        operands_ok = is_pmtu && knows_busy && operands_i.qp_envelope <= EnvelopeSrv6SrhCopy &&
             fits_window(operands_i.qp_mpr_dest) && int'(operands_i.qp_max_wimm_dest) <= Immediates;
         engines_o = Responder | Sprayer;
         moves_o = 1'b1;
@@ -80,19 +89,19 @@ module mrc_command_rules
         operands_ok = is_pmtu && fits_window(operands_i.qp_mpr) &&
             operands_i.qp_timeout <= LongestTimeout &&
             operands_i.qp_exponential_retries <= RetriesForEver;
-        engines_o = Requester | Sprayer;
+        engines_o = Requester | Sprayer | Congestion;
         moves_o = 1'b1;
         state_o = QpStateRts;
       end
       OperationQpError: begin
         state_ok = state_i != QpStateReset;
-        engines_o = '1;
+        engines_o = QpEngines;
         moves_o = 1'b1;
         state_o = QpStateError;
       end
-      OperationQpSetMpr: begin
-        state_ok = state_i == QpStateRtr || state_i == QpStateRts;
-        operands_ok = fits_window(operands_i.qp_mpr_dest);
+      OperationQpUpdate: begin
+        state_ok = is_connected;
+        operands_ok = knows_busy && fits_window(operands_i.qp_mpr_dest);
         engines_o = Responder;
       end
       OperationQpQuery: ;
@@ -107,6 +116,25 @@ module mrc_command_rules
       end
       OperationEvSet, OperationEvDeny, OperationEvAllow: begin
         index_ok = is_profile;
+        operands_ok = is_ev;
+        engines_o = Sprayer;
+      end
+      OperationProfileFill, OperationProfileAuto: begin
+        index_ok  = is_profile;
+        engines_o = Sprayer;
+      end
+      OperationProfileField: begin
+        index_ok = is_profile;
+        operands_ok = is_field;
+        engines_o = Sprayer;
+      end
+      OperationPortDeny: begin
+        index_ok = order_i.index == '0;
+        operands_ok = operands_i.denied_ports >> Planes == '0;
+        engines_o = Sprayer;
+      end
+      OperationEvProbe: begin
+        state_ok = is_connected;
         operands_ok = is_ev;
         engines_o = Sprayer;
       end

@@ -115,6 +115,7 @@ module mrc_control
   );
 
   mrc_qp_control #(
+      .Planes(int'(Sizes.planes)),
       .Qps(int'(Sizes.qps)),
       .Window(int'(Sizes.window)),
       .Profiles(int'(Sizes.profiles)),

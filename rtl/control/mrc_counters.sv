@@ -15,11 +15,13 @@ module mrc_counters
   localparam int Banks = $bits(tallies_t) / $bits(tally_t);
   localparam address_t Bases[Banks] = '{
       RxVerdictCounters, RequestVerdictCounters, ReplyActionCounters, StubReasonCounters,
-      RequesterActionCounters, NackVerdictCounters, SprayActionCounters, ScoreActionCounters
+      RequesterActionCounters, NackVerdictCounters, SprayActionCounters, ScoreActionCounters,
+      CongestionActionCounters, EndpointActionCounters
   };
   localparam int Counts[Banks] = '{
       RxVerdictCount, RequestVerdictCount, ReplyActionCount, StubReasonCount,
-      RequesterActionCount, NackVerdictCount, SprayActionCount, ScoreActionCount
+      RequesterActionCount, NackVerdictCount, SprayActionCount, ScoreActionCount,
+      CongestionActionCount, EndpointActionCount
   };
 
   tally_t [Banks-1:0] tallies;

@@ -39,6 +39,7 @@ package mrc_host_pkg;
     qpn_t qpn;
     ev_t ev;
     logic lost;
+    logic [31:0] data;
   } host_event_t;
 
   // What the host drives on AXI4-Lite.
@@ -75,10 +76,14 @@ package mrc_host_pkg;
 
   // A bit for each engine that takes commands.
   typedef struct packed {
+    logic congestion;
     logic sprayer;
     logic responder;
     logic requester;
   } engines_t;
+
+  // Those that must hear when a QP is reset or fails. Congestion needs only its start.
+  localparam engines_t QpEngines = '{congestion: 1'b0, default: 1'b1};
 
   // What each trace port gives its counters: `valid`, and the code in its first field.
   typedef struct packed {
@@ -95,6 +100,8 @@ package mrc_host_pkg;
     tally_t nack_verdict;
     tally_t spray_action;
     tally_t score_action;
+    tally_t congestion_action;
+    tally_t endpoint_action;
   } tallies_t;
 
 endpackage

@@ -161,7 +161,8 @@ module mrc_host_port
             kind: event_i[source].kind,
             qpn: qpn_base_i + qpn_t'(event_i[source].qp),
             ev: event_i[source].ev,
-            lost: event_i[source].lost
+            lost: event_i[source].lost,
+            data: event_i[source].data
         };
   end
 

@@ -9,6 +9,7 @@ module mrc_qp_control
   import mrc_pkg::*;
   import mrc_regs_pkg::operands_t;
 #(
+    parameter int Planes = 8,
     parameter int Qps = 64,
     parameter int Window = 1024,
     parameter int Profiles = 8,
@@ -111,6 +112,7 @@ module mrc_qp_control
   assign region_limit = 65'(operands_i.region_base) + 65'(operands_i.region_length);
 
   mrc_command_rules #(
+      .Planes(Planes),
       .Qps(Qps),
       .Window(Window),
       .Profiles(Profiles),
@@ -132,7 +134,7 @@ module mrc_qp_control
   assign fails_qp = phase_q == Decide && is_report_q && report_q.generation == record.generation &&
       record.state != QpStateReset && record.state != QpStateError;
   assign obeys = phase_q == Decide && !is_report_q && status == CommandStatusOk;
-  assign engines = fails_qp ? '1 : obeys ? order_engines : '0;
+  assign engines = fails_qp ? QpEngines : obeys ? order_engines : '0;
 
   assign resets = !is_report_q && order_i.operation == OperationQpReset;
   assign exists = 13'(index_q) < qp_limit_o;
@@ -155,7 +157,7 @@ module mrc_qp_control
       .clk_i,
       .rst_ni,
       .push_i (fails_qp),
-      .data_i (event_t'{kind: report_q.kind, qp: report_q.qp, ev: '0, lost: 1'b0}),
+      .data_i (event_t'{kind: report_q.kind, qp: report_q.qp, default: '0}),
       .free_o (events_free),
       .valid_o(event_valid_o),
       .ready_i(event_ready_i),

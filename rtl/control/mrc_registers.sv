@@ -6,6 +6,7 @@
 module mrc_registers
   import mrc_codes_pkg::*;
   import mrc_host_pkg::*;
+  import mrc_regs_access_pkg::*;
   import mrc_regs_pkg::*;
 #(
     parameter sizes_t Sizes = '0

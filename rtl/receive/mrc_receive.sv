@@ -32,6 +32,10 @@ module mrc_receive
     input  logic      feedback_ready_i,
     output feedback_t feedback_o,
 
+    output logic      endpoint_valid_o,
+    input  logic      endpoint_ready_i,
+    output endpoint_t endpoint_o,
+
     input  logic       placement_valid_i,
     output logic       placement_ready_o,
     input  placement_t placement_i,
@@ -46,6 +50,7 @@ module mrc_receive
     output logic [  BeatBytes-1:0] write_keep_o,
     output logic                   write_last_o,
 
+    output fill_t            rx_fill_o,
     output rx_parser_trace_t rx_parser_trace_o
 );
 
@@ -70,6 +75,7 @@ module mrc_receive
       .store_last_i(store_last),
       .keep_i(keep),
       .has_buffer_o(has_buffer),
+      .fill_o(rx_fill_o),
       .read_i(read),
       .read_word_i(read_word),
       .read_data_o(read_data),

@@ -17,6 +17,7 @@ module mrc_rx_buffer
     input  logic                   store_last_i,
     input  logic                   keep_i,        // With a last beat; needs `has_buffer_o`.
     output logic                   has_buffer_o,  // For the frame of the beat being stored.
+    output fill_t                  fill_o,        // Counting the frames that are kept.
 
     input  logic                     read_i,
     input  words_t                   read_word_i,   // Counted from the start of the oldest frame.
@@ -36,6 +37,7 @@ module mrc_rx_buffer
   logic has_buffer_q;
 
   assign used = tail_q - head_q;
+  assign fill_o = fill_t'({used, 8'd0} >> $clog2(Words));
   assign has_buffer_o =
       index_q == '0 ? used <= count_t'(Words) - count_t'(MostBeats) : has_buffer_q;
 

@@ -51,6 +51,9 @@ module mrc_rx_decoder
   logic valid_q, enabled_q, bad_q, is_mrc_q, our_address_q, trimmed_q, last_hop_q, marked_q;
   words_t index_q;
   plane_t plane_q;
+  logic is_ipv4_q;
+  logic [47:0] source_mac_q;
+  logic [127:0] source_ip_q;
   logic [15:0] flow_label_q;
   position_t present_q, inner_end_q, bth_end_q;
   transport_t transport_q;
@@ -69,6 +72,8 @@ module mrc_rx_decoder
       bad_q <= beat_i.bad;
       index_q <= beat_i.index;
       plane_q <= beat_i.plane;
+      is_ipv4_q <= envelope_i.inner_ipv4;
+      source_mac_q <= envelope_i.source_mac;
       trimmed_q <= is_trim(dscp);
       last_hop_q <= is_trim(dscp) && dscp != settings_i.dscp_trimmed;
       marked_q <= inner_ecn == EcnCongested ||
@@ -79,12 +84,14 @@ module mrc_rx_decoder
         is_mrc_q <= envelope_i.known && ipv4.version == 4'd4 && ipv4.ihl == 4'd5 &&
             !ipv4.more_fragments && ipv4.fragment_offset == '0 && ipv4.protocol == ProtocolUdp;
         our_address_q <= ipv4.destination == settings_i.ipv4;
+        source_ip_q <= 128'(ipv4.source);
         flow_label_q <= '0;
         bth_end_q <= inner_start + (Ipv4Bytes + UdpAndBthBytes);
         transport_q <= inner_i[InnerBits-1-$bits(ipv4_t)-:$bits(transport_t)];
       end else begin
         is_mrc_q <= envelope_i.known && ipv6.version == 4'd6 && ipv6.next_header == ProtocolUdp;
         our_address_q <= ipv6.destination == settings_i.ipv6;
+        source_ip_q <= ipv6.source;
         flow_label_q <= ipv6.flow_label[15:0];
         bth_end_q <= inner_start + (Ipv6Bytes + UdpAndBthBytes);
         transport_q <= inner_i[$bits(transport_t)-1:0];
@@ -101,6 +108,9 @@ module mrc_rx_decoder
   peth_t peth;
   seth_t seth;
   neth_t neth;
+  erth_t erth;
+  eeth_t eeth;
+  logic [1:0] endpoint_op;
   logic [31:0] aeth;
   logic unused_fields;
 
@@ -113,8 +123,11 @@ module mrc_rx_decoder
   assign peth = transport_q.extension[ExtensionBits-1-:$bits(peth_t)];
   assign seth = transport_q.extension;
   assign neth = transport_q.extension[ExtensionBits-1-:$bits(neth_t)];
+  assign erth = transport_q.extension[ExtensionBits-1-:$bits(erth_t)];
+  assign eeth = transport_q.extension;
+  assign endpoint_op = bth.opcode == OpEndpointRequest ? erth.op : eeth.op;
   assign aeth = transport_q.extension[ExtensionBits-1-:32];
-  assign unused_fields = ^{settings_i, beat_i.last, ipv4, ipv6, udp, bth, peth, seth, neth};
+  assign unused_fields = ^{settings_i, beat_i.last, ipv4, ipv6, udp, bth, peth, seth, neth, erth, eeth};
 
   function automatic logic reaches(position_t place);
     return present_q >= place && inner_end_q >= place;
@@ -172,6 +185,8 @@ module mrc_rx_decoder
         control.sack_offset = seth.sack_offset;
         control.bitmap = seth.bitmap;
         control.ooo_count = seth.ooo_count;
+        control.penalty = seth.penalty;
+        control.restore = seth.restore;
         control.count = seth.rcvd_bytes;
       end
       OpNack: begin
@@ -188,6 +203,29 @@ module mrc_rx_decoder
     return control;
   endfunction
 
+  function automatic endpoint_t endpoint_of();
+    endpoint_t endpoint = '0;
+    endpoint.is_response = bth.opcode == OpEndpointResponse;
+    endpoint.is_ev_probe = endpoint_op == EndpointOpEvProbe;
+    endpoint.id = bth.psn[15:0];
+    endpoint.plane = plane_q;
+    endpoint.source_mac = source_mac_q;
+    endpoint.is_ipv4 = is_ipv4_q;
+    endpoint.source_ip = source_ip_q;
+    endpoint.udp_port = udp.source_port;
+    endpoint.flow_label = flow_label_q;
+    if (endpoint.is_response) begin
+      endpoint.timestamp = eeth.timestamp;
+    end else begin
+      endpoint.port_mask = erth.port_mask;
+      if (erth.time_word.ftype == FtypeTimestamp) begin
+        endpoint.timestamp = erth.time_word.timestamp;
+        endpoint.tsr = erth.time_word.tsr;
+      end
+    end
+    return endpoint;
+  endfunction
+
   // The verdict if the iCRC matches. `icrc_ok` says whether there is an iCRC to match.
   parsed_t parsed_q;
 
@@ -198,13 +236,15 @@ module mrc_rx_decoder
       automatic position_t trailer = IcrcBytes + (is_write(bth.opcode) ? 17'(bth.pad) : '0);
       automatic logic [17:0] payload_length = 18'(inner_end_q) - 18'(trailer) - 18'(payload_start);
       automatic logic is_malformed =
-          bth.tver != '0 || (trimmed_q ? !is_write(bth.opcode) : $signed(payload_length) < 0);
+          bth.tver != '0 || (trimmed_q ? !is_write(bth.opcode) : $signed(payload_length) < 0) ||
+          is_endpoint(bth.opcode) && (bth.dqp != EndpointQpn || endpoint_op > EndpointOpEvProbe);
 
       parsed_q.qpn <= bth.dqp;
       parsed_q.icrc_ok <= inner_end_q <= present_q && inner_end_q[1:0] == bth_end_q[1:0] &&
           inner_end_q >= bth_end_q + IcrcBytes;
       parsed_q.request <= request_of(bytes_t'(payload_start), bytes_t'(payload_length));
       parsed_q.control <= control_of();
+      parsed_q.endpoint <= endpoint_of();
 
       if (!enabled_q) parsed_q.verdict <= RxVerdictDisabled;
       else if (bad_q) parsed_q.verdict <= RxVerdictBadFrame;

@@ -33,7 +33,8 @@ module mrc_rx_headers
 
   // Ethernet, an outer header and the start of an SRH all fit the narrowest beat.
   typedef struct packed {
-    logic [95:0] addresses;
+    logic [47:0] destination_mac;
+    logic [47:0] source_mac;
     logic [15:0] ether_type;
     ipv6_t ipv6;
     srh_t srh;
@@ -52,6 +53,7 @@ module mrc_rx_headers
     inner_protocol = has_srh ? opening.srh.next_header : opening.ipv6.next_header;
 
     envelope.enabled = enabled;
+    envelope.source_mac = opening.source_mac;
     envelope.has_outer =
         opening.ether_type == EtherTypeIpv6 && opening.ipv6.next_header != ProtocolUdp;
     envelope.outer_dscp = opening.ipv6.dscp;

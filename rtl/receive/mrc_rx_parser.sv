@@ -1,4 +1,4 @@
-// Parses received frames, strips SRv6, checks the iCRC, and sorts them into requests and feedback.
+// Parses received frames, strips SRv6, checks the iCRC, and sorts them into three queues.
 //
 // It takes a beat in any cycle, and the beat leaves for the RX buffer 8 cycles later. A frame's
 // verdict is given as its last beat leaves, so the buffer can forget a frame that is not wanted.
@@ -39,12 +39,17 @@ module mrc_rx_parser
     input  logic      feedback_ready_i,
     output feedback_t feedback_o,
 
+    output logic      endpoint_valid_o,
+    input  logic      endpoint_ready_i,
+    output endpoint_t endpoint_o,
+
     output rx_parser_trace_t rx_parser_trace_o
 );
 
   localparam int Latency = 8;
   localparam int Requests = 4 * Reads;
   localparam int Feedbacks = 2 * Reads;
+  localparam int Endpoints = 16;
 
   // ---- Parsing, which takes 4 of the 8 cycles ----
 
@@ -132,11 +137,13 @@ module mrc_rx_parser
 
   logic [$clog2(Requests+1)-1:0] requests_free;
   logic [$clog2(Feedbacks+1)-1:0] feedback_free;
+  logic [$clog2(Endpoints+1)-1:0] endpoints_free;
   logic has_payload, unused_now;
   qpn_t slot;
   rx_verdict_e verdict;
   request_t request;
   feedback_t feedback;
+  endpoint_t endpoint;
 
   assign slot = parsed.qpn - settings_i.qpn_base;
   assign has_payload = parsed.request.length != '0;
@@ -152,6 +159,12 @@ module mrc_rx_parser
         verdict = RxVerdictOverflow;
       end
     end
+    if (verdict == RxVerdictEndpoint && endpoints_free == '0) verdict = RxVerdictOverflow;
+  end
+
+  always_comb begin
+    endpoint = parsed.endpoint;
+    endpoint.arrived = now_i[15:0];
   end
 
   always_comb begin
@@ -197,6 +210,17 @@ module mrc_rx_parser
       .valid_o(feedback_valid_o),
       .ready_i(feedback_ready_i),
       .data_o (feedback_o)
+  );
+
+  mrc_queue #(.Width($bits(endpoint_t)), .Depth(Endpoints)) u_endpoints (
+      .clk_i,
+      .rst_ni,
+      .push_i (ends && verdict == RxVerdictEndpoint),
+      .data_i (endpoint),
+      .free_o (endpoints_free),
+      .valid_o(endpoint_valid_o),
+      .ready_i(endpoint_ready_i),
+      .data_o (endpoint_o)
   );
 
 endmodule

@@ -14,6 +14,8 @@ package mrc_rx_pkg;
   localparam logic [7:0] RoutingTypeSrh = 8'd4;
   localparam logic [1:0] EcnCongested = 2'd3;
   localparam logic [3:0] FtypeTimestamp = 4'd1;
+  localparam qpn_t EndpointQpn = 24'd2;
+  localparam logic [1:0] EndpointOpEvProbe = 2'd1;  // The highest that is defined.
 
   // A place in a frame, wide enough for any end that an IP header can claim.
   typedef logic [16:0] position_t;
@@ -81,7 +83,7 @@ package mrc_rx_pkg;
     psn_t psn;
   } bth_t;
 
-  // Also the last word of a PETH.
+  // Also the last word of a PETH and of an ERTH.
   typedef struct packed {
     logic [15:0] timestamp;
     logic tsr;
@@ -121,7 +123,8 @@ package mrc_rx_pkg;
     logic [15:0] timestamp;
     logic reserved3;
     logic [14:0] ooo_count;
-    logic [7:0] penalty;
+    logic restore;
+    logic [6:0] penalty;
     logic [23:0] rcvd_bytes;
   } seth_t;
 
@@ -135,6 +138,23 @@ package mrc_rx_pkg;
     logic [15:0] cc_type;
     logic [15:0] timestamp;
   } neth_t;
+
+  typedef struct packed {
+    logic [13:0] reserved0;
+    logic [1:0] op;
+    logic [15:0] reserved1;
+    logic [31:0] port_mask;
+    logic [31:0] reserved2;
+    tseth_t time_word;
+  } erth_t;
+
+  typedef struct packed {
+    logic [11:0] reserved0;
+    logic [1:0] op;
+    logic [209:0] reserved1;
+    logic [15:0] timestamp;
+    logic [47:0] reserved2;
+  } eeth_t;
 
   // The longest run of headers after a BTH is a SACK's.
   localparam int ExtensionBits = $bits(seth_t);
@@ -153,6 +173,7 @@ package mrc_rx_pkg;
   // What a frame's first beat tells. The inner IP header starts 6 bytes into an 8-byte *chunk*.
   typedef struct packed {
     logic enabled;
+    logic [47:0] source_mac;
     logic known;  // It is one of MRC's envelopes, as far as the inner IP header.
     logic inner_ipv4;
     logic [8:0] inner_chunk;
@@ -178,6 +199,7 @@ package mrc_rx_pkg;
     logic icrc_ok;
     request_t request;  // Its BTH fields and `trimmed` are filled in for any frame.
     control_t control;
+    endpoint_t endpoint;
   } parsed_t;
 
   // Whether a frame with this verdict was read as far as its BTH.
@@ -188,6 +210,10 @@ package mrc_rx_pkg;
 
   function automatic logic is_write(logic [7:0] opcode);
     return opcode inside {[OpWriteFirst : OpWriteOnlyImm]};
+  endfunction
+
+  function automatic logic is_endpoint(logic [7:0] opcode);
+    return opcode == OpEndpointRequest || opcode == OpEndpointResponse;
   endfunction
 
   function automatic logic has_immediate(logic [7:0] opcode);

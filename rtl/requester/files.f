@@ -18,5 +18,6 @@ mrc_requester_retire.sv
 mrc_requester_decide.sv
 mrc_requester_commit.sv
 mrc_requester_segmenter.sv
+mrc_requester_sampler.sv
 mrc_requester_outputs.sv
 mrc_requester.sv

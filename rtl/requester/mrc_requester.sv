@@ -41,6 +41,9 @@ module mrc_requester
     input  logic      post_valid_i,
     output logic      post_ready_o,
     input  post_t     post_i,
+    input  logic      window_valid_i,
+    output logic      window_ready_o,
+    input  window_t   window_i,
 
     output logic        fetch_valid_o,
     input  logic        fetch_ready_i,
@@ -48,6 +51,9 @@ module mrc_requester
     output logic        score_valid_o,
     input  logic        score_ready_i,
     output score_t      score_o,
+    output logic        sample_valid_o,
+    input  logic        sample_ready_i,
+    output sample_t     sample_o,
     output logic        report_valid_o,
     input  logic        report_ready_i,
     output report_t     report_o,
@@ -79,8 +85,9 @@ module mrc_requester
   effect_t effect5;
   lists_t list5;
   fetch_t fetch5;
+  sample_t sample5;
   room_t room;
-  logic unused_writable;
+  logic sampled5, unused_writable;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) valid_q <= '0;
@@ -88,7 +95,7 @@ module mrc_requester
   end
 
   always_ff @(posedge clk_i) begin
-    if (valid0) step1 <= '{kind0, slot0, now_i, command_i, feedback_i, outcome_i, post_i};
+    if (valid0) step1 <= '{kind0, slot0, now_i, command_i, feedback_i, outcome_i, post_i, window_i};
     if (valid_q[1]) begin
       step2 <= step1;
       qp2   <= qp1;
@@ -133,6 +140,9 @@ module mrc_requester
       .post_valid_i,
       .post_ready_o,
       .post_slot_i(post_i.qp),
+      .window_valid_i,
+      .window_ready_o,
+      .window_slot_i(window_i.qp),
       .list_i(list5),
       .list_slot_i(step5.slot),
       .valid_o(valid0),
@@ -257,6 +267,20 @@ module mrc_requester
       .fetch_o(fetch5)
   );
 
+  mrc_requester_sampler u_sampler (
+      .clk_i,
+      .valid4_i(valid_q[4]),
+      .step4_i(step4),
+      .qp4_i(qp4),
+      .setup4_i(setup4),
+      .subject4_i(subject4),
+      .slot5_i(step5.slot),
+      .qp5_i(new_qp5),
+      .effect5_i(effect5),
+      .sampled5_o(sampled5),
+      .sample5_o(sample5)
+  );
+
   mrc_requester_outputs #(.Qps(Qps)) u_outputs (
       .valid_i(valid_q[5]),
       .step_i(step5),
@@ -265,6 +289,8 @@ module mrc_requester
       .work_i(work5),
       .cargo_i(cargo5),
       .fetch_i(fetch5),
+      .sampled_i(sampled5),
+      .sample_i(sample5),
       .room_o(room),
       .*
   );

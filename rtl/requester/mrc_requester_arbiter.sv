@@ -29,6 +29,9 @@ module mrc_requester_arbiter
     input  logic        post_valid_i,
     output logic        post_ready_o,
     input  slot_t       post_slot_i,
+    input  logic        window_valid_i,
+    output logic        window_ready_o,
+    input  slot_t       window_slot_i,
 
     input lists_t list_i,      // The lists that `list_slot_i` joins.
     input slot_t  list_slot_i,
@@ -42,7 +45,7 @@ module mrc_requester_arbiter
   typedef logic [SlotBits-1:0] index_t;
 
   localparam int Command = 0, Feedback = 1, Outcome = 2, Post = 3;
-  localparam int Send = 4, Retire = 5, Walk = 6, Sweep = 7, Sources = 8;
+  localparam int Send = 4, Retire = 5, Walk = 6, Sweep = 7, NewWindow = 8, Sources = 9;
 
   logic [Sources-1:0] waiting, has_room, idle, grant;
   logic [Walk:Send] joins;
@@ -56,8 +59,13 @@ module mrc_requester_arbiter
   assign slots[Feedback] = index_t'(feedback_slot_i);
   assign slots[Outcome] = index_t'(outcome_slot_i);
   assign slots[Post] = index_t'(post_slot_i);
-  assign unused_high_bits =
-      ^{command_slot_i, feedback_slot_i, outcome_slot_i, post_slot_i, list_slot_i, busy_slots_i};
+  assign waiting[NewWindow] = window_valid_i;
+  assign window_ready_o = grant[NewWindow];
+  assign slots[NewWindow] = index_t'(window_slot_i);
+  assign unused_high_bits = ^{
+    command_slot_i, feedback_slot_i, outcome_slot_i, post_slot_i, window_slot_i, list_slot_i,
+    busy_slots_i
+  };
 
   assign joins = {list_i.walk, list_i.retire, list_i.send};
   for (genvar list = Send; list <= Walk; list++) begin : gen_list
@@ -94,11 +102,11 @@ module mrc_requester_arbiter
 
   always_comb begin
     has_room = '1;
-    has_room[Feedback] = room_i.scores;
+    has_room[Feedback] = room_i.scores && room_i.samples;
     has_room[Post] = room_i.results;
     has_room[Send] = room_i.fetches;
     has_room[Retire] = room_i.completions;
-    has_room[Walk] = room_i.scores;
+    has_room[Walk] = room_i.scores && room_i.samples;
     if (!room_i.reports) has_room = '0;
   end
 
@@ -140,6 +148,7 @@ module mrc_requester_arbiter
     else if (grant[Send]) kind_o = StepSend;
     else if (grant[Retire]) kind_o = StepRetire;
     else if (grant[Walk]) kind_o = StepWalk;
+    else if (grant[NewWindow]) kind_o = StepWindow;
     else kind_o = StepSweep;
   end
 

@@ -34,7 +34,7 @@ module mrc_requester_command
       OperationQpRts: begin
         setup_o = '{
             pmtu_log2: pmtu_log2,
-            mtu: (bytes_t'(1) << pmtu_log2) + overhead(operands_i.qp_timestamps),
+            mtu: mtu_of(operands_i.qp_pmtu, operands_i.qp_timestamps),
             timestamps: operands_i.qp_timestamps,
             dynamic_mpr: operands_i.qp_dynamic_mpr,
             pkey: operands_i.qp_pkey,
@@ -44,7 +44,9 @@ module mrc_requester_command
             exponential: operands_i.qp_exponential_retries,
             fast_loss_age: operands_i.qp_fast_loss_age,
             fast_loss_gap: operands_i.qp_fast_loss_gap,
-            cwnd: operands_i.qp_cwnd
+            nscc: operands_i.qp_nscc,
+            peer_sack_threshold: operands_i.qp_peer_sack_threshold,
+            peer_service_time: operands_i.qp_peer_service_time
         };
         effect_o.qp.phase = PhaseRts;
         effect_o.qp.next = operands_i.qp_sq_psn;
@@ -54,6 +56,7 @@ module mrc_requester_command
         effect_o.qp.cack = before_first;
         effect_o.qp.acked = before_first;
         effect_o.qp.highest = before_first;
+        effect_o.qp.cwnd = operands_i.qp_cwnd;
         effect_o.qp.window = packets_t'({operands_i.qp_mpr, 7'd0});
       end
       OperationQpError: begin

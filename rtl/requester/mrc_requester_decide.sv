@@ -24,7 +24,7 @@ module mrc_requester_decide
     output effect_t   effect5_o
 );
 
-  effect_t command, sack, ack, nack, outcome, post, send, retire, walk, sweep;
+  effect_t command, sack, ack, nack, outcome, post, send, retire, walk, sweep, window;
   logic unused_fields;
 
   mrc_requester_command u_command (.command_i(step_i.command), .effect_o(command), .*);
@@ -76,6 +76,13 @@ module mrc_requester_decide
       .*
   );
 
+  always_comb begin
+    window = no_effect(qp_i, subject_i);
+    if (qp_i.phase == PhaseRts && step_i.window.generation == qp_i.generation) begin
+      window.qp.cwnd = step_i.window.cwnd;
+    end
+  end
+
   always_ff @(posedge clk_i) begin
     if (valid_i) begin
       unique case (step_i.kind)
@@ -88,6 +95,7 @@ module mrc_requester_decide
         StepSend: effect5_o <= send;
         StepRetire: effect5_o <= retire;
         StepWalk: effect5_o <= walk;
+        StepWindow: effect5_o <= window;
         default: effect5_o <= sweep;
       endcase
     end

@@ -26,6 +26,7 @@ module mrc_requester_outcome
       effect_o.subject.record.staged = 1'b0;
       case (outcome_i.kind)
         OutcomeSent: begin
+          effect_o.subject.record.ambiguous = subject_i.record.resent;
           effect_o.subject.record.resent = subject_i.record.sent;
           effect_o.subject.record.sent = 1'b1;
           effect_o.subject.record.ev = outcome_i.ev;

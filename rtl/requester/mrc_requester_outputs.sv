@@ -1,4 +1,4 @@
-// Stage 5: makes a step's pushes, to the five output queues and the two trace ports.
+// Stage 5: makes a step's pushes, to the six output queues and the two trace ports.
 module mrc_requester_outputs
   import mrc_codes_pkg::*;
   import mrc_pkg::*;
@@ -16,6 +16,8 @@ module mrc_requester_outputs
     input  work_t   work_i,
     input  cargo_t  cargo_i,
     input  fetch_t  fetch_i,
+    input  logic    sampled_i,
+    input  sample_t sample_i,
     output room_t   room_o,
 
     output logic        fetch_valid_o,
@@ -24,6 +26,9 @@ module mrc_requester_outputs
     output logic        score_valid_o,
     input  logic        score_ready_i,
     output score_t      score_o,
+    output logic        sample_valid_o,
+    input  logic        sample_ready_i,
+    output sample_t     sample_o,
     output logic        report_valid_o,
     input  logic        report_ready_i,
     output report_t     report_o,
@@ -40,12 +45,14 @@ module mrc_requester_outputs
 
   localparam int FetchDepth = 8;
   localparam int ScoreDepth = 16;
+  localparam int SampleDepth = 16;
   localparam int ReportDepth = 2 * Qps + 8;
   localparam int ResultDepth = 16;
   localparam int CompletionDepth = 16;
 
   logic [$clog2(FetchDepth+1)-1:0] fetches_free;
   logic [$clog2(ScoreDepth+1)-1:0] scores_free;
+  logic [$clog2(SampleDepth+1)-1:0] samples_free;
   logic [$clog2(ReportDepth+1)-1:0] reports_free;
   logic [$clog2(ResultDepth+1)-1:0] results_free;
   logic [$clog2(CompletionDepth+1)-1:0] completions_free;
@@ -58,6 +65,7 @@ module mrc_requester_outputs
   assign room_o = '{
           fetches: int'(fetches_free) >= StepCycles,
           scores: int'(scores_free) >= StepCycles,
+          samples: int'(samples_free) >= StepCycles,
           reports: int'(reports_free) >= StepCycles,
           results: int'(results_free) >= StepCycles,
           completions: int'(completions_free) >= StepCycles
@@ -108,6 +116,17 @@ module mrc_requester_outputs
       .valid_o(score_valid_o),
       .ready_i(score_ready_i),
       .data_o (score_o)
+  );
+
+  mrc_queue #(.Width($bits(sample_t)), .Depth(SampleDepth)) u_samples (
+      .clk_i,
+      .rst_ni,
+      .push_i (valid_i && sampled_i),
+      .data_i (sample_i),
+      .free_o (samples_free),
+      .valid_o(sample_valid_o),
+      .ready_i(sample_ready_i),
+      .data_o (sample_o)
   );
 
   mrc_queue #(.Width($bits(report_t)), .Depth(ReportDepth)) u_reports (

@@ -34,7 +34,9 @@ package mrc_requester_pkg;
     logic [4:0] exponential;
     logic [23:0] fast_loss_age;
     logic [11:0] fast_loss_gap;
-    logic [29:0] cwnd;
+    logic nscc;
+    logic [23:0] peer_sack_threshold;
+    logic peer_service_time;
   } setup_t;
 
   typedef struct packed {
@@ -60,6 +62,7 @@ package mrc_requester_pkg;
     psn_t cack;
     psn_t acked;
     psn_t highest;
+    logic [23:0] cwnd;
     logic [31:0] inflight;  // Signed.
     logic [23:0] rcvd;
     logic [7:0] immediates;
@@ -109,6 +112,7 @@ package mrc_requester_pkg;
     logic staged;
     logic sent;
     logic resent;
+    logic ambiguous;  // It was resent more than once, so `rtx` names no one transmission.
     tries_t retries;
     tries_t timeouts;
     ev_t ev;
@@ -128,13 +132,15 @@ package mrc_requester_pkg;
     StepSend,
     StepRetire,
     StepWalk,
-    StepSweep
+    StepSweep,
+    StepWindow
   } step_e;
 
   // The output queues that could take a push from every step under way, and from one more.
   typedef struct packed {
     logic fetches;
     logic scores;
+    logic samples;
     logic reports;
     logic results;
     logic completions;
@@ -149,6 +155,7 @@ package mrc_requester_pkg;
     feedback_t feedback;
     outcome_t outcome;
     post_t post;
+    window_t window;
   } step_t;
 
   // The one packet that a step is about.
@@ -206,6 +213,8 @@ package mrc_requester_pkg;
     fetch_order_t fetch;
     logic score;
     score_e score_kind;
+    logic sample;  // If the QP runs NSCC.
+    sample_e sample_kind;
     logic result;
     post_status_e result_status;
     logic completion;
@@ -243,12 +252,6 @@ package mrc_requester_pkg;
 
   function automatic tries_t one_more(tries_t tries);
     return tries == '1 ? tries : tries + 1'b1;
-  endfunction
-
-  // What a packet's nominal size counts besides its padded payload and an immediate: 40 bytes for
-  // IP, and the UDP, BTH, METH, TSETH, RETH and iCRC (MRC 8.3.1).
-  function automatic bytes_t overhead(logic timestamps);
-    return timestamps ? 13'd88 : 13'd84;
   endfunction
 
   // A SACK counts only if its cumulative PSN is at most two windows behind the last PSN issued.

@@ -46,6 +46,8 @@ module mrc_requester_sack
         effect_o.qp.rcvd = sack_i.count;
       end
 
+      effect_o.sample = 1'b1;
+      effect_o.sample_kind = SampleSack;
       effect_o.score = sack_i.pr || reflects_last_try && sack_i.m != 2'd3;
       if (sack_i.pr) effect_o.score_kind = ScoreProbeReply;
       else if (sack_i.m == 2'd0) effect_o.score_kind = ScoreClean;

@@ -17,17 +17,19 @@ module mrc_requester_send
   psn_t psn, ahead;
   bytes_t last_size, size;
   logic signed [31:0] cwnd;
-  logic may_go, fills_cwnd, is_last, begins_wimm, unused_fields;
+  logic may_go, fills_cwnd, starves_sacks, is_last, begins_wimm, unused_fields;
 
   assign psn = subject_i.psn;
   assign ahead = psn - qp_i.cack;
-  assign cwnd = 32'(setup_i.cwnd);
+  assign cwnd = 32'(qp_i.cwnd);
 
   // The oldest packet ignores the congestion window, so a QP can always make progress (REQ-8).
   assign may_go = !psn_after(ahead, psn_t'(qp_i.window)) &&
       (ahead == 24'd1 || $signed(qp_i.inflight + 32'(setup_i.mtu)) <= cwnd);
   // Only asked of a full packet, as a last one always requests an ACK.
   assign fills_cwnd = $signed(qp_i.inflight + 32'({setup_i.mtu, 1'b0})) > cwnd;
+  // So small a window would never reach the peer's threshold (CC-19).
+  assign starves_sacks = qp_i.cwnd < setup_i.peer_sack_threshold;
 
   assign is_last = psn == work_i.last_psn;
   assign begins_wimm = work_i.has_immediate && psn == work_i.first_psn;
@@ -90,7 +92,7 @@ module mrc_requester_send
             valid: 1'b1,
             tracked: 1'b1,
             rtx: 1'b0,
-            ack_request: is_last || ahead == psn_t'(qp_i.window) || fills_cwnd
+            ack_request: is_last || ahead == psn_t'(qp_i.window) || fills_cwnd || starves_sacks
         };
         effect_o.trace = traced(RequesterActionNew);
       end

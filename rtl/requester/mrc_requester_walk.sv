@@ -30,6 +30,7 @@ module mrc_requester_walk
       effect_o.qp.walk_psn = subject_i.psn + 1'b1;
       effect_o.list_walk = psn_after(qp_i.walk_end, subject_i.psn + 1'b1);
       effect_o.score_kind = ScoreLost;
+      effect_o.sample_kind = SampleLoss;
       if (!subject_i.found || subject_i.record.staged) begin
         // A staged packet's timer starts with its outcome.
       end else if (expired && timer_i.spent) begin
@@ -42,10 +43,12 @@ module mrc_requester_walk
         effect_o.subject.record.timeouts = one_more(subject_i.record.timeouts);
         effect_o.enqueue = 1'b1;
         effect_o.score = 1'b1;
+        effect_o.sample = 1'b1;
         effect_o.trace = traced(RequesterActionTimeout);
       end else if (aged && overtaken) begin
         effect_o.enqueue = 1'b1;
         effect_o.score = 1'b1;
+        effect_o.sample = 1'b1;
         effect_o.trace = traced(RequesterActionFastLoss);
       end else begin
         effect_o.arm = 1'b1;

@@ -69,6 +69,7 @@ module mrc_request_judge
       else if (request_o.trimmed) verdict_o <= RequestVerdictTrimmed;
       else if (is_old || seen_i) verdict_o <= RequestVerdictDuplicate;
       else if (has_failed) verdict_o <= RequestVerdictRefused;
+      else if (qp_i.busy != BusyNo) verdict_o <= RequestVerdictBusy;
       else if (request_o.no_buffer) verdict_o <= RequestVerdictNoBuffer;
       else if (is_invalid || is_forbidden) begin
         verdict_o <= RequestVerdictRefused;

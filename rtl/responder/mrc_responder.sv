@@ -23,6 +23,7 @@ module mrc_responder
     input settings_t     settings_i,
     input operands_t     operands_i,
     input region_write_t region_write_i,
+    input fill_t         rx_fill_i,
 
     input  logic     command_valid_i,
     output logic     command_ready_o,
@@ -71,6 +72,7 @@ module mrc_responder
   operation_e operation_q;
   generation_t generation_q;
   logic [63:0] wr_id_q;
+  logic [6:0] auto_penalty_q;
   context_t qp, qp_d;
 
   assign unused_inputs = ^{settings_i, command_i.is_new};
@@ -92,6 +94,7 @@ module mrc_responder
     slot_q <= slot;
     if (command_ready_o) {operation_q, generation_q} <= {command_i.operation, command_i.generation};
     if (receive_post_ready_o) wr_id_q <= receive_post_i.wr_id;
+    if (first == StepReply) auto_penalty_q <= penalty_at(rx_fill_i);
   end
 
   mrc_ram #(.Width($bits(context_t)), .Depth(Qps)) u_contexts (
@@ -158,6 +161,7 @@ module mrc_responder
       .clk_i,
       .rst_ni,
       .trim_nack_i(qp.trim_nack),
+      .busy_i(qp.busy),
       .nack_beyond_window_i(settings_i.nack_beyond_window),
       .valid_i(last == StepAccept),
       .verdict_i(verdict),
@@ -276,6 +280,7 @@ module mrc_responder
       .request_i(request),
       .verdict_i(verdict),
       .progress_i(progress),
+      .auto_penalty_i(auto_penalty_q),
       .receives_i(receives),
       .nacks_i(nacks),
       .nack_reason_i(nack_reason),

@@ -20,6 +20,7 @@ module mrc_responder_outputs
     input request_t         request_i,
     input request_verdict_e verdict_i,
     input progress_t        progress_i,
+    input logic [6:0]       auto_penalty_i,
 
     input logic                receives_i,
     input logic                nacks_i,
@@ -110,6 +111,9 @@ module mrc_responder_outputs
       reply.control.sack_offset = progress_i.sack_offset;
       reply.control.bitmap = progress_i.bitmap;
       reply.control.ooo_count = progress_i.out_of_order;
+      reply.control.penalty =
+          qp_i.auto_penalty && auto_penalty_i > qp_i.penalty ? auto_penalty_i : qp_i.penalty;
+      reply.control.restore = qp_i.restore_cwnd;
       reply.control.count = qp_i.received_bytes[31:8] + 24'(qp_i.received_bytes[7:0] != '0);
     end else begin
       reply.control.opcode = OpNack;

@@ -59,6 +59,10 @@ package mrc_responder_pkg;
     logic [23:0] sack_threshold;
     logic trim_nack;
     logic service_time;
+    logic [6:0] penalty;
+    logic auto_penalty;
+    logic restore_cwnd;
+    busy_e busy;
     logic [31:0] received_bytes;
     logic [23:0] unsacked_bytes;
     failure_t failure;
@@ -98,6 +102,11 @@ package mrc_responder_pkg;
     return sum[24] ? '1 : sum[23:0];
   endfunction
 
+  // The penalty that rises from 0 to its greatest over the second half of the RX buffer (SACK-13).
+  function automatic logic [6:0] penalty_at(fill_t fill);
+    return fill[8] ? '1 : fill[7] ? fill[6:0] : '0;
+  endfunction
+
   function automatic event_kind_e event_of(logic [7:0] syndrome);
     case (syndrome)
       SyndromeInvalidRequest: return EventKindQpReqErr;
@@ -127,8 +136,9 @@ package mrc_responder_pkg;
         qp.sack_threshold = operands.qp_sack_threshold;
         qp.trim_nack = operands.qp_trim_nack;
         qp.service_time = operands.qp_service_time;
+        qp.auto_penalty = operands.qp_auto_penalty;
       end
-      OperationQpSetMpr: begin
+      OperationQpUpdate: begin
         qp.mpr = operands.qp_mpr_dest[5:0];
         // Packets sent under a wider window are still on their way.
         if (qp.mpr > old.widest_mpr) qp.widest_mpr = qp.mpr;
@@ -136,6 +146,11 @@ package mrc_responder_pkg;
       OperationQpError: qp.state = QpStateError;
       default: ;
     endcase
+    if (operation == OperationQpRtr || operation == OperationQpUpdate) begin
+      qp.penalty = operands.qp_penalty;
+      qp.restore_cwnd = operands.qp_restore_cwnd;
+      qp.busy = busy_e'(operands.qp_busy);
+    end
     return qp;
   endfunction
 

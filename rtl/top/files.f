@@ -1,3 +1,4 @@
+mrc_size_rules.sv
 mrc_send_path.sv
 mrc_receive_path.sv
 mrc_nic.sv

@@ -78,13 +78,14 @@ module mrc_nic
     output logic [31:0] completion_immediate_o,  // For a receive.
     output logic        completion_solicited_o,  // For a receive: the sender asked for an event.
 
-    // A QP failed, or one of its EVs changed state.
+    // A QP failed, one of its EVs changed state, or an endpoint frame arrived.
     output logic        event_valid_o,
     input  logic        event_ready_i,
     output logic [ 5:0] event_kind_o,   // An event_kind.
     output logic [23:0] event_qpn_o,
     output logic [ 7:0] event_ev_o,     // 0 in a QP's event.
-    output logic        event_lost_o,   // EV events were dropped before this one.
+    output logic        event_lost_o,   // EV or endpoint events were dropped before this one.
+    output logic [31:0] event_data_o,   // What its kind says.
 
     // Reads of host memory. Data comes in order, packed from lane 0, and is always taken.
     output logic                    read_request_valid_o,
@@ -136,6 +137,8 @@ module mrc_nic
     output stub_trace_t           stub_trace_o,
     output nack_trace_t           nack_trace_o,
     output requester_trace_t      requester_trace_o,
+    output congestion_trace_t     congestion_trace_o,
+    output endpoint_trace_t       endpoint_trace_o,
     output path_scorer_trace_t    path_scorer_trace_o,
     output sprayer_trace_t        sprayer_trace_o,
     output srv6_insert_trace_t    srv6_insert_trace_o
@@ -143,52 +146,22 @@ module mrc_nic
 
   // ---- Sizes ----
 
-  function automatic logic allowed(int size, int least, int most);
-    return size >= least && size <= most && (size & (size - 1)) == 0;
-  endfunction
-
-  if (PRESET != 0 && PRESET != 1) begin : gen_bad_preset
-    $error("PRESET must be 0 (asic800) or 1 (fpga100)");
-  end
-  if (!allowed(BEAT_BYTES, 64, 128)) begin : gen_bad_beat_bytes
-    $error("BEAT_BYTES must be a power of two from 64 to 128");
-  end
-  if (!allowed(PLANES, 2, 8)) begin : gen_bad_planes
-    $error("PLANES must be a power of two from 2 to 8");
-  end
-  if (!allowed(QPS, 2, 4096)) begin : gen_bad_qps
-    $error("QPS must be a power of two from 2 to 4096");
-  end
-  if (!allowed(WINDOW, 128, 4096)) begin : gen_bad_window
-    $error("WINDOW must be a power of two from 128 to 4096");
-  end
-  if (!allowed(PROFILES, 2, 256)) begin : gen_bad_profiles
-    $error("PROFILES must be a power of two from 2 to 256");
-  end
-  if (!allowed(EVS, 2 * PLANES, 32 * PLANES)) begin : gen_bad_evs
-    $error("EVS must be a power of two from 2 * PLANES to 32 * PLANES");
-  end
-  if (!allowed(SENDS, 2, 4096)) begin : gen_bad_sends
-    $error("SENDS must be a power of two from 2 to 4096");
-  end
-  if (!allowed(RECEIVES, 2, 4096)) begin : gen_bad_receives
-    $error("RECEIVES must be a power of two from 2 to 4096");
-  end
-  if (!allowed(IMMEDIATES, 2, 32)) begin : gen_bad_immediates
-    $error("IMMEDIATES must be a power of two from 2 to 32");
-  end
-  if (!allowed(REGIONS, 2, 4096)) begin : gen_bad_regions
-    $error("REGIONS must be a power of two from 2 to 4096");
-  end
-  if (!allowed(READS, 8, 1024)) begin : gen_bad_reads
-    $error("READS must be a power of two from 8 to 1024");
-  end
-  if (!allowed(STAGING_BYTES, 16384, 1048576)) begin : gen_bad_staging_bytes
-    $error("STAGING_BYTES must be a power of two from 16384 to 1048576");
-  end
-  if (!allowed(RX_BYTES, 16384, 1048576)) begin : gen_bad_rx_bytes
-    $error("RX_BYTES must be a power of two from 16384 to 1048576");
-  end
+  mrc_size_rules #(
+      .Preset(PRESET),
+      .BeatBytes(BEAT_BYTES),
+      .Planes(PLANES),
+      .Qps(QPS),
+      .Window(WINDOW),
+      .Profiles(PROFILES),
+      .Evs(EVS),
+      .Sends(SENDS),
+      .Receives(RECEIVES),
+      .Immediates(IMMEDIATES),
+      .Regions(REGIONS),
+      .Reads(READS),
+      .StagingBytes(STAGING_BYTES),
+      .RxBytes(RX_BYTES)
+  ) u_size_rules ();
 
   // The inner casts are for Verilator 5.006, which takes a 32-bit parameter for unsized.
   localparam sizes_t Sizes = '{
@@ -236,7 +209,7 @@ module mrc_nic
     completion_status_o, completion_opcode_o, completion_qpn_o, completion_wr_id_o,
     completion_length_o, completion_immediate_o, completion_solicited_o
   } = completion;
-  assign {event_kind_o, event_qpn_o, event_ev_o, event_lost_o} = host_event;
+  assign {event_kind_o, event_qpn_o, event_ev_o, event_lost_o, event_data_o} = host_event;
   assign {read_request_address_o, read_request_length_o} = read_request;
   assign {write_request_address_o, write_request_length_o} = write_request;
   assign tallies = '{
@@ -247,7 +220,9 @@ module mrc_nic
           requester_action: {requester_trace_o.valid, 4'(requester_trace_o.action)},
           nack_verdict: {nack_trace_o.valid, 4'(nack_trace_o.verdict)},
           spray_action: {sprayer_trace_o.valid, 4'(sprayer_trace_o.action)},
-          score_action: {path_scorer_trace_o.valid, 4'(path_scorer_trace_o.action)}
+          score_action: {path_scorer_trace_o.valid, 4'(path_scorer_trace_o.action)},
+          congestion_action: {congestion_trace_o.valid, 4'(congestion_trace_o.action)},
+          endpoint_action: {endpoint_trace_o.valid, 4'(endpoint_trace_o.action)}
       };
 
   // ---- The blocks ----
@@ -265,6 +240,7 @@ module mrc_nic
   event_t ev_event;
   feedback_t feedback;
   reply_t reply, ack;
+  endpoint_t endpoint;
   report_t [2:0] reports;
   result_t [1:0] results;
   completion_t [1:0] completions;
@@ -272,7 +248,7 @@ module mrc_nic
   logic [1:0] results_valid, results_ready, completions_valid, completions_ready;
   logic tick, query_valid, post_valid, post_ready, receive_post_valid, receive_post_ready;
   logic ev_event_valid, ev_event_ready, feedback_valid, feedback_ready;
-  logic reply_valid, reply_ready, ack_valid, ack_ready;
+  logic reply_valid, reply_ready, ack_valid, ack_ready, endpoint_valid, endpoint_ready;
 
   mrc_control #(.Sizes(Sizes)) u_control (
       .clk_i,
@@ -348,6 +324,8 @@ module mrc_nic
       .requester_command_ready_o(command_ready.requester),
       .sprayer_command_valid_i(command_valid.sprayer),
       .sprayer_command_ready_o(command_ready.sprayer),
+      .congestion_command_valid_i(command_valid.congestion),
+      .congestion_command_ready_o(command_ready.congestion),
       .post_valid_i(post_valid),
       .post_ready_o(post_ready),
       .post_i(post),
@@ -374,6 +352,9 @@ module mrc_nic
       .ack_valid_i(ack_valid),
       .ack_ready_o(ack_ready),
       .ack_i(ack),
+      .endpoint_valid_i(endpoint_valid),
+      .endpoint_ready_o(endpoint_ready),
+      .endpoint_i(endpoint),
       .read_request_valid_o,
       .read_request_ready_i,
       .read_request_o(read_request),
@@ -391,6 +372,8 @@ module mrc_nic
       .tx_credit_i,
       .nack_trace_o,
       .requester_trace_o,
+      .congestion_trace_o,
+      .endpoint_trace_o,
       .path_scorer_trace_o,
       .sprayer_trace_o,
       .srv6_insert_trace_o
@@ -446,6 +429,9 @@ module mrc_nic
       .ack_valid_o(ack_valid),
       .ack_ready_i(ack_ready),
       .ack_o(ack),
+      .endpoint_valid_o(endpoint_valid),
+      .endpoint_ready_i(endpoint_ready),
+      .endpoint_o(endpoint),
       .write_request_valid_o,
       .write_request_ready_i,
       .write_request_o(write_request),

@@ -61,6 +61,9 @@ module mrc_receive_path
     output logic   ack_valid_o,
     input  logic   ack_ready_i,
     output reply_t ack_o,
+    output logic      endpoint_valid_o,
+    input  logic      endpoint_ready_i,
+    output endpoint_t endpoint_o,
 
     // Host memory.
     output logic                   write_request_valid_o,
@@ -86,6 +89,7 @@ module mrc_receive_path
   request_t request;
   placement_t placement;
   pending_t pending;
+  fill_t rx_fill;
 
   mrc_receive #(.BeatBytes(BeatBytes), .Reads(Reads), .RxBytes(RxBytes)) u_receive (
       .clk_i,
@@ -105,6 +109,9 @@ module mrc_receive_path
       .feedback_valid_o,
       .feedback_ready_i,
       .feedback_o,
+      .endpoint_valid_o,
+      .endpoint_ready_i,
+      .endpoint_o,
       .placement_valid_i(placement_valid),
       .placement_ready_o(placement_ready),
       .placement_i(placement),
@@ -116,6 +123,7 @@ module mrc_receive_path
       .write_data_o,
       .write_keep_o,
       .write_last_o,
+      .rx_fill_o(rx_fill),
       .rx_parser_trace_o
   );
 
@@ -132,6 +140,7 @@ module mrc_receive_path
       .settings_i,
       .operands_i,
       .region_write_i,
+      .rx_fill_i(rx_fill),
       .command_valid_i,
       .command_ready_o,
       .command_i,

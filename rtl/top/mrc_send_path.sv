@@ -1,4 +1,4 @@
-// Wires up the blocks that lead to TX: the requester, the sprayer and the transmit datapath.
+// Wires up the blocks that lead to TX: requester, congestion, sprayer and the transmit datapath.
 module mrc_send_path
   import mrc_pkg::*;
   import mrc_regs_pkg::*;
@@ -30,6 +30,8 @@ module mrc_send_path
     output logic     requester_command_ready_o,
     input  logic     sprayer_command_valid_i,
     output logic     sprayer_command_ready_o,
+    input  logic     congestion_command_valid_i,
+    output logic     congestion_command_ready_o,
     input  logic  post_valid_i,
     output logic  post_ready_o,
     input  post_t post_i,
@@ -60,6 +62,9 @@ module mrc_send_path
     input  logic   ack_valid_i,
     output logic   ack_ready_o,
     input  reply_t ack_i,
+    input  logic      endpoint_valid_i,
+    output logic      endpoint_ready_o,
+    input  endpoint_t endpoint_i,
 
     // Host memory.
     output logic                   read_request_valid_o,
@@ -82,6 +87,8 @@ module mrc_send_path
 
     output nack_trace_t        nack_trace_o,
     output requester_trace_t   requester_trace_o,
+    output congestion_trace_t  congestion_trace_o,
+    output endpoint_trace_t    endpoint_trace_o,
     output path_scorer_trace_t path_scorer_trace_o,
     output sprayer_trace_t     sprayer_trace_o,
     output srv6_insert_trace_t srv6_insert_trace_o
@@ -93,12 +100,16 @@ module mrc_send_path
   logic frame_valid, frame_ready;
   logic outcome_valid, outcome_ready;
   logic score_valid, score_ready;
+  logic sample_valid, sample_ready;
+  logic window_valid, window_ready;
   fetch_t fetch;
   packet_t staged;
   logic arrival;
   frame_t frame;
   outcome_t outcome;
   score_t score;
+  sample_t sample;
+  window_t window;
 
   mrc_requester #(.Qps(Qps), .Window(Window), .Sends(Sends), .Regions(Regions)) u_requester (
       .clk_i,
@@ -120,12 +131,18 @@ module mrc_send_path
       .post_valid_i,
       .post_ready_o,
       .post_i,
+      .window_valid_i(window_valid),
+      .window_ready_o(window_ready),
+      .window_i(window),
       .fetch_valid_o(fetch_valid),
       .fetch_ready_i(fetch_ready),
       .fetch_o(fetch),
       .score_valid_o(score_valid),
       .score_ready_i(score_ready),
       .score_o(score),
+      .sample_valid_o(sample_valid),
+      .sample_ready_i(sample_ready),
+      .sample_o(sample),
       .report_valid_o,
       .report_ready_i,
       .report_o,
@@ -137,6 +154,23 @@ module mrc_send_path
       .completion_o,
       .requester_trace_o,
       .nack_trace_o
+  );
+
+  mrc_congestion #(.Qps(Qps)) u_congestion (
+      .clk_i,
+      .rst_ni,
+      .operands_i,
+      .now_i,
+      .command_valid_i(congestion_command_valid_i),
+      .command_ready_o(congestion_command_ready_o),
+      .command_i,
+      .sample_valid_i(sample_valid),
+      .sample_ready_o(sample_ready),
+      .sample_i(sample),
+      .window_valid_o(window_valid),
+      .window_ready_i(window_ready),
+      .window_o(window),
+      .congestion_trace_o
   );
 
   mrc_sprayer #(.Planes(Planes), .Qps(Qps), .Profiles(Profiles), .Evs(Evs)) u_sprayer (
@@ -169,6 +203,9 @@ module mrc_send_path
       .ack_valid_i,
       .ack_ready_o,
       .ack_i,
+      .endpoint_valid_i,
+      .endpoint_ready_o,
+      .endpoint_i,
       .frame_valid_o(frame_valid),
       .frame_ready_i(frame_ready),
       .frame_o(frame),
@@ -178,6 +215,7 @@ module mrc_send_path
       .event_valid_o,
       .event_ready_i,
       .event_o,
+      .endpoint_trace_o,
       .sprayer_trace_o,
       .path_scorer_trace_o
   );

@@ -57,6 +57,8 @@ module mrc_trim_nack_requester
           // Every path shares the last hop, so only a trim before it says anything of the EV.
           effect_o.score = verdict == NackVerdictTrimmed;
           effect_o.score_kind = ScoreTrimmed;
+          effect_o.sample = 1'b1;
+          effect_o.sample_kind = verdict == NackVerdictRetry ? SampleNack : SampleTrim;
         end
         default: ;
       endcase

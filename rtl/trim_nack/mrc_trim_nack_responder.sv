@@ -9,10 +9,11 @@ module mrc_trim_nack_responder
   import mrc_pkg::*;
   import mrc_trace_pkg::stub_trace_t;
 (
-    input logic clk_i,
-    input logic rst_ni,
-    input logic trim_nack_i,          // QP_TRIM_NACK.
-    input logic nack_beyond_window_i, // NACK_BEYOND_WINDOW.
+    input logic  clk_i,
+    input logic  rst_ni,
+    input logic  trim_nack_i,           // QP_TRIM_NACK.
+    input busy_e busy_i,                // QP_BUSY.
+    input logic  nack_beyond_window_i,  // NACK_BEYOND_WINDOW.
 
     input logic             valid_i,
     input request_verdict_e verdict_i,
@@ -41,6 +42,11 @@ module mrc_trim_nack_responder
         wanted = nack_beyond_window_i && !trimmed_i;
         reason_o = NackPsnOorWindow;
         stub_reason = StubReasonPsnOorWindow;
+      end
+      RequestVerdictBusy: begin
+        wanted = 1'b1;
+        reason_o = busy_i == BusyNoBitmap ? NackNoBitmap : NackNoResource;
+        stub_reason = busy_i == BusyNoBitmap ? StubReasonNoBitmap : StubReasonNoResource;
       end
       default: begin
         wanted = verdict_i == RequestVerdictNoBuffer;

@@ -34,6 +34,10 @@ fn generate() -> Result<Vec<(&'static str, String)>, Box<dyn Error>> {
     let files = [
         ("rtl/registers/mrc_codes_pkg.sv", verilog::codes(&map)),
         ("rtl/registers/mrc_regs_pkg.sv", verilog::registers(&map)),
+        (
+            "rtl/registers/mrc_regs_access_pkg.sv",
+            verilog::access(&map),
+        ),
         ("rtl/registers/mrc_registers.h", c::header(&map)),
         ("golden-model/registers/src/codes.rs", rust::codes(&map)),
         ("golden-model/registers/src/map.rs", rust::registers(&map)),

@@ -5,6 +5,18 @@ use heck::ToUpperCamelCase;
 use crate::NOTICE;
 use crate::map::{Kind, Map, Register, Word};
 
+/// The kinds of register that are gathered in a struct, and its name.
+const STRUCTS: [(Kind, &str); 4] = [
+    (Kind::Size, "sizes"),
+    (Kind::Status, "status"),
+    (Kind::Setting, "settings"),
+    (Kind::Operand, "operands"),
+];
+
+fn is_writable(kind: Kind) -> bool {
+    matches!(kind, Kind::Setting | Kind::Operand)
+}
+
 pub fn codes(map: &Map) -> Vec<String> {
     let mut lines = vec![format!("// {NOTICE}\n\npackage mrc_codes_pkg;")];
     for codes in &map.codes {
@@ -29,10 +41,6 @@ pub fn registers(map: &Map) -> Vec<String> {
     let mut lines = vec![
         format!("// {NOTICE}\n\npackage mrc_regs_pkg;\n"),
         format!("  typedef logic [{}:0] address_t;\n", map.address_bits - 1),
-        "  // The word at an address: the bits that it has (none if it is not there), and their values."
-            .into(),
-        "  typedef struct packed {\n    logic [31:0] mask;\n    logic [31:0] value;\n  } word_t;\n"
-            .into(),
     ];
     for Register { name, at, .. } in map.of_kind(Kind::Command) {
         let name = name.to_upper_camel_case();
@@ -54,17 +62,30 @@ pub fn registers(map: &Map) -> Vec<String> {
             codes.values.len()
         ));
     }
-    for (kind, name) in [
-        (Kind::Size, "sizes"),
-        (Kind::Status, "status"),
-        (Kind::Setting, "settings"),
-        (Kind::Operand, "operands"),
-    ] {
+    for (kind, name) in STRUCTS {
         let registers: Vec<_> = map.of_kind(kind).collect();
         lines.extend(structure(name, &registers));
-        lines.extend(reader(name, &registers));
-        if matches!(kind, Kind::Setting | Kind::Operand) {
+        if is_writable(kind) {
             lines.extend(reset_value(name, &registers));
+        }
+    }
+    lines.push("\nendpackage".into());
+    lines
+}
+
+/// The functions that read and write those structs by address.
+pub fn access(map: &Map) -> Vec<String> {
+    let mut lines = vec![
+        format!("// {NOTICE}\n\npackage mrc_regs_access_pkg;\n  import mrc_regs_pkg::*;\n"),
+        "  // The word at an address: the bits that it has (none if it is not there), and their values."
+            .into(),
+        "  typedef struct packed {\n    logic [31:0] mask;\n    logic [31:0] value;\n  } word_t;"
+            .into(),
+    ];
+    for (kind, name) in STRUCTS {
+        let registers: Vec<_> = map.of_kind(kind).collect();
+        lines.extend(reader(name, &registers));
+        if is_writable(kind) {
             lines.extend(writer(name, &registers));
         }
     }

@@ -1,0 +1,4 @@
+mrc_congestion_pkg.sv
+mrc_congestion_divider.sv
+mrc_congestion_datapath.sv
+mrc_congestion.sv

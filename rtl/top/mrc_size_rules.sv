@@ -1,0 +1,66 @@
+// Stops elaboration if mrc_nic is given a size that it cannot be built with.
+module mrc_size_rules #(
+    parameter int Preset = 0,
+    parameter int BeatBytes = 128,
+    parameter int Planes = 8,
+    parameter int Qps = 64,
+    parameter int Window = 1024,
+    parameter int Profiles = 8,
+    parameter int Evs = 256,
+    parameter int Sends = 256,
+    parameter int Receives = 64,
+    parameter int Immediates = 32,
+    parameter int Regions = 256,
+    parameter int Reads = 128,
+    parameter int StagingBytes = 131072,
+    parameter int RxBytes = 131072
+);
+
+  function automatic logic allowed(int size, int least, int most);
+    return size >= least && size <= most && (size & (size - 1)) == 0;
+  endfunction
+
+  if (Preset != 0 && Preset != 1) begin : gen_bad_preset
+    $error("PRESET must be 0 (asic800) or 1 (fpga100)");
+  end
+  if (!allowed(BeatBytes, 64, 128)) begin : gen_bad_beat_bytes
+    $error("BEAT_BYTES must be a power of two from 64 to 128");
+  end
+  if (!allowed(Planes, 2, 8)) begin : gen_bad_planes
+    $error("PLANES must be a power of two from 2 to 8");
+  end
+  if (!allowed(Qps, 2, 4096)) begin : gen_bad_qps
+    $error("QPS must be a power of two from 2 to 4096");
+  end
+  if (!allowed(Window, 128, 4096)) begin : gen_bad_window
+    $error("WINDOW must be a power of two from 128 to 4096");
+  end
+  if (!allowed(Profiles, 2, 256)) begin : gen_bad_profiles
+    $error("PROFILES must be a power of two from 2 to 256");
+  end
+  if (!allowed(Evs, 2 * Planes, 32 * Planes)) begin : gen_bad_evs
+    $error("EVS must be a power of two from 2 * PLANES to 32 * PLANES");
+  end
+  if (!allowed(Sends, 2, 4096)) begin : gen_bad_sends
+    $error("SENDS must be a power of two from 2 to 4096");
+  end
+  if (!allowed(Receives, 2, 4096)) begin : gen_bad_receives
+    $error("RECEIVES must be a power of two from 2 to 4096");
+  end
+  if (!allowed(Immediates, 2, 32)) begin : gen_bad_immediates
+    $error("IMMEDIATES must be a power of two from 2 to 32");
+  end
+  if (!allowed(Regions, 2, 4096)) begin : gen_bad_regions
+    $error("REGIONS must be a power of two from 2 to 4096");
+  end
+  if (!allowed(Reads, 8, 1024)) begin : gen_bad_reads
+    $error("READS must be a power of two from 8 to 1024");
+  end
+  if (!allowed(StagingBytes, 16384, 1048576)) begin : gen_bad_staging_bytes
+    $error("STAGING_BYTES must be a power of two from 16384 to 1048576");
+  end
+  if (!allowed(RxBytes, 16384, 1048576)) begin : gen_bad_rx_bytes
+    $error("RX_BYTES must be a power of two from 16384 to 1048576");
+  end
+
+endmodule
