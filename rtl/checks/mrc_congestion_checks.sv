@@ -25,7 +25,8 @@ module mrc_congestion_checks
       BaseRttNeverRises : assert (after_i.base_rtt <= before_i.base_rtt);
       WindowNeverRisesPastTheLimit :
       assert (after_i.cwnd <= before_i.cwnd || after_i.cwnd <= before_i.max_wnd);
-      if (step_i == StepAdjust) AdjustmentKeepsToTheLimit : assert (after_i.cwnd <= after_i.max_wnd);
+      if (step_i == StepAdjust)
+        AdjustmentKeepsToTheLimit : assert (after_i.cwnd <= after_i.max_wnd);
       if (action_i inside {CongestionActionTrim, CongestionActionNack, CongestionActionLoss})
         BadNewsNeverOpensTheWindow : assert (after_i.cwnd <= before_i.cwnd);
     end

@@ -127,7 +127,8 @@ module mrc_rx_decoder
   assign eeth = transport_q.extension;
   assign endpoint_op = bth.opcode == OpEndpointRequest ? erth.op : eeth.op;
   assign aeth = transport_q.extension[ExtensionBits-1-:32];
-  assign unused_fields = ^{settings_i, beat_i.last, ipv4, ipv6, udp, bth, peth, seth, neth, erth, eeth};
+  assign unused_fields =
+      ^{settings_i, beat_i.last, ipv4, ipv6, udp, bth, peth, seth, neth, erth, eeth};
 
   function automatic logic reaches(position_t place);
     return present_q >= place && inner_end_q >= place;

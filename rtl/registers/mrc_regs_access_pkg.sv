@@ -71,7 +71,8 @@ package mrc_regs_access_pkg;
     endcase
   endfunction
 
-  function automatic settings_t write_settings(settings_t old, address_t address, logic [31:0] value);
+  function automatic settings_t write_settings(settings_t old, address_t address,
+      logic [31:0] value);
     settings_t r = old;
     case (address)
       'h100: r.enable = value[0:0];
@@ -206,7 +207,8 @@ package mrc_regs_access_pkg;
     endcase
   endfunction
 
-  function automatic operands_t write_operands(operands_t old, address_t address, logic [31:0] value);
+  function automatic operands_t write_operands(operands_t old, address_t address,
+      logic [31:0] value);
     operands_t r = old;
     case (address)
       'h200: r.qp_profile = value[7:0];

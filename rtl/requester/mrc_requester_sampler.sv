@@ -48,7 +48,8 @@ module mrc_requester_sampler
     if (valid4_i) begin
       nscc5 <= setup4_i.nscc;
       measured5 <= '{kind: SampleLoss, amount: 16'(subject4_i.record.size), default: '0};
-      if (step4_i.kind == StepNack || step4_i.kind == StepSack && !step4_i.feedback.control.pr) begin
+      if (step4_i.kind == StepNack ||
+          step4_i.kind == StepSack && !step4_i.feedback.control.pr) begin
         measured5.rtt <= round_trip();
       end
       if (step4_i.kind == StepSack) begin

@@ -1,4 +1,4 @@
-//! The map as a page of the manual.
+//! The map as two pages of the manual.
 
 use crate::NOTICE;
 use crate::map::{Kind, Map, Register};
@@ -9,9 +9,15 @@ const INTRODUCTION: &str = "\
 Registers are 32-bit words on AXI4-Lite. A wider one takes consecutive words, least significant
 first. To set up a QP, an EV or a region, fill in the operands and write `COMMAND`; the
 [control contract](blocks/control.md) says what is refused. `rtl/registers/mrc_registers.h` has the
-same map for C.";
+same map for C. [Codes](codes.md) lists the commands and other named values.";
 
-pub fn page(map: &Map) -> Vec<String> {
+const CODES_INTRODUCTION: &str = "\
+# Codes
+
+The named values of the [registers](registers.md) and the host channels. A trace code is the
+position of its [counter](registers.md#counter-registers) in its table.";
+
+pub fn registers(map: &Map) -> Vec<String> {
     let mut lines = vec![format!("<!-- {NOTICE} -->\n\n{INTRODUCTION}")];
     let mut heading = None;
     for group in &map.groups {
@@ -36,16 +42,20 @@ pub fn page(map: &Map) -> Vec<String> {
             };
             let link = codes
                 .as_ref()
-                .map(|codes| format!(" See [`{codes}`](#{codes})."));
+                .map(|codes| format!(" See [`{codes}`](codes.md#{codes})."));
             let link = link.unwrap_or_default();
             lines.push(format!(
                 "| {at:#05x} | `{name}` | {bits} | {reset} | {doc}{link} |"
             ));
         }
     }
-    lines.push("\n## Codes\n\nA trace code is the position of its counter in its table.".into());
+    lines
+}
+
+pub fn codes(map: &Map) -> Vec<String> {
+    let mut lines = vec![format!("<!-- {NOTICE} -->\n\n{CODES_INTRODUCTION}")];
     for codes in map.codes.iter().filter(|codes| codes.counters.is_none()) {
-        lines.push(format!("\n### {}\n\n{}\n", codes.name, codes.doc));
+        lines.push(format!("\n## {}\n\n{}\n", codes.name, codes.doc));
         lines.push("| Value | Name | Meaning |\n|---|---|---|".into());
         let rows = codes.values.iter();
         lines.extend(rows.map(|v| format!("| {} | `{}` | {} |", v.value, v.name, v.doc)));

@@ -149,7 +149,8 @@ fn reader(name: &str, registers: &[&Register]) -> Vec<String> {
 
 fn writer(name: &str, registers: &[&Register]) -> Vec<String> {
     let mut lines = vec![format!(
-        "\n  function automatic {name}_t write_{name}({name}_t old, address_t address, logic [31:0] value);\n    \
+        "\n  function automatic {name}_t write_{name}({name}_t old, address_t address,\n      \
+         logic [31:0] value);\n    \
          {name}_t r = old;\n    case (address)"
     )];
     for (at, slice, bits) in slices(registers) {
