@@ -4,18 +4,20 @@ CARGO := sim/scripts/with-verilator cargo
 MRC := "$${CARGO_TARGET_DIR:-target}/release/mrc"
 RTL_LINT := --lint-only -Wall --top-module mrc_nic -F rtl/mrc_nic.f -F rtl/checks.f
 
-.PHONY: help build cosim test lint lint-rust lint-rtl synth clean
+.PHONY: help build cosim test lint lint-rust lint-rtl synth breaks registers clean
 
 # cargo is parallel by itself, and two targets must not both install a tool.
 .NOTPARALLEL:
 
 help:
-	@echo 'make build   Build target/release/mrc'
-	@echo 'make cosim   Run the RTL and the model in lockstep; ARGS="..." goes to `mrc cosim`'
-	@echo 'make test    Lint, then run every test'
-	@echo 'make lint    Run rustfmt, clippy and the Verilator lint'
-	@echo 'make synth   Report the size and logic depth of each block, with Yosys'
-	@echo 'make clean   Remove target/ and mrc-out/; installed tools stay in .tools/'
+	@echo 'make build      Build target/release/mrc'
+	@echo 'make cosim      Run the RTL and the model in lockstep; ARGS="..." goes to `mrc cosim`'
+	@echo 'make test       Lint, then run every test'
+	@echo 'make lint       Run rustfmt, clippy and the Verilator lint'
+	@echo 'make synth      Report the size and logic depth of each block, with Yosys'
+	@echo 'make breaks     Break five RTL blocks in turn, and see lockstep name each'
+	@echo 'make registers  Regenerate the register map in RTL, Rust, C and the docs'
+	@echo 'make clean      Remove target/ and mrc-out/; installed tools stay in .tools/'
 	@echo
 	@echo 'VERILATOR=PROGRAM and YOSYS=PROGRAM choose the tools. Without them, make uses'
 	@echo 'what is on PATH, or else says what it installs.'
@@ -40,16 +42,18 @@ lint-rust:
 
 # In both configurations: asic800, then fpga100.
 lint-rtl:
-ifneq ($(wildcard rtl/mrc_nic.f),)
 	verilator=$$(sim/scripts/find-tool verilator) && \
 	"$$verilator" $(RTL_LINT) && \
 	"$$verilator" $(RTL_LINT) -GPRESET=1
-else
-	@echo 'There is no rtl/mrc_nic.f, so no RTL was linted.'
-endif
 
 synth:
 	yosys=$$(sim/scripts/find-tool yosys) && YOSYS="$$yosys" rtl/synth/run $(ARGS)
+
+breaks:
+	sim/scripts/with-verilator sim/scripts/break_blocks.py $(ARGS)
+
+registers:
+	cargo run --quiet --release -p mrc-regmap
 
 clean:
 	cargo clean

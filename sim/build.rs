@@ -1,6 +1,6 @@
 //! Verilates `mrc_nic` once for each set of sizes, and links the results.
 //!
-//! The crate's documentation lists the environment variables that steer it.
+//! `docs/lockstep.md` lists the environment variables that steer it.
 
 #[path = "builder/cache.rs"]
 mod cache;

@@ -8,15 +8,7 @@
 //! # Ok::<(), mrc_sim::Error>(())
 //! ```
 //!
-//! Sizes are fixed when the crate is built. These variables steer that; a relative path starts at
-//! the top of the repository.
-//!
-//! | Variable | Meaning | Default |
-//! |---|---|---|
-//! | `VERILATOR` | The program, 5.006 or later | From `PATH`, then from `.tools/` |
-//! | `MRC_RTL_PRESETS` | The presets to build | `asic800,fpga100` |
-//! | `MRC_RTL_SIZES` | Parameters of one more build, as `PRESET=1 QPS=1024` | None |
-//! | `MRC_RTL_DIR` | Another copy of `rtl/` | `rtl` |
+//! Sizes are fixed when the crate is built. `docs/lockstep.md` lists the variables that steer that.
 
 mod channel;
 mod halt;
