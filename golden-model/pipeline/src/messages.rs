@@ -1,13 +1,16 @@
 //! What blocks send each other.
 
-use std::net::Ipv6Addr;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
+use mrc_protocol::endpoint::Message;
+use mrc_protocol::generator::Generator;
 use mrc_protocol::packet::{Data, Reply};
 use mrc_protocol::path_scorer::{self, ProbeId};
 use mrc_protocol::profile::Path;
-use mrc_protocol::{Bytes, Ev, Plane, requester, responder};
+use mrc_protocol::sprayer::Steering;
+use mrc_protocol::{Bytes, Ev, Plane, Set, Time, nscc, requester, responder};
 use mrc_registers::{Envelope, EventKind};
-use mrc_wire::{Aeth, Bth, CcState, Mac, Neth, Qpn, Seth};
+use mrc_wire::{Aeth, Bth, CcState, Mac, Neth, Qpn, Seth, Tseth};
 
 use crate::ports::Completion;
 
@@ -24,16 +27,33 @@ pub struct QpId {
 /// A decided command, as the engines are offered it.
 #[derive(Clone, Copy, Debug)]
 pub enum Command {
-    Reset { generation: u8 },
+    Reset {
+        generation: u8,
+    },
     Init(Spraying),
     Rtr(responder::Settings, Route),
-    Rts(requester::Settings),
+    Rts {
+        generation: u8,
+        sending: requester::Settings,
+        tuning: nscc::Parameters,
+    },
     Error,
-    SetMpr(u8),
+    Update {
+        mpr: u8,
+        pressure: responder::Pressure,
+    },
     EvQuery(Ev),
-    ProfileSet { ev_count: u16 },
+    ProfileSet {
+        ev_count: u16,
+    },
     EvSet(Ev, Path),
     EvDeny(Ev, bool),
+    Generate(Generator),
+    PortDeny(Set),
+    EvProbe {
+        ev: Ev,
+        id: u16,
+    },
 }
 
 /// The operands of `QP_INIT`.
@@ -59,6 +79,15 @@ pub struct Route {
     pub peer_trim_nack: bool,
 }
 
+impl Route {
+    pub fn peer(&self) -> IpAddr {
+        match self.envelope {
+            Envelope::Ipv4 => Ipv4Addr::from_bits(self.peer_ip.to_bits() as u32).into(),
+            _ => self.peer_ip.into(),
+        }
+    }
+}
+
 impl Default for Route {
     fn default() -> Self {
         Self {
@@ -80,8 +109,15 @@ pub type Report = (QpId, EventKind);
 
 #[derive(Clone, Copy, Debug)]
 pub enum Feedback {
-    Sack(Seth, CcState),
-    Nack { neth: Neth, rtx: bool },
+    Sack {
+        seth: Seth,
+        cc_state: CcState,
+        rtx: bool,
+    },
+    Nack {
+        neth: Neth,
+        rtx: bool,
+    },
     Ack(Bth, Aeth),
 }
 
@@ -106,6 +142,45 @@ pub struct Outgoing {
     pub reply: Reply,
     /// Where its request arrived.
     pub plane: Plane,
+}
+
+/// An endpoint frame that has arrived.
+#[derive(Clone, Copy, Debug)]
+pub enum EndpointFrame {
+    Request(EndpointRequest),
+    Response(EndpointResponse),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct EndpointRequest {
+    pub op: u8,
+    pub id: u16,
+    pub mask: u32,
+    pub timestamp: Option<Tseth>,
+    pub arrival: Time,
+    pub plane: Plane,
+    pub mac: Mac,
+    pub source: IpAddr,
+    pub udp_port: u16,
+    pub flow_label: u16,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct EndpointResponse {
+    pub op: u8,
+    pub id: u16,
+    /// In ticks.
+    pub round_trip: u16,
+    pub plane: Plane,
+}
+
+/// An endpoint frame that waits for its EV.
+#[derive(Clone, Copy, Debug)]
+pub struct Notice {
+    /// The QP that lends its route.
+    pub qp: QpId,
+    pub message: Message,
+    pub steering: Steering,
 }
 
 /// What waits behind the memory writes before it.
@@ -145,4 +220,5 @@ pub enum Content {
     Data(Data),
     Reply(Reply),
     Probe(ProbeId),
+    Endpoint(Message),
 }

@@ -15,6 +15,7 @@ pub struct Nic {
     outputs: Outputs,
     host_port: HostPort,
     requester: Requester,
+    congestion: Congestion,
     payload_fetch: PayloadFetch,
     sprayer: Sprayer,
     framer: Framer,
@@ -43,6 +44,7 @@ impl Nic {
             },
             host_port: HostPort::new(),
             requester: Requester::new(config),
+            congestion: Congestion::new(config),
             payload_fetch: PayloadFetch::new(),
             sprayer: Sprayer::new(config),
             framer: Framer::new(),
@@ -65,15 +67,16 @@ impl Nic {
         let (shared, queues, outputs) = (&mut self.shared, &mut self.queues, &mut self.outputs);
 
         // Queues date their entries, so order matters only for state that is not a queue. There
-        // the reader runs first: who takes buffer words before who frees them, and every block
-        // before the two that write `shared`.
+        // the reader runs first: who counts buffer words, then who takes them, then who frees them;
+        // and every block before the two that write `shared`.
         self.host_port.step(shared, queues, inputs, outputs);
         self.requester.step(shared, queues);
+        self.congestion.step(shared, queues);
         self.payload_fetch.step(shared, queues, inputs, outputs);
         self.sprayer.step(shared, queues, inputs);
         self.framer.step(shared, queues, inputs, outputs);
-        self.rx_parser.step(shared, queues, inputs);
         self.responder.step(shared, queues);
+        self.rx_parser.step(shared, queues, inputs);
         self.placer.step(shared, queues, inputs, outputs);
         self.retirer.step(shared, queues, inputs);
         self.registers.step(shared, queues, inputs, &outputs.trace);

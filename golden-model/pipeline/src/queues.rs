@@ -1,5 +1,7 @@
 //! The queue table of `docs/microarchitecture.md`. Queues within one block are that block's own.
 
+use mrc_protocol::Bytes;
+use mrc_protocol::nscc::Sample;
 use mrc_protocol::packet::{Data, Request};
 use mrc_protocol::path_scorer::Score;
 use mrc_protocol::requester::{Outcome, WorkRequest};
@@ -25,13 +27,16 @@ pub enum Taker {
     Requester,
     Responder,
     Sprayer,
+    Congestion,
 }
+
+const NOT_ON_OFFER: [Cycle; 4] = [Cycle::MAX; 4];
 
 /// The command that `qp_control` has on offer.
 #[derive(Clone, Debug)]
 pub struct Offer {
     /// For each engine that has yet to take it, the first cycle in which it can.
-    from: [Cycle; 3],
+    from: [Cycle; 4],
     last_taken: Cycle,
     /// A slot or a profile.
     index: u16,
@@ -52,6 +57,11 @@ impl Offer {
         (self.from[taker as usize] <= cycle).then_some(self.index)
     }
 
+    /// The command last offered.
+    pub fn peek(&self) -> (u16, &Command) {
+        (self.index, &self.command)
+    }
+
     pub fn take(&mut self, cycle: Cycle, taker: Taker) -> (u16, Command) {
         self.from[taker as usize] = Cycle::MAX;
         self.last_taken = cycle;
@@ -60,7 +70,7 @@ impl Offer {
 
     /// The cycle in which the last engine took it, once all have.
     pub fn taken_in(&self) -> Option<Cycle> {
-        (self.from == [Cycle::MAX; 3]).then_some(self.last_taken)
+        (self.from == NOT_ON_OFFER).then_some(self.last_taken)
     }
 }
 
@@ -75,6 +85,10 @@ pub struct Queues {
     pub arrivals: Queue<bool>,
     pub outcomes: Queue<(QpId, Psn, Outcome)>,
     pub scores: Queue<(QpId, Score)>,
+    pub samples: Queue<(QpId, Sample)>,
+    pub windows: Queue<(QpId, Bytes)>,
+    pub endpoint: Queue<EndpointFrame>,
+    pub notices: Queue<Notice>,
     pub frames: Queue<Departure>,
     pub feedback: Queue<(Slot, Feedback)>,
     pub requests: Queue<(Slot, Request, Option<Kept>)>,
@@ -108,6 +122,10 @@ impl Queues {
             arrivals: Queue::new(config.reads),
             outcomes: Queue::new(16),
             scores: Queue::new(16),
+            samples: Queue::new(16),
+            windows: Queue::new(4),
+            endpoint: Queue::new(16),
+            notices: Queue::new(2),
             frames: Queue::new(2),
             feedback: Queue::new(2 * config.reads),
             requests: Queue::new(4 * config.reads),
@@ -128,7 +146,7 @@ impl Queues {
             ev_events: Queue::new(16),
             ev_status: Queue::new(1),
             command: Offer {
-                from: [Cycle::MAX; 3],
+                from: NOT_ON_OFFER,
                 last_taken: 0,
                 index: 0,
                 command: Command::Error,

@@ -9,7 +9,9 @@
 //!    [`reorder_buffer`] notes only what has arrived, and SACKs tell the requester.
 //! 4. A congested switch trims a packet instead of dropping it, and [`trim_nack`] turns the stub
 //!    into one retransmission. Timers catch what is lost outright.
-//! 5. The [`path_scorer`] learns from marks, trims and losses which paths to spare.
+//! 5. The [`path_scorer`] learns from marks, trims and losses which paths to spare, and [`nscc`]
+//!    how much to send. Replies keep to [`reverse_paths`] that are known to work, and a peer's
+//!    [`endpoint`] says which of its ports are down.
 //! 6. A transport ACK, and nothing else, completes the write.
 //!
 //! Each method does a bounded piece of work, one step of the contracts in `docs/blocks/`. Ids such
@@ -17,6 +19,9 @@
 
 #![forbid(unsafe_code)]
 
+pub mod endpoint;
+pub mod generator;
+pub mod nscc;
 pub mod packet;
 pub mod path_scorer;
 pub mod profile;
@@ -25,6 +30,7 @@ pub mod regions;
 pub mod reorder_buffer;
 pub mod requester;
 pub mod responder;
+pub mod reverse_paths;
 mod set;
 pub mod sprayer;
 pub mod trim_nack;

@@ -108,6 +108,18 @@ pub struct Timestamp {
 }
 
 impl Timestamp {
+    /// Gives back what a request was `sent` with. With `service_time`, the time that it spends in
+    /// this NIC is added, unless the timestamp is in the sender's own units (CC-21).
+    pub fn reflect(sent: Option<Tseth>, arrival: Time, service_time: bool) -> Self {
+        let sent = sent.unwrap_or_default();
+        let stamped = service_time && !sent.tsr();
+        let arrival = if stamped { arrival.timestamp() } else { 0 };
+        Self {
+            value: sent.tx_timestamp.wrapping_sub(arrival),
+            stamped,
+        }
+    }
+
     /// What a frame that leaves at `now` carries.
     pub fn at(self, now: Time) -> u16 {
         self.value
@@ -127,19 +139,12 @@ pub struct Echo {
 }
 
 impl Request {
-    /// With `service_time`, the time that the request spends in this NIC is added to its
-    /// timestamp, unless that is in the sender's own units (CC-21).
+    /// What a reply gives back of it. See [`Timestamp::reflect`] for `service_time`.
     pub fn echo(&self, service_time: bool) -> Echo {
-        let sent = self.timestamp.unwrap_or_default();
-        let stamped = service_time && !sent.tsr();
-        let arrival = if stamped { self.arrival.timestamp() } else { 0 };
         Echo {
             entropy: self.entropy,
             rtx: self.bth.rtx(),
-            timestamp: Timestamp {
-                value: sent.tx_timestamp.wrapping_sub(arrival),
-                stamped,
-            },
+            timestamp: Timestamp::reflect(self.timestamp, self.arrival, service_time),
         }
     }
 }

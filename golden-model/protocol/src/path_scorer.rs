@@ -6,7 +6,10 @@
 use mrc_registers::{EvState, ScoreAction, SprayMode};
 use mrc_wire::{Entropy, PathMark};
 
+use crate::endpoint::PeerPorts;
 use crate::profile::{EntropyFormat, EvSet, Profile};
+use crate::reverse_paths::ReversePaths;
+use crate::sprayer::Random;
 use crate::{Ev, Plane, Set, Ticks, Time};
 
 /// The score that costs an EV one turn for each that it takes.
@@ -22,6 +25,10 @@ pub struct Settings {
     pub min_active: u16,
     /// The time between probes of a bad EV.
     pub probe_period: Ticks,
+    /// The EVs of each plane that carry data, the rest being spares; 0 uses all (EV-19).
+    pub active_rows: u8,
+    /// The time between probes for reverse paths; 0 sends none.
+    pub scout_period: Ticks,
 }
 
 impl Default for Settings {
@@ -30,6 +37,8 @@ impl Default for Settings {
             mode: SprayMode::Score,
             min_active: 0,
             probe_period: Ticks(0),
+            active_rows: 0,
+            scout_period: Ticks(0),
         }
     }
 }
@@ -86,6 +95,10 @@ struct Health {
 /// What one QP believes of its paths.
 #[derive(Clone, Debug)]
 pub struct PathScorer {
+    /// The paths that its replies prefer.
+    pub reverse: ReversePaths,
+    /// What its peer says of its own ports.
+    pub peer: PeerPorts,
     settings: Settings,
     health: [Health; 256],
     bad: EvSet,
@@ -97,6 +110,8 @@ impl PathScorer {
     /// Takes every path for good.
     pub fn new(settings: Settings) -> Self {
         Self {
+            reverse: ReversePaths::new(settings.scout_period),
+            peer: PeerPorts::default(),
             settings,
             health: [Health::default(); 256],
             bad: EvSet::default(),
@@ -141,7 +156,13 @@ impl PathScorer {
                 let is_recent = self.probe_round.wrapping_sub(id.round()) <= 1;
                 let took_this_path = entropy == profile.path(ev).entropy(format);
                 let is_usable = matches!(mark, PathMark::None | PathMark::SkipOnce);
-                (is_bad && is_recent && took_this_path && is_usable).then(|| {
+                if !took_this_path || !is_usable {
+                    return None;
+                } else if !is_bad {
+                    self.prove(ev, profile);
+                    return Some(ScoreAction::Scouted);
+                }
+                is_recent.then(|| {
                     self.bad.set(profile.grid(), ev, false);
                     *self.health(ev) = Health {
                         score: 0,
@@ -154,6 +175,8 @@ impl PathScorer {
             _ if is_bad => None,
             Score::Clean(_) => {
                 self.health(ev).score = self.score(ev).saturating_sub(1);
+                self.prove(ev, profile);
+                self.reverse.put_off(now);
                 Some(ScoreAction::Clean)
             }
             Score::Marked(_) => {
@@ -182,11 +205,29 @@ impl PathScorer {
     pub fn next_probe(&self, profile: &Profile, plane: Plane, row: u8) -> Option<(ProbeId, u8)> {
         let row =
             ((profile.allowed(plane) & self.bad.rows(plane)) - Set::below(row.into())).first()?;
-        let ev = profile.grid().ev(plane, row);
-        Some((
-            ProbeId(u16::from_be_bytes([self.probe_round, ev.0])),
-            row + 1,
-        ))
+        Some((self.probe_id(profile.grid().ev(plane, row)), row + 1))
+    }
+
+    /// The probe for a random EV of `plane` that is not bad, if it has one (EV-20).
+    pub fn scout(
+        &mut self,
+        profile: &Profile,
+        plane: Plane,
+        random: &mut Random,
+    ) -> Option<ProbeId> {
+        let rows = Some(self.usable(profile, plane)).filter(|rows| !rows.is_empty())?;
+        let (_, key) = random.keys(profile.grid());
+        self.reverse.scout(plane);
+        Some(self.probe_id(profile.grid().ev(plane, rows.choose(key)?)))
+    }
+
+    /// The rows of `plane` that data may take. A spare steps in for each that goes bad (EV-19).
+    pub(crate) fn active(&self, profile: &Profile, plane: Plane) -> Set {
+        match self.settings.active_rows {
+            _ if self.peer.down().has(plane.0) => Set::default(),
+            0 => self.usable(profile, plane),
+            rows => self.usable(profile, plane).least(rows),
+        }
     }
 
     /// The rows of `plane` that are allowed and not bad.
@@ -210,6 +251,15 @@ impl PathScorer {
         let health = self.health(ev);
         let credit = health.credit + health.score;
         (health.skip, health.credit) = (credit / SCORE_PER_SKIP, credit % SCORE_PER_SKIP);
+    }
+
+    fn probe_id(&self, ev: Ev) -> ProbeId {
+        ProbeId(u16::from_be_bytes([self.probe_round, ev.0]))
+    }
+
+    fn prove(&mut self, ev: Ev, profile: &Profile) {
+        let grid = profile.grid();
+        self.reverse.prove(grid.plane(ev), grid.row(ev));
     }
 
     fn penalise(&mut self, ev: Ev, points: u8) {

@@ -164,8 +164,12 @@ impl Profile {
         self.denied.has(self.grid, ev)
     }
 
+    pub(crate) fn has(&self, ev: Ev) -> bool {
+        u16::from(ev.0) < self.ev_count
+    }
+
     pub(crate) fn allows(&self, ev: Ev) -> bool {
-        u16::from(ev.0) < self.ev_count && !self.is_denied(ev)
+        self.has(ev) && !self.is_denied(ev)
     }
 
     /// The rows of `plane` that exist and are not denied.

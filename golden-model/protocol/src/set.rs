@@ -38,6 +38,12 @@ impl Set {
         (!self.is_empty()).then(|| self.0.trailing_zeros() as u8)
     }
 
+    /// The `count` least members.
+    pub fn least(self, count: u8) -> Self {
+        let rest = (0..count).fold(self.0, |rest, _| rest & rest.wrapping_sub(1));
+        self - Self(rest)
+    }
+
     /// The member m with the least m XOR `key`. A random key makes that a random member.
     pub fn choose(self, key: u8) -> Option<u8> {
         /// The numbers that have bit 0, bit 1 and so on.

@@ -20,6 +20,22 @@ pub struct Planes {
     pub open: Set,
 }
 
+impl Planes {
+    /// These, as if all but `plane` were down.
+    pub fn only(self, plane: Plane) -> Self {
+        let only = Set(1 << plane.0);
+        Self {
+            up: self.up & only,
+            open: self.open & only,
+        }
+    }
+
+    /// Whether `plane` has no room, but will have.
+    pub fn must_wait_for(self, plane: Plane) -> bool {
+        (self.up - self.open).has(plane.0)
+    }
+}
+
 /// The search for one packet's EV.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Search {
@@ -67,21 +83,29 @@ pub enum Pick {
 
 /// A 32-bit xorshift generator.
 #[derive(Clone, Copy, Debug)]
-struct Random(u32);
+pub struct Random(u32);
 
 impl Random {
     /// Zero would stay zero, and so stands for 1.
-    fn new(seed: u32) -> Self {
+    pub fn new(seed: u32) -> Self {
         Self(seed.max(1))
     }
 
     /// A key for choosing a plane, and one for choosing a row.
-    fn draw(&mut self, grid: Grid) -> (u8, u8) {
+    pub(crate) fn keys(&mut self, grid: Grid) -> (u8, u8) {
+        let [plane, row, ..] = self.draw().to_le_bytes();
+        (plane & (grid.planes() - 1), row & (grid.rows() - 1))
+    }
+
+    pub(crate) fn upper_half(&mut self) -> u16 {
+        (self.draw() >> 16) as u16
+    }
+
+    fn draw(&mut self) -> u32 {
         self.0 ^= self.0 << 13;
         self.0 ^= self.0 >> 17;
         self.0 ^= self.0 << 5;
-        let [plane, row, ..] = self.0.to_le_bytes();
-        (plane & (grid.planes() - 1), row & (grid.rows() - 1))
+        self.0
     }
 }
 
@@ -132,7 +156,7 @@ impl Sprayer {
         }
 
         let grid = profile.grid();
-        let (plane_key, row_key) = self.random.draw(grid);
+        let (plane_key, row_key) = self.random.keys(grid);
         let plane = take_turn(
             &mut self.visited_planes,
             search.candidates(planes),
@@ -142,7 +166,7 @@ impl Sprayer {
             return Pick::Again;
         };
 
-        let mut rows = scorer.usable(profile, plane);
+        let mut rows = scorer.active(profile, plane);
         if let Some(ev) = avoid.filter(|&ev| grid.plane(ev) == plane && !search.relaxed) {
             search.avoided |= rows.has(grid.row(ev));
             rows.set(grid.row(ev), false);
@@ -162,40 +186,61 @@ impl Sprayer {
     }
 }
 
-/// Picks EVs for the replies of all QPs, and leaves the rotation of their data alone.
-#[derive(Clone, Debug)]
-pub struct ReplySprayer(Random);
+/// Where a frame other than data wants to go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Steering {
+    /// On this plane if it can: its request came that way, so it has just been seen to work.
+    Prefer(Plane),
+    /// On this EV, whatever is believed of it.
+    Fixed(Ev),
+}
 
-impl Default for ReplySprayer {
-    fn default() -> Self {
-        Self(Random::new(1))
+impl Steering {
+    /// Those of `planes` that it can take.
+    pub fn narrow(self, planes: Planes, grid: Grid) -> Planes {
+        match self {
+            Self::Prefer(_) => planes,
+            Self::Fixed(ev) => planes.only(grid.plane(ev)),
+        }
     }
 }
 
-impl ReplySprayer {
-    /// One try for a reply. It prefers the plane of its request, which has just been seen to work,
-    /// and takes a bad EV rather than none.
-    pub fn pick(
-        &mut self,
-        search: &mut Search,
-        arrived_on: Plane,
-        planes: Planes,
-        profile: &Profile,
-        scorer: &PathScorer,
-    ) -> Pick {
-        if search.has_tried_all(planes) {
-            return Pick::NoPath;
-        }
-        let (plane_key, row_key) = self.0.draw(profile.grid());
-        let candidates = search.candidates(planes);
-        let same_plane = candidates.has(arrived_on.0).then_some(arrived_on);
-        let Some(plane) = same_plane.or_else(|| candidates.choose(plane_key).map(Plane)) else {
-            return Pick::Again;
-        };
-        let good = scorer.usable(profile, plane).choose(row_key);
-        match good.or_else(|| profile.allowed(plane).choose(row_key)) {
-            Some(row) => Pick::Use(profile.grid().ev(plane, row)),
-            None => search.exhaust(plane),
-        }
+/// One try for a reply, which leaves the rotation of data alone. It prefers a proven path (EV-20),
+/// and takes a bad EV rather than none.
+pub fn pick_for_reply(
+    search: &mut Search,
+    steering: Steering,
+    planes: Planes,
+    profile: &Profile,
+    scorer: &PathScorer,
+    random: &mut Random,
+) -> Pick {
+    let grid = profile.grid();
+    let planes = steering.narrow(planes, grid);
+    if search.has_tried_all(planes) {
+        return Pick::NoPath;
+    }
+    let (plane_key, row_key) = random.keys(grid);
+    let preferred = match steering {
+        Steering::Prefer(plane) => plane,
+        Steering::Fixed(ev) if profile.has(ev) => return Pick::Use(ev),
+        Steering::Fixed(ev) => return search.exhaust(grid.plane(ev)),
+    };
+
+    let open = search.candidates(planes);
+    let proven = open & scorer.reverse.planes();
+    let candidates = if proven.is_empty() { open } else { proven };
+    let preferred = candidates.has(preferred.0).then_some(preferred);
+    let Some(plane) = preferred.or_else(|| candidates.choose(plane_key).map(Plane)) else {
+        return Pick::Again;
+    };
+
+    let usable = scorer.usable(profile, plane);
+    let row = (scorer.reverse.row(plane).filter(|&row| usable.has(row)))
+        .or_else(|| usable.choose(row_key))
+        .or_else(|| profile.allowed(plane).choose(row_key));
+    match row.filter(|_| !scorer.peer.down().has(plane.0)) {
+        Some(row) => Pick::Use(grid.ev(plane, row)),
+        None => search.exhaust(plane),
     }
 }

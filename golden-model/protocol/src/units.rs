@@ -25,6 +25,11 @@ impl Time {
         self.0.wrapping_sub(other.0).cast_signed() > 0
     }
 
+    /// The time that has passed from `earlier` to this.
+    pub fn since(self, earlier: Self) -> Ticks {
+        Ticks(self.0.wrapping_sub(earlier.0))
+    }
+
     /// The earlier of the two.
     pub fn sooner(self, other: Self) -> Self {
         if self.is_after(other) { other } else { self }

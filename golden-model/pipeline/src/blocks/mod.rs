@@ -1,6 +1,7 @@
 //! A module for each block of `docs/blocks/`. `trim_nack` and `reorder_buffer` have no timing of
-//! their own, and are in `mrc-protocol` alone.
+//! their own, and are in `mrc-protocol` alone. `endpoint` is part of the sprayer's engine.
 
+mod congestion;
 mod framer;
 mod host_port;
 mod path_scorer;
@@ -18,6 +19,7 @@ mod srv6_insert;
 use mrc_protocol::regions::Regions;
 use mrc_wire::Qpn;
 
+pub use congestion::Congestion;
 pub use framer::Framer;
 pub use host_port::HostPort;
 pub use payload_fetch::PayloadFetch;

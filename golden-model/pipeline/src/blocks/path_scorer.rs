@@ -9,14 +9,14 @@ use super::sprayer::{Qp, last_cycle};
 use crate::ports::{Event, PathScorerTrace};
 use crate::queues::Queues;
 
-/// EV events never hold up the sprayer: with no room they are dropped, and the next says so (EV-22).
+/// Events never hold up the sprayer: with no room they are dropped, and the next says so (EV-22).
 #[derive(Clone, Debug, Default)]
 pub struct EvEvents {
     lost: bool,
 }
 
 impl EvEvents {
-    fn push(&mut self, event: Event, shared: &Shared, queues: &mut Queues) {
+    pub fn push(&mut self, event: Event, shared: &Shared, queues: &mut Queues) {
         let has_room = queues.ev_events.has_room(shared.clock.cycle);
         if has_room {
             queues.ev_events.push(

@@ -1,5 +1,6 @@
 //! Schedules the steps of every QP's requester.
 
+use mrc_protocol::nscc::Sample;
 use mrc_protocol::path_scorer::Score;
 use mrc_protocol::requester::{self as protocol, Handled, Sending};
 use mrc_registers::{EventKind, PostStatus, RequesterAction, WorkOpcode};
@@ -24,6 +25,7 @@ enum Source {
     Post,
     List(List),
     Sweep,
+    Window,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -75,6 +77,7 @@ impl Requester {
             || self.lists.iter().any(|list| list.has_entry(cycle))
             || queues.feedback.has_entry(cycle)
             || queues.outcomes.has_entry(cycle)
+            || queues.windows.has_entry(cycle)
             || queues.posts.has_entry(cycle)
             || queues.command.waiting(cycle, Taker::Requester).is_some();
         if has_work && let Some((source, slot)) = self.arbitrate(cycle, queues) {
@@ -90,7 +93,8 @@ impl Requester {
             return None;
         }
         let listed = |list: List| self.lists[list as usize].head(cycle).copied();
-        let scores_fit = |_: &Slot| queues.scores.has_free(cycle, STEP);
+        let news_fits =
+            |_: &Slot| queues.scores.has_free(cycle, STEP) && queues.samples.has_free(cycle, STEP);
         let feedback = queues.feedback.head(cycle).map(|&(slot, _)| slot);
         let post = queues.posts.head(cycle).map(|&(slot, _)| slot);
         let source = |source, slot: Option<Slot>| {
@@ -109,7 +113,7 @@ impl Requester {
                 Source::Command,
                 queues.command.waiting(cycle, Taker::Requester),
             ),
-            source(Source::Feedback, feedback.filter(scores_fit)),
+            source(Source::Feedback, feedback.filter(news_fits)),
             source(
                 Source::Outcome,
                 queues.outcomes.head(cycle).map(|(qp, ..)| qp.slot),
@@ -128,9 +132,13 @@ impl Requester {
             ),
             source(
                 Source::List(List::Walk),
-                listed(List::Walk).filter(scores_fit),
+                listed(List::Walk).filter(news_fits),
             ),
             source(Source::Sweep, self.sweep),
+            source(
+                Source::Window,
+                queues.windows.head(cycle).map(|(qp, _)| qp.slot),
+            ),
         ])
     }
 
@@ -174,6 +182,7 @@ impl Requester {
                 self.sweep = shared.slot_after(slot);
                 step.sweep();
             }
+            Source::Window => step.window(),
         }
 
         let sends = !step.blocked && qp.protocol.wants_to_send();
@@ -218,7 +227,7 @@ impl Step<'_> {
                 self.qp.id.generation = generation;
                 self.qp.protocol.reset();
             }
-            Command::Rts(settings) => self.qp.protocol.start(settings),
+            Command::Rts { sending, .. } => self.qp.protocol.start(sending),
             Command::Error => self.qp.protocol.stop(),
             _ => {}
         }
@@ -230,19 +239,31 @@ impl Step<'_> {
             return;
         };
         match feedback {
-            Feedback::Sack(seth, cc_state) => {
-                let Handled { verdict, score } = protocol.handle_sack(&seth, &cc_state, now);
-                self.score(score);
+            Feedback::Sack {
+                seth,
+                cc_state,
+                rtx,
+            } => {
+                let Handled {
+                    verdict,
+                    score,
+                    sample,
+                } = protocol.handle_sack(&seth, &cc_state, rtx, now);
+                self.pass_on(score, sample);
                 self.trace(verdict, seth.cack_psn);
             }
             Feedback::Ack(bth, aeth) => {
                 let action = protocol.handle_ack(&bth, aeth, now);
                 self.trace(action, bth.psn);
             }
-            Feedback::Nack { neth, rtx } => match protocol.handle_nack(&neth, rtx) {
+            Feedback::Nack { neth, rtx } => match protocol.handle_nack(&neth, rtx, now) {
                 None => self.trace(RequesterAction::Ignored, neth.nack_psn),
-                Some(Handled { verdict, score }) => {
-                    self.score(score);
+                Some(Handled {
+                    verdict,
+                    score,
+                    sample,
+                }) => {
+                    self.pass_on(score, sample);
                     self.queues.trace.at(self.last).nack = Some(NackTrace {
                         verdict: verdict as u8,
                         qp: slot,
@@ -319,7 +340,7 @@ impl Step<'_> {
 
     fn walk(&mut self) {
         if let Some(loss) = self.qp.protocol.walk(self.shared.clock.now) {
-            self.score(loss.score);
+            self.pass_on(loss.score, loss.sample);
             self.trace(loss.action, loss.psn);
         }
     }
@@ -331,7 +352,18 @@ impl Step<'_> {
         }
     }
 
-    fn score(&mut self, score: Option<Score>) {
+    fn window(&mut self) {
+        if let Some((id, cwnd)) = self.queues.windows.pop(self.shared.clock.cycle)
+            && id == self.qp.id
+        {
+            self.qp.protocol.set_cwnd(cwnd);
+        }
+    }
+
+    fn pass_on(&mut self, score: Option<Score>, sample: Option<Sample>) {
+        if let Some(sample) = sample {
+            self.queues.samples.push(self.last, (self.qp.id, sample));
+        }
         if let Some(score) = score {
             self.queues.scores.push(self.last, (self.qp.id, score));
         }

@@ -140,7 +140,7 @@ impl Responder {
             }
             Command::Init(_) => qp.protocol.init(),
             Command::Rtr(settings, _) => qp.protocol.start(settings),
-            Command::SetMpr(mpr) => qp.protocol.set_mpr(mpr),
+            Command::Update { mpr, pressure } => qp.protocol.update(mpr, pressure),
             Command::Error => qp.protocol.stop(),
             _ => {}
         }
@@ -234,7 +234,7 @@ fn has_room(cycle: Cycle, queues: &Queues) -> bool {
 }
 
 fn reply(qp: &mut Qp, request: &Request, owed: Owed, last: Cycle, queues: &mut Queues) {
-    let answer = qp.protocol.reply(request, owed);
+    let answer = qp.protocol.reply(request, owed, queues.rx_buffer.backlog());
     let outgoing = |reply| Outgoing {
         qp: qp.id,
         reply,
@@ -280,6 +280,8 @@ fn stub_reason(reason: NackReason) -> StubReason {
         NackReason::TRIMMED => StubReason::Trimmed,
         NackReason::TRIMMED_LASTHOP => StubReason::TrimmedLasthop,
         NackReason::NO_PKT_BUFFER => StubReason::NoPktBuffer,
+        NackReason::NO_BITMAP => StubReason::NoBitmap,
+        NackReason::NO_RESOURCE => StubReason::NoResource,
         _ => StubReason::PsnOorWindow,
     }
 }

@@ -5,11 +5,11 @@ use std::net::IpAddr;
 use mrc_protocol::packet::{Body, Request, Write};
 use mrc_protocol::{Bytes, Plane};
 use mrc_registers::RxVerdict;
-use mrc_wire::{Dscp, Frame, Headers, Icrc, Opcode, Transport, Tseth};
+use mrc_wire::{Dscp, Erth, Frame, Headers, Icrc, Qpn, Transport, Tseth};
 
 use super::{MAX_FRAME_BYTES, Settings, Shared};
 use crate::Inputs;
-use crate::messages::{Feedback, Kept, Slot};
+use crate::messages::{EndpointFrame, EndpointRequest, EndpointResponse, Feedback, Kept, Slot};
 use crate::parts::{Cycle, Queue};
 use crate::ports::{RxBeat, RxParserTrace};
 use crate::queues::Queues;
@@ -129,11 +129,8 @@ fn judge(
         RxVerdict::BadIcrc
     } else if bth.tver() != 0 || !is_sound {
         RxVerdict::Malformed
-    } else if matches!(
-        bth.opcode,
-        Opcode::ENDPOINT_REQUEST | Opcode::ENDPOINT_RESPONSE
-    ) {
-        RxVerdict::Endpoint
+    } else if let Some(endpoint) = endpoint(&frame.headers, reception.plane, shared) {
+        dispatch_endpoint(endpoint, bth.dqp, shared.clock.cycle, queues)
     } else if let Some(slot) = shared.slot(bth.dqp) {
         dispatch(slot, &frame, trim, reception, shared, queues)
     } else {
@@ -223,9 +220,56 @@ fn dispatch(
     RxVerdict::Request
 }
 
+fn dispatch_endpoint(
+    frame: EndpointFrame,
+    dqp: Qpn,
+    cycle: Cycle,
+    queues: &mut Queues,
+) -> RxVerdict {
+    let (EndpointFrame::Request(EndpointRequest { op, .. })
+    | EndpointFrame::Response(EndpointResponse { op, .. })) = frame;
+    if dqp != Qpn::ENDPOINT || op > Erth::EV_PROBE {
+        RxVerdict::Malformed
+    } else if queues.endpoint.has_room(cycle) {
+        queues.endpoint.push(cycle, frame);
+        RxVerdict::Endpoint
+    } else {
+        RxVerdict::Overflow
+    }
+}
+
+fn endpoint(headers: &Headers, plane: Plane, shared: &Shared) -> Option<EndpointFrame> {
+    let (id, arrival) = (headers.bth.psn.get() as u16, shared.clock.now);
+    match headers.transport {
+        Transport::EndpointRequest(erth) => Some(EndpointFrame::Request(EndpointRequest {
+            op: erth.op(),
+            id,
+            mask: erth.port_status_mask,
+            timestamp: timestamp(&headers.transport),
+            arrival,
+            plane,
+            mac: headers.eth.src,
+            source: headers.ip.src(),
+            udp_port: headers.udp.sport,
+            flow_label: headers.ip.flow_label() as u16,
+        })),
+        Transport::EndpointResponse(eeth) => Some(EndpointFrame::Response(EndpointResponse {
+            op: eeth.op(),
+            id,
+            round_trip: arrival.timestamp().wrapping_sub(eeth.tx_timestamp),
+            plane,
+        })),
+        _ => None,
+    }
+}
+
 fn feedback(headers: &Headers) -> Option<Feedback> {
     match headers.transport {
-        Transport::Sack(seth, cc_state) => Some(Feedback::Sack(seth, cc_state)),
+        Transport::Sack(seth, cc_state) => Some(Feedback::Sack {
+            seth,
+            cc_state,
+            rtx: headers.bth.rtx(),
+        }),
         Transport::Nack(neth) => Some(Feedback::Nack {
             neth,
             rtx: headers.bth.rtx(),
@@ -240,6 +284,10 @@ fn timestamp(transport: &Transport) -> Option<Tseth> {
         Transport::Probe(peth) => Tseth {
             tx_timestamp: peth.tx_timestamp,
             format: peth.format,
+        },
+        Transport::EndpointRequest(erth) => Tseth {
+            tx_timestamp: erth.tx_timestamp,
+            format: erth.format,
         },
         _ => transport.tseth()?,
     };

@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use mrc_protocol::responder::Backlog;
+
 #[derive(Clone, Debug)]
 pub struct Buffer {
     word_bytes: usize,
@@ -32,6 +34,15 @@ impl Buffer {
 
     pub fn has_free(&self, words: usize) -> bool {
         words <= self.free_words
+    }
+
+    /// How full it is, in words.
+    pub fn backlog(&self) -> Backlog {
+        let capacity = self.words(self.capacity);
+        Backlog {
+            kept: capacity - self.free_words,
+            capacity,
+        }
     }
 
     pub fn reserve(&mut self, words: usize) {

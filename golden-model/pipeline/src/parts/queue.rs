@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use super::Cycle;
 
-/// No block dates a push further ahead than this, or makes more than one a cycle.
+/// No queue has more pushes dated ahead than this.
 const MOST_AHEAD: usize = 13;
 
 #[derive(Clone, Debug)]

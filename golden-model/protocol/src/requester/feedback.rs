@@ -7,18 +7,21 @@ use mrc_wire::{Aeth, Bth, CcState, Neth, PathMark, Seth, Syndrome};
 use super::Requester;
 use super::timers::count_up;
 use crate::Time;
+use crate::nscc::{Sample, Signal};
 use crate::packet::pkeys_match;
 use crate::path_scorer::{ProbeId, Score};
 use crate::psn::PsnOrder;
 use crate::trim_nack::{self, Named};
 
-/// What some feedback did, and what it says of a path.
+/// What some feedback did, and what it says of the network.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Handled<Verdict> {
     /// What it did.
     pub verdict: Verdict,
     /// For the path scorer.
     pub score: Option<Score>,
+    /// For NSCC.
+    pub sample: Option<Sample>,
 }
 
 impl Requester {
@@ -27,6 +30,7 @@ impl Requester {
         &mut self,
         seth: &Seth,
         cc_state: &CcState,
+        rtx: bool,
         now: Time,
     ) -> Handled<RequesterAction> {
         let lag = (self.flight.next - 1).since(seth.cack_psn);
@@ -34,6 +38,7 @@ impl Requester {
             return Handled {
                 verdict: RequesterAction::Ignored,
                 score: None,
+                sample: None,
             };
         }
         // Only a SACK that moves `cack` is surely newer than the last one to set the window.
@@ -50,10 +55,11 @@ impl Requester {
         for psn in in_bitmap.chain(seth.ack_psn()) {
             self.flight.mark(psn);
         }
-        self.flight.count_received(cc_state.rcvd_bytes());
+        let units = self.flight.count_received(cc_state.rcvd_bytes());
         Handled {
             verdict: RequesterAction::Sack,
             score: self.score(seth),
+            sample: self.sack_sample((seth, cc_state), rtx, units, now),
         }
     }
 
@@ -83,7 +89,12 @@ impl Requester {
     }
 
     /// Queues the one packet that a NACK names (NACK-5). Outside RTS it gives no verdict.
-    pub fn handle_nack(&mut self, neth: &Neth, rtx: bool) -> Option<Handled<NackVerdict>> {
+    pub fn handle_nack(
+        &mut self,
+        neth: &Neth,
+        rtx: bool,
+        now: Time,
+    ) -> Option<Handled<NackVerdict>> {
         if !self.is_ready() {
             return None;
         }
@@ -110,7 +121,17 @@ impl Requester {
         }
         // Every path ends at the last hop, so a trim there is no fault of this one.
         let score = (verdict == NackVerdict::Trimmed).then_some(Score::Trimmed(record.ev));
-        Some(Handled { verdict, score })
+        let signal = match verdict {
+            NackVerdict::Trimmed | NackVerdict::TrimmedLasthop => Some(Signal::Trim(record.size)),
+            NackVerdict::Retry => Some(Signal::Nack),
+            _ => None,
+        };
+        let sample = signal.and_then(|signal| self.nack_sample(signal, neth, rtx, now));
+        Some(Handled {
+            verdict,
+            score,
+            sample,
+        })
     }
 
     /// A late SACK may concern an earlier try on another path, which its entropy gives away.

@@ -16,6 +16,8 @@ pub(crate) struct Record {
     pub(super) staged: bool,
     pub(super) sent: bool,
     pub(crate) resent: bool,
+    /// It has been resent more than once.
+    pub(super) ambiguous: bool,
     pub(super) retries: u8,
     /// Timeouts since it last drew a NACK, which set the back-off.
     pub(super) timeouts: u8,
@@ -132,14 +134,16 @@ impl Flight {
     }
 
     /// Takes what the peer has received since its last count out of `inflight`. A count that has
-    /// been overtaken changes nothing.
-    pub fn count_received(&mut self, rcvd_bytes: u32) {
+    /// been overtaken changes nothing. Returns the rise of the count (CC-3).
+    pub fn count_received(&mut self, rcvd_bytes: u32) -> u32 {
         const COUNT_MASK: u32 = 0xFF_FFFF;
         let news = rcvd_bytes.wrapping_sub(self.rcvd) & COUNT_MASK;
-        if news <= COUNT_MASK / 2 {
-            self.inflight = self.inflight.wrapping_sub_unsigned(news * RCVD_BYTES_UNIT);
-            self.rcvd = rcvd_bytes;
+        if news > COUNT_MASK / 2 {
+            return 0;
         }
+        self.inflight = self.inflight.wrapping_sub_unsigned(news * RCVD_BYTES_UNIT);
+        self.rcvd = rcvd_bytes;
+        news
     }
 
     /// Takes `psn` for lost: it is no longer in flight, and is to be sent again.

@@ -8,6 +8,7 @@
 mod feedback;
 mod flight;
 mod message;
+mod samples;
 mod send;
 mod send_queue;
 mod timers;
@@ -26,7 +27,7 @@ use crate::psn::PsnOrder;
 use crate::regions::Regions;
 use crate::{Bytes, Mtu, Ticks, Time};
 use flight::Flight;
-use message::Message;
+use message::{Message, nominal_size};
 use send_queue::{MessageId, SendQueue};
 use timers::Timers;
 
@@ -57,6 +58,19 @@ pub struct Settings {
     pub fast_loss_gap: u16,
     /// The congestion window.
     pub cwnd: Bytes,
+    /// Feedback and losses yield samples for NSCC.
+    pub nscc: bool,
+    /// The peer's SACK threshold.
+    pub peer_sack_threshold: Bytes,
+    /// The peer reports how long it kept each request.
+    pub peer_service_time: bool,
+}
+
+impl Settings {
+    /// The nominal size of a full packet (CC-1).
+    pub fn full_packet(&self) -> Bytes {
+        nominal_size(self.mtu.bytes(), self.timestamps, false)
+    }
 }
 
 /// What has become due.

@@ -69,6 +69,7 @@ impl Requester {
         record.staged = false;
         match outcome {
             Outcome::Sent(ev, entropy) => {
+                record.ambiguous = record.resent;
                 (record.resent, record.sent) = (record.sent, true);
                 (record.ev, record.entropy, record.time) = (ev, entropy, now);
                 let mut wait = self.settings.retry.wait(record.timeouts);
@@ -158,9 +159,11 @@ impl Requester {
         if packet.opcode.is_last() {
             self.queue.finish_unsent();
         }
-        // Whatever may be the last packet before a pause must draw a reply (REQ-9).
+        // Whatever may be the last packet before a pause must draw a reply (REQ-9, CC-19).
         let fills_window = psn == self.flight.cack + self.window;
-        packet.ack_request = packet.opcode.is_last() || fills_window || !self.cwnd_has_room();
+        let is_below_threshold = self.settings.cwnd < self.settings.peer_sack_threshold;
+        packet.ack_request =
+            packet.opcode.is_last() || fills_window || !self.cwnd_has_room() || is_below_threshold;
         Some(Sending::Packet(RequesterAction::New, packet))
     }
 
@@ -172,7 +175,7 @@ impl Requester {
     }
 
     fn cwnd_has_room(&self) -> bool {
-        let full = nominal_size(self.settings.mtu.bytes(), self.settings.timestamps, false);
+        let full = self.settings.full_packet();
         self.flight.inflight.wrapping_add_unsigned(full.0) <= self.settings.cwnd.0.cast_signed()
     }
 }

@@ -7,6 +7,7 @@ use mrc_registers::{CompletionStatus, RequesterAction};
 use mrc_wire::Psn;
 
 use super::Requester;
+use crate::nscc::{Sample, Signal};
 use crate::path_scorer::Score;
 use crate::psn::PsnOrder;
 use crate::{Ticks, Time};
@@ -58,6 +59,8 @@ pub struct Loss {
     pub psn: Psn,
     /// For the path scorer.
     pub score: Option<Score>,
+    /// For NSCC.
+    pub sample: Option<Sample>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -146,6 +149,7 @@ impl Requester {
                     action: RequesterAction::GaveUp,
                     psn,
                     score: None,
+                    sample: None,
                 });
             }
             let record = self.flight.record_mut(psn);
@@ -167,6 +171,7 @@ impl Requester {
             action,
             psn,
             score: Some(Score::Lost(record.ev)),
+            sample: self.sample(Signal::Loss(record.size), None),
         })
     }
 

@@ -5,6 +5,7 @@
 //! [`Responder::reply`]. Each says what comes [`Next`].
 
 mod checks;
+mod pressure;
 mod reply;
 
 use std::collections::VecDeque;
@@ -12,6 +13,7 @@ use std::collections::VecDeque;
 use mrc_registers::{PostStatus, QpState, RequestVerdict};
 use mrc_wire::{NackReason, Psn, Syndrome};
 
+pub use pressure::{Backlog, Pressure};
 pub use reply::Answer;
 
 use crate::packet::{Body, MPR_UNIT, Nack, Request, Write, pkeys_match};
@@ -45,6 +47,10 @@ pub struct Settings {
     pub nack_beyond_window: bool,
     /// Replies report the time that their request spent in the NIC (CC-21).
     pub service_time: bool,
+    /// What it does to slow its sender.
+    pub pressure: Pressure,
+    /// The penalty also rises with the [`Backlog`].
+    pub auto_penalty: bool,
 }
 
 /// The step that a request needs next.
@@ -183,8 +189,9 @@ impl Responder {
         self.failure = None;
     }
 
-    /// Advertises another window.
-    pub fn set_mpr(&mut self, mpr: u8) {
+    /// Advertises another window, and applies another pressure.
+    pub fn update(&mut self, mpr: u8, pressure: Pressure) {
+        self.settings.pressure = pressure;
         self.settings.mpr = mpr;
         self.buffer.widen(MPR_UNIT * u32::from(mpr));
     }
@@ -232,7 +239,7 @@ impl Responder {
         } else if !pkeys_match(self.settings.pkey, request.bth.pkey) {
             return Accepted::only(BadPkey);
         }
-        let arrival = self.buffer.classify(psn);
+        let (arrival, busy) = (self.buffer.classify(psn), self.settings.pressure.busy);
         match (arrival, request.body) {
             (Arrival::BeyondWindow, Body::Trimmed { .. }) => Accepted::only(BeyondWindow),
             (Arrival::BeyondWindow, _) => {
@@ -250,6 +257,9 @@ impl Responder {
             // The requester has missed a reply, and there is no telling which.
             (Arrival::Duplicate, _) => Accepted::with_reply(Duplicate, true, true),
             _ if self.failure.is_some_and(|failure| failure.psn == psn) => Accepted::only(Refused),
+            _ if busy.is_some() => {
+                Accepted::with_nack(Busy, busy.map(|reason| self.nack(request, reason)))
+            }
             _ if request.no_buffer => Accepted::with_nack(
                 NoBuffer,
                 Some(self.nack(request, NackReason::NO_PKT_BUFFER)),

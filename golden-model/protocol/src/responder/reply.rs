@@ -3,7 +3,7 @@
 use mrc_registers::EventKind;
 use mrc_wire::{Aeth, CcState, PathMark, Psn, Seth, Syndrome};
 
-use super::{Owed, Responder};
+use super::{Backlog, Owed, Responder};
 use crate::Bytes;
 use crate::packet::{Body, RCVD_BYTES_UNIT, Reply, Request};
 
@@ -20,7 +20,7 @@ pub struct Answer {
 
 impl Responder {
     /// Pays what `request` is owed, or fails the QP if `cack` has reached a bad packet.
-    pub fn reply(&mut self, request: &Request, owed: Owed) -> Answer {
+    pub fn reply(&mut self, request: &Request, owed: Owed, backlog: Backlog) -> Answer {
         let cack = self.buffer.cack();
         if let Some(failure) = self.failure.filter(|failure| failure.psn == cack + 1) {
             self.stop();
@@ -40,7 +40,11 @@ impl Responder {
             self.buffer.defer_sack(request.bth.psn);
         }
         Answer {
-            sack: if owed.sack { self.sack(request) } else { None },
+            sack: if owed.sack {
+                self.sack(request, backlog)
+            } else {
+                None
+            },
             ack: owed.ack.then(|| self.ack(cack, Syndrome::ACK)),
             event: None,
         }
@@ -51,7 +55,7 @@ impl Responder {
     }
 
     /// There is none for a duplicate so old that the header cannot name it.
-    fn sack(&mut self, trigger: &Request) -> Option<Reply> {
+    fn sack(&mut self, trigger: &Request, backlog: Backlog) -> Option<Reply> {
         let cack_psn = self.buffer.cack();
         let (is_probe, ack_psn_offset) = match trigger.body {
             Body::Probe { id } => (true, id.cast_signed()),
@@ -80,8 +84,14 @@ impl Responder {
         } else {
             PathMark::None
         });
+        let mut penalty = self.settings.pressure.penalty;
+        if self.settings.auto_penalty {
+            penalty = penalty.max(backlog.penalty());
+        }
         let mut cc_state = CcState::default();
         cc_state
+            .set_rcv_cwnd_pen(penalty)
+            .set_restore_cwnd(self.settings.pressure.restore_cwnd)
             .set_ooo_count(self.buffer.out_of_order())
             .set_rcvd_bytes(self.received_bytes.0.div_ceil(RCVD_BYTES_UNIT));
         Some(Reply::Sack(

@@ -22,6 +22,7 @@ impl Rig {
             mode,
             min_active: 6,
             probe_period: Ticks(10),
+            ..Settings::default()
         });
         Self {
             profile,

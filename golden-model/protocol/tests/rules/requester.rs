@@ -109,6 +109,7 @@ impl Rig {
         self.qp.handle_sack(
             &seth,
             CcState::default().set_rcvd_bytes(rcvd_bytes),
+            false,
             self.now,
         );
     }
@@ -127,7 +128,7 @@ impl Rig {
             entropy: Entropy::new(path),
             ..Neth::new(NackReason::TRIMMED, psn)
         };
-        self.qp.handle_nack(&neth, rtx).unwrap().verdict
+        self.qp.handle_nack(&neth, rtx, self.now).unwrap().verdict
     }
 
     fn wait(&mut self, ticks: u32) -> Vec<(RequesterAction, Psn)> {

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use mrc_protocol::packet::{Body, Reply, Request, Write};
-use mrc_protocol::responder::{Answer, Next, Responder, Settings};
+use mrc_protocol::responder::{Answer, Backlog, Next, Responder, Settings};
 use mrc_protocol::{Bytes, Plane, Time};
 use mrc_registers::Pmtu;
 use mrc_registers::RequestVerdict::{self, *};
@@ -52,7 +52,12 @@ impl Rig {
                         .extend(delivered.map(|(_, immediate)| immediate.value));
                     next
                 }
-                Next::Reply => return (accepted.verdict, self.qp.reply(&request, accepted.owed)),
+                Next::Reply => {
+                    return (
+                        accepted.verdict,
+                        self.qp.reply(&request, accepted.owed, Backlog::default()),
+                    );
+                }
             });
         }
         (accepted.verdict, Answer::default())

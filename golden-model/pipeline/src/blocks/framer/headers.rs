@@ -1,10 +1,10 @@
 //! The headers of each kind of frame.
 
-use std::net::Ipv4Addr;
+use std::net::IpAddr;
 
+use mrc_protocol::endpoint::Message;
 use mrc_protocol::packet::{Data, Reply};
 use mrc_protocol::path_scorer::ProbeId;
-use mrc_registers::Envelope;
 use mrc_wire::*;
 
 use crate::blocks::{Shared, srv6_insert};
@@ -17,15 +17,19 @@ pub fn headers(frame: &Frame, shared: &Shared) -> Headers {
         Content::Data(packet) => data(&packet, frame, shared),
         Content::Reply(content) => reply(content, frame, shared),
         Content::Probe(id) => probe(id, frame, shared),
+        Content::Endpoint(message) => endpoint(message, shared),
+    };
+    let data_dscp = match (route.peer_trim_nack, bth.rtx()) {
+        (false, _) => settings.dscp_no_trim,
+        (true, true) => settings.dscp_retx,
+        (true, false) => settings.dscp_trimmable,
     };
     let (dscp, ecn) = match frame.content {
-        Content::Reply(_) => (settings.dscp_control, Ecn::NotEct),
-        _ if !route.peer_trim_nack => (settings.dscp_no_trim, Ecn::Ect0),
-        _ if bth.rtx() => (settings.dscp_retx, Ecn::Ect0),
-        _ => (settings.dscp_trimmable, Ecn::Ect0),
+        Content::Data(_) | Content::Probe(_) => (data_dscp, Ecn::Ect0),
+        Content::Endpoint(Message::EvProbe { .. }) => (data_dscp, Ecn::NotEct),
+        Content::Reply(_) | Content::Endpoint(_) => (settings.dscp_control, Ecn::NotEct),
     };
-    let (srv6, ip) = if route.envelope == Envelope::Ipv4 {
-        let peer = Ipv4Addr::from_bits(route.peer_ip.to_bits() as u32);
+    let (srv6, ip) = if let IpAddr::V4(peer) = route.peer() {
         let mut ip = Ipv4 {
             ttl: settings.hop_limit,
             ..Ipv4::new(settings.ipv4, peer)
@@ -138,4 +142,41 @@ fn probe(id: ProbeId, frame: &Frame, shared: &Shared) -> (Bth, Transport) {
         bth(Opcode::PROBE, Psn::default(), frame, shared),
         Transport::Probe(peth),
     )
+}
+
+fn endpoint(message: Message, shared: &Shared) -> (Bth, Transport) {
+    let now = shared.clock.now;
+    let request = |id, op, port_status_mask| {
+        let mut erth = Erth {
+            port_status_mask,
+            tx_timestamp: now.timestamp(),
+            ..Erth::default()
+        };
+        erth.set_op(op).set_ftype(Tseth::FTYPE_TIMESTAMP);
+        (
+            Opcode::ENDPOINT_REQUEST,
+            id,
+            Transport::EndpointRequest(erth),
+        )
+    };
+    let (opcode, id, transport) = match message {
+        Message::EvProbe { id } => request(id, Erth::EV_PROBE, 0),
+        Message::PortStatus { id, mask } => request(id, Erth::PORT_STATUS, mask),
+        Message::Response { id, op, timestamp } => {
+            let mut eeth = Eeth {
+                tx_timestamp: timestamp.at(now),
+                ..Eeth::default()
+            };
+            (
+                Opcode::ENDPOINT_RESPONSE,
+                id,
+                Transport::EndpointResponse(*eeth.set_op(op)),
+            )
+        }
+    };
+    let bth = Bth {
+        pkey: shared.settings.control_pkey,
+        ..Bth::new(opcode, Qpn::ENDPOINT, Psn::new(id.into()))
+    };
+    (bth, transport)
 }

@@ -2,6 +2,7 @@
 
 mod operands;
 
+use mrc_protocol::generator::Generator;
 use mrc_registers::{Code, CommandStatus, Operation, QpState, map};
 
 use super::registers::File;
@@ -171,9 +172,16 @@ impl QpControl {
                 .responder()
                 .zip(operands.route())
                 .map(|(settings, route)| Command::Rtr(settings, route)),
-            QpRts => operands.requester().map(Command::Rts),
+            QpRts => operands.requester().map(|sending| Command::Rts {
+                generation: self.qps[slot].generation,
+                sending,
+                tuning: operands.tuning(),
+            }),
             QpError => Some(Command::Error),
-            QpUpdate => operands.mpr(map::QP_MPR_DEST).map(Command::SetMpr),
+            QpUpdate => operands
+                .mpr(map::QP_MPR_DEST)
+                .zip(operands.pressure())
+                .map(|(mpr, pressure)| Command::Update { mpr, pressure }),
             EvQuery => operands.ev().map(Command::EvQuery),
             ProfileSet => operands
                 .ev_count()
@@ -182,6 +190,17 @@ impl QpControl {
             EvDeny | EvAllow => operands
                 .ev()
                 .map(|ev| Command::EvDeny(ev, operation == EvDeny)),
+            ProfileFill => Some(Command::Generate(Generator::Fill(operands.path()))),
+            ProfileAuto => Some(Command::Generate(Generator::Auto(operands.path()))),
+            ProfileField => operands
+                .field()
+                .map(Generator::Field)
+                .map(Command::Generate),
+            PortDeny => operands.denied_ports().map(Command::PortDeny),
+            EvProbe => operands.ev().map(|ev| Command::EvProbe {
+                ev,
+                id: file.get(map::ENDPOINT_ID),
+            }),
             QpQuery => {
                 file.set(map::QP_STATE, self.qps[slot].state as u32);
                 return Ok(None);
@@ -215,8 +234,10 @@ impl QpControl {
             .ok_or(CommandStatus::BadCommand)?;
         let limit = match operation {
             QpReset => (self.qps.len() + 1).min(shared.config.qps),
-            ProfileSet | EvSet | EvDeny | EvAllow => shared.config.profiles,
-            RegionSet | RegionClear => 1,
+            ProfileSet | EvSet | EvDeny | EvAllow | ProfileFill | ProfileAuto | ProfileField => {
+                shared.config.profiles
+            }
+            PortDeny | RegionSet | RegionClear => 1,
             _ => self.qps.len(),
         };
         if usize::from(index) >= limit {
@@ -227,7 +248,7 @@ impl QpControl {
             QpRtr => &[QpState::Init],
             QpRts => &[QpState::Rtr],
             QpError => &[QpState::Init, QpState::Rtr, QpState::Rts, QpState::Error],
-            QpUpdate => &[QpState::Rtr, QpState::Rts],
+            QpUpdate | EvProbe => &[QpState::Rtr, QpState::Rts],
             _ => return Ok((operation, index)),
         };
         let is_allowed = from.contains(&self.qps[usize::from(index)].state);
@@ -248,7 +269,7 @@ impl QpControl {
             }
             Command::Init(_) => self.qps[slot].state = QpState::Init,
             Command::Rtr(..) => self.qps[slot].state = QpState::Rtr,
-            Command::Rts(_) => self.qps[slot].state = QpState::Rts,
+            Command::Rts { .. } => self.qps[slot].state = QpState::Rts,
             Command::Error => self.qps[slot].state = QpState::Error,
             _ => {}
         }
@@ -261,11 +282,14 @@ fn takers(command: &Command) -> &'static [Taker] {
             &[Taker::Requester, Taker::Responder, Taker::Sprayer]
         }
         Command::Init(_) | Command::Rtr(..) => &[Taker::Responder, Taker::Sprayer],
-        Command::Rts(_) => &[Taker::Requester, Taker::Sprayer],
-        Command::SetMpr(_) => &[Taker::Responder],
+        Command::Rts { .. } => &[Taker::Requester, Taker::Sprayer, Taker::Congestion],
+        Command::Update { .. } => &[Taker::Responder],
         Command::EvQuery(_)
         | Command::ProfileSet { .. }
         | Command::EvSet(..)
-        | Command::EvDeny(..) => &[Taker::Sprayer],
+        | Command::EvDeny(..)
+        | Command::Generate(_)
+        | Command::PortDeny(_)
+        | Command::EvProbe { .. } => &[Taker::Sprayer],
     }
 }

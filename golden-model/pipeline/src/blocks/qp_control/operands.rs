@@ -1,11 +1,12 @@
 //! The operands of each command. `None` means that one is out of range.
 
+use mrc_protocol::generator::Field;
 use mrc_protocol::profile::Path;
 use mrc_protocol::regions::Region;
 use mrc_protocol::requester::{self, Retry};
-use mrc_protocol::{Bytes, Ev, Mtu, Ticks, path_scorer, responder};
-use mrc_registers::{Code, Envelope, Register, SprayMode, map};
-use mrc_wire::{Mac, Meth, Psn, Qpn};
+use mrc_protocol::{Bytes, Ev, Mtu, Set, Ticks, nscc, path_scorer, responder};
+use mrc_registers::{Busy, Code, Envelope, FieldSource, FieldTarget, Register, SprayMode, map};
+use mrc_wire::{Mac, Meth, NackReason, Psn, Qpn};
 
 use crate::Config;
 use crate::blocks::registers::File;
@@ -26,6 +27,8 @@ impl Operands<'_> {
                 mode: SprayMode::from_code(file.get(map::QP_SPRAY_MODE))?,
                 min_active: file.get(map::QP_MIN_ACTIVE),
                 probe_period: Ticks(file.get(map::QP_PROBE_PERIOD)),
+                active_rows: file.get(map::QP_ACTIVE_ROWS),
+                scout_period: Ticks(file.get(map::QP_SCOUT_PERIOD)),
             },
             ev_events: file.is_set(map::QP_EV_EVENTS),
         })
@@ -60,6 +63,20 @@ impl Operands<'_> {
             trim_nack: file.is_set(map::QP_TRIM_NACK),
             nack_beyond_window: file.is_set(map::NACK_BEYOND_WINDOW),
             service_time: file.is_set(map::QP_SERVICE_TIME),
+            pressure: self.pressure()?,
+            auto_penalty: file.is_set(map::QP_AUTO_PENALTY),
+        })
+    }
+
+    pub fn pressure(&self) -> Option<responder::Pressure> {
+        Some(responder::Pressure {
+            penalty: self.file.get(map::QP_PENALTY),
+            restore_cwnd: self.file.is_set(map::QP_RESTORE_CWND),
+            busy: match Busy::from_code(self.file.get(map::QP_BUSY))? {
+                Busy::NoBitmap => Some(NackReason::NO_BITMAP),
+                Busy::NoResource => Some(NackReason::NO_RESOURCE),
+                _ => None,
+            },
         })
     }
 
@@ -85,7 +102,32 @@ impl Operands<'_> {
             fast_loss_age: Ticks(file.get(map::QP_FAST_LOSS_AGE)),
             fast_loss_gap: file.get(map::QP_FAST_LOSS_GAP),
             cwnd: Bytes(file.get(map::QP_CWND)),
+            nscc: file.is_set(map::QP_NSCC),
+            peer_sack_threshold: Bytes(file.get(map::QP_PEER_SACK_THRESHOLD)),
+            peer_service_time: file.is_set(map::QP_PEER_SERVICE_TIME),
         })
+    }
+
+    pub fn tuning(&self) -> nscc::Parameters {
+        let file = self.file;
+        nscc::Parameters {
+            base_rtt: Ticks(file.get(map::CC_BASE_RTT)),
+            target: Ticks(file.get(map::CC_TARGET)),
+            window_per_tick: Bytes(file.get(map::CC_WINDOW_PER_TICK)),
+            alpha: file.get(map::CC_ALPHA),
+            fi: Bytes(file.get(map::CC_FI)),
+            fi_scale: file.get(map::CC_FI_SCALE),
+            fast_delay: Ticks(file.get(map::CC_FAST_DELAY)),
+            eta: Bytes(file.get(map::CC_ETA)),
+            gamma: file.get(map::CC_GAMMA),
+            max_md_jump: file.get(map::CC_MAX_MD_JUMP),
+            average_shift: file.get(map::CC_AVERAGE_SHIFT),
+            adjust_bytes: Bytes(file.get(map::CC_ADJUST_BYTES)),
+            adjust_period: Ticks(file.get(map::CC_ADJUST_PERIOD)),
+            qa_enable: file.is_set(map::CC_QA_ENABLE),
+            qa_gate: file.get(map::CC_QA_GATE),
+            qa_threshold: Ticks(file.get(map::CC_QA_THRESHOLD)),
+        }
     }
 
     pub fn mpr(&self, register: Register) -> Option<u8> {
@@ -108,6 +150,26 @@ impl Operands<'_> {
             usid: self.file.get(map::EV_USID),
             segment: self.file.get(map::EV_SEGMENT),
         }
+    }
+
+    pub fn field(&self) -> Option<Field> {
+        let width: u8 = self
+            .at_most(map::FIELD_WIDTH, 16)
+            .filter(|&width| width > 0)?;
+        let max: u16 = self.at_most(map::FIELD_MAX, (1 << width) - 1)?;
+        Some(Field {
+            target: FieldTarget::from_code(self.file.get(map::FIELD_TARGET))?,
+            source: FieldSource::from_code(self.file.get(map::FIELD_SOURCE))?,
+            shift: self.file.get(map::FIELD_SHIFT),
+            width,
+            min: self.at_most(map::FIELD_MIN, max.into())?,
+            max,
+        })
+    }
+
+    pub fn denied_ports(&self) -> Option<Set> {
+        self.at_most(map::DENIED_PORTS, (1 << self.config.planes) - 1)
+            .map(Set)
     }
 
     pub fn region(&self) -> Option<Region> {

@@ -2,6 +2,8 @@
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 
+use mrc_protocol::Ticks;
+use mrc_protocol::endpoint::PortNumbering;
 use mrc_registers::map::{self, SPAN};
 use mrc_registers::{Code, Kind, Register};
 use mrc_wire::{Dscp, EntropyOrder, Mac, Qpn};
@@ -28,6 +30,9 @@ pub struct Settings {
     pub dscp_trimmed: Dscp,
     pub dscp_trimmed_lasthop: Dscp,
     pub dscp_control: Dscp,
+    pub port_status_period: Ticks,
+    pub port_numbering: PortNumbering,
+    pub endpoint_service_time: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -140,6 +145,13 @@ impl File {
             dscp_trimmed: dscp(map::DSCP_TRIMMED),
             dscp_trimmed_lasthop: dscp(map::DSCP_TRIMMED_LASTHOP),
             dscp_control: dscp(map::DSCP_CONTROL),
+            port_status_period: Ticks(self.get(map::PORT_STATUS_PERIOD)),
+            port_numbering: if self.is_set(map::PORTS_FROM_ZERO) {
+                PortNumbering::FromZero
+            } else {
+                PortNumbering::FromOne
+            },
+            endpoint_service_time: self.is_set(map::ENDPOINT_SERVICE_TIME),
         }
     }
 }

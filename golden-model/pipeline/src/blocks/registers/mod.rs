@@ -176,6 +176,8 @@ impl Registers {
         file.count::<StubReason>(trace.stub.map(|event| event.reason));
         file.count::<RequesterAction>(trace.requester.map(|event| event.action));
         file.count::<NackVerdict>(trace.nack.map(|event| event.verdict));
+        file.count::<CongestionAction>(trace.congestion.map(|event| event.action));
+        file.count::<EndpointAction>(trace.endpoint.map(|event| event.action));
         file.count::<SprayAction>(trace.sprayer.map(|event| event.action));
         file.count::<ScoreAction>(trace.path_scorer.map(|event| event.action));
     }

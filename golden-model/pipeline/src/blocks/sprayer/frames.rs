@@ -2,12 +2,12 @@
 
 use mrc_protocol::Bytes;
 use mrc_protocol::requester::Outcome;
-use mrc_protocol::sprayer::{Pick, Search};
+use mrc_protocol::sprayer::{Pick, Search, Steering, pick_for_reply};
 use mrc_registers::{QpState, SprayAction};
 
 use super::{Sprayer, last_cycle};
 use crate::blocks::Shared;
-use crate::messages::{Content, Departure};
+use crate::messages::{Content, Departure, Outgoing, QpId};
 use crate::parts::Cycle;
 use crate::queues::Queues;
 
@@ -16,6 +16,7 @@ use crate::queues::Queues;
 pub(super) enum AtHand {
     Reply,
     Ack,
+    Notice,
     Data,
 }
 
@@ -28,6 +29,8 @@ impl Sprayer {
             Some(AtHand::Reply)
         } else if queues.acks.has_entry(cycle) {
             Some(AtHand::Ack)
+        } else if queues.notices.has_entry(cycle) {
+            Some(AtHand::Notice)
         } else {
             let (_, packet) = queues.staged.head(cycle)?;
             let is_in = packet.payload == Bytes(0) || queues.arrivals.has_entry(cycle);
@@ -36,12 +39,18 @@ impl Sprayer {
     }
 
     pub(super) fn can_proceed(&self, frame: AtHand, shared: &Shared, queues: &Queues) -> bool {
+        let (cycle, mut planes) = (shared.clock.cycle, self.ports.planes(shared));
+        if frame == AtHand::Notice
+            && let Some(notice) = queues.notices.head(cycle)
+        {
+            planes = notice.steering.narrow(planes, self.grid);
+        }
         let search = if frame == AtHand::Data {
             &self.data_search
         } else {
             &self.reply_search
         };
-        queues.frames.has_room(shared.clock.cycle) && search.can_proceed(self.ports.planes(shared))
+        queues.frames.has_room(cycle) && search.can_proceed(planes)
     }
 
     pub(super) fn data(&mut self, shared: &Shared, queues: &mut Queues) {
@@ -80,7 +89,14 @@ impl Sprayer {
                     Some(Outcome::PutBack)
                 }
                 Pick::Use(ev) => {
-                    let entropy = self.send(id.slot, ev, Content::Data(packet), shared, queues);
+                    let entropy = self.send(
+                        SprayAction::Data,
+                        id.slot,
+                        ev,
+                        Content::Data(packet),
+                        shared,
+                        queues,
+                    );
                     Some(Outcome::Sent(ev, entropy))
                 }
             }
@@ -97,39 +113,64 @@ impl Sprayer {
     }
 
     pub(super) fn reply(&mut self, frame: AtHand, shared: &Shared, queues: &mut Queues) {
-        let queue = if frame == AtHand::Ack {
-            &mut queues.acks
-        } else {
-            &mut queues.replies
-        };
-        let Some(&outgoing) = queue.head(shared.clock.cycle) else {
+        let Some((id, steering, content)) = reply_at_hand(frame, shared.clock.cycle, queues) else {
             return;
         };
-        let slot = outgoing.qp.slot;
-        let qp = &self.qps[usize::from(slot)];
-        let pick = if matches!(qp.state, QpState::Reset | QpState::Init) || qp.id != outgoing.qp {
+        let qp = &mut self.qps[usize::from(id.slot)];
+        let pick = if matches!(qp.state, QpState::Reset | QpState::Init) || qp.id != id {
             Pick::NoPath
         } else {
-            let (planes, profile) = (self.ports.planes(shared), qp.profile(&self.profiles));
-            self.reply_sprayer.pick(
+            pick_for_reply(
                 &mut self.reply_search,
-                outgoing.plane,
-                planes,
-                profile,
+                steering,
+                self.ports.planes(shared),
+                qp.profile(&self.profiles),
                 &qp.scorer,
+                &mut self.random,
             )
         };
-        if pick == Pick::Again {
-            self.begun = Some(frame);
-            return;
-        }
+        match pick {
+            Pick::Again => {
+                self.begun = Some(frame);
+                return;
+            }
+            Pick::Use(ev) => {
+                if frame != AtHand::Notice {
+                    qp.scorer.reverse.note_reply();
+                }
+                self.send(SprayAction::Control, id.slot, ev, content, shared, queues)
+            }
+            _ => self.trace(SprayAction::Dropped, id.slot, None, shared, queues),
+        };
 
-        queue.pop(last_cycle(shared));
+        let last = last_cycle(shared);
+        match frame {
+            AtHand::Notice => _ = queues.notices.pop(last),
+            AtHand::Ack => _ = queues.acks.pop(last),
+            _ => _ = queues.replies.pop(last),
+        }
         self.begun = None;
         self.reply_search = Search::default();
-        match pick {
-            Pick::Use(ev) => self.send(slot, ev, Content::Reply(outgoing.reply), shared, queues),
-            _ => self.trace(SprayAction::Dropped, slot, None, shared, queues),
-        };
     }
+}
+
+fn reply_at_hand(
+    frame: AtHand,
+    cycle: Cycle,
+    queues: &Queues,
+) -> Option<(QpId, Steering, Content)> {
+    let queue = match frame {
+        AtHand::Notice => {
+            let notice = queues.notices.head(cycle)?;
+            return Some((
+                notice.qp,
+                notice.steering,
+                Content::Endpoint(notice.message),
+            ));
+        }
+        AtHand::Ack => &queues.acks,
+        _ => &queues.replies,
+    };
+    let &Outgoing { qp, reply, plane } = queue.head(cycle)?;
+    Some((qp, Steering::Prefer(plane), Content::Reply(reply)))
 }

@@ -1,13 +1,15 @@
-//! Chooses the next frame and its EV. The path scorer and the prober take turns in this engine.
+//! Chooses the next frame and its EV. The path scorer, the prober and the endpoint take turns in
+//! this engine.
 
+mod endpoint;
 mod frames;
 mod ports;
 mod prober;
 
-use mrc_protocol::Ev;
 use mrc_protocol::path_scorer::PathScorer;
 use mrc_protocol::profile::{EntropyFormat, Grid, Profile};
-use mrc_protocol::sprayer::{self as protocol, ReplySprayer, Search};
+use mrc_protocol::sprayer::{self as protocol, Random, Search};
+use mrc_protocol::{Ev, Plane};
 use mrc_registers::{Envelope, QpState, SprayAction};
 use mrc_wire::Entropy;
 
@@ -18,6 +20,7 @@ use crate::parts::{Cycle, RoundRobin};
 use crate::ports::SprayerTrace;
 use crate::queues::{Queues, Taker};
 use crate::{Config, Inputs};
+use endpoint::Endpoint;
 use frames::AtHand;
 use ports::Ports;
 use prober::Prober;
@@ -35,6 +38,7 @@ enum Source {
     Score,
     Frame(AtHand),
     Prober,
+    Endpoint,
 }
 
 #[derive(Clone, Debug)]
@@ -81,10 +85,14 @@ pub struct Sprayer {
     qps: Vec<Qp>,
     data_search: Search,
     reply_search: Search,
-    reply_sprayer: ReplySprayer,
+    /// The generator of replies, scouts and profiles.
+    random: Random,
+    /// The next EV that the command on offer generates.
+    generating: Ev,
     /// The reply on which a step has begun.
     begun: Option<AtHand>,
     prober: Prober,
+    endpoint: Endpoint,
     events: EvEvents,
 }
 
@@ -100,9 +108,11 @@ impl Sprayer {
             qps: Vec::new(),
             data_search: Search::default(),
             reply_search: Search::default(),
-            reply_sprayer: ReplySprayer::default(),
+            random: Random::new(1),
+            generating: Ev(0),
             begun: None,
             prober: Prober::default(),
+            endpoint: Endpoint::new(grid.planes()),
             events: EvEvents::default(),
         }
     }
@@ -121,10 +131,14 @@ impl Sprayer {
                 Source::Frame(AtHand::Data) => self.data(shared, queues),
                 Source::Frame(reply) => self.reply(reply, shared, queues),
                 Source::Prober => self.probe(shared, queues),
+                Source::Endpoint => self.serve_endpoint(shared, queues),
             }
         }
-        if shared.clock.is_tick() && shared.qp_limit > 0 {
-            self.prober.wake();
+        if shared.clock.is_tick() {
+            self.endpoint.tick(self.ports.planes(shared).up, shared);
+            if shared.qp_limit > 0 {
+                self.prober.wake();
+            }
         }
         self.ports.end_cycle(shared, inputs);
     }
@@ -135,6 +149,7 @@ impl Sprayer {
         self.at_hand(cycle, queues).is_some()
             || queues.scores.has_entry(cycle)
             || self.prober.is_awake()
+            || self.endpoint.has_work(cycle, queues)
             || queues.command.waiting(cycle, Taker::Sprayer).is_some()
     }
 
@@ -143,18 +158,35 @@ impl Sprayer {
         let frame = self
             .at_hand(cycle, queues)
             .filter(|&frame| self.can_proceed(frame, shared, queues));
+        let needs_notices = matches!(queues.command.peek(), (_, Command::EvProbe { .. }));
+        let command = queues.command.waiting(cycle, Taker::Sprayer).is_some()
+            && (!needs_notices || queues.notices.has_room(cycle));
         self.arbiter.grant([
-            (
-                Some(Source::Command),
-                queues.command.waiting(cycle, Taker::Sprayer).is_some(),
-            ),
+            (Some(Source::Command), command),
             (Some(Source::Score), queues.scores.has_entry(cycle)),
             (frame.map(Source::Frame), frame.is_some()),
             (Some(Source::Prober), self.can_probe(shared, queues)),
+            (
+                Some(Source::Endpoint),
+                self.can_serve_endpoint(shared, queues),
+            ),
         ])?
     }
 
     fn command(&mut self, shared: &Shared, queues: &mut Queues) {
+        if let (profile, Command::Generate(generator)) = queues.command.peek() {
+            let ev = self.generating;
+            generator.write(
+                &mut self.profiles[usize::from(profile)],
+                ev,
+                &mut self.random,
+            );
+            self.generating = Ev(((usize::from(ev.0) + 1) % shared.config.evs) as u8);
+            // It stays on offer until its last EV.
+            if self.generating != Ev(0) {
+                return;
+            }
+        }
         let (slot, command) = queues.command.take(shared.clock.cycle, Taker::Sprayer);
         let index = usize::from(slot);
         match command {
@@ -176,7 +208,10 @@ impl Sprayer {
                 self.qps[index].state = QpState::Rtr;
                 self.qps[index].route = route;
             }
-            Command::Rts(_) => self.qps[index].state = QpState::Rts,
+            Command::Rts { .. } => {
+                self.qps[index].state = QpState::Rts;
+                self.qps[index].scorer.reverse.start(shared.clock.now);
+            }
             Command::Error => self.qps[index].state = QpState::Error,
             Command::ProfileSet { ev_count } => self.profiles[index].resize(ev_count),
             Command::EvSet(ev, path) => self.profiles[index].set_path(ev, path),
@@ -188,7 +223,9 @@ impl Sprayer {
                     .ev_status
                     .push(last_cycle(shared), (state, qp.scorer.score(ev)));
             }
-            Command::SetMpr(_) => {}
+            Command::PortDeny(planes) => self.ports.deny(last_cycle(shared), planes),
+            Command::EvProbe { ev, id } => self.send_ev_probe(slot, ev, id, shared, queues),
+            Command::Generate(_) | Command::Update { .. } => {}
         }
     }
 
@@ -201,9 +238,16 @@ impl Sprayer {
         }
     }
 
-    /// Pushes a frame, and returns the entropy that it will have.
+    /// Whether a step for a frame that only `plane` can take may begin.
+    fn can_send_on(&self, plane: Plane, shared: &Shared, queues: &Queues) -> bool {
+        queues.frames.has_room(shared.clock.cycle)
+            && !self.ports.planes(shared).must_wait_for(plane)
+    }
+
+    /// Pushes a frame of a QP, and returns the entropy that it will have.
     fn send(
         &mut self,
+        action: SprayAction,
         slot: Slot,
         ev: Ev,
         content: Content,
@@ -219,16 +263,15 @@ impl Sprayer {
             plane,
             content,
         };
+        self.depart(frame, shared, queues);
+        self.trace(action, slot, Some(ev), shared, queues)
+    }
+
+    fn depart(&mut self, frame: Frame, shared: &Shared, queues: &mut Queues) {
+        self.ports.push(last_cycle(shared), frame.plane);
         queues
             .frames
             .push(last_cycle(shared), Departure::Frame(frame));
-        self.ports.push(last_cycle(shared), plane);
-        let action = match content {
-            Content::Data(_) => SprayAction::Data,
-            Content::Reply(_) => SprayAction::Control,
-            Content::Probe(_) => SprayAction::Probe,
-        };
-        self.trace(action, slot, Some(ev), shared, queues)
     }
 
     /// Returns the entropy that it traces.

@@ -11,6 +11,9 @@ use crate::parts::Cycle;
 #[derive(Clone, Debug, Default)]
 pub struct Ports {
     up: Set,
+    denied: Set,
+    /// What the step under way denies, and the cycle of that push.
+    denying: Option<(Cycle, Set)>,
     /// The frames in each MAC.
     held: [u8; MAX_PLANES],
     /// The planes that hold their `PLANE_CREDITS`, if that is not 0.
@@ -36,10 +39,20 @@ impl Ports {
         self.pushing = Some((cycle, plane));
     }
 
+    pub fn deny(&mut self, cycle: Cycle, planes: Set) {
+        self.denying = Some((cycle, planes));
+    }
+
     #[inline]
     pub fn end_cycle(&mut self, shared: &Shared, inputs: &Inputs) {
         let all = Set::below(shared.config.planes as u32);
-        self.up = Set(inputs.port_up.into()) & all;
+        if let Some((_, planes)) = self
+            .denying
+            .take_if(|(cycle, _)| *cycle == shared.clock.cycle)
+        {
+            self.denied = planes;
+        }
+        self.up = (Set(inputs.port_up.into()) & all) - self.denied;
         let mut drained = Set(inputs.tx_credit.into()) & all;
         while let Some(plane) = drained.first() {
             drained.set(plane, false);

@@ -1,24 +1,31 @@
-//! Visits one slot a tick, and probes its bad EVs when that is due.
+//! Visits one slot a tick. When that is due, it probes the QP's bad EVs or scouts a reverse path.
 
 use mrc_protocol::Plane;
-use mrc_registers::QpState;
+use mrc_registers::{QpState, SprayAction};
 
 use super::Sprayer;
 use crate::blocks::Shared;
 use crate::messages::{Content, Slot};
 use crate::queues::Queues;
 
+/// What is left to do for the slot in hand.
+#[derive(Clone, Copy, Debug)]
+enum Task {
+    /// A round of probes, which has reached this plane and row.
+    Round(Plane, u8),
+    Scout(Plane),
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Prober {
     slot: Slot,
     woken: bool,
-    /// The plane and row that the round under way has reached.
-    round: Option<(Plane, u8)>,
+    task: Option<Task>,
 }
 
 impl Prober {
     pub fn is_awake(&self) -> bool {
-        self.woken || self.round.is_some()
+        self.woken || self.task.is_some()
     }
 
     pub fn wake(&mut self) {
@@ -29,35 +36,76 @@ impl Prober {
 impl Sprayer {
     #[inline]
     pub(super) fn can_probe(&self, shared: &Shared, queues: &Queues) -> bool {
-        self.prober.round.map_or(self.prober.woken, |(plane, _)| {
-            let planes = self.ports.planes(shared);
-            queues.frames.has_room(shared.clock.cycle) && !(planes.up - planes.open).has(plane.0)
-        })
+        match self.prober.task {
+            Some(Task::Round(plane, _) | Task::Scout(plane)) => {
+                self.can_send_on(plane, shared, queues)
+            }
+            None => self.prober.woken,
+        }
     }
 
     pub(super) fn probe(&mut self, shared: &Shared, queues: &mut Queues) {
-        let slot = self.prober.slot;
+        let (slot, up) = (self.prober.slot, self.ports.planes(shared).up);
         let qp = &mut self.qps[usize::from(slot)];
-        let is_ready = qp.state == QpState::Rts;
-        self.prober.round = match self.prober.round {
-            None => {
-                self.prober.woken = false;
-                (is_ready && qp.scorer.start_probing(shared.clock.now)).then_some((Plane(0), 0))
-            }
-            Some(_) if !is_ready => None,
-            Some((plane, row)) => {
-                let probe = qp.scorer.next_probe(qp.profile(&self.profiles), plane, row);
-                match probe.filter(|_| self.ports.planes(shared).up.has(plane.0)) {
-                    Some((id, next_row)) => {
-                        self.send(slot, id.ev(), Content::Probe(id), shared, queues);
-                        Some((plane, next_row))
-                    }
-                    None => (plane.0 + 1 < self.grid.planes()).then_some((Plane(plane.0 + 1), 0)),
+        let profile = qp.profile(&self.profiles);
+        self.prober.task = match self.prober.task {
+            None => self.visit(shared),
+            Some(_) if qp.state != QpState::Rts => None,
+            Some(Task::Scout(plane)) => {
+                if up.has(plane.0)
+                    && let Some(id) = qp.scorer.scout(profile, plane, &mut self.random)
+                {
+                    self.send(
+                        SprayAction::Scout,
+                        slot,
+                        id.ev(),
+                        Content::Probe(id),
+                        shared,
+                        queues,
+                    );
                 }
+                None
             }
+            Some(Task::Round(plane, row)) => match qp.scorer.next_probe(profile, plane, row) {
+                Some((id, next_row)) if up.has(plane.0) => {
+                    self.send(
+                        SprayAction::Probe,
+                        slot,
+                        id.ev(),
+                        Content::Probe(id),
+                        shared,
+                        queues,
+                    );
+                    Some(Task::Round(plane, next_row))
+                }
+                _ => {
+                    (plane.0 + 1 < self.grid.planes()).then_some(Task::Round(Plane(plane.0 + 1), 0))
+                }
+            },
         };
-        if self.prober.round.is_none() {
+        if self.prober.task.is_none() {
             self.prober.slot = shared.slot_after(slot).unwrap_or(0);
+        }
+    }
+
+    fn visit(&mut self, shared: &Shared) -> Option<Task> {
+        self.prober.woken = false;
+        let (qp, now) = (
+            &mut self.qps[usize::from(self.prober.slot)],
+            shared.clock.now,
+        );
+        qp.scorer
+            .peer
+            .expire(shared.settings.port_status_period, now);
+        if qp.state != QpState::Rts {
+            None
+        } else if qp.scorer.start_probing(now) {
+            Some(Task::Round(Plane(0), 0))
+        } else {
+            qp.scorer
+                .reverse
+                .start_scouting(self.grid.planes(), now)
+                .map(Task::Scout)
         }
     }
 }

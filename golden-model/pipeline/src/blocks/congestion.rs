@@ -1,0 +1,96 @@
+//! Runs every QP's NSCC, one sample at a time.
+
+use mrc_protocol::Bytes;
+use mrc_protocol::nscc::{Nscc, Sample};
+use mrc_registers::CongestionAction;
+
+use super::Shared;
+use crate::Config;
+use crate::messages::{Command, QpId};
+use crate::parts::Cycle;
+use crate::ports::CongestionTrace;
+use crate::queues::{Queues, Taker};
+
+const COMMAND_STEP: Cycle = 4;
+const SAMPLE_STEP: Cycle = 8;
+/// A decrease or an adjustment.
+const DIVIDING_STEP: Cycle = 30;
+
+#[derive(Clone, Debug)]
+pub struct Congestion {
+    idle_from: Cycle,
+    /// The trace of the sample in hand, which is due too far ahead for the tracer.
+    trace: Option<CongestionTrace>,
+    /// By slot, each with its generation.
+    qps: Box<[(u8, Nscc)]>,
+}
+
+impl Congestion {
+    pub fn new(config: &Config) -> Self {
+        Self {
+            idle_from: 0,
+            trace: None,
+            qps: vec![Default::default(); config.qps].into(),
+        }
+    }
+
+    #[inline]
+    pub fn step(&mut self, shared: &Shared, queues: &mut Queues) {
+        let cycle = shared.clock.cycle;
+        if cycle < self.idle_from {
+            if cycle + 1 == self.idle_from && self.trace.is_some() {
+                queues.trace.at(cycle).congestion = self.trace.take();
+            }
+            return;
+        }
+        let has_command = queues.command.waiting(cycle, Taker::Congestion).is_some();
+        // Only this block fills the windows queue, so the room lasts for the steps that follow.
+        if (has_command || queues.samples.has_entry(cycle)) && queues.windows.has_room(cycle) {
+            if has_command {
+                self.command(shared, queues);
+            } else if let Some((id, sample)) = queues.samples.pop(cycle) {
+                self.sample(id, sample, shared, queues);
+            }
+        }
+    }
+
+    fn command(&mut self, shared: &Shared, queues: &mut Queues) {
+        let clock = &shared.clock;
+        self.idle_from = clock.cycle + COMMAND_STEP;
+        let (slot, command) = queues.command.take(clock.cycle, Taker::Congestion);
+        if let Command::Rts {
+            generation,
+            sending,
+            tuning,
+        } = command
+        {
+            let nscc = Nscc::new(tuning, sending.cwnd, sending.full_packet(), clock.now);
+            self.qps[usize::from(slot)] = (generation, nscc);
+        }
+    }
+
+    fn sample(&mut self, id: QpId, sample: Sample, shared: &Shared, queues: &mut Queues) {
+        self.idle_from = shared.clock.cycle + SAMPLE_STEP;
+        let (generation, nscc) = &mut self.qps[usize::from(id.slot)];
+        if *generation != id.generation {
+            return;
+        }
+        let before = nscc.state().cwnd;
+        let update = nscc.handle(sample, shared.clock.now);
+        let decreased = update.action == CongestionAction::Decrease;
+        self.idle_from += DIVIDING_STEP * (Cycle::from(decreased) + Cycle::from(update.adjusted));
+
+        let state = nscc.state();
+        if state.cwnd != before {
+            queues
+                .windows
+                .push(self.idle_from - 1, (id, Bytes(state.cwnd)));
+        }
+        self.trace = Some(CongestionTrace {
+            action: update.action as u8,
+            qp: id.slot,
+            cwnd: state.cwnd,
+            average: state.average,
+        });
+    }
+}
