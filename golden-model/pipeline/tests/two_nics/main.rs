@@ -1,5 +1,8 @@
 //! The model on its own: two NICs, back to back.
 
+mod congestion;
+mod endpoint;
+mod paths;
 mod rig;
 
 use fastrand::Rng;
@@ -148,7 +151,15 @@ fn writes_and_commands_take_the_cycles_of_the_contract() {
 
 #[test]
 fn traffic_and_resets_allocate_nothing() {
-    let mut pair = Pair::new(&Config::ASIC800, &[(map::QP_PMTU, 3), (map::QP_TIMEOUT, 4)]);
+    let operands = [
+        (map::QP_PMTU, 3),
+        (map::QP_TIMEOUT, 4),
+        (map::QP_NSCC, 1),
+        (map::QP_SCOUT_PERIOD, 20),
+        (map::PORT_STATUS_PERIOD, 100),
+    ];
+    let mut pair = Pair::new(&Config::ASIC800, &operands);
+    pair.nodes[1].inputs.port_up = 0x7F;
     let mut random = Rng::with_seed(0);
     let allocations = allocation_counter::measure(|| {
         pair.nodes.iter_mut().for_each(Node::open);
@@ -167,8 +178,12 @@ fn damaged_headers_cause_no_panic_and_complete_nothing_twice() {
             (map::QP_PMTU, 2),
             (map::QP_TIMEOUT, 2),
             (map::QP_DYNAMIC_MPR, 1),
+            (map::QP_NSCC, 1),
+            (map::QP_TIMESTAMPS, seed as u32 % 2),
+            (map::PORT_STATUS_PERIOD, 10),
         ];
         let mut pair = Pair::new(&Config::FPGA100, &operands);
+        pair.nodes[1].inputs.port_up = 0b0111;
         post_every_length(&mut pair);
         pair.run(4000, |frame| match random.u8(..8) {
             0 => Fate::Damage(random.usize(..48), 1 << random.u8(..8)),

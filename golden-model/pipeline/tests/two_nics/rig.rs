@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use mrc_model::ports::*;
 use mrc_model::{Config, Nic};
-use mrc_registers::{Operation, Register, WorkOpcode, map};
-use mrc_wire::{Dscp, Eth, Frame, Header, Ipv6};
+use mrc_registers::{Kind, Operation, Register, WorkOpcode, map};
+use mrc_wire::{Dscp, Ecn, Eth, Frame, Header, Ipv6};
 
 pub const MEMORY: usize = 1 << 18;
 pub const KEY: u32 = 7;
@@ -19,6 +19,8 @@ pub enum Fate {
     Deliver,
     Drop,
     Trim,
+    /// Sets ECN to *congestion experienced*.
+    Mark,
     /// Changes a byte of the headers, and mends the iCRC so that the NIC must cope.
     Damage(usize, u8),
 }
@@ -27,6 +29,7 @@ pub struct Node {
     pub nic: Nic,
     pub memory: Vec<u8>,
     pub completions: Vec<Completion>,
+    pub events: Vec<Event>,
     pub inputs: Inputs,
     width: usize,
     frame: Vec<u8>,
@@ -41,6 +44,7 @@ impl Node {
             nic: Nic::new(config).unwrap(),
             memory: vec![0; MEMORY],
             completions: Vec::with_capacity(1024),
+            events: Vec::with_capacity(1024),
             inputs: Inputs {
                 tx_ready: true,
                 port_up: 0xFF,
@@ -74,7 +78,7 @@ impl Node {
             ..self.inputs.clone()
         });
         let response =
-            (2..100).find_map(|cycles| Some((self.nic.step(&self.inputs).b?.response, cycles)));
+            (2..2000).find_map(|cycles| Some((self.nic.step(&self.inputs).b?.response, cycles)));
         self.nic.step(&self.inputs);
         response.expect("a write is answered")
     }
@@ -109,6 +113,10 @@ impl Node {
         self.write(map::IPV4, address);
         self.write(map::IPV6, address);
         self.write(map::CYCLES_PER_TICK, 16);
+        let is_setting = |(register, _): &&(Register, u32)| register.kind == Kind::Setting;
+        for &(register, value) in operands.iter().filter(is_setting) {
+            self.write(register, value);
+        }
         self.write(map::ENABLE, 1);
         self.write(map::PROFILE_EVS, 32);
         self.command(Operation::ProfileSet);
@@ -127,7 +135,7 @@ impl Node {
             (map::QP_SQ_PSN, FIRST_PSN),
             (map::QP_EV_EVENTS, 1),
         ];
-        for &(register, value) in usual.iter().chain(operands) {
+        for &(register, value) in usual.iter().chain(operands).filter(|it| !is_setting(it)) {
             self.write(register, value);
         }
         self.command(Operation::RegionSet);
@@ -155,6 +163,7 @@ impl Node {
             ..self.inputs.clone()
         };
         self.completions.extend(outputs.completion);
+        self.events.extend(outputs.event);
         if let Some(MemoryRequest { address, length }) = outputs.read_request {
             let bytes = &self.memory[address as usize..][..length.into()];
             self.reads
@@ -267,6 +276,11 @@ fn meet_fate(bytes: &mut Vec<u8>, link: impl FnOnce(&Frame) -> Fate) {
             let mut outer = Ipv6::read(header).unwrap();
             outer.set_dscp(Dscp::TRIMMED).write(header);
             bytes.truncate(layout.bth() + 20);
+        }
+        Fate::Mark => {
+            let header = &mut bytes[Eth::LEN..];
+            let mut outer = Ipv6::read(header).unwrap();
+            outer.set_ecn(Ecn::Ce).write(header);
         }
         Fate::Damage(offset, bits) => {
             let at = (layout.bth() + offset) % bytes.len();

@@ -3,6 +3,7 @@
 mod paths;
 mod requester;
 mod responder;
+mod samples;
 
 use mrc_protocol::regions::{Region, Regions};
 
