@@ -7,6 +7,7 @@ registers/mrc_regs_access_pkg.sv
 -F requester/files.f
 -F congestion/files.f
 -F sprayer/files.f
+-F endpoint/files.f
 -F transmit/files.f
 -F receive/files.f
 -F responder/files.f

@@ -9,9 +9,18 @@ module mrc_sprayer_checks
     input logic       data_sent_i,
     input planes_t    open_i,
     input logic [2:0] plane_i,
+    input logic       ev_chosen_i,   // Neither fixed by software nor borrowed from a request.
     input logic       ev_allowed_i,
     input logic       ev_bad_i,
     input logic       probe_i,
+    input logic       scout_i,
+    input logic       peer_down_i,
+    input logic       reply_sent_i,
+    input logic [5:0] active_rows_i,
+    input rows_t      usable_below_i,
+    input logic       proved_i,
+    input logic       sweeping_i,
+    input logic       command_valid_i,
     input logic       scored_i,
     input logic [5:0] score_i,
     input logic       pop_without_entry_i
@@ -28,13 +37,30 @@ module mrc_sprayer_checks
   assert property (@(posedge clk_i) !(rst_ni && sent_i) || was_open_q[plane_i]);
 
   SendsOnAnAllowedEv :
-  assert property (@(posedge clk_i) !(rst_ni && sent_i) || ev_allowed_i);
+  assert property (@(posedge clk_i) !(rst_ni && sent_i && ev_chosen_i) || ev_allowed_i);
 
   DataKeepsOffBadEvs :
   assert property (@(posedge clk_i) !(rst_ni && data_sent_i && ev_bad_i));
 
   ProbesOnlyBadEvs :
-  assert property (@(posedge clk_i) !(rst_ni && probe_i) || ev_bad_i);
+  assert property (@(posedge clk_i) !(rst_ni && probe_i && !scout_i) || ev_bad_i);
+
+  ScoutsKeepOffBadEvs :
+  assert property (@(posedge clk_i) !(rst_ni && scout_i && ev_bad_i));
+
+  DataKeepsOffSpares :
+  assert property (@(posedge clk_i) !(rst_ni && data_sent_i && active_rows_i != '0) ||
+      $countones(usable_below_i) < int'(active_rows_i));
+
+  KeepsOffThePeersDeadPorts :
+  assert property (@(posedge clk_i)
+      !(rst_ni && (data_sent_i || reply_sent_i) && ev_chosen_i && peer_down_i));
+
+  ProvesOnlyWorkingEvs :
+  assert property (@(posedge clk_i) !(rst_ni && proved_i) || (ev_allowed_i && !ev_bad_i));
+
+  SweepKeepsItsCommand :
+  assert property (@(posedge clk_i) !(rst_ni && sweeping_i && phase_i == '0) || command_valid_i);
 
   ScoreSaturates :
   assert property (@(posedge clk_i) !(rst_ni && scored_i) || score_i <= 6'd48);
@@ -52,11 +78,21 @@ bind mrc_sprayer mrc_sprayer_checks u_checks (
     .data_sent_i(sent && staged_ready_o),
     .open_i(open),
     .plane_i(plane_q),
+    .ev_chosen_i(!direct && !(notice_ready && u_picker.is_fixed)),
     .ev_allowed_i(allowed[row_q]),
     .ev_bad_i(health.bad),
     .probe_i(probe),
+    .scout_i(scout),
+    .peer_down_i(qp_context.peer_down[plane_q]),
+    .reply_sent_i(sent && (reply_ready_o || ack_ready_o || notice_ready)),
+    .active_rows_i(qp_context.active_rows),
+    .usable_below_i(allowed & ~bad & ~(32'hFFFFFFFF << row_q)),
+    .proved_i(scorer_writes && prove),
+    .sweeping_i(u_generator.ev_q != '0),
+    .command_valid_i,
     .scored_i(scorer_writes),
     .score_i(scorer_health.score),
-    .pop_without_entry_i(|({staged_ready_o, arrival_ready_o, reply_ready_o, ack_ready_o} &
-                           ~{staged_valid_i, arrival_valid_i, reply_valid_i, ack_valid_i}))
+    .pop_without_entry_i(|(
+        {staged_ready_o, arrival_ready_o, reply_ready_o, ack_ready_o, notice_ready} &
+        ~{staged_valid_i, arrival_valid_i, reply_valid_i, ack_valid_i, notice_valid}))
 );

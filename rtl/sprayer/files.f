@@ -1,9 +1,12 @@
 mrc_sprayer_pkg.sv
 mrc_planes.sv
 mrc_ev_profiles.sv
+mrc_ev_generator.sv
 mrc_ev_health.sv
 mrc_spray_contexts.sv
 mrc_ev_picker.sv
 mrc_path_scorer.sv
 mrc_prober.sv
+mrc_spray_events.sv
+mrc_spray_frames.sv
 mrc_sprayer.sv

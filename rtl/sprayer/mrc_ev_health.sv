@@ -20,11 +20,13 @@ module mrc_ev_health
     input  logic [$clog2(Planes)-1:0] plane_i,    // In the plane phase.
     output rows_t                     visited_o,  // From the row phase.
     output rows_t                     bad_o,
+    output row_t                      reverse_o,  // If the context says that there is one.
 
     input  logic [$clog2(Evs/Planes)-1:0] row_i,    // In the row phase.
     output health_t                       health_o, // In the commit phase.
 
     input logic                  write_i,    // In the commit phase.
+    input logic                  prove_i,    // The row becomes the plane's reverse.
     input logic [Evs/Planes-1:0] visited_i,
     input health_t               health_i
 );
@@ -35,6 +37,7 @@ module mrc_ev_health
     logic [Rows-1:0] visited;
     logic [Rows-1:0] bad;
     logic [Rows-1:0] written;
+    logic [$clog2(Rows)-1:0] reverse;
   } masks_t;
 
   // All of health_t but `bad`.
@@ -57,6 +60,7 @@ module mrc_ev_health
   assign masks = plane_written_q ? stored_masks : '0;
   assign visited_o = rows_t'(masks.visited);
   assign bad_o = rows_t'(masks.bad);
+  assign reverse_o = row_t'(masks.reverse);
   assign health_o = {masks.bad[row_q], masks.written[row_q] ? stored_levels : levels_t'(0)};
 
   always_comb begin
@@ -64,6 +68,7 @@ module mrc_ev_health
     masks_d.visited = visited_i;
     masks_d.bad[row_q] = health_i.bad;
     masks_d.written[row_q] = 1'b1;
+    if (prove_i) masks_d.reverse = row_q;
   end
 
   mrc_ram #(.Width($bits(masks_t)), .Depth(Qps * Planes)) u_masks (

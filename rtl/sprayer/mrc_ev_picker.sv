@@ -1,7 +1,8 @@
 // Holds the frame at hand, and looks for its EV, one plane a step (EV-1, EV-12, EV-14).
 //
 // Data visits a QP's planes, and each plane's EVs, in a pseudo-random order that changes on each
-// pass. A reply leaves that rotation alone, and prefers the plane that its request came by.
+// pass. A reply leaves that rotation alone. It prefers an EV that is known to work (EV-20), and then
+// the plane that its request came by.
 //
 // A frame stays at the head of its queue until the last cycle of the step that disposes of it.
 module mrc_ev_picker
@@ -27,6 +28,9 @@ module mrc_ev_picker
     input  logic    ack_valid_i,
     output logic    ack_ready_o,
     input  reply_t  ack_i,
+    input  logic    notice_valid_i,
+    output logic    notice_ready_o,
+    input  notice_t notice_i,
 
     // Before a step.
     input  planes_t up_i,
@@ -39,12 +43,15 @@ module mrc_ev_picker
 
     // The plane phase.
     input  spray_context_t context_i,
+    input  logic [31:0]    draw_i,     // The next value of the replies' generator.
     output plane_t         plane_o,
 
     // The row phase.
-    input  rows_t allowed_i,
+    input  rows_t existing_i,
+    input  rows_t denied_i,
     input  rows_t bad_i,
     input  rows_t visited_i,
+    input  row_t  reverse_i,
     output row_t  row_o,
 
     // The commit phase.
@@ -54,6 +61,7 @@ module mrc_ev_picker
     output logic           write_health_o,
     output health_t        health_o,
     output rows_t          visited_o,
+    output logic           drew_o,
     output logic           acted_o,
     output spray_action_e  action_o,
     output logic           read_failed_o,   // Why a data packet is dropped, if it is not stale.
@@ -71,6 +79,12 @@ module mrc_ev_picker
     PlanSearch
   } plan_e;
 
+  typedef enum logic [1:0] {
+    FromReplies,
+    FromAcks,
+    FromNotices
+  } origin_e;
+
   // How far the search for the data packet has come.
   typedef struct packed {
     planes_t exhausted;
@@ -81,37 +95,50 @@ module mrc_ev_picker
 
   search_t search_q;
   planes_t reply_exhausted_q;
-  logic reply_begun_q, from_acks_q, is_reply_q;
+  origin_e origin, origin_q;
+  logic reply_begun_q, is_reply_q, is_fixed;
 
   // ---- The frame at hand ----
 
-  logic has_reply, from_acks, has_payload, has_data, unused_staged;
-  planes_t exhausted, candidates_q;
+  logic has_reply, has_payload, has_data, unused_staged;
+  planes_t notice_exhausted, exhausted, candidates_q;
 
-  assign has_reply = reply_valid_i || ack_valid_i;
-  assign from_acks = reply_begun_q ? from_acks_q : !reply_valid_i;
-  assign reply_o = from_acks_q ? ack_i : reply_i;
+  function automatic logic can_proceed(planes_t tried);
+    return (open_i & ~tried) != '0 || (up_i & ~tried) == '0;
+  endfunction
+
+  assign has_reply = reply_valid_i || ack_valid_i || notice_valid_i;
+  assign origin = reply_begun_q ? origin_q :
+      reply_valid_i ? FromReplies : ack_valid_i ? FromAcks : FromNotices;
+  assign reply_o = origin_q == FromReplies ? reply_i :
+      origin_q == FromAcks ? ack_i : reply_of(notice_i);
+  assign is_fixed = origin_q == FromNotices && notice_i.barred != '0;
   assign has_payload = staged_i.write.length != '0;
   assign has_data = staged_valid_i && (!has_payload || arrival_valid_i) && outcome_room_i;
-  assign exhausted = has_reply ? reply_exhausted_q : search_q.exhausted;
-  assign eligible_o = (has_reply || has_data) &&
-      ((open_i & ~exhausted) != '0 || (up_i & ~exhausted) == '0);
-  assign qp_o = !has_reply ? staged_i.qp : from_acks ? ack_i.qp : reply_i.qp;
+  assign notice_exhausted = reply_exhausted_q | notice_i.barred;
+  assign exhausted = !has_reply ? search_q.exhausted :
+      origin == FromNotices ? notice_exhausted : reply_exhausted_q;
+  // Each kind of frame is judged before it is known which is at hand, to keep this path short.
+  assign eligible_o = !has_reply ? has_data && can_proceed(search_q.exhausted) :
+      origin == FromNotices ? can_proceed(notice_exhausted) : can_proceed(reply_exhausted_q);
+  assign qp_o = !has_reply ? staged_i.qp :
+      origin == FromReplies ? reply_i.qp : origin == FromAcks ? ack_i.qp : notice_i.qp;
   assign unused_staged = ^{staged_i.tracked, staged_i.write};
 
   // Once a step is eligible, it has no candidate only if every plane that is up is exhausted.
   always_ff @(posedge clk_i) begin
     if (begin_i) begin
       is_reply_q   <= has_reply;
-      from_acks_q  <= from_acks;
+      origin_q     <= origin;
       candidates_q <= open_i & ~exhausted;
     end
   end
 
   // ---- The plane phase ----
 
-  logic [31:0] reply_random_q, drawn, drawn_q;
-  planes_t planes_visited, planes_visited_q;
+  logic [31:0] drawn, drawn_q;
+  logic [5:0] active_rows_q;
+  planes_t favoured, planes, planes_visited, planes_visited_q;
   plan_e plan, plan_q;
   plane_t plane_q;
 
@@ -133,16 +160,17 @@ module mrc_ev_picker
 
   always_comb begin
     drawn = '0;
+    favoured = '0;
+    planes = '0;
     planes_visited = '0;
     plane_o = '0;
     if (phase_i.plane) begin
-      drawn = xorshift(is_reply_q ? reply_random_q : context_i.random);
-      if (!is_reply_q && (candidates_q & ~context_i.planes_visited) != '0) begin
-        planes_visited = context_i.planes_visited;
-      end
-      plane_o = plane_t'(choose(rows_t'(candidates_q) & ~rows_t'(planes_visited),
-                                row_t'(drawn[$clog2(Planes)-1:0])));
-      if (is_reply_q && candidates_q[reply_o.plane]) plane_o = reply_o.plane;
+      drawn = is_reply_q ? draw_i : xorshift(context_i.random);
+      favoured = candidates_q & (is_reply_q ? context_i.has_reverse : ~context_i.planes_visited);
+      planes = favoured != '0 ? favoured : candidates_q;
+      if (favoured != '0) planes_visited = context_i.planes_visited;
+      plane_o = plane_t'(choose(rows_t'(planes), row_t'(drawn[$clog2(Planes)-1:0])));
+      if (is_reply_q && planes[reply_o.plane]) plane_o = reply_o.plane;
     end
   end
 
@@ -151,35 +179,53 @@ module mrc_ev_picker
       plan_q <= plan;
       plane_q <= plane_o;
       drawn_q <= drawn;
+      active_rows_q <= is_reply_q || context_i.active_rows == '0 ? '1 : context_i.active_rows;
       planes_visited_q <= planes_visited | planes_t'(1) << plane_o;
     end
   end
 
   // ---- The row phase ----
 
-  rows_t usable, shunned, preferred, candidates, visited_q;
-  logic avoided_q, found_q;
+  localparam rows_t AllRows = rows_t'({Rows{1'b1}});
+
+  rows_t usable, active, shunned, pinned, preferred, candidates, visited_q;
+  logic peer_up, avoided_q, found_q;
   row_t row_key, row_q;
 
-  // A retransmission keeps off the EV that failed it, while there is another (NACK-7).
-  assign shunned = rows_t'(staged_i.avoids && !search_q.relaxed &&
-      plane_of(staged_i.avoided_ev, Planes) == plane_q) << row_of(staged_i.avoided_ev, Planes);
-  assign usable = allowed_i & ~bad_i;
-  assign candidates = is_reply_q ? allowed_i : usable & ~shunned;
-  assign preferred = is_reply_q ? usable : candidates & ~visited_i;
-  assign row_key = row_t'(drawn_q[8+:$clog2(Rows)]);
+  assign peer_up = !context_i.peer_down[plane_q];
+  assign row_key = row_key_of(drawn_q, Rows);
 
   always_comb begin
+    {usable, active, shunned, pinned, preferred, candidates} = '0;
     row_o = '0;
     if (phase_i.row) begin
+      usable = existing_i & ~denied_i & ~bad_i;
+      // The rest are spares (EV-19). Missing rows are the highest, so counting them is harmless.
+      active = within_first(~denied_i & ~bad_i & AllRows, active_rows_q);
+      if (!is_reply_q) begin
+        // A retransmission keeps off the EV that failed it, while there is another (NACK-7).
+        if (staged_i.avoids && plane_of(staged_i.avoided_ev, Planes) == plane_q) begin
+          shunned = rows_t'(!search_q.relaxed) << row_of(staged_i.avoided_ev, Planes);
+        end
+        candidates = usable & ~shunned;
+        preferred = candidates & ~visited_i;
+      end else if (is_fixed) begin
+        candidates = existing_i & rows_t'(1) << notice_i.row;
+      end else begin
+        pinned = usable & rows_t'(context_i.has_reverse[plane_q]) << reverse_i;
+        candidates = existing_i & ~denied_i;
+        preferred = pinned != '0 ? pinned : usable;
+      end
+      candidates &= active;
+      preferred &= active;
       row_o = preferred != '0 ? choose(preferred, row_key) : choose(candidates, row_key);
     end
   end
 
   always_ff @(posedge clk_i) begin
     if (phase_i.row) begin
-      avoided_q <= (usable & shunned) != '0;
-      found_q <= candidates != '0;
+      avoided_q <= peer_up && (usable & active & shunned) != '0;
+      found_q <= (peer_up || (is_reply_q && is_fixed)) && candidates != '0;
       visited_q <= preferred != '0 ? visited_i : '0;
       row_q <= row_o;
     end
@@ -187,9 +233,11 @@ module mrc_ev_picker
 
   // ---- The commit phase ----
 
-  logic searched, skipped, disposed;
+  logic searched, searched_data, skipped, disposed;
 
   assign searched = phase_i.commit && plan_q == PlanSearch;
+  assign searched_data = searched && !is_reply_q;
+  assign drew_o = searched && is_reply_q;
   assign skipped = !is_reply_q && health_i.skip != '0 && search_q.skips < MostSkips;
   assign acted_o = phase_i.commit && (plan_q == PlanSearch ? found_q : plan_q != PlanRelax);
   assign read_failed_o = plan_q == PlanReadError;
@@ -205,19 +253,24 @@ module mrc_ev_picker
   end
 
   assign disposed = acted_o && action_o != SprayActionSkipped;
-  assign reply_ready_o = disposed && is_reply_q && !from_acks_q;
-  assign ack_ready_o = disposed && is_reply_q && from_acks_q;
+  assign reply_ready_o = disposed && is_reply_q && origin_q == FromReplies;
+  assign ack_ready_o = disposed && is_reply_q && origin_q == FromAcks;
+  assign notice_ready_o = disposed && is_reply_q && origin_q == FromNotices;
   assign staged_ready_o = disposed && !is_reply_q;
   assign arrival_ready_o = staged_ready_o && has_payload;
 
-  assign write_context_o = searched && !is_reply_q;
-  assign write_health_o = write_context_o && found_q;
+  assign write_context_o = searched_data || (drew_o && found_q && origin_q != FromNotices);
+  assign write_health_o = searched_data && found_q;
   assign visited_o = visited_q | rows_t'(1) << row_q;
 
   always_comb begin
     context_o = context_i;
-    context_o.random = drawn_q;
-    context_o.planes_visited = planes_visited_q;
+    if (is_reply_q) begin
+      context_o.replied = 1'b1;
+    end else begin
+      context_o.random = drawn_q;
+      context_o.planes_visited = planes_visited_q;
+    end
 
     // Each use adds the score to the credit, and each 16 of that cost the EV a turn (EV-13).
     health_o = health_i;
@@ -231,7 +284,7 @@ module mrc_ev_picker
   always_ff @(posedge clk_i) begin
     if (!rst_ni || staged_ready_o) begin
       search_q <= '0;
-    end else if (write_context_o) begin
+    end else if (searched_data) begin
       if (avoided_q) search_q.avoided <= 1'b1;
       if (found_q) search_q.skips <= search_q.skips + 1'b1;
       else search_q.exhausted[plane_q] <= 1'b1;
@@ -240,16 +293,13 @@ module mrc_ev_picker
       search_q.exhausted <= '0;
     end
 
-    if (!rst_ni || reply_ready_o || ack_ready_o) begin
+    if (!rst_ni || (disposed && is_reply_q)) begin
       reply_begun_q <= 1'b0;
       reply_exhausted_q <= '0;
-    end else if (searched && is_reply_q) begin
+    end else if (drew_o) begin
       reply_begun_q <= 1'b1;
       reply_exhausted_q[plane_q] <= 1'b1;
     end
-
-    if (!rst_ni) reply_random_q <= 32'd1;
-    else if (searched && is_reply_q) reply_random_q <= drawn_q;
   end
 
 endmodule

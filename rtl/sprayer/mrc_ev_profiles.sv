@@ -19,6 +19,7 @@ module mrc_ev_profiles
     input  logic [  $clog2(Planes)-1:0] plane_i,
     output ev_count_t                   ev_count_o,      // From the row phase.
     output ev_count_t                   denied_count_o,
+    output rows_t                       existing_o,
     output rows_t                       denied_o,
     output rows_t                       allowed_o,
 
@@ -28,6 +29,7 @@ module mrc_ev_profiles
     input logic       command_i,    // Throughout the step.
     input operation_e operation_i,
     input ev_count_t  ev_count_i,
+    input logic       write_path_i, // In the commit phase.
     input path_t      path_i
 );
 
@@ -45,12 +47,14 @@ module mrc_ev_profiles
   logic [$clog2(Rows)-1:0] row_q;
   logic [Profiles-1:0] written_q;
   logic was_written_q;
+  logic [Planes-1:0] plane_select_q;  // One-hot, or 0 for a profile that was never written.
 
   always_ff @(posedge clk_i) begin
     if (phase_i.plane) begin
       profile_q <= profile_i;
       plane_q <= plane_i;
       was_written_q <= written_q[profile_i];
+      plane_select_q <= Planes'(written_q[profile_i]) << plane_i;
     end
     if (phase_i.row) row_q <= row_i;
   end
@@ -61,7 +65,7 @@ module mrc_ev_profiles
   logic [Rows-1:0] stored_denied, denied, whole_rows, existing;
 
   assign profile = was_written_q ? stored_profile : '0;
-  assign denied = profile.planes_written[plane_q] ? stored_denied : '0;
+  assign denied = (stored_profile.planes_written & plane_select_q) != '0 ? stored_denied : '0;
 
   // The last row may reach only the first few planes.
   assign whole_rows = ~({Rows{1'b1}} << (profile.ev_count >> PlaneBits));
@@ -71,7 +75,8 @@ module mrc_ev_profiles
   assign ev_count_o = profile.ev_count;
   assign denied_count_o = profile.denied_count;
   assign denied_o = rows_t'(denied);
-  assign allowed_o = rows_t'(existing) & ~denied_o;
+  assign existing_o = rows_t'(existing);
+  assign allowed_o = existing_o & ~denied_o;
 
   // ---- Commands ----
 
@@ -124,7 +129,7 @@ module mrc_ev_profiles
 
   mrc_ram #(.Width($bits(path_t)), .Depth(Profiles * Evs)) u_paths (
       .clk_i,
-      .write_i(commanded && operation_i == OperationEvSet),
+      .write_i(write_path_i),
       .write_address_i({profile_q, row_q, plane_q}),
       .write_data_i(path_i),
       .read_i(phase_i.row),

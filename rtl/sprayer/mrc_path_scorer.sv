@@ -1,5 +1,5 @@
-// Turns feedback into the health of an EV (EV-11, EV-13, EV-16), and tells the host of EVs that go
-// bad and come back (EV-22).
+// Turns feedback into the health of an EV (EV-11, EV-13, EV-16), notes the EVs that are known to
+// work (EV-20), and tells the host of those that go bad and come back (EV-22).
 //
 // It takes a score as its step begins, and decides in the step's last cycle.
 module mrc_path_scorer
@@ -7,7 +7,9 @@ module mrc_path_scorer
   import mrc_pkg::*;
   import mrc_trace_pkg::*;
   import mrc_sprayer_pkg::*;
-(
+#(
+    parameter int Planes = 8
+) (
     input logic clk_i,
     input logic rst_ni,
 
@@ -26,27 +28,18 @@ module mrc_path_scorer
     output logic           write_o,
     output spray_context_t context_o,
     output health_t        health_o,
-
-    output logic   event_valid_o,
-    input  logic   event_ready_i,
-    output event_t event_o,
+    output logic           prove_o,
+    output logic           raise_o,
+    output event_t         event_o,
 
     output path_scorer_trace_t path_scorer_trace_o
 );
 
-  localparam int EventsDepth = 16;
   localparam logic [5:0] HighestScore = 6'd48;
 
   score_t score_q;
-  logic [$clog2(EventsDepth+1)-1:0] events_free;
-  logic event_room_q;
 
-  always_ff @(posedge clk_i) begin
-    if (begin_i) begin
-      score_q <= score_i;
-      event_room_q <= events_free != '0;
-    end
-  end
+  always_ff @(posedge clk_i) if (begin_i) score_q <= score_i;
 
   assign ev_o = score_q.ev;
 
@@ -62,8 +55,10 @@ module mrc_path_scorer
   assign above_floor = 11'(ev_count_i) >
       11'(denied_count_i) + 11'(context_i.bad_count) + 11'(context_i.min_active);
   assign rounds_ago = context_i.serial - score_q.serial;
-  assign answers_probe = score_q.m <= 2'd1 && score_q.entropy == entropy_i && rounds_ago <= 8'd1;
-  assign applies = score_q.kind == ScoreProbeReply ? health_i.bad && answers_probe : !health_i.bad;
+  assign answers_probe = score_q.m <= 2'd1 && score_q.entropy == entropy_i &&
+      (!health_i.bad || rounds_ago <= 8'd1);
+  assign applies = score_q.kind == ScoreProbeReply ? answers_probe : !health_i.bad;
+  assign prove_o = score_q.kind inside {ScoreClean, ScoreProbeReply} && !health_i.bad;
   assign write_o = commit_i && heeded && applies;
   assign raised = health_i.score + (score_q.kind == ScoreTrimmed ? 6'd2 : 6'd1);
 
@@ -74,6 +69,7 @@ module mrc_path_scorer
       ScoreClean: begin
         action = ScoreActionClean;
         if (health_i.score != '0) health_o.score = health_i.score - 1'b1;
+        context_o.scout_due = now_i + ticks_t'(context_i.scout_period);
       end
       ScoreMarked, ScoreTrimmed: begin
         action = score_q.kind == ScoreTrimmed ? ScoreActionTrimmed : ScoreActionMarked;
@@ -94,11 +90,17 @@ module mrc_path_scorer
         end
       end
       default: begin
-        action = ScoreActionRestored;
-        health_o = '{skip: score_q.m, default: '0};
-        context_o.bad_count = context_i.bad_count - 1'b1;
+        action = health_i.bad ? ScoreActionRestored : ScoreActionScouted;
+        if (health_i.bad) begin
+          health_o = '{skip: score_q.m, default: '0};
+          context_o.bad_count = context_i.bad_count - 1'b1;
+        end
       end
     endcase
+    if (prove_o) begin
+      context_o.has_reverse[plane_of(score_q.ev, Planes)] = 1'b1;
+      context_o.scouting[plane_of(score_q.ev, Planes)] = 1'b0;
+    end
   end
 
   always_ff @(posedge clk_i) begin
@@ -112,33 +114,13 @@ module mrc_path_scorer
     path_scorer_trace_o.valid <= rst_ni && write_o;
   end
 
-  // ---- Events ----
-
-  logic announce, lost_q;
-  event_t announcement;
-
-  assign announce = write_o && context_i.ev_events && health_o.bad != health_i.bad;
-  assign announcement = '{
+  assign raise_o = write_o && context_i.ev_events && health_o.bad != health_i.bad;
+  assign event_o = '{
           kind: health_i.bad ? EventKindEvGood : EventKindEvBad,
           qp: score_q.qp,
           ev: score_q.ev,
-          lost: lost_q
+          lost: 1'b0,
+          data: '0
       };
-
-  always_ff @(posedge clk_i) begin
-    if (!rst_ni) lost_q <= 1'b0;
-    else if (announce) lost_q <= !event_room_q;
-  end
-
-  mrc_queue #(.Width($bits(event_t)), .Depth(EventsDepth)) u_events (
-      .clk_i,
-      .rst_ni,
-      .push_i (announce && event_room_q),
-      .data_i (announcement),
-      .free_o (events_free),
-      .valid_o(event_valid_o),
-      .ready_i(event_ready_i),
-      .data_o (event_o)
-  );
 
 endmodule

@@ -1,6 +1,6 @@
 // Knows which planes are up, and which of those have room in their MAC (MRC 9.3.2).
 //
-// Both outputs follow their inputs by 1 cycle.
+// A plane that software has denied counts as down. Both outputs follow their inputs by 1 cycle.
 module mrc_planes
   import mrc_pkg::*;
   import mrc_sprayer_pkg::*;
@@ -12,6 +12,8 @@ module mrc_planes
     input  logic    [       7:0] credits_i,     // Frames that a MAC can hold.
     input  logic    [Planes-1:0] port_up_i,
     input  logic    [Planes-1:0] tx_credit_i,
+    input  logic                 deny_i,
+    input  planes_t              denied_i,
     input  logic                 sent_i,
     input  plane_t               sent_plane_i,
     output planes_t              up_o,
@@ -34,7 +36,14 @@ module mrc_planes
     end
   end
 
-  always_ff @(posedge clk_i) up_o <= rst_ni ? planes_t'(port_up_i) : '0;
+  planes_t denied_q, denied_d;
+
+  assign denied_d = deny_i ? denied_i : denied_q;
+
+  always_ff @(posedge clk_i) begin
+    denied_q <= rst_ni ? denied_d : '0;
+    up_o <= rst_ni ? planes_t'(port_up_i) & ~denied_d : '0;
+  end
 
   assign open_o = up_o & planes_t'(has_room);
 

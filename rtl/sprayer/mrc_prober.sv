@@ -1,18 +1,21 @@
-// Probes the EVs that are taken for bad, so that they can come back (EV-11).
+// Probes the EVs that are taken for bad, so that they can come back (EV-11), and scouts for reverse
+// paths on behalf of a QP that only receives (EV-20).
 //
 // It looks at one QP on each tick. If that QP's probes are due it makes a round of its planes, one
-// step for each probe and one for each plane.
+// step for each probe and one for each plane. A scout takes one step.
 module mrc_prober
   import mrc_codes_pkg::*;
   import mrc_pkg::*;
   import mrc_sprayer_pkg::*;
 #(
-    parameter int Planes = 8
+    parameter int Planes = 8,
+    parameter int Evs = 256
 ) (
     input logic        clk_i,
     input logic        rst_ni,
     input logic        tick_i,
     input logic [12:0] qp_limit_i,
+    input logic        peer_status_expires_i,
 
     // Before a step.
     input  planes_t up_i,
@@ -25,75 +28,109 @@ module mrc_prober
     input  phase_t  phase_i,
 
     // The row phase.
-    input  rows_t suspects_i,  // Allowed and bad.
-    output row_t  row_o,
+    input  rows_t       allowed_i,
+    input  rows_t       bad_i,
+    input  logic [31:0] draw_i,     // The next value of the replies' generator.
+    output row_t        row_o,
 
     // The commit phase.
     input  ticks_t         now_i,            // As the step began.
     input  spray_context_t context_i,
     output logic           write_context_o,
     output spray_context_t context_o,
-    output logic           probe_o
+    output logic           probe_o,
+    output logic           scout_o           // The probe is a scout, and has used the draw.
 );
 
-  logic woken_q, in_round_q, plane_up_q, last_slot_q, found_q;
-  logic active, due, last_plane, unused_phase;
+  typedef enum logic [1:0] {
+    Looking,
+    InRound,
+    Scouting
+  } job_e;
+
+  job_e job_q;
+  logic woken_q, plane_up_q, last_slot_q, expires_q, found_q;
+  logic active, round_due, scout_due, looked, last_plane, unused_phase;
   logic [$bits(row_t):0] next_row_q;
   row_t row_q;
-  rows_t remaining;
+  rows_t targets;
 
   assign unused_phase = phase_i.plane;
-  assign eligible_o = in_round_q ? frame_room_i && (open_i[plane_o] || !up_i[plane_o]) : woken_q;
+  assign eligible_o = job_q == Looking ? woken_q :
+      frame_room_i && (open_i[plane_o] || !up_i[plane_o]);
 
   always_comb begin
-    remaining = suspects_i & '1 << next_row_q;
-    row_o = '0;
-    if (phase_i.row) row_o = choose(remaining, '0);
+    targets = allowed_i & (job_q == Scouting ? ~bad_i : bad_i & '1 << next_row_q);
+    row_o   = '0;
+    if (phase_i.row) begin
+      row_o = choose(targets, job_q == Scouting ? row_key_of(draw_i, Evs / Planes) : '0);
+    end
   end
 
   always_ff @(posedge clk_i) begin
     if (begin_i) begin
       plane_up_q  <= up_i[plane_o];
       last_slot_q <= 13'(qp_o) + 1'b1 >= qp_limit_i;
+      expires_q   <= peer_status_expires_i;
     end
     if (phase_i.row) begin
-      found_q <= plane_up_q && remaining != '0;
+      found_q <= plane_up_q && targets != '0;
       row_q   <= row_o;
     end
   end
 
   assign active = context_i.state == QpStateRts;
-  assign due = active && context_i.bad_count != '0 && time_after(now_i, context_i.probe_due);
+  assign round_due = active && context_i.bad_count != '0 && time_after(now_i, context_i.probe_due);
+  assign scout_due = active && context_i.scout_period != '0 && context_i.replied &&
+      time_after(now_i, context_i.scout_due);
   assign last_plane = plane_o == plane_t'(Planes - 1);
-  assign write_context_o = phase_i.commit && !in_round_q && due;
-  assign probe_o = phase_i.commit && in_round_q && active && found_q;
+  assign looked = phase_i.commit && job_q == Looking;
+  assign probe_o = phase_i.commit && job_q != Looking && active && found_q;
+  assign scout_o = probe_o && job_q == Scouting;
+  assign write_context_o = looked || scout_o;
 
   always_comb begin
     context_o = context_i;
-    context_o.serial = context_i.serial + 1'b1;
-    context_o.probe_due = now_i + ticks_t'(context_i.probe_period);
+    if (looked) begin
+      if (expires_q && time_after(now_i, context_i.peer_down_until)) context_o.peer_down = '0;
+      if (round_due) begin
+        context_o.serial = context_i.serial + 1'b1;
+        context_o.probe_due = now_i + ticks_t'(context_i.probe_period);
+      end else if (scout_due) begin
+        context_o.scout_plane = (context_i.scout_plane + 1'b1) & plane_t'(Planes - 1);
+        context_o.replied = 1'b0;
+        context_o.scout_due = now_i + ticks_t'(context_i.scout_period);
+      end
+    end else begin
+      // The plane's last scout went unanswered.
+      if (context_i.scouting[plane_o]) context_o.has_reverse[plane_o] = 1'b0;
+      context_o.scouting[plane_o] = 1'b1;
+    end
   end
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) woken_q <= 1'b0;
     else if (tick_i && qp_limit_i != '0) woken_q <= 1'b1;
-    else if (begin_i && !in_round_q) woken_q <= 1'b0;
+    else if (begin_i && job_q == Looking) woken_q <= 1'b0;
 
     if (!rst_ni) begin
-      in_round_q <= 1'b0;
+      job_q <= Looking;
       qp_o <= '0;
       plane_o <= '0;
       next_row_q <= '0;
-    end else if (write_context_o) begin
-      in_round_q <= 1'b1;
-    end else if (probe_o) begin
+    end else if (looked && round_due) begin
+      job_q <= InRound;
+    end else if (looked && scout_due) begin
+      job_q   <= Scouting;
+      plane_o <= context_i.scout_plane;
+    end else if (probe_o && job_q == InRound) begin
       next_row_q <= {1'b0, row_q} + 1'b1;
     end else if (phase_i.commit) begin
       next_row_q <= '0;
-      if (in_round_q && active && !last_plane) begin
+      if (job_q == InRound && active && !last_plane) begin
         plane_o <= plane_o + 1'b1;
       end else begin
-        in_round_q <= 1'b0;
+        job_q <= Looking;
         plane_o <= '0;
         qp_o <= last_slot_q ? '0 : qp_o + 1'b1;
       end

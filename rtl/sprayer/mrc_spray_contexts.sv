@@ -24,7 +24,8 @@ module mrc_spray_contexts
     input logic        command_i,
     input operation_e  operation_i,
     input generation_t generation_i,
-    input operands_t   operands_i
+    input operands_t   operands_i,
+    input ticks_t      now_i          // As the step began.
 );
 
   localparam int SlotBits = $clog2(Qps);
@@ -56,6 +57,8 @@ module mrc_spray_contexts
           context_d.min_active = operands_i.qp_min_active;
           context_d.probe_period = operands_i.qp_probe_period;
           context_d.ev_events = operands_i.qp_ev_events;
+          context_d.active_rows = operands_i.qp_active_rows;
+          context_d.scout_period = operands_i.qp_scout_period;
           // A xorshift never leaves 0.
           context_d.random = operands_i.qp_seed == '0 ? 32'd1 : operands_i.qp_seed;
         end
@@ -74,7 +77,10 @@ module mrc_spray_contexts
               peer_trim_nack: operands_i.qp_peer_trim_nack
           };
         end
-        OperationQpRts: context_d.state = QpStateRts;
+        OperationQpRts: begin
+          context_d.state = QpStateRts;
+          context_d.scout_due = now_i;
+        end
         OperationQpError: context_d.state = QpStateError;
         default: write_context = 1'b0;
       endcase

@@ -1,6 +1,7 @@
 // Chooses the next frame and its entropy value, and keeps the health of every path (MRC 9.3).
 //
-// One engine serves commands, scores, frames and the prober, round robin, in steps of 4 cycles:
+// One engine serves commands, scores, frames, the prober and endpoint operations, round robin, in
+// steps of 4 cycles:
 //
 //   begin   Read the QP's context.
 //   plane   Choose a plane; read which of its rows are allowed, bad and visited.
@@ -73,14 +74,13 @@ module mrc_sprayer
     output endpoint_trace_t    endpoint_trace_o
 );
 
-  localparam int FramesDepth = 2;
-  localparam int OutcomesDepth = 16;
   localparam int PlaneBits = $clog2(Planes);
   localparam int RowBits = $clog2(Evs / Planes);
   localparam int ProfileBits = $clog2(Profiles);
 
   // The first in the round robin is the lowest bit.
   typedef struct packed {
+    logic endpoint;
     logic prober;
     logic frame;
     logic score;
@@ -94,14 +94,19 @@ module mrc_sprayer
   operation_e operation_q;
   generation_t generation_q;
   ticks_t now_q;
-  slot_t next_qp, picker_qp, prober_qp;
-  logic frame_room, picker_eligible, prober_eligible, commanded;
-  logic [$clog2(FramesDepth+1)-1:0] frames_free;
-  logic [$clog2(OutcomesDepth+1)-1:0] outcomes_free;
+  slot_t next_qp, picker_qp, prober_qp, endpoint_qp;
+  logic frame_room, outcome_room, notice_room, last_command_step, commanded;
+  logic command_eligible, picker_eligible, prober_eligible, endpoint_eligible;
 
-  assign frame_room = frames_free != '0;
-  assign eligible = phase_q != '0 ? '0 :
-      {prober_eligible, picker_eligible && frame_room, score_valid_i, command_valid_i};
+  assign command_eligible = command_valid_i &&
+      (command_i.operation != OperationEvProbe || notice_room);
+  assign eligible = phase_q != '0 ? '0 : '{
+          command: command_eligible,
+          score: score_valid_i,
+          frame: picker_eligible && frame_room,
+          prober: prober_eligible,
+          endpoint: endpoint_eligible
+      };
 
   mrc_round_robin #(.Sources($bits(sources_t))) u_arbiter (
       .clk_i,
@@ -110,10 +115,11 @@ module mrc_sprayer
       .grant_o(grant)
   );
 
-  assign command_ready_o = grant.command;
+  assign command_ready_o = grant.command && last_command_step;
   assign score_ready_o = grant.score;
-  assign next_qp = grant.command ? command_i.index :
-      grant.score ? score_i.qp : grant.frame ? picker_qp : prober_qp;
+  assign next_qp = (grant.command ? command_i.index : '0) | (grant.score ? score_i.qp : '0) |
+      (grant.frame ? picker_qp : '0) | (grant.prober ? prober_qp : '0) |
+      (grant.endpoint ? endpoint_qp : '0);
   assign commanded = phase_q.commit && source_q.command;
 
   always_ff @(posedge clk_i) begin
@@ -137,20 +143,20 @@ module mrc_sprayer
   route_t route;
   path_t path;
   health_t health;
-  rows_t allowed, denied, bad, visited;
+  rows_t existing, allowed, denied, bad, visited;
   ev_count_t ev_count, denied_count;
-  ev_t scored_ev, named_ev, ev;
+  ev_t commanded_ev, scored_ev, named_ev, ev;
   plane_t plane, plane_q, picker_plane, prober_plane;
-  row_t row, row_q, picker_row, prober_row;
+  row_t row, row_q, picker_row, prober_row, reverse;
   logic [ProfileBits-1:0] profile;
   entropy_t entropy;
 
   // The index of a profile command is no slot, and the context that it reads goes unused.
   assign profile = source_q.command && operation_q != OperationEvQuery ?
       qp[ProfileBits-1:0] : qp_context.profile[ProfileBits-1:0];
-  assign named_ev = source_q.command ? ev_t'(operands_i.ev_index) : scored_ev;
-  assign plane = source_q.frame ? picker_plane :
-      source_q.prober ? prober_plane : plane_of(named_ev, Planes);
+  assign named_ev = source_q.command ? commanded_ev : scored_ev;
+  assign plane = source_q.frame ? picker_plane : source_q.prober ? prober_plane :
+      source_q.endpoint ? endpoint_i.plane : plane_of(named_ev, Planes);
   assign row = source_q.frame ? picker_row :
       source_q.prober ? prober_row : row_of(named_ev, Planes);
 
@@ -167,16 +173,38 @@ module mrc_sprayer
   assign query_valid_o = commanded && operation_q == OperationEvQuery;
   assign query_o = {ev_state_of(denied[row_q], health.bad, health.skip), health.score};
 
+  // ---- The replies' generator, held one draw ahead ----
+
+  logic [31:0] draw_q;
+  logic picker_drew, generator_drew, scout;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) draw_q <= xorshift(32'd1);
+    else if (picker_drew || generator_drew || scout) draw_q <= xorshift(draw_q);
+  end
+
   // ---- The sources ----
 
   planes_t up, open;
-  spray_context_t picker_context, scorer_context, prober_context;
+  spray_context_t picker_context, scorer_context, prober_context, endpoint_context;
   health_t picker_health, scorer_health;
   rows_t picker_visited;
-  logic picker_writes_context, picker_writes_health, scorer_writes, prober_writes;
-  logic picker_acted, read_failed, probe;
+  path_t generated_path;
+  logic picker_writes_context, picker_writes_health, scorer_writes, prober_writes, endpoint_writes;
+  logic write_path, picker_acted, read_failed, prove, probe, direct;
+  logic scorer_raises, endpoint_raises, notice_valid, notice_ready;
+  event_t scorer_event, endpoint_event;
   spray_action_e picker_action;
-  reply_t reply;
+  reply_t reply, answer;
+  notice_t notice;
+
+  mrc_ev_generator #(.Planes(Planes), .Evs(Evs)) u_generator (
+      .clk_i, .rst_ni,
+      .offered_i(command_i.operation), .last_step_o(last_command_step),
+      .phase_i(source_q.command ? phase_q : '0), .operation_i(operation_q), .operands_i,
+      .draw_i(draw_q[31:16]), .ev_o(commanded_ev),
+      .path_i(path), .write_o(write_path), .path_o(generated_path), .drew_o(generator_drew)
+  );
 
   mrc_ev_picker #(.Planes(Planes), .Evs(Evs)) u_picker (
       .clk_i, .rst_ni,
@@ -184,36 +212,54 @@ module mrc_sprayer
       .arrival_valid_i, .arrival_ready_o, .arrival_i,
       .reply_valid_i, .reply_ready_o, .reply_i,
       .ack_valid_i, .ack_ready_o, .ack_i,
-      .up_i(up), .open_i(open), .outcome_room_i(outcomes_free != '0),
+      .notice_valid_i(notice_valid), .notice_ready_o(notice_ready), .notice_i(notice),
+      .up_i(up), .open_i(open), .outcome_room_i(outcome_room),
       .eligible_o(picker_eligible), .qp_o(picker_qp),
       .begin_i(grant.frame), .phase_i(source_q.frame ? phase_q : '0),
-      .context_i(qp_context), .plane_o(picker_plane),
-      .allowed_i(allowed), .bad_i(bad), .visited_i(visited), .row_o(picker_row),
-      .health_i(health),
+      .context_i(qp_context), .draw_i(draw_q), .plane_o(picker_plane),
+      .existing_i(existing), .denied_i(denied), .bad_i(bad), .visited_i(visited),
+      .reverse_i(reverse), .row_o(picker_row),
+      .health_i(health), .drew_o(picker_drew),
       .write_context_o(picker_writes_context), .context_o(picker_context),
       .write_health_o(picker_writes_health), .health_o(picker_health), .visited_o(picker_visited),
       .acted_o(picker_acted), .action_o(picker_action), .read_failed_o(read_failed), .reply_o(reply)
   );
 
-  mrc_path_scorer u_path_scorer (
+  mrc_path_scorer #(.Planes(Planes)) u_path_scorer (
       .clk_i, .rst_ni,
       .begin_i(grant.score), .score_i, .ev_o(scored_ev),
       .commit_i(phase_q.commit && source_q.score), .now_i(now_q), .context_i(qp_context),
       .ev_count_i(ev_count), .denied_count_i(denied_count), .denied_i(denied[row_q]),
       .entropy_i(entropy), .health_i(health),
       .write_o(scorer_writes), .context_o(scorer_context), .health_o(scorer_health),
-      .event_valid_o, .event_ready_i, .event_o,
+      .prove_o(prove), .raise_o(scorer_raises), .event_o(scorer_event),
       .path_scorer_trace_o
   );
 
-  mrc_prober #(.Planes(Planes)) u_prober (
+  mrc_prober #(.Planes(Planes), .Evs(Evs)) u_prober (
       .clk_i, .rst_ni, .tick_i, .qp_limit_i,
+      .peer_status_expires_i(settings_i.port_status_period != '0),
       .up_i(up), .open_i(open), .frame_room_i(frame_room),
       .eligible_o(prober_eligible), .qp_o(prober_qp), .plane_o(prober_plane),
       .begin_i(grant.prober), .phase_i(source_q.prober ? phase_q : '0),
-      .suspects_i(allowed & bad), .row_o(prober_row),
+      .allowed_i(allowed), .bad_i(bad), .draw_i(draw_q), .row_o(prober_row),
       .now_i(now_q), .context_i(qp_context),
-      .write_context_o(prober_writes), .context_o(prober_context), .probe_o(probe)
+      .write_context_o(prober_writes), .context_o(prober_context), .probe_o(probe), .scout_o(scout)
+  );
+
+  mrc_endpoint #(.Planes(Planes)) u_endpoint (
+      .clk_i, .rst_ni, .settings_i, .now_i, .tick_i, .qp_limit_i,
+      .endpoint_valid_i, .endpoint_ready_o, .endpoint_i,
+      .up_i(up), .open_i(open), .frame_room_i(frame_room), .notice_room_o(notice_room),
+      .eligible_o(endpoint_eligible), .qp_o(endpoint_qp),
+      .begin_i(grant.endpoint), .phase_i(source_q.endpoint ? phase_q : '0),
+      .began_i(now_q), .qp_i(qp), .context_i(qp_context), .route_i(route),
+      .probe_i(commanded && operation_q == OperationEvProbe),
+      .probe_ev_i(commanded_ev), .probe_id_i(operands_i.endpoint_id),
+      .write_context_o(endpoint_writes), .context_o(endpoint_context),
+      .raise_o(endpoint_raises), .event_o(endpoint_event), .direct_o(direct), .answer_o(answer),
+      .notice_valid_o(notice_valid), .notice_ready_i(notice_ready), .notice_o(notice),
+      .endpoint_trace_o
   );
 
   // ---- The tables ----
@@ -224,105 +270,70 @@ module mrc_sprayer
   assign write_health = picker_writes_health || scorer_writes;
 
   always_comb begin
-    context_d = source_q.frame ? picker_context : source_q.score ? scorer_context : prober_context;
+    context_d = source_q.frame ? picker_context : source_q.score ? scorer_context :
+        source_q.prober ? prober_context : endpoint_context;
     if (write_health) context_d.planes_written[plane_q] = 1'b1;
   end
 
   mrc_spray_contexts #(.Qps(Qps)) u_contexts (
       .clk_i,
       .read_i(eligible != '0), .qp_i(next_qp), .qp_o(qp), .context_o(qp_context), .route_o(route),
-      .write_i(picker_writes_context || scorer_writes || prober_writes), .context_i(context_d),
+      .write_i(picker_writes_context || scorer_writes || prober_writes || endpoint_writes),
+      .context_i(context_d), .now_i(now_q),
       .command_i(commanded), .operation_i(operation_q), .generation_i(generation_q), .operands_i
   );
 
   mrc_ev_profiles #(.Planes(Planes), .Profiles(Profiles), .Evs(Evs)) u_profiles (
       .clk_i, .rst_ni, .phase_i(phase_q),
       .profile_i(profile), .plane_i(plane[PlaneBits-1:0]),
-      .ev_count_o(ev_count), .denied_count_o(denied_count), .denied_o(denied), .allowed_o(allowed),
+      .ev_count_o(ev_count), .denied_count_o(denied_count),
+      .existing_o(existing), .denied_o(denied), .allowed_o(allowed),
       .row_i(row[RowBits-1:0]), .path_o(path),
       .command_i(source_q.command), .operation_i(operation_q), .ev_count_i(operands_i.profile_evs),
-      .path_i({
-        operands_i.ev_udp_port, operands_i.ev_flow_label, operands_i.ev_usid, operands_i.ev_segment
-      })
+      .write_path_i(write_path), .path_i(generated_path)
   );
 
   mrc_ev_health #(.Planes(Planes), .Qps(Qps), .Evs(Evs)) u_health (
       .clk_i, .phase_i(phase_q),
       .qp_i(qp[$clog2(Qps)-1:0]), .planes_written_i(qp_context.planes_written[Planes-1:0]),
-      .plane_i(plane[PlaneBits-1:0]), .visited_o(visited), .bad_o(bad),
+      .plane_i(plane[PlaneBits-1:0]), .visited_o(visited), .bad_o(bad), .reverse_o(reverse),
       .row_i(row[RowBits-1:0]), .health_o(health),
-      .write_i(write_health),
+      .write_i(write_health), .prove_i(source_q.score && prove),
       .visited_i((Evs / Planes)'(source_q.frame ? picker_visited : visited)),
       .health_i(source_q.frame ? picker_health : scorer_health)
   );
 
   // ---- The pushes ----
 
-  spray_action_e action;
-  logic acted, sent, has_ev, push_outcome, unused_fields;
-  frame_t frame;
-  outcome_t outcome;
+  logic sent, unused_command;
 
-  assign acted = picker_acted || probe;
-  assign action = source_q.prober ? SprayActionProbe : picker_action;
-  assign sent = acted && action inside {SprayActionData, SprayActionControl, SprayActionProbe};
-  assign has_ev = !(action inside {SprayActionPutBack, SprayActionDropped});
-  assign push_outcome = staged_ready_o && staged_i.tracked &&
-      (action != SprayActionDropped || read_failed);
-  assign unused_fields = ^{settings_i, command_i.is_new, reply.qp, reply.generation, reply.plane};
+  assign unused_command = command_i.is_new;
 
-  always_comb begin
-    frame = '{
-        kind: !has_ev ? FrameDiscard : action == SprayActionData ? FrameData : FrameControl,
-        qp: qp,
-        plane: plane_q,
-        route: route,
-        path: path,
-        write: staged_i.write,
-        control: reply.control,
-        stamped: reply.stamped,
-        trimmed_udp_length: reply.trimmed_udp_length
-    };
-    if (source_q.prober) begin
-      frame.control = '{opcode: OpProbe, ack_psn_offset: {qp_context.serial, ev}, default: '0};
-      frame.stamped = 1'b1;
-    end
-  end
-
-  assign outcome = '{
-          kind: has_ev ? OutcomeSent : read_failed ? OutcomeReadError : OutcomePutBack,
-          qp: qp,
-          generation: staged_i.generation,
-          psn: staged_i.write.psn,
-          ev: has_ev ? ev : '0,
-          entropy: has_ev ? entropy : '0
-      };
-
-  mrc_queue #(.Width($bits(frame_t)), .Depth(FramesDepth)) u_frames (
+  mrc_spray_frames u_frames (
       .clk_i, .rst_ni,
-      .push_i(sent || staged_ready_o), .data_i(frame), .free_o(frames_free),
-      .valid_o(frame_valid_o), .ready_i(frame_ready_i), .data_o(frame_o)
+      .qp_i(qp), .route_i(route), .plane_i(plane_q), .ev_i(ev), .path_i(path), .entropy_i(entropy),
+      .acted_i(picker_acted || probe),
+      .action_i(!source_q.prober ? picker_action : scout ? SprayActionScout : SprayActionProbe),
+      .packet_popped_i(staged_ready_o), .read_failed_i(read_failed), .packet_i(staged_i),
+      .serial_i(qp_context.serial), .reply_i(source_q.endpoint ? answer : reply),
+      .direct_i(direct), .request_i(endpoint_i),
+      .sent_o(sent), .frame_room_o(frame_room), .outcome_room_o(outcome_room),
+      .frame_valid_o, .frame_ready_i, .frame_o,
+      .outcome_valid_o, .outcome_ready_i, .outcome_o,
+      .sprayer_trace_o
   );
 
-  mrc_queue #(.Width($bits(outcome_t)), .Depth(OutcomesDepth)) u_outcomes (
-      .clk_i, .rst_ni,
-      .push_i(push_outcome), .data_i(outcome), .free_o(outcomes_free),
-      .valid_o(outcome_valid_o), .ready_i(outcome_ready_i), .data_o(outcome_o)
+  mrc_spray_events u_events (
+      .clk_i, .rst_ni, .begin_i(phase_q == '0),
+      .raise_i(scorer_raises || endpoint_raises),
+      .event_i(source_q.score ? scorer_event : endpoint_event),
+      .event_valid_o, .event_ready_i, .event_o
   );
 
   mrc_planes #(.Planes(Planes)) u_planes (
       .clk_i, .rst_ni, .credits_i(settings_i.plane_credits), .port_up_i, .tx_credit_i,
+      .deny_i(commanded && operation_q == OperationPortDeny), .denied_i(operands_i.denied_ports),
       .sent_i(sent), .sent_plane_i(plane_q), .up_o(up), .open_o(open)
   );
-
-  always_ff @(posedge clk_i) begin
-    if (acted) begin
-      sprayer_trace_o.action <= action;
-      sprayer_trace_o.qp <= qp;
-      sprayer_trace_o.ev <= outcome.ev;
-      sprayer_trace_o.entropy <= outcome.entropy;
-    end
-    sprayer_trace_o.valid <= rst_ni && acted;
-  end
 
 endmodule

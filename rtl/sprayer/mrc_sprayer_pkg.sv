@@ -25,12 +25,21 @@ package mrc_sprayer_pkg;
     ev_count_t min_active;
     logic [27:0] probe_period;
     logic ev_events;
+    logic [5:0] active_rows;
+    logic [19:0] scout_period;
     logic [31:0] random;
     planes_t planes_visited;
     planes_t planes_written;  // In mrc_ev_health, since the QP was reset.
     ev_count_t bad_count;
     ticks_t probe_due;
     logic [7:0] serial;
+    planes_t peer_down;
+    ticks_t peer_down_until;
+    planes_t has_reverse;  // The rows are in mrc_ev_health.
+    planes_t scouting;
+    logic replied;
+    ticks_t scout_due;
+    plane_t scout_plane;
   } spray_context_t;
 
   // What a QP has learnt about one EV.
@@ -40,6 +49,37 @@ package mrc_sprayer_pkg;
     logic [3:0] credit;
     logic [1:0] skip;
   } health_t;
+
+  // An endpoint frame that borrows a QP's route. An EV probe request has a fixed EV, which is at
+  // `plane` and `row`; for the others `plane` is the one to prefer.
+  typedef struct packed {
+    slot_t qp;
+    generation_t generation;
+    plane_t plane;
+    row_t row;
+    planes_t barred;  // Counted as exhausted from the start.
+    logic is_response;
+    logic is_ev_probe;
+    logic [15:0] id;
+    logic [8:0] port_mask;
+    logic [15:0] timestamp;
+    logic stamped;
+  } notice_t;
+
+  function automatic reply_t reply_of(notice_t notice);
+    reply_t reply = '0;
+    logic unused_fields = ^{notice.row, notice.barred};
+    reply.qp = notice.qp;
+    reply.generation = notice.generation;
+    reply.plane = notice.plane;
+    reply.stamped = notice.stamped;
+    reply.control.opcode = notice.is_response ? OpEndpointResponse : OpEndpointRequest;
+    reply.control.psn = psn_t'(notice.id);
+    reply.control.code = 8'(notice.is_ev_probe);
+    reply.control.entropy = entropy_t'(notice.port_mask);
+    reply.control.timestamp = notice.timestamp;
+    return reply;
+  endfunction
 
   // EV-11.
   function automatic ev_state_e ev_state_of(logic denied, logic bad, logic [1:0] skip);
@@ -62,6 +102,36 @@ package mrc_sprayer_pkg;
     x ^= x >> 17;
     x ^= x << 5;
     return x;
+  endfunction
+
+  function automatic row_t row_key_of(logic [31:0] drawn, int rows);
+    return row_t'((drawn >> 8) & 32'(rows - 1));
+  endfunction
+
+  // The rows that have fewer than `limit` members below them. Each byte ranks its own rows while
+  // the share of the limit that is left for it is worked out, which keeps the logic shallow.
+  function automatic rows_t within_first(rows_t members, logic [5:0] limit);
+    logic [3:0] rank[4][9];
+    logic [6:0] left[4];  // Negative once the limit is passed.
+    rows_t rows;
+    for (int b = 0; b < 4; b++) begin
+      rank[b][0] = '0;
+      for (int i = 0; i < 8; i++) begin
+        // An increment, spelt out so that it takes no carry chain.
+        rank[b][i+1] = rank[b][i] ^
+            {4{members[8*b+i]}} & {&rank[b][i][2:0], &rank[b][i][1:0], rank[b][i][0], 1'b1};
+      end
+    end
+    left[0] = 7'(limit);
+    left[1] = left[0] - 7'(rank[0][8]);
+    left[2] = left[1] - 7'(rank[1][8]);
+    left[3] = left[1] - 7'(rank[1][8]) - 7'(rank[2][8]);
+    for (int b = 0; b < 4; b++) begin
+      for (int i = 0; i < 8; i++) begin
+        rows[8*b+i] = !left[b][6] && (left[b][5:3] != '0 || rank[b][i][2:0] < left[b][2:0]);
+      end
+    end
+    return rows;
   endfunction
 
   // The member i with the least i ^ key, by a tournament. Round n merges neighbouring groups of

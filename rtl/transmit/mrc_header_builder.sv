@@ -1,4 +1,4 @@
-// Lays out a frame's headers, from the inner IP header to the payload (MRC 6.2.2, 7.5.5).
+// Lays out a frame's headers, from the inner IP header to the payload (MRC 6.2.2, 7.5.5, 7.5.6).
 //
 // One frame a cycle; latency 1 cycle; the output holds until the next frame.
 module mrc_header_builder
@@ -22,6 +22,8 @@ module mrc_header_builder
   localparam logic [3:0] FtypeTimestamp = 4'd1;
   localparam logic [3:0] CcTypeSack = 4'd0;
   localparam logic [3:0] CcTypeNack = 4'd2;
+  localparam qpn_t EndpointQpn = 24'd2;
+  localparam logic [1:0] EndpointOpEvProbe = 2'd1;
 
   typedef logic [32*MostExtensionQuads-1:0] extensions_t;
 
@@ -46,9 +48,11 @@ module mrc_header_builder
   // ---- IP and UDP ----
 
   function automatic logic [7:0] traffic_class();
-    if (!is_data && !is_control(OpProbe)) return {settings_i.dscp_control, 2'd0};
-    if (!route.peer_trim_nack) return {settings_i.dscp_no_trim, EcnCapable};
-    return {is_data && write.rtx ? settings_i.dscp_retx : settings_i.dscp_trimmable, EcnCapable};
+    logic ev_probe = is_control(OpEndpointRequest) && control.code[1:0] == EndpointOpEvProbe;
+    logic [1:0] ecn = ev_probe ? 2'd0 : EcnCapable;
+    if (!is_data && !is_control(OpProbe) && !ev_probe) return {settings_i.dscp_control, 2'd0};
+    if (!route.peer_trim_nack) return {settings_i.dscp_no_trim, ecn};
+    return {is_data && write.rtx ? settings_i.dscp_retx : settings_i.dscp_trimmable, ecn};
   endfunction
 
   function automatic logic [32*Ipv4Quads-1:0] ipv4();
@@ -98,9 +102,10 @@ module mrc_header_builder
   function automatic logic [32*BthQuads-1:0] control_bth();
     logic rtx = control.rtx && (is_control(OpSack) || is_control(OpNack));
     logic has_psn = !is_control(OpProbe) && !(is_control(OpSack) && control.pr);
+    logic to_node = is_control(OpEndpointRequest) || is_control(OpEndpointResponse);
     return {
       {control.opcode, 8'd0, is_control(OpAck) ? route.pkey : settings_i.control_pkey},
-      {8'd0, route.peer_qpn},
+      {8'd0, to_node ? EndpointQpn : route.peer_qpn},
       {2'd0, rtx, 5'd0, has_psn ? control.psn : 24'd0}
     };
   endfunction
@@ -127,7 +132,7 @@ module mrc_header_builder
         {CcTypeSack, 4'd0, control.code, control.sack_offset},
         control.bitmap,
         {timestamp_i, 1'b0, control.ooo_count},
-        {8'd0, control.count}
+        {control.restore, control.penalty, control.count}
       };
       OpNack:
       return {
@@ -139,6 +144,10 @@ module mrc_header_builder
         128'd0
       };
       OpProbe: return {32'd0, {control.ack_psn_offset, 16'd0}, {own_id, peer_id}, tseth(), 160'd0};
+      OpEndpointRequest:
+      return {{14'd0, control.code[1:0], 16'd0}, control.entropy, 32'd0, tseth(), 160'd0};
+      OpEndpointResponse:
+      return {{12'd0, control.code[1:0], 18'd0}, 192'd0, {timestamp_i, 16'd0}, 32'd0};
       default: return {{control.code, control.count}, 256'd0};
     endcase
   endfunction

@@ -63,9 +63,9 @@ package mrc_transmit_pkg;
   function automatic quads_t extension_quads(logic [7:0] opcode, logic timestamps);
     case (opcode)
       OpAck: return 1;
-      OpProbe: return 4;
+      OpProbe, OpEndpointRequest: return 4;
       OpNack: return 5;
-      OpSack: return MostExtensionQuads;
+      OpSack, OpEndpointResponse: return MostExtensionQuads;
       default: begin
         if (timestamps && has_immediate(opcode)) return 7;
         return timestamps || has_immediate(opcode) ? 6 : 5;

@@ -1,0 +1,2 @@
+mrc_announcer.sv
+mrc_endpoint.sv

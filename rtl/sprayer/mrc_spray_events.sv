@@ -1,0 +1,49 @@
+// Queues the events that the sprayer's steps raise. No step waits for the host: an event that finds
+// no room is dropped, and the next one says so (EV-22).
+//
+// Room is judged as the step begins.
+module mrc_spray_events
+  import mrc_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_ni,
+
+    input logic   begin_i,
+    input logic   raise_i,
+    input event_t event_i,
+
+    output logic   event_valid_o,
+    input  logic   event_ready_i,
+    output event_t event_o
+);
+
+  localparam int EventsDepth = 16;
+
+  logic [$clog2(EventsDepth+1)-1:0] events_free;
+  logic room_q, lost_q;
+  event_t marked;
+
+  always_comb begin
+    marked = event_i;
+    marked.lost = lost_q;
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (begin_i) room_q <= events_free != '0;
+
+    if (!rst_ni) lost_q <= 1'b0;
+    else if (raise_i) lost_q <= !room_q;
+  end
+
+  mrc_queue #(.Width($bits(event_t)), .Depth(EventsDepth)) u_events (
+      .clk_i,
+      .rst_ni,
+      .push_i (raise_i && room_q),
+      .data_i (marked),
+      .free_o (events_free),
+      .valid_o(event_valid_o),
+      .ready_i(event_ready_i),
+      .data_o (event_o)
+  );
+
+endmodule
