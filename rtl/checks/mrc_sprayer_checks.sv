@@ -78,7 +78,7 @@ bind mrc_sprayer mrc_sprayer_checks u_checks (
     .data_sent_i(sent && staged_ready_o),
     .open_i(open),
     .plane_i(plane_q),
-    .ev_chosen_i(!direct && !(notice_ready && u_picker.is_fixed)),
+    .ev_chosen_i(!direct && !(notice_ready && u_picker.fixed)),
     .ev_allowed_i(allowed[row_q]),
     .ev_bad_i(health.bad),
     .probe_i(probe),

@@ -4,6 +4,7 @@ mrc_ev_profiles.sv
 mrc_ev_generator.sv
 mrc_ev_health.sv
 mrc_spray_contexts.sv
+mrc_spares.sv
 mrc_ev_picker.sv
 mrc_path_scorer.sv
 mrc_prober.sv

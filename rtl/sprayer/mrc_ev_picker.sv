@@ -96,7 +96,7 @@ module mrc_ev_picker
   search_t search_q;
   planes_t reply_exhausted_q;
   origin_e origin, origin_q;
-  logic reply_begun_q, is_reply_q, is_fixed;
+  logic reply_begun_q, is_reply_q;
 
   // ---- The frame at hand ----
 
@@ -112,7 +112,6 @@ module mrc_ev_picker
       reply_valid_i ? FromReplies : ack_valid_i ? FromAcks : FromNotices;
   assign reply_o = origin_q == FromReplies ? reply_i :
       origin_q == FromAcks ? ack_i : reply_of(notice_i);
-  assign is_fixed = origin_q == FromNotices && notice_i.barred != '0;
   assign has_payload = staged_i.write.length != '0;
   assign has_data = staged_valid_i && (!has_payload || arrival_valid_i) && outcome_room_i;
   assign notice_exhausted = reply_exhausted_q | notice_i.barred;
@@ -137,7 +136,6 @@ module mrc_ev_picker
   // ---- The plane phase ----
 
   logic [31:0] drawn, drawn_q;
-  logic [5:0] active_rows_q;
   planes_t favoured, planes, planes_visited, planes_visited_q;
   plan_e plan, plan_q;
   plane_t plane_q;
@@ -179,53 +177,48 @@ module mrc_ev_picker
       plan_q <= plan;
       plane_q <= plane_o;
       drawn_q <= drawn;
-      active_rows_q <= is_reply_q || context_i.active_rows == '0 ? '1 : context_i.active_rows;
       planes_visited_q <= planes_visited | planes_t'(1) << plane_o;
     end
   end
 
   // ---- The row phase ----
 
-  localparam rows_t AllRows = rows_t'({Rows{1'b1}});
-
-  rows_t usable, active, shunned, pinned, preferred, candidates, visited_q;
-  logic peer_up, avoided_q, found_q;
+  rows_t usable, active, shunned, preferred, candidates, visited_q;
+  logic peer_up, fixed, pinned, avoided_q, found_q;
   row_t row_key, row_q;
 
+  // Rows that do not exist are the highest, so counting them is harmless.
+  mrc_spares #(.Rows(Rows)) u_spares (
+      .clk_i,
+      .load_i(phase_i.plane && !is_reply_q),
+      .active_rows_i(context_i.active_rows),
+      .usable_i(~denied_i[Rows-1:0] & ~bad_i[Rows-1:0]),
+      .active_o(active)
+  );
+
+  // A retransmission keeps off the EV that failed it, while there is another (NACK-7).
+  assign shunned = rows_t'(staged_i.avoids && !search_q.relaxed &&
+      plane_of(staged_i.avoided_ev, Planes) == plane_q) << row_of(staged_i.avoided_ev, Planes);
+  assign usable = existing_i & ~denied_i & ~bad_i;
+  assign candidates = active & (is_reply_q ? existing_i & ~denied_i : usable & ~shunned);
+  assign preferred = active & (is_reply_q ? usable : usable & ~shunned & ~visited_i);
+  assign fixed = is_reply_q && origin_q == FromNotices && notice_i.barred != '0;
+  assign pinned = fixed || (is_reply_q && context_i.has_reverse[plane_q] && usable[reverse_i]);
   assign peer_up = !context_i.peer_down[plane_q];
   assign row_key = row_key_of(drawn_q, Rows);
 
   always_comb begin
-    {usable, active, shunned, pinned, preferred, candidates} = '0;
     row_o = '0;
     if (phase_i.row) begin
-      usable = existing_i & ~denied_i & ~bad_i;
-      // The rest are spares (EV-19). Missing rows are the highest, so counting them is harmless.
-      active = within_first(~denied_i & ~bad_i & AllRows, active_rows_q);
-      if (!is_reply_q) begin
-        // A retransmission keeps off the EV that failed it, while there is another (NACK-7).
-        if (staged_i.avoids && plane_of(staged_i.avoided_ev, Planes) == plane_q) begin
-          shunned = rows_t'(!search_q.relaxed) << row_of(staged_i.avoided_ev, Planes);
-        end
-        candidates = usable & ~shunned;
-        preferred = candidates & ~visited_i;
-      end else if (is_fixed) begin
-        candidates = existing_i & rows_t'(1) << notice_i.row;
-      end else begin
-        pinned = usable & rows_t'(context_i.has_reverse[plane_q]) << reverse_i;
-        candidates = existing_i & ~denied_i;
-        preferred = pinned != '0 ? pinned : usable;
-      end
-      candidates &= active;
-      preferred &= active;
-      row_o = preferred != '0 ? choose(preferred, row_key) : choose(candidates, row_key);
+      if (pinned) row_o = fixed ? notice_i.row : reverse_i;
+      else row_o = preferred != '0 ? choose(preferred, row_key) : choose(candidates, row_key);
     end
   end
 
   always_ff @(posedge clk_i) begin
     if (phase_i.row) begin
       avoided_q <= peer_up && (usable & active & shunned) != '0;
-      found_q <= (peer_up || (is_reply_q && is_fixed)) && candidates != '0;
+      found_q <= fixed ? existing_i[notice_i.row] : peer_up && candidates != '0;
       visited_q <= preferred != '0 ? visited_i : '0;
       row_q <= row_o;
     end

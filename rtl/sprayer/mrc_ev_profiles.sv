@@ -39,22 +39,21 @@ module mrc_ev_profiles
   typedef struct packed {
     ev_count_t ev_count;
     ev_count_t denied_count;
-    logic [Planes-1:0] planes_written;  // The other planes deny nothing.
   } profile_t;
 
   logic [$clog2(Profiles)-1:0] profile_q;
   logic [PlaneBits-1:0] plane_q;
   logic [$clog2(Rows)-1:0] row_q;
   logic [Profiles-1:0] written_q;
-  logic was_written_q;
-  logic [Planes-1:0] plane_select_q;  // One-hot, or 0 for a profile that was never written.
+  logic [Profiles-1:0][Planes-1:0] planes_written_q;  // The other planes deny nothing.
+  logic was_written_q, plane_written_q;
 
   always_ff @(posedge clk_i) begin
     if (phase_i.plane) begin
       profile_q <= profile_i;
       plane_q <= plane_i;
       was_written_q <= written_q[profile_i];
-      plane_select_q <= Planes'(written_q[profile_i]) << plane_i;
+      plane_written_q <= planes_written_q[profile_i][plane_i];
     end
     if (phase_i.row) row_q <= row_i;
   end
@@ -63,14 +62,15 @@ module mrc_ev_profiles
 
   profile_t stored_profile, profile;
   logic [Rows-1:0] stored_denied, denied, whole_rows, existing;
+  logic [Planes-1:0] last_row;
 
   assign profile = was_written_q ? stored_profile : '0;
-  assign denied = (stored_profile.planes_written & plane_select_q) != '0 ? stored_denied : '0;
+  assign denied = plane_written_q ? stored_denied : '0;
 
   // The last row may reach only the first few planes.
   assign whole_rows = ~({Rows{1'b1}} << (profile.ev_count >> PlaneBits));
-  assign existing = plane_q < profile.ev_count[PlaneBits-1:0] ?
-      {whole_rows[Rows-2:0], 1'b1} : whole_rows;
+  assign last_row = ~({Planes{1'b1}} << profile.ev_count[PlaneBits-1:0]);
+  assign existing = last_row[plane_q] ? {whole_rows[Rows-2:0], 1'b1} : whole_rows;
 
   assign ev_count_o = profile.ev_count;
   assign denied_count_o = profile.denied_count;
@@ -98,13 +98,18 @@ module mrc_ev_profiles
       profile_d = '{ev_count: ev_count_i, default: '0};
     end else begin
       profile_d.denied_count = deny ? profile.denied_count + 1'b1 : profile.denied_count - 1'b1;
-      profile_d.planes_written[plane_q] = 1'b1;
     end
   end
 
   always_ff @(posedge clk_i) begin
-    if (!rst_ni) written_q <= '0;
-    else if (write_profile) written_q[profile_q] <= 1'b1;
+    if (!rst_ni) begin
+      written_q <= '0;
+      planes_written_q <= '0;
+    end else if (write_profile) begin
+      written_q[profile_q] <= 1'b1;
+      if (write_denied) planes_written_q[profile_q][plane_q] <= 1'b1;
+      else planes_written_q[profile_q] <= '0;
+    end
   end
 
   mrc_ram #(.Width($bits(profile_t)), .Depth(Profiles)) u_profiles (

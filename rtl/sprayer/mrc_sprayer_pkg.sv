@@ -108,32 +108,6 @@ package mrc_sprayer_pkg;
     return row_t'((drawn >> 8) & 32'(rows - 1));
   endfunction
 
-  // The rows that have fewer than `limit` members below them. Each byte ranks its own rows while
-  // the share of the limit that is left for it is worked out, which keeps the logic shallow.
-  function automatic rows_t within_first(rows_t members, logic [5:0] limit);
-    logic [3:0] rank[4][9];
-    logic [6:0] left[4];  // Negative once the limit is passed.
-    rows_t rows;
-    for (int b = 0; b < 4; b++) begin
-      rank[b][0] = '0;
-      for (int i = 0; i < 8; i++) begin
-        // An increment, spelt out so that it takes no carry chain.
-        rank[b][i+1] = rank[b][i] ^
-            {4{members[8*b+i]}} & {&rank[b][i][2:0], &rank[b][i][1:0], rank[b][i][0], 1'b1};
-      end
-    end
-    left[0] = 7'(limit);
-    left[1] = left[0] - 7'(rank[0][8]);
-    left[2] = left[1] - 7'(rank[1][8]);
-    left[3] = left[1] - 7'(rank[1][8]) - 7'(rank[2][8]);
-    for (int b = 0; b < 4; b++) begin
-      for (int i = 0; i < 8; i++) begin
-        rows[8*b+i] = !left[b][6] && (left[b][5:3] != '0 || rank[b][i][2:0] < left[b][2:0]);
-      end
-    end
-    return rows;
-  endfunction
-
   // The member i with the least i ^ key, by a tournament. Round n merges neighbouring groups of
   // 2^n rows: the one that the key prefers wins, unless it is empty. A group's result is kept at
   // its first row, so a round plays all its matches in a few word operations.
