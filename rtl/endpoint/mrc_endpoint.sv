@@ -72,8 +72,7 @@ module mrc_endpoint
 
   job_e job_q;
   logic [$clog2(NoticesDepth+1)-1:0] notices_free;
-  logic wanted, last_slot_q, has_slot_q, plane_up_q, from_zero_q, service_time_q, unused_fields;
-  logic [27:0] period_q;
+  logic wanted, last_slot_q, has_slot_q, plane_up_q, unused_fields;
   planes_t announced, announced_q;
   plane_t arrival_plane_q;
 
@@ -100,9 +99,6 @@ module mrc_endpoint
       has_slot_q <= qp_limit_i != '0;
       plane_up_q <= up_i[arrival_plane_q];
       announced_q <= announced;
-      period_q <= settings_i.port_status_period;
-      from_zero_q <= settings_i.ports_from_zero;
-      service_time_q <= settings_i.endpoint_service_time;
     end
   end
 
@@ -159,8 +155,8 @@ module mrc_endpoint
   always_comb begin
     context_o = context_i;
     context_o.peer_down = AllPlanes &
-        ~(from_zero_q ? endpoint_i.port_mask[7:0] : endpoint_i.port_mask[8:1]);
-    context_o.peer_down_until = began_i + ticks_t'({period_q, 2'd0});
+        ~(settings_i.ports_from_zero ? endpoint_i.port_mask[7:0] : endpoint_i.port_mask[8:1]);
+    context_o.peer_down_until = began_i + ticks_t'({settings_i.port_status_period, 2'd0});
   end
 
   assign raise_o = endpoint_i.is_ev_probe ? responded : answer;
@@ -193,13 +189,13 @@ module mrc_endpoint
       notice.id = probe_id_i;
     end else if (job_q == Announcing) begin
       notice.id = 16'(announcements_q);
-      notice.port_mask = from_zero_q ? {1'b0, announced_q} : {announced_q, 1'b0};
+      notice.port_mask = settings_i.ports_from_zero ? 9'(announced_q) : {announced_q, 1'b0};
     end else begin
       notice.plane = endpoint_i.plane;
       notice.is_response = 1'b1;
       notice.is_ev_probe = endpoint_i.is_ev_probe;
       notice.id = endpoint_i.id;
-      notice.stamped = service_time_q && !endpoint_i.tsr;
+      notice.stamped = settings_i.endpoint_service_time && !endpoint_i.tsr;
       notice.timestamp = endpoint_i.timestamp - (notice.stamped ? endpoint_i.arrived : '0);
     end
   end

@@ -21,7 +21,7 @@ module mrc_ev_generator
     input  phase_t            phase_i,
     input  operation_e        operation_i,
     input  operands_t         operands_i,
-    input  logic       [15:0] draw_i,       // The upper half of the replies' generator's next value.
+    input  logic       [15:0] draw_i,       // The upper half of the next draw.
     output ev_t               ev_o,
 
     // The commit phase.
@@ -81,7 +81,9 @@ module mrc_ev_generator
 
   always_ff @(posedge clk_i) begin
     if (phase_i.plane) span_q <= 17'(operands_i.field_max) - 17'(operands_i.field_min) + 1'b1;
-    if (phase_i.row) offset_q <= is_random ? 16'((32'(draw_i) * 32'(span_q)) >> 16) : 16'(residue_q);
+    if (phase_i.row) begin
+      offset_q <= is_random ? 16'((32'(draw_i) * 32'(span_q)) >> 16) : 16'(residue_q);
+    end
   end
 
   always_comb begin

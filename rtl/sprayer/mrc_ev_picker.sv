@@ -1,8 +1,8 @@
 // Holds the frame at hand, and looks for its EV, one plane a step (EV-1, EV-12, EV-14).
 //
 // Data visits a QP's planes, and each plane's EVs, in a pseudo-random order that changes on each
-// pass. A reply leaves that rotation alone. It prefers an EV that is known to work (EV-20), and then
-// the plane that its request came by.
+// pass. A reply leaves that rotation alone. It prefers an EV that is known to work (EV-20), and
+// then the plane that its request came by.
 //
 // A frame stays at the head of its queue until the last cycle of the step that disposes of it.
 module mrc_ev_picker

@@ -49,7 +49,7 @@ module mrc_prober
   } job_e;
 
   job_e job_q;
-  logic woken_q, plane_up_q, last_slot_q, expires_q, found_q;
+  logic woken_q, plane_up_q, last_slot_q, found_q;
   logic active, round_due, scout_due, looked, last_plane, unused_phase;
   logic [$bits(row_t):0] next_row_q;
   row_t row_q;
@@ -71,7 +71,6 @@ module mrc_prober
     if (begin_i) begin
       plane_up_q  <= up_i[plane_o];
       last_slot_q <= 13'(qp_o) + 1'b1 >= qp_limit_i;
-      expires_q   <= peer_status_expires_i;
     end
     if (phase_i.row) begin
       found_q <= plane_up_q && targets != '0;
@@ -92,7 +91,9 @@ module mrc_prober
   always_comb begin
     context_o = context_i;
     if (looked) begin
-      if (expires_q && time_after(now_i, context_i.peer_down_until)) context_o.peer_down = '0;
+      if (peer_status_expires_i && time_after(now_i, context_i.peer_down_until)) begin
+        context_o.peer_down = '0;
+      end
       if (round_due) begin
         context_o.serial = context_i.serial + 1'b1;
         context_o.probe_due = now_i + ticks_t'(context_i.probe_period);
