@@ -86,11 +86,10 @@ module mrc_endpoint
 
   always_comb begin
     case (job_q)
-      Idle: eligible_o = wanted || endpoint_valid_i;
+      Idle: eligible_o = notice_room_o && (wanted || endpoint_valid_i);
       Returning: eligible_o = frame_room_i && (open_i[arrival_plane_q] || !up_i[arrival_plane_q]);
-      default: eligible_o = 1'b1;
+      default: eligible_o = notice_room_o;
     endcase
-    eligible_o &= notice_room_o;
   end
 
   always_ff @(posedge clk_i) begin
