@@ -98,3 +98,13 @@ fn a_busy_responder_turns_packets_away_until_it_is_updated() {
         assert_eq!(pair.nodes[1].completions.len(), 1);
     }
 }
+
+#[test]
+fn a_window_that_shrinks_below_unacknowledged_packets_waits_for_no_timeout() {
+    let operands = [(map::QP_NSCC, 1), (map::QP_PENALTY, 127), (map::QP_PMTU, 1)];
+    let mut pair = Pair::new(&Config::FPGA100, &operands);
+    pair.post_copy(0, 30_000, KEY);
+    pair.run(20_000, |_| Fate::Deliver);
+    assert_eq!(pair.nodes[0].read(map::REQUESTER_TIMEOUT), 0);
+    assert_eq!(pair.nodes[0].completions.len(), 1);
+}

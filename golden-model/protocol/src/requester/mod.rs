@@ -127,6 +127,8 @@ pub struct Requester {
     immediates: u8,
     /// A packet found no path, so sending rests until the next sweep.
     parked: bool,
+    /// The last packet sent did not ask for a SACK.
+    unasked: bool,
     failure: Option<Failure>,
     due: Due,
 }
@@ -147,6 +149,7 @@ impl Requester {
             window: 0,
             immediates: 0,
             parked: false,
+            unasked: false,
             failure: None,
             due: Due::default(),
         }
@@ -160,6 +163,7 @@ impl Requester {
         self.timers = Timers::default();
         self.immediates = 0;
         self.parked = false;
+        self.unasked = false;
         self.failure = None;
     }
 

@@ -119,6 +119,7 @@ impl Requester {
             return Some(Sending::Blocked);
         }
         self.flight.dequeue(psn);
+        self.unasked = false;
         let record = self.flight.record_mut(psn);
         record.staged = true;
         let packet = Data {
@@ -164,14 +165,16 @@ impl Requester {
         let is_below_threshold = self.settings.cwnd < self.settings.peer_sack_threshold;
         packet.ack_request =
             packet.opcode.is_last() || fills_window || !self.cwnd_has_room() || is_below_threshold;
+        self.unasked = !packet.ack_request;
         Some(Sending::Packet(RequesterAction::New, packet))
     }
 
     /// The peer's window always binds (REQ-8). The congestion window spares the oldest packet, so
-    /// that a wrong count of bytes cannot stall the QP for good.
+    /// that a wrong count of bytes cannot stall the QP for good. If it shrinks below packets that
+    /// asked for no SACK it spares one more, which does, as nothing else would reopen it.
     fn may_go(&self, psn: Psn) -> bool {
         let ahead = psn.offset_from(self.flight.cack);
-        ahead <= self.window.cast_signed() && (ahead == 1 || self.cwnd_has_room())
+        ahead <= self.window.cast_signed() && (ahead == 1 || self.unasked || self.cwnd_has_room())
     }
 
     fn cwnd_has_room(&self) -> bool {
