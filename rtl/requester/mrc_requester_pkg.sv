@@ -50,6 +50,7 @@ package mrc_requester_pkg;
     generation_t generation;
     lists_t listed;
     logic parked;
+    logic unasked;  // The latest packet had no AR.
     place_t head;
     place_t unsent;
     place_t tail;

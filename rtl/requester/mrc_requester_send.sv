@@ -24,8 +24,9 @@ module mrc_requester_send
   assign cwnd = 32'(qp_i.cwnd);
 
   // The oldest packet ignores the congestion window, so a QP can always make progress (REQ-8).
+  // So does one that must ask for a SACK, after the window has shrunk (REQ-9).
   assign may_go = !psn_after(ahead, psn_t'(qp_i.window)) &&
-      (ahead == 24'd1 || $signed(qp_i.inflight + 32'(setup_i.mtu)) <= cwnd);
+      (ahead == 24'd1 || qp_i.unasked || $signed(qp_i.inflight + 32'(setup_i.mtu)) <= cwnd);
   // Only asked of a full packet, as a last one always requests an ACK.
   assign fills_cwnd = $signed(qp_i.inflight + 32'({setup_i.mtu, 1'b0})) > cwnd;
   // So small a window would never reach the peer's threshold (CC-19).
@@ -67,6 +68,7 @@ module mrc_requester_send
               rtx: subject_i.record.sent,
               ack_request: 1'b1
           };
+          effect_o.qp.unasked = 1'b0;
           effect_o.trace = traced(RequesterActionResend);
         end
       end
@@ -94,6 +96,7 @@ module mrc_requester_send
             rtx: 1'b0,
             ack_request: is_last || ahead == psn_t'(qp_i.window) || fills_cwnd || starves_sacks
         };
+        effect_o.qp.unasked = !effect_o.fetch.ack_request;
         effect_o.trace = traced(RequesterActionNew);
       end
     end
