@@ -1,5 +1,7 @@
 //! Two hosts and the network between them, on one clock.
 
+mod timeline;
+
 use std::ops::Range;
 
 use fastrand::Rng;
@@ -10,11 +12,13 @@ use mrc_model::Engine;
 use mrc_text::Duration;
 
 use crate::Scenario;
+use crate::connection::Connection;
 use crate::counters::{Counters, WireCounts};
 use crate::scoreboard::Scoreboard;
 use crate::setup::{self, peer};
 use crate::tap::{Tap, count_arrival};
-use crate::workload::Sender;
+use crate::workload::{Post, Sender};
+use timeline::Timeline;
 
 /// How often the bench asks whether the work is over or stuck.
 const REVIEW_CYCLES: u64 = 256;
@@ -46,6 +50,8 @@ pub(crate) struct Bench<'a, E> {
     fabric: Fabric,
     /// In order of slot.
     senders: Vec<Sender<'a>>,
+    connections: Vec<Connection>,
+    timeline: Timeline<'a>,
     /// The cycles at which flows have yet to start, latest first.
     starts: Vec<u64>,
     scoreboard: Scoreboard,
@@ -69,7 +75,7 @@ impl<'a, E: Engine> Bench<'a, E> {
             Host::new(engine, &config, random.u64(..))
         });
         let fabric = Fabric::new(&scenario.file.network, random.u64(..));
-        let senders = setup::connect(scenario, &mut hosts, random);
+        let (connections, senders) = setup::connect(scenario, &mut hosts, random);
         let mut starts: Vec<u64> = senders.iter().map(|sender| sender.starts).collect();
         starts.sort_unstable_by(|a, b| b.cmp(a));
         starts.dedup();
@@ -79,8 +85,10 @@ impl<'a, E: Engine> Bench<'a, E> {
             taps: [(); NICS].map(|()| Tap::new(tap_bytes)),
             fabric: fabric.expect("a scenario's network has been validated"),
             senders,
+            connections,
+            timeline: Timeline::new(scenario),
             starts,
-            scoreboard: Scoreboard::new(scenario.flows().map(|(_, qps)| qps).sum()),
+            scoreboard: Scoreboard::new(scenario),
             wire: WireCounts::default(),
             now: 0,
             cycle_ps: scenario.config().cycle_ps.into(),
@@ -122,11 +130,8 @@ impl<'a, E: Engine> Bench<'a, E> {
         loop {
             self.run_until_review()?;
             let Some(awaited) = self.scoreboard.waits_for() else {
-                if self
-                    .senders
-                    .iter()
-                    .all(|sender| sender.is_finished(self.now))
-                {
+                let is_finished = |sender: &Sender<'_>| sender.is_finished(self.now);
+                if self.senders.iter().all(is_finished) && self.timeline.is_over() {
                     return Ok(());
                 }
                 self.last_progress = self.now;
@@ -168,6 +173,7 @@ impl<'a, E: Engine> Bench<'a, E> {
         if self.starts.pop_if(|start| *start == self.now).is_some() {
             self.post(0..self.senders.len());
         }
+        self.follow_timeline();
         self.fabric.advance(self.time());
         for nic in 0..NICS {
             self.feed(nic);
@@ -204,7 +210,7 @@ impl<'a, E: Engine> Bench<'a, E> {
         {
             let (plane, bad) = (arrival.plane as u8, arrival.bad_fcs);
             let frame = Frame { plane, bad, bytes };
-            count_arrival(&frame, &mut self.wire);
+            count_arrival(nic, arrival.path, &frame, &mut self.wire);
             self.taps[nic].record(host.cycle(), Direction::In, frame.clone());
             host.deliver(frame);
         }
@@ -246,9 +252,10 @@ impl<'a, E: Engine> Bench<'a, E> {
                 self.resume(slot);
             }
             Activity::Event(event) => self.scoreboard.event(nic, &event)?,
-            Activity::WriteFailed { address, .. } => {
-                return Err(format!("a write at {address:#x} failed"));
-            }
+            Activity::WriteFailed { address, .. } => self.scoreboard.write_failed(nic, address)?,
+        }
+        if let Some(slot) = self.scoreboard.take_failure() {
+            self.break_down(slot);
         }
         Ok(())
     }
@@ -266,31 +273,45 @@ impl<'a, E: Engine> Bench<'a, E> {
     /// A QP has moved on, so its senders may have more to post.
     fn resume(&mut self, slot: usize) {
         self.last_progress = self.now;
+        self.post(self.senders_of(slot));
+    }
+
+    fn senders_of(&self, slot: usize) -> Range<usize> {
         let edge = |slot| self.senders.partition_point(|sender| sender.slot < slot);
-        self.post(edge(slot)..edge(slot + 1));
+        edge(slot)..edge(slot + 1)
     }
 
     /// Lets these senders post in turn, so that the first does not fill the work queue alone.
     fn post(&mut self, senders: Range<usize>) {
         let mut has_posted = true;
         while std::mem::take(&mut has_posted) {
-            for sender in &mut self.senders[senders.clone()] {
-                let backlog = self.scoreboard.backlog(sender.nic, sender.slot);
-                if let Some((nic, work)) = sender.next(self.now, backlog) {
-                    let host = &mut self.hosts[nic];
-                    self.scoreboard.posted(nic, sender.slot, host.cycle(), work);
-                    host.post(work);
+            for index in senders.clone() {
+                let sender = &mut self.senders[index];
+                let (slot, backlog) = (sender.slot, self.scoreboard.backlog(sender.nic, sender.slot));
+                if self.connections[slot].is_running()
+                    && let Some(post) = sender.next(self.now, backlog)
+                {
+                    self.submit(slot, post);
                     has_posted = true;
                 }
             }
         }
     }
 
+    fn submit(&mut self, slot: usize, post: Post) {
+        let Post { nic, work, fault } = post;
+        self.scoreboard.posted(slot, self.hosts[nic].cycle(), post);
+        if let Some(fault) = fault {
+            fault.break_memory(&work, nic, &mut self.hosts);
+        }
+        self.hosts[nic].post(fault.map_or(work, |fault| fault.spoil(work, slot)));
+    }
+
     /// The NICs' counters are among them only if the run reached its end.
     pub fn counters(&self) -> Counters {
-        let (mut counters, mut host) = (self.registers.clone(), self.scoreboard.counts);
+        let (mut counters, mut host) = (self.registers.clone(), self.scoreboard.counts.clone());
         host.stalls = self.hosts.iter().map(Host::stalls).sum();
-        counters.add_surroundings(&self.fabric.counters(), host, self.wire);
+        counters.add_surroundings(&self.fabric.counters(), &host, &self.wire);
         counters
     }
 

@@ -1,28 +1,37 @@
 //! Everything that a run counts, under the names that `[expect]` and the JSON use.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use mrc_registers::{Code, CompletionStatus, EventKind};
 use serde::Serialize;
 
 /// What the hosts saw, summed over both.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct HostCounts {
     pub messages: u64,
     pub bytes: u64,
     pub immediates: u64,
-    pub ev_bad: u64,
-    pub ev_good: u64,
+    /// Failed sends by the name of their status, and events by that of their kind.
+    pub by_code: BTreeMap<&'static str, u64>,
+    pub flushed_receives: u64,
+    pub resets: u64,
     pub stalls: u64,
 }
 
-/// Writes that reached a NIC whole, by envelope, and those among them with the highest PSN.
-#[derive(Clone, Copy, Debug, Default)]
+/// What was seen in the writes and SACKs that reached a NIC whole.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct WireCounts {
     pub ipv4: u64,
     pub ipv6: u64,
     pub srv6: u64,
     pub srv6_srh: u64,
     pub psn_wraps: u64,
+    /// The NIC, plane and path of each write.
+    pub paths: BTreeSet<(usize, u8, usize)>,
+    /// The NIC and entropy of each write.
+    pub entropies: BTreeSet<(usize, u32)>,
+    pub penalties: u64,
+    pub peak_sack_timestamp: u64,
 }
 
 /// Counts by name, such as `nic.requester_resend` or `network.trimmed`.
@@ -45,8 +54,16 @@ impl Counters {
         let mut all = Self::default();
         let registers: Vec<_> = mrc_host::counter_registers().map(|r| (r.name, 0)).collect();
         (0..mrc_fabric::NICS).for_each(|nic| all.add_registers(nic, &registers));
-        all.add_surroundings(&Default::default(), Default::default(), Default::default());
+        all.add_surroundings(&Default::default(), &Default::default(), &Default::default());
         all
+    }
+
+    /// How far each count has risen above that of `earlier`.
+    pub(crate) fn since(mut self, earlier: &Self) -> Self {
+        for (name, count) in &mut self.0 {
+            *count -= earlier.get(name).unwrap_or(0);
+        }
+        self
     }
 
     pub(crate) fn add_registers(&mut self, nic: usize, registers: &[(&str, u32)]) {
@@ -58,16 +75,20 @@ impl Counters {
     pub(crate) fn add_surroundings(
         &mut self,
         network: &mrc_fabric::Counters,
-        host: HostCounts,
-        wire: WireCounts,
+        host: &HostCounts,
+        wire: &WireCounts,
     ) {
         self.add("network", network.named());
+        let is_failure = |&&(code, _): &&(u8, &str)| code != CompletionStatus::Success as u8;
+        let codes = CompletionStatus::NAMES.iter().filter(is_failure).chain(EventKind::NAMES);
+        let count = |name| host.by_code.get(name).copied().unwrap_or(0);
+        self.add("host", codes.map(|&(_, name)| (name, count(name))));
         let host = [
             ("messages", host.messages),
             ("bytes", host.bytes),
             ("immediates", host.immediates),
-            ("ev_bad", host.ev_bad),
-            ("ev_good", host.ev_good),
+            ("flushed_receives", host.flushed_receives),
+            ("resets", host.resets),
             ("stalls", host.stalls),
         ];
         self.add("host", host);
@@ -77,6 +98,10 @@ impl Counters {
             ("srv6", wire.srv6),
             ("srv6_srh", wire.srv6_srh),
             ("psn_wraps", wire.psn_wraps),
+            ("paths", wire.paths.len() as u64),
+            ("entropies", wire.entropies.len() as u64),
+            ("penalties", wire.penalties),
+            ("peak_sack_timestamp", wire.peak_sack_timestamp),
         ];
         self.add("wire", wire);
     }

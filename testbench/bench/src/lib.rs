@@ -19,8 +19,10 @@
 #![forbid(unsafe_code)]
 
 mod bench;
+mod connection;
 mod counters;
 mod preset;
+mod profiles;
 mod run;
 mod scenario;
 mod scoreboard;

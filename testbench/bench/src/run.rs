@@ -178,6 +178,7 @@ impl Scenario {
     /// A sentence for each thing that should hold at the end, and does not.
     fn unmet(&self, bench: &Bench<'_, AnyEngine>, counters: &Counters) -> Vec<String> {
         let mut unmet = Vec::new();
+        unmet.extend_from_slice(bench.unmet_in_spans());
         for (name, meaning) in NEVER {
             if let Some(count @ 1..) = counters.get(name) {
                 unmet.push(format!("{count} frames {meaning}"));

@@ -2,15 +2,16 @@
 
 use fastrand::Rng;
 use mrc_fabric::{NICS, SrhUse};
-use mrc_host::{Ev, Host, HostConfig, QpAttributes, QpInit, QpRtr, QpRts, Region, Settings, Stall};
+use mrc_host::{Host, HostConfig, QpAttributes, QpInit, QpRtr, QpRts, Region, Settings, Stall};
 use mrc_model::Engine;
 use mrc_registers::{Envelope, Pmtu, SprayMode};
 use mrc_text::Duration;
-use mrc_wire::EntropyOrder;
 
-use crate::Scenario;
+use crate::connection::Connection;
+use crate::scenario::faults::FlowFault;
 use crate::scenario::file::{self, Channel, QpTable, Spray};
 use crate::workload::Sender;
+use crate::{Scenario, profiles};
 
 const TICK: Duration = Duration::from_ns(128);
 const PSNS: u32 = 1 << 24;
@@ -92,45 +93,50 @@ pub(crate) fn host_config(scenario: &Scenario, nic: usize) -> HostConfig {
     config
 }
 
-/// Queues all that brings both NICs' QPs to RTS, and returns what is to send on them.
+/// Queues all that brings both NICs' QPs to RTS, and returns them with what is to send on them.
 pub(crate) fn connect<'a, E: Engine>(
     scenario: &'a Scenario,
     hosts: &mut [Host<E>; NICS],
     random: &mut Rng,
-) -> Vec<Sender<'a>> {
-    let mut profiles: Vec<usize> = scenario.flows().map(|(f, _)| scenario.evs(&f.qp)).collect();
-    profiles.sort_unstable();
-    profiles.dedup();
+) -> (Vec<Connection>, Vec<Sender<'a>>) {
+    let key = |qp: &&QpTable| scenario.profile_key(qp);
+    let mut profiles: Vec<&QpTable> = scenario.flows().map(|(flow, _)| &flow.qp).collect();
+    profiles.sort_by_key(key);
+    profiles.dedup_by_key(|qp| key(qp));
     for (nic, host) in hosts.iter_mut().enumerate() {
         host.enable(&settings(scenario, nic));
         host.register_region(&SOURCE);
-        for (profile, &evs) in profiles.iter().enumerate() {
-            fill_profile(scenario, host, profile as u8, evs);
+        for (profile, qp) in profiles.iter().enumerate() {
+            profiles::fill(scenario, host, profile as u8, qp);
         }
     }
 
-    let mut senders = Vec::new();
-    let slots = scenario
-        .flows()
-        .flat_map(|flow| std::iter::repeat_n(flow, flow.1));
-    for (slot, (flow, qps)) in slots.enumerate() {
-        let profile = profiles.partition_point(|&evs| evs < scenario.evs(&flow.qp)) as u8;
+    let (mut connections, mut senders) = (Vec::new(), Vec::new());
+    let flows = scenario.flows().enumerate();
+    let slots = flows.flat_map(|(index, (flow, qps))| std::iter::repeat_n((index, flow, qps), qps));
+    for (slot, (index, flow, qps)) in slots.enumerate() {
+        let profile = profiles.partition_point(|qp| key(qp) < key(&&flow.qp)) as u8;
         let psns = [(); NICS].map(|()| flow.qp.first_psn.unwrap_or(random.u32(..PSNS)));
-        for (nic, host) in hosts.iter_mut().enumerate() {
+        let mut attributes: [QpAttributes; NICS] = std::array::from_fn(|nic| {
             let attributes = QpAttributes {
                 init: paths(&flow.qp, profile, random.u32(..)),
                 rtr: receiving(scenario, &flow.qp, nic, slot, psns[peer(nic)]),
                 rts: sending(scenario, &flow.qp, psns[nic]),
             };
-            let qp = host.create_qp();
-            host.connect(qp, &attributes);
-            host.register_region(&destination(slot));
             if flow.sends_from(nic) {
                 senders.push(Sender::new(scenario, flow, qps, nic, slot, random.fork()));
             }
+            attributes
+        });
+        match flow.fault {
+            Some(FlowFault::ImmediatesOff) => attributes[flow.from].rts.max_wimm = 0,
+            Some(FlowFault::TooManyImmediates) => attributes[peer(flow.from)].rtr.max_wimm_dest = 0,
+            _ => {}
         }
+        connections.push(Connection::open(index, flow.reconnect, attributes, hosts));
+        hosts.iter_mut().for_each(|host| host.register_region(&destination(slot)));
     }
-    senders
+    (connections, senders)
 }
 
 fn settings(scenario: &Scenario, nic: usize) -> Settings {
@@ -146,6 +152,7 @@ fn settings(scenario: &Scenario, nic: usize) -> Settings {
     Settings {
         plane_credits: scenario.file.nic.plane_credits,
         nack_beyond_window: scenario.file.nic.nack_beyond_window,
+        port_status_period: ticks(scenario.file.nic.port_status_period),
         qpn_base: QPN_BASES[nic],
         mac: mac(scenario, nic),
         ipv4: plan.ipv4(nic),
@@ -165,30 +172,6 @@ fn settings(scenario: &Scenario, nic: usize) -> Settings {
 fn mac(scenario: &Scenario, nic: usize) -> [u8; 6] {
     let [_, _, bytes @ ..] = scenario.file.network.plan().mac(nic).get().to_be_bytes();
     bytes
-}
-
-/// An EV's index fixes its plane, so those of planes that the network lacks are denied.
-fn fill_profile<E: Engine>(scenario: &Scenario, host: &mut Host<E>, profile: u8, evs: usize) {
-    let (plan, ports) = (scenario.file.network.plan(), scenario.config().planes);
-    let last = evs - 1;
-    let length = last / plan.planes() * ports + last % plan.planes() + 1;
-    let ev = |index: usize| {
-        let (row, plane) = (index / ports, index % ports);
-        let path = row % plan.paths();
-        let entropy = plan.entropy(plane, path, row / plan.paths())?;
-        Some(Ev {
-            udp_port: entropy.port(EntropyOrder::PortHigh),
-            flow_label: entropy.flow_label(EntropyOrder::PortHigh) as u16,
-            usid: plan.ev_bits(plane, path),
-            segment: 0,
-        })
-    };
-    let table: Vec<Option<Ev>> = (0..length).map(ev).collect();
-    let values: Vec<Ev> = table.iter().map(|ev| ev.unwrap_or_default()).collect();
-    host.set_profile(profile, &values);
-    for index in (0..length).filter(|&index| table[index].is_none()) {
-        host.deny_ev(profile, index as u16);
-    }
 }
 
 fn ticks(time: Duration) -> u32 {
@@ -215,7 +198,8 @@ fn paths(qp: &QpTable, profile: u8, seed: u32) -> QpInit {
         min_active: qp.min_active,
         probe_period: ticks(qp.probe_period),
         ev_events: true,
-        ..QpInit::default()
+        active_rows: qp.active_rows.unwrap_or(0),
+        scout_period: ticks(qp.scout_period),
     }
 }
 
@@ -252,10 +236,12 @@ fn receiving(scenario: &Scenario, qp: &QpTable, nic: usize, slot: usize, rq_psn:
         trim_nack: qp.trim_nack,
         rq_psn,
         rq_msn: qp.first_msn.into(),
-        mpr_dest: mpr(scenario, qp),
+        mpr_dest: qp.receive_window.map_or(mpr(scenario, qp), |window| (window / 128) as u8),
         max_wimm_dest: max_wimm(scenario, qp),
         sack_threshold: qp.sack_threshold.0 as u32,
         service_time: qp.service_time,
+        auto_penalty: qp.auto_penalty,
+        restore_cwnd: qp.restore_cwnd,
         ..QpRtr::default()
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use mrc_capture::{Direction, Note, Writer};
 use mrc_host::Frame;
 use mrc_model::Config;
-use mrc_wire::Ip;
+use mrc_wire::{EntropyOrder, Ip, Transport};
 
 use crate::counters::WireCounts;
 
@@ -60,15 +60,25 @@ impl Tap {
     }
 }
 
-/// Counts a frame that has reached a NIC.
-pub(crate) fn count_arrival(frame: &Frame, counts: &mut WireCounts) {
+/// Counts a frame that has reached a NIC by `path`.
+pub(crate) fn count_arrival(nic: usize, path: usize, frame: &Frame, counts: &mut WireCounts) {
     let Ok(parsed) = mrc_wire::Frame::parse(&frame.bytes) else {
         return;
     };
     let headers = &parsed.headers;
-    if frame.bad || !headers.bth.opcode.is_write() || parsed.payload().is_none() {
+    if frame.bad || parsed.payload().is_none() {
         return;
     }
+    if let Transport::Sack(seth, state) = headers.transport {
+        counts.penalties += u64::from(state.rcv_cwnd_pen() > 0);
+        let timestamp = if seth.pr() { 0 } else { state.tx_timestamp };
+        counts.peak_sack_timestamp = counts.peak_sack_timestamp.max(timestamp.into());
+    }
+    if !headers.bth.opcode.is_write() {
+        return;
+    }
+    counts.paths.insert((nic, frame.plane, path));
+    counts.entropies.insert((nic, headers.entropy(EntropyOrder::PortHigh).get()));
     *match (&headers.srv6, &headers.ip) {
         (Some(srv6), _) if srv6.routing.is_some() => &mut counts.srv6_srh,
         (Some(_), _) => &mut counts.srv6,

@@ -5,9 +5,20 @@ use mrc_model::ports::Work;
 use mrc_registers::WorkOpcode;
 
 use crate::Scenario;
+use crate::connection::Order;
+use crate::scenario::faults::FlowFault;
 use crate::scenario::file::Flow;
 use crate::scoreboard::Backlog;
 use crate::setup::{SOURCE, destination, peer, qpn};
+
+/// A work request for one NIC.
+#[derive(Clone, Copy)]
+pub(crate) struct Post {
+    pub nic: usize,
+    /// As it would be with no fault.
+    pub work: Work,
+    pub fault: Option<FlowFault>,
+}
 
 /// Both ends of one direction of a connection.
 pub(crate) struct Sender<'a> {
@@ -28,6 +39,8 @@ pub(crate) struct Sender<'a> {
     next: Option<Work>,
     /// The last write asked for no completion, so another must follow it.
     is_unsignalled: bool,
+    /// Its QP has failed for good.
+    is_closed: bool,
     random: Rng,
 }
 
@@ -62,6 +75,7 @@ impl<'a> Sender<'a> {
             placed_to: destination(slot).base,
             next: None,
             is_unsignalled: false,
+            is_closed: false,
             random,
         }
     }
@@ -73,16 +87,17 @@ impl<'a> Sender<'a> {
     /// Whether it has posted all that it ever will.
     pub fn is_finished(&self, now: u64) -> bool {
         let stopped = now >= self.stops && self.posted > 0;
-        !self.is_unsignalled && (stopped || self.flow.count == Some(self.posted))
+        self.is_closed || (!self.is_unsignalled && (stopped || self.flow.count == Some(self.posted)))
     }
 
-    /// The next work request that is due, with the NIC to post it on.
-    pub fn next(&mut self, now: u64, backlog: Backlog) -> Option<(usize, Work)> {
+    /// The next work request that is due.
+    pub fn next(&mut self, now: u64, backlog: Backlog) -> Option<Post> {
         if now < self.starts || self.is_finished(now) {
             return None;
         }
         if backlog.receives < self.receives {
-            return Some((peer(self.nic), self.receive()));
+            let (nic, work) = (peer(self.nic), self.receive());
+            return Some(Post { nic, work, fault: None });
         }
         if backlog.sends >= self.depth {
             return None;
@@ -93,9 +108,32 @@ impl<'a> Sender<'a> {
             self.next = Some(write);
             return None;
         }
+        let (nic, fault) = (self.nic, self.fault());
         self.posted += 1;
         self.is_unsignalled = !write.signalled;
-        Some((self.nic, write))
+        Some(Post { nic, work: write, fault })
+    }
+
+    /// Follows its connection through a teardown.
+    pub fn obey(&mut self, order: Order) -> Option<Post> {
+        self.is_unsignalled = false;
+        self.is_closed = order == Order::Close;
+        (order == Order::Drain).then(|| {
+            let work = Work {
+                qpn: qpn(self.nic, self.slot),
+                wr_id: self.random.u64(..),
+                signalled: true,
+                remote_address: self.placed_to,
+                ..Work::default()
+            };
+            Post { nic: self.nic, work, fault: None }
+        })
+    }
+
+    /// What is to be wrong with the next write.
+    fn fault(&self) -> Option<FlowFault> {
+        let is_due = self.nic == self.flow.from && self.posted == self.flow.fault_at;
+        self.flow.fault.filter(|&fault| is_due && fault != FlowFault::Retries)
     }
 
     fn receive(&mut self) -> Work {
@@ -108,9 +146,11 @@ impl<'a> Sender<'a> {
     }
 
     fn write(&mut self) -> Work {
+        // A fault needs a byte to bear on.
+        let shortest = u32::from(self.fault().is_some());
         let (flow, random) = (self.flow, &mut self.random);
         let size = flow.size.0[self.posted as usize % flow.size.0.len()];
-        let length = random.u32(size.least..=size.most);
+        let length = random.u32(size.least..=size.most).max(shortest);
         let aligned = |address: u64| address.next_multiple_of(flow.align.0);
         // The gap makes a byte too many, at either end, a stray write.
         let remote_address = aligned(self.placed_to + random.u64(1..=256));

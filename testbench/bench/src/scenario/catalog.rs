@@ -30,6 +30,23 @@ const BUILT_IN: &[(&str, &str)] = embedded![
     "path-failure",
     "psn-wrap",
     "stalled-host",
+    "profiles",
+    "ecmp",
+    "denial",
+    "floor",
+    "spares",
+    "reverse-path",
+    "port-status",
+    "ev-probes",
+    "dynamic-mpr",
+    "penalty",
+    "slow-receiver",
+    "service-time",
+    "nack-reasons",
+    "remote-errors",
+    "local-errors",
+    "retries",
+    "qp-reuse",
 ];
 
 impl Scenario {

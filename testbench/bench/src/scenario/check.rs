@@ -8,12 +8,12 @@ use mrc_fabric::NICS;
 use mrc_text::{Bytes, Duration, Error, Node, Probability};
 
 use super::Scenario;
-use super::file::{Flow, QpTable, StallRule};
+use super::file::{Envelope, Flow, Profile, QpTable, StallRule};
 
 pub(super) const LARGEST_CWND: Bytes = Bytes((1 << 30) - 1);
 
 const SECOND: Duration = Duration::from_us(1_000_000);
-const TIMES: RangeInclusive<Duration> = Duration(0)..=SECOND;
+pub(super) const TIMES: RangeInclusive<Duration> = Duration(0)..=SECOND;
 const HOST_TIMES: RangeInclusive<Duration> = Duration(0)..=Duration::from_us(100);
 const MOST_MESSAGES: u64 = 100_000_000;
 const MOST_BYTES_A_QP: Bytes = Bytes(1 << 40);
@@ -21,18 +21,18 @@ const MOST_BYTES_A_QP: Bytes = Bytes(1 << 40);
 const MOST_BYTES_POSTED: Bytes = Bytes(4 << 30);
 
 /// A table of the file, for errors that point into it.
-struct Keys<'a> {
+pub(super) struct Keys<'a> {
     root: &'a Node,
     prefix: String,
 }
 
 impl Keys<'_> {
-    fn under(&self, key: impl Display) -> Self {
+    pub fn under(&self, key: impl Display) -> Self {
         let (root, prefix) = (self.root, format!("{}{key}.", self.prefix));
         Self { root, prefix }
     }
 
-    fn require(&self, holds: bool, key: &str, cause: impl Display) -> Result<(), Error> {
+    pub fn require(&self, holds: bool, key: &str, cause: impl Display) -> Result<(), Error> {
         if holds {
             return Ok(());
         }
@@ -40,8 +40,15 @@ impl Keys<'_> {
         Err(place.error(format!("`{key}` {cause}")))
     }
 
+    /// Checks a PSN window, if there is one.
+    pub fn window(&self, key: &str, window: Option<usize>, widest: usize) -> Result<(), Error> {
+        self.within(key, window, 128..=widest)?;
+        let is_whole = window.is_none_or(|window| window.is_multiple_of(128));
+        self.require(is_whole, key, "must be a multiple of 128")
+    }
+
     /// Checks a value, if there is one.
-    fn within<T: PartialOrd + Display>(
+    pub fn within<T: PartialOrd + Display>(
         &self,
         key: &str,
         value: impl Into<Option<T>>,
@@ -73,6 +80,9 @@ pub(super) fn check(scenario: &Scenario, root: &Node) -> Result<(), Error> {
     let cause = format_args!("is {mac_frames}, fewer than the {credits} of `nic.plane_credits`");
     top.require(mac_frames >= credits.into(), "network.mac_frames", cause)?;
 
+    let period = file.nic.port_status_period;
+    top.within("nic.port_status_period", period, TIMES)?;
+
     top.within("host.read_latency", file.host.read_latency, HOST_TIMES)?;
     top.within("host.write_latency", file.host.write_latency, HOST_TIMES)?;
     for (index, rule) in file.host.stall.iter().enumerate() {
@@ -81,6 +91,7 @@ pub(super) fn check(scenario: &Scenario, root: &Node) -> Result<(), Error> {
 
     check_qp(scenario, &file.qp, &top.under("qp"))?;
     check_flows(scenario, &top)?;
+    super::actions::check(scenario, &top)?;
 
     file.expect.check_names(root)?;
     let measured = scenario.measured_cycles().is_some();
@@ -123,7 +134,11 @@ fn check_flows(scenario: &Scenario, top: &Keys<'_>) -> Result<(), Error> {
         qps_left -= qps;
 
         check_qp(scenario, &flow.qp, &keys.under("qp"))?;
-        profiles.insert(scenario.evs(&flow.qp));
+        super::faults::check(flow, &keys)?;
+        let is_plain = matches!(flow.qp.envelope, Envelope::Ipv4 | Envelope::Ipv6);
+        let cause = "is automatic, which names no SRv6 path; use `envelope` ipv4 or ipv6";
+        keys.require(is_plain || flow.qp.profile != Profile::Automatic, "qp.profile", cause)?;
+        profiles.insert(scenario.profile_key(&flow.qp));
         let cause = format_args!("takes more values than {preset} has EV profiles");
         keys.require(profiles.len() <= config.profiles, "qp.evs", cause)?;
 
@@ -162,9 +177,9 @@ fn check_qp(scenario: &Scenario, qp: &QpTable, keys: &Keys<'_>) -> Result<(), Er
     let is_pmtu = qp.pmtu.0.is_power_of_two() && (256..=4096).contains(&qp.pmtu.0);
     let cause = format_args!("is {}; use 256, 512, 1024, 2048 or 4096", qp.pmtu.0);
     keys.require(is_pmtu, "pmtu", cause)?;
-    keys.within("window", qp.window, 128..=config.window)?;
-    let is_whole = qp.window.is_none_or(|window| window.is_multiple_of(128));
-    keys.require(is_whole, "window", "must be a multiple of 128")?;
+    for (key, window) in [("receive_window", qp.receive_window), ("window", qp.window)] {
+        keys.window(key, window, config.window)?;
+    }
     keys.within("cwnd", qp.cwnd, Bytes(0)..=LARGEST_CWND)?;
     keys.within("max_wimm", qp.max_wimm, 1..=config.immediates)?;
     keys.within(
@@ -179,6 +194,8 @@ fn check_qp(scenario: &Scenario, qp: &QpTable, keys: &Keys<'_>) -> Result<(), Er
     keys.within("fast_loss_age", qp.fast_loss_age, TIMES)?;
     keys.within("fast_loss_gap", qp.fast_loss_gap, 0..=4095)?;
     keys.within("evs", qp.evs, 1..=scenario.most_evs())?;
+    keys.within("active_rows", qp.active_rows, 1..=32)?;
+    keys.within("scout_period", qp.scout_period, Duration(0)..=Duration::from_us(100_000))?;
     keys.within("min_active", qp.min_active, 0..=256)?;
     keys.within("probe_period", qp.probe_period, TIMES)
 }

@@ -50,6 +50,24 @@ impl Expect {
         })
     }
 
+    /// Refuses what cannot be judged in mid-run. `keys` is the `[[during]]` table.
+    pub(super) fn check_for_span(&self, keys: &super::check::Keys<'_>) -> Result<(), Error> {
+        let only = "takes only `host`, `network` and `wire` counters in a span";
+        keys.require(self.goodput.0.is_empty(), "expect", only)?;
+        keys.require(self.counter_limits().next().is_some(), "expect", "has no limit")?;
+        for (name, limits) in self.counter_limits() {
+            let known = known_counter(&name);
+            let cause = format_args!("has an {}", known.clone().err().unwrap_or_default());
+            keys.require(known.is_ok(), &format!("expect.{name}"), cause)?;
+            let is_local = |limit: &Limit<Count>| match &limit.bound {
+                Count::Number(_) => true,
+                Count::Counter(other) => !other.starts_with("nic"),
+            };
+            keys.require(!name.starts_with("nic") && limits.iter().all(is_local), "expect", only)?;
+        }
+        Ok(())
+    }
+
     /// Refuses a counter that does not exist. `root` is the file.
     pub fn check_names(&self, root: &Node) -> Result<(), Error> {
         for (name, _) in self.counter_limits() {

@@ -7,7 +7,9 @@ use mrc_text::{Bytes, Duration, Format, Probability};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::actions::{Action, During};
 use super::expect::Expect;
+use super::faults::FlowFault;
 use super::words::{QpCount, SizeRange, Word, Words};
 
 /// A scenario for `mrc cosim`: two NICs, the network between them, their work, and what must hold.
@@ -32,6 +34,10 @@ pub(crate) struct File {
     pub qp: QpTable,
     /// The work.
     pub flow: Vec<Flow>,
+    /// What the drivers do while the work runs.
+    pub action: Vec<Action>,
+    /// What must hold over spans of time.
+    pub during: Vec<During>,
     /// What must hold at the end.
     pub expect: Expect,
     /// Changes for one `--config`, by its name. Tables merge; lists and values replace.
@@ -104,6 +110,8 @@ pub(crate) struct NicTable {
     pub plane_credits: u8,
     /// A PSN beyond the window draws a NACK, not silence.
     pub nack_beyond_window: bool,
+    /// The time between port status updates while a port is down; 0 sends none.
+    pub port_status_period: Duration,
 }
 
 impl Default for NicTable {
@@ -111,6 +119,7 @@ impl Default for NicTable {
         Self {
             plane_credits: 4,
             nack_beyond_window: false,
+            port_status_period: Duration(0),
         }
     }
 }
@@ -163,6 +172,18 @@ pub(crate) struct QpTable {
     pub min_active: u16,
     /// The time between probes of a bad EV.
     pub probe_period: Duration,
+    /// Who picks the values of the EVs.
+    pub profile: Profile,
+    /// EVs in use in each plane, the rest being spares. All if absent.
+    pub active_rows: Option<u8>,
+    /// The time between probes for reverse paths while only receiving; 0 sends none.
+    pub scout_period: Duration,
+    /// The window that the receiver really has. `window` if absent.
+    pub receive_window: Option<usize>,
+    /// The receiver raises a penalty as its RX buffer fills.
+    pub auto_penalty: bool,
+    /// The sender gets its congestion window back when a penalty ends.
+    pub restore_cwnd: bool,
 }
 
 impl Default for QpTable {
@@ -190,8 +211,33 @@ impl Default for QpTable {
             spray: Spray::Score,
             min_active: 16,
             probe_period: Duration::from_ns(65_536),
+            profile: Profile::Explicit,
+            active_rows: None,
+            scout_period: Duration(0),
+            receive_window: None,
+            auto_penalty: false,
+            restore_cwnd: false,
         }
     }
+}
+
+impl QpTable {
+    /// Whether its retries can run out.
+    pub fn gives_up(&self) -> bool {
+        self.exponential_retries < 25
+    }
+}
+
+/// Who picks the values of a profile's EVs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Profile {
+    /// The driver lists them.
+    Explicit,
+    /// The NIC generates them from the driver's fields.
+    Generated,
+    /// The NIC picks them alone.
+    Automatic,
 }
 
 /// The headers before the BTH.
@@ -248,6 +294,12 @@ pub(crate) struct Flow {
     pub depth: Option<usize>,
     /// Only one message in this many asks for a completion.
     pub signal_every: usize,
+    /// How each QP is made to fail.
+    pub fault: Option<FlowFault>,
+    /// Which message has that fault, counted from 0.
+    pub fault_at: u64,
+    /// A QP that has failed is reset and connected again, and its work goes on.
+    pub reconnect: bool,
     /// Settings of these QPs.
     pub qp: QpTable,
 }
@@ -266,6 +318,9 @@ impl Default for Flow {
             until: None,
             depth: None,
             signal_every: 1,
+            fault: None,
+            fault_at: 0,
+            reconnect: false,
             qp: QpTable::default(),
         }
     }

@@ -1,8 +1,10 @@
 //! Scenarios: reading one for a configuration, and what follows from its keys.
 
+pub(crate) mod actions;
 mod catalog;
 mod check;
 mod expect;
+pub(crate) mod faults;
 pub(crate) mod file;
 mod words;
 

@@ -5,18 +5,25 @@ use std::ops::Range;
 
 use mrc_host::Memory;
 use mrc_model::ports::{Completion, Work};
-use mrc_registers::WorkOpcode;
+use mrc_registers::{CompletionStatus, WorkOpcode};
 
 use super::Backlog;
+use super::errors::Failures;
 use super::message::Message;
+use crate::scenario::faults::FlowFault;
 
 #[derive(Default)]
 pub(super) struct Lane {
     /// Messages that still owe a completion at either end, oldest first.
     messages: VecDeque<Message>,
     posted: u64,
-    /// How many of `messages` the sender has completed.
+    /// How many of `messages` the sender has completed with success.
     sent: usize,
+    /// Those that failed follow them, and stay, as their frames may yet arrive.
+    failures: Failures,
+    has_flushed_a_receive: bool,
+    /// Something has happened that may make its QPs fail.
+    pub may_fail: bool,
     /// How many of `messages` are at or before the last WriteIMM that the receiver has completed.
     received: usize,
     /// Receives that are not completed, as the completion of each should name it.
@@ -30,7 +37,7 @@ pub(super) struct Lane {
 impl Lane {
     pub fn backlog(&self) -> Backlog {
         Backlog {
-            sends: self.messages.len() - self.sent,
+            sends: self.messages.len() - self.sent - self.failures.count,
             receives: self.receives.len(),
             spare_receives: self.spare_receives,
         }
@@ -38,13 +45,29 @@ impl Lane {
 
     /// What it is waiting for, if anything.
     pub fn waits_for(&self) -> Option<String> {
-        let unanswered = self.unanswered_sends.len() + self.unanswered_receives.len();
-        let oldest = self.messages.front().map(Message::progress);
-        oldest.or_else(|| (unanswered > 0).then(|| "a work request has no result".to_owned()))
+        let oldest = if self.sent > 0 { 0 } else { self.failures.count };
+        let oldest = self.messages.get(oldest).map(Message::progress);
+        oldest.or_else(|| (!self.is_answered()).then(|| "a work request has no result".to_owned()))
     }
 
-    pub fn post_write(&mut self, work: Work, cycle: u64) {
-        let message = Message::new(work, self.posted, cycle);
+    pub fn is_answered(&self) -> bool {
+        self.unanswered_sends.is_empty() && self.unanswered_receives.is_empty()
+    }
+
+    pub fn has_send(&self, wr_id: u64) -> bool {
+        self.messages.iter().any(|it| it.work.wr_id == wr_id)
+    }
+
+    pub fn has_receive(&self, wr_id: u64) -> bool {
+        self.receives.iter().any(|it| it.wr_id == wr_id)
+    }
+
+    pub fn has_destination(&self, address: u64) -> bool {
+        self.messages.iter().any(|it| it.destination().contains(&address))
+    }
+
+    pub fn post_write(&mut self, work: Work, fault: Option<FlowFault>, cycle: u64) {
+        let message = Message::new(work, fault, self.posted, cycle);
         self.spare_receives -= usize::from(message.has_immediate());
         self.unanswered_sends.push_back(work.wr_id);
         self.messages.push_back(message);
@@ -80,6 +103,9 @@ impl Lane {
 
     /// Takes a send completion, and returns how many messages it stands for.
     pub fn complete_send(&mut self, cycle: u64, found: &Completion) -> Result<u64, String> {
+        if self.failures.count > 0 {
+            return Err("it succeeds after one that failed".to_owned());
+        }
         let last = self.first_from(self.sent, cycle, |message| message.work.signalled)?;
         let Work {
             opcode,
@@ -100,7 +126,66 @@ impl Lane {
         Ok((self.sent - before) as u64)
     }
 
+    /// Takes a send completion that failed, on the QP in `slot`. Returns how many unsignalled
+    /// messages it shows to have succeeded.
+    pub fn fail_send(
+        &mut self,
+        cycle: u64,
+        found: &Completion,
+        status: CompletionStatus,
+        slot: usize,
+        gives_up: bool,
+    ) -> Result<u64, String> {
+        let next = self.sent + self.failures.count;
+        let is_meant = |&index: &usize| self.messages[index].work.wr_id == found.wr_id;
+        let index = (next..self.messages.len()).find(is_meant).ok_or("none is due")?;
+        for passed in self.messages.range(next..index) {
+            if passed.work.signalled || self.failures.count > 0 {
+                return Err(format!("{passed} is passed over"));
+            }
+            passed.check_succeeded_before(cycle)?;
+        }
+        self.sent += index - next;
+
+        let message = &self.messages[index];
+        let later = self.messages.range(index + 1..).find_map(|it| it.fault);
+        if !self.failures.take(status, message.fault, later, gives_up) {
+            return Err(format!("{message} has no cause to end so"));
+        }
+        let work = message.fault.map_or(message.work, |fault| fault.spoil(message.work, slot));
+        let expected = Completion {
+            status: found.status,
+            opcode: work.opcode,
+            qpn: work.qpn,
+            wr_id: work.wr_id,
+            length: work.length,
+            ..Completion::default()
+        };
+        self.check_fields(index, found, &expected)?;
+        Ok((index - next) as u64)
+    }
+
+    /// Takes a receive completion that failed.
+    pub fn flush_receive(&mut self, found: &Completion) -> Result<(), String> {
+        let Work { opcode, qpn, wr_id, .. } = self.receives.pop_front().ok_or("no receive is posted")?;
+        let expected = Completion {
+            status: CompletionStatus::WrFlushErr as u8,
+            opcode,
+            qpn,
+            wr_id,
+            ..Completion::default()
+        };
+        self.has_flushed_a_receive = true;
+        match *found == expected {
+            true => Ok(()),
+            false => Err(format!("it is {found:x?}, not {expected:x?}")),
+        }
+    }
+
     pub fn complete_receive(&mut self, cycle: u64, found: &Completion) -> Result<(), String> {
+        if self.has_flushed_a_receive {
+            return Err("it succeeds after one that was flushed".to_owned());
+        }
         let receive = self.receives.pop_front().ok_or("no receive is posted")?;
         let last = self.first_from(self.received, cycle, Message::has_immediate)?;
         let Work {
@@ -133,7 +218,7 @@ impl Lane {
         let index = (start..self.messages.len()).find(|&index| is_meant(&self.messages[index]));
         let index = index.ok_or("none is due")?;
         for message in self.messages.range(start..=index) {
-            message.check_placed_before(cycle)?;
+            message.check_succeeded_before(cycle)?;
         }
         Ok(index)
     }

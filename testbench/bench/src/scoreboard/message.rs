@@ -7,8 +7,12 @@ use mrc_host::Memory;
 use mrc_model::ports::Work;
 use mrc_registers::WorkOpcode;
 
+use crate::scenario::faults::FlowFault;
+
 pub(super) struct Message {
+    /// As it would be with no fault.
     pub work: Work,
+    pub fault: Option<FlowFault>,
     /// Its place in its QP's order, from 0.
     number: u64,
     /// The offsets that are not placed yet, in order.
@@ -18,10 +22,11 @@ pub(super) struct Message {
 }
 
 impl Message {
-    pub fn new(work: Work, number: u64, cycle: u64) -> Self {
+    pub fn new(work: Work, fault: Option<FlowFault>, number: u64, cycle: u64) -> Self {
         let whole = 0..u64::from(work.length);
         Self {
             work,
+            fault,
             number,
             missing: Vec::from_iter((!whole.is_empty()).then_some(whole)),
             last_placed: cycle,
@@ -46,6 +51,9 @@ impl Message {
         bytes: &[u8],
         source: &Memory,
     ) -> Result<(), String> {
+        if self.fault.is_some_and(|fault| !fault.lets_bytes_through()) {
+            return Err(format!("{self} should have been refused, but is written"));
+        }
         let offset = address - self.work.remote_address;
         let end = offset + bytes.len() as u64;
         if end > self.work.length.into() {
@@ -66,8 +74,11 @@ impl Message {
         self.compare(offset, bytes, source)
     }
 
-    /// Checks that all of it was in memory before `cycle`.
-    pub fn check_placed_before(&self, cycle: u64) -> Result<(), String> {
+    /// Checks that all of it was in memory before `cycle`, and that it had no fault.
+    pub fn check_succeeded_before(&self, cycle: u64) -> Result<(), String> {
+        if self.fault.is_some() {
+            return Err(format!("{self} should have failed"));
+        }
         match self.missing.first() {
             Some(gap) => Err(format!("bytes {gap:?} of {self} are not placed")),
             None if self.last_placed >= cycle => Err(format!(

@@ -3,18 +3,28 @@
 //! It knows nothing of frames or timing contracts, so it catches faults that the model and the RTL
 //! share.
 
+mod errors;
 mod lane;
+mod lives;
 mod message;
 
 use mrc_fabric::NICS;
 use mrc_host::{Host, Memory};
 use mrc_model::Engine;
-use mrc_model::ports::{Completion, Event, PostResult, Work};
+use mrc_model::ports::{Completion, Event, PostResult};
 use mrc_registers::{Code, CompletionStatus, EventKind, PostStatus, WorkOpcode};
 
+use crate::Scenario;
 use crate::counters::HostCounts;
+use crate::scenario::faults::FlowFault;
 use crate::setup::{destination, peer, slot_at, slot_of};
+use crate::workload::Post;
+use errors::Alarms;
 use lane::Lane;
+use lives::{Lives, Route};
+
+/// Port status updates use the ids below this.
+const FIRST_PROBE_ID: u16 = 0x8000;
 
 /// What one direction of a connection has posted and not seen completed.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +37,15 @@ pub(crate) struct Backlog {
 
 pub(crate) struct Scoreboard {
     /// By slot, then by the NIC that sends.
-    lanes: Vec<[Lane; NICS]>,
+    lanes: Vec<[Lives; NICS]>,
+    /// By slot.
+    alarms: Vec<Alarms>,
+    /// The places in a send queue.
+    sends: usize,
+    /// The EV probes that each NIC was asked for.
+    probes: [u64; NICS],
+    /// A slot whose QP has just reported a failure.
+    failure: Option<usize>,
     pub counts: HostCounts,
 }
 
@@ -36,27 +54,49 @@ fn name_of<C: Code>(code: u8) -> String {
 }
 
 impl Scoreboard {
-    pub fn new(slots: usize) -> Self {
-        Self {
-            lanes: (0..slots).map(|_| Default::default()).collect(),
+    pub fn new(scenario: &Scenario) -> Self {
+        let flows = scenario.flows().flat_map(|(flow, qps)| std::iter::repeat_n(flow, qps));
+        let alarms: Vec<Alarms> = flows.map(Alarms::new).collect();
+        let mut scoreboard = Self {
+            lanes: alarms.iter().map(|_| Default::default()).collect(),
+            alarms,
+            sends: scenario.config().sends,
+            probes: [0; NICS],
+            failure: None,
             counts: HostCounts::default(),
-        }
+        };
+        (0..scoreboard.lanes.len()).for_each(|slot| scoreboard.begin_life(slot));
+        scoreboard
     }
 
     pub fn backlog(&self, sender: usize, slot: usize) -> Backlog {
-        self.lanes[slot][sender].backlog()
+        self.lanes[slot][sender].present.backlog()
     }
 
     /// The oldest thing that some QP still owes, if there is one.
     pub fn waits_for(&self) -> Option<String> {
-        self.lanes.iter().flatten().find_map(Lane::waits_for)
+        let owed = |slot| self.present(slot).find_map(Lane::waits_for);
+        let flushing = |slot: usize| {
+            let is_owed = self.alarms[slot].is_flushing && !self.is_drained(slot);
+            is_owed.then(|| format!("a receive of the QPs in slot {slot} is not flushed"))
+        };
+        (0..self.lanes.len()).find_map(|slot| owed(slot).or_else(|| flushing(slot)))
     }
 
-    pub fn posted(&mut self, nic: usize, slot: usize, cycle: u64, work: Work) {
+    pub fn posted(&mut self, slot: usize, cycle: u64, Post { nic, work, fault }: Post) {
         match work.opcode == WorkOpcode::Receive as u8 {
-            true => self.lanes[slot][peer(nic)].post_receive(work),
-            false => self.lanes[slot][nic].post_write(work, cycle),
+            true => self.lanes[slot][peer(nic)].present.post_receive(work),
+            false => self.lanes[slot][nic].present.post_write(work, fault, cycle),
         }
+        if fault.is_some() {
+            self.allow_failure(slot);
+        }
+    }
+
+    /// The id for the next EV probe of a NIC.
+    pub fn probe_id(&mut self, nic: usize) -> u16 {
+        self.probes[nic] += 1;
+        FIRST_PROBE_ID | (self.probes[nic] - 1) as u16
     }
 
     fn slot(&self, nic: usize, qpn: u32) -> Result<usize, String> {
@@ -73,7 +113,7 @@ impl Scoreboard {
         }
         let slot = self.slot(nic, qpn)?;
         let lanes = &mut self.lanes[slot];
-        match lanes[nic].accept_send(wr_id) || lanes[peer(nic)].accept_receive(wr_id) {
+        match lanes[nic].present.accept_send(wr_id) || lanes[peer(nic)].present.accept_receive(wr_id) {
             true => Ok(slot),
             false => Err(format!(
                 "QP {qpn:#x} gave a result for {wr_id:#x}, which is not next"
@@ -90,8 +130,7 @@ impl Scoreboard {
         bytes: &[u8],
         source: &Memory,
     ) -> Result<(), String> {
-        let lanes = slot_at(address).and_then(|slot| self.lanes.get_mut(slot));
-        let Some(message) = lanes.and_then(|lanes| lanes[peer(nic)].message_at(address)) else {
+        let Some(message) = self.message_at(nic, address) else {
             let length = bytes.len();
             return Err(format!(
                 "a stray write of {length} bytes at {address:#x}, where no outstanding message goes"
@@ -102,6 +141,20 @@ impl Scoreboard {
         Ok(())
     }
 
+    /// Takes a write that a NIC's memory refused.
+    pub fn write_failed(&mut self, nic: usize, address: u64) -> Result<(), String> {
+        match self.message_at(nic, address).and_then(|it| it.fault) {
+            Some(FlowFault::WriteError) => Ok(()),
+            _ => Err(format!("a write at {address:#x} failed")),
+        }
+    }
+
+    fn message_at(&mut self, nic: usize, address: u64) -> Option<&mut message::Message> {
+        let lives = &mut self.lanes.get_mut(slot_at(address)?)?[peer(nic)];
+        let (lane, _) = lives.find(Route::Writes, |lane| lane.has_destination(address));
+        lane.message_at(address)
+    }
+
     /// `cycle` is the first in which the completion was offered. Returns the QP's slot.
     pub fn completion<E: Engine>(
         &mut self,
@@ -110,33 +163,51 @@ impl Scoreboard {
         completion: &Completion,
         hosts: &mut [Host<E>; NICS],
     ) -> Result<usize, String> {
-        let Completion {
-            status,
-            opcode,
-            qpn,
-            ..
-        } = *completion;
-        if status != CompletionStatus::Success as u8 {
-            let status = name_of::<CompletionStatus>(status);
-            return Err(format!(
-                "QP {qpn:#x} completed a work request with {status}"
-            ));
-        }
+        let Completion { status, opcode, qpn, wr_id, .. } = *completion;
         let slot = self.slot(nic, qpn)?;
         let is_receive = opcode == WorkOpcode::Receive as u8;
         let sender = if is_receive { peer(nic) } else { nic };
-        let lane = &mut self.lanes[slot][sender];
-        let wrong = |cause| {
-            format!(
-                "a wrong {} completion: {cause}",
-                name_of::<WorkOpcode>(opcode)
-            )
+        let lives = &mut self.lanes[slot][sender];
+        let (lane, is_present) = match is_receive {
+            true => lives.find(Route::Receives, |lane| lane.has_receive(wr_id)),
+            false => lives.find(Route::Sends, |lane| lane.has_send(wr_id)),
         };
-        if is_receive {
-            lane.complete_receive(cycle, completion).map_err(wrong)?;
-            self.counts.immediates += 1;
-        } else {
-            self.counts.messages += lane.complete_send(cycle, completion).map_err(wrong)?;
+        let is_possible = |&status: &_| status == CompletionStatus::Success || lane.may_fail;
+        let Some(status) = CompletionStatus::from_code(status).filter(is_possible) else {
+            let status = name_of::<CompletionStatus>(status);
+            return Err(format!("QP {qpn:#x} completed a work request with {status}"));
+        };
+        let wrong = |cause| {
+            let opcode = name_of::<WorkOpcode>(opcode);
+            match status {
+                CompletionStatus::Success => format!("a wrong {opcode} completion: {cause}"),
+                _ => format!("a wrong {opcode} completion with {}: {cause}", status.name()),
+            }
+        };
+        let (counts, gives_up) = (&mut self.counts, self.alarms[slot].gives_up());
+        match (is_receive, status) {
+            (true, CompletionStatus::Success) => {
+                lane.complete_receive(cycle, completion).map_err(wrong)?;
+                counts.immediates += 1;
+            }
+            (false, CompletionStatus::Success) => {
+                counts.messages += lane.complete_send(cycle, completion).map_err(wrong)?;
+            }
+            (true, _) => {
+                lane.flush_receive(completion).map_err(wrong)?;
+                counts.flushed_receives += 1;
+            }
+            (false, _) => {
+                let passed = lane.fail_send(cycle, completion, status, slot, gives_up);
+                counts.messages += passed.map_err(wrong)?;
+                *counts.by_code.entry(status.name()).or_default() += 1;
+            }
+        }
+        if !is_present {
+            return Ok(slot);
+        }
+        if status != CompletionStatus::Success {
+            self.failure = Some(slot);
         }
         let receiver = peer(sender);
         while let Some(free) = lane.retire(hosts[sender].memory(), hosts[receiver].memory())? {
@@ -149,15 +220,79 @@ impl Scoreboard {
     }
 
     pub fn event(&mut self, nic: usize, event: &Event) -> Result<(), String> {
-        self.slot(nic, event.qpn)?;
-        match EventKind::from_code(event.kind) {
-            Some(EventKind::EvBad) => self.counts.ev_bad += 1,
-            Some(EventKind::EvGood) => self.counts.ev_good += 1,
-            _ => {
-                let kind = name_of::<EventKind>(event.kind);
-                return Err(format!("QP {:#x} reported {kind}", event.qpn));
+        let slot = self.slot(nic, event.qpn)?;
+        let kind = EventKind::from_code(event.kind).filter(|&kind| match kind {
+            EventKind::EvBad | EventKind::EvGood | EventKind::PeerPorts => true,
+            EventKind::EndpointResponse => {
+                let number = (event.data >> 16).checked_sub(FIRST_PROBE_ID.into());
+                number.is_some_and(|number| u64::from(number) < self.probes[nic])
             }
-        }
+            _ => {
+                // It may be late, and speak of a life that is over.
+                self.failure = self.lanes[slot][nic].present.may_fail.then_some(slot);
+                self.alarms[slot].take(nic, kind)
+            }
+        });
+        let Some(kind) = kind else {
+            let kind = name_of::<EventKind>(event.kind);
+            return Err(format!("QP {:#x} reported {kind}", event.qpn));
+        };
+        *self.counts.by_code.entry(kind.name()).or_default() += 1;
         Ok(())
+    }
+}
+
+/// Teardowns and resets.
+impl Scoreboard {
+    /// The slot whose QP has just reported a failure, once.
+    pub fn take_failure(&mut self) -> Option<usize> {
+        self.failure.take()
+    }
+
+    /// From now until they are reset, the QPs of a slot have cause to fail.
+    pub fn allow_failure(&mut self, slot: usize) {
+        if !self.lanes[slot][0].present.may_fail {
+            self.alarms[slot].arm();
+        }
+        self.lanes[slot].iter_mut().for_each(|lives| lives.present.may_fail = true);
+    }
+
+    /// Both QPs of a slot are moved to ERROR, so each owes a completion for all that it holds.
+    pub fn expect_flush(&mut self, slot: usize) {
+        self.allow_failure(slot);
+        self.alarms[slot].is_flushing = true;
+    }
+
+    /// The QPs of a slot are reset. What they held may never complete.
+    pub fn start_afresh(&mut self, slot: usize) {
+        self.lanes[slot].iter_mut().for_each(Lives::start_afresh);
+        self.counts.resets += 1;
+        self.begin_life(slot);
+    }
+
+    /// Whether both send queues of a slot can take another request.
+    pub fn has_room(&self, slot: usize) -> bool {
+        self.present(slot).all(|lane| lane.backlog().sends < self.sends)
+    }
+
+    /// Whether each work request of a slot has had its result.
+    pub fn is_answered(&self, slot: usize) -> bool {
+        self.present(slot).all(Lane::is_answered)
+    }
+
+    /// Whether each has had its completion too.
+    pub fn is_drained(&self, slot: usize) -> bool {
+        self.present(slot).all(|lane| lane.waits_for().is_none() && lane.backlog().receives == 0)
+    }
+
+    fn begin_life(&mut self, slot: usize) {
+        self.alarms[slot].is_flushing = false;
+        if self.alarms[slot].is_always_armed() {
+            self.allow_failure(slot);
+        }
+    }
+
+    fn present(&self, slot: usize) -> impl Iterator<Item = &Lane> {
+        self.lanes[slot].iter().map(|lives| &lives.present)
     }
 }

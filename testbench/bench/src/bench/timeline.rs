@@ -1,0 +1,119 @@
+//! What happens at set times: actions, the spans of `[[during]]`, and teardowns.
+
+use mrc_fabric::NICS;
+use mrc_model::Engine;
+use mrc_text::Duration;
+
+use super::Bench;
+use crate::Scenario;
+use crate::counters::Counters;
+use crate::scenario::actions::{Action, Deed, During};
+
+/// How long the applications take to tell each other of a failure. A NAK comes sooner.
+const TELLING_ROUND_TRIPS: u64 = 4;
+
+enum Moment<'a> {
+    Act(&'a Action),
+    /// With the span's index.
+    Begin(usize),
+    End(usize, &'a During),
+}
+
+pub(super) struct Timeline<'a> {
+    /// With the cycle of each, latest first.
+    moments: Vec<(u64, Moment<'a>)>,
+    /// The counters as each span began.
+    baselines: Vec<Counters>,
+    telling_cycles: u64,
+    /// Whether some connection may be in transit.
+    is_restless: bool,
+    /// A sentence for each limit of a span that did not hold.
+    pub unmet: Vec<String>,
+}
+
+impl<'a> Timeline<'a> {
+    pub fn new(scenario: &'a Scenario) -> Self {
+        let (file, mut moments) = (&scenario.file, Vec::new());
+        let mut add = |at, moment| moments.push((scenario.cycles(at), moment));
+        file.action.iter().for_each(|action| add(action.at, Moment::Act(action)));
+        for (index, span) in file.during.iter().enumerate() {
+            add(span.at, Moment::Begin(index));
+            add(span.until, Moment::End(index, span));
+        }
+        moments.sort_by_key(|&(cycle, _)| cycle);
+        moments.reverse();
+        let slowest = Duration(scenario.round_trip().ps() + 2 * file.network.skew.ps());
+        Self {
+            moments,
+            baselines: vec![Counters::default(); file.during.len()],
+            telling_cycles: TELLING_ROUND_TRIPS * scenario.cycles(slowest),
+            is_restless: false,
+            unmet: Vec::new(),
+        }
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.moments.is_empty() && !self.is_restless
+    }
+}
+
+impl<E: Engine> Bench<'_, E> {
+    /// Does all that is due in this cycle.
+    pub(super) fn follow_timeline(&mut self) {
+        let now = self.now;
+        while let Some((_, moment)) = self.timeline.moments.pop_if(|(at, _)| *at == now) {
+            match moment {
+                Moment::Act(action) => self.act(action),
+                Moment::Begin(index) => self.timeline.baselines[index] = self.counters(),
+                Moment::End(index, During { at, until, expect }) => {
+                    let risen = self.counters().since(&self.timeline.baselines[index]);
+                    let unmet = expect.unmet_counts(&risen).into_iter();
+                    let dated = unmet.map(|limit| format!("from {at} to {until}, {limit}"));
+                    self.timeline.unmet.extend(dated);
+                }
+            }
+        }
+        if self.timeline.is_restless {
+            (0..self.connections.len()).for_each(|slot| self.advance_connection(slot));
+            self.timeline.is_restless = self.connections.iter().any(|it| it.is_in_transit());
+        }
+    }
+
+    /// A sentence for each limit of a `[[during]]` table that did not hold.
+    pub fn unmet_in_spans(&self) -> &[String] {
+        &self.timeline.unmet
+    }
+
+    /// A QP has reported a failure.
+    pub(super) fn break_down(&mut self, slot: usize) {
+        self.connections[slot].break_down(self.now + self.timeline.telling_cycles);
+        self.timeline.is_restless = true;
+    }
+
+    fn act(&mut self, action: &Action) {
+        if let Deed::DenyPorts(planes) = &action.deed {
+            let mask = planes.iter().fold(0, |mask, plane| mask | (1 << plane));
+            for nic in (0..NICS).filter(|&nic| action.nic.is_none_or(|only| only == nic)) {
+                self.hosts[nic].deny_ports(mask);
+            }
+        }
+        let told_at = self.now + self.timeline.telling_cycles;
+        for connection in &mut self.connections {
+            connection.act(action, told_at, &mut self.hosts, &mut self.scoreboard);
+        }
+        self.timeline.is_restless = true;
+    }
+
+    fn advance_connection(&mut self, slot: usize) {
+        let connection = &mut self.connections[slot];
+        let Some(order) = connection.advance(self.now, &mut self.hosts, &mut self.scoreboard) else {
+            return;
+        };
+        for index in self.senders_of(slot) {
+            if let Some(post) = self.senders[index].obey(order) {
+                self.submit(slot, post);
+            }
+        }
+        self.resume(slot);
+    }
+}

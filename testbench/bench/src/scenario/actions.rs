@@ -1,0 +1,129 @@
+//! The `[[action]]` and `[[during]]` tables: what the drivers do on the way, and what must follow.
+
+use mrc_fabric::NICS;
+use mrc_text::{Duration, Error};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Scenario;
+use super::check::{Keys, TIMES};
+use super::expect::Expect;
+
+/// Something that the drivers do while the work runs.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Action {
+    /// When.
+    #[serde(default)]
+    pub at: Duration,
+    /// Only this NIC's driver. Both if absent.
+    pub nic: Option<usize>,
+    /// Only the QPs of this flow, counted from 0. All if absent.
+    pub flow: Option<usize>,
+    /// What.
+    #[serde(rename = "do")]
+    pub deed: Deed,
+}
+
+/// What an action does.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Deed {
+    /// Takes these EVs out of use, for every QP that shares the profile.
+    DenyEvs(Vec<u16>),
+    /// Puts them back.
+    AllowEvs(Vec<u16>),
+    /// Takes these planes out of use, and all others back.
+    DenyPorts(Vec<usize>),
+    /// Sends an EV probe on each of these EVs.
+    ProbeEvs(Vec<u16>),
+    /// Advertises this PSN window.
+    Window(usize),
+    /// Puts this penalty, from 0 to 127, in every SACK.
+    Penalty(u8),
+    /// Turns new packets away with a NACK, or stops doing so.
+    Busy(Busy),
+    /// Moves the QPs to ERROR.
+    Error,
+    /// Resets the QPs at both ends, whatever is in flight, and connects them again.
+    Reset,
+}
+
+/// Whether a responder turns new packets away.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Busy {
+    /// It takes them.
+    No,
+    /// It answers with that NACK.
+    NoBitmap,
+    /// It answers with that NACK.
+    NoResource,
+}
+
+/// Limits on how far counters rise in a span of time.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct During {
+    /// When the span begins.
+    #[serde(default)]
+    pub at: Duration,
+    /// When it ends.
+    pub until: Duration,
+    /// Limits on `host`, `network` and `wire` counters.
+    pub expect: Expect,
+}
+
+pub(super) fn check(scenario: &Scenario, top: &Keys<'_>) -> Result<(), Error> {
+    for (index, action) in scenario.file.action.iter().enumerate() {
+        check_action(scenario, action, &top.under("action").under(index))?;
+    }
+    for (index, span) in scenario.file.during.iter().enumerate() {
+        let keys = top.under("during").under(index);
+        keys.within("until", span.until, TIMES)?;
+        keys.require(span.until > span.at, "until", "must be later than `at`")?;
+        span.expect.check_for_span(&keys)?;
+    }
+    Ok(())
+}
+
+fn check_action(scenario: &Scenario, action: &Action, keys: &Keys<'_>) -> Result<(), Error> {
+    let (config, flows) = (scenario.config(), &scenario.file.flow);
+    keys.within("at", action.at, TIMES)?;
+    keys.within("nic", action.nic, 0..=NICS - 1)?;
+    keys.within("flow", action.flow, 0..=flows.len() - 1)?;
+    let mut flows = action.flow.map_or(&flows[..], |only| &flows[only..=only]).iter();
+    let needs_a_connected_qp = matches!(
+        action.deed,
+        Deed::ProbeEvs(_) | Deed::Window(_) | Deed::Penalty(_) | Deed::Busy(_)
+    );
+    let may_be_refused = needs_a_connected_qp && flows.clone().any(|flow| flow.fault.is_some());
+    let cause = "needs a connected QP, so `flow` must name one with no `fault`";
+    keys.require(!may_be_refused, "do", cause)?;
+
+    match &action.deed {
+        Deed::DenyEvs(evs) | Deed::AllowEvs(evs) | Deed::ProbeEvs(evs) => {
+            keys.require(!evs.is_empty(), "do", "names no EV")?;
+            let lengths = flows.map(|flow| scenario.profile_length(&flow.qp));
+            let length = lengths.min().unwrap_or(0);
+            let exists = |ev: usize| ev < length && ev % config.planes < scenario.file.network.planes;
+            let missing = evs.iter().find(|&&ev| !exists(ev.into()));
+            missing.map_or(Ok(()), |ev| {
+                keys.require(false, "do", format_args!("names EV {ev}, which the profile lacks"))
+            })
+        }
+        Deed::DenyPorts(planes) => {
+            keys.require(action.flow.is_none(), "flow", "has no meaning for ports")?;
+            let highest = planes.iter().copied().max();
+            keys.within("do.deny_ports", highest, 0..=scenario.file.network.planes - 1)
+        }
+        &Deed::Window(window) => {
+            keys.window("do.window", Some(window), config.window)?;
+            let is_heard = flows.all(|flow| flow.qp.dynamic_mpr);
+            keys.require(is_heard, "do.window", "needs `qp.dynamic_mpr`")
+        }
+        &Deed::Penalty(penalty) => keys.within("do.penalty", penalty, 0..=127),
+        Deed::Reset => keys.require(action.nic.is_none(), "nic", "cannot limit a reset to one end"),
+        Deed::Busy(_) | Deed::Error => Ok(()),
+    }
+}
