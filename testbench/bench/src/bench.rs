@@ -287,7 +287,10 @@ impl<'a, E: Engine> Bench<'a, E> {
         while std::mem::take(&mut has_posted) {
             for index in senders.clone() {
                 let sender = &mut self.senders[index];
-                let (slot, backlog) = (sender.slot, self.scoreboard.backlog(sender.nic, sender.slot));
+                let (slot, backlog) = (
+                    sender.slot,
+                    self.scoreboard.backlog(sender.nic, sender.slot),
+                );
                 if self.connections[slot].is_running()
                     && let Some(post) = sender.next(self.now, backlog)
                 {

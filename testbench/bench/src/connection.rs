@@ -17,7 +17,9 @@ const PSN_MASK: u32 = 0xff_ffff;
 enum Phase {
     Running,
     /// One end has failed. The other is told at this cycle, if no NAK has done so.
-    Broken { told_at: u64 },
+    Broken {
+        told_at: u64,
+    },
     /// Both ends are on their way to ERROR.
     Failing,
     /// All posted work is being flushed.
@@ -101,7 +103,8 @@ impl Connection {
                 Deed::DenyEvs(evs) => evs.iter().for_each(|&ev| host.deny_ev(init.profile, ev)),
                 Deed::AllowEvs(evs) => evs.iter().for_each(|&ev| host.allow_ev(init.profile, ev)),
                 Deed::ProbeEvs(evs) if is_running => {
-                    evs.iter().for_each(|&ev| host.probe_ev(qp, ev, scoreboard.probe_id(nic)));
+                    evs.iter()
+                        .for_each(|&ev| host.probe_ev(qp, ev, scoreboard.probe_id(nic)));
                 }
                 Deed::Window(window) => rtr.mpr_dest = (window / 128) as u8,
                 Deed::Penalty(penalty) => rtr.penalty = *penalty,
@@ -136,7 +139,10 @@ impl Connection {
         let is_settled = hosts.iter().all(Host::is_settled);
         let (phase, order) = match self.phase {
             Phase::Broken { told_at } if now >= told_at => {
-                hosts.iter_mut().zip(self.qps).for_each(|(host, qp)| host.fail_qp(qp));
+                hosts
+                    .iter_mut()
+                    .zip(self.qps)
+                    .for_each(|(host, qp)| host.fail_qp(qp));
                 scoreboard.expect_flush(slot);
                 (Phase::Failing, None)
             }
@@ -148,7 +154,10 @@ impl Connection {
                 false => (Phase::Closed, Some(Order::Close)),
             },
             Phase::Stopping if scoreboard.is_answered(slot) => {
-                hosts.iter_mut().zip(self.qps).for_each(|(host, qp)| host.reset_qp(qp));
+                hosts
+                    .iter_mut()
+                    .zip(self.qps)
+                    .for_each(|(host, qp)| host.reset_qp(qp));
                 scoreboard.start_afresh(slot);
                 (Phase::Resetting, None)
             }

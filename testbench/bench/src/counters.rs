@@ -54,7 +54,11 @@ impl Counters {
         let mut all = Self::default();
         let registers: Vec<_> = mrc_host::counter_registers().map(|r| (r.name, 0)).collect();
         (0..mrc_fabric::NICS).for_each(|nic| all.add_registers(nic, &registers));
-        all.add_surroundings(&Default::default(), &Default::default(), &Default::default());
+        all.add_surroundings(
+            &Default::default(),
+            &Default::default(),
+            &Default::default(),
+        );
         all
     }
 
@@ -80,7 +84,10 @@ impl Counters {
     ) {
         self.add("network", network.named());
         let is_failure = |&&(code, _): &&(u8, &str)| code != CompletionStatus::Success as u8;
-        let codes = CompletionStatus::NAMES.iter().filter(is_failure).chain(EventKind::NAMES);
+        let codes = CompletionStatus::NAMES
+            .iter()
+            .filter(is_failure)
+            .chain(EventKind::NAMES);
         let count = |name| host.by_code.get(name).copied().unwrap_or(0);
         self.add("host", codes.map(|&(_, name)| (name, count(name))));
         let host = [

@@ -35,7 +35,9 @@ pub(crate) fn fill<E: Engine>(scenario: &Scenario, host: &mut Host<E>, profile: 
             let ev = |index| explicit(&plan, index / ports, index % ports).unwrap_or_default();
             host.set_profile(profile, &Vec::from_iter((0..length).map(ev)));
         }
-        Profile::Generated => host.set_generated_profile(profile, length as u16, &base, &fields(&plan)),
+        Profile::Generated => {
+            host.set_generated_profile(profile, length as u16, &base, &fields(&plan))
+        }
         Profile::Automatic => host.set_automatic_profile(profile, length as u16, &base),
     }
     for gap in (0..length).filter(|index| index % ports >= plan.planes()) {

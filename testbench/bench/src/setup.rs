@@ -134,7 +134,9 @@ pub(crate) fn connect<'a, E: Engine>(
             _ => {}
         }
         connections.push(Connection::open(index, flow.reconnect, attributes, hosts));
-        hosts.iter_mut().for_each(|host| host.register_region(&destination(slot)));
+        hosts
+            .iter_mut()
+            .for_each(|host| host.register_region(&destination(slot)));
     }
     (connections, senders)
 }
@@ -236,7 +238,9 @@ fn receiving(scenario: &Scenario, qp: &QpTable, nic: usize, slot: usize, rq_psn:
         trim_nack: qp.trim_nack,
         rq_psn,
         rq_msn: qp.first_msn.into(),
-        mpr_dest: qp.receive_window.map_or(mpr(scenario, qp), |window| (window / 128) as u8),
+        mpr_dest: qp
+            .receive_window
+            .map_or(mpr(scenario, qp), |window| (window / 128) as u8),
         max_wimm_dest: max_wimm(scenario, qp),
         sack_threshold: qp.sack_threshold.0 as u32,
         service_time: qp.service_time,

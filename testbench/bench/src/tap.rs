@@ -78,7 +78,9 @@ pub(crate) fn count_arrival(nic: usize, path: usize, frame: &Frame, counts: &mut
         return;
     }
     counts.paths.insert((nic, frame.plane, path));
-    counts.entropies.insert((nic, headers.entropy(EntropyOrder::PortHigh).get()));
+    counts
+        .entropies
+        .insert((nic, headers.entropy(EntropyOrder::PortHigh).get()));
     *match (&headers.srv6, &headers.ip) {
         (Some(srv6), _) if srv6.routing.is_some() => &mut counts.srv6_srh,
         (Some(_), _) => &mut counts.srv6,

@@ -87,7 +87,8 @@ impl<'a> Sender<'a> {
     /// Whether it has posted all that it ever will.
     pub fn is_finished(&self, now: u64) -> bool {
         let stopped = now >= self.stops && self.posted > 0;
-        self.is_closed || (!self.is_unsignalled && (stopped || self.flow.count == Some(self.posted)))
+        self.is_closed
+            || (!self.is_unsignalled && (stopped || self.flow.count == Some(self.posted)))
     }
 
     /// The next work request that is due.
@@ -97,7 +98,11 @@ impl<'a> Sender<'a> {
         }
         if backlog.receives < self.receives {
             let (nic, work) = (peer(self.nic), self.receive());
-            return Some(Post { nic, work, fault: None });
+            return Some(Post {
+                nic,
+                work,
+                fault: None,
+            });
         }
         if backlog.sends >= self.depth {
             return None;
@@ -111,7 +116,11 @@ impl<'a> Sender<'a> {
         let (nic, fault) = (self.nic, self.fault());
         self.posted += 1;
         self.is_unsignalled = !write.signalled;
-        Some(Post { nic, work: write, fault })
+        Some(Post {
+            nic,
+            work: write,
+            fault,
+        })
     }
 
     /// Follows its connection through a teardown.
@@ -126,14 +135,20 @@ impl<'a> Sender<'a> {
                 remote_address: self.placed_to,
                 ..Work::default()
             };
-            Post { nic: self.nic, work, fault: None }
+            Post {
+                nic: self.nic,
+                work,
+                fault: None,
+            }
         })
     }
 
     /// What is to be wrong with the next write.
     fn fault(&self) -> Option<FlowFault> {
         let is_due = self.nic == self.flow.from && self.posted == self.flow.fault_at;
-        self.flow.fault.filter(|&fault| is_due && fault != FlowFault::Retries)
+        self.flow
+            .fault
+            .filter(|&fault| is_due && fault != FlowFault::Retries)
     }
 
     fn receive(&mut self) -> Work {

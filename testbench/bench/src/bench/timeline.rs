@@ -35,7 +35,9 @@ impl<'a> Timeline<'a> {
     pub fn new(scenario: &'a Scenario) -> Self {
         let (file, mut moments) = (&scenario.file, Vec::new());
         let mut add = |at, moment| moments.push((scenario.cycles(at), moment));
-        file.action.iter().for_each(|action| add(action.at, Moment::Act(action)));
+        file.action
+            .iter()
+            .for_each(|action| add(action.at, Moment::Act(action)));
         for (index, span) in file.during.iter().enumerate() {
             add(span.at, Moment::Begin(index));
             add(span.until, Moment::End(index, span));
@@ -106,7 +108,8 @@ impl<E: Engine> Bench<'_, E> {
 
     fn advance_connection(&mut self, slot: usize) {
         let connection = &mut self.connections[slot];
-        let Some(order) = connection.advance(self.now, &mut self.hosts, &mut self.scoreboard) else {
+        let Some(order) = connection.advance(self.now, &mut self.hosts, &mut self.scoreboard)
+        else {
             return;
         };
         for index in self.senders_of(slot) {

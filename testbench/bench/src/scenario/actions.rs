@@ -92,7 +92,10 @@ fn check_action(scenario: &Scenario, action: &Action, keys: &Keys<'_>) -> Result
     keys.within("at", action.at, TIMES)?;
     keys.within("nic", action.nic, 0..=NICS - 1)?;
     keys.within("flow", action.flow, 0..=flows.len() - 1)?;
-    let mut flows = action.flow.map_or(&flows[..], |only| &flows[only..=only]).iter();
+    let mut flows = action
+        .flow
+        .map_or(&flows[..], |only| &flows[only..=only])
+        .iter();
     let needs_a_connected_qp = matches!(
         action.deed,
         Deed::ProbeEvs(_) | Deed::Window(_) | Deed::Penalty(_) | Deed::Busy(_)
@@ -106,16 +109,25 @@ fn check_action(scenario: &Scenario, action: &Action, keys: &Keys<'_>) -> Result
             keys.require(!evs.is_empty(), "do", "names no EV")?;
             let lengths = flows.map(|flow| scenario.profile_length(&flow.qp));
             let length = lengths.min().unwrap_or(0);
-            let exists = |ev: usize| ev < length && ev % config.planes < scenario.file.network.planes;
+            let exists =
+                |ev: usize| ev < length && ev % config.planes < scenario.file.network.planes;
             let missing = evs.iter().find(|&&ev| !exists(ev.into()));
             missing.map_or(Ok(()), |ev| {
-                keys.require(false, "do", format_args!("names EV {ev}, which the profile lacks"))
+                keys.require(
+                    false,
+                    "do",
+                    format_args!("names EV {ev}, which the profile lacks"),
+                )
             })
         }
         Deed::DenyPorts(planes) => {
             keys.require(action.flow.is_none(), "flow", "has no meaning for ports")?;
             let highest = planes.iter().copied().max();
-            keys.within("do.deny_ports", highest, 0..=scenario.file.network.planes - 1)
+            keys.within(
+                "do.deny_ports",
+                highest,
+                0..=scenario.file.network.planes - 1,
+            )
         }
         &Deed::Window(window) => {
             keys.window("do.window", Some(window), config.window)?;
@@ -123,7 +135,11 @@ fn check_action(scenario: &Scenario, action: &Action, keys: &Keys<'_>) -> Result
             keys.require(is_heard, "do.window", "needs `qp.dynamic_mpr`")
         }
         &Deed::Penalty(penalty) => keys.within("do.penalty", penalty, 0..=127),
-        Deed::Reset => keys.require(action.nic.is_none(), "nic", "cannot limit a reset to one end"),
+        Deed::Reset => keys.require(
+            action.nic.is_none(),
+            "nic",
+            "cannot limit a reset to one end",
+        ),
         Deed::Busy(_) | Deed::Error => Ok(()),
     }
 }

@@ -137,7 +137,11 @@ fn check_flows(scenario: &Scenario, top: &Keys<'_>) -> Result<(), Error> {
         super::faults::check(flow, &keys)?;
         let is_plain = matches!(flow.qp.envelope, Envelope::Ipv4 | Envelope::Ipv6);
         let cause = "is automatic, which names no SRv6 path; use `envelope` ipv4 or ipv6";
-        keys.require(is_plain || flow.qp.profile != Profile::Automatic, "qp.profile", cause)?;
+        keys.require(
+            is_plain || flow.qp.profile != Profile::Automatic,
+            "qp.profile",
+            cause,
+        )?;
         profiles.insert(scenario.profile_key(&flow.qp));
         let cause = format_args!("takes more values than {preset} has EV profiles");
         keys.require(profiles.len() <= config.profiles, "qp.evs", cause)?;
@@ -195,7 +199,11 @@ fn check_qp(scenario: &Scenario, qp: &QpTable, keys: &Keys<'_>) -> Result<(), Er
     keys.within("fast_loss_gap", qp.fast_loss_gap, 0..=4095)?;
     keys.within("evs", qp.evs, 1..=scenario.most_evs())?;
     keys.within("active_rows", qp.active_rows, 1..=32)?;
-    keys.within("scout_period", qp.scout_period, Duration(0)..=Duration::from_us(100_000))?;
+    keys.within(
+        "scout_period",
+        qp.scout_period,
+        Duration(0)..=Duration::from_us(100_000),
+    )?;
     keys.within("min_active", qp.min_active, 0..=256)?;
     keys.within("probe_period", qp.probe_period, TIMES)
 }

@@ -54,7 +54,11 @@ impl Expect {
     pub(super) fn check_for_span(&self, keys: &super::check::Keys<'_>) -> Result<(), Error> {
         let only = "takes only `host`, `network` and `wire` counters in a span";
         keys.require(self.goodput.0.is_empty(), "expect", only)?;
-        keys.require(self.counter_limits().next().is_some(), "expect", "has no limit")?;
+        keys.require(
+            self.counter_limits().next().is_some(),
+            "expect",
+            "has no limit",
+        )?;
         for (name, limits) in self.counter_limits() {
             let known = known_counter(&name);
             let cause = format_args!("has an {}", known.clone().err().unwrap_or_default());
@@ -63,7 +67,11 @@ impl Expect {
                 Count::Number(_) => true,
                 Count::Counter(other) => !other.starts_with("nic"),
             };
-            keys.require(!name.starts_with("nic") && limits.iter().all(is_local), "expect", only)?;
+            keys.require(
+                !name.starts_with("nic") && limits.iter().all(is_local),
+                "expect",
+                only,
+            )?;
         }
         Ok(())
     }

@@ -80,7 +80,10 @@ impl FlowFault {
     }
 
     fn is_about_an_immediate(self) -> bool {
-        matches!(self, Self::NoReceive | Self::TooManyImmediates | Self::ImmediatesOff)
+        matches!(
+            self,
+            Self::NoReceive | Self::TooManyImmediates | Self::ImmediatesOff
+        )
     }
 
     /// What is posted in place of a sound write on the QP in `slot`.
@@ -95,7 +98,9 @@ impl FlowFault {
             Self::RemoteBounds => {
                 (work.length, work.remote_address) = (short, straddling(destination(slot).base));
             }
-            Self::LocalBounds => (work.length, work.local_address) = (short, straddling(SOURCE.base)),
+            Self::LocalBounds => {
+                (work.length, work.local_address) = (short, straddling(SOURCE.base))
+            }
             Self::TooLong => work.length = (1 << 30) + 1,
             _ if self.is_about_an_immediate() => work.opcode = WorkOpcode::WriteImm as u8,
             _ => {}
@@ -110,7 +115,9 @@ impl FlowFault {
             end - 1..end
         };
         match self {
-            Self::ReadError => hosts[nic].memory_mut().fail_reads(last_byte(work.local_address)),
+            Self::ReadError => hosts[nic]
+                .memory_mut()
+                .fail_reads(last_byte(work.local_address)),
             Self::WriteError => {
                 let memory = hosts[peer(nic)].memory_mut();
                 memory.fail_writes(last_byte(work.remote_address));
@@ -124,12 +131,20 @@ pub(super) fn check(flow: &Flow, keys: &Keys<'_>) -> Result<(), Error> {
     let spoils = flow.fault.is_some_and(|fault| fault != FlowFault::Retries);
     let cause = "needs a `fault` that spoils a message";
     keys.require(spoils || flow.fault_at == 0, "fault_at", cause)?;
-    keys.within("fault_at", flow.fault_at, 0..=flow.count.map_or(u64::MAX, |n| n - 1))?;
+    keys.within(
+        "fault_at",
+        flow.fault_at,
+        0..=flow.count.map_or(u64::MAX, |n| n - 1),
+    )?;
     let Some(fault) = flow.fault else {
         return Ok(());
     };
     let is_alone = !fault.is_about_an_immediate() || flow.write_imm == Probability::NEVER;
-    keys.require(is_alone, "fault", "must have the only WriteIMM; leave out `write_imm`")?;
+    keys.require(
+        is_alone,
+        "fault",
+        "must have the only WriteIMM; leave out `write_imm`",
+    )?;
     let cause = "needs `qp.exponential_retries` below 25, which means for ever";
     keys.require(spoils || flow.qp.gives_up(), "fault", cause)
 }

@@ -45,7 +45,11 @@ impl Lane {
 
     /// What it is waiting for, if anything.
     pub fn waits_for(&self) -> Option<String> {
-        let oldest = if self.sent > 0 { 0 } else { self.failures.count };
+        let oldest = if self.sent > 0 {
+            0
+        } else {
+            self.failures.count
+        };
         let oldest = self.messages.get(oldest).map(Message::progress);
         oldest.or_else(|| (!self.is_answered()).then(|| "a work request has no result".to_owned()))
     }
@@ -63,7 +67,9 @@ impl Lane {
     }
 
     pub fn has_destination(&self, address: u64) -> bool {
-        self.messages.iter().any(|it| it.destination().contains(&address))
+        self.messages
+            .iter()
+            .any(|it| it.destination().contains(&address))
     }
 
     pub fn post_write(&mut self, work: Work, fault: Option<FlowFault>, cycle: u64) {
@@ -138,7 +144,9 @@ impl Lane {
     ) -> Result<u64, String> {
         let next = self.sent + self.failures.count;
         let is_meant = |&index: &usize| self.messages[index].work.wr_id == found.wr_id;
-        let index = (next..self.messages.len()).find(is_meant).ok_or("none is due")?;
+        let index = (next..self.messages.len())
+            .find(is_meant)
+            .ok_or("none is due")?;
         for passed in self.messages.range(next..index) {
             if passed.work.signalled || self.failures.count > 0 {
                 return Err(format!("{passed} is passed over"));
@@ -152,7 +160,9 @@ impl Lane {
         if !self.failures.take(status, message.fault, later, gives_up) {
             return Err(format!("{message} has no cause to end so"));
         }
-        let work = message.fault.map_or(message.work, |fault| fault.spoil(message.work, slot));
+        let work = message
+            .fault
+            .map_or(message.work, |fault| fault.spoil(message.work, slot));
         let expected = Completion {
             status: found.status,
             opcode: work.opcode,
@@ -167,7 +177,9 @@ impl Lane {
 
     /// Takes a receive completion that failed.
     pub fn flush_receive(&mut self, found: &Completion) -> Result<(), String> {
-        let Work { opcode, qpn, wr_id, .. } = self.receives.pop_front().ok_or("no receive is posted")?;
+        let Work {
+            opcode, qpn, wr_id, ..
+        } = self.receives.pop_front().ok_or("no receive is posted")?;
         let expected = Completion {
             status: CompletionStatus::WrFlushErr as u8,
             opcode,

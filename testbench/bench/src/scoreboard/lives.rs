@@ -29,7 +29,9 @@ impl Lives {
     /// the present one.
     pub fn find(&mut self, route: Route, owns: impl Fn(&Lane) -> bool) -> (&mut Lane, bool) {
         let (oldest, lives) = (&mut self.oldest[route as usize], self.former.len());
-        *oldest = (*oldest..lives).find(|&life| owns(&self.former[life])).unwrap_or(lives);
+        *oldest = (*oldest..lives)
+            .find(|&life| owns(&self.former[life]))
+            .unwrap_or(lives);
         match self.former.get_mut(*oldest) {
             Some(lane) => (lane, false),
             None => (&mut self.present, true),

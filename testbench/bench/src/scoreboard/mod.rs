@@ -55,7 +55,9 @@ fn name_of<C: Code>(code: u8) -> String {
 
 impl Scoreboard {
     pub fn new(scenario: &Scenario) -> Self {
-        let flows = scenario.flows().flat_map(|(flow, qps)| std::iter::repeat_n(flow, qps));
+        let flows = scenario
+            .flows()
+            .flat_map(|(flow, qps)| std::iter::repeat_n(flow, qps));
         let alarms: Vec<Alarms> = flows.map(Alarms::new).collect();
         let mut scoreboard = Self {
             lanes: alarms.iter().map(|_| Default::default()).collect(),
@@ -113,7 +115,9 @@ impl Scoreboard {
         }
         let slot = self.slot(nic, qpn)?;
         let lanes = &mut self.lanes[slot];
-        match lanes[nic].present.accept_send(wr_id) || lanes[peer(nic)].present.accept_receive(wr_id) {
+        match lanes[nic].present.accept_send(wr_id)
+            || lanes[peer(nic)].present.accept_receive(wr_id)
+        {
             true => Ok(slot),
             false => Err(format!(
                 "QP {qpn:#x} gave a result for {wr_id:#x}, which is not next"
@@ -163,7 +167,13 @@ impl Scoreboard {
         completion: &Completion,
         hosts: &mut [Host<E>; NICS],
     ) -> Result<usize, String> {
-        let Completion { status, opcode, qpn, wr_id, .. } = *completion;
+        let Completion {
+            status,
+            opcode,
+            qpn,
+            wr_id,
+            ..
+        } = *completion;
         let slot = self.slot(nic, qpn)?;
         let is_receive = opcode == WorkOpcode::Receive as u8;
         let sender = if is_receive { peer(nic) } else { nic };
@@ -175,13 +185,18 @@ impl Scoreboard {
         let is_possible = |&status: &_| status == CompletionStatus::Success || lane.may_fail;
         let Some(status) = CompletionStatus::from_code(status).filter(is_possible) else {
             let status = name_of::<CompletionStatus>(status);
-            return Err(format!("QP {qpn:#x} completed a work request with {status}"));
+            return Err(format!(
+                "QP {qpn:#x} completed a work request with {status}"
+            ));
         };
         let wrong = |cause| {
             let opcode = name_of::<WorkOpcode>(opcode);
             match status {
                 CompletionStatus::Success => format!("a wrong {opcode} completion: {cause}"),
-                _ => format!("a wrong {opcode} completion with {}: {cause}", status.name()),
+                _ => format!(
+                    "a wrong {opcode} completion with {}: {cause}",
+                    status.name()
+                ),
             }
         };
         let (counts, gives_up) = (&mut self.counts, self.alarms[slot].gives_up());
@@ -254,7 +269,9 @@ impl Scoreboard {
         if !self.lanes[slot][0].present.may_fail {
             self.alarms[slot].arm();
         }
-        self.lanes[slot].iter_mut().for_each(|lives| lives.present.may_fail = true);
+        self.lanes[slot]
+            .iter_mut()
+            .for_each(|lives| lives.present.may_fail = true);
     }
 
     /// Both QPs of a slot are moved to ERROR, so each owes a completion for all that it holds.
@@ -272,7 +289,8 @@ impl Scoreboard {
 
     /// Whether both send queues of a slot can take another request.
     pub fn has_room(&self, slot: usize) -> bool {
-        self.present(slot).all(|lane| lane.backlog().sends < self.sends)
+        self.present(slot)
+            .all(|lane| lane.backlog().sends < self.sends)
     }
 
     /// Whether each work request of a slot has had its result.
@@ -282,7 +300,8 @@ impl Scoreboard {
 
     /// Whether each has had its completion too.
     pub fn is_drained(&self, slot: usize) -> bool {
-        self.present(slot).all(|lane| lane.waits_for().is_none() && lane.backlog().receives == 0)
+        self.present(slot)
+            .all(|lane| lane.waits_for().is_none() && lane.backlog().receives == 0)
     }
 
     fn begin_life(&mut self, slot: usize) {

@@ -1,0 +1,97 @@
+//! Frames for the NIC, sound or spoiled.
+
+use std::net::{Ipv4Addr, Ipv6Addr};
+
+use fastrand::Rng;
+use mrc_wire::*;
+
+use crate::rig::pick;
+
+pub const NIC_IPV4: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 1);
+pub const PEER_IPV4: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 2);
+pub const NIC_IPV6: Ipv6Addr = Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 1);
+pub const PEER_IPV6: Ipv6Addr = Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 2);
+
+/// A header whose every bit is random.
+pub fn noise<H: Header>(random: &mut Rng) -> H {
+    let bytes: Vec<u8> = (0..H::LEN).map(|_| random.u8(..)).collect();
+    H::read(&bytes).unwrap()
+}
+
+/// Headers from the peer, in any envelope.
+pub fn headers(random: &mut Rng, mut bth: Bth, transport: Transport) -> Headers {
+    bth.pkey = 0xffff;
+    let mut ip = match random.u8(..3) {
+        0 => Ip::V4(Ipv4::new(PEER_IPV4, NIC_IPV4)),
+        _ => Ip::V6(Ipv6::new(PEER_IPV6, NIC_IPV6)),
+    };
+    ip.set_flow_label(random.u32(..1 << 20));
+    let srv6 = random.bool().then(|| Srv6 {
+        outer: Ipv6::new(PEER_IPV6, random.u128(..).into()),
+        routing: random.bool().then(|| SegmentRouting::new(random.u128(..).into(), 0)),
+    });
+    let eth = Eth::new(Mac::new(random.u64(..1 << 48)), Mac::new(1));
+    Headers { eth, srv6, ip, udp: Udp::new(random.u16(..), ROCE_PORT), bth, transport }
+}
+
+/// Transport headers of random bits, for an opcode.
+pub fn any_transport(random: &mut Rng, opcode: Opcode) -> Transport {
+    match opcode {
+        Opcode::ACK => Transport::Ack(noise(random)),
+        Opcode::SACK => Transport::Sack(noise(random), noise(random)),
+        Opcode::NACK => Transport::Nack(noise(random)),
+        Opcode::PROBE => Transport::Probe(*noise::<Peth>(random).set_ftype(random.u8(..2))),
+        Opcode::ENDPOINT_REQUEST => {
+            let mut erth: Erth = noise(random);
+            erth.port_status_mask |= pick(random, &[0, !4, u32::MAX]);
+            Transport::EndpointRequest(*erth.set_op(random.u8(..2)).set_ftype(random.u8(..2)))
+        }
+        Opcode::ENDPOINT_RESPONSE => {
+            Transport::EndpointResponse(*noise::<Eeth>(random).set_op(random.u8(..2)))
+        }
+        _ => Transport::Write(WriteHeaders {
+            meth: noise(random),
+            tseth: random.bool().then(|| noise(random)),
+            reth: noise(random),
+            immdt: opcode.has_immediate().then(|| noise(random)),
+        }),
+    }
+}
+
+/// Changes a frame. Its iCRC mostly stays good, so that the change gets past the parser.
+pub fn mutate(random: &mut Rng, bytes: &mut Vec<u8>) {
+    let layout = Frame::parse(bytes).unwrap().layout();
+    match random.u8(..16) {
+        0 => return bytes.truncate(random.usize(1..=bytes.len())),
+        1 => return bytes.resize(bytes.len() + pick(random, &[1, 4, 130, 4600]), 0xa5),
+        2 => {
+            let at = random.usize(..bytes.len());
+            return bytes[at] ^= 1 << random.u8(..8);
+        }
+        _ => {}
+    }
+    let is_deep = random.u8(..4) > 0;
+    let is_target = |field: &&Field| {
+        let start = field.range(&layout).map(|range| range.start);
+        let is_number = field.get(&layout, bytes).is_some_and(|it| it.as_integer().is_some());
+        is_number && field.width().is_some() && (!is_deep || start >= Some(layout.bth()))
+    };
+    let fields: Vec<&'static Field> = Field::all().iter().filter(is_target).collect();
+    for _ in 0..random.u8(1..=2) {
+        let field = pick(random, &fields);
+        let old = field.get(&layout, bytes).and_then(|it| it.as_integer()).unwrap();
+        let width = field.width().unwrap() as u32;
+        let edge = pick(random, &[1, 1, 2, 63, 64, 127, 128, 512, 1024, 2048]);
+        let (flipped, any) = (old ^ (1 << random.u32(..width)), random.i128(..));
+        let new = pick(random, &[old + edge, old - edge, flipped, any, 0, -1]);
+        let unused = 128 - width;
+        let value = match field.kind() {
+            Kind::Signed => Value::Signed(((new << unused) >> unused) as i64),
+            _ => Value::Unsigned(((new << unused).cast_unsigned() >> unused) as u64),
+        };
+        field.set(&layout, bytes, &value).unwrap();
+    }
+    // New lengths may have moved the iCRC.
+    let moved = Frame::parse(bytes).map_or(layout, |frame| frame.layout());
+    moved.refresh_icrc(bytes);
+}
