@@ -41,6 +41,16 @@ impl Engine for Faulty {
 fn is_caught(expected: &str, tamper: impl FnMut(&Inputs, &mut Outputs) + Clone + Send + 'static) {
     let body = "watchdog = '40us'
         flow = [{ size = 512, count = 4, write_imm = '100%', qp.pmtu = 256 }]";
+    is_caught_in(body, expected, tamper);
+}
+
+/// The same in a scenario of the caller's.
+#[track_caller]
+pub fn is_caught_in(
+    body: &str,
+    expected: &str,
+    tamper: impl FnMut(&Inputs, &mut Outputs) + Clone + Send + 'static,
+) {
     let engines = [tamper.clone(), tamper].map(|tamper| {
         let nic = Nic::new(&Config::FPGA100).unwrap();
         let outputs = Engine::outputs(&nic).clone();

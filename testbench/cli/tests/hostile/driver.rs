@@ -14,7 +14,12 @@ use crate::rig::{Mood, Nic, happens, pick};
 
 pub const SLOTS: usize = 4;
 pub const QPN_BASE: u32 = map::QPN_BASE.reset;
-pub const REGION: Region = Region { key: 0x1234, base: 1 << 32, length: 1 << 20, remote_write: true };
+pub const REGION: Region = Region {
+    key: 0x1234,
+    base: 1 << 32,
+    length: 1 << 20,
+    remote_write: true,
+};
 
 /// Operands, with values that keep a QP busy within a few thousand cycles.
 const LIVELY: &[(Register, &[u32])] = &[
@@ -70,7 +75,10 @@ pub struct Driver {
 
 impl Driver {
     pub fn new(random: Rng) -> Self {
-        Self { stale: BTreeSet::new(), random }
+        Self {
+            stale: BTreeSet::new(),
+            random,
+        }
     }
 
     pub fn start(&mut self, nic: &mut Nic, peer: &mut Peer) {
@@ -80,7 +88,11 @@ impl Driver {
         nic.set(map::PORT_STATUS_PERIOD, pick(random, &[0, 5, 50]));
         nic.set(map::IPV4, NIC_IPV4.to_bits().into());
         nic.set(map::IPV6, NIC_IPV6.to_bits());
-        for flag in [map::NACK_BEYOND_WINDOW, map::PORTS_FROM_ZERO, map::ENDPOINT_SERVICE_TIME] {
+        for flag in [
+            map::NACK_BEYOND_WINDOW,
+            map::PORTS_FROM_ZERO,
+            map::ENDPOINT_SERVICE_TIME,
+        ] {
             nic.set(flag, random.bool().into());
         }
         peer.swaps_entropy = random.bool();
@@ -89,7 +101,11 @@ impl Driver {
 
         // Any later command may use any profile, and its EVs must have been written by then.
         for profile in 0..nic.engine().config().profiles as u8 {
-            let base = Ev { usid: random.u128(..), segment: random.u128(..), ..Ev::default() };
+            let base = Ev {
+                usid: random.u128(..),
+                segment: random.u128(..),
+                ..Ev::default()
+            };
             nic.set_automatic_profile(profile, pick(random, &[3, 16, 64]), &base);
         }
         let end = REGION.base + REGION.length;
@@ -114,7 +130,10 @@ impl Driver {
         if happens(&mut self.random, mood.command) {
             self.meddle(nic);
         } else if happens(&mut self.random, 0.01)
-            && let Some(slot) = self.stale.pop_first().filter(|&slot| usize::from(slot) < SLOTS)
+            && let Some(slot) = self
+                .stale
+                .pop_first()
+                .filter(|&slot| usize::from(slot) < SLOTS)
         {
             self.connect(nic, peer, slot);
         }
@@ -128,9 +147,13 @@ impl Driver {
         let has_wild_nscc = random.u8(..4) == 0;
         for register in operands() {
             let lively = LIVELY.iter().find(|(it, _)| *it == register);
-            let is_free = ["SEED", "MSN", "MAC", "TEMPLATE"].iter().any(|it| register.name.ends_with(it));
+            let is_free = ["SEED", "MSN", "MAC", "TEMPLATE"]
+                .iter()
+                .any(|it| register.name.ends_with(it));
             let value = match lively {
-                _ if is_free || (has_wild_nscc && register.name.starts_with("CC_")) => wild(random, register),
+                _ if is_free || (has_wild_nscc && register.name.starts_with("CC_")) => {
+                    wild(random, register)
+                }
                 Some((_, values)) => pick(random, values).into(),
                 None => register.reset.into(),
             };
@@ -141,7 +164,14 @@ impl Driver {
         let link = Link::new(random);
         nic.set(map::QP_PEER_QPN, (PEER_QPN_BASE + u32::from(slot)).into());
         let ipv4 = PEER_IPV4.to_bits().into();
-        nic.set(map::QP_PEER_IP, if link.envelope == 0 { ipv4 } else { PEER_IPV6.to_bits() });
+        nic.set(
+            map::QP_PEER_IP,
+            if link.envelope == 0 {
+                ipv4
+            } else {
+                PEER_IPV6.to_bits()
+            },
+        );
         nic.set(map::QP_ENVELOPE, link.envelope.into());
         nic.set(map::QP_PMTU, (link.pmtu.ilog2() - 7).into());
         nic.set(map::QP_RQ_PSN, link.next.get().into());
@@ -160,7 +190,11 @@ impl Driver {
             2 => {
                 let (any, mapped) = (random.u16(..0x1000), pick(random, map::ALL).at);
                 let (data, strobes) = (random.u32(..) >> random.u32(..32), random.u8(..16));
-                nic.poke(pick(random, &[any, mapped]), data, pick(random, &[15, 15, strobes]));
+                nic.poke(
+                    pick(random, &[any, mapped]),
+                    data,
+                    pick(random, &[15, 15, strobes]),
+                );
             }
             3 => {
                 let register = pick(random, &Vec::from_iter(operands()));
@@ -176,7 +210,18 @@ impl Driver {
                 let bound = pick(random, &[1, 2, SLOTS as u16 + 2]);
                 let index = random.u16(..bound);
                 command(nic, operation, index);
-                nic.peek(pick(random, &[map::QP_STATE, map::EV_STATE, map::EV_SCORE, map::COMMAND_STATUS]).at);
+                nic.peek(
+                    pick(
+                        random,
+                        &[
+                            map::QP_STATE,
+                            map::EV_STATE,
+                            map::EV_SCORE,
+                            map::COMMAND_STATUS,
+                        ],
+                    )
+                    .at,
+                );
                 if operation <= Operation::QpError as u8 {
                     self.stale.insert(index);
                 }
@@ -215,16 +260,26 @@ impl Driver {
 }
 
 fn operands() -> impl Iterator<Item = Register> {
-    map::ALL.iter().copied().filter(|it| it.kind == Kind::Operand)
+    map::ALL
+        .iter()
+        .copied()
+        .filter(|it| it.kind == Kind::Operand)
 }
 
 /// Any value that the register holds, of any order of size.
 fn wild(random: &mut Rng, register: Register) -> u128 {
     let most = u128::MAX >> (128 - register.bits);
-    let (any, small) = (random.u128(..=most), random.u128(..=most) >> random.u8(..register.bits));
+    let (any, small) = (
+        random.u128(..=most),
+        random.u128(..=most) >> random.u8(..register.bits),
+    );
     pick(random, &[0, most, any, small, small])
 }
 
 fn command(nic: &mut Nic, operation: u8, index: u16) {
-    nic.poke(map::COMMAND.at, (u32::from(index) << 16) | u32::from(operation), 15);
+    nic.poke(
+        map::COMMAND.at,
+        (u32::from(index) << 16) | u32::from(operation),
+        15,
+    );
 }

@@ -28,10 +28,19 @@ pub fn headers(random: &mut Rng, mut bth: Bth, transport: Transport) -> Headers 
     ip.set_flow_label(random.u32(..1 << 20));
     let srv6 = random.bool().then(|| Srv6 {
         outer: Ipv6::new(PEER_IPV6, random.u128(..).into()),
-        routing: random.bool().then(|| SegmentRouting::new(random.u128(..).into(), 0)),
+        routing: random
+            .bool()
+            .then(|| SegmentRouting::new(random.u128(..).into(), 0)),
     });
     let eth = Eth::new(Mac::new(random.u64(..1 << 48)), Mac::new(1));
-    Headers { eth, srv6, ip, udp: Udp::new(random.u16(..), ROCE_PORT), bth, transport }
+    Headers {
+        eth,
+        srv6,
+        ip,
+        udp: Udp::new(random.u16(..), ROCE_PORT),
+        bth,
+        transport,
+    }
 }
 
 /// Transport headers of random bits, for an opcode.
@@ -73,13 +82,18 @@ pub fn mutate(random: &mut Rng, bytes: &mut Vec<u8>) {
     let is_deep = random.u8(..4) > 0;
     let is_target = |field: &&Field| {
         let start = field.range(&layout).map(|range| range.start);
-        let is_number = field.get(&layout, bytes).is_some_and(|it| it.as_integer().is_some());
+        let is_number = field
+            .get(&layout, bytes)
+            .is_some_and(|it| it.as_integer().is_some());
         is_number && field.width().is_some() && (!is_deep || start >= Some(layout.bth()))
     };
     let fields: Vec<&'static Field> = Field::all().iter().filter(is_target).collect();
     for _ in 0..random.u8(1..=2) {
         let field = pick(random, &fields);
-        let old = field.get(&layout, bytes).and_then(|it| it.as_integer()).unwrap();
+        let old = field
+            .get(&layout, bytes)
+            .and_then(|it| it.as_integer())
+            .unwrap();
         let width = field.width().unwrap() as u32;
         let edge = pick(random, &[1, 1, 2, 63, 64, 127, 128, 512, 1024, 2048]);
         let (flipped, any) = (old ^ (1 << random.u32(..width)), random.i128(..));

@@ -61,7 +61,10 @@ impl Link {
         (seth.cack_psn, seth.entropy, seth.ack_psn_offset) = (self.cack, entropy, offset);
         seth.mpr = pick(random, &[0, 0, 1, 4, 255]);
         seth.sack_offset = pick(random, &[0, offset.saturating_sub(63).max(0)]);
-        let is_set = |bit: &i32| self.received.contains(&seth.bitmap_base().offset(*bit).get());
+        let is_set = |bit: &i32| {
+            self.received
+                .contains(&seth.bitmap_base().offset(*bit).get())
+        };
         seth.sack_bitmap = (0..64).filter(is_set).map(|bit| 1 << bit).sum();
         if happens(random, mood.mark) {
             seth.set_m(PathMark::new(pick(random, &[1, 1, 1, 1, 1, 1, 2, 3])));
@@ -73,7 +76,9 @@ impl Link {
             state.set_rcv_cwnd_pen(random.u8(..128));
         }
         state.tx_timestamp = to.transport.tseth().map_or(0, |tseth| tseth.tx_timestamp);
-        state.set_restore_cwnd(random.bool()).set_rcvd_bytes(self.received_bytes.div_ceil(256) & 0xff_ffff);
+        state
+            .set_restore_cwnd(random.bool())
+            .set_rcvd_bytes(self.received_bytes.div_ceil(256) & 0xff_ffff);
         Transport::Sack(seth, state)
     }
 
@@ -101,7 +106,12 @@ pub struct Peer {
 
 impl Peer {
     pub fn new(random: Rng) -> Self {
-        Self { links: BTreeMap::new(), swaps_entropy: false, answers: BTreeMap::new(), random }
+        Self {
+            links: BTreeMap::new(),
+            swaps_entropy: false,
+            answers: BTreeMap::new(),
+            random,
+        }
     }
 
     /// Takes a frame from the NIC.
@@ -146,7 +156,10 @@ impl Peer {
             let mut bth = Bth::new(opcode, Qpn::new(QPN_BASE + slot), psn);
             bth.set_rtx(heard.bth.rtx());
             let due = cycle + mood.delay + random.u64(..=mood.delay / 4);
-            self.answers.entry(due).or_default().push(frames::headers(random, bth, transport));
+            self.answers
+                .entry(due)
+                .or_default()
+                .push(frames::headers(random, bth, transport));
         }
     }
 
@@ -155,9 +168,16 @@ impl Peer {
         if nic.frames_waiting() > 1 {
             return;
         }
-        let due = self.answers.first_entry().filter(|entry| *entry.key() <= nic.cycle());
+        let due = self
+            .answers
+            .first_entry()
+            .filter(|entry| *entry.key() <= nic.cycle());
         let frames = if let Some(entry) = due {
-            entry.remove().iter().map(|it| it.builder().to_vec().unwrap()).collect()
+            entry
+                .remove()
+                .iter()
+                .map(|it| it.builder().to_vec().unwrap())
+                .collect()
         } else if happens(&mut self.random, mood.stray) {
             vec![self.stray()]
         } else if happens(&mut self.random, mood.request) {
@@ -195,7 +215,8 @@ impl Peer {
             Transport::EndpointRequest(_) | Transport::EndpointResponse(_) => qpn = ENDPOINT_QPN,
             _ => {}
         }
-        let mut headers = frames::headers(random, Bth::new(opcode, Qpn::new(qpn), bth_psn), transport);
+        let mut headers =
+            frames::headers(random, Bth::new(opcode, Qpn::new(qpn), bth_psn), transport);
         if let (Ip::V6(ip), 0) = (&mut headers.ip, random.u8(..4)) {
             ip.src = random.u128(..).into();
         }
@@ -208,8 +229,16 @@ impl Peer {
         let slot = random.u32(..SLOTS as u32);
         let link = self.links.get_mut(&slot).unwrap();
         let opcode = Opcode::write(random.bool(), random.bool(), random.u8(..24) == 0);
-        let length = if opcode.is_last() { random.usize(1..=link.pmtu) } else { link.pmtu };
-        let others = if opcode.is_first() && opcode.is_last() { 0 } else { 2 * link.pmtu };
+        let length = if opcode.is_last() {
+            random.usize(1..=link.pmtu)
+        } else {
+            link.pmtu
+        };
+        let others = if opcode.is_first() && opcode.is_last() {
+            0
+        } else {
+            2 * link.pmtu
+        };
         let reth = Reth {
             va: REGION.base + random.u64(..=REGION.length - length as u64),
             rkey: REGION.key,
@@ -217,22 +246,41 @@ impl Peer {
         };
         let write = WriteHeaders {
             meth: noise(random),
-            tseth: random.bool().then(|| Tseth::new(random.u16(..), random.u8(..8) == 0)),
+            tseth: random
+                .bool()
+                .then(|| Tseth::new(random.u16(..), random.u8(..8) == 0)),
             reth,
             immdt: opcode.has_immediate().then(|| noise(random)),
         };
-        let mut bth = Bth::new(opcode, Qpn::new(QPN_BASE + slot), link.next_psn(random, mood));
-        bth.set_ackreq(random.u8(..4) == 0).set_rtx(random.u8(..8) == 0).set_se(random.bool());
+        let mut bth = Bth::new(
+            opcode,
+            Qpn::new(QPN_BASE + slot),
+            link.next_psn(random, mood),
+        );
+        bth.set_ackreq(random.u8(..4) == 0)
+            .set_rtx(random.u8(..8) == 0)
+            .set_se(random.bool());
         let mut headers = frames::headers(random, bth, Transport::Write(write));
         let is_trimmed = happens(random, mood.nack / 2.0);
         let dscp = match is_trimmed {
             true => pick(random, &[Dscp::TRIMMED, Dscp::TRIMMED_LASTHOP]),
             false => Dscp::TRIMMABLE,
         };
-        headers.ip.set_class(dscp, if happens(random, mood.mark) { Ecn::Ce } else { Ecn::Ect0 });
+        headers.ip.set_class(
+            dscp,
+            if happens(random, mood.mark) {
+                Ecn::Ce
+            } else {
+                Ecn::Ect0
+            },
+        );
         let payload: Vec<u8> = (0..length).map(|_| random.u8(..)).collect();
         let mut bytes = Vec::new();
-        let layout = headers.builder().payload(&payload).write_vec(&mut bytes).unwrap();
+        let layout = headers
+            .builder()
+            .payload(&payload)
+            .write_vec(&mut bytes)
+            .unwrap();
         if is_trimmed {
             bytes.truncate(layout.udp() + random.usize(20..60));
         }

@@ -64,13 +64,21 @@ pub fn happens(random: &mut Rng, chance: f64) -> bool {
 
 /// Gives the counters, or the report of what went wrong.
 pub fn run(preset: Preset, seed: u64) -> Result<Vec<(&'static str, u32)>, String> {
-    let kind = if cfg!(feature = "rtl") { EngineKind::Lockstep } else { EngineKind::Model };
+    let kind = if cfg!(feature = "rtl") {
+        EngineKind::Lockstep
+    } else {
+        EngineKind::Model
+    };
     let engine = AnyEngine::new(kind, &preset.config(), seed).map_err(|it| it.to_string())?;
     let mut random = Rng::with_seed(seed);
     let mut nic = Host::new(engine, &host_config(&mut random), seed);
     torment(&mut nic, random).map_err(|error| {
         let replay = format!("rig::run(Preset::{preset:?}, {seed})");
-        let origin = Origin { nic: "nic", replay: &replay, files: None };
+        let origin = Origin {
+            nic: "nic",
+            replay: &replay,
+            files: None,
+        };
         match nic.engine().report(&origin) {
             Some(report) => report.to_string(),
             None => format!("cycle {} of {replay}: {error}", nic.cycle()),
@@ -96,15 +104,32 @@ fn host_config(random: &mut Rng) -> HostConfig {
         write_data: stall(),
         write_response: stall(),
         // Pauses here would starve the NIC of input.
-        ..Stalls::all(Stall { pause_chance: 0.0, ..stall() })
+        ..Stalls::all(Stall {
+            pause_chance: 0.0,
+            ..stall()
+        })
     };
-    HostConfig { read_latency: random.u64(..100), write_latency: random.u64(..100), stalls }
+    HostConfig {
+        read_latency: random.u64(..100),
+        write_latency: random.u64(..100),
+        stalls,
+    }
 }
 
 fn torment(nic: &mut Nic, mut random: Rng) -> Result<Vec<(&'static str, u32)>, Error> {
     let (driver, peer) = (Driver::new(random.fork()), Peer::new(random.fork()));
-    let mut rig = Rig { nic, driver, peer, owed_credits: Vec::new(), random };
-    rig.nic.deliver(Frame { plane: 0, bad: false, bytes: vec![0; 60] });
+    let mut rig = Rig {
+        nic,
+        driver,
+        peer,
+        owed_credits: Vec::new(),
+        random,
+    };
+    rig.nic.deliver(Frame {
+        plane: 0,
+        bad: false,
+        bytes: vec![0; 60],
+    });
     rig.driver.start(rig.nic, &mut rig.peer);
     rig.nic.settle()?;
     for _ in 0..MOODS {
@@ -120,7 +145,10 @@ fn torment(nic: &mut Nic, mut random: Rng) -> Result<Vec<(&'static str, u32)>, E
         rig.step(&Mood::default())?;
         if rig.nic.cycle() > deadline {
             let fault = "a command does not end".to_owned();
-            return Err(Error::Port { port: "registers", fault });
+            return Err(Error::Port {
+                port: "registers",
+                fault,
+            });
         }
     }
     rig.nic.counters()
