@@ -96,16 +96,17 @@ module mrc_sprayer
   ticks_t now_q;
   slot_t next_qp, picker_qp, prober_qp, endpoint_qp;
   logic frame_room, outcome_room, notice_room, last_command_step, commanded;
-  logic command_eligible, picker_eligible, prober_eligible, endpoint_eligible;
+  logic command_eligible, picker_eligible, prober_eligible, endpoint_eligible, probe_waits;
 
-  assign command_eligible = command_valid_i &&
-      (command_i.operation != OperationEvProbe || notice_room);
+  // A waiting EV probe holds the endpoint back, which would else take every free notice first.
+  assign probe_waits = command_valid_i && command_i.operation == OperationEvProbe;
+  assign command_eligible = command_valid_i && (!probe_waits || notice_room);
   assign eligible = phase_q != '0 ? '0 : '{
           command: command_eligible,
           score: score_valid_i,
           frame: picker_eligible && frame_room,
           prober: prober_eligible,
-          endpoint: endpoint_eligible
+          endpoint: endpoint_eligible && !probe_waits
       };
 
   mrc_round_robin #(.Sources($bits(sources_t))) u_arbiter (

@@ -31,6 +31,11 @@ proptest! {
 }
 
 #[test]
+fn an_ev_probe_ends_among_endless_announcements() {
+    rig::run(Preset::Asic800, 7059070519796613584).unwrap_or_else(|report| panic!("{report}"));
+}
+
+#[test]
 fn every_counter_is_seen_to_rise() {
     let mut unseen: BTreeSet<&str> = mrc_host::counter_registers().map(|it| it.name).collect();
     for (seed, config) in (0..100).zip(Preset::ALL.into_iter().cycle()) {

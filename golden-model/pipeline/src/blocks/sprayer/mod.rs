@@ -158,9 +158,10 @@ impl Sprayer {
         let frame = self
             .at_hand(cycle, queues)
             .filter(|&frame| self.can_proceed(frame, shared, queues));
-        let needs_notices = matches!(queues.command.peek(), (_, Command::EvProbe { .. }));
-        let command = queues.command.waiting(cycle, Taker::Sprayer).is_some()
-            && (!needs_notices || queues.notices.has_room(cycle));
+        let command_waits = queues.command.waiting(cycle, Taker::Sprayer).is_some();
+        let probe_waits =
+            command_waits && matches!(queues.command.peek(), (_, Command::EvProbe { .. }));
+        let command = command_waits && (!probe_waits || queues.notices.has_room(cycle));
         self.arbiter.grant([
             (Some(Source::Command), command),
             (Some(Source::Score), queues.scores.has_entry(cycle)),
@@ -168,7 +169,7 @@ impl Sprayer {
             (Some(Source::Prober), self.can_probe(shared, queues)),
             (
                 Some(Source::Endpoint),
-                self.can_serve_endpoint(shared, queues),
+                !probe_waits && self.can_serve_endpoint(shared, queues),
             ),
         ])?
     }
