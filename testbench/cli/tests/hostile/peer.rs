@@ -50,7 +50,7 @@ impl Link {
             self.received_bytes = self.received_bytes.wrapping_add(u32::from(udp_length) + 40);
         }
         while self.received.remove(&(self.cack + 1).get()) {
-            self.cack = self.cack + 1;
+            self.cack += 1;
         }
     }
 
