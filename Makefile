@@ -31,8 +31,8 @@ cosim: build
 test: lint build
 	sim/scripts/test-find-tool
 	$(CARGO) test --release --workspace --no-fail-fast
-	$(MRC) cosim
-	$(MRC) cosim --config fpga100
+	$(MRC) cosim all
+	$(MRC) cosim all --config fpga100
 
 lint: lint-rust lint-rtl
 

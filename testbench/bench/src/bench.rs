@@ -14,6 +14,7 @@ use mrc_text::Duration;
 use crate::Scenario;
 use crate::connection::Connection;
 use crate::counters::{Counters, WireCounts};
+use crate::outages::Outages;
 use crate::scoreboard::Scoreboard;
 use crate::setup::{self, peer};
 use crate::tap::{Tap, count_arrival};
@@ -56,12 +57,15 @@ pub(crate) struct Bench<'a, E> {
     starts: Vec<u64>,
     scoreboard: Scoreboard,
     wire: WireCounts,
+    pub outages: Outages<'a>,
     /// Cycles since the start of work, which is the network's time 0.
     now: u64,
     cycle_ps: u64,
     last_progress: u64,
     measured: Range<u64>,
     placed: [Placed; NICS],
+    /// The writes that each NIC completed in the measured cycles.
+    measured_messages: [u64; NICS],
     registers: Counters,
 }
 
@@ -90,11 +94,13 @@ impl<'a, E: Engine> Bench<'a, E> {
             starts,
             scoreboard: Scoreboard::new(scenario),
             wire: WireCounts::default(),
+            outages: Outages::new(&scenario.file.network),
             now: 0,
             cycle_ps: scenario.config().cycle_ps.into(),
             last_progress: 0,
             measured: scenario.measured_cycles().unwrap_or(0..0),
             placed: Default::default(),
+            measured_messages: [0; NICS],
             registers: Counters::default(),
         }
     }
@@ -233,6 +239,7 @@ impl<'a, E: Engine> Bench<'a, E> {
             Activity::Sent(frame) => {
                 self.fabric
                     .send(nic, frame.plane.into(), &frame.bytes, self.time());
+                self.outages.sent(nic, &frame, self.time());
                 self.taps[nic].record(cycle, Direction::Out, frame);
             }
             Activity::Written { address, bytes } => {
@@ -246,9 +253,13 @@ impl<'a, E: Engine> Bench<'a, E> {
                 self.resume(slot);
             }
             Activity::Completion(done) => {
+                let before = self.scoreboard.counts.messages;
                 let slot = self
                     .scoreboard
                     .completion(nic, cycle, &done, &mut self.hosts)?;
+                if self.measured.contains(&self.now) {
+                    self.measured_messages[nic] += self.scoreboard.counts.messages - before;
+                }
                 self.resume(slot);
             }
             Activity::Event(event) => self.scoreboard.event(nic, &event)?,
@@ -324,6 +335,13 @@ impl<'a, E: Engine> Bench<'a, E> {
         let Range { start, end } = self.measured;
         (self.now >= end && self.senders.iter().any(feeds_it))
             .then(|| self.gbps(self.placed[nic].measured_bytes, end - start))
+    }
+
+    /// The writes that a NIC completed each second, if it sent a stream throughout.
+    pub fn message_rate(&self, nic: usize) -> Option<f64> {
+        let picoseconds = (self.measured.end - self.measured.start) * self.cycle_ps;
+        let rate = self.measured_messages[nic] as f64 * 1e12 / picoseconds as f64;
+        self.goodput(peer(nic)).map(|_| rate)
     }
 
     /// Gb/s placed in a NIC's memory from the start of work to its last placement.

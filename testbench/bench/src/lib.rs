@@ -21,6 +21,7 @@
 mod bench;
 mod connection;
 mod counters;
+mod outages;
 mod preset;
 mod profiles;
 mod run;

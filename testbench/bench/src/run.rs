@@ -9,6 +9,7 @@ use mrc_lockstep::{AnyEngine, BuildError, EngineKind, Origin, Report};
 use serde::Serialize;
 
 use crate::bench::{Bench, Fault};
+use crate::scenario::Variants;
 use crate::{Counters, Scenario};
 
 /// The bytes of frames that a capture holds for each NIC: after a failure, and when asked for.
@@ -47,6 +48,15 @@ pub struct Run {
     /// For a stream, the goodput of the better direction.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub goodput_gbps: Option<f64>,
+    /// For a stream, the writes completed each second in the better direction.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub messages_per_s: Option<f64>,
+    /// The longest from a path's failure to the last write sent on it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path_left_us: Option<f64>,
+    /// The longest from such a path's healing to its next write, if all were used again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path_back_us: Option<f64>,
     /// The rate of the better direction from the start of work to its last byte, idle time included.
     pub mean_gbps: f64,
     /// Packets sent again. Unknown if the run stopped early.
@@ -60,6 +70,9 @@ pub struct Run {
     /// What went wrong.
     #[serde(skip)]
     pub failure: Option<Failure>,
+    /// The runs of the scenario's variants. Their cycles are their own.
+    #[serde(skip)]
+    pub variants: Vec<Run>,
 }
 
 /// Why a run failed. `Display` gives all of it, the replay command included.
@@ -99,15 +112,32 @@ impl fmt::Display for Failure {
 }
 
 impl Scenario {
-    /// Runs it. The same options give the same run.
+    /// Runs its variants, and then it. The same options give the same run.
     pub fn run(&self, options: &Options) -> Result<Run, BuildError> {
+        let mut variants = Vec::new();
+        for (key, variant) in self.variants() {
+            variants.push((key, variant.run(options)?));
+        }
         let engine =
             |nic: u64| AnyEngine::new(options.engine, &self.config(), options.seed ^ (nic << 63));
-        Ok(self.run_on([engine(0)?, engine(1)?], options))
+        let mut run = self.run_beside(&variants, [engine(0)?, engine(1)?], options);
+        run.variants
+            .extend(variants.into_iter().map(|(_, run)| run));
+        Ok(run)
     }
 
-    /// Runs it on engines of your own, which must have the sizes of its configuration.
+    /// Runs it on engines of your own, which must have the sizes of its configuration. Its
+    /// variants do not run, so a limit that refers to one fails.
     pub fn run_on(&self, engines: [AnyEngine; NICS], options: &Options) -> Run {
+        self.run_beside(&[], engines, options)
+    }
+
+    fn run_beside(
+        &self,
+        variants: &Variants<'_>,
+        engines: [AnyEngine; NICS],
+        options: &Options,
+    ) -> Run {
         let tap_bytes = if options.capture {
             CAPTURE_BYTES
         } else {
@@ -136,7 +166,7 @@ impl Scenario {
             bench.hosts[nic].engine().report(&origin)
         });
         let mut faults = match ended {
-            Ok(()) => self.unmet(&bench, &counters),
+            Ok(()) => self.unmet(&bench, &counters, variants),
             Err(fault) => vec![describe(&fault)],
         };
         let mut captures = Vec::new();
@@ -165,6 +195,11 @@ impl Scenario {
             goodput_gbps: (0..NICS)
                 .filter_map(|nic| bench.goodput(nic))
                 .reduce(f64::max),
+            messages_per_s: (0..NICS)
+                .filter_map(|nic| bench.message_rate(nic))
+                .reduce(f64::max),
+            path_left_us: bench.outages.left().map(microseconds),
+            path_back_us: bench.outages.back().map(microseconds),
             mean_gbps: (0..NICS)
                 .map(|nic| bench.mean_rate(nic))
                 .fold(0.0, f64::max),
@@ -172,12 +207,21 @@ impl Scenario {
             counters,
             captures,
             failure,
+            variants: Vec::new(),
         }
     }
 
     /// A sentence for each thing that should hold at the end, and does not.
-    fn unmet(&self, bench: &Bench<'_, AnyEngine>, counters: &Counters) -> Vec<String> {
-        let mut unmet = Vec::new();
+    fn unmet(
+        &self,
+        bench: &Bench<'_, AnyEngine>,
+        counters: &Counters,
+        variants: &Variants<'_>,
+    ) -> Vec<String> {
+        let (expect, mut unmet) = (&self.file.expect, Vec::new());
+        for (key, _) in variants.iter().filter(|(_, run)| !run.passed) {
+            unmet.push(format!("its variant `{key}` failed"));
+        }
         unmet.extend_from_slice(bench.unmet_in_spans());
         for (name, meaning) in NEVER {
             if let Some(count @ 1..) = counters.get(name) {
@@ -186,10 +230,14 @@ impl Scenario {
         }
         for nic in 0..NICS {
             if let Some(gbps) = bench.goodput(nic) {
-                unmet.extend(self.file.expect.unmet_goodput(nic, gbps, self.line_rate()));
+                unmet.extend(expect.unmet_goodput(nic, gbps, self.line_rate(), variants));
+            }
+            if let Some(rate) = bench.message_rate(nic) {
+                unmet.extend(expect.unmet_message_rate(nic, rate));
             }
         }
-        unmet.extend(self.file.expect.unmet_counts(counters));
+        unmet.extend(expect.unmet_outages(&bench.outages, self.round_trip()));
+        unmet.extend(expect.unmet_counts(counters, variants));
         unmet
     }
 
@@ -205,6 +253,10 @@ impl Scenario {
         let (config, Options { engine, seed, .. }) = (self.preset, options);
         format!("mrc cosim {argument} --engine {engine} --config {config} --seed {seed}")
     }
+}
+
+fn microseconds(time: mrc_text::Duration) -> f64 {
+    time.ps() as f64 / 1e6
 }
 
 fn describe(Fault { nic, cycle, cause }: &Fault) -> String {

@@ -122,6 +122,7 @@ pub(crate) fn connect<'a, E: Engine>(
                 init: paths(&flow.qp, profile, random.u32(..)),
                 rtr: receiving(scenario, &flow.qp, nic, slot, psns[peer(nic)]),
                 rts: sending(scenario, &flow.qp, psns[nic]),
+                congestion: scenario.congestion(&flow.qp),
             };
             if flow.sends_from(nic) {
                 senders.push(Sender::new(scenario, flow, qps, nic, slot, random.fork()));

@@ -98,6 +98,26 @@ fn list_names_the_built_in_scenarios() {
     assert_eq!(listed["scenarios"][0]["name"], "clean");
 }
 
+#[test]
+fn all_selects_everything_that_is_built_in() {
+    let folder = tempfile::tempdir().unwrap();
+    let [listed, all] = [&["--list"][..], &["--list", "ALL"]].map(|it| cosim(folder.path(), it));
+    assert!(all.stdout.contains("slow-links"), "{}", all.stderr);
+    assert_eq!(all.stdout, listed.stdout);
+}
+
+#[test]
+fn a_variant_is_a_run_of_its_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = "format = 1\nflow = [{ count = 1 }]\nvariant.two.flow = [{ count = 2 }]\n";
+    std::fs::write(folder.path().join("it.toml"), text).unwrap();
+    let summary = cosim(folder.path(), &["it.toml", "--json"]).json();
+    let runs = summary["runs"].as_array().unwrap();
+    let row = |run: &Json| json!([run["name"], run["counters"]["host.messages"]]);
+    let rows: Json = runs.iter().map(row).collect();
+    assert_eq!(rows, json!([["it", 1], ["it.two", 2]]));
+}
+
 #[cfg(unix)]
 #[test]
 fn the_replay_command_repeats_a_failure_whatever_the_file_is_called() {

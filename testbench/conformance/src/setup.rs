@@ -86,7 +86,12 @@ pub(crate) fn attributes(qp: &QpSetup) -> Result<QpAttributes, Fault> {
         fast_loss_age: fast_loss_ticks.try_into().unwrap_or(u32::MAX),
         ..QpRts::default()
     };
-    Ok(QpAttributes { init, rtr, rts })
+    Ok(QpAttributes {
+        init,
+        rtr,
+        rts,
+        ..QpAttributes::default()
+    })
 }
 
 fn pmtu(bytes: u16) -> Result<Pmtu, Fault> {

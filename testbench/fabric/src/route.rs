@@ -53,6 +53,13 @@ pub(crate) fn route(plan: &AddressPlan, from: usize, plane: usize, frame: &Frame
     route.filter(|route| route.to != from && hops_left > SWITCHES && checksum_ok)
 }
 
+impl AddressPlan {
+    /// The path of a frame that NIC `from` sends on `plane`; `None` if it has no route.
+    pub fn path_taken(&self, from: usize, plane: usize, frame: &Frame) -> Option<usize> {
+        route(self, from, plane, frame).map(|route| route.path)
+    }
+}
+
 fn by_entropy(plan: &AddressPlan, frame: &Frame) -> Option<Route> {
     Some(Route {
         to: plan.nic_at(frame.headers.ip.dst())?,

@@ -140,6 +140,29 @@ registers! {
         cwnd: u32 = QP_CWND,
     }
 
+    /// What a QP's congestion control takes on its way to RTS. [`NsccPath`](crate::NsccPath) works
+    /// it out.
+    QpCongestion {
+        nscc: bool = QP_NSCC,
+        peer_sack_threshold: u32 = QP_PEER_SACK_THRESHOLD,
+        base_rtt: u32 = CC_BASE_RTT,
+        target: u32 = CC_TARGET,
+        window_per_tick: u32 = CC_WINDOW_PER_TICK,
+        alpha: u32 = CC_ALPHA,
+        fi: u32 = CC_FI,
+        fi_scale: u32 = CC_FI_SCALE,
+        fast_delay: u8 = CC_FAST_DELAY,
+        eta: u32 = CC_ETA,
+        gamma: u8 = CC_GAMMA,
+        max_md_jump: u8 = CC_MAX_MD_JUMP,
+        average_shift: u8 = CC_AVERAGE_SHIFT,
+        adjust_bytes: u32 = CC_ADJUST_BYTES,
+        adjust_period: u32 = CC_ADJUST_PERIOD,
+        qa_enable: bool = CC_QA_ENABLE,
+        qa_gate: u8 = CC_QA_GATE,
+        qa_threshold: u32 = CC_QA_THRESHOLD,
+    }
+
     /// One EV of a profile. Its plane is its index modulo the number of planes.
     Ev {
         udp_port: u16 = EV_UDP_PORT,
@@ -176,4 +199,6 @@ pub struct QpAttributes {
     pub rtr: QpRtr,
     /// How it sends.
     pub rts: QpRts,
+    /// How its window moves.
+    pub congestion: QpCongestion,
 }

@@ -147,6 +147,7 @@ impl<E: Engine> Host<E> {
         self.set_all(attributes.rtr.values());
         self.command(Operation::QpRtr, qp.slot);
         self.set_all(attributes.rts.values());
+        self.set_all(attributes.congestion.values());
         self.command(Operation::QpRts, qp.slot);
     }
 

@@ -33,14 +33,18 @@ mod error;
 mod host;
 mod mac;
 mod memory;
+mod nscc;
 mod paths;
 mod srv6_format;
 
-pub use attributes::{Ev, GeneratedField, QpAttributes, QpInit, QpRtr, QpRts, Region, Settings};
+pub use attributes::{
+    Ev, GeneratedField, QpAttributes, QpCongestion, QpInit, QpRtr, QpRts, Region, Settings,
+};
 pub use config::{HostConfig, Stall, Stalls};
 pub use driver::{Qp, counter_registers};
 pub use error::Error;
 pub use host::{Activity, Host, Observation};
 pub use mac::Frame;
 pub use memory::Memory;
+pub use nscc::NsccPath;
 pub use srv6_format::{FormatError, FormatField, Srv6Format};

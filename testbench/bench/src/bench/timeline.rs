@@ -69,7 +69,7 @@ impl<E: Engine> Bench<'_, E> {
                 Moment::Begin(index) => self.timeline.baselines[index] = self.counters(),
                 Moment::End(index, During { at, until, expect }) => {
                     let risen = self.counters().since(&self.timeline.baselines[index]);
-                    let unmet = expect.unmet_counts(&risen).into_iter();
+                    let unmet = expect.unmet_counts(&risen, &[]).into_iter();
                     let dated = unmet.map(|limit| format!("from {at} to {until}, {limit}"));
                     self.timeline.unmet.extend(dated);
                 }

@@ -14,7 +14,7 @@ macro_rules! embedded {
 }
 
 /// In the order in which they are run and shown.
-const BUILT_IN: &[(&str, &str)] = embedded![
+const QUICK: &[(&str, &str)] = embedded![
     "clean",
     "line-rate",
     "all-qps",
@@ -24,6 +24,7 @@ const BUILT_IN: &[(&str, &str)] = embedded![
     "reordered",
     "ecn-hot-spot",
     "trimming",
+    "bottleneck",
     "loss",
     "lost-feedback",
     "corruption",
@@ -49,16 +50,37 @@ const BUILT_IN: &[(&str, &str)] = embedded![
     "qp-reuse",
 ];
 
+/// Those behind the figures of `docs/performance.md`, which take longer.
+const LONG: &[(&str, &str)] = embedded![
+    "rate-one-qp",
+    "rate-all-qps",
+    "rate-both-ways",
+    "rate-pmtu-1024",
+    "rate-small-writes",
+    "light-loss",
+    "heavy-loss",
+    "skew",
+    "black-path",
+    "plane-down",
+    "slow-links",
+];
+
 impl Scenario {
     /// The names of the built-in scenarios.
     pub fn built_in_names() -> impl Iterator<Item = &'static str> {
-        BUILT_IN.iter().map(|&(name, _)| name)
+        QUICK.iter().chain(LONG).map(|&(name, _)| name)
+    }
+
+    /// The names of those that take little time.
+    pub fn quick_names() -> impl Iterator<Item = &'static str> {
+        QUICK.iter().map(|&(name, _)| name)
     }
 
     /// The built-in scenario of that name, or else the file at that path. `./clean` is a path.
     pub fn find(word: &str, preset: Preset) -> Result<Self, Error> {
-        let built_in = BUILT_IN
+        let built_in = QUICK
             .iter()
+            .chain(LONG)
             .find(|(name, _)| name.eq_ignore_ascii_case(word));
         if let Some((name, text)) = built_in {
             return Self::parse(name, text.as_bytes(), preset);

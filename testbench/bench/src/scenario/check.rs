@@ -8,9 +8,8 @@ use mrc_fabric::NICS;
 use mrc_text::{Bytes, Duration, Error, Node, Probability};
 
 use super::Scenario;
+use super::congestion::{LARGEST_CWND, LONGEST_NSCC_ROUND_TRIP};
 use super::file::{Envelope, Flow, Profile, QpTable, StallRule};
-
-pub(super) const LARGEST_CWND: Bytes = Bytes((1 << 30) - 1);
 
 const SECOND: Duration = Duration::from_us(1_000_000);
 pub(super) const TIMES: RangeInclusive<Duration> = Duration(0)..=SECOND;
@@ -66,6 +65,7 @@ impl Keys<'_> {
 pub(super) fn check(scenario: &Scenario, root: &Node) -> Result<(), Error> {
     let (file, prefix) = (&scenario.file, String::new());
     let top = Keys { root, prefix };
+    top.within("warm_up", file.warm_up, TIMES)?;
     top.within("measure", file.measure, TIMES)?;
     top.within("watchdog", file.watchdog, Duration::from_us(1)..=SECOND)?;
 
@@ -96,9 +96,28 @@ pub(super) fn check(scenario: &Scenario, root: &Node) -> Result<(), Error> {
     file.expect.check_names(root)?;
     let measured = scenario.measured_cycles().is_some();
     let cause = "needs a stream: a flow with neither `count` nor `until`";
+    top.require(measured || file.warm_up == Duration(0), "warm_up", cause)?;
     top.require(measured || file.measure == Duration(0), "measure", cause)?;
     let no_goodput = file.expect.goodput.0.is_empty();
-    top.require(measured || no_goodput, "expect.goodput", cause)
+    top.require(measured || no_goodput, "expect.goodput", cause)?;
+    let no_rate = file.expect.message_rate.0.is_empty();
+    top.require(measured || no_rate, "expect.message_rate", cause)?;
+
+    let failures = || {
+        file.network
+            .path
+            .iter()
+            .filter(|it| it.failed == Some(true))
+    };
+    let can_leave = file.expect.path_left.0.is_empty() || failures().next().is_some();
+    let cause = "needs a `network.path` rule with `failed = true`";
+    top.require(can_leave, "expect.path_left", cause)?;
+    let can_return = file.expect.path_back.0.is_empty() || failures().any(|it| it.until.is_some());
+    top.require(
+        can_return,
+        "expect.path_back",
+        format_args!("{cause} and `until`"),
+    )
 }
 
 fn check_stall(rule: &StallRule, keys: &Keys<'_>) -> Result<(), Error> {
@@ -185,6 +204,11 @@ fn check_qp(scenario: &Scenario, qp: &QpTable, keys: &Keys<'_>) -> Result<(), Er
         keys.window(key, window, config.window)?;
     }
     keys.within("cwnd", qp.cwnd, Bytes(0)..=LARGEST_CWND)?;
+    keys.within("base_rtt", qp.base_rtt, Duration::from_ns(128)..=SECOND)?;
+    let round_trip = scenario.base_rtt(qp);
+    let fits = qp.nscc != Some(true) || round_trip <= LONGEST_NSCC_ROUND_TRIP;
+    let cause = format_args!("allows a round trip of {LONGEST_NSCC_ROUND_TRIP}, not {round_trip}");
+    keys.require(fits, "nscc", cause)?;
     keys.within("max_wimm", qp.max_wimm, 1..=config.immediates)?;
     keys.within(
         "sack_threshold",

@@ -4,12 +4,18 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
-use mrc_text::{Error, Node, Probability, Rate};
+use mrc_text::{Duration, Error, Node, Probability, Rate};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::figures::{MessageRate, ShareOf, Span};
 use super::words::{Spelled, Words};
+use crate::Run;
 use crate::counters::Counters;
+use crate::outages::Outages;
+
+/// The runs of a scenario's variants, with their keys.
+pub(crate) type Variants<'a> = [(&'a str, Run)];
 
 type CounterLimits = BTreeMap<String, Words<Limit<Count>>>;
 
@@ -17,8 +23,14 @@ type CounterLimits = BTreeMap<String, Words<Limit<Count>>>;
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Expect {
-    /// For each NIC that receives a stream: a rate, or a percentage of line rate.
+    /// For each NIC that receives a stream: a rate, a percentage of line rate, or "97% of VARIANT".
     pub goodput: Words<Limit<Goodput>>,
+    /// For each NIC that sends a stream: writes completed while goodput is measured, as "100M/s".
+    pub message_rate: Words<Limit<MessageRate>>,
+    /// From a path's failure to the last write sent on it: a time, or "5 round trips".
+    pub path_left: Words<Limit<Span>>,
+    /// From that path's healing to the next write sent on it.
+    pub path_back: Words<Limit<Span>>,
     /// Counter registers, summed over both NICs.
     nic: CounterLimits,
     /// Counter registers of NIC 0.
@@ -53,7 +65,9 @@ impl Expect {
     /// Refuses what cannot be judged in mid-run. `keys` is the `[[during]]` table.
     pub(super) fn check_for_span(&self, keys: &super::check::Keys<'_>) -> Result<(), Error> {
         let only = "takes only `host`, `network` and `wire` counters in a span";
-        keys.require(self.goodput.0.is_empty(), "expect", only)?;
+        let rates = self.goodput.0.len() + self.message_rate.0.len();
+        let times = self.path_left.0.len() + self.path_back.0.len();
+        keys.require(rates + times == 0, "expect", only)?;
         keys.require(
             self.counter_limits().next().is_some(),
             "expect",
@@ -66,6 +80,7 @@ impl Expect {
             let is_local = |limit: &Limit<Count>| match &limit.bound {
                 Count::Number(_) => true,
                 Count::Counter(other) => !other.starts_with("nic"),
+                Count::ShareOf(_) => false,
             };
             keys.require(
                 !name.starts_with("nic") && limits.iter().all(is_local),
@@ -85,21 +100,43 @@ impl Expect {
         Ok(())
     }
 
+    /// Each key whose limit refers to a variant, with that variant.
+    pub fn references(&self) -> Vec<(String, &str)> {
+        let mut references = Vec::new();
+        for limit in &self.goodput.0 {
+            if let Goodput::ShareOf(share) = &limit.bound {
+                references.push(("goodput".to_owned(), share.variant.as_str()));
+            }
+        }
+        for (name, limits) in self.counter_limits() {
+            for limit in limits {
+                if let Count::ShareOf(share) = &limit.bound {
+                    references.push((name.clone(), share.variant.as_str()));
+                }
+            }
+        }
+        references
+    }
+
     /// A sentence for each limit on a counter that does not hold.
-    pub fn unmet_counts(&self, counters: &Counters) -> Vec<String> {
+    pub fn unmet_counts(&self, counters: &Counters, variants: &Variants<'_>) -> Vec<String> {
         let mut unmet = Vec::new();
         for (name, limits) in self.counter_limits() {
             let name = name.to_ascii_lowercase();
             let found = counters.get(&name).unwrap_or(0);
             for Limit { relation, bound } in limits {
                 let (wanted, shown) = match bound {
-                    Count::Number(number) => (*number, number.to_string()),
+                    Count::Number(number) => (*number as f64, number.to_string()),
                     Count::Counter(other) => {
                         let number = counters.get(other).unwrap_or(0);
-                        (number, format!("{other}, which is {number}"))
+                        (number as f64, format!("{other}, which is {number}"))
+                    }
+                    Count::ShareOf(share) => {
+                        let count = |run: &Run| Some(run.counters.get(&name)? as f64);
+                        resolve(share, variants, count)
                     }
                 };
-                if !relation.holds(found, wanted) {
+                if !relation.holds(found as f64, wanted) {
                     unmet.push(format!("{name} is {found}; expected {relation} {shown}"));
                 }
             }
@@ -108,17 +145,71 @@ impl Expect {
     }
 
     /// A sentence for each limit that the goodput into `nic` does not meet.
-    pub fn unmet_goodput(&self, nic: usize, gbps: f64, line_rate: Rate) -> Vec<String> {
+    pub fn unmet_goodput(
+        &self,
+        nic: usize,
+        gbps: f64,
+        line_rate: Rate,
+        variants: &Variants<'_>,
+    ) -> Vec<String> {
         let unmet = |Limit { relation, bound }: &Limit<Goodput>| {
-            let wanted = match bound {
-                Goodput::Rate(rate) => rate.gbps(),
-                Goodput::Share(share) => share.fraction() * line_rate.gbps(),
+            let plain = |gbps: f64| (gbps, format!("{gbps:.2}"));
+            let (wanted, shown) = match bound {
+                Goodput::Rate(rate) => plain(rate.gbps()),
+                Goodput::Share(share) => plain(share.fraction() * line_rate.gbps()),
+                Goodput::ShareOf(share) => resolve(share, variants, |run| run.goodput_gbps),
             };
             (!relation.holds(gbps, wanted)).then(|| {
-                format!("goodput into nic{nic} is {gbps:.2} Gb/s; expected {relation} {wanted:.2}")
+                format!("goodput into nic{nic} is {gbps:.2} Gb/s; expected {relation} {shown}")
             })
         };
         self.goodput.0.iter().filter_map(unmet).collect()
+    }
+
+    /// A sentence for each limit that the messages a second from `nic` do not meet.
+    pub fn unmet_message_rate(&self, nic: usize, rate: f64) -> Vec<String> {
+        let unmet = |Limit { relation, bound }: &Limit<MessageRate>| {
+            let wanted = bound.0;
+            (!relation.holds(rate, wanted)).then(|| {
+                format!("nic{nic} sent {rate:.0} messages a second; expected {relation} {wanted}")
+            })
+        };
+        self.message_rate.0.iter().filter_map(unmet).collect()
+    }
+
+    /// A sentence for each limit on failed paths that does not hold.
+    pub fn unmet_outages(&self, outages: &Outages<'_>, round_trip: Duration) -> Vec<String> {
+        let never_left = "unknown, as no write was sent on a failed path";
+        let never_back = "unknown, as a failed path took no write, or none after it healed";
+        let figures = [
+            ("path_left", &self.path_left, outages.left(), never_left),
+            ("path_back", &self.path_back, outages.back(), never_back),
+        ];
+        let mut unmet = Vec::new();
+        for (name, limits, found, never) in figures {
+            for Limit { relation, bound } in &limits.0 {
+                let wanted = bound.time(round_trip);
+                if !found.is_some_and(|found| relation.holds(found, wanted)) {
+                    let found = found.map_or(never.to_owned(), |found| found.to_string());
+                    unmet.push(format!("{name} is {found}; expected {relation} {wanted}"));
+                }
+            }
+        }
+        unmet
+    }
+}
+
+/// The bound that a share of a variant's figure comes to, and words for it. With no such figure the
+/// bound is not a number, so no relation holds.
+fn resolve(
+    share: &ShareOf,
+    variants: &Variants<'_>,
+    figure: impl Fn(&Run) -> Option<f64>,
+) -> (f64, String) {
+    let run = variants.iter().find(|(key, _)| *key == share.variant);
+    match run.and_then(|(_, run)| figure(run)).map(|it| share.of(it)) {
+        Some(bound) => (bound, format!("{share}, which is {bound:.2}")),
+        None => (f64::NAN, format!("{share}, which did not run to its end")),
     }
 }
 
@@ -211,6 +302,7 @@ impl<T: Spelled> FromStr for Limit<T> {
 enum Count {
     Number(u64),
     Counter(String),
+    ShareOf(ShareOf),
 }
 
 impl Spelled for Count {
@@ -221,6 +313,9 @@ impl FromStr for Count {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
+        if let Some(share) = ShareOf::parse(text) {
+            return share.map(Self::ShareOf);
+        }
         if text.starts_with(char::is_alphabetic) {
             return known_counter(text).map(Self::Counter);
         }
@@ -229,10 +324,11 @@ impl FromStr for Count {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Goodput {
     Rate(Rate),
     Share(Probability),
+    ShareOf(ShareOf),
 }
 
 impl Spelled for Goodput {
@@ -244,6 +340,9 @@ impl FromStr for Goodput {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
+        if let Some(share) = ShareOf::parse(text) {
+            return share.map(Self::ShareOf);
+        }
         match text.ends_with('%') {
             true => text.parse().map(Self::Share),
             false => text.parse().map(Self::Rate),

@@ -20,6 +20,8 @@ pub(crate) struct File {
     pub format: Format,
     /// One line, for `mrc cosim --list`.
     pub description: String,
+    /// How long streams run before they are measured. Never less than three round trips.
+    pub warm_up: Duration,
     /// How long streams run after their warm-up. Never less than 100,000 cycles.
     pub measure: Duration,
     /// The run fails if work is outstanding and nothing is placed or completed for this long.
@@ -40,6 +42,9 @@ pub(crate) struct File {
     pub during: Vec<During>,
     /// What must hold at the end.
     pub expect: Expect,
+    /// Changes for further runs, by name. They inherit all but `expect`, whose limits may refer to
+    /// them.
+    pub variant: BTreeMap<String, File>,
     /// Changes for one `--config`, by its name. Tables merge; lists and values replace.
     pub config: BTreeMap<String, File>,
 }
@@ -142,7 +147,15 @@ pub(crate) struct QpTable {
     pub window: Option<usize>,
     /// SACKs advertise the window.
     pub dynamic_mpr: bool,
-    /// The congestion window. One and a half round trips at line rate if absent.
+    /// NSCC moves the window. On if absent, unless the round trip is too long for it.
+    pub nscc: Option<bool>,
+    /// The unloaded round trip that the window and NSCC's operands are derived from. That of the
+    /// network's longest path if absent, leaving out link rules.
+    pub base_rtt: Option<Duration>,
+    /// NSCC may shrink the window at once to what got through.
+    pub quick_adapt: bool,
+    /// The congestion window, or under NSCC its first and greatest value. One and a half round
+    /// trips at line rate if absent.
     pub cwnd: Option<Bytes>,
     /// WriteIMMs that may be in flight. As many as the NIC can stash if absent.
     pub max_wimm: Option<usize>,
@@ -191,11 +204,14 @@ impl Default for QpTable {
         Self {
             envelope: Envelope::Srv6,
             pmtu: Bytes(4096),
-            timestamps: false,
+            timestamps: true,
             service_time: false,
             trim_nack: true,
             window: None,
             dynamic_mpr: false,
+            nscc: None,
+            base_rtt: None,
+            quick_adapt: true,
             cwnd: None,
             max_wimm: None,
             sack_threshold: Bytes::from_kib(16),

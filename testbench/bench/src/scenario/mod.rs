@@ -3,9 +3,12 @@
 pub(crate) mod actions;
 mod catalog;
 mod check;
+mod congestion;
 mod expect;
 pub(crate) mod faults;
+mod figures;
 pub(crate) mod file;
+mod variant;
 mod words;
 
 use mrc_model::Config;
@@ -13,6 +16,7 @@ use mrc_text::{Duration, Entry, Error, Node, Rate, Table, Value};
 use schemars::generate::SchemaSettings;
 
 use crate::Preset;
+pub(crate) use expect::Variants;
 use file::{File, Flow, QpTable};
 use words::QpCount;
 
@@ -35,6 +39,8 @@ pub struct Scenario {
     pub(crate) argument: String,
     pub(crate) preset: Preset,
     pub(crate) file: File,
+    /// With their keys, in lower case.
+    variants: Vec<(String, Scenario)>,
 }
 
 /// The JSON Schema of a scenario file.
@@ -53,6 +59,18 @@ impl Scenario {
         // Read as written first, so that a slip shows whichever configuration it is meant for.
         root.read::<File>()?;
         apply_config(&mut root, preset)?;
+        let mut scenario = Self::read(path, root.clone(), preset)?;
+        scenario.variants = scenario.read_variants(&root)?;
+        scenario.check_references(&root)?;
+        for (key, variant) in &scenario.variants {
+            let own = child(&root, "variant").and_then(|all| child(all, key));
+            variant.check_references(own.unwrap_or(&root))?;
+        }
+        Ok(scenario)
+    }
+
+    /// Reads a file to which its `config` table has been applied, leaving out its variants.
+    fn read(path: &str, mut root: Node, preset: Preset) -> Result<Self, Error> {
         share_qp_settings(&mut root);
         let mut file: File = root.read()?;
 
@@ -70,6 +88,7 @@ impl Scenario {
             argument: path.to_owned(),
             preset,
             file,
+            variants: Vec::new(),
         };
         check::check(&scenario, &root)?;
         Ok(scenario)
@@ -114,7 +133,8 @@ impl Scenario {
     pub(crate) fn measured_cycles(&self) -> Option<std::ops::Range<u64>> {
         let streams = self.file.flow.iter().filter(|flow| flow.is_stream());
         let last_start = self.cycles(streams.map(|flow| flow.at).max()?);
-        let start = last_start + WARM_UP_ROUND_TRIPS * self.cycles(self.round_trip());
+        let least_warm_up = WARM_UP_ROUND_TRIPS * self.cycles(self.round_trip());
+        let start = last_start + self.cycles(self.file.warm_up).max(least_warm_up);
         Some(start..start + self.cycles(self.file.measure).max(LEAST_MEASURED_CYCLES))
     }
 
@@ -150,11 +170,6 @@ impl Scenario {
             let enough = (2 * self.pipe_bytes()).div_ceil(mean * qps as u64) as usize;
             (enough.saturating_add(flow.signal_every)).min(self.config().sends)
         })
-    }
-
-    pub(crate) fn cwnd(&self, qp: &QpTable) -> u64 {
-        let default = (self.pipe_bytes() * 3 / 2).min(check::LARGEST_CWND.0);
-        qp.cwnd.map_or(default, |cwnd| cwnd.0)
     }
 
     /// The most EVs that a profile can have on the network's planes.

@@ -1,5 +1,6 @@
 //! Scenario files, and the bench on the model.
 
+mod comparing;
 mod errors;
 mod faults;
 mod reading;

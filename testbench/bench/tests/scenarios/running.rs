@@ -9,15 +9,17 @@ fn run(body: &str, preset: Preset, seed: u64) -> Run {
 #[test]
 fn every_built_in_scenario_passes_in_both_configurations() {
     for preset in Preset::ALL {
-        let mut cycles = 0;
+        let mut quick_cycles = 0;
         for scenario in Scenario::find_all(Scenario::built_in_names(), preset).unwrap() {
             let run = scenario.run(&on_model(2)).unwrap();
             assert_eq!(run.failure, None, "{} on {preset}", run.name);
-            cycles += run.cycles;
+            if Scenario::quick_names().any(|name| name == run.name) {
+                quick_cycles += run.cycles;
+            }
         }
         assert!(
-            preset != Preset::Asic800 || cycles > 2_000_000,
-            "{cycles} cycles"
+            preset != Preset::Asic800 || quick_cycles > 2_000_000,
+            "{quick_cycles} cycles"
         );
     }
 }
@@ -65,10 +67,10 @@ fn a_config_table_and_a_flows_qp_table_override_key_by_key() {
 
 #[test]
 fn goodput_is_what_framing_leaves_of_the_line() {
-    // A 4096-byte payload takes 4258 bytes of line over SRv6.
+    // A 4096-byte payload takes 4262 bytes of line over SRv6, with a timestamp.
     let run = run("flow = [{}]\nnetwork.rate = '10Gbps'", Preset::Fpga100, 1);
     let goodput = run.goodput_gbps.unwrap();
-    assert!((goodput - 40.0 * 4096.0 / 4258.0).abs() < 0.2, "{goodput}");
+    assert!((goodput - 40.0 * 4096.0 / 4262.0).abs() < 0.2, "{goodput}");
 }
 
 #[test]

@@ -26,9 +26,12 @@ const VECTORS: (&str, &str) = (
     "The conformance vectors, which `mrc vectors list` names.",
 );
 
+/// The word that selects all that is built in.
+const ALL: &str = "all";
+
 #[derive(clap::Args)]
 pub struct Args {
-    /// Built-in scenarios, TOML files or `vectors`; with none, all that is built in
+    /// Built-in scenarios, TOML files, `vectors` or `all`; with none, the quick ones and the vectors
     #[arg(value_name = "SCENARIO")]
     scenarios: Vec<String>,
 
@@ -83,10 +86,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     if let Some(capture) = &args.replay {
         return replay::run(capture, target, output);
     }
-    let words: Vec<&str> = match args.scenarios.is_empty() {
-        true => Scenario::built_in_names().chain([VECTORS.0]).collect(),
-        false => args.scenarios.iter().map(String::as_str).collect(),
-    };
+    let words = words(args);
     let is_vectors = |word: &&str| word.eq_ignore_ascii_case(VECTORS.0);
     let has_vectors = words.iter().any(is_vectors);
     let others = words.into_iter().filter(|word| !is_vectors(word));
@@ -125,6 +125,21 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         writeln!(output, "{style}cosim {verdict}{style:#}")?;
     }
     Ok(Verdict { passed })
+}
+
+/// What the command line selects, with `all` spelled out.
+fn words(args: &Args) -> Vec<&str> {
+    let all = || Scenario::built_in_names().chain([VECTORS.0]).collect();
+    match (args.scenarios.is_empty(), args.list) {
+        (true, true) => all(),
+        (true, false) => Scenario::quick_names().chain([VECTORS.0]).collect(),
+        (false, _) => (args.scenarios.iter())
+            .flat_map(|word| match word.eq_ignore_ascii_case(ALL) {
+                true => all(),
+                false => vec![word.as_str()],
+            })
+            .collect(),
+    }
 }
 
 impl<'a> Summary<'a> {
@@ -178,11 +193,14 @@ fn play(
     };
     let (began, mut runs) = (Instant::now(), Vec::new());
     pool::in_order(scenarios, args.jobs, run, |run| {
-        let run = run?;
-        if let Some(table) = &table {
-            table.write_row(&run, output)?;
+        let mut run = run?;
+        let variants = std::mem::take(&mut run.variants);
+        for run in std::iter::once(run).chain(variants) {
+            if let Some(table) = &table {
+                table.write_row(&run, output)?;
+            }
+            runs.push(run);
         }
-        runs.push(run);
         Ok::<(), Box<dyn std::error::Error>>(())
     })?;
     if table.is_some() {
@@ -199,7 +217,8 @@ fn list(scenarios: &[Scenario], has_vectors: bool, output: &mut Output) -> io::R
         let scenarios: Vec<_> = entries.map(entry).collect();
         return output.json_line(&json!({ "scenarios": scenarios }));
     }
-    let width = table::name_width(scenarios);
+    let widths = entries.clone().map(|(name, _)| name.chars().count());
+    let width = widths.max().unwrap_or(0);
     for (name, description) in entries {
         writeln!(output, "{STRONG}{name:width$}{STRONG:#}  {description}")?;
     }

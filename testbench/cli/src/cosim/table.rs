@@ -13,8 +13,9 @@ pub struct Table {
     name_width: usize,
 }
 
-pub fn name_width(scenarios: &[Scenario]) -> usize {
-    let widths = scenarios.iter().map(|it| it.name().chars().count());
+fn name_width(scenarios: &[Scenario]) -> usize {
+    let names = scenarios.iter().flat_map(Scenario::run_names);
+    let widths = names.map(|name| name.chars().count());
     widths.fold("scenario".len(), usize::max)
 }
 

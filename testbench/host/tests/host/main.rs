@@ -2,5 +2,6 @@
 
 mod driver;
 mod memory;
+mod nscc;
 mod paths;
 mod ports;

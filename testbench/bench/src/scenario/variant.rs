@@ -1,0 +1,85 @@
+//! Variants: the same scenario with a few keys changed, run first so that limits can refer to them.
+
+use mrc_text::{Error, Node, Table, Value};
+
+use super::{Scenario, child, merge};
+
+const MOST_VARIANTS: usize = 16;
+const LONGEST_NAME: usize = 40;
+
+impl Scenario {
+    /// Reads the variants of this scenario, whose file is `root`.
+    pub(super) fn read_variants(&self, root: &Node) -> Result<Vec<(String, Self)>, Error> {
+        let Some(variants) = child(root, "variant") else {
+            return Ok(Vec::new());
+        };
+        if variants.table()?.entries.len() > MOST_VARIANTS {
+            return Err(variants.error(format!("there are more than {MOST_VARIANTS} variants")));
+        }
+        let shared = without(root, &["variant", "config", "expect"]);
+        let read = |variant: &mrc_text::Entry| {
+            // The name becomes part of the names of captures.
+            let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
+            let name = variant.key.to_ascii_lowercase();
+            if !(1..=LONGEST_NAME).contains(&name.len()) || !name.chars().all(is_plain) {
+                return Err(variant.place.error(format!(
+                    "a variant's name is 1 to {LONGEST_NAME} letters, digits, `-` and `_`"
+                )));
+            }
+            for key in ["variant", "config"] {
+                if let Some(nested) = child(&variant.node, key) {
+                    return Err(nested.error(format!("a variant cannot hold a `{key}` table")));
+                }
+            }
+            let mut changed = shared.clone();
+            merge(&mut changed, &variant.node);
+            Ok((name, Self::read(&self.argument, changed, self.preset)?))
+        };
+        variants.table()?.iter().map(read).collect()
+    }
+
+    /// Its variants, each with its key, and named as in `slow-links.blind`.
+    pub(crate) fn variants(&self) -> impl Iterator<Item = (&str, Self)> {
+        self.variants.iter().map(|(key, variant)| {
+            let mut variant = variant.clone();
+            variant.name = format!("{}.{key}", self.name);
+            (key.as_str(), variant)
+        })
+    }
+
+    /// The name of each run that it gives: its own, then its variants'.
+    pub fn run_names(&self) -> impl Iterator<Item = String> {
+        let variants = self.variants().map(|(_, variant)| variant.name);
+        std::iter::once(self.name.clone()).chain(variants)
+    }
+
+    /// Refuses a limit that refers to a variant, or to a goodput, that there is not.
+    pub(super) fn check_references(&self, root: &Node) -> Result<(), Error> {
+        for (key, name) in self.file.expect.references() {
+            let error = |cause| Err(root.locate(&format!("expect.{key}")).error(cause));
+            match self.variants.iter().find(|(known, _)| known == name) {
+                None if self.variants.is_empty() => {
+                    return error(format!("unknown variant `{name}`; there is none here"));
+                }
+                None => {
+                    let known = self.variants.iter().map(|(known, _)| known.as_str());
+                    let advice = mrc_text::suggest(name, known);
+                    return error(format!("unknown variant `{name}`; {advice}"));
+                }
+                Some((_, variant)) if key == "goodput" && variant.measured_cycles().is_none() => {
+                    return error(format!("variant `{name}` has no stream, so no goodput"));
+                }
+                Some(_) => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+fn without(root: &Node, keys: &[&str]) -> Node {
+    let mut root = root.clone();
+    if let Value::Table(Table { entries }) = &mut root.value {
+        entries.retain(|entry| !keys.iter().any(|key| entry.is(key)));
+    }
+    root
+}
