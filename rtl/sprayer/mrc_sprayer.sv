@@ -1,6 +1,6 @@
 // Chooses the next frame and its entropy value, and keeps the health of every path (MRC 9.3).
 //
-// One engine serves commands, scores, frames, the prober and endpoint operations, round robin, in
+// One engine serves commands, scores, the prober, frames and endpoint operations, round robin, in
 // steps of 4 cycles:
 //
 //   begin   Read the QP's context.
@@ -81,8 +81,8 @@ module mrc_sprayer
   // The first in the round robin is the lowest bit.
   typedef struct packed {
     logic endpoint;
-    logic prober;
     logic frame;
+    logic prober;
     logic score;
     logic command;
   } sources_t;
@@ -104,8 +104,8 @@ module mrc_sprayer
   assign eligible = phase_q != '0 ? '0 : '{
           command: command_eligible,
           score: score_valid_i,
-          frame: picker_eligible && frame_room,
           prober: prober_eligible,
+          frame: picker_eligible && frame_room,
           endpoint: endpoint_eligible && !probe_waits
       };
 

@@ -36,8 +36,8 @@ pub(super) fn last_cycle(shared: &Shared) -> Cycle {
 enum Source {
     Command,
     Score,
-    Frame(AtHand),
     Prober,
+    Frame(AtHand),
     Endpoint,
 }
 
@@ -165,8 +165,8 @@ impl Sprayer {
         self.arbiter.grant([
             (Some(Source::Command), command),
             (Some(Source::Score), queues.scores.has_entry(cycle)),
-            (frame.map(Source::Frame), frame.is_some()),
             (Some(Source::Prober), self.can_probe(shared, queues)),
+            (frame.map(Source::Frame), frame.is_some()),
             (
                 Some(Source::Endpoint),
                 !probe_waits && self.can_serve_endpoint(shared, queues),
