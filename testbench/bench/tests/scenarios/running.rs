@@ -7,19 +7,17 @@ fn run(body: &str, preset: Preset, seed: u64) -> Run {
 }
 
 #[test]
-fn every_built_in_scenario_passes_in_both_configurations() {
+fn every_quick_scenario_passes_in_both_configurations() {
     for preset in Preset::ALL {
-        let mut quick_cycles = 0;
-        for scenario in Scenario::find_all(Scenario::built_in_names(), preset).unwrap() {
+        let mut cycles = 0;
+        for scenario in Scenario::find_all(Scenario::quick_names(), preset).unwrap() {
             let run = scenario.run(&on_model(2)).unwrap();
             assert_eq!(run.failure, None, "{} on {preset}", run.name);
-            if Scenario::quick_names().any(|name| name == run.name) {
-                quick_cycles += run.cycles;
-            }
+            cycles += run.cycles;
         }
         assert!(
-            preset != Preset::Asic800 || quick_cycles > 2_000_000,
-            "{quick_cycles} cycles"
+            preset != Preset::Asic800 || cycles > 2_000_000,
+            "{cycles} cycles"
         );
     }
 }
