@@ -122,6 +122,14 @@ impl Field {
         }
     }
 
+    /// The bits of its part that come before it, if it is a run of big-endian bits.
+    pub fn bit_offset(&self) -> Option<usize> {
+        match self.place {
+            Place::Bits { offset, .. } => Some(offset),
+            _ => None,
+        }
+    }
+
     /// The bytes of a frame that hold its bits.
     pub fn range(&self, layout: &Layout) -> Option<Range<usize>> {
         let part = layout.range(self.part)?;

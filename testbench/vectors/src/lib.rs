@@ -17,6 +17,7 @@
 mod device;
 mod format;
 mod outcome;
+pub mod outline;
 mod profile;
 mod rule;
 mod run;

@@ -12,7 +12,7 @@ pub(crate) mod step;
 
 use std::collections::BTreeSet;
 
-use mrc_text::{Error, Place};
+use mrc_text::{Error, Node, Place};
 
 use crate::Rule;
 use expr::Scope;
@@ -30,6 +30,7 @@ pub struct Vector {
     pub(crate) peer_writes: Vec<PeerWrite>,
     /// With `each` and `repeat` spelled out.
     pub(crate) steps: Vec<Step>,
+    document: Node,
 }
 
 impl Vector {
@@ -52,6 +53,7 @@ impl Vector {
             name_place: root.locate("name").clone(),
             peer_writes,
             steps,
+            document: root.clone(),
         };
         if vector.rules().is_empty() {
             let error = script.error("the vector checks nothing");
@@ -83,6 +85,11 @@ impl Vector {
     /// The file that it came from.
     pub fn file(&self) -> &str {
         self.name_place.file()
+    }
+
+    /// Its keys and values, as they were written.
+    pub fn document(&self) -> &Node {
+        &self.document
     }
 
     /// The rules that it checks, once for each level.

@@ -5,6 +5,7 @@ mod expect;
 mod inject;
 mod judge;
 mod memory;
+mod outline;
 mod peer;
 mod plan;
 mod record;
@@ -68,11 +69,14 @@ impl Vector {
         score.into_outcome(stop, seed, device.now().saturating_sub(began))
     }
 
-    fn play(&self, device: &mut dyn Device, seed: u64, score: &mut Score<'_>) -> Result<(), Stop> {
-        // Mixing the name in gives each vector of one run its own origin.
+    /// Mixing the name in gives each vector of one run its own origin.
+    fn rng(&self, seed: u64) -> Rng {
         let mix = |state: u64, byte: u8| state.wrapping_mul(31).wrapping_add(byte.into());
-        let rng = Rng::with_seed(self.name().bytes().fold(seed, mix));
-        let world = World::set_up(self, device, rng);
+        Rng::with_seed(self.name().bytes().fold(seed, mix))
+    }
+
+    fn play(&self, device: &mut dyn Device, seed: u64, score: &mut Score<'_>) -> Result<(), Stop> {
+        let world = World::set_up(self, device, self.rng(seed));
         let mut session = Session {
             vector: self,
             world: world.map_err(|stop| stop.at(&format!("{}: set-up", self.file())))?,

@@ -163,6 +163,10 @@ impl Inbound {
         }
     }
 
+    pub fn latest_arrival(&self, psn: Psn) -> Option<&Arrival> {
+        self.arrivals.get(&psn)?.last()
+    }
+
     /// Whether a SACK that left at `at` must report `psn`, or must not. `None` while the packet
     /// may still be on its way through the device, and for PSNs before the QP's first.
     pub fn must_report(

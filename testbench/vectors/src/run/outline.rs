@@ -1,0 +1,219 @@
+//! Works out an [`Outline`]. What it does not know is an [`Obstacle`], and is never passed over.
+
+use std::time::Duration;
+
+use super::Stop;
+use super::evaluate::Datum;
+use super::world::World;
+use crate::format::condition::Condition;
+use crate::format::expr::{Expr, Operator};
+use crate::format::field::{Derived, Field, Subject};
+use crate::format::step::{Action, Check, Inject, Step, Watch, Window};
+use crate::outline::{self as plain, Obstacle, Operand, Outline};
+use crate::{Device, Vector};
+
+impl Vector {
+    /// Sets `device` up as [`run`](Self::run) would with this seed, and works out the script
+    /// without playing it. The device gets no work or frame, and is never advanced.
+    pub fn outline(&self, device: &mut dyn Device, seed: u64) -> Result<Outline, Obstacle> {
+        let mut world = World::set_up(self, device, self.rng(seed))?;
+        let mut steps = Vec::new();
+        for step in &self.steps {
+            let line = step.place.line();
+            let outlined = world.outline(step, steps.len());
+            steps.push((line, outlined.map_err(|obstacle| at(line, obstacle))?));
+        }
+        let shortages = self.header.inconclusive_on.iter();
+        Ok(Outline {
+            qp: world.qp,
+            connection: world.connection,
+            inconclusive_on: shortages.map(|&reason| reason as u8).collect(),
+            answers_probes: self.header.peer.answer_probes,
+            steps,
+        })
+    }
+}
+
+impl From<Stop> for Obstacle {
+    fn from(stop: Stop) -> Self {
+        match stop {
+            Stop::Skipped(lack) => Self::Lack(lack),
+            Stop::Fault(cause) => Self::Fault(cause),
+            _ => Self::Interactive("it uses a field of what the device sends".into()),
+        }
+    }
+}
+
+fn at(line: usize, mut obstacle: Obstacle) -> Obstacle {
+    use Obstacle::*;
+    let (Interactive(why) | Lack(why) | Unsupported(why) | Fault(why)) = &mut obstacle;
+    *why = format!("line {line}: {why}");
+    obstacle
+}
+
+fn unsupported<T>(what: &str) -> Result<T, Obstacle> {
+    Err(Obstacle::Unsupported(format!("{what} has no fixed form")))
+}
+
+#[allow(unreachable_patterns, reason = "the format grows")]
+impl World {
+    fn outline(&mut self, step: &Step, index: usize) -> Result<plain::Step, Obstacle> {
+        Ok(match &step.action {
+            Action::Post(post) => {
+                let work = self.work_for(post)?;
+                let span = post.write.as_ref().and(self.outbound.posted.last());
+                plain::Step::Post(work, span.map(|span| span.first_psn.get()))
+            }
+            Action::Inject(inject) => self.outline_inject(inject, index)?,
+            Action::Wait(time) => plain::Step::Wait(self.fixed_duration(time)?),
+            Action::Expect(expect) => plain::Step::Expect {
+                watch: self.outline_watch(&expect.watch, step.repetition)?,
+                repetition: step.repetition,
+                capture: expect.capture.clone(),
+                checks: self.outline_checks(&expect.checks)?,
+            },
+            Action::ExpectNone(watch) => plain::Step::ExpectNone(self.outline_watch(watch, 1)?),
+            Action::Inspect(window, checks) => {
+                let window = self.outline_window(window, 1)?;
+                plain::Step::Inspect(window, self.outline_checks(checks)?)
+            }
+            _ => return unsupported("this kind of step"),
+        })
+    }
+
+    fn outline_inject(&mut self, inject: &Inject, index: usize) -> Result<plain::Step, Obstacle> {
+        let name = inject.subject.name();
+        if inject.reply_to.is_some() || matches!(inject.subject, Subject::Sack | Subject::Nack) {
+            let why = format!("the {name} must reflect a packet that the device sends");
+            return Err(Obstacle::Interactive(why));
+        }
+        if ![Subject::Write, Subject::Ack, Subject::Probe].contains(&inject.subject) {
+            return unsupported(&format!("an injected {name}"));
+        }
+        let (packet, bytes) = self.compose(inject, None)?;
+        // No clock runs, so the step's index serves to tell this arrival from earlier ones.
+        let (plane, psn, stamp) = (packet.plane, packet.psn(), index as u64);
+        self.injected(inject, packet, Duration::from_nanos(stamp));
+        let arrival = self.inbound.latest_arrival(psn);
+        let arrival = arrival.filter(|it| it.at == Duration::from_nanos(stamp));
+        let gap = inject.gap.as_ref().map(|gap| self.fixed_duration(gap));
+        Ok(plain::Step::Inject {
+            plane,
+            bytes,
+            capture: inject.capture.clone(),
+            arrival: arrival.map(|it| (psn.get(), it.is_sound)),
+            gap: gap.transpose()?,
+        })
+    }
+
+    fn outline_watch(&self, watch: &Watch, windows: u32) -> Result<plain::Watch, Obstacle> {
+        let test = |(field, condition): &(Field, Condition)| self.outline_test(*field, condition);
+        Ok(plain::Watch {
+            subject: watch.subject.name(),
+            matches: watch.matches.iter().map(test).collect::<Result<_, _>>()?,
+            window: self.outline_window(&watch.window, windows)?,
+            rule: watch.rule.clone(),
+        })
+    }
+
+    fn outline_window(&self, window: &Window, count: u32) -> Result<plain::Window, Obstacle> {
+        Ok(plain::Window {
+            from: window.from.clone(),
+            length: self.fixed_duration(&window.length)?.saturating_mul(count),
+        })
+    }
+
+    fn outline_checks(&self, checks: &[Check]) -> Result<Vec<plain::Check>, Obstacle> {
+        let mut outlined = Vec::new();
+        for check in checks {
+            let test = self.outline_test(check.field, &check.condition)?;
+            let with = |any_of| plain::Check {
+                rule: check.rule.clone(),
+                line: check.place.line(),
+                test: plain::Test {
+                    any_of,
+                    ..test.clone()
+                },
+            };
+            match (check.field, &check.condition) {
+                (Field::Derived(Derived::Placed), Condition::Psns(set)) => {
+                    for psn in self.psns(set)? {
+                        let (message, bytes, payload) = self.peer_packet(psn)?;
+                        let region = self.memory.buffer(message.region).region;
+                        let address = region.address + bytes.start as u64;
+                        outlined.push(with(vec![plain::Condition::Holds(address, payload)]));
+                    }
+                }
+                _ => outlined.push(with(test.any_of.clone())),
+            }
+        }
+        Ok(outlined)
+    }
+
+    fn outline_test(&self, field: Field, condition: &Condition) -> Result<plain::Test, Obstacle> {
+        let choices = match condition {
+            Condition::AnyOf(choices) => choices.as_slice(),
+            only => std::slice::from_ref(only),
+        };
+        let choices = choices.iter().map(|choice| self.outline_condition(choice));
+        Ok(plain::Test {
+            field: field.name(),
+            range: field.range(),
+            wraps: field.modulus().is_some(),
+            any_of: choices.collect::<Result<_, _>>()?,
+        })
+    }
+
+    fn outline_condition(&self, condition: &Condition) -> Result<plain::Condition, Obstacle> {
+        use plain::Condition::*;
+        Ok(match condition {
+            Condition::Compare(relation, expr) => Compare(relation.1, self.operand(expr)?),
+            Condition::Between(low, high) => Between(self.operand(low)?, self.operand(high)?),
+            Condition::Present => Present,
+            Condition::Absent => Absent,
+            Condition::Truthful => Truthful,
+            Condition::Psns(set) => Psns(self.psns(set)?.iter().map(|psn| psn.get()).collect()),
+            _ => return unsupported("this kind of condition"),
+        })
+    }
+
+    fn fixed_duration(&self, expr: &Expr) -> Result<Duration, Obstacle> {
+        match self.awaits_device(expr) {
+            true => unsupported("a length of time that depends on an event"),
+            false => Ok(self.duration(expr)?),
+        }
+    }
+
+    /// Only injected frames are among the captures, and even their times are not known yet.
+    fn awaits_device(&self, expr: &Expr) -> bool {
+        match expr {
+            Expr::Captured(_, Field::Derived(Derived::Time)) => true,
+            Expr::Binary(left, _, right) => self.awaits_device(left) || self.awaits_device(right),
+            other => self.evaluate(other) == Datum::Unknown,
+        }
+    }
+
+    fn operand(&self, expr: &Expr) -> Result<Operand, Obstacle> {
+        use Operand::{Captured, Number};
+        let (left, operator, right) = match expr {
+            _ if !self.awaits_device(expr) => match self.evaluate(expr) {
+                Datum::Number(number) => return Ok(Number(number)),
+                Datum::Other(value) => return Ok(Operand::Other(value)),
+                _ => return unsupported("a comparison with an absent field"),
+            },
+            Expr::Captured(name, field) => return Ok(Captured(name.clone(), field.name(), 0)),
+            Expr::Binary(left, operator, right) => (left, operator, right),
+            _ => return unsupported("this kind of value"),
+        };
+        match (self.operand(left)?, operator, self.operand(right)?) {
+            (Captured(name, field, a), Operator::Add, Number(b))
+            | (Number(b), Operator::Add, Captured(name, field, a)) => {
+                Ok(Captured(name, field, a.saturating_add(b)))
+            }
+            (Captured(name, field, a), Operator::Subtract, Number(b)) => {
+                Ok(Captured(name, field, a.saturating_sub(b)))
+            }
+            _ => unsupported("more than adding a number to a captured field"),
+        }
+    }
+}
