@@ -1,5 +1,7 @@
 //! `mrc vectors`: the conformance suite.
 
+mod export;
+mod generate;
 mod list;
 pub mod run;
 
@@ -31,6 +33,10 @@ enum Command {
         #[command(flatten)]
         jobs: Jobs,
     },
+    /// Sweep vectors, or draw new ones, across envelope, PMTU, starting PSN and fault
+    Generate(generate::Args),
+    /// Write vectors as pcapng, JSON Lines and $readmemh files for another testbench
+    Export(export::Args),
 }
 
 #[derive(clap::Args)]
@@ -41,10 +47,13 @@ struct Selection {
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
-    let (Command::List(selection) | Command::Run { selection, .. }) = &args.command;
+    let selection = match &args.command {
+        Command::List(selection) | Command::Run { selection, .. } => selection,
+        Command::Generate(args) => return generate::run(args, output),
+        Command::Export(args) => return export::run(args, output),
+    };
     let suite = Suite::select(&selection.words);
     let passed = match &args.command {
-        Command::List(_) => list::write(&suite, output).map(|()| true)?,
         Command::Run { target, jobs, .. } => {
             let summary = run::play(
                 &suite,
@@ -59,6 +68,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
             }
             summary.passed
         }
+        _ => list::write(&suite, output).map(|()| true)?,
     };
     // A broken file is bad input, though it keeps no other from running.
     let faults: Vec<String> = suite.broken.iter().map(ToString::to_string).collect();

@@ -1,0 +1,115 @@
+//! `mrc vectors export`: vectors as files for another testbench.
+
+use std::error::Error;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use mrc_bench::Preset;
+use mrc_conformance::Adapter;
+use mrc_generator::export::{Cause, Exporter, File, Manifest, Options};
+use mrc_lockstep::{AnyEngine, EngineKind};
+use mrc_vectors::{Device, Suite};
+
+use crate::output::{NOTABLE, Output};
+use crate::{Outcome, Verdict};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Built-in vectors or areas, files or folders; with none, all the built-in vectors
+    #[arg(value_name = "VECTOR")]
+    words: Vec<PathBuf>,
+
+    /// Gives the device's limits, and defaults for the next three: asic800 or fpga100
+    #[arg(long, default_value_t)]
+    config: Preset,
+
+    /// The width of the RX bus: a multiple of 8, up to 4096
+    #[arg(long, value_name = "BITS", value_parser = beat_bytes)]
+    bus_width: Option<usize>,
+
+    /// The device's ports
+    #[arg(long, value_parser = clap::value_parser!(u8).range(1..))]
+    planes: Option<u8>,
+
+    /// The longest that the device takes to react, such as 2us
+    #[arg(long, value_name = "TIME", value_parser = response_time)]
+    response_time: Option<Duration>,
+
+    /// Decides PSNs and payloads
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+
+    /// The folder to write to
+    #[arg(long, value_name = "FOLDER", default_value = "mrc-out/export")]
+    out: PathBuf,
+}
+
+pub fn run(args: &Args, output: &mut Output) -> Outcome {
+    let suite = Suite::select(&args.words);
+    let write = |file: &File| mrc_text::write_whole(args.out.join(&file.path), &file.bytes);
+    let mut exporter = Exporter::new(options(args)?);
+    for vector in &suite.vectors {
+        exporter.add(vector)?.iter().try_for_each(write)?;
+    }
+    let (manifest, files) = exporter.finish()?;
+    // A mistyped name must not empty the manifest of an earlier export.
+    if !suite.vectors.is_empty() {
+        files.iter().try_for_each(write)?;
+        report(&manifest, args, output)?;
+    }
+    let unplayable = (manifest.left_out.iter()).filter(|it| it.cause == Cause::Broken);
+    let unplayable = unplayable.map(|it| format!("{}: {}", it.name, it.reason));
+    let unread = suite.broken.iter().map(ToString::to_string);
+    let faults: Vec<String> = unread.chain(unplayable).collect();
+    match faults.is_empty() {
+        true => Ok(Verdict {
+            passed: !manifest.exported.is_empty(),
+        }),
+        false => Err(faults.join("\n").into()),
+    }
+}
+
+fn options(args: &Args) -> Result<Options, Box<dyn Error>> {
+    let config = args.config.config();
+    // The engine is never stepped: its adapter knows the preset's limits.
+    let engine = AnyEngine::new(EngineKind::Model, &config, args.seed)?;
+    let mut profile = Adapter::new(engine, args.seed).profile();
+    profile.planes = args.planes.unwrap_or(profile.planes);
+    profile.response_time = args.response_time.unwrap_or(profile.response_time);
+    Ok(Options {
+        profile,
+        beat_bytes: args.bus_width.unwrap_or(config.beat_bytes),
+        seed: args.seed,
+    })
+}
+
+fn report(manifest: &Manifest, args: &Args, output: &mut Output) -> io::Result<()> {
+    if output.wants_json() {
+        return output.json_line(manifest);
+    }
+    for omission in &manifest.left_out {
+        let (name, reason) = (&omission.name, &omission.reason);
+        writeln!(output, "{NOTABLE}left out{NOTABLE:#}  {name}: {reason}")?;
+    }
+    let (exported, left_out) = (manifest.exported.len(), manifest.left_out.len());
+    let folder = args.out.display();
+    writeln!(
+        output,
+        "{exported} exported to {folder}, {left_out} left out"
+    )
+}
+
+fn beat_bytes(word: &str) -> Result<usize, String> {
+    match word.parse::<usize>() {
+        Ok(bits @ 8..=4096) if bits.is_multiple_of(8) => Ok(bits / 8),
+        _ => Err("a bus has a multiple of 8 bits, from 8 to 4096".into()),
+    }
+}
+
+fn response_time(word: &str) -> Result<Duration, String> {
+    match word.parse::<mrc_text::Duration>()?.ps() / 1000 {
+        ns @ 1..=1_000_000_000 => Ok(Duration::from_nanos(ns)),
+        _ => Err("a response time is from 1ns to 1s".into()),
+    }
+}
