@@ -125,3 +125,48 @@ fn cosim_runs_the_same_vectors_at_any_thread_count() {
         assert_eq!(summary[key], alone[key]);
     }
 }
+
+#[test]
+fn junit_report_has_a_case_for_each_file_and_escapes_their_text() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
+    write("a.toml", &vector("+0").replace("first-psn", "good"));
+    write("b<&\u{1}.toml", &vector("+1"));
+    let needy = vector("+0").replace("first-psn\"", "needy\"\nneeds.min_planes = 99");
+    write("c.toml", &needy);
+    write("d.toml", "format = 2");
+    let (status, summary) = run_on_model(folder.path(), &[".", "--junit", "out/report.xml"]);
+    assert_eq!(status, Some(2));
+    let report = fs::read_to_string(folder.path().join("out/report.xml")).unwrap();
+    // What was seen has the NIC's latency in it.
+    let seen = summary["runs"][1]["findings"][0]["seen"].as_str().unwrap();
+    insta::assert_snapshot!(report.replace(seen, "..."));
+}
+
+#[test]
+fn coverage_looks_rules_up() {
+    let output = mrc_vectors(Path::new("."), &["coverage", "req-1", "TRIM-9", "Q10"]);
+    assert_eq!(output.status.code(), Some(0));
+    insta::assert_snapshot!(String::from_utf8(output.stdout).unwrap());
+
+    let output = mrc_vectors(Path::new("."), &["coverage", "REQ-1", "TRIM-9", "--json"]);
+    let report: Json = serde_json::from_slice(&output.stdout).unwrap();
+    let [tested, excepted] = [0, 1].map(|at| &report["requirements"][at]);
+    assert_eq!(
+        [&tested["id"], &tested["level"], &tested["section"]],
+        ["REQ-1", "must", "5.1, 6.2.2"]
+    );
+    assert_eq!(
+        tested["vectors"],
+        json!(["segmentation/only-writes-are-sent"])
+    );
+    assert!(tested.get("exception").is_none() && excepted["exception"].is_string());
+}
+
+#[test]
+fn coverage_of_an_unknown_rule_is_bad_usage() {
+    let output = mrc_vectors(Path::new("."), &["coverage", "REQ-999"]);
+    assert_eq!(output.status.code(), Some(2));
+    let error = String::from_utf8(output.stderr).unwrap();
+    assert!(error.contains("REQ-999: no such rule"), "{error}");
+}

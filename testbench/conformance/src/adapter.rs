@@ -3,15 +3,15 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use mrc_host::{Activity, Frame, Host, HostConfig};
+use mrc_host::{Activity, Frame, Host, HostConfig, Qp};
 use mrc_model::{Engine, ports};
-use mrc_registers::{Code, CompletionStatus, EventKind, PostStatus, WorkOpcode};
+use mrc_registers::{Code, CompletionStatus, EventKind, Operation, PostStatus, WorkOpcode, map};
 use mrc_vectors::{
-    Completion, Connection, Device, Event, Fault, Observation, Profile, QpEvent, QpSetup, Queue,
-    Region, Status, Work,
+    Capability, Completion, Connection, Device, Event, Fault, HostAction, Observation, Profile,
+    QpEvent, QpSetup, Queue, Region, Status, Work,
 };
 
-use crate::setup;
+use crate::{Choices, setup};
 
 /// Enough to fetch and send a full packet at the narrowest width, with room to spare.
 const RESPONSE_CYCLES: u64 = 500;
@@ -21,7 +21,10 @@ const LEAST_RESPONSE_TIME: Duration = Duration::from_micros(1);
 /// An engine with a prompt host, and MACs that drain each frame at once.
 pub struct Adapter<E> {
     host: Host<E>,
-    qpn: u32,
+    choices: Choices,
+    qp: Qp,
+    /// A bit for each plane.
+    links_up: u8,
     unanswered_posts: usize,
     observations: VecDeque<Observation>,
 }
@@ -31,10 +34,17 @@ impl<E: Engine> Adapter<E> {
     pub fn new(engine: E, seed: u64) -> Self {
         Self {
             host: Host::new(engine, &HostConfig::default(), seed),
-            qpn: 0,
+            choices: Choices::Ours,
+            qp: Qp { slot: 0, qpn: 0 },
+            links_up: u8::MAX,
             unanswered_posts: 0,
             observations: VecDeque::new(),
         }
+    }
+
+    /// Sets the NIC up in another way.
+    pub fn with_choices(self, choices: Choices) -> Self {
+        Self { choices, ..self }
     }
 
     /// Gives up the host, whose counters and engine can then be read.
@@ -57,8 +67,14 @@ impl<E: Engine> Adapter<E> {
         Ok(())
     }
 
+    fn set_links(&mut self, up: u8) -> Result<(), Fault> {
+        self.links_up = up;
+        self.host.set_ports_up(up);
+        self.step()
+    }
+
     fn interpret(&mut self, activity: Activity) -> Result<Option<Event>, Fault> {
-        let (ours, accepted) = (self.qpn, PostStatus::Accepted as u8);
+        let (ours, accepted) = (self.qp.qpn, PostStatus::Accepted as u8);
         Ok(Some(match activity {
             Activity::Sent(Frame { plane, bytes, .. }) => {
                 self.host.return_credits(1 << plane);
@@ -86,7 +102,7 @@ impl<E: Engine> Adapter<E> {
 impl<E: Engine> Device for Adapter<E> {
     fn profile(&self) -> Profile {
         let config = self.host.engine().config();
-        Profile {
+        self.choices.profile(Profile {
             ours: true,
             response_time: self.time_of(RESPONSE_CYCLES).max(LEAST_RESPONSE_TIME),
             planes: config.planes as u8,
@@ -96,8 +112,15 @@ impl<E: Engine> Device for Adapter<E> {
             send_queue: config.sends as u32,
             service_time: true,
             dynamic_mpr: true,
+            capabilities: vec![
+                Capability::Timestamps,
+                Capability::FixedWindow,
+                Capability::EvDenial,
+                Capability::LinkControl,
+                Capability::MprControl,
+            ],
             ..Profile::default()
-        }
+        })
     }
 
     fn now(&self) -> Duration {
@@ -106,10 +129,12 @@ impl<E: Engine> Device for Adapter<E> {
 
     fn set_up(&mut self, qp: &QpSetup) -> Result<Connection, Fault> {
         let profile = self.profile();
-        let attributes = setup::attributes(qp)?;
+        let (mut settings, mut attributes) =
+            (setup::settings(qp, &profile), setup::attributes(qp)?);
+        self.choices.apply(&mut settings, &mut attributes);
         let evs: Vec<_> = (0..qp.ev_count).map(setup::ev).collect();
         self.host.check_sizes().map_err(fault)?;
-        self.host.enable(&setup::settings(qp, &profile));
+        self.host.enable(&settings);
         self.host.set_profile(attributes.init.profile, &evs);
         for &ev in &qp.denied_evs {
             self.host.deny_ev(attributes.init.profile, ev);
@@ -117,7 +142,7 @@ impl<E: Engine> Device for Adapter<E> {
         let created = self.host.create_qp();
         self.host.connect(created, &attributes);
         self.host.settle().map_err(fault)?;
-        self.qpn = created.qpn;
+        self.qp = created;
         let path = |index| setup::path(index, qp.envelope, profile.planes);
         Ok(Connection {
             qpn: created.qpn,
@@ -148,7 +173,7 @@ impl<E: Engine> Device for Adapter<E> {
     }
 
     fn post(&mut self, work: &Work) -> Result<(), Fault> {
-        self.host.post(work_request(self.qpn, work));
+        self.host.post(work_request(self.qp.qpn, work));
         self.unanswered_posts += 1;
         let deadline = self.now() + self.profile().response_time;
         while self.unanswered_posts > 0 {
@@ -158,6 +183,21 @@ impl<E: Engine> Device for Adapter<E> {
             self.step()?;
         }
         Ok(())
+    }
+
+    fn act(&mut self, action: HostAction) -> Result<(), Fault> {
+        let (slot, profile) = (self.qp.slot, setup::EV_PROFILE.into());
+        let (operand, value, operation, index) = match action {
+            HostAction::DenyEv(ev) => (map::EV_INDEX, ev, Operation::EvDeny, profile),
+            HostAction::AllowEv(ev) => (map::EV_INDEX, ev, Operation::EvAllow, profile),
+            HostAction::SetMpr(mpr) => (map::QP_MPR_DEST, mpr.into(), Operation::QpSetMpr, slot),
+            HostAction::PortDown(plane) => return self.set_links(self.links_up & !(1 << plane)),
+            HostAction::PortUp(plane) => return self.set_links(self.links_up | 1 << plane),
+            _ => return Err(Fault(format!("the NIC cannot do {action:?}"))),
+        };
+        self.host.set(operand, value.into());
+        self.host.command(operation, index);
+        self.host.settle().map_err(fault)
     }
 
     fn inject(&mut self, plane: u8, frame: &[u8]) -> Result<(), Fault> {

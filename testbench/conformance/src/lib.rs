@@ -6,8 +6,10 @@
 #![forbid(unsafe_code)]
 
 mod adapter;
+mod choices;
 mod run;
 mod setup;
 
 pub use adapter::Adapter;
-pub use run::{Run, Target, run};
+pub use choices::Choices;
+pub use run::{Run, Target, prove, run};

@@ -2,7 +2,7 @@
 
 use mrc_lockstep::{AnyEngine, BuildError, EngineKind, Origin, Report};
 use mrc_model::Config;
-use mrc_vectors::{Outcome, Vector, Verdict};
+use mrc_vectors::{Outcome, Proof, Vector, Verdict};
 
 use crate::Adapter;
 
@@ -49,4 +49,12 @@ pub fn run(vector: &Vector, target: &Target, origin: &Origin<'_>) -> Result<Run,
         counters,
         report: host.engine().report(origin),
     })
+}
+
+/// Plays `vector` on the model, and again with the model's output spoiled for each of its rules.
+pub fn prove(vector: &Vector, config: &Config, seed: u64) -> Result<Proof, BuildError> {
+    let new_model = || AnyEngine::new(EngineKind::Model, config, seed);
+    new_model()?;
+    let new_device = || Adapter::new(new_model().expect("the same sizes gave a model"), seed);
+    Ok(vector.prove(new_device, seed))
 }

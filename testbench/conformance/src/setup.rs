@@ -6,6 +6,8 @@ use mrc_host::{Ev, QpAttributes, QpInit, QpRtr, QpRts, Settings};
 use mrc_registers::{Envelope, Pmtu};
 use mrc_vectors::{self as vectors, Fault, Path, Profile, QpSetup};
 
+/// The EV profile of the vector's QP.
+pub(crate) const EV_PROFILE: u8 = 0;
 const TICK_NS: u128 = 128;
 const SHORTEST_TIMEOUT_TICKS: u32 = 8;
 const FIRST_UDP_PORT: u16 = 0xc000;
@@ -38,6 +40,7 @@ pub(crate) fn attributes(qp: &QpSetup) -> Result<QpAttributes, Fault> {
         u8::try_from(count).map_err(|_| Fault(format!("no room for {count} WriteIMMs")))
     };
     let init = QpInit {
+        profile: EV_PROFILE,
         seed: (qp.seed ^ (qp.seed >> 32)) as u32,
         min_active: qp.min_active_evs,
         // One ACK timeout, as the reset values of the two registers have it.
@@ -61,7 +64,7 @@ pub(crate) fn attributes(qp: &QpSetup) -> Result<QpAttributes, Fault> {
         segment_template: SEGMENT_TEMPLATE.to_bits(),
         pkey: qp.pkey,
         pmtu: pmtu(qp.pmtu)?,
-        timestamps: false,
+        timestamps: qp.timestamps,
         dynamic_mpr: qp.dynamic_mpr,
         peer_trim_nack: qp.peer_trim_nack,
         rq_psn: qp.rq_psn,
@@ -83,6 +86,7 @@ pub(crate) fn attributes(qp: &QpSetup) -> Result<QpAttributes, Fault> {
         linear_retries: qp.linear_retries,
         exponential_retries: qp.exponential_retries,
         fast_loss_age: fast_loss_ticks.try_into().unwrap_or(u32::MAX),
+        cwnd: qp.cwnd.unwrap_or(QpRts::default().cwnd),
         ..QpRts::default()
     };
     Ok(QpAttributes { init, rtr, rts })

@@ -1,9 +1,17 @@
 //! The built-in vectors on the golden model. `mrc cosim` runs them in lockstep.
 
-use mrc_conformance::{Adapter, Target};
+use mrc_conformance::{Adapter, Choices, Target};
 use mrc_lockstep::{AnyEngine, EngineKind, Origin};
 use mrc_model::{Config, Engine, Halt, Inputs, Outputs};
-use mrc_vectors::{Suite, Verdict};
+use mrc_vectors::{Requirement, Suite, Verdict};
+
+/// Optional features that this NIC lacks.
+const NOT_BUILT: [&str; 4] = [
+    "endpoint operations",
+    "receiver penalty",
+    "deny a port",
+    "short of resources",
+];
 
 /// The outcomes other than a clean pass, as text.
 fn exceptions(config: Config, seed: u64) -> Vec<String> {
@@ -25,6 +33,7 @@ fn exceptions(config: Config, seed: u64) -> Vec<String> {
         .map(|vector| mrc_conformance::run(vector, &target, &origin).unwrap());
     runs.filter(|run| run.outcome.verdict != Verdict::Pass)
         .map(|run| run.outcome.to_string())
+        .filter(|text| !NOT_BUILT.iter().any(|feature| text.ends_with(feature)))
         .collect()
 }
 
@@ -38,6 +47,71 @@ fn fpga100_passes_every_vector_that_fits_it() {
     let too_large = "segmentation/every-length-is-padded: skipped\n  \
         it needs 256 send queue entries, and the device has 64";
     assert_eq!(exceptions(Config::FPGA100, 2), [too_large]);
+}
+
+#[test]
+fn the_suite_is_quick() {
+    let model = || AnyEngine::new(EngineKind::Model, &Config::ASIC800, 1).unwrap();
+    let cycles = Suite::built_in().vectors.into_iter().map(|vector| {
+        let mut adapter = Adapter::new(model(), 1);
+        vector.run(&mut adapter, 1);
+        adapter.into_host().cycle()
+    });
+    assert!(cycles.sum::<u64>() < 1_500_000);
+}
+
+#[test]
+fn no_must_fails_under_other_legal_choices() {
+    let mut failures = Vec::new();
+    for (choices, seed) in [(Choices::Talkative, 3), (Choices::Reticent, 4)] {
+        let run = |vector: &mrc_vectors::Vector| {
+            let model = AnyEngine::new(EngineKind::Model, &Config::ASIC800, seed).unwrap();
+            vector.run(&mut Adapter::new(model, seed).with_choices(choices), seed)
+        };
+        let outcomes: Vec<_> = Suite::built_in().vectors.iter().map(run).collect();
+        let count = |verdict| outcomes.iter().filter(|it| it.verdict == verdict).count();
+        let verdicts = [
+            Verdict::Pass,
+            Verdict::Warn,
+            Verdict::Skipped,
+            Verdict::Inconclusive,
+        ];
+        let differing = outcomes.iter().filter(|it| !it.findings.is_empty()).count();
+        println!(
+            "{choices:?}: {:?}; {differing} differ",
+            verdicts.map(|it| (it, count(it)))
+        );
+        assert!(differing > 0, "{choices:?} is no different from ours");
+        assert!(count(Verdict::Pass) >= 200);
+        let failed = outcomes.iter().filter(|it| it.verdict == Verdict::Fail);
+        failures.extend(failed.map(|outcome| format!("{choices:?}: {outcome}")));
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn each_rule_that_a_vector_cites_is_seen_to_fail_and_each_must_is_covered() {
+    let (mut proofs, mut faults) = (Vec::new(), Vec::new());
+    for vector in Suite::built_in().vectors {
+        let proof = mrc_conformance::prove(&vector, &Config::ASIC800, 1).unwrap();
+        let idle = vector
+            .rules()
+            .into_iter()
+            .filter(|it| !proof.proven.contains(it));
+        if proof.outcome.verdict != Verdict::Skipped {
+            faults.extend(idle.map(|rule| format!("{}: {rule} never failed", vector.name())));
+        }
+        proofs.push(proof);
+    }
+    println!(
+        "{} proven",
+        proofs.iter().map(|it| it.proven.len()).sum::<usize>()
+    );
+    let gaps = Requirement::all()
+        .iter()
+        .filter(|it| it.coverage(&proofs).is_gap());
+    faults.extend(gaps.map(|it| format!("{} has no vector", it.id)));
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
 /// A model that halts rather than send a frame.

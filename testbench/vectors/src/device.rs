@@ -32,6 +32,12 @@ pub trait Device {
     /// Posts a work request to the QP, and returns once the device has taken it.
     fn post(&mut self, work: &Work) -> Result<(), Fault>;
 
+    /// Does this, and returns once it is in force. Only an action that a
+    /// [`Capability`](crate::Capability) in the profile allows is ever asked for.
+    fn act(&mut self, action: HostAction) -> Result<(), Fault> {
+        Err(Fault(format!("the device cannot do {action:?}")))
+    }
+
     /// Delivers an Ethernet frame, without FCS, and returns once its last byte is in the device.
     fn inject(&mut self, plane: u8, frame: &[u8]) -> Result<(), Fault>;
 
@@ -44,6 +50,34 @@ pub trait Device {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct Fault(pub String);
+
+/// What the controller, the driver or the cabling does while the QP runs. EVs are indices into
+/// [`Connection::paths`], and ports count from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HostAction {
+    /// Denies this EV.
+    DenyEv(u16),
+    /// Allows it again.
+    AllowEv(u16),
+    /// Sends the peer one EV probe on this EV, with an id that has not been used.
+    ProbeEv(u16),
+    /// Denies this port.
+    DenyPort(u8),
+    /// Allows it again.
+    AllowPort(u8),
+    /// Takes this port's link down.
+    PortDown(u8),
+    /// Brings it back.
+    PortUp(u8),
+    /// Advertises this window, in units of 128 packets.
+    SetMpr(u8),
+    /// Puts this penalty in each SACK.
+    SetPenalty(u8),
+    /// Turns new packets away with this NACK reason: `NO_BITMAP` or `NO_RESOURCE`.
+    Refuse(u8),
+    /// Takes them again.
+    Accept,
+}
 
 /// A work request. Each one asks for a completion.
 #[derive(Clone, Debug, PartialEq, Eq)]

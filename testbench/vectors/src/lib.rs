@@ -19,17 +19,20 @@ mod format;
 mod outcome;
 pub mod outline;
 mod profile;
+mod requirements;
 mod rule;
 mod run;
 mod setup;
 mod suite;
 
 pub use device::{
-    Completion, Device, Event, Fault, Observation, QpEvent, Queue, Status, Work, Write,
+    Completion, Device, Event, Fault, HostAction, Observation, QpEvent, Queue, Status, Work, Write,
 };
 pub use format::{Role, Vector, schema};
 pub use outcome::{Finding, Outcome, Tally, Verdict};
-pub use profile::{Dscps, Profile};
+pub use profile::{Capability, Dscps, Profile};
+pub use requirements::{Coverage, Requirement, Strength};
 pub use rule::{Level, Rule};
+pub use run::Proof;
 pub use setup::{Connection, Endpoint, Envelope, Path, QpSetup, Region};
 pub use suite::Suite;

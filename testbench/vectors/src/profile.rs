@@ -1,5 +1,6 @@
 //! What a device can do, and the choices that it makes where the specification leaves one.
 
+use std::fmt;
 use std::time::Duration;
 
 use crate::setup::Envelope;
@@ -31,6 +32,8 @@ pub struct Profile {
     pub service_time: bool,
     /// It supports Dynamic MPR (SACK-12, SACK-17).
     pub dynamic_mpr: bool,
+    /// What else it can do, or be made to do.
+    pub capabilities: Vec<Capability>,
     /// The bench reports its writes to memory. If not, checks on those are not exercised.
     pub memory_writes_visible: bool,
     /// Its code points.
@@ -63,12 +66,53 @@ impl Default for Profile {
             trim_nack: true,
             service_time: false,
             dynamic_mpr: false,
+            capabilities: Vec::new(),
             memory_writes_visible: true,
             dscp: Dscps::default(),
             udp_port: 4791,
             control_pkey: 0,
             port_in_upper_half: true,
         }
+    }
+}
+
+/// An optional feature of a device, or of the bench around it. A vector that uses one is skipped
+/// on a device without it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Capability {
+    /// It sends and answers EV probes and port status updates (EP-1 to EP-5).
+    EndpointOperations,
+    /// Its writes can carry a TSETH (REQ-16).
+    Timestamps,
+    /// Its congestion window can be held at a given size (CC-7).
+    FixedWindow,
+    /// An EV can be denied and allowed while the QP runs (EV-10).
+    EvDenial,
+    /// So can a port.
+    PortDenial,
+    /// A link can be taken down and brought back (EP-7).
+    LinkControl,
+    /// The window that it advertises can be changed (SACK-12).
+    MprControl,
+    /// Its receiver penalty can be set (SACK-13).
+    Penalty,
+    /// It can be made to run short of resources (NACK-2).
+    Refusal,
+}
+
+impl fmt::Display for Capability {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::EndpointOperations => "endpoint operations",
+            Self::Timestamps => "timestamps on writes",
+            Self::FixedWindow => "a fixed congestion window",
+            Self::EvDenial => "a way to deny an EV",
+            Self::PortDenial => "a way to deny a port",
+            Self::LinkControl => "a way to take a link down",
+            Self::MprControl => "a way to change the advertised window",
+            Self::Penalty => "a way to set the receiver penalty",
+            Self::Refusal => "a way to run short of resources",
+        })
     }
 }
 

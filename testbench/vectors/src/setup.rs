@@ -22,8 +22,9 @@ pub enum Envelope {
 
 /// One QP, both directions.
 ///
-/// Vectors test reliability, so congestion control must not hold packets back: turn it off
-/// (CC-22), or open its window to 1 MiB. Whatever is not here is the device's own choice.
+/// Unless `cwnd` is given, congestion control must not hold packets back: turn it off (CC-22), or
+/// open its window to 1 MiB. The receiver penalty starts off (SACK-13). Whatever is not here is the
+/// device's own choice.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct QpSetup {
     /// The device. It may pick another QP number: see [`Connection::qpn`].
@@ -60,6 +61,10 @@ pub struct QpSetup {
     pub max_wimm_dest: u16,
     /// The device reports its service time.
     pub service_time: bool,
+    /// Its writes carry a TSETH. If not, they may or may not.
+    pub timestamps: bool,
+    /// Holds its congestion window at this many bytes.
+    pub cwnd: Option<u32>,
     /// The peer answers trimmed packets with NACKs. The device does so if its profile says it can.
     pub peer_trim_nack: bool,
     /// How many EVs the QP has. The device picks them, all distinct and spread over its planes.

@@ -1,7 +1,9 @@
 //! `mrc vectors`: the conformance suite.
 
+mod coverage;
 mod export;
 mod generate;
+mod junit;
 mod list;
 pub mod run;
 
@@ -32,11 +34,16 @@ enum Command {
         target: TargetArgs,
         #[command(flatten)]
         jobs: Jobs,
+        /// Also write a JUnit XML report to this file
+        #[arg(long, value_name = "FILE")]
+        junit: Option<PathBuf>,
     },
     /// Sweep vectors, or draw new ones, across envelope, PMTU, starting PSN and fault
     Generate(generate::Args),
     /// Write vectors as pcapng, JSON Lines and $readmemh files for another testbench
     Export(export::Args),
+    /// Show the vectors that test each rule, or look a rule up
+    Coverage(coverage::Args),
 }
 
 #[derive(clap::Args)]
@@ -47,30 +54,36 @@ struct Selection {
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
-    let selection = match &args.command {
-        Command::List(selection) | Command::Run { selection, .. } => selection,
-        Command::Generate(args) => return generate::run(args, output),
-        Command::Export(args) => return export::run(args, output),
-    };
-    let suite = Suite::select(&selection.words);
-    let passed = match &args.command {
-        Command::Run { target, jobs, .. } => {
-            let summary = run::play(
-                &suite,
-                &selection.words,
-                target,
-                *jobs,
-                run::Lines::All,
-                output,
-            )?;
+    match &args.command {
+        Command::List(selection) => {
+            let suite = Suite::select(&selection.words);
+            list::write(&suite, output)?;
+            verdict(&suite, true)
+        }
+        Command::Run {
+            selection,
+            target,
+            jobs,
+            junit,
+        } => {
+            let (suite, words) = (Suite::select(&selection.words), &selection.words);
+            let summary = run::play(&suite, words, target, *jobs, run::Lines::All, output)?;
             if output.wants_json() {
                 output.json_line(&summary)?;
             }
-            summary.passed
+            if let Some(path) = junit {
+                mrc_text::write_whole(path, junit::report(&summary, &suite.broken))?;
+            }
+            verdict(&suite, summary.passed)
         }
-        _ => list::write(&suite, output).map(|()| true)?,
-    };
-    // A broken file is bad input, though it keeps no other from running.
+        Command::Generate(args) => generate::run(args, output),
+        Command::Export(args) => export::run(args, output),
+        Command::Coverage(args) => coverage::run(args, output).map(|passed| Verdict { passed }),
+    }
+}
+
+/// A broken file is bad input, though it keeps no other from running.
+fn verdict(suite: &Suite, passed: bool) -> Outcome {
     let faults: Vec<String> = suite.broken.iter().map(ToString::to_string).collect();
     match faults.is_empty() {
         true => Ok(Verdict { passed }),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use mrc_conformance::Run;
 use mrc_lockstep::{Origin, Report};
-use mrc_vectors::{Finding, Suite, Tally, Vector, Verdict};
+use mrc_vectors::{Finding, Outcome, Suite, Tally, Vector, Verdict};
 use serde::Serialize;
 
 use crate::output::{BAD, GOOD, NOTABLE, Output, grouped};
@@ -22,6 +22,8 @@ pub struct Summary {
     pub runs: Vec<Row>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub failures: Vec<Failure>,
+    #[serde(skip)]
+    pub outcomes: Vec<Outcome>,
 }
 
 #[derive(Serialize)]
@@ -39,9 +41,9 @@ pub struct Row {
 
 #[derive(Serialize)]
 pub struct Failure {
-    name: String,
+    pub name: String,
     message: String,
-    replay: String,
+    pub replay: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     lockstep: Option<Report>,
 }
@@ -113,6 +115,7 @@ pub fn play(
         cycles: runs.iter().map(|run| run.cycles).sum(),
         runs,
         failures,
+        outcomes,
     };
     if !output.wants_json() {
         summary.write_totals(output)?;

@@ -32,6 +32,8 @@ vocabulary! {
         Sack "sack",
         Nack "nack",
         Probe "probe",
+        EndpointRequest "endpoint_request",
+        EndpointResponse "endpoint_response",
         Frame "frame",
         Completion "completion",
         QpEvent "qp_event",
@@ -42,7 +44,15 @@ vocabulary! {
 
 impl Subject {
     /// A NAK is injected as an `ack` with its syndrome.
-    pub const INJECTABLE: &[Self] = &[Self::Write, Self::Ack, Self::Sack, Self::Nack, Self::Probe];
+    pub const INJECTABLE: &[Self] = &[
+        Self::Write,
+        Self::Ack,
+        Self::Sack,
+        Self::Nack,
+        Self::Probe,
+        Self::EndpointRequest,
+        Self::EndpointResponse,
+    ];
 
     /// All but `memory`, which is a state.
     pub fn events() -> &'static [Self] {
@@ -60,6 +70,10 @@ impl Subject {
         !matches!(self, Completion | QpEvent | MemoryWrite | Memory)
     }
 
+    pub fn is_endpoint_operation(self) -> bool {
+        matches!(self, Self::EndpointRequest | Self::EndpointResponse)
+    }
+
     fn has_part(self, part: Part) -> bool {
         use Part::*;
         match part {
@@ -69,7 +83,8 @@ impl Subject {
             Seth | CcState => self == Self::Sack,
             Neth => self == Self::Nack,
             Peth => self == Self::Probe,
-            Erth | Eeth => false,
+            Erth => self == Self::EndpointRequest,
+            Eeth => self == Self::EndpointResponse,
             _ => self.is_frame(),
         }
     }

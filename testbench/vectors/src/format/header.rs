@@ -124,6 +124,10 @@ pub(crate) struct Qp {
     pub dynamic_mpr: bool,
     /// The device reports its service time.
     pub service_time: bool,
+    /// The device's writes carry a TSETH; by default, that is its own choice.
+    pub timestamps: bool,
+    /// Holds the congestion window at this size; by default, it holds nothing back.
+    pub cwnd: Option<Bytes>,
     /// WriteIMMs that the device may have in flight; by default 8, or as many as it can.
     pub max_wimm: Option<u16>,
     /// Immediates that the device can stash; by default 8, or as many as it can.
@@ -152,6 +156,8 @@ impl Default for Qp {
             mpr: 1,
             dynamic_mpr: false,
             service_time: false,
+            timestamps: false,
+            cwnd: None,
             max_wimm: None,
             max_wimm_dest: None,
             evs: None,
@@ -287,6 +293,8 @@ impl Header {
         let retries = qp.exponential_retries;
         require(retries <= 25, "qp.exponential_retries", "at most 25")?;
         require(qp.mpr > 0, "qp.mpr", "at least 1")?;
+        let is_window = |cwnd: Bytes| (1..=1 << 20).contains(&cwnd.0);
+        require(qp.cwnd.is_none_or(is_window), "qp.cwnd", "from 1B to 1MiB")?;
         let evs = header.fewest_evs();
         require(
             evs >= header.needs.min_evs.max(1),

@@ -4,6 +4,7 @@ pub(crate) mod condition;
 pub(crate) mod expr;
 pub(crate) mod field;
 pub(crate) mod header;
+pub(crate) mod host;
 pub(crate) mod message;
 pub(crate) mod names;
 mod row;

@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::field::{Field, Subject};
 use super::header::{Header, Timeout};
+use super::host::{Deed, HostStep};
 use super::message::{PeerWrite, Post};
 use super::row::Key;
 use super::step::{EXPECT_KEYS, EXPECT_NONE_KEYS, INJECT_KEYS};
@@ -41,10 +42,24 @@ pub(super) fn steps(generator: &mut SchemaGenerator) -> Schema {
         "additionalProperties": reference,
     });
     let rules = define("Rules", rules, generator);
-    let mut keys = described(&[Post::KEYS, INJECT_KEYS, EXPECT_KEYS, EXPECT_NONE_KEYS].concat());
+    let mut keys = described(
+        &[
+            Post::KEYS,
+            HostStep::KEYS,
+            INJECT_KEYS,
+            EXPECT_KEYS,
+            EXPECT_NONE_KEYS,
+        ]
+        .concat(),
+    );
     let names = |subjects: &[Subject]| subjects.iter().map(|it| it.name()).collect();
-    let verbs: [(_, Vec<_>, _); 4] = [
+    let verbs: [(_, Vec<_>, _); 5] = [
         ("post", vec!["write", "receive"], "Posts a work request."),
+        (
+            "host",
+            Deed::ALL.iter().map(|deed| deed.name()).collect(),
+            "Acts as the controller, the driver or the cabling.",
+        ),
         ("inject", names(Subject::INJECTABLE), "Delivers a frame."),
         (
             "expect",

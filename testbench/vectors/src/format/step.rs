@@ -6,6 +6,7 @@ use mrc_wire::Part;
 use super::condition::{Condition, PsnSet, psn_set};
 use super::expr::{Expr, Scope};
 use super::field::{Field, Subject};
+use super::host::HostStep;
 use super::message::Post;
 use super::names::Setting;
 use super::row::{Item, Key, Row};
@@ -25,6 +26,7 @@ pub(crate) struct Step {
 #[derive(Clone, Debug)]
 pub(crate) enum Action {
     Post(Post),
+    Host(HostStep),
     Inject(Inject),
     Wait(Expr),
     Expect(Expect),
@@ -97,7 +99,7 @@ pub(crate) struct Check {
     pub place: Place,
 }
 
-const VERBS: [&str; 5] = ["post", "inject", "wait", "expect", "expect_none"];
+const VERBS: [&str; 6] = ["post", "host", "inject", "wait", "expect", "expect_none"];
 
 const AS: Key = ("as", "A name by which later steps can read its fields.");
 const FROM: Key = (
@@ -142,6 +144,7 @@ impl Step {
         let (verb, what) = take_verb(&mut row)?;
         let action = match verb {
             "post" => Action::Post(Post::read(&what, &mut row, scope)?),
+            "host" => Action::Host(HostStep::read(&what, &mut row, scope)?),
             "inject" => Action::Inject(read_inject(&what, &mut row, scope)?),
             "wait" => row.allow(&[]).and(scope.time(&what)).map(Action::Wait)?,
             "expect" => read_expect(&what, &mut row, scope)?,
@@ -167,7 +170,7 @@ impl Step {
             Action::Expect(expect) => (Some(&expect.watch), &expect.checks),
             Action::ExpectNone(watch) => (Some(watch), &[]),
             Action::Inspect(_, checks) => (None, checks),
-            Action::Post(_) | Action::Inject(_) | Action::Wait(_) => (None, &[]),
+            Action::Post(_) | Action::Host(_) | Action::Inject(_) | Action::Wait(_) => (None, &[]),
         };
         let presence = watch.map(|watch| &watch.rule);
         (presence.into_iter()).chain(checks.iter().map(|check| &check.rule))
@@ -209,6 +212,7 @@ fn read_inject(what: &Node, row: &mut Row, scope: &mut Scope) -> Result<Inject, 
     let subject = Subject::read(what, Subject::INJECTABLE)?;
     let request = |node: &Node| match (subject, scope.capture(node.string()?, &node.place)?) {
         (Subject::Sack, (name, Subject::Probe))
+        | (Subject::EndpointResponse, (name, Subject::EndpointRequest))
         | (Subject::Sack | Subject::Nack | Subject::Ack, (name, Subject::Write)) => Ok(name),
         (_, (_, other)) => {
             let (reply, request) = (subject.name(), other.name());

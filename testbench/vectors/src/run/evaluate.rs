@@ -130,6 +130,8 @@ impl World {
             Setting::Evs => qp.ev_count.into(),
             Setting::UdpPort => self.profile.udp_port.into(),
             Setting::PeerQpn => qp.peer.qpn.into(),
+            Setting::QpId => (self.connection.qpn as u16).into(),
+            Setting::PeerId => (qp.peer.qpn as u16).into(),
             Setting::TargetAddress => target.address.into(),
             Setting::TargetLength => target.length.into(),
             Setting::UnknownKey => self.memory.unknown_key().into(),

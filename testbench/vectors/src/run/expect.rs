@@ -39,7 +39,9 @@ impl Session<'_> {
             return score.stop_if_failed();
         };
         score.record(step, &watch.rule, &watch.place, Judgement::Held);
+        score.plan(&watch.rule, || self.plan_loss(&record));
         for check in &expect.checks {
+            score.plan(&check.rule, || self.plan_change(check, &record));
             let mut judgement = self.world.judge(check.field, &check.condition, &record)?;
             if let Judgement::Broken { seen, .. } = &mut judgement {
                 *seen += &format!(" in {}", self.world.show_record(&record));
@@ -66,6 +68,7 @@ impl Session<'_> {
         if !self.can_see(watch) {
             return self.run_until(deadline);
         }
+        score.plan(&watch.rule, || self.plan_addition(watch));
         let judgement = match self.claim(watch, deadline)? {
             Some(record) => broken(
                 format!("no {}", self.show_watch(watch, deadline)),
@@ -90,6 +93,7 @@ impl Session<'_> {
         };
         self.run_until(deadline)?;
         for check in checks {
+            score.plan(&check.rule, || self.plan_scribble(check));
             let judgement = match &check.condition {
                 Condition::Psns(set) => self.judge_placement(set)?,
                 condition => {

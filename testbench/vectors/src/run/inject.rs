@@ -1,8 +1,8 @@
 //! Builds the legal frame that an `inject` step starts from.
 
 use mrc_wire::{
-    Aeth, Bth, CcState, Dscp, Ecn, Entropy, Eth, Headers, ImmDt, Ip, Ipv4, Ipv6, Mac, Meth,
-    NackReason, Neth, Opcode, Peth, Psn, Qpn, Reth, SegmentRouting, Seth, Srv6, Syndrome,
+    Aeth, Bth, CcState, Dscp, Ecn, Eeth, Entropy, Erth, Eth, Headers, ImmDt, Ip, Ipv4, Ipv6, Mac,
+    Meth, NackReason, Neth, Opcode, Peth, Psn, Qpn, Reth, SegmentRouting, Seth, Srv6, Syndrome,
     Transport, Tseth, Udp, Value, WriteHeaders,
 };
 
@@ -47,6 +47,8 @@ impl World {
             Subject::Sack => self.sack(inject, &given, request)?,
             Subject::Nack => self.nack(&given, request),
             Subject::Probe => self.probe(&given),
+            Subject::EndpointRequest => self.endpoint_request(&given),
+            Subject::EndpointResponse => self.endpoint_response(request),
             _ => self.ack(&given, request),
         };
         let headers = self.headers(inject, &given, &content);
@@ -99,7 +101,11 @@ impl World {
             Envelope::Srv6 => (outer(None), Ip::V6(ipv6)),
             Envelope::Srv6Srh => (outer(Some(SegmentRouting::new(to.ipv6, 0))), Ip::V6(ipv6)),
         };
-        let mut bth = Bth::new(content.opcode, Qpn::new(self.connection.qpn), content.psn);
+        let qpn = match inject.subject.is_endpoint_operation() {
+            true => Qpn::ENDPOINT,
+            false => Qpn::new(self.connection.qpn),
+        };
+        let mut bth = Bth::new(content.opcode, qpn, content.psn);
         bth.set_rtx(content.echo.rtx);
         bth.pkey = match inject.subject {
             Subject::Write | Subject::Ack => self.qp.pkey,
@@ -163,6 +169,41 @@ impl World {
             Psn::new(0),
             Transport::Probe(peth),
             Echo::default(),
+        )
+    }
+
+    fn endpoint_request(&self, given: &Given) -> Content {
+        let mut erth = Erth::default();
+        if !given.has_any("erth.port_status_mask") {
+            erth.set_op(Erth::EV_PROBE);
+        }
+        if given.has_any("erth.tx_timestamp") {
+            erth.set_ftype(Tseth::FTYPE_TIMESTAMP);
+        }
+        let (id, request) = (
+            Psn::new(self.frames_injected.into()),
+            Transport::EndpointRequest(erth),
+        );
+        control(Opcode::ENDPOINT_REQUEST, id, request, Echo::default())
+    }
+
+    fn endpoint_response(&self, request: Option<&Packet>) -> Content {
+        let word = |name| request.map(|it| it.word(name));
+        let mut eeth = Eeth {
+            tx_timestamp: word("erth.tx_timestamp").unwrap_or(0) as u16,
+            ..Eeth::default()
+        };
+        eeth.set_op(word("erth.op").map_or(Erth::EV_PROBE, |op| op as u8));
+        let echo = Echo {
+            plane: request.map_or(0, |it| it.plane),
+            ..Echo::default()
+        };
+        let id = Psn::new(word("bth.psn").unwrap_or(0) & 0xFFFF);
+        control(
+            Opcode::ENDPOINT_RESPONSE,
+            id,
+            Transport::EndpointResponse(eeth),
+            echo,
         )
     }
 

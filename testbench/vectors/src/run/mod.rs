@@ -2,6 +2,8 @@
 
 mod evaluate;
 mod expect;
+mod forge;
+mod host;
 mod inject;
 mod judge;
 mod memory;
@@ -9,6 +11,7 @@ mod outline;
 mod peer;
 mod plan;
 mod record;
+mod sabotage;
 mod score;
 mod show;
 mod tamper;
@@ -22,10 +25,12 @@ use fastrand::Rng;
 
 use crate::format::expr::Expr;
 use crate::format::field::Subject;
+use crate::format::host::HostStep;
 use crate::format::message::Post;
 use crate::format::step::{Action, Inject, Step};
 use crate::{Device, Fault, Observation, Outcome, Vector, Work};
 use record::Record;
+pub use sabotage::Proof;
 use score::Score;
 use world::World;
 
@@ -84,6 +89,7 @@ impl Vector {
             device,
             last_stimulus: Duration::ZERO,
             unclaimed: VecDeque::new(),
+            calls: 0,
             observations: 0,
             abandoned_step: None,
         };
@@ -105,6 +111,8 @@ struct Session<'a> {
     last_stimulus: Duration,
     /// What the device has done that no `expect` has taken, oldest first.
     unclaimed: VecDeque<Rc<Record>>,
+    /// How often the device has been advanced.
+    calls: usize,
     observations: usize,
     /// A step whose event did not come: its other repetitions are not waited for.
     abandoned_step: Option<usize>,
@@ -114,6 +122,7 @@ impl Session<'_> {
     fn step(&mut self, step: &Step, score: &mut Score<'_>) -> Result<(), Stop> {
         match &step.action {
             Action::Post(post) => self.post(post),
+            Action::Host(host) => self.act(host),
             Action::Inject(inject) => self.inject(inject),
             Action::Wait(time) => self.pause(time).map(|()| self.unclaimed.clear()),
             Action::Expect(expect) => self.expect(step, expect, score),
@@ -129,6 +138,12 @@ impl Session<'_> {
     fn post(&mut self, post: &Post) -> Result<(), Stop> {
         let work: Work = self.world.work_for(post)?;
         self.device.post(&work)?;
+        self.last_stimulus = self.now();
+        Ok(())
+    }
+
+    fn act(&mut self, host: &HostStep) -> Result<(), Stop> {
+        self.device.act(self.world.host_action(host)?)?;
         self.last_stimulus = self.now();
         Ok(())
     }
@@ -175,6 +190,7 @@ impl Session<'_> {
             let cause = format!("a run can last {MAX_RESPONSE_TIMES} response times at most");
             return Err(Stop::Fault(cause));
         }
+        self.calls += 1;
         let Some(Observation { at, event }) = self.device.advance(self.start + deadline)? else {
             return Ok(false);
         };
@@ -183,7 +199,9 @@ impl Session<'_> {
             let cause = format!("the device has done more than {MAX_OBSERVATIONS} things");
             return Err(Stop::Fault(cause));
         }
-        let record = self.world.observed(at.saturating_sub(self.start), event);
+        let record = self
+            .world
+            .observed(at.saturating_sub(self.start), event, self.calls);
         self.unclaimed.push_back(record.clone());
         self.react(&record).map(|()| true)
     }

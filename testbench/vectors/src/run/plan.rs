@@ -6,8 +6,8 @@ use std::time::Duration;
 use mrc_wire::Psn;
 
 use crate::format::header::Timeout;
-use crate::format::step::Action;
-use crate::{Endpoint, Profile, QpSetup, Vector};
+use crate::format::step::{Action, Step};
+use crate::{Capability, Endpoint, Profile, QpSetup, Vector};
 
 const DEFAULT_EVS: u16 = 16;
 const DEFAULT_WIMM: u16 = 8;
@@ -63,6 +63,9 @@ pub(super) fn lack(vector: &Vector, device: &Profile) -> Option<String> {
     if let Some((what, ..)) = features.iter().find(|(_, needed, has)| *needed && !has) {
         return Some(format!("it needs {what}"));
     }
+    if let Some(missing) = capabilities(vector).find(|it| !device.capabilities.contains(it)) {
+        return Some(format!("it needs {missing}"));
+    }
     let injected = actions().filter_map(|action| match action {
         Action::Inject(inject) => inject.envelope,
         _ => None,
@@ -70,6 +73,23 @@ pub(super) fn lack(vector: &Vector, device: &Profile) -> Option<String> {
     let mut envelopes = injected.chain([qp.envelope]);
     let missing = envelopes.find(|envelope| !device.envelopes.contains(envelope))?;
     Some(format!("it needs the envelope {missing:?}"))
+}
+
+/// Those that the vector's settings and steps use.
+fn capabilities(vector: &Vector) -> impl Iterator<Item = Capability> {
+    let of_step = |step: &Step| {
+        let subject = match &step.action {
+            Action::Host(host) => return Some(host.deed.needs()),
+            Action::Inject(inject) => inject.subject,
+            Action::Expect(expect) => expect.watch.subject,
+            _ => return None,
+        };
+        (subject.is_endpoint_operation()).then_some(Capability::EndpointOperations)
+    };
+    let qp = &vector.header.qp;
+    (vector.steps.iter().filter_map(of_step))
+        .chain(qp.timestamps.then_some(Capability::Timestamps))
+        .chain(qp.cwnd.map(|_| Capability::FixedWindow))
 }
 
 pub(super) fn qp_setup(vector: &Vector, device: &Profile, origin: Psn, seed: u64) -> QpSetup {
@@ -101,6 +121,8 @@ pub(super) fn qp_setup(vector: &Vector, device: &Profile, origin: Psn, seed: u64
         max_wimm: qp.max_wimm.unwrap_or(wimm),
         max_wimm_dest: qp.max_wimm_dest.unwrap_or(wimm),
         service_time: qp.service_time,
+        timestamps: qp.timestamps,
+        cwnd: qp.cwnd.map(|cwnd| cwnd.0 as u32),
         peer_trim_nack: vector.header.peer.trim_nack,
         ev_count: qp.evs.unwrap_or(evs),
         min_active_evs: qp.min_active_evs,

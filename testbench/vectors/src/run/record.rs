@@ -5,13 +5,16 @@ use std::time::Duration;
 use mrc_wire::{Field, Frame, Icrc, Layout, Opcode, Part, Psn, Syndrome};
 
 use crate::format::field::Subject;
-use crate::{Completion, QpEvent};
+use crate::{Completion, Event, QpEvent};
 
 pub(super) struct Record {
     pub at: Duration,
     pub body: Body,
+    /// The call of `Device::advance` that brought it, from 1; 0 if it was injected.
+    pub call: usize,
 }
 
+#[derive(Clone)]
 pub(super) enum Body {
     Packet(Box<Packet>),
     /// A frame that is not MRC, and why. It matches nothing.
@@ -25,6 +28,7 @@ pub(super) enum Body {
 }
 
 /// An MRC frame. One that the runner trims is kept as it was before the cut.
+#[derive(Clone)]
 pub(super) struct Packet {
     pub plane: u8,
     pub bytes: Vec<u8>,
@@ -44,13 +48,7 @@ impl Record {
     }
 
     pub fn subject(&self) -> Option<Subject> {
-        Some(match &self.body {
-            Body::Packet(packet) => packet.subject(),
-            Body::Foreign(_) => return None,
-            Body::Completion(_) => Subject::Completion,
-            Body::Qp(_) => Subject::QpEvent,
-            Body::MemoryWrite { .. } => Subject::MemoryWrite,
-        })
+        self.body.subject()
     }
 
     pub fn is(&self, subject: Subject) -> bool {
@@ -58,6 +56,43 @@ impl Record {
             Subject::Frame => self.packet().is_some(),
             _ => self.subject() == Some(subject),
         }
+    }
+}
+
+impl Body {
+    pub fn of(event: Event) -> Self {
+        match event {
+            Event::Frame { plane, bytes } => match Frame::parse(&bytes).map(|it| it.layout()) {
+                Ok(layout) => Self::Packet(Packet::new(plane, bytes, layout).into()),
+                Err(why) => Self::Foreign(why.to_string()),
+            },
+            Event::Completion(completion) => Self::Completion(completion),
+            Event::Qp(event) => Self::Qp(event),
+            Event::MemoryWrite { address, length } => Self::MemoryWrite { address, length },
+        }
+    }
+
+    pub fn into_event(self) -> Option<Event> {
+        Some(match self {
+            Self::Packet(packet) => Event::Frame {
+                plane: packet.plane,
+                bytes: packet.bytes,
+            },
+            Self::Foreign(_) => return None,
+            Self::Completion(completion) => Event::Completion(completion),
+            Self::Qp(event) => Event::Qp(event),
+            Self::MemoryWrite { address, length } => Event::MemoryWrite { address, length },
+        })
+    }
+
+    pub fn subject(&self) -> Option<Subject> {
+        Some(match self {
+            Self::Packet(packet) => packet.subject(),
+            Self::Foreign(_) => return None,
+            Self::Completion(_) => Subject::Completion,
+            Self::Qp(_) => Subject::QpEvent,
+            Self::MemoryWrite { .. } => Subject::MemoryWrite,
+        })
     }
 }
 
@@ -84,6 +119,8 @@ impl Packet {
             Opcode::SACK => Subject::Sack,
             Opcode::NACK => Subject::Nack,
             Opcode::PROBE => Subject::Probe,
+            Opcode::ENDPOINT_REQUEST => Subject::EndpointRequest,
+            Opcode::ENDPOINT_RESPONSE => Subject::EndpointResponse,
             _ => Subject::Frame,
         }
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use mrc_text::Place;
 
 use super::Stop;
+use super::sabotage::Sabotage;
 use crate::format::step::Step;
 use crate::{Finding, Level, Outcome, Rule, Tally, Vector, Verdict};
 
@@ -20,6 +21,8 @@ pub(super) struct Score<'a> {
     is_ours: bool,
     tallies: BTreeMap<&'a Rule, Tally>,
     findings: Vec<Finding>,
+    /// Ways to break the checks that held, if they are wanted.
+    sabotage: Option<Vec<(Rule, Sabotage)>>,
 }
 
 impl<'a> Score<'a> {
@@ -39,7 +42,28 @@ impl<'a> Score<'a> {
             is_ours,
             tallies,
             findings: Vec::new(),
+            sabotage: None,
         }
+    }
+
+    pub fn with_sabotage(self) -> Self {
+        let sabotage = Some(Vec::new());
+        Self { sabotage, ..self }
+    }
+
+    /// Notes how a check of `rule` might be broken.
+    pub fn plan<P: IntoIterator<Item = Sabotage>>(
+        &mut self,
+        rule: &Rule,
+        plan: impl FnOnce() -> P,
+    ) {
+        if let Some(plans) = &mut self.sabotage {
+            plans.extend(plan().into_iter().map(|it| (rule.clone(), it)));
+        }
+    }
+
+    pub fn take_sabotage(&mut self) -> Vec<(Rule, Sabotage)> {
+        self.sabotage.take().unwrap_or_default()
     }
 
     pub fn record(&mut self, step: &Step, rule: &Rule, place: &Place, judgement: Judgement) {

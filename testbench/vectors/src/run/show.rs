@@ -98,6 +98,8 @@ impl World {
             Subject::Sack => &["seth.cack_psn"],
             Subject::Nack => &["neth.nack_reason", "neth.nack_psn"],
             Subject::Probe => &["peth.probe_id"],
+            Subject::EndpointRequest => &["erth.op"],
+            Subject::EndpointResponse => &["eeth.op"],
             Subject::Frame => &["bth.opcode"],
             _ => &["wr_id", "status", "event", "address", "length"],
         };

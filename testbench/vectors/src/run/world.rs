@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use fastrand::Rng;
-use mrc_wire::{Frame, Psn};
+use mrc_wire::Psn;
 
 use super::memory::Memory;
 use super::peer::{Arrival, Inbound, Outbound, PeerMessage, Span};
@@ -141,25 +141,16 @@ impl World {
         Ok((message, bytes, payload))
     }
 
-    pub fn observed(&mut self, at: Duration, event: Event) -> Rc<Record> {
-        let body = match event {
-            Event::Frame { plane, bytes } => match Frame::parse(&bytes).map(|it| it.layout()) {
-                Ok(layout) => Body::Packet(Packet::new(plane, bytes, layout).into()),
-                Err(why) => Body::Foreign(why.to_string()),
-            },
-            Event::Completion(completion) => Body::Completion(completion),
-            Event::Qp(event) => Body::Qp(event),
-            Event::MemoryWrite { address, length } => Body::MemoryWrite { address, length },
-        };
-        match body {
+    pub fn observed(&mut self, at: Duration, event: Event, call: usize) -> Rc<Record> {
+        match Body::of(event) {
             Body::Packet(mut write) if write.subject() == Subject::Write => {
                 self.outbound.count(&mut write);
                 let (psn, body) = (write.psn(), Body::Packet(write));
-                let record = Rc::new(Record { at, body });
+                let record = Rc::new(Record { at, body, call });
                 self.outbound.latest.insert(psn, record.clone());
                 record
             }
-            body => Rc::new(Record { at, body }),
+            body => Rc::new(Record { at, body, call }),
         }
     }
 
@@ -180,7 +171,7 @@ impl World {
         if let Some(name) = &inject.capture {
             let body = Body::Packet(packet.into());
             self.captures
-                .insert(name.clone(), Rc::new(Record { at, body }));
+                .insert(name.clone(), Rc::new(Record { at, body, call: 0 }));
         }
     }
 }

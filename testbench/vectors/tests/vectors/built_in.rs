@@ -15,7 +15,7 @@ fn every_built_in_vector_opens_and_is_named_after_its_file() {
     let errors: Vec<String> = suite.broken.iter().map(ToString::to_string).collect();
     assert!(errors.is_empty(), "{}", errors.join("\n"));
     assert_eq!(suite.vectors.len(), Suite::load(&[FOLDER]).vectors.len());
-    assert!(suite.vectors.len() >= 50);
+    assert!(suite.vectors.len() >= 200);
     for vector in &suite.vectors {
         assert_eq!(vector.file(), format!("vectors/{}.toml", vector.name()));
         assert!(vector.summary().ends_with('.'), "{}", vector.name());
@@ -40,7 +40,10 @@ fn run_all(new_toy: impl Fn() -> Toy, seed: u64) -> Vec<Outcome> {
     let outcomes: Vec<Outcome> = vectors
         .iter()
         .map(|it| it.run(&mut new_toy(), seed))
+        // The toy has few optional features.
+        .filter(|it| it.verdict != Verdict::Skipped)
         .collect();
+    assert!(outcomes.len() >= 200);
     let others = outcomes.iter().filter(|it| it.verdict != Verdict::Pass);
     let others: Vec<String> = others.map(ToString::to_string).collect();
     assert!(others.is_empty(), "{}", others.join("\n"));
@@ -56,7 +59,7 @@ fn a_sound_device_passes_every_check_within_the_time_budget() {
     }
     let total: u64 = outcomes.iter().map(|it| it.simulated_ns).sum();
     println!("{} vectors, {total} ns", outcomes.len());
-    assert!(total < 1_200_000, "{total} ns");
+    assert!(total < 2_400_000, "{total} ns");
 }
 
 #[test]
@@ -97,7 +100,7 @@ fn no_legal_choice_fails_another_makers_device() {
     for choice in [KeepsTheNackedEv, LacksFastLoss, SacksEveryPacket] {
         for vector in Suite::built_in().vectors {
             let outcome = vector.run(&mut Toy::with(choice).of_another_maker(), 6);
-            assert!(outcome.passed(), "{choice:?}: {outcome}");
+            assert_ne!(outcome.verdict, Verdict::Fail, "{choice:?}: {outcome}");
         }
     }
 }

@@ -2,7 +2,9 @@
 
 mod built_in;
 mod flaws;
+mod host;
 mod reading;
+mod requirements;
 mod running;
 mod suites;
 mod toy;

@@ -73,10 +73,11 @@ fn words_select_areas_vectors_and_paths() {
     write_vector(&folder.path().join("a.toml"), "mine");
     let path = folder.path().to_str().unwrap();
     let suite = Suite::select(&["WRAP", "wrap/sender-counters", path, "trimm"]);
-    assert_eq!(
-        names(&suite),
-        ["wrap/receiver-counters", "wrap/sender-counters", "mine"]
-    );
+    let built_in = Suite::built_in();
+    let mut wanted = names(&built_in);
+    wanted.retain(|name| name.starts_with("wrap/"));
+    wanted.push("mine");
+    assert_eq!(names(&suite), wanted);
     assert_eq!(suite.broken[0].fix.as_deref(), Some("did you mean `trim`?"));
 }
 

@@ -15,6 +15,7 @@ use mrc_wire::{
 use requester::Requester;
 use responder::Responder;
 
+const FLUSHED: u8 = 5;
 const SPACING: Duration = Duration::from_nanos(10);
 
 /// A way to break the specification, or to depart from this project's choices.
@@ -122,14 +123,29 @@ impl Toy {
         at
     }
 
+    fn flush(&mut self) {
+        if self.has_failed {
+            self.flush_sends();
+            self.flush_receives();
+        }
+    }
+
     fn bth(&self, opcode: Opcode, psn: Psn) -> Bth {
-        Bth::new(opcode, Qpn::new(self.qp().peer.qpn), psn)
+        let mut bth = Bth::new(opcode, Qpn::new(self.qp().peer.qpn), psn);
+        if opcode.is_write() || opcode == Opcode::ACK {
+            bth.pkey = self.qp().pkey;
+        }
+        bth
     }
 
     fn headers(&self, ev: usize, bth: Bth, transport: Transport) -> Headers {
         let (qp, path) = (self.qp(), self.paths[ev]);
         let is_data = matches!(transport, Transport::Write(_) | Transport::Probe(_));
-        let dscp = [self.profile.dscp.control, self.profile.dscp.trimmable][usize::from(is_data)];
+        let dscp = match (is_data, qp.peer_trim_nack) {
+            (false, _) => self.profile.dscp.control,
+            (true, true) => self.profile.dscp.trimmable,
+            (true, false) => self.profile.dscp.no_trim,
+        };
         let ipv6 = |dst| *Ipv6::new(qp.local.ipv6, dst).set_dscp(Dscp::new(dscp));
         let mut ip = match qp.envelope {
             Envelope::Ipv4 => Ip::V4(Ipv4::new(qp.local.ipv4, qp.peer.ipv4)),
@@ -231,6 +247,7 @@ impl Device for Toy {
             Work::Write(write) => self.queue(write),
             Work::Receive { wr_id } => self.rx.receives.push_back(*wr_id),
         }
+        self.flush();
         Ok(())
     }
 
@@ -242,7 +259,10 @@ impl Device for Toy {
         };
         let (bth, dscp) = (frame.headers.bth, frame.headers.dscp().get());
         let has_pkey = !bth.opcode.is_write() || bth.pkey == self.qp().pkey;
-        if self.has_failed || bth.dqp.get() != self.qp().local.qpn || bth.tver() != 0 || !has_pkey {
+        let is_for_us = frame.headers.udp.dport == self.profile.udp_port
+            && bth.dqp.get() == self.qp().local.qpn
+            && !matches!(frame.headers.ip, Ip::V6(ip) if ip.dst != self.qp().local.ipv6);
+        if self.has_failed || !is_for_us || bth.tver() != 0 || !has_pkey {
             return Ok(());
         }
         if [self.profile.dscp.trimmed, self.profile.dscp.trimmed_lasthop].contains(&dscp) {
@@ -255,6 +275,7 @@ impl Device for Toy {
                 _ => self.on_request(&frame),
             }
             self.transmit();
+            self.flush();
         }
         Ok(())
     }

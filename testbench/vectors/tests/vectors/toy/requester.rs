@@ -5,7 +5,7 @@ use std::time::Duration;
 use mrc_vectors::{Completion, Event, QpSetup, Queue, Status, Write};
 use mrc_wire::*;
 
-use super::{Flaw, Toy};
+use super::{FLUSHED, Flaw, Toy};
 
 #[derive(Default)]
 pub struct Requester {
@@ -19,6 +19,7 @@ pub struct Requester {
     window: usize,
     evs: Vec<Health>,
     next_ev: usize,
+    probes: u16,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -31,6 +32,8 @@ struct Packet {
     ev: usize,
     sent_at: Duration,
     retries: u8,
+    /// Since the last NACK.
+    timeouts: u8,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -85,7 +88,9 @@ impl Toy {
             if immediates > self.qp().max_wimm {
                 return;
             }
-            if number == self.tx.sent || packet.is_queued {
+            if number == self.tx.sent
+                || (packet.is_queued && (!packet.is_delivered || packet.timeouts > 0))
+            {
                 self.send_packet(number);
             }
         }
@@ -119,7 +124,9 @@ impl Toy {
             write.immediate.is_some(),
         );
         let mut bth = self.bth(opcode, Psn::new(qp.sq_psn) + number as u32);
-        bth.set_ackreq(packet.is_last).set_rtx(is_resend);
+        let fills_window = number + 1 == self.tx.covered + self.tx.window;
+        bth.set_ackreq(packet.is_last || fills_window)
+            .set_rtx(is_resend);
         let transport = Transport::Write(WriteHeaders {
             meth: Meth {
                 rqmsn: (qp.first_rqmsn).wrapping_add(self.tx.immediates(0..packet.message)),
@@ -189,9 +196,12 @@ impl Toy {
     }
 
     fn fail(&mut self, status: u8) {
-        const FLUSHED: u8 = 5;
         self.has_failed = true;
         self.complete(status);
+        self.flush_sends();
+    }
+
+    pub fn flush_sends(&mut self) {
         while self.tx.completed < self.tx.messages.len() {
             self.complete(FLUSHED);
         }
@@ -199,9 +209,8 @@ impl Toy {
 
     fn retry(&mut self, number: usize) {
         const RETRIES_EXCEEDED: u8 = 12;
-        if self.tx.packets[number].retries
-            >= self.qp().linear_retries + self.qp().exponential_retries
-        {
+        let (linear, exponential) = (self.qp().linear_retries, self.qp().exponential_retries);
+        if exponential < 25 && self.tx.packets[number].retries >= linear + exponential {
             return self.fail(RETRIES_EXCEEDED);
         }
         self.tx.packets[number].retries += 1;
@@ -221,7 +230,7 @@ impl Toy {
 
     pub fn on_sack(&mut self, seth: &Seth) {
         let covered = self.number(seth.cack_psn).map_or(0, |number| number + 1);
-        if self.qp().dynamic_mpr && covered > self.tx.covered {
+        if self.qp().dynamic_mpr && covered > self.tx.covered && seth.mpr > 0 {
             self.tx.window = 128 * usize::from(seth.mpr);
         }
         self.cover(covered);
@@ -238,14 +247,20 @@ impl Toy {
             }
         }
         if let Some(ev) = self.ev_of(seth.entropy) {
-            self.tx.evs[ev] = match seth.m() {
-                PathMark::SkipOnce => Health::Skip,
-                PathMark::AlwaysSkip => Health::Bad {
-                    probe_at: self.now + self.timeout(),
-                },
-                _ if seth.pr() => Health::Good,
-                _ => self.tx.evs[ev],
-            };
+            match seth.m() {
+                PathMark::SkipOnce => self.tx.evs[ev] = Health::Skip,
+                PathMark::AlwaysSkip => self.condemn(ev),
+                _ if seth.pr() => self.tx.evs[ev] = Health::Good,
+                _ => {}
+            }
+        }
+    }
+
+    fn condemn(&mut self, ev: usize) {
+        let is_active = |it: &&Health| matches!(it, Health::Good | Health::Skip);
+        if self.tx.evs.iter().filter(is_active).count() > self.qp().min_active_evs.into() {
+            let probe_at = self.now + self.timeout();
+            self.tx.evs[ev] = Health::Bad { probe_at };
         }
     }
 
@@ -259,6 +274,10 @@ impl Toy {
         if neth.nack_reason == NackReason::UNEXP_EVENT {
             self.fail(REMOTE_OPERATION);
         } else if neth.nack_reason.name().is_some() && is_current && !packet.is_delivered {
+            if neth.nack_reason == NackReason::TRIMMED {
+                self.tx.evs[packet.ev] = Health::Skip;
+            }
+            self.tx.packets[number].timeouts = 0;
             self.retry(number);
         }
     }
@@ -274,7 +293,7 @@ impl Toy {
             let packet = self.tx.packets[number];
             // The toy decides a latency ahead of what it shows.
             let age = (self.now + self.latency).saturating_sub(packet.sent_at);
-            let doublings = packet.retries.saturating_sub(self.qp().linear_retries);
+            let doublings = packet.timeouts.saturating_sub(self.qp().linear_retries);
             let awaits_ack = packet.is_last && number < self.tx.covered;
             let is_overdue = age >= self.timeout() * (1 << doublings);
             let is_overtaken = delivered_later >= 16
@@ -287,18 +306,25 @@ impl Toy {
                 is_overdue || is_overtaken
             };
             if is_lost && !packet.is_queued && !self.has_failed {
+                if !packet.is_delivered {
+                    self.condemn(packet.ev);
+                }
+                self.tx.packets[number].timeouts += 1;
                 self.retry(number);
-                self.transmit();
             }
             delivered_later += usize::from(packet.is_delivered);
         }
+        self.transmit();
         for ev in 0..self.tx.evs.len() {
             if matches!(self.tx.evs[ev], Health::Bad { probe_at } if probe_at <= self.now) {
                 self.tx.evs[ev] = Health::Bad {
                     probe_at: self.now + self.timeout(),
                 };
+                self.tx.probes += 1;
                 let probe = Transport::Probe(Peth {
-                    probe_id: 0x8001,
+                    probe_id: 0x8000 + self.tx.probes,
+                    spdcid: self.qp().local.qpn as u16,
+                    dpdcid: self.qp().peer.qpn as u16,
                     ..Peth::default()
                 });
                 let bth = self.bth(Opcode::PROBE, Psn::new(0));

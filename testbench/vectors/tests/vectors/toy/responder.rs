@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use mrc_vectors::{Completion, Event, QpEvent, Queue, Status};
 use mrc_wire::*;
 
-use super::{Flaw, Toy};
+use super::{FLUSHED, Flaw, Toy};
 
 #[derive(Default)]
 pub struct Responder {
@@ -42,6 +42,10 @@ impl Toy {
         {
             self.place(write.reth.va, &[0; 8]);
         }
+        let ahead = frame.headers.bth.psn.since(self.psn(self.rx.cack + 1));
+        if (128 * u32::from(self.qp().mpr)..=1 << 23).contains(&ahead) {
+            return;
+        }
         let is_last_hop = frame.headers.dscp().get() == self.profile.dscp.trimmed_lasthop;
         self.nack(
             frame,
@@ -54,6 +58,8 @@ impl Toy {
         let neth = Neth {
             entropy: request.entropy(self.order()),
             tx_timestamp: request.transport.tseth().map_or(0, |it| it.tx_timestamp),
+            spdcid: self.qp().peer.qpn as u16,
+            dpdcid: self.qp().local.qpn as u16,
             ..Neth::new(reason, request.bth.psn)
         };
         let bth = *self
@@ -87,6 +93,8 @@ impl Toy {
         let mut seth = Seth {
             ack_psn_offset: request.bth.psn.offset_from(self.psn(rx.cack)) as i16,
             entropy: request.entropy(self.order()),
+            spdcid: self.qp().peer.qpn as u16,
+            dpdcid: self.qp().local.qpn as u16,
             cack_psn: self.psn(rx.cack),
             mpr: self.qp().mpr * u8::from(self.qp().dynamic_mpr),
             sack_offset: (base - rx.cack) as i16,
@@ -195,7 +203,7 @@ impl Toy {
             .filter_map(|it| it.1.immdt)
             .count();
         let overflows = write.immdt.is_some() && stashed >= self.qp().max_wimm_dest.into();
-        if length != due as usize || overflows {
+        if length != due as usize || due > pmtu || overflows {
             return Err(Syndrome::NAK_INVALID_REQUEST);
         }
         let slack = u64::from(self.has(Flaw::SkipsBoundsCheck));
@@ -226,6 +234,18 @@ impl Toy {
         }
         let length = payload.len() as u32;
         self.emit(Event::MemoryWrite { address, length });
+    }
+
+    pub fn flush_receives(&mut self) {
+        while let Some(wr_id) = self.rx.receives.pop_front() {
+            self.emit(Event::Completion(Completion {
+                queue: Queue::Receive,
+                wr_id,
+                status: Status(FLUSHED),
+                byte_len: 0,
+                immediate: None,
+            }));
+        }
     }
 
     /// False if a receive is needed and there is none.
