@@ -190,7 +190,7 @@ impl<E: Engine> Device for Adapter<E> {
         let (operand, value, operation, index) = match action {
             HostAction::DenyEv(ev) => (map::EV_INDEX, ev, Operation::EvDeny, profile),
             HostAction::AllowEv(ev) => (map::EV_INDEX, ev, Operation::EvAllow, profile),
-            HostAction::SetMpr(mpr) => (map::QP_MPR_DEST, mpr.into(), Operation::QpSetMpr, slot),
+            HostAction::SetMpr(mpr) => (map::QP_MPR_DEST, mpr.into(), Operation::QpUpdate, slot),
             HostAction::PortDown(plane) => return self.set_links(self.links_up & !(1 << plane)),
             HostAction::PortUp(plane) => return self.set_links(self.links_up | 1 << plane),
             _ => return Err(Fault(format!("the NIC cannot do {action:?}"))),
