@@ -10,7 +10,7 @@
 //!     flow = [{ size = "1..64KiB", count = 20 }]
 //!     expect.nic.requester_resend = "== network.trimmed"
 //! "#;
-//! let scenario = Scenario::parse("trims.toml", text.as_bytes(), Preset::Asic800)?;
+//! let scenario = Scenario::parse("trims.toml", text.as_bytes(), Preset::ASIC800)?;
 //! let run = scenario.run(&Options { engine: EngineKind::Model, ..Options::default() })?;
 //! assert_eq!(run.failure, None);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -32,6 +32,6 @@ mod tap;
 mod workload;
 
 pub use counters::Counters;
-pub use preset::{Preset, UnknownPreset};
+pub use preset::{Preset, PresetError};
 pub use run::{Failure, Options, Run};
 pub use scenario::{Scenario, schema};

@@ -12,7 +12,8 @@ pub struct TargetArgs {
     #[arg(long, default_value_t)]
     pub engine: EngineKind,
 
-    /// The NIC's sizes: asic800 (8 × 100 Gb/s) or fpga100 (4 × 25 Gb/s)
+    /// The NIC's sizes: asic800 (8 × 100 Gb/s) or fpga100 (4 × 25 Gb/s), then any changes,
+    /// as in asic800,QPS=1024
     #[arg(long, default_value_t)]
     pub config: Preset,
 

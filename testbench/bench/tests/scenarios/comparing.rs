@@ -5,7 +5,7 @@ use mrc_bench::{Failure, Preset, Run};
 use crate::{on_model, parse};
 
 fn run(body: &str) -> Run {
-    let scenario = parse(body, Preset::Fpga100).unwrap();
+    let scenario = parse(body, Preset::FPGA100).unwrap();
     scenario.run(&on_model(1)).unwrap()
 }
 
@@ -107,7 +107,7 @@ fn errors_give_the_place_and_the_cause() {
         "qp.cwnd = '16MiB'",
     ];
     let errors = bodies.map(|body| {
-        let parsed = parse(&format!("flow = [{{}}]\n{body}"), Preset::Fpga100);
+        let parsed = parse(&format!("flow = [{{}}]\n{body}"), Preset::FPGA100);
         parsed.expect_err(body).to_string()
     });
     insta::assert_snapshot!(errors.join("\n\n"));

@@ -82,7 +82,7 @@ fn an_old_frame_that_is_placed_after_a_reset() {
 fn a_span_counts_only_its_own_time() {
     let body = "flow = [{ size = 1, count = 1 }, { size = 1, count = 2, at = '20us' }]
         during = [{ at = '20us', until = '40us', expect.host.messages = [2, 3] }]";
-    let run = parse(body, Preset::Fpga100)
+    let run = parse(body, Preset::FPGA100)
         .unwrap()
         .run(&on_model(1))
         .unwrap();
@@ -114,6 +114,6 @@ fn bad_actions_and_faults_are_refused() {
         "flow = [{ fault = 'bad-rkey', fault_at = 2, count = 2 }]",
         "flow = [{ qp.profile = 'automatic' }]",
     ];
-    let errors = bodies.map(|body| parse(body, Preset::Fpga100).expect_err(body).to_string());
+    let errors = bodies.map(|body| parse(body, Preset::FPGA100).expect_err(body).to_string());
     insta::assert_snapshot!(errors.join("\n\n"));
 }

@@ -61,7 +61,7 @@ pub fn is_caught_in(
             tamper,
         }))
     });
-    let run = parse(body, Preset::Fpga100)
+    let run = parse(body, Preset::FPGA100)
         .unwrap()
         .run_on(engines, &on_model(1));
     let Some(Failure::Bench { message, .. }) = run.failure else {
@@ -221,7 +221,7 @@ fn a_difference_between_the_sides_is_reported_by_lockstep() {
         }),
     };
     let engines = [Lockstep::new(nic(), nic()), Lockstep::new(nic(), faulty)];
-    let scenario = parse("flow = [{ count = 1 }]", Preset::Fpga100).unwrap();
+    let scenario = parse("flow = [{ count = 1 }]", Preset::FPGA100).unwrap();
     let run = scenario.run_on(engines.map(|it| it.unwrap().into()), &on_model(1));
     assert!(!run.passed && matches!(run.failure, Some(Failure::Engine(_))));
 

@@ -50,7 +50,7 @@ fn the_examples_in_the_manual_are_scenarios() {
 
 #[test]
 fn repeated_names_are_kept_apart() {
-    let scenarios = Scenario::find_all(["clean", "CLEAN", "clean"], Preset::Asic800).unwrap();
+    let scenarios = Scenario::find_all(["clean", "CLEAN", "clean"], Preset::ASIC800).unwrap();
     let names: Vec<_> = scenarios.iter().map(Scenario::name).collect();
     assert_eq!(names, ["clean", "clean-2", "clean-3"]);
 }
@@ -99,6 +99,6 @@ fn errors_give_the_place_and_the_cause() {
         "flow = [{}]\nconfig.fpga100.qp.timeout = 25",
         "flow = [{}]\nconfig.asic800.config.fpga100 = {}",
     ];
-    let errors = bodies.map(|body| parse(body, Preset::Fpga100).expect_err(body).to_string());
+    let errors = bodies.map(|body| parse(body, Preset::FPGA100).expect_err(body).to_string());
     insta::assert_snapshot!(errors.join("\n\n"));
 }

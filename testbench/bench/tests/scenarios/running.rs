@@ -16,7 +16,7 @@ fn every_quick_scenario_passes_in_both_configurations() {
             cycles += run.cycles;
         }
         assert!(
-            preset != Preset::Asic800 || cycles > 2_000_000,
+            preset != Preset::ASIC800 || cycles > 2_000_000,
             "{cycles} cycles"
         );
     }
@@ -46,7 +46,7 @@ fn a_file_of_the_first_release_runs_in_any_case_and_line_ending() {
 #[test]
 fn the_seed_decides_the_run() {
     let body = "flow = [{ size = '1..20KiB', count = 20 }]\nnetwork.path = [{ trim = '10%' }]";
-    let [first, again, other] = [1, 1, 2].map(|seed| run(body, Preset::Asic800, seed));
+    let [first, again, other] = [1, 1, 2].map(|seed| run(body, Preset::ASIC800, seed));
     assert_eq!(first, again);
     assert_ne!(first.counters, other.counters);
 }
@@ -56,7 +56,7 @@ fn a_config_table_and_a_flows_qp_table_override_key_by_key() {
     let body = "qp = { pmtu = 1024, envelope = 'ipv6' }
         flow = [{ size = '4KiB', count = 1 }, { size = '4KiB', count = 1, qp.envelope = 'ipv4' }]
         config.fpga100.qp.pmtu = 256";
-    for (preset, packets) in [(Preset::Asic800, 4), (Preset::Fpga100, 16)] {
+    for (preset, packets) in [(Preset::ASIC800, 4), (Preset::FPGA100, 16)] {
         let counters = run(body, preset, 1).counters;
         assert_eq!(counters.get("wire.ipv6"), Some(packets));
         assert_eq!(counters.get("wire.ipv4"), Some(packets));
@@ -66,7 +66,7 @@ fn a_config_table_and_a_flows_qp_table_override_key_by_key() {
 #[test]
 fn goodput_is_what_framing_leaves_of_the_line() {
     // A 4096-byte payload takes 4262 bytes of line over SRv6, with a timestamp.
-    let run = run("flow = [{}]\nnetwork.rate = '10Gbps'", Preset::Fpga100, 1);
+    let run = run("flow = [{}]\nnetwork.rate = '10Gbps'", Preset::FPGA100, 1);
     let goodput = run.goodput_gbps.unwrap();
     assert!((goodput - 40.0 * 4096.0 / 4262.0).abs() < 0.2, "{goodput}");
 }
@@ -78,7 +78,7 @@ fn each_limit_that_is_not_met_is_named() {
         goodput = '>= 50%'
         nic.requester_resend = ['> 0', '< 1', '<= 0', '>= 0', 0, 1, '< 0']
         network.trimmed = '>= host.messages'";
-    let Some(Failure::Bench { message, .. }) = run(body, Preset::Fpga100, 1).failure else {
+    let Some(Failure::Bench { message, .. }) = run(body, Preset::FPGA100, 1).failure else {
         panic!("the run should fail");
     };
     insta::assert_snapshot!(message);
@@ -87,7 +87,7 @@ fn each_limit_that_is_not_met_is_named() {
 #[test]
 fn the_watchdog_ends_a_run_on_a_dead_network() {
     let body = "watchdog = '20us'\nflow = [{ count = 1 }]\nnetwork.path = [{ failed = true }]";
-    let run = run(body, Preset::Asic800, 1);
+    let run = run(body, Preset::ASIC800, 1);
     assert!(!run.passed && run.cycles < 60_000);
     insta::assert_snapshot!(run.failure.unwrap().to_string().split_once(": ").unwrap().1);
 }
@@ -95,12 +95,12 @@ fn the_watchdog_ends_a_run_on_a_dead_network() {
 #[test]
 fn waiting_for_a_late_flow_is_no_stall() {
     let body = "watchdog = '20us'\nflow = [{ count = 1, at = '100us' }]";
-    let run = run(body, Preset::Fpga100, 1);
+    let run = run(body, Preset::FPGA100, 1);
     assert!(run.passed && run.cycles > 50_000);
 }
 
 #[test]
 fn the_watchdog_allows_for_a_long_round_trip() {
     let body = "flow = [{ count = 1, size = 1, qp.timeout = 12 }]\nnetwork.base_rtt = '2.2ms'";
-    assert_eq!(run(body, Preset::Fpga100, 1).failure, None);
+    assert_eq!(run(body, Preset::FPGA100, 1).failure, None);
 }

@@ -32,7 +32,7 @@ proptest! {
 
 #[test]
 fn an_ev_probe_ends_among_endless_announcements() {
-    rig::run(Preset::Asic800, 7059070519796613584).unwrap_or_else(|report| panic!("{report}"));
+    rig::run(Preset::ASIC800, 7059070519796613584).unwrap_or_else(|report| panic!("{report}"));
 }
 
 #[test]

@@ -73,7 +73,7 @@ pub fn run(preset: Preset, seed: u64) -> Result<Vec<(&'static str, u32)>, String
     let mut random = Rng::with_seed(seed);
     let mut nic = Host::new(engine, &host_config(&mut random), seed);
     torment(&mut nic, random).map_err(|error| {
-        let replay = format!("rig::run(Preset::{preset:?}, {seed})");
+        let replay = format!("rig::run(\"{preset}\".parse().unwrap(), {seed})");
         let origin = Origin {
             nic: "nic",
             replay: &replay,
