@@ -20,6 +20,8 @@ use crate::workload::Sender;
 const REVIEW_CYCLES: u64 = 256;
 /// Probes may keep the network busy for ever, so it is given only this long to empty.
 const DRAIN_ROUND_TRIPS: u64 = 8;
+/// Stalls and dead planes can hold a frame back for long, so the rule checker is patient.
+const RESPONSE_TIME: std::time::Duration = std::time::Duration::from_millis(1);
 
 /// Why a run stopped early.
 #[derive(Clone, Debug)]
@@ -68,6 +70,9 @@ impl<'a, E: Engine> Bench<'a, E> {
             let config = setup::host_config(scenario, nics.next().unwrap_or(0));
             Host::new(engine, &config, random.u64(..))
         });
+        for host in &mut hosts {
+            host.watch_rules(RESPONSE_TIME);
+        }
         let fabric = Fabric::new(&scenario.file.network, random.u64(..));
         let senders = setup::connect(scenario, &mut hosts, random);
         let mut starts: Vec<u64> = senders.iter().map(|sender| sender.starts).collect();

@@ -57,6 +57,9 @@ pub struct Run {
     /// The captures that [`Options::capture`] asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub captures: Vec<PathBuf>,
+    /// The rule checker's verdict on each NIC. A violation is also a failure.
+    #[serde(skip)]
+    pub rules: Vec<mrc_checker::Report>,
     /// What went wrong.
     #[serde(skip)]
     pub failure: Option<Failure>,
@@ -68,7 +71,7 @@ pub struct Run {
 pub enum Failure {
     /// The model and the RTL differ, or an RTL assertion failed.
     Engine(Box<Report>),
-    /// The scoreboard, the watchdog, a port's rules or `[expect]`.
+    /// The scoreboard, the watchdog, the rule checker, a port's rules or `[expect]`.
     Bench {
         /// What is wrong.
         message: String,
@@ -139,6 +142,10 @@ impl Scenario {
             Ok(()) => self.unmet(&bench, &counters),
             Err(fault) => vec![describe(&fault)],
         };
+        let rules: Vec<_> = bench.hosts.iter().filter_map(Host::rules).collect();
+        for (nic, report) in rules.iter().enumerate() {
+            faults.extend(report.violations.iter().map(|it| format!("nic{nic}: {it}")));
+        }
         let mut captures = Vec::new();
         if halt.is_none() && (options.capture || !faults.is_empty()) {
             for (nic, stem) in (0..NICS).filter_map(|nic| Some((nic, stem(nic)?))) {
@@ -171,6 +178,7 @@ impl Scenario {
             retransmissions: resends.into_iter().map(|name| counters.get(name)).sum(),
             counters,
             captures,
+            rules,
             failure,
         }
     }

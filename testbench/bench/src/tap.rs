@@ -53,7 +53,10 @@ impl Tap {
                     comment: frame.bad.then_some("bad FCS"),
                 };
                 let plane = planes[usize::from(frame.plane) % planes.len()];
-                writer.write(plane, time, &frame.bytes, note)?;
+                match frame.bad {
+                    true => writer.write_damaged(plane, time, &frame.bytes, note)?,
+                    false => writer.write(plane, time, &frame.bytes, note)?,
+                }
             }
             Ok(())
         })

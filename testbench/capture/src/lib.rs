@@ -20,6 +20,7 @@
 #![forbid(unsafe_code)]
 
 mod error;
+mod erspan;
 mod link;
 mod pcap;
 mod pcapng;

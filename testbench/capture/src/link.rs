@@ -1,7 +1,7 @@
 //! Brings each link type to plain Ethernet, so that readers of frames know one form.
 
-use crate::Record;
 use crate::record::Packet;
+use crate::{Record, erspan};
 
 const ETHERNET: u16 = 1;
 const RAW_IP: u16 = 101;
@@ -10,8 +10,8 @@ const RAW_IPV4: u16 = 228;
 const RAW_IPV6: u16 = 229;
 const LINUX_SLL2: u16 = 276;
 
-const IPV4: u16 = 0x0800;
-const IPV6: u16 = 0x86DD;
+pub(crate) const IPV4: u16 = 0x0800;
+pub(crate) const IPV6: u16 = 0x86DD;
 /// 802.1Q, 802.1ad, and the type that QinQ had before it was standard.
 const VLAN_TYPES: [u16; 3] = [0x8100, 0x88A8, 0x9100];
 
@@ -37,7 +37,10 @@ pub(crate) fn normalise(number: u64, packet: Packet) -> Record {
     let frame_len = wire_len.saturating_sub(fcs_len(&packet));
     let captured = &packet.bytes[..frame_len.min(packet.bytes.len())];
     let mut vlans = Vec::new();
-    Record {
+    let is_whole = packet.link_type == ETHERNET && packet.bytes.len() == wire_len;
+    let has_wrong_fcs =
+        || packet.fcs_len == Some(FCS_LEN) && is_whole && !ends_in_crc(&packet.bytes);
+    let mut record = Record {
         number,
         time: packet.time,
         direction: packet.direction,
@@ -45,20 +48,61 @@ pub(crate) fn normalise(number: u64, packet: Packet) -> Record {
         has_macs: packet.link_type == ETHERNET,
         vlans,
         uncaptured: frame_len - captured.len(),
+        bad_fcs: packet.bad_fcs || has_wrong_fcs(),
         interface: packet.interface,
+    };
+    unwrap_mirrored(&mut record);
+    record
+}
+
+/// Puts the frame that an ERSPAN packet carries in its place.
+fn unwrap_mirrored(record: &mut Record) {
+    let Some(mirrored) = record.ethernet.as_deref().ok().and_then(erspan::unwrap) else {
+        return;
+    };
+    let (mut bytes, link_type) = (
+        mirrored.bytes,
+        if mirrored.is_ethernet {
+            ETHERNET
+        } else {
+            RAW_IP
+        },
+    );
+    if mirrored.is_ethernet && ends_in_crc(bytes) {
+        bytes = &bytes[..bytes.len() - FCS_LEN];
     }
+    record.vlans.clear();
+    let inner = to_ethernet(link_type, bytes, &mut record.vlans);
+    if mirrored.is_truncated {
+        record.uncaptured = inner.as_deref().map_or(0, bytes_short_of_ip_length);
+    }
+    record.has_macs = mirrored.is_ethernet;
+    record.bad_fcs |= mirrored.bad_fcs;
+    // The direction was that of the tunnel at the collector.
+    record.direction = None;
+    record.ethernet = inner;
+}
+
+fn bytes_short_of_ip_length(frame: &[u8]) -> usize {
+    let end = match word(frame, MACS_LEN) {
+        Ok(IPV4) => word(frame, 16).map_or(0, |total| 14 + usize::from(total)),
+        Ok(IPV6) => word(frame, 18).map_or(0, |payload| 54 + usize::from(payload)),
+        _ => 0,
+    };
+    end.saturating_sub(frame.len())
+}
+
+fn ends_in_crc(bytes: &[u8]) -> bool {
+    let split = bytes.split_last_chunk::<FCS_LEN>();
+    split.is_some_and(|(frame, fcs)| crc32fast::hash(frame).to_le_bytes() == *fcs)
 }
 
 /// Few captures declare their FCS, so four last bytes that are the frame's CRC count as one.
 fn fcs_len(packet: &Packet) -> usize {
     let whole = packet.link_type == ETHERNET && packet.bytes.len() >= packet.original_len;
-    let ends_in_crc = || {
-        let split = packet.bytes.split_last_chunk::<FCS_LEN>();
-        split.is_some_and(|(frame, fcs)| crc32fast::hash(frame).to_le_bytes() == *fcs)
-    };
     match packet.fcs_len {
         Some(declared) => declared,
-        None if whole && ends_in_crc() => FCS_LEN,
+        None if whole && ends_in_crc(&packet.bytes) => FCS_LEN,
         None => 0,
     }
 }

@@ -37,6 +37,7 @@ impl<R: Read> Pcap<R> {
             direction: None,
             link_type: link as u16,
             fcs_len: (link & FCS_DECLARED != 0).then_some(2 * (link >> 28) as usize),
+            bad_fcs: false,
             original_len: raw.orig_len as usize,
             bytes: raw.data.into_owned(),
         }))

@@ -15,7 +15,7 @@ pub struct Record {
     pub interface: Option<String>,
     /// Which way it went, where the capture says.
     pub direction: Option<Direction>,
-    /// The frame with no VLAN tag and no FCS.
+    /// The frame with no VLAN tag, no FCS and no ERSPAN wrapping.
     pub ethernet: Result<Vec<u8>, NotEthernet>,
     /// False if the link type has no Ethernet header; both MAC addresses are then zero.
     pub has_macs: bool,
@@ -23,6 +23,8 @@ pub struct Record {
     pub vlans: Vec<u16>,
     /// Bytes at the end of the frame that the snap length left out, an FCS apart.
     pub uncaptured: usize,
+    /// The capture says that a link damaged the frame.
+    pub bad_fcs: bool,
 }
 
 /// Which way a frame went through an interface.
@@ -52,6 +54,7 @@ pub(crate) struct Packet {
     pub link_type: u16,
     /// The length of the FCS, if the file declares one.
     pub fcs_len: Option<usize>,
+    pub bad_fcs: bool,
     pub original_len: usize,
     pub bytes: Vec<u8>,
 }

@@ -11,6 +11,7 @@ use pcap_file::pcapng::blocks::interface_description::{
 use pcap_file::{DataLink, Endianness, PcapError};
 
 use crate::Direction;
+use crate::pcapng::CRC_ERROR;
 
 /// The `if_tsresol` that means 10^-9 seconds.
 const NANOSECONDS: u8 = 9;
@@ -65,11 +66,33 @@ impl<W: Write> Writer<W> {
         frame: &[u8],
         note: Note<'_>,
     ) -> io::Result<()> {
+        self.write_with_flags(interface, time, frame, note, 0)
+    }
+
+    /// Appends a frame that arrived with a bad FCS.
+    pub fn write_damaged(
+        &mut self,
+        interface: Interface,
+        time: Duration,
+        frame: &[u8],
+        note: Note<'_>,
+    ) -> io::Result<()> {
+        self.write_with_flags(interface, time, frame, note, CRC_ERROR)
+    }
+
+    fn write_with_flags(
+        &mut self,
+        interface: Interface,
+        time: Duration,
+        frame: &[u8],
+        note: Note<'_>,
+        flags: u32,
+    ) -> io::Result<()> {
+        let flags = flags | note.direction.map_or(0, |way| way as u32);
         let comment = note.comment.map(option_text).transpose()?;
         let options = [
             comment.map(|text| EnhancedPacketOption::Comment(text.into())),
-            note.direction
-                .map(|way| EnhancedPacketOption::Flags(way as u32)),
+            (flags != 0).then_some(EnhancedPacketOption::Flags(flags)),
         ];
         let block = EnhancedPacketBlock {
             interface_id: interface.0,

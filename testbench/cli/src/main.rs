@@ -1,5 +1,6 @@
 //! The `mrc` command. Each subcommand is a module with an `Args` and a `run`.
 
+mod check;
 mod cosim;
 mod decode;
 mod output;
@@ -36,6 +37,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Judge anyone's captured traffic against the rules of MRC 1.0
+    Check(check::Args),
     /// Run scenarios on two NICs joined by a simulated network, and the conformance vectors
     Cosim(cosim::Args),
     /// Print the fields of each frame in a capture
@@ -58,6 +61,7 @@ fn main() -> ExitCode {
     start_logging(cli.verbose);
     let mut output = Output::new(cli.json);
     let outcome = match cli.command {
+        Command::Check(args) => check::run(&args, &mut output),
         Command::Cosim(args) => cosim::run(&args, &mut output),
         Command::Decode(args) => decode::run(&args, &mut output),
         Command::Vectors(args) => vectors::run(&args, &mut output),

@@ -17,6 +17,8 @@ use crate::{Choices, setup};
 const RESPONSE_CYCLES: u64 = 500;
 /// Timers are swept every 512 ns whatever the clock, so no response time is shorter than this.
 const LEAST_RESPONSE_TIME: Duration = Duration::from_micros(1);
+/// The rule checker times a frame from when it is queued, and a vector may queue a window of them.
+const CHECKER_PATIENCE: Duration = Duration::from_micros(20);
 
 /// An engine with a prompt host, and MACs that drain each frame at once.
 pub struct Adapter<E> {
@@ -32,8 +34,10 @@ pub struct Adapter<E> {
 impl<E: Engine> Adapter<E> {
     /// Surrounds an engine that has just left reset. The seed decides the garbage in dead lanes.
     pub fn new(engine: E, seed: u64) -> Self {
+        let mut host = Host::new(engine, &HostConfig::default(), seed);
+        host.watch_rules(CHECKER_PATIENCE);
         Self {
-            host: Host::new(engine, &HostConfig::default(), seed),
+            host,
             choices: Choices::Ours,
             qp: Qp { slot: 0, qpn: 0 },
             links_up: u8::MAX,

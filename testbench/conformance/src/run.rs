@@ -36,6 +36,15 @@ pub fn run(vector: &Vector, target: &Target, origin: &Origin<'_>) -> Result<Run,
     let mut adapter = Adapter::new(engine, target.seed);
     let mut outcome = vector.run(&mut adapter, target.seed);
     let mut host = adapter.into_host();
+    let violations = host
+        .rules()
+        .into_iter()
+        .flat_map(|report| report.violations);
+    for violation in violations {
+        outcome.verdict = Verdict::Fail;
+        let before = outcome.reason.map_or(String::new(), |reason| reason + "\n");
+        outcome.reason = Some(format!("{before}rule checker: {violation}"));
+    }
     let counters = host.counters().unwrap_or_else(|error| {
         if outcome.verdict != Verdict::Fail {
             outcome.verdict = Verdict::Fail;

@@ -63,6 +63,7 @@ impl<E: Engine> Host<E> {
 
     /// Writes the settings and starts the NIC.
     pub fn enable(&mut self, settings: &Settings) {
+        self.tell_checker(|watch, _| watch.enabled(settings));
         let cycles_per_tick = TICK_PS.div_ceil(self.engine().config().cycle_ps);
         self.set(map::CYCLES_PER_TICK, cycles_per_tick.into());
         self.set_all(settings.values());
@@ -110,6 +111,7 @@ impl<E: Engine> Host<E> {
 
     /// Takes a QP from RESET to RTS.
     pub fn connect(&mut self, qp: Qp, attributes: &QpAttributes) {
+        self.tell_checker(|watch, _| watch.connected(qp, attributes));
         self.set_all(attributes.init.values());
         self.command(Operation::QpInit, qp.slot);
         self.set_all(attributes.rtr.values());

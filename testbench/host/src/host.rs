@@ -11,6 +11,7 @@ use crate::channel::{Sink, Source};
 use crate::dma::{Reader, Writer};
 use crate::driver::Driver;
 use crate::mac::Mac;
+use crate::rules::Watch;
 use crate::{Error, Frame, HostConfig, Memory};
 
 /// One thing that the NIC did.
@@ -65,6 +66,7 @@ pub struct Host<E> {
     observations: VecDeque<Observation>,
     pub(crate) bus: Bus,
     pub(crate) driver: Driver,
+    pub(crate) watch: Option<Box<Watch>>,
 }
 
 impl<E: Engine> Host<E> {
@@ -87,6 +89,7 @@ impl<E: Engine> Host<E> {
             observations: VecDeque::new(),
             bus: Bus::new(stalls.registers, seeds),
             driver: Driver::default(),
+            watch: None,
         };
         host.set_ports_up(u8::MAX);
         host
@@ -135,17 +138,21 @@ impl<E: Engine> Host<E> {
 
     /// The oldest thing that the NIC did and that has not been returned yet.
     pub fn poll(&mut self) -> Option<Observation> {
-        self.observations.pop_front()
+        let observation = self.observations.pop_front();
+        self.tell_checker(|watch, cycle| watch.polled(cycle, observation.as_ref()));
+        observation
     }
 
     /// Queues a work request. The NIC answers it with an [`Activity::Result`].
     pub fn post(&mut self, work: Work) {
+        self.tell_checker(|watch, _| watch.posted(work));
         self.work.queue.push_back(work);
     }
 
     /// Queues a frame for the RX port. An empty one has no beat, and is left out.
     pub fn deliver(&mut self, frame: Frame) {
         if !frame.bytes.is_empty() {
+            self.tell_checker(|watch, cycle| watch.delivered(cycle, &frame));
             self.mac.arriving.push_back(frame);
         }
     }

@@ -33,6 +33,7 @@ mod error;
 mod host;
 mod mac;
 mod memory;
+mod rules;
 
 pub use attributes::{Ev, QpAttributes, QpInit, QpRtr, QpRts, Region, Settings};
 pub use config::{HostConfig, Stall, Stalls};

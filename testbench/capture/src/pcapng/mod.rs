@@ -20,6 +20,8 @@ const SIMPLE_PACKET: u32 = 3;
 const ENHANCED_PACKET: u32 = 6;
 
 const BYTE_ORDER_MAGIC: u32 = 0x1A2B_3C4D;
+/// In a packet's flags.
+pub(crate) const CRC_ERROR: u32 = 1 << 24;
 const FLAGS_OPTION: u16 = 2;
 
 /// A block's type, and its length twice.
@@ -124,6 +126,7 @@ impl<R: Read> PcapNg<R> {
             },
             link_type: interface.link_type,
             fcs_len: fcs_in_flags.or(interface.fcs_len),
+            bad_fcs: block.flags & CRC_ERROR != 0,
             original_len: block.original_len,
             bytes: block.bytes.to_vec(),
         })

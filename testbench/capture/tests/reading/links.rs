@@ -6,12 +6,12 @@ use crate::files::Order::Little;
 use crate::files::*;
 use crate::read;
 
-fn snapped(link: u32, bytes: &[u8], snap: usize) -> Record {
+pub fn snapped(link: u32, bytes: &[u8], snap: usize) -> Record {
     let record = Little.pcap_record([0, 0], bytes, snap);
     read(&[Little.pcap_header(MICROSECONDS, link), record].concat()).remove(0)
 }
 
-fn whole(link: u32, bytes: &[u8]) -> Record {
+pub fn whole(link: u32, bytes: &[u8]) -> Record {
     snapped(link, bytes, bytes.len())
 }
 
@@ -57,6 +57,29 @@ fn a_declared_fcs_is_removed_whatever_it_holds() {
     ];
     let frames = read(&file.concat()).into_iter().map(|it| it.ethernet);
     assert_eq!(frames.collect::<Vec<_>>(), vec![Ok(frame(80)); 3]);
+}
+
+#[test]
+fn a_wrong_declared_fcs_or_a_flag_marks_a_frame_as_damaged() {
+    let link = ETHERNET | (1 << 26) | (2 << 28);
+    let fcs = crc32fast::hash(&frame(80)).to_le_bytes();
+    assert!(!whole(link, &[&frame(80)[..], &fcs].concat()).bad_fcs);
+    assert!(!snapped(link, &frame(84), 82).bad_fcs);
+    assert!(whole(link, &frame(84)).bad_fcs);
+
+    let mut writer = mrc_capture::Writer::new(Vec::new()).unwrap();
+    let (port, time, note) = (
+        writer.add_interface("port").unwrap(),
+        Default::default(),
+        Default::default(),
+    );
+    writer.write(port, time, &frame(80), note).unwrap();
+    writer.write_damaged(port, time, &frame(80), note).unwrap();
+    let flags: Vec<_> = read(&writer.into_inner())
+        .iter()
+        .map(|it| it.bad_fcs)
+        .collect();
+    assert_eq!(flags, [false, true]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Each form of capture gives the same frames and times; each fault is named.
 
+mod erspan;
 mod faults;
 mod files;
 mod formats;

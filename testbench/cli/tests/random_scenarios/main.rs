@@ -1,5 +1,7 @@
 //! Random work and faults, in lockstep. Without the feature `rtl` the model runs alone.
 
+mod rules;
+
 use mrc_bench::{Options, Preset, Scenario};
 use mrc_lockstep::EngineKind;
 use proptest::collection::vec;

@@ -1,0 +1,199 @@
+//! What a SACK or NACK must copy from the packet that drew it (MRC 7.5.2.1, 7.5.2.3).
+
+use mrc_wire::{Ecn, Entropy, EntropyOrder, Tseth};
+
+use crate::judge::{Check, Judge, require};
+use crate::packet::{Body, Packet, Place};
+use crate::{FrameId, Rule};
+
+/// A request's timestamp.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stamp {
+    /// It was cut off.
+    Unknown,
+    Absent,
+    /// In units of 128 ns.
+    Standard(u16),
+    Private(u16),
+}
+
+impl Stamp {
+    pub fn new(time: u16, tsr: bool, ftype: u8) -> Self {
+        match (ftype, tsr) {
+            (Tseth::FTYPE_TIMESTAMP, false) => Self::Standard(time),
+            (Tseth::FTYPE_TIMESTAMP, true) => Self::Private(time),
+            _ if time == 0 => Self::Absent,
+            _ => Self::Unknown,
+        }
+    }
+
+    pub fn of_write(packet: &Packet) -> Self {
+        match packet.headers.transport.tseth() {
+            Some(tseth) => Self::new(tseth.tx_timestamp, tseth.tsr(), tseth.ftype()),
+            None if packet.headers.bth.ts() => Self::Unknown,
+            None => Self::Absent,
+        }
+    }
+
+    /// What a reply must hold, where that is certain.
+    pub fn returned(self, service_time: Option<bool>) -> Option<u16> {
+        match (self, service_time) {
+            (Self::Private(time), _) | (Self::Standard(time), Some(false)) => Some(time),
+            (Self::Absent, Some(false)) => Some(0),
+            _ => None,
+        }
+    }
+}
+
+/// One transmission of a request, with all its copies.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Attempt {
+    pub frame: FrameId,
+    pub port: u16,
+    pub label: u16,
+    pub rtx: bool,
+    pub stamp: Stamp,
+    pub dscp: u8,
+    pub at_responder: bool,
+    pub may_be_whole: bool,
+    pub may_be_stub: bool,
+    /// Every copy has a mark that the responder will see.
+    pub is_marked: bool,
+    pub may_be_marked: bool,
+}
+
+impl Attempt {
+    pub fn new(packet: &Packet, stamp: Stamp) -> Self {
+        let headers = &packet.headers;
+        Self {
+            frame: packet.id(),
+            port: headers.udp.sport,
+            label: headers.ip.flow_label() as u16,
+            rtx: headers.bth.rtx(),
+            stamp,
+            dscp: headers.dscp().get(),
+            at_responder: packet.place == Place::Receiver,
+            may_be_whole: packet.body != Body::Stub,
+            may_be_stub: packet.body != Body::Whole,
+            // A mark on the outer header may be lost with it.
+            is_marked: headers.ip.ecn() == Ecn::Ce,
+            may_be_marked: headers.congestion_experienced(),
+        }
+    }
+
+    /// Whether the network could have made one of the two from the other.
+    pub fn is_copy_of(&self, other: &Self) -> bool {
+        let stamps = [self.stamp, other.stamp];
+        (self.port, self.rtx) == (other.port, other.rtx)
+            && (self.stamp == other.stamp || stamps.contains(&Stamp::Unknown))
+    }
+
+    pub fn merge(&mut self, copy: &Self) {
+        if self.stamp != copy.stamp {
+            self.stamp = Stamp::Unknown;
+        }
+        if self.dscp != copy.dscp {
+            self.dscp = u8::MAX;
+        }
+        self.at_responder |= copy.at_responder;
+        self.may_be_whole |= copy.may_be_whole;
+        self.may_be_stub |= copy.may_be_stub;
+        self.is_marked &= copy.is_marked;
+        self.may_be_marked |= copy.may_be_marked;
+    }
+
+    /// The network may change a flow label, so it counts only as the responder received it.
+    pub fn has_entropy(&self, entropy: Entropy, order: EntropyOrder) -> bool {
+        entropy.port(order) == self.port
+            && (!self.at_responder || entropy.flow_label(order) == u32::from(self.label))
+    }
+
+    pub fn has_entropy_in_any_order(&self, entropy: Entropy) -> bool {
+        self.has_entropy(entropy, EntropyOrder::PortHigh)
+            || self.has_entropy(entropy, EntropyOrder::PortLow)
+    }
+}
+
+/// The fields that a reply copies.
+#[derive(Clone, Copy)]
+pub(crate) struct Echo {
+    /// The rule that asks for them.
+    pub rule: Rule,
+    pub entropy: Entropy,
+    pub rtx: bool,
+    pub timestamp: u16,
+    pub service_time: Option<bool>,
+}
+
+impl Echo {
+    /// Judges the echo against the attempts that may have drawn it, and returns what is known of
+    /// the one that did. With `is_certain`, no attempt that the trace lacks can have drawn it.
+    pub fn trace(
+        &self,
+        judge: &mut Judge,
+        attempts: impl Iterator<Item = Attempt> + Clone,
+        is_certain: bool,
+    ) -> Option<Attempt> {
+        let Self {
+            entropy,
+            rtx,
+            timestamp,
+            ..
+        } = *self;
+        let latest = attempts.clone().last()?;
+        let check = Check::from(self.rule).if_complete_or(is_certain);
+        let matching = attempts.filter(|it| it.rtx == rtx && it.has_entropy_in_any_order(entropy));
+        let found = matching.clone().next();
+        require!(judge, check => found.is_some(), [latest.frame];
+            "the reply returns entropy {entropy} and rtx {}, which no copy of its packet had; \
+             the latest had UDP port {:#06x}, flow label {:#06x} and rtx {}",
+            u8::from(rtx), latest.port, latest.label, u8::from(latest.rtx));
+        let mut trigger = found?;
+        self.check_order(judge, matching.clone());
+
+        let expected = |it: &Attempt| it.stamp.returned(self.service_time);
+        if let Some(sent) = expected(&trigger) {
+            // A switch may trim the TSETH off, and the responder then has nothing to return.
+            let may_be_gone = |it: &Attempt| {
+                timestamp == 0 && (!it.at_responder || it.may_be_stub) && self.rule == Rule::Nack3
+            };
+            let fits = |it: Attempt| {
+                expected(&it).is_none_or(|time| time == timestamp) || may_be_gone(&it)
+            };
+            let check = match trigger.stamp {
+                Stamp::Private(_) if self.service_time != Some(false) => Rule::Cc25.into(),
+                Stamp::Absent if self.rule != Rule::Nack3 => self.rule.ours(),
+                _ => Check::from(self.rule),
+            };
+            require!(judge, check.if_complete_or(is_certain) => matching.clone().any(fits), [trigger.frame];
+                "the reply returns timestamp {timestamp}, not {sent}");
+        }
+        matching.for_each(|copy| trigger.merge(&copy));
+        Some(trigger)
+    }
+
+    /// The specification gives both orders (A-16), so the other one is no violation.
+    fn check_order(&self, judge: &mut Judge, mut matching: impl Iterator<Item = Attempt>) {
+        let given = judge.profile.entropy;
+        let order = given.map_or(EntropyOrder::PortHigh, EntropyOrder::from);
+        let is_in_order = matching.any(|it| it.has_entropy(self.entropy, order));
+        if !is_in_order {
+            let frame = judge.subject.frame;
+            let other = if order == EntropyOrder::PortHigh {
+                "port-low"
+            } else {
+                "port-high"
+            };
+            judge.hint(|| {
+                format!(
+                    "frame {frame} returns the halves of the entropy swapped; \
+                 `entropy = \"{other}\"` in a profile describes that"
+                )
+            });
+        }
+        if given.is_some() {
+            require!(judge, self.rule.ours() => is_in_order;
+                "the reply returns the halves of entropy {} swapped", self.entropy);
+        }
+    }
+}

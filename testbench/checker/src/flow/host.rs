@@ -1,0 +1,167 @@
+//! Work requests and completions, against the frames that carry them (MRC 6.2.1, 6.3.2).
+
+use std::collections::VecDeque;
+
+use mrc_wire::Syndrome;
+
+use super::Flow;
+use super::ledger::{Seq, psn};
+use super::messages::Request;
+use crate::Rule::*;
+use crate::judge::{Judge, require};
+use crate::{HostEvent, Write};
+
+const SUCCESS: u8 = 0;
+/// The statuses of verbs that only a NAK can cause.
+const NAK_STATUSES: [(u8, Syndrome); 2] = [
+    (9, Syndrome::NAK_INVALID_REQUEST),
+    (10, Syndrome::NAK_REMOTE_ACCESS),
+];
+
+struct Posted {
+    write: Write,
+    first: Seq,
+    last: Seq,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    writes: VecDeque<Posted>,
+    /// PSNs that the writes so far take.
+    psns: Seq,
+    has_failed: bool,
+    receives: VecDeque<u64>,
+    /// The last PSN of the latest WriteIMM to complete.
+    completed: Option<Seq>,
+}
+
+impl State {
+    /// The lowest PSN that a completion may yet be judged by.
+    pub fn oldest_needed(&self) -> Seq {
+        match self.receives.is_empty() {
+            true => Seq::MAX,
+            false => self.completed.unwrap_or(Seq::MIN),
+        }
+    }
+}
+
+impl Flow {
+    pub fn host(&mut self, judge: &mut Judge, event: HostEvent) {
+        match event {
+            HostEvent::WritePosted(write) => {
+                if let (Some(start), Some(pmtu)) = (self.start, self.settings.pmtu) {
+                    let first = start + self.host.psns;
+                    self.host.psns += Seq::from(write.length.div_ceil(pmtu).max(1));
+                    let last = start + self.host.psns - 1;
+                    self.host.writes.push_back(Posted { write, first, last });
+                }
+            }
+            HostEvent::ReceivePosted { wr_id } => self.host.receives.push_back(wr_id),
+            HostEvent::WriteCompleted { wr_id, status } => {
+                self.write_completed(judge, wr_id, status)
+            }
+            HostEvent::ReceiveCompleted {
+                wr_id,
+                length,
+                immediate,
+            } => {
+                let oldest = self.host.receives.pop_front();
+                require!(judge, Rsp16 => oldest == Some(wr_id);
+                    "receive {wr_id} completes, and is not the oldest that is posted");
+                self.immediate_completed(judge, length, immediate);
+            }
+        }
+    }
+
+    /// Compares a packet with the write that its PSN falls in.
+    pub(super) fn as_posted(&self, judge: &mut Judge, seq: Seq, request: &Request) {
+        let (writes, psn) = (&self.host.writes, psn(seq));
+        let posted = writes.get(writes.partition_point(|posted| posted.last < seq));
+        let Some((posted, pmtu)) = posted.filter(|it| it.first <= seq).zip(self.settings.pmtu)
+        else {
+            return;
+        };
+        let Write {
+            wr_id,
+            length,
+            rkey,
+            remote_address,
+            immediate,
+            ..
+        } = posted.write;
+        let va = remote_address.wrapping_add((seq - posted.first) as u64 * u64::from(pmtu));
+        require!(judge, Req3 => (request.va, request.rkey, request.dmalen) == (va, rkey, length);
+            "PSN {psn} has va {:#x}, rkey {:#x} and dmalen {}; write {wr_id} calls for {va:#x}, {rkey:#x} and {length}",
+            request.va, request.rkey, request.dmalen);
+        let due = immediate.filter(|_| seq == posted.last);
+        require!(judge, Req4 => request.immediate == due;
+            "PSN {psn} has immediate {:x?}; write {wr_id} calls for {due:x?}", request.immediate);
+    }
+
+    fn write_completed(&mut self, judge: &mut Judge, wr_id: u64, status: u8) {
+        if self.settings.pmtu.is_none() {
+            return;
+        }
+        let host = &mut self.host;
+        while host
+            .writes
+            .front()
+            .is_some_and(|it| !it.write.signalled && it.write.wr_id != wr_id)
+        {
+            host.writes.pop_front();
+        }
+        let index = host
+            .writes
+            .iter()
+            .position(|posted| posted.write.wr_id == wr_id);
+        require!(judge, Req10 => index == Some(0); "write {wr_id} completes, and is not the oldest that is posted");
+        let posted = index.and_then(|index| host.writes.remove(index));
+        if status != SUCCESS {
+            host.has_failed = true;
+            if let Some((_, syndrome)) = NAK_STATUSES.into_iter().find(|it| it.0 == status) {
+                require!(judge, Qp4.if_complete() => self.acks.has_seen(syndrome);
+                    "write {wr_id} fails with status {status}, and no {syndrome} has arrived");
+            }
+            return;
+        }
+        require!(judge, Qp5 => !host.has_failed; "write {wr_id} succeeds after an earlier one failed");
+        if let Some(Posted { last, .. }) = posted {
+            require!(judge, Req11.if_complete() => self.acked.is_some_and(|ack| ack.seq >= last);
+                "write {wr_id} succeeds, and no ACK has covered its last PSN, {}", psn(last));
+        }
+    }
+
+    fn immediate_completed(&mut self, judge: &mut Judge, length: u32, immediate: u32) {
+        let from = self
+            .host
+            .completed
+            .map_or(self.start.unwrap_or(Seq::MIN), |seq| seq + 1);
+        let mut due = self
+            .ledger
+            .range(from..=Seq::MAX)
+            .filter_map(|(seq, slot)| {
+                let request = slot
+                    .request
+                    .filter(|it| it.immediate.is_some() || slot.is_disputed)?;
+                Some((seq, request, slot.is_disputed))
+            });
+        let next = due.next();
+        // Once the ledger has forgotten or doubts a packet, completions cannot be matched to PSNs.
+        if from < self.ledger.floor() || next.is_some_and(|(.., is_disputed)| is_disputed) {
+            return;
+        }
+        let Some((seq, request, _)) = next else {
+            require!(judge, Rsp12.if_complete() => false; "a receive completes, and no WriteIMM has arrived for it");
+            return;
+        };
+        let (last, missing) = (psn(seq), self.ledger.first_missing(from..=seq));
+        require!(judge, Rsp12.if_complete() => missing.is_none(), [request.frame];
+            "the WriteIMM that ends at PSN {last} completes before PSN {} has arrived", psn(missing.unwrap_or(0)));
+        require!(judge, Rsp12.if_complete() => request.immediate == Some(immediate), [request.frame];
+            "a receive completes with immediate {immediate:#x}, which is not that of the next WriteIMM, at PSN {last}");
+        require!(judge, Rsp16.if_complete() => request.dmalen == length || request.immediate != Some(immediate), [request.frame];
+            "a receive completes with length {length}, and its WriteIMM had {}", request.dmalen);
+        drop(due);
+        self.host.completed = Some(seq);
+    }
+}

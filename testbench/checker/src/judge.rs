@@ -1,0 +1,192 @@
+//! Collects the outcome of each check, and groups those that fail.
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+use std::panic::Location;
+use std::time::Duration;
+
+use crate::{Finding, FrameId, Level, Profile, Report, Rule, Trace, Vantage};
+
+/// Beyond this many groups, senders are no longer told apart.
+const MAX_GROUPS: usize = 1000;
+const FRAMES_LISTED: usize = 5;
+
+/// `require!(judge, check => condition, [related frames]; "what is wrong if it is false")`
+macro_rules! require {
+    ($judge:expr, $check:expr => $holds:expr $(, [$($related:expr),+])?; $($message:tt)+) => {{
+        let check = $crate::judge::Check::from($check);
+        if $holds {
+            $judge.held(check);
+        } else {
+            $judge.broken(check, &[$($($related),+)?], || format!($($message)+));
+        }
+    }};
+}
+pub(crate) use require;
+
+/// A rule, as one check of it binds.
+#[derive(Clone, Copy)]
+pub(crate) struct Check {
+    rule: Rule,
+    level: Level,
+    needs_complete: bool,
+}
+
+impl From<Rule> for Check {
+    fn from(rule: Rule) -> Self {
+        Self {
+            rule,
+            level: rule.level(),
+            needs_complete: false,
+        }
+    }
+}
+
+impl Rule {
+    /// A check that rests on this project's reading of the rule.
+    pub(crate) fn ours(self) -> Check {
+        Check {
+            level: Level::Ours,
+            ..self.into()
+        }
+    }
+
+    /// A check that a frame missing from the trace could break.
+    pub(crate) fn if_complete(self) -> Check {
+        Check::from(self).if_complete_or(false)
+    }
+}
+
+impl Check {
+    /// Makes the check need a complete trace, unless it is `certain` without one.
+    pub fn if_complete_or(self, certain: bool) -> Self {
+        Self {
+            needs_complete: !certain,
+            ..self
+        }
+    }
+}
+
+/// The frame that is being judged, and who answers for it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Subject {
+    pub frame: FrameId,
+    pub sender: Option<IpAddr>,
+    /// A bench made the frame, so it is evidence and is not judged.
+    pub exempt: bool,
+}
+
+type GroupKey = (
+    Rule,
+    Level,
+    bool,
+    &'static Location<'static>,
+    Option<IpAddr>,
+);
+
+#[derive(Clone)]
+pub(crate) struct Judge {
+    pub profile: Profile,
+    pub trace: Trace,
+    pub subject: Subject,
+    exercised: [bool; Rule::ALL.len()],
+    /// Each group, and whether it is only a doubt.
+    findings: Vec<(Finding, bool)>,
+    groups: BTreeMap<GroupKey, usize>,
+    hints: BTreeMap<&'static Location<'static>, String>,
+}
+
+impl Judge {
+    pub fn new(profile: Profile, trace: Trace) -> Self {
+        Self {
+            profile,
+            trace,
+            subject: Subject::default(),
+            exercised: [false; Rule::ALL.len()],
+            findings: Vec::new(),
+            groups: BTreeMap::new(),
+            hints: BTreeMap::new(),
+        }
+    }
+
+    /// Whether a NIC has had time to act on what it received at `then`.
+    pub fn has_had_time(&self, then: Duration, now: Duration) -> bool {
+        now.saturating_sub(then).as_nanos() * 1000 > self.profile.response_time.ps().into()
+    }
+
+    fn decides(&self, check: Check) -> bool {
+        self.trace.complete || !check.needs_complete
+    }
+
+    pub fn held(&mut self, check: Check) {
+        self.exercised[check.rule as usize] |= self.decides(check) && !self.subject.exempt;
+    }
+
+    /// Failures are grouped by sender and by the place that calls this.
+    #[cold]
+    #[track_caller]
+    pub fn broken(&mut self, check: Check, related: &[FrameId], message: impl FnOnce() -> String) {
+        let Subject {
+            frame,
+            sender,
+            exempt,
+        } = self.subject;
+        if exempt {
+            return;
+        }
+        self.held(check);
+        let doubt = !self.decides(check);
+        let mut key = (check.rule, check.level, doubt, Location::caller(), sender);
+        if self.groups.len() >= MAX_GROUPS && !self.groups.contains_key(&key) {
+            key.4 = None;
+        }
+        if let Some(&index) = self.groups.get(&key) {
+            let finding = &mut self.findings[index].0;
+            finding.count += 1;
+            if finding.also.len() < FRAMES_LISTED {
+                finding.also.push(frame);
+            }
+            return;
+        }
+        self.groups.insert(key, self.findings.len());
+        let finding = Finding {
+            rule: check.rule,
+            level: check.level,
+            section: check.rule.section(),
+            at: frame,
+            message: message(),
+            related: related.to_vec(),
+            sender: key.4,
+            count: 1,
+            also: Vec::new(),
+        };
+        self.findings.push((finding, doubt));
+    }
+
+    /// Keeps the first hint from each place that calls this.
+    #[track_caller]
+    pub fn hint(&mut self, text: impl FnOnce() -> String) {
+        self.hints.entry(Location::caller()).or_insert_with(text);
+    }
+
+    pub fn into_report(self) -> Report {
+        let mut report = Report::default();
+        let is_ours = self.trace.vantage == Vantage::Device { ours: true };
+        for (finding, doubt) in self.findings {
+            let is_waived = self.profile.waiver.iter().any(|it| it.rule == finding.rule);
+            match finding.level {
+                _ if doubt => &mut report.doubts,
+                _ if is_waived => &mut report.waived,
+                Level::Must => &mut report.violations,
+                Level::Ours if is_ours => &mut report.violations,
+                Level::Ours | Level::Should => &mut report.warnings,
+            }
+            .push(finding);
+        }
+        let rules = Rule::ALL.iter();
+        (report.exercised, report.undecided) =
+            rules.partition(|&&rule| self.exercised[rule as usize]);
+        report.hints = self.hints.into_values().collect();
+        report
+    }
+}

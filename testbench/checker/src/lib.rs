@@ -1,0 +1,48 @@
+//! Judges MRC traffic against the rules of the specification, whatever NIC sent it.
+//!
+//! A [`Checker`] takes frames in the order in which they were seen, and host events where there
+//! are any. It knows no NIC's timing, and its memory is bounded.
+//!
+//! A finding rests on frames that are there. What rests on a frame's absence is only a doubt,
+//! unless the trace is [complete](Trace::complete): a capture may have missed the frame.
+//!
+//! ```
+//! use mrc_checker::{Checker, Profile, Rule, Sighting, Trace};
+//! use mrc_wire::*;
+//!
+//! let headers = Headers {
+//!     eth: Eth::default(),
+//!     srv6: None,
+//!     ip: Ip::new([10, 0, 0, 2].into(), [10, 0, 0, 1].into()).unwrap(),
+//!     udp: Udp::new(0xC000, ROCE_PORT),
+//!     bth: Bth::new(Opcode::ACK, Qpn::new(7), Psn::new(41)),
+//!     transport: Transport::Ack(Aeth::new(Syndrome::NAK_PSN_SEQUENCE, 1)),
+//! };
+//! let mut checker = Checker::new(Profile::default(), Trace::default());
+//! checker.frame(&Sighting::new(1, &headers.builder().to_vec()?))?;
+//! assert_eq!(checker.report().violations[0].rule, Rule::Rsp11);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod checker;
+mod connections;
+mod echo;
+mod endpoint;
+mod flow;
+mod form;
+mod input;
+mod integrity;
+mod judge;
+mod packet;
+mod profile;
+mod report;
+mod rule;
+
+pub use checker::Checker;
+pub use connections::{MAX_CONNECTIONS, TooManyConnections};
+pub use input::{Direction, FrameId, HostEvent, Qp, Sighting, Trace, Vantage, Write};
+pub use profile::{Dscps, EntropyHalves, Profile, QpSettings, Waiver};
+pub use report::{Connection, Finding, FrameCounts, Report};
+pub use rule::{Level, Rule};

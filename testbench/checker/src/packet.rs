@@ -1,0 +1,116 @@
+//! A frame's headers, and how far they can be trusted.
+
+use std::time::Duration;
+
+use mrc_wire::{Frame, Headers, ICRC_LEN, Icrc, Ip, Part, Transport};
+
+use crate::judge::Subject;
+use crate::{Dscps, FrameId, Sighting};
+
+/// Where on its way a frame was seen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    Sender,
+    Between,
+    Receiver,
+}
+
+/// How much of a packet was on the wire.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Body {
+    Whole,
+    /// Its DSCP says that it is trimmed.
+    Stub,
+    /// It is shorter than its UDP length: trimmed under an unknown DSCP, or cut by a mirror port.
+    Short,
+    /// Its iCRC is wrong.
+    Damaged,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Packet {
+    pub subject: Subject,
+    pub time: Duration,
+    pub place: Place,
+    pub headers: Headers,
+    pub body: Body,
+    /// Whether the iCRC was captured, and found right.
+    pub is_verified: bool,
+    /// Bytes on the wire from the UDP header on.
+    pub udp_bytes: usize,
+    /// Bytes between the headers and the iCRC, pad included. Negative if the headers do not fit.
+    pub padded_payload: i32,
+    /// The byte of the BTH that holds the AR, rtx and ts bits, and reserved ones.
+    pub bth_flags: u8,
+}
+
+impl Packet {
+    pub fn new(
+        sighting: &Sighting<'_>,
+        frame: &Frame<'_>,
+        subject: Subject,
+        place: Place,
+        dscp: &Dscps,
+    ) -> Self {
+        const FLAGS_AT: usize = 8;
+        let (headers, layout) = (frame.headers, frame.layout());
+        let udp_bytes = wire_end(sighting, frame).saturating_sub(layout.udp());
+        let icrc = frame.icrc();
+        let is_request =
+            headers.bth.opcode.is_write() || headers.bth.opcode == mrc_wire::Opcode::PROBE;
+        let is_marked = dscp.is_trim(headers.dscp()) || dscp.is_trim(headers.ip.dscp());
+        let is_short = udp_bytes < usize::from(headers.udp.length) && icrc != Icrc::Good;
+        let body = match icrc {
+            _ if is_request && is_marked && place != Place::Sender => Body::Stub,
+            _ if is_request && is_short => Body::Short,
+            Icrc::Absent if sighting.uncaptured == 0 => Body::Short,
+            Icrc::Bad { .. } => Body::Damaged,
+            _ => Body::Whole,
+        };
+        let last_header = [Part::ImmDt, Part::Reth]
+            .into_iter()
+            .find_map(|part| layout.range(part));
+        let header_bytes = last_header.map_or(0, |range| range.end - layout.udp());
+        Self {
+            subject,
+            time: sighting.time,
+            place,
+            headers,
+            body,
+            is_verified: icrc == Icrc::Good,
+            udp_bytes,
+            padded_payload: udp_bytes as i32 - (header_bytes + ICRC_LEN) as i32,
+            bth_flags: sighting.bytes[layout.bth() + FLAGS_AT],
+        }
+    }
+
+    pub fn id(&self) -> FrameId {
+        self.subject.frame
+    }
+
+    /// The payload length of a write.
+    pub fn payload(&self) -> i64 {
+        i64::from(self.padded_payload) - i64::from(self.headers.bth.pad())
+    }
+
+    /// Whether some of its headers are missing.
+    pub fn is_cut(&self) -> bool {
+        matches!(self.headers.transport, Transport::Cut { .. })
+    }
+}
+
+/// Where the packet ended on the wire: at the least of its IP lengths and the frame's own.
+fn wire_end(sighting: &Sighting<'_>, frame: &Frame<'_>) -> usize {
+    let (headers, layout) = (&frame.headers, frame.layout());
+    let inner = match headers.ip {
+        Ip::V4(ip) => layout.ip() + usize::from(ip.total_len),
+        Ip::V6(ip) => layout.udp() + usize::from(ip.payload_len),
+    };
+    let outer = layout.range(Part::Outer).zip(headers.srv6);
+    let outer = outer.map_or(inner, |(at, srv6)| {
+        at.end + usize::from(srv6.outer.payload_len)
+    });
+    inner
+        .min(outer)
+        .min(sighting.bytes.len().saturating_add(sighting.uncaptured))
+}

@@ -1,0 +1,125 @@
+//! `mrc check`: judges captured traffic against the rules.
+
+mod merge;
+mod options;
+mod text;
+
+use std::path::PathBuf;
+
+use mrc_capture::Record;
+use mrc_checker::{Checker, Direction, FrameId, Report, Rule, Sighting};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::output::Output;
+use crate::{Outcome, Verdict};
+use merge::Merge;
+
+/// Each open file has a buffer of 8 MB.
+const MAX_FILES: usize = 64;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// pcap or pcapng files, plain or gzipped, which are merged by time; `-` is standard input
+    #[arg(value_name = "CAPTURE", required_unless_present = "list")]
+    captures: Vec<PathBuf>,
+
+    #[command(flatten)]
+    options: options::Options,
+
+    /// List the rules that are judged, and what it takes to decide each
+    #[arg(long, conflicts_with = "captures")]
+    list: bool,
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    #[serde(flatten)]
+    report: &'a Report,
+    files: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a str>,
+}
+
+pub fn run(args: &Args, output: &mut Output) -> Outcome {
+    if args.list {
+        list(output)?;
+        return Ok(Verdict { passed: true });
+    }
+    let count = args.captures.len();
+    if count > MAX_FILES {
+        let fix = "join some with `mergecap`";
+        return Err(
+            format!("{count} captures are more than the limit of {MAX_FILES}; {fix}").into(),
+        );
+    }
+    let (profile, trace) = args.options.resolve()?;
+    let waivers = profile.waiver.clone();
+    let mut checker = Checker::new(profile, trace);
+    let files: Vec<_> = args
+        .captures
+        .iter()
+        .map(|path| path.display().to_string())
+        .collect();
+    let mut merge = Merge::open(&args.captures)?;
+    for (index, record) in merge.by_ref() {
+        let file = (count > 1).then_some(index as u16 + 1);
+        checker.frame(&sighting(&record, file)).map_err(|limit| {
+            format!(
+                "{}: frame {}: {limit}; pick some with --qp",
+                files[index], record.number
+            )
+        })?;
+    }
+
+    let (mut report, error) = (checker.report(), merge.faults());
+    report.passed &= error.is_none();
+    if output.wants_json() {
+        output.json_line(&Json {
+            report: &report,
+            files: &files,
+            error: error.as_deref(),
+        })?;
+    } else {
+        text::write(output, &report, &files, &waivers)?;
+    }
+    match error {
+        Some(error) => Err(error.into()),
+        None => Ok(Verdict {
+            passed: report.passed,
+        }),
+    }
+}
+
+fn sighting(record: &Record, file: Option<u16>) -> Sighting<'_> {
+    Sighting {
+        id: FrameId {
+            frame: record.number,
+            file,
+        },
+        time: record.time.unwrap_or_default(),
+        direction: record.direction.map(|direction| match direction {
+            mrc_capture::Direction::In => Direction::In,
+            mrc_capture::Direction::Out => Direction::Out,
+        }),
+        bytes: record.ethernet.as_deref().unwrap_or_default(),
+        uncaptured: record.uncaptured,
+        bad_fcs: record.bad_fcs,
+    }
+}
+
+fn list(output: &mut Output) -> std::io::Result<()> {
+    if !output.wants_json() {
+        return text::list(output);
+    }
+    let describe = |rule: &Rule| {
+        json!({
+            "id": rule,
+            "level": rule.level(),
+            "section": rule.section(),
+            "summary": rule.summary(),
+            "needs": rule.needs(),
+        })
+    };
+    output.json_line(&json!({ "rules": Rule::ALL.iter().map(describe).collect::<Vec<_>>() }))
+}

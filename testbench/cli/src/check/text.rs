@@ -1,0 +1,174 @@
+//! The checker's report, for people.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use mrc_checker::{Connection, Report, Rule, Waiver};
+
+use crate::output::{BAD, FAINT, GOOD, NOTABLE, Output, STRONG, grouped};
+
+const CONNECTIONS_SHOWN: usize = 8;
+const RULES_IN_A_LINE: usize = 11;
+
+pub fn write(
+    out: &mut Output,
+    report: &Report,
+    files: &[String],
+    waivers: &[Waiver],
+) -> io::Result<()> {
+    if files.len() > 1 {
+        section(
+            out,
+            "Files",
+            (1..)
+                .zip(files)
+                .map(|(number, name)| format!("{number}  {name}")),
+        )?;
+    }
+    let more = report.connections.len().saturating_sub(CONNECTIONS_SHOWN);
+    let more = (more > 0).then(|| format!("and {more} more, which --json lists"));
+    section(
+        out,
+        "Connections",
+        report
+            .connections
+            .iter()
+            .take(CONNECTIONS_SHOWN)
+            .map(connection)
+            .chain(more),
+    )?;
+    section(out, "Assumed", report.assumptions.iter().cloned())?;
+    if report.frames_checked > 0 {
+        section(
+            out,
+            "Exercised",
+            report.exercised.chunks(RULES_IN_A_LINE).map(ids),
+        )?;
+        let mut by_need = BTreeMap::<_, Vec<Rule>>::new();
+        for &rule in &report.undecided {
+            by_need.entry(rule.needs()).or_default().push(rule);
+        }
+        let needs = by_need
+            .iter()
+            .map(|(need, rules)| format!("{}: {FAINT}{need}{FAINT:#}", ids(rules)));
+        section(out, "Not decided, for want of", needs)?;
+    }
+    let doubts = report
+        .doubts
+        .iter()
+        .map(|it| format!("{}, frame {}: {}", it.rule, it.at, it.message));
+    section(
+        out,
+        "Explained if the capture missed or doubled frames; broken under --complete",
+        doubts,
+    )?;
+    section(out, "Hints", report.hints.iter().cloned())?;
+
+    for finding in &report.waived {
+        let waiver = waivers.iter().find(|waiver| waiver.rule == finding.rule);
+        let reason = waiver.map_or("", |waiver| &waiver.reason);
+        writeln!(
+            out,
+            "{FAINT}waived{FAINT:#} {finding}\n    waived because: {reason}\n"
+        )?;
+    }
+    for finding in &report.warnings {
+        writeln!(out, "{NOTABLE}warning{NOTABLE:#} {finding}\n")?;
+    }
+    for finding in &report.violations {
+        writeln!(out, "{BAD}violation{BAD:#} {finding}\n")?;
+    }
+    verdict(out, report)
+}
+
+pub fn list(out: &mut Output) -> io::Result<()> {
+    for rule in Rule::ALL {
+        let (level, summary, section, needs) =
+            (rule.level(), rule.summary(), rule.section(), rule.needs());
+        writeln!(
+            out,
+            "{STRONG}{rule:8}{STRONG:#} {level:11} {summary} (MRC {section})"
+        )?;
+        writeln!(out, "{:21}{FAINT}needs {needs}{FAINT:#}", "")?;
+    }
+    Ok(())
+}
+
+fn section(out: &mut Output, title: &str, lines: impl Iterator<Item = String>) -> io::Result<()> {
+    let body: String = lines.map(|line| format!("  {line}\n")).collect();
+    if body.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "{STRONG}{title}{STRONG:#}\n{body}")
+}
+
+fn ids(rules: &[Rule]) -> String {
+    rules
+        .iter()
+        .map(|rule| rule.id())
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!(
+        "{} {noun}{}",
+        grouped(count),
+        if count == 1 { "" } else { "s" }
+    )
+}
+
+fn connection(it: &Connection) -> String {
+    fn known(value: Option<impl ToString>) -> String {
+        value.map_or("?".into(), |value| value.to_string())
+    }
+    format!(
+        "{} qp {} > {} qp {}  PMTU {}  {}",
+        known(it.requester),
+        known(it.requester_qp),
+        known(it.responder),
+        it.responder_qp,
+        known(it.pmtu),
+        counted(it.frames, "frame"),
+    )
+}
+
+fn verdict(out: &mut Output, report: &Report) -> io::Result<()> {
+    let frames = &report.frames;
+    let kinds = [
+        (frames.trimmed, "trimmed"),
+        (frames.not_captured_whole, "not captured whole"),
+        (frames.doubled, "doubled"),
+        (frames.unmatched, "of no known connection"),
+    ];
+    let counts = |kinds: &[(u64, &str)]| -> String {
+        let seen = kinds.iter().filter(|(count, _)| *count > 0);
+        seen.map(|(count, kind)| format!(", {} {kind}", grouped(*count)))
+            .collect()
+    };
+    let others = counts(&[
+        (frames.damaged, "damaged and set aside"),
+        (frames.skipped, "skipped"),
+    ]);
+    writeln!(
+        out,
+        "{} checked{}{others}",
+        counted(report.frames_checked, "frame"),
+        counts(&kinds)
+    )?;
+    if report.frames_checked == 0 {
+        return writeln!(out, "{BAD}FAILED{BAD:#}: there was no MRC frame to check");
+    }
+    let (style, word) = if report.passed {
+        (GOOD, "PASSED")
+    } else {
+        (BAD, "FAILED")
+    };
+    let violations = counted(report.violations.len() as u64, "violation");
+    let warnings = counted(report.warnings.len() as u64, "warning");
+    let (exercised, all) = (report.exercised.len(), Rule::ALL.len());
+    writeln!(
+        out,
+        "{style}{word}{style:#}: {violations}, {warnings}; {exercised} of {all} rules exercised"
+    )
+}

@@ -1,0 +1,212 @@
+//! Shows the rule checker what passes a NIC's ports.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use mrc_checker::{
+    Checker, Direction, Dscps, EntropyHalves, HostEvent, Profile, QpSettings, Report, Sighting,
+    Trace, Vantage, Write,
+};
+use mrc_model::Engine;
+use mrc_model::ports::{Completion, PostResult, Work};
+use mrc_registers::{CompletionStatus, PostStatus, WorkOpcode};
+use mrc_wire::{Psn, Qpn};
+
+use crate::{Activity, Frame, Host, Observation, Qp, QpAttributes, Settings};
+
+/// A PMTU is this times 2 to the power of its code, as in verbs.
+const PMTU_UNIT: u32 = 128;
+
+pub(crate) struct Watch {
+    checker: Checker,
+    cycle_ps: u64,
+    frames: u64,
+    /// Work that the NIC has neither taken nor refused yet.
+    posted: VecDeque<Work>,
+    /// A completion may overtake the result of its post, and then waits for it here.
+    completions: VecDeque<Completion>,
+}
+
+impl<E: Engine> Host<E> {
+    /// Has the rule checker judge what the NIC does from now on. Call it before [`Host::enable`].
+    ///
+    /// It follows the QPs of [`Host::connect`], and the activity that [`Host::poll`] returns.
+    /// `response_time` is the longest that the NIC and its surroundings take to act on a frame.
+    pub fn watch_rules(&mut self, response_time: Duration) {
+        let response_time = mrc_text::Duration::from_ns(response_time.as_nanos() as u64);
+        let profile = Profile {
+            response_time,
+            ..Profile::default()
+        };
+        let trace = Trace {
+            vantage: Vantage::Device { ours: true },
+            complete: true,
+            qps: Vec::new(),
+        };
+        self.watch = Some(Box::new(Watch {
+            checker: Checker::new(profile, trace),
+            cycle_ps: self.engine().config().cycle_ps.into(),
+            frames: 0,
+            posted: VecDeque::new(),
+            completions: VecDeque::new(),
+        }));
+    }
+
+    /// The checker's verdict so far. Frames are numbered from 1, both ways, as they pass the ports.
+    pub fn rules(&self) -> Option<Report> {
+        self.watch.as_ref().map(|watch| watch.checker.report())
+    }
+
+    pub(crate) fn tell_checker(&mut self, tell: impl FnOnce(&mut Watch, u64)) {
+        let cycle = self.cycle();
+        if let Some(watch) = &mut self.watch {
+            tell(watch, cycle);
+        }
+    }
+}
+
+impl Watch {
+    pub fn enabled(&mut self, settings: &Settings) {
+        let profile = self.checker.profile_mut();
+        profile.udp_ports = vec![settings.udp_port];
+        profile.entropy = Some(match settings.entropy_swap {
+            true => EntropyHalves::PortLow,
+            false => EntropyHalves::PortHigh,
+        });
+        profile.dscp = Dscps {
+            no_trim: Some(settings.dscp_no_trim),
+            trimmable: Some(settings.dscp_trimmable),
+            retransmission: Some(settings.dscp_retx),
+            trimmed: Some(settings.dscp_trimmed),
+            trimmed_last_hop: Some(settings.dscp_trimmed_lasthop),
+            control: Some(settings.dscp_control),
+        };
+    }
+
+    pub fn connected(&mut self, qp: Qp, QpAttributes { rtr, rts, .. }: &QpAttributes) {
+        let both = QpSettings {
+            pmtu: Some(PMTU_UNIT << rtr.pmtu as u32),
+            dynamic_mpr: Some(rtr.dynamic_mpr),
+            ..QpSettings::default()
+        };
+        let declared = self.checker.connect(&mrc_checker::Qp {
+            qpn: Qpn::new(qp.qpn),
+            peer_qpn: Qpn::new(rtr.peer_qpn),
+            sq_psn: Psn::new(rts.sq_psn),
+            rq_psn: Psn::new(rtr.rq_psn),
+            sending: QpSettings {
+                mpr: Some(rts.mpr),
+                max_wimm: Some(rts.max_wimm.into()),
+                timeout: Some(rts.timeout),
+                linear_retries: Some(rts.linear_retries),
+                exponential_retries: Some(rts.exponential_retries),
+                ..both
+            },
+            receiving: QpSettings {
+                mpr: Some(rtr.mpr_dest),
+                trim_nack: Some(rtr.trim_nack),
+                service_time: Some(rtr.service_time),
+                ..both
+            },
+        });
+        declared.expect("a NIC has fewer QPs than the checker can follow");
+    }
+
+    pub fn posted(&mut self, work: Work) {
+        self.posted.push_back(work);
+    }
+
+    pub fn delivered(&mut self, cycle: u64, frame: &Frame) {
+        self.frame(cycle, Direction::In, frame);
+    }
+
+    /// With nothing to observe, all that the NIC did up to `cycle` has been seen.
+    pub fn polled(&mut self, cycle: u64, observation: Option<&Observation>) {
+        let Some(Observation { cycle, activity }) = observation else {
+            return self.checker.advance(self.time(cycle));
+        };
+        match activity {
+            Activity::Sent(frame) => return self.frame(*cycle, Direction::Out, frame),
+            Activity::Result(result) => self.answered(result),
+            Activity::Completion(done) => self.completions.push_back(*done),
+            _ => return,
+        }
+        while let Some(&done) = self.completions.front()
+            && self.position(done.qpn, done.wr_id).is_none()
+        {
+            self.completions.pop_front();
+            self.completed(&done);
+        }
+    }
+
+    fn time(&self, cycle: u64) -> Duration {
+        Duration::from_nanos(cycle * self.cycle_ps / 1000)
+    }
+
+    fn frame(&mut self, cycle: u64, direction: Direction, frame: &Frame) {
+        self.frames += 1;
+        let seen = self.checker.frame(&Sighting {
+            time: self.time(cycle),
+            direction: Some(direction),
+            bad_fcs: frame.bad,
+            ..Sighting::new(self.frames, &frame.bytes)
+        });
+        seen.expect("frames open no connection at a device's ports");
+    }
+
+    fn position(&self, qpn: u32, wr_id: u64) -> Option<usize> {
+        self.posted
+            .iter()
+            .position(|work| (work.qpn, work.wr_id) == (qpn, wr_id))
+    }
+
+    fn answered(&mut self, result: &PostResult) {
+        let work = self
+            .position(result.qpn, result.wr_id)
+            .and_then(|index| self.posted.remove(index));
+        let Some(work) = work.filter(|_| result.status == PostStatus::Accepted as u8) else {
+            return;
+        };
+        let Work {
+            wr_id,
+            signalled,
+            length,
+            remote_address,
+            rkey,
+            ..
+        } = work;
+        let immediate = (work.opcode == WorkOpcode::WriteImm as u8).then_some(work.immediate);
+        let event = match work.opcode == WorkOpcode::Receive as u8 {
+            true => HostEvent::ReceivePosted { wr_id },
+            false => HostEvent::WritePosted(Write {
+                wr_id,
+                signalled,
+                length,
+                remote_address,
+                rkey,
+                immediate,
+            }),
+        };
+        self.checker.host(Qpn::new(work.qpn), event);
+    }
+
+    fn completed(&mut self, done: &Completion) {
+        let Completion {
+            wr_id,
+            status,
+            length,
+            immediate,
+            ..
+        } = *done;
+        let event = match done.opcode == WorkOpcode::Receive as u8 {
+            true if status != CompletionStatus::Success as u8 => return,
+            true => HostEvent::ReceiveCompleted {
+                wr_id,
+                length,
+                immediate,
+            },
+            false => HostEvent::WriteCompleted { wr_id, status },
+        };
+        self.checker.host(Qpn::new(done.qpn), event);
+    }
+}
