@@ -35,20 +35,24 @@ pub enum NotEthernet {
 pub(crate) fn normalise(number: u64, packet: Packet) -> Record {
     let wire_len = packet.original_len.max(packet.bytes.len());
     let frame_len = wire_len.saturating_sub(fcs_len(&packet));
-    let captured = &packet.bytes[..frame_len.min(packet.bytes.len())];
-    let mut vlans = Vec::new();
-    let is_whole = packet.link_type == ETHERNET && packet.bytes.len() == wire_len;
-    let has_wrong_fcs =
-        || packet.fcs_len == Some(FCS_LEN) && is_whole && !ends_in_crc(&packet.bytes);
+    let is_ethernet = packet.link_type == ETHERNET;
+    let has_fcs = is_ethernet && packet.fcs_len == Some(FCS_LEN) && packet.bytes.len() == wire_len;
+    let bad_fcs = packet.bad_fcs || (has_fcs && !ends_in_crc(&packet.bytes));
+    let (mut captured, mut vlans) = (packet.bytes, Vec::new());
+    captured.truncate(frame_len);
+    let is_plain = word(&captured, MACS_LEN).is_ok_and(|kind| !VLAN_TYPES.contains(&kind));
     let mut record = Record {
         number,
         time: packet.time,
         direction: packet.direction,
-        ethernet: to_ethernet(packet.link_type, captured, &mut vlans),
-        has_macs: packet.link_type == ETHERNET,
-        vlans,
         uncaptured: frame_len - captured.len(),
-        bad_fcs: packet.bad_fcs || has_wrong_fcs(),
+        ethernet: match is_ethernet && is_plain {
+            true => Ok(captured),
+            false => to_ethernet(packet.link_type, &captured, &mut vlans),
+        },
+        has_macs: is_ethernet,
+        vlans,
+        bad_fcs,
         interface: packet.interface,
     };
     unwrap_mirrored(&mut record);

@@ -8,7 +8,7 @@ use std::net::IpAddr;
 
 use mrc_wire::Qpn;
 
-use crate::flow::Flow;
+use crate::flow::{Flow, LONGEST_SPAN};
 use crate::{Connection, Qp, QpSettings};
 
 /// The most connections in one trace, each direction counting as one.
@@ -16,7 +16,6 @@ pub const MAX_CONNECTIONS: usize = 16_384;
 
 /// The PSNs that are remembered, over all flows.
 const PSNS_KEPT: usize = 1 << 18;
-const PSNS_KEPT_BY_ONE_FLOW: usize = 1 << 13;
 
 /// The trace has more than [`MAX_CONNECTIONS`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -35,8 +34,8 @@ pub(crate) enum Pair {
 pub(crate) struct Connections {
     flows: Vec<(Connection, Flow)>,
     /// By the low 16 bits of the responder's QP, and then all of it.
-    by_responder: BTreeMap<(Pair, u16, Qpn), usize>,
-    by_requester: BTreeMap<(Pair, Qpn), usize>,
+    by_responder: BTreeMap<(u16, Pair, Qpn), usize>,
+    by_requester: BTreeMap<(Qpn, Pair), usize>,
 }
 
 impl Connections {
@@ -91,7 +90,7 @@ impl Connections {
             restarts: 0,
         };
         self.flows.push((connection, Flow::new(settings)));
-        self.by_responder.insert((pair, qpn.pdcid(), qpn), index);
+        self.by_responder.insert((qpn.pdcid(), pair, qpn), index);
         if index.is_power_of_two() {
             let share = self.share();
             self.flows
@@ -102,11 +101,11 @@ impl Connections {
     }
 
     pub fn of_responder(&self, pair: Pair, qpn: Qpn) -> Option<usize> {
-        self.by_responder.get(&(pair, qpn.pdcid(), qpn)).copied()
+        self.by_responder.get(&(qpn.pdcid(), pair, qpn)).copied()
     }
 
     pub fn of_requester(&self, pair: Pair, qpn: Qpn) -> Option<usize> {
-        self.by_requester.get(&(pair, qpn)).copied()
+        self.by_requester.get(&(qpn, pair)).copied()
     }
 
     /// The flow of a SACK or NACK, if just one fits. `pdcids` may be in either order.
@@ -115,12 +114,12 @@ impl Connections {
             [own, other] | [other, own] if own == requester.pdcid() => other,
             _ => return None,
         };
-        let all = (pair, responder, Qpn::new(0))..=(pair, responder, Qpn::new(u32::MAX));
+        let all = (responder, pair, Qpn::new(0))..=(responder, pair, Qpn::new(u32::MAX));
         let mut fitting = self.by_responder.range(all).map(|(_, &index)| index);
         let found = fitting.next().filter(|_| fitting.next().is_none());
         match found {
             Some(index) => self.bind(pair, requester, index),
-            None => _ = self.by_requester.remove(&(pair, requester)),
+            None => _ = self.by_requester.remove(&(requester, pair)),
         }
         found
     }
@@ -128,14 +127,14 @@ impl Connections {
     fn bind(&mut self, pair: Pair, requester: Qpn, index: usize) {
         let former = self.flows[index].0.requester_qp.replace(requester.get());
         if let Some(former) = former.filter(|&former| former != requester.get()) {
-            self.by_requester.remove(&(pair, Qpn::new(former)));
+            self.by_requester.remove(&(Qpn::new(former), pair));
         }
-        self.by_requester.insert((pair, requester), index);
+        self.by_requester.insert((requester, pair), index);
     }
 
     /// The PSNs that each flow may remember.
     pub fn share(&self) -> usize {
-        (PSNS_KEPT / self.flows.len().next_power_of_two()).min(PSNS_KEPT_BY_ONE_FLOW)
+        (PSNS_KEPT / self.flows.len().next_power_of_two()).min(LONGEST_SPAN)
     }
 
     pub fn get(&mut self, index: usize) -> &mut (Connection, Flow) {

@@ -118,7 +118,7 @@ rules! {
         "a WriteIMM";
     Req5 "REQ-5" Must "7.5"
         "New packets take consecutive PSNs"
-        "several writes";
+        "a message of several packets";
     Req6 "REQ-6" Must "6.2.2.4"
         "The MSN rises by one a message"
         "several writes";

@@ -19,6 +19,7 @@ const OBSOLETE_PACKET: u32 = 2;
 const SIMPLE_PACKET: u32 = 3;
 const ENHANCED_PACKET: u32 = 6;
 
+const BUFFER_LEN: usize = 1 << 16;
 const BYTE_ORDER_MAGIC: u32 = 0x1A2B_3C4D;
 /// In a packet's flags.
 pub(crate) const CRC_ERROR: u32 = 1 << 24;
@@ -30,6 +31,8 @@ const MAX_BLOCK_LEN: usize = 16 << 20;
 
 pub(crate) struct PcapNg<R> {
     input: BufReader<R>,
+    /// The body of the latest block.
+    block: Vec<u8>,
     /// The current section's byte order and interfaces.
     order: Order,
     interfaces: Vec<Interface>,
@@ -38,7 +41,8 @@ pub(crate) struct PcapNg<R> {
 impl<R: Read> PcapNg<R> {
     pub fn new(input: R) -> Self {
         Self {
-            input: BufReader::new(input),
+            input: BufReader::with_capacity(BUFFER_LEN, input),
+            block: Vec::new(),
             order: Order::Little,
             interfaces: Vec::new(),
         }
@@ -47,8 +51,8 @@ impl<R: Read> PcapNg<R> {
     pub fn next(&mut self) -> Result<Option<Packet>, Cause> {
         let overrun = || Cause::Damaged("a block is too short for what it holds".into());
         while !self.input.fill_buf()?.is_empty() {
-            let (kind, bytes) = self.read_block()?;
-            let mut body = Body::new(&bytes, self.order);
+            let kind = self.read_block()?;
+            let mut body = Body::new(&self.block, self.order);
             let block = match kind {
                 ENHANCED_PACKET => PacketBlock::enhanced(body),
                 OBSOLETE_PACKET => PacketBlock::obsolete(body),
@@ -70,8 +74,8 @@ impl<R: Read> PcapNg<R> {
         Ok(None)
     }
 
-    /// The next block's type and body.
-    fn read_block(&mut self) -> Result<(u32, Vec<u8>), Cause> {
+    /// Reads the next block, and returns its type.
+    fn read_block(&mut self) -> Result<u32, Cause> {
         let mut head = [[0; 4]; 3];
         self.input.read_exact(head.as_flattened_mut())?;
         let [kind, len, first_word] = head;
@@ -89,14 +93,15 @@ impl<R: Read> PcapNg<R> {
                 "a block claims {total} bytes, not a multiple of 4 from 12 bytes to 16 MiB"
             )));
         }
-        let mut body = first_word.to_vec();
+        let body = &mut self.block;
         body.resize(first_word.len() + total - FRAMING_LEN, 0);
+        body[..first_word.len()].copy_from_slice(&first_word);
         self.input.read_exact(&mut body[first_word.len()..])?;
         if !body.ends_with(&len) {
             return Err(Cause::Damaged("a block's two lengths differ".into()));
         }
         body.truncate(total - FRAMING_LEN);
-        Ok((kind, body))
+        Ok(kind)
     }
 
     fn start_section(&mut self, major_version: u16) -> Result<(), Cause> {

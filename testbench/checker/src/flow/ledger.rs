@@ -1,7 +1,7 @@
 //! What is known of each recent PSN of a flow.
 
-use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
+use std::collections::VecDeque;
+use std::ops::{Range, RangeInclusive};
 use std::time::Duration;
 
 use mrc_wire::{Psn, Transport};
@@ -16,6 +16,8 @@ use crate::{FrameId, Rule};
 pub(super) type Seq = i64;
 
 const ATTEMPTS_KEPT: usize = 16;
+/// The most consecutive PSNs that one flow remembers.
+pub(crate) const LONGEST_SPAN: usize = 1 << 13;
 
 pub(super) fn psn(seq: Seq) -> Psn {
     Psn::new(seq as u32)
@@ -57,6 +59,10 @@ pub(super) struct Resends {
 }
 
 impl Slot {
+    fn was_seen(&self) -> bool {
+        !self.attempts.is_empty()
+    }
+
     /// Adds a sighting. If it is of a known attempt, returns the frame that first showed that.
     pub fn add(&mut self, attempt: Attempt, udp_length: u16) -> Option<FrameId> {
         let agrees = self.attempts.is_empty() || self.udp_length == Some(udp_length);
@@ -99,10 +105,8 @@ impl Slot {
 
 #[derive(Default)]
 pub(super) struct Ledger {
-    slots: BTreeMap<Seq, Slot>,
-    /// The highest PSN, but for any that no window could reach.
-    highest: Option<Seq>,
-    /// From here on, a PSN with no slot was not seen.
+    /// One for each PSN from `floor` on. That of a PSN which was not seen has no attempts.
+    slots: VecDeque<Slot>,
     floor: Option<Seq>,
     /// Whether `floor` can no longer fall.
     is_floor_fixed: bool,
@@ -110,96 +114,132 @@ pub(super) struct Ledger {
 
 impl Ledger {
     pub fn starting_at(psn: Psn) -> Self {
-        let start = Seq::from(psn.get());
         Self {
-            slots: BTreeMap::new(),
-            highest: Some(start - 1),
-            floor: Some(start),
+            slots: VecDeque::new(),
+            floor: Some(psn.get().into()),
             is_floor_fixed: true,
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.highest.is_none()
+        self.floor.is_none()
     }
 
     pub fn highest(&self) -> Option<Seq> {
-        self.highest
+        Some(self.floor? + self.slots.len() as Seq - 1)
     }
 
+    /// From here on, it is known whether a PSN was seen.
     pub fn floor(&self) -> Seq {
         self.floor.unwrap_or(Seq::MAX)
     }
 
     pub fn unwrap(&self, of: Psn) -> Seq {
-        self.highest.map_or(of.get().into(), |highest| {
+        self.highest().map_or(of.get().into(), |highest| {
             highest + Seq::from(of.offset_from(psn(highest)))
         })
     }
 
     /// Whether any window could hold both this and the highest PSN.
     pub fn is_near(&self, seq: Seq) -> bool {
-        self.highest
+        self.highest()
             .is_some_and(|highest| (seq - highest).abs() <= WIDEST_WINDOW)
     }
 
-    /// The slot of a request that has been seen. `None` if it is too old to judge.
+    /// Whether the ledger would hold this PSN if it had been seen.
+    pub fn would_hold(&self, seq: Seq) -> bool {
+        seq >= self.floor() && self.is_near(seq)
+    }
+
+    /// The slot of a request that is being seen, unless it is too old or too far off to judge.
     pub fn enter(&mut self, seq: Seq) -> Option<&mut Slot> {
-        if self.is_empty() || self.is_near(seq) {
-            self.highest = self.highest.max(Some(seq));
+        let floor = *self.floor.get_or_insert(seq);
+        if !self.is_near(seq) {
+            return None;
         }
-        if seq < self.floor() {
-            if self.is_floor_fixed {
+        if seq < floor {
+            if self.is_floor_fixed || self.slots.len() + (floor - seq) as usize > LONGEST_SPAN {
                 return None;
             }
+            (seq..floor).for_each(|_| self.slots.push_front(Slot::default()));
             self.floor = Some(seq);
         }
-        Some(self.slots.entry(seq).or_default())
+        self.drop_below(seq + 1 - LONGEST_SPAN as Seq);
+        let index = (seq - self.floor()) as usize;
+        if index >= self.slots.len() {
+            self.slots.resize_with(index + 1, Slot::default);
+        }
+        Some(&mut self.slots[index])
+    }
+
+    fn index(&self, seq: Seq) -> Option<usize> {
+        usize::try_from(seq - self.floor?).ok()
     }
 
     pub fn get(&self, seq: Seq) -> Option<&Slot> {
-        self.slots.get(&seq)
+        self.slots
+            .get(self.index(seq)?)
+            .filter(|slot| slot.was_seen())
     }
 
     pub fn get_mut(&mut self, seq: Seq) -> Option<&mut Slot> {
-        self.slots.get_mut(&seq)
+        self.slots
+            .get_mut(self.index(seq)?)
+            .filter(|slot| slot.was_seen())
     }
 
+    fn indices(&self, seqs: &RangeInclusive<Seq>) -> Range<usize> {
+        let index = |seq: Seq| {
+            seq.saturating_sub(self.floor())
+                .clamp(0, self.slots.len() as Seq) as usize
+        };
+        let start = index(*seqs.start());
+        start..index(seqs.end().saturating_add(1)).max(start)
+    }
+
+    /// Those of these PSNs that were seen.
     pub fn range(
         &self,
         seqs: RangeInclusive<Seq>,
     ) -> impl DoubleEndedIterator<Item = (Seq, &Slot)> {
-        let slots = (!seqs.is_empty()).then(|| self.slots.range(seqs));
-        slots.into_iter().flatten().map(|(&seq, slot)| (seq, slot))
+        let (indices, floor) = (self.indices(&seqs), self.floor());
+        let slots = indices.clone().zip(self.slots.range(indices));
+        slots
+            .filter(|(_, slot)| slot.was_seen())
+            .map(move |(index, slot)| (floor + index as Seq, slot))
     }
 
     pub fn range_mut(
         &mut self,
         seqs: RangeInclusive<Seq>,
     ) -> impl Iterator<Item = (Seq, &mut Slot)> {
-        let slots = (!seqs.is_empty()).then(|| self.slots.range_mut(seqs));
-        slots.into_iter().flatten().map(|(&seq, slot)| (seq, slot))
+        let (indices, floor) = (self.indices(&seqs), self.floor());
+        let slots = indices.clone().zip(self.slots.range_mut(indices));
+        slots
+            .filter(|(_, slot)| slot.was_seen())
+            .map(move |(index, slot)| (floor + index as Seq, slot))
     }
 
     /// The lowest of these PSNs of which no whole copy was seen. Those below the floor pass.
     pub fn first_missing(&self, seqs: RangeInclusive<Seq>) -> Option<Seq> {
-        let (mut next, last) = (self.floor().max(*seqs.start()), *seqs.end());
-        for (seq, slot) in self.range(next..=last) {
-            if seq != next || !slot.may_have_arrived {
-                break;
-            }
-            next += 1;
-        }
-        (next <= last).then_some(next)
+        let mut known = self.floor?.max(*seqs.start())..=*seqs.end();
+        known.find(|&seq| !self.get(seq).is_some_and(|slot| slot.may_have_arrived))
     }
 
     /// Drops the PSNs below `needed`, and the lowest of any beyond `most`.
     pub fn forget(&mut self, needed: Seq, most: usize) {
-        while let Some((&seq, _)) = self.slots.first_key_value()
-            && (seq < needed || self.slots.len() > most)
-        {
-            self.slots.pop_first();
-            (self.floor, self.is_floor_fixed) = (Some(seq + 1), true);
+        if let Some(end) = self.highest().map(|highest| highest + 1) {
+            self.drop_below(needed.clamp(end - most as Seq, end));
+        }
+        if self.slots.capacity() > 2 * most {
+            self.slots.shrink_to(most + 1);
+        }
+    }
+
+    fn drop_below(&mut self, floor: Seq) {
+        if let Some(count @ 1..) = self.index(floor) {
+            self.slots.drain(..count.min(self.slots.len()));
+            (self.floor, self.is_floor_fixed) = (Some(floor), true);
         }
     }
 }

@@ -253,6 +253,7 @@ fn follow(
             "PSN {psn}, a {opcode}, is packet {number} of a message of {dmalen} bytes, which takes {packets}");
     }
     if request.immediate.is_some() {
+        judge.held(Req4.into());
         if let (None, Some(other)) = (known.other_rqmsn, thread.other_rqmsn) {
             require!(judge, Req7 => false, [other, frame];
                 "the WriteIMM that ends at PSN {psn} has RQMSN {rqmsn} in only some of its packets");

@@ -17,6 +17,7 @@ use mrc_wire::{Psn, Transport};
 use crate::judge::{Judge, Subject};
 use crate::packet::Packet;
 use crate::{FrameId, QpSettings};
+pub(crate) use ledger::LONGEST_SPAN;
 use ledger::{Ledger, Seq};
 
 /// No QP is reset and connected again in less time than this.
@@ -24,7 +25,7 @@ const RESET_TIME: Duration = Duration::from_millis(1);
 const PSNS_PER_MPR: Seq = 128;
 const WIDEST_WINDOW: Seq = 255 * PSNS_PER_MPR;
 /// PSNs below the cumulative one that are kept for late frames.
-const KEPT_BEHIND: Seq = 512;
+const KEPT_BEHIND: Seq = 128;
 
 /// A PSN, and the frame that showed it.
 #[derive(Clone, Copy)]

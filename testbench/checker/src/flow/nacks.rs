@@ -19,11 +19,11 @@ impl Flow {
             self.stop(packet, nack, Nack5);
         }
         let is_outstanding = self.told() < Some(seq);
-        let floor = self.ledger.floor();
+        let would_be_known = self.ledger.would_hold(seq);
         // A probe has no PSN, and the specification does not say whether it may draw a NACK.
         let may_be_for_a_probe = self.probes.has_entropy(neth.entropy);
         let Some(slot) = self.ledger.get_mut(seq) else {
-            require!(judge, Nack3.if_complete() => seq < floor || may_be_for_a_probe;
+            require!(judge, Nack3.if_complete() => !would_be_known || may_be_for_a_probe;
                 "the NACK names PSN {psn}, which has not been seen");
             return;
         };

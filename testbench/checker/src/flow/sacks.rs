@@ -183,6 +183,7 @@ impl Flow {
         } = account;
         let (floor, frame) = (self.ledger.floor(), judge.subject.frame);
         let mut unseen = account.above;
+        judge.held(Sack7.into());
         for (seq, slot) in self
             .ledger
             .range_mut(base.max(cack + 1)..=base + BITMAP_BITS - 1)
@@ -291,7 +292,7 @@ impl Flow {
                 "PSN {} drew a SACK, and lies beyond a window of {window}", psn(seq));
         }
         let Some(slot) = self.ledger.get(seq) else {
-            require!(judge, Sack8.if_complete() => seq < self.ledger.floor();
+            require!(judge, Sack8.if_complete() => !self.ledger.would_hold(seq);
                 "ack_psn_offset names PSN {}, which has not been seen", psn(seq));
             return;
         };

@@ -105,7 +105,7 @@ impl Flow {
         }
         if packet.place == Place::Sender {
             if attempt.rtx {
-                require!(judge, Req14.if_complete() => is_known || seq < self.ledger.floor();
+                require!(judge, Req14.if_complete() => is_known;
                     "PSN {psn} has bth.rtx set in its first transmission");
                 self.resend(judge, packet, seq, &attempt);
             }
