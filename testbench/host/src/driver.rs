@@ -93,6 +93,7 @@ impl<E: Engine> Host<E> {
 
     /// Writes the settings and starts the NIC.
     pub fn enable(&mut self, settings: &Settings) {
+        self.tell_checker(|watch, _| watch.enabled(settings));
         let cycles_per_tick = TICK_PS.div_ceil(self.engine().config().cycle_ps);
         self.set(map::CYCLES_PER_TICK, cycles_per_tick.into());
         self.set_all(settings.values());
@@ -142,6 +143,7 @@ impl<E: Engine> Host<E> {
             let evs = self.engine().config().evs as u16;
             self.set_automatic_profile(profile, evs, &Ev::default());
         }
+        self.tell_checker(|watch, _| watch.connected(qp, attributes));
         self.set_all(attributes.init.values());
         self.command(Operation::QpInit, qp.slot);
         self.set_all(attributes.rtr.values());

@@ -35,6 +35,7 @@ mod mac;
 mod memory;
 mod nscc;
 mod paths;
+mod rules;
 mod srv6_format;
 
 pub use attributes::{
