@@ -8,9 +8,11 @@ import argparse
 import json
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 Frame = dict[str, Any]
 
@@ -59,9 +61,47 @@ def replay(mrc: str, capture: Path, listing: list[Frame]) -> tuple[list[Frame], 
     return expected, traced
 
 
+def shown_as(key: str, texts: list[str]) -> object:
+    """What tshark shows for a field, in the form that frames.jsonl has for it."""
+    if key == "srh.segments":
+        return texts
+    text = ",".join(texts)
+    if key in ("icrc_ok", "trimmed"):
+        return text in ("1", "True")
+    if key == "payload.hex":
+        return text.replace(":", "")
+    if key in ("reth.va", "seth.sack_bitmap") or key.endswith((".src", ".dst")):
+        return text
+    return int(text, 0)
+
+
+def wireshark(mrc: str, capture: Path, listing: list[Frame]) -> tuple[list[Frame], ...]:
+    """What tshark should show of each frame with the dissector, and what it shows."""
+    with tempfile.NamedTemporaryFile("w", suffix=".lua") as dissector:
+        dissector.write(run(mrc, "wireshark"))
+        dissector.flush()
+        script = f"lua_script:{dissector.name}"
+        pdml = run("tshark", "-n", "-X", script, "-r", capture, "-T", "pdml")
+    shown = []
+    for number, packet in enumerate(ElementTree.fromstring(pdml).iter("packet"), 1):
+        texts: dict[str, list[str]] = {}
+        for field in packet.iter("field"):
+            name = field.get("name", "")
+            if name.startswith("_ws.lua.error"):
+                raise CheckFailed(f"frame {number}: {field.get('showname')}")
+            key = name.removeprefix("mrc.")
+            # The rest are headings and expert notes.
+            if key != name and ("." in key or key in ("icrc_ok", "trimmed")):
+                texts.setdefault(key, []).append(field.get("show", ""))
+        values = {key: shown_as(key, each) for key, each in texts.items()}
+        shown.append({**values, "frame": number})
+    return [flatten(frame) for frame in listing], shown
+
+
 CHECKS: dict[str, Callable[[str, Path, list[Frame]], tuple[list[Frame], ...]]] = {
     "decode": decode,
     "replay": replay,
+    "wireshark": wireshark,
 }
 
 

@@ -7,6 +7,7 @@ mod output;
 mod pool;
 mod target;
 mod vectors;
+mod wireshark;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -45,6 +46,8 @@ enum Command {
     Decode(decode::Args),
     /// List or run the conformance vectors
     Vectors(vectors::Args),
+    /// Print a Lua dissector for Wireshark
+    Wireshark,
 }
 
 /// How a subcommand ended: with a verdict, or with bad input, which is exit status 2.
@@ -65,6 +68,7 @@ fn main() -> ExitCode {
         Command::Cosim(args) => cosim::run(&args, &mut output),
         Command::Decode(args) => decode::run(&args, &mut output),
         Command::Vectors(args) => vectors::run(&args, &mut output),
+        Command::Wireshark => wireshark::run(&mut output),
     };
     // What was printed before an error still goes out, and ahead of it.
     let flushed = output.flush();
