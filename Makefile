@@ -3,6 +3,7 @@
 CARGO := sim/scripts/with-verilator cargo
 MRC := "$${CARGO_TARGET_DIR:-target}/release/mrc"
 RTL_LINT := --lint-only -Wall --top-module mrc_nic -F rtl/mrc_nic.f -F rtl/checks.f
+REPLAY_LINT := --lint-only -Wall --timing --top-module mrc_replay -F rtl/mrc_nic.f -F testbench/sv/files.f
 
 .PHONY: help build cosim test lint lint-rust lint-rtl synth breaks registers clean
 
@@ -33,6 +34,7 @@ test: lint build
 	$(CARGO) test --release --workspace --no-fail-fast
 	$(MRC) cosim
 	$(MRC) cosim --config fpga100
+	testbench/sv/test $(MRC) fpga100
 
 lint: lint-rust lint-rtl
 
@@ -44,7 +46,8 @@ lint-rust:
 lint-rtl:
 	verilator=$$(sim/scripts/find-tool verilator) && \
 	"$$verilator" $(RTL_LINT) && \
-	"$$verilator" $(RTL_LINT) -GPRESET=1
+	"$$verilator" $(RTL_LINT) -GPRESET=1 && \
+	"$$verilator" $(REPLAY_LINT)
 
 synth:
 	yosys=$$(sim/scripts/find-tool yosys) && YOSYS="$$yosys" rtl/synth/run $(ARGS)

@@ -13,7 +13,8 @@ use super::{FORMAT, Options, known, ranges, settings, unsupported};
 use crate::document::Document;
 
 /// The kinds of event, numbered from 1.
-const EVENTS: &str = "write ack nak sack nack probe frame completion qp_event memory_write";
+const EVENTS: &str = "write ack nak sack nack probe frame completion qp_event memory_write \
+    endpoint_request endpoint_response";
 
 pub(super) fn script(vector: &Vector, options: &Options) -> Result<Script, Obstacle> {
     let mut device = StandIn::new(&options.profile);

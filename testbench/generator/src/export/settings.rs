@@ -57,6 +57,8 @@ pub(super) fn of(qp: &QpSetup, profile: &Profile) -> Vec<(&'static str, Value)> 
             number(qp.fast_loss_age.as_nanos() as u64),
         ),
         ("seed", number((qp.seed ^ (qp.seed >> 32)) as u32)),
+        ("timestamps", number(qp.timestamps)),
+        ("cwnd", number(qp.cwnd.unwrap_or(0))),
     ]
 }
 

@@ -143,7 +143,11 @@ fn bars_envelope(document: &Document, envelope: Envelope) -> Option<String> {
             "ipv6.payload_len",
         ],
     };
+    // Half of an entropy is the flow label, which IPv4 lacks.
+    let sets_entropy = |step: &Table| envelope == Envelope::Ipv4 && step.get("entropy").is_some();
+    let entropy = document.steps.iter().any(sets_entropy);
     sets(document, "qp.envelope")
+        .or_else(|| entropy.then(|| "it uses `entropy`".into()))
         .or_else(|| {
             mentions(
                 &document.steps,

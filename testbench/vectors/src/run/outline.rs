@@ -52,7 +52,9 @@ fn at(line: usize, mut obstacle: Obstacle) -> Obstacle {
 }
 
 fn unsupported<T>(what: &str) -> Result<T, Obstacle> {
-    Err(Obstacle::Unsupported(format!("{what} has no fixed form")))
+    Err(Obstacle::Unsupported(format!(
+        "{what} cannot be translated"
+    )))
 }
 
 #[allow(unreachable_patterns, reason = "the format grows")]
@@ -77,6 +79,7 @@ impl World {
                 let window = self.outline_window(window, 1)?;
                 plain::Step::Inspect(window, self.outline_checks(checks)?)
             }
+            Action::Host(_) => return unsupported("a `host` action"),
             _ => return unsupported("this kind of step"),
         })
     }
@@ -87,7 +90,8 @@ impl World {
             let why = format!("the {name} must reflect a packet that the device sends");
             return Err(Obstacle::Interactive(why));
         }
-        if ![Subject::Write, Subject::Ack, Subject::Probe].contains(&inject.subject) {
+        let is_fixed = [Subject::Write, Subject::Ack, Subject::Probe].contains(&inject.subject);
+        if !is_fixed && !inject.subject.is_endpoint_operation() {
             return unsupported(&format!("an injected {name}"));
         }
         let (packet, bytes) = self.compose(inject, None)?;
