@@ -362,6 +362,8 @@ package mrc_pkg;
     psn_t psn;
     logic rtx;  // Writes.
     entropy_t entropy;
+    logic [15:0] timestamp;
+    logic stamped;
     logic [7:0] syndrome;  // ACKs.
     logic [23:0] msn;
     logic flushed;  // Completions.

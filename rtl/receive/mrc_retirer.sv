@@ -82,6 +82,8 @@ module mrc_retirer
       ack.control.code = NackUnexpEvent;
       ack.control.entropy = entry_q.entropy;
       ack.control.rtx = entry_q.rtx;
+      ack.control.timestamp = entry_q.timestamp;
+      ack.stamped = entry_q.stamped;
     end else begin
       ack.control.opcode = OpAck;
       ack.control.code = entry_q.syndrome;

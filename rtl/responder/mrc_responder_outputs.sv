@@ -134,6 +134,8 @@ module mrc_responder_outputs
         pending.psn = request_i.psn;
         pending.rtx = request_i.rtx;
         pending.entropy = request_i.entropy;
+        pending.timestamp = reply.control.timestamp;
+        pending.stamped = reply.stamped;
       end
       StepReply: begin
         pending.kind = PendingAck;

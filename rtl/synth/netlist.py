@@ -11,6 +11,9 @@ from typing import Any, NamedTuple
 # The block that holds whatever is in no instance, or has lost its name.
 TOP = "(top)"
 
+# A RAM that was left unmapped.
+MACRO = "$mem_v2"
+
 # What one cell adds to which column of the report. Block RAM is in units of 18 Kib.
 RAM_COSTS = {
     "RAMB18E2": ("block_ram", 1),
@@ -66,6 +69,8 @@ def cost_of(kind: str) -> tuple[str, int]:
     """The column that a kind of cell counts in, and by how much."""
     if kind in RAM_COSTS:
         return RAM_COSTS[kind]
+    if kind == MACRO:
+        return "macros", 1
     if kind in ("$lut", "INV"):
         return "luts", 1
     if kind == "CARRY4":
@@ -150,7 +155,8 @@ class Netlist:
             if column in ("luts", "carries"):
                 self._uncharged.update(dict.fromkeys(outputs, cell))
                 continue
-            state = name if cell["type"] in RAM_COSTS else self.name_of(outputs[0])
+            is_ram = cell["type"] in (*RAM_COSTS, MACRO)
+            state = name if is_ram else self.name_of(outputs[0])
             self._block_of(state).cells[column] += amount
             endpoints.append((state, nets(cell, "input")))
         for name, port in module["ports"].items():

@@ -1,6 +1,6 @@
 //! Runs every QP's responder, one step at a time.
 
-use mrc_protocol::packet::{Body, Echo, Nack, Reply, Request, Timestamp};
+use mrc_protocol::packet::{Body, Reply, Request};
 use mrc_protocol::responder::{self as protocol, Next, Owed};
 use mrc_registers::{CompletionStatus, ReplyAction, StubReason, WorkOpcode};
 use mrc_wire::NackReason;
@@ -161,9 +161,9 @@ impl Responder {
             let address = accepted.write.map(|write| write.reth.va);
             queues.placements.push(last, Placement { kept, address });
             if address.is_some() {
-                queues
-                    .pending
-                    .push(last, Pending::Write(outgoing(write_failure(&request))));
+                // The retirer sends this if memory refuses the payload.
+                let nack = qp.protocol.nack(&request, NackReason::UNEXP_EVENT);
+                queues.pending.push(last, Pending::Write(outgoing(nack)));
             }
         }
         let psn = if let Body::Probe { .. } = request.body {
@@ -259,20 +259,6 @@ fn reply(qp: &mut Qp, request: &Request, owed: Owed, last: Cycle, queues: &mut Q
         out_of_order: qp.protocol.buffer().out_of_order(),
         bitmap,
     });
-}
-
-/// What the retirer sends if memory refuses the payload of `request`.
-fn write_failure(request: &Request) -> Nack {
-    let echo = Echo {
-        timestamp: Timestamp::default(),
-        ..request.echo(false)
-    };
-    Nack {
-        reason: NackReason::UNEXP_EVENT,
-        psn: request.bth.psn,
-        echo,
-        udp_length: None,
-    }
 }
 
 fn stub_reason(reason: NackReason) -> StubReason {

@@ -348,7 +348,8 @@ impl Responder {
         }
     }
 
-    fn nack(&self, request: &Request, reason: NackReason) -> Nack {
+    /// A NACK of `request`, with all that it must reflect (NACK-3).
+    pub fn nack(&self, request: &Request, reason: NackReason) -> Nack {
         let echo = request.echo(self.settings.service_time);
         Nack {
             reason,
