@@ -78,7 +78,9 @@ fn unwrap_mirrored(record: &mut Record) {
     record.vlans.clear();
     let inner = to_ethernet(link_type, bytes, &mut record.vlans);
     if mirrored.is_truncated {
-        record.uncaptured = inner.as_deref().map_or(0, bytes_short_of_ip_length);
+        record.uncaptured = inner
+            .as_deref()
+            .map_or(0, |frame| ip_end(frame).saturating_sub(frame.len()));
     }
     record.has_macs = mirrored.is_ethernet;
     record.bad_fcs |= mirrored.bad_fcs;
@@ -87,13 +89,13 @@ fn unwrap_mirrored(record: &mut Record) {
     record.ethernet = inner;
 }
 
-fn bytes_short_of_ip_length(frame: &[u8]) -> usize {
-    let end = match word(frame, MACS_LEN) {
+/// Where an untagged frame's IP packet says that it ends, or 0.
+fn ip_end(frame: &[u8]) -> usize {
+    match word(frame, MACS_LEN) {
         Ok(IPV4) => word(frame, 16).map_or(0, |total| 14 + usize::from(total)),
         Ok(IPV6) => word(frame, 18).map_or(0, |payload| 54 + usize::from(payload)),
         _ => 0,
-    };
-    end.saturating_sub(frame.len())
+    }
 }
 
 fn ends_in_crc(bytes: &[u8]) -> bool {
@@ -106,6 +108,7 @@ fn fcs_len(packet: &Packet) -> usize {
     let whole = packet.link_type == ETHERNET && packet.bytes.len() >= packet.original_len;
     match packet.fcs_len {
         Some(declared) => declared,
+        None if ip_end(&packet.bytes) == packet.bytes.len() => 0,
         None if whole && ends_in_crc(&packet.bytes) => FCS_LEN,
         None => 0,
     }

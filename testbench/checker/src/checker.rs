@@ -264,6 +264,11 @@ impl Checker {
                 format!("UDP port {port} carries frames with a valid iCRC; give --udp-port {port}")
             });
         }
+        if !judge.trace.qps.is_empty() && self.connections.iter().next().is_none() {
+            judge.hint(|| {
+                "no write went to a QP given with --qp, which names the responder's".into()
+            });
+        }
         let describe = |(connection, flow): &(Connection, Flow)| Connection {
             pmtu: flow.pmtu(),
             ..connection.clone()

@@ -75,6 +75,20 @@ fn a_flipped_bit() {
 }
 
 #[test]
+fn a_broken_rule_that_the_peer_does_not_mind() {
+    // Under SRv6, the UDP header is in the second beat.
+    const UDP_PORT: std::ops::Range<usize> = 32..34;
+    const UDP_CHECKSUM: usize = 36;
+    is_caught("nic0: REQ-18 (MUST", |_, outputs| {
+        if let Some(TxBeat { beat, .. }) = &mut outputs.tx
+            && beat.data[UDP_PORT] == mrc_wire::ROCE_PORT.to_be_bytes()
+        {
+            beat.data[UDP_CHECKSUM] = 1;
+        }
+    });
+}
+
+#[test]
 fn a_write_outside_every_message() {
     is_caught("a stray write of 256 bytes", |_, outputs| {
         outputs

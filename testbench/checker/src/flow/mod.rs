@@ -133,14 +133,17 @@ impl Flow {
             _ if !bth.opcode.is_write() => false,
             _ if !self.ledger.is_near(seq) => true,
             _ if !is_after_pause => false,
-            _ if bth.rtx() => {
-                self.has_failed
-                    || self
-                        .ledger
-                        .get(seq)
-                        .is_some_and(|slot| slot.differs_from(packet))
-            }
-            _ => self.has_failed || self.ledger.highest() != Some(seq - 1),
+            _ if self.has_failed => true,
+            _ => match self.ledger.get(seq) {
+                Some(slot) if slot.differs_from(packet) => true,
+                _ if bth.rtx() => false,
+                // A packet that is still owed may be a retransmission that lacks its mark.
+                Some(_) => self.told() >= Some(seq),
+                None => {
+                    seq < self.ledger.floor()
+                        || Some(seq - LONGEST_SPAN as Seq) > self.ledger.highest()
+                }
+            },
         }
     }
 

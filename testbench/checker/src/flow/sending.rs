@@ -110,6 +110,25 @@ impl Flow {
                 self.resend(judge, packet, seq, &attempt);
             }
             self.rotation(judge, packet, &attempt, is_known);
+            if !attempt.rtx && !is_known {
+                self.foresight(judge, packet, seq);
+            }
+        }
+    }
+
+    /// No lost frame explains a reply that came before its packet first left. Only the clocks of
+    /// two files could.
+    fn foresight(&self, judge: &mut Judge, packet: &Packet, seq: Seq) {
+        let is_early = |reply: &Mark| {
+            reply.seq >= seq && reply.time < packet.time && reply.frame().file == packet.id().file
+        };
+        for (reply, rule) in [(self.sacked, Rsp5), (self.acked, Rsp17)] {
+            if let Some(reply) = reply.filter(is_early) {
+                judge.subject = reply.subject;
+                require!(judge, rule => false, [packet.id()];
+                    "the reply covers PSN {}, which had not yet been sent", psn(seq));
+                judge.subject = packet.subject;
+            }
         }
     }
 

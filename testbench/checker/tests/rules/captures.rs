@@ -72,6 +72,28 @@ fn what_a_missed_frame_would_explain_is_a_doubt() {
 }
 
 #[test]
+fn a_reply_before_its_packet_left_is_no_doubt() {
+    let mut story = Story::new(End::Requester, false);
+    story.message(600, None).send([0]).sack(0).ack(1).send([1]);
+    let report = story.check_as(Profile::default(), Trace::default());
+    assert_eq!(flagged(&report), [Rule::Rsp17].into());
+    assert_eq!(report.violations[0].sender, Some(End::Responder.address()));
+    assert!(story.check_unaided().passed);
+}
+
+#[test]
+fn a_long_timeout_is_not_taken_for_a_new_connection() {
+    let mut story = Story::new(End::Requester, false);
+    story
+        .message(8, None)
+        .lose([0])
+        .wait(5000)
+        .resend(0)
+        .set("bth.rtx", 0);
+    assert_eq!(flagged(&story.check_unaided()), [Rule::Req14].into());
+}
+
+#[test]
 fn one_bad_icrc_away_from_its_sender_is_set_aside() {
     let mut story = eventful();
     story.resend(6).bytes()[70] ^= 1;

@@ -17,7 +17,7 @@ pub struct Options {
     #[arg(long, value_name = "NAME=DSCP", value_delimiter = ',', value_parser = code_point)]
     dscp: Vec<(usize, u8)>,
 
-    /// Judge only the frames for these QP numbers, and the replies to them
+    /// Judge only the writes and probes for these responders' QPs, and the replies to them
     #[arg(long, value_name = "QPN", value_delimiter = ',', value_parser = qpn)]
     qp: Vec<Qpn>,
 
