@@ -239,11 +239,14 @@ impl Checker {
         let share = connections.share();
         let (connection, flow) = connections.get(index);
         connection.frames += 1;
+        if flow.is_left_over(packet) {
+            return Ok(());
+        }
         if flow.has_restarted(packet) {
             flow.finish(&mut self.judge, packet.time);
             self.judge.subject = packet.subject;
             connection.restarts += 1;
-            *flow = Flow::new(self.judge.profile.qp);
+            flow.give_way(Flow::new(self.judge.profile.qp));
         }
         let doubled = flow.doubled;
         flow.see(&mut self.judge, packet);

@@ -56,7 +56,7 @@ impl Connections {
         ];
         for (pair, requester, responder, flow) in directions {
             let index = self.open(pair, responder, QpSettings::default())?;
-            self.flows[index].1 = flow;
+            self.flows[index].1.give_way(flow);
             self.bind(pair, requester, index);
         }
         Ok(())

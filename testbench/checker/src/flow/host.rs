@@ -11,6 +11,7 @@ use crate::Rule::*;
 use crate::judge::{Judge, require};
 use crate::{HostEvent, Write};
 
+const LEFT_OVER_KEPT: usize = 1024;
 const SUCCESS: u8 = 0;
 /// The statuses of verbs that only a NAK can cause.
 const NAK_STATUSES: [(u8, Syndrome); 2] = [
@@ -33,9 +34,30 @@ pub(super) struct State {
     receives: VecDeque<u64>,
     /// The last PSN of the latest WriteIMM to complete.
     completed: Option<Seq>,
+    /// Work of an earlier connection, whose completion may have been on its way at the reset.
+    left_over: Vec<u64>,
 }
 
 impl State {
+    pub fn inherit(&mut self, former: &Self) {
+        self.left_over = former
+            .posted()
+            .chain(former.left_over.iter().copied())
+            .take(LEFT_OVER_KEPT)
+            .collect();
+    }
+
+    fn posted(&self) -> impl Iterator<Item = u64> {
+        self.writes
+            .iter()
+            .map(|posted| posted.write.wr_id)
+            .chain(self.receives.iter().copied())
+    }
+
+    fn is_left_over(&self, wr_id: u64) -> bool {
+        self.left_over.contains(&wr_id) && !self.posted().any(|posted| posted == wr_id)
+    }
+
     /// The lowest PSN that a completion may yet be judged by.
     pub fn oldest_needed(&self) -> Seq {
         match self.receives.is_empty() {
@@ -48,6 +70,8 @@ impl State {
 impl Flow {
     pub fn host(&mut self, judge: &mut Judge, event: HostEvent) {
         match event {
+            HostEvent::WriteCompleted { wr_id, .. } | HostEvent::ReceiveCompleted { wr_id, .. }
+                if self.host.is_left_over(wr_id) => {}
             HostEvent::WritePosted(write) => {
                 if let (Some(start), Some(pmtu)) = (self.start, self.settings.pmtu) {
                     let first = start + self.host.psns;

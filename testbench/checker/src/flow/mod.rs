@@ -12,7 +12,7 @@ mod sending;
 
 use std::time::Duration;
 
-use mrc_wire::{Psn, Transport};
+use mrc_wire::{Opcode, Psn, Transport};
 
 use crate::judge::{Judge, Subject};
 use crate::packet::Packet;
@@ -26,6 +26,15 @@ const PSNS_PER_MPR: Seq = 128;
 const WIDEST_WINDOW: Seq = 255 * PSNS_PER_MPR;
 /// PSNs below the cumulative one that are kept for late frames.
 const KEPT_BEHIND: Seq = 128;
+const FORMER_KEPT: usize = 4;
+
+/// The PSN that shows where a packet's connection stands.
+fn telling_psn(packet: &Packet) -> Psn {
+    match packet.headers.transport {
+        Transport::Sack(seth, _) => seth.cack_psn,
+        _ => packet.headers.bth.psn,
+    }
+}
 
 /// A PSN, and the frame that showed it.
 #[derive(Clone, Copy)]
@@ -73,6 +82,8 @@ pub(crate) struct Flow {
     /// A NAK or a fatal NACK was seen.
     has_failed: bool,
     latest: Duration,
+    /// The highest PSNs of the QP's latest earlier connections.
+    former: Vec<Psn>,
     pub doubled: u64,
     sending: sending::State,
     sacks: sacks::State,
@@ -99,6 +110,36 @@ impl Flow {
         }
     }
 
+    /// Gives way to a new connection of the same QP, which this one's frames may yet trail into.
+    pub fn give_way(&mut self, mut next: Self) {
+        let former = self
+            .ledger
+            .highest()
+            .map(ledger::psn)
+            .into_iter()
+            .chain(self.former.iter().copied());
+        next.former = former.take(FORMER_KEPT).collect();
+        if !next.former.is_empty() {
+            next.probes.lose_track();
+            next.host.inherit(&self.host);
+        }
+        *self = next;
+    }
+
+    /// Whether this packet is left over from an earlier connection.
+    pub fn is_left_over(&self, packet: &Packet) -> bool {
+        let is_near_former = |psn: Psn| {
+            self.former
+                .iter()
+                .any(|&end| Seq::from(psn.offset_from(end)).abs() <= WIDEST_WINDOW)
+        };
+        let psn = telling_psn(packet);
+        is_near_former(psn)
+            && packet.headers.bth.opcode != Opcode::PROBE
+            && !self.ledger.is_near(self.ledger.unwrap(psn))
+            && (self.start.is_some() || packet.time.saturating_sub(self.latest) < RESET_TIME)
+    }
+
     pub fn pmtu(&self) -> Option<u32> {
         self.settings.pmtu
     }
@@ -109,7 +150,7 @@ impl Flow {
             Transport::Ack(aeth) => self.ack(judge, packet, aeth),
             Transport::Sack(seth, state) => self.sack(judge, packet, &seth, &state),
             Transport::Nack(neth) => self.nack(judge, packet, &neth),
-            _ if opcode == mrc_wire::Opcode::PROBE => self.probe(packet),
+            _ if opcode == Opcode::PROBE => self.probe(packet),
             _ if opcode.is_write() || opcode.name().is_none() => self.request(judge, packet),
             _ => {}
         }
@@ -123,11 +164,7 @@ impl Flow {
         }
         let (bth, transport) = (&packet.headers.bth, &packet.headers.transport);
         let is_after_pause = packet.time.saturating_sub(self.latest) >= RESET_TIME;
-        let psn = match transport {
-            Transport::Sack(seth, _) => seth.cack_psn,
-            _ => bth.psn,
-        };
-        let seq = self.ledger.unwrap(psn);
+        let seq = self.ledger.unwrap(telling_psn(packet));
         match transport {
             Transport::Sack(..) => is_after_pause && self.told().is_some_and(|told| seq < told),
             _ if !bth.opcode.is_write() => false,

@@ -33,6 +33,11 @@ impl State {
         }
     }
 
+    /// Replies may now answer probes that are not here.
+    pub fn lose_track(&mut self) {
+        self.has_forgotten = true;
+    }
+
     pub fn has_entropy(&self, entropy: Entropy) -> bool {
         self.recent
             .iter()

@@ -103,7 +103,8 @@ impl Flow {
         }
         let cack = self.ledger.unwrap(seth.cack_psn);
         if !self.ledger.is_near(cack) {
-            require!(judge, Rsp5.if_complete() => self.ledger.is_empty();
+            // A QP that was not declared may have been connected again.
+            require!(judge, Rsp5.if_complete() => self.start.is_none();
                 "the cumulative PSN {} is far from every packet", seth.cack_psn);
             return;
         }

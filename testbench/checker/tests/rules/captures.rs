@@ -157,6 +157,21 @@ fn a_qp_that_is_connected_again_starts_afresh() {
 }
 
 #[test]
+fn frames_that_trail_into_a_new_connection_are_left_out() {
+    let (mut story, mut again) = (eventful(), Story::new(End::Responder, false));
+    let stale = story.steps[0].clone();
+    again
+        .message(600, None)
+        .send([0])
+        .set("bth.psn", 0x40_0000)
+        .send([1])
+        .set("bth.psn", 0x40_0001);
+    again.steps.insert(1, stale);
+    story.steps.append(&mut again.steps);
+    assert_eq!(story.check().connections[0].restarts, 1);
+}
+
+#[test]
 fn connections_and_their_pmtu_are_found_and_can_be_picked() {
     let story = eventful();
     let found = &story.check_unaided().connections[0];

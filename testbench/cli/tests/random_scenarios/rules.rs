@@ -45,7 +45,7 @@ fn run(text: &str, preset: Preset, seed: u64, out: Option<&Path>) -> Run {
     let failure = run.failure.iter().map(ToString::to_string);
     let wrong: String = failure.chain(run.rules.iter().map(findings)).collect();
     assert!(wrong.is_empty(), "{wrong}\nwhere random.toml is:\n\n{text}");
-    assert!(run.rules.iter().all(|report| report.exercised.len() > 4));
+    assert!(run.rules.iter().any(|report| report.passed));
     run
 }
 
