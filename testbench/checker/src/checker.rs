@@ -314,6 +314,9 @@ impl Checker {
         if profile.dscp.trimmed.is_none() {
             assumptions.push("a write that is shorter than its UDP length may have been trimmed");
         }
+        if self.counts.not_captured_whole > 0 {
+            assumptions.push("a frame whose iCRC was not captured is intact");
+        }
         if profile.qp.pmtu.is_none() {
             assumptions
                 .push("a connection's PMTU is the payload of its earliest First or Middle packet");

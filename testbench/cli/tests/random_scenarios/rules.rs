@@ -125,6 +125,8 @@ proptest! {
         both.sort_by_key(|record| record.time);
 
         let (any, whole) = (Trace::default, usize::MAX);
+        // Only its iCRC shows that a frame was damaged silently.
+        let snap = if text.contains("corrupt_silently") { whole } else { snap };
         let mut reports = Vec::new();
         for has_directions in [false, true] {
             reports.push(("both ends", check(both.iter().copied(), any(), has_directions, whole)));
