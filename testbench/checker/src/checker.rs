@@ -239,11 +239,14 @@ impl Checker {
         let share = connections.share();
         let (connection, flow) = connections.get(index);
         connection.frames += 1;
+        if flow.is_left_over(packet) {
+            return Ok(());
+        }
         if flow.has_restarted(packet) {
             flow.finish(&mut self.judge, packet.time);
             self.judge.subject = packet.subject;
             connection.restarts += 1;
-            *flow = Flow::new(self.judge.profile.qp);
+            flow.give_way(Flow::new(self.judge.profile.qp));
         }
         let doubled = flow.doubled;
         flow.see(&mut self.judge, packet);
@@ -262,6 +265,11 @@ impl Checker {
         if let Some(port) = self.other_port.filter(|_| self.checked == 0) {
             judge.hint(|| {
                 format!("UDP port {port} carries frames with a valid iCRC; give --udp-port {port}")
+            });
+        }
+        if !judge.trace.qps.is_empty() && self.connections.iter().next().is_none() {
+            judge.hint(|| {
+                "no write went to a QP given with --qp, which names the responder's".into()
             });
         }
         let describe = |(connection, flow): &(Connection, Flow)| Connection {
@@ -305,6 +313,9 @@ impl Checker {
         let mut assumptions = vec![place, extent];
         if profile.dscp.trimmed.is_none() {
             assumptions.push("a write that is shorter than its UDP length may have been trimmed");
+        }
+        if self.counts.not_captured_whole > 0 {
+            assumptions.push("a frame whose iCRC was not captured is intact");
         }
         if profile.qp.pmtu.is_none() {
             assumptions

@@ -72,6 +72,28 @@ fn what_a_missed_frame_would_explain_is_a_doubt() {
 }
 
 #[test]
+fn a_reply_before_its_packet_left_is_no_doubt() {
+    let mut story = Story::new(End::Requester, false);
+    story.message(600, None).send([0]).sack(0).ack(1).send([1]);
+    let report = story.check_as(Profile::default(), Trace::default());
+    assert_eq!(flagged(&report), [Rule::Rsp17].into());
+    assert_eq!(report.violations[0].sender, Some(End::Responder.address()));
+    assert!(story.check_unaided().passed);
+}
+
+#[test]
+fn a_long_timeout_is_not_taken_for_a_new_connection() {
+    let mut story = Story::new(End::Requester, false);
+    story
+        .message(8, None)
+        .lose([0])
+        .wait(5000)
+        .resend(0)
+        .set("bth.rtx", 0);
+    assert_eq!(flagged(&story.check_unaided()), [Rule::Req14].into());
+}
+
+#[test]
 fn one_bad_icrc_away_from_its_sender_is_set_aside() {
     let mut story = eventful();
     story.resend(6).bytes()[70] ^= 1;
@@ -132,6 +154,21 @@ fn a_qp_that_is_connected_again_starts_afresh() {
     let report = story.check();
     assert!(flagged(&report).is_empty(), "{report:#?}");
     assert_eq!(report.connections[0].restarts, 1);
+}
+
+#[test]
+fn frames_that_trail_into_a_new_connection_are_left_out() {
+    let (mut story, mut again) = (eventful(), Story::new(End::Responder, false));
+    let stale = story.steps[0].clone();
+    again
+        .message(600, None)
+        .send([0])
+        .set("bth.psn", 0x40_0000)
+        .send([1])
+        .set("bth.psn", 0x40_0001);
+    again.steps.insert(1, stale);
+    story.steps.append(&mut again.steps);
+    assert_eq!(story.check().connections[0].restarts, 1);
 }
 
 #[test]
