@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use mrc_host::{Activity, Frame, Host, HostConfig, Qp};
 use mrc_model::{Engine, ports};
-use mrc_registers::{Code, CompletionStatus, EventKind, Operation, PostStatus, WorkOpcode, map};
+use mrc_registers::{Code, CompletionStatus, EventKind, PostStatus, WorkOpcode};
 use mrc_vectors::{
     Capability, Completion, Connection, Device, Event, Fault, HostAction, Observation, Profile,
     QpEvent, QpSetup, Queue, Region, Status, Work,
 };
 
+use crate::controller::Controller;
 use crate::{Choices, setup};
 
 /// Enough to fetch and send a full packet at the narrowest width, with room to spare.
@@ -25,8 +26,7 @@ pub struct Adapter<E> {
     host: Host<E>,
     choices: Choices,
     qp: Qp,
-    /// A bit for each plane.
-    links_up: u8,
+    controller: Controller,
     unanswered_posts: usize,
     observations: VecDeque<Observation>,
 }
@@ -40,7 +40,7 @@ impl<E: Engine> Adapter<E> {
             host,
             choices: Choices::Ours,
             qp: Qp { slot: 0, qpn: 0 },
-            links_up: u8::MAX,
+            controller: Controller::default(),
             unanswered_posts: 0,
             observations: VecDeque::new(),
         }
@@ -71,12 +71,6 @@ impl<E: Engine> Adapter<E> {
         Ok(())
     }
 
-    fn set_links(&mut self, up: u8) -> Result<(), Fault> {
-        self.links_up = up;
-        self.host.set_ports_up(up);
-        self.step()
-    }
-
     fn interpret(&mut self, activity: Activity) -> Result<Option<Event>, Fault> {
         let (ours, accepted) = (self.qp.qpn, PostStatus::Accepted as u8);
         Ok(Some(match activity {
@@ -93,6 +87,7 @@ impl<E: Engine> Adapter<E> {
                 return Err(Fault(format!("the NIC refused a work request: {status}")));
             }
             Activity::Completion(done) if done.qpn == ours => Event::Completion(completion(&done)),
+            Activity::Event(event) if is_endpoint_news(&event) => return Ok(None),
             Activity::Event(event) if event.qpn == ours => Event::Qp(qp_event(&event)?),
             Activity::Written { address, bytes } => Event::MemoryWrite {
                 address,
@@ -117,11 +112,15 @@ impl<E: Engine> Device for Adapter<E> {
             service_time: true,
             dynamic_mpr: true,
             capabilities: vec![
+                Capability::EndpointOperations,
                 Capability::Timestamps,
                 Capability::FixedWindow,
                 Capability::EvDenial,
                 Capability::LinkControl,
                 Capability::MprControl,
+                Capability::PortDenial,
+                Capability::Penalty,
+                Capability::Refusal,
             ],
             ..Profile::default()
         })
@@ -147,6 +146,7 @@ impl<E: Engine> Device for Adapter<E> {
         self.host.connect(created, &attributes);
         self.host.settle().map_err(fault)?;
         self.qp = created;
+        self.controller.rtr = attributes.rtr;
         let path = |index| setup::path(index, qp.envelope, profile.planes);
         Ok(Connection {
             qpn: created.qpn,
@@ -190,17 +190,7 @@ impl<E: Engine> Device for Adapter<E> {
     }
 
     fn act(&mut self, action: HostAction) -> Result<(), Fault> {
-        let (slot, profile) = (self.qp.slot, setup::EV_PROFILE.into());
-        let (operand, value, operation, index) = match action {
-            HostAction::DenyEv(ev) => (map::EV_INDEX, ev, Operation::EvDeny, profile),
-            HostAction::AllowEv(ev) => (map::EV_INDEX, ev, Operation::EvAllow, profile),
-            HostAction::SetMpr(mpr) => (map::QP_MPR_DEST, mpr.into(), Operation::QpUpdate, slot),
-            HostAction::PortDown(plane) => return self.set_links(self.links_up & !(1 << plane)),
-            HostAction::PortUp(plane) => return self.set_links(self.links_up | 1 << plane),
-            _ => return Err(Fault(format!("the NIC cannot do {action:?}"))),
-        };
-        self.host.set(operand, value.into());
-        self.host.command(operation, index);
+        self.controller.act(&mut self.host, self.qp, action)?;
         self.host.settle().map_err(fault)
     }
 
@@ -270,6 +260,15 @@ fn completion(done: &ports::Completion) -> Completion {
         byte_len: done.length,
         immediate: (is_receive && succeeded).then_some(done.immediate),
     }
+}
+
+/// What software learns of endpoint operations is outside the vectors.
+fn is_endpoint_news(event: &ports::Event) -> bool {
+    let kind = EventKind::from_code(event.kind);
+    matches!(
+        kind,
+        Some(EventKind::PeerPorts | EventKind::EndpointResponse)
+    )
 }
 
 /// EV events are turned off, so one is as wrong as an unknown code.

@@ -53,6 +53,8 @@ impl Choices {
             Self::Talkative => {
                 settings.nack_beyond_window = true;
                 settings.hop_limit = 255;
+                settings.endpoint_service_time = true;
+                settings.ports_from_zero = true;
                 qp.init.spray_mode = SprayMode::SkipOnce;
                 qp.rtr.sack_threshold = 0;
                 qp.rtr.timestamps = true;
@@ -60,6 +62,7 @@ impl Choices {
             }
             Self::Reticent => {
                 settings.plane_credits = 1;
+                settings.port_status_period = 0;
                 qp.init.probe_period = qp.init.probe_period.saturating_mul(8).min(1 << 27);
                 qp.rtr.trim_nack = false;
                 qp.rtr.sack_threshold = 0xFF_0000;

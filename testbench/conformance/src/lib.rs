@@ -7,6 +7,7 @@
 
 mod adapter;
 mod choices;
+mod controller;
 mod run;
 mod setup;
 

@@ -10,6 +10,8 @@ use mrc_vectors::{self as vectors, Fault, Path, Profile, QpSetup};
 pub(crate) const EV_PROFILE: u8 = 0;
 const TICK_NS: u128 = 128;
 const SHORTEST_TIMEOUT_TICKS: u32 = 8;
+/// A millisecond, so that a peer's report outlasts any vector.
+const PORT_STATUS_TICKS: u32 = 7812;
 const FIRST_UDP_PORT: u16 = 0xc000;
 /// The uSID block and the last hop. Each EV fills in the two hops between them.
 const USID_TEMPLATE: Ipv6Addr = Ipv6Addr::new(0xfcbb, 0xbb00, 0, 0, 0xe002, 0, 0, 0);
@@ -31,6 +33,7 @@ pub(crate) fn settings(qp: &QpSetup, profile: &Profile) -> Settings {
         dscp_trimmed: profile.dscp.trimmed,
         dscp_trimmed_lasthop: profile.dscp.trimmed_lasthop,
         dscp_control: profile.dscp.control,
+        port_status_period: PORT_STATUS_TICKS,
         ..Settings::default()
     }
 }

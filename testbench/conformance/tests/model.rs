@@ -5,14 +5,6 @@ use mrc_lockstep::{AnyEngine, EngineKind, Origin};
 use mrc_model::{Config, Engine, Halt, Inputs, Outputs};
 use mrc_vectors::{Requirement, Suite, Verdict};
 
-/// Optional features that this NIC lacks.
-const NOT_BUILT: [&str; 4] = [
-    "endpoint operations",
-    "receiver penalty",
-    "deny a port",
-    "short of resources",
-];
-
 /// The outcomes other than a clean pass, as text.
 fn exceptions(config: Config, seed: u64) -> Vec<String> {
     let target = Target {
@@ -33,7 +25,6 @@ fn exceptions(config: Config, seed: u64) -> Vec<String> {
         .map(|vector| mrc_conformance::run(vector, &target, &origin).unwrap());
     runs.filter(|run| run.outcome.verdict != Verdict::Pass)
         .map(|run| run.outcome.to_string())
-        .filter(|text| !NOT_BUILT.iter().any(|feature| text.ends_with(feature)))
         .collect()
 }
 
