@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use mrc_fabric::{NICS, SrhUse};
 use mrc_host::{Host, HostConfig, QpAttributes, QpInit, QpRtr, QpRts, Region, Settings, Stall};
+use mrc_model::Config;
 use mrc_model::Engine;
 use mrc_registers::{Envelope, Pmtu, SprayMode};
 use mrc_text::Duration;
@@ -28,18 +29,33 @@ pub(crate) const SOURCE: Region = Region {
 };
 
 /// Where the peer of the QP in this slot writes.
-pub(crate) fn destination(slot: usize) -> Region {
+pub(crate) fn destination(slot: usize) -> u64 {
+    0xa500_0000_0000_0000 + slot as u64 * SOURCE.length
+}
+
+/// The most destinations that fit in `REGION_LENGTH`.
+pub(crate) const MOST_SHARERS: usize = 15;
+
+/// How many neighbouring QPs share a region, so that there are enough.
+pub(crate) fn sharers(config: &Config) -> usize {
+    config.qps.div_ceil(config.regions - 1)
+}
+
+/// The region that holds a slot's [`destination`].
+pub(crate) fn region_of(slot: usize, config: &Config) -> Region {
+    let sharers = sharers(config);
+    let index = slot / sharers;
     Region {
-        key: 0xd157_0001 + slot as u32,
-        base: 0xa500_0000_0000_0000 + slot as u64 * SOURCE.length,
-        length: SOURCE.length,
+        key: 0xd157_0001 + index as u32,
+        base: destination(index * sharers),
+        length: SOURCE.length * sharers as u64,
         remote_write: true,
     }
 }
 
 /// The slot whose [`destination`] would hold this address.
 pub(crate) fn slot_at(address: u64) -> Option<usize> {
-    let offset = address.checked_sub(destination(0).base)?;
+    let offset = address.checked_sub(destination(0))?;
     Some((offset / SOURCE.length) as usize)
 }
 
@@ -137,7 +153,7 @@ pub(crate) fn connect<'a, E: Engine>(
         connections.push(Connection::open(index, flow.reconnect, attributes, hosts));
         hosts
             .iter_mut()
-            .for_each(|host| host.register_region(&destination(slot)));
+            .for_each(|host| host.register_region(&region_of(slot, &scenario.config())));
     }
     (connections, senders)
 }

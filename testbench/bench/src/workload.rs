@@ -1,6 +1,7 @@
 //! The work that a flow posts on one QP, in one direction.
 
 use fastrand::Rng;
+use mrc_host::Region;
 use mrc_model::ports::Work;
 use mrc_registers::WorkOpcode;
 
@@ -9,7 +10,7 @@ use crate::connection::Order;
 use crate::scenario::faults::FlowFault;
 use crate::scenario::file::Flow;
 use crate::scoreboard::Backlog;
-use crate::setup::{SOURCE, destination, peer, qpn};
+use crate::setup::{SOURCE, destination, peer, qpn, region_of};
 
 /// A work request for one NIC.
 #[derive(Clone, Copy)]
@@ -35,6 +36,7 @@ pub(crate) struct Sender<'a> {
     posted: u64,
     /// Where the last message's destination ends.
     placed_to: u64,
+    region: Region,
     /// The next write, once drawn. A WriteIMM waits here for a receive.
     next: Option<Work>,
     /// The last write asked for no completion, so another must follow it.
@@ -72,7 +74,8 @@ impl<'a> Sender<'a> {
             depth,
             receives,
             posted: 0,
-            placed_to: destination(slot).base,
+            placed_to: destination(slot),
+            region: region_of(slot, &scenario.config()),
             next: None,
             is_unsignalled: false,
             is_closed: false,
@@ -187,7 +190,7 @@ impl<'a> Sender<'a> {
             lkey: SOURCE.key,
             length,
             remote_address,
-            rkey: destination(self.slot).key,
+            rkey: self.region.key,
             immediate: random.u32(..),
         }
     }

@@ -9,7 +9,9 @@ use mrc_text::{Bytes, Duration, Error, Node, Probability};
 
 use super::Scenario;
 use super::congestion::{LARGEST_CWND, LONGEST_NSCC_ROUND_TRIP};
+use super::faults::FlowFault;
 use super::file::{Envelope, Flow, Profile, QpTable, StallRule};
+use crate::setup::{MOST_SHARERS, sharers};
 
 const SECOND: Duration = Duration::from_us(1_000_000);
 pub(super) const TIMES: RangeInclusive<Duration> = Duration(0)..=SECOND;
@@ -150,6 +152,10 @@ fn check_flows(scenario: &Scenario, top: &Keys<'_>) -> Result<(), Error> {
             config.qps
         );
         keys.require((1..=qps_left).contains(&qps), "qps", cause)?;
+        let cause = format_args!("needs a region for each {MOST_SHARERS} QPs; raise REGIONS");
+        keys.require(sharers(&config) <= MOST_SHARERS, "qps", cause)?;
+        let has_own_end = sharers(&config) == 1 || flow.fault != Some(FlowFault::RemoteBounds);
+        keys.require(has_own_end, "fault", "needs more REGIONS than QPS")?;
         qps_left -= qps;
 
         check_qp(scenario, &flow.qp, &keys.under("qp"))?;

@@ -96,7 +96,7 @@ impl FlowFault {
             Self::BadLkey => work.lkey ^= WRONG_KEY_BIT,
             Self::ReadOnly => (work.rkey, work.remote_address) = (SOURCE.key, SOURCE.base),
             Self::RemoteBounds => {
-                (work.length, work.remote_address) = (short, straddling(destination(slot).base));
+                (work.length, work.remote_address) = (short, straddling(destination(slot)));
             }
             Self::LocalBounds => {
                 (work.length, work.local_address) = (short, straddling(SOURCE.base))

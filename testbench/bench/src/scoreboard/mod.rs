@@ -229,7 +229,7 @@ impl Scoreboard {
             // Destinations are never used twice, so a long run needs no more memory than a short one.
             hosts[receiver]
                 .memory_mut()
-                .forget(destination(slot).base..free.end);
+                .forget(destination(slot)..free.end);
         }
         Ok(slot)
     }

@@ -104,3 +104,13 @@ fn the_watchdog_allows_for_a_long_round_trip() {
     let body = "flow = [{ count = 1, size = 1, qp.timeout = 12 }]\nnetwork.base_rtt = '2.2ms'";
     assert_eq!(run(body, Preset::FPGA100, 1).failure, None);
 }
+
+#[test]
+fn more_qps_than_regions_share_them() {
+    let flow = "[[flow]]\nqps = \"all\"\nsize = 100\ncount = 1\n";
+    let preset = "fpga100,REGIONS=4".parse().unwrap();
+    assert_eq!(run(flow, preset, 1).failure, None);
+
+    let too_few = parse(flow, "fpga100,REGIONS=2".parse().unwrap()).unwrap_err();
+    assert!(too_few.to_string().contains("raise REGIONS"));
+}
