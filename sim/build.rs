@@ -46,6 +46,8 @@ fn build() -> Result<()> {
 
     let builds = plan::builds()?;
     let verilator = Verilator::find(root)?;
+    let (version, _) = verilator.identity();
+    println!("cargo::rustc-env=MRC_VERILATOR_VERSION={version}");
     let compiler = Compiler::new(&verilator, &cpp)?;
     let cache = Cache::beside(&out)?;
     let recipe = (

@@ -16,6 +16,7 @@ mod inputs;
 mod nic;
 mod outputs;
 mod sizes;
+mod tape;
 
 use fastrand::Rng;
 use mrc_model::{Config, ConfigError, Engine, Halt, Inputs, Outputs};
@@ -23,6 +24,10 @@ use mrc_model::{Config, ConfigError, Engine, Halt, Inputs, Outputs};
 use inputs::InputPorts;
 use nic::Nic;
 use outputs::OutputPorts;
+pub use tape::Tape;
+
+/// What the Verilator that built the RTL gives for `--version`.
+pub const VERILATOR: &str = env!("MRC_VERILATOR_VERSION");
 
 const RESET_CYCLES: usize = 4;
 
@@ -83,6 +88,15 @@ impl Rtl {
         rtl.nic.set(reset_n, true);
         Ok(rtl)
     }
+
+    /// Once an assertion has failed, every later cycle fails in the same way.
+    fn cycle(&mut self) -> Result<(), Halt> {
+        if let Some(halt) = &self.halt {
+            return Err(halt.clone());
+        }
+        let result = self.nic.cycle();
+        result.inspect_err(|halt| self.halt = Some(halt.clone()))
+    }
 }
 
 impl Engine for Rtl {
@@ -96,14 +110,10 @@ impl Engine for Rtl {
 
     /// Once an assertion has failed, every later step fails in the same way.
     fn step(&mut self, inputs: &Inputs) -> Result<&Outputs, Halt> {
-        if let Some(halt) = &self.halt {
-            return Err(halt.clone());
-        }
         let Self { nic, garbage, .. } = self;
         self.input_ports.drive(nic, inputs, garbage);
-        nic.cycle()
-            .inspect_err(|halt| self.halt = Some(halt.clone()))?;
-        self.outputs = self.output_ports.sample(nic);
+        self.cycle()?;
+        self.outputs = self.output_ports.sample(&self.nic);
         Ok(&self.outputs)
     }
 }

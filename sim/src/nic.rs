@@ -60,11 +60,17 @@ impl Nic {
 
     /// The port with this name.
     pub fn port(&self, name: &str) -> Result<Port, Error> {
-        let index = (0..self.places.len())
-            .find(|&port| self.instance.port_name(port) == name)
-            .ok_or_else(|| Error::Port(format!("it has no port {name}")))?;
-        let bits = self.instance.port_bits(index);
-        Ok(Port { index, bits })
+        self.ports()
+            .find(|port| self.instance.port_name(port.index) == name)
+            .ok_or_else(|| Error::Port(format!("it has no port {name}")))
+    }
+
+    /// Every port.
+    pub fn ports(&self) -> impl Iterator<Item = Port> {
+        (0..self.places.len()).map(|index| Port {
+            index,
+            bits: self.instance.port_bits(index),
+        })
     }
 
     /// Raises the clock on the present inputs.

@@ -1,5 +1,6 @@
 //! The `mrc` command. Each subcommand is a module with an `Args` and a `run`.
 
+mod bench;
 mod check;
 mod cosim;
 mod decode;
@@ -38,6 +39,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Time the model and lockstep, beside bare Verilator and cocotb
+    Bench(bench::Args),
     /// Judge anyone's captured traffic against the rules of MRC 1.0
     Check(check::Args),
     /// Run scenarios on two NICs joined by a simulated network, and the conformance vectors
@@ -64,6 +67,7 @@ fn main() -> ExitCode {
     start_logging(cli.verbose);
     let mut output = Output::new(cli.json);
     let outcome = match cli.command {
+        Command::Bench(args) => bench::run(&args, &mut output),
         Command::Check(args) => check::run(&args, &mut output),
         Command::Cosim(args) => cosim::run(&args, &mut output),
         Command::Decode(args) => decode::run(&args, &mut output),

@@ -95,6 +95,7 @@ pub struct AnyEngine(Inner);
 enum Inner {
     /// The model alone keeps no history, and so runs at full speed.
     Model(Box<Nic>),
+    Unwatched(Box<dyn Engine>),
     Watched(Box<Lockstep>),
 }
 
@@ -109,10 +110,15 @@ impl AnyEngine {
         })
     }
 
+    /// An engine of your own. Nothing is compared or kept, so it never has a report.
+    pub fn unwatched(engine: impl Engine + 'static) -> Self {
+        Self(Inner::Unwatched(Box::new(engine)))
+    }
+
     /// Why `step` failed, or `None` if it has not. It writes the files that `origin` asks for.
     pub fn report(&self, origin: &Origin<'_>) -> Option<Report> {
         match &self.0 {
-            Inner::Model(_) => None,
+            Inner::Model(_) | Inner::Unwatched(_) => None,
             Inner::Watched(lockstep) => lockstep.report(origin),
         }
     }
@@ -138,6 +144,7 @@ impl Engine for AnyEngine {
     fn config(&self) -> &Config {
         match &self.0 {
             Inner::Model(nic) => nic.config(),
+            Inner::Unwatched(engine) => engine.config(),
             Inner::Watched(lockstep) => lockstep.config(),
         }
     }
@@ -145,6 +152,7 @@ impl Engine for AnyEngine {
     fn outputs(&self) -> &Outputs {
         match &self.0 {
             Inner::Model(nic) => nic.outputs(),
+            Inner::Unwatched(engine) => engine.outputs(),
             Inner::Watched(lockstep) => lockstep.outputs(),
         }
     }
@@ -152,6 +160,7 @@ impl Engine for AnyEngine {
     fn step(&mut self, inputs: &Inputs) -> Result<&Outputs, Halt> {
         match &mut self.0 {
             Inner::Model(nic) => Engine::step(nic.as_mut(), inputs),
+            Inner::Unwatched(engine) => engine.step(inputs),
             Inner::Watched(lockstep) => lockstep.step(inputs),
         }
     }

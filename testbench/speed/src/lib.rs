@@ -1,0 +1,42 @@
+//! Times the model, the RTL and the two in lockstep on one recorded stimulus.
+//!
+//! `docs/performance.md` gives the method.
+
+#![forbid(unsafe_code)]
+
+mod closed_loop;
+mod contender;
+mod open_loop;
+mod stimulus;
+
+pub use contender::{Contender, Race};
+pub use stimulus::{Plan, Stimulus, Traffic};
+
+/// What the Verilator that built the RTL gives for `--version`, if this build has RTL.
+#[cfg(feature = "rtl")]
+pub const VERILATOR: Option<&str> = Some(mrc_sim::VERILATOR);
+/// What the Verilator that built the RTL gives for `--version`, if this build has RTL.
+#[cfg(not(feature = "rtl"))]
+pub const VERILATOR: Option<&str> = None;
+
+/// Why there is no figure.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// What was asked for cannot run here.
+    #[error("{0}")]
+    Unable(String),
+    /// A run failed, or did not do the work that was recorded.
+    #[error("{0}")]
+    Failed(String),
+}
+
+impl Error {
+    fn unable(cause: impl ToString) -> Self {
+        Self::Unable(cause.to_string())
+    }
+
+    fn failed(cause: impl ToString) -> Self {
+        Self::Failed(cause.to_string())
+    }
+}

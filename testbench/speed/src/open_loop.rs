@@ -1,0 +1,89 @@
+//! An engine alone, fed from memory.
+//!
+//! Nothing is checked in the timed cycles. Every output is checked before and after them, and
+//! the last outputs are the NIC's counters, so a run that went astray gives no figure.
+
+use std::hint::black_box;
+use std::ops::Range;
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
+use mrc_model::{Engine, Inputs, Nic};
+
+use crate::{Error, Stimulus};
+
+pub(crate) fn model(stimulus: &Stimulus) -> Result<Duration, Error> {
+    let nic = Nic::new(&stimulus.config).map_err(Error::unable)?;
+    between_checks(stimulus, nic, |nic, cycles| {
+        let began = ThreadTime::now();
+        for inputs in cycles {
+            black_box(nic.step(inputs));
+        }
+        Ok(began.elapsed())
+    })
+}
+
+#[cfg(feature = "rtl")]
+pub(crate) fn verilator(stimulus: &Stimulus) -> Result<Duration, Error> {
+    let rtl = mrc_sim::Rtl::new(&stimulus.config, crate::stimulus::SEED);
+    between_checks(stimulus, rtl.map_err(Error::unable)?, |rtl, cycles| {
+        let tape = rtl.pack(cycles);
+        let began = ThreadTime::now();
+        tape.play().map_err(Error::failed)?;
+        Ok(began.elapsed())
+    })
+}
+
+#[cfg(not(feature = "rtl"))]
+pub(crate) fn verilator(_: &Stimulus) -> Result<Duration, Error> {
+    Err(Error::unable(mrc_lockstep::BuildError::NoRtl))
+}
+
+fn between_checks<E: Engine>(
+    stimulus: &Stimulus,
+    mut engine: E,
+    time: impl FnOnce(&mut E, &[Inputs]) -> Result<Duration, Error>,
+) -> Result<Duration, Error> {
+    let (inputs, timed) = (&stimulus.pins.inputs, &stimulus.timed);
+    check(stimulus, &mut engine, 0..timed.start)?;
+    let took = time(&mut engine, &inputs[timed.clone()])?;
+    check(stimulus, &mut engine, timed.end..inputs.len())?;
+    Ok(took)
+}
+
+fn check(stimulus: &Stimulus, engine: &mut impl Engine, cycles: Range<usize>) -> Result<(), Error> {
+    let pins = &stimulus.pins;
+    for cycle in cycles {
+        let outputs = engine.step(&pins.inputs[cycle]).map_err(Error::failed)?;
+        if *outputs != pins.outputs[cycle + 1] {
+            let cause = format!("its outputs after cycle {cycle} are not those recorded");
+            return Err(Error::Failed(cause));
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Plan;
+
+    #[test]
+    fn an_engine_that_leaves_out_timed_cycles_gets_no_figure() {
+        let plan = Plan {
+            preset: Default::default(),
+            qps: 2,
+            cycles: 1000,
+        };
+        let stimulus = Stimulus::record(&plan).unwrap();
+        let run = |left_out: usize| {
+            let nic = Nic::new(&stimulus.config).unwrap();
+            between_checks(&stimulus, nic, |nic, cycles| {
+                cycles[left_out..].iter().for_each(|it| _ = nic.step(it));
+                Ok(Duration::ZERO)
+            })
+        };
+        assert_eq!(run(0), Ok(Duration::ZERO));
+        assert!(matches!(run(1), Err(Error::Failed(_))));
+    }
+}
