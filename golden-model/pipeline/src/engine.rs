@@ -12,6 +12,21 @@ pub trait Engine {
 
     /// Ends the present cycle with these inputs, and returns the outputs of the next.
     fn step(&mut self, inputs: &Inputs) -> Result<&Outputs, Halt>;
+
+    /// How many cycles, from the present one on, are sure to be quiet.
+    ///
+    /// In a quiet cycle no output is valid and no output changes, provided that the NIC is offered
+    /// nothing, gets no credit, and sees `port_up` as in the last [`step`](Self::step). An engine
+    /// that cannot tell says 0, and is stepped through every cycle.
+    fn quiet_cycles(&self) -> u64 {
+        0
+    }
+
+    /// Ends up to `most` quiet cycles just as stepping would, and returns how many.
+    fn skip(&mut self, most: u64) -> u64 {
+        let _ = most;
+        0
+    }
 }
 
 /// Why an engine cannot go on, such as a failed RTL assertion.

@@ -1,5 +1,7 @@
 //! The NIC: its blocks, and the order in which a cycle runs them.
 
+mod skipping;
+
 use crate::blocks::*;
 use crate::queues::Queues;
 use crate::{Config, ConfigError, Engine, Halt, Inputs, Outputs};
@@ -85,6 +87,10 @@ impl Nic {
         self.registers.drive(shared.clock.cycle, inputs, outputs);
         queues.trace.drive(shared.clock.cycle, &mut outputs.trace);
         shared.clock.end_cycle();
+        // What is offered may be taken in the cycle that now begins.
+        if outputs.offers_anything() {
+            queues.motion.until(shared.clock.cycle + 1);
+        }
         outputs
     }
 }
@@ -100,5 +106,19 @@ impl Engine for Nic {
 
     fn step(&mut self, inputs: &Inputs) -> Result<&Outputs, Halt> {
         Ok(Nic::step(self, inputs))
+    }
+
+    #[inline]
+    fn quiet_cycles(&self) -> u64 {
+        self.quiet_within(u64::MAX)
+    }
+
+    #[inline]
+    fn skip(&mut self, most: u64) -> u64 {
+        let cycles = self.quiet_within(most);
+        if cycles > 0 {
+            self.pass(cycles);
+        }
+        cycles
     }
 }

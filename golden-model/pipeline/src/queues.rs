@@ -10,7 +10,7 @@ use mrc_wire::Psn;
 
 use crate::Config;
 use crate::messages::*;
-use crate::parts::{Buffer, Cycle, Queue, Tracer};
+use crate::parts::{Buffer, Cycle, Motion, Queue, Tracer};
 use crate::ports::{Completion, Event, PostResult};
 
 /// The reports of each block that can fail a QP.
@@ -109,6 +109,7 @@ pub struct Queues {
     pub staging: Buffer,
     pub rx_buffer: Buffer,
     pub trace: Tracer,
+    pub motion: Motion,
 }
 
 impl Queues {
@@ -154,6 +155,7 @@ impl Queues {
             staging: Buffer::new(config.staging_bytes, config.beat_bytes),
             rx_buffer: Buffer::new(config.rx_bytes, config.beat_bytes),
             trace: Tracer::default(),
+            motion: Motion::default(),
         }
     }
 }

@@ -82,6 +82,17 @@ impl Announcer {
         is_wanted
     }
 
+    /// The time until which [`Announcer::watch`] would want nothing, if that is not for ever.
+    pub fn alarm(&self, up: Set, period: Ticks, now: Time) -> Option<Time> {
+        if period == Ticks(0) {
+            None
+        } else if up != self.announced {
+            Some(Time(now.0.wrapping_sub(1)))
+        } else {
+            (up != self.all).then_some(self.due)
+        }
+    }
+
     /// The id and mask of the next update. Ids from 2^15 up are left to software.
     pub fn next_update(&mut self, numbering: PortNumbering) -> (u16, u32) {
         let id = self.next_id;
@@ -112,6 +123,11 @@ impl PeerPorts {
         if period > Ticks(0) && now.is_after(self.until) {
             self.down = Set::default();
         }
+    }
+
+    /// The time until which [`PeerPorts::expire`] would forget nothing, if that is not for ever.
+    pub fn alarm(&self, period: Ticks) -> Option<Time> {
+        (period > Ticks(0) && !self.down.is_empty()).then_some(self.until)
     }
 
     pub(crate) fn down(self) -> Set {

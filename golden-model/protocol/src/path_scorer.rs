@@ -191,9 +191,14 @@ impl PathScorer {
         }
     }
 
+    /// The time after which a round of probes is due, if any EV is bad.
+    pub fn alarm(&self) -> Option<Time> {
+        (self.bad.count() > 0).then_some(self.probe_due)
+    }
+
     /// Starts a round of probes, one for each bad EV, if it is time for one.
     pub fn start_probing(&mut self, now: Time) -> bool {
-        let is_due = now.is_after(self.probe_due) && self.bad.count() > 0;
+        let is_due = self.alarm().is_some_and(|due| now.is_after(due));
         if is_due {
             self.probe_round = self.probe_round.wrapping_add(1);
             self.probe_due = now + self.settings.probe_period;

@@ -39,9 +39,14 @@ impl ReversePaths {
         self.replied = true;
     }
 
+    /// The time after which a scout is due, if one is wanted.
+    pub fn alarm(&self) -> Option<Time> {
+        (self.period > Ticks(0) && self.replied).then_some(self.due)
+    }
+
     /// The next of `planes` to scout, if it is time to.
     pub fn start_scouting(&mut self, planes: u8, now: Time) -> Option<Plane> {
-        if self.period == Ticks(0) || !self.replied || !now.is_after(self.due) {
+        if !now.is_after(self.alarm()?) {
             return None;
         }
         self.replied = false;

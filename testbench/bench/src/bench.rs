@@ -1,5 +1,6 @@
 //! Two hosts and the network between them, on one clock.
 
+mod clock;
 mod timeline;
 
 use std::ops::Range;
@@ -21,10 +22,6 @@ use crate::tap::{Tap, count_arrival};
 use crate::workload::{Post, Sender};
 use timeline::Timeline;
 
-/// How often the bench asks whether the work is over or stuck.
-const REVIEW_CYCLES: u64 = 256;
-/// Probes may keep the network busy for ever, so it is given only this long to empty.
-const DRAIN_ROUND_TRIPS: u64 = 8;
 /// Stalls and dead planes can hold a frame back for long, so the rule checker is patient.
 const RESPONSE_TIME: std::time::Duration = std::time::Duration::from_millis(1);
 
@@ -133,65 +130,6 @@ impl<'a, E: Engine> Bench<'a, E> {
                 self.on_host(nic, Host::step)?;
             }
         }
-        Ok(())
-    }
-
-    fn work(&mut self) -> Result<(), Fault> {
-        let patience = self.scenario.watchdog();
-        loop {
-            self.run_until_review()?;
-            let Some(awaited) = self.scoreboard.waits_for() else {
-                let is_finished = |sender: &Sender<'_>| sender.is_finished(self.now);
-                if self.senders.iter().all(is_finished) && self.timeline.is_over() {
-                    return Ok(());
-                }
-                self.last_progress = self.now;
-                continue;
-            };
-            if self.now - self.last_progress > self.scenario.cycles(patience) {
-                let cause = format!("watchdog: no progress in {patience}; {awaited}");
-                let cycle = self.hosts[0].cycle();
-                return Err(Fault {
-                    nic: None,
-                    cycle,
-                    cause,
-                });
-            }
-        }
-    }
-
-    /// Late copies still arrive after the last completion, and must do no harm.
-    fn drain(&mut self) -> Result<(), Fault> {
-        let round_trip = self.scenario.cycles(self.scenario.round_trip());
-        let deadline = self.now + DRAIN_ROUND_TRIPS * round_trip;
-        let mut was_idle = false;
-        while self.now < deadline {
-            self.run_until_review()?;
-            let is_idle = self.fabric.is_idle() && self.hosts.iter().all(Host::is_idle);
-            if was_idle && is_idle {
-                break;
-            }
-            was_idle = is_idle;
-        }
-        Ok(())
-    }
-
-    fn run_until_review(&mut self) -> Result<(), Fault> {
-        (0..REVIEW_CYCLES).try_for_each(|_| self.step())
-    }
-
-    fn step(&mut self) -> Result<(), Fault> {
-        if self.starts.pop_if(|start| *start == self.now).is_some() {
-            self.post(0..self.senders.len());
-        }
-        self.follow_timeline();
-        self.fabric.advance(self.time());
-        for nic in 0..NICS {
-            self.feed(nic);
-            self.on_host(nic, Host::step)?;
-        }
-        (0..NICS).try_for_each(|nic| self.observe(nic))?;
-        self.now += 1;
         Ok(())
     }
 

@@ -207,8 +207,14 @@ impl<E: Engine> Device for Adapter<E> {
     }
 
     fn advance(&mut self, deadline: Duration) -> Result<Option<Observation>, Fault> {
-        while self.observations.is_empty() && self.now() < deadline {
+        let cycle_ps = self.host.engine().config().cycle_ps;
+        let end = (deadline.as_nanos() * 1000).div_ceil(cycle_ps.into());
+        let end = u64::try_from(end).unwrap_or(u64::MAX);
+        while self.observations.is_empty() && self.host.cycle() < end {
             self.step()?;
+            if self.observations.is_empty() {
+                self.host.skip((end - self.host.cycle()).saturating_sub(1));
+            }
         }
         Ok(self.observations.pop_front())
     }

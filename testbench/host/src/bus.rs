@@ -1,6 +1,7 @@
 //! An AXI4-Lite master that carries out accesses in order.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use fastrand::Rng;
 use mrc_model::ports::{OKAY, RegisterAddress, RegisterRead, RegisterResponse, RegisterWrite};
@@ -87,6 +88,11 @@ impl Bus {
 
     pub fn is_idle(&self) -> bool {
         self.waiting.is_empty() && self.issued.is_empty()
+    }
+
+    pub fn pass(&mut self, cycles: Range<u64>) {
+        self.b.pass(cycles.clone());
+        self.r.pass(cycles);
     }
 
     pub fn step(

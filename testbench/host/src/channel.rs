@@ -1,16 +1,25 @@
 //! The host's end of a ready/valid channel.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use fastrand::Rng;
 use mrc_model::ports::Beat;
 
 use crate::{Error, Stall};
 
+/// A gate starts afresh in each era, so a long skip need only draw the stalls of its last.
+const LEAST_ERA_CYCLES: u64 = 1 << 16;
+/// The end of an era cuts a pause short, so an era has room for many.
+const PAUSES_PER_ERA: u64 = 64;
+
 /// Decides in which cycles a channel may move. Ask it only when there is something to move.
 pub(crate) struct Gate {
     stall: Stall,
+    never_stalls: bool,
+    seed: u64,
     random: Rng,
+    era_end: u64,
     paused_until: u64,
     pub stalls: u64,
 }
@@ -19,20 +28,50 @@ impl Gate {
     pub fn new(stall: Stall, seeds: &mut Rng) -> Self {
         Self {
             stall,
-            random: seeds.fork(),
+            never_stalls: stall.chance <= 0.0 && stall.pause_chance <= 0.0,
+            seed: seeds.fork().get_seed(),
+            random: Rng::with_seed(0),
+            era_end: 0,
             paused_until: 0,
             stalls: 0,
         }
     }
 
     /// Whether the channel may move now. A refusal counts as a stall.
+    #[inline]
     pub fn admits(&mut self, cycle: u64) -> bool {
         let open = self.is_open(cycle);
         self.stalls += u64::from(!open);
         open
     }
 
+    #[inline]
     fn is_open(&mut self, cycle: u64) -> bool {
+        self.never_stalls || self.draw(cycle)
+    }
+
+    /// As if it had been asked in each of these cycles.
+    fn pass(&mut self, cycles: Range<u64>) {
+        if !self.never_stalls && !cycles.is_empty() {
+            for cycle in cycles.start.max(self.era(cycles.end - 1).start)..cycles.end {
+                self.draw(cycle);
+            }
+        }
+    }
+
+    fn era(&self, cycle: u64) -> Range<u64> {
+        let pauses = self.stall.longest_pause.saturating_mul(PAUSES_PER_ERA);
+        let length = pauses.max(LEAST_ERA_CYCLES);
+        let start = cycle - cycle % length;
+        start..start.saturating_add(length)
+    }
+
+    fn draw(&mut self, cycle: u64) -> bool {
+        if cycle >= self.era_end {
+            let era = self.era(cycle);
+            self.random.seed(self.seed ^ era.start);
+            (self.era_end, self.paused_until) = (era.end, 0);
+        }
         if cycle < self.paused_until {
             return false;
         }
@@ -65,6 +104,13 @@ impl<T: Copy + PartialEq> Sink<T> {
             gate: Gate::new(stall, seeds),
             waiting: None,
             offered_at: 0,
+        }
+    }
+
+    /// Stands for cycles in which nothing is offered.
+    pub fn pass(&mut self, cycles: Range<u64>) {
+        if !self.gate.stall.after_valid {
+            self.gate.pass(cycles);
         }
     }
 

@@ -1,6 +1,7 @@
 //! The NIC's memory read and write ports.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use fastrand::Rng;
 use mrc_model::ports::{Beat, MemoryRequest, ReadBeat, WriteResponse};
@@ -49,6 +50,15 @@ impl Reader {
 
     pub fn is_idle(&self) -> bool {
         self.pending.is_empty()
+    }
+
+    /// The cycle from which the oldest read may be answered.
+    pub fn due(&self) -> u64 {
+        self.pending.front().map_or(u64::MAX, |&(due, ..)| due)
+    }
+
+    pub fn pass(&mut self, cycles: Range<u64>) {
+        self.requests.pass(cycles);
     }
 
     pub fn step(
@@ -122,6 +132,17 @@ impl Writer {
 
     pub fn is_idle(&self) -> bool {
         self.places.is_empty() && self.payloads.is_empty() && self.gathering.is_empty()
+    }
+
+    /// The cycle from which the oldest write may be answered.
+    pub fn due(&self) -> u64 {
+        let oldest = self.places.front().zip(self.payloads.front());
+        oldest.map_or(u64::MAX, |(place, payload)| place.0.max(payload.0))
+    }
+
+    pub fn pass(&mut self, cycles: Range<u64>) {
+        self.requests.pass(cycles.clone());
+        self.data.pass(cycles);
     }
 
     /// Drives one cycle, and returns the write that is answered in it.

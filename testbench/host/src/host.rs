@@ -55,6 +55,8 @@ pub struct Host<E> {
     engine: E,
     cycle: u64,
     inputs: Inputs,
+    /// `port_up` as the NIC last saw it.
+    shown_up: u8,
     memory: Memory,
     mac: Mac,
     reader: Reader,
@@ -78,6 +80,7 @@ impl<E: Engine> Host<E> {
             engine,
             cycle: 0,
             inputs: Inputs::default(),
+            shown_up: 0,
             memory: Memory::new(seeds.u64(..)),
             mac: Mac::new(width, stalls, seeds),
             reader: Reader::new(width, config, seeds),
@@ -124,8 +127,52 @@ impl<E: Engine> Host<E> {
         self.bus.step(cycle, outputs, inputs)?;
 
         self.engine.step(inputs)?;
+        self.shown_up = inputs.port_up;
         self.cycle += 1;
         Ok(())
+    }
+
+    /// How many cycles are sure to pass with nothing happening, unless the host is given something.
+    #[inline]
+    pub fn quiet_cycles(&self) -> u64 {
+        match self.own_quiet_cycles() {
+            0 => 0,
+            cycles => cycles.min(self.engine.quiet_cycles()),
+        }
+    }
+
+    /// Passes over up to `most` [quiet cycles](Self::quiet_cycles), and returns how many. All that
+    /// follows is as if they had been stepped.
+    ///
+    /// A host that sleeps can be left behind, and be brought up to date with this before it is
+    /// next given anything.
+    pub fn skip(&mut self, most: u64) -> u64 {
+        let skipped = self.engine.skip(most.min(self.own_quiet_cycles()));
+        if skipped > 0 {
+            let cycles = self.cycle..self.cycle + skipped;
+            self.cycle = cycles.end;
+            self.mac.pass(cycles.clone());
+            self.reader.pass(cycles.clone());
+            self.writer.pass(cycles.clone());
+            self.results.pass(cycles.clone());
+            self.completions.pass(cycles.clone());
+            self.events.pass(cycles.clone());
+            self.bus.pass(cycles);
+        }
+        skipped
+    }
+
+    /// The cycles for which the host has nothing to give the NIC.
+    #[inline]
+    fn own_quiet_cycles(&self) -> u64 {
+        let is_quiet = self.mac.is_quiet()
+            && self.work.queue.is_empty()
+            && self.bus.is_idle()
+            && self.shown_up == self.inputs.port_up;
+        match is_quiet {
+            true => (self.reader.due().min(self.writer.due())).saturating_sub(self.cycle),
+            false => 0,
+        }
     }
 
     /// Runs until every register access and command so far has been carried out.

@@ -4,8 +4,9 @@
 //! model, the RTL and the two in lockstep alike.
 //!
 //! Calls that give the NIC something, such as [`Host::connect`], [`Host::post`] and
-//! [`Host::deliver`], only queue it. Time passes in [`Host::step`], in [`Host::settle`], and in
-//! the calls that read a register. What the NIC does is kept for [`Host::poll`].
+//! [`Host::deliver`], only queue it. Time passes in [`Host::step`], [`Host::skip`] and
+//! [`Host::settle`], and in the calls that read a register. What the NIC does is kept for
+//! [`Host::poll`].
 //!
 //! ```no_run
 //! # use mrc_host::{Error, Ev, Host, HostConfig, QpAttributes, Settings};

@@ -1,6 +1,7 @@
 //! The NIC's TX and RX ports: whole frames to and from beats.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use fastrand::Rng;
 use mrc_model::ports::{RxBeat, TxBeat};
@@ -47,6 +48,15 @@ impl Mac {
 
     pub fn stalls(&self) -> u64 {
         self.tx.gate.stalls + self.rx.stalls
+    }
+
+    /// Whether it has no beat or credit to give, and is owed no beat.
+    pub fn is_quiet(&self) -> bool {
+        self.arriving.is_empty() && self.credits.is_empty() && self.leaving.is_empty()
+    }
+
+    pub fn pass(&mut self, cycles: Range<u64>) {
+        self.tx.pass(cycles);
     }
 
     /// Drives one cycle, and returns the frame whose last beat leaves in it.

@@ -164,4 +164,22 @@ impl Engine for AnyEngine {
             Inner::Watched(lockstep) => lockstep.step(inputs),
         }
     }
+
+    #[inline]
+    fn quiet_cycles(&self) -> u64 {
+        match &self.0 {
+            Inner::Model(nic) => nic.quiet_cycles(),
+            Inner::Unwatched(engine) => engine.quiet_cycles(),
+            Inner::Watched(_) => 0,
+        }
+    }
+
+    #[inline]
+    fn skip(&mut self, most: u64) -> u64 {
+        match &mut self.0 {
+            Inner::Model(nic) => nic.skip(most),
+            Inner::Unwatched(engine) => engine.skip(most),
+            Inner::Watched(_) => 0,
+        }
+    }
 }

@@ -51,6 +51,7 @@ impl Congestion {
             } else if let Some((id, sample)) = queues.samples.pop(cycle) {
                 self.sample(id, sample, shared, queues);
             }
+            queues.motion.until(self.idle_from);
         }
     }
 

@@ -46,6 +46,9 @@ impl HostPort {
         if inputs.work.is_some() || self.work.has_entry(cycle) {
             self.work.accept(cycle, inputs.work);
             self.sort(shared, queues);
+            if inputs.work.is_some() {
+                queues.motion.until(cycle + 1);
+            }
             outputs.work_ready = self.work.has_room(cycle + 1);
         }
         self.results.take(
@@ -102,6 +105,7 @@ impl HostPort {
         };
         if moved {
             self.work.pop(cycle);
+            queues.motion.until(cycle + 1);
         }
     }
 }

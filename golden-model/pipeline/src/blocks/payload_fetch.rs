@@ -45,12 +45,14 @@ impl PayloadFetch {
             }
             queues.staging.reserve(words);
             queues.staged.accept(cycle, queues.fetches.pop(cycle));
+            queues.motion.until(cycle + 1);
         }
         if let Some(data) = &inputs.read_data {
             queues
                 .staging
                 .write(&data.beat.data[..shared.config.beat_bytes]);
             self.failed |= data.error;
+            queues.motion.until(cycle + 1);
             if data.beat.last {
                 queues
                     .arrivals

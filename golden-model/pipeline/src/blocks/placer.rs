@@ -73,6 +73,7 @@ impl Placer {
             Some(_) => return,
         }
         queues.placements.pop(cycle);
+        queues.motion.until(cycle + 1);
     }
 
     fn write_beat(&mut self, shared: &Shared, queues: &mut Queues) {
@@ -88,6 +89,7 @@ impl Placer {
         let is_last = left.payload.0 == 0;
         self.write_beats
             .push(cycle + LATENCY as Cycle, Beat::new(bytes, is_last));
+        queues.motion.until(cycle + LATENCY as Cycle + 1);
         if is_last {
             queues.rx_buffer.free(left.words);
             self.writing = None;

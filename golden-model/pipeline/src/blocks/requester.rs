@@ -53,6 +53,8 @@ pub struct Requester {
     lists: [Queue<Slot>; 3],
     /// The next slot of the sweep under way.
     sweep: Option<Slot>,
+    /// Before this cycle a sweep would find nothing to do, as far as the last one could tell.
+    calm_until: Cycle,
 }
 
 impl Requester {
@@ -63,14 +65,15 @@ impl Requester {
             arbiter: RoundRobin::default(),
             lists,
             sweep: None,
+            calm_until: 0,
         }
     }
 
     #[inline]
     pub fn step(&mut self, shared: &Shared, queues: &mut Queues) {
-        let (clock, cycle) = (&shared.clock, shared.clock.cycle);
-        let starts_sweep = clock.is_tick()
-            && clock.now.0 % TICKS_PER_SWEEP == TICKS_PER_SWEEP - 1
+        let cycle = shared.clock.cycle;
+        let starts_sweep = shared.clock.is_tick()
+            && cycle == self.next_sweep(shared)
             && shared.qp_limit > 0
             && self.sweep.is_none();
         let has_work = self.sweep.is_some()
@@ -85,6 +88,20 @@ impl Requester {
         }
         if starts_sweep {
             self.sweep = Some(0);
+        }
+    }
+
+    /// The next tick cycle in which a sweep may start.
+    pub fn next_sweep(&self, shared: &Shared) -> Cycle {
+        let clock = &shared.clock;
+        clock.tick(TICKS_PER_SWEEP - 1 - clock.now.0 % TICKS_PER_SWEEP)
+    }
+
+    /// For a NIC at rest, the first cycle in which a sweep might find something to do.
+    pub fn next_alarm(&self, shared: &Shared) -> Cycle {
+        match shared.qp_limit {
+            0 => Cycle::MAX,
+            _ => self.calm_until.max(self.next_sweep(shared)),
         }
     }
 
@@ -158,6 +175,7 @@ impl Requester {
         }
         let qp = &mut self.qps[usize::from(slot)];
         qp.idle_from = last + 1;
+        queues.motion.until(qp.idle_from);
         if let Source::List(list) = source {
             self.lists[list as usize].pop(cycle);
             qp.listed[list as usize] = false;
@@ -185,7 +203,21 @@ impl Requester {
             Source::Window => step.window(),
         }
 
-        let sends = !step.blocked && qp.protocol.wants_to_send();
+        let blocked = step.blocked;
+        if let Source::Sweep = source {
+            let so_far = if slot == 0 {
+                Cycle::MAX
+            } else {
+                self.calm_until
+            };
+            let alarms = qp.protocol.alarms().map(|it| shared.clock.cycle_after(it));
+            self.calm_until = alarms.fold(so_far, Cycle::min);
+        } else if !blocked {
+            // Each sweep gives a blocked QP another turn to send, which changes nothing.
+            self.calm_until = 0;
+        }
+
+        let sends = !blocked && qp.protocol.wants_to_send();
         let due = qp.protocol.poll();
         if due.report {
             queues

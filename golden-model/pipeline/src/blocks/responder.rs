@@ -78,6 +78,7 @@ impl Responder {
             && let Some(step) = self.follows.or_else(|| self.arbiter.grant(sources))
         {
             self.idle_from = cycle + step.cycles();
+            queues.motion.until(self.idle_from);
             self.follows = self.run(step, shared, queues);
         }
     }

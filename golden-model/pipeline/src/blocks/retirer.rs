@@ -42,7 +42,10 @@ impl Retirer {
     #[inline]
     pub fn step(&mut self, shared: &Shared, queues: &mut Queues, inputs: &Inputs) {
         let cycle = shared.clock.cycle;
-        self.write_responses.accept(cycle, inputs.write_response);
+        if inputs.write_response.is_some() {
+            self.write_responses.accept(cycle, inputs.write_response);
+            queues.motion.until(cycle + 1);
+        }
         if let Some(head) = queues.pending.head(cycle)
             && self.idle_from <= cycle
             && (self.write_responses.has_entry(cycle) || !matches!(head, Pending::Write(_)))
@@ -52,6 +55,7 @@ impl Retirer {
             && let Some(entry) = queues.pending.pop(cycle)
         {
             self.idle_from = cycle + STEP;
+            queues.motion.until(self.idle_from);
             self.retire(entry, cycle, queues);
         }
     }

@@ -55,6 +55,7 @@ impl RxParser {
         if let Some(beat) = &inputs.rx {
             self.delay
                 .push(cycle + LATENCY - 1, (*beat, shared.settings.enabled));
+            queues.motion.until(cycle + LATENCY + 1);
         }
     }
 

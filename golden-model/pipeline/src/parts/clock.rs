@@ -37,6 +37,29 @@ impl Clock {
         self.cycle == self.next_tick
     }
 
+    /// The tick cycle that has `earlier` others between the start of this cycle and itself.
+    pub fn tick(&self, earlier: u32) -> Cycle {
+        (self.next_tick).saturating_add(Cycle::from(earlier) * self.period)
+    }
+
+    /// The first cycle, from this one on, in which `now` is after `alarm`.
+    pub fn cycle_after(&self, alarm: Time) -> Cycle {
+        if self.now.is_after(alarm) {
+            self.cycle
+        } else {
+            self.tick(alarm.since(self.now).0).saturating_add(1)
+        }
+    }
+
+    /// Passes over `cycles` that make a whole number of ticks, and returns that number.
+    pub fn leap(&mut self, cycles: Cycle) -> u64 {
+        let ticks = cycles / self.period;
+        self.now = self.now + Ticks(ticks as u32);
+        self.cycle += cycles;
+        self.next_tick += cycles;
+        ticks
+    }
+
     #[inline]
     pub fn end_cycle(&mut self) {
         if self.is_tick() {

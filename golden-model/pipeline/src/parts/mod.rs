@@ -3,12 +3,14 @@
 mod arbiter;
 mod buffer;
 mod clock;
+mod motion;
 mod queue;
 mod tracer;
 
 pub use arbiter::RoundRobin;
 pub use buffer::Buffer;
 pub use clock::Clock;
+pub use motion::Motion;
 pub use queue::Queue;
 pub use tracer::Tracer;
 

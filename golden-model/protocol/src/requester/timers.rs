@@ -112,6 +112,14 @@ impl Requester {
         self.watch_for_ack(now)
     }
 
+    /// Straight after a sweep: the times until which further sweeps would find nothing to do.
+    pub fn alarms(&self) -> impl Iterator<Item = Time> {
+        let (timers, retry) = (&self.timers, self.settings.retry);
+        let ack = (timers.ack_since).map(|since| since + retry.wait(timers.ack_retries));
+        let alarms = [timers.deadline, ack].into_iter().flatten();
+        alarms.filter(|_| self.is_ready())
+    }
+
     /// Looks at the next packet that is still awaited.
     pub fn walk(&mut self, now: Time) -> Option<Loss> {
         if !self.is_ready() {

@@ -54,6 +54,14 @@ impl<'a> Timeline<'a> {
         }
     }
 
+    /// The next cycle, from `now` on, in which it may have something to do.
+    pub fn next_moment(&self, now: u64) -> u64 {
+        match self.is_restless {
+            true => now,
+            false => self.moments.last().map_or(u64::MAX, |&(at, _)| at),
+        }
+    }
+
     pub fn is_over(&self) -> bool {
         self.moments.is_empty() && !self.is_restless
     }

@@ -5,6 +5,7 @@ mod errors;
 mod faults;
 mod reading;
 mod running;
+mod skipping;
 
 use mrc_bench::{Options, Preset, Scenario};
 use mrc_lockstep::EngineKind;

@@ -62,6 +62,7 @@ impl Framer {
                 }
             }
             self.feed(shared, &mut queues.staging);
+            queues.motion.until(cycle + LATENCY as Cycle + 1);
         }
         self.tx_beats.drive(cycle, inputs.tx_ready, &mut outputs.tx);
     }

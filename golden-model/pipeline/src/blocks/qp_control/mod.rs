@@ -55,11 +55,15 @@ impl QpControl {
     #[inline]
     pub fn step(&mut self, shared: &mut Shared, queues: &mut Queues, registers: &mut Registers) {
         let cycle = shared.clock.cycle;
+        if !matches!(self.phase, Phase::Idle) {
+            queues.motion.until(cycle + 1);
+        }
         match self.phase {
             Phase::Idle => {
                 let report = self.next_report(cycle, queues).map(Job::Report);
                 if let Some(job) = report.or_else(|| registers.command(cycle).map(Job::Command)) {
                     self.phase = Phase::Deciding(job);
+                    queues.motion.until(cycle + 1);
                 }
             }
             Phase::Deciding(job) => self.decide(job, shared, queues, registers),

@@ -75,6 +75,7 @@ impl Registers {
         self.in_use |= inputs.aw.is_some() || inputs.w.is_some() || inputs.ar.is_some();
         if self.in_use {
             let cycle = shared.clock.cycle;
+            queues.motion.until(cycle + 1);
             if let Some((state, score)) = queues.ev_status.pop(cycle) {
                 self.file.set(map::EV_STATE, state as u32);
                 self.file.set(map::EV_SCORE, score.into());

@@ -53,6 +53,13 @@ impl Endpoint {
         self.job.is_some() || self.announcement_is_wanted || queues.endpoint.has_entry(cycle)
     }
 
+    /// No tick before this cycle wants an announcement.
+    pub fn next_alarm(&self, up: Set, shared: &Shared) -> Cycle {
+        let (clock, period) = (&shared.clock, shared.settings.port_status_period);
+        let alarm = self.announcer.alarm(up, period, clock.now);
+        alarm.map_or(Cycle::MAX, |it| clock.cycle_after(it).max(clock.tick(0)))
+    }
+
     pub fn tick(&mut self, up: Set, shared: &Shared) {
         let period = shared.settings.port_status_period;
         self.announcement_is_wanted |= self.announcer.watch(up, period, shared.clock.now);

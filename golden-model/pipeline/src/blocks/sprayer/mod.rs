@@ -119,12 +119,31 @@ impl Sprayer {
 
     #[inline]
     pub fn step(&mut self, shared: &Shared, queues: &mut Queues, inputs: &Inputs) {
+        self.work(shared, queues);
+        self.ports.end_cycle(shared, &mut queues.motion, inputs);
+    }
+
+    /// For a NIC at rest, the first cycle in which a tick might lead to something, or else `end`.
+    pub fn next_alarm(&self, shared: &Shared, end: Cycle) -> Cycle {
+        if end <= shared.clock.tick(0) {
+            return end;
+        }
+        let announcement = self
+            .endpoint
+            .next_alarm(self.ports.planes(shared).up, shared);
+        self.next_fruitful_visit(shared, end.min(announcement))
+    }
+
+    /// All of a cycle that does not depend on the inputs.
+    #[inline]
+    pub fn work(&mut self, shared: &Shared, queues: &mut Queues) {
         let cycle = shared.clock.cycle;
         if self.idle_from <= cycle
             && self.has_work(cycle, queues)
             && let Some(source) = self.arbitrate(shared, queues)
         {
             self.idle_from = cycle + STEP;
+            queues.motion.until(self.idle_from);
             match source {
                 Source::Command => self.command(shared, queues),
                 Source::Score => self.score(shared, queues),
@@ -139,8 +158,8 @@ impl Sprayer {
             if shared.qp_limit > 0 {
                 self.prober.wake();
             }
+            queues.motion.until(cycle + 1);
         }
-        self.ports.end_cycle(shared, inputs);
     }
 
     /// A quick look, which spares an idle cycle the arbitration.

@@ -6,7 +6,7 @@ use mrc_protocol::{Plane, Set};
 
 use crate::Inputs;
 use crate::blocks::Shared;
-use crate::parts::Cycle;
+use crate::parts::{Cycle, Motion};
 
 #[derive(Clone, Debug, Default)]
 pub struct Ports {
@@ -44,7 +44,7 @@ impl Ports {
     }
 
     #[inline]
-    pub fn end_cycle(&mut self, shared: &Shared, inputs: &Inputs) {
+    pub fn end_cycle(&mut self, shared: &Shared, motion: &mut Motion, inputs: &Inputs) {
         let all = Set::below(shared.config.planes as u32);
         if let Some((_, planes)) = self
             .denying
@@ -52,8 +52,12 @@ impl Ports {
         {
             self.denied = planes;
         }
-        self.up = (Set(inputs.port_up.into()) & all) - self.denied;
+        let up = (Set(inputs.port_up.into()) & all) - self.denied;
         let mut drained = Set(inputs.tx_credit.into()) & all;
+        if up != self.up || !drained.is_empty() {
+            motion.until(shared.clock.cycle + 1);
+        }
+        self.up = up;
         while let Some(plane) = drained.first() {
             drained.set(plane, false);
             self.held[usize::from(plane)] = self.held[usize::from(plane)].saturating_sub(1);

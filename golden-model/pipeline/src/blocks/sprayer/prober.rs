@@ -6,6 +6,7 @@ use mrc_registers::{QpState, SprayAction};
 use super::Sprayer;
 use crate::blocks::Shared;
 use crate::messages::{Content, Slot};
+use crate::parts::Cycle;
 use crate::queues::Queues;
 
 /// What is left to do for the slot in hand.
@@ -85,6 +86,34 @@ impl Sprayer {
         };
         if self.prober.task.is_none() {
             self.prober.slot = shared.slot_after(slot).unwrap_or(0);
+        }
+    }
+
+    /// For a NIC at rest: no visit before the cycle returned, at most `end`, has any effect.
+    pub(super) fn next_fruitful_visit(&self, shared: &Shared, mut end: Cycle) -> Cycle {
+        let (clock, first) = (&shared.clock, self.prober.slot);
+        for (slot, earlier) in (first..shared.qp_limit).chain(0..first).zip(0..) {
+            let woken = clock.tick(earlier);
+            if end <= woken {
+                break;
+            }
+            let qp = &self.qps[usize::from(slot)];
+            let probes = [qp.scorer.alarm(), qp.scorer.reverse.alarm()].into_iter();
+            let probes = probes.filter(|_| qp.state == QpState::Rts);
+            let expiry = qp.scorer.peer.alarm(shared.settings.port_status_period);
+            for alarm in probes.chain([expiry]).flatten() {
+                end = end.min(clock.cycle_after(alarm).max(woken));
+            }
+        }
+        end
+    }
+
+    /// Stands for the visits of so many ticks, none of which has any effect.
+    pub fn pass_visits(&mut self, ticks: u64, shared: &Shared) {
+        // A task that waits for a credit holds the prober where it is.
+        if shared.qp_limit > 0 && self.prober.task.is_none() {
+            let slot = (u64::from(self.prober.slot) + ticks) % u64::from(shared.qp_limit);
+            self.prober.slot = slot as Slot;
         }
     }
 

@@ -1,0 +1,127 @@
+//! Runs the cycles, skipping those in which nothing can happen, and decides when a run is over.
+
+use mrc_fabric::NICS;
+use mrc_host::Host;
+use mrc_model::Engine;
+
+use super::{Bench, Fault};
+
+/// How often the bench asks whether the work is over or stuck.
+const REVIEW_CYCLES: u64 = 256;
+/// Probes may keep the network busy for ever, so it is given only this long to empty.
+const DRAIN_ROUND_TRIPS: u64 = 8;
+
+impl<E: Engine> Bench<'_, E> {
+    pub(super) fn work(&mut self) -> Result<(), Fault> {
+        let patience = self.scenario.watchdog();
+        // Until something happens, each review before this cycle would repeat the last.
+        let mut settled_until = 0;
+        loop {
+            self.run_until_review(settled_until)?;
+            let Some(awaited) = self.scoreboard.waits_for() else {
+                if self.is_over_by(self.now) {
+                    return Ok(());
+                }
+                self.last_progress = self.now;
+                settled_until = if self.is_over_by(u64::MAX) {
+                    0
+                } else {
+                    u64::MAX
+                };
+                continue;
+            };
+            settled_until = self.last_progress + self.scenario.cycles(patience);
+            if self.now > settled_until {
+                let cause = format!("watchdog: no progress in {patience}; {awaited}");
+                let cycle = self.hosts[0].cycle();
+                return Err(Fault {
+                    nic: None,
+                    cycle,
+                    cause,
+                });
+            }
+        }
+    }
+
+    /// Late copies still arrive after the last completion, and must do no harm.
+    pub(super) fn drain(&mut self) -> Result<(), Fault> {
+        let round_trip = self.scenario.cycles(self.scenario.round_trip());
+        let deadline = self.now + DRAIN_ROUND_TRIPS * round_trip;
+        let mut was_idle = false;
+        while self.now < deadline {
+            self.run_until_review(0)?;
+            let is_idle = self.fabric.is_idle() && self.hosts.iter().all(Host::is_idle);
+            if was_idle && is_idle {
+                break;
+            }
+            was_idle = is_idle;
+        }
+        Ok(())
+    }
+
+    /// Whether nothing would be left to post or to do at `cycle`, as things stand.
+    fn is_over_by(&self, cycle: u64) -> bool {
+        self.senders.iter().all(|sender| sender.is_finished(cycle)) && self.timeline.is_over()
+    }
+
+    /// Goes past reviews before `settled_until` for as long as nothing happens.
+    fn run_until_review(&mut self, settled_until: u64) -> Result<(), Fault> {
+        let mut review = self.now + REVIEW_CYCLES;
+        let mut may_put_off = settled_until > review;
+        while self.now < review {
+            let is_uneventful = self.begin_cycle();
+            let quiet = self.quiet_cycles();
+            if std::mem::take(&mut may_put_off) && is_uneventful {
+                let settled = quiet.min(settled_until - self.now);
+                review = review.max(self.now + settled - settled % REVIEW_CYCLES);
+            }
+            self.end_cycles(quiet.min(review - self.now))?;
+        }
+        Ok(())
+    }
+
+    /// Gives the hosts what is due in this cycle. Returns whether the scenario had nothing for it.
+    fn begin_cycle(&mut self) -> bool {
+        let is_uneventful = self.next_moment() > self.now;
+        if self.starts.pop_if(|start| *start == self.now).is_some() {
+            self.post(0..self.senders.len());
+        }
+        self.follow_timeline();
+        self.fabric.advance(self.time());
+        (0..NICS).for_each(|nic| self.feed(nic));
+        is_uneventful
+    }
+
+    /// Skips `quiet` cycles, or steps one if there are none.
+    fn end_cycles(&mut self, quiet: u64) -> Result<(), Fault> {
+        for nic in 0..NICS {
+            match quiet {
+                0 => self.on_host(nic, Host::step)?,
+                _ => _ = self.hosts[nic].skip(quiet),
+            }
+        }
+        (0..NICS).try_for_each(|nic| self.observe(nic))?;
+        self.now += quiet.max(1);
+        Ok(())
+    }
+
+    /// The cycles, from the one just begun, in which nothing can happen anywhere.
+    fn quiet_cycles(&self) -> u64 {
+        let mut quiet = u64::MAX;
+        for host in &self.hosts {
+            quiet = quiet.min(host.quiet_cycles());
+            if quiet == 0 {
+                return 0;
+            }
+        }
+        let network = self.fabric.next_event();
+        let network = network.map_or(u64::MAX, |time| time.ps().div_ceil(self.cycle_ps));
+        quiet.min(network.min(self.next_moment()).saturating_sub(self.now))
+    }
+
+    /// The next cycle in which a flow starts or the timeline has something to do.
+    fn next_moment(&self) -> u64 {
+        let start = self.starts.last().copied().unwrap_or(u64::MAX);
+        start.min(self.timeline.next_moment(self.now))
+    }
+}

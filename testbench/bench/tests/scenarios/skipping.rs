@@ -1,0 +1,141 @@
+//! The model skips quiet cycles, and nothing shows that it did.
+
+use mrc_bench::{Options, Preset, Run};
+use mrc_lockstep::{AnyEngine, Lockstep};
+use mrc_model::Nic;
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+
+use crate::{on_model, parse};
+
+const CHANNELS: &[&str] = &[
+    "tx",
+    "result",
+    "completion",
+    "event",
+    "read_request",
+    "read_data",
+    "write_request",
+    "write_data",
+    "write_response",
+    "registers",
+];
+
+/// The run, and every frame at each NIC's ports with its time.
+fn record(text: &str, preset: Preset, seed: u64, skips: bool) -> (Run, Vec<Vec<u8>>) {
+    let scenario = parse(text, preset).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let options = Options {
+        out: Some(folder.path().to_owned()),
+        capture: true,
+        ..on_model(seed)
+    };
+    // A watched engine is stepped through every cycle.
+    let watched = || AnyEngine::from(Lockstep::alone(Nic::new(&preset.config()).unwrap()));
+    let mut run = match skips {
+        true => scenario.run(&options).unwrap(),
+        false => scenario.run_on([watched(), watched()], &options),
+    };
+    let mut paths = std::mem::take(&mut run.captures);
+    if let Some(mrc_bench::Failure::Bench { captures, .. }) = &mut run.failure {
+        paths.append(captures);
+    }
+    assert_eq!(paths.len(), 2);
+    let frames = paths.iter().map(|path| std::fs::read(path).unwrap());
+    (run, frames.collect())
+}
+
+prop_compose! {
+    /// A small congestion window leaves a QP blocked while it waits.
+    fn flow()(
+        from in 0..2, both_ways: bool, qps in 1..5, most in 0..20_000, count in 1..4,
+        at in 0..80_000, cwnd in select(&[4200, 100_000][..]), timeout in 2..6, scout in 0..40,
+        probe in 1..40,
+    ) -> String {
+        format!(
+            "[[flow]]\nfrom = {from}\nboth_ways = {both_ways}\nqps = {qps}\nsize = '0..{most}'\n\
+             count = {count}\nat = '{at}ns'\nwrite_imm = '30%'\nreconnect = true\n\
+             [flow.qp]\ncwnd = {cwnd}\ntimeout = {timeout}\nscout_period = '{scout}us'\n\
+             probe_period = '{probe}us'\n"
+        )
+    }
+}
+
+fn trouble() -> impl Strategy<Value = String> {
+    let span =
+        || (0..80, 1..40).prop_map(|(at, us)| format!("at = '{at}us'\nuntil = '{}us'\n", at + us));
+    prop_oneof![
+        (
+            select(&["loss", "feedback_loss", "trim"][..]),
+            5..60,
+            span()
+        )
+            .prop_map(|(fault, chance, span)| format!(
+                "[[network.path]]\n{fault} = '{chance}%'\n{span}"
+            )),
+        span().prop_map(|span| format!("[[network.path]]\nfailed = true\n{span}")),
+        (0..2, 0..4, span()).prop_map(|(nic, plane, span)| {
+            format!("[[network.port_down]]\nnic = {nic}\nplane = {plane}\n{span}")
+        }),
+        (select(CHANNELS), 0..70, any::<bool>()).prop_map(|(channel, chance, shy)| {
+            format!("[[host.stall]]\nchannels = ['{channel}']\nchance = '{chance}%'\n")
+                + &format!("after_valid = {shy}\npause_chance = '1%'\nlongest_pause = '300ns'\n")
+        }),
+        (
+            0..90_000,
+            select(&["do = 'reset'", "do.probe_evs = [1]", "do = 'error'"][..])
+        )
+            .prop_map(|(at, deed)| format!("[[action]]\nat = '{at}ns'\nflow = 0\n{deed}\n")),
+    ]
+}
+
+prop_compose! {
+    /// Slow links keep a NIC waiting for credits, and slow memory for answers.
+    fn scenario()(
+        flows in vec(flow(), 1..4), troubles in vec(trouble(), 0..5), round_trip in 500..6000,
+        rate in select(&[2, 25][..]), [read, write] in [0..3000, 0..3000], status in 0..12,
+        watchdog in select(&[9, 1000, 1000, 1000][..]),
+    ) -> String {
+        format!(
+            "watchdog = '{watchdog}us'\n\
+             [network]\nbase_rtt = '{round_trip}ns'\npaths = 2\nrate = '{rate}Gbps'\n\
+             [host]\nread_latency = '{read}ns'\nwrite_latency = '{write}ns'\n\
+             [nic]\nport_status_period = '{status}us'\n{}{}",
+            flows.concat(), troubles.concat(),
+        )
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 100,
+        ..ProptestConfig::with_cases(48)
+    })]
+
+    #[test]
+    fn skipping_gives_the_run_that_stepping_gives(
+        text in scenario(), preset in select(&Preset::ALL[..]), seed: u64,
+    ) {
+        let [skipped, stepped] = [true, false].map(|skips| record(&text, preset, seed, skips));
+        prop_assert_eq!(skipped.0, stepped.0, "{}", text);
+        prop_assert!(skipped.1 == stepped.1, "the frames or their times differ in:\n{text}");
+    }
+}
+
+/// Stepping through this would take minutes.
+#[test]
+fn a_timeout_of_a_second_is_waited_out() {
+    let body = "network.path = [{ failed = true, until = '100us' }]
+        host.stall = [{ chance = '10%', pause_chance = '0.1%', longest_pause = '1us' }]
+        flow = [{ qps = 4, size = '1MiB', count = 1, qp = { timeout = 20, fast_loss_age = '0us' } }]";
+    let scenario = parse(body, Preset::ASIC800).unwrap();
+    let run = scenario.run(&on_model(1)).unwrap();
+    assert_eq!(run.failure, None);
+    assert_eq!(run.counters.get("host.messages"), Some(4));
+    assert!(run.counters.get("nic.requester_timeout") > Some(0));
+    assert!(run.cycles > 2 * 1_000_000_000, "{}", run.cycles);
+}
