@@ -8,6 +8,8 @@ mod cache;
 mod compile;
 #[path = "builder/plan.rs"]
 mod plan;
+#[path = "builder/probe.rs"]
+mod probe;
 #[path = "builder/verilator.rs"]
 mod verilator;
 
@@ -20,6 +22,7 @@ use std::{env, fs};
 use cache::Cache;
 use compile::{Compiler, Unit};
 use plan::Build;
+use probe::Probe;
 use verilator::Verilator;
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
@@ -44,17 +47,19 @@ fn build() -> Result<()> {
         return Err(format!("{} has no mrc_nic.f; check MRC_RTL_DIR", rtl.display()).into());
     }
 
+    let probe = Probe::chosen()?;
     let builds = plan::builds()?;
     let verilator = Verilator::find(root)?;
     let (version, _) = verilator.identity();
     println!("cargo::rustc-env=MRC_VERILATOR_VERSION={version}");
-    let compiler = Compiler::new(&verilator, &cpp)?;
+    let compiler = Compiler::new(&verilator, &cpp, probe.map(Probe::header))?;
     let cache = Cache::beside(&out)?;
     let recipe = (
         verilator.identity(),
         compiler.identity()?,
         cache::digest(&cpp, &["h", "cpp"])?,
         cache::digest(&sim.join("builder"), &["rs"])?,
+        probe.map(Probe::identity).transpose()?,
     );
     let design = cache::digest(&rtl, &["sv", "svh", "f", "vlt"])?;
 
@@ -67,11 +72,17 @@ fn build() -> Result<()> {
 
     let stale: Vec<_> = models.iter().filter(|(_, entry)| !entry.exists()).collect();
     let verilated = compile::in_parallel(&stale, |(build, entry)| {
-        verilator.translate(&rtl, build, &entry.draft()?)
+        let flags = probe.map_or(&[][..], Probe::verilator_flags);
+        let draft = entry.draft()?;
+        let units = verilator.translate(&rtl, build, flags, &draft)?;
+        probe.map_or(Ok(()), |probe| probe.adapt(&draft))?;
+        Ok(units)
     })?;
     let mut units: Vec<Unit> = verilated.into_iter().flatten().collect();
     if !runtime.exists() {
-        units.push(verilator.runtime(&runtime.draft()?)?);
+        let draft = runtime.draft()?;
+        units.push(verilator.runtime(&draft)?);
+        units.extend(probe.map(|probe| probe.runtime(&draft)).transpose()?);
     }
     compiler.compile(units)?;
 

@@ -36,7 +36,10 @@ impl Unit {
 pub struct Compiler(cc::Tool);
 
 impl Compiler {
-    pub fn new(verilator: &Verilator, cpp: &Path) -> Result<Self> {
+    pub fn new(verilator: &Verilator, cpp: &Path, probe: Option<PathBuf>) -> Result<Self> {
+        let probe = probe
+            .iter()
+            .flat_map(|header| [Path::new("-include"), header]);
         let tool = cc::Build::new()
             .cpp(true)
             .std("c++17")
@@ -47,6 +50,7 @@ impl Compiler {
             .includes([cpp, &verilator.include, &verilator.include.join("vltstd")])
             .flag("-include")
             .flag("hooks.h")
+            .flags(probe)
             .try_get_compiler()?;
         Ok(Self(tool))
     }

@@ -90,11 +90,18 @@ impl Verilator {
     }
 
     /// Writes one build's C++ to `folder`.
-    pub fn translate(&self, rtl: &Path, build: &Build, folder: &Path) -> Result<Vec<Unit>> {
+    pub fn translate(
+        &self,
+        rtl: &Path,
+        build: &Build,
+        flags: &[&str],
+        folder: &Path,
+    ) -> Result<Vec<Unit>> {
         let Build { name, parameters } = build;
         run(Command::new(&self.program)
             .current_dir(rtl)
             .args(FLAGS)
+            .args(flags)
             .args(parameters.iter().map(|parameter| format!("-G{parameter}")))
             .args(["--prefix", &format!("V{name}"), "--Mdir"])
             .arg(folder))?;

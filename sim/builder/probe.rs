@@ -1,0 +1,123 @@
+//! Builds that measure: for `make coverage` and `make mutate`. Their C++ is in `probes/`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::cache::{self, children, has_extension};
+use crate::compile::Unit;
+use crate::{Result, setting};
+
+#[derive(Clone, Copy, Hash, PartialEq, Eq)]
+pub enum Probe {
+    /// Counts lines, branches and toggles.
+    Coverage,
+    /// Serves a copy of the RTL that has mutants behind a selector.
+    Mutants,
+}
+
+const COVERAGE_FLAGS: &[&str] = &[
+    "--coverage-line",
+    "--coverage-toggle",
+    // Wider than any bus or struct. It leaves out the large RAMs.
+    "--coverage-max-width",
+    "4096",
+    // A random first state would take branches and toggle bits that no test did.
+    "--x-initial",
+    "0",
+    "--x-assign",
+    "0",
+];
+
+impl Probe {
+    pub fn chosen() -> Result<Option<Self>> {
+        let parse = |name: &str| match name {
+            "coverage" => Ok(Self::Coverage),
+            "mutants" => Ok(Self::Mutants),
+            _ => Err(format!("MRC_RTL_PROBE is `{name}`, not coverage or mutants").into()),
+        };
+        let name = setting("MRC_RTL_PROBE");
+        name.map(|name| parse(&name.to_string_lossy())).transpose()
+    }
+
+    /// What changes if its objects may.
+    pub fn identity(self) -> Result<u64> {
+        cache::digest(&folder(), &["h", "cpp"])
+    }
+
+    pub fn verilator_flags(self) -> &'static [&'static str] {
+        match self {
+            Self::Coverage => COVERAGE_FLAGS,
+            Self::Mutants => &[],
+        }
+    }
+
+    /// To be included before everything that Verilator wrote.
+    pub fn header(self) -> PathBuf {
+        folder().join(format!("{}.h", self.name()))
+    }
+
+    /// Its part of the runtime library.
+    pub fn runtime(self, draft: &Path) -> Result<Unit> {
+        let name = format!("{}.cpp", self.name());
+        fs::copy(folder().join(&name), draft.join(&name))?;
+        Unit::of(draft.join("probe.cpp"), &[name.into()], true)
+    }
+
+    /// Changes what Verilator wrote to `draft`.
+    pub fn adapt(self, draft: &Path) -> Result<()> {
+        match self {
+            Self::Coverage => share_counters(draft),
+            Self::Mutants => Ok(()),
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Coverage => "coverage",
+            Self::Mutants => "mutants",
+        }
+    }
+}
+
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("probes")
+}
+
+/// Makes all NICs count in the same counters, which only the first one registers. To register
+/// them takes longer than most tests do.
+fn share_counters(draft: &Path) -> Result<()> {
+    let shared = rewrite(draft, "h", |line| {
+        let is_counters = line.starts_with("uint32_t __Vcoverage[");
+        is_counters.then(|| format!("static inline {line}"))
+    })?;
+    let registered = rewrite(draft, "cpp", |line| {
+        let call = line.strip_suffix(';')?;
+        let registers = call.contains(".__Vconfigure(");
+        registers.then(|| format!("{{ static const bool once = ({call}, true); }}"))
+    })?;
+    if shared == 0 || registered == 0 {
+        return Err("coverage needs Verilator 5.052; `make coverage` finds or installs it".into());
+    }
+    Ok(())
+}
+
+/// Replaces each line for which `change` gives another, and counts them.
+fn rewrite(
+    draft: &Path,
+    extension: &str,
+    change: impl Fn(&str) -> Option<String>,
+) -> Result<usize> {
+    let mut changes = 0;
+    for path in children(draft)? {
+        if has_extension(&path, &[extension]) {
+            let mut text = String::new();
+            for line in fs::read_to_string(&path)?.lines() {
+                let changed = change(line.trim()).inspect(|_| changes += 1);
+                text += changed.as_deref().unwrap_or(line);
+                text.push('\n');
+            }
+            fs::write(&path, text)?;
+        }
+    }
+    Ok(changes)
+}
