@@ -1,5 +1,6 @@
 //! Finding and loading vectors.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -45,17 +46,21 @@ impl Suite {
     /// a built-in area (`trim`), or else a path; `./trim` is always a path. No words mean all
     /// the built-in vectors.
     pub fn select(words: &[impl AsRef<Path>]) -> Self {
-        let built_in = Self::built_in();
         if words.is_empty() {
-            return built_in;
+            return Self::built_in();
         }
+        // To parse them all takes longer than to run one file.
+        let built_in = LazyCell::new(Self::built_in);
         let (mut suite, mut visited) = (Self::default(), HashSet::new());
         for path in words.iter().map(AsRef::as_ref) {
             let word = path.to_string_lossy();
             let is_meant = |vector: &&Vector| {
                 word.eq_ignore_ascii_case(vector.name()) || word.eq_ignore_ascii_case(vector.area())
             };
-            let meant: Vec<&Vector> = built_in.vectors.iter().filter(is_meant).collect();
+            let meant: Vec<&Vector> = match word.ends_with(".toml") {
+                true => Vec::new(),
+                false => built_in.vectors.iter().filter(is_meant).collect(),
+            };
             if !meant.is_empty() {
                 meant.into_iter().for_each(|v| suite.add(Ok(v.clone())));
             } else if path.exists() {
