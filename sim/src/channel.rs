@@ -50,22 +50,29 @@ impl<T: Bundle> Channel<T> {
     }
 
     /// Offers `payload`, or else garbage with valid low.
+    #[inline]
     pub fn drive(&self, nic: &mut Nic, payload: Option<&T>, garbage: &mut Rng) {
-        nic.set(self.valid, payload.is_some());
-        let fields = self.fields.iter().copied();
+        nic.set_level(self.valid, payload.is_some());
+        let fields = self.fields[..T::SIGNALS.len()].iter().zip(T::SIGNALS);
         match payload {
-            Some(payload) => fields
-                .zip(payload.values())
-                .for_each(|(p, v)| nic.set(p, v)),
-            None => fields.for_each(|port| nic.set(port, garbage.u64(..))),
+            Some(payload) => (fields.zip(payload.values()))
+                .for_each(|((&port, signal), value)| nic.set(port, signal.bits, value)),
+            None => fields.for_each(|(&port, signal)| nic.set(port, signal.bits, garbage.u64(..))),
         }
     }
 
-    pub fn sample(&self, nic: &Nic) -> Option<T> {
-        nic.is_high(self.valid).then(|| {
-            let mut values = self.fields.iter().map(|&port| nic.get(port));
-            T::from_values(|_| values.next().unwrap_or(0))
-        })
+    #[inline]
+    pub fn sample(&self, nic: &Nic, payload: &mut Option<T>) {
+        match nic.is_high(self.valid) {
+            true => *payload = Some(self.payload(nic)),
+            false => *payload = None,
+        }
+    }
+
+    #[inline(never)]
+    fn payload(&self, nic: &Nic) -> T {
+        let mut ports = self.fields.iter();
+        T::from_values(|signal| ports.next().map_or(0, |&port| nic.get(port, signal.bits)))
     }
 }
 
@@ -76,28 +83,45 @@ pub struct Packed<T> {
 }
 
 impl<T: Bundle> Packed<T> {
+    /// The width of the fields, and so the number of the valid bit.
+    const BITS: u32 = {
+        let (mut bits, mut index) = (0, 0);
+        while index < T::SIGNALS.len() {
+            bits += T::SIGNALS[index].bits;
+            index += 1;
+        }
+        bits
+    };
+
     /// Finds the port `NAME_trace_o`.
     pub fn trace(nic: &Nic, name: &str) -> Result<Self, Error> {
-        let bits: u32 = T::SIGNALS.iter().map(|signal| signal.bits).sum();
         Ok(Self {
-            port: sized(nic, &format!("{name}_trace_o"), 1 + bits)?,
+            port: sized(nic, &format!("{name}_trace_o"), 1 + Self::BITS)?,
             payload: PhantomData,
         })
     }
 
-    pub fn sample(&self, nic: &Nic) -> Option<T> {
+    #[inline]
+    pub fn sample(&self, nic: &Nic, event: &mut Option<T>) {
         let bytes = nic.bytes(self.port);
-        let mut low = self.port.bits - 1;
-        (bytes[low as usize / 8] >> (low % 8) & 1 != 0).then(|| {
-            T::from_values(|signal| {
-                low -= signal.bits;
-                bit_field(bytes, low, signal.bits)
-            })
+        match bytes[Self::BITS as usize / 8] >> (Self::BITS % 8) & 1 {
+            0 => *event = None,
+            _ => *event = Some(Self::unpack(bytes)),
+        }
+    }
+
+    #[inline(never)]
+    fn unpack(bytes: &[u8]) -> T {
+        let mut low = Self::BITS;
+        T::from_values(|signal| {
+            low -= signal.bits;
+            bit_field(bytes, low, signal.bits)
         })
     }
 }
 
 /// Up to 128 bits of a little-endian number, from bit `low`.
+#[inline(always)]
 fn bit_field(bytes: &[u8], low: u32, bits: u32) -> u128 {
     let touched = &bytes[low as usize / 8..(low + bits).div_ceil(8) as usize];
     let rest = touched[1..].iter().rev();
@@ -134,11 +158,13 @@ impl Stream {
     }
 
     /// Offers `beat`, or else garbage with `tvalid` low.
+    #[inline]
     pub fn drive(&self, nic: &mut Nic, beat: Option<&Beat>, garbage: &mut Rng) {
-        nic.set(self.valid, beat.is_some());
-        nic.set(self.last, beat.map_or_else(|| garbage.bool(), |b| b.last));
-        if let Some(keep) = self.keep {
-            nic.set(keep, beat.map_or_else(|| garbage.u128(..), |b| b.keep));
+        nic.set_level(self.valid, beat.is_some());
+        nic.set_level(self.last, beat.map_or_else(|| garbage.bool(), |b| b.last));
+        if let Some(port) = self.keep {
+            let keep = beat.map_or_else(|| garbage.u128(..), |beat| beat.keep);
+            nic.set(port, port.bits, keep);
         }
         let lanes = nic.bytes_mut(self.data);
         match beat {
@@ -147,25 +173,50 @@ impl Stream {
         }
     }
 
-    /// The beat on offer, with 0 in the lanes that are not kept.
-    pub fn sample(&self, nic: &Nic) -> Option<Beat> {
-        nic.is_high(self.valid).then(|| {
-            let lanes = nic.bytes(self.data);
-            let all = u128::MAX >> (MAX_BEAT_BYTES - lanes.len());
-            let keep = self.keep.map_or(all, |port| nic.get(port));
-            let mut data = [0; MAX_BEAT_BYTES];
-            data[..lanes.len()].copy_from_slice(lanes);
-            let dead = (keep.trailing_ones() as usize..lanes.len()).filter(|n| keep >> n & 1 == 0);
-            dead.for_each(|lane| data[lane] = 0);
-            let last = nic.is_high(self.last);
-            Beat { data, keep, last }
-        })
+    #[inline]
+    pub fn is_valid(&self, nic: &Nic) -> bool {
+        nic.is_high(self.valid)
     }
+
+    /// Reads the beat on offer, with 0 in the lanes that are not kept. Lanes beyond the port's
+    /// width are left alone.
+    #[inline]
+    pub fn sample(&self, nic: &Nic, beat: &mut Beat) {
+        let lanes = nic.bytes(self.data);
+        let all = u128::MAX >> (MAX_BEAT_BYTES - lanes.len());
+        beat.keep = self.keep.map_or(all, |port| nic.get(port, port.bits));
+        beat.last = nic.is_high(self.last);
+        let data = &mut beat.data[..lanes.len()];
+        data.copy_from_slice(lanes);
+        if beat.keep != all {
+            clear_dead_lanes(data, beat.keep);
+        }
+    }
+}
+
+fn clear_dead_lanes(data: &mut [u8], keep: u128) {
+    // Only faulty RTL keeps a lane above one that it does not.
+    let (run, end) = (
+        keep.trailing_ones() as usize,
+        (128 - keep.leading_zeros()) as usize,
+    );
+    let holes = (run..end).filter(|lane| keep >> lane & 1 == 0);
+    holes.for_each(|lane| data[lane] = 0);
+    data[end..].fill(0);
 }
 
 #[cfg(test)]
 mod tests {
-    use super::bit_field;
+    use super::{bit_field, clear_dead_lanes};
+
+    #[test]
+    fn only_the_lanes_that_are_kept_survive() {
+        for keep in 0..=u8::MAX {
+            let mut data = [1; 8];
+            clear_dead_lanes(&mut data, keep.into());
+            assert_eq!(data, std::array::from_fn(|lane| keep >> lane & 1));
+        }
+    }
 
     #[test]
     fn a_field_is_found_at_every_offset_and_width() {

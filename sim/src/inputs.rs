@@ -62,26 +62,32 @@ impl InputPorts {
 
     /// A payload whose valid is low gets `garbage`, so that RTL that looks at it is found out.
     pub fn drive(&self, nic: &mut Nic, inputs: &Inputs, garbage: &mut Rng) {
-        nic.set(self.tx_ready, inputs.tx_ready);
-        nic.set(self.port_up, inputs.port_up);
-        nic.set(self.tx_credit, inputs.tx_credit);
-        nic.set(self.result_ready, inputs.result_ready);
-        nic.set(self.completion_ready, inputs.completion_ready);
-        nic.set(self.event_ready, inputs.event_ready);
-        nic.set(self.read_request_ready, inputs.read_request_ready);
-        nic.set(self.write_request_ready, inputs.write_request_ready);
-        nic.set(self.write_data_ready, inputs.write_data_ready);
-        nic.set(self.b_ready, inputs.b_ready);
-        nic.set(self.r_ready, inputs.r_ready);
+        nic.set_level(self.tx_ready, inputs.tx_ready);
+        nic.set_byte(self.port_up, inputs.port_up);
+        nic.set_byte(self.tx_credit, inputs.tx_credit);
+        nic.set_level(self.result_ready, inputs.result_ready);
+        nic.set_level(self.completion_ready, inputs.completion_ready);
+        nic.set_level(self.event_ready, inputs.event_ready);
+        nic.set_level(self.read_request_ready, inputs.read_request_ready);
+        nic.set_level(self.write_request_ready, inputs.write_request_ready);
+        nic.set_level(self.write_data_ready, inputs.write_data_ready);
+        nic.set_level(self.b_ready, inputs.b_ready);
+        nic.set_level(self.r_ready, inputs.r_ready);
 
         let rx = inputs.rx.as_ref();
         self.rx.drive(nic, rx.map(|rx| &rx.beat), garbage);
-        nic.set(self.rx_plane, rx.map_or(garbage.u8(..), |rx| rx.plane));
-        nic.set(self.rx_bad, rx.map_or(garbage.bool(), |rx| rx.bad));
+        nic.set_byte(
+            self.rx_plane,
+            rx.map_or_else(|| garbage.u8(..), |rx| rx.plane),
+        );
+        nic.set_level(self.rx_bad, rx.map_or_else(|| garbage.bool(), |rx| rx.bad));
 
         let read = inputs.read_data.as_ref();
         self.read_data.drive(nic, read.map(|r| &r.beat), garbage);
-        nic.set(self.read_error, read.map_or(garbage.bool(), |r| r.error));
+        nic.set_level(
+            self.read_error,
+            read.map_or_else(|| garbage.bool(), |r| r.error),
+        );
 
         self.work.drive(nic, inputs.work.as_ref(), garbage);
         self.write_response

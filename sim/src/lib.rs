@@ -85,11 +85,12 @@ impl Rtl {
         for _ in 0..RESET_CYCLES {
             rtl.step(&Inputs::default())?;
         }
-        rtl.nic.set(reset_n, true);
+        rtl.nic.set_level(reset_n, true);
         Ok(rtl)
     }
 
     /// Once an assertion has failed, every later cycle fails in the same way.
+    #[inline]
     fn cycle(&mut self) -> Result<(), Halt> {
         if let Some(halt) = &self.halt {
             return Err(halt.clone());
@@ -113,7 +114,7 @@ impl Engine for Rtl {
         let Self { nic, garbage, .. } = self;
         self.input_ports.drive(nic, inputs, garbage);
         self.cycle()?;
-        self.outputs = self.output_ports.sample(&self.nic);
+        self.output_ports.sample(&self.nic, &mut self.outputs);
         Ok(&self.outputs)
     }
 }

@@ -74,12 +74,14 @@ impl Nic {
     }
 
     /// Raises the clock on the present inputs.
+    #[inline]
     pub fn cycle(&mut self) -> Result<(), Halt> {
         let result = self.instance.pin_mut().cycle();
         result.map_err(|error| explain(error.what()))
     }
 
     /// A port's value, least significant byte first.
+    #[inline]
     pub fn bytes(&self, port: Port) -> &[u8] {
         let (address, length) = self.places[port.index];
         // SAFETY: these bytes live as long as the instance, and only `&mut self` changes them.
@@ -87,39 +89,54 @@ impl Nic {
     }
 
     /// The same, to drive a port that is a whole number of words wide.
+    #[inline]
     pub fn bytes_mut(&mut self, port: Port) -> &mut [u8] {
         let (address, length) = self.places[port.index];
         // SAFETY: as in `bytes`; and they are plain integers, so any value is valid.
         unsafe { slice::from_raw_parts_mut(address, length) }
     }
 
-    /// The value of a port of up to 128 bits.
-    pub fn get(&self, port: Port) -> u128 {
-        match self.bytes(port) {
-            &[byte] => byte.into(),
-            bytes => {
-                let mut value = [0; 16];
-                value[..bytes.len()].copy_from_slice(bytes);
-                u128::from_le_bytes(value)
-            }
-        }
+    /// The value of a port of `bits` bits, up to 128. It is one load where `bits` is a constant.
+    #[inline(always)]
+    pub fn get(&self, port: Port, bits: u32) -> u128 {
+        let (mut value, length) = ([0; 16], storage_bytes(bits));
+        value[..length].copy_from_slice(&self.bytes(port)[..length]);
+        u128::from_le_bytes(value)
     }
 
-    /// Drives a port of up to 128 bits with as much of `value` as fits.
-    pub fn set(&mut self, port: Port, value: impl Into<u128>) {
-        let value = (value.into() & (u128::MAX >> (128 - port.bits))).to_le_bytes();
-        // Copies of a known length need no call.
-        match self.bytes_mut(port) {
-            [byte] => *byte = value[0],
-            bytes if bytes.len() == 4 => bytes.copy_from_slice(&value[..4]),
-            bytes if bytes.len() == 8 => bytes.copy_from_slice(&value[..8]),
-            bytes => bytes.copy_from_slice(&value[..bytes.len()]),
-        }
+    /// Drives such a port with as much of `value` as fits.
+    #[inline(always)]
+    pub fn set(&mut self, port: Port, bits: u32, value: impl Into<u128>) {
+        let value = (value.into() & (u128::MAX >> (128 - bits))).to_le_bytes();
+        let length = storage_bytes(bits);
+        self.bytes_mut(port)[..length].copy_from_slice(&value[..length]);
+    }
+
+    /// Drives a port of up to 8 bits with as much of `value` as fits.
+    #[inline]
+    pub fn set_byte(&mut self, port: Port, value: u8) {
+        self.bytes_mut(port)[0] = value & (u8::MAX >> (8 - port.bits));
+    }
+
+    /// Drives a port of one bit.
+    #[inline]
+    pub fn set_level(&mut self, port: Port, is_high: bool) {
+        self.set(port, 1, is_high);
     }
 
     /// Whether a port of one bit is high.
+    #[inline]
     pub fn is_high(&self, port: Port) -> bool {
-        self.bytes(port)[0] != 0
+        self.get(port, 1) != 0
+    }
+}
+
+/// Verilator keeps a value in the narrowest integer that holds it, or else in 32-bit words.
+const fn storage_bytes(bits: u32) -> usize {
+    match bits {
+        ..=8 => 1,
+        9..=16 => 2,
+        _ => 4 * bits.div_ceil(32) as usize,
     }
 }
 

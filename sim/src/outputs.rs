@@ -67,35 +67,83 @@ impl OutputPorts {
         })
     }
 
-    pub fn sample(&self, nic: &Nic) -> Outputs {
-        let plane = nic.get(self.tx_plane) as u8;
-        Outputs {
-            work_ready: nic.is_high(self.work_ready),
-            aw_ready: nic.is_high(self.aw_ready),
-            w_ready: nic.is_high(self.w_ready),
-            ar_ready: nic.is_high(self.ar_ready),
-            tx: self.tx.sample(nic).map(|beat| TxBeat { beat, plane }),
-            write_data: self.write_data.sample(nic),
-            result: self.result.sample(nic),
-            completion: self.completion.sample(nic),
-            event: self.event.sample(nic),
-            read_request: self.read_request.sample(nic),
-            write_request: self.write_request.sample(nic),
-            b: self.b.sample(nic),
-            r: self.r.sample(nic),
-            trace: Trace {
-                rx_parser: self.rx_parser.sample(nic),
-                responder: self.responder.sample(nic),
-                reorder_buffer: self.reorder_buffer.sample(nic),
-                stub: self.stub.sample(nic),
-                nack: self.nack.sample(nic),
-                requester: self.requester.sample(nic),
-                congestion: self.congestion.sample(nic),
-                endpoint: self.endpoint.sample(nic),
-                path_scorer: self.path_scorer.sample(nic),
-                sprayer: self.sprayer.sample(nic),
-                srv6_insert: self.srv6_insert.sample(nic),
-            },
+    /// Works in place, as most channels are idle in most cycles.
+    pub fn sample(&self, nic: &Nic, outputs: &mut Outputs) {
+        // Naming every field makes a new port a compile error here.
+        let Outputs {
+            work_ready,
+            aw_ready,
+            w_ready,
+            ar_ready,
+            tx,
+            write_data,
+            result,
+            completion,
+            event,
+            read_request,
+            write_request,
+            b,
+            r,
+            trace,
+        } = outputs;
+        *work_ready = nic.is_high(self.work_ready);
+        *aw_ready = nic.is_high(self.aw_ready);
+        *w_ready = nic.is_high(self.w_ready);
+        *ar_ready = nic.is_high(self.ar_ready);
+        if self.tx.is_valid(nic) {
+            let tx = tx.get_or_insert_with(|| TxBeat {
+                beat: no_bytes(),
+                plane: 0,
+            });
+            self.tx.sample(nic, &mut tx.beat);
+            tx.plane = nic.get(self.tx_plane, 8) as u8;
+        } else {
+            *tx = None;
         }
+        match self.write_data.is_valid(nic) {
+            true => self
+                .write_data
+                .sample(nic, write_data.get_or_insert_with(no_bytes)),
+            false => *write_data = None,
+        }
+        self.result.sample(nic, result);
+        self.completion.sample(nic, completion);
+        self.event.sample(nic, event);
+        self.read_request.sample(nic, read_request);
+        self.write_request.sample(nic, write_request);
+        self.b.sample(nic, b);
+        self.r.sample(nic, r);
+        self.sample_trace(nic, trace);
     }
+
+    fn sample_trace(&self, nic: &Nic, trace: &mut Trace) {
+        let Trace {
+            rx_parser,
+            responder,
+            reorder_buffer,
+            stub,
+            nack,
+            requester,
+            congestion,
+            endpoint,
+            path_scorer,
+            sprayer,
+            srv6_insert,
+        } = trace;
+        self.rx_parser.sample(nic, rx_parser);
+        self.responder.sample(nic, responder);
+        self.reorder_buffer.sample(nic, reorder_buffer);
+        self.stub.sample(nic, stub);
+        self.nack.sample(nic, nack);
+        self.requester.sample(nic, requester);
+        self.congestion.sample(nic, congestion);
+        self.endpoint.sample(nic, endpoint);
+        self.path_scorer.sample(nic, path_scorer);
+        self.sprayer.sample(nic, sprayer);
+        self.srv6_insert.sample(nic, srv6_insert);
+    }
+}
+
+fn no_bytes() -> Beat {
+    Beat::new(&[], false)
 }

@@ -59,7 +59,7 @@ impl Tape<'_> {
             }
             rtl.cycle()?;
         }
-        rtl.outputs = rtl.output_ports.sample(&rtl.nic);
+        rtl.output_ports.sample(&rtl.nic, &mut rtl.outputs);
         Ok(())
     }
 }

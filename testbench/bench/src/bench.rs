@@ -160,7 +160,7 @@ impl<'a, E: Engine> Bench<'a, E> {
             let (plane, bad) = (arrival.plane as u8, arrival.bad_fcs);
             let frame = Frame { plane, bad, bytes };
             count_arrival(nic, arrival.path, &frame, &mut self.wire);
-            self.taps[nic].record(host.cycle(), Direction::In, frame.clone());
+            self.taps[nic].record(host.cycle(), Direction::In, &frame);
             host.deliver(frame);
         }
     }
@@ -183,7 +183,7 @@ impl<'a, E: Engine> Bench<'a, E> {
                 self.fabric
                     .send(nic, frame.plane.into(), &frame.bytes, self.time());
                 self.outages.sent(nic, &frame, self.time());
-                self.taps[nic].record(cycle, Direction::Out, frame);
+                self.taps[nic].record(cycle, Direction::Out, &frame);
             }
             Activity::Written { address, bytes } => {
                 let source = self.hosts[peer(nic)].memory();

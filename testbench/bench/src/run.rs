@@ -138,9 +138,10 @@ impl Scenario {
     fn run_beside(
         &self,
         variants: &Variants<'_>,
-        engines: [AnyEngine; NICS],
+        mut engines: [AnyEngine; NICS],
         options: &Options,
     ) -> Run {
+        engines.iter_mut().for_each(AnyEngine::take_turns);
         let tap_bytes = if options.capture {
             CAPTURE_BYTES
         } else {
@@ -148,6 +149,9 @@ impl Scenario {
         };
         let mut bench = Bench::new(self, engines, options.seed, tap_bytes);
         let ended = bench.run();
+        let halts = (bench.hosts.iter_mut().enumerate())
+            .filter_map(|(nic, host)| Some((host.engine_mut().catch_up()?, nic)));
+        let first_halt = halts.min();
         let counters = bench.counters();
         let replay = self.replay_command(options);
         let stem = |nic| {
@@ -159,7 +163,7 @@ impl Scenario {
             )
         };
 
-        let halt = (0..NICS).find_map(|nic| {
+        let halt = first_halt.and_then(|(_, nic)| {
             let (name, files) = (format!("nic{nic}"), stem(nic));
             let origin = Origin {
                 nic: &name,

@@ -15,9 +15,20 @@ use crate::counters::WireCounts;
 const HIGHEST_PSN: u32 = 0xff_ffff;
 
 pub(crate) struct Tap {
-    frames: VecDeque<(u64, Direction, Frame)>,
-    held: usize,
+    /// Oldest first.
+    frames: VecDeque<Passage>,
+    /// Their bytes, end to end: a ring that is written in order costs few cache misses.
+    bytes: VecDeque<u8>,
     capacity: usize,
+}
+
+/// All of a frame but its bytes.
+struct Passage {
+    cycle: u64,
+    direction: Direction,
+    plane: u8,
+    bad: bool,
+    length: usize,
 }
 
 impl Tap {
@@ -25,19 +36,29 @@ impl Tap {
     pub fn new(capacity: usize) -> Self {
         Self {
             frames: VecDeque::new(),
-            held: 0,
+            bytes: VecDeque::new(),
             capacity,
         }
     }
 
-    pub fn record(&mut self, cycle: u64, direction: Direction, frame: Frame) {
-        self.held += frame.bytes.len();
-        self.frames.push_back((cycle, direction, frame));
-        while self.held > self.capacity
-            && let Some((.., oldest)) = self.frames.pop_front()
+    pub fn record(&mut self, cycle: u64, direction: Direction, frame: &Frame) {
+        let (plane, bad, length) = (frame.plane, frame.bad, frame.bytes.len());
+        while self.bytes.len() + length > self.capacity
+            && let Some(oldest) = self.frames.pop_front()
         {
-            self.held -= oldest.bytes.len();
+            self.bytes.drain(..oldest.length);
         }
+        // Left to itself, the ring could grow to nearly twice the capacity.
+        let room = (self.bytes.len() + length).next_power_of_two();
+        self.bytes.reserve_exact(room - self.bytes.len());
+        self.bytes.extend(&frame.bytes);
+        self.frames.push_back(Passage {
+            cycle,
+            direction,
+            plane,
+            bad,
+            length,
+        });
     }
 
     /// Writes a pcapng with an interface for each plane. Time counts from reset.
@@ -46,16 +67,18 @@ impl Tap {
             let mut writer = Writer::new(file)?;
             let planes = (0..config.planes).map(|n| writer.add_interface(&format!("plane{n}")));
             let planes = planes.collect::<io::Result<Vec<_>>>()?;
-            for (cycle, direction, frame) in &self.frames {
-                let time = Duration::from_nanos(cycle * u64::from(config.cycle_ps) / 1000);
+            let mut ring = self.bytes.iter();
+            for frame in &self.frames {
+                let bytes: Vec<u8> = ring.by_ref().take(frame.length).copied().collect();
+                let time = Duration::from_nanos(frame.cycle * u64::from(config.cycle_ps) / 1000);
                 let note = Note {
-                    direction: Some(*direction),
+                    direction: Some(frame.direction),
                     comment: frame.bad.then_some("bad FCS"),
                 };
                 let plane = planes[usize::from(frame.plane) % planes.len()];
                 match frame.bad {
-                    true => writer.write_damaged(plane, time, &frame.bytes, note)?,
-                    false => writer.write(plane, time, &frame.bytes, note)?,
+                    true => writer.write_damaged(plane, time, &bytes, note)?,
+                    false => writer.write(plane, time, &bytes, note)?,
                 }
             }
             Ok(())

@@ -115,6 +115,22 @@ impl AnyEngine {
         Self(Inner::Unwatched(Box::new(engine)))
     }
 
+    /// See [`Lockstep::take_turns`].
+    pub fn take_turns(&mut self) {
+        if let Inner::Watched(lockstep) = &mut self.0 {
+            lockstep.take_turns();
+        }
+    }
+
+    /// See [`Lockstep::catch_up`].
+    #[must_use]
+    pub fn catch_up(&mut self) -> Option<u64> {
+        match &mut self.0 {
+            Inner::Watched(lockstep) => lockstep.catch_up(),
+            _ => None,
+        }
+    }
+
     /// Why `step` failed, or `None` if it has not. It writes the files that `origin` asks for.
     pub fn report(&self, origin: &Origin<'_>) -> Option<Report> {
         match &self.0 {
@@ -141,6 +157,7 @@ impl From<Lockstep> for AnyEngine {
 }
 
 impl Engine for AnyEngine {
+    #[inline]
     fn config(&self) -> &Config {
         match &self.0 {
             Inner::Model(nic) => nic.config(),
@@ -149,6 +166,7 @@ impl Engine for AnyEngine {
         }
     }
 
+    #[inline]
     fn outputs(&self) -> &Outputs {
         match &self.0 {
             Inner::Model(nic) => nic.outputs(),
@@ -157,6 +175,7 @@ impl Engine for AnyEngine {
         }
     }
 
+    #[inline]
     fn step(&mut self, inputs: &Inputs) -> Result<&Outputs, Halt> {
         match &mut self.0 {
             Inner::Model(nic) => Engine::step(nic.as_mut(), inputs),

@@ -1,9 +1,11 @@
 //! All that is known of a failure: the cycles before it, and what each side did next.
 
+use std::mem;
+
 use mrc_model::{Config, Engine, Halt, Inputs, Outputs};
 
 use crate::Side;
-use crate::history::History;
+use crate::history::{Cycle, History};
 
 /// Cycles for which the sides run on after a mismatch. The longest frame has 72 beats.
 pub(crate) const RUN_ON_CYCLES: usize = 96;
@@ -24,32 +26,44 @@ pub(crate) struct Failure {
 }
 
 impl Failure {
-    /// The present outputs differ. Runs both sides on, to learn whether one is merely late.
-    pub fn mismatch(history: History, model: &mut dyn Engine, rtl: &mut dyn Engine) -> Self {
-        let mut failure = Self {
-            config: *model.config(),
-            inputs: Vec::new(),
-            model: vec![model.outputs().clone()],
-            rtl: vec![rtl.outputs().clone()],
-            halt: None,
-            history,
-        };
-        let mut inputs = match failure.history.cycles.back() {
+    /// The outputs differ after `history`, and the model has since run the cycles of `ahead`.
+    /// Runs on, to learn whether one side is merely late.
+    pub fn mismatch(
+        history: History,
+        ahead: &[Cycle],
+        model: &mut dyn Engine,
+        rtl: &mut dyn Engine,
+    ) -> Self {
+        let known = ahead
+            .iter()
+            .map(|it| (it.inputs.clone(), it.outputs.clone()));
+        let (mut inputs, mut from_model): (Vec<_>, Vec<_>) = known.take(RUN_ON_CYCLES + 1).unzip();
+        let mut next = match ahead.last().or(history.cycles.back()) {
             Some(last) => winding_down(&last.inputs, &last.outputs),
             None => Inputs::default(),
         };
-        for _ in 0..RUN_ON_CYCLES {
-            failure.inputs.push(inputs.clone());
-            let next = winding_down(&inputs, model.outputs());
-            // A halt now is a consequence, and only the first failure is reported.
-            let (Ok(from_model), Ok(from_rtl)) = (model.step(&inputs), rtl.step(&inputs)) else {
+        // A halt now is a consequence, and only the first failure is reported.
+        while from_model.len() <= RUN_ON_CYCLES {
+            from_model.push(model.outputs().clone());
+            inputs.push(next.clone());
+            let later = winding_down(&next, model.outputs());
+            if model.step(&mem::replace(&mut next, later)).is_err() {
                 break;
-            };
-            failure.model.push(from_model.clone());
-            failure.rtl.push(from_rtl.clone());
-            inputs = next;
+            }
         }
-        failure
+        let mut from_rtl = vec![rtl.outputs().clone()];
+        let given = inputs[..from_model.len() - 1].iter();
+        from_rtl.extend(given.map_while(|inputs| rtl.step(inputs).ok().cloned()));
+        from_model.truncate(from_rtl.len());
+        inputs.truncate(from_rtl.len().min(RUN_ON_CYCLES));
+        Self {
+            config: *model.config(),
+            history,
+            inputs,
+            model: from_model,
+            rtl: from_rtl,
+            halt: None,
+        }
     }
 
     /// `side` would not end the last cycle of `history`.
@@ -86,7 +100,11 @@ impl Failure {
         // After a halt the history already has the beat of that cycle.
         let plane = outputs.first().filter(|_| self.halt.is_none())?.tx?.plane;
         let mut bytes = self.history.sending.clone();
-        for tx in outputs.iter().filter_map(|outputs| outputs.tx) {
+        let taken = outputs
+            .iter()
+            .zip(&self.inputs)
+            .filter(|(_, it)| it.tx_ready);
+        for tx in taken.filter_map(|(outputs, _)| outputs.tx) {
             bytes.extend_from_slice(tx.beat.bytes());
             if tx.beat.last {
                 break;

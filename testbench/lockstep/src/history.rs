@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::mem;
 
+use arrayvec::ArrayVec;
 use mrc_capture::Direction;
 use mrc_model::ports::{Beat, RegisterAddress, Trace};
 use mrc_model::{Inputs, Outputs};
@@ -49,17 +50,20 @@ pub(crate) struct History {
 }
 
 impl History {
-    /// Ends the present cycle.
-    pub fn record(&mut self, inputs: &Inputs, outputs: &Outputs) {
-        let cycle = Cycle {
-            number: self.now,
-            inputs: inputs.clone(),
-            outputs: outputs.clone(),
-        };
-        if cycle.is_eventful() {
-            keep(&mut self.eventful, EVENTFUL_CYCLES_KEPT, cycle.clone());
-        }
-        keep(&mut self.cycles, CYCLES_KEPT, cycle);
+    /// Takes the cycles from the present one on. Only those that will be kept are copied.
+    pub fn record(&mut self, cycles: &[Cycle]) {
+        cycles.iter().for_each(|cycle| self.follow_transfers(cycle));
+        keep::<CYCLES_KEPT>(&mut self.cycles, cycles.iter());
+        let eventful = cycles.iter().filter(|cycle| cycle.is_eventful());
+        keep::<EVENTFUL_CYCLES_KEPT>(&mut self.eventful, eventful);
+    }
+
+    fn follow_transfers(
+        &mut self,
+        Cycle {
+            inputs, outputs, ..
+        }: &Cycle,
+    ) {
         if let Some(rx) = &inputs.rx {
             self.gather(Direction::In, rx.plane, &rx.beat);
         }
@@ -114,11 +118,13 @@ impl Cycle {
     }
 }
 
-fn keep(ring: &mut VecDeque<Cycle>, most: usize, cycle: Cycle) {
-    if ring.len() == most {
-        ring.pop_front();
-    }
-    ring.push_back(cycle);
+fn keep<'a, const MOST: usize>(
+    ring: &mut VecDeque<Cycle>,
+    cycles: impl DoubleEndedIterator<Item = &'a Cycle>,
+) {
+    let newest: ArrayVec<_, MOST> = cycles.rev().take(MOST).collect();
+    ring.drain(..(ring.len() + newest.len()).saturating_sub(MOST));
+    ring.extend(newest.iter().rev().map(|&cycle| cycle.clone()));
 }
 
 fn follow(unanswered: &mut VecDeque<u16>, taken: Option<RegisterAddress>, answered: bool) {

@@ -1,9 +1,9 @@
-//! Lockstep as `mrc cosim` runs it, with the far NIC played from the recording.
+//! Lockstep just as `mrc cosim` runs it.
 //!
 //! The scenario runs again, so the hosts, the network, the scoreboard and the rule checkers all do
-//! their work, and give the NIC the recorded inputs once more.
+//! their work, and give each NIC the recorded inputs once more.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 use std::time::Duration;
@@ -15,52 +15,52 @@ use mrc_model::{Config, Engine, Halt, Inputs, Outputs};
 use crate::stimulus::{SEED, play};
 use crate::{Error, Stimulus};
 
+/// Returns the time for one NIC's share of the run.
 pub(crate) fn lockstep(stimulus: &Stimulus) -> Result<Duration, Error> {
-    let nic = AnyEngine::new(EngineKind::Lockstep, &stimulus.config, SEED);
-    let took = Rc::new(Cell::new(None));
-    let peer = Playback {
-        config: stimulus.config,
-        outputs: stimulus.peer.clone(),
-        cycle: 0,
-        timed: stimulus.timed.clone(),
-        began: ThreadTime::now(),
-        took: took.clone(),
+    let marks = Rc::default();
+    let nic = || {
+        let engine = AnyEngine::new(EngineKind::Lockstep, &stimulus.config, SEED);
+        Ok(AnyEngine::unwatched(Timed {
+            engine: engine.map_err(Error::unable)?,
+            cycle: 0,
+            timed: stimulus.timed.clone(),
+            marks: Rc::clone(&marks),
+        }))
     };
-    let engines = [nic.map_err(Error::unable)?, AnyEngine::unwatched(peer)];
-    let is_same = play(&stimulus.scenario, engines)? == stimulus.run;
-    let took = took.get().filter(|_| is_same);
-    took.ok_or_else(|| Error::failed("its cycles or counters are not those recorded"))
+    let is_same = play(&stimulus.scenario, [nic()?, nic()?])? == stimulus.run;
+    match marks.take()[..] {
+        [_, began, _, ended] if is_same => Ok(ended.duration_since(began) / 2),
+        _ => Err(Error::failed(
+            "its cycles or counters are not those recorded",
+        )),
+    }
 }
 
-/// It steps once in each cycle of the bench, and so it holds the stopwatch.
-struct Playback {
-    config: Config,
-    outputs: Rc<Vec<Outputs>>,
+/// Notes the time as the timed cycles begin and end, with no comparison left owing at either.
+struct Timed {
+    engine: AnyEngine,
     cycle: usize,
     timed: Range<usize>,
-    began: ThreadTime,
-    took: Rc<Cell<Option<Duration>>>,
+    marks: Rc<RefCell<Vec<ThreadTime>>>,
 }
 
-impl Engine for Playback {
+impl Engine for Timed {
     fn config(&self) -> &Config {
-        &self.config
+        self.engine.config()
     }
 
     fn outputs(&self) -> &Outputs {
-        &self.outputs[self.cycle]
+        self.engine.outputs()
     }
 
-    fn step(&mut self, _: &Inputs) -> Result<&Outputs, Halt> {
-        if self.cycle + 1 == self.outputs.len() {
-            return Err(Halt("the run outlasts its recording".into()));
+    fn step(&mut self, inputs: &Inputs) -> Result<&Outputs, Halt> {
+        if self.cycle == self.timed.start {
+            self.engine.take_turns();
+            self.marks.borrow_mut().push(ThreadTime::now());
+        } else if self.cycle == self.timed.end && self.engine.catch_up().is_none() {
+            self.marks.borrow_mut().push(ThreadTime::now());
         }
         self.cycle += 1;
-        if self.cycle == self.timed.start {
-            self.began = ThreadTime::now();
-        } else if self.cycle == self.timed.end {
-            self.took.set(Some(self.began.elapsed()));
-        }
-        Ok(self.outputs())
+        self.engine.step(inputs)
     }
 }

@@ -10,10 +10,11 @@ use std::time::Duration;
 use cpu_time::ThreadTime;
 use mrc_model::{Engine, Inputs, Nic};
 
+use crate::stimulus::Pins;
 use crate::{Error, Stimulus};
 
 pub(crate) fn model(stimulus: &Stimulus) -> Result<Duration, Error> {
-    let nic = Nic::new(&stimulus.config).map_err(Error::unable)?;
+    let nic = || Nic::new(&stimulus.config).map_err(Error::unable);
     between_checks(stimulus, nic, |nic, cycles| {
         let began = ThreadTime::now();
         for inputs in cycles {
@@ -25,8 +26,8 @@ pub(crate) fn model(stimulus: &Stimulus) -> Result<Duration, Error> {
 
 #[cfg(feature = "rtl")]
 pub(crate) fn verilator(stimulus: &Stimulus) -> Result<Duration, Error> {
-    let rtl = mrc_sim::Rtl::new(&stimulus.config, crate::stimulus::SEED);
-    between_checks(stimulus, rtl.map_err(Error::unable)?, |rtl, cycles| {
+    let rtl = || mrc_sim::Rtl::new(&stimulus.config, crate::stimulus::SEED).map_err(Error::unable);
+    between_checks(stimulus, rtl, |rtl, cycles| {
         let tape = rtl.pack(cycles);
         let began = ThreadTime::now();
         tape.play().map_err(Error::failed)?;
@@ -39,20 +40,23 @@ pub(crate) fn verilator(_: &Stimulus) -> Result<Duration, Error> {
     Err(Error::unable(mrc_lockstep::BuildError::NoRtl))
 }
 
+/// Runs each end on an engine of its own, and returns the mean time.
 fn between_checks<E: Engine>(
     stimulus: &Stimulus,
-    mut engine: E,
-    time: impl FnOnce(&mut E, &[Inputs]) -> Result<Duration, Error>,
+    engine: impl Fn() -> Result<E, Error>,
+    time: impl Fn(&mut E, &[Inputs]) -> Result<Duration, Error>,
 ) -> Result<Duration, Error> {
-    let (inputs, timed) = (&stimulus.pins.inputs, &stimulus.timed);
-    check(stimulus, &mut engine, 0..timed.start)?;
-    let took = time(&mut engine, &inputs[timed.clone()])?;
-    check(stimulus, &mut engine, timed.end..inputs.len())?;
-    Ok(took)
+    let (timed, mut took) = (&stimulus.timed, Duration::ZERO);
+    for pins in &stimulus.nics {
+        let engine = &mut engine()?;
+        check(pins, engine, 0..timed.start)?;
+        took += time(engine, &pins.inputs[timed.clone()])?;
+        check(pins, engine, timed.end..pins.inputs.len())?;
+    }
+    Ok(took / 2)
 }
 
-fn check(stimulus: &Stimulus, engine: &mut impl Engine, cycles: Range<usize>) -> Result<(), Error> {
-    let pins = &stimulus.pins;
+fn check(pins: &Pins, engine: &mut impl Engine, cycles: Range<usize>) -> Result<(), Error> {
     for cycle in cycles {
         let outputs = engine.step(&pins.inputs[cycle]).map_err(Error::failed)?;
         if *outputs != pins.outputs[cycle + 1] {
@@ -77,7 +81,7 @@ mod tests {
         };
         let stimulus = Stimulus::record(&plan).unwrap();
         let run = |left_out: usize| {
-            let nic = Nic::new(&stimulus.config).unwrap();
+            let nic = || Ok(Nic::new(&stimulus.config).unwrap());
             between_checks(&stimulus, nic, |nic, cycles| {
                 cycles[left_out..].iter().for_each(|it| _ = nic.step(it));
                 Ok(Duration::ZERO)

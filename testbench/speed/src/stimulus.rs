@@ -1,4 +1,4 @@
-//! Records all that passes one NIC's pins while two models stream to each other.
+//! Records all that passes the pins of two models while they stream to each other.
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -27,7 +27,7 @@ pub struct Plan {
     pub cycles: usize,
 }
 
-/// What the NIC does in the timed cycles.
+/// What a NIC does in the timed cycles.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Traffic {
     /// Simulated Gb/s of frames that it sends.
@@ -46,14 +46,13 @@ pub(crate) struct Pins {
     pub outputs: Vec<Outputs>,
 }
 
-/// One NIC's run at line rate, with data both ways and 1% of it trimmed.
+/// A run at line rate, with data both ways and 1% of it trimmed.
 pub struct Stimulus {
     pub(crate) config: Config,
     pub(crate) scenario: Scenario,
     pub(crate) run: Run,
-    pub(crate) pins: Pins,
-    /// The outputs of the NIC at the far end.
-    pub(crate) peer: Rc<Vec<Outputs>>,
+    /// The two ends, which have like traffic.
+    pub(crate) nics: [Pins; 2],
     /// These cycles are all at line rate.
     pub(crate) timed: Range<usize>,
 }
@@ -68,32 +67,37 @@ impl Stimulus {
         let tracks: [Rc<RefCell<Pins>>; 2] = Default::default();
         let engines = (tracks.clone()).map(|pins| AnyEngine::unwatched(Recorder::new(&nic, pins)));
         let run = play(&scenario, engines)?;
-        let [pins, peer] = tracks.map(|pins| pins.take());
+        let nics = tracks.map(|pins| pins.take());
 
-        let start = pins.first_cycle_at_line_rate();
+        let start = nics[0].first_cycle_at_line_rate();
         let start = start.ok_or_else(|| Error::failed("the stimulus moved no data"))?;
         Ok(Self {
             config,
             scenario,
             run,
-            pins,
-            peer: Rc::new(peer.outputs),
+            nics,
             timed: start..start + plan.cycles,
         })
     }
 
-    /// What the timed cycles hold.
+    /// What the timed cycles hold, as the mean of the two ends.
     pub fn traffic(&self) -> Traffic {
-        let inputs = self.pins.inputs[self.timed.clone()].iter();
-        let outputs = self.pins.outputs[self.timed.clone()].iter();
-        let picoseconds = self.timed.len() as f64 * f64::from(self.config.cycle_ps);
+        let inputs = self
+            .nics
+            .iter()
+            .flat_map(|it| &it.inputs[self.timed.clone()]);
+        let outputs = self
+            .nics
+            .iter()
+            .flat_map(|it| &it.outputs[self.timed.clone()]);
+        let picoseconds = 2.0 * self.timed.len() as f64 * f64::from(self.config.cycle_ps);
         let gbps = |bytes: usize| bytes as f64 * 8e3 / picoseconds;
         let sent = outputs.clone().filter_map(|it| it.tx.as_ref());
         let received = inputs.filter_map(|it| it.rx.as_ref());
         Traffic {
             tx_gbps: gbps(sent.map(|tx| tx.beat.bytes().len()).sum()),
             rx_gbps: gbps(received.map(|rx| rx.beat.bytes().len()).sum()),
-            trims: outputs.filter(|it| it.trace.stub.is_some()).count(),
+            trims: outputs.filter(|it| it.trace.stub.is_some()).count() / 2,
         }
     }
 }

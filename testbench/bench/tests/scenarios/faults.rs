@@ -249,3 +249,23 @@ fn a_difference_between_the_sides_is_reported_by_lockstep() {
             .starts_with("mrc cosim it.toml ")
     );
 }
+
+#[test]
+fn the_first_difference_is_reported_though_the_run_ends_before_the_rtl_has_its_turn() {
+    let scenario = parse("flow = [{ count = 1 }]", Preset::FPGA100).unwrap();
+    let nic = || Nic::new(&Config::FPGA100).unwrap();
+    let last = scenario.run(&on_model(1)).unwrap().cycles / 2;
+    let engines = [last, last - 1].map(|wrong| {
+        let mut cycles = 1..;
+        let faulty = Faulty {
+            outputs: Engine::outputs(&nic()).clone(),
+            nic: nic(),
+            tamper: Box::new(move |_, outputs| outputs.work_ready ^= cycles.next() == Some(wrong)),
+        };
+        Lockstep::new(nic(), faulty).unwrap().into()
+    });
+    let Some(Failure::Engine(report)) = scenario.run_on(engines, &on_model(1)).failure else {
+        panic!("the bench missed it");
+    };
+    assert_eq!((&*report.nic, report.cycle), ("nic1", last - 1));
+}

@@ -3,6 +3,7 @@
 mod engines;
 mod files;
 mod rig;
+mod turns;
 
 use insta::assert_snapshot;
 use mrc_lockstep::{Cause, Lockstep, Mismatch, Report};
