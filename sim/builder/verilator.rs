@@ -24,6 +24,9 @@ const FLAGS: &[&str] = &[
     "10000",
     "--output-split-cfuncs",
     "1000",
+    // A copy of up to this many words is faster unrolled, as the C++ compiler then uses vectors.
+    "--reloop-limit",
+    "64",
     // Warnings are for `make lint`, but a bad size must stop the build.
     "-Wno-fatal",
     "-Wno-lint",
@@ -116,6 +119,7 @@ impl Verilator {
             &cold,
             false,
         )?];
+        hot.iter().try_for_each(|source| hint_branches(source))?;
         let shares = compile::jobs().min(hot.len());
         for share in 0..shares {
             let parts: Vec<_> = hot.iter().skip(share).step_by(shares).cloned().collect();
@@ -124,6 +128,16 @@ impl Verilator {
         }
         Ok(units)
     }
+}
+
+/// Tells the C++ compiler that each `if` in a file is seldom taken.
+///
+/// Most guard work for a `valid` that is low. A cycle runs more code than the processor can cache,
+/// so it pays to move that work out of line and leave the rest in one straight run.
+fn hint_branches(source: &Path) -> Result<()> {
+    let text = fs::read_to_string(source)?.replace(" if (", " SELDOM_IF (");
+    let hint = "#define SELDOM_IF(...) if (__builtin_expect(!!(__VA_ARGS__), 0))";
+    Ok(fs::write(source, format!("{hint}\n{text}"))?)
 }
 
 /// Writes the function that makes an instance, and lists each port of Verilator's class in it.
