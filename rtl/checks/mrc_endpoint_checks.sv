@@ -22,19 +22,16 @@ module mrc_endpoint_checks
     else if (resolved_i) resolved_q <= 1'b1;
   end
 
-  JobIsStillQueued :
-  assert property (@(posedge clk_i) !(rst_ni && (pop_i || resolved_i)) || valid_i);
-
-  AnswersAtMostOnce :
-  assert property (@(posedge clk_i) !(rst_ni && resolved_i && resolved_q));
-
-  AnswersRequestsAndOnlyThose :
-  assert property (@(posedge clk_i)
-      !(rst_ni && pop_i) || is_response_i != (resolved_i || resolved_q));
-
-  BorrowsOnlyFromConnectedQps :
-  assert property (@(posedge clk_i) !(rst_ni && borrowed_i) ||
-      (13'(qp_i) < qp_limit_i && state_i inside {QpStateRtr, QpStateRts}));
+  always_ff @(posedge clk_i) begin
+    if (rst_ni) begin
+      if (pop_i || resolved_i) JobIsStillQueued : assert (valid_i);
+      if (resolved_i) AnswersAtMostOnce : assert (!resolved_q);
+      if (pop_i) AnswersRequestsAndOnlyThose : assert (is_response_i != (resolved_i || resolved_q));
+      if (borrowed_i)
+        BorrowsOnlyFromConnectedQps :
+        assert (13'(qp_i) < qp_limit_i && state_i inside {QpStateRtr, QpStateRts});
+    end
+  end
 
 endmodule
 

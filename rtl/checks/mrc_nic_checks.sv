@@ -25,7 +25,8 @@ module mrc_nic_checks #(
 
   // Full, or on a last beat a run of at least one byte from lane 0.
   function automatic logic is_packed(logic [BeatBytes-1:0] keep, logic last);
-    return last ? keep[0] && ((keep >> 1) & ~keep) == '0 : keep == '1;
+    if (!last) return keep == '1;
+    return keep[0] && ((keep >> 1) & ~keep) == '0;
   endfunction
 
   logic in_frame_q, read_begins, read_ends, write_is_sent;

@@ -12,18 +12,15 @@ module mrc_qp_control_checks #(
     input logic [12:0] qp_limit_o
 );
 
-  OnlyACommandInProgressEnds :
-  assert property (@(posedge clk_i) !(rst_ni && order_done_o && !order_valid_i));
-
-  NoJobBeginsOrEndsDuringAnOffer :
-  assert property (@(posedge clk_i)
-      !(rst_ni && command_valid_o != '0 && (order_done_o || report_ready_o != '0)));
-
-  EnginesBeginOnlyOfferedCommands :
-  assert property (@(posedge clk_i) !rst_ni || (command_ready_i & ~command_valid_o) == '0);
-
-  LimitStaysWithinTheSlots :
-  assert property (@(posedge clk_i) !rst_ni || int'(qp_limit_o) <= Qps);
+  always_ff @(posedge clk_i) begin
+    if (rst_ni) begin
+      if (order_done_o) OnlyACommandInProgressEnds : assert (order_valid_i);
+      if (command_valid_o != '0)
+        NoJobBeginsOrEndsDuringAnOffer : assert (!order_done_o && report_ready_o == '0);
+      EnginesBeginOnlyOfferedCommands : assert ((command_ready_i & ~command_valid_o) == '0);
+      LimitStaysWithinTheSlots : assert (int'(qp_limit_o) <= Qps);
+    end
+  end
 
 endmodule
 

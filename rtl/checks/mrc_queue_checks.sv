@@ -6,8 +6,7 @@ module mrc_queue_checks (
     input logic full_i
 );
 
-  NoPushWhenFull :
-  assert property (@(posedge clk_i) !(rst_ni && push_i && full_i));
+  always_ff @(posedge clk_i) if (push_i && rst_ni) NoPushWhenFull : assert (!full_i);
 
 endmodule
 

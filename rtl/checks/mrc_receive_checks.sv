@@ -11,17 +11,14 @@ module mrc_receive_checks #(
     input logic        read_i
 );
 
-  NeverOverfilled :
-  assert property (@(posedge clk_i) !rst_ni || used_i <= 32'(Words));
-
-  FreesOnlyHeldWords :
-  assert property (@(posedge clk_i) !rst_ni || 32'(freed_words_i) <= used_i);
-
-  KeepsOnlyStoredFrames :
-  assert property (@(posedge clk_i) !(rst_ni && keeps_i && !has_buffer_i));
-
-  NoReadWhenEmpty :
-  assert property (@(posedge clk_i) !(rst_ni && read_i && used_i == '0));
+  always_ff @(posedge clk_i) begin
+    if (rst_ni) begin
+      NeverOverfilled : assert (used_i <= 32'(Words));
+      FreesOnlyHeldWords : assert (32'(freed_words_i) <= used_i);
+      if (keeps_i) KeepsOnlyStoredFrames : assert (has_buffer_i);
+      if (read_i) NoReadWhenEmpty : assert (used_i != '0);
+    end
+  end
 
 endmodule
 

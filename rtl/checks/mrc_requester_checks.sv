@@ -14,52 +14,43 @@ module mrc_requester_checks
     input effect_t                  effect_i
 );
 
-  logic writes, running, resends, unused_fields;
+  logic running, unused_fields;
   psn_t outstanding;
+  place_t waiting;
 
-  assign writes = rst_ni && valid_i[5];
-  assign running = writes && qp_i.phase == PhaseRts;
-  assign resends = running && (effect_i.enqueue || effect_i.dequeue);
+  assign running = qp_i.phase == PhaseRts;
   assign outstanding = qp_i.next - qp_i.cack - 1'b1;
+  assign waiting = qp_i.tail - qp_i.head;
   assign unused_fields = ^{qp_i, effect_i};
 
   for (genvar stage = 2; stage < StepCycles; stage++) begin : gen_stage
-    OneStepForEachQp :
-    assert property (@(posedge clk_i)
-        !(rst_ni && valid_i[1] && valid_i[stage] && slots_i[1] == slots_i[stage]));
+    always_ff @(posedge clk_i) begin
+      if (rst_ni && valid_i[1] && valid_i[stage])
+        OneStepForEachQp : assert (slots_i[1] != slots_i[stage]);
+    end
   end
 
-  SendQueueIsInOrder :
-  assert property (@(posedge clk_i) !writes ||
-      qp_i.unsent - qp_i.head <= qp_i.tail - qp_i.head && qp_i.tail - qp_i.head <= place_t'(Sends));
-
-  OutstandingPsnsAreRecorded :
-  assert property (@(posedge clk_i) !running ||
-      outstanding <= psn_t'(qp_i.recorded) && qp_i.recorded <= packets_t'(Window));
-
-  HighestIsFromCackToNext :
-  assert property (@(posedge clk_i) !running || qp_i.highest - qp_i.cack <= outstanding);
-
-  OnlyRecordedPsnsAreResent :
-  assert property (@(posedge clk_i) !resends || effect_i.subject.recorded);
-
-  ResendRangeIsNotEmpty :
-  assert property (@(posedge clk_i)
-      !(running && qp_i.resending && psn_after(qp_i.resend_from, qp_i.resend_to)));
-
-  OnlyARunningQpSends :
-  assert property (@(posedge clk_i) !(writes && effect_i.fetch.valid) || running);
-
-  OnlyARunningQpIsSampled :
-  assert property (@(posedge clk_i) !(writes && effect_i.sample) || running);
-
-  TrimsAndLossesAreResent :
-  assert property (@(posedge clk_i)
-      !(writes && effect_i.sample && effect_i.sample_kind != SampleSack) || effect_i.enqueue);
-
-  OnlyAResentPacketIsAmbiguous :
-  assert property (@(posedge clk_i) !(writes && effect_i.store_record &&
-      effect_i.subject.record.ambiguous && !effect_i.subject.record.resent));
+  always_ff @(posedge clk_i) begin
+    if (rst_ni && valid_i[5]) begin
+      SendQueueIsInOrder :
+      assert (qp_i.unsent - qp_i.head <= waiting && waiting <= place_t'(Sends));
+      if (running) begin
+        OutstandingPsnsAreRecorded :
+        assert (outstanding <= psn_t'(qp_i.recorded) && qp_i.recorded <= packets_t'(Window));
+        HighestIsFromCackToNext : assert (qp_i.highest - qp_i.cack <= outstanding);
+        if (effect_i.enqueue || effect_i.dequeue)
+          OnlyRecordedPsnsAreResent : assert (effect_i.subject.recorded);
+        if (qp_i.resending)
+          ResendRangeIsNotEmpty : assert (!psn_after(qp_i.resend_from, qp_i.resend_to));
+      end
+      if (effect_i.fetch.valid) OnlyARunningQpSends : assert (running);
+      if (effect_i.sample) OnlyARunningQpIsSampled : assert (running);
+      if (effect_i.sample && effect_i.sample_kind != SampleSack)
+        TrimsAndLossesAreResent : assert (effect_i.enqueue);
+      if (effect_i.store_record && effect_i.subject.record.ambiguous)
+        OnlyAResentPacketIsAmbiguous : assert (effect_i.subject.record.resent);
+    end
+  end
 
 endmodule
 

@@ -24,28 +24,22 @@ module mrc_responder_checks
 
   assign span = max_received_i - cack_i;
 
-  ReceivedPsnsLieInTheWindow :
-  assert property (@(posedge clk_i) !(rst_ni && replies_i) || span <= 24'(Window));
-
-  OutOfOrderCountFitsTheSpan :
-  assert property (@(posedge clk_i) !(rst_ni && replies_i) ||
-                   (24'(out_of_order_i) <= span && (out_of_order_i == '0) == (span == '0)));
-
-  // SACK-6.
-  SackBitmapLiesInTheWindow :
-  assert property (@(posedge clk_i) !(rst_ni && replies_i) || sack_offset_i <= 16'(Window - 64));
-
-  NoPsnIsReceivedTwice :
-  assert property (@(posedge clk_i) !(rst_ni && receives_i && seen_i));
-
-  ABusyQpReceivesNothing :
-  assert property (@(posedge clk_i) !(rst_ni && receives_i && busy_i));
-
-  StashNeverOverflows :
-  assert property (@(posedge clk_i) !(rst_ni && stashes_i) || stashed_count_i < 6'(Immediates));
-
-  DeliversOnlyWhatWasStashed :
-  assert property (@(posedge clk_i) !(rst_ni && delivers_i) || stashed_count_i != '0);
+  always_ff @(posedge clk_i) begin
+    if (rst_ni) begin
+      if (replies_i) begin
+        ReceivedPsnsLieInTheWindow : assert (span <= 24'(Window));
+        OutOfOrderCountFitsTheSpan :
+        assert (24'(out_of_order_i) <= span && (out_of_order_i == '0) == (span == '0));
+        SackBitmapLiesInTheWindow : assert (sack_offset_i <= 16'(Window - 64));  // SACK-6.
+      end
+      if (receives_i) begin
+        NoPsnIsReceivedTwice : assert (!seen_i);
+        ABusyQpReceivesNothing : assert (!busy_i);
+      end
+      if (stashes_i) StashNeverOverflows : assert (stashed_count_i < 6'(Immediates));
+      if (delivers_i) DeliversOnlyWhatWasStashed : assert (stashed_count_i != '0);
+    end
+  end
 
 endmodule
 

@@ -30,43 +30,24 @@ module mrc_sprayer_checks
 
   always_ff @(posedge clk_i) if (phase_i == '0) was_open_q <= open_i;
 
-  StepsDoNotOverlap :
-  assert property (@(posedge clk_i) !rst_ni || phase_i inside {3'b000, 3'b100, 3'b010, 3'b001});
-
-  SendsOnAnOpenPlane :
-  assert property (@(posedge clk_i) !(rst_ni && sent_i) || was_open_q[plane_i]);
-
-  SendsOnAnAllowedEv :
-  assert property (@(posedge clk_i) !(rst_ni && sent_i && ev_chosen_i) || ev_allowed_i);
-
-  DataKeepsOffBadEvs :
-  assert property (@(posedge clk_i) !(rst_ni && data_sent_i && ev_bad_i));
-
-  ProbesOnlyBadEvs :
-  assert property (@(posedge clk_i) !(rst_ni && probe_i && !scout_i) || ev_bad_i);
-
-  ScoutsKeepOffBadEvs :
-  assert property (@(posedge clk_i) !(rst_ni && scout_i && ev_bad_i));
-
-  DataKeepsOffSpares :
-  assert property (@(posedge clk_i) !(rst_ni && data_sent_i && active_rows_i != '0) ||
-      $countones(usable_below_i) < int'(active_rows_i));
-
-  KeepsOffThePeersDeadPorts :
-  assert property (@(posedge clk_i)
-      !(rst_ni && (data_sent_i || reply_sent_i) && ev_chosen_i && peer_down_i));
-
-  ProvesOnlyWorkingEvs :
-  assert property (@(posedge clk_i) !(rst_ni && proved_i) || (ev_allowed_i && !ev_bad_i));
-
-  SweepKeepsItsCommand :
-  assert property (@(posedge clk_i) !(rst_ni && sweeping_i && phase_i == '0) || command_valid_i);
-
-  ScoreSaturates :
-  assert property (@(posedge clk_i) !(rst_ni && scored_i) || score_i <= 6'd48);
-
-  FrameAtHandIsStillQueued :
-  assert property (@(posedge clk_i) !(rst_ni && pop_without_entry_i));
+  always_ff @(posedge clk_i) begin
+    if (rst_ni) begin
+      StepsDoNotOverlap : assert (phase_i inside {3'b000, 3'b100, 3'b010, 3'b001});
+      if (sent_i) SendsOnAnOpenPlane : assert (was_open_q[plane_i]);
+      if (sent_i && ev_chosen_i) SendsOnAnAllowedEv : assert (ev_allowed_i);
+      if (data_sent_i) DataKeepsOffBadEvs : assert (!ev_bad_i);
+      if (probe_i && !scout_i) ProbesOnlyBadEvs : assert (ev_bad_i);
+      if (scout_i) ScoutsKeepOffBadEvs : assert (!ev_bad_i);
+      if (data_sent_i && active_rows_i != '0)
+        DataKeepsOffSpares : assert ($countones(usable_below_i) < int'(active_rows_i));
+      if ((data_sent_i || reply_sent_i) && ev_chosen_i)
+        KeepsOffThePeersDeadPorts : assert (!peer_down_i);
+      if (proved_i) ProvesOnlyWorkingEvs : assert (ev_allowed_i && !ev_bad_i);
+      if (sweeping_i && phase_i == '0) SweepKeepsItsCommand : assert (command_valid_i);
+      if (scored_i) ScoreSaturates : assert (score_i <= 6'd48);
+      FrameAtHandIsStillQueued : assert (!pop_without_entry_i);
+    end
+  end
 
 endmodule
 

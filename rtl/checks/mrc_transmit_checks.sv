@@ -23,20 +23,15 @@ module mrc_transmit_checks #(
     plane_q <= tx_plane_i;
   end
 
-  FrameHasNoGaps :
-  assert property (@(posedge clk_i) !(rst_ni && in_frame_q) || tx_valid_i);
-
-  FrameKeepsItsPlane :
-  assert property (@(posedge clk_i) !(rst_ni && in_frame_q) || tx_plane_i == plane_q);
-
-  OnlyTheLastBeatIsShort :
-  assert property (@(posedge clk_i) !(rst_ni && tx_valid_i) || tx_last_i || tx_keep_i == '1);
-
-  StagingIsFreedOnce :
-  assert property (@(posedge clk_i) !rst_ni || int'(free_words_i) <= StagingWords);
-
-  ReadDataHasAReservation :
-  assert property (@(posedge clk_i) !(rst_ni && read_valid_i) || int'(free_words_i) < StagingWords);
+  always_ff @(posedge clk_i) begin
+    if (rst_ni) begin
+      if (in_frame_q) FrameHasNoGaps : assert (tx_valid_i);
+      if (in_frame_q) FrameKeepsItsPlane : assert (tx_plane_i == plane_q);
+      if (tx_valid_i) OnlyTheLastBeatIsShort : assert (tx_last_i || tx_keep_i == '1);
+      StagingIsFreedOnce : assert (int'(free_words_i) <= StagingWords);
+      if (read_valid_i) ReadDataHasAReservation : assert (int'(free_words_i) < StagingWords);
+    end
+  end
 
 endmodule
 

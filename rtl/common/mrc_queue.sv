@@ -24,25 +24,23 @@ module mrc_queue #(
   typedef logic [$clog2(Depth+1)-1:0] count_t;
 
   function automatic index_t following(index_t index);
-    return index == index_t'(Depth - 1) ? '0 : index + 1'b1;
+    return Depth != 2 ** IndexBits && index == index_t'(Depth - 1) ? '0 : index + 1'b1;
   endfunction
 
-  index_t head_q, head_d, tail_q;
+  index_t head_q, tail_q;
   logic pop;
 
   assign valid_o = free_o != count_t'(Depth);
   assign pop = valid_o && ready_i;
-  assign head_d = pop ? following(head_q) : head_q;
 
   always_ff @(posedge clk_i) begin
+    if (pop) head_q <= following(head_q);
+    if (push_i) tail_q <= following(tail_q);
+    if (push_i != pop) free_o <= pop ? free_o + 1'b1 : free_o - 1'b1;
     if (!rst_ni) begin
       head_q <= '0;
       tail_q <= '0;
       free_o <= count_t'(Depth);
-    end else begin
-      head_q <= head_d;
-      if (push_i) tail_q <= following(tail_q);
-      if (push_i != pop) free_o <= pop ? free_o + 1'b1 : free_o - 1'b1;
     end
   end
 
@@ -57,7 +55,7 @@ module mrc_queue #(
     logic [Width-1:0] stored, bypass_q;
     logic push_becomes_head, use_bypass_q;
 
-    assign push_becomes_head = push_i && tail_q == head_d;
+    assign push_becomes_head = push_i && (!valid_o || ready_i && free_o == count_t'(Depth - 1));
 
     mrc_ram #(.Width(Width), .Depth(Depth)) u_entries (
         .clk_i,
@@ -65,7 +63,7 @@ module mrc_queue #(
         .write_address_i(tail_q),
         .write_data_i(data_i),
         .read_i(pop),
-        .read_address_i(head_d),
+        .read_address_i(following(head_q)),
         .read_data_o(stored)
     );
 

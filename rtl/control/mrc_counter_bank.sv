@@ -12,29 +12,35 @@ module mrc_counter_bank
     input  logic     clk_i,
     input  logic     rst_ni,
     input  tally_t   tally_i,
+    input  logic     read_i,
     input  address_t address_i,
-    output logic     hit_o,      // One of these counters is at that address.
+    output logic     hit_o,      // One of these counters is being read.
     output logic [31:0] value_o  // Its value, or else 0.
 );
 
   logic [31:0] counts_q[16];
   logic [15:0] counted_q;
-  logic [31:0] count;
   logic [3:0] code;
 
-  assign count = counted_q[tally_i.code] ? counts_q[tally_i.code] : '0;
-
   always_ff @(posedge clk_i) begin
-    if (tally_i.valid && count != '1) counts_q[tally_i.code] <= count + 1'b1;
-  end
+    if (tally_i.valid) begin
+      automatic logic [31:0] count = counted_q[tally_i.code] ? counts_q[tally_i.code] : '0;
 
-  always_ff @(posedge clk_i) begin
+      if (count != '1) counts_q[tally_i.code] <= count + 1'b1;
+      counted_q[tally_i.code] <= 1'b1;
+    end
     if (!rst_ni) counted_q <= '0;
-    else if (tally_i.valid) counted_q[tally_i.code] <= 1'b1;
   end
 
   assign code = address_i[5:2];
-  assign hit_o = address_i == {Base[11:6], code, 2'b00} && int'(code) < Count;
-  assign value_o = hit_o && counted_q[code] ? counts_q[code] : '0;
+
+  always_comb begin
+    hit_o   = 1'b0;
+    value_o = '0;
+    if (read_i) begin
+      hit_o = address_i == {Base[11:6], code, 2'b00} && int'(code) < Count;
+      if (hit_o && counted_q[code]) value_o = counts_q[code];
+    end
+  end
 
 endmodule

@@ -6,8 +6,9 @@ module mrc_counters
     input  logic            clk_i,
     input  logic            rst_ni,
     input  tallies_t        tallies_i,
+    input  logic            read_i,
     input  address_t        address_i,
-    output logic            hit_o,      // A counter is at that address.
+    output logic            hit_o,      // A counter is being read.
     output logic     [31:0] value_o     // Its value, or else 0.
 );
 
@@ -35,6 +36,7 @@ module mrc_counters
         .clk_i,
         .rst_ni,
         .tally_i(tallies[Banks-1-bank]),
+        .read_i,
         .address_i,
         .hit_o(hits[bank]),
         .value_o(values[bank])

@@ -56,6 +56,7 @@ module mrc_registers
       .clk_i,
       .rst_ni,
       .tallies_i,
+      .read_i(read),
       .address_i(read_address),
       .hit_o(is_counter),
       .value_o(count)
@@ -134,14 +135,13 @@ module mrc_registers
   end
 
   always_ff @(posedge clk_i) begin
+    if (write_setting) settings_o <= write_settings(settings_o, address, value);
+    if (write_operand) operands_o <= write_operands(operands_o, address, value);
+    if (start_order || order_done_i) order_valid_o <= start_order;
     if (!rst_ni) begin
       settings_o <= SettingsReset;
       operands_o <= OperandsReset;
       order_valid_o <= 1'b0;
-    end else begin
-      if (write_setting) settings_o <= write_settings(settings_o, address, value);
-      if (write_operand) operands_o <= write_operands(operands_o, address, value);
-      if (start_order || order_done_i) order_valid_o <= start_order;
     end
     if (start_order) order_o <= value;
   end

@@ -102,9 +102,9 @@ module mrc_placer
     cut_q[2] <= cut_q[1];
     cut_q[3] <= cut_q[2];
 
+    if (pushes_q[2]) data_q <= shifted_q & ({BeatBits{1'b1}} >> {~cut_q[2].top_lane, 3'd0});
     if (pushes_q[1]) shifted_q <= beat_from({read_data_i, earlier_word_q}, cut_q[1].start);
     if (read_q) earlier_word_q <= read_data_i;
-    if (pushes_q[2]) data_q <= shifted_q & ({BeatBits{1'b1}} >> {~cut_q[2].top_lane, 3'd0});
   end
 
   // ---- Queues ----

@@ -29,6 +29,7 @@ module mrc_rx_headers
   localparam int Chunks = BeatBytes / 8;
   localparam int ChunkBits = $clog2(Chunks);
   localparam int InnerChunks = (6 + InnerBits / 8 + 7) / 8;
+  localparam int SpannedBeats = (InnerChunks + 2 * Chunks - 2) / Chunks;  // At most.
   localparam words_t MostBeats = words_t'(LongestFrameBytes / BeatBytes);
 
   // Ethernet, an outer header and the start of an SRH all fit the narrowest beat.
@@ -100,13 +101,11 @@ module mrc_rx_headers
 
     if (rx_valid_i) begin
       data_q <= rx_data_i;
-      beat_q <= '{
-          last: rx_last_i,
-          index: index_q,
-          bytes: length_of(rx_keep_i),
-          plane: rx_plane_i,
-          bad: rx_bad_i
-      };
+      beat_q.last <= rx_last_i;
+      beat_q.index <= index_q;
+      beat_q.plane <= rx_plane_i;
+      beat_q.bad <= rx_bad_i;
+      if (rx_last_i) beat_q.bytes <= length_of(rx_keep_i);
       if (index_q == '0) envelope_q <= envelope_of(rx_data_i[511:0], enable_i);
     end
   end
@@ -114,17 +113,22 @@ module mrc_rx_headers
   // ---- Second cycle: the chunks that hold the inner headers ----
 
   logic [64*InnerChunks-1:0] chunks_q;
+  logic [8:0] beats_in;  // Counted from the one that holds the first chunk.
   logic unused_margins;
+
+  assign beats_in = 9'(beat_q.index) - (envelope_q.inner_chunk >> ChunkBits);
 
   always_ff @(posedge clk_i) begin
     valid_o <= rst_ni && valid_q;
     if (valid_q) begin
-      automatic logic [8*BeatBytes-1:0] rotated =
-          (8 * BeatBytes)'({2{data_q}} >> {envelope_q.inner_chunk[ChunkBits-1:0], 6'd0});
-
       data_o <= data_q;
       beat_o <= beat_q;
       envelope_o <= envelope_q;
+    end
+    if (valid_q && beats_in < 9'(SpannedBeats)) begin
+      automatic logic [8*BeatBytes-1:0] rotated =
+          (8 * BeatBytes)'({2{data_q}} >> {envelope_q.inner_chunk[ChunkBits-1:0], 6'd0});
+
       for (int i = 0; i < InnerChunks; i++) begin
         automatic logic [8:0] chunk = envelope_q.inner_chunk + 9'(i);
         if (chunk >> ChunkBits == 9'(beat_q.index)) begin

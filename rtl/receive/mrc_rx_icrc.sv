@@ -79,22 +79,28 @@ module mrc_rx_icrc
       automatic pattern_t ones = ipv4_i ? Ipv4Ones : Ipv6Ones;
 
       first_q <= index_i == '0;
-      for (int i = 0; i < Chunks; i++) begin
-        automatic logic [63:0] chunk = data_i[64*i+:64];
-        if (starts[i+:8] != '0) begin
-          for (int j = 0; j < 8; j++) chunk |= ones[64*j+:64] & {64{starts[i+7-j]}};
-          for (int j = 0; j < 2; j++) chunk ^= Initial[64*j+:64] & {64{starts[i+7-j]}};
+      if (starts == '0 && (covered & before_icrc) == '1) begin
+        masked_q <= data_i;  // The loop would do the same, but simulates slowly.
+      end else begin
+        for (int i = 0; i < Chunks; i++) begin
+          automatic logic [63:0] chunk = data_i[64*i+:64];
+          if (starts[i+:8] != '0) begin
+            for (int j = 0; j < 8; j++) chunk |= ones[64*j+:64] & {64{starts[i+7-j]}};
+            for (int j = 0; j < 2; j++) chunk ^= Initial[64*j+:64] & {64{starts[i+7-j]}};
+          end
+          chunk ^= ~lanes_of(before_icrc[4*i+:4]);
+          masked_q[64*i+:64] <= chunk & lanes_of(covered[4*i+:4]);
         end
-        masked_q[64*i+:64] <= (chunk ^ ~lanes_of(before_icrc[4*i+:4])) & lanes_of(covered[4*i+:4]);
       end
     end
   end
 
   // ---- Second cycle: divide ----
 
+  // The factor x^32 of a true CRC is left out, as it does not change whether the result is 0.
   logic [31:0] crc_q, from_beat, from_earlier;
 
-  mrc_crc_multiply #(.Width(BeatBits), .Power(32)) u_beat (
+  mrc_crc_multiply #(.Width(BeatBits)) u_beat (
       .enable_i (valid_q),
       .value_i  (masked_q),
       .product_o(from_beat)

@@ -5,7 +5,7 @@
 // nothing is forwarded, and every kind of step uses a given RAM port in the same stage:
 //
 //   0  arbitrate; read the QP              3  read the work request; work out the timer
-//   1  read the bitmaps                    4  decide, in one module for each kind of step
+//   1  read the bitmaps                    4  decide, in one function for each kind of step
 //   2  pick a PSN; read its record         5  write back and push
 //
 // A digit at the end of a name is the stage in which the signal is valid.
@@ -74,13 +74,13 @@ module mrc_requester
   slot_t slot0;
   step_t step1, step2, step3, step4, step5;
   qp_t qp1, qp2, qp3, qp4, new_qp5;
-  setup_t setup3, setup4, new_setup4, setup5;
+  setup_t setup3, setup4, setup5;
   psn_t focus1, psn2, sacked4;
   group_t marked2;
   subject_t subject3, subject4;
   record_t record3;
   timer_t timer4;
-  work_t work4, work5, posted4;
+  work_t work4, work5;
   cargo_t cargo5;
   effect_t effect5;
   lists_t list5;
@@ -112,11 +112,7 @@ module mrc_requester
       setup4 <= setup3;
       subject4 <= subject3;
     end
-    if (valid_q[4]) begin
-      step5  <= step4;
-      setup5 <= step4.kind == StepCommand ? new_setup4 : setup4;
-      work5  <= step4.kind == StepPost ? posted4 : work4;
-    end
+    if (valid_q[4]) step5 <= step4;
   end
 
   mrc_requester_arbiter #(.Qps(Qps)) u_arbiter (
@@ -245,9 +241,9 @@ module mrc_requester
       .sacked_i(sacked4),
       .readable_i(readable4),
       .operands_i,
-      .posted_o(posted4),
-      .setup_o(new_setup4),
-      .effect5_o(effect5)
+      .effect5_o(effect5),
+      .setup5_o(setup5),
+      .work5_o(work5)
   );
 
   mrc_requester_commit u_commit (

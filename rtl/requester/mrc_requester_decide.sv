@@ -1,7 +1,8 @@
-// Stage 4: each kind of step has a module that says what it would do. The effect of the kind that
+// Stage 4: each kind of step has a function that says what it would do. The effect of the kind that
 // is in the stage is registered for stage 5.
 module mrc_requester_decide
   import mrc_regs_pkg::operands_t;
+  import mrc_codes_pkg::*;
   import mrc_pkg::*;
   import mrc_requester_pkg::*;
 #(
@@ -19,88 +20,70 @@ module mrc_requester_decide
     input  psn_t      sacked_i,
     input  logic      readable_i,
     input  operands_t operands_i,
-    output work_t     posted_o,    // The request that a post would store.
-    output setup_t    setup_o,     // The settings that a command would store.
-    output effect_t   effect5_o
+    output effect_t   effect5_o,
+    output setup_t    setup5_o,    // As a command leaves it.
+    output work_t     work5_o      // For a post, the request to store.
 );
 
-  effect_t command, sack, ack, nack, outcome, post, send, retire, walk, sweep, window;
+  import mrc_requester_ack_pkg::ack_effect;
+  import mrc_requester_command_pkg::command_effect;
+  import mrc_requester_command_pkg::commanded_setup;
+  import mrc_requester_outcome_pkg::outcome_effect;
+  import mrc_requester_post_pkg::post_effect;
+  import mrc_requester_post_pkg::posted_work;
+  import mrc_requester_retire_pkg::retire_effect;
+  import mrc_requester_sack_pkg::sack_effect;
+  import mrc_requester_send_pkg::send_effect;
+  import mrc_requester_sweep_pkg::sweep_effect;
+  import mrc_requester_walk_pkg::walk_effect;
+  import mrc_trim_nack_requester_pkg::nack_effect;
+
+  localparam packets_t Widest = packets_t'(Window);
+  localparam place_t Places = place_t'(Sends);
+
+  function automatic effect_t window_effect(window_t window, qp_t qp, subject_t subject);
+    effect_t effect = no_effect(qp, subject);
+    logic unused_slot = ^window.qp;
+
+    if (qp.phase == PhaseRts && window.generation == qp.generation) effect.qp.cwnd = window.cwnd;
+    return effect;
+  endfunction
+
   logic unused_fields;
 
-  mrc_requester_command u_command (.command_i(step_i.command), .effect_o(command), .*);
-
-  mrc_requester_sack #(.Window(Window)) u_sack (
-      .sack_i  (step_i.feedback.control),
-      .effect_o(sack),
-      .*
-  );
-
-  mrc_requester_ack u_ack (
-      .pkey_i(step_i.feedback.pkey),
-      .syndrome_i(step_i.feedback.control.code),
-      .effect_o(ack),
-      .*
-  );
-
-  mrc_trim_nack_requester u_trim_nack (
-      .nack_i  (step_i.feedback.control),
-      .spent_i (timer_i.spent),
-      .effect_o(nack),
-      .*
-  );
-
-  mrc_requester_outcome u_outcome (
-      .outcome_i(step_i.outcome),
-      .now_i(step_i.now),
-      .effect_o(outcome),
-      .*
-  );
-
-  mrc_requester_post #(.Sends(Sends)) u_post (
-      .post_i  (step_i.post),
-      .work_o  (posted_o),
-      .effect_o(post),
-      .*
-  );
-
-  mrc_requester_send #(.Window(Window)) u_send (.effect_o(send), .*);
-
-  mrc_requester_retire #(.Sends(Sends)) u_retire (.effect_o(retire), .*);
-
-  mrc_requester_walk u_walk (.now_i(step_i.now), .effect_o(walk), .*);
-
-  mrc_requester_sweep u_sweep (
-      .now_i(step_i.now),
-      .head_last_psn_i(work_i.last_psn),
-      .effect_o(sweep),
-      .*
-  );
-
-  always_comb begin
-    window = no_effect(qp_i, subject_i);
-    if (qp_i.phase == PhaseRts && step_i.window.generation == qp_i.generation) begin
-      window.qp.cwnd = step_i.window.cwnd;
-    end
-  end
+  assign unused_fields = ^step_i;
 
   always_ff @(posedge clk_i) begin
     if (valid_i) begin
+      automatic control_t control = step_i.feedback.control;
+
       unique case (step_i.kind)
-        StepCommand: effect5_o <= command;
-        StepSack: effect5_o <= sack;
-        StepAck: effect5_o <= ack;
-        StepNack: effect5_o <= nack;
-        StepOutcome: effect5_o <= outcome;
-        StepPost: effect5_o <= post;
-        StepSend: effect5_o <= send;
-        StepRetire: effect5_o <= retire;
-        StepWalk: effect5_o <= walk;
-        StepWindow: effect5_o <= window;
-        default: effect5_o <= sweep;
+        StepCommand: effect5_o <= command_effect(step_i.command, operands_i, qp_i, subject_i);
+        StepSack:
+        effect5_o <= sack_effect(control, sacked_i, qp_i, setup_i, subject_i, timer_i, Widest);
+        StepAck:
+        effect5_o <=
+            ack_effect(step_i.feedback.pkey, control.code, qp_i, setup_i, subject_i, timer_i);
+        StepNack: effect5_o <= nack_effect(control, qp_i, subject_i, timer_i.spent);
+        StepOutcome:
+        effect5_o <= outcome_effect(step_i.outcome, step_i.now, qp_i, setup_i, subject_i, timer_i);
+        StepPost: effect5_o <= post_effect(step_i.post, qp_i, setup_i, subject_i, Places);
+        StepSend: effect5_o <= send_effect(qp_i, setup_i, subject_i, work_i, Widest);
+        StepRetire: effect5_o <= retire_effect(qp_i, subject_i, work_i, Places);
+        StepWalk: effect5_o <= walk_effect(step_i.now, qp_i, setup_i, subject_i, timer_i);
+        StepWindow: effect5_o <= window_effect(step_i.window, qp_i, subject_i);
+        default: effect5_o <= sweep_effect(step_i.now, qp_i, subject_i, work_i.last_psn, timer_i);
       endcase
+
+      setup5_o <= setup_i;
+      if (step_i.kind == StepCommand) begin
+        if (step_i.command.operation == OperationQpReset) setup5_o <= '0;
+        if (step_i.command.operation == OperationQpRts) setup5_o <= commanded_setup(operands_i);
+      end
+
+      if (step_i.kind == StepPost) work5_o <= posted_work(step_i.post, readable_i, qp_i, setup_i);
+      else work5_o <= work_i;
     end
   end
-
-  assign unused_fields = ^step_i;
 
 endmodule

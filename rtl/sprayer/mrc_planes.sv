@@ -21,19 +21,22 @@ module mrc_planes
 );
 
   logic [Planes-1:0] has_room;
+  logic [Planes-1:0][7:0] held_q;
 
   for (genvar plane = 0; plane < Planes; plane++) begin : gen_plane
-    logic [7:0] held_q;
-    logic filled, drained;
+    assign has_room[plane] = held_q[plane] < credits_i;
+  end
 
-    assign filled = sent_i && sent_plane_i == plane_t'(plane);
-    assign drained = tx_credit_i[plane] && held_q != '0;
-    assign has_room[plane] = held_q < credits_i;
+  always_ff @(posedge clk_i) begin
+    if (sent_i || tx_credit_i != '0) begin
+      for (int plane = 0; plane < Planes; plane++) begin
+        automatic logic filled = sent_i && sent_plane_i == plane_t'(plane);
+        automatic logic drained = tx_credit_i[plane] && held_q[plane] != '0;
 
-    always_ff @(posedge clk_i) begin
-      if (!rst_ni) held_q <= '0;
-      else if (filled != drained) held_q <= filled ? held_q + 1'b1 : held_q - 1'b1;
+        if (filled != drained) held_q[plane] <= held_q[plane] + (filled ? 8'd1 : -8'd1);
+      end
     end
+    if (!rst_ni) held_q <= '0;
   end
 
   planes_t denied_q, denied_d;

@@ -170,14 +170,14 @@ module mrc_framer
   // ---- 3: merge ----
 
   beat_t body_q;
-  logic [$clog2(HeadBeats)-1:0] head_beat;
-
-  assign head_beat = position_q[3].index[$clog2(HeadBeats)-1:0];
 
   always_ff @(posedge clk_i) begin
     if (valid_q[3]) begin
-      if (position_q[3].index >= 7'(HeadBeats)) body_q <= payload;
-      else body_q <= payload | head[8*BeatBytes*head_beat+:8*BeatBytes];
+      body_q <= payload;
+      for (int beat = 0; beat < HeadBeats; beat++) begin
+        if (position_q[3].index == 7'(beat))
+          body_q <= payload | head[8*BeatBytes*beat+:8*BeatBytes];
+      end
     end
   end
 
@@ -206,9 +206,10 @@ module mrc_framer
   always_ff @(posedge clk_i) begin
     beat_valid_o <= rst_ni && sealed_valid;
     if (sealed_valid) begin
-      {carried_q, beat_data_o} <= {
-        sealed, sealed_position.index == '0 ? sealed_position.lead : carried_q
+      beat_data_o <= {
+        sealed[8*BeatBytes-17:0], sealed_position.index == '0 ? sealed_position.lead : carried_q
       };
+      carried_q <= sealed[8*BeatBytes-1-:16];
       beat_bytes_o <= sealed_position.last ? 8'({last_quads, 2'd2}) : 8'(BeatBytes);
       beat_last_o <= sealed_position.last;
       beat_plane_o <= sealed_position.plane;

@@ -31,6 +31,16 @@ module mrc_payload_aligner
     return {{8{keep[3]}}, {8{keep[2]}}, {8{keep[1]}}, {8{keep[0]}}};
   endfunction
 
+  function automatic beat_t masked(beat_t word, logic [BeatBytes-1:0] keep);
+    beat_t kept = word;
+    if (keep != '1) begin  // Changes nothing, but spares simulation the loop.
+      for (int lane = 0; lane < BeatBytes / 4; lane++) begin
+        kept[32*lane+:32] &= quad_mask(keep[4*lane+:4]);
+      end
+    end
+    return kept;
+  endfunction
+
   function automatic beat_t rotate_up(beat_t word, logic [LaneBits-1:0] quads);
     beat_t rotated = word;
     for (int n = 0; n < LaneBits; n++) begin
@@ -68,16 +78,13 @@ module mrc_payload_aligner
 
   always_ff @(posedge clk_i) begin
     if (valid_q) begin : rotate
-      beat_t kept, rotated;
-      for (int lane = 0; lane < BeatBytes / 4; lane++) begin
-        kept[32*lane+:32] = staging_data_i[32*lane+:32] & quad_mask(keep_q[4*lane+:4]);
-      end
-      rotated = rotate_up(kept, shift_q);
-      wrapped_q <= rotated;
+      beat_t rotated;
+      rotated = rotate_up(masked(staging_data_i, keep_q), shift_q);
       for (int lane = 0; lane < BeatBytes / 4; lane++) begin
         if (lane >= int'(shift_q)) data_o[32*lane+:32] <= rotated[32*lane+:32];
         else data_o[32*lane+:32] <= first_q ? '0 : wrapped_q[32*lane+:32];
       end
+      wrapped_q <= rotated;
     end
   end
 

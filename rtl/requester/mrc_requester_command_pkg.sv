@@ -1,0 +1,62 @@
+// The step for QP_RESET, QP_RTS and QP_ERROR.
+package mrc_requester_command_pkg;
+  import mrc_regs_pkg::operands_t;
+  import mrc_codes_pkg::*;
+  import mrc_pkg::*;
+  import mrc_requester_pkg::*;
+
+  // What QP_RTS stores.
+  function automatic setup_t commanded_setup(operands_t operands);
+    logic unused_fields = ^operands;
+    return '{
+        pmtu_log2: 4'd7 + 4'(operands.qp_pmtu),
+        mtu: mtu_of(operands.qp_pmtu, operands.qp_timestamps),
+        timestamps: operands.qp_timestamps,
+        dynamic_mpr: operands.qp_dynamic_mpr,
+        pkey: operands.qp_pkey,
+        max_wimm: operands.qp_max_wimm,
+        timeout: operands.qp_timeout,
+        linear: operands.qp_linear_retries,
+        exponential: operands.qp_exponential_retries,
+        fast_loss_age: operands.qp_fast_loss_age,
+        fast_loss_gap: operands.qp_fast_loss_gap,
+        nscc: operands.qp_nscc,
+        peer_sack_threshold: operands.qp_peer_sack_threshold,
+        peer_service_time: operands.qp_peer_service_time
+    };
+  endfunction
+
+  function automatic effect_t command_effect(command_t command, operands_t operands, qp_t qp,
+                                             subject_t subject);
+    effect_t effect = no_effect(qp, subject);
+    psn_t before_first = operands.qp_sq_psn - 1'b1;
+    logic unused_fields = ^{command, operands};
+
+    case (command.operation)
+      OperationQpReset: begin
+        effect.qp = '0;
+        effect.qp.generation = command.generation;
+        if (!command.is_new) effect.qp.listed = qp.listed;
+      end
+      OperationQpRts: begin
+        effect.qp.phase = PhaseRts;
+        effect.qp.next = operands.qp_sq_psn;
+        effect.qp.post_psn = operands.qp_sq_psn;
+        effect.qp.msn = operands.qp_sq_msn;
+        effect.qp.rqmsn = operands.qp_sq_rqmsn;
+        effect.qp.cack = before_first;
+        effect.qp.acked = before_first;
+        effect.qp.highest = before_first;
+        effect.qp.cwnd = operands.qp_cwnd;
+        effect.qp.window = packets_t'({operands.qp_mpr, 7'd0});
+      end
+      OperationQpError: begin
+        effect.qp.phase = PhaseError;
+        effect.list_retire = qp.phase != PhaseError;
+      end
+      default: ;
+    endcase
+    return effect;
+  endfunction
+
+endpackage
