@@ -1,6 +1,7 @@
 //! Two hosts and the network between them, on one clock.
 
 mod clock;
+mod hostility;
 mod timeline;
 
 use std::ops::Range;
@@ -12,14 +13,16 @@ use mrc_host::{Activity, Frame, Host, Observation};
 use mrc_model::Engine;
 use mrc_text::Duration;
 
-use crate::Scenario;
 use crate::connection::Connection;
 use crate::counters::{Counters, WireCounts};
+use crate::hostile::Hostile;
 use crate::outages::Outages;
+use crate::scenario::hostile::HostileTable;
 use crate::scoreboard::Scoreboard;
 use crate::setup::{self, peer};
 use crate::tap::{Tap, count_arrival};
 use crate::workload::{Post, Sender};
+use crate::{Check, Scenario};
 use timeline::Timeline;
 
 /// Stalls and dead planes can hold a frame back for long, so the rule checker is patient.
@@ -28,6 +31,7 @@ const RESPONSE_TIME: std::time::Duration = std::time::Duration::from_millis(1);
 /// Why a run stopped early.
 #[derive(Clone, Debug)]
 pub(crate) struct Fault {
+    pub check: Check,
     /// The NIC at fault, if one can be named.
     pub nic: Option<usize>,
     pub cycle: u64,
@@ -51,6 +55,7 @@ pub(crate) struct Bench<'a, E> {
     /// In order of slot.
     senders: Vec<Sender<'a>>,
     connections: Vec<Connection>,
+    hostiles: Vec<Hostile>,
     timeline: Timeline<'a>,
     /// The cycles at which flows have yet to start, latest first.
     starts: Vec<u64>,
@@ -82,6 +87,10 @@ impl<'a, E: Engine> Bench<'a, E> {
         }
         let fabric = Fabric::new(&scenario.file.network, random.u64(..));
         let (connections, senders) = setup::connect(scenario, &mut hosts, random);
+        let hostile = |table: &HostileTable| {
+            Hostile::new(scenario, table, &mut hosts[table.nic], random.fork())
+        };
+        let hostiles = scenario.file.hostile.iter().map(hostile).collect();
         let mut starts: Vec<u64> = senders.iter().map(|sender| sender.starts).collect();
         starts.sort_unstable_by(|a, b| b.cmp(a));
         starts.dedup();
@@ -92,6 +101,7 @@ impl<'a, E: Engine> Bench<'a, E> {
             fabric: fabric.expect("a scenario's network has been validated"),
             senders,
             connections,
+            hostiles,
             timeline: Timeline::new(scenario),
             starts,
             scoreboard: Scoreboard::new(scenario),
@@ -143,6 +153,7 @@ impl<'a, E: Engine> Bench<'a, E> {
         action: impl FnOnce(&mut Host<E>) -> Result<T, mrc_host::Error>,
     ) -> Result<T, Fault> {
         action(&mut self.hosts[nic]).map_err(|error| Fault {
+            check: Check::Port,
             nic: Some(nic),
             cycle: self.hosts[nic].cycle(),
             cause: error.to_string(),
@@ -167,7 +178,11 @@ impl<'a, E: Engine> Bench<'a, E> {
 
     fn observe(&mut self, nic: usize) -> Result<(), Fault> {
         while let Some(Observation { cycle, activity }) = self.hosts[nic].poll() {
+            if self.divert(nic, cycle, &activity)? {
+                continue;
+            }
             let fault = |cause| Fault {
+                check: Check::Scoreboard,
                 nic: Some(nic),
                 cycle,
                 cause,
@@ -269,6 +284,7 @@ impl<'a, E: Engine> Bench<'a, E> {
         let (mut counters, mut host) = (self.registers.clone(), self.scoreboard.counts.clone());
         host.stalls = self.hosts.iter().map(Host::stalls).sum();
         counters.add_surroundings(&self.fabric.counters(), &host, &self.wire);
+        counters.add_hostile(self.hostile_counts());
         counters
     }
 

@@ -3,6 +3,7 @@
 use mrc_fabric::NICS;
 use mrc_host::{Host, Qp, QpAttributes};
 use mrc_model::Engine;
+use mrc_registers::map;
 
 use crate::scenario::actions::{Action, Busy, Deed};
 use crate::scoreboard::Scoreboard;
@@ -179,6 +180,8 @@ impl Connection {
 
     fn connect<E: Engine>(&self, hosts: &mut [Host<E>; NICS]) {
         for (nic, host) in hosts.iter_mut().enumerate() {
+            // The attributes leave this operand out, and a stray write may have changed it.
+            host.set(map::QP_PEER_SERVICE_TIME, 0);
             host.connect(self.qps[nic], &self.attributes[nic]);
         }
     }

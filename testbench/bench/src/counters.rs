@@ -34,6 +34,15 @@ pub(crate) struct WireCounts {
     pub peak_sack_timestamp: u64,
 }
 
+/// What the hostile peers and their drivers did.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct HostileCounts {
+    pub frames: u64,
+    pub commands: u64,
+    pub posts: u64,
+    pub writes: u64,
+}
+
 /// Counts by name, such as `nic.requester_resend` or `network.trimmed`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Counters(BTreeMap<String, u64>);
@@ -59,6 +68,7 @@ impl Counters {
             &Default::default(),
             &Default::default(),
         );
+        all.add_hostile(HostileCounts::default());
         all
     }
 
@@ -111,6 +121,16 @@ impl Counters {
             ("peak_sack_timestamp", wire.peak_sack_timestamp),
         ];
         self.add("wire", wire);
+    }
+
+    pub(crate) fn add_hostile(&mut self, counts: HostileCounts) {
+        let named = [
+            ("frames", counts.frames),
+            ("commands", counts.commands),
+            ("posts", counts.posts),
+            ("writes", counts.writes),
+        ];
+        self.add("hostile", named);
     }
 
     fn add<'a>(&mut self, group: &str, counts: impl IntoIterator<Item = (&'a str, u64)>) {

@@ -21,6 +21,7 @@
 mod bench;
 mod connection;
 mod counters;
+mod hostile;
 mod outages;
 mod preset;
 mod profiles;
@@ -33,5 +34,5 @@ mod workload;
 
 pub use counters::Counters;
 pub use preset::{Preset, PresetError};
-pub use run::{Failure, Options, Run};
+pub use run::{Check, Failure, Options, Run};
 pub use scenario::{Scenario, schema};

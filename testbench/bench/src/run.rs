@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use mrc_coverage::{Coverage, Sampled};
 use mrc_fabric::NICS;
 use mrc_host::Host;
 use mrc_lockstep::{AnyEngine, BuildError, EngineKind, Origin, Report};
@@ -33,6 +34,8 @@ pub struct Options {
     pub out: Option<PathBuf>,
     /// Write each NIC's frames there even if the run passes.
     pub capture: bool,
+    /// Sample functional coverage.
+    pub coverage: bool,
 }
 
 /// The outcome of a scenario.
@@ -70,6 +73,9 @@ pub struct Run {
     /// The rule checker's verdict on each NIC. A violation is also a failure.
     #[serde(skip)]
     pub rules: Vec<mrc_checker::Report>,
+    /// The bins that both NICs hit, if [`Options::coverage`] asked for them.
+    #[serde(skip)]
+    pub coverage: Option<Coverage>,
     /// What went wrong.
     #[serde(skip)]
     pub failure: Option<Failure>,
@@ -86,6 +92,8 @@ pub enum Failure {
     Engine(Box<Report>),
     /// The scoreboard, the watchdog, the rule checker, a port's rules or `[expect]`.
     Bench {
+        /// The first of them to fail.
+        check: Check,
         /// What is wrong.
         message: String,
         /// A command that repeats the run.
@@ -93,6 +101,23 @@ pub enum Failure {
         /// Each NIC's latest frames.
         captures: Vec<PathBuf>,
     },
+}
+
+/// The checks that the bench makes around the engines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Check {
+    /// Memory, results, completions and events against the work that was posted.
+    Scoreboard,
+    /// Work ends.
+    Watchdog,
+    /// The ports' own rules, and the answers to the driver.
+    Port,
+    /// The rule checker.
+    Rule,
+    /// The scenario's limits.
+    Expect,
 }
 
 impl fmt::Display for Failure {
@@ -103,6 +128,7 @@ impl fmt::Display for Failure {
                 message,
                 replay,
                 captures,
+                ..
             } => {
                 writeln!(f, "{message}\n")?;
                 for capture in captures {
@@ -121,8 +147,8 @@ impl Scenario {
         for (key, variant) in self.variants() {
             variants.push((key, variant.run(options)?));
         }
-        let engine =
-            |nic: u64| AnyEngine::new(options.engine, &self.config(), options.seed ^ (nic << 63));
+        let seed = self.seed(options);
+        let engine = |nic: u64| AnyEngine::new(options.engine, &self.config(), seed ^ (nic << 63));
         let mut run = self.run_beside(&variants, [engine(0)?, engine(1)?], options);
         run.variants
             .extend(variants.into_iter().map(|(_, run)| run));
@@ -133,6 +159,10 @@ impl Scenario {
     /// variants do not run, so a limit that refers to one fails.
     pub fn run_on(&self, engines: [AnyEngine; NICS], options: &Options) -> Run {
         self.run_beside(&[], engines, options)
+    }
+
+    fn seed(&self, options: &Options) -> u64 {
+        options.seed.wrapping_add(self.file.seed)
     }
 
     fn run_beside(
@@ -147,10 +177,11 @@ impl Scenario {
         } else {
             RECENT_BYTES
         };
-        let mut bench = Bench::new(self, engines, options.seed, tap_bytes);
+        let engines = engines.map(|engine| Sampled::new(engine, options.coverage));
+        let mut bench = Bench::new(self, engines, self.seed(options), tap_bytes);
         let ended = bench.run();
         let halts = (bench.hosts.iter_mut().enumerate())
-            .filter_map(|(nic, host)| Some((host.engine_mut().catch_up()?, nic)));
+            .filter_map(|(nic, host)| Some((host.engine_mut().inner_mut().catch_up()?, nic)));
         let first_halt = halts.min();
         let counters = bench.counters();
         let replay = self.replay_command(options);
@@ -170,11 +201,16 @@ impl Scenario {
                 replay: &replay,
                 files: files.as_deref(),
             };
-            bench.hosts[nic].engine().report(&origin)
+            bench.hosts[nic].engine().inner().report(&origin)
         });
-        let mut faults = match ended {
-            Ok(()) => self.unmet(&bench, &counters, variants),
-            Err(fault) => vec![describe(&fault)],
+        let (check, mut faults) = match ended {
+            Ok(()) => (Check::Expect, self.unmet(&bench, &counters, variants)),
+            Err(fault) => (fault.check, vec![describe(&fault)]),
+        };
+        let check = if faults.is_empty() {
+            Check::Rule
+        } else {
+            check
         };
         let rules: Vec<_> = bench.hosts.iter().filter_map(Host::rules).collect();
         for (nic, report) in rules.iter().enumerate() {
@@ -193,6 +229,7 @@ impl Scenario {
         let failure = match halt {
             Some(report) => Some(Failure::Engine(Box::new(report))),
             None => (!faults.is_empty()).then(|| Failure::Bench {
+                check,
                 message: faults.join("\n"),
                 replay,
                 captures: std::mem::take(&mut captures),
@@ -218,6 +255,9 @@ impl Scenario {
             counters,
             captures,
             rules,
+            coverage: (bench.hosts.iter())
+                .filter_map(|host| host.engine().coverage())
+                .reduce(Coverage::joined),
             failure,
             variants: Vec::new(),
         }
@@ -226,7 +266,7 @@ impl Scenario {
     /// A sentence for each thing that should hold at the end, and does not.
     fn unmet(
         &self,
-        bench: &Bench<'_, AnyEngine>,
+        bench: &Bench<'_, Sampled<AnyEngine>>,
         counters: &Counters,
         variants: &Variants<'_>,
     ) -> Vec<String> {
@@ -271,7 +311,11 @@ fn microseconds(time: mrc_text::Duration) -> f64 {
     time.ps() as f64 / 1e6
 }
 
-fn describe(Fault { nic, cycle, cause }: &Fault) -> String {
+fn describe(
+    Fault {
+        nic, cycle, cause, ..
+    }: &Fault,
+) -> String {
     match nic {
         Some(nic) => format!("cycle {cycle}, nic{nic}: {cause}"),
         None => format!("cycle {cycle}: {cause}"),

@@ -120,7 +120,10 @@ pub(crate) fn connect<'a, E: Engine>(
     profiles.sort_by_key(key);
     profiles.dedup_by_key(|qp| key(qp));
     for (nic, host) in hosts.iter_mut().enumerate() {
-        host.enable(&settings(scenario, nic));
+        match scenario.file.nic.cycles_per_tick {
+            Some(cycles) => host.enable_with_tick(&settings(scenario, nic), cycles),
+            None => host.enable(&settings(scenario, nic)),
+        }
         host.register_region(&SOURCE);
         for (profile, qp) in profiles.iter().enumerate() {
             profiles::fill(scenario, host, profile as u8, qp);
@@ -172,6 +175,9 @@ fn settings(scenario: &Scenario, nic: usize) -> Settings {
         plane_credits: scenario.file.nic.plane_credits,
         nack_beyond_window: scenario.file.nic.nack_beyond_window,
         port_status_period: ticks(scenario.file.nic.port_status_period),
+        ports_from_zero: scenario.file.nic.ports_from_zero,
+        endpoint_service_time: scenario.file.nic.endpoint_service_time,
+        entropy_swap: scenario.file.nic.entropy_swap,
         qpn_base: QPN_BASES[nic],
         mac: mac(scenario, nic),
         ipv4: plan.ipv4(nic),

@@ -4,8 +4,12 @@ mod bench;
 mod check;
 mod cosim;
 mod decode;
+mod fuzz;
+mod junit;
+mod merge;
 mod output;
 mod pool;
+mod results;
 mod target;
 mod vectors;
 mod wireshark;
@@ -47,6 +51,10 @@ enum Command {
     Cosim(cosim::Args),
     /// Print the fields of each frame in a capture
     Decode(decode::Args),
+    /// Run random scenarios, guided by coverage, and shrink those that fail
+    Fuzz(fuzz::Args),
+    /// Join the results of the shards of `fuzz` or `vectors run`
+    Merge(merge::Args),
     /// List or run the conformance vectors
     Vectors(vectors::Args),
     /// Print a Lua dissector for Wireshark
@@ -71,6 +79,8 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(&args, &mut output),
         Command::Cosim(args) => cosim::run(&args, &mut output),
         Command::Decode(args) => decode::run(&args, &mut output),
+        Command::Fuzz(args) => fuzz::run(&args, &mut output),
+        Command::Merge(args) => merge::run(&args, &mut output),
         Command::Vectors(args) => vectors::run(&args, &mut output),
         Command::Wireshark => wireshark::run(&mut output),
     };

@@ -13,17 +13,22 @@ pub struct Jobs {
     jobs: Option<NonZeroUsize>,
 }
 
+impl Jobs {
+    pub fn count(self) -> NonZeroUsize {
+        let cores = thread::available_parallelism().ok();
+        self.jobs.or(cores).unwrap_or(NonZeroUsize::MIN)
+    }
+}
+
 /// Runs `work` on each item, on up to `jobs` threads, and gives the results to `take` in the
 /// items' order. Once `take` fails, each thread stops after the item that it has begun.
 pub fn in_order<T: Sync, R: Send, E>(
     items: &[T],
-    Jobs { jobs }: Jobs,
+    jobs: Jobs,
     work: impl Fn(&T) -> R + Sync,
     mut take: impl FnMut(R) -> Result<(), E>,
 ) -> Result<(), E> {
-    let jobs = jobs
-        .or(thread::available_parallelism().ok())
-        .map_or(1, NonZeroUsize::get);
+    let jobs = jobs.count().get();
     let (next, work) = (&AtomicUsize::new(0), &work);
     thread::scope(|scope| {
         let (sender, results) = mpsc::channel();

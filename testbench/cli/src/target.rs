@@ -37,17 +37,20 @@ impl TargetArgs {
 
     /// A shell command that runs `mrc` with `words` on this same NIC.
     pub fn command(&self, words: &[&str]) -> String {
-        let quoted = words
-            .iter()
-            .map(|&word| shlex::try_quote(word).unwrap_or(word.into()));
         format!(
             "mrc {} --engine {} --config {} --seed {}",
-            quoted.collect::<Vec<_>>().join(" "),
+            shell_words(words),
             self.engine,
             self.config,
             self.seed
         )
     }
+}
+
+/// Words as a shell would need them typed.
+pub fn shell_words(words: &[&str]) -> String {
+    let quoted = (words.iter()).map(|&word| shlex::try_quote(word).unwrap_or(word.into()));
+    quoted.collect::<Vec<_>>().join(" ")
 }
 
 /// A path as a word that no command takes for an option.

@@ -13,4 +13,4 @@ mod setup;
 
 pub use adapter::Adapter;
 pub use choices::Choices;
-pub use run::{Run, Target, prove, run};
+pub use run::{Run, Target, prove, run, run_sampled};

@@ -1,5 +1,6 @@
 //! One vector on one fresh engine.
 
+use mrc_coverage::{Coverage, Sampled};
 use mrc_lockstep::{AnyEngine, BuildError, EngineKind, Origin, Report};
 use mrc_model::Config;
 use mrc_vectors::{Outcome, Proof, Vector, Verdict};
@@ -28,12 +29,24 @@ pub struct Run {
     pub counters: Vec<(&'static str, u32)>,
     /// The mismatch or assertion that cut it short.
     pub report: Option<Report>,
+    /// The bins that it hit, if they were sampled.
+    pub coverage: Option<Coverage>,
 }
 
 /// Plays `vector` on a new engine. `origin` is for the report of a mismatch.
 pub fn run(vector: &Vector, target: &Target, origin: &Origin<'_>) -> Result<Run, BuildError> {
+    run_sampled(vector, target, origin, false)
+}
+
+/// The same, sampling functional coverage if `coverage` is set.
+pub fn run_sampled(
+    vector: &Vector,
+    target: &Target,
+    origin: &Origin<'_>,
+    coverage: bool,
+) -> Result<Run, BuildError> {
     let engine = AnyEngine::new(target.engine, &target.config, target.seed)?;
-    let mut adapter = Adapter::new(engine, target.seed);
+    let mut adapter = Adapter::new(Sampled::new(engine, coverage), target.seed);
     let mut outcome = vector.run(&mut adapter, target.seed);
     let mut host = adapter.into_host();
     let violations = host
@@ -56,7 +69,8 @@ pub fn run(vector: &Vector, target: &Target, origin: &Origin<'_>) -> Result<Run,
         outcome,
         cycles: host.cycle(),
         counters,
-        report: host.engine().report(origin),
+        report: host.engine().inner().report(origin),
+        coverage: host.engine().coverage(),
     })
 }
 

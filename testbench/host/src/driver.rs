@@ -93,8 +93,13 @@ impl<E: Engine> Host<E> {
 
     /// Writes the settings and starts the NIC.
     pub fn enable(&mut self, settings: &Settings) {
-        self.tell_checker(|watch, _| watch.enabled(settings));
         let cycles_per_tick = TICK_PS.div_ceil(self.engine().config().cycle_ps);
+        self.enable_with_tick(settings, cycles_per_tick as u16);
+    }
+
+    /// The same, with timers that tick at another rate than the clock calls for.
+    pub fn enable_with_tick(&mut self, settings: &Settings, cycles_per_tick: u16) {
+        self.tell_checker(|watch, _| watch.enabled(settings));
         self.set(map::CYCLES_PER_TICK, cycles_per_tick.into());
         self.set_all(settings.values());
         self.set(map::ENABLE, 1);

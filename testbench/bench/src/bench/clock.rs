@@ -5,6 +5,7 @@ use mrc_host::Host;
 use mrc_model::Engine;
 
 use super::{Bench, Fault};
+use crate::Check;
 
 /// How often the bench asks whether the work is over or stuck.
 const REVIEW_CYCLES: u64 = 256;
@@ -35,6 +36,7 @@ impl<E: Engine> Bench<'_, E> {
                 let cause = format!("watchdog: no progress in {patience}; {awaited}");
                 let cycle = self.hosts[0].cycle();
                 return Err(Fault {
+                    check: Check::Watchdog,
                     nic: None,
                     cycle,
                     cause,
@@ -61,7 +63,8 @@ impl<E: Engine> Bench<'_, E> {
 
     /// Whether nothing would be left to post or to do at `cycle`, as things stand.
     fn is_over_by(&self, cycle: u64) -> bool {
-        self.senders.iter().all(|sender| sender.is_finished(cycle)) && self.timeline.is_over()
+        let is_finished = self.senders.iter().all(|sender| sender.is_finished(cycle));
+        is_finished && self.timeline.is_over() && self.is_at_peace()
     }
 
     /// Goes past reviews before `settled_until` for as long as nothing happens.
@@ -69,7 +72,7 @@ impl<E: Engine> Bench<'_, E> {
         let mut review = self.now + REVIEW_CYCLES;
         let mut may_put_off = settled_until > review;
         while self.now < review {
-            let is_uneventful = self.begin_cycle();
+            let is_uneventful = self.begin_cycle()?;
             let quiet = self.quiet_cycles();
             if std::mem::take(&mut may_put_off) && is_uneventful {
                 let settled = quiet.min(settled_until - self.now);
@@ -81,7 +84,7 @@ impl<E: Engine> Bench<'_, E> {
     }
 
     /// Gives the hosts what is due in this cycle. Returns whether the scenario had nothing for it.
-    fn begin_cycle(&mut self) -> bool {
+    fn begin_cycle(&mut self) -> Result<bool, Fault> {
         let is_uneventful = self.next_moment() > self.now;
         if self.starts.pop_if(|start| *start == self.now).is_some() {
             self.post(0..self.senders.len());
@@ -89,7 +92,8 @@ impl<E: Engine> Bench<'_, E> {
         self.follow_timeline();
         self.fabric.advance(self.time());
         (0..NICS).for_each(|nic| self.feed(nic));
-        is_uneventful
+        self.torment()?;
+        Ok(is_uneventful)
     }
 
     /// Skips `quiet` cycles, or steps one if there are none.
@@ -119,8 +123,11 @@ impl<E: Engine> Bench<'_, E> {
         quiet.min(network.min(self.next_moment()).saturating_sub(self.now))
     }
 
-    /// The next cycle in which a flow starts or the timeline has something to do.
+    /// The next cycle in which a flow starts or the timeline or a hostile peer has something to do.
     fn next_moment(&self) -> u64 {
+        if !self.is_at_peace() {
+            return self.now;
+        }
         let start = self.starts.last().copied().unwrap_or(u64::MAX);
         start.min(self.timeline.next_moment(self.now))
     }

@@ -7,13 +7,13 @@ use mrc_text::Duration;
 use super::Bench;
 use crate::Scenario;
 use crate::counters::Counters;
-use crate::scenario::actions::{Action, Deed, During};
+use crate::scenario::actions::{Action, Deed, During, register};
 
 /// How long the applications take to tell each other of a failure. A NAK comes sooner.
 const TELLING_ROUND_TRIPS: u64 = 4;
 
 enum Moment<'a> {
-    Act(&'a Action),
+    Act(Action),
     /// With the span's index.
     Begin(usize),
     End(usize, &'a During),
@@ -35,9 +35,10 @@ impl<'a> Timeline<'a> {
     pub fn new(scenario: &'a Scenario) -> Self {
         let (file, mut moments) = (&scenario.file, Vec::new());
         let mut add = |at, moment| moments.push((scenario.cycles(at), moment));
-        file.action
-            .iter()
-            .for_each(|action| add(action.at, Moment::Act(action)));
+        let undoings = file.action.iter().filter_map(Action::undoing);
+        for action in undoings.chain(file.action.iter().cloned()) {
+            add(action.at, Moment::Act(action));
+        }
         for (index, span) in file.during.iter().enumerate() {
             add(span.at, Moment::Begin(index));
             add(span.until, Moment::End(index, span));
@@ -73,7 +74,7 @@ impl<E: Engine> Bench<'_, E> {
         let now = self.now;
         while let Some((_, moment)) = self.timeline.moments.pop_if(|(at, _)| *at == now) {
             match moment {
-                Moment::Act(action) => self.act(action),
+                Moment::Act(action) => self.act(&action),
                 Moment::Begin(index) => self.timeline.baselines[index] = self.counters(),
                 Moment::End(index, During { at, until, expect }) => {
                     let risen = self.counters().since(&self.timeline.baselines[index]);
@@ -101,10 +102,18 @@ impl<E: Engine> Bench<'_, E> {
     }
 
     fn act(&mut self, action: &Action) {
-        if let Deed::DenyPorts(planes) = &action.deed {
-            let mask = planes.iter().fold(0, |mask, plane| mask | (1 << plane));
-            for nic in (0..NICS).filter(|&nic| action.nic.is_none_or(|only| only == nic)) {
-                self.hosts[nic].deny_ports(mask);
+        let address = |name| register(name).map_or(0, |register| register.at);
+        for nic in (0..NICS).filter(|&nic| action.nic.is_none_or(|only| only == nic)) {
+            let host = &mut self.hosts[nic];
+            match &action.deed {
+                Deed::DenyPorts(planes) => {
+                    host.deny_ports(planes.iter().fold(0, |mask, plane| mask | (1 << plane)));
+                }
+                Deed::Write(words) => {
+                    (words.iter()).for_each(|(name, &word)| host.poke(address(name), word, 0xf));
+                }
+                Deed::Read(names) => names.iter().for_each(|name| host.peek(address(name))),
+                _ => {}
             }
         }
         let told_at = self.now + self.timeline.telling_cycles;

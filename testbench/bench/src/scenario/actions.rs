@@ -1,6 +1,9 @@
 //! The `[[action]]` and `[[during]]` tables: what the drivers do on the way, and what must follow.
 
+use std::collections::BTreeMap;
+
 use mrc_fabric::NICS;
+use mrc_registers::{Register, map};
 use mrc_text::{Duration, Error};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -16,6 +19,8 @@ pub(crate) struct Action {
     /// When.
     #[serde(default)]
     pub at: Duration,
+    /// When it is undone, for `deny_evs`, `deny_ports`, `penalty` and `busy`. Never if absent.
+    pub until: Option<Duration>,
     /// Only this NIC's driver. Both if absent.
     pub nic: Option<usize>,
     /// Only the QPs of this flow, counted from 0. All if absent.
@@ -23,6 +28,31 @@ pub(crate) struct Action {
     /// What.
     #[serde(rename = "do")]
     pub deed: Deed,
+}
+
+impl Action {
+    /// The action that undoes it, if it has an end.
+    pub fn undoing(&self) -> Option<Self> {
+        let deed = match &self.deed {
+            Deed::DenyEvs(evs) => Deed::AllowEvs(evs.clone()),
+            Deed::DenyPorts(_) => Deed::DenyPorts(Vec::new()),
+            Deed::Penalty(_) => Deed::Penalty(0),
+            Deed::Busy(_) => Deed::Busy(Busy::No),
+            _ => return None,
+        };
+        Some(Self {
+            at: self.until?,
+            until: None,
+            deed,
+            ..*self
+        })
+    }
+}
+
+/// The register of that name, in any letter case.
+pub(crate) fn register(name: &str) -> Option<Register> {
+    let mut all = map::ALL.iter().copied();
+    all.find(|register| register.name.eq_ignore_ascii_case(name))
 }
 
 /// What an action does.
@@ -47,6 +77,10 @@ pub(crate) enum Deed {
     Error,
     /// Resets the QPs at both ends, whatever is in flight, and connects them again.
     Reset,
+    /// Writes the low word of each of these registers, whether or not the NIC allows it.
+    Write(BTreeMap<String, u32>),
+    /// Reads the low word of each of these registers.
+    Read(Vec<String>),
 }
 
 /// Whether a responder turns new packets away.
@@ -91,7 +125,27 @@ fn check_action(scenario: &Scenario, action: &Action, keys: &Keys<'_>) -> Result
     let (config, flows) = (scenario.config(), &scenario.file.flow);
     keys.within("at", action.at, TIMES)?;
     keys.within("nic", action.nic, 0..=NICS - 1)?;
-    keys.within("flow", action.flow, 0..=flows.len() - 1)?;
+    keys.within("until", action.until, TIMES)?;
+    let in_order = action.until.is_none_or(|until| until > action.at);
+    keys.require(in_order, "until", "must be later than `at`")?;
+    let cause = "can undo only `deny_evs`, `deny_ports`, `penalty` and `busy`";
+    keys.require(
+        action.until.is_none() || action.undoing().is_some(),
+        "until",
+        cause,
+    )?;
+    let is_for_the_nic = matches!(
+        action.deed,
+        Deed::DenyPorts(_) | Deed::Write(_) | Deed::Read(_)
+    );
+    let cause = "has no meaning for ports or registers";
+    keys.require(!is_for_the_nic || action.flow.is_none(), "flow", cause)?;
+    keys.require(
+        is_for_the_nic || !flows.is_empty(),
+        "do",
+        "needs a flow to act on",
+    )?;
+    keys.within("flow", action.flow, 0..=flows.len().saturating_sub(1))?;
     let mut flows = action
         .flow
         .map_or(&flows[..], |only| &flows[only..=only])
@@ -121,7 +175,6 @@ fn check_action(scenario: &Scenario, action: &Action, keys: &Keys<'_>) -> Result
             })
         }
         Deed::DenyPorts(planes) => {
-            keys.require(action.flow.is_none(), "flow", "has no meaning for ports")?;
             let highest = planes.iter().copied().max();
             keys.within(
                 "do.deny_ports",
@@ -140,6 +193,30 @@ fn check_action(scenario: &Scenario, action: &Action, keys: &Keys<'_>) -> Result
             "nic",
             "cannot limit a reset to one end",
         ),
+        Deed::Write(words) => {
+            check_registers(words.keys(), "do.write", keys)?;
+            let is_command = |name: &String| register(name) == Some(map::COMMAND);
+            let cause = "cannot give a command, which a [[hostile]] table's driver does";
+            keys.require(!words.keys().any(is_command), "do.write", cause)
+        }
+        Deed::Read(names) => check_registers(names.iter(), "do.read", keys),
         Deed::Busy(_) | Deed::Error => Ok(()),
     }
+}
+
+fn check_registers<'a>(
+    mut names: impl ExactSizeIterator<Item = &'a String>,
+    key: &str,
+    keys: &Keys<'_>,
+) -> Result<(), Error> {
+    keys.require(names.len() > 0, key, "names no register")?;
+    let Some(unknown) = names.find(|name| register(name).is_none()) else {
+        return Ok(());
+    };
+    let advice = mrc_text::suggest(unknown, map::ALL.iter().map(|register| register.name));
+    let cause = format_args!(
+        "names an unknown register `{}`; {advice}",
+        unknown.escape_debug()
+    );
+    keys.require(false, key, cause)
 }

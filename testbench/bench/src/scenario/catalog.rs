@@ -48,6 +48,7 @@ const QUICK: &[(&str, &str)] = embedded![
     "local-errors",
     "retries",
     "qp-reuse",
+    "hostile-peer",
 ];
 
 /// Those behind the figures of `docs/performance.md`, which take longer.

@@ -84,6 +84,10 @@ pub(super) fn check(scenario: &Scenario, root: &Node) -> Result<(), Error> {
 
     let period = file.nic.port_status_period;
     top.within("nic.port_status_period", period, TIMES)?;
+    let (key, tick) = ("nic.cycles_per_tick", file.nic.cycles_per_tick);
+    top.within(key, tick, 1..=4095)?;
+    let cause = "puts the NIC's timers out of step with the network, so there can be no flow";
+    top.require(tick.is_none() || file.flow.is_empty(), key, cause)?;
 
     top.within("host.read_latency", file.host.read_latency, HOST_TIMES)?;
     top.within("host.write_latency", file.host.write_latency, HOST_TIMES)?;
@@ -93,6 +97,7 @@ pub(super) fn check(scenario: &Scenario, root: &Node) -> Result<(), Error> {
 
     check_qp(scenario, &file.qp, &top.under("qp"))?;
     check_flows(scenario, &top)?;
+    super::hostile::check(scenario, &top)?;
     super::actions::check(scenario, &top)?;
 
     file.expect.check_names(root)?;
@@ -142,7 +147,8 @@ fn check_stall(rule: &StallRule, keys: &Keys<'_>) -> Result<(), Error> {
 fn check_flows(scenario: &Scenario, top: &Keys<'_>) -> Result<(), Error> {
     let (config, preset) = (scenario.config(), scenario.preset);
     let cause = "is missing; add a [[flow]] table, as a run with no work checks nothing";
-    top.require(!scenario.file.flow.is_empty(), "flow", cause)?;
+    let has_work = !scenario.file.flow.is_empty() || !scenario.file.hostile.is_empty();
+    top.require(has_work, "flow", cause)?;
 
     let (mut qps_left, mut posted, mut profiles) = (config.qps, 0, BTreeSet::new());
     for (index, (flow, qps)) in scenario.flows().enumerate() {

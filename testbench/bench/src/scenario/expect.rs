@@ -43,6 +43,8 @@ pub(crate) struct Expect {
     host: CounterLimits,
     /// What was seen in the frames.
     wire: CounterLimits,
+    /// What hostile peers and their drivers did.
+    hostile: CounterLimits,
 }
 
 impl Expect {
@@ -55,6 +57,7 @@ impl Expect {
             ("network", &self.network),
             ("host", &self.host),
             ("wire", &self.wire),
+            ("hostile", &self.hostile),
         ];
         groups.into_iter().flat_map(|(group, limits)| {
             let limits = limits.iter();

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::actions::{Action, During};
 use super::expect::Expect;
 use super::faults::FlowFault;
+use super::hostile::HostileTable;
 use super::words::{QpCount, SizeRange, Word, Words};
 
 /// A scenario for `mrc cosim`: two NICs, the network between them, their work, and what must hold.
@@ -20,6 +21,8 @@ pub(crate) struct File {
     pub format: Format,
     /// One line, for `mrc cosim --list`.
     pub description: String,
+    /// Added to `--seed`, so that a file can pin the run that it was made from.
+    pub seed: u64,
     /// How long streams run before they are measured. Never less than three round trips.
     pub warm_up: Duration,
     /// How long streams run after their warm-up. Never less than 100,000 cycles.
@@ -38,6 +41,8 @@ pub(crate) struct File {
     pub flow: Vec<Flow>,
     /// What the drivers do while the work runs.
     pub action: Vec<Action>,
+    /// Peers and drivers that misbehave, on QPs of their own.
+    pub hostile: Vec<HostileTable>,
     /// What must hold over spans of time.
     pub during: Vec<During>,
     /// What must hold at the end.
@@ -117,6 +122,14 @@ pub(crate) struct NicTable {
     pub nack_beyond_window: bool,
     /// The time between port status updates while a port is down; 0 sends none.
     pub port_status_period: Duration,
+    /// Plane 0 is bit 0 of a port mask, not bit 1.
+    pub ports_from_zero: bool,
+    /// Endpoint responses report service time.
+    pub endpoint_service_time: bool,
+    /// The UDP port is the lower half of an entropy word.
+    pub entropy_swap: bool,
+    /// Cycles in a tick of the NIC's timers, 1 to 4095. Those in 128ns if absent, as flows need.
+    pub cycles_per_tick: Option<u16>,
 }
 
 impl Default for NicTable {
@@ -125,6 +138,10 @@ impl Default for NicTable {
             plane_credits: 4,
             nack_beyond_window: false,
             port_status_period: Duration(0),
+            ports_from_zero: false,
+            endpoint_service_time: false,
+            entropy_swap: false,
+            cycles_per_tick: None,
         }
     }
 }

@@ -8,14 +8,18 @@ mod expect;
 pub(crate) mod faults;
 mod figures;
 pub(crate) mod file;
+pub(crate) mod hostile;
 mod variant;
 mod words;
+
+use std::collections::BTreeSet;
 
 use mrc_model::Config;
 use mrc_text::{Duration, Entry, Error, Node, Rate, Table, Value};
 use schemars::generate::SchemaSettings;
 
 use crate::Preset;
+use crate::setup::sharers;
 pub(crate) use expect::Variants;
 use file::{File, Flow, QpTable};
 use words::QpCount;
@@ -159,6 +163,22 @@ impl Scenario {
             left = left.saturating_sub(qps);
             (flow, qps)
         })
+    }
+
+    /// The slots that the flows take, from 0.
+    pub(crate) fn flow_qps(&self) -> usize {
+        self.flows().map(|(_, qps)| qps).sum()
+    }
+
+    /// The EV profiles that they take.
+    pub(crate) fn flow_profiles(&self) -> usize {
+        let keys = self.file.flow.iter().map(|it| self.profile_key(&it.qp));
+        BTreeSet::from_iter(keys).len()
+    }
+
+    /// The region indices that they take, the source's included.
+    pub(crate) fn flow_regions(&self) -> usize {
+        1 + self.flow_qps().div_ceil(sharers(&self.config()))
     }
 
     /// The messages that each of a flow's `qps` QPs keeps posted.

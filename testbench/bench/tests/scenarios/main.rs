@@ -3,6 +3,7 @@
 mod comparing;
 mod errors;
 mod faults;
+mod hostile;
 mod reading;
 mod running;
 mod skipping;

@@ -98,6 +98,15 @@ fn errors_give_the_place_and_the_cause() {
         "flow = [{}]\nconfig.asic800.watchdg = '1ms'",
         "flow = [{}]\nconfig.fpga100.qp.timeout = 25",
         "flow = [{}]\nconfig.asic800.config.fpga100 = {}",
+        "flow = [{}]\nnic.cycles_per_tick = 8",
+        "flow = [{}]\naction = [{ until = '1us', do = 'reset' }]",
+        "flow = [{}]\naction = [{ do.write = { qp_cwmd = 1 } }]",
+        "flow = [{}]\naction = [{ do.write = { command = 1 } }]",
+        "hostile = [{}]",
+        "hostile = [{ phase = [{ writes = '1%' }] }]",
+        "hostile = [{ phase = [{ lasts = '1us' }] }, {}]",
+        "hostile = [{ phase = [{ lasts = '1us' }] }]\naction = [{ do = 'reset' }]",
+        "hostile = [{ phase = [{ lasts = '1us' }] }]\nflow = [{ qps = 'all' }]",
     ];
     let errors = bodies.map(|body| parse(body, Preset::FPGA100).expect_err(body).to_string());
     insta::assert_snapshot!(errors.join("\n\n"));

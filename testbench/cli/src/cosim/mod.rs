@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use mrc_bench::{Failure, Options, Preset, Run, Scenario};
+use mrc_coverage::Coverage;
 use mrc_lockstep::EngineKind;
 use mrc_vectors::Suite;
 use serde::Serialize;
@@ -15,6 +16,7 @@ use serde_json::json;
 
 use crate::output::{BAD, GOOD, Output, STRONG};
 use crate::pool::{self, Jobs};
+use crate::results::write_coverage;
 use crate::target::TargetArgs;
 use crate::vectors::run::{self as vectors, Lines};
 use crate::{Outcome, Verdict};
@@ -50,6 +52,10 @@ pub struct Args {
     #[arg(long)]
     capture: bool,
 
+    /// Sample functional coverage
+    #[arg(long, conflicts_with_all = ["list", "replay"])]
+    coverage: bool,
+
     #[command(flatten)]
     jobs: Jobs,
 }
@@ -65,6 +71,8 @@ struct Summary<'a> {
     runs: Vec<Entry<&'a Run, &'a vectors::Row>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     failures: Vec<Entry<NamedFailure<'a>, &'a vectors::Failure>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    coverage: Option<Coverage>,
 }
 
 #[derive(Serialize)]
@@ -108,12 +116,16 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
             target,
             args.jobs,
             Lines::Notable,
+            args.coverage,
             output,
         )
     };
     let vectors = has_vectors.then(&mut play_vectors).transpose()?;
     let summary = Summary::new(target, &runs, vectors.as_ref());
     let passed = summary.passed;
+    if let Some(coverage) = summary.coverage.as_ref().filter(|_| !output.wants_json()) {
+        write_coverage(coverage, output)?;
+    }
     if output.wants_json() {
         output.json_line(&summary)?;
     } else if has_vectors && !runs.is_empty() {
@@ -153,6 +165,10 @@ impl<'a> Summary<'a> {
             seed: target.seed,
             runs: runs.iter().map(Entry::Scenario).collect(),
             failures: failures.map(Entry::Scenario).collect(),
+            coverage: (runs.iter().map(|run| &run.coverage))
+                .chain(vectors.map(|vectors| &vectors.coverage))
+                .filter_map(Option::clone)
+                .reduce(Coverage::joined),
         };
         if let Some(vectors) = vectors {
             summary.passed &= vectors.passed;
@@ -182,6 +198,7 @@ fn play(
         seed: args.target.seed,
         out: Some(args.target.out.clone()),
         capture: args.capture,
+        coverage: args.coverage,
     };
     let table = (!output.wants_json()).then(|| Table::new(scenarios));
     if let Some(table) = &table {

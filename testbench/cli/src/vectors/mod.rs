@@ -1,9 +1,9 @@
 //! `mrc vectors`: the conformance suite.
 
+pub mod command;
 mod coverage;
 mod export;
 mod generate;
-mod junit;
 mod list;
 pub mod run;
 
@@ -12,8 +12,6 @@ use std::path::PathBuf;
 use mrc_vectors::Suite;
 
 use crate::output::Output;
-use crate::pool::Jobs;
-use crate::target::TargetArgs;
 use crate::{Outcome, Verdict};
 
 #[derive(clap::Args)]
@@ -27,17 +25,7 @@ enum Command {
     /// Name each vector, and say what it shows
     List(Selection),
     /// Run vectors on this NIC
-    Run {
-        #[command(flatten)]
-        selection: Selection,
-        #[command(flatten)]
-        target: TargetArgs,
-        #[command(flatten)]
-        jobs: Jobs,
-        /// Also write a JUnit XML report to this file
-        #[arg(long, value_name = "FILE")]
-        junit: Option<PathBuf>,
-    },
+    Run(command::Args),
     /// Sweep vectors, or draw new ones, across envelope, PMTU, starting PSN and fault
     Generate(generate::Args),
     /// Write vectors as pcapng, JSON Lines and $readmemh files for another testbench
@@ -60,22 +48,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
             list::write(&suite, output)?;
             verdict(&suite, true)
         }
-        Command::Run {
-            selection,
-            target,
-            jobs,
-            junit,
-        } => {
-            let (suite, words) = (Suite::select(&selection.words), &selection.words);
-            let summary = run::play(&suite, words, target, *jobs, run::Lines::All, output)?;
-            if output.wants_json() {
-                output.json_line(&summary)?;
-            }
-            if let Some(path) = junit {
-                mrc_text::write_whole(path, junit::report(&summary, &suite.broken))?;
-            }
-            verdict(&suite, summary.passed)
-        }
+        Command::Run(args) => command::run(args, output),
         Command::Generate(args) => generate::run(args, output),
         Command::Export(args) => export::run(args, output),
         Command::Coverage(args) => coverage::run(args, output).map(|passed| Verdict { passed }),

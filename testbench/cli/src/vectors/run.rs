@@ -1,4 +1,4 @@
-//! `mrc vectors run`.
+//! Plays a suite, for `mrc vectors run` and `mrc cosim`.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use mrc_conformance::Run;
+use mrc_coverage::Coverage;
 use mrc_lockstep::{Origin, Report};
 use mrc_vectors::{Finding, Outcome, Suite, Tally, Vector, Verdict};
 use serde::Serialize;
@@ -15,15 +16,13 @@ use crate::pool::{self, Jobs};
 use crate::target::{TargetArgs, path_word};
 
 /// What came of a suite.
-#[derive(Serialize)]
 pub struct Summary {
     pub passed: bool,
     pub cycles: u64,
     pub runs: Vec<Row>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub failures: Vec<Failure>,
-    #[serde(skip)]
     pub outcomes: Vec<Outcome>,
+    pub coverage: Option<Coverage>,
 }
 
 #[derive(Serialize)]
@@ -63,9 +62,11 @@ pub fn play(
     args: &TargetArgs,
     jobs: Jobs,
     lines: Lines,
+    has_coverage: bool,
     output: &mut Output,
 ) -> Result<Summary, Box<dyn Error>> {
     let (mut outcomes, mut runs, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+    let mut total = Coverage::default();
     let play_one = |vector: &Vector| {
         let replay = args.command(&["vectors", "run", &word_for(vector, words)]);
         let origin = Origin {
@@ -74,7 +75,7 @@ pub fn play(
             files: Some(&args.out.join(file_stem(vector))),
         };
         (
-            mrc_conformance::run(vector, &args.target(), &origin),
+            mrc_conformance::run_sampled(vector, &args.target(), &origin, has_coverage),
             replay,
         )
     };
@@ -88,7 +89,9 @@ pub fn play(
             cycles,
             counters,
             report,
+            coverage,
         } = run;
+        coverage.iter().for_each(|coverage| total.add(coverage));
         if outcome.verdict == Verdict::Fail {
             failures.push(Failure {
                 name: outcome.name.clone(),
@@ -116,6 +119,7 @@ pub fn play(
         runs,
         failures,
         outcomes,
+        coverage: has_coverage.then_some(total),
     };
     if !output.wants_json() {
         summary.write_totals(output)?;

@@ -1,29 +1,23 @@
 //! Frames for the NIC, sound or spoiled.
 
-use std::net::{Ipv4Addr, Ipv6Addr};
-
 use fastrand::Rng;
 use mrc_wire::*;
 
-use crate::rig::pick;
-
-pub const NIC_IPV4: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 1);
-pub const PEER_IPV4: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 2);
-pub const NIC_IPV6: Ipv6Addr = Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 1);
-pub const PEER_IPV6: Ipv6Addr = Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 2);
+use super::pick;
+use super::territory::{PEER_IPV4, PEER_IPV6, Territory};
 
 /// A header whose every bit is random.
 pub fn noise<H: Header>(random: &mut Rng) -> H {
     let bytes: Vec<u8> = (0..H::LEN).map(|_| random.u8(..)).collect();
-    H::read(&bytes).unwrap()
+    H::read(&bytes).expect("any bits are a header")
 }
 
 /// Headers from the peer, in any envelope.
-pub fn headers(random: &mut Rng, mut bth: Bth, transport: Transport) -> Headers {
+pub fn headers(random: &mut Rng, to: &Territory, mut bth: Bth, transport: Transport) -> Headers {
     bth.pkey = 0xffff;
     let mut ip = match random.u8(..3) {
-        0 => Ip::V4(Ipv4::new(PEER_IPV4, NIC_IPV4)),
-        _ => Ip::V6(Ipv6::new(PEER_IPV6, NIC_IPV6)),
+        0 => Ip::V4(Ipv4::new(PEER_IPV4, to.nic_ipv4)),
+        _ => Ip::V6(Ipv6::new(PEER_IPV6, to.nic_ipv6)),
     };
     ip.set_flow_label(random.u32(..1 << 20));
     let srv6 = random.bool().then(|| Srv6 {
@@ -69,7 +63,9 @@ pub fn any_transport(random: &mut Rng, opcode: Opcode) -> Transport {
 
 /// Changes a frame. Its iCRC mostly stays good, so that the change gets past the parser.
 pub fn mutate(random: &mut Rng, bytes: &mut Vec<u8>) {
-    let layout = Frame::parse(bytes).unwrap().layout();
+    let Ok(layout) = Frame::parse(bytes).map(|frame| frame.layout()) else {
+        return;
+    };
     match random.u8(..16) {
         0 => return bytes.truncate(random.usize(1..=bytes.len())),
         1 => return bytes.resize(bytes.len() + pick(random, &[1, 4, 130, 4600]), 0xa5),
@@ -90,11 +86,8 @@ pub fn mutate(random: &mut Rng, bytes: &mut Vec<u8>) {
     let fields: Vec<&'static Field> = Field::all().iter().filter(is_target).collect();
     for _ in 0..random.u8(1..=2) {
         let field = pick(random, &fields);
-        let old = field
-            .get(&layout, bytes)
-            .and_then(|it| it.as_integer())
-            .unwrap();
-        let width = field.width().unwrap() as u32;
+        let old = field.get(&layout, bytes).and_then(|it| it.as_integer());
+        let (old, width) = (old.unwrap_or(0), field.width().unwrap_or(1) as u32);
         let edge = pick(random, &[1, 1, 2, 63, 64, 127, 128, 512, 1024, 2048]);
         let (flipped, any) = (old ^ (1 << random.u32(..width)), random.i128(..));
         let new = pick(random, &[old + edge, old - edge, flipped, any, 0, -1]);
@@ -103,7 +96,9 @@ pub fn mutate(random: &mut Rng, bytes: &mut Vec<u8>) {
             Kind::Signed => Value::Signed(((new << unused) >> unused) as i64),
             _ => Value::Unsigned(((new << unused).cast_unsigned() >> unused) as u64),
         };
-        field.set(&layout, bytes, &value).unwrap();
+        field
+            .set(&layout, bytes, &value)
+            .expect("the value was cut to fit");
     }
     // New lengths may have moved the iCRC.
     let moved = Frame::parse(bytes).map_or(layout, |frame| frame.layout());

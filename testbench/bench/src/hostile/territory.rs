@@ -1,0 +1,110 @@
+//! What a hostile peer and its driver may touch: all but what the flows use.
+//!
+//! MRC has no authentication, so a sound frame that names a flow's QP is that flow's frame, and a
+//! command on its slot is its driver's. Neither would be a fault of the NIC.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::ops::Range;
+
+use mrc_fabric::NICS;
+use mrc_host::Region;
+use mrc_model::Config;
+use mrc_registers::{Code, Operation};
+
+use crate::Scenario;
+use crate::scenario::hostile::HostileTable;
+use crate::setup::{qpn, slot_at};
+
+pub const PEER_IPV4: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 2);
+pub const PEER_IPV6: Ipv6Addr = Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 2);
+/// The peer's QP for a slot has this number plus the slot.
+pub const PEER_QPN_BASE: u32 = 0x5000;
+
+#[derive(Clone)]
+pub struct Territory {
+    pub config: Config,
+    pub nic_ipv4: Ipv4Addr,
+    pub nic_ipv6: Ipv6Addr,
+    honest_addresses: Vec<IpAddr>,
+    qpn_base: u32,
+    /// The slots that it connects. Those below are the flows'.
+    pub slots: Range<u16>,
+    /// The first and the last that the flows leave.
+    pub profiles: [u8; 2],
+    /// The flows' regions have the indices below this.
+    honest_regions: usize,
+    /// Where the peer writes, and the driver's payload comes from.
+    pub region: Region,
+}
+
+impl Territory {
+    pub fn new(scenario: &Scenario, table: &HostileTable) -> Self {
+        let (config, plan) = (scenario.config(), scenario.file.network.plan());
+        let addresses = |nic| [plan.ipv4(nic).into(), plan.ipv6(nic).into()];
+        let first = scenario.flow_qps() as u16;
+        Self {
+            config,
+            nic_ipv4: plan.ipv4(table.nic),
+            nic_ipv6: plan.ipv6(table.nic),
+            honest_addresses: (0..NICS).flat_map(addresses).collect(),
+            qpn_base: qpn(table.nic, 0),
+            slots: first..first + table.qps as u16,
+            profiles: [scenario.flow_profiles(), config.profiles - 1].map(|profile| profile as u8),
+            honest_regions: scenario.flow_regions(),
+            region: Region {
+                key: 0x0bad_0000 + config.regions as u32 - 1,
+                base: 1 << 32,
+                length: 1 << 20,
+                remote_write: true,
+            },
+        }
+    }
+
+    pub fn qpn(&self, slot: u16) -> u32 {
+        self.qpn_base + u32::from(slot)
+    }
+
+    /// The slot that would have this QP number.
+    pub fn slot(&self, qpn: u32) -> Option<u16> {
+        qpn.checked_sub(self.qpn_base)?.try_into().ok()
+    }
+
+    pub fn is_honest_qp(&self, qpn: u32) -> bool {
+        self.slot(qpn).is_some_and(|slot| slot < self.slots.start)
+    }
+
+    pub fn is_honest_address(&self, address: IpAddr) -> bool {
+        self.honest_addresses.contains(&address)
+    }
+
+    pub fn is_honest_memory(&self, address: u64) -> bool {
+        slot_at(address).is_some_and(|slot| slot < self.slots.start.into())
+    }
+
+    pub fn is_honest_key(&self, key: u32) -> bool {
+        key as usize % self.config.regions < self.honest_regions
+    }
+
+    /// Whether a frame could pass for one of a flow's.
+    pub fn impersonates(&self, bytes: &[u8]) -> bool {
+        mrc_wire::Frame::parse(bytes).is_ok_and(|frame| {
+            self.is_honest_qp(frame.headers.bth.dqp.get())
+                || self.is_honest_address(frame.headers.ip.src())
+        })
+    }
+
+    /// Whether the driver may give a command. Profiles that it has not filled are barred too, as
+    /// their RAM is not cleared.
+    pub fn allows(&self, operation: u8, index: u16) -> bool {
+        use Operation::*;
+        match Operation::from_code(operation) {
+            None | Some(QpQuery | EvQuery | PortDeny | RegionSet | RegionClear) => true,
+            Some(
+                ProfileSet | EvSet | EvDeny | EvAllow | ProfileFill | ProfileAuto | ProfileField,
+            ) => {
+                usize::from(index) >= self.config.profiles || self.profiles.contains(&(index as u8))
+            }
+            Some(_) => index >= self.slots.start,
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! `--corpus`: a folder of scenario files that carries cases from one campaign to the next.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use mrc_bench::Preset;
+use mrc_fuzz::Case;
+
+pub struct Corpus {
+    folder: PathBuf,
+    /// In order of name.
+    pub cases: Vec<Case>,
+    /// The first failure to keep a case. It is no reason to lose the campaign.
+    fault: Option<io::Error>,
+}
+
+impl Corpus {
+    /// A case fits one configuration, so each has a folder of its own within `root`.
+    pub fn open(root: &Path, preset: Preset) -> Result<Self, Box<dyn Error>> {
+        let folder = root.join(preset.to_string());
+        make_folder(&folder)?;
+        let entries = fs::read_dir(&folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+        let entries = entries.map_err(|cause| format!("{}: {cause}", folder.display()))?;
+        let mut paths = Vec::from_iter(entries.iter().map(fs::DirEntry::path));
+        paths.retain(|path| {
+            path.extension()
+                .is_some_and(|it| it.eq_ignore_ascii_case("toml"))
+        });
+        paths.sort();
+        let cases = paths.iter().map(|path| Case::load(path, preset));
+        Ok(Self {
+            cases: cases.collect::<Result<_, _>>()?,
+            folder,
+            fault: None,
+        })
+    }
+
+    /// A seed that is used again can give another case of the same name, so the text is in the name.
+    pub fn keep(&mut self, case: &Case) {
+        let text = case.text();
+        let name = format!(
+            "{:08x}.{}.toml",
+            crc32fast::hash(text.as_bytes()),
+            case.name()
+        );
+        let written = mrc_text::write_whole(self.folder.join(name), text);
+        self.fault = self.fault.take().or(written.err());
+    }
+
+    pub fn close(self) -> io::Result<()> {
+        self.fault.map_or(Ok(()), Err)
+    }
+}
+
+/// Fails now, rather than after hours of work.
+pub fn make_folder(folder: &Path) -> Result<(), String> {
+    fs::create_dir_all(folder)
+        .map_err(|cause| format!("{}: cannot make this folder: {cause}", folder.display()))
+}

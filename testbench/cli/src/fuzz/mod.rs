@@ -1,0 +1,171 @@
+//! `mrc fuzz`: random scenarios, guided by coverage.
+
+mod amounts;
+mod corpus;
+mod progress;
+pub mod report;
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use mrc_bench::{Options, Scenario};
+use mrc_fuzz::{Campaign, Shard, Step, options};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::output::Output;
+use crate::pool::Jobs;
+use crate::results::{FORMAT, Job, Kind, Results};
+use crate::target::TargetArgs;
+use crate::{Outcome, Verdict};
+use progress::Progress;
+use report::{Failure, Row};
+
+/// With no limit given.
+const DEFAULT_CASES: u64 = 200;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Stop after this many new cases, over all shards [default: 200, if no limit is given]
+    #[arg(long, value_name = "N", value_parser = amounts::count)]
+    cases: Option<u64>,
+
+    /// Stop after this many cycles, over all shards, as in 100M
+    #[arg(long, value_name = "N", value_parser = amounts::count)]
+    cycles: Option<u64>,
+
+    /// Stop after this long, as in 60s, 15min or 8h
+    #[arg(long, value_parser = amounts::time)]
+    time: Option<Duration>,
+
+    #[command(flatten)]
+    target: TargetArgs,
+
+    #[command(flatten)]
+    jobs: Jobs,
+
+    /// Go on after a failure, and group the failures
+    #[arg(long)]
+    keep_going: bool,
+
+    /// The longest that shrinking may take
+    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = amounts::time)]
+    shrink_time: Duration,
+
+    /// Run and vary the cases in this folder, and add those that reach new coverage
+    #[arg(long, value_name = "FOLDER")]
+    corpus: Option<PathBuf>,
+
+    /// Run every Nth case, from the Ith
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+
+    /// Also write a JUnit XML report to this file
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+}
+
+pub fn run(args: &Args, output: &mut Output) -> Outcome {
+    let target = &args.target;
+    target.engine.check_built()?;
+    let corpus = (args.corpus.as_ref()).map(|folder| corpus::Corpus::open(folder, target.config));
+    let mut corpus = corpus.transpose()?;
+    corpus::make_folder(&target.out)?;
+    let campaign = Campaign {
+        corpus: (corpus.as_mut()).map_or(Vec::new(), |it| std::mem::take(&mut it.cases)),
+        ..args.campaign()
+    };
+
+    let stop = stop_on_signals()?;
+    let (mut runs, mut progress) = (Vec::new(), Progress::new());
+    let play = |scenario: &Scenario| scenario.run(&options(target.engine));
+    let findings = campaign.run(&play, &stop, |step: Step<'_>| {
+        runs.push(Row::new(&step));
+        progress.show(step.findings);
+        if let Some(corpus) = corpus.as_mut().filter(|_| step.is_kept) {
+            corpus.keep(step.case);
+        }
+        Ok::<(), Box<dyn Error>>(())
+    })?;
+    drop(progress);
+
+    let failures = Vec::from_iter(findings.groups.iter().map(Failure::new));
+    let mut results = Results {
+        format: FORMAT,
+        passed: failures.is_empty() && !runs.is_empty(),
+        complete: !stop.load(Ordering::Relaxed),
+        cycles: findings.cycles,
+        job: Job::new(Kind::Fuzz, target, selection(&campaign)),
+        shard: campaign.shard,
+        runs,
+        failures,
+        coverage: Some(findings.coverage),
+    };
+    let mut details = Vec::new();
+    for failure in &mut results.failures {
+        let path = failure.save(&results.job, &target.out)?;
+        details.push(replay(&path, target, failure));
+    }
+    report::finish(
+        &results,
+        &details,
+        &target.out,
+        args.junit.as_deref(),
+        output,
+    )?;
+    corpus.map_or(Ok(()), corpus::Corpus::close)?;
+    Ok(Verdict {
+        passed: results.passed,
+    })
+}
+
+impl Args {
+    fn campaign(&self) -> Campaign {
+        let is_endless = self.cycles.is_none() && self.time.is_none();
+        Campaign {
+            shard: self.shard.unwrap_or(Shard::WHOLE),
+            cases: self.cases.or(is_endless.then_some(DEFAULT_CASES)),
+            cycles: self.cycles,
+            time: self.time,
+            keep_going: self.keep_going,
+            shrink_time: self.shrink_time,
+            jobs: self.jobs.count(),
+            ..Campaign::new(self.target.config, self.target.seed)
+        }
+    }
+}
+
+fn selection(campaign: &Campaign) -> String {
+    let limits = [
+        campaign.cases.map(|cases| format!("{cases} cases")),
+        campaign.cycles.map(|cycles| format!("{cycles} cycles")),
+        campaign.time.map(|time| format!("{time:?}")),
+    ];
+    Vec::from_iter(limits.into_iter().flatten()).join(", ")
+}
+
+/// The first Ctrl-C, or a scheduler's SIGTERM, ends the campaign in good order. A second Ctrl-C
+/// ends the process.
+fn stop_on_signals() -> std::io::Result<Arc<AtomicBool>> {
+    let stop = Arc::new(AtomicBool::new(false));
+    signal_hook::flag::register_conditional_shutdown(SIGINT, 128 + SIGINT, stop.clone())?;
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register(signal, stop.clone())?;
+    }
+    Ok(stop)
+}
+
+/// Runs a saved case as `mrc cosim` would, for its waveform, its captures and its full report.
+fn replay(path: &str, target: &TargetArgs, failure: &Failure) -> Option<String> {
+    let options = Options {
+        out: Some(target.out.clone()),
+        ..options(target.engine)
+    };
+    let scenario = Scenario::find(path, target.config).ok();
+    let run = scenario
+        .filter(|_| failure.signature.check != "panic")?
+        .run(&options);
+    Some(run.ok()?.failure?.to_string())
+}

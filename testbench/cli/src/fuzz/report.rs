@@ -1,0 +1,214 @@
+//! What a campaign leaves: text, JSON, JUnit, and a scenario file for each kind of failure.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use mrc_fuzz::{Group, Signature, Step};
+use serde::{Deserialize, Serialize};
+
+use crate::junit::{self, Case, Ending};
+use crate::output::{BAD, GOOD, NOTABLE, Output, grouped};
+use crate::results::{Job, Results, write_coverage};
+use crate::target::{path_word, shell_words};
+
+/// A case. There may be millions, so it has only a few counters.
+#[derive(Serialize, Deserialize)]
+pub struct Row {
+    name: String,
+    passed: bool,
+    cycles: u64,
+    counters: Counters,
+    /// It reached new coverage.
+    kept: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Counters {
+    #[serde(rename = "host.messages")]
+    messages: u64,
+    #[serde(rename = "host.bytes")]
+    bytes: u64,
+    #[serde(rename = "hostile.frames")]
+    hostile_frames: u64,
+}
+
+/// A group of failures, with its smallest case.
+#[derive(Serialize, Deserialize)]
+pub struct Failure {
+    name: String,
+    #[serde(flatten)]
+    pub signature: Signature,
+    pub count: u64,
+    message: String,
+    replay: String,
+    cycles: u64,
+    /// Shrinking was not cut short.
+    minimal: bool,
+    /// The file's text, so that the results are enough to replay it on another machine.
+    scenario: String,
+}
+
+impl Row {
+    pub fn new(step: &Step<'_>) -> Self {
+        let count = |name| step.run.and_then(|run| run.counters.get(name)).unwrap_or(0);
+        Self {
+            name: step.case.name().to_owned(),
+            passed: step.run.is_some_and(|run| run.passed),
+            cycles: step.run.map_or(0, |run| run.cycles),
+            counters: Counters {
+                messages: count("host.messages"),
+                bytes: count("host.bytes"),
+                hostile_frames: count("hostile.frames"),
+            },
+            kept: step.is_kept,
+        }
+    }
+}
+
+impl Failure {
+    pub fn new(group: &Group) -> Self {
+        Self {
+            name: group.case.name().to_owned(),
+            signature: group.signature.clone(),
+            count: group.count,
+            message: group.message.clone(),
+            replay: String::new(),
+            cycles: group.cycles,
+            minimal: group.is_minimal,
+            scenario: group.case.text(),
+        }
+    }
+
+    /// Less is better to read, and then to run.
+    pub fn size(&self) -> (usize, u64) {
+        (self.scenario.lines().count(), self.cycles)
+    }
+
+    /// Writes its scenario to a folder, points `replay` there, and returns the file's path.
+    pub fn save(&mut self, job: &Job, folder: &Path) -> io::Result<String> {
+        // The name may come from a file, and must not lead out of the folder.
+        let stem = self
+            .name
+            .replace(|it: char| !it.is_alphanumeric() && it != '-', ".");
+        let path = folder.join(format!("{stem}.toml"));
+        let (word, Job { engine, config, .. }) = (path_word(&path), job);
+        self.replay = shell_words(&[
+            "mrc", "cosim", &word, "--engine", engine, "--config", config,
+        ]);
+        let heading = format!("Found by mrc fuzz on {config}: {}", self.signature);
+        let heading = heading.replace(char::is_control, " ");
+        mrc_text::write_whole(&path, format!("# {heading}\n{}", self.scenario))?;
+        Ok(word)
+    }
+
+    fn text(&self) -> String {
+        format!("{}\n\n  replay    {}", self.message, self.replay)
+    }
+}
+
+/// Prints the results and saves them. `details` has the full report of each failure that has one.
+pub fn finish(
+    results: &Results<Row, Failure>,
+    details: &[Option<String>],
+    folder: &Path,
+    junit: Option<&Path>,
+    output: &mut Output,
+) -> io::Result<()> {
+    let saved = results.save(folder);
+    match output.wants_json() {
+        true => output.json_line(results)?,
+        false => write_text(results, details, output)?,
+    }
+    if let Some(path) = junit {
+        mrc_text::write_whole(path, junit::report("mrc fuzz", &junit_cases(results)))?;
+    }
+    saved.map(drop)
+}
+
+fn write_text(
+    results: &Results<Row, Failure>,
+    details: &[Option<String>],
+    output: &mut Output,
+) -> io::Result<()> {
+    for (index, failure) in results.failures.iter().enumerate() {
+        let cut = if failure.minimal {
+            ""
+        } else {
+            "; not fully shrunk"
+        };
+        let (signature, count) = (&failure.signature, cases(failure.count));
+        writeln!(output, "{BAD}FAIL{BAD:#}  {signature} ({count}{cut})")?;
+        let detail = details.get(index).cloned().flatten();
+        for line in detail.unwrap_or_else(|| failure.text()).lines() {
+            writeln!(output, "{}", format!("      {line}").trim_end())?;
+        }
+        writeln!(output)?;
+    }
+    if let Some(coverage) = results
+        .coverage
+        .as_ref()
+        .filter(|_| !results.runs.is_empty())
+    {
+        write_coverage(coverage, output)?;
+    }
+    if !results.complete {
+        writeln!(output, "{NOTABLE}interrupted{NOTABLE:#}")?;
+    }
+    let (style, verdict) = match results.passed {
+        true => (GOOD, "passed"),
+        false => (BAD, "failed"),
+    };
+    writeln!(
+        output,
+        "{style}fuzz {verdict}{style:#}: {}",
+        totals(results)
+    )
+}
+
+fn cases(count: u64) -> String {
+    format!(
+        "{} case{}",
+        grouped(count),
+        if count == 1 { "" } else { "s" }
+    )
+}
+
+fn totals(results: &Results<Row, Failure>) -> String {
+    let count =
+        |is_meant: fn(&&Row) -> bool| grouped(results.runs.iter().filter(is_meant).count() as u64);
+    let (failed, kept) = (count(|run| !run.passed), count(|run| run.kept));
+    let (all, cycles) = (cases(results.runs.len() as u64), grouped(results.cycles));
+    let Job {
+        engine,
+        config,
+        seed,
+        ..
+    } = &results.job;
+    format!("{all}, {failed} failed, {kept} kept; {cycles} cycles; {engine}, {config}, seed {seed}")
+}
+
+/// One for the campaign, and one for each group.
+fn junit_cases(results: &Results<Row, Failure>) -> Vec<Case> {
+    let case = |name, ending| Case {
+        class: format!("fuzz.{}", results.job.config),
+        name,
+        ending,
+    };
+    let campaign = match results.runs.is_empty() {
+        true => Ending::Error("no case was run".to_owned()),
+        false => Ending::Passed(totals(results)),
+    };
+    let groups = results.failures.iter().map(|failure| {
+        let text = format!(
+            "{}\n\n{}, such as:\n\n{}",
+            failure.text(),
+            cases(failure.count),
+            failure.scenario
+        );
+        case(failure.signature.to_string(), Ending::Failed(text))
+    });
+    [case("campaign".to_owned(), campaign)]
+        .into_iter()
+        .chain(groups)
+        .collect()
+}

@@ -1,0 +1,70 @@
+//! `--junit`: the report that CI systems read.
+
+/// How a test case ended, with what there is to say of it.
+pub enum Ending {
+    Passed(String),
+    Failed(String),
+    Skipped(String),
+    /// It could not be run.
+    Error(String),
+}
+
+pub struct Case {
+    pub class: String,
+    pub name: String,
+    pub ending: Ending,
+}
+
+/// It has no times, so the same run gives the same bytes.
+pub fn report(suite: &str, cases: &[Case]) -> String {
+    let count =
+        |is_meant: fn(&Ending) -> bool| cases.iter().filter(|it| is_meant(&it.ending)).count();
+    let counts = format!(
+        r#"tests="{}" failures="{}" errors="{}""#,
+        cases.len(),
+        count(|it| matches!(it, Ending::Failed(_))),
+        count(|it| matches!(it, Ending::Error(_))),
+    );
+    let skipped = count(|it| matches!(it, Ending::Skipped(_)));
+    let cases: String = cases.iter().map(test_case).collect();
+    format!(
+        r#"<?xml version="1.0" encoding="UTF-8"?>
+<testsuites {counts}>
+  <testsuite name="{suite}" {counts} skipped="{skipped}">
+{cases}  </testsuite>
+</testsuites>
+"#
+    )
+}
+
+fn test_case(case: &Case) -> String {
+    let detail = match &case.ending {
+        Ending::Passed(text) if text.is_empty() => String::new(),
+        Ending::Passed(text) => format!("<system-out>{}</system-out>", escaped(text)),
+        Ending::Failed(text) => element("failure", text),
+        Ending::Skipped(text) => element("skipped", text),
+        Ending::Error(text) => element("error", text),
+    };
+    let (class, name) = (escaped(&case.class), escaped(&case.name));
+    format!("    <testcase classname=\"{class}\" name=\"{name}\">{detail}</testcase>\n")
+}
+
+/// An element whose `message` is the first line of its text.
+fn element(tag: &str, text: &str) -> String {
+    let message = escaped(text.lines().next().unwrap_or_default());
+    format!("<{tag} message=\"{message}\">{}</{tag}>", escaped(text))
+}
+
+fn escaped(text: &str) -> String {
+    let escape = |letter: char| match letter {
+        '&' => "&amp;".into(),
+        '<' => "&lt;".into(),
+        '>' => "&gt;".into(),
+        '"' => "&quot;".into(),
+        '\n' | '\t' => letter.into(),
+        // XML has no way to hold these.
+        '\0'..' ' | '\u{FFFE}' | '\u{FFFF}' => letter.escape_unicode().to_string(),
+        _ => letter.into(),
+    };
+    text.chars().map(escape).collect()
+}

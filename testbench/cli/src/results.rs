@@ -1,0 +1,107 @@
+//! The result files that `mrc fuzz` and `mrc vectors run` write, and `mrc merge` reads.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use mrc_coverage::Coverage;
+use mrc_fuzz::Shard;
+use serde::{Deserialize, Serialize};
+
+use crate::output::{FAINT, Output};
+use crate::target::TargetArgs;
+
+pub const FORMAT: u64 = 1;
+
+/// More missed bins than this are left to the JSON.
+const MISSED_SHOWN: usize = 12;
+
+/// What all shards of one job have in common.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Job {
+    pub command: Kind,
+    pub version: String,
+    pub engine: String,
+    pub config: String,
+    pub seed: u64,
+    /// The limits of a campaign, or a digest of the vectors.
+    pub selection: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Fuzz,
+    Vectors,
+}
+
+/// It holds no wall-clock time, so equal options give equal bytes.
+#[derive(Serialize, Deserialize)]
+pub struct Results<Run, Failure> {
+    pub format: u64,
+    pub passed: bool,
+    /// False if it was interrupted.
+    pub complete: bool,
+    pub cycles: u64,
+    #[serde(flatten)]
+    pub job: Job,
+    pub shard: Shard,
+    pub runs: Vec<Run>,
+    #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
+    pub failures: Vec<Failure>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<Coverage>,
+}
+
+impl Job {
+    pub fn new(command: Kind, target: &TargetArgs, selection: String) -> Self {
+        Self {
+            command,
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            engine: target.engine.to_string(),
+            config: target.config.to_string(),
+            seed: target.seed,
+            selection,
+        }
+    }
+}
+
+impl<Run: Serialize, Failure: Serialize> Results<Run, Failure> {
+    /// Writes them to a folder, under a name that no other shard has.
+    pub fn save(&self, folder: &Path) -> io::Result<PathBuf> {
+        let stem = match self.job.command {
+            Kind::Fuzz => "fuzz",
+            Kind::Vectors => "vectors",
+        };
+        let path = folder.join(match (self.shard.index(), self.shard.count()) {
+            (_, 1) => format!("{stem}.json"),
+            (index, count) => format!("{stem}.{index}-of-{count}.json"),
+        });
+        mrc_text::write_whole_with(&path, |file| {
+            serde_json::to_writer(&mut *file, self)?;
+            writeln!(file)
+        })?;
+        Ok(path)
+    }
+}
+
+/// The share of bins that were hit, and the first few that were not.
+pub fn write_coverage(coverage: &Coverage, output: &mut Output) -> io::Result<()> {
+    let (hit, bins) = coverage.score();
+    // Rounded down, so that only all of them is 100%.
+    let permille = 1000 * hit / bins.max(1);
+    let (whole, tenths, waived) = (permille / 10, permille % 10, coverage.waived().count());
+    writeln!(
+        output,
+        "coverage: {hit} of {bins} bins, {whole}.{tenths}%; {waived} waived"
+    )?;
+    for bin in coverage.missed().take(MISSED_SHOWN) {
+        writeln!(output, "  {FAINT}missed{FAINT:#}  {bin}")?;
+    }
+    match (bins - hit).saturating_sub(MISSED_SHOWN) {
+        0 => Ok(()),
+        more => writeln!(
+            output,
+            "  {FAINT}and {more} more, which the JSON names{FAINT:#}"
+        ),
+    }
+}

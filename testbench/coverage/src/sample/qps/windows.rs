@@ -1,0 +1,135 @@
+//! Where packets fall in one QP's windows.
+
+use mrc_model::Config;
+use mrc_model::ports::{ReorderBufferTrace, RequesterTrace, ResponderTrace};
+use mrc_registers::{Code, Operation, ReplyAction, RequestVerdict, RequesterAction, map};
+use mrc_wire::Psn;
+
+use crate::bins::Bins;
+use crate::plan::Group;
+use crate::sample::registers::Registers;
+
+const MPR_UNIT: u32 = 128;
+const HALF_THE_PSNS: u32 = 1 << 23;
+
+#[derive(Clone, Copy)]
+struct Window {
+    cack: Psn,
+    packets: u32,
+}
+
+impl Window {
+    fn new(first_psn: u32, mpr: u32) -> Self {
+        Self {
+            cack: Psn::new(first_psn).offset(-1),
+            packets: MPR_UNIT * mpr,
+        }
+    }
+
+    /// `side` and `wrap` name the bins.
+    fn advance(&mut self, cack: u32, side: &str, wrap: &str, bins: &mut Bins) {
+        let before = std::mem::replace(&mut self.cack, Psn::new(cack));
+        let stride = match self.cack.offset_from(before) {
+            ..=0 => return,
+            1 => "1",
+            2..64 => "2_to_63",
+            64.. => "64_or_more",
+        };
+        bins.cross(Group::Advance, side, stride);
+        bins.each(Group::Wrap, [(wrap, cack < before.get())]);
+    }
+}
+
+/// Each is known once the command that opens it has been answered.
+#[derive(Default)]
+pub struct Windows {
+    receive: Option<Window>,
+    send: Option<Window>,
+}
+
+impl Windows {
+    pub fn obey(&mut self, operation: Operation, registers: &Registers) {
+        let window = |psn, mpr| Window::new(registers.get(psn), registers.get(mpr));
+        let receive = window(map::QP_RQ_PSN, map::QP_MPR_DEST);
+        match (operation, &mut self.receive) {
+            (Operation::QpRtr, _) => self.receive = Some(receive),
+            (Operation::QpRts, _) => self.send = Some(window(map::QP_SQ_PSN, map::QP_MPR)),
+            (Operation::QpUpdate, Some(open)) => open.packets = open.packets.max(receive.packets),
+            _ => {}
+        }
+    }
+
+    pub fn request(&self, request: &ResponderTrace, bins: &mut Bins) {
+        use RequestVerdict::*;
+        let verdict = RequestVerdict::from_code(request.verdict);
+        let is_placed = !matches!(verdict, Some(NotReady | Probe | BadPkey));
+        let Some(Window { cack, packets }) = self.receive.filter(|_| is_placed) else {
+            return;
+        };
+        let place = Psn::new(request.psn).since(cack + 1);
+        bins.each(
+            Group::ReceiveWindow,
+            [
+                ("newest_duplicate", request.psn == cack.get()),
+                ("first", place == 0),
+                ("second", place == 1),
+                ("last", place + 1 == packets),
+                ("first_beyond", place == packets),
+                ("second_beyond", place == packets + 1),
+                ("last_beyond", place == HALF_THE_PSNS),
+                ("oldest_duplicate", place == HALF_THE_PSNS + 1),
+            ],
+        );
+        let is_across = verdict == Some(OutOfOrder) && request.psn < (cack + 1).get();
+        bins.each(Group::Wrap, [("hole_across", is_across)]);
+    }
+
+    pub fn reply(&mut self, reply: &ReorderBufferTrace, bins: &mut Bins) {
+        if let Some(window) = &mut self.receive {
+            window.advance(reply.cack, "responder", "responder_cack", bins);
+        }
+        if reply.action == ReplyAction::Sack as u8 {
+            let bitmap = reply.bitmap;
+            bins.each(
+                Group::Bitmap,
+                [
+                    ("empty", bitmap == 0),
+                    ("holes", bitmap.count_ones() > bitmap.trailing_ones()),
+                    ("full", bitmap == u64::MAX),
+                    ("last_bit", bitmap >> 63 == 1),
+                ],
+            );
+        }
+    }
+
+    pub fn step(&mut self, step: &RequesterTrace, config: &Config, bins: &mut Bins) {
+        let Some(window) = &mut self.send else {
+            return;
+        };
+        window.advance(step.cack, "requester", "requester_cack", bins);
+        let is = |action: RequesterAction| step.action == action as u8;
+        let (is_new, span) = (
+            is(RequesterAction::New),
+            Psn::new(step.psn).since(window.cack),
+        );
+        bins.each(
+            Group::SendWindow,
+            [
+                ("one_short", is_new && span + 1 == window.packets),
+                ("full", is_new && span == window.packets),
+                ("widest_full", is_new && span as usize == config.window),
+                ("inflight_negative", step.inflight.cast_signed() < 0),
+            ],
+        );
+        bins.each(
+            Group::Wrap,
+            [
+                ("new_psn", is_new && step.psn == Psn::MAX.get()),
+                (
+                    "resend_across",
+                    is(RequesterAction::Resend) && step.psn < step.cack,
+                ),
+            ],
+        );
+    }
+}

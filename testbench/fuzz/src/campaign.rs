@@ -1,0 +1,291 @@
+//! Runs many cases on many threads, with results that do not depend on how many.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, mpsc};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use mrc_bench::{Preset, Run};
+use mrc_coverage::Coverage;
+use mrc_lockstep::BuildError;
+
+use crate::case::random_for;
+use crate::novelty::Novelty;
+use crate::shrink::Shrinker;
+use crate::trial::{Play, Trial};
+use crate::{Case, Shard, Signature};
+
+/// Results are taken in order, and a case is planned when the one this far before it is taken. So
+/// what it can learn from is fixed, and this many can run at once. It grows as less is learnt.
+const FIRST_LEAD: u64 = 16;
+const LONGEST_LEAD: u64 = 1024;
+
+/// What to fuzz, and for how long. It ends at the first limit that it reaches.
+#[derive(Clone, Debug)]
+pub struct Campaign {
+    /// The NIC's sizes.
+    pub preset: Preset,
+    /// Decides every case.
+    pub seed: u64,
+    /// The part of the cases, and of the corpus, that it runs.
+    pub shard: Shard,
+    /// New cases, over all shards.
+    pub cases: Option<u64>,
+    /// Cycles, summed over NICs and over all shards.
+    pub cycles: Option<u64>,
+    /// Wall-clock time, before any shrinking.
+    pub time: Option<Duration>,
+    /// Go on after a failure.
+    pub keep_going: bool,
+    /// The wall-clock time that all shrinking may take.
+    pub shrink_time: Duration,
+    /// Threads.
+    pub jobs: NonZeroUsize,
+    /// Cases of earlier campaigns. They run first, and are varied like those that it keeps.
+    pub corpus: Vec<Case>,
+}
+
+/// What a campaign has found so far.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Findings {
+    /// Cases run, those of the corpus included.
+    pub cases: u64,
+    /// Their cycles, summed over NICs. Those of shrinking do not count.
+    pub cycles: u64,
+    /// New cases that passed and reached new coverage.
+    pub kept: u64,
+    /// What they all hit.
+    pub coverage: Coverage,
+    /// The failures, in the order in which each kind was first seen.
+    pub groups: Vec<Group>,
+}
+
+/// Failures with one signature.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Group {
+    /// What they have in common.
+    pub signature: Signature,
+    /// How many cases failed so.
+    pub count: u64,
+    /// The smallest.
+    pub case: Case,
+    /// The cycles that it runs for.
+    pub cycles: u64,
+    /// What is wrong in it.
+    pub message: String,
+    /// Shrinking ended before its time did.
+    pub is_minimal: bool,
+}
+
+/// A case that has just been taken into the findings.
+#[non_exhaustive]
+pub struct Step<'a> {
+    /// The case.
+    pub case: &'a Case,
+    /// Its run. There is none after a panic.
+    pub run: Option<&'a Run>,
+    /// Whether it is new, and worth a place in a corpus.
+    pub is_kept: bool,
+    /// The findings, with it.
+    pub findings: &'a Findings,
+}
+
+type Outcome = Result<(Arc<Case>, Trial), BuildError>;
+
+enum Plan {
+    Replay(Arc<Case>),
+    Draw(u64),
+    Vary(Arc<Case>, u64),
+}
+
+impl Campaign {
+    /// One with no limit and no corpus, on one thread.
+    pub fn new(preset: Preset, seed: u64) -> Self {
+        Self {
+            preset,
+            seed,
+            shard: Shard::WHOLE,
+            cases: None,
+            cycles: None,
+            time: None,
+            keep_going: false,
+            shrink_time: Duration::from_secs(60),
+            jobs: NonZeroUsize::MIN,
+            corpus: Vec::new(),
+        }
+    }
+
+    /// Searches, telling `watch` of each case in order, and then shrinks what failed. Once `stop`
+    /// is set it returns what it has.
+    pub fn run<E: From<BuildError>>(
+        &self,
+        play: &Play<'_>,
+        stop: &AtomicBool,
+        watch: impl FnMut(Step<'_>) -> Result<(), E>,
+    ) -> Result<Findings, E> {
+        let (plans, to_do) = mpsc::channel();
+        let (done, results) = mpsc::channel();
+        let to_do = &Mutex::new(to_do);
+        let mut findings = thread::scope(|scope| {
+            for done in vec![done; self.jobs.get().min(LONGEST_LEAD as usize)] {
+                let next = || to_do.lock().ok()?.recv().ok();
+                // A panic goes to the search, which would otherwise wait for that case for ever.
+                let attempt = |plan| catch_unwind(AssertUnwindSafe(|| self.carry_out(plan, play)));
+                scope.spawn(move || {
+                    while let Some((position, plan)) = next()
+                        && done.send((position, attempt(plan))).is_ok()
+                    {}
+                });
+            }
+            self.search(plans, results, stop, watch)
+        })?;
+        self.shrink(&mut findings.groups, play, stop);
+        Ok(findings)
+    }
+
+    fn carry_out(&self, plan: Plan, play: &Play<'_>) -> Outcome {
+        let case = match plan {
+            Plan::Replay(case) => case,
+            Plan::Draw(number) => Case::draw(self.preset, self.seed, number).into(),
+            Plan::Vary(parent, number) => parent.vary(self.preset, self.seed, number).into(),
+        };
+        let scenario = case.scenario(self.preset);
+        let trial = Trial::of(&scenario.expect("a case is checked when it is made"), play)?;
+        Ok((case, trial))
+    }
+
+    fn search<E: From<BuildError>>(
+        &self,
+        plans: mpsc::Sender<(u64, Plan)>,
+        results: mpsc::Receiver<(u64, thread::Result<Outcome>)>,
+        stop: &AtomicBool,
+        mut watch: impl FnMut(Step<'_>) -> Result<(), E>,
+    ) -> Result<Findings, E> {
+        let own = self
+            .corpus
+            .iter()
+            .filter(|case| self.shard.takes(case.number()));
+        let corpus: Vec<Arc<Case>> = own.cloned().map(Arc::new).collect();
+        let mut replays = corpus.iter().cloned().map(Plan::Replay);
+        let mut numbers =
+            (self.shard.numbers()).take_while(|&n| self.cases.is_none_or(|it| n < it));
+        let (mut parents, mut novelty) = (Vec::new(), Novelty::default());
+        let (mut findings, mut early) = (Findings::default(), BTreeMap::new());
+        let (began, mut planned) = (Instant::now(), 0);
+        loop {
+            let taken = findings.cases;
+            while planned < taken + (FIRST_LEAD + taken / 2).min(LONGEST_LEAD)
+                && let Some(plan) = replays
+                    .next()
+                    .or_else(|| Some(self.plan(numbers.next()?, &parents)))
+            {
+                _ = plans.send((planned, plan));
+                planned += 1;
+            }
+            if planned == taken {
+                return Ok(findings);
+            }
+            let (case, trial) = loop {
+                match early.remove(&taken) {
+                    Some(outcome) => {
+                        break Result::unwrap_or_else(outcome, |it| resume_unwind(it))?;
+                    }
+                    None => early.extend(results.recv()),
+                }
+            };
+            let coverage = trial.run.as_ref().and_then(|run| run.coverage.as_ref());
+            let is_novel = trial.failure.is_none() && coverage.is_some_and(|it| novelty.admit(it));
+            let is_kept = is_novel && taken >= corpus.len() as u64;
+            parents.extend(is_novel.then(|| case.clone()));
+            findings.take(&case, &trial, is_kept);
+            watch(Step {
+                case: &case,
+                run: trial.run.as_ref(),
+                is_kept,
+                findings: &findings,
+            })?;
+            if self.is_over(&findings, began) || stop.load(Ordering::Relaxed) {
+                return Ok(findings);
+            }
+        }
+    }
+
+    /// Half the cases are fresh. Parents are mostly late ones, which reached what is hard to reach.
+    fn plan(&self, number: u64, parents: &[Arc<Case>]) -> Plan {
+        let mut random = random_for(!self.seed, number);
+        if parents.is_empty() || random.bool() {
+            return Plan::Draw(number);
+        }
+        let index = random
+            .usize(..parents.len())
+            .max(random.usize(..parents.len()));
+        Plan::Vary(parents[index].clone(), number)
+    }
+
+    fn is_over(&self, findings: &Findings, began: Instant) -> bool {
+        let own_cycles = self.cycles.map(|all| all.div_ceil(self.shard.count()));
+        (!self.keep_going && !findings.groups.is_empty())
+            || own_cycles.is_some_and(|cycles| findings.cycles >= cycles)
+            || self.time.is_some_and(|time| began.elapsed() >= time)
+    }
+
+    fn shrink(&self, groups: &mut [Group], play: &Play<'_>, stop: &AtomicBool) {
+        let threads = self.jobs.get().min(groups.len());
+        // Each group gets its share, so that a slow one cannot starve the rest.
+        let share = self.shrink_time / groups.len().div_ceil(threads.max(1)).max(1) as u32;
+        let groups = Mutex::new(groups.iter_mut());
+        let work = || {
+            while let Some(group) = groups.lock().ok().and_then(|mut groups| groups.next()) {
+                let began = Instant::now();
+                let shrinker = Shrinker {
+                    preset: self.preset,
+                    play,
+                    is_out_of_time: &|| began.elapsed() >= share || stop.load(Ordering::Relaxed),
+                };
+                shrinker.shrink(group);
+            }
+        };
+        thread::scope(|scope| (0..threads).for_each(|_| _ = scope.spawn(work)));
+    }
+}
+
+impl Findings {
+    fn take(&mut self, case: &Case, trial: &Trial, is_kept: bool) {
+        self.cases += 1;
+        self.cycles += trial.cycles();
+        self.kept += u64::from(is_kept);
+        if let Some(coverage) = trial.run.as_ref().and_then(|run| run.coverage.as_ref()) {
+            self.coverage.add(coverage);
+        }
+        let Some((signature, message)) = trial.failure.clone() else {
+            return;
+        };
+        let found = Group {
+            signature,
+            count: 1,
+            case: case.clone(),
+            cycles: trial.cycles(),
+            message,
+            is_minimal: false,
+        };
+        match self
+            .groups
+            .iter_mut()
+            .find(|it| it.signature == found.signature)
+        {
+            Some(group) if group.cycles <= found.cycles => group.count += 1,
+            Some(group) => {
+                *group = Group {
+                    count: group.count + 1,
+                    ..found
+                }
+            }
+            None => self.groups.push(found),
+        }
+    }
+}

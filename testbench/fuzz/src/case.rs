@@ -1,0 +1,108 @@
+//! A case: the keys of a scenario file, which can be drawn, changed and written out.
+
+use std::path::Path;
+
+use fastrand::Rng;
+use mrc_bench::{Preset, Scenario};
+use mrc_text::{Error, Node};
+use toml::{Table, Value};
+
+use crate::{draw, vary};
+
+/// One scenario of a campaign.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Case {
+    name: String,
+    pub(crate) keys: Table,
+}
+
+impl Case {
+    /// The case of this number that a campaign with this seed draws afresh.
+    pub fn draw(preset: Preset, seed: u64, number: u64) -> Self {
+        Self::first_valid(preset, seed, number, |random| draw::keys(preset, random))
+    }
+
+    /// In its place, this case with a few parts changed.
+    pub(crate) fn vary(&self, preset: Preset, seed: u64, number: u64) -> Self {
+        Self::first_valid(preset, seed, number, |random| {
+            vary::splice(&self.keys, &draw::keys(preset, random), random)
+        })
+    }
+
+    /// Keys are drawn apart from each other, so some sets do not fit together.
+    fn first_valid(
+        preset: Preset,
+        seed: u64,
+        number: u64,
+        draw: impl Fn(&mut Rng) -> Table,
+    ) -> Self {
+        let mut random = random_for(seed, number).fork();
+        loop {
+            let case = Self {
+                name: format!("case-{seed}-{number}"),
+                keys: draw(&mut random),
+            };
+            if case.scenario(preset).is_ok() {
+                return case;
+            }
+        }
+    }
+
+    /// Reads a scenario file.
+    pub fn load(path: &Path, preset: Preset) -> Result<Self, Error> {
+        let (label, bytes) = (path.display().to_string(), mrc_text::read_file(path)?);
+        let name = Scenario::parse(&label, &bytes, preset)?.name().to_owned();
+        let keys = table_of(&mrc_text::parse(&label, &bytes)?)?;
+        Ok(Self { name, keys })
+    }
+
+    /// As in `case-7-120`, for seed 7 and number 120, or the stem of its file.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Decides its shard. A case that a shard has kept stays with that shard.
+    pub(crate) fn number(&self) -> u64 {
+        let number = self.name.rsplit('-').next().and_then(|it| it.parse().ok());
+        number.unwrap_or_else(|| crc32fast::hash(self.name.as_bytes()).into())
+    }
+
+    /// Its scenario file.
+    pub fn text(&self) -> String {
+        self.keys.to_string()
+    }
+
+    /// What that file says.
+    pub fn scenario(&self, preset: Preset) -> Result<Scenario, Error> {
+        let path = format!("{}.toml", self.name);
+        Scenario::parse(&path, self.text().as_bytes(), preset)
+    }
+
+    pub(crate) fn with_keys(&self, keys: Table) -> Self {
+        let name = self.name.clone();
+        Self { name, keys }
+    }
+}
+
+/// A stream for one case, unrelated to those of neighbouring seeds and numbers.
+pub(crate) fn random_for(seed: u64, number: u64) -> Rng {
+    let mixed = Rng::with_seed(seed).u64(..) ^ number;
+    Rng::with_seed(Rng::with_seed(mixed).u64(..))
+}
+
+fn table_of(node: &Node) -> Result<Table, Error> {
+    let entry = |it: &mrc_text::Entry| Ok((it.key.to_ascii_lowercase(), value_of(&it.node)?));
+    node.table()?.iter().map(entry).collect()
+}
+
+fn value_of(node: &Node) -> Result<Value, Error> {
+    use mrc_text::Value::*;
+    Ok(match &node.value {
+        Table(_) => table_of(node)?.into(),
+        Array(items) => (items.iter().map(value_of).collect::<Result<Vec<_>, _>>()?).into(),
+        String(text) => text.clone().into(),
+        &Integer(number) => (i64::try_from(number).map_err(|error| node.error(error))?).into(),
+        &Float(number) => number.into(),
+        &Boolean(flag) => flag.into(),
+    })
+}

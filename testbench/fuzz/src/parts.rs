@@ -1,0 +1,148 @@
+//! The parts of a case that varying and shrinking work on.
+
+use toml::{Table, Value};
+
+/// Without these, or with another case's, a correct NIC could fail: a fault would never end, or a
+/// QP would give up with no leave to.
+const KEPT_TOGETHER: [&str; 8] = [
+    "format",
+    "seed",
+    "watchdog",
+    "timeout",
+    "until",
+    "count",
+    "fault",
+    "exponential_retries",
+];
+
+#[derive(Clone, Debug, PartialEq)]
+enum Step {
+    Key(String),
+    Index(usize),
+}
+
+/// Where a value or a table of a list is.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Part {
+    path: Vec<Step>,
+    last: Step,
+}
+
+/// Each part, with a table of a list before what it holds.
+pub fn parts(keys: &Table) -> Vec<Part> {
+    let mut found = Vec::new();
+    collect(keys, &[], &mut found);
+    found
+}
+
+fn collect(keys: &Table, path: &[Step], found: &mut Vec<Part>) {
+    let under = |path: &[Step], step: &Step| [path, std::slice::from_ref(step)].concat();
+    for (key, value) in keys {
+        let last = Step::Key(key.clone());
+        match value {
+            Value::Table(table) => collect(table, &under(path, &last), found),
+            Value::Array(list) if list.iter().any(Value::is_table) => {
+                let path = under(path, &last);
+                for (index, table) in list.iter().filter_map(Value::as_table).enumerate() {
+                    let (path, last) = (path.clone(), Step::Index(index));
+                    let inner = under(&path, &last);
+                    found.push(Part { path, last });
+                    collect(table, &inner, found);
+                }
+            }
+            _ => found.push(Part {
+                path: path.to_vec(),
+                last,
+            }),
+        }
+    }
+}
+
+impl Part {
+    /// Its key, unless it is a table of a list.
+    pub fn key(&self) -> Option<&str> {
+        match &self.last {
+            Step::Key(key) => Some(key),
+            Step::Index(_) => None,
+        }
+    }
+
+    /// Whether it may be removed, or copied to another case, on its own.
+    pub fn is_free(&self) -> bool {
+        self.key().is_none_or(|key| !KEPT_TOGETHER.contains(&key))
+    }
+
+    pub fn get(&self, keys: &Table) -> Option<Value> {
+        let mut root = Value::Table(keys.clone());
+        let holder = self.holder(&mut root)?;
+        step(holder, &self.last).cloned()
+    }
+
+    /// `keys` with this value here. A table joins its list, and the list is made if need be.
+    pub fn with(&self, keys: &Table, value: Value) -> Option<Table> {
+        self.edit(keys, |holder| match (holder, &self.last) {
+            (Value::Table(table), Step::Key(key)) => _ = table.insert(key.clone(), value),
+            (Value::Array(list), Step::Index(_)) => list.push(value),
+            _ => {}
+        })
+    }
+
+    /// `keys` without it.
+    pub fn without(&self, keys: &Table) -> Option<Table> {
+        self.edit(keys, |holder| match (holder, &self.last) {
+            (Value::Table(table), Step::Key(key)) => table.retain(|other, _| other != key),
+            (Value::Array(list), &Step::Index(index)) if index < list.len() => {
+                _ = list.remove(index)
+            }
+            _ => {}
+        })
+    }
+
+    /// `None` if it changes nothing.
+    fn edit(&self, keys: &Table, change: impl FnOnce(&mut Value)) -> Option<Table> {
+        let mut root = Value::Table(keys.clone());
+        change(self.holder(&mut root)?);
+        let Value::Table(mut changed) = root else {
+            return None;
+        };
+        prune(&mut changed);
+        (changed != *keys).then_some(changed)
+    }
+
+    fn holder<'a>(&self, root: &'a mut Value) -> Option<&'a mut Value> {
+        let nexts = self.path.iter().skip(1).chain([&self.last]);
+        (self.path.iter().zip(nexts)).try_fold(root, |value, (this, next)| {
+            if let (Value::Table(table), Step::Key(key)) = (&mut *value, this) {
+                table.entry(key).or_insert_with(|| match next {
+                    Step::Key(_) => Value::Table(Table::new()),
+                    Step::Index(_) => Value::Array(Vec::new()),
+                });
+            }
+            step(value, this)
+        })
+    }
+}
+
+fn step<'a>(value: &'a mut Value, step: &Step) -> Option<&'a mut Value> {
+    match step {
+        Step::Key(key) => value.get_mut(key),
+        Step::Index(index) => value.get_mut(index),
+    }
+}
+
+/// Removes tables and lists that hold nothing.
+pub fn prune(keys: &mut Table) {
+    keys.retain(|_, value| match value {
+        Value::Table(table) => {
+            prune(table);
+            !table.is_empty()
+        }
+        Value::Array(list) => {
+            list.iter_mut()
+                .filter_map(Value::as_table_mut)
+                .for_each(prune);
+            !list.is_empty()
+        }
+        _ => true,
+    });
+}

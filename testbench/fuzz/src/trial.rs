@@ -1,0 +1,64 @@
+//! One run of one case.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use mrc_bench::{Failure, Options, Run, Scenario};
+use mrc_lockstep::{BuildError, EngineKind};
+
+use crate::Signature;
+
+/// Runs a scenario, with [`options`].
+pub type Play<'a> = dyn Fn(&Scenario) -> Result<Run, BuildError> + Sync + 'a;
+
+/// The options for a case. Its own `seed` key sets it apart, so `mrc cosim` repeats it by default.
+pub fn options(engine: EngineKind) -> Options {
+    Options {
+        engine,
+        seed: 1,
+        coverage: true,
+        ..Options::default()
+    }
+}
+
+pub(crate) struct Trial {
+    /// There is none after a panic.
+    pub run: Option<Run>,
+    /// With the message.
+    pub failure: Option<(Signature, String)>,
+}
+
+impl Trial {
+    /// A panic in the model or the bench is one more failure, and must not lose a night's results.
+    pub fn of(scenario: &Scenario, play: &Play<'_>) -> Result<Self, BuildError> {
+        Ok(match catch_unwind(AssertUnwindSafe(|| play(scenario))) {
+            Ok(run) => {
+                let run = run?;
+                let message = run.failure.as_ref().map(|failure| match failure {
+                    Failure::Engine(report) => report.message.clone(),
+                    Failure::Bench { message, .. } => message.clone(),
+                });
+                Self {
+                    failure: Signature::of(&run).zip(message),
+                    run: Some(run),
+                }
+            }
+            Err(panic) => {
+                let text = panic.downcast_ref::<String>().map(String::as_str);
+                let text = text
+                    .or(panic.downcast_ref().copied())
+                    .unwrap_or("no message");
+                Self {
+                    run: None,
+                    failure: Some((
+                        Signature::new("panic", None, text),
+                        format!("panic: {text}"),
+                    )),
+                }
+            }
+        })
+    }
+
+    pub fn cycles(&self) -> u64 {
+        self.run.as_ref().map_or(0, |run| run.cycles)
+    }
+}
