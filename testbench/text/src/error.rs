@@ -131,15 +131,29 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.place {
             Some(place) => {
-                write!(f, "{place}: {}", self.cause)?;
+                write!(f, "{place}: {}", Escaped(&self.cause))?;
                 place.write_excerpt(f)?;
             }
-            None => f.write_str(&self.cause)?,
+            None => write!(f, "{}", Escaped(&self.cause))?,
         }
         self.fix
             .iter()
-            .try_for_each(|fix| write!(f, "\n  fix: {fix}"))
+            .try_for_each(|fix| write!(f, "\n  fix: {}", Escaped(fix)))
     }
 }
 
 impl std::error::Error for Error {}
+
+/// Text that may quote a file, and so must not steer the terminal.
+struct Escaped<'a>(&'a str);
+
+impl fmt::Display for Escaped<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0
+            .chars()
+            .try_for_each(|c| match c.is_control() && c != '\n' {
+                true => write!(f, "{}", c.escape_debug()),
+                false => write!(f, "{c}"),
+            })
+    }
+}

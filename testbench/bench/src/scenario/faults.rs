@@ -134,7 +134,7 @@ pub(super) fn check(flow: &Flow, keys: &Keys<'_>) -> Result<(), Error> {
     keys.within(
         "fault_at",
         flow.fault_at,
-        0..=flow.count.map_or(u64::MAX, |n| n - 1),
+        0..=flow.count.map_or(u64::MAX, |n| n.saturating_sub(1)),
     )?;
     let Some(fault) = flow.fault else {
         return Ok(());
