@@ -6,6 +6,7 @@ RTL_LINT := --lint-only -Wall --top-module mrc_nic -F rtl/mrc_nic.f -F rtl/check
 REPLAY_LINT := --lint-only -Wall --timing --top-module mrc_replay -F rtl/mrc_nic.f -F testbench/sv/files.f
 
 .PHONY: help build cosim test lint lint-rust lint-rtl synth breaks registers clean
+.PHONY: formal four-state fuzz-parsers
 
 # cargo is parallel by itself, and two targets must not both install a tool.
 .NOTPARALLEL:
@@ -17,10 +18,13 @@ help:
 	@echo 'make lint       Run rustfmt, clippy and the Verilator lint'
 	@echo 'make synth      Report the size and logic depth of each block, with Yosys'
 	@echo 'make breaks     Break five RTL blocks in turn, and see lockstep name each'
+	@echo 'make formal     Prove the queues, ports, reorder buffer and sprayer, with Yosys and ABC'
+	@echo 'make four-state Look for an X at an output, with Icarus Verilog'
+	@echo 'make fuzz-parsers  Fuzz each parser for a minute, with cargo-fuzz'
 	@echo 'make registers  Regenerate the register map in RTL, Rust, C and the docs'
 	@echo 'make clean      Remove target/ and mrc-out/; installed tools stay in .tools/'
 	@echo
-	@echo 'VERILATOR=PROGRAM and YOSYS=PROGRAM choose the tools. Without them, make uses'
+	@echo 'VERILATOR, YOSYS, IVERILOG and CARGO_FUZZ name programs. Without them, make uses'
 	@echo 'what is on PATH, or else says what it installs.'
 
 build:
@@ -54,6 +58,15 @@ synth:
 
 breaks:
 	sim/scripts/with-verilator sim/scripts/break_blocks.py $(ARGS)
+
+formal:
+	yosys=$$(sim/scripts/find-tool yosys) && YOSYS="$$yosys" rtl/formal/run $(ARGS)
+
+four-state:
+	sim/four-state/run $(ARGS)
+
+fuzz-parsers:
+	testbench/parser-fuzz/run $(ARGS)
 
 registers:
 	cargo run --quiet --release -p mrc-regmap

@@ -1,0 +1,62 @@
+//! What must hold of each parser, whatever its input. A check panics if it does not.
+//!
+//! `fuzz/` hands each check to libFuzzer. All else is here, in the workspace, where the tests run
+//! the same checks on the seeds and on each input that once failed.
+
+#![forbid(unsafe_code)]
+
+mod capture;
+mod edges;
+mod frame;
+mod seeds;
+mod text;
+
+pub use capture::capture;
+pub use frame::frame;
+pub use text::{profile, scenario, vector};
+
+/// One cargo-fuzz target.
+pub struct Target {
+    /// That of its program, and of its folders of inputs.
+    pub name: &'static str,
+    /// Checks one input, and says whether the parser accepted it.
+    pub check: fn(&[u8]) -> bool,
+    /// Good inputs, made from the project's own files.
+    pub seeds: fn() -> Vec<Vec<u8>>,
+}
+
+impl Target {
+    /// Seeds with one value pushed to an edge. Only those that are text give any.
+    pub fn edges(&self) -> Vec<Vec<u8>> {
+        edges::of((self.seeds)())
+    }
+}
+
+/// Every target.
+pub const TARGETS: [Target; 5] = [
+    Target {
+        name: "frame",
+        check: frame,
+        seeds: seeds::frames,
+    },
+    Target {
+        name: "capture",
+        check: capture,
+        seeds: seeds::captures,
+    },
+    Target {
+        name: "scenario",
+        check: scenario,
+        seeds: seeds::scenarios,
+    },
+    Target {
+        name: "vector",
+        check: vector,
+        seeds: seeds::vectors,
+    },
+    Target {
+        name: "profile",
+        check: profile,
+        seeds: seeds::profiles,
+    },
+];
