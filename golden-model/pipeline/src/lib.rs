@@ -4,6 +4,9 @@
 //! them out. [`Engine`] is what it has in common with the RTL: inputs in, outputs out, a cycle at
 //! a time.
 //!
+//! Two things make it fast, and no pin shows either: a block sleeps until another wakes it, and a
+//! NIC at rest can [skip](Engine::skip) to its next alarm.
+//!
 //! ```
 //! use mrc_model::ports::RegisterAddress;
 //! use mrc_model::{Config, Inputs, Nic};
@@ -18,6 +21,7 @@
 
 #![forbid(unsafe_code)]
 
+mod agenda;
 mod blocks;
 mod config;
 mod engine;

@@ -2,6 +2,7 @@
 
 mod skipping;
 
+use crate::agenda::*;
 use crate::blocks::*;
 use crate::queues::Queues;
 use crate::{Config, ConfigError, Engine, Halt, Inputs, Outputs};
@@ -9,7 +10,7 @@ use crate::{Config, ConfigError, Engine, Halt, Inputs, Outputs};
 /// The golden model of `mrc_nic`.
 ///
 /// It allocates when it is made, when a QP slot is made and when an EV profile is first written,
-/// and at no other time.
+/// and in no other step.
 #[derive(Clone, Debug)]
 pub struct Nic {
     shared: Shared,
@@ -49,10 +50,10 @@ impl Nic {
             congestion: Congestion::new(config),
             payload_fetch: PayloadFetch::new(),
             sprayer: Sprayer::new(config),
-            framer: Framer::new(),
+            framer: Framer::new(config),
             rx_parser: RxParser::new(),
             responder: Responder::new(),
-            placer: Placer::new(),
+            placer: Placer::new(config),
             retirer: Retirer::new(config),
             registers,
             qp_control: QpControl::new(),
@@ -67,30 +68,53 @@ impl Nic {
     /// Ends the present cycle with these inputs, and returns the outputs of the next.
     pub fn step(&mut self, inputs: &Inputs) -> &Outputs {
         let (shared, queues, outputs) = (&mut self.shared, &mut self.queues, &mut self.outputs);
+        let cycle = shared.clock.cycle;
+        // The wide inputs are taken together, so that the waits for them in memory overlap.
+        self.payload_fetch.take_data(shared, queues, inputs);
+        self.rx_parser.take_beat(shared, queues, inputs);
+
+        let mut due = queues.agenda.take(cycle);
+        if shared.clock.is_tick() {
+            due |= REQUESTER | SPRAYER;
+        }
+        let is_due = |block| due & block != NOBODY;
 
         // Queues date their entries, so order matters only for state that is not a queue. There
         // the reader runs first: who counts buffer words, then who takes them, then who frees them;
         // and every block before the two that write `shared`.
-        self.host_port.step(shared, queues, inputs, outputs);
-        self.requester.step(shared, queues);
-        self.congestion.step(shared, queues);
-        self.payload_fetch.step(shared, queues, inputs, outputs);
-        self.sprayer.step(shared, queues, inputs);
-        self.framer.step(shared, queues, inputs, outputs);
-        self.responder.step(shared, queues);
-        self.rx_parser.step(shared, queues, inputs);
-        self.placer.step(shared, queues, inputs, outputs);
-        self.retirer.step(shared, queues, inputs);
-        self.registers.step(shared, queues, inputs, &outputs.trace);
-        self.qp_control.step(shared, queues, &mut self.registers);
-
-        self.registers.drive(shared.clock.cycle, inputs, outputs);
-        queues.trace.drive(shared.clock.cycle, &mut outputs.trace);
-        shared.clock.end_cycle();
-        // What is offered may be taken in the cycle that now begins.
-        if outputs.offers_anything() {
-            queues.motion.until(shared.clock.cycle + 1);
+        if is_due(HOST_PORT) || inputs.work.is_some() {
+            self.host_port.step(shared, queues, inputs, outputs);
         }
+        if is_due(REQUESTER) {
+            self.requester.step(shared, queues);
+        }
+        if is_due(CONGESTION) {
+            self.congestion.step(shared, queues);
+        }
+        if is_due(PAYLOAD_FETCH) {
+            self.payload_fetch.step(shared, queues, inputs, outputs);
+        }
+        if is_due(SPRAYER) {
+            self.sprayer.step(shared, queues);
+        }
+        self.sprayer.watch_ports(shared, queues, inputs);
+        self.framer.step(shared, queues, inputs, outputs);
+        if is_due(RESPONDER) {
+            self.responder.step(shared, queues);
+        }
+        self.rx_parser.step(shared, queues);
+        self.placer.step(shared, queues, inputs, outputs);
+        if is_due(RETIRER) || inputs.write_response.is_some() {
+            self.retirer.step(shared, queues, inputs);
+        }
+        self.registers.step(shared, queues, inputs, &outputs.trace);
+        if is_due(QP_CONTROL) {
+            self.qp_control.step(shared, queues, &mut self.registers);
+        }
+
+        self.registers.drive(cycle, inputs, outputs);
+        queues.trace.drive(cycle, &mut outputs.trace);
+        shared.clock.end_cycle();
         outputs
     }
 }

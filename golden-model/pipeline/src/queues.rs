@@ -9,8 +9,9 @@ use mrc_registers::EvState;
 use mrc_wire::Psn;
 
 use crate::Config;
+use crate::agenda::Agenda;
 use crate::messages::*;
-use crate::parts::{Buffer, Cycle, Motion, Queue, Tracer};
+use crate::parts::{Buffer, Cycle, Queue, Tracer};
 use crate::ports::{Completion, Event, PostResult};
 
 /// The reports of each block that can fail a QP.
@@ -109,7 +110,7 @@ pub struct Queues {
     pub staging: Buffer,
     pub rx_buffer: Buffer,
     pub trace: Tracer,
-    pub motion: Motion,
+    pub agenda: Agenda,
 }
 
 impl Queues {
@@ -155,7 +156,7 @@ impl Queues {
             staging: Buffer::new(config.staging_bytes, config.beat_bytes),
             rx_buffer: Buffer::new(config.rx_bytes, config.beat_bytes),
             trace: Tracer::default(),
-            motion: Motion::default(),
+            agenda: Agenda::new(),
         }
     }
 }

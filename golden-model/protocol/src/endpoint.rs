@@ -87,7 +87,7 @@ impl Announcer {
         if period == Ticks(0) {
             None
         } else if up != self.announced {
-            Some(Time(now.0.wrapping_sub(1)))
+            Some(now.previous())
         } else {
             (up != self.all).then_some(self.due)
         }

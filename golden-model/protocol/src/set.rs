@@ -38,6 +38,16 @@ impl Set {
         (!self.is_empty()).then(|| self.0.trailing_zeros() as u8)
     }
 
+    /// Its members, least first.
+    #[inline]
+    pub fn members(mut self) -> impl Iterator<Item = u8> {
+        std::iter::from_fn(move || {
+            let first = self.first()?;
+            self.0 &= self.0 - 1;
+            Some(first)
+        })
+    }
+
     /// The `count` least members.
     pub fn least(self, count: u8) -> Self {
         let rest = (0..count).fold(self.0, |rest, _| rest & rest.wrapping_sub(1));
@@ -66,6 +76,14 @@ impl Set {
             }
         }
         left.first()
+    }
+}
+
+/// The places that hold `true`.
+impl<const N: usize> From<[bool; N]> for Set {
+    #[inline]
+    fn from(places: [bool; N]) -> Self {
+        Self((0..N).fold(0, |bits, place| bits | u32::from(places[place]) << place))
     }
 }
 

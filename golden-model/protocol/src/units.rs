@@ -35,6 +35,11 @@ impl Time {
         if self.is_after(other) { other } else { self }
     }
 
+    /// One tick earlier.
+    pub(crate) fn previous(self) -> Self {
+        Self(self.0.wrapping_sub(1))
+    }
+
     /// The low 16 bits, as headers carry them.
     pub fn timestamp(self) -> u16 {
         self.0 as u16

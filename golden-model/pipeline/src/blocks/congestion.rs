@@ -6,6 +6,7 @@ use mrc_registers::CongestionAction;
 
 use super::Shared;
 use crate::Config;
+use crate::agenda::{CONGESTION, REQUESTER};
 use crate::messages::{Command, QpId};
 use crate::parts::Cycle;
 use crate::ports::CongestionTrace;
@@ -34,7 +35,7 @@ impl Congestion {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn step(&mut self, shared: &Shared, queues: &mut Queues) {
         let cycle = shared.clock.cycle;
         if cycle < self.idle_from {
@@ -51,7 +52,9 @@ impl Congestion {
             } else if let Some((id, sample)) = queues.samples.pop(cycle) {
                 self.sample(id, sample, shared, queues);
             }
-            queues.motion.until(self.idle_from);
+            queues.agenda.wake(cycle + 1, REQUESTER);
+            queues.agenda.wake(self.idle_from - 1, CONGESTION);
+            queues.agenda.wake(self.idle_from, CONGESTION | REQUESTER);
         }
     }
 

@@ -6,6 +6,7 @@ use mrc_registers::{Code, PostStatus, WorkOpcode};
 use mrc_wire::Qpn;
 
 use super::Shared;
+use crate::agenda::{HOST_PORT, QP_CONTROL, REQUESTER, RESPONDER, RETIRER};
 use crate::parts::{Cycle, Queue, RoundRobin};
 use crate::ports::{Completion, Event, PostResult, Work};
 use crate::queues::Queues;
@@ -34,7 +35,7 @@ impl HostPort {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn step(
         &mut self,
         shared: &Shared,
@@ -43,12 +44,10 @@ impl HostPort {
         outputs: &mut Outputs,
     ) {
         let cycle = shared.clock.cycle;
+        let mut is_busy = inputs.work.is_some() || is_offering(outputs);
         if inputs.work.is_some() || self.work.has_entry(cycle) {
             self.work.accept(cycle, inputs.work);
-            self.sort(shared, queues);
-            if inputs.work.is_some() {
-                queues.motion.until(cycle + 1);
-            }
+            is_busy |= self.sort(shared, queues);
             outputs.work_ready = self.work.has_room(cycle + 1);
         }
         self.results.take(
@@ -77,12 +76,17 @@ impl HostPort {
         self.events
             .port
             .drive(cycle, inputs.event_ready, &mut outputs.event);
+        if is_busy || is_offering(outputs) {
+            let neighbours = REQUESTER | RESPONDER | RETIRER | QP_CONTROL;
+            queues.agenda.wake(cycle + 1, HOST_PORT | neighbours);
+        }
     }
 
-    fn sort(&mut self, shared: &Shared, queues: &mut Queues) {
+    /// Returns whether a work request moved.
+    fn sort(&mut self, shared: &Shared, queues: &mut Queues) -> bool {
         let cycle = shared.clock.cycle;
         let Some(&work) = self.work.head(cycle) else {
-            return;
+            return false;
         };
         let qpn = Qpn::new(work.qpn);
         let refusal = |status| PostResult {
@@ -105,9 +109,13 @@ impl HostPort {
         };
         if moved {
             self.work.pop(cycle);
-            queues.motion.until(cycle + 1);
         }
+        moved
     }
+}
+
+fn is_offering(outputs: &Outputs) -> bool {
+    outputs.result.is_some() || outputs.completion.is_some() || outputs.event.is_some()
 }
 
 fn offer<T>(cycle: Cycle, queue: &mut Queue<T>, entry: T) -> bool {

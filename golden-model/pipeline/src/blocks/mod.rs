@@ -26,7 +26,7 @@ pub use payload_fetch::PayloadFetch;
 pub use placer::Placer;
 pub use qp_control::QpControl;
 pub use registers::{Registers, Settings};
-pub use requester::Requester;
+pub use requester::{Phase, Requester};
 pub use responder::Responder;
 pub use retirer::Retirer;
 pub use rx_parser::RxParser;
@@ -35,9 +35,6 @@ pub use sprayer::Sprayer;
 use crate::Config;
 use crate::messages::Slot;
 use crate::parts::Clock;
-
-/// The longest frame that is taken, and longer than any that is sent.
-const MAX_FRAME_BYTES: usize = 4608;
 
 /// What every block can read, and only `registers` and `qp_control` write.
 #[derive(Clone, Debug)]

@@ -1,6 +1,7 @@
 //! Reads each packet's payload from host memory into staging.
 
 use super::Shared;
+use crate::agenda::{PAYLOAD_FETCH, REQUESTER, SPRAYER};
 use crate::parts::Queue;
 use crate::ports::MemoryRequest;
 use crate::queues::Queues;
@@ -21,7 +22,7 @@ impl PayloadFetch {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn step(
         &mut self,
         shared: &Shared,
@@ -45,21 +46,30 @@ impl PayloadFetch {
             }
             queues.staging.reserve(words);
             queues.staged.accept(cycle, queues.fetches.pop(cycle));
-            queues.motion.until(cycle + 1);
-        }
-        if let Some(data) = &inputs.read_data {
             queues
-                .staging
-                .write(&data.beat.data[..shared.config.beat_bytes]);
-            self.failed |= data.error;
-            queues.motion.until(cycle + 1);
-            if data.beat.last {
-                queues
-                    .arrivals
-                    .accept(cycle, Some(std::mem::take(&mut self.failed)));
-            }
+                .agenda
+                .wake(cycle + 1, PAYLOAD_FETCH | REQUESTER | SPRAYER);
         }
+        let was_offering = outputs.read_request.is_some();
         self.read_requests
             .drive(cycle, inputs.read_request_ready, &mut outputs.read_request);
+        if was_offering || outputs.read_request.is_some() {
+            queues.agenda.wake(cycle + 1, PAYLOAD_FETCH);
+        }
+    }
+
+    /// The port has no ready, so this runs in every cycle.
+    #[inline]
+    pub fn take_data(&mut self, shared: &Shared, queues: &mut Queues, inputs: &Inputs) {
+        let Some(data) = &inputs.read_data else {
+            return;
+        };
+        queues.staging.write_word(&data.beat.data);
+        self.failed |= data.error;
+        if data.beat.last {
+            let (cycle, failed) = (shared.clock.cycle, std::mem::take(&mut self.failed));
+            queues.arrivals.accept(cycle, Some(failed));
+            queues.agenda.wake(cycle + 1, SPRAYER);
+        }
     }
 }

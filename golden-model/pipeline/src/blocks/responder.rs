@@ -7,6 +7,7 @@ use mrc_wire::NackReason;
 
 use super::Shared;
 use super::retirer::flushed;
+use crate::agenda::*;
 use crate::messages::{Command, Outgoing, Pending, Placement, QpId, Slot};
 use crate::parts::{Cycle, RoundRobin};
 use crate::ports::{Completion, PostResult, ReorderBufferTrace, ResponderTrace, StubTrace};
@@ -28,6 +29,17 @@ impl Step {
             Self::Command | Self::Post | Self::Accept => 4,
             Self::Flush(_) | Self::Continue(Next::Deliver | Next::Reply) => 3,
             Self::Continue(Next::Advance) => 2,
+        }
+    }
+
+    /// The blocks that sleep on the queues which it may push.
+    fn readers(self) -> Blocks {
+        match self {
+            Self::Post => HOST_PORT,
+            Self::Command | Self::Flush(_) | Self::Continue(Next::Deliver) => RETIRER,
+            Self::Accept => RETIRER | SPRAYER,
+            Self::Continue(Next::Reply) => RETIRER | SPRAYER | QP_CONTROL,
+            Self::Continue(Next::Advance) => NOBODY,
         }
     }
 }
@@ -59,7 +71,7 @@ impl Responder {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn step(&mut self, shared: &Shared, queues: &mut Queues) {
         let cycle = shared.clock.cycle;
         let command = queues.command.waiting(cycle, Taker::Responder).is_some();
@@ -78,7 +90,9 @@ impl Responder {
             && let Some(step) = self.follows.or_else(|| self.arbiter.grant(sources))
         {
             self.idle_from = cycle + step.cycles();
-            queues.motion.until(self.idle_from);
+            queues
+                .agenda
+                .wake(self.idle_from, RESPONDER | step.readers());
             self.follows = self.run(step, shared, queues);
         }
     }
@@ -94,6 +108,7 @@ impl Responder {
             Step::Command => self.command(last, shared, queues),
             Step::Post => {
                 let (slot, wr_id) = queues.receive_posts.pop(shared.clock.cycle)?;
+                queues.agenda.wake(shared.clock.cycle + 1, HOST_PORT);
                 let status = self.qps[usize::from(slot)].protocol.post(wr_id) as u8;
                 queues.responder_results.push(
                     last,

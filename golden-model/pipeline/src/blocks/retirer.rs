@@ -3,6 +3,7 @@
 use mrc_registers::{CompletionStatus, EventKind, WorkOpcode};
 
 use super::Shared;
+use crate::agenda::{HOST_PORT, QP_CONTROL, RESPONDER, RETIRER, SPRAYER};
 use crate::messages::Pending;
 use crate::parts::{Cycle, Queue};
 use crate::ports::{Completion, WriteResponse};
@@ -39,12 +40,12 @@ impl Retirer {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn step(&mut self, shared: &Shared, queues: &mut Queues, inputs: &Inputs) {
         let cycle = shared.clock.cycle;
         if inputs.write_response.is_some() {
             self.write_responses.accept(cycle, inputs.write_response);
-            queues.motion.until(cycle + 1);
+            queues.agenda.wake(cycle + 1, RETIRER);
         }
         if let Some(head) = queues.pending.head(cycle)
             && self.idle_from <= cycle
@@ -55,13 +56,19 @@ impl Retirer {
             && let Some(entry) = queues.pending.pop(cycle)
         {
             self.idle_from = cycle + STEP;
-            queues.motion.until(self.idle_from);
+            queues.agenda.wake(cycle + 1, RESPONDER);
+            queues.agenda.wake(self.idle_from, RETIRER);
             self.retire(entry, cycle, queues);
         }
     }
 
     fn retire(&mut self, entry: Pending, cycle: Cycle, queues: &mut Queues) {
         let last = cycle + STEP - 1;
+        let reader = match entry {
+            Pending::Completion(..) => HOST_PORT,
+            _ => SPRAYER,
+        };
+        queues.agenda.wake(last + 1, reader);
         match entry {
             Pending::Reset(slot) => self.poisoned[usize::from(slot)] = false,
             Pending::Write(nack) => {
@@ -76,6 +83,7 @@ impl Retirer {
                         .retirer
                         .push(last, (nack.qp, EventKind::QpFatal));
                     queues.acks.push(last, nack);
+                    queues.agenda.wake(last + 1, QP_CONTROL);
                 }
             }
             Pending::Ack(ack) if self.poisoned[usize::from(ack.qp.slot)] => {}

@@ -7,10 +7,11 @@ use mrc_protocol::{Bytes, Plane};
 use mrc_registers::RxVerdict;
 use mrc_wire::{Dscp, Erth, Frame, Headers, Icrc, Qpn, Transport, Tseth};
 
-use super::{MAX_FRAME_BYTES, Settings, Shared};
+use super::{Settings, Shared};
 use crate::Inputs;
+use crate::agenda::{NOBODY, REQUESTER, RESPONDER, SPRAYER};
 use crate::messages::{EndpointFrame, EndpointRequest, EndpointResponse, Feedback, Kept, Slot};
-use crate::parts::{Cycle, Queue};
+use crate::parts::{Cycle, MAX_FRAME_BYTES, Queue, Reel, copy_lanes};
 use crate::ports::{RxBeat, RxParserTrace};
 use crate::queues::Queues;
 
@@ -23,75 +24,93 @@ struct Reception {
     enabled: bool,
     has_buffer: bool,
     beats: usize,
+    /// Where its bytes lie on the reel.
+    start: usize,
+    length: usize,
     oversize: bool,
     bad: bool,
     plane: Plane,
 }
 
+/// Gathers beats as they enter. Only the leaving of a frame's first and last has any effect.
 #[derive(Clone, Debug)]
 pub struct RxParser {
-    /// Beats that have entered, each with `ENABLE` as it was then.
-    delay: Queue<(RxBeat, bool)>,
-    /// The frame whose beats are leaving.
-    reception: Reception,
-    bytes: Vec<u8>,
+    reel: Reel,
+    /// The frame whose beats are entering.
+    entering: Reception,
+    first_beats: Queue<()>,
+    last_beats: Queue<Reception>,
+    /// The RX buffer had room for the longest frame when the latest first beat left.
+    has_buffer: bool,
 }
 
 impl RxParser {
     pub fn new() -> Self {
         Self {
-            delay: Queue::new(1),
-            reception: Reception::default(),
-            bytes: Vec::with_capacity(MAX_FRAME_BYTES),
+            reel: Reel::new(),
+            entering: Reception::default(),
+            first_beats: Queue::new(1),
+            last_beats: Queue::new(1),
+            has_buffer: false,
         }
     }
 
     #[inline]
-    pub fn step(&mut self, shared: &Shared, queues: &mut Queues, inputs: &Inputs) {
+    pub fn step(&mut self, shared: &Shared, queues: &mut Queues) {
         let cycle = shared.clock.cycle;
-        if self.delay.has_entry(cycle) {
-            self.leave(shared, queues);
+        if self.first_beats.pop(cycle).is_some() {
+            let buffer = &queues.rx_buffer;
+            self.has_buffer = buffer.has_free(buffer.words(MAX_FRAME_BYTES));
         }
-        if let Some(beat) = &inputs.rx {
-            self.delay
-                .push(cycle + LATENCY - 1, (*beat, shared.settings.enabled));
-            queues.motion.until(cycle + LATENCY + 1);
+        if self.last_beats.has_entry(cycle) {
+            self.leave(shared, queues);
         }
     }
 
-    fn leave(&mut self, shared: &Shared, queues: &mut Queues) {
-        let (cycle, width) = (shared.clock.cycle, shared.config.beat_bytes);
-        let Some((RxBeat { beat, plane, bad }, enabled)) = self.delay.head(cycle) else {
+    #[inline]
+    pub fn take_beat(&mut self, shared: &Shared, queues: &mut Queues, inputs: &Inputs) {
+        let Some(RxBeat { beat, plane, bad }) = &inputs.rx else {
             return;
         };
-        let reception = &mut self.reception;
-        if reception.beats == 0 {
-            reception.enabled = *enabled;
-            reception.has_buffer = queues
-                .rx_buffer
-                .has_free(queues.rx_buffer.words(MAX_FRAME_BYTES));
+        let (pushed, width) = (shared.clock.cycle + LATENCY - 1, shared.config.beat_bytes);
+        let frame = &mut self.entering;
+        if frame.beats == 0 {
+            (frame.enabled, frame.start) = (shared.settings.enabled, self.reel.start());
+            self.first_beats.push(pushed, ());
+            queues.agenda.wake(pushed + 1, NOBODY);
         }
-        reception.beats = reception.beats.saturating_add(1);
+        frame.beats = frame.beats.saturating_add(1);
         let kept = if beat.last {
             beat.bytes().len().min(width)
         } else {
             width
         };
-        reception.oversize |= self.bytes.len() + kept > MAX_FRAME_BYTES;
-        if !reception.oversize {
-            self.bytes.extend_from_slice(&beat.data[..kept]);
+        frame.oversize |= frame.length + kept > MAX_FRAME_BYTES;
+        if !frame.oversize {
+            copy_lanes(
+                &mut self.reel[frame.start + frame.length..],
+                &beat.data,
+                width,
+            );
+            frame.length += kept;
         }
         if beat.last {
-            let plane = Plane(plane & (shared.config.planes - 1) as u8);
-            let reception = Reception {
-                bad: *bad,
-                plane,
-                ..std::mem::take(reception)
-            };
-            queues.trace.at(cycle).rx_parser = Some(judge(&self.bytes, &reception, shared, queues));
-            self.bytes.clear();
+            frame.bad = *bad;
+            frame.plane = Plane(plane & (shared.config.planes - 1) as u8);
+            self.reel.wind(frame.length);
+            self.last_beats.push(pushed, std::mem::take(frame));
+            queues.agenda.wake(pushed + 2, NOBODY);
         }
-        self.delay.pop(cycle);
+    }
+
+    #[inline(never)]
+    fn leave(&mut self, shared: &Shared, queues: &mut Queues) {
+        let cycle = shared.clock.cycle;
+        if let Some(mut reception) = self.last_beats.pop(cycle) {
+            reception.has_buffer = self.has_buffer;
+            let bytes = &self.reel[reception.start..][..reception.length];
+            queues.trace.at(cycle).rx_parser = Some(judge(bytes, &reception, shared, queues));
+        }
     }
 }
 
@@ -181,6 +200,7 @@ fn dispatch(
             return RxVerdict::Overflow;
         }
         queues.feedback.push(cycle, (slot, feedback));
+        queues.agenda.wake(cycle + 1, REQUESTER);
         return RxVerdict::Feedback;
     } else if !queues.requests.has_room(cycle) {
         return RxVerdict::Overflow;
@@ -218,6 +238,7 @@ fn dispatch(
         no_buffer: needs_buffer && !reception.has_buffer,
     };
     queues.requests.push(cycle, (slot, request, kept));
+    queues.agenda.wake(cycle + 1, RESPONDER);
     RxVerdict::Request
 }
 
@@ -233,6 +254,7 @@ fn dispatch_endpoint(
         RxVerdict::Malformed
     } else if queues.endpoint.has_room(cycle) {
         queues.endpoint.push(cycle, frame);
+        queues.agenda.wake(cycle + 1, SPRAYER);
         RxVerdict::Endpoint
     } else {
         RxVerdict::Overflow

@@ -2,7 +2,7 @@
 
 use mrc_protocol::Set;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RoundRobin {
     pointer: u8,
 }
@@ -11,15 +11,17 @@ impl RoundRobin {
     /// Grants the first eligible source at or after the pointer, and points past it.
     #[inline]
     pub fn grant<S: Copy, const N: usize>(&mut self, sources: [(S, bool); N]) -> Option<S> {
-        let eligible = sources
-            .iter()
-            .rev()
-            .fold(0, |bits, &(_, eligible)| bits << 1 | u32::from(eligible));
-        let first = Set(eligible).first()?;
-        let granted = (Set(eligible) - Set::below(self.pointer.into()))
-            .first()
-            .unwrap_or(first);
+        let eligible = Set::from(sources.map(|(_, is_eligible)| is_eligible));
+        Some(sources[usize::from(self.grant_among(eligible)?)].0)
+    }
+
+    /// The same, of sources known by their numbers.
+    #[inline]
+    pub fn grant_among(&mut self, eligible: Set) -> Option<u8> {
+        let first = eligible.first()?;
+        let onward = eligible - Set::below(self.pointer.into());
+        let granted = onward.first().unwrap_or(first);
         self.pointer = granted + 1;
-        Some(sources[usize::from(granted)].0)
+        Some(granted)
     }
 }

@@ -1,25 +1,30 @@
 //! TX staging and the RX buffer. Space is counted in words, as in the RTL; only payload is kept.
 
-use std::collections::VecDeque;
-
 use mrc_protocol::responder::Backlog;
+
+use super::{MAX_FRAME_BYTES, copy_lanes};
+use crate::ports::MAX_BEAT_BYTES;
 
 #[derive(Clone, Debug)]
 pub struct Buffer {
     word_bytes: usize,
     capacity: usize,
     free_words: usize,
-    bytes: VecDeque<u8>,
+    /// A ring of `capacity` bytes, and room after it to join up a payload that wraps.
+    bytes: Box<[u8]>,
+    oldest: usize,
+    held: usize,
 }
 
 impl Buffer {
     pub fn new(capacity: usize, word_bytes: usize) -> Self {
-        let bytes = VecDeque::with_capacity(capacity);
         Self {
             word_bytes,
             capacity,
             free_words: capacity / word_bytes,
-            bytes,
+            bytes: vec![0; capacity + MAX_FRAME_BYTES].into(),
+            oldest: 0,
+            held: 0,
         }
     }
 
@@ -53,24 +58,48 @@ impl Buffer {
         self.free_words += words;
     }
 
-    /// Only a host that answers reads which were never made can overfill it; that data is dropped.
-    pub fn write(&mut self, bytes: &[u8]) {
-        if self.bytes.len() + bytes.len() <= self.capacity {
-            self.bytes.extend(bytes);
+    /// For a buffer that holds only whole words. Only a host that answers reads which were never
+    /// made can overfill it; that data is dropped.
+    #[inline]
+    pub fn write_word(&mut self, lanes: &[u8; MAX_BEAT_BYTES]) {
+        if self.held < self.capacity {
+            let start = self.wrap(self.oldest + self.held);
+            copy_lanes(&mut self.bytes[start..], lanes, self.word_bytes);
+            self.held += self.word_bytes;
         }
     }
 
-    /// Copies the oldest bytes, as far as there are any.
-    pub fn peek(&self, mut into: &mut [u8]) {
-        for run in <[_; 2]>::from(self.bytes.as_slices()) {
-            let (filled, rest) = into.split_at_mut(run.len().min(into.len()));
-            filled.copy_from_slice(&run[..filled.len()]);
-            into = rest;
+    /// Adds a payload for which words have been reserved.
+    pub fn write(&mut self, bytes: &[u8]) {
+        let start = self.wrap(self.oldest + self.held);
+        let end = start + bytes.len();
+        self.held += bytes.len();
+        self.bytes[start..end].copy_from_slice(bytes);
+        if end > self.capacity {
+            self.bytes.copy_within(self.capacity..end, 0);
         }
+    }
+
+    /// The oldest bytes, no more than a frame has.
+    pub fn peek(&mut self, length: usize) -> &[u8] {
+        let end = self.oldest + length;
+        if end > self.capacity {
+            self.bytes.copy_within(..end - self.capacity, self.capacity);
+        }
+        &self.bytes[self.oldest..end]
     }
 
     /// Forgets the oldest bytes.
     pub fn skip(&mut self, bytes: usize) {
-        self.bytes.drain(..bytes.min(self.bytes.len()));
+        self.held = self.held.saturating_sub(bytes);
+        // Starting again when it is empty keeps most of it out of the cache, and even out of memory.
+        self.oldest = match self.held {
+            0 => 0,
+            _ => self.wrap(self.oldest + bytes),
+        };
+    }
+
+    fn wrap(&self, offset: usize) -> usize {
+        offset & (self.capacity - 1)
     }
 }

@@ -14,6 +14,8 @@ const MOST_AHEAD: usize = 13;
 pub struct Queue<T> {
     /// The first cycle in which the head can be popped. Kept apart, as most polls find nothing.
     head_from: Cycle,
+    /// The first cycle in which the last entry pushed is held.
+    newest_from: Cycle,
     /// The first cycle in which the place of the last entry popped is free.
     freed_from: Cycle,
     depth: usize,
@@ -26,6 +28,7 @@ impl<T> Queue<T> {
         let entries = VecDeque::with_capacity(depth + MOST_AHEAD);
         Self {
             head_from: Cycle::MAX,
+            newest_from: 0,
             freed_from: 0,
             depth,
             entries,
@@ -54,14 +57,36 @@ impl<T> Queue<T> {
     #[inline]
     pub fn has_free(&self, cycle: Cycle, places: usize) -> bool {
         let wanted = self.entries.len() + usize::from(cycle < self.freed_from) + places;
-        // Entries that are dated ahead take no place yet, and they are the newest.
-        let excess = wanted.saturating_sub(self.depth);
-        excess == 0
-            || self
-                .entries
-                .iter()
-                .nth_back(excess - 1)
-                .is_some_and(|&(from, _)| cycle < from)
+        wanted <= self.depth
+            || cycle < self.newest_from && self.are_ahead(cycle, wanted - self.depth)
+    }
+
+    /// Entries that are dated ahead take no place yet, and they are the newest.
+    fn are_ahead(&self, cycle: Cycle, count: usize) -> bool {
+        let oldest = self.entries.iter().nth_back(count - 1);
+        oldest.is_some_and(|&(from, _)| cycle < from)
+    }
+
+    /// Whether it has no entry, not even one that is dated ahead.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// Each entry, with the cycles from `cycle` until it is held.
+    pub fn waits(&self, cycle: Cycle) -> impl Iterator<Item = (Cycle, &T)> {
+        let entries = self.entries.iter();
+        entries.map(move |(from, entry)| (from.saturating_sub(cycle), entry))
+    }
+
+    /// Dates all its pushes and pops later.
+    pub fn postpone(&mut self, cycles: Cycle) {
+        let entries = self.entries.iter_mut().map(|(from, _)| from);
+        let own = [
+            &mut self.head_from,
+            &mut self.newest_from,
+            &mut self.freed_from,
+        ];
+        (entries.chain(own)).for_each(|date| *date = date.saturating_add(cycles));
     }
 
     /// `cycle` may lie ahead, but not before that of the last push.
@@ -70,6 +95,7 @@ impl<T> Queue<T> {
         if self.entries.is_empty() {
             self.head_from = cycle + 1;
         }
+        self.newest_from = cycle + 1;
         self.entries.push_back((cycle + 1, entry));
     }
 

@@ -31,9 +31,14 @@ impl Tracer {
     #[inline]
     pub fn drive(&mut self, cycle: Cycle, ports: &mut Trace) {
         let index = cycle as usize % AHEAD;
-        if self.showing || self.in_use[index] {
-            self.showing = std::mem::take(&mut self.in_use[index]);
-            *ports = std::mem::take(&mut self.events[index]);
+        if self.in_use[index] {
+            *ports = self.events[index];
+            self.events[index] = Trace::default();
+        } else if self.showing {
+            *ports = Trace::default();
+        } else {
+            return;
         }
+        self.showing = std::mem::take(&mut self.in_use[index]);
     }
 }

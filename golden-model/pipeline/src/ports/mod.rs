@@ -83,19 +83,3 @@ pub struct Outputs {
     /// The trace ports.
     pub trace: Trace,
 }
-
-impl Outputs {
-    /// Whether a channel that waits for a ready is valid.
-    #[inline]
-    pub(crate) fn offers_anything(&self) -> bool {
-        self.tx.is_some()
-            || self.write_data.is_some()
-            || self.write_request.is_some()
-            || self.read_request.is_some()
-            || self.result.is_some()
-            || self.completion.is_some()
-            || self.event.is_some()
-            || self.b.is_some()
-            || self.r.is_some()
-    }
-}

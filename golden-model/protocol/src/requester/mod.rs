@@ -20,7 +20,7 @@ pub use feedback::Handled;
 pub(crate) use flight::Record;
 pub use message::WorkRequest;
 pub use send::{Outcome, Sending};
-pub use timers::{Loss, Retry};
+pub use timers::{Gait, Loss, Retry};
 
 use crate::packet::MPR_UNIT;
 use crate::psn::PsnOrder;

@@ -6,7 +6,7 @@ use super::message::Message;
 
 /// Names a message for as long as it is queued.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct MessageId(usize);
+pub(super) struct MessageId(u32);
 
 /// Messages in the order of posting: first those with every packet issued, then the unsent.
 #[derive(Clone, Debug)]
@@ -45,7 +45,7 @@ impl SendQueue {
     }
 
     pub fn get(&self, id: MessageId) -> Option<&Message> {
-        self.messages.get(id.0.wrapping_sub(self.head.0))
+        self.messages.get(id.0.wrapping_sub(self.head.0) as usize)
     }
 
     pub fn head_id(&self) -> MessageId {
@@ -60,7 +60,7 @@ impl SendQueue {
     /// The first message with packets still to issue.
     pub fn unsent(&self) -> Option<(MessageId, &Message)> {
         Some((
-            MessageId(self.head.0.wrapping_add(self.issued)),
+            MessageId(self.head.0.wrapping_add(self.issued as u32)),
             self.messages.get(self.issued)?,
         ))
     }

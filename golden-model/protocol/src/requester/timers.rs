@@ -66,6 +66,8 @@ pub struct Loss {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Timers {
     deadline: Option<Time>,
+    /// A second look at old packets, which may be overtaken by then. It counts as a deadline.
+    recheck: Option<Time>,
     walk_psn: Psn,
     walk_end: Psn,
     /// Since when the oldest message has had all its packets SACKed, and no ACK.
@@ -75,13 +77,33 @@ pub(super) struct Timers {
     pub nudge: bool,
 }
 
+/// Where a QP is in its walks, with no reference to the time of day. See [`Requester::gait`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Gait {
+    deadline: Option<Time>,
+    recheck_in: Option<Ticks>,
+    walk_psn: Psn,
+}
+
+/// What a walk makes of one packet.
+enum Finding {
+    Expired,
+    Overtaken,
+    /// No loss before this time, unless it is old and is overtaken meanwhile.
+    Safe {
+        until: Time,
+        is_old: bool,
+    },
+}
+
+fn bring_forward(timer: &mut Option<Time>, time: Time) {
+    *timer = Some(timer.map_or(time, |armed| armed.sooner(time)));
+}
+
 impl Timers {
     /// Brings the deadline forward to `deadline`; never puts it off.
     pub fn arm(&mut self, deadline: Time) {
-        self.deadline = Some(
-            self.deadline
-                .map_or(deadline, |armed| armed.sooner(deadline)),
-        );
+        bring_forward(&mut self.deadline, deadline);
     }
 
     /// An ACK has come.
@@ -98,13 +120,9 @@ impl Requester {
             return None;
         }
         self.parked = false;
-        if !is_walking
-            && self
-                .timers
-                .deadline
-                .take_if(|due| now.is_after(*due))
-                .is_some()
-        {
+        let is_past = |timer: Option<Time>| timer.is_some_and(|due| now.is_after(due));
+        if !is_walking && (is_past(self.timers.deadline) || is_past(self.timers.recheck)) {
+            (self.timers.deadline, self.timers.recheck) = (None, None);
             self.timers.walk_psn = self.flight.cack + 1;
             self.timers.walk_end = self.flight.next;
             self.due.walk = true;
@@ -112,12 +130,29 @@ impl Requester {
         self.watch_for_ack(now)
     }
 
-    /// Straight after a sweep: the times until which further sweeps would find nothing to do.
-    pub fn alarms(&self) -> impl Iterator<Item = Time> {
+    /// Straight after a sweep, with no earlier walk still due: the time until which sweeps and
+    /// walks will find nothing, if the QP is left alone. `None` is for ever.
+    pub fn alarm(&self, now: Time) -> Option<Time> {
         let (timers, retry) = (&self.timers, self.settings.retry);
         let ack = (timers.ack_since).map(|since| since + retry.wait(timers.ack_retries));
-        let alarms = [timers.deadline, ack].into_iter().flatten();
-        alarms.filter(|_| self.is_ready())
+        let walk = self.due.walk.then(|| self.first_loss(now)).flatten();
+        let alarms = [timers.deadline, timers.recheck, ack, walk];
+        let soonest = alarms.into_iter().flatten().reduce(Time::sooner);
+        soonest.filter(|_| self.is_ready())
+    }
+
+    /// Before its [alarm](Self::alarm), a QP with the same gait at two times goes on alike from both.
+    pub fn gait(&self, now: Time) -> Option<Gait> {
+        self.is_ready().then(|| Gait {
+            deadline: self.timers.deadline,
+            recheck_in: self.timers.recheck.map(|recheck| recheck.since(now)),
+            walk_psn: self.timers.walk_psn,
+        })
+    }
+
+    /// Keeps the [gait](Self::gait) as it is while the clock leaps by `span`.
+    pub fn leap(&mut self, span: Ticks) {
+        self.timers.recheck = self.timers.recheck.map(|recheck| recheck + span);
     }
 
     /// Looks at the next packet that is still awaited.
@@ -137,21 +172,59 @@ impl Requester {
         loss
     }
 
-    fn inspect(&mut self, psn: Psn, now: Time) -> Option<Loss> {
-        let record = *self.flight.record(psn);
-        if record.staged {
-            return None;
-        }
-        let (retry, age) = (self.settings.retry, self.settings.fast_loss_age);
-        let expiry = record.time + retry.wait(record.timeouts);
+    /// The time until which no walk will find a loss.
+    fn first_loss(&self, now: Time) -> Option<Time> {
+        let first = self.flight.cack + 1;
+        let outstanding = (0..self.flight.next.since(first)).map(|offset| first + offset);
+        let awaited = outstanding.filter(|&psn| self.flight.is_awaited(psn));
+        let safe_until = |finding| match finding {
+            Finding::Safe { until, .. } => until,
+            Finding::Expired | Finding::Overtaken => now.previous(),
+        };
+        let findings = awaited.filter_map(|psn| self.judge(psn, now));
+        findings.map(safe_until).reduce(Time::sooner)
+    }
+
+    /// A packet that has yet to leave has no timer.
+    fn judge(&self, psn: Psn, now: Time) -> Option<Finding> {
+        let record = Some(self.flight.record(psn)).filter(|record| !record.staged)?;
+        let age = self.settings.fast_loss_age;
+        let expiry = record.time + self.settings.retry.wait(record.timeouts);
         // Paths differ in delay, so being overtaken is a sign of loss only in an old packet.
         let is_watched = age > Ticks(0) && !record.resent && !self.flight.is_marked(psn);
-        let is_aged = is_watched && now.is_after(record.time + age);
+        let is_old = is_watched && now.is_after(record.time + age);
         let is_overtaken =
             self.flight.highest.offset_from(psn) >= self.settings.fast_loss_gap.into();
 
-        let action = if now.is_after(expiry) {
-            if retry.is_spent(record.retries) {
+        Some(if now.is_after(expiry) {
+            Finding::Expired
+        } else if is_old && is_overtaken {
+            Finding::Overtaken
+        } else if is_watched && !is_old {
+            Finding::Safe {
+                until: expiry.sooner(record.time + age),
+                is_old,
+            }
+        } else {
+            Finding::Safe {
+                until: expiry,
+                is_old,
+            }
+        })
+    }
+
+    fn inspect(&mut self, psn: Psn, now: Time) -> Option<Loss> {
+        let record = *self.flight.record(psn);
+        let action = match self.judge(psn, now)? {
+            Finding::Safe { until, is_old } => {
+                self.timers.arm(until);
+                if is_old {
+                    let recheck = now + self.settings.fast_loss_age / 4;
+                    bring_forward(&mut self.timers.recheck, recheck);
+                }
+                return None;
+            }
+            Finding::Expired if self.settings.retry.is_spent(record.retries) => {
                 self.fail(CompletionStatus::RetryExcErr, None);
                 return Some(Loss {
                     action: RequesterAction::GaveUp,
@@ -160,19 +233,13 @@ impl Requester {
                     sample: None,
                 });
             }
-            let record = self.flight.record_mut(psn);
-            count_up(&mut record.retries);
-            count_up(&mut record.timeouts);
-            RequesterAction::Timeout
-        } else if is_aged && is_overtaken {
-            RequesterAction::FastLoss
-        } else {
-            self.timers.arm(match (is_aged, is_watched) {
-                (true, _) => expiry.sooner(now + age / 4),
-                (_, true) => expiry.sooner(record.time + age),
-                _ => expiry,
-            });
-            return None;
+            Finding::Expired => {
+                let record = self.flight.record_mut(psn);
+                count_up(&mut record.retries);
+                count_up(&mut record.timeouts);
+                RequesterAction::Timeout
+            }
+            Finding::Overtaken => RequesterAction::FastLoss,
         };
         self.flight.queue(psn);
         Some(Loss {

@@ -2,45 +2,36 @@
 
 mod headers;
 
+use mrc_protocol::Bytes;
 use mrc_protocol::packet::{Nack, Reply};
-use mrc_protocol::{Bytes, Plane};
 
-use super::{MAX_FRAME_BYTES, Shared, srv6_insert};
+use super::{Shared, srv6_insert};
+use crate::agenda::{PAYLOAD_FETCH, SPRAYER};
 use crate::messages::{Content, Departure, Frame};
-use crate::parts::{Buffer, Cycle, Queue};
-use crate::ports::{Beat, TxBeat};
+use crate::parts::{Buffer, Stream, Tracer};
 use crate::queues::Queues;
-use crate::{Inputs, Outputs};
+use crate::{Config, Inputs, Outputs};
 
 /// Cycles from feeding a beat to its push.
 const LATENCY: usize = 12;
 
-/// The frame being fed.
-#[derive(Clone, Copy, Debug)]
-struct Feeding {
-    fed: usize,
-    length: usize,
-    payload: Bytes,
-    plane: Plane,
-}
-
 #[derive(Clone, Debug)]
 pub struct Framer {
-    feeding: Option<Feeding>,
-    tx_beats: Queue<TxBeat>,
-    payload: Box<[u8]>,
-    frame: Box<[u8]>,
+    tx_beats: Stream,
+    /// That of the frame being fed.
+    payload: Bytes,
 }
 
 impl Framer {
-    pub fn new() -> Self {
-        let scratch = || vec![0; MAX_FRAME_BYTES].into();
+    pub fn new(config: &Config) -> Self {
         Self {
-            feeding: None,
-            tx_beats: Queue::new(32),
-            payload: scratch(),
-            frame: scratch(),
+            tx_beats: Stream::new(config.beat_bytes, LATENCY, 32),
+            payload: Bytes(0),
         }
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.tx_beats.is_empty()
     }
 
     #[inline]
@@ -52,31 +43,53 @@ impl Framer {
         outputs: &mut Outputs,
     ) {
         let cycle = shared.clock.cycle;
-        let has_work = self.feeding.is_some() || queues.frames.has_entry(cycle);
-        if has_work && self.tx_beats.has_free(cycle, LATENCY + 1) {
-            if self.feeding.is_none() {
-                match queues.frames.pop(cycle) {
-                    Some(Departure::Frame(frame)) => self.build(&frame, shared, queues),
-                    Some(Departure::Discard(payload)) => release(&mut queues.staging, payload),
-                    None => {}
-                }
+        let is_feeding = self.tx_beats.is_feeding();
+        if (is_feeding || queues.frames.has_entry(cycle)) && self.tx_beats.has_slot(cycle) {
+            if !is_feeding {
+                self.begin(shared, queues);
             }
-            self.feed(shared, &mut queues.staging);
-            queues.motion.until(cycle + LATENCY as Cycle + 1);
+            if self.tx_beats.is_feeding() {
+                self.tx_beats.feed(cycle);
+            }
+            if !self.tx_beats.is_feeding() {
+                release(&mut queues.staging, self.payload);
+                queues.agenda.wake(cycle + 1, PAYLOAD_FETCH);
+            }
         }
         self.tx_beats.drive(cycle, inputs.tx_ready, &mut outputs.tx);
     }
 
-    fn build(&mut self, frame: &Frame, shared: &Shared, queues: &mut Queues) {
+    /// Takes the head of the frames queue. A discard has no beat, and so is over at once.
+    #[inline(never)]
+    fn begin(&mut self, shared: &Shared, queues: &mut Queues) {
+        let cycle = shared.clock.cycle;
+        self.payload = match queues.frames.head(cycle) {
+            Some(Departure::Frame(frame)) => {
+                self.build(frame, shared, &mut queues.staging, &mut queues.trace)
+            }
+            Some(&Departure::Discard(payload)) => payload,
+            None => Bytes(0),
+        };
+        queues.frames.pop(cycle);
+        queues.agenda.wake(cycle + 1, SPRAYER);
+    }
+
+    /// Returns the length of its payload.
+    fn build(
+        &mut self,
+        frame: &Frame,
+        shared: &Shared,
+        staging: &mut Buffer,
+        trace: &mut Tracer,
+    ) -> Bytes {
         let headers = headers::headers(frame, shared);
         if let Some(srv6) = &headers.srv6 {
-            queues.trace.at(shared.clock.cycle + 1).srv6_insert =
+            trace.at(shared.clock.cycle + 1).srv6_insert =
                 Some(srv6_insert::trace(frame.slot, srv6));
         }
         let (builder, payload) = match frame.content {
             Content::Data(packet) => {
-                let payload = &mut self.payload[..packet.payload.count()];
-                queues.staging.peek(payload);
+                let payload = staging.peek(packet.payload.count());
                 (headers.builder().payload(payload), packet.payload)
             }
             Content::Reply(Reply::Nack(Nack {
@@ -85,35 +98,13 @@ impl Framer {
             })) => (headers.builder().udp_length(length), Bytes(0)),
             _ => (headers.builder(), Bytes(0)),
         };
-        let layout = builder
-            .write(&mut self.frame)
-            .expect("a PMTU and every header fit in a frame");
-        self.feeding = Some(Feeding {
-            fed: 0,
-            length: layout.end(),
-            payload,
-            plane: frame.plane,
+        self.tx_beats.load(frame.plane.0, |room| {
+            let layout = builder.write(room);
+            layout
+                .expect("a PMTU and every header fit in a frame")
+                .end()
         });
-    }
-
-    fn feed(&mut self, shared: &Shared, staging: &mut Buffer) {
-        let Some(feeding) = &mut self.feeding else {
-            return;
-        };
-        let end = (feeding.fed + shared.config.beat_bytes).min(feeding.length);
-        let beat = Beat::new(&self.frame[feeding.fed..end], end == feeding.length);
-        self.tx_beats.push(
-            shared.clock.cycle + LATENCY as Cycle,
-            TxBeat {
-                beat,
-                plane: feeding.plane.0,
-            },
-        );
-        feeding.fed = end;
-        if beat.last {
-            release(staging, feeding.payload);
-            self.feeding = None;
-        }
+        payload
     }
 }
 

@@ -7,6 +7,7 @@ use mrc_registers::{Code, CommandStatus, Operation, QpState, map};
 
 use super::registers::File;
 use super::{Registers, Shared};
+use crate::agenda::EVERYBODY;
 use crate::messages::{Command, Report, Slot};
 use crate::parts::{Cycle, RoundRobin};
 use crate::ports::Event;
@@ -52,18 +53,18 @@ impl QpControl {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn step(&mut self, shared: &mut Shared, queues: &mut Queues, registers: &mut Registers) {
         let cycle = shared.clock.cycle;
         if !matches!(self.phase, Phase::Idle) {
-            queues.motion.until(cycle + 1);
+            queues.agenda.wake(cycle + 1, EVERYBODY);
         }
         match self.phase {
             Phase::Idle => {
                 let report = self.next_report(cycle, queues).map(Job::Report);
                 if let Some(job) = report.or_else(|| registers.command(cycle).map(Job::Command)) {
                     self.phase = Phase::Deciding(job);
-                    queues.motion.until(cycle + 1);
+                    queues.agenda.wake(cycle + 1, EVERYBODY);
                 }
             }
             Phase::Deciding(job) => self.decide(job, shared, queues, registers),

@@ -7,6 +7,7 @@ use mrc_registers::*;
 pub use file::{File, Settings};
 
 use super::Shared;
+use crate::agenda::EVERYBODY;
 use crate::parts::{Cycle, Queue};
 use crate::ports::{
     OKAY, RegisterAddress, RegisterRead, RegisterResponse, RegisterWrite, SLVERR, Trace,
@@ -72,23 +73,28 @@ impl Registers {
         inputs: &Inputs,
         showing: &Trace,
     ) {
-        self.in_use |= inputs.aw.is_some() || inputs.w.is_some() || inputs.ar.is_some();
-        if self.in_use {
-            let cycle = shared.clock.cycle;
-            queues.motion.until(cycle + 1);
-            if let Some((state, score)) = queues.ev_status.pop(cycle) {
-                self.file.set(map::EV_STATE, state as u32);
-                self.file.set(map::EV_SCORE, score.into());
-            }
-            self.read(shared);
-            self.write(shared);
-            self.aw.accept(cycle, inputs.aw);
-            self.w.accept(cycle, inputs.w);
-            self.ar.accept(cycle, inputs.ar);
+        if self.in_use || inputs.aw.is_some() || inputs.w.is_some() || inputs.ar.is_some() {
+            self.serve(shared, queues, inputs);
         }
         if queues.trace.is_showing() {
             self.count(showing);
         }
+    }
+
+    #[cold]
+    fn serve(&mut self, shared: &mut Shared, queues: &mut Queues, inputs: &Inputs) {
+        let cycle = shared.clock.cycle;
+        self.in_use = true;
+        if let Some((state, score)) = queues.ev_status.pop(cycle) {
+            self.file.set(map::EV_STATE, state as u32);
+            self.file.set(map::EV_SCORE, score.into());
+        }
+        self.read(shared);
+        self.write(shared);
+        self.aw.accept(cycle, inputs.aw);
+        self.w.accept(cycle, inputs.w);
+        self.ar.accept(cycle, inputs.ar);
+        queues.agenda.wake(cycle + 1, EVERYBODY);
     }
 
     /// Ends the cycle, once `qp_control` has had its chance to respond.

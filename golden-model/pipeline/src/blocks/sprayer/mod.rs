@@ -15,6 +15,7 @@ use mrc_wire::Entropy;
 
 use super::Shared;
 use super::path_scorer::EvEvents;
+use crate::agenda::*;
 use crate::messages::{Command, Content, Departure, Frame, QpId, Route, Slot, Spraying};
 use crate::parts::{Cycle, RoundRobin};
 use crate::ports::SprayerTrace;
@@ -39,6 +40,19 @@ enum Source {
     Prober,
     Frame(AtHand),
     Endpoint,
+}
+
+impl Source {
+    /// The blocks that sleep on the queues which its step may push or pop in its last cycle.
+    fn neighbours(self) -> Blocks {
+        match self {
+            Self::Score | Self::Endpoint => HOST_PORT,
+            Self::Frame(AtHand::Data) => REQUESTER | PAYLOAD_FETCH,
+            Self::Frame(AtHand::Reply) => RESPONDER,
+            Self::Frame(AtHand::Ack) => RETIRER,
+            Self::Frame(AtHand::Notice) | Self::Command | Self::Prober => NOBODY,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -117,10 +131,13 @@ impl Sprayer {
         }
     }
 
+    /// Runs in every cycle, after any step.
     #[inline]
-    pub fn step(&mut self, shared: &Shared, queues: &mut Queues, inputs: &Inputs) {
-        self.work(shared, queues);
-        self.ports.end_cycle(shared, &mut queues.motion, inputs);
+    pub fn watch_ports(&mut self, shared: &Shared, queues: &mut Queues, inputs: &Inputs) {
+        if self.ports.has_news(shared.clock.cycle, inputs) {
+            self.ports.end_cycle(shared, inputs);
+            queues.agenda.wake(shared.clock.cycle + 1, SPRAYER);
+        }
     }
 
     /// For a NIC at rest, the first cycle in which a tick might lead to something, or else `end`.
@@ -134,16 +151,17 @@ impl Sprayer {
         self.next_fruitful_visit(shared, end.min(announcement))
     }
 
-    /// All of a cycle that does not depend on the inputs.
-    #[inline]
-    pub fn work(&mut self, shared: &Shared, queues: &mut Queues) {
+    #[inline(never)]
+    pub fn step(&mut self, shared: &Shared, queues: &mut Queues) {
         let cycle = shared.clock.cycle;
         if self.idle_from <= cycle
             && self.has_work(cycle, queues)
             && let Some(source) = self.arbitrate(shared, queues)
         {
             self.idle_from = cycle + STEP;
-            queues.motion.until(self.idle_from);
+            queues
+                .agenda
+                .wake(self.idle_from, SPRAYER | source.neighbours());
             match source {
                 Source::Command => self.command(shared, queues),
                 Source::Score => self.score(shared, queues),
@@ -158,7 +176,7 @@ impl Sprayer {
             if shared.qp_limit > 0 {
                 self.prober.wake();
             }
-            queues.motion.until(cycle + 1);
+            queues.agenda.wake(cycle + 1, SPRAYER);
         }
     }
 
@@ -250,6 +268,7 @@ impl Sprayer {
     }
 
     fn score(&mut self, shared: &Shared, queues: &mut Queues) {
+        queues.agenda.wake(shared.clock.cycle + 1, REQUESTER);
         if let Some((id, score)) = queues.scores.pop(shared.clock.cycle)
             && let qp = &mut self.qps[usize::from(id.slot)]
             && qp.id == id

@@ -6,20 +6,27 @@ use mrc_protocol::{Plane, Set};
 
 use crate::Inputs;
 use crate::blocks::Shared;
-use crate::parts::{Cycle, Motion};
+use crate::parts::Cycle;
+
+#[derive(Clone, Copy, Debug)]
+enum Change {
+    Push(Plane),
+    Deny(Set),
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Ports {
+    /// `port_up` in the last cycle.
+    pins: u8,
     up: Set,
     denied: Set,
-    /// What the step under way denies, and the cycle of that push.
-    denying: Option<(Cycle, Set)>,
     /// The frames in each MAC.
     held: [u8; MAX_PLANES],
     /// The planes that hold their `PLANE_CREDITS`, if that is not 0.
     full: Set,
-    /// The frame of the step under way, and the cycle of its push.
-    pushing: Option<(Cycle, Plane)>,
+    /// What the step under way does, and the cycle of that push.
+    change: Option<Change>,
+    change_at: Cycle,
 }
 
 impl Ports {
@@ -36,37 +43,35 @@ impl Ports {
     }
 
     pub fn push(&mut self, cycle: Cycle, plane: Plane) {
-        self.pushing = Some((cycle, plane));
+        (self.change, self.change_at) = (Some(Change::Push(plane)), cycle);
     }
 
     pub fn deny(&mut self, cycle: Cycle, planes: Set) {
-        self.denying = Some((cycle, planes));
+        (self.change, self.change_at) = (Some(Change::Deny(planes)), cycle);
     }
 
+    /// Whether [`Ports::end_cycle`] has anything to do.
     #[inline]
-    pub fn end_cycle(&mut self, shared: &Shared, motion: &mut Motion, inputs: &Inputs) {
+    pub fn has_news(&self, cycle: Cycle, inputs: &Inputs) -> bool {
+        inputs.tx_credit != 0 || inputs.port_up != self.pins || cycle == self.change_at
+    }
+
+    #[inline(never)]
+    pub fn end_cycle(&mut self, shared: &Shared, inputs: &Inputs) {
         let all = Set::below(shared.config.planes as u32);
-        if let Some((_, planes)) = self
-            .denying
-            .take_if(|(cycle, _)| *cycle == shared.clock.cycle)
-        {
+        let change = self
+            .change
+            .take_if(|_| self.change_at == shared.clock.cycle);
+        if let Some(Change::Deny(planes)) = change {
             self.denied = planes;
         }
-        let up = (Set(inputs.port_up.into()) & all) - self.denied;
-        let mut drained = Set(inputs.tx_credit.into()) & all;
-        if up != self.up || !drained.is_empty() {
-            motion.until(shared.clock.cycle + 1);
-        }
-        self.up = up;
-        while let Some(plane) = drained.first() {
-            drained.set(plane, false);
+        self.pins = inputs.port_up;
+        self.up = (Set(self.pins.into()) & all) - self.denied;
+        for plane in (Set(inputs.tx_credit.into()) & all).members() {
             self.held[usize::from(plane)] = self.held[usize::from(plane)].saturating_sub(1);
             self.full.set(plane, false);
         }
-        if let Some((_, Plane(plane))) = self
-            .pushing
-            .take_if(|(cycle, _)| *cycle == shared.clock.cycle)
-        {
+        if let Some(Change::Push(Plane(plane))) = change {
             let held = &mut self.held[usize::from(plane)];
             *held += 1;
             self.full.set(plane, *held >= shared.settings.plane_credits);

@@ -1,7 +1,9 @@
-//! The model skips quiet cycles, and nothing shows that it did.
+//! The model skips quiet cycles and lets idle blocks sleep, and nothing shows that it did.
 
-use mrc_bench::{Options, Preset, Run};
-use mrc_lockstep::{AnyEngine, Lockstep};
+mod twin;
+
+use mrc_bench::{Options, Preset, Run, Scenario};
+use mrc_lockstep::AnyEngine;
 use mrc_model::Nic;
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -9,6 +11,7 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
 use crate::{on_model, parse};
+use twin::{Stepped, Twinned};
 
 const CHANNELS: &[&str] = &[
     "tx",
@@ -32,12 +35,11 @@ fn record(text: &str, preset: Preset, seed: u64, skips: bool) -> (Run, Vec<Vec<u
         capture: true,
         ..on_model(seed)
     };
-    // A watched engine is stepped through every cycle.
-    let watched = || AnyEngine::from(Lockstep::alone(Nic::new(&preset.config()).unwrap()));
-    let mut run = match skips {
-        true => scenario.run(&options).unwrap(),
-        false => scenario.run_on([watched(), watched()], &options),
+    let engine = |()| match skips {
+        true => AnyEngine::unwatched(Twinned::new(&preset.config())),
+        false => AnyEngine::unwatched(Stepped(Nic::new(&preset.config()).unwrap())),
     };
+    let mut run = scenario.run_on([(); 2].map(engine), &options);
     let mut paths = std::mem::take(&mut run.captures);
     if let Some(mrc_bench::Failure::Bench { captures, .. }) = &mut run.failure {
         paths.append(captures);
@@ -50,15 +52,16 @@ fn record(text: &str, preset: Preset, seed: u64, skips: bool) -> (Run, Vec<Vec<u
 prop_compose! {
     /// A small congestion window leaves a QP blocked while it waits.
     fn flow()(
-        from in 0..2, both_ways: bool, qps in 1..5, most in 0..20_000, count in 1..4,
-        at in 0..80_000, cwnd in select(&[4200, 100_000][..]), timeout in 2..6, scout in 0..40,
-        probe in 1..40,
+        from in 0..2, both_ways: bool, qps in 1..5, (most, count) in prop_oneof![3 => (0..30_000, 1..4), 1 => (0..600, 1..80)],
+
+        at in 0..80_000, cwnd in select(&[4200, 100_000][..]), timeout in 2..8, scout in 0..40,
+        probe in 1..80, age in 0..12,
     ) -> String {
         format!(
             "[[flow]]\nfrom = {from}\nboth_ways = {both_ways}\nqps = {qps}\nsize = '0..{most}'\n\
              count = {count}\nat = '{at}ns'\nwrite_imm = '30%'\nreconnect = true\n\
              [flow.qp]\ncwnd = {cwnd}\ntimeout = {timeout}\nscout_period = '{scout}us'\n\
-             probe_period = '{probe}us'\n"
+             probe_period = '{probe}us'\nfast_loss_age = '{age}us'\n"
         )
     }
 }
@@ -79,9 +82,9 @@ fn trouble() -> impl Strategy<Value = String> {
         (0..2, 0..4, span()).prop_map(|(nic, plane, span)| {
             format!("[[network.port_down]]\nnic = {nic}\nplane = {plane}\n{span}")
         }),
-        (select(CHANNELS), 0..70, any::<bool>()).prop_map(|(channel, chance, shy)| {
+        (select(CHANNELS), 0..70, any::<bool>(), 1..3000).prop_map(|(channel, chance, shy, ns)| {
             format!("[[host.stall]]\nchannels = ['{channel}']\nchance = '{chance}%'\n")
-                + &format!("after_valid = {shy}\npause_chance = '1%'\nlongest_pause = '300ns'\n")
+                + &format!("after_valid = {shy}\npause_chance = '5%'\nlongest_pause = '{ns}ns'\n")
         }),
         (
             0..90_000,
@@ -126,12 +129,25 @@ proptest! {
     }
 }
 
+#[test]
+fn no_pin_shows_it_in_the_quick_scenarios() {
+    for name in Scenario::quick_names() {
+        let preset = Preset::ASIC800;
+        let engines = [(); 2].map(|()| AnyEngine::unwatched(Twinned::new(&preset.config())));
+        let run = Scenario::find(name, preset)
+            .unwrap()
+            .run_on(engines, &on_model(1));
+        let failure = run.failure.map(|it| it.to_string()).unwrap_or_default();
+        assert!(!failure.contains("its twin"), "{name}: {failure}");
+    }
+}
+
 /// Stepping through this would take minutes.
 #[test]
 fn a_timeout_of_a_second_is_waited_out() {
     let body = "network.path = [{ failed = true, until = '100us' }]
         host.stall = [{ chance = '10%', pause_chance = '0.1%', longest_pause = '1us' }]
-        flow = [{ qps = 4, size = '1MiB', count = 1, qp = { timeout = 20, fast_loss_age = '0us' } }]";
+        flow = [{ qps = 4, size = '1MiB', count = 1, qp.timeout = 20 }]";
     let scenario = parse(body, Preset::ASIC800).unwrap();
     let run = scenario.run(&on_model(1)).unwrap();
     assert_eq!(run.failure, None);

@@ -1,0 +1,55 @@
+//! Room for the frames that are on their way through a port.
+
+use std::ops::{Deref, DerefMut};
+
+use super::MAX_FRAME_BYTES;
+use crate::ports::MAX_BEAT_BYTES;
+
+/// Two of the longest frames, the beats that a port can hold back, and some to spare.
+const BYTES: usize = 16 << 10;
+
+/// Holds the latest frames, each in one piece, so that queues need only say where a beat lies.
+#[derive(Clone, Debug)]
+pub struct Reel {
+    bytes: Box<[u8; BYTES]>,
+    next: usize,
+}
+
+impl Reel {
+    pub fn new() -> Self {
+        Self {
+            bytes: Box::new([0; BYTES]),
+            next: 0,
+        }
+    }
+
+    /// Where the next frame starts. The longest fits there, even with a last beat that is empty.
+    #[inline]
+    pub fn start(&self) -> usize {
+        self.next
+    }
+
+    /// That frame is whole.
+    pub fn wind(&mut self, length: usize) {
+        let end = self.next + length.next_multiple_of(MAX_BEAT_BYTES);
+        self.next = if end + MAX_FRAME_BYTES + MAX_BEAT_BYTES <= BYTES {
+            end
+        } else {
+            0
+        };
+    }
+}
+
+impl Deref for Reel {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &*self.bytes
+    }
+}
+
+impl DerefMut for Reel {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut *self.bytes
+    }
+}
