@@ -45,6 +45,7 @@ lint: lint-rust lint-rtl
 lint-rust:
 	cargo fmt --all --check
 	$(CARGO) clippy --release --workspace --all-targets -- -D warnings
+	testbench/parser-fuzz/run lint
 
 # In both configurations: asic800, then fpga100.
 lint-rtl:
