@@ -142,6 +142,21 @@ fn no_pin_shows_it_in_the_quick_scenarios() {
     }
 }
 
+/// Old packets are looked at again and again, and where that has got to dates each timeout.
+#[test]
+fn walks_are_taken_up_where_stepping_would_have_them() {
+    for (qps, age) in [(1, 5), (1, 9), (3, 7), (6, 13)] {
+        let text = format!(
+            "network.path = [{{ failed = true, until = '100us' }}]
+            qp = {{ pmtu = 256, timeout = 7, fast_loss_age = '{age}us' }}
+            flow = [{{ qps = {qps}, size = '40KiB', count = 1 }}]"
+        );
+        let [skipped, stepped] = [true, false].map(|it| record(&text, Preset::ASIC800, 1, it));
+        assert!(skipped.0.counters.get("nic.requester_timeout") > Some(0));
+        assert!(skipped == stepped, "the runs differ in:\n{text}");
+    }
+}
+
 /// Stepping through this would take minutes.
 #[test]
 fn a_timeout_of_a_second_is_waited_out() {
