@@ -5,7 +5,7 @@ MRC := "$${CARGO_TARGET_DIR:-target}/release/mrc"
 RTL_LINT := --lint-only -Wall --top-module mrc_nic -F rtl/mrc_nic.f -F rtl/checks.f
 REPLAY_LINT := --lint-only -Wall --timing --top-module mrc_replay -F rtl/mrc_nic.f -F testbench/sv/files.f
 
-.PHONY: help build cosim test lint lint-rust lint-rtl synth breaks registers clean
+.PHONY: help build cosim bench scaling test lint lint-rust lint-rtl synth breaks registers clean
 .PHONY: formal four-state fuzz-parsers
 
 # cargo is parallel by itself, and two targets must not both install a tool.
@@ -14,6 +14,8 @@ REPLAY_LINT := --lint-only -Wall --timing --top-module mrc_replay -F rtl/mrc_nic
 help:
 	@echo 'make build      Build target/release/mrc'
 	@echo 'make cosim      Run the RTL and the model in lockstep; ARGS="..." goes to `mrc cosim`'
+	@echo 'make bench      Time the model and lockstep, beside bare Verilator and cocotb'
+	@echo 'make scaling    Time two cores, a long run, 1,024 QPs, and a rerun after an edit'
 	@echo 'make test       Lint, then run every test'
 	@echo 'make lint       Run rustfmt, clippy and the Verilator lint'
 	@echo 'make synth      Report the size and logic depth of each block, with Yosys'
@@ -32,6 +34,16 @@ build:
 
 cosim: build
 	$(MRC) cosim $(ARGS)
+
+# cocotb 2.1 needs Verilator 5.036, and all the engines are timed on the same one.
+bench:
+	verilator=$$(sim/scripts/find-tool verilator 5.036) && \
+	VERILATOR="$$verilator" $(CARGO) build --release && \
+	testbench/speed/baseline/install "$$verilator"
+	$(MRC) bench $(ARGS)
+
+scaling:
+	sim/scripts/with-verilator testbench/speed/scaling.py $(ARGS)
 
 test: lint build
 	sim/scripts/test-find-tool

@@ -257,10 +257,15 @@ impl Checker {
 
     /// The verdict, if the trace ends here.
     pub fn report(&self) -> Report {
+        self.report_at(self.now)
+    }
+
+    /// The verdict, if the trace goes on until `time` with nothing more in it.
+    pub fn report_at(&self, time: Duration) -> Report {
         let mut judge = self.judge.clone();
         self.integrity.finish(&mut judge);
         for (_, flow) in self.connections.iter() {
-            flow.finish(&mut judge, self.now);
+            flow.finish(&mut judge, self.now.max(time));
         }
         if let Some(port) = self.other_port.filter(|_| self.checked == 0) {
             judge.hint(|| {

@@ -9,18 +9,19 @@ use mrc_speed::{Contender, Error, Plan, Race, Stimulus, Traffic};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::output::{BAD, FAINT, Output, STRONG, grouped};
+use crate::output::{BAD, FAINT, Output, STRONG, grouped, note};
 use crate::{Outcome, Verdict};
 
 /// Each ratio's two sides.
-const RATIOS: [(Contender, Contender); 2] = [
+const RATIOS: [(Contender, Contender); 3] = [
     (Contender::Model, Contender::VerilatorBare),
     (Contender::Lockstep, Contender::VerilatorBare),
+    (Contender::Lockstep, Contender::Cocotb),
 ];
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Time only these: model, verilator_bare or lockstep [default: all that can run here]
+    /// Time only these: model, verilator_bare, lockstep or cocotb [default: all that can run here]
     #[arg(long, value_name = "ENGINE", value_delimiter = ',')]
     only: Vec<Contender>,
 
@@ -29,12 +30,12 @@ pub struct Args {
     config: Preset,
 
     /// How many QPs stream
-    #[arg(long, value_name = "N", default_value_t = 8, value_parser = value_parser!(u16).range(1..))]
-    qps: u16,
+    #[arg(long, value_name = "N", default_value_t = 8)]
+    qps: usize,
 
     /// How many cycles are timed in each round; the recording takes 3 kB for each
-    #[arg(long, value_name = "N", default_value_t = 40_000, value_parser = value_parser!(u32).range(1000..=500_000))]
-    cycles: u32,
+    #[arg(long, value_name = "N", default_value_t = 40_000)]
+    cycles: usize,
 
     /// How many times each engine runs
     #[arg(long, value_name = "N", default_value_t = 7, value_parser = value_parser!(u16).range(1..))]
@@ -49,11 +50,11 @@ struct Summary {
     ratios: BTreeMap<String, f64>,
     rounds: BTreeMap<Contender, Vec<u64>>,
     config: Preset,
-    qps: u16,
-    cycles: u32,
+    qps: usize,
+    cycles: usize,
     traffic: Traffic,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    verilator: Option<&'static str>,
+    /// The version that each engine uses.
+    verilator: BTreeMap<Contender, String>,
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
@@ -72,17 +73,24 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
 }
 
 fn measure(args: &Args) -> Result<Summary, Error> {
-    let chosen = match args.only.is_empty() {
-        true => Contender::available(),
-        false => args.only.clone(),
-    };
+    let (mut rounds, mut verilator) = (BTreeMap::new(), BTreeMap::new());
+    let is_wanted = |it: &Contender| args.only.is_empty() || args.only.contains(it);
+    for contender in Contender::ALL.into_iter().filter(is_wanted) {
+        match contender.verilator(&args.config.config()) {
+            Ok(version) => {
+                verilator.extend(version.map(|version| (contender, version)));
+                rounds.insert(contender, Vec::new());
+            }
+            Err(why) if args.only.is_empty() => note(format!("{contender} is left out: {why}")),
+            Err(why) => return Err(why),
+        }
+    }
     let stimulus = Stimulus::record(&Plan {
         preset: args.config,
-        qps: args.qps.into(),
-        cycles: args.cycles as usize,
+        qps: args.qps,
+        cycles: args.cycles,
     })?;
     let mut race = Race::new(&stimulus);
-    let mut rounds: BTreeMap<_, _> = chosen.into_iter().map(|it| (it, Vec::new())).collect();
     // In turn, so that a change in the machine's pace falls on all alike.
     for round in 1..=args.rounds {
         for (&contender, speeds) in &mut rounds {
@@ -100,7 +108,7 @@ fn measure(args: &Args) -> Result<Summary, Error> {
         qps: args.qps,
         cycles: args.cycles,
         traffic: stimulus.traffic(),
-        verilator: mrc_speed::VERILATOR,
+        verilator,
     };
     for (over, under) in RATIOS {
         let speed = |contender| Some(*summary.cycles_per_s.get(&contender)? as f64);
@@ -119,7 +127,7 @@ fn median(values: &[u64]) -> u64 {
 
 impl Summary {
     fn write(&self, output: &mut Output) -> io::Result<()> {
-        let (config, qps, cycles) = (self.config, self.qps, grouped(self.cycles.into()));
+        let (config, qps, cycles) = (self.config, self.qps, grouped(self.cycles as u64));
         let Traffic {
             tx_gbps,
             rx_gbps,
@@ -127,15 +135,14 @@ impl Summary {
         } = self.traffic;
         writeln!(
             output,
-            "{FAINT}one {config} NIC, {qps} QPs, {cycles} cycles: \
-             {tx_gbps:.0} Gb/s out, {rx_gbps:.0} Gb/s in, {trims} trims\n{}{FAINT:#}\n",
-            self.verilator.unwrap_or("This build has no RTL."),
+            "{FAINT}{config}, {qps} QPs, {cycles} cycles; a NIC sends {tx_gbps:.0} Gb/s, \
+             receives {rx_gbps:.0} Gb/s and answers {trims} trims{FAINT:#}\n",
         )?;
         let row = |[engine, median, slowest, fastest]: [&str; 4]| {
             format!("{engine:14}  {median:>10}  {slowest:>10}  {fastest:>10}")
         };
         let heading = row(["engine", "cycles/s", "slowest", "fastest"]);
-        writeln!(output, "{STRONG}{heading}{STRONG:#}")?;
+        writeln!(output, "{STRONG}{heading}  Verilator{STRONG:#}")?;
         for (contender, speeds) in &self.rounds {
             let [median, slowest, fastest] = [
                 self.cycles_per_s.get(contender),
@@ -144,7 +151,10 @@ impl Summary {
             ]
             .map(|speed| speed.copied().map(grouped).unwrap_or_default());
             let name = contender.to_string();
-            writeln!(output, "{}", row([&name, &median, &slowest, &fastest]))?;
+            let version = self.verilator.get(contender);
+            let version = version.and_then(|it| it.split(' ').nth(1)).unwrap_or("-");
+            let row = row([&name, &median, &slowest, &fastest]);
+            writeln!(output, "{row}  {version}")?;
         }
         if !self.ratios.is_empty() {
             writeln!(output)?;
@@ -154,7 +164,7 @@ impl Summary {
         }
         writeln!(
             output,
-            "\n{FAINT}Cycles for each second of one thread's CPU time; the median of the rounds.{FAINT:#}"
+            "\n{FAINT}One NIC's cycles in a second of one thread's CPU time: the median of the rounds.{FAINT:#}"
         )
     }
 }

@@ -1,5 +1,6 @@
 //! Work in parallel, with results in order.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -26,17 +27,31 @@ pub fn in_order<T: Sync, R: Send, E>(
     items: &[T],
     jobs: Jobs,
     work: impl Fn(&T) -> R + Sync,
+    take: impl FnMut(R) -> Result<(), E>,
+) -> Result<(), E> {
+    longest_first(items, jobs, |_| 0, work, take)
+}
+
+/// The same, but threads begin the items of greatest `length` first, so that none is left to run
+/// alone at the end.
+pub fn longest_first<T: Sync, R: Send, E>(
+    items: &[T],
+    jobs: Jobs,
+    length: impl Fn(&T) -> u64,
+    work: impl Fn(&T) -> R + Sync,
     mut take: impl FnMut(R) -> Result<(), E>,
 ) -> Result<(), E> {
     let jobs = jobs.count().get();
-    let (next, work) = (&AtomicUsize::new(0), &work);
+    let mut queue: Vec<_> = items.iter().enumerate().collect();
+    if jobs > 1 {
+        queue.sort_by_cached_key(|(_, item)| Reverse(length(item)));
+    }
+    let (next, queue, work) = (&AtomicUsize::new(0), &queue, &work);
     thread::scope(|scope| {
         let (sender, results) = mpsc::channel();
         for sender in vec![sender; jobs.min(items.len())] {
             scope.spawn(move || {
-                loop {
-                    let index = next.fetch_add(1, Ordering::Relaxed);
-                    let Some(item) = items.get(index) else { break };
+                while let Some(&(index, item)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
                     if sender.send((index, work(item))).is_err() {
                         break;
                     }
@@ -53,4 +68,29 @@ pub fn in_order<T: Sync, R: Send, E>(
         }
         Ok(())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::{Barrier, Mutex};
+
+    use super::*;
+
+    #[test]
+    fn the_longest_begin_first_and_results_keep_their_order() {
+        let (begun, both, mut results) = (Mutex::new(Vec::new()), Barrier::new(2), Vec::new());
+        let work = |&length: &u64| {
+            begun.lock().unwrap().push(length);
+            both.wait();
+            length
+        };
+        let take = |length| {
+            results.push(length);
+            Ok::<(), ()>(())
+        };
+        let jobs = NonZeroUsize::new(2);
+        longest_first(&[1, 8, 2, 9], Jobs { jobs }, |&it| it, work, take).unwrap();
+        assert_eq!(begun.into_inner().unwrap()[..2].iter().sum::<u64>(), 17);
+        assert_eq!(results, [1, 8, 2, 9]);
+    }
 }

@@ -86,6 +86,7 @@ impl Bus {
         sources + self.b.gate.stalls + self.r.gate.stalls
     }
 
+    #[inline]
     pub fn is_idle(&self) -> bool {
         self.waiting.is_empty() && self.issued.is_empty()
     }
@@ -95,7 +96,24 @@ impl Bus {
         self.r.pass(cycles);
     }
 
+    /// Drives one cycle. In nearly all there is no access, and only the readies to draw.
+    #[inline]
     pub fn step(
+        &mut self,
+        cycle: u64,
+        outputs: &Outputs,
+        inputs: &mut Inputs,
+    ) -> Result<(), Error> {
+        let is_offering = inputs.aw.is_some() || inputs.w.is_some() || inputs.ar.is_some();
+        if !self.is_idle() || is_offering || outputs.b.is_some() || outputs.r.is_some() {
+            return self.step_busy(cycle, outputs, inputs);
+        }
+        self.b.take(cycle, &None, &mut inputs.b_ready)?;
+        self.r.take(cycle, &None, &mut inputs.r_ready)?;
+        Ok(())
+    }
+
+    fn step_busy(
         &mut self,
         cycle: u64,
         outputs: &Outputs,

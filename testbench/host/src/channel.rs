@@ -192,30 +192,44 @@ impl Slicer {
         }
     }
 
-    /// The next beat of `bytes`. After the last it starts afresh.
-    pub fn next(&mut self, bytes: &[u8]) -> Beat {
+    /// Makes `beat` the next of `bytes`, in place, and returns how many it holds. After the last
+    /// it starts afresh.
+    #[inline]
+    pub fn cut(&mut self, bytes: &[u8], beat: &mut Beat) -> usize {
         let rest = &bytes[self.at..];
-        let (kept, last) = (rest.len().min(self.width), rest.len() <= self.width);
-        let mut beat = Beat::new(&rest[..kept], last);
-        self.garbage.fill(&mut beat.data[kept..self.width]);
-        self.at = if last { 0 } else { self.at + kept };
-        beat
+        let kept = rest.len().min(self.width);
+        beat.data[..kept].copy_from_slice(&rest[..kept]);
+        beat.keep = first_lanes(kept);
+        beat.last = rest.len() <= self.width;
+        self.at += kept;
+        if beat.last {
+            self.garbage.fill(&mut beat.data[kept..self.width]);
+            self.at = 0;
+        }
+        kept
     }
 }
 
+fn first_lanes(count: usize) -> u128 {
+    u128::MAX.unbounded_shr(u128::BITS - count as u32)
+}
+
 /// Adds a beat to `bytes`, checking that it is packed from lane 0 and full unless it is the last.
+#[inline]
 pub(crate) fn gather(
     port: &'static str,
     width: usize,
     beat: &Beat,
     bytes: &mut Vec<u8>,
 ) -> Result<(), Error> {
-    let kept = beat.bytes();
-    let least = if beat.last { 1 } else { width };
-    if beat.keep.count_ones() as usize != kept.len() || !(least..=width).contains(&kept.len()) {
+    let kept = match beat.last {
+        true => beat.bytes().len().clamp(1, width),
+        false => width,
+    };
+    if beat.keep != first_lanes(kept) {
         let fault = format!("tkeep is {:#x} with tlast {}", beat.keep, beat.last);
         return Err(Error::port(port, fault));
     }
-    bytes.extend_from_slice(kept);
+    bytes.extend_from_slice(&beat.data[..kept]);
     Ok(())
 }

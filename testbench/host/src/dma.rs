@@ -61,6 +61,7 @@ impl Reader {
         self.requests.pass(cycles);
     }
 
+    #[inline]
     pub fn step(
         &mut self,
         cycle: u64,
@@ -68,7 +69,7 @@ impl Reader {
         outputs: &Outputs,
         inputs: &mut Inputs,
     ) -> Result<(), Error> {
-        inputs.read_data = self.next_beat(cycle, memory);
+        self.drive_data(cycle, memory, &mut inputs.read_data);
         let ready = &mut inputs.read_request_ready;
         if let Some(request) = self.requests.take(cycle, &outputs.read_request, ready)? {
             let length = length_of("read_request", request)?;
@@ -78,25 +79,27 @@ impl Reader {
         Ok(())
     }
 
-    fn next_beat(&mut self, cycle: u64, memory: &Memory) -> Option<ReadBeat> {
-        let &(due, address, length) = self.pending.front()?;
-        if cycle < due || !self.data.admits(cycle) {
-            return None;
-        }
+    fn drive_data(&mut self, cycle: u64, memory: &Memory, port: &mut Option<ReadBeat>) {
+        let is_due = |&&(due, ..): &&(u64, _, _)| cycle >= due && self.data.admits(cycle);
+        let Some(&(_, address, length)) = self.pending.front().filter(is_due) else {
+            return *port = None;
+        };
         if self.answered == 0 {
             self.answer.resize(length, 0);
             memory.read(address, &mut self.answer);
         }
-        let beat = self.slicer.next(&self.answer);
-        let kept = beat.bytes().len();
+        let ReadBeat { beat, error } = port.get_or_insert_with(|| ReadBeat {
+            beat: Beat::new(&[], false),
+            error: false,
+        });
+        let kept = self.slicer.cut(&self.answer, beat);
         // Only the beats that touch a fault carry the error, so the NIC must remember it.
-        let error = memory.read_fails(address.wrapping_add(self.answered as u64), kept);
+        *error = memory.read_fails(address.wrapping_add(self.answered as u64), kept);
         self.answered += kept;
         if beat.last {
             self.answered = 0;
             self.pending.pop_front();
         }
-        Some(ReadBeat { beat, error })
     }
 }
 
@@ -135,6 +138,7 @@ impl Writer {
     }
 
     /// The cycle from which the oldest write may be answered.
+    #[inline]
     pub fn due(&self) -> u64 {
         let oldest = self.places.front().zip(self.payloads.front());
         oldest.map_or(u64::MAX, |(place, payload)| place.0.max(payload.0))
@@ -146,6 +150,7 @@ impl Writer {
     }
 
     /// Drives one cycle, and returns the write that is answered in it.
+    #[inline]
     pub fn step(
         &mut self,
         cycle: u64,
@@ -153,7 +158,10 @@ impl Writer {
         outputs: &Outputs,
         inputs: &mut Inputs,
     ) -> Result<Option<Activity>, Error> {
-        let finished = self.finish(cycle, memory)?;
+        let finished = match cycle >= self.due() {
+            true => self.finish(cycle, memory)?,
+            false => None,
+        };
         inputs.write_response = finished.as_ref().map(|activity| WriteResponse {
             error: matches!(activity, Activity::WriteFailed { .. }),
         });
@@ -175,18 +183,13 @@ impl Writer {
         Ok(finished)
     }
 
+    /// Carries out the oldest write, which is due, unless its response is held back.
     fn finish(&mut self, cycle: u64, memory: &mut Memory) -> Result<Option<Activity>, Error> {
-        let (Some(&(place_due, address, length)), Some((payload_due, bytes))) =
-            (self.places.front(), self.payloads.front_mut())
-        else {
-            return Ok(None);
-        };
-        if cycle < place_due.max(*payload_due) || !self.responses.admits(cycle) {
+        if !self.responses.admits(cycle) {
             return Ok(None);
         }
-        let bytes = std::mem::take(bytes);
-        self.places.pop_front();
-        self.payloads.pop_front();
+        let oldest = self.places.pop_front().zip(self.payloads.pop_front());
+        let ((_, address, length), (_, bytes)) = oldest.expect("a write is due");
         if bytes.len() != length {
             let fault = format!("{} bytes for a request of {length}", bytes.len());
             return Err(Error::port("write_data", fault));

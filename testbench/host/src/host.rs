@@ -57,6 +57,8 @@ pub struct Host<E> {
     inputs: Inputs,
     /// `port_up` as the NIC last saw it.
     shown_up: u8,
+    /// A bit for each port that the NIC has.
+    all_planes: u8,
     memory: Memory,
     mac: Mac,
     reader: Reader,
@@ -76,11 +78,13 @@ impl<E: Engine> Host<E> {
     pub fn new(engine: E, config: &HostConfig, seed: u64) -> Self {
         let seeds = &mut Rng::with_seed(seed);
         let (width, stalls) = (engine.config().beat_bytes, &config.stalls);
+        let all_planes = !u8::MAX.unbounded_shl(engine.config().planes as u32);
         let mut host = Self {
             engine,
             cycle: 0,
             inputs: Inputs::default(),
             shown_up: 0,
+            all_planes,
             memory: Memory::new(seeds.u64(..)),
             mac: Mac::new(width, stalls, seeds),
             reader: Reader::new(width, config, seeds),
@@ -189,10 +193,14 @@ impl<E: Engine> Host<E> {
     }
 
     /// The oldest thing that the NIC did and that has not been returned yet.
+    #[inline]
     pub fn poll(&mut self) -> Option<Observation> {
-        let observation = self.observations.pop_front();
-        self.tell_checker(|watch, cycle| watch.polled(cycle, observation.as_ref()));
-        observation
+        let Some(observation) = self.observations.pop_front() else {
+            self.tell_checker(|watch, cycle| watch.seen_until = cycle);
+            return None;
+        };
+        self.tell_checker(|watch, _| watch.polled(&observation));
+        Some(observation)
     }
 
     /// Queues a work request. The NIC answers it with an [`Activity::Result`].
@@ -223,8 +231,7 @@ impl<E: Engine> Host<E> {
 
     /// Sets which ports are up, a bit for each.
     pub fn set_ports_up(&mut self, planes: u8) {
-        let absent = u8::MAX.unbounded_shl(self.engine.config().planes as u32);
-        self.inputs.port_up = planes & !absent;
+        self.inputs.port_up = planes & self.all_planes;
     }
 
     /// Whether the host has nothing left to give the NIC: no frame, work, data, response or access.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use fastrand::Rng;
-use mrc_model::ports::{RxBeat, TxBeat};
+use mrc_model::ports::{Beat, RxBeat, TxBeat};
 use mrc_model::{Inputs, Outputs};
 
 use crate::channel::{Gate, Sink, Slicer, gather};
@@ -60,6 +60,7 @@ impl Mac {
     }
 
     /// Drives one cycle, and returns the frame whose last beat leaves in it.
+    #[inline]
     pub fn step(
         &mut self,
         cycle: u64,
@@ -67,7 +68,7 @@ impl Mac {
         inputs: &mut Inputs,
     ) -> Result<Option<Frame>, Error> {
         inputs.tx_credit = self.credits.pop_front().unwrap_or(0);
-        inputs.rx = self.next_rx_beat(cycle);
+        self.drive_rx(cycle, &mut inputs.rx);
 
         let begun = !self.leaving.is_empty();
         if begun && outputs.tx.as_ref().map(|tx| tx.plane) != Some(self.leaving_plane) {
@@ -89,17 +90,20 @@ impl Mac {
         }))
     }
 
-    fn next_rx_beat(&mut self, cycle: u64) -> Option<RxBeat> {
-        let frame = self.arriving.front()?;
-        if !self.rx.admits(cycle) {
-            return None;
-        }
-        let beat = self.slicer.next(&frame.bytes);
+    fn drive_rx(&mut self, cycle: u64, port: &mut Option<RxBeat>) {
+        let Some(frame) = self.arriving.front().filter(|_| self.rx.admits(cycle)) else {
+            return *port = None;
+        };
+        let rx = port.get_or_insert_with(|| RxBeat {
+            beat: Beat::new(&[], false),
+            plane: 0,
+            bad: false,
+        });
+        self.slicer.cut(&frame.bytes, &mut rx.beat);
         // A MAC learns that the FCS is bad only at the end.
-        let (plane, bad) = (frame.plane, frame.bad && beat.last);
-        if beat.last {
+        (rx.plane, rx.bad) = (frame.plane, frame.bad && rx.beat.last);
+        if rx.beat.last {
             self.arriving.pop_front();
         }
-        Some(RxBeat { beat, plane, bad })
     }
 }

@@ -43,7 +43,10 @@ impl Memory {
         for (at, offset, span) in pieces(address, bytes.len()) {
             let page = self.pages.entry(at / PAGE as u64).or_insert_with(|| {
                 let mut page = Box::new([0; PAGE]);
-                noise(self.seed, at - offset as u64, &mut page[..]);
+                let (before, rest) = page.split_at_mut(offset);
+                noise(self.seed, at - offset as u64, before);
+                let after = at.wrapping_add(span.len() as u64);
+                noise(self.seed, after, &mut rest[span.len()..]);
                 page
             });
             page[offset..][..span.len()].copy_from_slice(&bytes[span]);
@@ -69,6 +72,7 @@ impl Memory {
         self.unwritable.push(range);
     }
 
+    #[inline]
     pub(crate) fn read_fails(&self, address: u64, length: usize) -> bool {
         touches(&self.unreadable, address, length)
     }
@@ -78,6 +82,7 @@ impl Memory {
     }
 }
 
+#[inline]
 fn touches(ranges: &[Range<u64>], address: u64, length: usize) -> bool {
     let end = address.saturating_add(length as u64);
     ranges.iter().any(|r| r.start.max(address) < r.end.min(end))

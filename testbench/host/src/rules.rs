@@ -21,6 +21,8 @@ pub(crate) struct Watch {
     checker: Checker,
     cycle_ps: u64,
     frames: u64,
+    /// All that the NIC did before this cycle has been seen.
+    pub seen_until: u64,
     /// Work that the NIC has neither taken nor refused yet.
     posted: VecDeque<Work>,
     /// A completion may overtake the result of its post, and then waits for it here.
@@ -47,6 +49,7 @@ impl<E: Engine> Host<E> {
             checker: Checker::new(profile, trace),
             cycle_ps: self.engine().config().cycle_ps.into(),
             frames: 0,
+            seen_until: 0,
             posted: VecDeque::new(),
             completions: VecDeque::new(),
         }));
@@ -54,7 +57,8 @@ impl<E: Engine> Host<E> {
 
     /// The checker's verdict so far. Frames are numbered from 1, both ways, as they pass the ports.
     pub fn rules(&self) -> Option<Report> {
-        self.watch.as_ref().map(|watch| watch.checker.report())
+        let watch = self.watch.as_ref()?;
+        Some(watch.checker.report_at(watch.time(watch.seen_until)))
     }
 
     pub(crate) fn tell_checker(&mut self, tell: impl FnOnce(&mut Watch, u64)) {
@@ -120,11 +124,7 @@ impl Watch {
         self.frame(cycle, Direction::In, frame);
     }
 
-    /// With nothing to observe, all that the NIC did up to `cycle` has been seen.
-    pub fn polled(&mut self, cycle: u64, observation: Option<&Observation>) {
-        let Some(Observation { cycle, activity }) = observation else {
-            return self.checker.advance(self.time(cycle));
-        };
+    pub fn polled(&mut self, Observation { cycle, activity }: &Observation) {
         match activity {
             Activity::Sent(frame) => return self.frame(*cycle, Direction::Out, frame),
             Activity::Result(result) => self.answered(result),

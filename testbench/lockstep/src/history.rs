@@ -15,7 +15,7 @@ const FRAMES_KEPT: usize = 256;
 const LONGEST_FRAME: usize = 65_535;
 
 /// The pins in one cycle.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Cycle {
     pub number: u64,
     pub inputs: Inputs,
@@ -34,7 +34,7 @@ pub(crate) struct Frame {
 
 #[derive(Debug, Default)]
 pub(crate) struct History {
-    /// The number of the present cycle, which has not been recorded.
+    /// The number of the present cycle, which has not been passed.
     pub now: u64,
     pub cycles: VecDeque<Cycle>,
     /// The last cycles with a trace event or a host transfer, however long ago.
@@ -50,15 +50,15 @@ pub(crate) struct History {
 }
 
 impl History {
-    /// Takes the cycles from the present one on. Only those that will be kept are copied.
-    pub fn record(&mut self, cycles: &[Cycle]) {
-        cycles.iter().for_each(|cycle| self.follow_transfers(cycle));
-        keep::<CYCLES_KEPT>(&mut self.cycles, cycles.iter());
+    /// Copies the last of the cycles that have just been passed.
+    pub fn keep(&mut self, cycles: &[Cycle]) {
+        keep_last::<CYCLES_KEPT>(&mut self.cycles, cycles.iter());
         let eventful = cycles.iter().filter(|cycle| cycle.is_eventful());
-        keep::<EVENTFUL_CYCLES_KEPT>(&mut self.eventful, eventful);
+        keep_last::<EVENTFUL_CYCLES_KEPT>(&mut self.eventful, eventful);
     }
 
-    fn follow_transfers(
+    /// Ends the present cycle, and follows the frames and register accesses in it.
+    pub fn pass(
         &mut self,
         Cycle {
             inputs, outputs, ..
@@ -109,6 +109,14 @@ impl History {
 }
 
 impl Cycle {
+    /// Kept out of line, where the compiler knows that nothing overlaps and so copies only once.
+    #[inline(never)]
+    pub fn set(&mut self, number: u64, inputs: &Inputs, outputs: &Outputs) {
+        self.number = number;
+        self.inputs.clone_from(inputs);
+        self.outputs.clone_from(outputs);
+    }
+
     fn is_eventful(&self) -> bool {
         let (inputs, outputs) = (&self.inputs, &self.outputs);
         outputs.trace != Trace::default()
@@ -118,7 +126,7 @@ impl Cycle {
     }
 }
 
-fn keep<'a, const MOST: usize>(
+fn keep_last<'a, const MOST: usize>(
     ring: &mut VecDeque<Cycle>,
     cycles: impl DoubleEndedIterator<Item = &'a Cycle>,
 ) {

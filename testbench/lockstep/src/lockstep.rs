@@ -20,9 +20,10 @@ pub struct Lockstep {
     leader: Box<dyn Engine>,
     /// The RTL, where there is a model to compare it with.
     follower: Option<Box<dyn Engine>>,
-    /// The leader's cycles that follow those of `history`, and that the follower has yet to run.
-    ahead: Vec<Cycle>,
-    /// How many of them there may be.
+    /// The first `ahead` are the leader's cycles since those of `history`. The rest are spare.
+    cycles: Vec<Cycle>,
+    ahead: usize,
+    /// How far ahead it may get.
     turn: usize,
     history: History,
     failure: Option<Box<Failure>>,
@@ -55,7 +56,8 @@ impl Lockstep {
         Self {
             leader: Box::new(rtl),
             follower: None,
-            ahead: Vec::new(),
+            cycles: Vec::new(),
+            ahead: 0,
             turn: 1,
             history: History::default(),
             failure: None,
@@ -84,31 +86,31 @@ impl Lockstep {
     }
 
     fn lead(&mut self, inputs: &Inputs) {
-        let number = self.history.now + self.ahead.len() as u64;
-        let outputs = self.leader.outputs();
-        // Unlike `push`, this makes room first and then writes in place.
-        self.ahead.extend(std::iter::once_with(|| Cycle {
-            number,
-            inputs: inputs.clone(),
-            outputs: outputs.clone(),
-        }));
+        if self.ahead == self.cycles.len() {
+            self.cycles.push(Cycle::default());
+        }
+        let cycle = &mut self.cycles[self.ahead];
+        cycle.set(
+            self.history.now + self.ahead as u64,
+            inputs,
+            self.leader.outputs(),
+        );
+        self.ahead += 1;
         let halt = self.leader.step(inputs).err();
-        if halt.is_some() || self.ahead.len() >= self.turn {
+        if halt.is_some() || self.ahead >= self.turn {
             self.end_turn(halt);
         }
     }
 
-    /// `halt` is why the leader would not end its last cycle. An earlier failure comes first.
+    /// `halt` is why the leader would not end its last cycle.
     fn end_turn(&mut self, halt: Option<Halt>) {
-        let leader = self.follower.as_ref().map_or(Side::Rtl, |_| Side::Model);
-        let stop = self.follow(self.ahead.len() - usize::from(halt.is_some()));
-        let stop = stop.or(halt.map(|halt| (self.ahead.len(), Stop::Halt(leader, halt))));
-        let Some((given, stop)) = stop else {
-            self.history.record(&self.ahead);
-            return self.ahead.clear();
-        };
-        let (mut history, ahead) = (mem::take(&mut self.history), mem::take(&mut self.ahead));
-        history.record(&ahead[..given]);
+        let first = self.history.now;
+        let followed = self.follow(halt);
+        let ahead = &self.cycles[..mem::take(&mut self.ahead)];
+        let (given, rest) = ahead.split_at((self.history.now - first) as usize);
+        self.history.keep(given);
+        let Err(stop) = followed else { return };
+        let history = mem::take(&mut self.history);
         let (leader, follower) = (self.leader.as_mut(), self.follower.as_deref_mut());
         self.failure = Some(Box::new(match stop {
             Stop::Halt(side, halt) => {
@@ -116,21 +118,30 @@ impl Lockstep {
             }
             Stop::Difference => {
                 let rtl = follower.expect("only a follower can differ");
-                Failure::mismatch(history, &ahead[given..], leader, rtl)
+                Failure::mismatch(history, rest, leader, rtl)
             }
         }));
     }
 
-    /// Gives the follower `count` cycles. If it stops, returns how many it was given, and why.
-    fn follow(&mut self, count: usize) -> Option<(usize, Stop)> {
-        let (rtl, latest) = (self.follower.as_mut()?, self.leader.outputs());
-        (1..).zip(&self.ahead[..count]).find_map(|(given, cycle)| {
-            let expected = self.ahead.get(given).map_or(latest, |next| &next.outputs);
-            match rtl.step(&cycle.inputs) {
-                Ok(outputs) => (outputs != expected).then_some((given, Stop::Difference)),
-                Err(halt) => Some((given, Stop::Halt(Side::Rtl, halt))),
+    /// Takes the history and the follower through the leader's cycles, as far as the first failure.
+    fn follow(&mut self, mut halt: Option<Halt>) -> Result<(), Stop> {
+        let (ahead, latest) = (&self.cycles[..self.ahead], self.leader.outputs());
+        let leader = self.follower.as_ref().map_or(Side::Rtl, |_| Side::Model);
+        for (index, cycle) in ahead.iter().enumerate() {
+            self.history.pass(cycle);
+            let next = ahead.get(index + 1);
+            if let Some(halt) = halt.take_if(|_| next.is_none()) {
+                return Err(Stop::Halt(leader, halt));
             }
-        })
+            if let Some(rtl) = &mut self.follower {
+                let outputs = rtl.step(&cycle.inputs);
+                let outputs = outputs.map_err(|halt| Stop::Halt(Side::Rtl, halt))?;
+                if outputs != next.map_or(latest, |next| &next.outputs) {
+                    return Err(Stop::Difference);
+                }
+            }
+        }
+        Ok(())
     }
 }
 

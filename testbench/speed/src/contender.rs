@@ -2,9 +2,12 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::time::Duration;
 
+use mrc_model::Config;
 use serde::Serialize;
 
+use crate::cocotb::{self, Cocotb};
 use crate::{Error, Stimulus, closed_loop, open_loop};
 
 /// One way to run the stimulus.
@@ -18,15 +21,31 @@ pub enum Contender {
     VerilatorBare,
     /// Both, with every pin compared, the scoreboard and the rule checker.
     Lockstep,
+    /// The RTL under cocotb, with its outputs checked.
+    Cocotb,
 }
 
 impl Contender {
-    const ALL: [Self; 3] = [Self::Model, Self::VerilatorBare, Self::Lockstep];
+    /// Every one, fastest first.
+    pub const ALL: [Self; 4] = [
+        Self::Model,
+        Self::VerilatorBare,
+        Self::Lockstep,
+        Self::Cocotb,
+    ];
 
-    /// Those that can run here, fastest first.
-    pub fn available() -> Vec<Self> {
-        let is_built = |it: &Self| *it == Self::Model || cfg!(feature = "rtl");
-        Self::ALL.into_iter().filter(is_built).collect()
+    /// The version of the Verilator that it uses, if any. Fails if it cannot run here.
+    pub fn verilator(self, config: &Config) -> Result<Option<String>, Error> {
+        match self {
+            Self::Model => Ok(None),
+            Self::Cocotb => cocotb::verilator(config).map(Some),
+            #[cfg(feature = "rtl")]
+            _ => Ok(Some(mrc_sim::VERILATOR.to_owned())),
+            #[cfg(not(feature = "rtl"))]
+            _ => Err(Error::unable(
+                "this build has no RTL; `make build` makes one that has",
+            )),
+        }
     }
 
     const fn name(self) -> &'static str {
@@ -34,6 +53,7 @@ impl Contender {
             Self::Model => "model",
             Self::VerilatorBare => "verilator_bare",
             Self::Lockstep => "lockstep",
+            Self::Cocotb => "cocotb",
         }
     }
 }
@@ -59,25 +79,39 @@ impl FromStr for Contender {
 /// Times contenders on one stimulus.
 pub struct Race<'a> {
     stimulus: &'a Stimulus,
+    cocotb: Option<Cocotb>,
 }
 
 impl<'a> Race<'a> {
     /// Nothing has run yet.
     pub fn new(stimulus: &'a Stimulus) -> Self {
-        Self { stimulus }
+        Self {
+            stimulus,
+            cocotb: None,
+        }
     }
 
     /// Runs a contender once, and returns its cycles for each second of CPU time.
     pub fn lap(&mut self, contender: Contender) -> Result<f64, Error> {
-        let took = match contender {
-            Contender::Model => open_loop::model(self.stimulus),
-            Contender::VerilatorBare => open_loop::verilator(self.stimulus),
-            Contender::Lockstep => closed_loop::lockstep(self.stimulus),
+        let whole = self.stimulus.timed.len();
+        let (cycles, took) = match contender {
+            Contender::Model => (whole, open_loop::model(self.stimulus)),
+            Contender::VerilatorBare => (whole, open_loop::verilator(self.stimulus)),
+            Contender::Lockstep => (whole, closed_loop::lockstep(self.stimulus)),
+            Contender::Cocotb => (cocotb::LAP_CYCLES, self.cocotb_lap()),
         };
         match took {
-            Ok(took) => Ok(self.stimulus.timed.len() as f64 / took.as_secs_f64()),
+            Ok(took) => Ok(cycles as f64 / took.as_secs_f64()),
             Err(Error::Failed(cause)) => Err(Error::Failed(format!("{contender}: {cause}"))),
             Err(error) => Err(error),
         }
+    }
+
+    fn cocotb_lap(&mut self) -> Result<Duration, Error> {
+        let cocotb = match self.cocotb.take().filter(|it| it.laps_left > 0) {
+            Some(running) => running,
+            None => Cocotb::start(self.stimulus)?,
+        };
+        self.cocotb.insert(cocotb).lap()
     }
 }

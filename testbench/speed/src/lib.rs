@@ -5,19 +5,13 @@
 #![forbid(unsafe_code)]
 
 mod closed_loop;
+mod cocotb;
 mod contender;
 mod open_loop;
 mod stimulus;
 
 pub use contender::{Contender, Race};
 pub use stimulus::{Plan, Stimulus, Traffic};
-
-/// What the Verilator that built the RTL gives for `--version`, if this build has RTL.
-#[cfg(feature = "rtl")]
-pub const VERILATOR: Option<&str> = Some(mrc_sim::VERILATOR);
-/// What the Verilator that built the RTL gives for `--version`, if this build has RTL.
-#[cfg(not(feature = "rtl"))]
-pub const VERILATOR: Option<&str> = None;
 
 /// Why there is no figure.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

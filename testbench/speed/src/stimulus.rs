@@ -1,7 +1,7 @@
 //! Records all that passes the pins of two models while they stream to each other.
 
 use std::cell::RefCell;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
 use mrc_bench::{Options, Preset, Run, Scenario};
@@ -13,6 +13,9 @@ use crate::Error;
 
 pub(crate) const SEED: u64 = 1;
 
+/// From one lap of cocotb to a recording of over a gigabyte.
+const CYCLES: RangeInclusive<usize> = crate::cocotb::LAP_CYCLES..=500_000;
+
 /// Longer than the streams take to reach line rate.
 const RAMP_NS: u64 = 16_000;
 
@@ -23,7 +26,7 @@ pub struct Plan {
     pub preset: Preset,
     /// How many QPs stream, each both ways.
     pub qps: usize,
-    /// How many cycles are timed.
+    /// How many cycles are timed: from 1,000 to 500,000.
     pub cycles: usize,
 }
 
@@ -60,6 +63,17 @@ pub struct Stimulus {
 impl Stimulus {
     /// The same plan gives the same stimulus.
     pub fn record(plan: &Plan) -> Result<Self, Error> {
+        if !CYCLES.contains(&plan.cycles) {
+            let (least, most) = CYCLES.into_inner();
+            return Err(Error::Unable(format!("time from {least} to {most} cycles")));
+        }
+        let qps = plan.preset.config().qps;
+        if !(1..=qps).contains(&plan.qps) {
+            let preset = plan.preset;
+            return Err(Error::Unable(format!(
+                "from 1 to {qps} QPs can stream in {preset}"
+            )));
+        }
         let (config, text) = (plan.preset.config(), plan.scenario());
         let scenario = Scenario::parse("bench", text.as_bytes(), plan.preset);
         let scenario = scenario.map_err(Error::unable)?;

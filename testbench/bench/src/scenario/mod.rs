@@ -9,6 +9,7 @@ pub(crate) mod faults;
 mod figures;
 pub(crate) mod file;
 pub(crate) mod hostile;
+mod length;
 mod variant;
 mod words;
 

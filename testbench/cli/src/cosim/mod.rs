@@ -209,7 +209,8 @@ fn play(
         scenario.run(&options)
     };
     let (began, mut runs) = (Instant::now(), Vec::new());
-    pool::in_order(scenarios, args.jobs, run, |run| {
+    let length = Scenario::expected_cycles;
+    pool::longest_first(scenarios, args.jobs, length, run, |run| {
         let mut run = run?;
         let variants = std::mem::take(&mut run.variants);
         for run in std::iter::once(run).chain(variants) {

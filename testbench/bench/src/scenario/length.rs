@@ -1,0 +1,26 @@
+//! A guess at how long a scenario runs, so that the longest of a set can start first.
+
+use super::Scenario;
+use super::file::Flow;
+
+impl Scenario {
+    /// Roughly the cycles of work in it and its variants, if nothing holds the flows back.
+    pub fn expected_cycles(&self) -> u64 {
+        let flows = self.flows().map(|(flow, qps)| self.flow_ends(flow, qps));
+        let streams = self.measured_cycles().map(|measured| measured.end);
+        let own = flows.chain(streams).max().unwrap_or(0);
+        let variants = self.variants.iter().map(|(_, it)| it.expected_cycles());
+        variants.fold(own, u64::saturating_add)
+    }
+
+    fn flow_ends(&self, flow: &Flow, qps: usize) -> u64 {
+        let bytes = flow.count.map(|count| {
+            let longest = flow.size.0.iter().map(|size| size.most).max();
+            count as f64 * qps as f64 * f64::from(longest.unwrap_or(0))
+        });
+        let bytes_a_cycle = self.line_rate().gbps() * f64::from(self.config().cycle_ps) / 8e3;
+        let sent = bytes.map(|bytes| (self.cycles(flow.at) as f64 + bytes / bytes_a_cycle) as u64);
+        let stopped = flow.until.map(|until| self.cycles(until));
+        sent.into_iter().chain(stopped).min().unwrap_or(0)
+    }
+}

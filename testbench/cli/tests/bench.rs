@@ -1,0 +1,48 @@
+//! `mrc bench`, as a user runs it. How fast anything is, is no concern of a test.
+
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+fn bench(words: &[&str]) -> Output {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_mrc"));
+    command.arg("bench").args(words).output().unwrap()
+}
+
+#[test]
+fn each_engine_runs_traffic_at_line_rate_in_each_round() {
+    let engines = match cfg!(feature = "rtl") {
+        true => "model,verilator_bare,lockstep",
+        false => "model",
+    };
+    let output = bench(&["--json", "--only", engines, "--cycles=10000", "--rounds=2"]);
+    assert_eq!(output.status.code(), Some(0));
+    let summary: Value = serde_json::from_slice(&output.stdout).unwrap();
+    for engine in engines.split(',') {
+        let speed = |value: &Value| value.as_u64().unwrap();
+        let [first, second] = [0, 1].map(|round| speed(&summary["rounds"][engine][round]));
+        assert_eq!(
+            speed(&summary["cycles_per_s"][engine]),
+            (first + second) / 2
+        );
+    }
+    let traffic = |key: &str| summary["traffic"][key].as_f64().unwrap();
+    assert!(traffic("tx_gbps") > 750.0 && traffic("rx_gbps") > 750.0);
+    assert!(traffic("trims") > 0.0);
+}
+
+#[test]
+fn what_cannot_run_is_refused_with_its_cause() {
+    let cases: [(&[&str], &str); 4] = [
+        (&["--only=lockstpe"], "lockstep"),
+        (&["--only=model", "--qps=65"], "from 1 to 64 QPs"),
+        (&["--only=model", "--cycles=9000000"], "to 500000 cycles"),
+        (&["--only=cocotb", "--config=fpga100"], "asic800"),
+    ];
+    for (words, cause) in cases {
+        let output = bench(words);
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(2), "{words:?}");
+        assert!(complaint.contains(cause), "{complaint}");
+    }
+}
