@@ -53,12 +53,12 @@ BUGS = {
         "if (count != '1) counts_q",
         "counts_q",
     ),
-    "write-beats-overflow": Bug(
+    "write-requests-overflow": Bug(
         "memory-writes",
-        "u_write_data.u_hold.PayloadHolds",
+        "u_write_request.u_hold.PayloadHolds",
         "receive/mrc_placer.sv",
-        "beats_free > Latency",
-        "beats_free >= Latency",
+        "requests_free != '0;",
+        "1'b1;",
     ),
     "merge-ignores-its-room": Bug(
         "host-channels",
