@@ -1,25 +1,32 @@
-//! Two hosts and the network between them, on one clock.
+//! The hosts and the network between them, on one clock.
 
 mod clock;
 mod hostility;
+mod results;
 mod timeline;
+mod turns;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use fastrand::Rng;
 use mrc_capture::Direction;
-use mrc_fabric::{Fabric, NICS};
+use mrc_fabric::Fabric;
 use mrc_host::{Activity, Frame, Host, Observation};
 use mrc_model::Engine;
+use mrc_model::ports::Completion;
+use mrc_registers::WorkOpcode;
 use mrc_text::Duration;
 
 use crate::connection::Connection;
 use crate::counters::{Counters, WireCounts};
+use crate::flows::Progress;
 use crate::hostile::Hostile;
 use crate::outages::Outages;
 use crate::scenario::hostile::HostileTable;
+use crate::scenario::roster::{Roster, Side};
 use crate::scoreboard::Scoreboard;
-use crate::setup::{self, peer};
+use crate::setup;
 use crate::tap::{Tap, count_arrival};
 use crate::workload::{Post, Sender};
 use crate::{Check, Scenario};
@@ -38,21 +45,15 @@ pub(crate) struct Fault {
     pub cause: String,
 }
 
-/// Payload placed in one host's memory.
-#[derive(Clone, Copy, Default)]
-struct Placed {
-    bytes: u64,
-    measured_bytes: u64,
-    /// Cycles from the start of work to the latest placement.
-    latest: u64,
-}
-
 pub(crate) struct Bench<'a, E> {
     scenario: &'a Scenario,
-    pub hosts: [Host<E>; NICS],
-    pub taps: [Tap; NICS],
+    roster: &'a Roster,
+    /// By seat, as is all that is kept for each NIC.
+    pub hosts: Vec<Host<E>>,
+    /// Only those of the NICs that `lockstep` names keep anything.
+    pub taps: Vec<Tap>,
     fabric: Fabric,
-    /// In order of slot.
+    /// In order of connection.
     senders: Vec<Sender<'a>>,
     connections: Vec<Connection>,
     hostiles: Vec<Hostile>,
@@ -65,27 +66,38 @@ pub(crate) struct Bench<'a, E> {
     /// Cycles since the start of work, which is the network's time 0.
     now: u64,
     cycle_ps: u64,
+    /// The cycles that one NIC may run alone.
+    turn: u64,
+    /// The seat that is doing so.
+    has_turn: Option<usize>,
+    /// Connections on which a host may have work to post once all have caught up.
+    put_off: BTreeSet<usize>,
     last_progress: u64,
     measured: Range<u64>,
-    placed: [Placed; NICS],
+    /// Payload placed in each host's memory.
+    placed: Vec<Progress>,
+    transfers: Vec<Progress>,
     /// The writes that each NIC completed in the measured cycles.
-    measured_messages: [u64; NICS],
+    measured_messages: Vec<u64>,
     registers: Counters,
 }
 
 impl<'a, E: Engine> Bench<'a, E> {
     /// Each tap keeps the latest `tap_bytes` of frames.
-    pub fn new(scenario: &'a Scenario, engines: [E; NICS], seed: u64, tap_bytes: usize) -> Self {
-        let random = &mut Rng::with_seed(seed);
-        let mut nics = 0..;
-        let mut hosts = engines.map(|engine| {
-            let config = setup::host_config(scenario, nics.next().unwrap_or(0));
-            Host::new(engine, &config, random.u64(..))
-        });
+    pub fn new(scenario: &'a Scenario, engines: Vec<E>, seed: u64, tap_bytes: usize) -> Self {
+        let (random, roster) = (&mut Rng::with_seed(seed), &*scenario.roster);
+        let nics = || roster.seats.iter().map(|seat| seat.nic);
+        assert_eq!(engines.len(), nics().len(), "each NIC needs one engine");
+        let host =
+            |(engine, nic)| Host::new(engine, &setup::host_config(scenario, nic), random.u64(..));
+        let mut hosts: Vec<_> = engines.into_iter().zip(nics()).map(host).collect();
         for host in &mut hosts {
             host.watch_rules(RESPONSE_TIME);
+            // The scoreboard checks each byte as it lands.
+            host.memory_mut().discard_writes();
         }
-        let fabric = Fabric::new(&scenario.file.network, random.u64(..));
+        let fabric = Fabric::new(&scenario.plan, random.u64(..));
+        let cycle_ps = u64::from(scenario.config().cycle_ps);
         let (connections, senders) = setup::connect(scenario, &mut hosts, random);
         let hostile = |table: &HostileTable| {
             Hostile::new(scenario, table, &mut hosts[table.nic], random.fork())
@@ -96,9 +108,21 @@ impl<'a, E: Engine> Bench<'a, E> {
         starts.dedup();
         Self {
             scenario,
+            roster,
             hosts,
-            taps: [(); NICS].map(|()| Tap::new(tap_bytes)),
-            fabric: fabric.expect("a scenario's network has been validated"),
+            taps: nics()
+                .map(|nic| {
+                    Tap::new(if scenario.is_watched(nic) {
+                        tap_bytes
+                    } else {
+                        0
+                    })
+                })
+                .collect(),
+            turn: (fabric.lookahead().ps() / cycle_ps).min(turns::LONGEST_TURN),
+            has_turn: None,
+            put_off: BTreeSet::new(),
+            fabric,
             senders,
             connections,
             hostiles,
@@ -106,13 +130,14 @@ impl<'a, E: Engine> Bench<'a, E> {
             starts,
             scoreboard: Scoreboard::new(scenario),
             wire: WireCounts::default(),
-            outages: Outages::new(&scenario.file.network),
+            outages: Outages::new(&scenario.file.network, &scenario.plan),
             now: 0,
-            cycle_ps: scenario.config().cycle_ps.into(),
+            cycle_ps,
             last_progress: 0,
             measured: scenario.measured_cycles().unwrap_or(0..0),
-            placed: Default::default(),
-            measured_messages: [0; NICS],
+            placed: vec![Progress::default(); nics().len()],
+            transfers: vec![Progress::default(); roster.transfers.len()],
+            measured_messages: vec![0; nics().len()],
             registers: Counters::default(),
         }
     }
@@ -122,22 +147,22 @@ impl<'a, E: Engine> Bench<'a, E> {
         self.set_up()?;
         self.work()?;
         self.drain()?;
-        for nic in 0..NICS {
-            let registers = self.on_host(nic, Host::counters)?;
-            self.registers.add_registers(nic, &registers);
-            self.observe(nic)?;
+        for seat in 0..self.hosts.len() {
+            let registers = self.on_host(seat, Host::counters)?;
+            self.registers.add_registers(self.nic(seat), &registers);
+            self.observe(seat)?;
         }
         Ok(())
     }
 
     fn set_up(&mut self) -> Result<(), Fault> {
-        for nic in 0..NICS {
-            self.on_host(nic, Host::check_sizes)?;
+        for seat in 0..self.hosts.len() {
+            self.on_host(seat, Host::check_sizes)?;
         }
         let start = self.hosts.iter().map(Host::cycle).max().unwrap_or(0);
-        for nic in 0..NICS {
-            while self.hosts[nic].cycle() < start {
-                self.on_host(nic, Host::step)?;
+        for seat in 0..self.hosts.len() {
+            while self.hosts[seat].cycle() < start {
+                self.on_host(seat, Host::step)?;
             }
         }
         Ok(())
@@ -147,107 +172,136 @@ impl<'a, E: Engine> Bench<'a, E> {
         Duration(self.now * self.cycle_ps)
     }
 
+    fn nic(&self, seat: usize) -> usize {
+        self.roster.seats[seat].nic
+    }
+
     fn on_host<T>(
         &mut self,
-        nic: usize,
+        seat: usize,
         action: impl FnOnce(&mut Host<E>) -> Result<T, mrc_host::Error>,
     ) -> Result<T, Fault> {
-        action(&mut self.hosts[nic]).map_err(|error| Fault {
+        action(&mut self.hosts[seat]).map_err(|error| Fault {
             check: Check::Port,
-            nic: Some(nic),
-            cycle: self.hosts[nic].cycle(),
+            nic: Some(self.nic(seat)),
+            cycle: self.hosts[seat].cycle(),
             cause: error.to_string(),
         })
     }
 
     /// Gives a NIC what the network has for it.
-    fn feed(&mut self, nic: usize) {
-        let (host, mut bytes) = (&mut self.hosts[nic], Vec::new());
+    fn feed(&mut self, seat: usize) {
+        let (nic, host) = (self.nic(seat), &mut self.hosts[seat]);
         host.set_ports_up(self.fabric.ports_up(nic) as u8);
         host.return_credits(self.fabric.take_credits(nic) as u8);
         if host.frames_waiting() == 0
-            && let Some(arrival) = self.fabric.receive(nic, &mut bytes)
+            && let Some((bytes, arrival)) = self.fabric.receive(nic)
         {
             let (plane, bad) = (arrival.plane as u8, arrival.bad_fcs);
             let frame = Frame { plane, bad, bytes };
-            count_arrival(nic, arrival.path, &frame, &mut self.wire);
-            self.taps[nic].record(host.cycle(), Direction::In, &frame);
+            count_arrival(nic, &arrival, &frame, &mut self.wire);
+            self.taps[seat].record(host.cycle(), Direction::In, &frame);
             host.deliver(frame);
         }
     }
 
-    fn observe(&mut self, nic: usize) -> Result<(), Fault> {
-        while let Some(Observation { cycle, activity }) = self.hosts[nic].poll() {
-            if self.divert(nic, cycle, &activity)? {
+    /// Judges all that a NIC has done, and returns whether there was anything.
+    #[inline]
+    fn observe(&mut self, seat: usize) -> Result<bool, Fault> {
+        let mut has_acted = false;
+        while let Some(Observation { cycle, activity }) = self.hosts[seat].poll() {
+            has_acted = true;
+            if self.divert(seat, cycle, &activity)? {
                 continue;
             }
+            let (check, nic) = (Check::Scoreboard, Some(self.nic(seat)));
             let fault = |cause| Fault {
-                check: Check::Scoreboard,
-                nic: Some(nic),
+                check,
+                nic,
                 cycle,
                 cause,
             };
-            self.judge(nic, cycle, activity).map_err(fault)?;
+            self.judge(seat, cycle, activity).map_err(fault)?;
         }
-        Ok(())
+        Ok(has_acted)
     }
 
-    fn judge(&mut self, nic: usize, cycle: u64, activity: Activity) -> Result<(), String> {
+    fn judge(&mut self, seat: usize, cycle: u64, activity: Activity) -> Result<(), String> {
         match activity {
             Activity::Sent(frame) => {
-                self.fabric
-                    .send(nic, frame.plane.into(), &frame.bytes, self.time());
-                self.outages.sent(nic, &frame, self.time());
-                self.taps[nic].record(cycle, Direction::Out, &frame);
+                let (nic, now) = (self.nic(seat), self.time());
+                self.outages.sent(nic, &frame, now);
+                self.taps[seat].record(cycle, Direction::Out, &frame);
+                self.fabric.send(nic, frame.plane.into(), frame.bytes, now);
             }
             Activity::Written { address, bytes } => {
-                let source = self.hosts[peer(nic)].memory();
-                self.scoreboard
-                    .written(nic, cycle, address, &bytes, source)?;
-                self.count_placement(nic, bytes.len() as u64);
+                let sender =
+                    (self.scoreboard).written(seat, cycle, address, &bytes, &self.hosts)?;
+                self.count_placement(seat, sender, bytes.len() as u64);
             }
             Activity::Result(result) => {
-                let slot = self.scoreboard.result(nic, &result)?;
-                self.resume(slot);
+                let end = self.scoreboard.result(seat, &result)?;
+                self.resume(end.connection);
             }
-            Activity::Completion(done) => {
-                let before = self.scoreboard.counts.messages;
-                let slot = self
-                    .scoreboard
-                    .completion(nic, cycle, &done, &mut self.hosts)?;
-                if self.measured.contains(&self.now) {
-                    self.measured_messages[nic] += self.scoreboard.counts.messages - before;
-                }
-                self.resume(slot);
-            }
-            Activity::Event(event) => self.scoreboard.event(nic, &event)?,
-            Activity::WriteFailed { address, .. } => self.scoreboard.write_failed(nic, address)?,
+            Activity::Completion(done) => self.complete(seat, cycle, &done)?,
+            Activity::Event(event) => self.scoreboard.event(seat, &event)?,
+            Activity::WriteFailed { address, .. } => self.scoreboard.write_failed(seat, address)?,
         }
-        if let Some(slot) = self.scoreboard.take_failure() {
-            self.break_down(slot);
+        if let Some(connection) = self.scoreboard.take_failure() {
+            self.break_down(connection);
         }
         Ok(())
     }
 
-    fn count_placement(&mut self, nic: usize, bytes: u64) {
-        let placed = &mut self.placed[nic];
-        placed.bytes += bytes;
-        placed.latest = self.now;
+    fn complete(&mut self, seat: usize, cycle: u64, done: &Completion) -> Result<(), String> {
+        let before = self.scoreboard.counts.messages;
+        let side = self.scoreboard.completion(seat, cycle, done)?;
         if self.measured.contains(&self.now) {
-            placed.measured_bytes += bytes;
+            self.measured_messages[seat] += self.scoreboard.counts.messages - before;
         }
-        self.last_progress = self.now;
+        let (end, is_receive) = (
+            self.roster.end(side),
+            done.opcode == WorkOpcode::Receive as u8,
+        );
+        if let Some(transfer) = end.transfer.filter(|_| !is_receive) {
+            self.transfers[transfer].latest = self.now;
+        }
+        if let Some(onward) = end.onward {
+            let sender = self.senders_of(onward.connection).start;
+            self.senders[sender].received += 1;
+            self.resume(onward.connection);
+        }
+        self.resume(side.connection);
+        Ok(())
+    }
+
+    fn count_placement(&mut self, seat: usize, sender: Side, bytes: u64) {
+        let transfer = (self.roster.end(sender).transfer).map(|it| &mut self.transfers[it]);
+        let measured_bytes = if self.measured.contains(&self.now) {
+            bytes
+        } else {
+            0
+        };
+        self.placed[seat].latest = self.now;
+        for progress in transfer.into_iter().chain([&mut self.placed[seat]]) {
+            progress.bytes += bytes;
+            progress.measured_bytes += measured_bytes;
+        }
+        self.last_progress = self.last_progress.max(self.now);
     }
 
     /// A QP has moved on, so its senders may have more to post.
-    fn resume(&mut self, slot: usize) {
-        self.last_progress = self.now;
-        self.post(self.senders_of(slot));
+    fn resume(&mut self, connection: usize) {
+        self.last_progress = self.last_progress.max(self.now);
+        self.post(self.senders_of(connection));
+        if self.has_turn.is_some() {
+            self.put_off.insert(connection);
+        }
     }
 
-    fn senders_of(&self, slot: usize) -> Range<usize> {
-        let edge = |slot| self.senders.partition_point(|sender| sender.slot < slot);
-        edge(slot)..edge(slot + 1)
+    fn senders_of(&self, connection: usize) -> Range<usize> {
+        let edge = |edge| (self.senders).partition_point(|sender| sender.side.connection < edge);
+        edge(connection)..edge(connection + 1)
     }
 
     /// Lets these senders post in turn, so that the first does not fill the work queue alone.
@@ -256,59 +310,24 @@ impl<'a, E: Engine> Bench<'a, E> {
         while std::mem::take(&mut has_posted) {
             for index in senders.clone() {
                 let sender = &mut self.senders[index];
-                let (slot, backlog) = (
-                    sender.slot,
-                    self.scoreboard.backlog(sender.nic, sender.slot),
-                );
-                if self.connections[slot].is_running()
-                    && let Some(post) = sender.next(self.now, backlog)
+                let backlog = self.scoreboard.backlog(sender.side);
+                if self.connections[sender.side.connection].is_running()
+                    && let Some(post) = sender.next(self.now, backlog, self.has_turn)
                 {
-                    self.submit(slot, post);
+                    self.submit(post);
                     has_posted = true;
                 }
             }
         }
     }
 
-    fn submit(&mut self, slot: usize, post: Post) {
-        let Post { nic, work, fault } = post;
-        self.scoreboard.posted(slot, self.hosts[nic].cycle(), post);
+    fn submit(&mut self, post: Post) {
+        let Post { side, work, fault } = post;
+        let (own, peer) = (self.roster.end(side), self.roster.end(side.peer()));
+        self.scoreboard.posted(self.hosts[own.seat].cycle(), post);
         if let Some(fault) = fault {
-            fault.break_memory(&work, nic, &mut self.hosts);
+            fault.break_memory(&work, [own.seat, peer.seat], &mut self.hosts);
         }
-        self.hosts[nic].post(fault.map_or(work, |fault| fault.spoil(work, slot)));
-    }
-
-    /// The NICs' counters are among them only if the run reached its end.
-    pub fn counters(&self) -> Counters {
-        let (mut counters, mut host) = (self.registers.clone(), self.scoreboard.counts.clone());
-        host.stalls = self.hosts.iter().map(Host::stalls).sum();
-        counters.add_surroundings(&self.fabric.counters(), &host, &self.wire);
-        counters.add_hostile(self.hostile_counts());
-        counters
-    }
-
-    /// Gb/s placed in a NIC's memory over the measured cycles, if it received a stream throughout.
-    pub fn goodput(&self, nic: usize) -> Option<f64> {
-        let feeds_it = |sender: &Sender<'_>| sender.is_stream() && sender.nic == peer(nic);
-        let Range { start, end } = self.measured;
-        (self.now >= end && self.senders.iter().any(feeds_it))
-            .then(|| self.gbps(self.placed[nic].measured_bytes, end - start))
-    }
-
-    /// The writes that a NIC completed each second, if it sent a stream throughout.
-    pub fn message_rate(&self, nic: usize) -> Option<f64> {
-        let picoseconds = (self.measured.end - self.measured.start) * self.cycle_ps;
-        let rate = self.measured_messages[nic] as f64 * 1e12 / picoseconds as f64;
-        self.goodput(peer(nic)).map(|_| rate)
-    }
-
-    /// Gb/s placed in a NIC's memory from the start of work to its last placement.
-    pub fn mean_rate(&self, nic: usize) -> f64 {
-        self.gbps(self.placed[nic].bytes, self.placed[nic].latest + 1)
-    }
-
-    fn gbps(&self, bytes: u64, cycles: u64) -> f64 {
-        bytes as f64 * 8e3 / (cycles * self.cycle_ps) as f64
+        self.hosts[own.seat].post(fault.map_or(work, |fault| fault.spoil(work, peer.slot)));
     }
 }

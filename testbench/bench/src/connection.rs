@@ -1,17 +1,16 @@
 //! A pair of QPs, as the applications at both ends manage it: actions, errors and resets.
 
-use mrc_fabric::NICS;
 use mrc_host::{Host, Qp, QpAttributes};
 use mrc_model::Engine;
 use mrc_registers::map;
 
 use crate::scenario::actions::{Action, Busy, Deed};
+use crate::scenario::roster::{End, Pairing};
 use crate::scoreboard::Scoreboard;
-use crate::setup::peer;
 
 /// A new connection starts this far from the last, so that old frames are far outside its window.
 /// The directions go opposite ways: one sees them as duplicates, the other as beyond the window.
-const PSN_JUMPS: [u32; NICS] = [0x3c_0001, 0xc4_0001];
+const PSN_JUMPS: [u32; 2] = [0x3c_0001, 0xc4_0001];
 const PSN_MASK: u32 = 0xff_ffff;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,25 +41,28 @@ pub(crate) enum Order {
 }
 
 pub(crate) struct Connection {
-    flow: usize,
+    index: usize,
+    pairing: Pairing,
     reconnects: bool,
-    qps: [Qp; NICS],
-    attributes: [QpAttributes; NICS],
+    qps: [Qp; 2],
+    attributes: [QpAttributes; 2],
     phase: Phase,
 }
 
 impl Connection {
     /// Queues all that makes the next QP of each host, and connects the two.
     pub fn open<E: Engine>(
-        flow: usize,
+        index: usize,
+        pairing: Pairing,
         reconnects: bool,
-        attributes: [QpAttributes; NICS],
-        hosts: &mut [Host<E>; NICS],
+        attributes: [QpAttributes; 2],
+        hosts: &mut [Host<E>],
     ) -> Self {
         let connection = Self {
-            flow,
+            index,
+            pairing,
             reconnects,
-            qps: hosts.each_mut().map(Host::create_qp),
+            qps: pairing.ends.map(|end| hosts[end.seat].create_qp()),
             attributes,
             phase: Phase::Running,
         };
@@ -89,23 +91,32 @@ impl Connection {
         &mut self,
         action: &Action,
         told_at: u64,
-        hosts: &mut [Host<E>; NICS],
+        hosts: &mut [Host<E>],
         scoreboard: &mut Scoreboard,
     ) {
-        if action.flow.is_some_and(|flow| flow != self.flow) {
+        let is_meant = |end: &End| action.nic.is_none_or(|only| only == end.nic);
+        if action.flow.is_some_and(|flow| flow != self.pairing.flow)
+            || !self.pairing.ends.iter().any(is_meant)
+        {
             return;
         }
         let is_running = self.is_running();
-        for nic in (0..NICS).filter(|&nic| action.nic.is_none_or(|only| only == nic)) {
-            let (host, qp) = (&mut hosts[nic], self.qps[nic]);
-            let QpAttributes { init, rtr, .. } = &mut self.attributes[nic];
+        for (side, end) in self
+            .pairing
+            .ends
+            .into_iter()
+            .enumerate()
+            .filter(|(_, end)| is_meant(end))
+        {
+            let (host, qp) = (&mut hosts[end.seat], self.qps[side]);
+            let QpAttributes { init, rtr, .. } = &mut self.attributes[side];
             let before = *rtr;
             match &action.deed {
                 Deed::DenyEvs(evs) => evs.iter().for_each(|&ev| host.deny_ev(init.profile, ev)),
                 Deed::AllowEvs(evs) => evs.iter().for_each(|&ev| host.allow_ev(init.profile, ev)),
                 Deed::ProbeEvs(evs) if is_running => {
                     evs.iter()
-                        .for_each(|&ev| host.probe_ev(qp, ev, scoreboard.probe_id(nic)));
+                        .for_each(|&ev| host.probe_ev(qp, ev, scoreboard.probe_id(end.seat)));
                 }
                 Deed::Window(window) => rtr.mpr_dest = (window / 128) as u8,
                 Deed::Penalty(penalty) => rtr.penalty = *penalty,
@@ -114,7 +125,7 @@ impl Connection {
                 Deed::Busy(Busy::NoResource) => rtr.busy = mrc_registers::Busy::NoResource,
                 Deed::Error if is_running => {
                     host.fail_qp(qp);
-                    scoreboard.allow_failure(qp.slot.into());
+                    scoreboard.allow_failure(self.index);
                     self.phase = Phase::Broken { told_at };
                 }
                 Deed::Reset if !matches!(self.phase, Phase::Resetting | Phase::Connecting) => {
@@ -133,40 +144,34 @@ impl Connection {
     pub fn advance<E: Engine>(
         &mut self,
         now: u64,
-        hosts: &mut [Host<E>; NICS],
+        hosts: &mut [Host<E>],
         scoreboard: &mut Scoreboard,
     ) -> Option<Order> {
-        let slot = self.qps[0].slot.into();
-        let is_settled = hosts.iter().all(Host::is_settled);
+        let index = self.index;
+        let is_settled = self.ends().all(|(seat, _)| hosts[seat].is_settled());
         let (phase, order) = match self.phase {
             Phase::Broken { told_at } if now >= told_at => {
-                hosts
-                    .iter_mut()
-                    .zip(self.qps)
-                    .for_each(|(host, qp)| host.fail_qp(qp));
-                scoreboard.expect_flush(slot);
+                self.ends().for_each(|(seat, qp)| hosts[seat].fail_qp(qp));
+                scoreboard.expect_flush(index);
                 (Phase::Failing, None)
             }
-            Phase::Failing if is_settled && scoreboard.has_room(slot) => {
+            Phase::Failing if is_settled && scoreboard.has_room(index) => {
                 (Phase::Flushing, Some(Order::Drain))
             }
-            Phase::Flushing if scoreboard.is_drained(slot) => match self.reconnects {
+            Phase::Flushing if scoreboard.is_drained(index) => match self.reconnects {
                 true => (Phase::Stopping, None),
                 false => (Phase::Closed, Some(Order::Close)),
             },
-            Phase::Stopping if scoreboard.is_answered(slot) => {
-                hosts
-                    .iter_mut()
-                    .zip(self.qps)
-                    .for_each(|(host, qp)| host.reset_qp(qp));
-                scoreboard.start_afresh(slot);
+            Phase::Stopping if scoreboard.is_answered(index) => {
+                self.ends().for_each(|(seat, qp)| hosts[seat].reset_qp(qp));
+                scoreboard.start_afresh(index);
                 (Phase::Resetting, None)
             }
             Phase::Resetting if is_settled => {
-                for (nic, jump) in PSN_JUMPS.into_iter().enumerate() {
-                    let psn = (self.attributes[nic].rts.sq_psn + jump) & PSN_MASK;
-                    self.attributes[nic].rts.sq_psn = psn;
-                    self.attributes[peer(nic)].rtr.rq_psn = psn;
+                for (side, jump) in PSN_JUMPS.into_iter().enumerate() {
+                    let psn = (self.attributes[side].rts.sq_psn + jump) & PSN_MASK;
+                    self.attributes[side].rts.sq_psn = psn;
+                    self.attributes[1 - side].rtr.rq_psn = psn;
                 }
                 self.connect(hosts);
                 (Phase::Connecting, None)
@@ -178,11 +183,21 @@ impl Connection {
         order
     }
 
-    fn connect<E: Engine>(&self, hosts: &mut [Host<E>; NICS]) {
-        for (nic, host) in hosts.iter_mut().enumerate() {
+    /// The seat and the QP of each side.
+    fn ends(&self) -> impl Iterator<Item = (usize, Qp)> + use<> {
+        self.pairing
+            .ends
+            .map(|end| end.seat)
+            .into_iter()
+            .zip(self.qps)
+    }
+
+    fn connect<E: Engine>(&self, hosts: &mut [Host<E>]) {
+        for ((seat, qp), attributes) in self.ends().zip(&self.attributes) {
+            let host = &mut hosts[seat];
             // The attributes leave this operand out, and a stray write may have changed it.
             host.set(map::QP_PEER_SERVICE_TIME, 0);
-            host.connect(self.qps[nic], &self.attributes[nic]);
+            host.connect(qp, attributes);
         }
     }
 }

@@ -1,11 +1,14 @@
 //! Everything that a run counts, under the names that `[expect]` and the JSON use.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashSet};
 
 use mrc_registers::{Code, CompletionStatus, EventKind};
 use serde::Serialize;
 
-/// What the hosts saw, summed over both.
+/// The first NICs have counters under their own names too.
+const NICS_COUNTED_ALONE: usize = 2;
+
+/// What the hosts saw, summed over all.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct HostCounts {
     pub messages: u64,
@@ -26,10 +29,10 @@ pub(crate) struct WireCounts {
     pub srv6: u64,
     pub srv6_srh: u64,
     pub psn_wraps: u64,
-    /// The NIC, plane and path of each write.
-    pub paths: BTreeSet<(usize, u8, usize)>,
-    /// The NIC and entropy of each write.
-    pub entropies: BTreeSet<(usize, u32)>,
+    /// The sender and receiver, the plane and the path of each write.
+    pub paths: HashSet<([u32; 2], u8, u32)>,
+    /// The sender and receiver, and the entropy, of each write.
+    pub entropies: HashSet<([u32; 2], u32)>,
     pub penalties: u64,
     pub peak_sack_timestamp: u64,
 }
@@ -62,7 +65,7 @@ impl Counters {
     pub(crate) fn blank() -> Self {
         let mut all = Self::default();
         let registers: Vec<_> = mrc_host::counter_registers().map(|r| (r.name, 0)).collect();
-        (0..mrc_fabric::NICS).for_each(|nic| all.add_registers(nic, &registers));
+        (0..NICS_COUNTED_ALONE).for_each(|nic| all.add_registers(nic, &registers));
         all.add_surroundings(
             &Default::default(),
             &Default::default(),
@@ -81,7 +84,8 @@ impl Counters {
     }
 
     pub(crate) fn add_registers(&mut self, nic: usize, registers: &[(&str, u32)]) {
-        for group in ["nic", &format!("nic{nic}")] {
+        let own = (nic < NICS_COUNTED_ALONE).then(|| format!("nic{nic}"));
+        for group in own.as_deref().into_iter().chain(["nic"]) {
             self.add(group, registers.iter().map(|&(name, n)| (name, n.into())));
         }
     }

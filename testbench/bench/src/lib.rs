@@ -1,4 +1,4 @@
-//! Two NICs, their hosts and a network, driven by a scenario and checked end to end.
+//! NICs, their hosts and a network, driven by a scenario and checked end to end.
 //!
 //! ```
 //! use mrc_bench::{Options, Preset, Scenario};
@@ -21,6 +21,7 @@
 mod bench;
 mod connection;
 mod counters;
+mod flows;
 mod hostile;
 mod outages;
 mod preset;
@@ -33,6 +34,7 @@ mod tap;
 mod workload;
 
 pub use counters::Counters;
+pub use flows::{FlowReport, TransferReport};
 pub use preset::{Preset, PresetError};
 pub use run::{Check, Failure, Options, Run};
 pub use scenario::{Scenario, schema};

@@ -4,14 +4,13 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use mrc_coverage::{Coverage, Sampled};
-use mrc_fabric::NICS;
 use mrc_host::Host;
 use mrc_lockstep::{AnyEngine, BuildError, EngineKind, Origin, Report};
 use serde::Serialize;
 
 use crate::bench::{Bench, Fault};
 use crate::scenario::Variants;
-use crate::{Counters, Scenario};
+use crate::{Counters, FlowReport, Scenario};
 
 /// The bytes of frames that a capture holds for each NIC: after a failure, and when asked for.
 const RECENT_BYTES: usize = 4 << 20;
@@ -26,7 +25,7 @@ const NEVER: [(&str, &str); 2] = [
 /// How to run a scenario.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// Which statement of the NIC runs.
+    /// Which statement of the NIC runs, on the NICs that the scenario's `lockstep` names.
     pub engine: EngineKind,
     /// Decides every random choice.
     pub seed: u64,
@@ -46,12 +45,14 @@ pub struct Run {
     pub name: String,
     /// Whether there is no failure.
     pub passed: bool,
-    /// Cycles, summed over both NICs.
+    /// Cycles, summed over the NICs.
     pub cycles: u64,
-    /// For a stream, the goodput of the better direction.
+    /// How many NICs ran.
+    pub nics: usize,
+    /// For a stream, the goodput of the best NIC.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub goodput_gbps: Option<f64>,
-    /// For a stream, the writes completed each second in the better direction.
+    /// For a stream, the writes completed each second by the best NIC.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub messages_per_s: Option<f64>,
     /// The longest from a path's failure to the last write sent on it.
@@ -60,11 +61,14 @@ pub struct Run {
     /// The longest from such a path's healing to its next write, if all were used again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path_back_us: Option<f64>,
-    /// The rate of the better direction from the start of work to its last byte, idle time included.
+    /// The rate of the best NIC from the start of work to its last byte, idle time included.
     pub mean_gbps: f64,
     /// Packets sent again. Unknown if the run stopped early.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub retransmissions: Option<u64>,
+    /// The figures of each flow. Empty if the run stopped early.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub flows: Vec<FlowReport>,
     /// Everything counted. The NICs' registers are left out if the run stopped early.
     pub counters: Counters,
     /// The captures that [`Options::capture`] asked for.
@@ -73,7 +77,7 @@ pub struct Run {
     /// The rule checker's verdict on each NIC. A violation is also a failure.
     #[serde(skip)]
     pub rules: Vec<mrc_checker::Report>,
-    /// The bins that both NICs hit, if [`Options::coverage`] asked for them.
+    /// The bins that the NICs hit, if [`Options::coverage`] asked for them.
     #[serde(skip)]
     pub coverage: Option<Coverage>,
     /// What went wrong.
@@ -147,9 +151,20 @@ impl Scenario {
         for (key, variant) in self.variants() {
             variants.push((key, variant.run(options)?));
         }
-        let seed = self.seed(options);
-        let engine = |nic: u64| AnyEngine::new(options.engine, &self.config(), seed ^ (nic << 63));
-        let mut run = self.run_beside(&variants, [engine(0)?, engine(1)?], options);
+        let engine = |nic: usize| {
+            let kind = if self.is_watched(nic) {
+                options.engine
+            } else {
+                EngineKind::Model
+            };
+            AnyEngine::new(
+                kind,
+                &self.config(),
+                self.seed(options) ^ (nic as u64).reverse_bits(),
+            )
+        };
+        let engines = self.nics().map(engine).collect::<Result<_, _>>()?;
+        let mut run = self.run_beside(&variants, engines, options);
         run.variants
             .extend(variants.into_iter().map(|(_, run)| run));
         Ok(run)
@@ -157,8 +172,11 @@ impl Scenario {
 
     /// Runs it on engines of your own, which must have the sizes of its configuration. Its
     /// variants do not run, so a limit that refers to one fails.
-    pub fn run_on(&self, engines: [AnyEngine; NICS], options: &Options) -> Run {
-        self.run_beside(&[], engines, options)
+    ///
+    /// # Panics
+    /// Unless there is one engine for each of its [`nics`](Self::nics).
+    pub fn run_on(&self, engines: impl Into<Vec<AnyEngine>>, options: &Options) -> Run {
+        self.run_beside(&[], engines.into(), options)
     }
 
     fn seed(&self, options: &Options) -> u64 {
@@ -168,7 +186,7 @@ impl Scenario {
     fn run_beside(
         &self,
         variants: &Variants<'_>,
-        mut engines: [AnyEngine; NICS],
+        mut engines: Vec<AnyEngine>,
         options: &Options,
     ) -> Run {
         engines.iter_mut().for_each(AnyEngine::take_turns);
@@ -177,13 +195,17 @@ impl Scenario {
         } else {
             RECENT_BYTES
         };
-        let engines = engines.map(|engine| Sampled::new(engine, options.coverage));
+        let engines = engines
+            .into_iter()
+            .map(|engine| Sampled::new(engine, options.coverage))
+            .collect();
         let mut bench = Bench::new(self, engines, self.seed(options), tap_bytes);
         let ended = bench.run();
         let halts = (bench.hosts.iter_mut().enumerate())
-            .filter_map(|(nic, host)| Some((host.engine_mut().inner_mut().catch_up()?, nic)));
+            .filter_map(|(seat, host)| Some((host.engine_mut().inner_mut().catch_up()?, seat)));
         let first_halt = halts.min();
         let counters = bench.counters();
+        let flows = ended.as_ref().map_or(Vec::new(), |()| bench.flows());
         let replay = self.replay_command(options);
         let stem = |nic| {
             Some(
@@ -194,17 +216,21 @@ impl Scenario {
             )
         };
 
-        let halt = first_halt.and_then(|(_, nic)| {
+        let halt = first_halt.and_then(|(_, seat)| {
+            let (nic, host) = (self.roster.seats[seat].nic, &bench.hosts[seat]);
             let (name, files) = (format!("nic{nic}"), stem(nic));
             let origin = Origin {
                 nic: &name,
                 replay: &replay,
                 files: files.as_deref(),
             };
-            bench.hosts[nic].engine().inner().report(&origin)
+            host.engine().inner().report(&origin)
         });
         let (check, mut faults) = match ended {
-            Ok(()) => (Check::Expect, self.unmet(&bench, &counters, variants)),
+            Ok(()) => (
+                Check::Expect,
+                self.unmet(&bench, &counters, &flows, variants),
+            ),
             Err(fault) => (fault.check, vec![describe(&fault)]),
         };
         let check = if faults.is_empty() {
@@ -213,14 +239,18 @@ impl Scenario {
             check
         };
         let rules: Vec<_> = bench.hosts.iter().filter_map(Host::rules).collect();
-        for (nic, report) in rules.iter().enumerate() {
+        for (nic, report) in self.nics().zip(&rules) {
             faults.extend(report.violations.iter().map(|it| format!("nic{nic}: {it}")));
         }
         let mut captures = Vec::new();
         if halt.is_none() && (options.capture || !faults.is_empty()) {
-            for (nic, stem) in (0..NICS).filter_map(|nic| Some((nic, stem(nic)?))) {
+            let taps = self
+                .nics()
+                .zip(&bench.taps)
+                .filter(|&(nic, _)| self.is_watched(nic));
+            for (tap, stem) in taps.filter_map(|(nic, tap)| Some((tap, stem(nic)?))) {
                 let path = with_suffix(&stem, ".pcapng");
-                match bench.taps[nic].save(&path, &self.config()) {
+                match tap.save(&path, &self.config()) {
                     Ok(()) => captures.push(path),
                     Err(error) => faults.push(error.to_string()),
                 }
@@ -240,18 +270,14 @@ impl Scenario {
             name: self.name().to_owned(),
             passed: failure.is_none(),
             cycles: bench.hosts.iter().map(Host::cycle).sum(),
-            goodput_gbps: (0..NICS)
-                .filter_map(|nic| bench.goodput(nic))
-                .reduce(f64::max),
-            messages_per_s: (0..NICS)
-                .filter_map(|nic| bench.message_rate(nic))
-                .reduce(f64::max),
+            nics: bench.hosts.len(),
+            goodput_gbps: bench.goodputs().map(|(_, gbps)| gbps).reduce(f64::max),
+            messages_per_s: bench.message_rates().map(|(_, rate)| rate).reduce(f64::max),
             path_left_us: bench.outages.left().map(microseconds),
             path_back_us: bench.outages.back().map(microseconds),
-            mean_gbps: (0..NICS)
-                .map(|nic| bench.mean_rate(nic))
-                .fold(0.0, f64::max),
+            mean_gbps: bench.best_mean_rate(),
             retransmissions: resends.into_iter().map(|name| counters.get(name)).sum(),
+            flows,
             counters,
             captures,
             rules,
@@ -268,6 +294,7 @@ impl Scenario {
         &self,
         bench: &Bench<'_, Sampled<AnyEngine>>,
         counters: &Counters,
+        flows: &[FlowReport],
         variants: &Variants<'_>,
     ) -> Vec<String> {
         let (expect, mut unmet) = (&self.file.expect, Vec::new());
@@ -280,14 +307,13 @@ impl Scenario {
                 unmet.push(format!("{count} frames {meaning}"));
             }
         }
-        for nic in 0..NICS {
-            if let Some(gbps) = bench.goodput(nic) {
-                unmet.extend(expect.unmet_goodput(nic, gbps, self.line_rate(), variants));
-            }
-            if let Some(rate) = bench.message_rate(nic) {
-                unmet.extend(expect.unmet_message_rate(nic, rate));
-            }
+        for (nic, gbps) in bench.goodputs() {
+            unmet.extend(expect.unmet_goodput(nic, gbps, self.line_rate(), variants));
         }
+        for (nic, rate) in bench.message_rates() {
+            unmet.extend(expect.unmet_message_rate(nic, rate));
+        }
+        unmet.extend(expect.unmet_flows(self, flows, variants));
         unmet.extend(expect.unmet_outages(&bench.outages, self.round_trip()));
         unmet.extend(expect.unmet_counts(counters, variants));
         unmet

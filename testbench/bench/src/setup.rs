@@ -1,7 +1,6 @@
 //! Turns a scenario into hosts, and into the driver calls that connect their QPs.
 
 use fastrand::Rng;
-use mrc_fabric::{NICS, SrhUse};
 use mrc_host::{Host, HostConfig, QpAttributes, QpInit, QpRtr, QpRts, Region, Settings, Stall};
 use mrc_model::Config;
 use mrc_model::Engine;
@@ -11,6 +10,7 @@ use mrc_text::Duration;
 use crate::connection::Connection;
 use crate::scenario::faults::FlowFault;
 use crate::scenario::file::{self, Channel, QpTable, Spray};
+use crate::scenario::roster::Side;
 use crate::workload::Sender;
 use crate::{Scenario, profiles};
 
@@ -18,7 +18,10 @@ const TICK: Duration = Duration::from_ns(128);
 const PSNS: u32 = 1 << 24;
 
 /// Different, so that a QP number used at the wrong end finds no QP.
-const QPN_BASES: [u32; NICS] = [0x00_0100, 0xab_cd00];
+const QPN_BASES: [u32; 2] = [0x00_0100, 0xab_cd00];
+/// Later NICs start this far above the NIC two before, in a cycle of this length.
+const QPN_STRIDE: usize = 0x1000;
+const QPN_CYCLE: usize = 1024;
 
 /// All payload is read from here. Peers may not write to it.
 pub(crate) const SOURCE: Region = Region {
@@ -60,16 +63,12 @@ pub(crate) fn slot_at(address: u64) -> Option<usize> {
 }
 
 pub(crate) fn qpn(nic: usize, slot: usize) -> u32 {
-    QPN_BASES[nic] + slot as u32
+    QPN_BASES[nic % 2] + (nic / 2 % QPN_CYCLE * QPN_STRIDE + slot) as u32
 }
 
 /// The slot that would have this QP number.
 pub(crate) fn slot_of(nic: usize, qpn: u32) -> Option<usize> {
-    Some(qpn.checked_sub(QPN_BASES[nic])? as usize)
-}
-
-pub(crate) fn peer(nic: usize) -> usize {
-    1 - nic
+    Some(qpn.checked_sub(self::qpn(nic, 0))? as usize)
 }
 
 pub(crate) fn host_config(scenario: &Scenario, nic: usize) -> HostConfig {
@@ -109,60 +108,61 @@ pub(crate) fn host_config(scenario: &Scenario, nic: usize) -> HostConfig {
     config
 }
 
-/// Queues all that brings both NICs' QPs to RTS, and returns them with what is to send on them.
+/// Queues all that brings the NICs' QPs to RTS, and returns them with what is to send on them.
 pub(crate) fn connect<'a, E: Engine>(
     scenario: &'a Scenario,
-    hosts: &mut [Host<E>; NICS],
+    hosts: &mut [Host<E>],
     random: &mut Rng,
 ) -> (Vec<Connection>, Vec<Sender<'a>>) {
-    let key = |qp: &&QpTable| scenario.profile_key(qp);
-    let mut profiles: Vec<&QpTable> = scenario.flows().map(|(flow, _)| &flow.qp).collect();
-    profiles.sort_by_key(key);
-    profiles.dedup_by_key(|qp| key(qp));
-    for (nic, host) in hosts.iter_mut().enumerate() {
+    let roster = &scenario.roster;
+    for (seat, host) in roster.seats.iter().zip(hosts.iter_mut()) {
+        let nic = seat.nic;
         match scenario.file.nic.cycles_per_tick {
             Some(cycles) => host.enable_with_tick(&settings(scenario, nic), cycles),
             None => host.enable(&settings(scenario, nic)),
         }
         host.register_region(&SOURCE);
-        for (profile, qp) in profiles.iter().enumerate() {
-            profiles::fill(scenario, host, profile as u8, qp);
-        }
+        profiles::fill(scenario, seat, host);
     }
 
     let (mut connections, mut senders) = (Vec::new(), Vec::new());
-    let flows = scenario.flows().enumerate();
-    let slots = flows.flat_map(|(index, (flow, qps))| std::iter::repeat_n((index, flow, qps), qps));
-    for (slot, (index, flow, qps)) in slots.enumerate() {
-        let profile = profiles.partition_point(|qp| key(qp) < key(&&flow.qp)) as u8;
-        let psns = [(); NICS].map(|()| flow.qp.first_psn.unwrap_or(random.u32(..PSNS)));
-        let mut attributes: [QpAttributes; NICS] = std::array::from_fn(|nic| {
+    for (connection, &pairing) in roster.connections.iter().enumerate() {
+        let (flow, lead) = (&scenario.file.flow[pairing.flow], pairing.lead);
+        let psns = [(); 2].map(|()| flow.qp.first_psn.unwrap_or(random.u32(..PSNS)));
+        let mut attributes = [0, 1].map(|side| {
+            let (end, side) = (pairing.ends[side], Side { connection, side });
             let attributes = QpAttributes {
-                init: paths(&flow.qp, profile, random.u32(..)),
-                rtr: receiving(scenario, &flow.qp, nic, slot, psns[peer(nic)]),
-                rts: sending(scenario, &flow.qp, psns[nic]),
+                init: paths(&flow.qp, end.profile, random.u32(..)),
+                rtr: receiving(scenario, &flow.qp, side, psns[side.peer().side]),
+                rts: sending(scenario, &flow.qp, psns[side.side]),
                 congestion: scenario.congestion(&flow.qp),
             };
-            if flow.sends_from(nic) {
-                senders.push(Sender::new(scenario, flow, qps, nic, slot, random.fork()));
+            if end.transfer.is_some() {
+                senders.push(Sender::new(scenario, side, random.fork()));
             }
             attributes
         });
         match flow.fault {
-            Some(FlowFault::ImmediatesOff) => attributes[flow.from].rts.max_wimm = 0,
-            Some(FlowFault::TooManyImmediates) => attributes[peer(flow.from)].rtr.max_wimm_dest = 0,
+            Some(FlowFault::ImmediatesOff) => attributes[lead].rts.max_wimm = 0,
+            Some(FlowFault::TooManyImmediates) => attributes[1 - lead].rtr.max_wimm_dest = 0,
             _ => {}
         }
-        connections.push(Connection::open(index, flow.reconnect, attributes, hosts));
-        hosts
-            .iter_mut()
-            .for_each(|host| host.register_region(&region_of(slot, &scenario.config())));
+        connections.push(Connection::open(
+            connection,
+            pairing,
+            flow.reconnect,
+            attributes,
+            hosts,
+        ));
+        for end in pairing.ends {
+            hosts[end.seat].register_region(&region_of(end.slot, &scenario.config()));
+        }
     }
     (connections, senders)
 }
 
 fn settings(scenario: &Scenario, nic: usize) -> Settings {
-    let (plan, dscp) = (scenario.file.network.plan(), scenario.file.network.dscp);
+    let (plan, dscp) = (&scenario.plan, scenario.file.network.dscp);
     let defaults = Settings::default();
     let taken = [
         dscp.trimmable,
@@ -178,7 +178,7 @@ fn settings(scenario: &Scenario, nic: usize) -> Settings {
         ports_from_zero: scenario.file.nic.ports_from_zero,
         endpoint_service_time: scenario.file.nic.endpoint_service_time,
         entropy_swap: scenario.file.nic.entropy_swap,
-        qpn_base: QPN_BASES[nic],
+        qpn_base: qpn(nic, 0),
         mac: mac(scenario, nic),
         ipv4: plan.ipv4(nic),
         ipv6: plan.ipv6(nic),
@@ -195,7 +195,7 @@ fn settings(scenario: &Scenario, nic: usize) -> Settings {
 }
 
 fn mac(scenario: &Scenario, nic: usize) -> [u8; 6] {
-    let [_, _, bytes @ ..] = scenario.file.network.plan().mac(nic).get().to_be_bytes();
+    let [_, _, bytes @ ..] = scenario.plan.mac(nic).get().to_be_bytes();
     bytes
 }
 
@@ -228,26 +228,26 @@ fn paths(qp: &QpTable, profile: u8, seed: u32) -> QpInit {
     }
 }
 
-fn receiving(scenario: &Scenario, qp: &QpTable, nic: usize, slot: usize, rq_psn: u32) -> QpRtr {
-    let (plan, peer) = (scenario.file.network.plan(), peer(nic));
-    let (envelope, srh) = match qp.envelope {
-        file::Envelope::Ipv4 => (Envelope::Ipv4, SrhUse::None),
-        file::Envelope::Ipv6 => (Envelope::Ipv6, SrhUse::None),
-        file::Envelope::Srv6 => (Envelope::Srv6, SrhUse::None),
-        file::Envelope::Srv6Srh => (Envelope::Srv6Srh, SrhUse::Continuation),
-        file::Envelope::Srv6SrhCopy => (Envelope::Srv6SrhCopy, SrhUse::DebugCopy),
+fn receiving(scenario: &Scenario, qp: &QpTable, side: Side, rq_psn: u32) -> QpRtr {
+    let (plan, far) = (&scenario.plan, scenario.roster.end(side.peer()));
+    let envelope = match qp.envelope {
+        file::Envelope::Ipv4 => Envelope::Ipv4,
+        file::Envelope::Ipv6 => Envelope::Ipv6,
+        file::Envelope::Srv6 => Envelope::Srv6,
+        file::Envelope::Srv6Srh => Envelope::Srv6Srh,
+        file::Envelope::Srv6SrhCopy => Envelope::Srv6SrhCopy,
     };
-    let template = plan.template(nic, peer, srh);
+    let (peer, template) = (far.nic, scenario.paths_of(side).1.template());
     QpRtr {
-        peer_qpn: qpn(peer, slot),
+        peer_qpn: qpn(peer, far.slot),
         peer_mac: mac(scenario, peer),
         peer_ip: match envelope {
             Envelope::Ipv4 => plan.ipv4(peer).to_bits().into(),
             _ => plan.ipv6(peer).to_bits(),
         },
         envelope,
-        usid_template: template.container.to_bits(),
-        segment_template: template.segment.map_or(0, |segment| segment.to_bits()),
+        usid_template: template.container,
+        segment_template: template.segment,
         pmtu: match qp.pmtu.0 {
             256 => Pmtu::Bytes256,
             512 => Pmtu::Bytes512,

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use mrc_capture::{Direction, Note, Writer};
+use mrc_fabric::Arrival;
 use mrc_host::Frame;
 use mrc_model::Config;
 use mrc_wire::{EntropyOrder, Ip, Transport};
@@ -42,6 +43,9 @@ impl Tap {
     }
 
     pub fn record(&mut self, cycle: u64, direction: Direction, frame: &Frame) {
+        if self.capacity == 0 {
+            return;
+        }
         let (plane, bad, length) = (frame.plane, frame.bad, frame.bytes.len());
         while self.bytes.len() + length > self.capacity
             && let Some(oldest) = self.frames.pop_front()
@@ -86,8 +90,8 @@ impl Tap {
     }
 }
 
-/// Counts a frame that has reached a NIC by `path`.
-pub(crate) fn count_arrival(nic: usize, path: usize, frame: &Frame, counts: &mut WireCounts) {
+/// Counts a frame that has reached a NIC.
+pub(crate) fn count_arrival(nic: usize, arrival: &Arrival, frame: &Frame, counts: &mut WireCounts) {
     let Ok(parsed) = mrc_wire::Frame::parse(&frame.bytes) else {
         return;
     };
@@ -103,10 +107,13 @@ pub(crate) fn count_arrival(nic: usize, path: usize, frame: &Frame, counts: &mut
     if !headers.bth.opcode.is_write() {
         return;
     }
-    counts.paths.insert((nic, frame.plane, path));
+    let ends = [arrival.from as u32, nic as u32];
+    counts
+        .paths
+        .insert((ends, frame.plane, arrival.path as u32));
     counts
         .entropies
-        .insert((nic, headers.entropy(EntropyOrder::PortHigh).get()));
+        .insert((ends, headers.entropy(EntropyOrder::PortHigh).get()));
     *match (&headers.srv6, &headers.ip) {
         (Some(srv6), _) if srv6.routing.is_some() => &mut counts.srv6_srh,
         (Some(_), _) => &mut counts.srv6,

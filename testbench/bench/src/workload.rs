@@ -9,13 +9,15 @@ use crate::Scenario;
 use crate::connection::Order;
 use crate::scenario::faults::FlowFault;
 use crate::scenario::file::Flow;
+use crate::scenario::pattern::Ring;
+use crate::scenario::roster::{End, Side};
 use crate::scoreboard::Backlog;
-use crate::setup::{SOURCE, destination, peer, qpn, region_of};
+use crate::setup::{SOURCE, destination, qpn, region_of};
 
-/// A work request for one NIC.
+/// A work request for one QP.
 #[derive(Clone, Copy)]
 pub(crate) struct Post {
-    pub nic: usize,
+    pub side: Side,
     /// As it would be with no fault.
     pub work: Work,
     pub fault: Option<FlowFault>,
@@ -24,9 +26,14 @@ pub(crate) struct Post {
 /// Both ends of one direction of a connection.
 pub(crate) struct Sender<'a> {
     flow: &'a Flow,
-    /// The NIC that sends.
-    pub nic: usize,
-    pub slot: usize,
+    /// The end that sends.
+    pub side: Side,
+    own: End,
+    peer: End,
+    /// Its messages have the flow's `fault`.
+    is_lead: bool,
+    /// In a ring, the messages that have come from the NIC before its own.
+    pub received: u64,
     /// The cycles from the start of work in which it starts and stops posting.
     pub starts: u64,
     stops: u64,
@@ -47,15 +54,11 @@ pub(crate) struct Sender<'a> {
 }
 
 impl<'a> Sender<'a> {
-    pub fn new(
-        scenario: &Scenario,
-        flow: &'a Flow,
-        qps: usize,
-        nic: usize,
-        slot: usize,
-        random: Rng,
-    ) -> Self {
-        let depth = scenario.depth(flow, qps);
+    pub fn new(scenario: &'a Scenario, side: Side, random: Rng) -> Self {
+        let pairing = &scenario.roster.connections[side.connection];
+        let (own, peer) = (pairing.ends[side.side], pairing.ends[1 - side.side]);
+        let flow = &scenario.file.flow[pairing.flow];
+        let depth = scenario.depth(flow, scenario.roster.qps[pairing.flow]);
         let stops = match (flow.until, scenario.measured_cycles()) {
             (Some(until), _) => scenario.cycles(until),
             (None, Some(measured)) if flow.is_stream() => measured.end,
@@ -67,15 +70,18 @@ impl<'a> Sender<'a> {
         };
         Self {
             flow,
-            nic,
-            slot,
+            side,
+            own,
+            peer,
+            is_lead: side.side == pairing.lead,
+            received: 0,
             starts: scenario.cycles(flow.at),
             stops,
             depth,
             receives,
             posted: 0,
-            placed_to: destination(slot),
-            region: region_of(slot, &scenario.config()),
+            placed_to: destination(peer.slot),
+            region: region_of(peer.slot, &scenario.config()),
             next: None,
             is_unsignalled: false,
             is_closed: false,
@@ -94,20 +100,25 @@ impl<'a> Sender<'a> {
             || (!self.is_unsignalled && (stopped || self.flow.count == Some(self.posted)))
     }
 
-    /// The next work request that is due.
-    pub fn next(&mut self, now: u64, backlog: Backlog) -> Option<Post> {
+    /// The next work request that is due, at any host or at the seat `only`.
+    pub fn next(&mut self, now: u64, backlog: Backlog, only: Option<usize>) -> Option<Post> {
         if now < self.starts || self.is_finished(now) {
             return None;
         }
-        if backlog.receives < self.receives {
-            let (nic, work) = (peer(self.nic), self.receive());
+        let may_post = |end: End| only.is_none_or(|seat| seat == end.seat);
+        if backlog.receives < self.receives && may_post(self.peer) {
+            let (side, work) = (self.side.peer(), self.receive());
             return Some(Post {
-                nic,
+                side,
                 work,
                 fault: None,
             });
         }
-        if backlog.sends >= self.depth {
+        let lacks_data = |ring: Ring| self.received < ring.needs(self.posted);
+        if backlog.sends >= self.depth
+            || !may_post(self.own)
+            || self.flow.ring.is_some_and(lacks_data)
+        {
             return None;
         }
         let write = self.next.take().unwrap_or_else(|| self.write());
@@ -116,11 +127,11 @@ impl<'a> Sender<'a> {
             self.next = Some(write);
             return None;
         }
-        let (nic, fault) = (self.nic, self.fault());
+        let (side, fault) = (self.side, self.fault());
         self.posted += 1;
         self.is_unsignalled = !write.signalled;
         Some(Post {
-            nic,
+            side,
             work: write,
             fault,
         })
@@ -132,14 +143,14 @@ impl<'a> Sender<'a> {
         self.is_closed = order == Order::Close;
         (order == Order::Drain).then(|| {
             let work = Work {
-                qpn: qpn(self.nic, self.slot),
+                qpn: qpn(self.own.nic, self.own.slot),
                 wr_id: self.random.u64(..),
                 signalled: true,
                 remote_address: self.placed_to,
                 ..Work::default()
             };
             Post {
-                nic: self.nic,
+                side: self.side,
                 work,
                 fault: None,
             }
@@ -148,7 +159,7 @@ impl<'a> Sender<'a> {
 
     /// What is to be wrong with the next write.
     fn fault(&self) -> Option<FlowFault> {
-        let is_due = self.nic == self.flow.from && self.posted == self.flow.fault_at;
+        let is_due = self.is_lead && self.posted == self.flow.fault_at;
         self.flow
             .fault
             .filter(|&fault| is_due && fault != FlowFault::Retries)
@@ -157,7 +168,7 @@ impl<'a> Sender<'a> {
     fn receive(&mut self) -> Work {
         Work {
             opcode: WorkOpcode::Receive as u8,
-            qpn: qpn(peer(self.nic), self.slot),
+            qpn: qpn(self.peer.nic, self.peer.slot),
             wr_id: self.random.u64(..),
             ..Work::default()
         }
@@ -181,7 +192,7 @@ impl<'a> Sender<'a> {
                 true => WorkOpcode::WriteImm as u8,
                 false => WorkOpcode::Write as u8,
             },
-            qpn: qpn(self.nic, self.slot),
+            qpn: qpn(self.own.nic, self.own.slot),
             wr_id: random.u64(..),
             signalled: number.is_multiple_of(flow.signal_every as u64)
                 || flow.count == Some(number),

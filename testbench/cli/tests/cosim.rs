@@ -91,6 +91,23 @@ fn json_is_the_same_at_any_thread_count() {
 }
 
 #[test]
+fn many_nics_get_a_row_for_each_flow() {
+    let folder = tempfile::tempdir().unwrap();
+    let table = cosim(folder.path(), &["all-to-all"]).stdout;
+    let row = table.lines().find(|row| row.starts_with("all-to-all 0"));
+    let run = &cosim(folder.path(), &["all-to-all", "--json"]).json()["runs"][0];
+    let flow = &run["flows"][0];
+    assert_eq!(flow["transfers"].as_array().unwrap().len(), 8 * 7);
+    for (words, time) in [
+        ("50%", &flow["finished_us"]["50%"]),
+        ("all", &flow["slowest_us"]),
+    ] {
+        let expected = format!("{words} in {:.1} µs", time.as_f64().unwrap());
+        assert!(row.unwrap().contains(&expected), "{table}");
+    }
+}
+
+#[test]
 fn list_names_the_built_in_scenarios() {
     let folder = tempfile::tempdir().unwrap();
     insta::assert_snapshot!(cosim(folder.path(), &["--list"]).stdout);

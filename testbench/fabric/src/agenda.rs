@@ -1,7 +1,7 @@
 //! Events in order of time.
 
 use std::cmp::Ordering;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, VecDeque};
 
 use mrc_text::Duration;
 
@@ -9,28 +9,52 @@ use mrc_text::Duration;
 #[derive(Debug)]
 pub(crate) struct Agenda<E> {
     heap: BinaryHeap<Entry<E>>,
+    /// Events that came in order, and so need no sorting.
+    line: VecDeque<Entry<E>>,
     added: u64,
 }
 
 impl<E> Agenda<E> {
     pub fn new() -> Self {
-        let heap = BinaryHeap::new();
-        Self { heap, added: 0 }
+        Self {
+            heap: BinaryHeap::new(),
+            line: VecDeque::new(),
+            added: 0,
+        }
     }
 
     pub fn add(&mut self, time: Duration, event: E) {
-        let key = (time, self.added);
-        self.added += 1;
-        self.heap.push(Entry { key, event });
+        let entry = self.entry(time, event);
+        self.heap.push(entry);
+    }
+
+    /// The same, but faster if such calls mostly come in order of time.
+    pub fn add_likely_last(&mut self, time: Duration, event: E) {
+        let entry = self.entry(time, event);
+        match self.line.back().is_none_or(|last| last.key.0 <= time) {
+            true => self.line.push_back(entry),
+            false => self.heap.push(entry),
+        }
     }
 
     #[inline]
     pub fn next_time(&self) -> Option<Duration> {
-        self.heap.peek().map(|entry| entry.key.0)
+        let first = self.heap.peek().max(self.line.front());
+        first.map(|entry| entry.key.0)
     }
 
     pub fn pop(&mut self) -> Option<(Duration, E)> {
-        self.heap.pop().map(|entry| (entry.key.0, entry.event))
+        let first = match self.heap.peek() > self.line.front() {
+            true => self.heap.pop(),
+            false => self.line.pop_front(),
+        };
+        first.map(|entry| (entry.key.0, entry.event))
+    }
+
+    fn entry(&mut self, time: Duration, event: E) -> Entry<E> {
+        self.added += 1;
+        let key = (time, self.added);
+        Entry { key, event }
     }
 }
 

@@ -35,7 +35,7 @@ macro_rules! counters {
 counters! {
     /// Given to a MAC.
     sent,
-    /// Put on a path by the first switch, whatever became of them there.
+    /// Put on a link by the first switch, whatever became of them there.
     routed,
     /// Those of `routed` that are not feedback.
     routed_data,
@@ -45,7 +45,7 @@ counters! {
     delivered,
     /// Given an ECN mark.
     marked,
-    /// Trimmed on a path.
+    /// Trimmed between switches.
     trimmed,
     /// Trimmed on a last hop.
     trimmed_last_hop,

@@ -1,25 +1,25 @@
-//! Moves frames from MAC to path to last hop, one event at a time.
+//! Moves frames from MAC to switch to NIC, one event at a time.
 
-use mrc_text::{Bytes, Duration};
+use std::collections::HashMap;
+
+use mrc_text::Duration;
 
 use crate::agenda::Agenda;
-use crate::config::within;
 use crate::link::Link;
-use crate::packet::{Damage, Packet, Pool};
-use crate::port::{MIN_FRAME_LEN, Ports};
-use crate::settings::{LinkId, Settings, change_times};
-use crate::{Arrival, ConfigError, Counters, NICS, Network, wire_bytes};
+use crate::packet::{Damage, Packet};
+use crate::port::{Departure, MIN_FRAME_LEN, Ports};
+use crate::settings::Settings;
+use crate::span::later;
+use crate::{AddressPlan, Arrival, Counters, LinkId, LinkState, Node};
 
 #[derive(Debug)]
 enum Event {
-    /// A rule or an outage starts or ends.
-    Change,
-    /// A MAC has sent the frame at the head of its queue.
-    Drained { nic: usize, plane: usize },
+    /// The oldest frame from this port has reached its leaf.
+    Entered { nic: u32, plane: u32 },
     /// The link of this index has sent its packet.
-    Sent(usize),
-    /// A packet has reached the last switch, which will put it on the link of this index.
-    Crossed(usize, Packet),
+    Sent(u32),
+    /// A packet has reached the far end of the link of this index.
+    Crossed(u32, Box<Packet>),
 }
 
 /// A running network.
@@ -28,15 +28,21 @@ enum Event {
 /// [`ports_up`](Self::ports_up), [`take_credits`](Self::take_credits) and, if its receive bus is
 /// free, [`receive`](Self::receive). Times count from the start of the run.
 ///
-/// Methods panic if given a NIC that does not exist, or asked about the counters or queue of a
-/// plane or path that does not.
+/// Many NICs run faster if each takes many cycles in a row: see
+/// [`advance_nic`](Self::advance_nic).
+///
+/// Methods panic if given a NIC that does not exist.
 #[derive(Debug)]
 pub struct Fabric {
-    network: Network,
-    nics: [Ports; NICS],
+    plan: AddressPlan,
+    seed: u64,
+    edge_delay: Duration,
+    nics: Vec<Ports>,
+    /// Made as frames first reach them.
     links: Vec<Link>,
+    /// The index of each link, by its serial.
+    indices: HashMap<u64, usize>,
     agenda: Agenda<Event>,
-    pool: Pool,
     now: Duration,
     /// Counts frames sent to a plane that does not exist.
     portless: Counters,
@@ -44,25 +50,22 @@ pub struct Fabric {
 
 impl Fabric {
     /// An empty network at time 0. The same seed and the same frames give the same run.
-    pub fn new(network: &Network, seed: u64) -> Result<Self, ConfigError> {
-        network.validate()?;
-        let mut rng = fastrand::Rng::with_seed(seed);
-        let links = LinkId::all(network).map(|id| Link::new(id, rng.fork()));
-        let mut fabric = Self {
-            network: network.clone(),
-            nics: std::array::from_fn(|_| Ports::new(network.planes)),
-            links: links.collect(),
+    pub fn new(plan: &AddressPlan, seed: u64) -> Self {
+        let mut nics: Vec<_> = (0..plan.size().nics()).map(|_| Ports::new()).collect();
+        for down in &plan.network.port_down {
+            nics[down.nic].outages.push((down.plane, down.span()));
+        }
+        Self {
+            plan: plan.clone(),
+            seed,
+            edge_delay: plan.wiring.edge_delay(&plan.network),
+            nics,
+            links: Vec::new(),
+            indices: HashMap::new(),
             agenda: Agenda::new(),
-            pool: Pool::default(),
             now: Duration(0),
             portless: Counters::default(),
-        };
-        // Added first, a change comes before any frame's event of the same time.
-        for time in change_times(network) {
-            fabric.agenda.add(time, Event::Change);
         }
-        fabric.advance(Duration(0));
-        Ok(fabric)
     }
 
     /// Lets everything happen that is due by `now`. A time that has passed means the present.
@@ -74,219 +77,248 @@ impl Fabric {
         self.now = self.now.max(now);
     }
 
-    /// Advances to `now` and gives a whole frame, without FCS, to a NIC's MAC.
+    /// How far a NIC may run ahead of the network: all that reaches it in that time is already on
+    /// its last hop.
+    pub fn lookahead(&self) -> Duration {
+        self.edge_delay
+    }
+
+    /// Moves one NIC's ports on to `now`, and the network only if they would be more than the
+    /// [`lookahead`](Self::lookahead) ahead of it.
+    #[inline]
+    pub fn advance_nic(&mut self, nic: usize, now: Duration) {
+        let needed = Duration(now.ps().saturating_sub(self.edge_delay.ps()));
+        if needed >= self.now {
+            self.advance(needed);
+        }
+        let clock = &mut self.nics[nic].clock;
+        *clock = now.max(*clock);
+    }
+
+    /// [Advances a NIC](Self::advance_nic) to `now` and gives a whole frame, without FCS, to its
+    /// MAC.
     ///
     /// Each frame earns one credit, even if it is dropped, unless the plane does not exist.
-    pub fn send(&mut self, nic: usize, plane: usize, frame: &[u8], now: Duration) {
-        self.advance(now);
-        let Some(mac) = self.nics[nic].macs.get_mut(plane) else {
+    pub fn send(&mut self, nic: usize, plane: usize, bytes: Vec<u8>, now: Duration) {
+        self.advance_nic(nic, now);
+        if plane >= self.plan.planes() {
             self.portless.sent += 1;
             self.portless.misrouted += 1;
             return;
-        };
-        mac.counters.sent += 1;
-        if mac.queue.len() == self.network.mac_frames {
-            mac.counters.mac_overflow += 1;
-            return self.nics[nic].give_credit(plane);
         }
-        mac.queue.push_back((self.pool.copy_of(frame), self.now));
-        if mac.queue.len() == 1 {
-            self.start_mac(nic, plane);
+        let (sent_at, ports) = (self.time_of(nic), &mut self.nics[nic]);
+        let Some(drains_at) = ports.book(plane, bytes.len(), sent_at, &self.plan.network) else {
+            return;
+        };
+        let departures = &mut ports.mac(plane).departures;
+        departures.push_back(Departure {
+            bytes,
+            sent_at,
+            drains_at,
+        });
+        if departures.len() == 1 {
+            self.await_departure(nic, plane);
         }
     }
 
-    /// Takes the oldest frame that has reached a NIC, on any plane, and leaves it in `frame`.
-    ///
-    /// The buffers are swapped, not copied. If nothing has arrived, `frame` is left alone.
+    /// Takes the oldest frame that has reached a NIC, on any plane.
     #[inline]
-    pub fn receive(&mut self, nic: usize, frame: &mut Vec<u8>) -> Option<Arrival> {
-        let (bytes, arrival) = self.nics[nic].arrivals.pop_front()?;
-        self.pool.recycle(std::mem::replace(frame, bytes));
-        Some(arrival)
+    pub fn receive(&mut self, nic: usize) -> Option<(Vec<u8>, Arrival)> {
+        let (now, arrivals) = (self.time_of(nic), &mut self.nics[nic].arrivals);
+        (arrivals.front()?.1.time <= now).then(|| arrivals.pop_front())?
     }
 
     /// A bit for each plane whose MAC has drained a frame. Further credits wait for later calls.
     #[inline]
     pub fn take_credits(&mut self, nic: usize) -> u32 {
-        self.nics[nic].take_credits()
+        let now = self.time_of(nic);
+        self.nics[nic].take_credits(now)
     }
 
     /// A bit for each plane on which a NIC's port is up.
     #[inline]
     pub fn ports_up(&self, nic: usize) -> u32 {
-        self.nics[nic].up
+        ((1 << self.plan.planes()) - 1) & !self.nics[nic].down(self.time_of(nic))
     }
 
-    /// Whether a NIC's port on `plane` is up.
-    pub fn port_up(&self, nic: usize, plane: usize) -> bool {
-        plane < self.network.planes && self.nics[nic].is_up(plane)
+    /// When a NIC next has a frame or a credit to take, or a port changes, as far as is known. The
+    /// time may have passed.
+    #[inline]
+    pub fn next_news(&self, nic: usize) -> Option<Duration> {
+        self.nics[nic].news(self.time_of(nic)).min()
     }
 
-    /// When something next happens by itself.
+    /// When a switch or a link next acts. Until then, [`next_news`](Self::next_news) misses nothing.
+    #[inline]
     pub fn next_event(&self) -> Option<Duration> {
         self.agenda.next_time()
     }
 
     /// Whether no frame is on its way, and every arrival and credit has been taken.
-    ///
-    /// This may sum the counters of every link, so it is not for every cycle.
     pub fn is_idle(&self) -> bool {
-        self.nics.iter().all(Ports::is_collected) && {
-            let all = self.counters();
-            all.sent + all.duplicated == all.delivered + all.dropped()
-        }
+        self.next_event().is_none() && self.nics.iter().all(Ports::is_collected)
     }
 
     /// The counters of the whole network.
     pub fn counters(&self) -> Counters {
-        let macs = self.nics.iter().flat_map(|ports| &ports.macs);
+        let macs = self.nics.iter().flat_map(Ports::counters);
         let links = self.links.iter().map(|link| link.counters);
-        let all = macs.map(|mac| mac.counters).chain(links);
-        all.chain([self.portless]).sum()
-    }
-
-    /// The counters of one path, for frames from NIC `from`.
-    pub fn path_counters(&self, from: usize, plane: usize, path: usize) -> Counters {
-        self.link(from, plane, Some(path)).counters
-    }
-
-    /// The counters of the last hop on `plane`, for frames from NIC `from`.
-    pub fn last_hop_counters(&self, from: usize, plane: usize) -> Counters {
-        self.link(from, plane, None).counters
+        macs.chain(links).chain([self.portless]).sum()
     }
 
     /// The counters of a NIC's port: what it sent and was brought, and what got no further.
     pub fn port_counters(&self, nic: usize, plane: usize) -> Counters {
-        self.nics[nic].macs[plane].counters
+        self.nics[nic].counters().nth(plane).unwrap_or_default()
     }
 
-    /// The data that waits for one path now, from NIC `from`.
-    pub fn path_queue(&self, from: usize, plane: usize, path: usize) -> Bytes {
-        self.link(from, plane, Some(path)).waiting_data()
+    /// One link, if any frame has reached it.
+    pub fn link(&self, id: LinkId) -> Option<LinkState> {
+        Some(self.links[*self.indices.get(&id.serial())?].state())
     }
 
-    fn link(&self, from: usize, plane: usize, path: Option<usize>) -> &Link {
-        let id = LinkId { from, plane, path };
-        let link = self.links.get(id.index(&self.network));
-        link.filter(|link| link.id == id)
-            .unwrap_or_else(|| panic!("the network has no {id:?}"))
+    /// Every link that a frame has reached, in the order of their first frames.
+    pub fn links(&self) -> impl Iterator<Item = LinkState> {
+        self.links.iter().map(Link::state)
     }
 
+    #[inline]
+    fn time_of(&self, nic: usize) -> Duration {
+        self.nics[nic].clock.max(self.now)
+    }
+}
+
+/// Events.
+impl Fabric {
     fn handle_next(&mut self) {
         let Some((time, event)) = self.agenda.pop() else {
             return;
         };
         self.now = time;
         match event {
-            Event::Change => self.apply_rules(),
-            Event::Drained { nic, plane } => self.leave_mac(nic, plane),
-            Event::Sent(link) => self.leave_link(link),
-            Event::Crossed(link, mut packet) => {
-                if self.network.decapsulate {
-                    packet.decapsulate();
-                }
-                self.enter_link(link, packet);
+            Event::Entered { nic, plane } => self.enter(nic as usize, plane as usize),
+            Event::Sent(link) => self.leave_link(link as usize),
+            Event::Crossed(link, packet) => {
+                let at = self.links[link as usize].id.to;
+                self.switch(at, packet, false);
             }
         }
     }
 
-    fn schedule(&mut self, wait: Duration, event: Event) {
-        let time = Duration(self.now.ps().saturating_add(wait.ps()));
-        self.agenda.add(time, event);
-    }
-
-    fn apply_rules(&mut self) {
-        for link in &mut self.links {
-            link.settings = Settings::of(link.id, &self.network, self.now);
-        }
-        for ports in &mut self.nics {
-            ports.up = (1 << self.network.planes) - 1;
-        }
-        for down in &self.network.port_down {
-            if within(down.at, down.until, self.now) {
-                self.nics[down.nic].up &= !(1 << down.plane);
-            }
+    fn await_departure(&mut self, nic: usize, plane: usize) {
+        if let Some(oldest) = self.nics[nic].mac(plane).departures.front() {
+            let time = later(oldest.drains_at, self.edge_delay);
+            let (nic, plane) = (nic as u32, plane as u32);
+            self.agenda.add(time, Event::Entered { nic, plane });
         }
     }
 
-    fn start_mac(&mut self, nic: usize, plane: usize) {
-        if let Some((frame, _)) = self.nics[nic].macs[plane].queue.front() {
-            let sending = self.network.rate.time_for(wire_bytes(frame.len()));
-            self.schedule(sending, Event::Drained { nic, plane });
-        }
-    }
-
-    fn leave_mac(&mut self, from: usize, plane: usize) {
-        let Some((frame, sent_at)) = self.nics[from].macs[plane].queue.pop_front() else {
+    fn enter(&mut self, nic: usize, plane: usize) {
+        let Some(frame) = self.nics[nic].mac(plane).departures.pop_front() else {
             return;
         };
-        self.nics[from].give_credit(plane);
-        self.start_mac(from, plane);
-
-        let is_up = self.nics[from].is_up(plane);
-        let counters = &mut self.nics[from].macs[plane].counters;
-        if !is_up {
-            counters.lost_to_port_down += 1;
-            return self.pool.recycle(frame);
+        self.await_departure(nic, plane);
+        let ports = &mut self.nics[nic];
+        if !ports.is_up(plane, frame.drains_at) {
+            ports.mac(plane).counters.lost_to_port_down += 1;
+            return;
         }
-        match Packet::routed(frame, &self.network.plan(), (from, plane), sent_at) {
-            Ok(packet) => self.enter_path(from, plane, packet),
-            Err(frame) => {
-                counters.misrouted += 1;
-                self.pool.recycle(frame);
+        match Packet::admit(frame.bytes, nic, plane, frame.sent_at) {
+            Some(packet) => {
+                let leaf = Node::Leaf(self.plan.size().leaf_of(nic));
+                self.switch(leaf, Box::new(packet), true);
             }
+            None => ports.mac(plane).counters.misrouted += 1,
         }
     }
 
-    fn enter_path(&mut self, from: usize, plane: usize, packet: Packet) {
-        let path = Some(packet.path);
-        let link = LinkId { from, plane, path }.index(&self.network);
-        let counters = &mut self.links[link].counters;
-        counters.routed += 1;
-        counters.routed_data += u64::from(!packet.is_feedback);
-        counters.routed_bytes += packet.bytes.len() as u64;
-        self.enter_link(link, packet);
+    /// Has the switch `from` put a packet on its next link. `is_first` if it is the sender's leaf.
+    fn switch(&mut self, from: Node, mut packet: Box<Packet>, is_first: bool) {
+        let plane = packet.plane;
+        let Some(to) = self.plan.forward(from, &mut packet) else {
+            self.nics[packet.from].mac(plane).counters.misrouted += 1;
+            return;
+        };
+        let id = LinkId { plane, from, to };
+        if id.is_last_hop() && self.plan.network.decapsulate {
+            packet.decapsulate();
+        } else if !id.is_last_hop() && !is_first {
+            packet.note_passing(from);
+        }
+        let Some(index) = self.index_of(id) else {
+            return self.switch(to, packet, false);
+        };
+        let link = &mut self.links[index];
+        link.refresh(&self.plan, self.now);
+        if is_first {
+            link.counters.routed += 1;
+            link.counters.routed_data += u64::from(!packet.is_feedback);
+            link.counters.routed_bytes += packet.bytes.len() as u64;
+        }
+        if let Some(sending) = link.accept(packet, &self.plan.network) {
+            self.await_sending(index, sending);
+        }
     }
 
-    fn enter_link(&mut self, link: usize, packet: Packet) {
-        if let Some(sending) = self.links[link].accept(packet, &self.network, &mut self.pool) {
-            self.schedule(sending, Event::Sent(link));
+    /// Makes the link if this is its first use. `None` if frames cross it in no time.
+    fn index_of(&mut self, id: LinkId) -> Option<usize> {
+        if let Some(&index) = self.indices.get(&id.serial()) {
+            return Some(index);
         }
+        let settings = Settings::without_rules(id, &self.plan)?;
+        let random = nth_stream(self.seed, self.plan.wiring.stream(id));
+        self.indices.insert(id.serial(), self.links.len());
+        self.links.push(Link::new(id, settings, random));
+        Some(self.links.len() - 1)
+    }
+
+    fn await_sending(&mut self, link: usize, sending: Duration) {
+        let time = later(self.now, sending);
+        self.agenda.add(time, Event::Sent(link as u32));
     }
 
     fn leave_link(&mut self, index: usize) {
         let link = &mut self.links[index];
-        let (id, packet) = (link.id, link.finish(&mut self.pool));
+        link.refresh(&self.plan, self.now);
+        let packet = link.finish();
         if let Some(sending) = link.start() {
-            self.schedule(sending, Event::Sent(index));
+            self.await_sending(index, sending);
         }
         let Some(mut packet) = packet else { return };
         let link = &mut self.links[index];
-        if id.path.is_some() {
-            let last_hop = LinkId { path: None, ..id }.index(&self.network);
-            let flight = link.flight_time();
-            self.schedule(flight, Event::Crossed(last_hop, packet));
-        } else {
+        let time = later(self.now, link.flight_time());
+        if let Node::Nic(nic) = link.id.to {
             packet.apply_damage(&mut link.rng);
-            self.deliver(id.plane, packet);
+            self.deliver(nic, *packet, time);
+        } else {
+            let event = Event::Crossed(index as u32, packet);
+            self.agenda.add_likely_last(time, event);
         }
     }
 
-    fn deliver(&mut self, plane: usize, packet: Packet) {
-        let (ports, mut frame) = (&mut self.nics[packet.to], packet.bytes);
-        if !ports.is_up(plane) {
-            ports.macs[plane].counters.lost_to_port_down += 1;
-            return self.pool.recycle(frame);
+    fn deliver(&mut self, nic: usize, packet: Packet, time: Duration) {
+        let (ports, plane, mut frame) = (&mut self.nics[nic], packet.plane, packet.bytes);
+        if !ports.is_up(plane, time) {
+            ports.mac(plane).counters.lost_to_port_down += 1;
+            return;
         }
-        ports.macs[plane].counters.delivered += 1;
+        ports.mac(plane).counters.delivered += 1;
         frame.resize(frame.len().max(MIN_FRAME_LEN), 0);
         let arrival = Arrival {
+            from: packet.from,
             plane,
             path: packet.path,
             bad_fcs: packet.damage == Damage::BadFcs,
             sent_at: packet.sent_at,
-            time: self.now,
+            time,
         };
         ports.arrivals.push_back((frame, arrival));
     }
+}
+
+/// The `n`th fork of a seed's generator, whose state only ever rises by one stride.
+fn nth_stream(seed: u64, n: u64) -> fastrand::Rng {
+    let mut parent = fastrand::Rng::with_seed(0);
+    let _ = parent.fork();
+    let stride = parent.get_seed();
+    fastrand::Rng::with_seed(seed.wrapping_add(n.wrapping_mul(stride))).fork()
 }

@@ -1,9 +1,10 @@
-//! The network between NICs: ports, paths and faults.
+//! The network between NICs: switches, links and their faults.
 //!
-//! Each plane is a two-tier network. A frame crosses three links, each with a queue:
+//! Each plane is a graph of switches. A frame leaves a NIC's MAC, and each switch on its way reads
+//! its bytes and puts it in the queue of one link:
 //!
 //! ```text
-//! NIC ─ MAC ─ leaf ─ one of the plane's paths ─ leaf ─ last hop ─ NIC
+//! NIC ─ MAC ─ leaf ─ spine ─ leaf ─ last hop ─ NIC
 //! ```
 //!
 //! [`Network`] describes it, [`AddressPlan`] tells a driver how to reach each path, and
@@ -14,9 +15,8 @@
 //! use mrc_text::Duration;
 //! use mrc_wire::*;
 //!
-//! let network = Network::default();
-//! let plan = network.plan();
-//! let entropy = plan.entropy(2, 5, 0).unwrap();
+//! let plan = Network::default().plan()?;
+//! let entropy = plan.route(0, 1, 16).entropy(2, 5).unwrap();
 //! let headers = Headers {
 //!     eth: Eth::new(plan.mac(0), plan.mac(1)),
 //!     srv6: None,
@@ -26,12 +26,11 @@
 //!     transport: Transport::Ack(Aeth::new(Syndrome::ACK, 1)),
 //! };
 //!
-//! let mut fabric = Fabric::new(&network, 1)?;
-//! fabric.send(0, 2, &headers.builder().to_vec().unwrap(), Duration(0));
+//! let mut fabric = Fabric::new(&plan, 1);
+//! fabric.send(0, 2, headers.builder().to_vec().unwrap(), Duration(0));
 //! fabric.advance(Duration::from_us(5));
 //!
-//! let mut frame = Vec::new();
-//! let arrival = fabric.receive(1, &mut frame).unwrap();
+//! let (_frame, arrival) = fabric.receive(1).unwrap();
 //! assert_eq!((arrival.plane, arrival.path), (2, 5));
 //! assert_eq!(fabric.take_credits(0), 1 << 2);
 //! # Ok::<(), mrc_fabric::ConfigError>(())
@@ -42,19 +41,27 @@ mod config;
 mod counters;
 mod fabric;
 mod link;
+mod node;
 mod packet;
 mod plan;
 mod port;
 mod route;
+mod rules;
 mod settings;
+mod span;
+mod switch;
+mod topology;
+mod usid;
 mod validate;
 
-pub use config::{CodePoints, Forwarding, LinkRule, Network, PortOutage};
+pub use config::{CodePoints, Forwarding, Network};
 pub use counters::Counters;
 pub use fabric::Fabric;
-pub use plan::{AddressPlan, SrhUse, Template};
+pub use link::LinkState;
+pub use node::{LinkId, Node, Switches};
+pub use plan::AddressPlan;
 pub use port::{Arrival, wire_bytes};
+pub use route::{Encoding, PathTooLong, Route, SrhUse, Usids};
+pub use rules::{LinkRule, PortOutage};
+pub use topology::{Clos, Graph, Size, Topology};
 pub use validate::ConfigError;
-
-/// How many NICs the network joins. They are numbered from 0.
-pub const NICS: usize = 2;

@@ -5,75 +5,111 @@ use std::collections::VecDeque;
 use mrc_text::{Bytes, Duration, Probability};
 use mrc_wire::Dscp;
 
-use crate::packet::{Damage, Packet, Pool};
-use crate::settings::{LinkId, Settings};
-use crate::{Counters, Network, wire_bytes};
+use crate::packet::{Damage, Packet};
+use crate::settings::Settings;
+use crate::span::NEVER;
+use crate::{AddressPlan, Counters, LinkId, Network, wire_bytes};
+
+/// One link at one time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LinkState {
+    /// Which link.
+    pub id: LinkId,
+    /// The data that waits for it.
+    pub queue: Bytes,
+    /// The line time that it has used, in [`wire_bytes`].
+    pub sent: Bytes,
+    /// What has happened on it.
+    pub counters: Counters,
+}
 
 #[derive(Debug, Default)]
 struct Queue {
-    packets: VecDeque<Packet>,
+    packets: VecDeque<Box<Packet>>,
     bytes: u64,
 }
 
 impl Queue {
-    fn push(&mut self, packet: Packet) {
+    fn push(&mut self, packet: Box<Packet>) {
         self.bytes += packet.bytes.len() as u64;
         self.packets.push_back(packet);
     }
 
-    fn pop(&mut self) -> Option<Packet> {
+    fn pop(&mut self) -> Option<Box<Packet>> {
         let packet = self.packets.pop_front()?;
         self.bytes -= packet.bytes.len() as u64;
         Some(packet)
     }
 }
 
-/// A path or a last hop, in one direction.
+/// One direction of a link that leaves a switch.
 #[derive(Debug)]
 pub(crate) struct Link {
     pub id: LinkId,
-    pub settings: Settings,
     pub counters: Counters,
     /// Its own, so that traffic elsewhere does not change this link's luck.
     pub rng: fastrand::Rng,
+    settings: Settings,
+    /// When a rule for it next starts or ends.
+    settings_expire: Duration,
     control: Queue,
     data: Queue,
-    sending: Option<Packet>,
+    sending: Option<Box<Packet>>,
+    sent: u64,
 }
 
 impl Link {
-    pub fn new(id: LinkId, rng: fastrand::Rng) -> Self {
+    pub fn new(id: LinkId, settings: Settings, rng: fastrand::Rng) -> Self {
         Self {
             id,
-            settings: Settings::default(),
             counters: Counters::default(),
             rng,
+            settings,
+            settings_expire: Duration(0),
             control: Queue::default(),
             data: Queue::default(),
             sending: None,
+            sent: 0,
         }
     }
 
-    pub fn waiting_data(&self) -> Bytes {
-        Bytes(self.data.bytes)
+    pub fn state(&self) -> LinkState {
+        LinkState {
+            id: self.id,
+            queue: Bytes(self.data.bytes),
+            sent: Bytes(self.sent),
+            counters: self.counters,
+        }
+    }
+
+    /// Brings its settings up to `now`. A link that nothing uses need never be told of a rule.
+    pub fn refresh(&mut self, plan: &AddressPlan, now: Duration) {
+        if now < self.settings_expire {
+            return;
+        }
+        self.settings = Settings::without_rules(self.id, plan).unwrap_or(self.settings);
+        self.settings_expire = NEVER;
+        for (_, rule) in plan.network.rules_for(self.id) {
+            let span = rule.span();
+            if span.holds(now) {
+                self.settings.apply(rule);
+            }
+            self.settings_expire =
+                (self.settings_expire).min(span.next_change(now).unwrap_or(NEVER));
+        }
     }
 
     /// Takes a packet in. If that sets an idle link going, returns how long the sending takes.
-    pub fn accept(
-        &mut self,
-        packet: Packet,
-        network: &Network,
-        pool: &mut Pool,
-    ) -> Option<Duration> {
+    pub fn accept(&mut self, packet: Box<Packet>, network: &Network) -> Option<Duration> {
         if self.loses(&packet) {
-            pool.recycle(packet.bytes);
             return None;
         }
-        let copy = (self.happens(self.settings.duplicate)).then(|| packet.duplicate(pool));
+        let copy = (self.happens(self.settings.duplicate)).then(|| packet.clone());
         self.counters.duplicated += u64::from(copy.is_some());
         let mut started = None;
         for packet in [Some(packet), copy].into_iter().flatten() {
-            self.enqueue(packet, network, pool);
+            self.enqueue(packet, network);
             started = started.or_else(|| self.start());
         }
         self.counters.peak_queue_bytes = self.counters.peak_queue_bytes.max(self.data.bytes);
@@ -92,11 +128,11 @@ impl Link {
     }
 
     /// Ends the sending of a packet, and returns it unless the link has failed meanwhile.
-    pub fn finish(&mut self, pool: &mut Pool) -> Option<Packet> {
+    pub fn finish(&mut self) -> Option<Box<Packet>> {
         let mut packet = self.sending.take()?;
+        self.sent += wire_bytes(packet.bytes.len());
         if self.settings.failed {
             self.counters.lost_to_failure += 1;
-            pool.recycle(packet.bytes);
             return None;
         }
         if self.happens(self.settings.corrupt) {
@@ -136,7 +172,7 @@ impl Link {
         true
     }
 
-    fn enqueue(&mut self, mut packet: Packet, network: &Network, pool: &mut Pool) {
+    fn enqueue(&mut self, mut packet: Box<Packet>, network: &Network) {
         if network.dscp.is_trimmable(packet.dscp) {
             let crowded_out = self.settings.trimming && !self.has_room(&packet, false);
             if crowded_out || self.happens(self.settings.trim) {
@@ -146,7 +182,6 @@ impl Link {
         let urgent = network.dscp.is_urgent(packet.dscp);
         if !self.has_room(&packet, urgent) {
             self.counters.queue_overflow += 1;
-            pool.recycle(packet.bytes);
         } else if urgent {
             self.control.push(packet);
         } else {
@@ -165,9 +200,9 @@ impl Link {
     }
 
     fn trim(&mut self, packet: &mut Packet, network: &Network) {
-        let (dscp, counter) = match self.id.path {
-            Some(_) => (network.dscp.trimmed, &mut self.counters.trimmed),
-            None => (
+        let (dscp, counter) = match self.id.is_last_hop() {
+            false => (network.dscp.trimmed, &mut self.counters.trimmed),
+            true => (
                 network.dscp.trimmed_last_hop,
                 &mut self.counters.trimmed_last_hop,
             ),
@@ -177,7 +212,7 @@ impl Link {
     }
 
     /// Marks on leaving, by what waits behind: that news is one queueing delay fresher.
-    fn next_data(&mut self) -> Option<Packet> {
+    fn next_data(&mut self) -> Option<Box<Packet>> {
         let mut packet = self.data.pop()?;
         let ((Bytes(min), Bytes(max)), waiting) = (self.settings.ecn_ramp(), self.data.bytes);
         let on_ramp = self.settings.ecn && waiting > min && packet.is_markable();

@@ -1,29 +1,9 @@
 //! A frame on its way, and the edits that switches make to it.
 
 use mrc_text::Duration;
-use mrc_wire::{Dscp, Ecn, Eth, Frame, Header, Ipv4, Ipv6, Opcode, Part, Srh, Udp};
+use mrc_wire::{Dscp, Ecn, Eth, Frame, Header, Ipv4, Ipv6, Opcode, Part, Udp};
 
-use crate::AddressPlan;
-use crate::route::{SWITCHES, route};
-
-/// Spare frame buffers, so that a steady run allocates nothing.
-#[derive(Debug, Default)]
-pub(crate) struct Pool(Vec<Vec<u8>>);
-
-impl Pool {
-    pub fn copy_of(&mut self, bytes: &[u8]) -> Vec<u8> {
-        let mut buffer = self.0.pop().unwrap_or_default();
-        buffer.clear();
-        buffer.extend_from_slice(bytes);
-        buffer
-    }
-
-    pub fn recycle(&mut self, buffer: Vec<u8>) {
-        if buffer.capacity() > 0 {
-            self.0.push(buffer);
-        }
-    }
-}
+use crate::Node;
 
 /// A flipped bit. It is applied on arrival, so that switches can trust the headers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,12 +13,14 @@ pub(crate) enum Damage {
     BadFcs,
 }
 
-/// A frame that has a route.
-#[derive(Debug)]
+/// A frame that holds an MRC packet.
+#[derive(Clone, Debug)]
 pub(crate) struct Packet {
     /// Without Ethernet padding.
     pub bytes: Vec<u8>,
-    pub to: usize,
+    pub from: usize,
+    pub plane: usize,
+    /// See [`crate::Arrival::path`].
     pub path: usize,
     pub sent_at: Duration,
     /// That of the outermost header.
@@ -46,34 +28,26 @@ pub(crate) struct Packet {
     pub is_feedback: bool,
     pub is_trimmed: bool,
     pub damage: Damage,
+    pub inner_is_ipv4: bool,
     ecn: Ecn,
     /// Bytes of outer header and SRH.
     encapsulation: usize,
-    inner_is_ipv4: bool,
 }
 
 impl Packet {
-    /// Routes a frame, and leaves its addresses and hop limit as the last switch will.
-    ///
-    /// Gives the buffer back if there is no route.
-    pub fn routed(
-        mut bytes: Vec<u8>,
-        plan: &AddressPlan,
-        (from, plane): (usize, usize),
-        sent_at: Duration,
-    ) -> Result<Self, Vec<u8>> {
-        let Ok(frame) = Frame::parse(&bytes) else {
-            return Err(bytes);
-        };
-        let Some(route) = route(plan, from, plane, &frame) else {
-            return Err(bytes);
-        };
+    /// Takes a frame that NIC `from` has sent, unless no switch could make sense of it.
+    pub fn admit(mut bytes: Vec<u8>, from: usize, plane: usize, sent_at: Duration) -> Option<Self> {
+        let frame = Frame::parse(&bytes).ok()?;
         let (headers, layout) = (frame.headers, frame.layout());
+        if headers.srv6.is_none() && !frame.ipv4_checksum_ok() {
+            return None;
+        }
         bytes.truncate(layout.end());
-        let mut packet = Self {
+        Some(Self {
             bytes,
-            to: route.to,
-            path: route.path,
+            from,
+            plane,
+            path: 0,
             sent_at,
             dscp: headers.dscp(),
             is_feedback: matches!(
@@ -82,26 +56,24 @@ impl Packet {
             ),
             is_trimmed: false,
             damage: Damage::None,
+            inner_is_ipv4: layout.range(Part::Ipv4).is_some(),
             ecn: (headers.srv6).map_or(headers.ip.ecn(), |srv6| srv6.outer.ecn()),
             encapsulation: layout.ip() - Eth::LEN,
-            inner_is_ipv4: layout.range(Part::Ipv4).is_some(),
-        };
-        packet.edit_outermost(
-            |ip| ip.ttl -= SWITCHES,
-            |ip| {
-                ip.hop_limit -= SWITCHES;
-                ip.dst = route.remainder.map_or(ip.dst, |left| left.container.into());
-            },
-        );
-        if let (Some(at), Some(left)) = (layout.offset(Part::Srh), route.remainder) {
-            packet.edit(at, |srh: &mut Srh| srh.segments_left = left.segments_left);
-        }
-        Ok(packet)
+        })
     }
 
-    pub fn duplicate(&self, pool: &mut Pool) -> Self {
-        let bytes = pool.copy_of(&self.bytes);
-        Self { bytes, ..*self }
+    /// Adds a switch between the two leaves to [`Packet::path`].
+    pub fn note_passing(&mut self, switch: Node) {
+        const DIGIT: usize = 8191;
+        let digit = match switch {
+            Node::Spine(spine) => spine,
+            leaf => crate::usid::SPINES + leaf.number(),
+        };
+        self.path = self.path.wrapping_mul(DIGIT).wrapping_add(digit);
+    }
+
+    pub fn is_encapsulated(&self) -> bool {
+        self.encapsulation > 0
     }
 
     /// Whether the sender takes marks, and none is there yet.
@@ -154,13 +126,17 @@ impl Packet {
         self.bytes[at] ^= 1 << rng.u8(..8);
     }
 
-    fn udp(&self) -> usize {
+    pub fn inner_ip(&self) -> usize {
+        Eth::LEN + self.encapsulation
+    }
+
+    pub fn udp(&self) -> usize {
         let ip = if self.inner_is_ipv4 {
             Ipv4::LEN
         } else {
             Ipv6::LEN
         };
-        Eth::LEN + self.encapsulation + ip
+        self.inner_ip() + ip
     }
 
     /// Writes the class and the true length into the outermost IP header.
@@ -172,7 +148,7 @@ impl Packet {
         );
     }
 
-    fn edit_outermost(&mut self, v4: impl FnOnce(&mut Ipv4), v6: impl FnOnce(&mut Ipv6)) {
+    pub fn edit_outermost(&mut self, v4: impl FnOnce(&mut Ipv4), v6: impl FnOnce(&mut Ipv6)) {
         if self.encapsulation > 0 || !self.inner_is_ipv4 {
             return self.edit(Eth::LEN, v6);
         }
@@ -182,10 +158,13 @@ impl Packet {
         }
     }
 
+    pub fn header<H: Header>(&self, at: usize) -> H {
+        H::read(&self.bytes[at..]).expect("a packet keeps its headers up to the BTH")
+    }
+
     fn edit<H: Header>(&mut self, at: usize, change: impl FnOnce(&mut H)) {
-        let bytes = &mut self.bytes[at..];
-        let mut header = H::read(bytes).expect("a routed frame keeps its headers up to the BTH");
+        let mut header = self.header(at);
         change(&mut header);
-        header.write(bytes);
+        header.write(&mut self.bytes[at..]);
     }
 }

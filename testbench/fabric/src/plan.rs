@@ -2,194 +2,133 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
-use mrc_wire::{Entropy, EntropyOrder, Mac, SegmentRouting};
+use mrc_text::Duration;
+use mrc_wire::{Entropy, EntropyOrder, Mac};
 
-use crate::{Forwarding, NICS};
-
-/// The top 32 bits of every container (format F3216).
-pub(crate) const LOCATOR: u128 = 0xFCBB_BB00 << 96;
-/// The bits of a container that hold its six uSIDs.
-pub(crate) const USID_BITS: u128 = (1 << 96) - 1;
+use crate::switch::first_choice;
+use crate::topology::Wiring;
+use crate::{Forwarding, LinkId, Network, Node, Route, Size, wire_bytes};
 
 const DYNAMIC_PORTS: RangeInclusive<u16> = 0xC000..=0xFFFF;
+/// The top byte of a dynamic port has this many values.
+const MOST_LANES: usize = 64;
 
-/// A 16-bit step of an SRv6 path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Usid {
-    /// The switch to which this NIC is joined, in whichever plane the frame is.
-    Leaf(usize),
-    /// The switch in the middle of a path.
-    Spine { plane: usize, path: usize },
-    /// This NIC's port.
-    Port(usize),
-}
+const FIRST_MAC: u64 = 0x0200_0000_0001;
+const FIRST_IPV4: u32 = 0x0A00_0001;
+const FIRST_IPV6: u128 = (0xFD00 << 112) + 1;
 
-impl Usid {
-    /// The first uSID of a container, if the container is one of this network's.
-    pub fn first_of(container: u128) -> Option<Self> {
-        let usid = (container >> 80) as u16;
-        let number = usize::from(usid & 0xFFF);
-        let (plane, path) = (number >> 8, number & 0xFF);
-        match usid >> 12 {
-            _ if container & !USID_BITS != LOCATOR => None,
-            1 => Some(Self::Leaf(number)),
-            2 => Some(Self::Spine { plane, path }),
-            3 => Some(Self::Port(number)),
-            _ => None,
-        }
-    }
-
-    /// Its bits as the uSID at `position`, from 0, of a container.
-    fn at(self, position: u32) -> u128 {
-        let usid = match self {
-            Self::Leaf(nic) => 0x1000 | nic,
-            Self::Spine { plane, path } => 0x2000 | (plane << 8) | path,
-            Self::Port(nic) => 0x3000 | nic,
-        };
-        (usid as u128) << (80 - 16 * position)
-    }
-}
-
-/// What a QP uses a segment routing header for (MRC 9.3.5).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum SrhUse {
-    /// It sends none.
-    #[default]
-    None,
-    /// The segment holds the second half of the path.
-    Continuation,
-    /// The segment is a copy of the outer destination as it was sent.
-    DebugCopy,
-}
-
-/// The part of the SRv6 headers that is the same for all of a QP's packets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Template {
-    /// The outer destination, less [`AddressPlan::ev_bits`].
-    pub container: Ipv6Addr,
-    /// The SRH segment, if it is a [`SrhUse::Continuation`].
-    pub segment: Option<Ipv6Addr>,
-    /// What the SRH is for.
-    pub srh: SrhUse,
-}
-
-impl Template {
-    /// The outer destination for one EV.
-    pub fn destination(&self, ev_bits: u128) -> Ipv6Addr {
-        (self.container.to_bits() | ev_bits).into()
-    }
-
-    /// The SRH for one EV, if there is one.
-    pub fn routing(&self, ev_bits: u128) -> Option<SegmentRouting> {
-        match self.srh {
-            SrhUse::DebugCopy => Some(SegmentRouting::new(self.destination(ev_bits), 0)),
-            _ => self.segment.map(|segment| SegmentRouting::new(segment, 1)),
-        }
-    }
-}
-
-/// What a driver needs to reach each path. It comes from [`crate::Network::plan`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A network's graph, and what a driver needs to cross it. It comes from [`Network::plan`], and is
+/// cheap to clone.
+#[derive(Clone, Debug)]
 pub struct AddressPlan {
-    planes: usize,
-    paths: usize,
-    forwarding: Forwarding,
+    pub(crate) network: Arc<Network>,
+    pub(crate) wiring: Arc<dyn Wiring>,
+    pub(crate) forwarding: Forwarding,
+    size: Size,
+    /// The entropies of each plane, by the choice that a leaf makes of them.
+    lanes: Arc<[Vec<Vec<Entropy>>]>,
 }
 
 impl AddressPlan {
-    pub(crate) fn new(planes: usize, paths: usize, forwarding: Forwarding) -> Self {
+    pub(crate) fn new(network: &Network, wiring: Arc<dyn Wiring>) -> Self {
+        let (forwarding, count) = (network.forwarding, wiring.fan_out().clamp(1, MOST_LANES));
+        let mut lanes = vec![vec![Vec::new(); count]; network.planes];
+        for (index, port) in DYNAMIC_PORTS.enumerate() {
+            // A hash would see a label over IPv6 and none over IPv4, and choose differently.
+            let label = match forwarding {
+                Forwarding::Structured => !port,
+                Forwarding::Ecmp => 0,
+            };
+            let entropy = Entropy::from_parts(port, label.into(), EntropyOrder::PortHigh);
+            lanes[index % network.planes][first_choice(forwarding, entropy) % count].push(entropy);
+        }
         Self {
-            planes,
-            paths,
+            network: Arc::new(network.clone()),
+            size: wiring.size(),
+            wiring,
             forwarding,
+            lanes: lanes.into(),
         }
     }
 
     /// How many planes there are.
     pub fn planes(&self) -> usize {
-        self.planes
+        self.network.planes
     }
 
-    /// How many paths each plane has.
-    pub fn paths(&self) -> usize {
-        self.paths
+    /// How many switches and NICs each plane has.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// Every link of a plane that leaves a switch. A large network has many.
+    pub fn links(&self, plane: usize) -> impl Iterator<Item = LinkId> {
+        let size = self.size;
+        let trunks = size.switches().flat_map(move |from| {
+            let neighbours = size
+                .switches()
+                .filter(move |&to| self.wiring.joins(from, to));
+            neighbours.map(move |to| (from, to))
+        });
+        let last_hop = move |nic| (Node::Leaf(size.leaf_of(nic)), Node::Nic(nic));
+        let all = trunks.chain((0..size.nics()).map(last_hop));
+        all.map(move |(from, to)| LinkId { plane, from, to })
     }
 
     /// A NIC's Ethernet address. Switches neither read nor change these.
     pub fn mac(&self, nic: usize) -> Mac {
-        Mac::new(0x0200_0000_0001 + nic as u64)
+        Mac::new(FIRST_MAC + nic as u64)
     }
 
     /// A NIC's IPv4 address.
     pub fn ipv4(&self, nic: usize) -> Ipv4Addr {
-        Ipv4Addr::from_bits(0x0A00_0001 + nic as u32)
+        Ipv4Addr::from_bits(FIRST_IPV4 + nic as u32)
     }
 
     /// A NIC's IPv6 address, which also serves as its outer source.
     pub fn ipv6(&self, nic: usize) -> Ipv6Addr {
-        Ipv6Addr::from_bits((0xFD00 << 112) + 1 + nic as u128)
+        Ipv6Addr::from_bits(FIRST_IPV6 + nic as u128)
     }
 
-    /// The SRv6 headers of a QP that sends from NIC `src` to NIC `dst`.
-    pub fn template(&self, src: usize, dst: usize, srh: SrhUse) -> Template {
-        let way_up = LOCATOR | Usid::Leaf(src).at(0);
-        let way_down = |first| Usid::Leaf(dst).at(first) | Usid::Port(dst).at(first + 1);
-        let (container, segment) = match srh {
-            SrhUse::Continuation => (way_up, Some((LOCATOR | way_down(0)).into())),
-            SrhUse::None | SrhUse::DebugCopy => (way_up | way_down(2), None),
-        };
-        Template {
-            container: container.into(),
-            segment,
-            srh,
-        }
-    }
-
-    /// What an EV adds to any template's container to take this path. Only bits 79:64 are used.
-    pub fn ev_bits(&self, plane: usize, path: usize) -> u128 {
-        Usid::Spine { plane, path }.at(1)
-    }
-
-    /// The `n`th entropy of a path, in [`EntropyOrder::PortHigh`].
+    /// At least one and up to `most` paths in each plane from NIC `from` to NIC `to`.
     ///
-    /// It steers a plain frame onto that path, over IPv4 too, and names the path under SRv6. No
-    /// two share a UDP port. `None` if there is no such path, or it has no more ports: the 16,384
-    /// dynamic ports are shared about evenly among all paths.
-    pub fn entropy(&self, plane: usize, path: usize, n: usize) -> Option<Entropy> {
-        if plane >= self.planes || path >= self.paths {
-            return None;
-        }
-        let ports = DYNAMIC_PORTS.skip(plane).step_by(self.planes);
-        let entropies = ports.map(|port| {
-            // A hash would see a label over IPv6 and none over IPv4, and choose differently.
-            let label = match self.forwarding {
-                Forwarding::Structured => !port,
-                Forwarding::Ecmp => 0,
-            };
-            Entropy::from_parts(port, label.into(), EntropyOrder::PortHigh)
-        });
-        let mut on_path = entropies.filter(|&entropy| self.path_of(entropy) == path);
-        on_path.nth(n)
+    /// # Panics
+    /// If either does not exist.
+    pub fn route(&self, from: usize, to: usize, most: usize) -> Route<'_> {
+        assert!(from.max(to) < self.size.nics(), "there is no such NIC");
+        let mut paths = match [from, to].map(|nic| self.size.leaf_of(nic)) {
+            [near, far] if near == far => vec![vec![Node::Leaf(near)]],
+            [_, far] => self.wiring.paths(from, far, most.max(1)),
+        };
+        paths.iter_mut().for_each(|path| path.push(Node::Nic(to)));
+        Route::new(self, paths)
     }
 
-    /// The path that a frame with no SRv6 header takes, in any plane.
-    pub fn path_of(&self, entropy: Entropy) -> usize {
-        let choice = match self.forwarding {
-            Forwarding::Structured => entropy.get() >> 24,
-            Forwarding::Ecmp => hash(entropy.get()),
+    /// The round trip of a request and its reply, of these lengths, on the longest path. It leaves
+    /// out skew, rules and queues, and takes every link to be as fast as a port.
+    pub fn round_trip(&self, request_len: usize, reply_len: usize) -> Duration {
+        let network = &self.network;
+        let links = self.wiring.longest_path() as u64 + 1;
+        let (sendings, flight) = match network.is_pair() {
+            true => (links - 1, network.base_rtt.ps()),
+            false => (links, 2 * links * network.link_delay.ps()),
         };
-        choice as usize % self.paths
+        let bytes = sendings * (wire_bytes(request_len) + wire_bytes(reply_len));
+        Duration(flight + network.rate.time_for(bytes).ps())
+    }
+
+    /// The entropies of a plane, by the choice that a leaf makes of them.
+    pub(crate) fn lanes(&self, plane: usize) -> Option<&[Vec<Entropy>]> {
+        self.lanes.get(plane).map(Vec::as_slice)
     }
 
     pub(crate) fn nic_at(&self, address: IpAddr) -> Option<usize> {
-        (0..NICS).find(|&nic| address == self.ipv4(nic) || address == self.ipv6(nic))
+        let nic = match address {
+            IpAddr::V4(address) => address.to_bits().checked_sub(FIRST_IPV4)?.into(),
+            IpAddr::V6(address) => address.to_bits().checked_sub(FIRST_IPV6)?,
+        };
+        (nic < self.size.nics() as u128).then_some(nic as usize)
     }
-}
-
-/// Multiplies and folds, so that each bit of `word` moves about half the bits of the result.
-fn hash(word: u32) -> u32 {
-    const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
-    let stir = |value: u64| (value ^ (value >> 29)).wrapping_mul(GOLDEN_RATIO);
-    (stir(stir(word.into())) >> 32) as u32
 }

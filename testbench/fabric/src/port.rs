@@ -1,10 +1,13 @@
 //! A NIC's side of the network: a MAC for each plane, and the frames that have arrived.
+//!
+//! All of it is dated, so that a NIC can run ahead of the switches.
 
 use std::collections::VecDeque;
 
 use mrc_text::Duration;
 
-use crate::Counters;
+use crate::span::{NEVER, Span, later};
+use crate::{Counters, Network};
 
 /// A MAC pads shorter frames with zeros.
 pub(crate) const MIN_FRAME_LEN: usize = 60;
@@ -19,9 +22,11 @@ pub fn wire_bytes(len: usize) -> u64 {
 /// How a frame reached a NIC.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Arrival {
+    /// The NIC that sent it.
+    pub from: usize,
     /// The plane, and so the port.
     pub plane: usize,
-    /// The path within that plane.
+    /// Tells the paths between two NICs apart. For a path over one spine, it is that spine's number.
     pub path: usize,
     /// Whether the MAC found the frame damaged.
     pub bad_fcs: bool,
@@ -31,62 +36,125 @@ pub struct Arrival {
     pub time: Duration,
 }
 
+/// A frame between a NIC and its leaf.
+#[derive(Debug)]
+pub(crate) struct Departure {
+    pub bytes: Vec<u8>,
+    pub sent_at: Duration,
+    /// When its last byte leaves the MAC.
+    pub drains_at: Duration,
+}
+
 /// One port.
 #[derive(Debug, Default)]
 pub(crate) struct Mac {
-    /// Each frame with the time at which it came. The first is being sent.
-    pub queue: VecDeque<(Vec<u8>, Duration)>,
+    pub departures: VecDeque<Departure>,
     pub counters: Counters,
-    /// Frames drained that the NIC has not yet been told of.
-    credits: u64,
+    /// When each credit that the NIC has not taken falls due, in order.
+    credits: VecDeque<Duration>,
 }
 
 /// All the ports of one NIC. Masks have a bit for each plane.
 #[derive(Debug)]
 pub(crate) struct Ports {
-    pub macs: Vec<Mac>,
+    /// The NIC's time, if it is ahead of the network's.
+    pub clock: Duration,
+    /// In order of time. Some may lie in the future.
     pub arrivals: VecDeque<(Vec<u8>, Arrival)>,
-    pub up: u32,
-    with_credit: u32,
+    /// Each with its plane.
+    pub outages: Vec<(usize, Span)>,
+    /// Made as they are used, as most NICs of a large network never are.
+    macs: Vec<Mac>,
+    next_credit: Duration,
 }
 
 impl Ports {
-    pub fn new(planes: usize) -> Self {
+    pub fn new() -> Self {
         Self {
-            macs: (0..planes).map(|_| Mac::default()).collect(),
+            clock: Duration(0),
             arrivals: VecDeque::new(),
-            up: 0,
-            with_credit: 0,
+            outages: Vec::new(),
+            macs: Vec::new(),
+            next_credit: NEVER,
         }
     }
 
-    pub fn is_up(&self, plane: usize) -> bool {
-        (self.up >> plane) & 1 == 1
+    pub fn mac(&mut self, plane: usize) -> &mut Mac {
+        if self.macs.len() <= plane {
+            self.macs.resize_with(plane + 1, Mac::default);
+        }
+        &mut self.macs[plane]
     }
 
-    pub fn give_credit(&mut self, plane: usize) {
-        self.macs[plane].credits += 1;
-        self.with_credit |= 1 << plane;
+    /// Those of each MAC, up to the last that has been used.
+    pub fn counters(&self) -> impl Iterator<Item = Counters> {
+        self.macs.iter().map(|mac| mac.counters)
     }
 
     #[inline]
-    pub fn take_credits(&mut self) -> u32 {
-        let taken = self.with_credit;
-        let mut rest = taken;
-        while rest != 0 {
-            let plane = rest.trailing_zeros();
-            rest &= rest - 1;
-            let credits = &mut self.macs[plane as usize].credits;
-            *credits -= 1;
-            if *credits == 0 {
-                self.with_credit &= !(1 << plane);
+    pub fn down(&self, now: Duration) -> u32 {
+        let holding = self.outages.iter().filter(|(_, span)| span.holds(now));
+        holding.fold(0, |mask, (plane, _)| mask | (1 << plane))
+    }
+
+    pub fn is_up(&self, plane: usize, now: Duration) -> bool {
+        (self.down(now) >> plane) & 1 == 0
+    }
+
+    /// Books a frame of `len` bytes and its credit. Returns when it drains, or `None` if the MAC is
+    /// full.
+    pub fn book(
+        &mut self,
+        plane: usize,
+        len: usize,
+        now: Duration,
+        network: &Network,
+    ) -> Option<Duration> {
+        let mac = self.mac(plane);
+        mac.counters.sent += 1;
+        let drained = mac.credits.partition_point(|&due| due <= now);
+        if mac.credits.len() - drained == network.mac_frames {
+            mac.counters.mac_overflow += 1;
+            mac.credits.insert(drained, now);
+            self.next_credit = self.next_credit.min(now);
+            return None;
+        }
+        let free_at = mac.credits.back().map_or(now, |&last| last.max(now));
+        let drains_at = later(free_at, network.rate.time_for(wire_bytes(len)));
+        mac.credits.push_back(drains_at);
+        self.next_credit = self.next_credit.min(drains_at);
+        Some(drains_at)
+    }
+
+    #[inline]
+    pub fn take_credits(&mut self, now: Duration) -> u32 {
+        if now < self.next_credit {
+            return 0;
+        }
+        let mut taken = 0;
+        self.next_credit = NEVER;
+        for (plane, mac) in self.macs.iter_mut().enumerate() {
+            if mac.credits.front().is_some_and(|&due| due <= now) {
+                mac.credits.pop_front();
+                taken |= 1 << plane;
             }
+            self.next_credit = (self.next_credit).min(*mac.credits.front().unwrap_or(&NEVER));
         }
         taken
     }
 
+    /// The times of the next credit, the next arrival and each port's next change after `now`. The
+    /// first two may have passed.
+    #[inline]
+    pub fn news(&self, now: Duration) -> impl Iterator<Item = Duration> {
+        let credit = Some(self.next_credit).filter(|&due| due != NEVER);
+        let arrival = self.arrivals.front().map(|(_, arrival)| arrival.time);
+        let changes = (self.outages.iter()).filter_map(move |(_, span)| span.next_change(now));
+        credit.into_iter().chain(arrival).chain(changes)
+    }
+
     /// Whether the NIC has taken every frame and credit.
     pub fn is_collected(&self) -> bool {
-        self.arrivals.is_empty() && self.with_credit == 0
+        self.arrivals.is_empty() && self.next_credit == NEVER
     }
 }

@@ -1,104 +1,162 @@
-//! What the three switches on a frame's way make of its addresses.
+//! The paths from one NIC to another, as a QP's template and a profile's EVs (SR-6).
 
-use mrc_wire::{EntropyOrder, Frame, Ip, Part, Srh, Srv6};
+use std::net::Ipv6Addr;
 
-use crate::plan::{LOCATOR, USID_BITS, Usid};
-use crate::{AddressPlan, NICS};
+use mrc_wire::{Entropy, SegmentRouting};
 
-/// A leaf, a spine and a leaf.
-pub(crate) const SWITCHES: u8 = 3;
+use crate::usid::{self, IN_A_CONTAINER, LOCATOR};
+use crate::{AddressPlan, Node};
 
-/// Where a frame goes.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Route {
-    pub to: usize,
-    pub path: usize,
-    /// Under SRv6, what the last switch leaves in the headers.
-    pub remainder: Option<Remainder>,
+/// What a QP uses a segment routing header for (MRC 9.3.5).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SrhUse {
+    /// It sends none.
+    #[default]
+    None,
+    /// The segment holds the end of the path: the last leaf, the port, and all that does not fit
+    /// in the outer destination.
+    Continuation,
+    /// The segment is a copy of the outer destination as it was sent.
+    DebugCopy,
 }
 
-/// The part of an SRv6 path that is still ahead.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Remainder {
+/// An outer destination and an SRH segment, or some of their bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Usids {
+    /// Of the outer destination.
     pub container: u128,
-    pub segments_left: u8,
+    /// Of the segment, if it is a [`SrhUse::Continuation`].
+    pub segment: u128,
 }
 
-impl Remainder {
-    /// Removes a switch's own uSID and returns the next. An empty container gives way to the next
-    /// of `segments` (MRC 9.3.5).
-    fn shift(&mut self, segments: &[u8]) -> Option<Usid> {
-        self.container = LOCATOR | ((self.container << 16) & USID_BITS);
-        if self.container == LOCATOR {
-            self.segments_left = self.segments_left.checked_sub(1)?;
-            let start = usize::from(self.segments_left) * Srh::SEGMENT_LEN;
-            self.container = u128::from_be_bytes(*segments.get(start..)?.first_chunk()?);
+/// A path that needs more uSIDs than an outer destination holds.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a path from {from} to {to} takes {usids} uSIDs, and an address holds {IN_A_CONTAINER}")]
+pub struct PathTooLong {
+    from: Node,
+    to: Node,
+    usids: usize,
+}
+
+/// The paths from one NIC to another, alike in every plane. It comes from [`AddressPlan::route`].
+///
+/// A profile's *rows* take the paths in turn, and start again when they run out.
+#[derive(Clone, Debug)]
+pub struct Route<'a> {
+    plan: &'a AddressPlan,
+    paths: Vec<Vec<Node>>,
+}
+
+/// A [`Route`] in SRv6 headers. The NIC ORs an EV's bits into its QP's template.
+#[derive(Clone, Debug)]
+pub struct Encoding {
+    srh: SrhUse,
+    template: Usids,
+    /// For each path, the steps that the template lacks, each with its place among the 12.
+    steps: Vec<Vec<(usize, Node)>>,
+}
+
+impl<'a> Route<'a> {
+    pub(crate) fn new(plan: &'a AddressPlan, paths: Vec<Vec<Node>>) -> Self {
+        Self { plan, paths }
+    }
+
+    /// Each path's switches and then the NIC, shortest first.
+    pub fn paths(&self) -> &[Vec<Node>] {
+        &self.paths
+    }
+
+    /// The entropy of a row, in [`mrc_wire::EntropyOrder::PortHigh`].
+    ///
+    /// No two share a UDP port, so they stay distinct over IPv4. In a pair, and in a Clos of up to
+    /// 64 spines with structured forwarding, it steers a plain frame onto the row's path. `None` if
+    /// there is no such plane, or no port is left.
+    pub fn entropy(&self, plane: usize, row: usize) -> Option<Entropy> {
+        let lanes = self.plan.lanes(plane)?;
+        let lane = |row: usize| match self.paths[row % self.paths.len()][1] {
+            Node::Nic(_) => row % lanes.len(),
+            switch => switch.number() % lanes.len(),
+        };
+        let own = lane(row);
+        let taken = (0..row).filter(|&earlier| lane(earlier) == own).count();
+        lanes[own].get(taken).copied()
+    }
+
+    /// Splits the paths into a template and the bits of each EV.
+    ///
+    /// The template takes each leaf and port that has the same place on all paths. What is left
+    /// is often the same for many peers, which can then share a profile.
+    pub fn encode(&self, srh: SrhUse) -> Result<Encoding, PathTooLong> {
+        let placed = self.paths.iter().map(|path| place(path, srh));
+        let mut steps = placed.collect::<Result<Vec<_>, _>>()?;
+        let mut shared = steps[0].clone();
+        // A spine's uSID names its plane, and so belongs to the EV.
+        shared.retain(|step| {
+            !matches!(step.1, Node::Spine(_)) && steps.iter().all(|path| path.contains(step))
+        });
+        for path in &mut steps {
+            path.retain(|step| !shared.contains(step));
         }
-        Usid::first_of(self.container)
+        let mut template = bits(&shared, 0);
+        template.container |= LOCATOR;
+        if srh == SrhUse::Continuation {
+            template.segment |= LOCATOR;
+        }
+        Ok(Encoding {
+            srh,
+            template,
+            steps,
+        })
     }
 }
 
-/// The route of a frame that NIC `from` sends on `plane`; `None` if some switch has none for it.
-pub(crate) fn route(plan: &AddressPlan, from: usize, plane: usize, frame: &Frame) -> Option<Route> {
-    let headers = &frame.headers;
-    let (hops_left, route) = match (&headers.srv6, headers.ip) {
-        (Some(srv6), _) => (
-            srv6.outer.hop_limit,
-            by_usids(plan, from, plane, srv6, frame),
-        ),
-        (None, Ip::V4(ip)) => (ip.ttl, by_entropy(plan, frame)),
-        (None, Ip::V6(ip)) => (ip.hop_limit, by_entropy(plan, frame)),
-    };
-    let checksum_ok = headers.srv6.is_some() || frame.ipv4_checksum_ok();
-    route.filter(|route| route.to != from && hops_left > SWITCHES && checksum_ok)
-}
+impl Encoding {
+    /// The bits that are the same for all of a QP's packets.
+    pub fn template(&self) -> Usids {
+        self.template
+    }
 
-impl AddressPlan {
-    /// The path of a frame that NIC `from` sends on `plane`; `None` if it has no route.
-    pub fn path_taken(&self, from: usize, plane: usize, frame: &Frame) -> Option<usize> {
-        route(self, from, plane, frame).map(|route| route.path)
+    /// What the EV of a plane and row adds to the template.
+    pub fn ev_bits(&self, plane: usize, row: usize) -> Usids {
+        bits(&self.steps[row % self.steps.len()], plane)
+    }
+
+    /// The outer destination and the SRH that come of that EV.
+    pub fn headers(&self, plane: usize, row: usize) -> (Ipv6Addr, Option<SegmentRouting>) {
+        let ev = self.ev_bits(plane, row);
+        let destination = (self.template.container | ev.container).into();
+        let segment = (self.template.segment | ev.segment).into();
+        let routing = match self.srh {
+            SrhUse::None => None,
+            SrhUse::Continuation => Some(SegmentRouting::new(segment, 1)),
+            SrhUse::DebugCopy => Some(SegmentRouting::new(destination, 0)),
+        };
+        (destination, routing)
     }
 }
 
-fn by_entropy(plan: &AddressPlan, frame: &Frame) -> Option<Route> {
-    Some(Route {
-        to: plan.nic_at(frame.headers.ip.dst())?,
-        path: plan.path_of(frame.headers.entropy(EntropyOrder::PortHigh)),
-        remainder: None,
-    })
+/// Gives each step its place: the container's six, then the segment's.
+fn place(path: &[Node], srh: SrhUse) -> Result<Vec<(usize, Node)>, PathTooLong> {
+    let usids = path.len();
+    let in_container = match srh {
+        SrhUse::Continuation => (usids - 2).clamp(1, IN_A_CONTAINER),
+        _ if usids <= IN_A_CONTAINER => usids,
+        _ => {
+            let (from, to) = (path[0], path[usids - 1]);
+            return Err(PathTooLong { from, to, usids });
+        }
+    };
+    let places = (0..in_container).chain(IN_A_CONTAINER..);
+    Ok(places.zip(path.iter().copied()).collect())
 }
 
-fn by_usids(
-    plan: &AddressPlan,
-    from: usize,
-    plane: usize,
-    srv6: &Srv6,
-    frame: &Frame,
-) -> Option<Route> {
-    let segments = &frame.bytes()[frame.layout().range(Part::Segments).unwrap_or_default()];
-    let mut ahead = Remainder {
-        container: srv6.outer.dst.to_bits(),
-        segments_left: srv6.routing.map_or(0, |routing| routing.srh.segments_left),
-    };
-    let steps = [
-        Usid::first_of(ahead.container)?,
-        ahead.shift(segments)?,
-        ahead.shift(segments)?,
-        ahead.shift(segments)?,
-    ];
-    let [_, Usid::Spine { path, .. }, _, Usid::Port(to)] = steps else {
-        return None;
-    };
-    let wired = [
-        Usid::Leaf(from),
-        Usid::Spine { plane, path },
-        Usid::Leaf(to),
-        Usid::Port(to),
-    ];
-    let ends_here = ahead.container << 48 == 0 && ahead.segments_left == 0;
-    (steps == wired && ends_here && path < plan.paths() && to < NICS).then_some(Route {
-        to,
-        path,
-        remainder: Some(ahead),
-    })
+fn bits(steps: &[(usize, Node)], plane: usize) -> Usids {
+    let mut usids = Usids::default();
+    for &(place, node) in steps {
+        match place.checked_sub(IN_A_CONTAINER) {
+            None => usids.container |= usid::placed(node, plane, place),
+            Some(place) => usids.segment |= usid::placed(node, plane, place),
+        }
+    }
+    usids
 }

@@ -12,6 +12,7 @@ const PAGE: usize = 4096;
 pub struct Memory {
     seed: u64,
     pages: BTreeMap<u64, Box<[u8; PAGE]>>,
+    keeps_writes: bool,
     unreadable: Vec<Range<u64>>,
     unwritable: Vec<Range<u64>>,
 }
@@ -22,6 +23,7 @@ impl Memory {
         Self {
             seed,
             pages: BTreeMap::new(),
+            keeps_writes: true,
             unreadable: Vec::new(),
             unwritable: Vec::new(),
         }
@@ -40,6 +42,9 @@ impl Memory {
 
     /// Stores `bytes` from `address` on.
     pub fn write(&mut self, address: u64, bytes: &[u8]) {
+        if !self.keeps_writes {
+            return;
+        }
         for (at, offset, span) in pieces(address, bytes.len()) {
             let page = self.pages.entry(at / PAGE as u64).or_insert_with(|| {
                 let mut page = Box::new([0; PAGE]);
@@ -51,6 +56,11 @@ impl Memory {
             });
             page[offset..][..span.len()].copy_from_slice(&bytes[span]);
         }
+    }
+
+    /// From now on nothing is stored, for a user who checks each write as it happens.
+    pub fn discard_writes(&mut self) {
+        self.keeps_writes = false;
     }
 
     /// Frees the 4 KiB pages that lie wholly in `range`. They hold their noise again.

@@ -1,8 +1,8 @@
 //! Runs the cycles, skipping those in which nothing can happen, and decides when a run is over.
 
-use mrc_fabric::NICS;
 use mrc_host::Host;
 use mrc_model::Engine;
+use mrc_text::Duration;
 
 use super::{Bench, Fault};
 use crate::Check;
@@ -69,6 +69,9 @@ impl<E: Engine> Bench<'_, E> {
 
     /// Goes past reviews before `settled_until` for as long as nothing happens.
     fn run_until_review(&mut self, settled_until: u64) -> Result<(), Fault> {
+        if self.turn > 1 {
+            return self.take_turns();
+        }
         let mut review = self.now + REVIEW_CYCLES;
         let mut may_put_off = settled_until > review;
         while self.now < review {
@@ -86,25 +89,30 @@ impl<E: Engine> Bench<'_, E> {
     /// Gives the hosts what is due in this cycle. Returns whether the scenario had nothing for it.
     fn begin_cycle(&mut self) -> Result<bool, Fault> {
         let is_uneventful = self.next_moment() > self.now;
+        self.catch_up();
+        (0..self.hosts.len()).for_each(|seat| self.feed(seat));
+        self.torment()?;
+        Ok(is_uneventful)
+    }
+
+    /// Brings the scenario and the network up to this cycle.
+    pub(super) fn catch_up(&mut self) {
         if self.starts.pop_if(|start| *start == self.now).is_some() {
             self.post(0..self.senders.len());
         }
         self.follow_timeline();
         self.fabric.advance(self.time());
-        (0..NICS).for_each(|nic| self.feed(nic));
-        self.torment()?;
-        Ok(is_uneventful)
     }
 
     /// Skips `quiet` cycles, or steps one if there are none.
     fn end_cycles(&mut self, quiet: u64) -> Result<(), Fault> {
-        for nic in 0..NICS {
+        for seat in 0..self.hosts.len() {
             match quiet {
-                0 => self.on_host(nic, Host::step)?,
-                _ => _ = self.hosts[nic].skip(quiet),
+                0 => self.on_host(seat, Host::step)?,
+                _ => _ = self.hosts[seat].skip(quiet),
             }
         }
-        (0..NICS).try_for_each(|nic| self.observe(nic))?;
+        (0..self.hosts.len()).try_for_each(|seat| self.observe(seat).map(drop))?;
         self.now += quiet.max(1);
         Ok(())
     }
@@ -118,13 +126,21 @@ impl<E: Engine> Bench<'_, E> {
                 return 0;
             }
         }
-        let network = self.fabric.next_event();
-        let network = network.map_or(u64::MAX, |time| time.ps().div_ceil(self.cycle_ps));
+        let news = self
+            .scenario
+            .nics()
+            .filter_map(|nic| self.fabric.next_news(nic));
+        let network = self.cycle_of(news.chain(self.fabric.next_event()).min());
         quiet.min(network.min(self.next_moment()).saturating_sub(self.now))
     }
 
+    /// The first cycle by which a time has come.
+    pub(super) fn cycle_of(&self, time: Option<Duration>) -> u64 {
+        time.map_or(u64::MAX, |time| time.ps().div_ceil(self.cycle_ps))
+    }
+
     /// The next cycle in which a flow starts or the timeline or a hostile peer has something to do.
-    fn next_moment(&self) -> u64 {
+    pub(super) fn next_moment(&self) -> u64 {
         if !self.is_at_peace() {
             return self.now;
         }

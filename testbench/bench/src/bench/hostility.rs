@@ -1,4 +1,6 @@
 //! Where the hostile peers meet the bench: at their NICs' ports, in front of the network.
+//!
+//! Only a pair has them, and there a NIC's seat is its number.
 
 use mrc_capture::Direction;
 use mrc_host::Activity;

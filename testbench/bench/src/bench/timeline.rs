@@ -1,6 +1,5 @@
 //! What happens at set times: actions, the spans of `[[during]]`, and teardowns.
 
-use mrc_fabric::NICS;
 use mrc_model::Engine;
 use mrc_text::Duration;
 
@@ -85,7 +84,7 @@ impl<E: Engine> Bench<'_, E> {
             }
         }
         if self.timeline.is_restless {
-            (0..self.connections.len()).for_each(|slot| self.advance_connection(slot));
+            (0..self.connections.len()).for_each(|index| self.advance_connection(index));
             self.timeline.is_restless = self.connections.iter().any(|it| it.is_in_transit());
         }
     }
@@ -96,15 +95,15 @@ impl<E: Engine> Bench<'_, E> {
     }
 
     /// A QP has reported a failure.
-    pub(super) fn break_down(&mut self, slot: usize) {
-        self.connections[slot].break_down(self.now + self.timeline.telling_cycles);
+    pub(super) fn break_down(&mut self, connection: usize) {
+        self.connections[connection].break_down(self.now + self.timeline.telling_cycles);
         self.timeline.is_restless = true;
     }
 
     fn act(&mut self, action: &Action) {
         let address = |name| register(name).map_or(0, |register| register.at);
-        for nic in (0..NICS).filter(|&nic| action.nic.is_none_or(|only| only == nic)) {
-            let host = &mut self.hosts[nic];
+        for seat in self.roster.seats_for(action.nic) {
+            let host = &mut self.hosts[seat];
             match &action.deed {
                 Deed::DenyPorts(planes) => {
                     host.deny_ports(planes.iter().fold(0, |mask, plane| mask | (1 << plane)));
@@ -123,17 +122,17 @@ impl<E: Engine> Bench<'_, E> {
         self.timeline.is_restless = true;
     }
 
-    fn advance_connection(&mut self, slot: usize) {
-        let connection = &mut self.connections[slot];
+    fn advance_connection(&mut self, index: usize) {
+        let connection = &mut self.connections[index];
         let Some(order) = connection.advance(self.now, &mut self.hosts, &mut self.scoreboard)
         else {
             return;
         };
-        for index in self.senders_of(slot) {
-            if let Some(post) = self.senders[index].obey(order) {
-                self.submit(slot, post);
+        for sender in self.senders_of(index) {
+            if let Some(post) = self.senders[sender].obey(order) {
+                self.submit(post);
             }
         }
-        self.resume(slot);
+        self.resume(index);
     }
 }

@@ -6,7 +6,6 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::ops::Range;
 
-use mrc_fabric::NICS;
 use mrc_host::Region;
 use mrc_model::Config;
 use mrc_registers::{Code, Operation};
@@ -39,14 +38,14 @@ pub struct Territory {
 
 impl Territory {
     pub fn new(scenario: &Scenario, table: &HostileTable) -> Self {
-        let (config, plan) = (scenario.config(), scenario.file.network.plan());
+        let (config, plan) = (scenario.config(), &scenario.plan);
         let addresses = |nic| [plan.ipv4(nic).into(), plan.ipv6(nic).into()];
         let first = scenario.flow_qps() as u16;
         Self {
             config,
             nic_ipv4: plan.ipv4(table.nic),
             nic_ipv6: plan.ipv6(table.nic),
-            honest_addresses: (0..NICS).flat_map(addresses).collect(),
+            honest_addresses: scenario.nics().flat_map(addresses).collect(),
             qpn_base: qpn(table.nic, 0),
             slots: first..first + table.qps as u16,
             profiles: [scenario.flow_profiles(), config.profiles - 1].map(|profile| profile as u8),

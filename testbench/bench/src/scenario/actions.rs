@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use mrc_fabric::NICS;
 use mrc_registers::{Register, map};
 use mrc_text::{Duration, Error};
 use schemars::JsonSchema;
@@ -21,7 +20,7 @@ pub(crate) struct Action {
     pub at: Duration,
     /// When it is undone, for `deny_evs`, `deny_ports`, `penalty` and `busy`. Never if absent.
     pub until: Option<Duration>,
-    /// Only this NIC's driver. Both if absent.
+    /// Only this NIC's driver. All if absent.
     pub nic: Option<usize>,
     /// Only the QPs of this flow, counted from 0. All if absent.
     pub flow: Option<usize>,
@@ -124,7 +123,7 @@ pub(super) fn check(scenario: &Scenario, top: &Keys<'_>) -> Result<(), Error> {
 fn check_action(scenario: &Scenario, action: &Action, keys: &Keys<'_>) -> Result<(), Error> {
     let (config, flows) = (scenario.config(), &scenario.file.flow);
     keys.within("at", action.at, TIMES)?;
-    keys.within("nic", action.nic, 0..=NICS - 1)?;
+    keys.nic("nic", action.nic, scenario)?;
     keys.within("until", action.until, TIMES)?;
     let in_order = action.until.is_none_or(|until| until > action.at);
     keys.require(in_order, "until", "must be later than `at`")?;
@@ -157,11 +156,23 @@ fn check_action(scenario: &Scenario, action: &Action, keys: &Keys<'_>) -> Result
     let may_be_refused = needs_a_connected_qp && flows.clone().any(|flow| flow.fault.is_some());
     let cause = "needs a connected QP, so `flow` must name one with no `fault`";
     keys.require(!may_be_refused, "do", cause)?;
+    let loses_work = matches!(action.deed, Deed::Error | Deed::Reset);
+    let cause = "would break a ring for good, so `flow` must name another";
+    keys.require(
+        !loses_work || flows.clone().all(|flow| flow.ring.is_none()),
+        "do",
+        cause,
+    )?;
 
     match &action.deed {
         Deed::DenyEvs(evs) | Deed::AllowEvs(evs) | Deed::ProbeEvs(evs) => {
             keys.require(!evs.is_empty(), "do", "names no EV")?;
-            let lengths = flows.map(|flow| scenario.profile_length(&flow.qp));
+            let (roster, connections) = (&scenario.roster, scenario.roster.connections.iter());
+            let meant = connections.filter(|it| action.flow.is_none_or(|only| only == it.flow));
+            let ends = meant
+                .flat_map(|it| &it.ends)
+                .filter(|end| action.nic.is_none_or(|only| only == end.nic));
+            let lengths = ends.map(|end| roster.profile_of(end).length(scenario));
             let length = lengths.min().unwrap_or(0);
             let exists =
                 |ev: usize| ev < length && ev % config.planes < scenario.file.network.planes;

@@ -49,9 +49,12 @@ const QUICK: &[(&str, &str)] = embedded![
     "retries",
     "qp-reuse",
     "hostile-peer",
+    "all-to-all",
+    "ring-all-reduce",
+    "switch-failure",
 ];
 
-/// Those behind the figures of `docs/performance.md`, which take longer.
+/// Those behind the figures of `docs/performance.md` and `docs/published.md`, which take longer.
 const LONG: &[(&str, &str)] = embedded![
     "rate-one-qp",
     "rate-all-qps",
@@ -64,10 +67,26 @@ const LONG: &[(&str, &str)] = embedded![
     "black-path",
     "plane-down",
     "slow-links",
+    "paper-line-rate",
+    "paper-failed-path",
+    "paper-nic-links",
+    "paper-lossy-path",
+];
+
+/// Those that have too many NICs or cycles to run with the rest.
+const LARGE: &[(&str, &str)] = embedded![
+    "paper-uplinks",
+    "paper-shared-path",
+    "paper-collisions",
+    "paper-incast",
+    "incast",
+    "permutation-64",
+    "scale-128",
+    "scale-1024",
 ];
 
 impl Scenario {
-    /// The names of the built-in scenarios.
+    /// The names of the built-in scenarios, but for the [large](Self::large_names) ones.
     pub fn built_in_names() -> impl Iterator<Item = &'static str> {
         QUICK.iter().chain(LONG).map(|&(name, _)| name)
     }
@@ -77,11 +96,17 @@ impl Scenario {
         QUICK.iter().map(|&(name, _)| name)
     }
 
+    /// The names of those that take minutes in all.
+    pub fn large_names() -> impl Iterator<Item = &'static str> {
+        LARGE.iter().map(|&(name, _)| name)
+    }
+
     /// The built-in scenario of that name, or else the file at that path. `./clean` is a path.
     pub fn find(word: &str, preset: Preset) -> Result<Self, Error> {
         let built_in = QUICK
             .iter()
             .chain(LONG)
+            .chain(LARGE)
             .find(|(name, _)| name.eq_ignore_ascii_case(word));
         if let Some((name, text)) = built_in {
             return Self::parse(name, text.as_bytes(), preset);
@@ -90,7 +115,8 @@ impl Scenario {
         let looks_like_a_name = path.extension().is_none() && path.components().count() <= 1;
         if looks_like_a_name && !path.exists() {
             let error = Error::new(format!("{word}: no such scenario or file"));
-            return Err(error.with_fix(mrc_text::suggest(word, Self::built_in_names())));
+            let names = Self::built_in_names().chain(Self::large_names());
+            return Err(error.with_fix(mrc_text::suggest(word, names)));
         }
         Self::parse(word, &mrc_text::read_file(path)?, preset)
     }

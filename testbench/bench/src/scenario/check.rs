@@ -1,16 +1,19 @@
 //! Refuses a scenario that the NIC cannot run, or that would not do what it says.
 
-use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
-use mrc_fabric::NICS;
 use mrc_text::{Bytes, Duration, Error, Node, Probability};
 
 use super::Scenario;
 use super::congestion::{LARGEST_CWND, LONGEST_NSCC_ROUND_TRIP};
 use super::faults::FlowFault;
 use super::file::{Envelope, Flow, Profile, QpTable, StallRule};
+use super::pattern::Pattern;
+use super::roster::Roster;
+use super::variant::{LONGEST_NAME, is_plain_name};
+use crate::outages::failures;
 use crate::setup::{MOST_SHARERS, sharers};
 
 const SECOND: Duration = Duration::from_us(1_000_000);
@@ -18,11 +21,10 @@ pub(super) const TIMES: RangeInclusive<Duration> = Duration(0)..=SECOND;
 const HOST_TIMES: RangeInclusive<Duration> = Duration(0)..=Duration::from_us(100);
 const MOST_MESSAGES: u64 = 100_000_000;
 const MOST_BYTES_A_QP: Bytes = Bytes(1 << 40);
-/// The scoreboard keeps a message's destination in memory until the message completes.
-const MOST_BYTES_POSTED: Bytes = Bytes(4 << 30);
+const MOST_SHARES: usize = 16;
 
 /// A table of the file, for errors that point into it.
-pub(super) struct Keys<'a> {
+pub(crate) struct Keys<'a> {
     root: &'a Node,
     prefix: String,
 }
@@ -34,11 +36,22 @@ impl Keys<'_> {
     }
 
     pub fn require(&self, holds: bool, key: &str, cause: impl Display) -> Result<(), Error> {
-        if holds {
-            return Ok(());
+        match holds {
+            true => Ok(()),
+            false => Err(self.error(key, cause)),
         }
+    }
+
+    pub fn error(&self, key: &str, cause: impl Display) -> Error {
         let place = self.root.locate(&format!("{}{key}", self.prefix));
-        Err(place.error(format!("`{key}` {cause}")))
+        place.error(format!("`{}` {cause}", key.escape_debug()))
+    }
+
+    /// Checks a NIC's number, if there is one.
+    pub fn nic(&self, key: &str, nic: Option<usize>, scenario: &Scenario) -> Result<(), Error> {
+        self.within(key, nic, 0..=scenario.plan.size().nics() - 1)?;
+        let is_busy = nic.is_none_or(|nic| scenario.roster.seat_of(nic).is_some());
+        self.require(is_busy, key, "names a NIC that has no work")
     }
 
     /// Checks a PSN window, if there is one.
@@ -64,17 +77,21 @@ impl Keys<'_> {
     }
 }
 
-pub(super) fn check(scenario: &Scenario, root: &Node) -> Result<(), Error> {
-    let (file, prefix) = (&scenario.file, String::new());
+/// Also lays the flows out on the NICs, as that shows what does not fit.
+pub(super) fn check(scenario: &mut Scenario, root: &Node) -> Result<(), Error> {
+    let prefix = String::new();
     let top = Keys { root, prefix };
+    check_settings(scenario, &top)?;
+    lay_out_flows(scenario, &top)?;
+    check_uses(scenario, &top)
+}
+
+fn check_settings(scenario: &Scenario, top: &Keys<'_>) -> Result<(), Error> {
+    let file = &scenario.file;
     top.within("warm_up", file.warm_up, TIMES)?;
     top.within("measure", file.measure, TIMES)?;
     top.within("watchdog", file.watchdog, Duration::from_us(1)..=SECOND)?;
 
-    let located = |error: mrc_fabric::ConfigError| {
-        root.locate(&format!("network.{}", error.key)).error(error)
-    };
-    file.network.validate().map_err(located)?;
     let planes = 1..=scenario.config().planes;
     top.within("network.planes", file.network.planes, planes)?;
     let (credits, mac_frames) = (file.nic.plane_credits, file.network.mac_frames);
@@ -91,16 +108,26 @@ pub(super) fn check(scenario: &Scenario, root: &Node) -> Result<(), Error> {
 
     top.within("host.read_latency", file.host.read_latency, HOST_TIMES)?;
     top.within("host.write_latency", file.host.write_latency, HOST_TIMES)?;
+    check_qp(scenario, &file.qp, &top.under("qp"))
+}
+
+/// Checks all that refers to flows or to their NICs.
+fn check_uses(scenario: &Scenario, top: &Keys<'_>) -> Result<(), Error> {
+    let file = &scenario.file;
     for (index, rule) in file.host.stall.iter().enumerate() {
-        check_stall(rule, &top.under("host.stall").under(index))?;
+        let keys = top.under("host.stall").under(index);
+        keys.nic("nic", rule.nic, scenario)?;
+        check_stall(rule, &keys)?;
     }
+    for range in &file.lockstep.0 {
+        let is_busy = scenario.nics().any(|nic| range.contains(nic));
+        top.require(is_busy, "lockstep", "names NICs of which none has work")?;
+    }
+    super::hostile::check(scenario, top)?;
+    super::actions::check(scenario, top)?;
 
-    check_qp(scenario, &file.qp, &top.under("qp"))?;
-    check_flows(scenario, &top)?;
-    super::hostile::check(scenario, &top)?;
-    super::actions::check(scenario, &top)?;
-
-    file.expect.check_names(root)?;
+    file.expect.check_names(top.root)?;
+    file.expect.check_subjects(scenario, &top.under("expect"))?;
     let measured = scenario.measured_cycles().is_some();
     let cause = "needs a stream: a flow with neither `count` nor `until`";
     top.require(measured || file.warm_up == Duration(0), "warm_up", cause)?;
@@ -110,12 +137,7 @@ pub(super) fn check(scenario: &Scenario, root: &Node) -> Result<(), Error> {
     let no_rate = file.expect.message_rate.0.is_empty();
     top.require(measured || no_rate, "expect.message_rate", cause)?;
 
-    let failures = || {
-        file.network
-            .path
-            .iter()
-            .filter(|it| it.failed == Some(true))
-    };
+    let failures = || failures(&file.network);
     let can_leave = file.expect.path_left.0.is_empty() || failures().next().is_some();
     let cause = "needs a `network.path` rule with `failed = true`";
     top.require(can_leave, "expect.path_left", cause)?;
@@ -128,7 +150,6 @@ pub(super) fn check(scenario: &Scenario, root: &Node) -> Result<(), Error> {
 }
 
 fn check_stall(rule: &StallRule, keys: &Keys<'_>) -> Result<(), Error> {
-    keys.within("nic", rule.nic, 0..=NICS - 1)?;
     let some = rule.channels.as_ref().is_none_or(|list| !list.is_empty());
     keys.require(some, "channels", "is empty; leave it out to mean all")?;
     for (key, chance) in [("chance", rule.chance), ("pause_chance", rule.pause_chance)] {
@@ -144,52 +165,71 @@ fn check_stall(rule: &StallRule, keys: &Keys<'_>) -> Result<(), Error> {
     keys.require(begins || !lasts, "longest_pause", "needs `pause_chance`")
 }
 
-fn check_flows(scenario: &Scenario, top: &Keys<'_>) -> Result<(), Error> {
-    let (config, preset) = (scenario.config(), scenario.preset);
+fn lay_out_flows(scenario: &mut Scenario, top: &Keys<'_>) -> Result<(), Error> {
     let cause = "is missing; add a [[flow]] table, as a run with no work checks nothing";
     let has_work = !scenario.file.flow.is_empty() || !scenario.file.hostile.is_empty();
     top.require(has_work, "flow", cause)?;
 
-    let (mut qps_left, mut posted, mut profiles) = (config.qps, 0, BTreeSet::new());
-    for (index, (flow, qps)) in scenario.flows().enumerate() {
-        let keys = top.under("flow").under(index);
-        let cause = format_args!(
-            "asks for more than the {qps_left} that are left of {preset}'s {} QPs",
-            config.qps
+    let (nics, qps, mut couples) = (
+        scenario.plan.size().nics(),
+        scenario.config().qps,
+        Vec::new(),
+    );
+    let mut connections = 0;
+    for index in 0..scenario.file.flow.len() {
+        let (keys, flow) = (
+            top.under("flow").under(index),
+            &mut scenario.file.flow[index],
         );
-        keys.require((1..=qps_left).contains(&qps), "qps", cause)?;
-        let cause = format_args!("needs a region for each {MOST_SHARERS} QPs; raise REGIONS");
-        keys.require(sharers(&config) <= MOST_SHARERS, "qps", cause)?;
-        let has_own_end = sharers(&config) == 1 || flow.fault != Some(FlowFault::RemoteBounds);
-        keys.require(has_own_end, "fault", "needs more REGIONS than QPS")?;
-        qps_left -= qps;
-
-        check_qp(scenario, &flow.qp, &keys.under("qp"))?;
-        super::faults::check(flow, &keys)?;
-        let is_plain = matches!(flow.qp.envelope, Envelope::Ipv4 | Envelope::Ipv6);
-        let cause = "is automatic, which names no SRv6 path; use `envelope` ipv4 or ipv6";
-        keys.require(
-            is_plain || flow.qp.profile != Profile::Automatic,
-            "qp.profile",
-            cause,
-        )?;
-        profiles.insert(scenario.profile_key(&flow.qp));
-        let cause = format_args!("takes more values than {preset} has EV profiles");
-        keys.require(profiles.len() <= config.profiles, "qp.evs", cause)?;
-
-        let lanes = qps as u64 * (1 + u64::from(flow.both_ways));
-        posted += lanes * check_flow(scenario, flow, qps, &keys)?;
-        let cause = format_args!("and `depth` allow more than {MOST_BYTES_POSTED} to be posted");
-        keys.require(posted <= MOST_BYTES_POSTED.0, "size", cause)?;
+        let joined = flow.couples(nics, qps, &keys)?;
+        connections += joined.len();
+        super::roster::check_connections(connections, "pattern", &keys)?;
+        if flow.pattern == Pattern::RingAllReduce {
+            flow.cut_into_slices(joined.len(), &keys)?;
+        }
+        couples.push(joined);
+        check_name(scenario, index, &keys)?;
+        check_flow(scenario, &scenario.file.flow[index], &keys)?;
     }
+    scenario.roster = Arc::new(Roster::new(scenario, &couples, top)?);
     Ok(())
 }
 
-/// Returns the most bytes that one QP can have posted.
-fn check_flow(scenario: &Scenario, flow: &Flow, qps: usize, keys: &Keys<'_>) -> Result<u64, Error> {
-    keys.within("from", flow.from, 0..=NICS - 1)?;
+fn check_name(scenario: &Scenario, index: usize, keys: &Keys<'_>) -> Result<(), Error> {
+    let Some(name) = &scenario.file.flow[index].name else {
+        return Ok(());
+    };
+    let is_plain = name.starts_with(|it: char| it.is_ascii_alphabetic()) && is_plain_name(name);
+    let cause =
+        format_args!("must be a letter, then letters, digits, `-` and `_`: {LONGEST_NAME} at most");
+    keys.require(is_plain, "name", cause)?;
+    let is_new = (0..index).all(|other| !scenario.flow_name(other).eq_ignore_ascii_case(name));
+    keys.require(is_new, "name", "is that of an earlier flow")
+}
+
+fn check_flow(scenario: &Scenario, flow: &Flow, keys: &Keys<'_>) -> Result<(), Error> {
+    let config = scenario.config();
+    let cause = format_args!("needs a region for each {MOST_SHARERS} QPs; raise REGIONS");
+    keys.require(sharers(&config) <= MOST_SHARERS, "qps", cause)?;
+    let has_own_end = sharers(&config) == 1 || flow.fault != Some(FlowFault::RemoteBounds);
+    keys.require(has_own_end, "fault", "needs more REGIONS than QPS")?;
+
+    check_qp(scenario, &flow.qp, &keys.under("qp"))?;
+    let is_plain = matches!(flow.qp.envelope, Envelope::Ipv4 | Envelope::Ipv6);
+    let cause = "is automatic, which names no SRv6 path; use `envelope` ipv4 or ipv6";
+    keys.require(
+        is_plain || flow.qp.profile != Profile::Automatic,
+        "qp.profile",
+        cause,
+    )?;
+    let cause = format_args!("has more than {MOST_SHARES} entries");
+    keys.require(flow.shares.len() <= MOST_SHARES, "shares", cause)?;
+    let cause = "needs `count` or `until`, as a stream does not finish";
+    keys.require(flow.shares.is_empty() || !flow.is_stream(), "shares", cause)?;
+
     keys.within("align", flow.align, Bytes(1)..=Bytes(4096))?;
     keys.within("count", flow.count, 1..=MOST_MESSAGES)?;
+    super::faults::check(flow, keys)?;
     keys.within("at", flow.at, TIMES)?;
     keys.within("until", flow.until, TIMES)?;
     let in_order = flow.until.is_none_or(|until| until > flow.at);
@@ -202,9 +242,7 @@ fn check_flow(scenario: &Scenario, flow: &Flow, qps: usize, keys: &Keys<'_>) -> 
     let longest = longest.unwrap_or(0);
     let fits = flow.count.unwrap_or(0) * longest <= MOST_BYTES_A_QP.0;
     let cause = format_args!("and `size` give a QP more than {MOST_BYTES_A_QP}");
-    keys.require(fits, "count", cause)?;
-    let depth = scenario.depth(flow, qps) as u64;
-    Ok(longest * depth.min(flow.count.unwrap_or(depth)))
+    keys.require(fits, "count", cause)
 }
 
 fn check_qp(scenario: &Scenario, qp: &QpTable, keys: &Keys<'_>) -> Result<(), Error> {

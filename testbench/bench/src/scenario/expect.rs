@@ -9,10 +9,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::figures::{MessageRate, ShareOf, Span};
+use super::flow_limits::FlowLimits;
 use super::words::{Spelled, Words};
-use crate::Run;
 use crate::counters::Counters;
 use crate::outages::Outages;
+use crate::{FlowReport, Run, Scenario};
 
 /// The runs of a scenario's variants, with their keys.
 pub(crate) type Variants<'a> = [(&'a str, Run)];
@@ -31,7 +32,9 @@ pub(crate) struct Expect {
     pub path_left: Words<Limit<Span>>,
     /// From that path's healing to the next write sent on it.
     pub path_back: Words<Limit<Span>>,
-    /// Counter registers, summed over both NICs.
+    /// Limits on each flow, by its `name` or else its index.
+    flow: BTreeMap<String, FlowLimits>,
+    /// Counter registers, summed over all NICs.
     nic: CounterLimits,
     /// Counter registers of NIC 0.
     nic0: CounterLimits,
@@ -68,7 +71,7 @@ impl Expect {
     /// Refuses what cannot be judged in mid-run. `keys` is the `[[during]]` table.
     pub(super) fn check_for_span(&self, keys: &super::check::Keys<'_>) -> Result<(), Error> {
         let only = "takes only `host`, `network` and `wire` counters in a span";
-        let rates = self.goodput.0.len() + self.message_rate.0.len();
+        let rates = self.goodput.0.len() + self.message_rate.0.len() + self.flow.len();
         let times = self.path_left.0.len() + self.path_back.0.len();
         keys.require(rates + times == 0, "expect", only)?;
         keys.require(
@@ -103,6 +106,38 @@ impl Expect {
         Ok(())
     }
 
+    /// Refuses a limit on a flow or a NIC that the scenario lacks. `keys` is this table.
+    pub(super) fn check_subjects(
+        &self,
+        scenario: &Scenario,
+        keys: &super::check::Keys<'_>,
+    ) -> Result<(), Error> {
+        for (key, nic, limits) in [("nic0", 0, &self.nic0), ("nic1", 1, &self.nic1)] {
+            keys.nic(key, (!limits.is_empty()).then_some(nic), scenario)?;
+        }
+        (self.flow.iter())
+            .try_for_each(|(name, limits)| limits.check(scenario, name, &keys.under("flow")))
+    }
+
+    /// A sentence for each limit on a flow that does not hold.
+    pub fn unmet_flows(
+        &self,
+        scenario: &Scenario,
+        flows: &[FlowReport],
+        variants: &Variants<'_>,
+    ) -> Vec<String> {
+        let mut unmet = Vec::new();
+        for (name, limits) in &self.flow {
+            for flow in flows
+                .iter()
+                .filter(|flow| flow.name.eq_ignore_ascii_case(name))
+            {
+                unmet.extend(limits.unmet(scenario, flow, variants));
+            }
+        }
+        unmet
+    }
+
     /// Each key whose limit refers to a variant, with that variant.
     pub fn references(&self) -> Vec<(String, &str)> {
         let mut references = Vec::new();
@@ -117,6 +152,10 @@ impl Expect {
                     references.push((name.clone(), share.variant.as_str()));
                 }
             }
+        }
+        for (name, limits) in &self.flow {
+            let own = limits.references().into_iter();
+            references.extend(own.map(|(key, variant)| (format!("flow.{name}.{key}"), variant)));
         }
         references
     }
@@ -156,12 +195,8 @@ impl Expect {
         variants: &Variants<'_>,
     ) -> Vec<String> {
         let unmet = |Limit { relation, bound }: &Limit<Goodput>| {
-            let plain = |gbps: f64| (gbps, format!("{gbps:.2}"));
-            let (wanted, shown) = match bound {
-                Goodput::Rate(rate) => plain(rate.gbps()),
-                Goodput::Share(share) => plain(share.fraction() * line_rate.gbps()),
-                Goodput::ShareOf(share) => resolve(share, variants, |run| run.goodput_gbps),
-            };
+            let in_variant = |share| resolve(share, variants, |run| run.goodput_gbps);
+            let (wanted, shown) = bound.gbps(line_rate, in_variant);
             (!relation.holds(gbps, wanted)).then(|| {
                 format!("goodput into nic{nic} is {gbps:.2} Gb/s; expected {relation} {shown}")
             })
@@ -204,7 +239,7 @@ impl Expect {
 
 /// The bound that a share of a variant's figure comes to, and words for it. With no such figure the
 /// bound is not a number, so no relation holds.
-fn resolve(
+pub(super) fn resolve(
     share: &ShareOf,
     variants: &Variants<'_>,
     figure: impl Fn(&Run) -> Option<f64>,
@@ -230,7 +265,7 @@ fn known_counter(written: &str) -> Result<String, String> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Relation {
+pub(super) enum Relation {
     Equal,
     AtLeast,
     AtMost,
@@ -258,7 +293,7 @@ impl Relation {
         }
     }
 
-    fn holds<T: PartialOrd>(self, found: T, bound: T) -> bool {
+    pub fn holds<T: PartialOrd>(self, found: T, bound: T) -> bool {
         match self {
             Self::Equal => found == bound,
             Self::AtLeast => found >= bound,
@@ -278,8 +313,8 @@ impl fmt::Display for Relation {
 /// A comparison with a bound. With no sign it means equality.
 #[derive(Clone, Debug)]
 pub(crate) struct Limit<T> {
-    relation: Relation,
-    bound: T,
+    pub(super) relation: Relation,
+    pub(super) bound: T,
 }
 
 impl<T: Spelled> Spelled for Limit<T> {
@@ -332,6 +367,22 @@ pub(crate) enum Goodput {
     Rate(Rate),
     Share(Probability),
     ShareOf(ShareOf),
+}
+
+impl Goodput {
+    /// The bound, and words for it.
+    pub fn gbps<'a>(
+        &'a self,
+        line_rate: Rate,
+        in_variant: impl Fn(&'a ShareOf) -> (f64, String),
+    ) -> (f64, String) {
+        let plain = |gbps: f64| (gbps, format!("{gbps:.2}"));
+        match self {
+            Self::Rate(rate) => plain(rate.gbps()),
+            Self::Share(share) => plain(share.fraction() * line_rate.gbps()),
+            Self::ShareOf(share) => in_variant(share),
+        }
+    }
 }
 
 impl Spelled for Goodput {

@@ -1,6 +1,5 @@
 //! The ways in which a flow can be made to fail, and what QP-4 says must come of each.
 
-use mrc_fabric::NICS;
 use mrc_host::Host;
 use mrc_model::Engine;
 use mrc_model::ports::Work;
@@ -11,7 +10,7 @@ use serde::Deserialize;
 
 use super::check::Keys;
 use super::file::Flow;
-use crate::setup::{SOURCE, destination, peer};
+use crate::setup::{SOURCE, destination};
 
 /// Flipped in a key, it leaves the region's index as it was.
 const WRONG_KEY_BIT: u32 = 1 << 31;
@@ -86,7 +85,7 @@ impl FlowFault {
         )
     }
 
-    /// What is posted in place of a sound write on the QP in `slot`.
+    /// What is posted in place of a sound write to the peer's QP in `slot`.
     pub fn spoil(self, mut work: Work, slot: usize) -> Work {
         // One packet, so that no earlier one lands within the region.
         let short = work.length.min(SMALLEST_PMTU);
@@ -108,18 +107,23 @@ impl FlowFault {
         work
     }
 
-    /// Breaks the memory that a write from `nic` needs, if that is the fault.
-    pub fn break_memory<E: Engine>(self, work: &Work, nic: usize, hosts: &mut [Host<E>; NICS]) {
+    /// Breaks the memory that a write from one seat to another needs, if that is the fault.
+    pub fn break_memory<E: Engine>(
+        self,
+        work: &Work,
+        [from, to]: [usize; 2],
+        hosts: &mut [Host<E>],
+    ) {
         let last_byte = |start: u64| {
             let end = start + u64::from(work.length);
             end - 1..end
         };
         match self {
-            Self::ReadError => hosts[nic]
+            Self::ReadError => hosts[from]
                 .memory_mut()
                 .fail_reads(last_byte(work.local_address)),
             Self::WriteError => {
-                let memory = hosts[peer(nic)].memory_mut();
+                let memory = hosts[to].memory_mut();
                 memory.fail_writes(last_byte(work.remote_address));
             }
             _ => {}

@@ -96,7 +96,7 @@ impl FromStr for Span {
 }
 
 /// Digits with at most a decimal point, so never negative, infinite or not a number.
-fn plain_number(text: &str) -> Option<f64> {
+pub(super) fn plain_number(text: &str) -> Option<f64> {
     let text = text.trim();
     let is_plain = text.chars().all(|it| it.is_ascii_digit() || it == '.');
     let number = text.parse::<f64>().ok();

@@ -11,9 +11,10 @@ use super::actions::{Action, During};
 use super::expect::Expect;
 use super::faults::FlowFault;
 use super::hostile::HostileTable;
+use super::pattern::{NicRange, Pattern, Ring};
 use super::words::{QpCount, SizeRange, Word, Words};
 
-/// A scenario for `mrc cosim`: two NICs, the network between them, their work, and what must hold.
+/// A scenario for `mrc cosim`: some NICs, the network between them, their work, and what must hold.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[schemars(title = "mrc scenario")]
@@ -29,11 +30,14 @@ pub(crate) struct File {
     pub measure: Duration,
     /// The run fails if work is outstanding and nothing is placed or completed for this long.
     pub watchdog: Option<Duration>,
+    /// The NICs that `--engine` and `--capture` are for; the rest run on the model. Both of a pair
+    /// if absent, and otherwise the first NIC that has work.
+    pub lockstep: Words<NicRange>,
     /// The network. `planes` and `rate` default to the NIC's.
     pub network: Network,
-    /// Both hosts.
+    /// Every host.
     pub host: HostTable,
-    /// Settings of both NICs.
+    /// Settings of every NIC.
     pub nic: NicTable,
     /// Settings of every QP. A flow's own `qp` table overrides them key by key.
     pub qp: QpTable,
@@ -80,7 +84,7 @@ impl Default for HostTable {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct StallRule {
-    /// Only this NIC's host. Both if absent.
+    /// Only this NIC's host. All if absent.
     pub nic: Option<usize>,
     /// Only these channels. All if absent.
     pub channels: Option<Vec<Channel>>,
@@ -305,19 +309,37 @@ pub(crate) enum Spray {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Flow {
-    /// The NIC that sends.
-    pub from: usize,
+    /// What `[expect.flow]` and the results call it. Its index if absent.
+    pub name: Option<String>,
+    /// Who writes to whom.
+    pub pattern: Pattern,
+    /// The NICs that send: a number, a range such as "0..7", or a list of those. NIC 0 if absent.
+    pub from: Words<NicRange>,
+    /// The NICs that receive. In a network of two, the other if absent.
+    pub to: Words<NicRange>,
+    /// The NICs of a permutation, an all-to-all or a ring, in ring order. All if absent.
+    pub nics: Words<NicRange>,
+    /// Decides a permutation, whatever the run's seed. 1 if absent.
+    pub shuffle: Option<u64>,
+    /// The pieces in which a ring passes on each step's share of the buffer. 1 if absent.
+    pub slices: Option<u64>,
+    /// The results give the time by which each such share of its transfers had finished.
+    pub shares: Vec<Probability>,
+    /// Set once a ring's `size` and `count` have become those of its messages.
+    #[serde(skip)]
+    pub ring: Option<Ring>,
     /// The other NIC sends too, on the same QPs.
     pub both_ways: bool,
-    /// How many QPs; "all" takes those that earlier flows have left.
+    /// How many QPs join each two NICs; "all" takes those that earlier flows have left.
     pub qps: Word<QpCount>,
     /// A message's size, or a range such as "1..9KiB" to draw from, or a list to take in turn.
+    /// In a ring all-reduce, the buffer that each QP reduces.
     pub size: Words<SizeRange>,
     /// Source and destination addresses are random multiples of this, up to 4KiB.
     pub align: Bytes,
     /// The share of messages that are WriteIMMs.
     pub write_imm: Probability,
-    /// Messages for each QP, in each direction.
+    /// Messages for each QP, in each direction. In a ring, all-reduces, and 1 if absent.
     pub count: Option<u64>,
     /// When posting starts.
     pub at: Duration,
@@ -340,7 +362,15 @@ pub(crate) struct Flow {
 impl Default for Flow {
     fn default() -> Self {
         Self {
-            from: 0,
+            name: None,
+            pattern: Pattern::Pairs,
+            from: Words::default(),
+            to: Words::default(),
+            nics: Words::default(),
+            shuffle: None,
+            slices: None,
+            shares: Vec::new(),
+            ring: None,
             both_ways: false,
             qps: Word(QpCount::Exactly(1)),
             size: Words(vec![SizeRange::exactly(32 << 10)]),
@@ -362,9 +392,5 @@ impl Default for Flow {
 impl Flow {
     pub fn is_stream(&self) -> bool {
         self.count.is_none() && self.until.is_none()
-    }
-
-    pub fn sends_from(&self, nic: usize) -> bool {
-        self.both_ways || self.from == nic
     }
 }

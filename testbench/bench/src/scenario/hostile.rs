@@ -1,6 +1,5 @@
 //! The `[[hostile]]` table: a peer and a driver that keep the rules of a NIC's ports, and no others.
 
-use mrc_fabric::NICS;
 use mrc_text::{Duration, Error, Probability};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -68,10 +67,16 @@ pub(crate) struct Phase {
 
 pub(super) fn check(scenario: &Scenario, top: &Keys<'_>) -> Result<(), Error> {
     let (config, tables) = (scenario.config(), &scenario.file.hostile);
+    let fits = tables.is_empty() || scenario.file.network.is_pair();
+    top.require(
+        fits,
+        "hostile",
+        "needs a pair; leave out `network.topology`",
+    )?;
     let left = config.qps - scenario.flow_qps();
     for (index, table) in tables.iter().enumerate() {
         let keys = top.under("hostile").under(index);
-        keys.within("nic", table.nic, 0..=NICS - 1)?;
+        keys.nic("nic", Some(table.nic), scenario)?;
         let is_first = tables[..index].iter().all(|other| other.nic != table.nic);
         keys.require(is_first, "nic", "has a hostile peer already")?;
         let cause = format_args!("must be from 1 to the {left} QPs that the flows leave");

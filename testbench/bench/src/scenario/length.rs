@@ -4,11 +4,14 @@ use super::Scenario;
 use super::file::Flow;
 
 impl Scenario {
-    /// Roughly the cycles of work in it and its variants, if nothing holds the flows back.
+    /// Roughly the cycles of work in it and its variants, if nothing holds the flows back. More
+    /// than two NICs count in proportion.
     pub fn expected_cycles(&self) -> u64 {
-        let flows = self.flows().map(|(flow, qps)| self.flow_ends(flow, qps));
+        let flows = self.file.flow.iter().zip(&self.roster.qps);
+        let flows = flows.map(|(flow, &qps)| self.flow_ends(flow, qps));
         let streams = self.measured_cycles().map(|measured| measured.end);
-        let own = flows.chain(streams).max().unwrap_or(0);
+        let cycles = flows.chain(streams).max().unwrap_or(0);
+        let own = cycles.saturating_mul(self.nics().len() as u64) / 2;
         let variants = self.variants.iter().map(|(_, it)| it.expected_cycles());
         variants.fold(own, u64::saturating_add)
     }

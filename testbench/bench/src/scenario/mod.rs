@@ -2,19 +2,23 @@
 
 pub(crate) mod actions;
 mod catalog;
-mod check;
+pub(crate) mod check;
 mod congestion;
 mod expect;
 pub(crate) mod faults;
 mod figures;
 pub(crate) mod file;
+mod flow_limits;
 pub(crate) mod hostile;
 mod length;
+pub(crate) mod pattern;
+pub(crate) mod roster;
 mod variant;
 mod words;
 
-use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use mrc_fabric::AddressPlan;
 use mrc_model::Config;
 use mrc_text::{Duration, Entry, Error, Node, Rate, Table, Value};
 use schemars::generate::SchemaSettings;
@@ -22,8 +26,8 @@ use schemars::generate::SchemaSettings;
 use crate::Preset;
 use crate::setup::sharers;
 pub(crate) use expect::Variants;
-use file::{File, Flow, QpTable};
-use words::QpCount;
+use file::{File, Flow};
+use roster::Roster;
 
 /// Goodput is measured over at least this many cycles, after this many round trips.
 const LEAST_MEASURED_CYCLES: u64 = 100_000;
@@ -44,6 +48,8 @@ pub struct Scenario {
     pub(crate) argument: String,
     pub(crate) preset: Preset,
     pub(crate) file: File,
+    pub(crate) plan: AddressPlan,
+    pub(crate) roster: Arc<Roster>,
     /// With their keys, in lower case.
     variants: Vec<(String, Scenario)>,
 }
@@ -87,15 +93,21 @@ impl Scenario {
         if !is_given("rate") {
             file.network.rate = preset.port_rate();
         }
+        let located = |error: mrc_fabric::ConfigError| {
+            root.locate(&format!("network.{}", error.key)).error(error)
+        };
+        let plan = file.network.plan().map_err(located)?;
         let stem = std::path::Path::new(path).file_stem();
-        let scenario = Self {
+        let mut scenario = Self {
             name: stem.map_or(path.into(), |stem| stem.to_string_lossy().into()),
             argument: path.to_owned(),
             preset,
             file,
+            plan,
+            roster: Arc::default(),
             variants: Vec::new(),
         };
-        check::check(&scenario, &root)?;
+        check::check(&mut scenario, &root)?;
         Ok(scenario)
     }
 
@@ -107,6 +119,32 @@ impl Scenario {
     /// What it says of itself.
     pub fn description(&self) -> &str {
         &self.file.description
+    }
+
+    /// The NICs that it runs, in order: both of a pair, and otherwise those that have work.
+    pub fn nics(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.roster.seats.iter().map(|seat| seat.nic)
+    }
+
+    /// Whether a NIC runs on the chosen engine, and has its frames kept for a capture.
+    pub(crate) fn is_watched(&self, nic: usize) -> bool {
+        match &self.file.lockstep.0[..] {
+            [] => self.file.network.is_pair() || self.nics().next() == Some(nic),
+            ranges => ranges.iter().any(|range| range.contains(nic)),
+        }
+    }
+
+    pub(crate) fn flow_name(&self, index: usize) -> String {
+        self.file.flow[index]
+            .name
+            .clone()
+            .unwrap_or_else(|| index.to_string())
+    }
+
+    pub(crate) fn flow_named(&self, name: &str) -> Option<&Flow> {
+        let mut indices = 0..self.file.flow.len();
+        let index = indices.find(|&index| self.flow_name(index).eq_ignore_ascii_case(name))?;
+        Some(&self.file.flow[index])
     }
 
     pub(crate) fn config(&self) -> Config {
@@ -124,8 +162,7 @@ impl Scenario {
     }
 
     pub(crate) fn round_trip(&self) -> Duration {
-        let network = &self.file.network;
-        network.round_trip(FULL_FRAME_BYTES, SACK_FRAME_BYTES)
+        self.plan.round_trip(FULL_FRAME_BYTES, SACK_FRAME_BYTES)
     }
 
     /// The bytes that fill one round trip at line rate.
@@ -153,28 +190,14 @@ impl Scenario {
         })
     }
 
-    /// Each flow, with its number of QPs.
-    pub(crate) fn flows(&self) -> impl Iterator<Item = (&Flow, usize)> {
-        let mut left = self.config().qps;
-        self.file.flow.iter().map(move |flow| {
-            let qps = match flow.qps.0 {
-                QpCount::Exactly(qps) => qps,
-                QpCount::All => left,
-            };
-            left = left.saturating_sub(qps);
-            (flow, qps)
-        })
-    }
-
-    /// The slots that the flows take, from 0.
+    /// The slots that the flows take on each NIC of a pair, from 0.
     pub(crate) fn flow_qps(&self) -> usize {
-        self.flows().map(|(_, qps)| qps).sum()
+        self.roster.seats[0].slots.len()
     }
 
     /// The EV profiles that they take.
     pub(crate) fn flow_profiles(&self) -> usize {
-        let keys = self.file.flow.iter().map(|it| self.profile_key(&it.qp));
-        BTreeSet::from_iter(keys).len()
+        self.roster.seats[0].profiles.len()
     }
 
     /// The region indices that they take, the source's included.
@@ -194,13 +217,8 @@ impl Scenario {
     }
 
     /// The most EVs that a profile can have on the network's planes.
-    fn most_evs(&self) -> usize {
+    pub(crate) fn most_evs(&self) -> usize {
         self.config().evs / self.config().planes * self.file.network.planes
-    }
-
-    pub(crate) fn evs(&self, qp: &QpTable) -> usize {
-        let paths = self.file.network.planes * self.file.network.paths;
-        qp.evs.unwrap_or(paths.min(self.most_evs()))
     }
 }
 

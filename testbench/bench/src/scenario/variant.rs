@@ -5,7 +5,13 @@ use mrc_text::{Error, Node, Table, Value};
 use super::{Scenario, child, merge};
 
 const MOST_VARIANTS: usize = 16;
-const LONGEST_NAME: usize = 40;
+pub(super) const LONGEST_NAME: usize = 40;
+
+/// Whether it is safe in the name of a file, and as a bare key.
+pub(super) fn is_plain_name(name: &str) -> bool {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
+    (1..=LONGEST_NAME).contains(&name.len()) && name.chars().all(is_plain)
+}
 
 impl Scenario {
     /// Reads the variants of this scenario, whose file is `root`.
@@ -19,9 +25,8 @@ impl Scenario {
         let shared = without(root, &["variant", "config", "expect"]);
         let read = |variant: &mrc_text::Entry| {
             // The name becomes part of the names of captures.
-            let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
             let name = variant.key.to_ascii_lowercase();
-            if !(1..=LONGEST_NAME).contains(&name.len()) || !name.chars().all(is_plain) {
+            if !is_plain_name(&name) {
                 return Err(variant.place.error(format!(
                     "a variant's name is 1 to {LONGEST_NAME} letters, digits, `-` and `_`"
                 )));
@@ -69,7 +74,14 @@ impl Scenario {
                 Some((_, variant)) if key == "goodput" && variant.measured_cycles().is_none() => {
                     return error(format!("variant `{name}` has no stream, so no goodput"));
                 }
-                Some(_) => {}
+                Some((_, variant)) => {
+                    let flow = key
+                        .strip_prefix("flow.")
+                        .and_then(|rest| rest.split('.').next());
+                    if let Some(flow) = flow.filter(|flow| variant.flow_named(flow).is_none()) {
+                        return error(format!("variant `{name}` has no flow `{flow}`"));
+                    }
+                }
             }
         }
         Ok(())

@@ -1,6 +1,5 @@
 //! Which failed completions and QP events a connection may give (QP-4, QP-5).
 
-use mrc_fabric::NICS;
 use mrc_registers::{CompletionStatus, EventKind};
 
 use crate::scenario::faults::FlowFault;
@@ -9,22 +8,22 @@ use crate::scenario::file::Flow;
 /// The QP events that one connection may still report.
 pub(super) struct Alarms {
     fault: Option<FlowFault>,
-    /// The NIC whose messages have the fault.
+    /// The side whose messages have the fault.
     sender: usize,
     gives_up: bool,
     /// An end reports once at most, each time that the connection is given cause to fail.
-    left: [u64; NICS],
+    left: [u64; 2],
     /// Both ends have been moved to ERROR.
     pub is_flushing: bool,
 }
 
 impl Alarms {
-    pub fn new(flow: &Flow) -> Self {
+    pub fn new(flow: &Flow, sender: usize) -> Self {
         Self {
             fault: flow.fault,
-            sender: flow.from,
+            sender,
             gives_up: flow.qp.gives_up(),
-            left: [0; NICS],
+            left: [0; 2],
             is_flushing: false,
         }
     }
@@ -44,14 +43,14 @@ impl Alarms {
     }
 
     /// Takes an event. False if it should not have come.
-    pub fn take(&mut self, nic: usize, kind: EventKind) -> bool {
-        let expected = match nic == self.sender {
+    pub fn take(&mut self, side: usize, kind: EventKind) -> bool {
+        let expected = match side == self.sender {
             true => self.fault.map(|_| EventKind::QpFatal),
             false => self.fault.and_then(FlowFault::responder_event),
         };
         let has_cause = expected == Some(kind) || (self.gives_up && kind == EventKind::QpFatal);
-        let is_due = has_cause && self.left[nic] > 0;
-        self.left[nic] -= u64::from(is_due);
+        let is_due = has_cause && self.left[side] > 0;
+        self.left[side] -= u64::from(is_due);
         is_due
     }
 }

@@ -1,9 +1,7 @@
 //! One direction of one connection: its send queue at one NIC, and its receive queue at the other.
 
 use std::collections::VecDeque;
-use std::ops::Range;
 
-use mrc_host::Memory;
 use mrc_model::ports::{Completion, Work};
 use mrc_registers::{CompletionStatus, WorkOpcode};
 
@@ -132,7 +130,7 @@ impl Lane {
         Ok((self.sent - before) as u64)
     }
 
-    /// Takes a send completion that failed, on the QP in `slot`. Returns how many unsignalled
+    /// Takes a send completion that failed, on a QP whose peer is in `slot`. Returns how many unsignalled
     /// messages it shows to have succeeded.
     pub fn fail_send(
         &mut self,
@@ -255,24 +253,12 @@ impl Lane {
         }
     }
 
-    /// Lets go of the oldest message if both ends are done with it, after a last look at memory.
-    /// Returns the destination that is now free.
-    pub fn retire(
-        &mut self,
-        source: &Memory,
-        target: &Memory,
-    ) -> Result<Option<Range<u64>>, String> {
-        let Some(oldest) = self.messages.front() else {
-            return Ok(None);
-        };
-        if self.sent == 0 || (oldest.has_immediate() && self.received == 0) {
-            return Ok(None);
+    /// Lets go of the oldest messages, as far as both ends are done with them.
+    pub fn retire(&mut self) {
+        while self.sent > 0 && (self.received > 0 || !self.messages[0].has_immediate()) {
+            self.messages.pop_front();
+            self.sent -= 1;
+            self.received = self.received.saturating_sub(1);
         }
-        oldest.check_memory(source, target)?;
-        let destination = oldest.destination();
-        self.messages.pop_front();
-        self.sent -= 1;
-        self.received = self.received.saturating_sub(1);
-        Ok(Some(destination))
     }
 }

@@ -9,6 +9,9 @@ use mrc_registers::WorkOpcode;
 
 use crate::scenario::faults::FlowFault;
 
+/// A host refuses a longer one.
+const LONGEST_WRITE: usize = 4096;
+
 pub(super) struct Message {
     /// As it would be with no fault.
     pub work: Work,
@@ -89,20 +92,9 @@ impl Message {
         }
     }
 
-    /// Checks the receiver's memory against the sender's, byte for byte.
-    pub fn check_memory(&self, source: &Memory, target: &Memory) -> Result<(), String> {
-        let (mut buffer, length) = ([0; 4096], u64::from(self.work.length));
-        for offset in (0..length).step_by(buffer.len()) {
-            let found = &mut buffer[..(length - offset).min(4096) as usize];
-            target.read(self.work.remote_address + offset, found);
-            self.compare(offset, found, source)?;
-        }
-        Ok(())
-    }
-
     fn compare(&self, offset: u64, found: &[u8], source: &Memory) -> Result<(), String> {
-        let mut sent = vec![0; found.len()];
-        source.read(self.work.local_address + offset, &mut sent);
+        let sent = &mut [0; LONGEST_WRITE][..found.len()];
+        source.read(self.work.local_address + offset, sent);
         if sent == found {
             return Ok(());
         }

@@ -4,6 +4,7 @@ mod comparing;
 mod errors;
 mod faults;
 mod hostile;
+mod many;
 mod reading;
 mod running;
 mod skipping;

@@ -26,7 +26,7 @@ fn each_file_in_the_folder_is_built_in() {
         let name = entry.unwrap().file_name().into_string().unwrap();
         name.strip_suffix(".toml").map(str::to_owned)
     });
-    let built_in = Scenario::built_in_names().map(str::to_owned);
+    let built_in = (Scenario::built_in_names().chain(Scenario::large_names())).map(str::to_owned);
     assert_eq!(files.collect::<BTreeSet<_>>(), built_in.collect());
 }
 
@@ -34,6 +34,7 @@ fn each_file_in_the_folder_is_built_in() {
 fn the_examples_in_the_manual_are_scenarios() {
     let manual = concat!(
         include_str!("../../../../docs/scenarios.md"),
+        include_str!("../../../../docs/many-nics.md"),
         include_str!("../../../../docs/actions.md")
     )
     .replace('\r', "");
@@ -69,7 +70,6 @@ fn errors_give_the_place_and_the_cause() {
         "flow = [{ size = -1 }]",
         "flow = [{ size = [1, '9..2'] }]",
         "flow = [{ size = '2GiB' }]",
-        "flow = [{ size = '1GiB', depth = 5 }]",
         "flow = [{ size = '1GiB', count = 2000 }]",
         "flow = [{ align = 0 }]",
         "flow = [{ depth = 65 }]",

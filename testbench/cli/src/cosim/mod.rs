@@ -1,4 +1,4 @@
-//! `mrc cosim`: scenarios on two NICs, and the vectors on one.
+//! `mrc cosim`: scenarios on a network of NICs, and the vectors on one.
 
 mod replay;
 mod table;
@@ -28,12 +28,13 @@ const VECTORS: (&str, &str) = (
     "The conformance vectors, which `mrc vectors list` names.",
 );
 
-/// The word that selects all that is built in.
+/// The words that select all that is built in but the large scenarios, and those.
 const ALL: &str = "all";
+const LARGE: &str = "large";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Built-in scenarios, TOML files, `vectors` or `all`; with none, the quick ones and the vectors
+    /// Built-in scenarios, TOML files, `vectors`, `all` or `large`; with none, the quick ones and the vectors
     #[arg(value_name = "SCENARIO")]
     scenarios: Vec<String>,
 
@@ -139,16 +140,19 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     Ok(Verdict { passed })
 }
 
-/// What the command line selects, with `all` spelled out.
+/// What the command line selects, with `all` and `large` spelled out.
 fn words(args: &Args) -> Vec<&str> {
     let all = || Scenario::built_in_names().chain([VECTORS.0]).collect();
     match (args.scenarios.is_empty(), args.list) {
-        (true, true) => all(),
+        (true, true) => (Scenario::built_in_names().chain(Scenario::large_names()))
+            .chain([VECTORS.0])
+            .collect(),
         (true, false) => Scenario::quick_names().chain([VECTORS.0]).collect(),
         (false, _) => (args.scenarios.iter())
-            .flat_map(|word| match word.eq_ignore_ascii_case(ALL) {
-                true => all(),
-                false => vec![word.as_str()],
+            .flat_map(|word| match word.to_ascii_lowercase().as_str() {
+                ALL => all(),
+                LARGE => Scenario::large_names().collect(),
+                _ => vec![word.as_str()],
             })
             .collect(),
     }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use mrc_bench::{Run, Scenario};
+use mrc_bench::{FlowReport, Run, Scenario};
 
 use super::{NamedFailure, named_failure};
 use crate::output::{BAD, FAINT, GOOD, Output, STRONG, grouped};
@@ -60,7 +60,55 @@ impl Table {
     }
 }
 
-/// What follows the rows: a note, each failure, and the totals.
+/// A row for each flow of the runs that have more than two NICs.
+fn write_flows(runs: &[Run], output: &mut Output) -> io::Result<()> {
+    let runs = runs.iter().filter(|run| run.nics > 2);
+    let flows: Vec<_> = runs
+        .flat_map(|run| {
+            run.flows
+                .iter()
+                .map(move |flow| (format!("{} {}", run.name, flow.name), flow))
+        })
+        .collect();
+    let Some(width) = flows.iter().map(|(name, _)| name.chars().count()).max() else {
+        return Ok(());
+    };
+    let columns = |name: &str, [count, least, most, fairness]: [&str; 4]| {
+        format!("{name:width$}  {count:>9}  {least:>10}  {most:>8}  {fairness:>8}")
+    };
+    let heading = columns("flow", ["transfers", "least Gb/s", "greatest", "fairness"]);
+    writeln!(output, "\n{STRONG}{heading}  finished{STRONG:#}")?;
+    for (name, flow) in flows {
+        let [least, most] = [flow.least_gbps, flow.greatest_gbps].map(|it| format!("{it:.1}"));
+        let (count, fairness) = (
+            grouped(flow.transfers.len() as u64),
+            format!("{:.3}", flow.fairness),
+        );
+        let figures = columns(&name, [&count, &least, &most, &fairness]);
+        writeln!(
+            output,
+            "{figures}  {}",
+            finishing(flow).as_deref().unwrap_or("-")
+        )?;
+    }
+    Ok(())
+}
+
+fn finishing(flow: &FlowReport) -> Option<String> {
+    let (slowest, ideal) = (flow.slowest_us?, flow.ideal_us?);
+    let mut shares = Vec::from_iter(&flow.finished_us);
+    shares.sort_by(|a, b| a.1.total_cmp(b.1));
+    let shares = shares
+        .iter()
+        .map(|(share, time)| format!("{share} in {time:.1} µs, "));
+    let shares = String::from_iter(shares);
+    Some(format!(
+        "{shares}all in {slowest:.1} µs, {:.2} × ideal",
+        slowest / ideal
+    ))
+}
+
+/// What follows the rows: a note, the flows, each failure, and the totals.
 pub fn write_ending(runs: &[Run], took: Duration, output: &mut Output) -> io::Result<()> {
     let note = "Gb/s is simulated goodput, one way.";
     match runs.iter().any(|run| run.goodput_gbps.is_none()) {
@@ -70,6 +118,7 @@ pub fn write_ending(runs: &[Run], took: Duration, output: &mut Output) -> io::Re
         )?,
         false => writeln!(output, "\n{FAINT}{note}{FAINT:#}")?,
     }
+    write_flows(runs, output)?;
     for capture in runs.iter().flat_map(|run| &run.captures) {
         writeln!(output, "wrote {}", capture.display())?;
     }

@@ -1,6 +1,6 @@
 //! The `[network]` table, and the manual's account of it.
 
-use mrc_fabric::{Counters, Fabric, LinkRule, Network};
+use mrc_fabric::{Counters, Network};
 
 use crate::rig::load;
 
@@ -91,23 +91,6 @@ fn error_points_at_its_line() {
     let error =
         load("[[network.path]]\nloss = 0.1\n[[network.path]]\npaths = [1, 16]").unwrap_err();
     assert_eq!(error.place.unwrap().to_string(), "scenario.toml:6:13");
-}
-
-#[test]
-fn fabric_refuses_a_bad_network() {
-    let path = vec![LinkRule {
-        from: Some(9),
-        ..LinkRule::default()
-    }];
-    let error = Fabric::new(
-        &Network {
-            path,
-            ..Network::default()
-        },
-        0,
-    )
-    .unwrap_err();
-    assert_eq!(error.key, "path.0.from");
 }
 
 #[test]

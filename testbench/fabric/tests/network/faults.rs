@@ -22,7 +22,7 @@ fn loss_goes_by_class() {
         let lost = (2000 - (psns.len() as u64 - acks), 2000 - acks);
         assert_about(lost.0, 2000, data);
         assert_about(lost.1, 2000, feedback);
-        let path = rig.fabric.path_counters(0, 0, 0);
+        let path = rig.path(0, 0, 0).unwrap().counters;
         assert_eq!((path.lost_data, path.lost_feedback), lost);
         assert_eq!((path.routed, path.routed_data), (4000, 2000));
     }
@@ -99,7 +99,7 @@ fn failed_path_loses_frames_until_it_heals() {
     // Frame n is on the path's wire from 100 (n + 1) ns to 100 (n + 2) ns.
     rig.stream(WRITE, 8);
     assert_eq!(rig.psns(), [0, 1, 5, 6, 7]);
-    assert_eq!(rig.fabric.path_counters(0, 0, 0).lost_to_failure, 3);
+    assert_eq!(rig.path(0, 0, 0).unwrap().counters.lost_to_failure, 3);
     assert_eq!(rig.fabric.ports_up(0), 0xFF);
 }
 
@@ -142,7 +142,6 @@ fn down_port_neither_sends_nor_receives_but_keeps_its_credits() {
                 ns(at),
             );
         }
-        assert_eq!(rig.fabric.port_up(0, 2), up);
         assert_eq!(rig.fabric.ports_up(0), if up { 0xFF } else { 0xFB });
         assert_eq!(rig.fabric.ports_up(1), 0xFF);
         rig.fabric.advance(ns(at + 100));
@@ -160,7 +159,7 @@ fn port_stays_down_while_any_outage_lasts() {
     );
     let up = [0, 2500, 3000].map(|now| {
         rig.fabric.advance(ns(now));
-        rig.fabric.port_up(1, 0)
+        rig.fabric.ports_up(1) & 1 == 1
     });
     assert_eq!(up, [false, false, true]);
 }

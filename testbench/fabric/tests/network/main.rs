@@ -7,3 +7,4 @@ mod queues;
 mod rig;
 mod routing;
 mod timing;
+mod topologies;

@@ -139,7 +139,7 @@ proptest! {
                 bytes[at] = value;
             }
             bytes.truncate(cut.map_or(usize::MAX, |cut| cut.index(bytes.len())));
-            rig.fabric.send(shot.from, shot.plane, &bytes, ns(20 * index));
+            rig.fabric.send(shot.from, shot.plane, bytes, ns(20 * index));
         }
         let delivered = rig.finish().len() as u64;
         let all = rig.counters();

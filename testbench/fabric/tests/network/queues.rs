@@ -33,10 +33,7 @@ fn full_queue_trims_and_stubs_overtake_data() {
             [0, 3, 4, 1, 2]
         );
         assert_eq!(dscps(&all), [26, stub, stub, 26, 26]);
-        let (path, last) = (
-            rig.fabric.path_counters(0, 0, 0),
-            rig.fabric.last_hop_counters(0, 0),
-        );
+        let (path, last) = (rig.path(0, 0, 0).unwrap().counters, rig.last_hop().counters);
         let expected = if list == "path" { (2, 0) } else { (0, 2) };
         assert_eq!((path.trimmed, last.trimmed_last_hop), expected);
         assert_eq!(rig.counters().peak_queue_bytes, 2 * WRITE_LEN);
@@ -131,7 +128,7 @@ fn control_passes_waiting_data_but_not_the_frame_on_the_wire() {
     rig.stream(WRITE, 3);
     rig.send(ACK, ns(300));
     rig.fabric.advance(ns(1000));
-    assert_eq!(rig.fabric.path_queue(0, 0, 0), Bytes(2 * WRITE_LEN));
+    assert_eq!(rig.path(0, 0, 0).unwrap().queue, Bytes(2 * WRITE_LEN));
     assert_eq!(rig.psns(), [0, 3, 1, 2]);
 }
 

@@ -1,6 +1,8 @@
 //! Frames to send, and a network to send them through.
 
-use mrc_fabric::{Arrival, Counters, Fabric, Network, SrhUse};
+use mrc_fabric::{
+    AddressPlan, Arrival, Counters, Fabric, LinkId, LinkState, Network, Node, SrhUse,
+};
 use mrc_text::Duration;
 use mrc_wire::*;
 
@@ -26,6 +28,8 @@ pub const ENVELOPES: [Envelope; 6] = [
 #[derive(Clone, Copy, Debug)]
 pub struct Shot {
     pub from: usize,
+    /// In a pair, `None` means the other NIC.
+    pub to: Option<usize>,
     pub plane: usize,
     pub path: usize,
     pub envelope: Envelope,
@@ -37,6 +41,7 @@ pub struct Shot {
 /// 1,226 bytes, which with framing take exactly 100 ns at 100 Gb/s.
 pub const WRITE: Shot = Shot {
     from: 0,
+    to: None,
     plane: 0,
     path: 0,
     envelope: USID,
@@ -75,7 +80,7 @@ pub fn load(body: &str) -> Result<Network, mrc_text::Error> {
     let file = mrc_text::parse("scenario.toml", text.as_bytes())?;
     let table = file.require("network")?;
     let network: Network = table.read()?;
-    network.validate().map_err(|error| error.located(table))?;
+    network.plan().map_err(|error| error.located(table))?;
     Ok(network)
 }
 
@@ -85,6 +90,7 @@ pub fn ns(ns: u64) -> Duration {
 
 pub struct Rig {
     pub network: Network,
+    pub plan: AddressPlan,
     pub fabric: Fabric,
     /// Each frame takes the next PSN, from 0.
     next_psn: u32,
@@ -96,16 +102,20 @@ impl Rig {
     }
 
     pub fn seeded(network: Network, seed: u64) -> Self {
+        let plan = network.plan().unwrap();
         Self {
-            fabric: Fabric::new(&network, seed).unwrap(),
+            fabric: Fabric::new(&plan, seed),
+            plan,
             network,
             next_psn: 0,
         }
     }
 
     pub fn headers(&mut self, shot: Shot) -> Headers {
-        let (plan, from, to) = (self.network.plan(), shot.from, 1 - shot.from);
-        let entropy = plan.entropy(shot.plane, shot.path, 0).unwrap();
+        let (plan, from) = (&self.plan, shot.from);
+        let to = shot.to.unwrap_or_else(|| 1 - from);
+        let route = plan.route(from, to, 32);
+        let entropy = route.entropy(shot.plane, shot.path).unwrap();
         let mut ip = match shot.envelope {
             Envelope::Ipv4 | Envelope::Ipv4InSrv6 => {
                 Ip::V4(Ipv4::new(plan.ipv4(from), plan.ipv4(to)))
@@ -120,11 +130,9 @@ impl Rig {
             _ => None,
         };
         let srv6 = srh.map(|srh| {
-            let template = plan.template(from, to, srh);
-            let ev_bits = plan.ev_bits(shot.plane, shot.path);
-            let mut outer = Ipv6::new(plan.ipv6(from), template.destination(ev_bits));
+            let (destination, routing) = route.encode(srh).unwrap().headers(shot.plane, shot.path);
+            let mut outer = Ipv6::new(plan.ipv6(from), destination);
             outer.set_dscp(shot.dscp).set_ecn(shot.ecn);
-            let routing = template.routing(ev_bits);
             Srv6 { outer, routing }
         });
         let (opcode, transport) = match shot.payload {
@@ -147,7 +155,7 @@ impl Rig {
         let payload = vec![0xA5; shot.payload.unwrap_or(0)];
         let headers = self.headers(shot);
         let bytes = headers.builder().payload(&payload).to_vec().unwrap();
-        self.fabric.send(shot.from, shot.plane, &bytes, at);
+        self.fabric.send(shot.from, shot.plane, bytes.clone(), at);
         bytes
     }
 
@@ -160,15 +168,17 @@ impl Rig {
 
     /// Runs until nothing more happens, and checks that every frame is accounted for.
     pub fn finish(&mut self) -> Vec<Received> {
+        let mut now = ns(0);
         while let Some(time) = self.fabric.next_event() {
             self.fabric.advance(time);
+            now = time;
         }
+        self.fabric
+            .advance(Duration(now.ps() + self.fabric.lookahead().ps()));
         let mut all = Vec::new();
-        for nic in 0..2 {
+        for nic in 0..self.plan.size().nics() {
             while self.fabric.take_credits(nic) != 0 {}
-            let mut bytes = Vec::new();
-            while let Some(arrival) = self.fabric.receive(nic, &mut bytes) {
-                let bytes = bytes.clone();
+            while let Some((bytes, arrival)) = self.fabric.receive(nic) {
                 all.push(Received {
                     nic,
                     bytes,
@@ -186,6 +196,18 @@ impl Rig {
 
     pub fn times(&mut self) -> Vec<Duration> {
         self.finish().iter().map(|got| got.arrival.time).collect()
+    }
+
+    /// A path of a pair.
+    pub fn path(&self, from: usize, plane: usize, path: usize) -> Option<LinkState> {
+        let (from, to) = (Node::Leaf(from), Node::Spine(path));
+        self.fabric.link(LinkId { plane, from, to })
+    }
+
+    /// The last hop of a pair to NIC 1, in plane 0.
+    pub fn last_hop(&self) -> LinkState {
+        let (from, to) = (Node::Leaf(1), Node::Nic(1));
+        self.fabric.link(LinkId { plane: 0, from, to }).unwrap()
     }
 
     pub fn counters(&self) -> Counters {

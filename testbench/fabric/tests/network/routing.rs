@@ -23,7 +23,9 @@ fn plan_reaches_every_path_in_every_envelope() {
             .flat_map(|each| [(each, 0), (each, 1)])
         {
             for (plane, path) in (0..15).map(|index| (index / 5, index % 5)) {
-                let before = rig.fabric.path_counters(from, plane, path).routed;
+                let before = rig
+                    .path(from, plane, path)
+                    .map_or(0, |it| it.counters.routed);
                 rig.send(
                     Shot {
                         from,
@@ -42,7 +44,7 @@ fn plan_reaches_every_path_in_every_envelope() {
                 assert_eq!(got.frame().icrc(), Icrc::Good);
                 assert!(got.frame().ipv4_checksum_ok());
                 assert_eq!(
-                    rig.fabric.path_counters(from, plane, path).routed,
+                    rig.path(from, plane, path).unwrap().counters.routed,
                     before + 1
                 );
             }
@@ -55,36 +57,50 @@ fn entropies_differ_in_the_port_alone() {
     for (planes, paths, each) in [(8, 16, 32), (1, 1, 256), (3, 7, 32), (16, 64, 2)] {
         for forwarding in ["structured", "ecmp"] {
             let body = format!("planes = {planes}\npaths = {paths}\nforwarding = '{forwarding}'");
-            let plan = load(&body).unwrap().plan();
-            let mut ports = HashSet::new();
-            for (plane, path) in (0..planes * paths).map(|index| (index / paths, index % paths)) {
-                for n in 0..each {
-                    let entropy = plan.entropy(plane, path, n).expect(&body);
-                    assert_eq!(plan.path_of(entropy), path);
-                    assert!(ports.insert(entropy.port(EntropyOrder::PortHigh)));
-                }
+            let mut rig = Rig::new(&body);
+            let plan = rig.plan.clone();
+            let (route, mut ports) = (plan.route(0, 1, paths), HashSet::new());
+            for (plane, row) in
+                (0..planes * paths * each).map(|index| (index % planes, index / planes))
+            {
+                let entropy = route.entropy(plane, row).expect(&body);
+                assert_eq!(path_of(&mut rig, entropy.get()), row % paths);
+                assert!(ports.insert(entropy.port(EntropyOrder::PortHigh)));
             }
-            for (plane, path, n) in [(planes, 0, 0), (0, paths, 0), (0, 0, 16_384)] {
-                assert_eq!(plan.entropy(plane, path, n), None);
-            }
+            assert_eq!(route.entropy(planes, 0), None);
+            assert_eq!(route.entropy(0, 16_384), None);
         }
     }
 }
 
+/// The path that a pair gives a plain frame.
+fn path_of(rig: &mut Rig, entropy: u32) -> usize {
+    let mut headers = rig.headers(Shot {
+        envelope: Envelope::Ipv6,
+        ..ACK
+    });
+    headers.udp.sport = (entropy >> 16) as u16;
+    headers.ip.set_flow_label(entropy & 0xFFFF);
+    let links = rig
+        .plan
+        .links_taken(0, 0, &headers.builder().to_vec().unwrap());
+    links.unwrap()[0].to.number()
+}
+
 #[test]
 fn structured_path_is_the_top_byte() {
-    let plan = load("").unwrap().plan();
-    assert_eq!(plan.path_of(Entropy::new(0x05FF_FFFF)), 5);
-    assert_eq!(plan.path_of(Entropy::new(0xCB00_0000)), 11);
+    let mut rig = Rig::new("");
+    assert_eq!(path_of(&mut rig, 0x05FF_FFFF), 5);
+    assert_eq!(path_of(&mut rig, 0xCB00_0000), 11);
 }
 
 #[test]
 fn ecmp_spreads_both_ports_and_flow_labels() {
-    let plan = load("forwarding = 'ecmp'").unwrap().plan();
+    let mut rig = Rig::new("forwarding = 'ecmp'");
     for shift in [0, 16] {
         let mut counts = [0; 16];
         for value in 0..4096 {
-            counts[plan.path_of(Entropy::new(0xC000_0000 | (value << shift)))] += 1;
+            counts[path_of(&mut rig, 0xC000_0000 | (value << shift))] += 1;
         }
         for count in counts {
             assert_about(count, 4096, 1.0 / 16.0);
@@ -136,7 +152,7 @@ fn srv6_path_ignores_the_entropy() {
     let mut headers = rig.headers(Shot { path: 9, ..ACK });
     headers.udp.sport = 0xC300;
     rig.fabric
-        .send(0, 0, &headers.builder().to_vec().unwrap(), ns(0));
+        .send(0, 0, headers.builder().to_vec().unwrap(), ns(0));
     assert_eq!(rig.finish()[0].arrival.path, 9);
 }
 
@@ -164,7 +180,7 @@ fn assert_misrouted(envelope: Envelope, spoil: impl FnOnce(&mut Headers)) {
     let mut headers = rig.headers(Shot { envelope, ..ACK });
     spoil(&mut headers);
     rig.fabric
-        .send(0, 0, &headers.builder().to_vec().unwrap(), ns(0));
+        .send(0, 0, headers.builder().to_vec().unwrap(), ns(0));
     assert!(rig.finish().is_empty(), "{headers:?}");
     assert_eq!(rig.fabric.port_counters(0, 0).misrouted, 1);
 }
@@ -223,10 +239,10 @@ fn garbage_a_bad_checksum_and_a_missing_plane_are_misrouted() {
         ..ACK
     });
     let mut frame = headers.builder().to_vec().unwrap();
-    rig.fabric.send(0, 8, &frame, ns(0));
+    rig.fabric.send(0, 8, frame.clone(), ns(0));
     frame[24] ^= 1;
     for bytes in [&frame[..], &[], &[0xFF; 200]] {
-        rig.fabric.send(0, 0, bytes, ns(0));
+        rig.fabric.send(0, 0, bytes.to_vec(), ns(0));
     }
     assert!(rig.finish().is_empty());
     assert_eq!(rig.counters().misrouted, 4);

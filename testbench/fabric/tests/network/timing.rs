@@ -9,14 +9,12 @@ use crate::rig::*;
 fn frame_takes_three_sendings_and_half_the_round_trip() {
     let mut rig = Rig::new("");
     assert_eq!(rig.send(WRITE, ns(50)).len() as u64, WRITE_LEN);
-    let mut frame = vec![1, 2, 3];
     rig.fabric.advance(Duration(4_349_999));
-    assert_eq!(rig.fabric.receive(1, &mut frame), None);
-    assert_eq!(frame, [1, 2, 3]);
+    assert_eq!(rig.fabric.receive(1), None);
     assert!(!rig.fabric.is_idle());
     rig.fabric.advance(ns(4350));
-    assert_eq!(rig.fabric.receive(0, &mut frame), None);
-    let arrival = rig.fabric.receive(1, &mut frame).unwrap();
+    assert_eq!(rig.fabric.receive(0), None);
+    let (_, arrival) = rig.fabric.receive(1).unwrap();
     assert_eq!((arrival.sent_at, arrival.time), (ns(50), ns(4350)));
 }
 
@@ -28,7 +26,7 @@ fn round_trip_is_what_a_request_and_its_reply_take() {
     let reply = rig.send(Shot { from: 1, ..ACK }, there);
     assert_eq!(
         rig.times(),
-        [rig.network.round_trip(request.len(), reply.len())]
+        [rig.plan.round_trip(request.len(), reply.len())]
     );
 }
 
@@ -58,7 +56,7 @@ fn credits_not_taken_come_one_a_call() {
 #[test]
 fn runt_takes_the_line_for_84_bytes() {
     let mut rig = Rig::new("");
-    rig.fabric.send(0, 0, &[0; 5], ns(0));
+    rig.fabric.send(0, 0, vec![0; 5], ns(0));
     assert_eq!(rig.fabric.next_event(), Some(Duration(84 * 80)));
 }
 
@@ -140,7 +138,7 @@ fn even_spray_reaches_line_rate_unmarked() {
         let planes = rig.network.planes;
         let mut credits = vec![vec![2; planes]; 2];
         let mut rng = fastrand::Rng::with_seed(3);
-        let (mut frame, mut bytes) = (Vec::new(), 0);
+        let mut bytes = 0;
         for (now, from) in (0..END).step_by(5).flat_map(|now| [(now, 0), (now, 1)]) {
             rig.fabric.advance(ns(now));
             let drained = rig.fabric.take_credits(from);
@@ -165,7 +163,7 @@ fn even_spray_reaches_line_rate_unmarked() {
                     );
                 }
             }
-            while rig.fabric.receive(from, &mut frame).is_some() {
+            while let Some((frame, _)) = rig.fabric.receive(from) {
                 bytes += if now >= WARM {
                     wire_bytes(frame.len())
                 } else {
@@ -186,18 +184,4 @@ fn even_spray_reaches_line_rate_unmarked() {
             (0, 0, 0)
         );
     }
-}
-
-#[test]
-fn buffer_given_to_receive_carries_a_later_frame() {
-    const TELLTALE: usize = 77_777;
-    let mut rig = Rig::new("");
-    let mut frame = Vec::with_capacity(TELLTALE);
-    let capacities = [0, 10_000].map(|at| {
-        rig.send(WRITE, ns(at));
-        rig.fabric.advance(ns(at + 5000));
-        rig.fabric.receive(1, &mut frame).unwrap();
-        frame.capacity() == TELLTALE
-    });
-    assert_eq!(capacities, [false, true]);
 }

@@ -1,0 +1,283 @@
+//! Which NICs a flow joins: its `pattern`, `from`, `to` and `nics`.
+
+use std::collections::HashSet;
+use std::str::FromStr;
+
+use fastrand::Rng;
+use mrc_text::{Error, Probability};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::check::Keys;
+use super::file::Flow;
+use super::words::{SizeRange, Spelled, Words};
+
+/// Each NIC that has work takes some megabytes.
+pub(super) const MOST_BUSY_NICS: usize = 4096;
+const MOST_SLICES: u64 = 1024;
+const MOST_REDUCTIONS: u64 = 10_000;
+
+/// Who writes to whom.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Pattern {
+    /// Each of `from` writes to the NIC at the same place in `to`.
+    #[default]
+    Pairs,
+    /// Each of `from` writes to the one NIC `to`.
+    Incast,
+    /// Each of `nics` writes to one other, and is written to by one.
+    Permutation,
+    /// Each of `nics` writes to every other.
+    AllToAll,
+    /// `nics` form a ring, and each passes on a slice once it has received the one before.
+    RingAllReduce,
+}
+
+/// NICs from `first` to `last`, both included.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct NicRange {
+    first: usize,
+    /// `None` for the network's last.
+    last: Option<usize>,
+}
+
+impl NicRange {
+    pub fn contains(self, nic: usize) -> bool {
+        self.first <= nic && self.last.is_none_or(|last| nic <= last)
+    }
+}
+
+impl Spelled for NicRange {
+    const WANTED: &'static str = "a NIC's number, a range such as \"0..7\", or \"all\"";
+}
+
+impl FromStr for NicRange {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text.eq_ignore_ascii_case("all") {
+            return Ok(Self {
+                first: 0,
+                last: None,
+            });
+        }
+        let malformed = |_| format!("expected {}, found {text:?}", Self::WANTED);
+        let number = |text: &str| text.trim().parse::<usize>().map_err(malformed);
+        let (first, last) = text.split_once("..").unwrap_or((text, text));
+        match (number(first)?, number(last)?) {
+            (first, last) if first <= last => Ok(Self {
+                first,
+                last: Some(last),
+            }),
+            _ => Err(format!("the range {text:?} runs backwards")),
+        }
+    }
+}
+
+/// Two NICs that a flow joins.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Couple {
+    pub from: usize,
+    pub to: usize,
+}
+
+/// When the messages of a ring all-reduce may be posted.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ring {
+    /// Messages in each step.
+    slices: u64,
+    /// Messages in each all-reduce.
+    messages: u64,
+}
+
+impl Ring {
+    /// How many messages a NIC must have received before it posts the one of this number.
+    ///
+    /// A slice is passed on once the same slice of the step before has come. The first step needs
+    /// only the NIC's own data, which is ready when the all-reduce before has ended.
+    pub fn needs(self, message: u64) -> u64 {
+        match message % self.messages {
+            within if within < self.slices => message - within,
+            _ => message - self.slices + 1,
+        }
+    }
+}
+
+impl Flow {
+    /// Whether both ends of each connection send.
+    pub(crate) fn is_two_way(&self) -> bool {
+        self.both_ways || self.pattern == Pattern::AllToAll
+    }
+
+    /// The NICs that it joins, in a network of `count`, each of which has `qps` QPs.
+    pub(super) fn couples(
+        &self,
+        count: usize,
+        qps: usize,
+        keys: &Keys<'_>,
+    ) -> Result<Vec<Couple>, Error> {
+        let names_ends = matches!(self.pattern, Pattern::Pairs | Pattern::Incast);
+        let is_ring = self.pattern == Pattern::RingAllReduce;
+        for (key, is_given, fits) in [
+            ("from", !self.from.0.is_empty(), names_ends),
+            ("to", !self.to.0.is_empty(), names_ends),
+            (
+                "both_ways",
+                self.both_ways,
+                names_ends || self.pattern == Pattern::Permutation,
+            ),
+            ("nics", !self.nics.0.is_empty(), !names_ends),
+            (
+                "shuffle",
+                self.shuffle.is_some(),
+                self.pattern == Pattern::Permutation,
+            ),
+            ("slices", self.slices.is_some(), is_ring),
+            ("until", self.until.is_some(), !is_ring),
+            ("fault", self.fault.is_some(), !is_ring),
+            ("write_imm", self.write_imm != Probability::NEVER, !is_ring),
+        ] {
+            keys.require(fits || !is_given, key, "has no meaning for this `pattern`")?;
+        }
+        if names_ends {
+            return self.named_couples(count, keys);
+        }
+        let all = Words(vec![NicRange {
+            first: 0,
+            last: None,
+        }]);
+        let nics = list(
+            if self.nics.0.is_empty() {
+                &all
+            } else {
+                &self.nics
+            },
+            count,
+            "nics",
+            keys,
+        )?;
+        keys.require(nics.len() > 1, "nics", "needs at least 2 NICs")?;
+        let couple = |(&from, &to): (&usize, &usize)| Couple { from, to };
+        Ok(match self.pattern {
+            Pattern::AllToAll => {
+                let cause =
+                    format_args!("needs {} QPs on each NIC, which has {qps}", nics.len() - 1);
+                keys.require(nics.len() - 1 <= qps, "pattern", cause)?;
+                super::roster::check_connections(
+                    nics.len() * (nics.len() - 1) / 2,
+                    "pattern",
+                    keys,
+                )?;
+                let later = |(index, from)| nics[index + 1..].iter().map(move |to| (from, to));
+                nics.iter()
+                    .enumerate()
+                    .flat_map(later)
+                    .map(couple)
+                    .collect()
+            }
+            Pattern::Permutation => {
+                let peers = derangement(&nics, self.shuffle.unwrap_or(1));
+                nics.iter().zip(&peers).map(couple).collect()
+            }
+            _ => nics
+                .iter()
+                .zip(nics.iter().cycle().skip(1))
+                .map(couple)
+                .collect(),
+        })
+    }
+
+    fn named_couples(&self, count: usize, keys: &Keys<'_>) -> Result<Vec<Couple>, Error> {
+        let mut senders = list(&self.from, count, "from", keys)?;
+        let mut receivers = list(&self.to, count, "to", keys)?;
+        if self.pattern == Pattern::Incast {
+            keys.require(
+                receivers.len() == 1,
+                "to",
+                "must name the one NIC that receives",
+            )?;
+            keys.require(
+                !senders.is_empty(),
+                "from",
+                "is missing; name the NICs that send",
+            )?;
+            receivers = receivers.repeat(senders.len());
+        }
+        if senders.is_empty() {
+            senders.push(0);
+        }
+        if receivers.is_empty() {
+            keys.require(count == 2, "to", "is missing; name the NICs that receive")?;
+            receivers.extend(senders.iter().map(|sender| 1 - sender));
+        }
+        let (named, needed) = (receivers.len(), senders.len());
+        let cause = format_args!("names {named} NICs, and `from` {needed}; they go in pairs");
+        keys.require(named == needed, "to", cause)?;
+        let couple = |(from, to)| {
+            keys.require(
+                from != to,
+                "to",
+                format_args!("has NIC {to} write to itself"),
+            )?;
+            Ok(Couple { from, to })
+        };
+        senders.into_iter().zip(receivers).map(couple).collect()
+    }
+
+    /// Turns all-reduces among so many NICs into the WriteIMMs that each NIC sends: a reduce-scatter
+    /// and then an all-gather, of one step fewer than there are NICs.
+    pub(super) fn cut_into_slices(&mut self, nics: usize, keys: &Keys<'_>) -> Result<(), Error> {
+        keys.within("slices", self.slices, 1..=MOST_SLICES)?;
+        keys.within("count", self.count, 1..=MOST_REDUCTIONS)?;
+        let buffer = self.size.0[0];
+        let is_one = self.size.0.len() == 1 && buffer.least == buffer.most;
+        keys.require(
+            is_one,
+            "size",
+            "must be one size, that of each NIC's buffer",
+        )?;
+        let slices = self.slices.unwrap_or(1);
+        let messages = 2 * (nics as u64 - 1) * slices;
+        let slice = u64::from(buffer.most).div_ceil(nics as u64 * slices);
+        self.size = Words(vec![SizeRange::exactly(slice as u32)]);
+        self.count = Some(self.count.unwrap_or(1) * messages);
+        self.write_imm = Probability::ALWAYS;
+        self.ring = Some(Ring { slices, messages });
+        keys.require(
+            self.signal_every == 1,
+            "signal_every",
+            "has no meaning for this `pattern`",
+        )
+    }
+}
+
+/// The NICs that a key names, in its order.
+fn list(
+    ranges: &Words<NicRange>,
+    count: usize,
+    key: &str,
+    keys: &Keys<'_>,
+) -> Result<Vec<usize>, Error> {
+    let (mut nics, mut seen) = (Vec::new(), HashSet::new());
+    for range in &ranges.0 {
+        keys.within(key, range.last, 0..=count - 1)?;
+        let numbers = range.first..range.last.map_or(count, |last| last + 1);
+        let cause = format_args!("names more than the {MOST_BUSY_NICS} NICs that may have work");
+        keys.require(nics.len() + numbers.len() <= MOST_BUSY_NICS, key, cause)?;
+        for nic in numbers {
+            keys.require(seen.insert(nic), key, format_args!("repeats NIC {nic}"))?;
+            nics.push(nic);
+        }
+    }
+    Ok(nics)
+}
+
+/// A random order that leaves no NIC in its place. About one shuffle in three is such.
+fn derangement(nics: &[usize], seed: u64) -> Vec<usize> {
+    let (mut random, mut peers) = (Rng::with_seed(seed), nics.to_vec());
+    while nics.iter().zip(&peers).any(|(nic, peer)| nic == peer) {
+        random.shuffle(&mut peers);
+    }
+    peers
+}

@@ -1,0 +1,133 @@
+//! What one switch makes of a frame's bytes.
+
+use std::net::IpAddr;
+
+use mrc_wire::{Entropy, EntropyOrder, Eth, Header, Ipv4, Ipv6, Srh, Udp};
+
+use crate::packet::Packet;
+use crate::usid::{self, LOCATOR};
+use crate::{AddressPlan, Forwarding, LinkId, Node};
+
+const SRH_AT: usize = Eth::LEN + Ipv6::LEN;
+
+impl AddressPlan {
+    /// The links that a frame will cross if NIC `from` sends it on `plane`; `None` if some switch
+    /// has no route for it.
+    pub fn links_taken(&self, from: usize, plane: usize, frame: &[u8]) -> Option<Vec<LinkId>> {
+        let mut packet = Packet::admit(frame.to_vec(), from, plane, Default::default())?;
+        let (mut at, mut links) = (Node::Leaf(self.size().leaf_of(from)), Vec::new());
+        while !matches!(at, Node::Nic(_)) {
+            let (from, to) = (at, self.forward(at, &mut packet)?);
+            links.push(LinkId { plane, from, to });
+            at = to;
+        }
+        Some(links)
+    }
+
+    /// Edits a packet as the switch `at` does, and returns where it goes next.
+    pub(crate) fn forward(&self, at: Node, packet: &mut Packet) -> Option<Node> {
+        let next = match packet.is_encapsulated() {
+            true => self.by_usid(at, packet),
+            false => self.by_address(at, packet),
+        };
+        next.filter(|&next| next != Node::Nic(packet.from))
+    }
+
+    /// Shifts out the switch's own uSID and looks up the next. An empty container gives way to the
+    /// SRH's next segment (MRC 9.3.5).
+    fn by_usid(&self, at: Node, packet: &mut Packet) -> Option<Node> {
+        let mut outer: Ipv6 = packet.header(Eth::LEN);
+        let plane = packet.plane;
+        let first = |container| usid::first(container, at, plane, self.size());
+        if first(outer.dst.to_bits())? != at {
+            return None;
+        }
+        let has_srh = outer.next_header == Srh::PROTOCOL;
+        let mut container = usid::shifted(outer.dst.to_bits());
+        if container == LOCATOR && has_srh {
+            container = promote(packet)?;
+        }
+        let next = first(container)?;
+        let is_wired = match next {
+            Node::Nic(_) => {
+                let has_segments = has_srh && packet.header::<Srh>(SRH_AT).segments_left > 0;
+                usid::shifted(container) == LOCATOR && !has_segments
+            }
+            switch => self.wiring.joins(at, switch),
+        };
+        outer.dst = container.into();
+        outer.hop_limit = spend_hop(outer.hop_limit)?;
+        outer.write(&mut packet.bytes[Eth::LEN..]);
+        is_wired.then_some(next)
+    }
+
+    /// Takes a shortest path to the destination. Where there are several, the entropy chooses.
+    fn by_address(&self, at: Node, packet: &mut Packet) -> Option<Node> {
+        let (src, dst, label): (IpAddr, IpAddr, u32) = if packet.inner_is_ipv4 {
+            let ip: Ipv4 = packet.header(Eth::LEN);
+            let ttl = spend_hop(ip.ttl)?;
+            packet.edit_outermost(|ip| ip.ttl = ttl, |_| {});
+            (ip.src.into(), ip.dst.into(), 0)
+        } else {
+            let mut ip: Ipv6 = packet.header(Eth::LEN);
+            ip.hop_limit = spend_hop(ip.hop_limit)?;
+            ip.write(&mut packet.bytes[Eth::LEN..]);
+            (ip.src.into(), ip.dst.into(), ip.flow_label())
+        };
+        let nic = self.nic_at(dst)?;
+        let leaf = self.size().leaf_of(nic);
+        if at == Node::Leaf(leaf) {
+            return Some(Node::Nic(nic));
+        }
+        let port = packet.header::<Udp>(packet.udp()).sport;
+        let entropy = Entropy::from_parts(port, label, EntropyOrder::PortHigh);
+        let choice = match (self.forwarding, at) {
+            (Forwarding::Structured, Node::Spine(_)) => usize::from(port as u8),
+            (Forwarding::Ecmp, _) if self.wiring.hashes_addresses() => {
+                // Each switch has a seed of its own, or later hops would repeat the first choice.
+                let words = [folded(src), folded(dst), at.serial() as u32];
+                let mix = |sum, word| hash(sum) ^ word;
+                hash(words.into_iter().fold(entropy.get(), mix)) as usize
+            }
+            _ => first_choice(self.forwarding, entropy),
+        };
+        Some(self.wiring.next_hop(at, leaf, choice))
+    }
+}
+
+/// What a leaf makes of an entropy alone.
+pub(crate) fn first_choice(forwarding: Forwarding, entropy: Entropy) -> usize {
+    match forwarding {
+        Forwarding::Structured => (entropy.get() >> 24) as usize,
+        Forwarding::Ecmp => hash(entropy.get()) as usize,
+    }
+}
+
+/// Takes the next segment from the SRH.
+fn promote(packet: &mut Packet) -> Option<u128> {
+    let mut srh: Srh = packet.header(SRH_AT);
+    srh.segments_left = srh.segments_left.checked_sub(1)?;
+    srh.write(&mut packet.bytes[SRH_AT..]);
+    let segments = &packet.bytes[SRH_AT + Srh::LEN..packet.inner_ip()];
+    let segment = segments.get(usize::from(srh.segments_left) * Srh::SEGMENT_LEN..)?;
+    Some(u128::from_be_bytes(*segment.first_chunk()?))
+}
+
+fn spend_hop(hops_left: u8) -> Option<u8> {
+    hops_left.checked_sub(1).filter(|&left| left > 0)
+}
+
+fn folded(address: IpAddr) -> u32 {
+    let bits = match address {
+        IpAddr::V4(address) => address.to_bits().into(),
+        IpAddr::V6(address) => address.to_bits(),
+    };
+    (bits ^ (bits >> 32) ^ (bits >> 64) ^ (bits >> 96)) as u32
+}
+
+/// Multiplies and folds, so that each bit of `word` moves about half the bits of the result.
+fn hash(word: u32) -> u32 {
+    const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+    let stir = |value: u64| (value ^ (value >> 29)).wrapping_mul(GOLDEN_RATIO);
+    (stir(stir(word.into())) >> 32) as u32
+}

@@ -1,0 +1,94 @@
+//! MRC's two-tier Clos. It is all arithmetic, so its size costs nothing.
+
+use mrc_text::Rate;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Cable, Size, Wiring};
+use crate::validate::{RATES, in_range, refuse};
+use crate::{ConfigError, Network, Node};
+
+/// Two tiers: every leaf (T0) is joined to every spine (T1) of its plane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Clos {
+    /// Leaves in each plane: 1 to 4096.
+    pub leaves: usize,
+    /// NICs on each leaf: 1 to 4096.
+    pub nics_per_leaf: usize,
+    /// Spines in each plane, up to 256.
+    pub spines: usize,
+    /// The rate of the links between leaves and spines. That of the ports if absent.
+    pub uplink_rate: Option<Rate>,
+}
+
+impl Clos {
+    pub(super) fn build(self) -> Result<Self, ConfigError> {
+        self.size().check()?;
+        in_range("uplink_rate", self.uplink_rate, RATES)?;
+        if self.spines == 0 && self.leaves > 1 {
+            refuse("spines", "is 0, which leaves the leaves disconnected")?;
+        }
+        Ok(self)
+    }
+
+    /// The paths over so many spines, from `first` on.
+    pub(super) fn paths_over(
+        &self,
+        first: usize,
+        count: usize,
+        [from, to]: [usize; 2],
+    ) -> Vec<Vec<Node>> {
+        let spines = (first..first + count.min(self.spines)).map(|spine| spine % self.spines);
+        let path = |spine| vec![Node::Leaf(from), Node::Spine(spine), Node::Leaf(to)];
+        spines.map(path).collect()
+    }
+}
+
+impl Wiring for Clos {
+    fn size(&self) -> Size {
+        Size {
+            leaves: self.leaves,
+            spines: self.spines,
+            nics_per_leaf: self.nics_per_leaf,
+        }
+    }
+
+    fn joins(&self, from: Node, to: Node) -> bool {
+        match (from, to) {
+            (Node::Leaf(leaf), Node::Spine(spine)) | (Node::Spine(spine), Node::Leaf(leaf)) => {
+                leaf < self.leaves && spine < self.spines
+            }
+            _ => false,
+        }
+    }
+
+    fn next_hop(&self, at: Node, leaf: usize, choice: usize) -> Node {
+        match at {
+            Node::Spine(_) => Node::Leaf(leaf),
+            _ => Node::Spine(choice % self.spines),
+        }
+    }
+
+    /// A NIC that cannot use every spine starts where the NIC before it stopped. Its spines are the
+    /// same for every peer, so that one EV profile serves them all.
+    fn paths(&self, from: usize, leaf: usize, most: usize) -> Vec<Vec<Node>> {
+        let first = if most < self.spines { from * most } else { 0 };
+        self.paths_over(first, most, [self.size().leaf_of(from), leaf])
+    }
+
+    fn longest_path(&self) -> usize {
+        if self.leaves == 1 { 1 } else { 3 }
+    }
+
+    fn fan_out(&self) -> usize {
+        self.spines
+    }
+
+    fn trunk(&self, _: Node, _: Node, network: &Network) -> Option<Cable> {
+        Some(Cable {
+            rate: self.uplink_rate.unwrap_or(network.rate),
+            ..Cable::standard(network)
+        })
+    }
+}

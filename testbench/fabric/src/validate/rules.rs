@@ -1,0 +1,166 @@
+//! Refuses a link rule that selects nothing, or would not do what it says.
+
+use std::collections::HashSet;
+
+use mrc_text::Duration;
+
+use super::{
+    DELAYS, QUEUES, RATES, Verdict, check_selection, check_span, check_switches, forbid, in_range,
+    refuse,
+};
+use crate::settings::Settings;
+use crate::{AddressPlan, LinkId, LinkRule};
+
+impl AddressPlan {
+    pub(super) fn check_trunk_rule(&self, rule: &LinkRule) -> Verdict {
+        forbid(
+            [("to", rule.to.is_some())],
+            "is only for `[[network.last_hop]]`",
+        )?;
+        forbid(
+            [("name", rule.name.is_some())],
+            "is only for `[[network.switch]]`",
+        )?;
+        let Some([left, right]) = &rule.between else {
+            forbid([("one_way", rule.one_way)], "needs `between`")?;
+            return self.check_rule(rule);
+        };
+        let size = self.size();
+        forbid(
+            [("between", self.network.is_pair())],
+            "needs a `topology`; a pair has `paths`",
+        )?;
+        check_switches("between.0", left, size)?;
+        check_switches("between.1", right, size)?;
+        let (leaves, spines) = (size.leaves, size.spines);
+        let is_joined = |a| right.among(leaves, spines).any(|b| self.wiring.joins(a, b));
+        if !left.among(leaves, spines).any(is_joined) {
+            return refuse(
+                "between",
+                format!("names {left} and {right}, which no link joins"),
+            );
+        }
+        self.check_rule(rule)
+    }
+
+    pub(super) fn check_last_hop_rule(&self, rule: &LinkRule) -> Verdict {
+        forbid(
+            [("name", rule.name.is_some())],
+            "is only for `[[network.switch]]`",
+        )?;
+        check_selection("to", rule.to.as_deref(), self.size().nics())?;
+        self.check_edge_rule(rule)
+    }
+
+    pub(super) fn check_switch_rule(&self, rule: &LinkRule) -> Verdict {
+        forbid(
+            [("to", rule.to.is_some())],
+            "is only for `[[network.last_hop]]`",
+        )?;
+        let Some(name) = &rule.name else {
+            return refuse("name", "is missing; name switches such as \"spine0\"");
+        };
+        forbid(
+            [("name", self.network.is_pair())],
+            "needs a `topology`; a pair has `[[network.path]]`",
+        )?;
+        check_switches("name", name, self.size())?;
+        self.check_edge_rule(rule)
+    }
+
+    /// Checks a rule that may select last hops.
+    fn check_edge_rule(&self, rule: &LinkRule) -> Verdict {
+        let trunk_only = [
+            ("paths", rule.paths.is_some()),
+            ("between", rule.between.is_some()),
+            ("one_way", rule.one_way),
+            ("delay", rule.delay.is_some()),
+            ("jitter", rule.jitter.is_some()),
+        ];
+        forbid(trunk_only, "is only for `[[network.path]]`")?;
+        in_range("rate", rule.rate, *RATES.start()..=self.network.rate)?;
+        self.check_rule(rule)
+    }
+
+    fn check_rule(&self, rule: &LinkRule) -> Verdict {
+        if !self.network.is_pair() {
+            let keys = [
+                ("from", rule.from.is_some()),
+                ("paths", rule.paths.is_some()),
+            ];
+            forbid(keys, "is only for a pair; use `between` or `to`")?;
+        }
+        in_range("from", rule.from, 0..=1)?;
+        check_selection("planes", rule.planes.as_deref(), self.planes())?;
+        check_selection("paths", rule.paths.as_deref(), self.network.paths)?;
+        check_span(rule.span())?;
+        in_range("rate", rule.rate, RATES)?;
+        in_range("delay", rule.delay, DELAYS)?;
+        in_range("jitter", rule.jitter, DELAYS)?;
+        in_range("queue", rule.queue, QUEUES)?;
+        in_range("control_queue", rule.control_queue, QUEUES)?;
+        in_range("ecn_min", rule.ecn_min, QUEUES)?;
+        in_range("ecn_max", rule.ecn_max, QUEUES)
+    }
+
+    /// The two ends of a ramp may come from different rules, or from `queue`.
+    pub(super) fn check_ramps(&self) -> Verdict {
+        let network = &self.network;
+        let mut rules = network
+            .path
+            .iter()
+            .chain(&network.last_hop)
+            .chain(&network.switch);
+        if rules.all(|rule| ramp_key(rule).is_none()) {
+            return Ok(());
+        }
+        let mut seen = HashSet::new();
+        for link in (0..self.planes()).flat_map(|plane| self.links(plane)) {
+            let Some(bare) = Settings::without_rules(link, self) else {
+                continue;
+            };
+            let places: Vec<_> = network.rules_for(link).map(|(place, _)| place).collect();
+            if seen.insert((link.is_last_hop(), places)) {
+                let edges = network
+                    .rules_for(link)
+                    .flat_map(|(_, rule)| [Some(rule.at), rule.until]);
+                edges
+                    .flatten()
+                    .try_for_each(|now| self.check_ramp(link, bare, now))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_ramp(&self, link: LinkId, mut settings: Settings, now: Duration) -> Verdict {
+        let (network, mut given) = (&self.network, None);
+        for (place, rule) in network
+            .rules_for(link)
+            .filter(|(_, rule)| rule.span().holds(now))
+        {
+            settings.apply(rule);
+            given = ramp_key(rule).map(|key| (place, key)).or(given);
+        }
+        let Some(((list, index), key)) = given else {
+            return Ok(());
+        };
+        let (key, (min, max)) = (format!("{list}.{index}.{key}"), settings.ecn_ramp());
+        let marks = |rule: &LinkRule| rule.ecn == Some(true);
+        if list == "last_hop" && !network.last_hop.iter().chain(&network.switch).any(marks) {
+            return refuse(
+                &key,
+                "has no effect: a last hop marks only with `ecn = true`",
+            );
+        }
+        if min > max {
+            let cause = format!("makes marking start at {min}, above its end at {max}");
+            return refuse(&key, cause + "; set both `ecn_min` and `ecn_max`");
+        }
+        Ok(())
+    }
+}
+
+/// The end of the marking ramp that a rule gives, if any.
+fn ramp_key(rule: &LinkRule) -> Option<&'static str> {
+    (rule.ecn_min.map(|_| "ecn_min")).or(rule.ecn_max.map(|_| "ecn_max"))
+}
