@@ -13,12 +13,15 @@
 //!     suite.passed(&outcomes)
 //! }
 //! ```
+//!
+//! A bench that must keep control, such as one in a simulator, calls [`Vector::start`] instead.
 
 mod device;
 mod format;
 mod outcome;
 pub mod outline;
 mod profile;
+mod request;
 mod requirements;
 mod rule;
 mod run;
@@ -31,8 +34,9 @@ pub use device::{
 pub use format::{Role, Vector, schema};
 pub use outcome::{Finding, Outcome, Tally, Verdict};
 pub use profile::{Capability, Dscps, Profile};
+pub use request::{Reply, Request};
 pub use requirements::{Coverage, Requirement, Strength};
 pub use rule::{Level, Rule};
-pub use run::Proof;
+pub use run::{PausedRun, Progress, Proof};
 pub use setup::{Connection, Endpoint, Envelope, Path, QpSetup, Region};
 pub use suite::Suite;

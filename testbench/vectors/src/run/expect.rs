@@ -1,6 +1,6 @@
 //! The steps that check: `expect`, `expect_none` and `expect = "memory"`.
 
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::evaluate::Datum;
@@ -17,7 +17,7 @@ use crate::format::step::{Check, Expect, Step, Watch, Window};
 const EVENTS_SHOWN: usize = 3;
 
 impl Session<'_> {
-    pub(super) fn expect(
+    pub(super) async fn expect(
         &mut self,
         step: &Step,
         expect: &Expect,
@@ -29,7 +29,7 @@ impl Session<'_> {
         let Some(deadline) = deadline.filter(|_| is_live) else {
             return Ok(());
         };
-        let Some(record) = self.claim(watch, deadline)? else {
+        let Some(record) = self.claim(watch, deadline).await? else {
             let missing = broken(self.show_watch(watch, deadline), self.show_unclaimed(watch));
             score.record(step, &watch.rule, &watch.place, missing);
             self.abandoned_step = Some(step.number);
@@ -54,7 +54,7 @@ impl Session<'_> {
         score.stop_if_failed()
     }
 
-    pub(super) fn expect_none(
+    pub(super) async fn expect_none(
         &mut self,
         step: &Step,
         watch: &Watch,
@@ -66,10 +66,10 @@ impl Session<'_> {
         let deadline = deadline.max(self.now());
         // The time passes even if nothing can be seen, as later steps may count on it.
         if !self.can_see(watch) {
-            return self.run_until(deadline);
+            return self.run_until(deadline).await;
         }
         score.plan(&watch.rule, || self.plan_addition(watch));
-        let judgement = match self.claim(watch, deadline)? {
+        let judgement = match self.claim(watch, deadline).await? {
             Some(record) => broken(
                 format!("no {}", self.show_watch(watch, deadline)),
                 self.world.show_record(&record),
@@ -78,10 +78,10 @@ impl Session<'_> {
         };
         score.record(step, &watch.rule, &watch.place, judgement);
         score.stop_if_failed()?;
-        self.run_until(deadline)
+        self.run_until(deadline).await
     }
 
-    pub(super) fn inspect(
+    pub(super) async fn inspect(
         &mut self,
         step: &Step,
         window: &Window,
@@ -91,13 +91,13 @@ impl Session<'_> {
         let Some(deadline) = self.deadline(window, 1)? else {
             return Ok(());
         };
-        self.run_until(deadline)?;
+        self.run_until(deadline).await?;
         for check in checks {
             score.plan(&check.rule, || self.plan_scribble(check));
             let judgement = match &check.condition {
-                Condition::Psns(set) => self.judge_placement(set)?,
+                Condition::Psns(set) => self.judge_placement(set).await?,
                 condition => {
-                    let changed = self.world.memory.changed_bytes(self.device)?;
+                    let changed = self.world.memory.changed_bytes(self.bench).await?;
                     (self.world).judge_value(
                         check.field,
                         condition,
@@ -110,12 +110,12 @@ impl Session<'_> {
         score.stop_if_failed()
     }
 
-    fn judge_placement(&mut self, set: &PsnSet) -> Result<Judgement, Stop> {
+    async fn judge_placement(&mut self, set: &PsnSet) -> Result<Judgement, Stop> {
         for psn in self.world.psns(set)? {
             let (message, bytes, payload) = self.world.peer_packet(psn)?;
             let buffer = self.world.memory.buffer(message.region);
             let address = buffer.region.address + bytes.start as u64;
-            let found = self.device.read_memory(address, bytes.len())?;
+            let found = self.bench.read_memory(address, bytes.len()).await?;
             if found != payload {
                 let (wanted, seen) = show_difference(&payload, &found);
                 let psn = self.world.show_psn(psn);
@@ -151,9 +151,13 @@ impl Session<'_> {
     }
 
     /// Takes the oldest matching event, running the device until `deadline` if need be.
-    fn claim(&mut self, watch: &Watch, deadline: Duration) -> Result<Option<Rc<Record>>, Stop> {
+    async fn claim(
+        &mut self,
+        watch: &Watch,
+        deadline: Duration,
+    ) -> Result<Option<Arc<Record>>, Stop> {
         let mut index = 0;
-        while index < self.unclaimed.len() || self.observe(deadline)? {
+        while index < self.unclaimed.len() || self.observe(deadline).await? {
             let record = &self.unclaimed[index];
             if record.at <= deadline && self.world.selects(watch, record)? {
                 return Ok(self.unclaimed.remove(index));

@@ -2,8 +2,9 @@
 
 use fastrand::Rng;
 
+use super::bench::Bench;
 use crate::format::message::Destination;
-use crate::{Device, Fault, Region};
+use crate::{Fault, Region, Request};
 
 const LARGE: u32 = 256 << 10;
 const SMALL: u32 = 4 << 10;
@@ -23,23 +24,17 @@ pub(super) struct Memory {
 }
 
 impl Memory {
-    pub fn set_up(device: &mut dyn Device, rng: &mut Rng) -> Result<Self, Fault> {
-        let mut buffer = |number: u32, length: u32, remote_write: bool| {
-            let region = device.register(&Region {
-                address: u64::from(number) << 32,
-                length,
-                key: number * 0x101,
-                remote_write,
-            })?;
-            let mut initial = vec![0; length as usize];
-            rng.fill(&mut initial);
-            device.fill_memory(region.address, &initial)?;
-            Ok(Buffer { region, initial })
+    pub async fn set_up(bench: &Bench, rng: &mut Rng) -> Result<Self, Fault> {
+        let region = |number: u32, length: u32, remote_write: bool| Region {
+            address: u64::from(number) << 32,
+            length,
+            key: number * 0x101,
+            remote_write,
         };
         Ok(Self {
-            source: buffer(1, LARGE, false)?,
-            target: buffer(2, LARGE, true)?,
-            read_only: buffer(3, SMALL, false)?,
+            source: Buffer::set_up(bench, region(1, LARGE, false), rng).await?,
+            target: Buffer::set_up(bench, region(2, LARGE, true), rng).await?,
+            read_only: Buffer::set_up(bench, region(3, SMALL, false), rng).await?,
         })
     }
 
@@ -60,13 +55,13 @@ impl Memory {
     }
 
     /// The bytes, in all regions, that are no longer as they were.
-    pub fn changed_bytes(&self, device: &mut dyn Device) -> Result<usize, Fault> {
-        let changed = |buffer: &Buffer| {
-            let now = device.read_memory(buffer.region.address, buffer.initial.len())?;
-            let same = now.iter().zip(&buffer.initial).filter(|(a, b)| a == b);
-            Ok(buffer.initial.len() - same.count())
-        };
-        self.buffers().into_iter().map(changed).sum()
+    pub async fn changed_bytes(&self, bench: &Bench) -> Result<usize, Fault> {
+        let mut changed = 0;
+        for Buffer { region, initial } in self.buffers() {
+            let now = bench.read_memory(region.address, initial.len()).await?;
+            changed += now.iter().zip(initial).filter(|(a, b)| a != b).count();
+        }
+        Ok(changed)
     }
 
     fn buffers(&self) -> [&Buffer; 3] {
@@ -75,6 +70,17 @@ impl Memory {
 }
 
 impl Buffer {
+    async fn set_up(bench: &Bench, wanted: Region, rng: &mut Rng) -> Result<Self, Fault> {
+        let region = bench.register(wanted).await?;
+        let mut initial = vec![0; wanted.length as usize];
+        rng.fill(&mut initial);
+        let (address, bytes) = (region.address, initial.clone());
+        bench
+            .perform(Request::FillMemory { address, bytes })
+            .await?;
+        Ok(Self { region, initial })
+    }
+
     /// A payload for this place, in which no byte is the one that it replaces.
     pub fn payload(&self, offset: usize, length: usize, mut rng: Rng) -> Vec<u8> {
         let old = |at: usize| self.initial.get(at).copied().unwrap_or(0);

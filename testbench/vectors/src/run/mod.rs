@@ -1,5 +1,6 @@
 //! Plays a vector against a device.
 
+mod bench;
 mod evaluate;
 mod expect;
 mod forge;
@@ -8,6 +9,7 @@ mod inject;
 mod judge;
 mod memory;
 mod outline;
+mod paused;
 mod peer;
 mod plan;
 mod record;
@@ -18,7 +20,7 @@ mod tamper;
 mod world;
 
 use std::collections::VecDeque;
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use fastrand::Rng;
@@ -28,8 +30,11 @@ use crate::format::field::Subject;
 use crate::format::host::HostStep;
 use crate::format::message::Post;
 use crate::format::step::{Action, Inject, Step};
-use crate::{Device, Fault, Observation, Outcome, Vector, Work};
+use crate::{Device, Fault, Observation, Outcome, Profile, Request, Vector};
+use bench::{Bench, Script};
+pub use paused::{PausedRun, Progress};
 use record::Record;
+use sabotage::Plans;
 pub use sabotage::Proof;
 use score::Score;
 use world::World;
@@ -68,10 +73,29 @@ impl Vector {
     /// Plays the vector against a device that is fresh from reset. The seed picks the PSN origin
     /// and the payloads; the same seed gives the same run.
     pub fn run(&self, device: &mut dyn Device, seed: u64) -> Outcome {
-        let began = device.now();
-        let mut score = Score::new(self, device.profile().ours);
-        let stop = self.play(device, seed, &mut score).err();
-        score.into_outcome(stop, seed, device.now().saturating_sub(began))
+        let score = Score::new(self, device.profile().ours);
+        self.run_scored(device, seed, score).0
+    }
+
+    fn run_scored(&self, device: &mut dyn Device, seed: u64, score: Score<'_>) -> (Outcome, Plans) {
+        let profile = device.profile();
+        Script::new(device.now(), |bench| {
+            self.judge(bench, profile, seed, score)
+        })
+        .play_on(device)
+    }
+
+    async fn judge(
+        &self,
+        bench: Bench,
+        profile: Profile,
+        seed: u64,
+        mut score: Score<'_>,
+    ) -> (Outcome, Plans) {
+        let began = bench.now();
+        let stop = self.play(&bench, profile, seed, &mut score).await.err();
+        let (plans, took) = (score.take_sabotage(), bench.now().saturating_sub(began));
+        (score.into_outcome(stop, seed, took), plans)
     }
 
     /// Mixing the name in gives each vector of one run its own origin.
@@ -80,37 +104,44 @@ impl Vector {
         Rng::with_seed(self.name().bytes().fold(seed, mix))
     }
 
-    fn play(&self, device: &mut dyn Device, seed: u64, score: &mut Score<'_>) -> Result<(), Stop> {
-        let world = World::set_up(self, device, self.rng(seed));
+    async fn play(
+        &self,
+        bench: &Bench,
+        profile: Profile,
+        seed: u64,
+        score: &mut Score<'_>,
+    ) -> Result<(), Stop> {
+        let world = World::set_up(self, bench, profile, self.rng(seed)).await;
         let mut session = Session {
             vector: self,
             world: world.map_err(|stop| stop.at(&format!("{}: set-up", self.file())))?,
-            start: device.now(),
-            device,
+            start: bench.now(),
+            bench,
             last_stimulus: Duration::ZERO,
             unclaimed: VecDeque::new(),
             calls: 0,
             observations: 0,
             abandoned_step: None,
         };
-        self.steps.iter().try_for_each(|step| {
-            session.step(step, score).map_err(|stop| {
+        for step in &self.steps {
+            session.step(step, score).await.map_err(|stop| {
                 let (file, line) = (self.file(), step.place.line());
                 stop.at(&format!("{file}:{line}: step {}", step.number))
-            })
-        })
+            })?;
+        }
+        Ok(())
     }
 }
 
 /// A script in progress. Its times count from the end of set-up.
 struct Session<'a> {
     vector: &'a Vector,
-    device: &'a mut dyn Device,
+    bench: &'a Bench,
     world: World,
     start: Duration,
     last_stimulus: Duration,
     /// What the device has done that no `expect` has taken, oldest first.
-    unclaimed: VecDeque<Rc<Record>>,
+    unclaimed: VecDeque<Arc<Record>>,
     /// How often the device has been advanced.
     calls: usize,
     observations: usize,
@@ -119,79 +150,90 @@ struct Session<'a> {
 }
 
 impl Session<'_> {
-    fn step(&mut self, step: &Step, score: &mut Score<'_>) -> Result<(), Stop> {
+    async fn step(&mut self, step: &Step, score: &mut Score<'_>) -> Result<(), Stop> {
         match &step.action {
-            Action::Post(post) => self.post(post),
-            Action::Host(host) => self.act(host),
-            Action::Inject(inject) => self.inject(inject),
-            Action::Wait(time) => self.pause(time).map(|()| self.unclaimed.clear()),
-            Action::Expect(expect) => self.expect(step, expect, score),
-            Action::ExpectNone(watch) => self.expect_none(step, watch, score),
-            Action::Inspect(window, checks) => self.inspect(step, window, checks, score),
+            Action::Post(post) => self.post(post).await,
+            Action::Host(host) => self.act(host).await,
+            Action::Inject(inject) => self.inject(inject).await,
+            Action::Wait(time) => self.pause(time).await.map(|()| self.unclaimed.clear()),
+            Action::Expect(expect) => self.expect(step, expect, score).await,
+            Action::ExpectNone(watch) => self.expect_none(step, watch, score).await,
+            Action::Inspect(window, checks) => self.inspect(step, window, checks, score).await,
         }
     }
 
     fn now(&self) -> Duration {
-        self.device.now().saturating_sub(self.start)
+        self.bench.now().saturating_sub(self.start)
     }
 
-    fn post(&mut self, post: &Post) -> Result<(), Stop> {
-        let work: Work = self.world.work_for(post)?;
-        self.device.post(&work)?;
+    async fn post(&mut self, post: &Post) -> Result<(), Stop> {
+        let work = self.world.work_for(post)?;
+        self.bench.perform(Request::Post(work)).await?;
         self.last_stimulus = self.now();
         Ok(())
     }
 
-    fn act(&mut self, host: &HostStep) -> Result<(), Stop> {
-        self.device.act(self.world.host_action(host)?)?;
+    async fn act(&mut self, host: &HostStep) -> Result<(), Stop> {
+        let action = self.world.host_action(host)?;
+        self.bench.perform(Request::Act(action)).await?;
         self.last_stimulus = self.now();
         Ok(())
     }
 
-    fn inject(&mut self, inject: &Inject) -> Result<(), Stop> {
+    async fn inject(&mut self, inject: &Inject) -> Result<(), Stop> {
         // A reply reflects the latest transmission, so first learn what has been sent.
-        self.run_until(self.now())?;
-        self.deliver(inject)?;
+        self.run_until(self.now()).await?;
+        self.deliver(inject).await?;
         self.last_stimulus = self.now();
-        inject.gap.as_ref().map_or(Ok(()), |gap| self.pause(gap))
+        match &inject.gap {
+            Some(gap) => self.pause(gap).await,
+            None => Ok(()),
+        }
     }
 
-    fn deliver(&mut self, inject: &Inject) -> Result<(), Stop> {
+    async fn deliver(&mut self, inject: &Inject) -> Result<(), Stop> {
         let request = match &inject.reply_to {
             Some(name) => Some(self.world.captures.get(name).cloned().ok_or_else(|| {
                 Stop::Inconclusive(format!("`{name}` never came, so it cannot be answered"))
             })?),
             None => None,
         };
-        self.deliver_reply(inject, request.as_deref())
+        self.deliver_reply(inject, request.as_deref()).await
     }
 
-    fn deliver_reply(&mut self, inject: &Inject, request: Option<&Record>) -> Result<(), Stop> {
-        let (packet, bytes) = self
+    async fn deliver_reply(
+        &mut self,
+        inject: &Inject,
+        request: Option<&Record>,
+    ) -> Result<(), Stop> {
+        let (packet, frame) = self
             .world
             .compose(inject, request.and_then(Record::packet))?;
-        self.device.inject(packet.plane, &bytes)?;
+        let plane = packet.plane;
+        self.bench.perform(Request::Inject { plane, frame }).await?;
         self.world.injected(inject, packet, self.now());
         Ok(())
     }
 
-    fn pause(&mut self, time: &Expr) -> Result<(), Stop> {
-        self.run_until(self.now().saturating_add(self.world.duration(time)?))
+    async fn pause(&mut self, time: &Expr) -> Result<(), Stop> {
+        let deadline = self.now().saturating_add(self.world.duration(time)?);
+        self.run_until(deadline).await
     }
 
-    fn run_until(&mut self, deadline: Duration) -> Result<(), Stop> {
-        while self.observe(deadline)? {}
+    async fn run_until(&mut self, deadline: Duration) -> Result<(), Stop> {
+        while self.observe(deadline).await? {}
         Ok(())
     }
 
     /// Adds the device's next act to `unclaimed`. False if it did nothing more by `deadline`.
-    fn observe(&mut self, deadline: Duration) -> Result<bool, Stop> {
+    async fn observe(&mut self, deadline: Duration) -> Result<bool, Stop> {
         if deadline > self.world.profile.response_time * MAX_RESPONSE_TIMES {
             let cause = format!("a run can last {MAX_RESPONSE_TIMES} response times at most");
             return Err(Stop::Fault(cause));
         }
         self.calls += 1;
-        let Some(Observation { at, event }) = self.device.advance(self.start + deadline)? else {
+        let Some(Observation { at, event }) = self.bench.advance(self.start + deadline).await?
+        else {
             return Ok(false);
         };
         self.observations += 1;
@@ -203,10 +245,10 @@ impl Session<'_> {
             .world
             .observed(at.saturating_sub(self.start), event, self.calls);
         self.unclaimed.push_back(record.clone());
-        self.react(&record).map(|()| true)
+        self.react(&record).await.map(|()| true)
     }
 
-    fn react(&mut self, record: &Record) -> Result<(), Stop> {
+    async fn react(&mut self, record: &Record) -> Result<(), Stop> {
         let header = &self.vector.header;
         let reason = record
             .packet()
@@ -218,7 +260,8 @@ impl Session<'_> {
             )));
         }
         if header.peer.answer_probes && record.is(Subject::Probe) {
-            self.deliver_reply(&Inject::plain(Subject::Sack), Some(record))?;
+            self.deliver_reply(&Inject::plain(Subject::Sack), Some(record))
+                .await?;
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::Stop;
+use super::bench::Script;
 use super::evaluate::Datum;
 use super::world::World;
 use crate::format::condition::Condition;
@@ -16,7 +17,9 @@ impl Vector {
     /// Sets `device` up as [`run`](Self::run) would with this seed, and works out the script
     /// without playing it. The device gets no work or frame, and is never advanced.
     pub fn outline(&self, device: &mut dyn Device, seed: u64) -> Result<Outline, Obstacle> {
-        let mut world = World::set_up(self, device, self.rng(seed))?;
+        let profile = device.profile();
+        let set_up = async |bench| World::set_up(self, &bench, profile, self.rng(seed)).await;
+        let mut world = Script::new(device.now(), set_up).play_on(device)?;
         let mut steps = Vec::new();
         for step in &self.steps {
             let line = step.place.line();

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::net::Ipv6Addr;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use mrc_wire::{Psn, Value};
@@ -46,7 +46,7 @@ pub(super) struct Outbound {
     pub posted: Vec<Span>,
     /// The highest cumulative PSN that the device has been told.
     pub cack: Psn,
-    pub latest: HashMap<Psn, Rc<Record>>,
+    pub latest: HashMap<Psn, Arc<Record>>,
     evs: HashSet<(u8, (u16, u16), Option<Ipv6Addr>)>,
     /// Those above `cack` that the device has been told of.
     selected: HashSet<Psn>,

@@ -16,13 +16,16 @@ pub(super) struct Sabotage {
     pub harm: Harm,
 }
 
+/// Ways to break checks, each with its rule.
+pub(super) type Plans = Vec<(Rule, Sabotage)>;
+
 pub(super) enum Harm {
     /// This takes the place of what that call returns.
     Replace(Observation),
     /// These come first.
     Add(Vec<Event>),
     /// Each event is changed by this, or lost.
-    Filter(Box<dyn Fn(Event) -> Option<Event>>),
+    Filter(Box<dyn Fn(Event) -> Option<Event> + Send + Sync>),
     /// The byte at this address reads wrong.
     Scribble(u64),
 }
@@ -42,11 +45,8 @@ impl Vector {
     /// The devices must all behave alike.
     pub fn prove<D: Device>(&self, mut new_device: impl FnMut() -> D, seed: u64) -> Proof {
         let mut device = new_device();
-        let mut score = Score::new(self, device.profile().ours).with_sabotage();
-        let began = device.now();
-        let stop = self.play(&mut device, seed, &mut score).err();
-        let plans = score.take_sabotage();
-        let outcome = score.into_outcome(stop, seed, device.now().saturating_sub(began));
+        let score = Score::new(self, device.profile().ours).with_sabotage();
+        let (outcome, plans) = self.run_scored(&mut device, seed, score);
         let mut proven = BTreeSet::new();
         for (rule, sabotage) in plans {
             let is_broken = |run: &Outcome| run.findings.iter().any(|it| it.rule == rule);

@@ -6,7 +6,7 @@ use std::time::Duration;
 use mrc_text::Place;
 
 use super::Stop;
-use super::sabotage::Sabotage;
+use super::sabotage::{Plans, Sabotage};
 use crate::format::step::Step;
 use crate::{Finding, Level, Outcome, Rule, Tally, Vector, Verdict};
 
@@ -22,7 +22,7 @@ pub(super) struct Score<'a> {
     tallies: BTreeMap<&'a Rule, Tally>,
     findings: Vec<Finding>,
     /// Ways to break the checks that held, if they are wanted.
-    sabotage: Option<Vec<(Rule, Sabotage)>>,
+    sabotage: Option<Plans>,
 }
 
 impl<'a> Score<'a> {
@@ -62,7 +62,7 @@ impl<'a> Score<'a> {
         }
     }
 
-    pub fn take_sabotage(&mut self) -> Vec<(Rule, Sabotage)> {
+    pub fn take_sabotage(&mut self) -> Plans {
         self.sabotage.take().unwrap_or_default()
     }
 

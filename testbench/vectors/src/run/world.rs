@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use fastrand::Rng;
 use mrc_wire::Psn;
 
+use super::bench::Bench;
 use super::memory::Memory;
 use super::peer::{Arrival, Inbound, Outbound, PeerMessage, Span};
 use super::record::{Body, Packet, Record};
@@ -15,7 +16,7 @@ use super::{Stop, plan};
 use crate::format::field::Subject;
 use crate::format::message::{Message, PeerWrite, Post};
 use crate::format::step::Inject;
-use crate::{Connection, Device, Event, Profile, QpSetup, Vector, Work, Write};
+use crate::{Connection, Event, Profile, QpSetup, Vector, Work, Write};
 
 /// Where the device's writes go, unless the script says otherwise.
 const REMOTE_ADDRESS: u64 = 0x7F00_0000_0000;
@@ -29,22 +30,26 @@ pub(super) struct World {
     pub memory: Memory,
     pub outbound: Outbound,
     pub inbound: Inbound,
-    pub captures: HashMap<String, Rc<Record>>,
+    pub captures: HashMap<String, Arc<Record>>,
     pub frames_injected: u16,
     posts: u64,
 }
 
 impl World {
-    pub fn set_up(vector: &Vector, device: &mut dyn Device, mut rng: Rng) -> Result<Self, Stop> {
-        let profile = device.profile();
+    pub async fn set_up(
+        vector: &Vector,
+        bench: &Bench,
+        profile: Profile,
+        mut rng: Rng,
+    ) -> Result<Self, Stop> {
         if let Some(lack) = plan::lack(vector, &profile) {
             return Err(Stop::Skipped(lack));
         }
         let origin = Psn::new(vector.header.psn_origin.unwrap_or(rng.u32(..)));
         let qp = plan::qp_setup(vector, &profile, origin, rng.u64(..));
         let mut world = Self {
-            connection: device.set_up(&qp)?,
-            memory: Memory::set_up(device, &mut rng)?,
+            connection: bench.set_up(&qp).await?,
+            memory: Memory::set_up(bench, &mut rng).await?,
             outbound: Outbound::new(Psn::new(qp.sq_psn)),
             inbound: Inbound::new(Psn::new(qp.rq_psn), qp.mpr),
             captures: HashMap::new(),
@@ -141,16 +146,16 @@ impl World {
         Ok((message, bytes, payload))
     }
 
-    pub fn observed(&mut self, at: Duration, event: Event, call: usize) -> Rc<Record> {
+    pub fn observed(&mut self, at: Duration, event: Event, call: usize) -> Arc<Record> {
         match Body::of(event) {
             Body::Packet(mut write) if write.subject() == Subject::Write => {
                 self.outbound.count(&mut write);
                 let (psn, body) = (write.psn(), Body::Packet(write));
-                let record = Rc::new(Record { at, body, call });
+                let record = Arc::new(Record { at, body, call });
                 self.outbound.latest.insert(psn, record.clone());
                 record
             }
-            body => Rc::new(Record { at, body, call }),
+            body => Arc::new(Record { at, body, call }),
         }
     }
 
@@ -171,7 +176,7 @@ impl World {
         if let Some(name) = &inject.capture {
             let body = Body::Packet(packet.into());
             self.captures
-                .insert(name.clone(), Rc::new(Record { at, body, call: 0 }));
+                .insert(name.clone(), Arc::new(Record { at, body, call: 0 }));
         }
     }
 }

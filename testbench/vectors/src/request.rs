@@ -1,0 +1,78 @@
+//! The calls of [`Device`] as values, for a run that [pauses](crate::Vector::start) at each.
+
+use std::time::Duration;
+
+use crate::{Connection, Device, Fault, HostAction, Observation, QpSetup, Region, Work};
+
+/// One call of [`Device`]. Its reply is [`Reply::Done`], unless another is named.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Request {
+    /// [`Device::set_up`]; the reply is [`Reply::Connected`].
+    SetUp(QpSetup),
+    /// [`Device::register`]; the reply is [`Reply::Registered`].
+    Register(Region),
+    /// [`Device::fill_memory`].
+    FillMemory {
+        /// Where.
+        address: u64,
+        /// What.
+        bytes: Vec<u8>,
+    },
+    /// [`Device::read_memory`]; the reply is [`Reply::Memory`].
+    ReadMemory {
+        /// Where.
+        address: u64,
+        /// How many bytes.
+        length: usize,
+    },
+    /// [`Device::post`].
+    Post(Work),
+    /// [`Device::act`].
+    Act(HostAction),
+    /// [`Device::inject`].
+    Inject {
+        /// The port that the frame arrives on.
+        plane: u8,
+        /// The Ethernet frame, without FCS.
+        frame: Vec<u8>,
+    },
+    /// [`Device::advance`]; the reply is [`Reply::Observed`].
+    Advance {
+        /// When to give up, on the clock of [`Device::now`].
+        deadline: Duration,
+    },
+}
+
+/// What a call of [`Device`] returns.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reply {
+    /// It was carried out.
+    Done,
+    /// The QP is in RTS.
+    Connected(Connection),
+    /// The region, as granted.
+    Registered(Region),
+    /// The bytes that were read.
+    Memory(Vec<u8>),
+    /// The device's oldest act that has not been returned, if it has one by the deadline.
+    Observed(Option<Observation>),
+}
+
+impl Request {
+    /// Makes the call.
+    pub fn ask(&self, device: &mut dyn Device) -> Result<Reply, Fault> {
+        let done = |()| Reply::Done;
+        match self {
+            Self::SetUp(qp) => device.set_up(qp).map(Reply::Connected),
+            Self::Register(region) => device.register(region).map(Reply::Registered),
+            Self::FillMemory { address, bytes } => device.fill_memory(*address, bytes).map(done),
+            Self::ReadMemory { address, length } => {
+                device.read_memory(*address, *length).map(Reply::Memory)
+            }
+            Self::Post(work) => device.post(work).map(done),
+            Self::Act(action) => device.act(*action).map(done),
+            Self::Inject { plane, frame } => device.inject(*plane, frame).map(done),
+            Self::Advance { deadline } => device.advance(*deadline).map(Reply::Observed),
+        }
+    }
+}
