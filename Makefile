@@ -4,9 +4,10 @@ CARGO := sim/scripts/with-verilator cargo
 MRC := "$${CARGO_TARGET_DIR:-target}/release/mrc"
 RTL_LINT := --lint-only -Wall --top-module mrc_nic -F rtl/mrc_nic.f -F rtl/checks.f
 REPLAY_LINT := --lint-only -Wall --timing --top-module mrc_replay -F rtl/mrc_nic.f -F testbench/sv/files.f
+MONITOR_LINT := --lint-only -Wall --top-module mrc_dv_monitor -F testbench/dv/sv/files.f
 
 .PHONY: help build cosim bench scaling test lint lint-rust lint-rtl synth breaks registers clean
-.PHONY: formal four-state fuzz-parsers
+.PHONY: formal four-state fuzz-parsers examples wheel-test
 
 # cargo is parallel by itself, and two targets must not both install a tool.
 .NOTPARALLEL:
@@ -17,6 +18,8 @@ help:
 	@echo 'make bench      Time the model and lockstep, beside bare Verilator and cocotb'
 	@echo 'make scaling    Time two cores, a long run, 1,024 QPs, and a rerun after an edit'
 	@echo 'make test       Lint, then run every test'
+	@echo 'make examples   Check another design from SystemVerilog and cocotb, with and without a bug'
+	@echo 'make wheel-test Build the Python package, and test it in a fresh environment'
 	@echo 'make lint       Run rustfmt, clippy and the Verilator lint'
 	@echo 'make synth      Report the size and logic depth of each block, with Yosys'
 	@echo 'make breaks     Break five RTL blocks in turn, and see lockstep name each'
@@ -52,6 +55,12 @@ test: lint build
 	$(MRC) cosim all --config fpga100
 	testbench/sv/test $(MRC) fpga100
 
+examples:
+	testbench/dv/examples/run $(ARGS)
+
+wheel-test:
+	testbench/dv/python/test
+
 lint: lint-rust lint-rtl
 
 lint-rust:
@@ -64,7 +73,8 @@ lint-rtl:
 	verilator=$$(sim/scripts/find-tool verilator) && \
 	"$$verilator" $(RTL_LINT) && \
 	"$$verilator" $(RTL_LINT) -GPRESET=1 && \
-	"$$verilator" $(REPLAY_LINT)
+	"$$verilator" $(REPLAY_LINT) && \
+	"$$verilator" $(MONITOR_LINT)
 
 synth:
 	yosys=$$(sim/scripts/find-tool yosys) && YOSYS="$$yosys" rtl/synth/run $(ARGS)

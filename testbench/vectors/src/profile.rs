@@ -3,6 +3,9 @@
 use std::fmt;
 use std::time::Duration;
 
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 use crate::setup::Envelope;
 
 /// A device's capabilities and settings. They pick the vectors that apply, and shape the frames
@@ -78,7 +81,8 @@ impl Default for Profile {
 
 /// An optional feature of a device, or of the bench around it. A vector that uses one is skipped
 /// on a device without it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub enum Capability {
     /// It sends and answers EV probes and port status updates (EP-1 to EP-5).
     EndpointOperations,

@@ -1,0 +1,232 @@
+//! The reorder buffer: which PSNs have arrived, and when immediates are released.
+
+use std::collections::HashMap;
+
+use mrc_protocol::reorder_buffer::{self as model, Arrival, Stop};
+use mrc_wire::{Bth, Opcode, Psn, Qpn};
+
+use super::findings::Level::{Must, Should};
+use super::{Block, Due, Remarks, Role};
+use crate::error::refuse;
+use crate::fields::{Fields, name_of};
+use crate::{Error, Record};
+
+const MPR_UNIT: u32 = 128;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Verdict {
+    Accepted,
+    Duplicate,
+    BeyondWindow,
+    NoSlot,
+}
+
+const VERDICTS: [(&str, Verdict); 4] = [
+    ("accepted", Verdict::Accepted),
+    ("duplicate", Verdict::Duplicate),
+    ("beyond_window", Verdict::BeyondWindow),
+    ("no_slot", Verdict::NoSlot),
+];
+
+pub(crate) enum Grounds {
+    Arrival(&'static str),
+    Release,
+    /// The buffer as it was when the SACK was asked for.
+    Sack(Box<model::ReorderBuffer>),
+}
+
+pub(crate) struct ReorderBuffer {
+    model: model::ReorderBuffer,
+    window: u32,
+    /// The first PSN, until the cumulative PSN has reached it.
+    awaited_first: Option<Psn>,
+    /// Kept here, since another design's stash may be larger than the model's can be.
+    stash: HashMap<Psn, Record>,
+    slots: usize,
+    /// The latest packet, if it was accepted and no SACK has followed it.
+    unsacked: Option<Psn>,
+}
+
+impl Block for ReorderBuffer {
+    const INPUTS: &[&str] = &["packet", "sack_request"];
+    const OUTPUTS: &[(&str, &str)] = &[
+        ("arrival", "RSP-3"),
+        ("release", "RSP-12"),
+        ("sack", "SACK-7"),
+    ];
+    type Grounds = Grounds;
+
+    fn new(settings: &mut Fields<'_>, _: Role) -> Result<Self, Error> {
+        let window = MPR_UNIT * settings.within("mpr", 1..=255)?.unwrap_or(1);
+        let first_psn = settings.or("first_psn", Psn::new(0))?;
+        let mut model = model::ReorderBuffer::new(window.next_power_of_two() as usize);
+        model.start(first_psn, settings.or("first_msn", 1)?, window);
+        Ok(Self {
+            model,
+            window,
+            awaited_first: Some(first_psn),
+            stash: HashMap::new(),
+            slots: settings.or::<u16>("max_wimm_dest", 32)?.into(),
+            unsacked: None,
+        })
+    }
+
+    fn take(&mut self, input: &Record) -> Result<Vec<Due<Grounds>>, Error> {
+        if input.kind() == "sack_request" {
+            return input.read(|_| Ok(())).map(|()| vec![self.sack()]);
+        }
+        let (psn, last, immediate, length) = input.read(|fields| {
+            let immediate: Option<u32> = fields.get("immediate")?;
+            let last = fields.or("last", immediate.is_some())?;
+            Ok((
+                fields.need::<Psn>("psn")?,
+                last,
+                immediate,
+                fields.get::<u32>("length")?,
+            ))
+        })?;
+        if immediate.is_some() && !last {
+            refuse!("only the `last` packet of a message has an `immediate`");
+        }
+        let release = immediate.map(|immediate| {
+            let release = Record::new("release").with("psn", psn.get());
+            release
+                .with("immediate", immediate)
+                .with_some("length", length)
+        });
+        Ok(self.receive(psn, last, release))
+    }
+
+    fn judge(&mut self, output: &Record, due: &Due<Grounds>) -> Result<Remarks, Error> {
+        let (mut remarks, predicted) = (Remarks::default(), &due.predicted);
+        if output.fields().len() == 0 {
+            refuse!("`{}` has no field to check", output.kind());
+        }
+        output.read(|fields| {
+            let numbers: &[_] = match &due.grounds {
+                Grounds::Arrival(wanted) => {
+                    judge_verdict(fields, wanted, &mut remarks)?;
+                    &[
+                        ("cack_psn", Must, "RSP-5"),
+                        ("ooo_count", Must, "SACK-11"),
+                        ("msn", Should, "RSP-19"),
+                    ]
+                }
+                Grounds::Release => &[
+                    ("psn", Must, "RSP-12"),
+                    ("immediate", Must, "RSP-12"),
+                    ("length", Must, "RSP-16"),
+                ],
+                Grounds::Sack(_) => &[("cack_psn", Must, "RSP-5"), ("ooo_count", Must, "SACK-11")],
+            };
+            (numbers.iter()).try_for_each(|&it| remarks.compare(fields, predicted, it))?;
+            match &due.grounds {
+                Grounds::Sack(buffer) => self.judge_bitmap(fields, buffer, &mut remarks),
+                _ => Ok(()),
+            }
+        })?;
+        Ok(remarks)
+    }
+}
+
+impl ReorderBuffer {
+    fn receive(&mut self, psn: Psn, last: bool, release: Option<Record>) -> Vec<Due<Grounds>> {
+        if let Some(quiet) = self.unsacked.take() {
+            self.model.defer_sack(quiet);
+        }
+        let verdict = match self.model.classify(psn) {
+            Arrival::Duplicate => Verdict::Duplicate,
+            Arrival::BeyondWindow => Verdict::BeyondWindow,
+            _ if release.is_some() && self.stash.len() >= self.slots => Verdict::NoSlot,
+            _ => Verdict::Accepted,
+        };
+        let before = self.model.cack();
+        if verdict == Verdict::Accepted {
+            let opcode = Opcode::write(false, last, false);
+            (self.model).receive(&Bth::new(opcode, Qpn::default(), psn), None);
+            while self.model.advance().0 == Stop::GroupEnd {}
+            self.stash.extend(release.map(|release| (psn, release)));
+            self.unsacked = Some(psn);
+        }
+        let (cack, verdict) = (self.model.cack(), name_of(&VERDICTS, verdict));
+        let arrival = Record::new("arrival")
+            .with("verdict", verdict)
+            .with("cack_psn", cack.get())
+            .with("ooo_count", self.model.out_of_order())
+            .with("msn", self.model.messages() & 0xFF_FFFF);
+        let passed = (1..=cack.since(before)).map(|step| before + step);
+        let releases = passed.filter_map(|psn| self.stash.remove(&psn));
+        let due = [(arrival, Grounds::Arrival(verdict))].into_iter();
+        due.chain(releases.map(|release| (release, Grounds::Release)))
+            .map(|(predicted, grounds)| Due { predicted, grounds })
+            .collect()
+    }
+
+    fn sack(&mut self) -> Due<Grounds> {
+        self.unsacked = None;
+        let (cack, window) = (self.model.cack(), self.model.sack());
+        let predicted = Record::new("sack")
+            .with("cack_psn", cack.get())
+            .with("ooo_count", self.model.out_of_order())
+            .with("sack_offset", window.base.since(cack))
+            .with("sack_bitmap", window.bitmap);
+        let grounds = Grounds::Sack(self.model.clone().into());
+        Due { predicted, grounds }
+    }
+
+    /// A bitmap may start anywhere in the window, and must be truthful there.
+    fn judge_bitmap(
+        &mut self,
+        fields: &mut Fields<'_>,
+        buffer: &model::ReorderBuffer,
+        remarks: &mut Remarks,
+    ) -> Result<(), Error> {
+        let offset = fields.need::<u16>("sack_offset")?.cast_signed();
+        let (bitmap, highest) = (fields.need::<u64>("sack_bitmap")?, self.window - u64::BITS);
+        if !(0..=highest as i32).contains(&offset.into()) {
+            let message = format!("expected sack_offset from 0 to {highest}; saw {offset}");
+            remarks.add(Must, "SACK-6", message);
+            return Ok(());
+        }
+        // No packet has the PSN before the first, so its bit may go either way.
+        self.awaited_first = (self.awaited_first).filter(|&first| first == buffer.cack() + 1);
+        let is_free = |psn: Psn| Some(psn + 1) == self.awaited_first;
+        let base = buffer.cack().offset(offset.into());
+        for (bit, psn) in (0..u64::BITS).map(|bit| (bit, base + bit)) {
+            let has_arrived = buffer.classify(psn) == Arrival::Duplicate;
+            if has_arrived != (bitmap >> bit & 1 == 1) && !is_free(psn) {
+                let (state, has) = [("clear", "has not"), ("set", "has")][usize::from(has_arrived)];
+                let wanted =
+                    format!("bit {bit} of sack_bitmap {state}, as PSN {psn} {has} arrived");
+                remarks.add(
+                    Must,
+                    "SACK-7",
+                    format!("expected {wanted}; saw {bitmap:#x}"),
+                );
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn judge_verdict(
+    fields: &mut Fields<'_>,
+    wanted: &str,
+    remarks: &mut Remarks,
+) -> Result<(), Error> {
+    let seen = fields.choice("verdict", &VERDICTS)?;
+    if let Some(seen) = seen
+        .map(|it| name_of(&VERDICTS, it))
+        .filter(|&it| it != wanted)
+    {
+        let rule = match (wanted, seen) {
+            ("duplicate", _) => "RSP-6",
+            ("no_slot", _) => "RSP-14",
+            (_, "no_slot") => "RSP-13",
+            _ => "RSP-3",
+        };
+        remarks.add(Must, rule, format!("expected {wanted}; saw {seen}"));
+    }
+    Ok(())
+}

@@ -1,0 +1,245 @@
+//! The cycle-exact model as the NIC at the other end of a design's links.
+
+mod settings;
+
+use std::collections::{BTreeSet, VecDeque};
+use std::time::Duration;
+
+use mrc_host::{Activity, Ev, Frame, Host, HostConfig, Observation};
+use mrc_model::{Config, Engine, Nic, ports};
+use mrc_registers::{Code, PostStatus, WorkOpcode};
+use mrc_vectors::Work;
+use mrc_wire::Qpn;
+
+use crate::checker::read_frame;
+use crate::component::Behaviour;
+use crate::error::refuse;
+use crate::fields::Fields;
+use crate::work::read_work;
+use crate::{Error, Record};
+
+/// A longer leap in one push is surely a slip of units, and would take minutes.
+const LONGEST_LEAP: Duration = Duration::from_millis(100);
+
+const SETTING_UP: [&str; 4] = ["path", "connect", "register", "fill_memory"];
+const TIMED: [&str; 6] = [
+    "advance",
+    "sent",
+    "post_write",
+    "post_receive",
+    "port_down",
+    "port_up",
+];
+
+/// What a record with a time brings.
+enum Stimulus {
+    Nothing,
+    Frame(Frame),
+    Work(ports::Work),
+    PortsUp(u8),
+}
+
+pub(crate) struct Partner {
+    host: Host<Nic>,
+    planes: u8,
+    ports_up: u8,
+    /// The EVs for the next `connect`, and whether each is denied.
+    paths: Vec<(Ev, bool)>,
+    filled_profiles: BTreeSet<u8>,
+    qpn_base: u32,
+    slots: u16,
+    /// The bench's latest time, and the part of it that has not been run yet. It starts at the
+    /// first time given. Register accesses take cycles, but none of the bench's time.
+    clock: Option<(Duration, Duration)>,
+    /// What it has done, each with the credit that pulling it returns.
+    outputs: VecDeque<(Record, u8)>,
+}
+
+impl Behaviour for Partner {
+    fn open(settings: &Record) -> Result<Self, Error> {
+        let presets = [("asic800", Config::ASIC800), ("fpga100", Config::FPGA100)];
+        let (config, planes, seed, values) = settings.read(|fields| {
+            let config = fields
+                .choice("config", &presets)?
+                .unwrap_or(Config::ASIC800);
+            let most = config.planes as u8;
+            let planes = fields.within("planes", 1..=most)?.unwrap_or(most);
+            Ok((
+                config,
+                planes,
+                fields.or("seed", 1)?,
+                settings::of_nic(fields)?,
+            ))
+        })?;
+        let nic = Nic::new(&config).map_err(|error| Error::Usage(error.to_string()))?;
+        let mut partner = Self {
+            host: Host::new(nic, &HostConfig::default(), seed),
+            planes,
+            ports_up: u8::MAX >> (8 - planes),
+            paths: Vec::new(),
+            filled_profiles: BTreeSet::new(),
+            qpn_base: 0,
+            slots: 0,
+            clock: None,
+            outputs: VecDeque::new(),
+        };
+        partner.host.set_ports_up(partner.ports_up);
+        partner.enable(&values)?;
+        Ok(partner)
+    }
+
+    fn takes(&self) -> Vec<&'static str> {
+        [SETTING_UP.as_slice(), &TIMED].concat()
+    }
+
+    fn push(&mut self, record: &Record) -> Result<(), Error> {
+        match record.kind() {
+            "path" => self.add_path(record),
+            "connect" => self.connect(record),
+            "register" => self.register(record),
+            "fill_memory" => {
+                let (address, data) =
+                    record.read(|it| Ok((it.need("address")?, it.need("data")?)))?;
+                self.host.memory_mut().write(address, data);
+                Ok(())
+            }
+            _ => self.stimulate(record),
+        }
+    }
+
+    /// A frame holds its place in the MAC until it is pulled, so a slow bench slows the NIC.
+    fn pull(&mut self) -> Result<Option<Record>, Error> {
+        Ok(self.outputs.pop_front().map(|(record, credit)| {
+            self.host.return_credits(credit);
+            record
+        }))
+    }
+
+    fn report(&self) -> Result<Record, Error> {
+        refuse!("a partner judges nothing, so it has no report; a `checker` can watch the link")
+    }
+}
+
+impl Partner {
+    fn stimulate(&mut self, record: &Record) -> Result<(), Error> {
+        let before = self.clock.map(|(now, _)| now);
+        let (time, stimulus) = record.read(|fields| {
+            let time = fields.time(before.unwrap_or_default())?;
+            Ok((time, self.read_stimulus(record.kind(), fields)?))
+        })?;
+        let leap = time - before.unwrap_or(time);
+        if leap > LONGEST_LEAP {
+            refuse!("`time_ns` leaps by {leap:?}, and a partner takes {LONGEST_LEAP:?} at most");
+        }
+        let cycle = Duration::from_nanos(u64::from(self.host.engine().config().cycle_ps) / 1000);
+        let mut owed = leap + self.clock.map_or(Duration::ZERO, |(_, owed)| owed);
+        while owed >= cycle {
+            self.host.step().map_err(broken)?;
+            self.collect(time - owed);
+            owed -= cycle;
+        }
+        self.clock = Some((time, owed));
+        match stimulus {
+            Stimulus::Nothing => {}
+            Stimulus::Frame(frame) => self.host.deliver(frame),
+            Stimulus::Work(work) => self.host.post(work),
+            Stimulus::PortsUp(planes) => {
+                self.ports_up = planes;
+                self.host.set_ports_up(planes);
+            }
+        }
+        Ok(())
+    }
+
+    fn read_stimulus(&self, kind: &str, fields: &mut Fields<'_>) -> Result<Stimulus, Error> {
+        let planes = usize::from(self.planes);
+        Ok(match kind {
+            "advance" => Stimulus::Nothing,
+            "port_up" => Stimulus::PortsUp(self.ports_up | 1 << fields.index("plane", planes)?),
+            "port_down" => {
+                Stimulus::PortsUp(self.ports_up & !(1 << fields.index("plane", planes)?))
+            }
+            "sent" => {
+                fields.within("plane", 0..=self.planes - 1)?;
+                let (plane, data, bad) = read_frame(fields)?;
+                let bytes = data.to_vec();
+                Stimulus::Frame(Frame { plane, bad, bytes })
+            }
+            _ => {
+                let (qpn, (work, signalled)) = (fields.need("qpn")?, read_work(kind, fields)?);
+                Stimulus::Work(work_request(qpn, &work, signalled))
+            }
+        })
+    }
+
+    /// Queues what the NIC has done, as of `time`.
+    fn collect(&mut self, time: Duration) {
+        while let Some(Observation { activity, .. }) = self.host.poll() {
+            let credit = match &activity {
+                Activity::Sent(frame) => 1 << frame.plane,
+                _ => 0,
+            };
+            if let Some(record) = output(activity) {
+                let record = record.with("time_ns", time.as_nanos());
+                self.outputs.push_back((record, credit));
+            }
+        }
+    }
+}
+
+fn output(activity: Activity) -> Option<Record> {
+    Some(match activity {
+        Activity::Sent(frame) => Record::new("inject")
+            .with("plane", frame.plane)
+            .with("data", frame.bytes),
+        Activity::Result(result) if result.status != PostStatus::Accepted as u8 => {
+            let reason = PostStatus::from_code(result.status).map(Code::name);
+            Record::new("refused")
+                .with("qpn", result.qpn)
+                .with("wr_id", result.wr_id)
+                .with_some("reason", reason)
+        }
+        Activity::Completion(done) => Record::new("completion")
+            .with("qpn", done.qpn)
+            .with("receive", done.opcode == WorkOpcode::Receive as u8)
+            .with("wr_id", done.wr_id)
+            .with("status", done.status)
+            .with("length", done.length)
+            .with("immediate", done.immediate),
+        Activity::Event(event) => Record::new("qp_event")
+            .with("qpn", event.qpn)
+            .with("event", event.kind)
+            .with("ev", event.ev)
+            .with("detail", event.data),
+        Activity::Written { address, bytes } => Record::new("memory_write")
+            .with("address", address)
+            .with("length", bytes.len() as u64)
+            .with("data", bytes),
+        _ => return None,
+    })
+}
+
+fn work_request(qpn: Qpn, work: &Work, signalled: bool) -> ports::Work {
+    let mut request = ports::Work {
+        qpn: qpn.get(),
+        signalled,
+        ..ports::Work::default()
+    };
+    match work {
+        Work::Receive { wr_id } => {
+            (request.opcode, request.wr_id) = (WorkOpcode::Receive as u8, *wr_id);
+        }
+        Work::Write(write) => {
+            let opcode = (write.immediate).map_or(WorkOpcode::Write, |_| WorkOpcode::WriteImm);
+            (request.opcode, request.wr_id) = (opcode as u8, write.wr_id);
+            (request.local_address, request.lkey) = (write.local_address, write.lkey);
+            (request.remote_address, request.rkey) = (write.remote_address, write.rkey);
+            (request.length, request.immediate) = (write.length, write.immediate.unwrap_or(0));
+        }
+    }
+    request
+}
+
+fn broken(error: mrc_host::Error) -> Error {
+    Error::Usage(format!("the partner cannot go on: {error}"))
+}

@@ -1,0 +1,114 @@
+//! The conformance vectors, as steps that a bench pulls.
+
+mod play;
+mod rules;
+mod steps;
+mod summary;
+
+use std::time::Duration;
+
+use mrc_vectors::{Outcome, Profile, Suite, Vector};
+
+use crate::component::Behaviour;
+use crate::error::refuse;
+use crate::profile::{self, Waiver};
+use crate::{Error, Record};
+use play::{Play, Turn};
+use summary::Summary;
+
+const OBSERVATIONS: [&str; 5] = ["sent", "completion", "qp_event", "memory_write", "fault"];
+const ANSWERS: [&str; 2] = ["path", "done"];
+
+pub(crate) struct Vectors {
+    profile: Profile,
+    waivers: Vec<Waiver>,
+    seed: u64,
+    waiting: std::vec::IntoIter<Vector>,
+    play: Option<Box<Play>>,
+    summary: Summary,
+    /// The latest time that the bench has given.
+    now: Duration,
+}
+
+impl Behaviour for Vectors {
+    fn open(settings: &Record) -> Result<Self, Error> {
+        let (file, select, seed) = settings.read(|fields| {
+            let (file, select) = (fields.get("profile")?, fields.or("select", "")?);
+            Ok((file, select, fields.or("seed", 1)?))
+        })?;
+        let (profile, waivers) = file.map(profile::load).transpose()?.unwrap_or_default();
+        let words = select.split(',').map(str::trim);
+        let suite = Suite::select(&words.filter(|it| !it.is_empty()).collect::<Vec<_>>());
+        if !suite.broken.is_empty() {
+            let causes: Vec<String> = suite.broken.iter().map(ToString::to_string).collect();
+            refuse!("{}", causes.join("\n"));
+        }
+        Ok(Self {
+            profile,
+            waivers,
+            seed,
+            summary: Summary::new(suite.vectors.len()),
+            waiting: suite.vectors.into_iter(),
+            play: None,
+            now: Duration::ZERO,
+        })
+    }
+
+    fn takes(&self) -> Vec<&'static str> {
+        [OBSERVATIONS.as_slice(), &ANSWERS].concat()
+    }
+
+    fn push(&mut self, record: &Record) -> Result<(), Error> {
+        let kind = record.kind();
+        if OBSERVATIONS.contains(&kind) {
+            let (time, news) =
+                record.read(|it| Ok((it.time(self.now)?, steps::news(kind, it)?)))?;
+            self.now = time;
+            return (self.play.as_mut()).map_or(Ok(()), |play| play.observe(time, news));
+        }
+        let Some(play) = self.play.as_mut().filter(|play| play.is_in_step()) else {
+            refuse!("`{kind}` belongs to a step, and none is in progress; pull one first");
+        };
+        match kind {
+            "path" => play.add_path(record),
+            _ => play.finish_step(record, &mut self.now),
+        }
+    }
+
+    fn pull(&mut self) -> Result<Option<Record>, Error> {
+        if self.play.as_ref().is_some_and(|play| play.is_in_step()) {
+            refuse!("the last step has not ended; push `done` before pulling another");
+        }
+        let play = match self.play.take() {
+            Some(play) => play,
+            None => match self.waiting.next() {
+                Some(vector) => Play::new(&vector, &self.profile, self.seed, self.now).into(),
+                None => return Ok(None),
+            },
+        };
+        Ok(Some(match play.next_turn(self.now) {
+            Turn::Step(step, play) => {
+                self.play = Some(play);
+                step
+            }
+            Turn::End(outcome, violations) => self.conclude(outcome, &violations),
+        }))
+    }
+
+    fn report(&self) -> Result<Record, Error> {
+        Ok(self.summary.report())
+    }
+}
+
+impl Vectors {
+    fn conclude(&mut self, mut outcome: Outcome, violations: &[mrc_checker::Finding]) -> Record {
+        let rule = rules::settle(&mut outcome, violations, &self.waivers);
+        let record = Record::new("outcome")
+            .with("name", outcome.name.as_str())
+            .with("verdict", outcome.verdict.to_string())
+            .with_some("rule", rule.as_deref())
+            .with("text", outcome.to_string());
+        self.summary.add(outcome, rule);
+        record
+    }
+}

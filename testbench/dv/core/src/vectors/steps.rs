@@ -1,0 +1,165 @@
+//! How steps, and what a design does, are spelled as records.
+
+use std::net::Ipv6Addr;
+
+use mrc_vectors::{
+    Endpoint, Envelope, Event, Fault, HostAction, Path, Profile, QpEvent, QpSetup, Request,
+};
+use mrc_wire::Qpn;
+
+use crate::checker::read_frame;
+use crate::fields::{Fields, name_of};
+use crate::work::{read_completion, work_record};
+use crate::{Error, Record};
+
+const ENVELOPES: [(&str, Envelope); 4] = [
+    ("ipv4", Envelope::Ipv4),
+    ("ipv6", Envelope::Ipv6),
+    ("srv6", Envelope::Srv6),
+    ("srv6-srh", Envelope::Srv6Srh),
+];
+
+/// What a bench may tell at any time.
+pub(super) enum News {
+    /// The design did this, for the QP if one is named.
+    Event(Event, Option<Qpn>),
+    Fault(Fault),
+}
+
+pub(super) fn step(request: &Request, qpn: Qpn) -> Record {
+    match request {
+        Request::SetUp(qp) => set_up(qp),
+        Request::Register(region) => Record::new("register")
+            .with("address", region.address)
+            .with("length", region.length)
+            .with("key", region.key)
+            .with("remote_write", region.remote_write),
+        Request::FillMemory { address, bytes } => Record::new("fill_memory")
+            .with("address", *address)
+            .with("data", bytes.as_slice()),
+        Request::ReadMemory { address, length } => Record::new("read_memory")
+            .with("address", *address)
+            .with("length", *length as u64),
+        Request::Post(work) => work_record(qpn.get(), work),
+        Request::Act(action) => host_action(*action),
+        Request::Inject { plane, frame } => Record::new("inject")
+            .with("plane", *plane)
+            .with("data", frame.as_slice()),
+        Request::Advance { deadline } => Record::new("wait").with("until_ns", deadline.as_nanos()),
+    }
+}
+
+fn set_up(qp: &QpSetup) -> Record {
+    let mut record = Record::new("set_up");
+    for (prefix, end) in [("", qp.local), ("peer_", qp.peer)] {
+        let Endpoint {
+            mac,
+            ipv4,
+            ipv6,
+            qpn,
+        } = end;
+        let mac = mac
+            .iter()
+            .fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        record.set(&format!("{prefix}qpn"), qpn);
+        record.set(&format!("{prefix}mac"), mac);
+        record.set(&format!("{prefix}ipv4"), ipv4.to_bits());
+        record.set(&format!("{prefix}ipv6"), ipv6.to_bits());
+    }
+    let denied = (0..qp.ev_count).map(|ev| u8::from(qp.denied_evs.contains(&ev)));
+    record
+        .with("envelope", name_of(&ENVELOPES, qp.envelope))
+        .with("pkey", qp.pkey)
+        .with("pmtu", qp.pmtu)
+        .with("sq_psn", qp.sq_psn)
+        .with("rq_psn", qp.rq_psn)
+        .with("first_msn", qp.first_msn)
+        .with("first_rqmsn", qp.first_rqmsn)
+        .with("timeout", qp.timeout)
+        .with("linear_retries", qp.linear_retries)
+        .with("exponential_retries", qp.exponential_retries)
+        .with("mpr", qp.mpr)
+        .with("dynamic_mpr", qp.dynamic_mpr)
+        .with("max_wimm", qp.max_wimm)
+        .with("max_wimm_dest", qp.max_wimm_dest)
+        .with("service_time", qp.service_time)
+        .with("timestamps", qp.timestamps)
+        .with("cwnd", qp.cwnd.unwrap_or(0))
+        .with("peer_trim_nack", qp.peer_trim_nack)
+        .with("ev_count", qp.ev_count)
+        .with("min_active_evs", qp.min_active_evs)
+        .with("denied_evs", denied.collect::<Vec<u8>>())
+        .with("sack_gen_threshold", qp.sack_gen_threshold)
+        .with("fast_loss_age_ns", qp.fast_loss_age.as_nanos())
+        .with("seed", qp.seed)
+}
+
+fn host_action(action: HostAction) -> Record {
+    let (kind, name, operand): (_, _, u16) = match action {
+        HostAction::DenyEv(ev) => ("deny_ev", "ev", ev),
+        HostAction::AllowEv(ev) => ("allow_ev", "ev", ev),
+        HostAction::ProbeEv(ev) => ("probe_ev", "ev", ev),
+        HostAction::DenyPort(plane) => ("deny_port", "plane", plane.into()),
+        HostAction::AllowPort(plane) => ("allow_port", "plane", plane.into()),
+        HostAction::PortDown(plane) => ("port_down", "plane", plane.into()),
+        HostAction::PortUp(plane) => ("port_up", "plane", plane.into()),
+        HostAction::SetMpr(mpr) => ("set_mpr", "mpr", mpr.into()),
+        HostAction::SetPenalty(penalty) => ("set_penalty", "penalty", penalty.into()),
+        HostAction::Refuse(reason) => ("refuse", "reason", reason.into()),
+        HostAction::Accept => return Record::new("accept"),
+    };
+    Record::new(kind).with(name, operand)
+}
+
+pub(super) fn news(kind: &str, fields: &mut Fields<'_>) -> Result<News, Error> {
+    Ok(match kind {
+        "sent" => match read_frame(fields)? {
+            // No peer would see it.
+            (_, _, true) => News::Fault(Fault("the design marked its own frame as bad".into())),
+            (plane, data, false) => {
+                let bytes = data.to_vec();
+                News::Event(Event::Frame { plane, bytes }, None)
+            }
+        },
+        "completion" => {
+            let event = Event::Completion(read_completion(fields)?);
+            News::Event(event, fields.get("qpn")?)
+        }
+        "qp_event" => {
+            let event = match fields.need::<u8>("event")? {
+                1 => QpEvent::Fatal,
+                2 => QpEvent::InvalidRequest,
+                3 => QpEvent::AccessError,
+                _ => return Err(fields.mismatch("event", "from 1 to 3")),
+            };
+            News::Event(Event::Qp(event), fields.get("qpn")?)
+        }
+        "memory_write" => {
+            let (address, length) = (fields.need("address")?, fields.need("length")?);
+            News::Event(Event::MemoryWrite { address, length }, None)
+        }
+        _ => News::Fault(Fault(fields.need::<&str>("message")?.to_owned())),
+    })
+}
+
+/// Addresses that the envelope has no place for may be given, and are left out.
+pub(super) fn path(
+    fields: &mut Fields<'_>,
+    envelope: Envelope,
+    profile: &Profile,
+) -> Result<Path, Error> {
+    let mut address = |name, is_sent| match is_sent {
+        true => fields
+            .need(name)
+            .map(|bits| Some(Ipv6Addr::from_bits(bits))),
+        false => fields.get::<u128>(name).map(|_| None),
+    };
+    let has_srh = envelope == Envelope::Srv6Srh;
+    Ok(Path {
+        outer_dst: address("outer_dst", has_srh || envelope == Envelope::Srv6)?,
+        segment: address("segment", has_srh)?,
+        plane: fields.index("plane", profile.planes.into())? as u8,
+        udp_sport: fields.need("udp_sport")?,
+        flow_label: fields.or("flow_label", 0)?,
+    })
+}

@@ -1,0 +1,16 @@
+//! The Python package `mrc_dv`, which wraps `mrc-dv-core`. `docs/bindings.md` is the reference.
+//! maturin builds it, with the feature `extension`; without that, the crate is empty.
+//!
+//! ```python
+//! import mrc_dv
+//!
+//! frame = mrc_dv.build("ACK", {"bth.psn": 41})
+//! assert mrc_dv.decode(frame)["bth.psn"] == 41
+//! ```
+
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "extension")]
+mod convert;
+#[cfg(feature = "extension")]
+mod module;

@@ -1,0 +1,250 @@
+// Checks your own MRC design from SystemVerilog. docs/bindings.md is the reference.
+//
+// A wrong call ends the simulation with $fatal, and says why. Nothing here takes time.
+package mrc_dv_pkg;
+  timeunit 1ns; timeprecision 1ps;
+  import mrc_dv_dpi_pkg::*;
+
+  typedef byte unsigned mrc_bytes_t[$];
+
+  function automatic void mrc_require(int status);
+    if (status != MrcDvOk) $fatal(1, "mrc_dv: %s", mrc_dv_message());
+  endfunction
+
+  // Classes have no file of their own.
+  /* verilator lint_off DECLFILENAME */
+
+  // A kind, and fields with names. mrc_new and mrc_now make one.
+  class mrc_record;
+    chandle handle;
+
+    function string kind();
+      string found;
+      mrc_require(mrc_dv_record_kind(handle, found));
+      return found;
+    endfunction
+
+    // The kind and fields as one line, for a log.
+    function string text();
+      string line;
+      mrc_require(mrc_dv_record_text(handle, line));
+      return line;
+    endfunction
+
+    // The name of the field at `index`, from 0, or "" past the last.
+    function string name_at(int unsigned index);
+      string name;
+      int unused_type;
+      int status = mrc_dv_record_field(handle, index, name, unused_type);
+      if (status == MrcDvNone) return "";
+      mrc_require(status);
+      return name;
+    endfunction
+
+    function bit has(string name);
+      bit [127:0] unused_value;
+      int status = mrc_dv_get_wide(handle, name, unused_value);
+      return status != MrcDvNone;
+    endfunction
+
+    function longint unsigned get(string name);
+      longint unsigned value;
+      mrc_require(mrc_dv_get_number(handle, name, value));
+      return value;
+    endfunction
+
+    function void get_wide(string name, output bit [127:0] value);
+      mrc_require(mrc_dv_get_wide(handle, name, value));
+    endfunction
+
+    function string get_text(string name);
+      string value;
+      mrc_require(mrc_dv_get_text(handle, name, value));
+      return value;
+    endfunction
+
+    function void get_bytes(string name, output mrc_bytes_t data);
+      byte unsigned chunk[MrcDvChunkBytes];
+      int unsigned length = 1;
+      data.delete();
+      for (int unsigned at = 0; at < length; at += MrcDvChunkBytes) begin
+        mrc_require(mrc_dv_get_bytes(handle, name, at, chunk, MrcDvChunkBytes, length));
+        for (int i = 0; i < MrcDvChunkBytes && at + i < length; i++) data.push_back(chunk[i]);
+      end
+    endfunction
+
+    // An X or Z would otherwise become 0 unnoticed.
+    function void set(string name, logic [127:0] value);
+      if ($isunknown(value)) $error("mrc_dv: `%s` of `%s` is %0h", name, kind(), value);
+      mrc_require(mrc_dv_set_wide(handle, name, value));
+    endfunction
+
+    function void set_text(string name, string value);
+      mrc_require(mrc_dv_set_text(handle, name, value));
+    endfunction
+
+    function void set_bytes(string name, mrc_bytes_t data);
+      byte unsigned chunk[MrcDvChunkBytes];
+      for (int at = 0; at == 0 || at < data.size(); at += MrcDvChunkBytes) begin
+        int count = data.size() - at < MrcDvChunkBytes ? data.size() - at : MrcDvChunkBytes;
+        for (int i = 0; i < count; i++) chunk[i] = data[at+i];
+        mrc_require(mrc_dv_set_bytes(handle, name, at, chunk, count));
+      end
+    endfunction
+
+    // Needed only for a record that you made and never passed on. A later use is an error.
+    function void free();
+      mrc_dv_record_free(handle);
+      handle = null;
+    endfunction
+  endclass
+
+  function automatic mrc_record mrc_wrap(chandle handle);
+    mrc_record record = new();
+    record.handle = handle;
+    return record;
+  endfunction
+
+  function automatic mrc_record mrc_new(string kind);
+    chandle handle;
+    mrc_require(mrc_dv_record_new(kind, handle));
+    return mrc_wrap(handle);
+  endfunction
+
+  // A record whose `time_ns` is the present.
+  function automatic mrc_record mrc_now(string kind);
+    mrc_record record = mrc_new(kind);
+    record.set("time_ns", 128'($time));
+    return record;
+  endfunction
+
+  // The frame whose opcode is the kind of `fields`, which it frees.
+  function automatic void mrc_build(mrc_record fields, output mrc_bytes_t data);
+    chandle handle;
+    mrc_record frame;
+    mrc_require(mrc_dv_build(fields.handle, handle));
+    frame = mrc_wrap(handle);
+    frame.get_bytes("data", data);
+    frame.free();
+    fields.free();
+  endfunction
+
+  // A frame's fields, or null if it is not MRC.
+  function automatic mrc_record mrc_decode(mrc_bytes_t data);
+    chandle handle;
+    int status;
+    mrc_record frame = mrc_new("frame");
+    frame.set_bytes("data", data);
+    status = mrc_dv_decode(frame.handle, handle);
+    frame.free();
+    if (status != MrcDvOk) return null;
+    return mrc_wrap(handle);
+  endfunction
+
+  // The records that components have given out. As members, they would upset Verilator 5.006.
+  mrc_record mrc_lent[$];
+
+  function automatic int mrc_reserve();
+    mrc_record empty = mrc_wrap(null);
+    mrc_lent.push_back(empty);
+    return mrc_lent.size() - 1;
+  endfunction
+
+  // Frees the record in this place, and puts one with `handle` there.
+  function automatic mrc_record mrc_lend(int place, chandle handle);
+    mrc_record record = mrc_lent[place];
+    record.free();
+    record = mrc_wrap(handle);
+    mrc_lent[place] = record;
+    return record;
+  endfunction
+
+  // The vectors, the rule checker, a link partner or one block. It frees each record that it is
+  // given, and each that it gave at the next call of the same function.
+  class mrc_component;
+    local chandle handle;
+    local int pulled, reported;  // Places in mrc_lent.
+
+    function new(mrc_record settings);
+      chandle opened;
+      mrc_require(mrc_dv_open(settings.handle, opened));
+      handle = opened;
+      pulled = mrc_reserve();
+      reported = mrc_reserve();
+      settings.free();
+    endfunction
+
+    // Override this to send violations elsewhere, such as to `uvm_error.
+    virtual function void on_violation(string message);
+      $error("mrc_dv: %s", message);
+    endfunction
+
+    function void push(mrc_record record);
+      int status = mrc_dv_push(handle, record.handle);
+      record.free();
+      if (status == MrcDvViolation) on_violation(mrc_dv_message());
+      else mrc_require(status);
+    endfunction
+
+    // The next step, frame or prediction, or null.
+    function mrc_record pull();
+      chandle next;
+      int status = mrc_dv_pull(handle, next);
+      if (status == MrcDvNone) return null;
+      mrc_require(status);
+      return mrc_lend(pulled, next);
+    endfunction
+
+    function mrc_record report();
+      chandle made;
+      mrc_require(mrc_dv_report(handle, made));
+      return mrc_lend(reported, made);
+    endfunction
+
+    // Prints the report, and ends the simulation with $fatal unless it passed.
+    function void conclude();
+      mrc_record verdict = report();
+      $display("%s", verdict.get_text("text"));
+      if (verdict.get("passed") == 0) $fatal(1, "mrc_dv: the design did not pass");
+    endfunction
+
+    // It stops listening to monitors.
+    function void close();
+      void'(mrc_lend(pulled, null));
+      void'(mrc_lend(reported, null));
+      mrc_dv_close(handle);
+      handle = null;
+    endfunction
+
+    function bit is_open();
+      return handle != null;
+    endfunction
+  endclass
+
+  /* verilator lint_on DECLFILENAME */
+
+  mrc_component mrc_listeners[$];
+  string mrc_monitors[$];  // The name that each listens to.
+
+  // From now on, `component` is pushed each frame of the mrc_dv_monitor whose NAME this is.
+  function automatic void mrc_listen(mrc_component component, string monitor);
+    mrc_listeners.push_back(component);
+    mrc_monitors.push_back(monitor);
+  endfunction
+
+  // What a monitor calls. `kind` is "sent" or "received".
+  function automatic void mrc_publish(string monitor, string kind, mrc_bytes_t data,
+                                      logic [7:0] plane, logic bad);
+    for (int i = 0; i < mrc_listeners.size(); i++) begin
+      mrc_component listener = mrc_listeners[i];
+      if (mrc_monitors[i] == monitor && listener.is_open()) begin
+        mrc_record frame = mrc_now(kind);
+        frame.set("plane", 128'(plane));
+        frame.set("bad", 128'(bad));
+        frame.set_bytes("data", data);
+        listener.push(frame);
+      end
+    end
+  endfunction
+
+endpackage
