@@ -21,6 +21,16 @@ pub(crate) struct HostCounts {
     pub stalls: u64,
 }
 
+/// How a write reached a NIC.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Way {
+    /// The sender and the receiver.
+    pub ends: [u32; 2],
+    pub plane: u8,
+    pub path: u32,
+    pub entropy: u32,
+}
+
 /// What was seen in the writes and SACKs that reached a NIC whole.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct WireCounts {
@@ -29,10 +39,8 @@ pub(crate) struct WireCounts {
     pub srv6: u64,
     pub srv6_srh: u64,
     pub psn_wraps: u64,
-    /// The sender and receiver, the plane and the path of each write.
-    pub paths: HashSet<([u32; 2], u8, u32)>,
-    /// The sender and receiver, and the entropy, of each write.
-    pub entropies: HashSet<([u32; 2], u32)>,
+    /// How each write came. One set serves two counters, as a look-up costs a cache miss.
+    pub ways: HashSet<Way>,
     pub penalties: u64,
     pub peak_sack_timestamp: u64,
 }
@@ -113,14 +121,17 @@ impl Counters {
             ("stalls", host.stalls),
         ];
         self.add("host", host);
+        let ways = || wire.ways.iter();
+        let paths: HashSet<_> = ways().map(|it| (it.ends, it.plane, it.path)).collect();
+        let entropies: HashSet<_> = ways().map(|it| (it.ends, it.entropy)).collect();
         let wire = [
             ("ipv4", wire.ipv4),
             ("ipv6", wire.ipv6),
             ("srv6", wire.srv6),
             ("srv6_srh", wire.srv6_srh),
             ("psn_wraps", wire.psn_wraps),
-            ("paths", wire.paths.len() as u64),
-            ("entropies", wire.entropies.len() as u64),
+            ("paths", paths.len() as u64),
+            ("entropies", entropies.len() as u64),
             ("penalties", wire.penalties),
             ("peak_sack_timestamp", wire.peak_sack_timestamp),
         ];

@@ -11,7 +11,7 @@ use mrc_host::Frame;
 use mrc_model::Config;
 use mrc_wire::{EntropyOrder, Ip, Transport};
 
-use crate::counters::WireCounts;
+use crate::counters::{Way, WireCounts};
 
 const HIGHEST_PSN: u32 = 0xff_ffff;
 
@@ -107,13 +107,12 @@ pub(crate) fn count_arrival(nic: usize, arrival: &Arrival, frame: &Frame, counts
     if !headers.bth.opcode.is_write() {
         return;
     }
-    let ends = [arrival.from as u32, nic as u32];
-    counts
-        .paths
-        .insert((ends, frame.plane, arrival.path as u32));
-    counts
-        .entropies
-        .insert((ends, headers.entropy(EntropyOrder::PortHigh).get()));
+    counts.ways.insert(Way {
+        ends: [arrival.from as u32, nic as u32],
+        plane: frame.plane,
+        path: arrival.path as u32,
+        entropy: headers.entropy(EntropyOrder::PortHigh).get(),
+    });
     *match (&headers.srv6, &headers.ip) {
         (Some(srv6), _) if srv6.routing.is_some() => &mut counts.srv6_srh,
         (Some(_), _) => &mut counts.srv6,
