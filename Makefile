@@ -7,7 +7,7 @@ REPLAY_LINT := --lint-only -Wall --timing --top-module mrc_replay -F rtl/mrc_nic
 MONITOR_LINT := --lint-only -Wall --top-module mrc_dv_monitor -F testbench/dv/sv/files.f
 
 .PHONY: help build cosim bench scaling test lint lint-rust lint-rtl synth breaks registers clean
-.PHONY: formal four-state fuzz-parsers examples wheel-test
+.PHONY: formal four-state fuzz-parsers farm examples wheel-test
 
 # cargo is parallel by itself, and two targets must not both install a tool.
 .NOTPARALLEL:
@@ -26,6 +26,7 @@ help:
 	@echo 'make formal     Prove the queues, ports, reorder buffer and sprayer, with Yosys and ABC'
 	@echo 'make four-state Look for an X at an output, with Icarus Verilog'
 	@echo 'make fuzz-parsers  Fuzz each parser for a minute, with cargo-fuzz'
+	@echo 'make farm       Run the Slurm job-array script on a one-host Slurm'
 	@echo 'make registers  Regenerate the register map in RTL, Rust, C and the docs'
 	@echo 'make clean      Remove target/ and mrc-out/; installed tools stay in .tools/'
 	@echo
@@ -53,6 +54,10 @@ test: lint build
 	$(CARGO) test --release --workspace --no-fail-fast
 	$(MRC) cosim all
 	$(MRC) cosim all --config fpga100
+	$(MRC) cosim testbench/fuzz/regressions/*.toml
+	$(MRC) cosim testbench/fuzz/regressions/*.toml --config fpga100
+	$(MRC) fuzz --cycles 400k
+	$(MRC) fuzz --cycles 400k --config fpga100
 	testbench/sv/test $(MRC) fpga100
 
 examples:
@@ -90,6 +95,9 @@ four-state:
 
 fuzz-parsers:
 	testbench/parser-fuzz/run $(ARGS)
+
+farm: build
+	testbench/fuzz/farm/test-slurm $(MRC)
 
 registers:
 	cargo run --quiet --release -p mrc-regmap

@@ -83,6 +83,12 @@ impl Checker {
         self.now = self.now.max(time);
     }
 
+    /// Says that back-pressure may have kept each of the device's next frames waiting this long, so
+    /// that they can leave closer together than its timers made them.
+    pub fn hold_back(&mut self, time: Duration) {
+        self.judge.held_back = time;
+    }
+
     /// Takes the next frame.
     pub fn frame(&mut self, sighting: &Sighting<'_>) -> Result<(), TooManyConnections> {
         self.latest = sighting.id;

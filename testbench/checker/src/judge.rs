@@ -89,6 +89,8 @@ pub(crate) struct Judge {
     pub profile: Profile,
     pub trace: Trace,
     pub subject: Subject,
+    /// How long the device's port may have kept the frame at hand waiting.
+    pub held_back: Duration,
     exercised: [bool; Rule::ALL.len()],
     /// Each group, and whether it is only a doubt.
     findings: Vec<(Finding, bool)>,
@@ -102,6 +104,7 @@ impl Judge {
             profile,
             trace,
             subject: Subject::default(),
+            held_back: Duration::ZERO,
             exercised: [false; Rule::ALL.len()],
             findings: Vec::new(),
             groups: BTreeMap::new(),

@@ -199,7 +199,8 @@ impl Campaign {
                 }
             };
             let coverage = trial.run.as_ref().and_then(|run| run.coverage.as_ref());
-            let is_novel = trial.failure.is_none() && coverage.is_some_and(|it| novelty.admit(it));
+            let is_novel = trial.failure.is_none()
+                && coverage.is_some_and(|it| novelty.admit(it, trial.cycles()));
             let is_kept = is_novel && taken >= corpus.len() as u64;
             parents.extend(is_novel.then(|| case.clone()));
             findings.take(&case, &trial, is_kept);

@@ -2,13 +2,16 @@
 
 use toml::{Table, Value};
 
-/// Without these, or with another case's, a correct NIC could fail: a fault would never end, or a
-/// QP would give up with no leave to.
-const KEPT_TOGETHER: [&str; 8] = [
+/// Without these, or with another case's, a correct NIC could fail: a fault would never end, a
+/// QP would give up with no leave to, or its timers would not suit its round trip.
+const KEPT_TOGETHER: [&str; 11] = [
     "format",
     "seed",
     "watchdog",
     "timeout",
+    "base_rtt",
+    "min_active",
+    "probe_period",
     "until",
     "count",
     "fault",

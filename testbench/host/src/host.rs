@@ -199,7 +199,8 @@ impl<E: Engine> Host<E> {
             self.tell_checker(|watch, cycle| watch.seen_until = cycle);
             return None;
         };
-        self.tell_checker(|watch, _| watch.polled(&observation));
+        let tx_stalls = self.mac.tx_stalls();
+        self.tell_checker(|watch, _| watch.polled(&observation, tx_stalls));
         Some(observation)
     }
 

@@ -47,7 +47,11 @@ impl Mac {
     }
 
     pub fn stalls(&self) -> u64 {
-        self.tx.gate.stalls + self.rx.stalls
+        self.tx_stalls() + self.rx.stalls
+    }
+
+    pub fn tx_stalls(&self) -> u64 {
+        self.tx.gate.stalls
     }
 
     /// Whether it has no beat or credit to give, and is owed no beat.

@@ -16,6 +16,8 @@ use crate::{Activity, Frame, Host, Observation, Qp, QpAttributes, Settings};
 
 /// A PMTU is this times 2 to the power of its code, as in verbs.
 const PMTU_UNIT: u32 = 128;
+/// More than the NIC queues between starting a packet's timer and its TX port.
+const FRAMES_QUEUED: usize = 8;
 
 pub(crate) struct Watch {
     checker: Checker,
@@ -23,6 +25,8 @@ pub(crate) struct Watch {
     frames: u64,
     /// All that the NIC did before this cycle has been seen.
     pub seen_until: u64,
+    /// The TX port's count of stalled cycles as each of the latest frames left, oldest first.
+    tx_stalls: [u64; FRAMES_QUEUED],
     /// Work that the NIC has neither taken nor refused yet.
     posted: VecDeque<Work>,
     /// A completion may overtake the result of its post, and then waits for it here.
@@ -50,6 +54,7 @@ impl<E: Engine> Host<E> {
             cycle_ps: self.engine().config().cycle_ps.into(),
             frames: 0,
             seen_until: 0,
+            tx_stalls: [0; FRAMES_QUEUED],
             posted: VecDeque::new(),
             completions: VecDeque::new(),
         }));
@@ -124,9 +129,14 @@ impl Watch {
         self.frame(cycle, Direction::In, frame);
     }
 
-    pub fn polled(&mut self, Observation { cycle, activity }: &Observation) {
+    pub fn polled(&mut self, Observation { cycle, activity }: &Observation, tx_stalls: u64) {
         match activity {
-            Activity::Sent(frame) => return self.frame(*cycle, Direction::Out, frame),
+            Activity::Sent(frame) => {
+                let before = std::mem::replace(&mut self.tx_stalls[0], tx_stalls);
+                self.tx_stalls.rotate_left(1);
+                self.checker.hold_back(self.time(tx_stalls - before));
+                return self.frame(*cycle, Direction::Out, frame);
+            }
             Activity::Result(result) => self.answered(result),
             Activity::Completion(done) => self.completions.push_back(*done),
             _ => return,

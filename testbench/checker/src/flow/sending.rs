@@ -199,12 +199,17 @@ impl Flow {
         }
 
         // Of any three resends that no NACK asked for, two are timeouts. Queues may bring them
-        // closer on the wire than their timers were.
+        // closer on the wire than their timers were. No SACK calls for a packet below the
+        // cumulative PSN: that is resent to draw an ACK, on a timer that need not wait for the wire.
         let [earlier, later] = resends.unprompted;
-        resends.unprompted = [later, Some((now, packet.id()))];
-        if let (Some((then, first)), Some((_, second)), Some(exponent)) =
-            (earlier, later, self.settings.timeout)
-        {
+        let made = now.saturating_sub(judge.held_back);
+        resends.unprompted = [later, Some((made, packet.id()))];
+        let may_be_fast = progress[0] < Some(seq);
+        if let (Some((then, first)), Some((_, second)), Some(exponent)) = (
+            earlier,
+            later,
+            self.settings.timeout.filter(|_| may_be_fast),
+        ) {
             let (span, timeout) = (
                 now.saturating_sub(then),
                 SHORTEST_TIMEOUT * (1 << exponent.min(24)),

@@ -3,6 +3,7 @@
 //! A correct NIC passes every case that they draw: each fault ends, and only a flow that says so
 //! may fail. Round trips and timers are short, so that few cycles are spent in waiting.
 
+mod corners;
 mod hostile;
 mod surroundings;
 mod values;
@@ -71,5 +72,10 @@ fn scenario(preset: Preset) -> Draw {
         (100, "qp", table([(100, "timeout", one_of([1]))])),
         (100, "hostile", hostile::peers(config, 2)),
     ]);
-    joined(common, weighted([(3, with_flows), (1, hostile_only)]))
+    let shared_qp = table([(100, "qp", work::shared_qp(config))]);
+    let corner = joined(shared_qp, corners::any(config));
+    joined(
+        common,
+        weighted([(14, with_flows), (5, hostile_only), (1, corner)]),
+    )
 }

@@ -25,12 +25,21 @@ const LAST_PSN: usize = 0xff_ffff;
 /// The `[qp]` table: timers, and what decides the EV profile.
 pub fn shared_qp(config: &Config) -> Draw {
     let (planes, most) = (config.planes, config.evs);
-    table([
+    // With no floor every EV may go bad, and none comes back if probes outpace their replies.
+    let probing = |least, most, period| {
+        table([
+            (100, "min_active", number(least..=most)),
+            (100, "probe_period", cycles(config, period)),
+        ])
+    };
+    let probing = weighted([
+        (5, probing(1, planes, 0..=2000)),
+        (1, probing(0, 0, 3000..=4000)),
+    ]);
+    let others = table([
         (100, "timeout", number(0..=2)),
         (100, "fast_loss_age", cycles(config, 0..=2000)),
         (100, "fast_loss_gap", number(0..=8)),
-        (100, "probe_period", cycles(config, 0..=2000)),
-        (100, "min_active", number(0..=planes)),
         (75, "dynamic_mpr", one_of([true])),
         (
             25,
@@ -38,7 +47,8 @@ pub fn shared_qp(config: &Config) -> Draw {
             weighted([(6, number(1..=4 * planes)), (1, number(most..=most))]),
         ),
         (30, "linear_retries", number(0..=7)),
-    ])
+    ]);
+    joined(others, probing)
 }
 
 fn own_qp(config: &Config) -> Draw {
@@ -105,7 +115,7 @@ fn own_qp(config: &Config) -> Draw {
 
 /// The first never fails of itself, so that any action can name it.
 pub fn flows(config: &Config) -> Draw {
-    let sound = || weighted([(8, busy_flow(config)), (1, long_flow(config))]);
+    let sound = || weighted([(8, busy_flow(config)), (1, long_flow())]);
     let others = weighted([
         (8, sound()),
         (6, doomed_flow(config)),
@@ -150,20 +160,20 @@ fn busy_flow(config: &Config) -> Draw {
     joined(any_flow(config), keys)
 }
 
-/// Enough small packets to fill the PSN window.
-fn long_flow(config: &Config) -> Draw {
+/// Enough small packets to fill a narrow PSN window.
+fn long_flow() -> Draw {
     let qp = table([
         (100, "pmtu", one_of([256])),
         (100, "cwnd", one_of(["4MiB"])),
+        (100, "window", one_of([128])),
         (70, "nscc", one_of([false])),
-        (50, "window", one_of([128])),
-        (50, "sack_threshold", one_of(["64KiB", "8MiB"])),
-        (30, "first_psn", number(LAST_PSN - config.window..=LAST_PSN)),
+        (50, "sack_threshold", one_of([0, 64 << 10, 8 << 20])),
+        (30, "first_psn", number(LAST_PSN - 300..=LAST_PSN)),
     ]);
     table([
         (50, "from", one_of([1])),
         (50, "both_ways", one_of([true])),
-        (100, "size", number(30_000..=300 * config.window)),
+        (100, "size", number(30_000..=80_000)),
         (100, "count", one_of([1])),
         (100, "qp", qp),
     ])

@@ -1,0 +1,202 @@
+//! `mrc fuzz`, `--shard` and `mrc merge`, run as a user runs them.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+
+use serde_json::{Value as Json, json};
+
+/// Its limit is never met, so it fails on a sound NIC. The second flow has no part in that.
+const FAILING: &str = "format = 1
+    network.base_rtt = '100ns'
+    flow = [{ count = 8, size = 100 }, { count = 2, size = 7, write_imm = '100%' }]
+    expect.network.trimmed = 1";
+
+fn command(folder: &Path, line: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_mrc"));
+    command.current_dir(folder).args(line.split(' '));
+    command
+}
+
+#[track_caller]
+fn mrc(folder: &Path, line: &str, status: i32) -> String {
+    let Output {
+        stdout,
+        stderr,
+        status: found,
+    } = command(folder, line).output().unwrap();
+    let text = String::from_utf8([stdout, stderr].concat()).unwrap();
+    assert_eq!(found.code(), Some(status), "{text}");
+    text
+}
+
+#[track_caller]
+fn fuzz(folder: &Path, options: &str, status: i32) -> String {
+    mrc(
+        folder,
+        &format!("fuzz --engine model --config fpga100 {options}"),
+        status,
+    )
+}
+
+fn parsed(text: &str) -> Json {
+    serde_json::from_str(text).unwrap()
+}
+
+fn folder_with_corpus(files: &[(&str, &str)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    let corpus = folder.path().join("corpus/fpga100");
+    fs::create_dir_all(&corpus).unwrap();
+    files
+        .iter()
+        .for_each(|(name, text)| fs::write(corpus.join(name), text).unwrap());
+    folder
+}
+
+#[test]
+fn results_are_printed_and_saved_and_kept_cases_run_again() {
+    let folder = folder_with_corpus(&[]);
+    let text = fuzz(folder.path(), "--cases 3 --corpus corpus --json", 0);
+    assert_eq!(
+        text,
+        fs::read_to_string(folder.path().join("mrc-out/fuzz.json")).unwrap()
+    );
+    let results = parsed(&text);
+    let runs = results["runs"].as_array().unwrap();
+    assert_eq!((&results["passed"], runs.len()), (&json!(true), 3));
+    assert_eq!(
+        results["cycles"],
+        runs.iter()
+            .map(|it| it["cycles"].as_u64().unwrap())
+            .sum::<u64>()
+    );
+    assert!(results["coverage"]["counts"]["request.in_order"].as_u64() > Some(0));
+
+    let kept = runs.iter().filter(|run| run["kept"] == true).count();
+    let again = parsed(&fuzz(
+        folder.path(),
+        "--cases 1 --seed 2 --corpus corpus --json",
+        0,
+    ));
+    assert!(kept > 0);
+    assert_eq!(again["runs"].as_array().unwrap().len(), kept + 1);
+}
+
+#[test]
+fn shards_merge_into_one_group_whose_shrunk_case_replays() {
+    let folder = folder_with_corpus(&[("a-0.toml", FAILING), ("a-1.toml", FAILING)]);
+    let folder = folder.path();
+    for shard in ["1/2", "2/2"] {
+        fuzz(
+            folder,
+            &format!("--cases 2 --keep-going --corpus corpus --out far --shard {shard}"),
+            1,
+        );
+    }
+    let merged = mrc(
+        folder,
+        "merge far/fuzz.2-of-2.json far/fuzz.1-of-2.json --json --junit x.xml",
+        1,
+    );
+    let (merged, report) = (
+        parsed(&merged),
+        fs::read_to_string(folder.join("x.xml")).unwrap(),
+    );
+    let [failure] = &merged["failures"].as_array().unwrap()[..] else {
+        panic!("{merged}");
+    };
+    assert_eq!(
+        (&failure["count"], merged["runs"].as_array().unwrap().len()),
+        (&json!(2), 4)
+    );
+    assert!(!failure["scenario"].as_str().unwrap().contains("write_imm"));
+    assert!(
+        report.contains(r#"tests="2" failures="1""#) && report.contains("&quot;"),
+        "{report}"
+    );
+
+    fs::remove_dir_all(folder.join("far")).unwrap();
+    let replay = failure["replay"]
+        .as_str()
+        .unwrap()
+        .strip_prefix("mrc ")
+        .unwrap();
+    assert!(mrc(folder, replay, 1).contains(failure["message"].as_str().unwrap()));
+}
+
+#[test]
+fn merge_refuses_all_but_each_shard_of_one_job() {
+    let folder = folder_with_corpus(&[]);
+    let folder = folder.path();
+    let first = fuzz(folder, "--cases 3 --shard 1/3 --json", 0);
+    let files = [
+        ("1", first.clone()),
+        ("2", first.replace("1/3", "2/3")),
+        ("seed", first.replace(r#""seed":1"#, r#""seed":2"#)),
+        ("of-4", first.replace("1/3", "3/4")),
+        (
+            "stopped",
+            first.replace(r#""complete":true"#, r#""complete":false"#),
+        ),
+        ("newer", first.replace(r#""format":1"#, r#""format":2"#)),
+        ("cut", first[..40].to_owned()),
+    ];
+    files
+        .iter()
+        .for_each(|(name, text)| fs::write(folder.join(name), text).unwrap());
+    let lines = [
+        "1", "1 2", "1 2 1", "1 seed", "1 of-4", "stopped", "newer", "cut",
+    ];
+    let errors = lines.map(|files| mrc(folder, &format!("merge {files}"), 2));
+    insta::assert_snapshot!(errors.concat());
+}
+
+#[test]
+fn shards_of_the_vectors_add_up_to_the_whole() {
+    let folder = folder_with_corpus(&[]);
+    let run = |more: &str| {
+        let line = format!("vectors run wrap --engine model --coverage --json{more}");
+        parsed(&mrc(folder.path(), &line, 0))
+    };
+    let (whole, _, _) = (run(""), run(" --shard 1/2"), run(" --shard 2/2"));
+    let line = "merge mrc-out/vectors.1-of-2.json mrc-out/vectors.2-of-2.json --json";
+    assert!(whole["coverage"]["hit"].as_u64() > Some(0));
+    assert!(parsed(&mrc(folder.path(), line, 0)) == whole);
+}
+
+#[test]
+fn bad_input_is_refused_before_any_case_runs() {
+    let folder = folder_with_corpus(&[("bad.toml", "format = 1\nflwo = []")]);
+    let faults = [
+        ("--shard 0/4", "counted from 1"),
+        ("--shard 2", "written I/N"),
+        ("--time 60", "a number and a unit"),
+        ("--cases 0", "a whole number from 1"),
+        ("--corpus corpus", "bad.toml:2:1"),
+        ("--out corpus/fpga100/bad.toml", "cannot make this folder"),
+    ];
+    for (options, cause) in faults {
+        assert!(fuzz(folder.path(), options, 2).contains(cause), "{options}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_keeps_the_results() {
+    let folder = folder_with_corpus(&[]);
+    let line = "fuzz --engine model --config fpga100 --time 10min --corpus corpus";
+    let mut child = command(folder.path(), line)
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
+    let corpus = folder.path().join("corpus/fpga100");
+    while fs::read_dir(&corpus).unwrap().count() == 0 && child.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    let kill = format!("kill -INT {}", child.id());
+    Command::new("sh").args(["-c", &kill]).status().unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(0));
+    let results = parsed(&fs::read_to_string(folder.path().join("mrc-out/fuzz.json")).unwrap());
+    assert_eq!(results["complete"], false);
+    assert!(results["cycles"].as_u64() > Some(0));
+}

@@ -1,0 +1,64 @@
+//! States that take one fault and one flow made for each other, which apart would seldom meet.
+
+use mrc_model::Config;
+
+use super::values::*;
+
+/// The `network`, `flow` and `action` keys.
+pub fn any(config: &Config) -> Draw {
+    weighted([(2, top_score(config)), (1, widest_window(config))])
+}
+
+/// Few EVs take trim after trim, and are denied while they sit out.
+fn top_score(config: &Config) -> Draw {
+    let trims = joined(
+        span(config, 0..=100, 3000..=5000),
+        table([(100, "trim", percent(&[100.0]))]),
+    );
+    let qp = table([(100, "evs", number(2..=3))]);
+    let denial = table([(100, "do", table([(100, "deny_evs", some_of(2, 1))]))]);
+    let denial = joined(span(config, 1000..=3000, 1..=500), denial);
+    let keys = around(config, trims, number(20_000..=40_000), qp);
+    joined(keys, table([(100, "action", list(denial, 0..=2))]))
+}
+
+/// The window fills behind a hole that no timer mends in a hurry.
+fn widest_window(config: &Config) -> Draw {
+    let hole = joined(
+        span(config, 0..=0, 100..=500),
+        table([(100, "data_loss", percent(&[100.0]))]),
+    );
+    let qp = table([
+        (
+            100,
+            "timeout",
+            one_of([if config.cycle_ps > 1000 { 5 } else { 4 }]),
+        ),
+        (100, "fast_loss_age", one_of(["0ns"])),
+        (100, "cwnd", one_of(["4MiB"])),
+        (
+            50,
+            "first_psn",
+            number(0xff_ffff - config.window..=0xff_ffff),
+        ),
+    ]);
+    let bytes = 256 * config.window;
+    around(config, hole, number(bytes + 1..=bytes * 9 / 8), qp)
+}
+
+/// One long message in small packets, over a short network with one rule.
+fn around(config: &Config, rule: Draw, size: Draw, qp: Draw) -> Draw {
+    let network = table([
+        (100, "base_rtt", cycles(config, 20..=200)),
+        (100, "paths", one_of([2])),
+        (100, "path", list(rule, 1..=1)),
+    ]);
+    let small = table([(100, "pmtu", one_of([256])), (100, "nscc", one_of([false]))]);
+    let flow = table([
+        (50, "both_ways", one_of([true])),
+        (100, "size", size),
+        (100, "count", one_of([1])),
+        (100, "qp", joined(small, qp)),
+    ]);
+    table([(100, "network", network), (100, "flow", list(flow, 1..=1))])
+}

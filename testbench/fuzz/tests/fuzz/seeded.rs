@@ -1,0 +1,162 @@
+//! The fuzzer is given a NIC with a fault, and must find it, name it and shrink its case.
+
+use std::time::Duration;
+
+use mrc_bench::{Preset, Run, Scenario};
+use mrc_fuzz::{Campaign, options};
+use mrc_lockstep::{BuildError, EngineKind, Lockstep};
+use mrc_model::{Config, Engine, Halt, Inputs, Nic, Outputs};
+use mrc_registers::{CompletionStatus, ScoreAction, StubReason};
+
+use crate::{campaign, on_model, run};
+
+/// The model, with its outputs changed on their way out.
+struct Faulty {
+    nic: Nic,
+    shown: Outputs,
+    fault: fn(&mut Outputs),
+}
+
+impl Engine for Faulty {
+    fn config(&self) -> &Config {
+        self.nic.config()
+    }
+
+    fn outputs(&self) -> &Outputs {
+        &self.shown
+    }
+
+    fn step(&mut self, inputs: &Inputs) -> Result<&Outputs, Halt> {
+        self.shown = Engine::step(&mut self.nic, inputs)?.clone();
+        (self.fault)(&mut self.shown);
+        Ok(&self.shown)
+    }
+}
+
+/// Runs the faulty NIC in the RTL's place, beside the model or alone.
+fn with(
+    fault: fn(&mut Outputs),
+    has_model: bool,
+) -> impl Fn(&Scenario) -> Result<Run, BuildError> + Sync {
+    move |scenario| {
+        let model = || Nic::new(&Config::FPGA100).unwrap();
+        let engines = [(); 2].map(|()| {
+            let (nic, shown) = (model(), Engine::outputs(&model()).clone());
+            let faulty = Faulty { nic, shown, fault };
+            match has_model {
+                true => Lockstep::new(model(), faulty).unwrap().into(),
+                false => Lockstep::alone(faulty).into(),
+            }
+        });
+        Ok(scenario.run_on(engines, &options(EngineKind::Lockstep)))
+    }
+}
+
+fn wrong_psn_for_a_last_hop_trim(outputs: &mut Outputs) {
+    let is_meant = |reason| reason == StubReason::TrimmedLasthop as u8;
+    (outputs
+        .trace
+        .stub
+        .iter_mut()
+        .filter(|it| is_meant(it.reason)))
+    .for_each(|it| it.psn ^= 1);
+}
+
+#[test]
+fn a_divergence_is_shrunk_to_a_few_lines_that_replay() {
+    let play = with(wrong_psn_for_a_last_hop_trim, true);
+    let shrink_time = Duration::MAX;
+    let (findings, cases) = run(
+        &Campaign {
+            shrink_time,
+            ..campaign(200)
+        },
+        &play,
+    );
+    let [group] = &findings.groups[..] else {
+        panic!("{:?}", findings.groups);
+    };
+    assert_eq!(
+        group.signature.to_string(),
+        "lockstep, block trim_nack: stub.psn"
+    );
+
+    let lines = |text: String| text.lines().filter(|line| !line.is_empty()).count();
+    let (before, after) = (
+        lines(cases.last().unwrap().0.text()),
+        lines(group.case.text()),
+    );
+    assert!(
+        group.is_minimal && after <= 20 && before > 60,
+        "{}",
+        group.case.text()
+    );
+    let scenario = group.case.scenario(Preset::FPGA100).unwrap();
+    let replayed = play(&scenario).unwrap().failure.unwrap().to_string();
+    assert!(
+        replayed.contains(group.message.split_once(": ").unwrap().1),
+        "{replayed}"
+    );
+    assert!(on_model(&scenario).unwrap().passed);
+}
+
+fn going_on(cases: u64) -> Campaign {
+    Campaign {
+        keep_going: true,
+        shrink_time: Duration::ZERO,
+        ..campaign(cases)
+    }
+}
+
+#[test]
+fn failures_are_grouped_by_their_cause() {
+    let two_faults = |outputs: &mut Outputs| {
+        wrong_psn_for_a_last_hop_trim(outputs);
+        let score = outputs.trace.path_scorer.iter_mut();
+        (score.filter(|it| it.action == ScoreAction::Demoted as u8)).for_each(|it| it.ev ^= 1);
+    };
+    let (findings, _) = run(&going_on(30), &with(two_faults, true));
+    let mut fields = Vec::from_iter(findings.groups.iter().map(|it| it.signature.field.as_str()));
+    fields.sort_unstable();
+    assert_eq!(
+        (findings.cases, fields),
+        (30, vec!["path_scorer.ev", "stub.psn"])
+    );
+    assert!(
+        findings
+            .groups
+            .iter()
+            .all(|group| group.count > 1 && !group.is_minimal)
+    );
+}
+
+#[test]
+fn with_no_model_the_scoreboard_finds_a_fault() {
+    let flush_succeeds = |outputs: &mut Outputs| {
+        let flush = CompletionStatus::WrFlushErr as u8;
+        (outputs
+            .completion
+            .iter_mut()
+            .filter(|it| it.status == flush))
+        .for_each(|it| it.status = 0);
+    };
+    let (findings, _) = run(&going_on(10), &with(flush_succeeds, false));
+    assert!(
+        findings
+            .groups
+            .iter()
+            .any(|group| group.signature.check == "scoreboard")
+    );
+}
+
+#[test]
+fn a_panic_is_a_failure_like_any_other() {
+    let (findings, _) = run(&going_on(3), &|_| panic!("index 7 is out of bounds"));
+    let groups = Vec::from_iter(
+        findings
+            .groups
+            .iter()
+            .map(|it| (it.signature.to_string(), it.count)),
+    );
+    assert_eq!(groups, [("panic: index N is out of bounds".to_owned(), 3)]);
+}
