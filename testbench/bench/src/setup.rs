@@ -117,6 +117,9 @@ pub(crate) fn connect<'a, E: Engine>(
     let roster = &scenario.roster;
     for (seat, host) in roster.seats.iter().zip(hosts.iter_mut()) {
         let nic = seat.nic;
+        if scenario.file.nic.test_registers {
+            host.test_registers();
+        }
         match scenario.file.nic.cycles_per_tick {
             Some(cycles) => host.enable_with_tick(&settings(scenario, nic), cycles),
             None => host.enable(&settings(scenario, nic)),

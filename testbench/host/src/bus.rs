@@ -23,6 +23,11 @@ pub(crate) enum Access {
     Read {
         address: u16,
     },
+    /// A read that must give `data`.
+    Verify {
+        address: u16,
+        data: u32,
+    },
     /// A write whose response is ignored.
     Poke {
         address: u16,
@@ -46,6 +51,7 @@ impl Access {
         match (self, next) {
             (Self::Write { address, .. }, Self::Write { .. }) => address != map::COMMAND.at,
             (Self::Read { .. }, Self::Read { .. }) => true,
+            (Self::Verify { .. }, Self::Verify { .. }) => true,
             (Self::Poke { .. }, Self::Poke { .. } | Self::Peek { .. }) => true,
             (Self::Peek { .. }, Self::Poke { .. } | Self::Peek { .. }) => true,
             _ => false,
@@ -159,7 +165,9 @@ impl Bus {
                 self.aw.queue.push_back(RegisterAddress { address });
                 self.w.queue.push_back(RegisterWrite { data, strobes });
             }
-            Access::Read { address } | Access::Peek { address } => {
+            Access::Read { address }
+            | Access::Verify { address, .. }
+            | Access::Peek { address } => {
                 self.ar.queue.push_back(RegisterAddress { address });
             }
             Access::Explain { .. } => self.ar.queue.push_back(RegisterAddress {
@@ -200,7 +208,12 @@ impl Bus {
                 self.words.push(r.data);
                 Ok(())
             }
-            Some(Access::Read { address }) => {
+            Some(Access::Verify { data, .. }) if r.response == OKAY && r.data == data => Ok(()),
+            Some(Access::Verify { address, data }) if r.response == OKAY => {
+                let fault = format!("{} reads {:#x}, not {data:#x}", name_of(address), r.data);
+                Err(Error::port("r", fault))
+            }
+            Some(Access::Read { address } | Access::Verify { address, .. }) => {
                 Err(Error::Refused(format!("a read of {}", name_of(address))))
             }
             Some(Access::Explain { command }) => {

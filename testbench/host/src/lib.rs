@@ -37,6 +37,7 @@ mod memory;
 mod nscc;
 mod paths;
 mod rules;
+mod self_test;
 mod srv6_format;
 
 pub use attributes::{

@@ -52,6 +52,7 @@ const QUICK: &[(&str, &str)] = embedded![
     "all-to-all",
     "ring-all-reduce",
     "switch-failure",
+    "registers",
 ];
 
 /// Those behind the figures of `docs/performance.md` and `docs/published.md`, which take longer.

@@ -1,0 +1,76 @@
+//! A test of the registers, against the register map alone.
+
+use mrc_model::Engine;
+use mrc_registers::{Kind, map};
+
+use crate::Host;
+use crate::bus::Access;
+
+/// One word of a register.
+#[derive(Clone, Copy)]
+struct Word {
+    address: u16,
+    bits: u32,
+    reset: u32,
+}
+
+impl Word {
+    /// No other word has the same, so two that share their storage are found out.
+    fn pattern(self) -> u32 {
+        u32::from(self.address)
+            .wrapping_mul(0x9e37_79b9)
+            .rotate_left(11)
+    }
+}
+
+impl<E: Engine> Host<E> {
+    /// Queues a test of each setting and operand, for a NIC that is fresh from reset. Each must
+    /// have its reset value, hold every bit both ways, and ignore a value that is too wide for it.
+    /// All end as they began.
+    pub fn test_registers(&mut self) {
+        let words = Vec::from_iter(writable_words());
+        let rounds: [fn(Word) -> u32; 3] = [Word::pattern, |it| !it.pattern(), |it| it.reset];
+        self.verify(&words, |word| word.reset);
+        for value in rounds {
+            for &word in &words {
+                let (address, data) = (word.address, value(word) & word.bits);
+                self.bus.waiting.push_back(Access::Write { address, data });
+                if let Some(beyond) = word.bits.checked_add(1) {
+                    self.bus.waiting.push_back(Access::Poke {
+                        address,
+                        data: beyond | (data ^ 1),
+                        strobes: 0xf,
+                    });
+                }
+            }
+            self.verify(&words, value);
+        }
+    }
+
+    fn verify(&mut self, words: &[Word], value: fn(Word) -> u32) {
+        self.bus
+            .waiting
+            .extend(words.iter().map(|&word| Access::Verify {
+                address: word.address,
+                data: value(word) & word.bits,
+            }));
+    }
+}
+
+/// All but `ENABLE`, which only a reset clears.
+fn writable_words() -> impl Iterator<Item = Word> {
+    let registers = map::ALL.iter().filter(|&&register| {
+        matches!(register.kind, Kind::Setting | Kind::Operand) && register != map::ENABLE
+    });
+    registers.flat_map(|register| {
+        register.words().map(|(address, bits)| Word {
+            address,
+            bits,
+            reset: if address == register.at {
+                register.reset
+            } else {
+                0
+            },
+        })
+    })
+}
