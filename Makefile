@@ -8,6 +8,7 @@ MONITOR_LINT := --lint-only -Wall --top-module mrc_dv_monitor -F testbench/dv/sv
 
 .PHONY: help build cosim bench scaling test lint lint-rust lint-rtl synth breaks registers clean
 .PHONY: formal four-state fuzz-parsers farm examples wheel-test
+.PHONY: coverage mutate long-fuzz signoff
 
 # cargo is parallel by itself, and two targets must not both install a tool.
 .NOTPARALLEL:
@@ -27,6 +28,10 @@ help:
 	@echo 'make four-state Look for an X at an output, with Icarus Verilog'
 	@echo 'make fuzz-parsers  Fuzz each parser for a minute, with cargo-fuzz'
 	@echo 'make farm       Run the Slurm job-array script on a one-host Slurm'
+	@echo 'make coverage   Measure line, branch, toggle and functional coverage'
+	@echo 'make mutate     See how many of 400 random RTL mutants the tests catch'
+	@echo 'make long-fuzz  Fuzz for 100 million lockstep cycles'
+	@echo 'make signoff    Run every long job, and sum them up'
 	@echo 'make registers  Regenerate the register map in RTL, Rust, C and the docs'
 	@echo 'make clean      Remove target/ and mrc-out/; installed tools stay in .tools/'
 	@echo
@@ -59,6 +64,7 @@ test: lint build
 	$(MRC) fuzz --cycles 400k
 	$(MRC) fuzz --cycles 400k --config fpga100
 	testbench/sv/test $(MRC) fpga100
+	$(MRC) cosim testbench/signoff/scenarios/*.toml --config fpga100
 
 examples:
 	testbench/dv/examples/run $(ARGS)
@@ -101,6 +107,16 @@ farm: build
 
 registers:
 	cargo run --quiet --release -p mrc-regmap
+
+coverage mutate:
+	testbench/signoff/run $@ $(ARGS)
+
+long-fuzz: build
+	$(MRC) fuzz --cycles 50M --keep-going --out mrc-out/long-fuzz/asic800
+	$(MRC) fuzz --cycles 50M --keep-going --out mrc-out/long-fuzz/fpga100 --config fpga100
+
+signoff:
+	testbench/signoff/run all $(ARGS)
 
 clean:
 	cargo clean
