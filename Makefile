@@ -8,7 +8,7 @@ MONITOR_LINT := --lint-only -Wall --top-module mrc_dv_monitor -F testbench/dv/sv
 
 .PHONY: help build cosim bench scaling test lint lint-rust lint-rtl synth breaks registers clean
 .PHONY: formal four-state fuzz-parsers farm examples wheel-test
-.PHONY: coverage mutate long-fuzz signoff
+.PHONY: coverage mutate large long-fuzz signoff
 
 # cargo is parallel by itself, and two targets must not both install a tool.
 .NOTPARALLEL:
@@ -28,6 +28,7 @@ help:
 	@echo 'make four-state Look for an X at an output, with Icarus Verilog'
 	@echo 'make fuzz-parsers  Fuzz each parser for a minute, with cargo-fuzz'
 	@echo 'make farm       Run the Slurm job-array script on a one-host Slurm'
+	@echo 'make large      Run the scenarios with many NICs that take minutes'
 	@echo 'make coverage   Measure line, branch, toggle and functional coverage'
 	@echo 'make mutate     See how many of 400 random RTL mutants the tests catch'
 	@echo 'make long-fuzz  Fuzz for 100 million lockstep cycles'
@@ -110,6 +111,9 @@ registers:
 
 coverage mutate:
 	testbench/signoff/run $@ $(ARGS)
+
+large: build
+	$(MRC) cosim large
 
 long-fuzz: build
 	$(MRC) fuzz --cycles 50M --keep-going --out mrc-out/long-fuzz/asic800

@@ -116,11 +116,21 @@ fn list_names_the_built_in_scenarios() {
 }
 
 #[test]
-fn all_selects_everything_that_is_built_in() {
+fn all_and_large_between_them_select_each_thing_built_in_once() {
     let folder = tempfile::tempdir().unwrap();
-    let [listed, all] = [&["--list"][..], &["--list", "ALL"]].map(|it| cosim(folder.path(), it));
-    assert!(all.stdout.contains("slow-links"), "{}", all.stderr);
-    assert_eq!(all.stdout, listed.stdout);
+    let names = |words: &[&str]| {
+        let listed = cosim(folder.path(), &[&["--list"], words].concat()).stdout;
+        let names = listed.lines().filter_map(|line| line.split(' ').next());
+        let mut names: Vec<_> = names.map(String::from).collect();
+        names.sort();
+        names
+    };
+    let (all, large) = (names(&["ALL"]), names(&["large"]));
+    assert!(all.contains(&"slow-links".into()), "{all:?}");
+    assert!(large.contains(&"scale-1024".into()), "{large:?}");
+    let mut both = [all, large].concat();
+    both.sort();
+    assert_eq!(both, names(&[]));
 }
 
 #[test]

@@ -18,6 +18,7 @@ JOBS = (
     "formal",
     "breaks",
     "fuzz-parsers",
+    "large",
     "coverage",
     "mutate",
     "long-fuzz",

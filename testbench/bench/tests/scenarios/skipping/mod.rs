@@ -133,10 +133,10 @@ proptest! {
 fn no_pin_shows_it_in_the_quick_scenarios() {
     for name in Scenario::quick_names() {
         let preset = Preset::ASIC800;
-        let engines = [(); 2].map(|()| AnyEngine::unwatched(Twinned::new(&preset.config())));
-        let run = Scenario::find(name, preset)
-            .unwrap()
-            .run_on(engines, &on_model(1));
+        let scenario = Scenario::find(name, preset).unwrap();
+        let twinned = |_| AnyEngine::unwatched(Twinned::new(&preset.config()));
+        let engines: Vec<_> = scenario.nics().map(twinned).collect();
+        let run = scenario.run_on(engines, &on_model(1));
         let failure = run.failure.map(|it| it.to_string()).unwrap_or_default();
         assert!(!failure.contains("its twin"), "{name}: {failure}");
     }
