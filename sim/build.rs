@@ -23,7 +23,7 @@ use cache::Cache;
 use compile::{Compiler, Unit};
 use plan::Build;
 use probe::Probe;
-use verilator::Verilator;
+use verilator::{FILE_LISTS, Verilator};
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
@@ -41,27 +41,30 @@ fn build() -> Result<()> {
     let sim = env::current_dir()?;
     let root = sim.parent().ok_or("sim/ is not in the repository")?;
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
-    let cpp = sim.join("cpp");
-    let rtl = root.join(setting("MRC_RTL_DIR").unwrap_or_else(|| "rtl".into()));
-    if !rtl.join("mrc_nic.f").is_file() {
-        return Err(format!("{} has no mrc_nic.f; check MRC_RTL_DIR", rtl.display()).into());
-    }
+    // Relative, so that objects in the cache serve a copy of this crate in any folder.
+    let cpp = Path::new("cpp");
+    let rtl = find_rtl(root)?;
 
     let probe = Probe::chosen()?;
     let builds = plan::builds()?;
     let verilator = Verilator::find(root)?;
     let (version, _) = verilator.identity();
     println!("cargo::rustc-env=MRC_VERILATOR_VERSION={version}");
-    let compiler = Compiler::new(&verilator, &cpp, probe.map(Probe::header))?;
+    let described: Vec<_> = builds.iter().map(Build::description).collect();
+    println!("cargo::rustc-env=MRC_BUILDS={}", described.join(", "));
+    let compiler = Compiler::new(&verilator, cpp, probe.map(Probe::header))?;
     let cache = Cache::beside(&out)?;
     let recipe = (
         verilator.identity(),
         compiler.identity()?,
-        cache::digest(&cpp, &["h", "cpp"])?,
-        cache::digest(&sim.join("builder"), &["rs"])?,
+        cache::digest(cpp, &["h", "cpp"])?,
+        cache::digest(Path::new("builder"), &["rs"])?,
         probe.map(Probe::identity).transpose()?,
     );
-    let design = cache::digest(&rtl, &["sv", "svh", "f", "vlt"])?;
+    let design = (
+        cache::digest(&rtl, &["sv", "svh", "vh", "f", "vlt"])?,
+        cache::digest_listed(&rtl, &FILE_LISTS)?,
+    );
 
     let runtime = cache.entry("runtime", &recipe);
     let entry_of = |build: &Build| cache.entry(&build.name, (&recipe, design, &build.parameters));
@@ -92,11 +95,38 @@ fn build() -> Result<()> {
     }
     bridge
         .file(write_registry(&builds, &out)?)
-        .include(&cpp)
+        .include(cpp)
         .std("c++17")
         .try_compile("mrc_rtl")?;
     println!("cargo::rerun-if-changed=src/nic.rs");
     cache.prune()
+}
+
+/// The user's copy of the RTL, or else ours, to which `rtl` in this crate is a link.
+fn find_rtl(root: &Path) -> Result<PathBuf> {
+    let Some(chosen) = setting("MRC_RTL_DIR") else {
+        println!("cargo::rustc-env=MRC_RTL_COPY=");
+        return Ok("rtl".into());
+    };
+    // Cargo's own checkout has `.cargo-ok`. A path relative to that, or to a package, is a mistake.
+    let in_checkout = root.join("Makefile").exists() && !root.join(".cargo-ok").exists();
+    if !in_checkout && Path::new(&chosen).is_relative() {
+        let chosen = chosen.display();
+        return Err(
+            format!("MRC_RTL_DIR is `{chosen}`; give `cargo install` an absolute path").into(),
+        );
+    }
+    let folder = root.join(chosen);
+    let name = folder.display();
+    if let Some(list) = FILE_LISTS.iter().find(|list| !folder.join(list).is_file()) {
+        return Err(format!(
+            "{name} has no {list}. MRC_RTL_DIR, or RTL= after make, must name a copy of rtl/ or \
+             a folder that `mrc rtl` wrote"
+        )
+        .into());
+    }
+    println!("cargo::rustc-env=MRC_RTL_COPY={name}");
+    Ok(folder)
 }
 
 /// Writes the function that makes an instance of each build.

@@ -3,6 +3,7 @@
 //! Cargo runs a build script afresh for each profile and feature set. They all share this cache.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -91,10 +92,46 @@ pub fn digest(folder: &Path, extensions: &[&str]) -> Result<u64> {
         for path in children(&next)? {
             if path.is_dir() {
                 folders.push(path);
-            } else if has_extension(&path, extensions) {
+            } else if has_extension(&path, extensions) && path.exists() {
+                // An editor's lock on a file is a link to nothing.
                 println!("cargo::rerun-if-changed={}", path.display());
                 (path.strip_prefix(folder)?, fs::read(&path)?).hash(&mut hasher);
             }
+        }
+    }
+    Ok(hasher.finish())
+}
+
+/// Hashes the files that these lists in `folder` name, and has cargo watch them. A user's list may
+/// name a file of any kind, in any place.
+pub fn digest_listed(folder: &Path, lists: &[&str]) -> Result<u64> {
+    let mut hasher = DefaultHasher::new();
+    let mut seen = HashSet::new();
+    // Each file, and for a list, the folder to which its paths are relative.
+    let mut waiting: Vec<_> = (lists.iter())
+        .map(|list| (folder.join(list), Some(folder.to_owned())))
+        .collect();
+    while let Some((path, base)) = waiting.pop() {
+        // Any other word is an option, or a missing file that Verilator will name.
+        if !path.is_file() || !seen.insert(path.canonicalize()?) {
+            continue;
+        }
+        println!("cargo::rerun-if-changed={}", path.display());
+        let bytes = fs::read(&path)?;
+        bytes.hash(&mut hasher);
+        let Some(base) = base else { continue };
+        let text = String::from_utf8_lossy(&bytes);
+        let lines = text.lines().filter_map(|line| line.split("//").next());
+        let mut option = "";
+        for word in lines.flat_map(str::split_whitespace) {
+            let named = base.join(word);
+            let its_base = match option {
+                "-F" => named.parent().map(Path::to_owned),
+                "-f" => Some(folder.to_owned()),
+                _ => None,
+            };
+            waiting.push((named, its_base));
+            option = word;
         }
     }
     Ok(hasher.finish())

@@ -13,6 +13,16 @@ pub struct Build {
     pub parameters: Vec<String>,
 }
 
+impl Build {
+    /// The name of a preset, or else the parameters.
+    pub fn description(&self) -> String {
+        match PRESETS.contains(&self.name.as_str()) {
+            true => self.name.clone(),
+            false => self.parameters.join(" "),
+        }
+    }
+}
+
 pub fn builds() -> Result<Vec<Build>> {
     let chosen = list("MRC_RTL_PRESETS");
     if let Some(unknown) = chosen.iter().find(|name| !PRESETS.contains(&name.as_str())) {

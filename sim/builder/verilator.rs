@@ -11,6 +11,11 @@ use crate::{Result, run, setting};
 
 const OLDEST: (u32, u32) = (5, 6);
 
+const ADVICE: &str = "Do one of these:
+  - install Verilator with apt-get, brew or conda, or set VERILATOR to the path of one
+  - in a checkout, run `make build`, which installs one
+  - pass --no-default-features to cargo, for an `mrc` that runs the model alone";
+
 const FLAGS: &[&str] = &[
     "--cc",
     "-O3",
@@ -34,11 +39,10 @@ const FLAGS: &[&str] = &[
     "-Werror-USERERROR",
     "--top-module",
     "mrc_nic",
-    "-F",
-    "mrc_nic.f",
-    "-F",
-    "checks.f",
 ];
+
+/// The design, then its checkers.
+pub const FILE_LISTS: [&str; 2] = ["mrc_nic.f", "checks.f"];
 
 pub struct Verilator {
     program: PathBuf,
@@ -53,13 +57,13 @@ impl Verilator {
         let program = match setting("VERILATOR").map(PathBuf::from) {
             Some(chosen) => on_path(&chosen)
                 .or_else(|| existing(root.join(&chosen)))
-                .ok_or_else(|| format!("VERILATOR is `{}`: no such program", chosen.display()))?,
+                .ok_or_else(|| {
+                    let chosen = chosen.display();
+                    format!("VERILATOR is `{chosen}`: no such program. {ADVICE}")
+                })?,
             None => on_path(Path::new("verilator"))
                 .or_else(|| existing(root.join(".tools/verilator/bin/verilator")))
-                .ok_or(
-                    "found no Verilator on PATH or in .tools/. Run `make build`, which installs \
-                     one, or set VERILATOR to one",
-                )?,
+                .ok_or_else(|| format!("found no Verilator on PATH. {ADVICE}"))?,
         };
         println!("cargo::rerun-if-changed={}", program.display());
 
@@ -67,8 +71,7 @@ impl Verilator {
         if release(&version).is_none_or(|release| release < OLDEST) {
             let (program, (major, minor)) = (program.display(), OLDEST);
             return Err(format!(
-                "{program} is `{version}`, not Verilator {major}.{minor:03} or later. Run \
-                 `make build`, which installs one, or set VERILATOR to one"
+                "{program} is `{version}`, not Verilator {major}.{minor:03} or later. {ADVICE}"
             )
             .into());
         }
@@ -104,6 +107,7 @@ impl Verilator {
         run(Command::new(&self.program)
             .current_dir(rtl)
             .args(FLAGS)
+            .args(FILE_LISTS.iter().flat_map(|list| ["-F", list]))
             .args(flags)
             .args(parameters.iter().map(|parameter| format!("-G{parameter}")))
             .args(["--prefix", &format!("V{name}"), "--Mdir"])

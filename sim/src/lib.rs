@@ -29,6 +29,15 @@ pub use tape::Tape;
 /// What the Verilator that built the RTL gives for `--version`.
 pub const VERILATOR: &str = env!("MRC_VERILATOR_VERSION");
 
+/// The sizes that were built, for people to read: `asic800, fpga100`.
+pub const BUILDS: &str = env!("MRC_BUILDS");
+
+/// The folder that `MRC_RTL_DIR` named, if the RTL is not this crate's own.
+pub const RTL_COPY: Option<&str> = match env!("MRC_RTL_COPY") {
+    folder if folder.is_empty() => None,
+    folder => Some(folder),
+};
+
 const RESET_CYCLES: usize = 4;
 
 /// Why there is no RTL to run.

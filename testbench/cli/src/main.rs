@@ -2,14 +2,19 @@
 
 mod bench;
 mod check;
+mod completions;
 mod cosim;
 mod decode;
+mod doctor;
 mod fuzz;
+mod init;
 mod junit;
 mod merge;
 mod output;
 mod pool;
 mod results;
+mod rtl;
+mod schema;
 mod target;
 mod vectors;
 mod wireshark;
@@ -17,7 +22,7 @@ mod wireshark;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{ArgAction, Parser, Subcommand};
+use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
 use tracing::Level;
 
 use output::{BAD, Output};
@@ -47,14 +52,24 @@ enum Command {
     Bench(bench::Args),
     /// Judge anyone's captured traffic against the rules of MRC 1.0
     Check(check::Args),
+    /// Print the script that completes this command in a shell
+    Completions(completions::Args),
     /// Run scenarios on two NICs joined by a simulated network, and the conformance vectors
     Cosim(cosim::Args),
     /// Print the fields of each frame in a capture
     Decode(decode::Args),
+    /// Say what this build holds, which tools are here, and how to get the rest
+    Doctor,
     /// Run random scenarios, guided by coverage, and shrink those that fail
     Fuzz(fuzz::Args),
+    /// Write a commented scenario to start from
+    Init(init::Args),
     /// Join the results of the shards of `fuzz` or `vectors run`
     Merge(merge::Args),
+    /// Write the RTL, its C header and its FuseSoC core file to a new folder
+    Rtl(rtl::Args),
+    /// Print the JSON Schema of a kind of file, for an editor
+    Schema(schema::Args),
     /// List or run the conformance vectors
     Vectors(vectors::Args),
     /// Print a Lua dissector for Wireshark
@@ -71,21 +86,30 @@ struct Verdict {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let matches = Cli::command().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     start_logging(cli.verbose);
     let mut output = Output::new(cli.json);
     let outcome = match cli.command {
         Command::Bench(args) => bench::run(&args, &mut output),
         Command::Check(args) => check::run(&args, &mut output),
+        Command::Completions(args) => completions::run(&args, &mut output),
         Command::Cosim(args) => cosim::run(&args, &mut output),
         Command::Decode(args) => decode::run(&args, &mut output),
+        Command::Doctor => doctor::run(&mut output),
         Command::Fuzz(args) => fuzz::run(&args, &mut output),
+        Command::Init(args) => init::run(&args, &mut output),
         Command::Merge(args) => merge::run(&args, &mut output),
+        Command::Rtl(args) => rtl::run(&args, &mut output),
+        Command::Schema(args) => schema::run(&args, &mut output),
         Command::Vectors(args) => vectors::run(&args, &mut output),
         Command::Wireshark => wireshark::run(&mut output),
     };
     // What was printed before an error still goes out, and ahead of it.
     let flushed = output.flush();
+    if outcome.is_ok() {
+        target::note_missing_rtl(&matches);
+    }
     match outcome.and_then(|verdict| Ok(flushed.map(|()| verdict)?)) {
         Ok(Verdict { passed: true }) => ExitCode::SUCCESS,
         Ok(Verdict { passed: false }) => ExitCode::from(1),

@@ -2,14 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::ArgMatches;
+use clap::parser::ValueSource;
 use mrc_bench::Preset;
 use mrc_conformance::Target;
 use mrc_lockstep::EngineKind;
 
+use crate::output::{self, NOTABLE};
+
+const DEFAULT_ENGINE: EngineKind = match cfg!(feature = "rtl") {
+    true => EngineKind::Lockstep,
+    false => EngineKind::Model,
+};
+
 #[derive(clap::Args)]
 pub struct TargetArgs {
     /// What to run: model, rtl or lockstep
-    #[arg(long, default_value_t)]
+    #[arg(long, default_value_t = DEFAULT_ENGINE)]
     pub engine: EngineKind,
 
     /// The NIC's sizes: asic800 (8 × 100 Gb/s) or fpga100 (4 × 25 Gb/s), then any changes,
@@ -44,6 +53,23 @@ impl TargetArgs {
             self.config,
             self.seed
         )
+    }
+}
+
+/// Says so if a command ran the model alone without being asked to, since a pass then proves less.
+pub fn note_missing_rtl(matches: &ArgMatches) {
+    if let Some((_, inner)) = matches.subcommand() {
+        return note_missing_rtl(inner);
+    }
+    let has_engine = matches.try_contains_id("engine").is_ok_and(|has| has);
+    let only_lists = matches!(matches.try_get_one("list"), Ok(Some(true)));
+    let by_default =
+        has_engine && matches.value_source("engine") == Some(ValueSource::DefaultValue);
+    if by_default && !only_lists && DEFAULT_ENGINE == EngineKind::Model {
+        output::note(format_args!(
+            "{NOTABLE}note:{NOTABLE:#} this build has no RTL, so the model ran alone. \
+             `mrc doctor` says how to get one that has."
+        ));
     }
 }
 

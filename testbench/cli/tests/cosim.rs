@@ -226,8 +226,19 @@ fn bad_input_is_refused_before_anything_runs() {
 
 #[cfg(not(feature = "rtl"))]
 #[test]
-fn a_build_without_rtl_says_what_to_do() {
+fn a_build_without_rtl_runs_the_model_and_says_so() {
     let ended = finish(Command::new(MRC).args(["cosim", "clean"]), Path::new("."));
+    assert_eq!(ended.status, 0);
+    assert!(
+        ended.stderr.contains("the model ran alone"),
+        "{}",
+        ended.stderr
+    );
+
+    let ended = finish(
+        Command::new(MRC).args(["cosim", "--engine", "lockstep"]),
+        Path::new("."),
+    );
     assert_eq!((ended.status, ended.stdout.as_str()), (2, ""));
     assert!(ended.stderr.contains("--engine model"), "{}", ended.stderr);
 }

@@ -70,7 +70,7 @@ impl FromStr for EngineKind {
 pub enum BuildError {
     /// The cargo feature `rtl` is off.
     #[error(
-        "this build has no RTL: use `--engine model`, or install Verilator and build with the cargo feature `rtl`"
+        "this build has no RTL: use `--engine model`, or install Verilator and build without `--no-default-features`"
     )]
     NoRtl,
     /// No NIC has these sizes.

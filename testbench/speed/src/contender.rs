@@ -43,7 +43,7 @@ impl Contender {
             _ => Ok(Some(mrc_sim::VERILATOR.to_owned())),
             #[cfg(not(feature = "rtl"))]
             _ => Err(Error::unable(
-                "this build has no RTL; `make build` makes one that has",
+                "this build has no RTL; `mrc doctor` says how to get one that has",
             )),
         }
     }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Level, Proof};
 
 static BUILT_IN: LazyLock<Vec<Requirement>> = LazyLock::new(|| {
-    let text = include_bytes!("../../../vectors/requirements.toml");
+    let text = include_bytes!("../vectors/requirements.toml");
     let file: Result<File, Error> = mrc_text::load("vectors/requirements.toml", text);
     file.expect("a test reads this file").requirement
 });

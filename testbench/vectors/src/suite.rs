@@ -10,7 +10,7 @@ use mrc_text::Error;
 
 use crate::{Outcome, Vector, Verdict};
 
-static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../vectors");
+static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/vectors");
 
 /// The list of rules lives among the vectors, and is not one.
 const REQUIREMENTS: &str = "requirements.toml";

@@ -29,7 +29,9 @@ pub(crate) fn verilator(config: &Config) -> Result<String, Error> {
     }
     let answer = baseline().arg("version").output().ok();
     let answer = answer.filter(|it| it.status.success()).ok_or_else(|| {
-        Error::unable("cocotb is not installed, or its RTL is out of date; run `make bench`")
+        Error::unable(
+            "cocotb is not installed, or its RTL is out of date; run `make bench` in a checkout",
+        )
     })?;
     Ok(String::from_utf8_lossy(&answer.stdout).trim().to_owned())
 }

@@ -1,0 +1,61 @@
+//! `mrc rtl`: writes out the sources of the NIC, for those who have no checkout.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{fs, iter};
+
+use serde_json::json;
+
+use crate::output::Output;
+use crate::{Outcome, Verdict};
+
+const SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/rtl_files.rs"));
+const LICENCE: (&str, &[u8]) = ("LICENSE", include_bytes!("../LICENSE"));
+
+const GUIDE: &str = "  mrc_nic.f                  lists the design; pass it with -F
+  checks.f                   lists the assertions that bind themselves into it
+  mrc_nic.core               is the same for FuseSoC
+  registers/mrc_registers.h  is the register map, for a driver in C";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder to write, which must be new or empty
+    #[arg(default_value = "mrc-rtl")]
+    folder: PathBuf,
+}
+
+fn files() -> impl Iterator<Item = (&'static str, &'static [u8])> {
+    iter::once(LICENCE).chain(SOURCES.iter().copied())
+}
+
+pub fn run(args: &Args, output: &mut Output) -> Outcome {
+    let folder = args.folder.display().to_string();
+    if fs::read_dir(&args.folder).is_ok_and(|mut entries| entries.next().is_some()) {
+        return Err(format!("{folder}: it is not empty; name a new folder").into());
+    }
+    write_folder(&args.folder).map_err(|cause| format!("{folder}: cannot write it: {cause}"))?;
+    if output.wants_json() {
+        let names: Vec<_> = files().map(|(name, _)| name).collect();
+        output.json_line(&json!({ "folder": folder, "files": names }))?;
+    } else {
+        let count = files().count();
+        writeln!(output, "Wrote {count} files to {folder}.\n{GUIDE}")?;
+    }
+    Ok(Verdict { passed: true })
+}
+
+/// Fills a draft inside `folder` first, so that a full disk leaves no half of a design. `folder`
+/// itself is not replaced, since it may be a link or someone's working directory.
+fn write_folder(folder: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    let draft = tempfile::tempdir_in(folder)?;
+    for (name, contents) in files() {
+        let path = draft.path().join(name);
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::write(path, contents)?;
+    }
+    for entry in fs::read_dir(draft.path())?.collect::<io::Result<Vec<_>>>()? {
+        fs::rename(entry.path(), folder.join(entry.file_name()))?;
+    }
+    Ok(())
+}
