@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::{Bytes, Entry, Error, Node, Place, Table, Value, encoding};
+use crate::{Bytes, Entry, Error, Node, Place, Table, Value, encoding, syntax};
 
 /// The largest file that is read.
 pub const MAX_FILE_BYTES: usize = 4 << 20;
@@ -69,8 +69,7 @@ pub fn parse(name: &str, bytes: &[u8]) -> Result<Node, Error> {
     check_size(name, bytes)?;
     let text = encoding::decode(name, bytes)?;
     let start = Place::start_of(name, &text);
-    let parsed = DeTable::parse(&text).map_err(|error| syntax_error(&start, &text, &error))?;
-    let value = Value::Table(convert_table(&start, parsed.get_ref())?);
+    let value = Value::Table(convert_table(&start, &syntax::parse(&start, &text)?)?);
     let root = Node {
         place: start,
         value,
@@ -107,30 +106,6 @@ fn check_format(root: &Node) -> Result<(), Error> {
             .mismatch("a format number")
             .with_fix(format!("write `format = {FORMAT}`"))),
     }
-}
-
-fn syntax_error(start: &Place, text: &str, error: &toml::de::Error) -> Error {
-    let offset = error.span().map_or(0, |span| span.start);
-    let failure = start
-        .moved_to(offset)
-        .error(format!("bad TOML: {}", error.message()));
-    match text
-        .get(..offset)
-        .and_then(|before| bare_quantity(text, before.len()))
-    {
-        Some(word) => failure.with_fix(format!("a value with a unit needs quotes: \"{word}\"")),
-        None => failure,
-    }
-}
-
-/// The word around `offset`, if it looks like `2us` or `1%` with its quotes forgotten.
-fn bare_quantity(text: &str, offset: usize) -> Option<&str> {
-    let in_word = |c: char| c.is_ascii_alphanumeric() || ".%".contains(c);
-    let from = text[..offset].trim_end_matches(in_word).len();
-    let word = text[from..].split(|c| !in_word(c)).next()?;
-    let unit = word.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let is_unit = !unit.is_empty() && unit.chars().all(|c| c.is_ascii_alphabetic() || c == '%');
-    (is_unit && unit.len() < word.len() && !word.starts_with("0x")).then_some(word)
 }
 
 fn convert_table(start: &Place, table: &DeTable<'_>) -> Result<Table, Error> {

@@ -2,7 +2,7 @@
 
 use crate::{Error, Place};
 
-/// Decodes UTF-8 or UTF-16, drops a byte-order mark, and makes each CRLF an LF.
+/// Decodes UTF-8 or UTF-16, drops a byte-order mark, and makes each line end an LF.
 pub(crate) fn decode(name: &str, bytes: &[u8]) -> Result<String, Error> {
     // With no mark, UTF-16 shows in the zero half of the first character, which is ASCII.
     let decoded = match bytes {
@@ -20,7 +20,8 @@ pub(crate) fn decode(name: &str, bytes: &[u8]) -> Result<String, Error> {
 }
 
 fn tidy(text: &str) -> String {
-    text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n")
+    let text = text.trim_start_matches('\u{FEFF}');
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// The text, or as the error the part of it before the fault.
@@ -38,8 +39,9 @@ fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, String> {
     let mut text = String::new();
     for character in char::decode_utf16(pairs.iter().copied().map(unit)) {
         match character {
+            // UTF-32 starts as UTF-16 does, and goes on with a NUL.
+            Ok('\0') | Err(_) => return Err(text),
             Ok(character) => text.push(character),
-            Err(_) => return Err(text),
         }
     }
     if odd_byte.is_empty() {

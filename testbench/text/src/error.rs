@@ -34,6 +34,10 @@ impl Place {
         }
     }
 
+    pub(crate) fn offset(&self) -> usize {
+        self.offset
+    }
+
     /// The name under which the file was loaded.
     pub fn file(&self) -> &str {
         &self.file

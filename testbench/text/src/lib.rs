@@ -31,6 +31,7 @@ mod names;
 mod node;
 mod output;
 mod quantity;
+mod syntax;
 mod units;
 
 pub use document::{Format, MAX_FILE_BYTES, load, parse, read_file};

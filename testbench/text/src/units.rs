@@ -19,10 +19,15 @@ impl Units {
         let number = trimmed[..trimmed.len() - unit.len()].replace('_', "");
         let (whole, fraction) = number.split_once('.').unwrap_or((&number, ""));
         let malformed = || format!("expected {}, found {text:?}", self.wanted);
-        if whole.is_empty() || fraction.contains('.') || unit.is_empty() {
+        if unit.starts_with(',') {
+            let advice = "decimals take a point, and thousands no comma";
+            return Err(format!("{}: {advice}", malformed()));
+        }
+        let unit = unit.trim_start();
+        if whole.is_empty() || fraction.contains('.') || !unit.starts_with(char::is_alphabetic) {
             return Err(malformed());
         }
-        let size = self.size_of(unit.trim_start())?;
+        let size = self.size_of(unit)?;
         let fraction = fraction.trim_end_matches('0');
         let out_of_range = || format!("{text:?} is too large or has too many digits");
         let digits: u128 = format!("{whole}{fraction}")

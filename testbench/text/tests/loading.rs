@@ -52,7 +52,8 @@ fn refusal(bytes: impl AsRef<[u8]>) -> String {
 #[test]
 fn each_encoding_and_line_ending_reads_alike() {
     let crlf = JOB.replace('\n', "\r\n");
-    for text in [JOB.to_owned(), format!("\u{FEFF}{crlf}"), crlf] {
+    let (cr, tabs) = (JOB.replace('\n', "\r"), JOB.replace(' ', "\t"));
+    for text in [JOB.to_owned(), format!("\u{FEFF}{crlf}"), crlf, cr, tabs] {
         let little = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
         let big = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
         for bytes in [text.into_bytes(), little, big] {
@@ -90,6 +91,44 @@ fn errors_give_place_cause_and_fix() {
 }
 
 #[test]
+fn what_editors_and_other_languages_leave_behind_is_named() {
+    let bodies = [
+        "name = “a”\nsize = “1 KiB”",
+        "name = ‘a’",
+        "name = \"a” # or \"b\"",
+        "size\u{A0}= 1",
+        "name = 'é’' \u{200B}",
+        "\u{FEFF}[[flow]]",
+        "\u{1A}",
+        "weights.ipv4 = –1",
+        "größe = 1",
+        "```",
+        "{\\rtf1\\ansi",
+        "// size = 1",
+        "size: 1",
+        "size = 1; # one",
+        "size = 1,024",
+        "size = '1,5KiB'",
+        "size = '1…5'",
+    ];
+    let reports = bodies.map(|body| refusal(format!("format = 1\n{body}\n")));
+    insta::assert_snapshot!(reports.join("\n\n"));
+}
+
+#[test]
+fn harmless_characters_are_not_blamed_for_another_fault() {
+    for body in [
+        "name = \"“a” \\\" é\" size",
+        "size = = 1 # “one”; 1,024",
+        "name = \"\"\"\né: \\q\"\"\"",
+    ] {
+        let report = refusal(format!("format = 1\n{body}\n"));
+        assert!(report.contains("bad TOML"), "{report}");
+        assert!(!report.contains("fix:"), "{report}");
+    }
+}
+
+#[test]
 fn the_format_key_is_checked_before_any_other() {
     assert!(refusal("").contains("start the file with `format = 1`"));
     assert!(refusal("novelty = 1\nformat = 2").contains("2:10: the file is in format 2"));
@@ -99,6 +138,7 @@ fn the_format_key_is_checked_before_any_other() {
 #[test]
 fn bytes_that_are_not_text_are_placed() {
     assert!(refusal(b"format = 1\r\nname = '\xE9'").starts_with("job.toml:2:9: this is not UTF-8"));
+    assert!(refusal(b"\xFF\xFE\0\0f\0\0\0").starts_with("job.toml:1:1: this is not UTF-8"));
     assert!(refusal(b"f\0o\0r").starts_with("job.toml:1:3: this is not UTF-8"));
 }
 
