@@ -8,7 +8,7 @@ MONITOR_LINT := --lint-only -Wall --top-module mrc_dv_monitor -F testbench/dv/sv
 
 .PHONY: help build cosim bench scaling test lint lint-rust lint-rtl synth breaks registers clean
 .PHONY: formal four-state fuzz-parsers farm examples wheel-test
-.PHONY: coverage mutate large long-fuzz signoff
+.PHONY: coverage mutate large long-fuzz signoff doc
 
 # cargo is parallel by itself, and two targets must not both install a tool.
 .NOTPARALLEL:
@@ -21,7 +21,8 @@ help:
 	@echo 'make test       Lint, then run every test'
 	@echo 'make examples   Check another design from SystemVerilog and cocotb, with and without a bug'
 	@echo 'make wheel-test Build the Python package, and test it in a fresh environment'
-	@echo 'make lint       Run rustfmt, clippy and the Verilator lint'
+	@echo 'make lint       Run rustfmt, clippy, rustdoc and the Verilator lint'
+	@echo 'make doc        Document the crates, in target/doc/'
 	@echo 'make synth      Report the size and logic depth of each block, with Yosys'
 	@echo 'make breaks     Break five RTL blocks in turn, and see lockstep name each'
 	@echo 'make formal     Prove the queues, ports, reorder buffer and sprayer, with Yosys and ABC'
@@ -73,12 +74,15 @@ examples:
 wheel-test:
 	testbench/dv/python/test
 
-lint: lint-rust lint-rtl
+lint: lint-rust lint-rtl doc
 
 lint-rust:
 	cargo fmt --all --check
 	$(CARGO) clippy --release --workspace --all-targets -- -D warnings
 	testbench/parser-fuzz/run lint
+
+doc:
+	RUSTDOCFLAGS='-D warnings' $(CARGO) doc --release --workspace --no-deps --keep-going
 
 # In both configurations: asic800, then fpga100.
 lint-rtl:

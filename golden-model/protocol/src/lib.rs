@@ -16,6 +16,25 @@
 //!
 //! Each method does a bounded piece of work, one step of the contracts in `docs/blocks/`. Ids such
 //! as RSP-3 name requirements of MRC 1.0.
+//!
+//! ```
+//! use mrc_protocol::reorder_buffer::{Arrival, ReorderBuffer};
+//! use mrc_wire::{Bth, Opcode, Psn, Qpn};
+//!
+//! let write = |psn| Bth::new(Opcode::WRITE_ONLY, Qpn::new(7), Psn::new(psn));
+//! let mut buffer = ReorderBuffer::new(128);
+//! buffer.start(Psn::new(100), 1, 128);
+//!
+//! // PSN 101 overtakes 100. It is noted, but the cumulative PSN waits at the hole.
+//! buffer.receive(&write(101), None);
+//! buffer.advance();
+//! assert_eq!(buffer.cack(), Psn::new(99));
+//! assert_eq!(buffer.classify(Psn::new(101)), Arrival::Duplicate);
+//!
+//! buffer.receive(&write(100), None);
+//! buffer.advance();
+//! assert_eq!(buffer.cack(), Psn::new(101));
+//! ```
 
 #![forbid(unsafe_code)]
 

@@ -1,6 +1,16 @@
 //! The NIC's registers, and the codes that its registers and ports carry.
 //!
 //! `map.rs` and `codes.rs` are generated from the TOML in `rtl/registers` by `make registers`.
+//!
+//! ```
+//! use mrc_registers::{Code, QpState, map};
+//!
+//! assert_eq!(QpState::from_code(3).map(Code::name), Some("RTS"));
+//!
+//! // A 128-bit register takes four words, least significant first.
+//! let addresses: Vec<u16> = map::IPV6.words().map(|(address, _)| address).collect();
+//! assert_eq!(addresses, [0, 4, 8, 12].map(|offset| map::IPV6.at + offset));
+//! ```
 
 #![forbid(unsafe_code)]
 

@@ -1,4 +1,10 @@
 //! The `mrc` command. Each subcommand is a module with an `Args` and a `run`.
+//!
+//! <!-- test: run -->
+//! ```sh
+//! mrc cosim trimming --engine model --capture    # two NICs, and switches that trim
+//! mrc check mrc-out/trimming.nic0.pcapng         # judge what one of them saw
+//! ```
 
 mod bench;
 mod check;

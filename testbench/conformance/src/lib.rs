@@ -2,6 +2,17 @@
 //!
 //! [`Adapter`] is the [`mrc_vectors::Device`] for any engine, and an example for another NIC's.
 //! [`run`] plays one vector on a fresh engine and gathers all that a report needs.
+//!
+//! ```
+//! use mrc_conformance::Adapter;
+//! use mrc_model::{Config, Nic};
+//! use mrc_vectors::Suite;
+//!
+//! let suite = Suite::select(&["trim/stub-draws-a-nack"]);
+//! let mut device = Adapter::new(Nic::new(&Config::FPGA100)?, 1);
+//! assert!(suite.vectors[0].run(&mut device, 1).passed());
+//! # Ok::<(), mrc_model::ConfigError>(())
+//! ```
 
 #![forbid(unsafe_code)]
 

@@ -3,6 +3,7 @@
 //! Each plane is a graph of switches. A frame leaves a NIC's MAC, and each switch on its way reads
 //! its bytes and puts it in the queue of one link:
 //!
+//! <!-- test: diagram -->
 //! ```text
 //! NIC ─ MAC ─ leaf ─ spine ─ leaf ─ last hop ─ NIC
 //! ```

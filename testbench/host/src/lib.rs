@@ -8,18 +8,18 @@
 //! [`Host::settle`], and in the calls that read a register. What the NIC does is kept for
 //! [`Host::poll`].
 //!
-//! ```no_run
-//! # use mrc_host::{Error, Ev, Host, HostConfig, QpAttributes, Settings};
-//! # fn example(engine: impl mrc_model::Engine, evs: &[Ev]) -> Result<(), Error> {
-//! let mut host = Host::new(engine, &HostConfig::default(), 1);
+//! ```
+//! use mrc_host::{Host, HostConfig, QpAttributes, Settings};
+//! use mrc_model::{Config, Nic};
+//! use mrc_registers::QpState;
+//!
+//! let mut host = Host::new(Nic::new(&Config::ASIC800)?, &HostConfig::default(), 1);
 //! host.check_sizes()?;
 //! host.enable(&Settings::default());
-//! host.set_profile(0, evs);
 //! let qp = host.create_qp();
 //! host.connect(qp, &QpAttributes::default());
-//! host.settle()?;
-//! # Ok(())
-//! # }
+//! assert_eq!(host.qp_state(qp)?, QpState::Rts);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 #![forbid(unsafe_code)]

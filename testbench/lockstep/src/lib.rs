@@ -3,21 +3,16 @@
 //! [`AnyEngine::new`] makes the engine that `--engine` names. When its `step` fails,
 //! [`AnyEngine::report`] says what went wrong and leaves a waveform and a capture.
 //!
-//! ```no_run
+//! ```
 //! use mrc_lockstep::{AnyEngine, EngineKind, Origin};
 //! use mrc_model::{Config, Engine, Inputs};
 //!
-//! let mut nic = AnyEngine::new(EngineKind::Lockstep, &Config::ASIC800, 1)?;
-//! if nic.step(&Inputs::default()).is_err() {
-//!     let origin = Origin {
-//!         nic: "nic0",
-//!         replay: "mrc cosim idle --seed 1",
-//!         files: Some("mrc-out/idle.nic0".as_ref()),
-//!     };
-//!     if let Some(report) = nic.report(&origin) {
-//!         println!("{report}");
-//!     }
-//! }
+//! let kind = if cfg!(feature = "rtl") { EngineKind::Lockstep } else { EngineKind::Model };
+//! let mut nic = AnyEngine::new(kind, &Config::FPGA100, 1)?;
+//! let all_is_well = (0..100).all(|_| nic.step(&Inputs::default()).is_ok());
+//!
+//! let origin = Origin { nic: "nic0", replay: "my-bench --seed 1", files: None };
+//! assert!(all_is_well, "{}", nic.report(&origin).unwrap());
 //! # Ok::<(), mrc_lockstep::BuildError>(())
 //! ```
 

@@ -2,6 +2,14 @@
 //!
 //! `fuzz/` hands each check to libFuzzer. All else is here, in the workspace, where the tests run
 //! the same checks on the seeds and on each input that once failed.
+//!
+//! ```
+//! use mrc_parser_fuzz::scenario;
+//!
+//! assert!(scenario(b"format = 1\nflow = [{ count = 1 }]"));
+//! // Refused, and the check has seen that the message is fit to print.
+//! assert!(!scenario(b"format = 1\n\x1b[2J"));
+//! ```
 
 #![forbid(unsafe_code)]
 

@@ -1,4 +1,17 @@
 //! Rewrites every file that is generated from the TOML files in `rtl/registers`.
+//!
+//! `make registers` runs it. A line of the map, such as this, becomes a constant in the RTL, in
+//! Rust and in C, and a row of the manual:
+//!
+//! <!-- test: excerpt rtl/registers/registers.toml -->
+//! ```toml
+//! { name = "PLANES", at = 0x004, bits = 16, doc = "Ports." },
+//! ```
+//!
+//! <!-- test: excerpt rtl/registers/mrc_registers.h -->
+//! ```c
+//! #define MRC_REG_PLANES 0x004 /* [15:0] Ports. */
+//! ```
 
 mod c;
 mod docs;
@@ -51,7 +64,12 @@ fn generate() -> Result<Vec<(&'static str, String)>, Box<dyn Error>> {
 
 fn rewrite() -> Result<(), Box<dyn Error>> {
     for (path, text) in generate()? {
-        fs::write(in_repository(path), text).map_err(|error| format!("writing {path}: {error}"))?;
+        let file = in_repository(path);
+        // Touching a file that is current would rebuild the model and the RTL.
+        if fs::read(&file).is_ok_and(|current| current == text.as_bytes()) {
+            continue;
+        }
+        fs::write(file, text).map_err(|error| format!("writing {path}: {error}"))?;
     }
     Ok(())
 }

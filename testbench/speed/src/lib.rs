@@ -1,6 +1,16 @@
 //! Times the model, the RTL and the two in lockstep on one recorded stimulus.
 //!
 //! `docs/performance.md` gives the method.
+//!
+//! ```
+//! use mrc_bench::Preset;
+//! use mrc_speed::{Contender, Plan, Race, Stimulus};
+//!
+//! let stimulus = Stimulus::record(&Plan { preset: Preset::FPGA100, qps: 2, cycles: 1000 })?;
+//! let cycles_per_second = Race::new(&stimulus).lap(Contender::Model)?;
+//! println!("{cycles_per_second:.0} cycles/s at {:.0} Gb/s", stimulus.traffic().tx_gbps);
+//! # Ok::<(), mrc_speed::Error>(())
+//! ```
 
 #![forbid(unsafe_code)]
 

@@ -5,8 +5,11 @@
 //! ```
 //! use mrc_vectors::{Device, Outcome, Suite};
 //!
-//! fn conforms<D: Device>(new_device: impl Fn() -> D) -> bool {
-//!     let suite = Suite::built_in();
+//! let suite = Suite::select(&["trim"]);
+//! assert!(suite.vectors.iter().any(|vector| vector.name() == "trim/trimmed-twice"));
+//!
+//! // `mrc-conformance` has this project's device, and its front page runs a vector on it.
+//! fn conforms<D: Device>(suite: &Suite, new_device: impl Fn() -> D) -> bool {
 //!     let run = |vector: &mrc_vectors::Vector| vector.run(&mut new_device(), 1);
 //!     let outcomes: Vec<Outcome> = suite.vectors.iter().map(run).collect();
 //!     outcomes.iter().for_each(|outcome| println!("{outcome}"));

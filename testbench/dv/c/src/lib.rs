@@ -1,15 +1,27 @@
 //! `libmrc_dv`, the C face of [`mrc_dv_core`]. Its header is `include/mrc_dv.h`, and
 //! `docs/bindings.md` is the reference. Each parameter has a type that DPI-C can pass.
 //!
+//! <!-- test: run -->
 //! ```c
-//! mrc_dv_record *settings, *step;
-//! mrc_dv_component *vectors;
-//! const char *text;
+//! #include <stdio.h>
+//! #include "mrc_dv.h"
 //!
-//! mrc_dv_record_new("vectors", &settings);
-//! if (mrc_dv_open(settings, &vectors) != MRC_DV_OK) puts(mrc_dv_message());
-//! mrc_dv_pull(vectors, &step);
-//! mrc_dv_record_text(step, &text);  // reset name="both/..."
+//! int main(void) {
+//!   mrc_dv_record *settings, *step;
+//!   mrc_dv_component *vectors;
+//!   const char *text;
+//!
+//!   mrc_dv_record_new("vectors", &settings);
+//!   if (mrc_dv_open(settings, &vectors) != MRC_DV_OK) return 1;
+//!   if (mrc_dv_pull(vectors, &step) != MRC_DV_OK) return 1;
+//!   mrc_dv_record_text(step, &text);
+//!   puts(text);  // reset name="both/..."
+//!
+//!   mrc_dv_record_free(step);
+//!   mrc_dv_record_free(settings);
+//!   mrc_dv_close(vectors);
+//!   return 0;
+//! }
 //! ```
 //!
 //! # Safety

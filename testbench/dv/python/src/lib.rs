@@ -1,6 +1,7 @@
 //! The Python package `mrc_dv`, which wraps `mrc-dv-core`. `docs/bindings.md` is the reference.
 //! maturin builds it, with the feature `extension`; without that, the crate is empty.
 //!
+//! <!-- test: run -->
 //! ```python
 //! import mrc_dv
 //!
