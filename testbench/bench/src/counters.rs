@@ -7,6 +7,8 @@ use serde::Serialize;
 
 /// The first NICs have counters under their own names too.
 const NICS_COUNTED_ALONE: usize = 2;
+/// The most that the uSIDs of an address and an SRH can name.
+const MOST_SWITCHES: usize = 11;
 
 /// What the hosts saw, summed over all.
 #[derive(Clone, Debug, Default)]
@@ -39,6 +41,8 @@ pub(crate) struct WireCounts {
     pub srv6: u64,
     pub srv6_srh: u64,
     pub psn_wraps: u64,
+    /// The writes that crossed 1 switch, 2 switches, and so on.
+    pub by_switches: [u64; MOST_SWITCHES],
     /// How each write came. One set serves two counters, as a look-up costs a cache miss.
     pub ways: HashSet<Way>,
     pub penalties: u64,
@@ -52,6 +56,14 @@ pub(crate) struct HostileCounts {
     pub commands: u64,
     pub posts: u64,
     pub writes: u64,
+}
+
+/// What the central controller did.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ControllerCounts {
+    pub readings: u64,
+    pub denied: u64,
+    pub allowed: u64,
 }
 
 /// Counts by name, such as `nic.requester_resend` or `network.trimmed`.
@@ -80,6 +92,7 @@ impl Counters {
             &Default::default(),
         );
         all.add_hostile(HostileCounts::default());
+        all.add_controller(ControllerCounts::default());
         all
     }
 
@@ -124,6 +137,9 @@ impl Counters {
         let ways = || wire.ways.iter();
         let paths: HashSet<_> = ways().map(|it| (it.ends, it.plane, it.path)).collect();
         let entropies: HashSet<_> = ways().map(|it| (it.ends, it.entropy)).collect();
+        for (switches, count) in (1..).zip(wire.by_switches) {
+            self.add("wire", [(format!("switches_{switches}").as_str(), count)]);
+        }
         let wire = [
             ("ipv4", wire.ipv4),
             ("ipv6", wire.ipv6),
@@ -146,6 +162,15 @@ impl Counters {
             ("writes", counts.writes),
         ];
         self.add("hostile", named);
+    }
+
+    pub(crate) fn add_controller(&mut self, counts: ControllerCounts) {
+        let named = [
+            ("readings", counts.readings),
+            ("denied", counts.denied),
+            ("allowed", counts.allowed),
+        ];
+        self.add("controller", named);
     }
 
     fn add<'a>(&mut self, group: &str, counts: impl IntoIterator<Item = (&'a str, u64)>) {

@@ -20,6 +20,7 @@
 
 mod bench;
 mod connection;
+mod controller;
 mod counters;
 mod flows;
 mod hostile;

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use mrc_coverage::{Coverage, Sampled};
+use mrc_fabric::Inventory;
 use mrc_host::Host;
 use mrc_lockstep::{AnyEngine, BuildError, EngineKind, Origin, Report};
 use serde::Serialize;
@@ -49,6 +50,8 @@ pub struct Run {
     pub cycles: u64,
     /// How many NICs ran.
     pub nics: usize,
+    /// What each plane of the network is built of.
+    pub plane: Inventory,
     /// For a stream, the goodput of the best NIC.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub goodput_gbps: Option<f64>,
@@ -271,6 +274,7 @@ impl Scenario {
             passed: failure.is_none(),
             cycles: bench.hosts.iter().map(Host::cycle).sum(),
             nics: bench.hosts.len(),
+            plane: self.plan.inventory(),
             goodput_gbps: bench.goodputs().map(|(_, gbps)| gbps).reduce(f64::max),
             messages_per_s: bench.message_rates().map(|(_, rate)| rate).reduce(f64::max),
             path_left_us: bench.outages.left().map(microseconds),

@@ -119,5 +119,8 @@ pub(crate) fn count_arrival(nic: usize, arrival: &Arrival, frame: &Frame, counts
         (None, Ip::V4(_)) => &mut counts.ipv4,
         (None, Ip::V6(_)) => &mut counts.ipv6,
     } += 1;
+    if let Some(count) = counts.by_switches.get_mut(arrival.switches - 1) {
+        *count += 1;
+    }
     counts.psn_wraps += u64::from(headers.bth.psn.get() == HIGHEST_PSN);
 }

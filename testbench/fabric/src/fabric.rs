@@ -6,6 +6,7 @@ use mrc_text::Duration;
 
 use crate::agenda::Agenda;
 use crate::link::Link;
+use crate::nics::Nics;
 use crate::packet::{Damage, Packet};
 use crate::port::{Departure, MIN_FRAME_LEN, Ports};
 use crate::settings::Settings;
@@ -37,7 +38,7 @@ pub struct Fabric {
     plan: AddressPlan,
     seed: u64,
     edge_delay: Duration,
-    nics: Vec<Ports>,
+    nics: Nics,
     /// Made as frames first reach them.
     links: Vec<Link>,
     /// The index of each link, by its serial.
@@ -51,7 +52,7 @@ pub struct Fabric {
 impl Fabric {
     /// An empty network at time 0. The same seed and the same frames give the same run.
     pub fn new(plan: &AddressPlan, seed: u64) -> Self {
-        let mut nics: Vec<_> = (0..plan.size().nics()).map(|_| Ports::new()).collect();
+        let mut nics = Nics::new(plan.size().nics());
         for down in &plan.network.port_down {
             nics[down.nic].outages.push((down.plane, down.span()));
         }
@@ -239,6 +240,7 @@ impl Fabric {
             return;
         };
         let id = LinkId { plane, from, to };
+        packet.switches += 1;
         if id.is_last_hop() && self.plan.network.decapsulate {
             packet.decapsulate();
         } else if !id.is_last_hop() && !is_first {
@@ -307,6 +309,7 @@ impl Fabric {
             from: packet.from,
             plane,
             path: packet.path,
+            switches: packet.switches.into(),
             bad_fcs: packet.damage == Damage::BadFcs,
             sent_at: packet.sent_at,
             time,

@@ -42,6 +42,7 @@ mod config;
 mod counters;
 mod fabric;
 mod link;
+mod nics;
 mod node;
 mod packet;
 mod plan;
@@ -64,5 +65,8 @@ pub use plan::AddressPlan;
 pub use port::{Arrival, wire_bytes};
 pub use route::{Encoding, PathTooLong, Route, SrhUse, Usids};
 pub use rules::{LinkRule, PortOutage};
-pub use topology::{Clos, Graph, Size, Topology};
+pub use topology::{
+    Clos, DragonflyPlus, Graph, Inventory, OpticalCircuits, RailOptimised, RandomGraph, Size,
+    Topology,
+};
 pub use validate::ConfigError;

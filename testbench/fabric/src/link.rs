@@ -89,7 +89,8 @@ impl Link {
             return;
         }
         self.settings = Settings::without_rules(self.id, plan).unwrap_or(self.settings);
-        self.settings_expire = NEVER;
+        let (is_dark, until) = plan.wiring.darkness(self.id, now).unwrap_or((false, NEVER));
+        self.settings_expire = until;
         for (_, rule) in plan.network.rules_for(self.id) {
             let span = rule.span();
             if span.holds(now) {
@@ -98,6 +99,8 @@ impl Link {
             self.settings_expire =
                 (self.settings_expire).min(span.next_change(now).unwrap_or(NEVER));
         }
+        // No rule can light a circuit that is not patched.
+        self.settings.failed |= is_dark;
     }
 
     /// Takes a packet in. If that sets an idle link going, returns how long the sending takes.

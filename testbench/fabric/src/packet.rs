@@ -22,6 +22,8 @@ pub(crate) struct Packet {
     pub plane: usize,
     /// See [`crate::Arrival::path`].
     pub path: usize,
+    /// How many have forwarded it, which its hop limit bounds.
+    pub switches: u8,
     pub sent_at: Duration,
     /// That of the outermost header.
     pub dscp: Dscp,
@@ -48,6 +50,7 @@ impl Packet {
             from,
             plane,
             path: 0,
+            switches: 0,
             sent_at,
             dscp: headers.dscp(),
             is_feedback: matches!(

@@ -9,7 +9,7 @@ use mrc_wire::{Entropy, EntropyOrder, Mac};
 
 use crate::switch::first_choice;
 use crate::topology::Wiring;
-use crate::{Forwarding, LinkId, Network, Node, Route, Size, wire_bytes};
+use crate::{Forwarding, Inventory, LinkId, Network, Node, Route, Size, wire_bytes};
 
 const DYNAMIC_PORTS: RangeInclusive<u16> = 0xC000..=0xFFFF;
 /// The top byte of a dynamic port has this many values.
@@ -61,6 +61,15 @@ impl AddressPlan {
     /// How many switches and NICs each plane has.
     pub fn size(&self) -> Size {
         self.size
+    }
+
+    /// What each plane is built of.
+    pub fn inventory(&self) -> Inventory {
+        Inventory {
+            nics: self.size.nics(),
+            switches: self.size.leaves + self.size.spines,
+            links: self.wiring.trunks(),
+        }
     }
 
     /// Every link of a plane that leaves a switch. A large network has many.

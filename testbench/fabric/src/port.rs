@@ -28,6 +28,8 @@ pub struct Arrival {
     pub plane: usize,
     /// Tells the paths between two NICs apart. For a path over one spine, it is that spine's number.
     pub path: usize,
+    /// How many switches it crossed.
+    pub switches: usize,
     /// Whether the MAC found the frame damaged.
     pub bad_fcs: bool,
     /// When the sender gave it to its MAC.
@@ -63,7 +65,7 @@ pub(crate) struct Ports {
     pub arrivals: VecDeque<(Vec<u8>, Arrival)>,
     /// Each with its plane.
     pub outages: Vec<(usize, Span)>,
-    /// Made as they are used, as most NICs of a large network never are.
+    /// Made as they are used.
     macs: Vec<Mac>,
     next_credit: Duration,
 }

@@ -32,9 +32,9 @@ pub(crate) fn first(container: u128, at: Node, plane: usize, size: Size) -> Opti
         (1, _) => Some(Node::Leaf(number)),
         (2, _) if number >> 8 == plane => Some(Node::Spine(number & 0xFF)),
         (3, Node::Leaf(leaf)) => {
-            let lowest = leaf * size.nics_per_leaf;
-            let port = number.wrapping_sub(lowest) % PORTS;
-            (port < size.nics_per_leaf).then_some(Node::Nic(lowest + port))
+            let lowest = size.first_nic_of(leaf);
+            let nic = lowest + number.wrapping_sub(lowest) % PORTS;
+            (size.leaf_of(nic) == leaf).then_some(Node::Nic(nic))
         }
         _ => None,
     }

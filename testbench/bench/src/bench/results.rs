@@ -18,6 +18,7 @@ impl<E: Engine> Bench<'_, E> {
         host.stalls = self.hosts.iter().map(Host::stalls).sum();
         counters.add_surroundings(&self.fabric.counters(), &host, &self.wire);
         counters.add_hostile(self.hostile_counts());
+        counters.add_controller(self.timeline.controller_counts());
         counters
     }
 

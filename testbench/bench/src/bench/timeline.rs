@@ -1,11 +1,12 @@
-//! What happens at set times: actions, the spans of `[[during]]`, and teardowns.
+//! What happens at set times: actions, the spans of `[[during]]`, teardowns, and the controller.
 
 use mrc_model::Engine;
 use mrc_text::Duration;
 
 use super::Bench;
 use crate::Scenario;
-use crate::counters::Counters;
+use crate::controller::Controller;
+use crate::counters::{ControllerCounts, Counters};
 use crate::scenario::actions::{Action, Deed, During, register};
 
 /// How long the applications take to tell each other of a failure. A NAK comes sooner.
@@ -21,6 +22,8 @@ enum Moment<'a> {
 pub(super) struct Timeline<'a> {
     /// With the cycle of each, latest first.
     moments: Vec<(u64, Moment<'a>)>,
+    /// It goes on for as long as the run does, and never prolongs it.
+    controller: Option<Controller>,
     /// The counters as each span began.
     baselines: Vec<Counters>,
     telling_cycles: u64,
@@ -47,6 +50,7 @@ impl<'a> Timeline<'a> {
         let slowest = Duration(scenario.round_trip().ps() + 2 * file.network.skew.ps());
         Self {
             moments,
+            controller: Controller::new(scenario),
             baselines: vec![Counters::default(); file.during.len()],
             telling_cycles: TELLING_ROUND_TRIPS * scenario.cycles(slowest),
             is_restless: false,
@@ -56,10 +60,15 @@ impl<'a> Timeline<'a> {
 
     /// The next cycle, from `now` on, in which it may have something to do.
     pub fn next_moment(&self, now: u64) -> u64 {
-        match self.is_restless {
-            true => now,
-            false => self.moments.last().map_or(u64::MAX, |&(at, _)| at),
+        if self.is_restless {
+            return now;
         }
+        let listed = self.moments.last().map_or(u64::MAX, |&(at, _)| at);
+        (self.controller.as_ref()).map_or(listed, |it| listed.min(it.next_moment()))
+    }
+
+    pub fn controller_counts(&self) -> ControllerCounts {
+        (self.controller.as_ref()).map_or_else(Default::default, |it| it.counts)
     }
 
     pub fn is_over(&self) -> bool {
@@ -70,7 +79,7 @@ impl<'a> Timeline<'a> {
 impl<E: Engine> Bench<'_, E> {
     /// Does all that is due in this cycle.
     pub(super) fn follow_timeline(&mut self) {
-        let now = self.now;
+        let (now, time) = (self.now, self.time());
         while let Some((_, moment)) = self.timeline.moments.pop_if(|(at, _)| *at == now) {
             match moment {
                 Moment::Act(action) => self.act(&action),
@@ -82,6 +91,12 @@ impl<E: Engine> Bench<'_, E> {
                     self.timeline.unmet.extend(dated);
                 }
             }
+        }
+        if let Some(controller) = &mut self.timeline.controller
+            && controller.next_moment() == now
+        {
+            self.fabric.advance(time);
+            controller.act(now, &self.fabric, &mut self.hosts);
         }
         if self.timeline.is_restless {
             (0..self.connections.len()).for_each(|index| self.advance_connection(index));

@@ -55,7 +55,7 @@ const QUICK: &[(&str, &str)] = embedded![
     "registers",
 ];
 
-/// Those behind the figures of `docs/performance.md` and `docs/published.md`, which take longer.
+/// Those of `docs/performance.md`, `docs/published.md` and `docs/fabrics.md`, which take longer.
 const LONG: &[(&str, &str)] = embedded![
     "rate-one-qp",
     "rate-all-qps",
@@ -72,6 +72,13 @@ const LONG: &[(&str, &str)] = embedded![
     "paper-failed-path",
     "paper-nic-links",
     "paper-lossy-path",
+    "oversubscribed",
+    "rail-optimised",
+    "dragonfly-plus",
+    "random-graph",
+    "optical-circuits",
+    "central-controller",
+    "clos-131072",
 ];
 
 /// Those that have too many NICs or cycles to run with the rest.

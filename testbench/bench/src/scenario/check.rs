@@ -125,6 +125,7 @@ fn check_uses(scenario: &Scenario, top: &Keys<'_>) -> Result<(), Error> {
     }
     super::hostile::check(scenario, top)?;
     super::actions::check(scenario, top)?;
+    super::controller::check(scenario, top)?;
 
     file.expect.check_names(top.root)?;
     file.expect.check_subjects(scenario, &top.under("expect"))?;
@@ -170,22 +171,18 @@ fn lay_out_flows(scenario: &mut Scenario, top: &Keys<'_>) -> Result<(), Error> {
     let has_work = !scenario.file.flow.is_empty() || !scenario.file.hostile.is_empty();
     top.require(has_work, "flow", cause)?;
 
-    let (nics, qps, mut couples) = (
-        scenario.plan.size().nics(),
-        scenario.config().qps,
-        Vec::new(),
-    );
+    let (size, qps, mut couples) = (scenario.plan.size(), scenario.config().qps, Vec::new());
     let mut connections = 0;
     for index in 0..scenario.file.flow.len() {
         let (keys, flow) = (
             top.under("flow").under(index),
             &mut scenario.file.flow[index],
         );
-        let joined = flow.couples(nics, qps, &keys)?;
+        let joined = flow.couples(size, qps, &keys)?;
         connections += joined.len();
         super::roster::check_connections(connections, "pattern", &keys)?;
         if flow.pattern == Pattern::RingAllReduce {
-            flow.cut_into_slices(joined.len(), &keys)?;
+            flow.cut_into_slices(&joined, &keys)?;
         }
         couples.push(joined);
         check_name(scenario, index, &keys)?;

@@ -48,6 +48,8 @@ pub(crate) struct Expect {
     wire: CounterLimits,
     /// What hostile peers and their drivers did.
     hostile: CounterLimits,
+    /// What the central controller did.
+    controller: CounterLimits,
 }
 
 impl Expect {
@@ -61,6 +63,7 @@ impl Expect {
             ("host", &self.host),
             ("wire", &self.wire),
             ("hostile", &self.hostile),
+            ("controller", &self.controller),
         ];
         groups.into_iter().flat_map(|(group, limits)| {
             let limits = limits.iter();

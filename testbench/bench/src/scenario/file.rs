@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::actions::{Action, During};
+use super::controller::ControllerTable;
 use super::expect::Expect;
 use super::faults::FlowFault;
 use super::hostile::HostileTable;
@@ -45,6 +46,8 @@ pub(crate) struct File {
     pub flow: Vec<Flow>,
     /// What the drivers do while the work runs.
     pub action: Vec<Action>,
+    /// A central controller of the EVs. None if absent.
+    pub controller: Option<ControllerTable>,
     /// Peers and drivers that misbehave, on QPs of their own.
     pub hostile: Vec<HostileTable>,
     /// What must hold over spans of time.
@@ -322,6 +325,11 @@ pub(crate) struct Flow {
     pub to: Words<NicRange>,
     /// The NICs of a permutation, an all-to-all or a ring, in ring order. All if absent.
     pub nics: Words<NicRange>,
+    /// Splits `nics` by their numbers modulo this. Each such rail has the pattern to itself.
+    pub rails: Option<usize>,
+    /// In a permutation, the share of each leaf's NICs that write to one on the same leaf. As
+    /// chance has it if absent.
+    pub local: Option<Probability>,
     /// Decides a permutation, whatever the run's seed. 1 if absent.
     pub shuffle: Option<u64>,
     /// The pieces in which a ring passes on each step's share of the buffer. 1 if absent.
@@ -370,6 +378,8 @@ impl Default for Flow {
             from: Words::default(),
             to: Words::default(),
             nics: Words::default(),
+            rails: None,
+            local: None,
             shuffle: None,
             slices: None,
             shares: Vec::new(),

@@ -4,6 +4,7 @@ pub(crate) mod actions;
 mod catalog;
 pub(crate) mod check;
 mod congestion;
+pub(crate) mod controller;
 mod expect;
 pub(crate) mod faults;
 mod figures;
@@ -12,6 +13,7 @@ mod flow_limits;
 pub(crate) mod hostile;
 mod length;
 pub(crate) mod pattern;
+mod permutation;
 pub(crate) mod roster;
 mod variant;
 mod words;
@@ -234,17 +236,25 @@ fn child_mut<'a>(node: &'a mut Node, key: &str) -> Option<&'a mut Node> {
     Some(&mut entry.node)
 }
 
-/// Tables merge key by key; anything else in `over` replaces what is in `base`.
+/// Tables merge key by key; anything else in `over` replaces what is in `base`, and so does a
+/// `topology` of another kind.
 fn merge(base: &mut Node, over: &Node) {
     let (Value::Table(table), Value::Table(changes)) = (&mut base.value, &over.value) else {
         return base.clone_from(over);
     };
     for change in changes.iter() {
         match table.entries.iter_mut().find(|entry| entry.is(&change.key)) {
+            Some(entry) if entry.is("topology") && !share_a_key(&entry.node, &change.node) => {
+                entry.clone_from(change);
+            }
             Some(entry) => merge(&mut entry.node, &change.node),
             None => table.entries.push(change.clone()),
         }
     }
+}
+
+fn share_a_key(a: &Node, b: &Node) -> bool {
+    (a.table()).is_ok_and(|table| table.iter().any(|entry| child(b, &entry.key).is_some()))
 }
 
 fn apply_config(root: &mut Node, preset: Preset) -> Result<(), Error> {

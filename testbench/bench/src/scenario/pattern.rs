@@ -1,15 +1,17 @@
-//! Which NICs a flow joins: its `pattern`, `from`, `to` and `nics`.
+//! Which NICs a flow joins: its `pattern`, `from`, `to`, `nics` and `rails`.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::str::FromStr;
 
 use fastrand::Rng;
+use mrc_fabric::Size;
 use mrc_text::{Error, Probability};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::check::Keys;
 use super::file::Flow;
+use super::permutation::{derangement, with_local_share};
 use super::words::{SizeRange, Spelled, Words};
 
 /// Each NIC that has work takes some megabytes.
@@ -110,29 +112,24 @@ impl Flow {
         self.both_ways || self.pattern == Pattern::AllToAll
     }
 
-    /// The NICs that it joins, in a network of `count`, each of which has `qps` QPs.
+    /// The NICs that it joins, each of which has `qps` QPs.
     pub(super) fn couples(
         &self,
-        count: usize,
+        size: Size,
         qps: usize,
         keys: &Keys<'_>,
     ) -> Result<Vec<Couple>, Error> {
         let names_ends = matches!(self.pattern, Pattern::Pairs | Pattern::Incast);
+        let (count, is_permutation) = (size.nics(), self.pattern == Pattern::Permutation);
         let is_ring = self.pattern == Pattern::RingAllReduce;
         for (key, is_given, fits) in [
             ("from", !self.from.0.is_empty(), names_ends),
             ("to", !self.to.0.is_empty(), names_ends),
-            (
-                "both_ways",
-                self.both_ways,
-                names_ends || self.pattern == Pattern::Permutation,
-            ),
+            ("both_ways", self.both_ways, names_ends || is_permutation),
             ("nics", !self.nics.0.is_empty(), !names_ends),
-            (
-                "shuffle",
-                self.shuffle.is_some(),
-                self.pattern == Pattern::Permutation,
-            ),
+            ("rails", self.rails.is_some(), !names_ends),
+            ("local", self.local.is_some(), is_permutation),
+            ("shuffle", self.shuffle.is_some(), is_permutation),
             ("slices", self.slices.is_some(), is_ring),
             ("until", self.until.is_some(), !is_ring),
             ("fault", self.fault.is_some(), !is_ring),
@@ -158,34 +155,62 @@ impl Flow {
             keys,
         )?;
         keys.require(nics.len() > 1, "nics", "needs at least 2 NICs")?;
+        let rails = self.split_into_rails(&nics, keys)?;
+        if self.pattern == Pattern::AllToAll {
+            let peers = rails[0].len() - 1;
+            let cause = format_args!("needs {peers} QPs on each NIC, which has {qps}");
+            keys.require(peers <= qps, "pattern", cause)?;
+            super::roster::check_connections(nics.len() * peers / 2, "pattern", keys)?;
+        }
+        let (mut couples, random) = (Vec::new(), &mut Rng::with_seed(self.shuffle.unwrap_or(1)));
+        for nics in &rails {
+            let among = self.couples_among(nics, size, random);
+            couples.extend(among.map_err(|cause| keys.error("local", cause))?);
+        }
+        Ok(couples)
+    }
+
+    /// The rails that have any of these NICs. All have equally many.
+    fn split_into_rails(&self, nics: &[usize], keys: &Keys<'_>) -> Result<Vec<Vec<usize>>, Error> {
+        keys.within("rails", self.rails, 1..=MOST_BUSY_NICS)?;
+        let mut rails: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+        for &nic in nics {
+            rails.entry(self.rail_of(nic)).or_default().push(nic);
+        }
+        let first = self.rail_of(nics[0]);
+        let count = rails[&first].len();
+        for (rail, own) in rails.iter().map(|(rail, nics)| (rail, nics.len())) {
+            let cause = format_args!("leaves one NIC alone on rail {rail}");
+            keys.require(own > 1, "rails", cause)?;
+            let cause = format_args!("gives rail {first} {count} NICs, but rail {rail} {own}");
+            keys.require(own == count, "rails", cause)?;
+        }
+        Ok(rails.into_values().collect())
+    }
+
+    fn rail_of(&self, nic: usize) -> usize {
+        nic % self.rails.unwrap_or(1)
+    }
+
+    /// An error gives the cause for which `local` cannot be met.
+    fn couples_among(
+        &self,
+        nics: &[usize],
+        size: Size,
+        random: &mut Rng,
+    ) -> Result<Vec<Couple>, String> {
         let couple = |(&from, &to): (&usize, &usize)| Couple { from, to };
-        Ok(match self.pattern {
-            Pattern::AllToAll => {
-                let cause =
-                    format_args!("needs {} QPs on each NIC, which has {qps}", nics.len() - 1);
-                keys.require(nics.len() - 1 <= qps, "pattern", cause)?;
-                super::roster::check_connections(
-                    nics.len() * (nics.len() - 1) / 2,
-                    "pattern",
-                    keys,
-                )?;
+        let peers = match (self.pattern, self.local) {
+            (Pattern::AllToAll, _) => {
                 let later = |(index, from)| nics[index + 1..].iter().map(move |to| (from, to));
-                nics.iter()
-                    .enumerate()
-                    .flat_map(later)
-                    .map(couple)
-                    .collect()
+                let all = nics.iter().enumerate().flat_map(later);
+                return Ok(all.map(couple).collect());
             }
-            Pattern::Permutation => {
-                let peers = derangement(&nics, self.shuffle.unwrap_or(1));
-                nics.iter().zip(&peers).map(couple).collect()
-            }
-            _ => nics
-                .iter()
-                .zip(nics.iter().cycle().skip(1))
-                .map(couple)
-                .collect(),
-        })
+            (Pattern::Permutation, None) => derangement(nics, random),
+            (Pattern::Permutation, Some(share)) => with_local_share(nics, share, size, random)?,
+            _ => [&nics[1..], &nics[..1]].concat(),
+        };
+        Ok(nics.iter().zip(&peers).map(couple).collect())
     }
 
     fn named_couples(&self, count: usize, keys: &Keys<'_>) -> Result<Vec<Couple>, Error> {
@@ -225,9 +250,15 @@ impl Flow {
         senders.into_iter().zip(receivers).map(couple).collect()
     }
 
-    /// Turns all-reduces among so many NICs into the WriteIMMs that each NIC sends: a reduce-scatter
-    /// and then an all-gather, of one step fewer than there are NICs.
-    pub(super) fn cut_into_slices(&mut self, nics: usize, keys: &Keys<'_>) -> Result<(), Error> {
+    /// Turns all-reduces into the WriteIMMs that each NIC sends: a reduce-scatter and then an
+    /// all-gather, of one step fewer than a ring has NICs.
+    pub(super) fn cut_into_slices(
+        &mut self,
+        couples: &[Couple],
+        keys: &Keys<'_>,
+    ) -> Result<(), Error> {
+        let rails = couples.iter().map(|couple| self.rail_of(couple.from));
+        let nics = couples.len() / HashSet::<usize>::from_iter(rails).len();
         keys.within("slices", self.slices, 1..=MOST_SLICES)?;
         keys.within("count", self.count, 1..=MOST_REDUCTIONS)?;
         let buffer = self.size.0[0];
@@ -271,13 +302,4 @@ fn list(
         }
     }
     Ok(nics)
-}
-
-/// A random order that leaves no NIC in its place. About one shuffle in three is such.
-fn derangement(nics: &[usize], seed: u64) -> Vec<usize> {
-    let (mut random, mut peers) = (Rng::with_seed(seed), nics.to_vec());
-    while nics.iter().zip(&peers).any(|(nic, peer)| nic == peer) {
-        random.shuffle(&mut peers);
-    }
-    peers
 }

@@ -116,7 +116,7 @@ impl Roster {
                 roster.join(index, flow, couple, qps);
             }
             if flow.ring.is_some() {
-                roster.close_ring(first, qps);
+                roster.close_rings(first, couples, qps);
             }
             roster.qps.push(qps);
         }
@@ -216,11 +216,11 @@ impl Roster {
         }
     }
 
-    /// The connections from `first` on are `qps` rings, listed link by link.
-    fn close_ring(&mut self, first: usize, qps: usize) {
-        let count = self.connections.len() - first;
-        for index in 0..count {
-            let connection = first + (index + qps) % count;
+    /// The connections from `first` on are those of rings, `qps` for each couple.
+    fn close_rings(&mut self, first: usize, couples: &[Couple], qps: usize) {
+        let by_sender: HashMap<_, _> = couples.iter().map(|it| it.from).zip(0..).collect();
+        for index in 0..couples.len() * qps {
+            let connection = first + by_sender[&couples[index / qps].to] * qps + index % qps;
             let side = self.connections[connection].lead;
             let inward = &mut self.connections[first + index];
             inward.ends[1 - inward.lead].onward = Some(Side { connection, side });

@@ -2,6 +2,7 @@
 
 mod comparing;
 mod errors;
+mod fabrics;
 mod faults;
 mod hostile;
 mod many;

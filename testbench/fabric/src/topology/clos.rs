@@ -23,41 +23,51 @@ pub struct Clos {
 }
 
 impl Clos {
-    pub(super) fn build(self) -> Result<Self, ConfigError> {
-        self.size().check()?;
-        in_range("uplink_rate", self.uplink_rate, RATES)?;
-        if self.spines == 0 && self.leaves > 1 {
+    pub(super) fn build(self) -> Result<Tiers, ConfigError> {
+        let size = Size::new(self.leaves, self.spines, self.nics_per_leaf);
+        Tiers::new(size, self.uplink_rate)
+    }
+}
+
+/// Leaves that are each joined to every spine.
+#[derive(Debug)]
+pub(super) struct Tiers {
+    pub size: Size,
+    pub uplink_rate: Option<Rate>,
+}
+
+impl Tiers {
+    pub fn new(size: Size, uplink_rate: Option<Rate>) -> Result<Self, ConfigError> {
+        size.check()?;
+        in_range("uplink_rate", uplink_rate, RATES)?;
+        if size.spines == 0 && size.leaves > 1 {
             refuse("spines", "is 0, which leaves the leaves disconnected")?;
         }
-        Ok(self)
+        Ok(Self { size, uplink_rate })
     }
 
     /// The paths over so many spines, from `first` on.
-    pub(super) fn paths_over(
-        &self,
-        first: usize,
-        count: usize,
-        [from, to]: [usize; 2],
-    ) -> Vec<Vec<Node>> {
-        let spines = (first..first + count.min(self.spines)).map(|spine| spine % self.spines);
+    pub fn paths_over(&self, first: usize, count: usize, [from, to]: [usize; 2]) -> Vec<Vec<Node>> {
+        let all = self.size.spines;
+        let spines = (first..first + count.min(all)).map(|spine| spine % all);
         let path = |spine| vec![Node::Leaf(from), Node::Spine(spine), Node::Leaf(to)];
         spines.map(path).collect()
     }
 }
 
-impl Wiring for Clos {
+impl Wiring for Tiers {
     fn size(&self) -> Size {
-        Size {
-            leaves: self.leaves,
-            spines: self.spines,
-            nics_per_leaf: self.nics_per_leaf,
-        }
+        self.size
+    }
+
+    fn trunks(&self) -> usize {
+        self.size.leaves * self.size.spines
     }
 
     fn joins(&self, from: Node, to: Node) -> bool {
         match (from, to) {
             (Node::Leaf(leaf), Node::Spine(spine)) | (Node::Spine(spine), Node::Leaf(leaf)) => {
-                leaf < self.leaves && spine < self.spines
+                leaf < self.size.leaves && spine < self.size.spines
             }
             _ => false,
         }
@@ -66,23 +76,26 @@ impl Wiring for Clos {
     fn next_hop(&self, at: Node, leaf: usize, choice: usize) -> Node {
         match at {
             Node::Spine(_) => Node::Leaf(leaf),
-            _ => Node::Spine(choice % self.spines),
+            _ => Node::Spine(choice % self.size.spines),
         }
     }
 
-    /// A NIC that cannot use every spine starts where the NIC before it stopped. Its spines are the
-    /// same for every peer, so that one EV profile serves them all.
+    /// A NIC that cannot use every spine starts where the one before it on its leaf stopped. Its
+    /// spines are the same for every peer, so that one EV profile serves them all.
     fn paths(&self, from: usize, leaf: usize, most: usize) -> Vec<Vec<Node>> {
-        let first = if most < self.spines { from * most } else { 0 };
-        self.paths_over(first, most, [self.size().leaf_of(from), leaf])
+        let first = match most < self.size.spines {
+            true => from / self.size.rails * most,
+            false => 0,
+        };
+        self.paths_over(first, most, [self.size.leaf_of(from), leaf])
     }
 
     fn longest_path(&self) -> usize {
-        if self.leaves == 1 { 1 } else { 3 }
+        if self.size.leaves == 1 { 1 } else { 3 }
     }
 
     fn fan_out(&self) -> usize {
-        self.spines
+        self.size.spines
     }
 
     fn trunk(&self, _: Node, _: Node, network: &Network) -> Option<Cable> {

@@ -10,7 +10,7 @@ use crate::validate::{check_switches, in_range, refuse};
 use crate::{ConfigError, Node, Switches, usid};
 
 /// The table of distances has an entry for each leaf and switch.
-const MOST_LEAVES: usize = 1024;
+pub(super) const MOST_LEAVES: usize = 1024;
 const MOST_LINKS: usize = 1 << 16;
 const MOST_DETOUR: usize = 4;
 /// A search for detours can wander for long in a dense graph that has few.
@@ -38,12 +38,8 @@ pub struct Graph {
 
 impl Graph {
     pub(super) fn build(&self) -> Result<Mesh, ConfigError> {
-        let size = Size {
-            leaves: self.leaves,
-            spines: self.spines,
-            nics_per_leaf: self.nics_per_leaf,
-        };
-        Mesh::check_size(size)?;
+        let size = Size::new(self.leaves, self.spines, self.nics_per_leaf);
+        Mesh::check_shape(size, self.detour)?;
         for (index, ends) in self.links.iter().enumerate() {
             for (side, end) in ends.iter().enumerate() {
                 check_switches(&format!("links.{index}.{side}"), end, size)?;
@@ -53,7 +49,7 @@ impl Graph {
             let lefts = left.among(size.leaves, size.spines);
             lefts.flat_map(move |a| right.among(size.leaves, size.spines).map(move |b| [a, b]))
         });
-        Mesh::new(size, links.filter(|[a, b]| a != b), self.detour)
+        Mesh::new(size, "links", links.filter(|[a, b]| a != b), self.detour)
     }
 }
 
@@ -71,14 +67,15 @@ pub(super) struct Mesh {
 }
 
 impl Mesh {
-    /// `links` joins switches that exist. One that is given twice counts once.
+    /// `links` joins switches that exist. One that is given twice counts once. `key` is blamed if
+    /// they do not make a graph that works.
     pub fn new(
         size: Size,
+        key: &str,
         links: impl IntoIterator<Item = [Node; 2]>,
         detour: usize,
     ) -> Result<Self, ConfigError> {
-        Self::check_size(size)?;
-        in_range("detour", detour, 0..=MOST_DETOUR)?;
+        Self::check_shape(size, detour)?;
         let mut mesh = Self {
             size,
             detour,
@@ -88,7 +85,7 @@ impl Mesh {
         };
         for (count, ends) in links.into_iter().enumerate() {
             if count == MOST_LINKS {
-                refuse("links", format_args!("makes more than {MOST_LINKS} links"))?;
+                refuse(key, format_args!("makes more than {MOST_LINKS} links"))?;
             }
             let [a, b] = ends.map(|end| mesh.index(end));
             mesh.neighbours[a].push(b);
@@ -99,18 +96,20 @@ impl Mesh {
             neighbours.dedup();
         }
         for leaf in 0..size.leaves {
-            mesh.survey(leaf)?;
+            mesh.survey(leaf, key)?;
         }
         Ok(mesh)
     }
 
-    fn check_size(size: Size) -> Result<(), ConfigError> {
+    /// Refuses what no links could make good.
+    pub fn check_shape(size: Size, detour: usize) -> Result<(), ConfigError> {
         in_range("leaves", size.leaves, 1..=MOST_LEAVES)?;
-        size.check()
+        size.check()?;
+        in_range("detour", detour, 0..=MOST_DETOUR)
     }
 
     /// Finds the distances to the next leaf, and refuses any that no frame could cover.
-    fn survey(&mut self, leaf: usize) -> Result<(), ConfigError> {
+    fn survey(&mut self, leaf: usize, key: &str) -> Result<(), ConfigError> {
         let mut distances = vec![u16::MAX; self.neighbours.len()];
         distances[leaf] = 0;
         let mut frontier = VecDeque::from([leaf]);
@@ -125,7 +124,7 @@ impl Mesh {
         if let Some(apart) = distances.iter().position(|&distance| distance == u16::MAX) {
             let apart = self.node(apart);
             let cause = format_args!("leaves {apart} disconnected from leaf{leaf}");
-            refuse("links", cause)?;
+            refuse(key, cause)?;
         }
         for (other, &distance) in distances[..self.size.leaves].iter().enumerate() {
             let switches = usize::from(distance) + 1;
@@ -134,7 +133,7 @@ impl Mesh {
                     "puts {switches} switches on the way from leaf{leaf} to leaf{other}; \
                      the uSIDs of an address and an SRH name at most {MOST_SWITCHES_ON_A_PATH}"
                 );
-                refuse("links", cause)?;
+                refuse(key, cause)?;
             }
             self.diameter = self.diameter.max(distance.into());
         }
@@ -211,6 +210,10 @@ impl Search<'_> {
 impl Wiring for Mesh {
     fn size(&self) -> Size {
         self.size
+    }
+
+    fn trunks(&self) -> usize {
+        self.neighbours.iter().map(Vec::len).sum::<usize>() / 2
     }
 
     fn joins(&self, from: Node, to: Node) -> bool {

@@ -1,12 +1,16 @@
 //! How one plane's switches are joined. Every plane is a copy of the same graph.
 //!
 //! A new topology is a variant of [`Topology`] whose `build` lists its links for
-//! [`Mesh::new`](graph::Mesh::new). One that is too large to list implements [`Wiring`] by
-//! arithmetic, as [`Clos`] does.
+//! [`Mesh::new`](graph::Mesh::new), as [`RandomGraph`]'s does. One that picks its own paths or is
+//! too large to list implements [`Wiring`], as [`DragonflyPlus`] and [`Clos`] do.
 
 mod clos;
+mod dragonfly;
 mod graph;
+mod optical;
 mod pair;
+mod rails;
+mod random;
 
 use std::fmt::Debug;
 use std::sync::Arc;
@@ -18,7 +22,11 @@ use serde::{Deserialize, Serialize};
 use crate::validate::{Verdict, in_range, refuse};
 use crate::{ConfigError, LinkId, Network, Node, usid};
 pub use clos::Clos;
+pub use dragonfly::DragonflyPlus;
 pub use graph::Graph;
+pub use optical::OpticalCircuits;
+pub use rails::RailOptimised;
+pub use random::RandomGraph;
 
 /// Twice MRC's largest two-tier network.
 const MOST_NICS: usize = 1 << 18;
@@ -35,6 +43,14 @@ pub enum Topology {
     Clos(Clos),
     /// Any graph, given by its links.
     Graph(Graph),
+    /// A Clos in which each NIC of a server is on the leaf of its rail.
+    RailOptimised(RailOptimised),
+    /// Groups, each a Clos, joined by a few global links.
+    DragonflyPlus(DragonflyPlus),
+    /// Leaves joined at random, each to the same number of others.
+    RandomGraph(RandomGraph),
+    /// Leaves joined by circuits that move on a schedule.
+    OpticalCircuits(OpticalCircuits),
 }
 
 impl Topology {
@@ -44,11 +60,15 @@ impl Topology {
             Self::Pair => Arc::new(pair::Pair::new(network)),
             Self::Clos(clos) => Arc::new(clos.build().map_err(under("clos"))?),
             Self::Graph(graph) => Arc::new(graph.build().map_err(under("graph"))?),
+            Self::RailOptimised(it) => Arc::new(it.build().map_err(under("rail_optimised"))?),
+            Self::DragonflyPlus(it) => Arc::new(it.build().map_err(under("dragonfly_plus"))?),
+            Self::RandomGraph(it) => Arc::new(it.build().map_err(under("random_graph"))?),
+            Self::OpticalCircuits(it) => Arc::new(it.build().map_err(under("optical_circuits"))?),
         })
     }
 }
 
-/// How many there are of each thing in a plane. NICs are numbered leaf by leaf.
+/// How many there are of each thing in a plane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Size {
@@ -58,9 +78,21 @@ pub struct Size {
     pub spines: usize,
     /// NICs on each leaf.
     pub nics_per_leaf: usize,
+    /// NICs are dealt in turn to this many leaves until those are full. With 1, they are numbered
+    /// leaf by leaf.
+    pub rails: usize,
 }
 
 impl Size {
+    fn new(leaves: usize, spines: usize, nics_per_leaf: usize) -> Self {
+        Self {
+            leaves,
+            spines,
+            nics_per_leaf,
+            rails: 1,
+        }
+    }
+
     /// How many NICs there are.
     pub fn nics(self) -> usize {
         self.leaves * self.nics_per_leaf
@@ -68,7 +100,13 @@ impl Size {
 
     /// The number of a NIC's leaf.
     pub fn leaf_of(self, nic: usize) -> usize {
-        nic / self.nics_per_leaf
+        nic / (self.rails * self.nics_per_leaf) * self.rails + nic % self.rails
+    }
+
+    /// The lowest number of any NIC on a leaf.
+    pub(crate) fn first_nic_of(self, leaf: usize) -> usize {
+        let rail = leaf % self.rails;
+        (leaf - rail) * self.nics_per_leaf + rail
     }
 
     /// The leaves, then the spines.
@@ -94,14 +132,32 @@ impl Size {
         in_range("leaves", self.leaves, 1..=usid::LEAVES)?;
         in_range("spines", self.spines, 0..=usid::SPINES)?;
         in_range("nics_per_leaf", self.nics_per_leaf, 1..=usid::PORTS)?;
+        self.check_nics("nics_per_leaf")
+    }
+
+    /// `key` gave the NICs on each leaf.
+    fn check_nics(self, key: &str) -> Verdict {
         match self.nics() {
             2..=MOST_NICS => Ok(()),
             nics => refuse(
-                "nics_per_leaf",
-                format_args!("and `leaves` make {nics} NICs; use 2 to {MOST_NICS}"),
+                key,
+                format_args!("and the leaves make {nics} NICs; use 2 to {MOST_NICS}"),
             ),
         }
     }
+}
+
+/// What one plane is built of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Inventory {
+    /// NICs, each with a link to its leaf.
+    pub nics: usize,
+    /// Leaves and spines.
+    pub switches: usize,
+    /// Links between switches, both directions counting as one. Of optical circuits, the most that
+    /// are lit at once.
+    pub links: usize,
 }
 
 /// What a link is like before any rule.
@@ -125,6 +181,9 @@ impl Cable {
 pub(crate) trait Wiring: Debug + Send + Sync {
     fn size(&self) -> Size;
 
+    /// How many links join switches, both directions counting as one.
+    fn trunks(&self) -> usize;
+
     /// Whether a link joins two switches. Either may not exist.
     fn joins(&self, from: Node, to: Node) -> bool;
 
@@ -145,6 +204,11 @@ pub(crate) trait Wiring: Debug + Send + Sync {
     /// The link between two switches. `None` if frames cross in no time, and meet no queue.
     fn trunk(&self, _from: Node, _to: Node, network: &Network) -> Option<Cable> {
         Some(Cable::standard(network))
+    }
+
+    /// For a link that is not always lit: whether it is dark at `now`, and when that may change.
+    fn darkness(&self, _link: LinkId, _now: Duration) -> Option<(bool, Duration)> {
+        None
     }
 
     /// The delay between a NIC and its leaf, each way.

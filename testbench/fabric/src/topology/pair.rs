@@ -2,21 +2,20 @@
 
 use mrc_text::Duration;
 
-use super::{Cable, Clos, Size, Wiring};
+use super::clos::Tiers;
+use super::{Cable, Size, Wiring};
 use crate::{LinkId, Network, Node};
 
 #[derive(Debug)]
 pub(super) struct Pair {
-    clos: Clos,
+    clos: Tiers,
     planes: usize,
 }
 
 impl Pair {
     pub fn new(network: &Network) -> Self {
-        let clos = Clos {
-            leaves: 2,
-            nics_per_leaf: 1,
-            spines: network.paths,
+        let clos = Tiers {
+            size: Size::new(2, network.paths, 1),
             uplink_rate: None,
         };
         let planes = network.planes;
@@ -27,6 +26,10 @@ impl Pair {
 impl Wiring for Pair {
     fn size(&self) -> Size {
         self.clos.size()
+    }
+
+    fn trunks(&self) -> usize {
+        self.clos.trunks()
     }
 
     fn joins(&self, from: Node, to: Node) -> bool {
@@ -66,10 +69,10 @@ impl Wiring for Pair {
     /// For each sender and plane, the paths and then the last hop.
     fn stream(&self, link: LinkId) -> u64 {
         let (sender, place) = match link.to {
-            Node::Nic(nic) => (1 - nic, self.clos.spines),
+            Node::Nic(nic) => (1 - nic, self.size().spines),
             spine => (link.from.number(), spine.number()),
         };
-        ((sender * self.planes + link.plane) * (self.clos.spines + 1) + place) as u64
+        ((sender * self.planes + link.plane) * (self.size().spines + 1) + place) as u64
     }
 
     /// They never vary, and without them a driver can aim an entropy at a path.

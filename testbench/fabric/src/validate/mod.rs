@@ -20,7 +20,7 @@ const QUEUES: RangeInclusive<Bytes> = Bytes(0)..=Bytes(1 << 30);
 const STUBS: RangeInclusive<Bytes> = Bytes(20)..=Bytes(256);
 const MAC_FRAMES: RangeInclusive<usize> = 1..=65_536;
 const MAX_RULES: usize = 256;
-const PERIODS: RangeInclusive<Duration> = Duration::from_ns(100)..=*DELAYS.end();
+pub(crate) const PERIODS: RangeInclusive<Duration> = Duration::from_ns(100)..=*DELAYS.end();
 
 /// What is wrong with a [`Network`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -2,6 +2,7 @@
 
 mod config;
 mod faults;
+mod generators;
 mod properties;
 mod queues;
 mod rig;

@@ -18,7 +18,7 @@ fn ring(leaves: usize, detour: usize) -> String {
     format!("planes = 2\ntopology.graph = {{ {size}, detour = {detour}, links = [{links}] }}\n")
 }
 
-fn shot(from: usize, to: usize, path: usize) -> Shot {
+pub fn shot(from: usize, to: usize, path: usize) -> Shot {
     let to = Some(to);
     Shot {
         from,
@@ -29,7 +29,7 @@ fn shot(from: usize, to: usize, path: usize) -> Shot {
 }
 
 /// Sends a frame, sees it arrive whole, and returns the nodes that it went through.
-fn follow(rig: &mut Rig, shot: Shot) -> Vec<Node> {
+pub fn follow(rig: &mut Rig, shot: Shot) -> Vec<Node> {
     let sent = rig.send(shot, ns(0));
     let got = rig
         .finish()
@@ -44,7 +44,7 @@ fn follow(rig: &mut Rig, shot: Shot) -> Vec<Node> {
     [links[0].from].into_iter().chain(later).collect()
 }
 
-fn pairs(nics: usize) -> impl Iterator<Item = (usize, usize)> {
+pub fn pairs(nics: usize) -> impl Iterator<Item = (usize, usize)> {
     let all = (0..nics * nics).map(move |index| (index / nics, index % nics));
     all.filter(|(from, to)| from != to)
 }
