@@ -8,7 +8,7 @@ MONITOR_LINT := --lint-only -Wall --top-module mrc_dv_monitor -F testbench/dv/sv
 
 .PHONY: help build cosim bench scaling test lint lint-rust lint-rtl synth breaks registers clean
 .PHONY: formal four-state fuzz-parsers farm examples wheel-test
-.PHONY: coverage mutate large long-fuzz signoff doc
+.PHONY: coverage mutate large long-fuzz signoff doc docs-test
 
 # cargo is parallel by itself, and two targets must not both install a tool.
 .NOTPARALLEL:
@@ -21,6 +21,7 @@ help:
 	@echo 'make test       Lint, then run every test'
 	@echo 'make examples   Check another design from SystemVerilog and cocotb, with and without a bug'
 	@echo 'make wheel-test Build the Python package, and test it in a fresh environment'
+	@echo 'make docs-test  Run the examples of the manual, and check its links'
 	@echo 'make lint       Run rustfmt, clippy, rustdoc and the Verilator lint'
 	@echo 'make doc        Document the crates, in target/doc/'
 	@echo 'make synth      Report the size and logic depth of each block, with Yosys'
@@ -70,6 +71,9 @@ test: lint build
 
 examples:
 	testbench/dv/examples/run $(ARGS)
+
+docs-test: build
+	testbench/manual/run $(ARGS)
 
 wheel-test:
 	testbench/dv/python/test

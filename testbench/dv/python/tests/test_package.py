@@ -2,7 +2,6 @@
 
 import doctest
 import importlib.metadata
-import re
 import threading
 from pathlib import Path
 
@@ -11,14 +10,6 @@ import pytest
 from mrc_dv import Component, Record, UsageError, Violation
 
 ROOT = Path(__file__).resolve().parents[4]
-PAGES = ["your-design.md", "components.md", "one-block.md", "bindings.md"]
-
-
-def code_in_the_manual(language):
-    text = "".join((ROOT / "docs" / page).read_text(encoding="utf-8") for page in PAGES)
-    blocks = re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
-    assert blocks
-    return blocks
 
 
 def test_it_is_one_abi3_wheel_installed_outside_the_checkout():
@@ -95,16 +86,3 @@ def test_a_component_may_move_to_another_thread():
 
 def test_the_docstrings_example_runs():
     assert doctest.testmod(mrc_dv) == (0, 3)
-
-
-def test_the_manuals_python_runs():
-    for code in code_in_the_manual("python"):
-        exec(code, {})  # noqa: S102
-
-
-@pytest.mark.parametrize(("language", "ending"), [("systemverilog", "sv"), ("toml", "toml")])
-def test_the_manuals_other_code_is_taken_from_files_that_run(language, ending):
-    files = (ROOT / "testbench" / "dv").rglob(f"*.{ending}")
-    lines = {line.strip() for file in files for line in file.read_text().splitlines()}
-    for code in code_in_the_manual(language):
-        assert {line.strip() for line in code.splitlines()} <= lines
