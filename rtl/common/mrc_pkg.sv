@@ -189,8 +189,7 @@ package mrc_pkg;
     slot_t qp;
     generation_t generation;
     ev_t ev;  // For a probe reply, the low half of its id.
-    logic [7:0] serial;  // The last three are for a probe reply.
-    entropy_t entropy;
+    entropy_t entropy;  // The last two are for a probe reply.
     logic [1:0] m;
   } score_t;
 

@@ -78,7 +78,7 @@ module mrc_requester_outputs
     score.generation = qp_i.generation;
     score.ev = effect_i.subject.record.ev;
     if (effect_i.score_kind == ScoreProbeReply) begin
-      {score.serial, score.ev} = step_i.feedback.control.ack_psn_offset;
+      score.ev = ev_t'(step_i.feedback.control.ack_psn_offset);
       score.entropy = step_i.feedback.control.entropy;
       score.m = step_i.feedback.control.m;
     end

@@ -6,6 +6,7 @@ mrc_ev_health.sv
 mrc_spray_contexts.sv
 mrc_spares.sv
 mrc_ev_picker.sv
+mrc_ev_census.sv
 mrc_path_scorer.sv
 mrc_prober.sv
 mrc_spray_events.sv

@@ -1,7 +1,8 @@
 // Turns feedback into the health of an EV (EV-11, EV-13, EV-16), notes the EVs that are known to
 // work (EV-20), and tells the host of those that go bad and come back (EV-22).
 //
-// It takes a score as its step begins, and decides in the step's last cycle.
+// It takes a score as its step begins, and decides in the step's last cycle. A loss near the floor
+// may be held for further steps, while the census counts the EVs in use.
 module mrc_path_scorer
   import mrc_codes_pkg::*;
   import mrc_pkg::*;
@@ -13,11 +14,17 @@ module mrc_path_scorer
     input logic clk_i,
     input logic rst_ni,
 
-    input  logic   begin_i,
+    input  logic   score_valid_i,
+    output logic   score_ready_o,
     input  score_t score_i,
-    output ev_t    ev_o,     // From the next cycle.
 
-    input  logic           commit_i,
+    output logic  eligible_o,
+    output slot_t qp_o,
+    input  logic  begin_i,
+    output ev_t   ev_o,        // From the next cycle.
+
+    input  phase_t         phase_i,
+    input  rows_t          usable_i,        // From the row phase: allowed, and not bad.
     input  ticks_t         now_i,           // As the step began.
     input  spray_context_t context_i,
     input  ev_count_t      ev_count_i,
@@ -37,29 +44,47 @@ module mrc_path_scorer
 
   localparam logic [5:0] HighestScore = 6'd48;
 
+  // ---- The score at hand ----
+
   score_t score_q;
+  logic held, counting, needs_census;
+  plane_t counted_plane;
+  ev_count_t in_use;
 
-  always_ff @(posedge clk_i) if (begin_i) score_q <= score_i;
+  assign eligible_o = score_valid_i || held;
+  assign score_ready_o = begin_i && !held;
+  assign qp_o = held ? score_q.qp : score_i.qp;
+  assign ev_o = counting ? ev_t'(counted_plane) : score_q.ev;
 
-  assign ev_o = score_q.ev;
+  always_ff @(posedge clk_i) if (score_ready_o) score_q <= score_i;
+
+  mrc_ev_census #(.Planes(Planes)) u_census (
+      .clk_i, .rst_ni, .phase_i, .start_i(needs_census), .usable_i,
+      .open_o(held), .counting_o(counting), .plane_o(counted_plane), .in_use_o(in_use)
+  );
 
   // ---- The decision ----
 
-  logic heeded, above_floor, answers_probe, applies;
-  logic [7:0] rounds_ago;
+  logic heeded, surely_above_floor, maybe_above_floor, above_floor, answers_probe, applies;
+  logic [10:0] floor_and_bad;
   logic [5:0] raised;
   score_action_e action;
 
   assign heeded = context_i.state == QpStateRts && context_i.generation == score_q.generation &&
       context_i.mode != SprayModeBlind && ev_count_t'(score_q.ev) < ev_count_i && !denied_i;
-  assign above_floor = 11'(ev_count_i) >
-      11'(denied_count_i) + 11'(context_i.bad_count) + 11'(context_i.min_active);
-  assign rounds_ago = context_i.serial - score_q.serial;
-  assign answers_probe = score_q.m <= 2'd1 && score_q.entropy == entropy_i &&
-      (!health_i.bad || rounds_ago <= 8'd1);
+
+  // The denied EVs may or may not be among the bad ones, so the two counts give only bounds.
+  assign floor_and_bad = 11'(context_i.min_active) + 11'(context_i.bad_count);
+  assign surely_above_floor = 11'(ev_count_i) > floor_and_bad + 11'(denied_count_i);
+  assign maybe_above_floor = 11'(ev_count_i) > floor_and_bad;
+  assign above_floor = held ? 11'(in_use) > 11'(context_i.min_active) : surely_above_floor;
+  assign needs_census = !held && heeded && applies && score_q.kind == ScoreLost &&
+      maybe_above_floor && !surely_above_floor;
+
+  assign answers_probe = score_q.m <= 2'd1 && score_q.entropy == entropy_i;
   assign applies = score_q.kind == ScoreProbeReply ? answers_probe : !health_i.bad;
   assign prove_o = score_q.kind inside {ScoreClean, ScoreProbeReply} && !health_i.bad;
-  assign write_o = commit_i && heeded && applies;
+  assign write_o = phase_i.commit && heeded && applies && !needs_census && !counting;
   assign raised = health_i.score + (score_q.kind == ScoreTrimmed ? 6'd2 : 6'd1);
 
   always_comb begin

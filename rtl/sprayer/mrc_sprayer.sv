@@ -94,16 +94,17 @@ module mrc_sprayer
   operation_e operation_q;
   generation_t generation_q;
   ticks_t now_q;
-  slot_t next_qp, picker_qp, prober_qp, endpoint_qp;
+  slot_t next_qp, scorer_qp, picker_qp, prober_qp, endpoint_qp;
   logic frame_room, outcome_room, notice_room, last_command_step, commanded;
-  logic command_eligible, picker_eligible, prober_eligible, endpoint_eligible, probe_waits;
+  logic command_eligible, scorer_eligible, picker_eligible, prober_eligible, endpoint_eligible;
+  logic probe_waits;
 
   // A waiting EV probe holds the endpoint back, which would else take every free notice first.
   assign probe_waits = command_valid_i && command_i.operation == OperationEvProbe;
   assign command_eligible = command_valid_i && (!probe_waits || notice_room);
   assign eligible = phase_q != '0 ? '0 : '{
           command: command_eligible,
-          score: score_valid_i,
+          score: scorer_eligible,
           prober: prober_eligible,
           frame: picker_eligible && frame_room,
           endpoint: endpoint_eligible && !probe_waits
@@ -117,8 +118,7 @@ module mrc_sprayer
   );
 
   assign command_ready_o = grant.command && last_command_step;
-  assign score_ready_o = grant.score;
-  assign next_qp = (grant.command ? command_i.index : '0) | (grant.score ? score_i.qp : '0) |
+  assign next_qp = (grant.command ? command_i.index : '0) | (grant.score ? scorer_qp : '0) |
       (grant.frame ? picker_qp : '0) | (grant.prober ? prober_qp : '0) |
       (grant.endpoint ? endpoint_qp : '0);
   assign commanded = phase_q.commit && source_q.command;
@@ -228,8 +228,10 @@ module mrc_sprayer
 
   mrc_path_scorer #(.Planes(Planes)) u_path_scorer (
       .clk_i, .rst_ni,
-      .begin_i(grant.score), .score_i, .ev_o(scored_ev),
-      .commit_i(phase_q.commit && source_q.score), .now_i(now_q), .context_i(qp_context),
+      .score_valid_i, .score_ready_o, .score_i,
+      .eligible_o(scorer_eligible), .qp_o(scorer_qp), .begin_i(grant.score), .ev_o(scored_ev),
+      .phase_i(source_q.score ? phase_q : '0), .usable_i(allowed & ~bad),
+      .now_i(now_q), .context_i(qp_context),
       .ev_count_i(ev_count), .denied_count_i(denied_count), .denied_i(denied[row_q]),
       .entropy_i(entropy), .health_i(health),
       .write_o(scorer_writes), .context_o(scorer_context), .health_o(scorer_health),

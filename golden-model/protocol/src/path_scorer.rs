@@ -3,6 +3,8 @@
 //! Congestion raises an EV's score, which makes it sit out some of its turns. A loss takes it out
 //! of use altogether, until it carries a probe there and the answer comes back.
 
+use std::ops::RangeInclusive;
+
 use mrc_registers::{EvState, ScoreAction, SprayMode};
 use mrc_wire::{Entropy, PathMark};
 
@@ -77,10 +79,6 @@ impl ProbeId {
     pub fn ev(self) -> Ev {
         Ev(self.0 as u8)
     }
-
-    fn round(self) -> u8 {
-        (self.0 >> 8) as u8
-    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -147,13 +145,13 @@ impl PathScorer {
         now: Time,
     ) -> Option<ScoreAction> {
         let ev = score.ev();
-        if self.settings.mode == SprayMode::Blind || !profile.allows(ev) {
+        if !self.heeds(ev, profile) {
             return None;
         }
         let is_bad = self.bad.has(profile.grid(), ev);
         match score {
-            Score::ProbeReply(id, entropy, mark) => {
-                let is_recent = self.probe_round.wrapping_sub(id.round()) <= 1;
+            // However late the reply, the path carried its probe (EV-9).
+            Score::ProbeReply(_, entropy, mark) => {
                 let took_this_path = entropy == profile.path(ev).entropy(format);
                 let is_usable = matches!(mark, PathMark::None | PathMark::SkipOnce);
                 if !took_this_path || !is_usable {
@@ -162,15 +160,13 @@ impl PathScorer {
                     self.prove(ev, profile);
                     return Some(ScoreAction::Scouted);
                 }
-                is_recent.then(|| {
-                    self.bad.set(profile.grid(), ev, false);
-                    *self.health(ev) = Health {
-                        score: 0,
-                        credit: 0,
-                        skip: mark.get(),
-                    };
-                    ScoreAction::Restored
-                })
+                self.bad.set(profile.grid(), ev, false);
+                *self.health(ev) = Health {
+                    score: 0,
+                    credit: 0,
+                    skip: mark.get(),
+                };
+                Some(ScoreAction::Restored)
             }
             _ if is_bad => None,
             Score::Clean(_) => {
@@ -187,8 +183,50 @@ impl PathScorer {
                 self.penalise(ev, 2);
                 Some(ScoreAction::Trimmed)
             }
-            Score::Lost(_) => Some(self.demote(ev, profile, now)),
+            Score::Lost(_) => {
+                let in_use = if self.needs_census(score, profile) {
+                    let planes = (0..profile.grid().planes()).map(Plane);
+                    planes.map(|plane| self.in_use(profile, plane)).sum()
+                } else {
+                    *self.bounds_in_use(profile).start()
+                };
+                self.lose(ev, in_use, profile, now)
+            }
         }
+    }
+
+    /// Whether `score` is a loss so near the floor that only a count of each plane can settle it.
+    pub fn needs_census(&self, score: Score, profile: &Profile) -> bool {
+        let Score::Lost(ev) = score else {
+            return false;
+        };
+        let (fewest, most) = self.bounds_in_use(profile).into_inner();
+        self.can_go_bad(ev, profile) && (fewest..most).contains(&self.settings.min_active.into())
+    }
+
+    /// How many EVs of `plane` are neither denied nor bad.
+    pub fn in_use(&self, profile: &Profile, plane: Plane) -> u32 {
+        self.usable(profile, plane).0.count_ones()
+    }
+
+    /// Learns of a loss on `ev`, which is one of `in_use` EVs, and says what it did.
+    pub fn lose(
+        &mut self,
+        ev: Ev,
+        in_use: u32,
+        profile: &Profile,
+        now: Time,
+    ) -> Option<ScoreAction> {
+        if !self.can_go_bad(ev, profile) {
+            return None;
+        } else if in_use <= self.settings.min_active.into() {
+            return Some(ScoreAction::Spared); // EV-16
+        }
+        if self.bad.count() == 0 {
+            self.probe_due = now + self.settings.probe_period;
+        }
+        self.bad.set(profile.grid(), ev, true);
+        Some(ScoreAction::Demoted)
     }
 
     /// The time after which a round of probes is due, if any EV is bad.
@@ -278,16 +316,18 @@ impl PathScorer {
         health.skip = health.skip.max(1).max(health.score / SCORE_PER_SKIP);
     }
 
-    fn demote(&mut self, ev: Ev, profile: &Profile, now: Time) -> ScoreAction {
-        let bad_count = self.bad.count();
-        if profile.undenied().saturating_sub(bad_count) <= self.settings.min_active.into() {
-            return ScoreAction::Spared; // EV-16
-        }
-        if bad_count == 0 {
-            self.probe_due = now + self.settings.probe_period;
-        }
-        self.bad.set(profile.grid(), ev, true);
-        ScoreAction::Demoted
+    fn heeds(&self, ev: Ev, profile: &Profile) -> bool {
+        self.settings.mode != SprayMode::Blind && profile.allows(ev)
+    }
+
+    fn can_go_bad(&self, ev: Ev, profile: &Profile) -> bool {
+        self.heeds(ev, profile) && !self.bad.has(profile.grid(), ev)
+    }
+
+    /// The EVs in use, if none of the denied ones is bad and if all are.
+    fn bounds_in_use(&self, profile: &Profile) -> RangeInclusive<u32> {
+        let most = profile.ev_count().saturating_sub(self.bad.count());
+        most.saturating_sub(profile.denied_count())..=most
     }
 
     fn health(&mut self, ev: Ev) -> &mut Health {

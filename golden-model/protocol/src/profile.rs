@@ -178,8 +178,12 @@ impl Profile {
         Set::below(from_plane_on.div_ceil(self.grid.planes().into())) - self.denied.rows(plane)
     }
 
-    /// The EVs, less the denials.
-    pub(crate) fn undenied(&self) -> u32 {
-        u32::from(self.ev_count).saturating_sub(self.denied.count())
+    pub(crate) fn ev_count(&self) -> u32 {
+        self.ev_count.into()
+    }
+
+    /// Takes in the denials of EVs that do not exist.
+    pub(crate) fn denied_count(&self) -> u32 {
+        self.denied.count()
     }
 }

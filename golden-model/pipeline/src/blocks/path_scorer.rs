@@ -1,11 +1,13 @@
-//! The sprayer's step for a score, and the events that tell software of it.
+//! The sprayer's steps for a score, and the events that tell software of it.
 
 use mrc_protocol::path_scorer::Score;
 use mrc_protocol::profile::Profile;
+use mrc_protocol::{Ev, Plane};
 use mrc_registers::{EventKind, QpState, ScoreAction};
 
 use super::Shared;
 use super::sprayer::{Qp, last_cycle};
+use crate::messages::QpId;
 use crate::ports::{Event, PathScorerTrace};
 use crate::queues::Queues;
 
@@ -31,6 +33,41 @@ impl EvEvents {
     }
 }
 
+/// A loss that is held while the EVs in use are counted, a plane in each step.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Census {
+    id: QpId,
+    lost: Ev,
+    planes_counted: u8,
+    in_use: u32,
+}
+
+impl Census {
+    /// Counts the next plane, or after the last settles the loss. Returns what is still to do.
+    pub fn step(
+        mut self,
+        qps: &mut [Qp],
+        profiles: &[Profile],
+        events: &mut EvEvents,
+        shared: &Shared,
+        queues: &mut Queues,
+    ) -> Option<Self> {
+        let qp = &mut qps[usize::from(self.id.slot)];
+        let profile = qp.profile(profiles);
+        if usize::from(self.planes_counted) < shared.config.planes {
+            self.in_use += qp.scorer.in_use(profile, Plane(self.planes_counted));
+            self.planes_counted += 1;
+            return Some(self);
+        }
+        if qp.id == self.id && qp.state == QpState::Rts {
+            let action = (qp.scorer).lose(self.lost, self.in_use, profile, shared.clock.now)?;
+            announce(action, qp, self.lost, profile, events, shared, queues);
+        }
+        None
+    }
+}
+
+/// Returns a census if the score cannot be settled without one.
 pub(super) fn score(
     qp: &mut Qp,
     score: Score,
@@ -38,14 +75,33 @@ pub(super) fn score(
     events: &mut EvEvents,
     shared: &Shared,
     queues: &mut Queues,
-) {
+) -> Option<Census> {
     if qp.state != QpState::Rts {
-        return;
+        return None;
     }
     let (profile, format, ev) = (qp.profile(profiles), qp.entropy_format(shared), score.ev());
-    let Some(action) = qp.scorer.handle(score, profile, format, shared.clock.now) else {
-        return;
-    };
+    if qp.scorer.needs_census(score, profile) {
+        return Some(Census {
+            id: qp.id,
+            lost: ev,
+            planes_counted: 0,
+            in_use: 0,
+        });
+    }
+    let action = qp.scorer.handle(score, profile, format, shared.clock.now)?;
+    announce(action, qp, ev, profile, events, shared, queues);
+    None
+}
+
+fn announce(
+    action: ScoreAction,
+    qp: &Qp,
+    ev: Ev,
+    profile: &Profile,
+    events: &mut EvEvents,
+    shared: &Shared,
+    queues: &mut Queues,
+) {
     queues.trace.at(last_cycle(shared)).path_scorer = Some(PathScorerTrace {
         action: action as u8,
         qp: qp.id.slot,

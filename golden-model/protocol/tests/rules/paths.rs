@@ -98,18 +98,29 @@ fn losses_take_paths_out_of_use_down_to_the_floor() {
 }
 
 #[test]
-fn only_the_answer_to_a_recent_probe_on_that_path_restores_it() {
+fn a_path_that_is_both_bad_and_denied_counts_once_against_the_floor() {
+    use ScoreAction::{Demoted, Spared};
+    let mut rig = Rig::new(8, SprayMode::Score, 1);
+    rig.learn(Score::Lost(Ev(0)));
+    rig.profile.set_denied(Ev(0), true);
+    rig.profile.set_denied(Ev(63), true);
+    let actions = [1, 2].map(|ev| rig.learn(Score::Lost(Ev(ev))));
+    assert_eq!(actions, [Some(Demoted), Some(Spared)]);
+}
+
+#[test]
+fn the_answer_to_a_probe_on_that_path_restores_it_however_late() {
     let mut rig = Rig::new(8, SprayMode::Score, 1);
     rig.learn(Score::Lost(Ev(5)));
     assert!(!rig.scorer.start_probing(Time(10)));
-    let [old, recent, _] = [11, 22, 33].map(|now| {
+    let [old, _, recent] = [11, 22, 33].map(|now| {
         assert!(rig.scorer.start_probing(Time(now)));
         rig.scorer.next_probe(&rig.profile, Plane(1), 0).unwrap().0
     });
     let mut answer =
         |id, entropy| rig.learn(Score::ProbeReply(id, Entropy::new(entropy), PathMark::None));
-    assert_eq!((answer(old, 0), answer(recent, 1)), (None, None));
-    assert_eq!(answer(recent, 0), Some(ScoreAction::Restored));
+    assert_eq!(answer(recent, 1), None);
+    assert_eq!(answer(old, 0), Some(ScoreAction::Restored));
     assert_eq!(rig.scorer.state(&rig.profile, Ev(5)), EvState::Good);
 }
 

@@ -25,18 +25,9 @@ const LAST_PSN: usize = 0xff_ffff;
 /// The `[qp]` table: timers, and what decides the EV profile.
 pub fn shared_qp(config: &Config) -> Draw {
     let (planes, most) = (config.planes, config.evs);
-    // With no floor every EV may go bad, and none comes back if probes outpace their replies.
-    let probing = |least, most, period| {
-        table([
-            (100, "min_active", number(least..=most)),
-            (100, "probe_period", cycles(config, period)),
-        ])
-    };
-    let probing = weighted([
-        (5, probing(1, planes, 0..=2000)),
-        (1, probing(0, 0, 3000..=4000)),
-    ]);
-    let others = table([
+    table([
+        (100, "min_active", number(0..=planes)),
+        (100, "probe_period", cycles(config, 0..=2000)),
         (100, "timeout", number(0..=2)),
         (100, "fast_loss_age", cycles(config, 0..=2000)),
         (100, "fast_loss_gap", number(0..=8)),
@@ -47,8 +38,7 @@ pub fn shared_qp(config: &Config) -> Draw {
             weighted([(6, number(1..=4 * planes)), (1, number(most..=most))]),
         ),
         (30, "linear_retries", number(0..=7)),
-    ]);
-    joined(others, probing)
+    ])
 }
 
 fn own_qp(config: &Config) -> Draw {

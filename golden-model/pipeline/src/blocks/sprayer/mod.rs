@@ -14,7 +14,7 @@ use mrc_registers::{Envelope, QpState, SprayAction};
 use mrc_wire::Entropy;
 
 use super::Shared;
-use super::path_scorer::EvEvents;
+use super::path_scorer::{Census, EvEvents};
 use crate::agenda::*;
 use crate::messages::{Command, Content, Departure, Frame, QpId, Route, Slot, Spraying};
 use crate::parts::{Cycle, RoundRobin};
@@ -105,6 +105,7 @@ pub struct Sprayer {
     generating: Ev,
     /// The reply on which a step has begun.
     begun: Option<AtHand>,
+    census: Option<Census>,
     prober: Prober,
     endpoint: Endpoint,
     events: EvEvents,
@@ -125,6 +126,7 @@ impl Sprayer {
             random: Random::new(1),
             generating: Ev(0),
             begun: None,
+            census: None,
             prober: Prober::default(),
             endpoint: Endpoint::new(grid.planes()),
             events: EvEvents::default(),
@@ -184,10 +186,14 @@ impl Sprayer {
     #[inline]
     fn has_work(&self, cycle: Cycle, queues: &Queues) -> bool {
         self.at_hand(cycle, queues).is_some()
-            || queues.scores.has_entry(cycle)
+            || self.has_score(cycle, queues)
             || self.prober.is_awake()
             || self.endpoint.has_work(cycle, queues)
             || queues.command.waiting(cycle, Taker::Sprayer).is_some()
+    }
+
+    fn has_score(&self, cycle: Cycle, queues: &Queues) -> bool {
+        queues.scores.has_entry(cycle) || self.census.is_some()
     }
 
     fn arbitrate(&mut self, shared: &Shared, queues: &Queues) -> Option<Source> {
@@ -201,7 +207,7 @@ impl Sprayer {
         let command = command_waits && (!probe_waits || queues.notices.has_room(cycle));
         self.arbiter.grant([
             (Some(Source::Command), command),
-            (Some(Source::Score), queues.scores.has_entry(cycle)),
+            (Some(Source::Score), self.has_score(cycle, queues)),
             (Some(Source::Prober), self.can_probe(shared, queues)),
             (frame.map(Source::Frame), frame.is_some()),
             (
@@ -268,12 +274,17 @@ impl Sprayer {
     }
 
     fn score(&mut self, shared: &Shared, queues: &mut Queues) {
+        let (profiles, events) = (&self.profiles, &mut self.events);
+        if let Some(census) = self.census {
+            self.census = census.step(&mut self.qps, profiles, events, shared, queues);
+            return;
+        }
         queues.agenda.wake(shared.clock.cycle + 1, REQUESTER);
         if let Some((id, score)) = queues.scores.pop(shared.clock.cycle)
             && let qp = &mut self.qps[usize::from(id.slot)]
             && qp.id == id
         {
-            super::path_scorer::score(qp, score, &self.profiles, &mut self.events, shared, queues);
+            self.census = super::path_scorer::score(qp, score, profiles, events, shared, queues);
         }
     }
 

@@ -51,8 +51,6 @@ pub(crate) struct PathScorer {
     min_active: usize,
     /// What the design last said of each EV.
     states: Vec<EvState>,
-    /// Whether it said ASSUMED_BAD, when it last said other than DENIED.
-    is_bad: Vec<bool>,
     /// What the controller last said, as of the latest output.
     is_denied: Vec<bool>,
 }
@@ -81,7 +79,6 @@ impl Block for PathScorer {
             profile: profile_of(evs),
             min_active: min_active.into(),
             states: vec![Good; evs.into()],
-            is_bad: vec![false; evs.into()],
             is_denied: vec![false; evs.into()],
         })
     }
@@ -112,9 +109,6 @@ impl Block for PathScorer {
             fields.need_choice("state", &STATES)
         })?;
         let may_be_spared = self.is_at_floor();
-        if after != Denied {
-            self.is_bad[ev] = after == AssumedBad;
-        }
         let before = std::mem::replace(&mut self.states[ev], after);
         if matches!(event, Event::Deny | Event::Allow) {
             self.is_denied[ev] = event == Event::Deny;
@@ -149,11 +143,9 @@ impl Block for PathScorer {
 }
 
 impl PathScorer {
-    /// MRC has no floor (EV-16), so how to count is the design's choice. This allows the cheapest
-    /// way, which takes off an EV that is both bad and denied twice.
     fn is_at_floor(&self) -> bool {
-        let out_of_use = self.is_bad.iter().chain(&self.is_denied).filter(|&&it| it);
-        self.states.len() <= self.min_active + out_of_use.count()
+        let in_use = self.states.iter().filter(|it| matches!(it, Good | Skip));
+        in_use.count() <= self.min_active
     }
 
     fn predict(&mut self, ev: Ev, event: Event) {

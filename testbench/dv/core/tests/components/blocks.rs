@@ -260,6 +260,27 @@ fn the_path_scorer_names_each_rule() {
 }
 
 #[test]
+fn an_ev_is_spared_only_at_the_floor() {
+    let with_floor = |floor: u8| {
+        let steps = [
+            (0_u8, "lost", "assumed_bad"),
+            (0, "deny", "denied"),
+            (1, "always_skip", "good"),
+        ];
+        let records = steps.iter().flat_map(|&(ev, what, state)| {
+            [
+                record!("event", ev = ev, what = what),
+                record!("ev_state", ev = ev, state = state),
+            ]
+        });
+        let settings = record!("path_scorer", ev_count = 4_u8, min_active_evs = floor);
+        verdict(&settings, &[&records.collect::<Vec<_>>()])
+    };
+    assert_eq!(with_floor(3), "PASSED");
+    assert_eq!(with_floor(2), "violation EV-7");
+}
+
+#[test]
 fn trim_nack_agrees_with_itself() {
     let outputs = agree(record!("trim_nack"), |rng, _| {
         let kind = *rng.choice(&["stub", "transmitted", "nacked"]).unwrap();
