@@ -124,6 +124,9 @@ pub(crate) fn connect<'a, E: Engine>(
             Some(cycles) => host.enable_with_tick(&settings(scenario, nic), cycles),
             None => host.enable(&settings(scenario, nic)),
         }
+        if scenario.file.nic.test_registers {
+            host.test_refusals();
+        }
         host.register_region(&SOURCE);
         profiles::fill(scenario, seat, host);
     }

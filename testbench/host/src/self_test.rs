@@ -1,7 +1,7 @@
 //! A test of the registers, against the register map alone.
 
 use mrc_model::Engine;
-use mrc_registers::{Kind, map};
+use mrc_registers::{CommandStatus, Kind, Operation, map};
 
 use crate::Host;
 use crate::bus::Access;
@@ -26,7 +26,7 @@ impl Word {
 impl<E: Engine> Host<E> {
     /// Queues a test of each setting and operand, for a NIC that is fresh from reset. Each must
     /// have its reset value, hold every bit both ways, and ignore a value that is too wide for it.
-    /// All end as they began.
+    /// All end as they began. A command must be refused, as the NIC is not enabled.
     pub fn test_registers(&mut self) {
         let words = Vec::from_iter(writable_words());
         let rounds: [fn(Word) -> u32; 3] = [Word::pattern, |it| !it.pattern(), |it| it.reset];
@@ -45,6 +45,7 @@ impl<E: Engine> Host<E> {
             }
             self.verify(&words, value);
         }
+        self.expect_refusal(Operation::QpReset as u32, CommandStatus::Disabled);
     }
 
     fn verify(&mut self, words: &[Word], value: fn(Word) -> u32) {

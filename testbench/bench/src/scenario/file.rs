@@ -135,7 +135,7 @@ pub(crate) struct NicTable {
     pub endpoint_service_time: bool,
     /// The UDP port is the lower half of an entropy word.
     pub entropy_swap: bool,
-    /// Every bit of each setting and operand is tested before the NIC is enabled.
+    /// Every bit of each setting and operand is tested, and then the limits of each command.
     pub test_registers: bool,
     /// Cycles in a tick of the NIC's timers, 1 to 4095. Those in 128ns if absent, as flows need.
     pub cycles_per_tick: Option<u16>,

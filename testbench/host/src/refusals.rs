@@ -1,0 +1,118 @@
+//! A test that each command refuses the nearest index and operand that it cannot take.
+
+use mrc_model::{Config, Engine};
+use mrc_registers::CommandStatus::{self, BadCommand, BadIndex, BadOperand, BadState};
+use mrc_registers::Operation::{self, *};
+use mrc_registers::{Register, map};
+
+use crate::Host;
+use crate::bus::Access;
+
+const UNKNOWN_OPERATION: u32 = 0xff;
+
+/// Operands with which the commands below would succeed, where the reset value would not do.
+const SOUND: [(Register, u128); 4] = [
+    (map::QP_MPR, 1),
+    (map::QP_MPR_DEST, 1),
+    (map::QP_MAX_WIMM_DEST, 0),
+    (map::REGION_LENGTH, 2),
+];
+
+impl<E: Engine> Host<E> {
+    /// Queues a test of the commands' limits, for a NIC that is enabled and has no QP yet. It
+    /// leaves slot 0 in RESET.
+    pub fn test_refusals(&mut self) {
+        let config = *self.engine().config();
+        self.set_all(SOUND.into_iter());
+        self.expect_refusal(UNKNOWN_OPERATION, BadCommand);
+        for (operation, index) in bad_indices(&config) {
+            self.expect_refusal(index << 16 | operation as u32, BadIndex);
+        }
+        for (step, too_soon) in [(QpReset, QpError), (QpInit, QpUpdate), (QpRtr, QpInit)] {
+            self.command(step, 0);
+            self.expect_refusal(too_soon as u32, BadState);
+            for (operation, register, value) in bad_operands(step, &config) {
+                self.try_operand(operation, register, value as u128);
+            }
+        }
+        self.try_operand(RegionSet, map::REGION_BASE, u64::MAX.into());
+        self.command(QpReset, 0);
+        self.set_all(SOUND.iter().map(|&(it, _)| (it, it.reset.into())));
+    }
+
+    pub(crate) fn expect_refusal(&mut self, command: u32, status: CommandStatus) {
+        self.poke(map::COMMAND.at, command, 0xf);
+        self.bus.waiting.push_back(Access::Verify {
+            address: map::COMMAND_STATUS.at,
+            data: status as u32,
+        });
+    }
+
+    fn try_operand(&mut self, operation: Operation, register: Register, value: u128) {
+        // In the largest configuration, some registers cannot hold a value that is too great.
+        if value >> register.bits != 0 {
+            return;
+        }
+        self.set(register, value);
+        self.expect_refusal(operation as u32, BadOperand);
+        let sound = SOUND.iter().find(|(it, _)| *it == register);
+        self.set(register, sound.map_or(register.reset.into(), |it| it.1));
+    }
+}
+
+/// While there is no slot.
+fn bad_indices(config: &Config) -> impl Iterator<Item = (Operation, u32)> {
+    let of_profile = [
+        ProfileSet,
+        EvSet,
+        EvDeny,
+        EvAllow,
+        ProfileFill,
+        ProfileAuto,
+        ProfileField,
+    ];
+    let profiles = config.profiles as u32;
+    let past_the_profiles = of_profile.map(|it| (it, profiles));
+    let past_the_first = [QpReset, PortDeny, RegionSet, RegionClear].map(|it| (it, 1));
+    let of_no_slot = [QpInit, QpQuery, EvQuery].map(|it| (it, 0));
+    (past_the_profiles.into_iter().chain(past_the_first)).chain(of_no_slot)
+}
+
+/// For a slot on which `step` has just run.
+fn bad_operands(step: Operation, config: &Config) -> Vec<(Operation, Register, usize)> {
+    let too_wide = config.window / 128 + 1;
+    match step {
+        QpReset => vec![
+            (QpInit, map::QP_PROFILE, config.profiles),
+            (QpInit, map::QP_SPRAY_MODE, 3),
+            (EvQuery, map::EV_INDEX, config.evs),
+            (EvDeny, map::EV_INDEX, config.evs),
+            (ProfileSet, map::PROFILE_EVS, config.evs + 1),
+            (ProfileField, map::FIELD_TARGET, 3),
+            (ProfileField, map::FIELD_SOURCE, 3),
+            (ProfileField, map::FIELD_WIDTH, 0),
+            (ProfileField, map::FIELD_WIDTH, 17),
+            (ProfileField, map::FIELD_MIN, 1),
+            (PortDeny, map::DENIED_PORTS, 1 << config.planes),
+        ],
+        QpInit => vec![
+            (QpRtr, map::QP_PMTU, 0),
+            (QpRtr, map::QP_PMTU, 6),
+            (QpRtr, map::QP_ENVELOPE, 5),
+            (QpRtr, map::QP_BUSY, 3),
+            (QpRtr, map::QP_MPR_DEST, 0),
+            (QpRtr, map::QP_MPR_DEST, too_wide),
+            (QpRtr, map::QP_MAX_WIMM_DEST, config.immediates + 1),
+        ],
+        _ => vec![
+            (QpRts, map::QP_PMTU, 6),
+            (QpRts, map::QP_MPR, 0),
+            (QpRts, map::QP_MPR, too_wide),
+            (QpRts, map::QP_TIMEOUT, 25),
+            (QpRts, map::QP_EXPONENTIAL_RETRIES, 26),
+            (QpUpdate, map::QP_BUSY, 3),
+            (QpUpdate, map::QP_MPR_DEST, too_wide),
+            (EvProbe, map::EV_INDEX, config.evs),
+        ],
+    }
+}
