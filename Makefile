@@ -8,7 +8,7 @@ MONITOR_LINT := --lint-only -Wall --top-module mrc_dv_monitor -F testbench/dv/sv
 
 .PHONY: help build cosim bench scaling test lint lint-rust lint-rtl synth breaks registers clean
 .PHONY: formal four-state fuzz-parsers farm examples wheel-test
-.PHONY: coverage mutate large long-fuzz signoff doc docs-test
+.PHONY: coverage mutate large long-fuzz signoff doc docs-test fabrics
 
 # cargo is parallel by itself, and two targets must not both install a tool.
 .NOTPARALLEL:
@@ -31,6 +31,7 @@ help:
 	@echo 'make fuzz-parsers  Fuzz each parser for a minute, with cargo-fuzz'
 	@echo 'make farm       Run the Slurm job-array script on a one-host Slurm'
 	@echo 'make large      Run the scenarios with many NICs that take minutes'
+	@echo 'make fabrics    Compare the fabrics, and rewrite the table of docs/fabrics.md'
 	@echo 'make coverage   Measure line, branch, toggle and functional coverage'
 	@echo 'make mutate     See how many of 400 random RTL mutants the tests catch'
 	@echo 'make long-fuzz  Fuzz for 100 million lockstep cycles'
@@ -122,6 +123,9 @@ coverage mutate:
 
 large: build
 	$(MRC) cosim large
+
+fabrics: build
+	testbench/bench/compare_fabrics.py
 
 long-fuzz: build
 	$(MRC) fuzz --cycles 50M --keep-going --out mrc-out/long-fuzz/asic800

@@ -182,7 +182,7 @@ impl Flow {
         for (rail, own) in rails.iter().map(|(rail, nics)| (rail, nics.len())) {
             let cause = format_args!("leaves one NIC alone on rail {rail}");
             keys.require(own > 1, "rails", cause)?;
-            let cause = format_args!("gives rail {first} {count} NICs, but rail {rail} {own}");
+            let cause = format_args!("puts {count} NICs on rail {first}, but {own} on rail {rail}");
             keys.require(own == count, "rails", cause)?;
         }
         Ok(rails.into_values().collect())

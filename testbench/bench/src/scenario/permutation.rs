@@ -68,7 +68,7 @@ fn across_leaves(
     if most > all - most {
         let (leaf, others) = (size.leaf_of(busiest[0]), all - most);
         return Err(format!(
-            "has {most} NICs of leaf{leaf} write to other leaves, where {others} are free"
+            "has {most} NICs write off leaf{leaf}, but other leaves have only {others} to receive"
         ));
     }
     receivers.rotate_left(most);
