@@ -1,18 +1,16 @@
 //! Parses TOML, and names the habit or the editor behind a syntax error where it can.
 
-use toml::de::DeTable;
+use toml::de::{DeTable, Error as Fault};
 
 use crate::{Error, Place};
 
 /// The file's top-level table, or its first fault.
 pub(crate) fn parse<'a>(start: &Place, text: &'a str) -> Result<DeTable<'a>, Error> {
-    // The parser works in passes, so the first fault that it finds may be far down the file.
-    let (table, faults) = DeTable::parse_recoverable(text);
-    let offset_of = |fault: &toml::de::Error| fault.span().map_or(0, |span| span.start);
-    let Some(fault) = faults.iter().min_by_key(|fault| offset_of(fault)) else {
-        return Ok(table.into_inner());
+    let fault = match DeTable::parse(text) {
+        Ok(table) => return Ok(table.into_inner()),
+        Err(fault) => earliest(text, fault),
     };
-    let place = start.moved_to(offset_of(fault));
+    let place = start.moved_to(offset_of(&fault));
     let mut error = place.error(format!("bad TOML: {}", fault.message()));
 
     let (before, after) = text.split_at(place.offset());
@@ -30,6 +28,22 @@ pub(crate) fn parse<'a>(start: &Place, text: &'a str) -> Result<DeTable<'a>, Err
         Some(format!("a value with a unit needs quotes: \"{word}\""))
     });
     Err(error)
+}
+
+fn offset_of(fault: &Fault) -> usize {
+    fault.span().map_or(0, |span| span.start)
+}
+
+/// The parser works in passes, so the fault that it `found` may lie far below the first.
+fn earliest(text: &str, found: Fault) -> Fault {
+    // A large file that is not TOML has millions of faults, so stop at the end of that line.
+    let rest = text.get(offset_of(&found)..).unwrap_or("");
+    let end = text.len() - rest.find('\n').map_or(0, |at| rest.len() - at);
+    let (_, faults) = DeTable::parse_recoverable(&text[..end]);
+    let earlier = faults.into_iter().min_by_key(offset_of);
+    earlier
+        .filter(|fault| offset_of(fault) < offset_of(&found))
+        .unwrap_or(found)
 }
 
 fn is_curly_quote(character: char) -> bool {
