@@ -4,40 +4,19 @@ use std::sync::LazyLock;
 
 use mrc_model::ports::{OKAY, RegisterAddress};
 use mrc_model::{Config, Engine, Halt, Inputs};
-use mrc_registers::{Register, map};
+use mrc_registers::Register;
 
 use crate::{Error, Rtl, nic};
 
-const SIZES: usize = 13;
-
 /// Far longer than a register read takes.
 const PATIENCE: usize = 16;
-
-/// Each size register, with the value that `config` gives it.
-fn sizes_of(config: &Config) -> [(Register, usize); SIZES] {
-    [
-        (map::BEAT_BYTES, config.beat_bytes),
-        (map::PLANES, config.planes),
-        (map::QPS, config.qps),
-        (map::WINDOW, config.window),
-        (map::PROFILES, config.profiles),
-        (map::EVS, config.evs),
-        (map::SENDS, config.sends),
-        (map::RECEIVES, config.receives),
-        (map::IMMEDIATES, config.immediates),
-        (map::REGIONS, config.regions),
-        (map::READS, config.reads),
-        (map::STAGING_BYTES, config.staging_bytes),
-        (map::RX_BYTES, config.rx_bytes),
-    ]
-}
 
 /// The number of the build whose size registers agree with `config`.
 pub fn find_build(config: &Config) -> Result<usize, Error> {
     static BUILT: LazyLock<Result<Vec<Vec<usize>>, Error>> =
         LazyLock::new(|| (0..nic::count_builds()).map(read_sizes).collect());
 
-    let wanted = sizes_of(config).map(|(_, size)| size);
+    let wanted = config.size_registers().map(|(_, size)| size);
     let built = BUILT.as_ref().map_err(Error::clone)?;
     let build = built.iter().position(|sizes| *sizes == wanted);
     build.ok_or_else(|| Error::NotBuilt(parameters(config)))
@@ -46,7 +25,10 @@ pub fn find_build(config: &Config) -> Result<usize, Error> {
 /// The shortest `MRC_RTL_SIZES` that builds `config`.
 fn parameters(config: &Config) -> String {
     let from_preset = |(number, preset): (usize, &Config)| {
-        let pairs = sizes_of(config).into_iter().zip(sizes_of(preset));
+        let pairs = config
+            .size_registers()
+            .into_iter()
+            .zip(preset.size_registers());
         let changes = pairs
             .filter(|(wanted, default)| wanted != default)
             .map(|((register, size), _)| format!(" {}={size}", register.name));
@@ -60,7 +42,7 @@ fn parameters(config: &Config) -> String {
 /// Uses a scratch instance, so that the caller's is still fresh from reset.
 fn read_sizes(build: usize) -> Result<Vec<usize>, Error> {
     let mut rtl = Rtl::of_build(build, &Config::ASIC800, 0)?;
-    let registers = sizes_of(&Config::ASIC800).into_iter();
+    let registers = Config::ASIC800.size_registers().into_iter();
     registers
         .map(|(register, _)| Ok(read(&mut rtl, register)? as usize))
         .collect()

@@ -1,5 +1,7 @@
 //! The sizes that a NIC is built with.
 
+use mrc_registers::{Register, map};
+
 /// The parameters of `mrc_nic`, and its nominal clock. Start from a preset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -80,6 +82,26 @@ impl Config {
         staging_bytes: 32 << 10,
         rx_bytes: 32 << 10,
     };
+
+    /// Each size register, with the value that it reads. It is for this project's own crates.
+    #[doc(hidden)]
+    pub fn size_registers(&self) -> [(Register, usize); 13] {
+        [
+            (map::BEAT_BYTES, self.beat_bytes),
+            (map::PLANES, self.planes),
+            (map::QPS, self.qps),
+            (map::WINDOW, self.window),
+            (map::PROFILES, self.profiles),
+            (map::EVS, self.evs),
+            (map::SENDS, self.sends),
+            (map::RECEIVES, self.receives),
+            (map::IMMEDIATES, self.immediates),
+            (map::REGIONS, self.regions),
+            (map::READS, self.reads),
+            (map::STAGING_BYTES, self.staging_bytes),
+            (map::RX_BYTES, self.rx_bytes),
+        ]
+    }
 
     /// Refuses what the RTL refuses at elaboration.
     pub fn check(&self) -> Result<(), ConfigError> {

@@ -188,22 +188,7 @@ impl<E: Engine> Host<E> {
 
     /// Checks that the NIC was built with the sizes that its `Config` gives.
     pub fn check_sizes(&mut self) -> Result<(), Error> {
-        let config = *self.engine().config();
-        let sizes = [
-            (map::BEAT_BYTES, config.beat_bytes),
-            (map::PLANES, config.planes),
-            (map::QPS, config.qps),
-            (map::WINDOW, config.window),
-            (map::PROFILES, config.profiles),
-            (map::EVS, config.evs),
-            (map::SENDS, config.sends),
-            (map::RECEIVES, config.receives),
-            (map::IMMEDIATES, config.immediates),
-            (map::REGIONS, config.regions),
-            (map::READS, config.reads),
-            (map::STAGING_BYTES, config.staging_bytes),
-            (map::RX_BYTES, config.rx_bytes),
-        ];
+        let sizes = self.engine().config().size_registers();
         let words = self.read_words(sizes.iter().map(|(register, _)| register.at))?;
         for ((Register { name, .. }, expected), found) in sizes.into_iter().zip(words) {
             if found as usize != expected {

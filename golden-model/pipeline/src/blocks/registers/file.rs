@@ -63,21 +63,7 @@ impl File {
                 });
             }
         }
-        for (register, size) in [
-            (map::BEAT_BYTES, config.beat_bytes),
-            (map::PLANES, config.planes),
-            (map::QPS, config.qps),
-            (map::WINDOW, config.window),
-            (map::PROFILES, config.profiles),
-            (map::EVS, config.evs),
-            (map::SENDS, config.sends),
-            (map::RECEIVES, config.receives),
-            (map::IMMEDIATES, config.immediates),
-            (map::REGIONS, config.regions),
-            (map::READS, config.reads),
-            (map::STAGING_BYTES, config.staging_bytes),
-            (map::RX_BYTES, config.rx_bytes),
-        ] {
+        for (register, size) in config.size_registers() {
             file.set(register, size as u32);
         }
         file

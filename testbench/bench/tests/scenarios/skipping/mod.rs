@@ -13,18 +13,12 @@ use proptest::test_runner::RngSeed;
 use crate::{on_model, parse};
 use twin::{Stepped, Twinned};
 
-const CHANNELS: &[&str] = &[
-    "tx",
-    "result",
-    "completion",
-    "event",
-    "read_request",
-    "read_data",
-    "write_request",
-    "write_data",
-    "write_response",
-    "registers",
-];
+/// Each channel that a scenario can stall.
+fn channels() -> Vec<String> {
+    let schema = include_str!("../../../scenarios/scenario.schema.json");
+    let schema: serde_json::Value = serde_json::from_str(schema).unwrap();
+    serde_json::from_value(schema["definitions"]["Channel"]["enum"].clone()).unwrap()
+}
 
 /// The run, and every frame at each NIC's ports with its time.
 fn record(text: &str, preset: Preset, seed: u64, skips: bool) -> (Run, Vec<Vec<u8>>) {
@@ -82,10 +76,14 @@ fn trouble() -> impl Strategy<Value = String> {
         (0..2, 0..4, span()).prop_map(|(nic, plane, span)| {
             format!("[[network.port_down]]\nnic = {nic}\nplane = {plane}\n{span}")
         }),
-        (select(CHANNELS), 0..70, any::<bool>(), 1..3000).prop_map(|(channel, chance, shy, ns)| {
-            format!("[[host.stall]]\nchannels = ['{channel}']\nchance = '{chance}%'\n")
-                + &format!("after_valid = {shy}\npause_chance = '5%'\nlongest_pause = '{ns}ns'\n")
-        }),
+        (select(channels()), 0..70, any::<bool>(), 1..3000).prop_map(
+            |(channel, chance, shy, ns)| {
+                format!("[[host.stall]]\nchannels = ['{channel}']\nchance = '{chance}%'\n")
+                    + &format!(
+                        "after_valid = {shy}\npause_chance = '5%'\nlongest_pause = '{ns}ns'\n"
+                    )
+            }
+        ),
         (
             0..90_000,
             select(&["do = 'reset'", "do.probe_evs = [1]", "do = 'error'"][..])
