@@ -7,7 +7,7 @@ REPLAY_LINT := --lint-only -Wall --timing --top-module mrc_replay -F rtl/mrc_nic
 MONITOR_LINT := --lint-only -Wall --top-module mrc_dv_monitor -F testbench/dv/sv/files.f
 
 .PHONY: help build cosim bench scaling test lint lint-rust lint-rtl synth breaks registers clean
-.PHONY: formal four-state fuzz-parsers farm examples wheel-test
+.PHONY: formal four-state fuzz-parsers farm examples wheel-test report-test
 .PHONY: coverage mutate large long-fuzz signoff doc docs-test fabrics
 
 # cargo is parallel by itself, and two targets must not both install a tool.
@@ -22,6 +22,7 @@ help:
 	@echo 'make examples   Check another design from SystemVerilog and cocotb, with and without a bug'
 	@echo 'make wheel-test Build the Python package, and test it in a fresh environment'
 	@echo 'make docs-test  Run the examples of the manual, and check its links'
+	@echo 'make report-test  Open the HTML reports in headless Chromium, and check them'
 	@echo 'make lint       Run rustfmt, clippy, rustdoc and the Verilator lint'
 	@echo 'make doc        Document the crates, in target/doc/'
 	@echo 'make synth      Report the size and logic depth of each block, with Yosys'
@@ -75,6 +76,9 @@ examples:
 
 docs-test: build
 	testbench/manual/run $(ARGS)
+
+report-test: build
+	testbench/report/tests/browser/run $(MRC) $(ARGS)
 
 wheel-test:
 	testbench/dv/python/test

@@ -2,6 +2,7 @@
 
 mod clock;
 mod hostility;
+mod observing;
 mod results;
 mod timeline;
 mod turns;
@@ -29,7 +30,7 @@ use crate::scoreboard::Scoreboard;
 use crate::setup;
 use crate::tap::{Tap, count_arrival};
 use crate::workload::{Post, Sender};
-use crate::{Check, Scenario};
+use crate::{Check, Observer, Scenario, Sight};
 use timeline::Timeline;
 
 /// Stalls and dead planes can hold a frame back for long, so the rule checker is patient.
@@ -80,6 +81,7 @@ pub(crate) struct Bench<'a, E> {
     /// The writes that each NIC completed in the measured cycles.
     measured_messages: Vec<u64>,
     registers: Counters,
+    pub observer: Option<&'a mut dyn Observer>,
 }
 
 impl<'a, E: Engine> Bench<'a, E> {
@@ -139,12 +141,15 @@ impl<'a, E: Engine> Bench<'a, E> {
             transfers: vec![Progress::default(); roster.transfers.len()],
             measured_messages: vec![0; nics().len()],
             registers: Counters::default(),
+            observer: None,
         }
     }
 
     /// Sets up, does the work, lets the network empty, and reads the counters.
     pub fn run(&mut self) -> Result<(), Fault> {
-        self.set_up()?;
+        let set_up = self.set_up();
+        self.show_stage();
+        set_up?;
         self.work()?;
         self.drain()?;
         for seat in 0..self.hosts.len() {
@@ -201,7 +206,8 @@ impl<'a, E: Engine> Bench<'a, E> {
             let frame = Frame { plane, bad, bytes };
             count_arrival(nic, &arrival, &frame, &mut self.wire);
             self.taps[seat].record(host.cycle(), Direction::In, &frame);
-            host.deliver(frame);
+            self.show(seat, Sight::Arrival(&frame));
+            self.hosts[seat].deliver(frame);
         }
     }
 
@@ -209,8 +215,10 @@ impl<'a, E: Engine> Bench<'a, E> {
     #[inline]
     fn observe(&mut self, seat: usize) -> Result<bool, Fault> {
         let mut has_acted = false;
+        self.show_cycle(seat);
         while let Some(Observation { cycle, activity }) = self.hosts[seat].poll() {
             has_acted = true;
+            self.show_at(seat, cycle, Sight::Activity(&activity));
             if self.divert(seat, cycle, &activity)? {
                 continue;
             }
@@ -276,6 +284,9 @@ impl<'a, E: Engine> Bench<'a, E> {
     }
 
     fn count_placement(&mut self, seat: usize, sender: Side, bytes: u64) {
+        if let Some(transfer) = self.roster.end(sender).transfer {
+            self.show(seat, Sight::Placement { transfer, bytes });
+        }
         let transfer = (self.roster.end(sender).transfer).map(|it| &mut self.transfers[it]);
         let measured_bytes = if self.measured.contains(&self.now) {
             bytes
@@ -328,6 +339,8 @@ impl<'a, E: Engine> Bench<'a, E> {
         if let Some(fault) = fault {
             fault.break_memory(&work, [own.seat, peer.seat], &mut self.hosts);
         }
-        self.hosts[own.seat].post(fault.map_or(work, |fault| fault.spoil(work, peer.slot)));
+        let work = fault.map_or(work, |fault| fault.spoil(work, peer.slot));
+        self.show(own.seat, Sight::Post(&work));
+        self.hosts[own.seat].post(work);
     }
 }

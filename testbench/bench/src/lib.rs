@@ -24,6 +24,7 @@ mod controller;
 mod counters;
 mod flows;
 mod hostile;
+mod observer;
 mod outages;
 mod preset;
 mod profiles;
@@ -36,6 +37,7 @@ mod workload;
 
 pub use counters::Counters;
 pub use flows::{FlowReport, TransferReport};
+pub use observer::{Observer, Sight, Stage, Stop, Survey};
 pub use preset::{Preset, PresetError};
 pub use run::{Check, Failure, Options, Run};
 pub use scenario::{Scenario, schema};

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::bench::{Bench, Fault};
 use crate::scenario::Variants;
-use crate::{Counters, FlowReport, Scenario};
+use crate::{Counters, FlowReport, Observer, Scenario, Stop};
 
 /// The bytes of frames that a capture holds for each NIC: after a failure, and when asked for.
 const RECENT_BYTES: usize = 4 << 20;
@@ -150,9 +150,26 @@ impl fmt::Display for Failure {
 impl Scenario {
     /// Runs its variants, and then it. The same options give the same run.
     pub fn run(&self, options: &Options) -> Result<Run, BuildError> {
+        self.run_all(options, None)
+    }
+
+    /// The same, telling an observer of each run in turn. The results are those of [`Self::run`].
+    pub fn run_observed(
+        &self,
+        options: &Options,
+        observer: &mut dyn Observer,
+    ) -> Result<Run, BuildError> {
+        self.run_all(options, Some(observer))
+    }
+
+    fn run_all(
+        &self,
+        options: &Options,
+        mut observer: Option<&mut (dyn Observer + '_)>,
+    ) -> Result<Run, BuildError> {
         let mut variants = Vec::new();
         for (key, variant) in self.variants() {
-            variants.push((key, variant.run(options)?));
+            variants.push((key, variant.run_all(options, observer.as_deref_mut())?));
         }
         let engine = |nic: usize| {
             let kind = if self.is_watched(nic) {
@@ -167,7 +184,7 @@ impl Scenario {
             )
         };
         let engines = self.nics().map(engine).collect::<Result<_, _>>()?;
-        let mut run = self.run_beside(&variants, engines, options);
+        let mut run = self.run_beside(&variants, engines, options, observer);
         run.variants
             .extend(variants.into_iter().map(|(_, run)| run));
         Ok(run)
@@ -179,7 +196,17 @@ impl Scenario {
     /// # Panics
     /// Unless there is one engine for each of its [`nics`](Self::nics).
     pub fn run_on(&self, engines: impl Into<Vec<AnyEngine>>, options: &Options) -> Run {
-        self.run_beside(&[], engines.into(), options)
+        self.run_beside(&[], engines.into(), options, None)
+    }
+
+    /// The same, telling an observer of the run.
+    pub fn run_observed_on(
+        &self,
+        engines: impl Into<Vec<AnyEngine>>,
+        options: &Options,
+        observer: &mut dyn Observer,
+    ) -> Run {
+        self.run_beside(&[], engines.into(), options, Some(observer))
     }
 
     fn seed(&self, options: &Options) -> u64 {
@@ -191,6 +218,7 @@ impl Scenario {
         variants: &Variants<'_>,
         mut engines: Vec<AnyEngine>,
         options: &Options,
+        observer: Option<&mut (dyn Observer + '_)>,
     ) -> Run {
         engines.iter_mut().for_each(AnyEngine::take_turns);
         let tap_bytes = if options.capture {
@@ -203,10 +231,15 @@ impl Scenario {
             .map(|engine| Sampled::new(engine, options.coverage))
             .collect();
         let mut bench = Bench::new(self, engines, self.seed(options), tap_bytes);
+        bench.observer = observer.map(|it| it as &mut dyn Observer);
         let ended = bench.run();
         let halts = (bench.hosts.iter_mut().enumerate())
             .filter_map(|(seat, host)| Some((host.engine_mut().inner_mut().catch_up()?, seat)));
         let first_halt = halts.min();
+        let stop = match (first_halt, &ended) {
+            (Some((cycle, seat)), _) => Some((Some(self.roster.seats[seat].nic), cycle)),
+            (None, ended) => ended.as_ref().err().map(|fault| (fault.nic, fault.cycle)),
+        };
         let counters = bench.counters();
         let flows = ended.as_ref().map_or(Vec::new(), |()| bench.flows());
         let replay = self.replay_command(options);
@@ -269,7 +302,7 @@ impl Scenario {
             }),
         };
         let resends = ["nic.requester_resend", "nic.requester_nudge"];
-        Run {
+        let run = Run {
             name: self.name().to_owned(),
             passed: failure.is_none(),
             cycles: bench.hosts.iter().map(Host::cycle).sum(),
@@ -290,7 +323,11 @@ impl Scenario {
                 .reduce(Coverage::joined),
             failure,
             variants: Vec::new(),
+        };
+        if let Some(observer) = bench.observer {
+            observer.end(&run, stop.map(|(nic, cycle)| Stop { nic, cycle }));
         }
+        run
     }
 
     /// A sentence for each thing that should hold at the end, and does not.

@@ -56,6 +56,12 @@ impl Checker {
         &mut self.judge.profile
     }
 
+    /// How many violations, warnings and waived findings there are so far. Unlike a report, it
+    /// costs nothing, and leaves out what only the end of a trace can show.
+    pub fn findings(&self) -> usize {
+        self.judge.certain
+    }
+
     /// Declares a QP of the device at [`Vantage::Device`], in place of any with its numbers.
     pub fn connect(&mut self, qp: &Qp) -> Result<(), TooManyConnections> {
         self.connections.declare(qp)

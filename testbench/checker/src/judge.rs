@@ -94,6 +94,8 @@ pub(crate) struct Judge {
     exercised: [bool; Rule::ALL.len()],
     /// Each group, and whether it is only a doubt.
     findings: Vec<(Finding, bool)>,
+    /// How many of them are not.
+    pub certain: usize,
     groups: BTreeMap<GroupKey, usize>,
     hints: BTreeMap<&'static Location<'static>, String>,
 }
@@ -107,6 +109,7 @@ impl Judge {
             held_back: Duration::ZERO,
             exercised: [false; Rule::ALL.len()],
             findings: Vec::new(),
+            certain: 0,
             groups: BTreeMap::new(),
             hints: BTreeMap::new(),
         }
@@ -163,6 +166,7 @@ impl Judge {
             count: 1,
             also: Vec::new(),
         };
+        self.certain += usize::from(!doubt);
         self.findings.push((finding, doubt));
     }
 

@@ -17,6 +17,7 @@ mod init;
 mod junit;
 mod merge;
 mod output;
+mod page;
 mod pool;
 mod results;
 mod rtl;

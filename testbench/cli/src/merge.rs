@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use mrc_coverage::Coverage;
 use mrc_fuzz::Shard;
+use mrc_report::Page;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -15,8 +16,10 @@ use serde_json::{Value, json};
 use crate::fuzz::report::{self, Failure};
 use crate::junit::{self, Ending};
 use crate::output::{BAD, GOOD, Output, grouped};
+use crate::page::PageArgs;
 use crate::results::{FORMAT, Job, Kind, Results, write_coverage};
 use crate::vectors::command::junit_case;
+use crate::vectors::page::add_result;
 use crate::{Outcome, Verdict};
 
 /// More missing shards than this are counted, not named.
@@ -35,6 +38,9 @@ pub struct Args {
     /// Also write a JUnit XML report to this file
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+
+    #[command(flatten)]
+    page: PageArgs,
 }
 
 #[derive(Deserialize)]
@@ -51,11 +57,13 @@ struct Heading {
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
+    let mut page = args.page.begin("mrc merge")?;
     let (kind, files) = in_order(&args.files)?;
     let passed = match kind {
-        Kind::Fuzz => merge_campaigns(&files, args, output)?,
-        Kind::Vectors => merge_vectors(&files, args, output)?,
+        Kind::Fuzz => merge_campaigns(&files, args, page.as_mut(), output)?,
+        Kind::Vectors => merge_vectors(&files, args, page.as_mut(), output)?,
     };
+    args.page.finish(page, passed, output)?;
     Ok(Verdict { passed })
 }
 
@@ -145,6 +153,7 @@ fn join<R: DeserializeOwned, F: DeserializeOwned>(
 fn merge_campaigns(
     files: &[&Path],
     args: &Args,
+    page: Option<&mut Page>,
     output: &mut Output,
 ) -> Result<bool, Box<dyn Error>> {
     let mut results: Results<_, Failure> = join(files)?;
@@ -168,6 +177,9 @@ fn merge_campaigns(
         group.save(&results.job, &args.out)?;
     }
     results.failures = groups;
+    if let Some(page) = page {
+        report::fill(page, &results, Vec::new());
+    }
     report::finish(&results, &[], &args.out, args.junit.as_deref(), output)?;
     Ok(results.passed)
 }
@@ -175,6 +187,7 @@ fn merge_campaigns(
 fn merge_vectors(
     files: &[&Path],
     args: &Args,
+    page: Option<&mut Page>,
     output: &mut Output,
 ) -> Result<bool, Box<dyn Error>> {
     let mut results: Results<Value, Value> = join(files)?;
@@ -207,6 +220,17 @@ fn merge_vectors(
         )?;
     }
     results.save(&args.out)?;
+    if let Some(page) = page {
+        results.describe(page);
+        for run in &results.runs {
+            let failure = results.failures.iter().find(|it| it["name"] == run["name"]);
+            add_result(
+                page,
+                run,
+                &failure.map_or_else(|| text(run, "reason"), account),
+            );
+        }
+    }
     if let Some(path) = &args.junit {
         let cases = results.runs.iter().map(|run| {
             let failure = results.failures.iter().find(|it| it["name"] == run["name"]);

@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 
 use mrc_coverage::Coverage;
 use mrc_fuzz::Shard;
+use mrc_report::Page;
 use serde::{Deserialize, Serialize};
 
-use crate::output::{FAINT, Output};
+use crate::output::{FAINT, Output, grouped};
+use crate::page::describe_target;
 use crate::target::TargetArgs;
 
 pub const FORMAT: u64 = 1;
@@ -66,6 +68,19 @@ impl Job {
 }
 
 impl<Run: Serialize, Failure: Serialize> Results<Run, Failure> {
+    /// Gives a page the facts of the job, and its coverage.
+    pub fn describe(&self, page: &mut Page) {
+        describe_target(page, &self.job.engine, &self.job.config, self.job.seed);
+        if self.shard.count() > 1 {
+            page.fact("shard", &self.shard.to_string());
+        }
+        page.fact("cycles", &grouped(self.cycles));
+        if !self.complete {
+            page.fact("ended", "by an interruption");
+        }
+        self.coverage.iter().for_each(|it| page.set_coverage(it));
+    }
+
     /// Writes them to a folder, under a name that no other shard has.
     pub fn save(&self, folder: &Path) -> io::Result<PathBuf> {
         let stem = match self.job.command {

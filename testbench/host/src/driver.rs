@@ -27,6 +27,8 @@ pub(crate) struct Driver {
     slots: u16,
     /// The profiles that have been filled.
     pub profiles: BTreeSet<u8>,
+    /// Each EV that is denied, after its profile.
+    pub denied: BTreeSet<(u8, u16)>,
 }
 
 impl Default for Driver {
@@ -40,6 +42,7 @@ impl Default for Driver {
             qpn_base: map::QPN_BASE.reset,
             slots: 0,
             profiles: BTreeSet::new(),
+            denied: BTreeSet::new(),
         }
     }
 }

@@ -45,12 +45,20 @@ impl<E: Engine> Host<E> {
     pub fn deny_ev(&mut self, profile: u8, ev: u16) {
         self.set(map::EV_INDEX, ev.into());
         self.command(Operation::EvDeny, profile.into());
+        self.driver.denied.insert((profile, ev));
     }
 
     /// Undoes [`Host::deny_ev`].
     pub fn allow_ev(&mut self, profile: u8, ev: u16) {
         self.set(map::EV_INDEX, ev.into());
         self.command(Operation::EvAllow, profile.into());
+        self.driver.denied.remove(&(profile, ev));
+    }
+
+    /// The EVs that [`Host::deny_ev`] has taken out of a profile. The NIC is not asked.
+    pub fn denied_evs(&self, profile: u8) -> impl Iterator<Item = u16> {
+        let evs = (profile, 0)..=(profile, u16::MAX);
+        self.driver.denied.range(evs).map(|&(_, ev)| ev)
     }
 
     /// Takes the planes whose bits are set out of use, and all others back.
@@ -81,5 +89,6 @@ impl<E: Engine> Host<E> {
         self.driver.profiles.insert(profile);
         self.set(map::PROFILE_EVS, evs as u128);
         self.command(Operation::ProfileSet, profile.into());
+        self.driver.denied.retain(|&(other, _)| other != profile);
     }
 }

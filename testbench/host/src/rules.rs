@@ -66,6 +66,11 @@ impl<E: Engine> Host<E> {
         Some(watch.checker.report_at(watch.time(watch.seen_until)))
     }
 
+    /// See [`Checker::findings`].
+    pub fn findings(&self) -> usize {
+        self.watch.as_ref().map_or(0, |it| it.checker.findings())
+    }
+
     pub(crate) fn tell_checker(&mut self, tell: impl FnOnce(&mut Watch, u64)) {
         let cycle = self.cycle();
         if let Some(watch) = &mut self.watch {

@@ -102,6 +102,7 @@ impl<E: Engine> Bench<'_, E> {
         }
         self.follow_timeline();
         self.fabric.advance(self.time());
+        self.show_network();
     }
 
     /// Skips `quiet` cycles, or steps one if there are none.

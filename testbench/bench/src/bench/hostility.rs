@@ -7,8 +7,8 @@ use mrc_host::Activity;
 use mrc_model::Engine;
 
 use super::{Bench, Fault};
-use crate::Check;
 use crate::counters::HostileCounts;
+use crate::{Check, Sight};
 
 impl<E: Engine> Bench<'_, E> {
     /// Lets the hostile peers act, once the network has had the first use of each RX port.
@@ -18,6 +18,9 @@ impl<E: Engine> Bench<'_, E> {
             let (cycle, frame) = (host.cycle(), hostile.step(self.now, host));
             if let Some(frame) = frame.map_err(|cause| fault(Check::Watchdog, nic, cycle, cause))? {
                 self.taps[nic].record(cycle, Direction::In, &frame);
+                if let Some(observer) = &mut self.observer {
+                    observer.see(nic, cycle, Sight::Arrival(&frame));
+                }
                 host.deliver(frame);
             }
             host.set_ports_up(self.fabric.ports_up(nic) as u8 & hostile.ports_up);

@@ -8,10 +8,12 @@ use std::path::PathBuf;
 
 use mrc_capture::Record;
 use mrc_checker::{Checker, Direction, FrameId, Report, Rule, Sighting};
+use mrc_report::{Entry, Page, Status, Traffic};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::output::Output;
+use crate::page::PageArgs;
 use crate::{Outcome, Verdict};
 use merge::Merge;
 
@@ -28,8 +30,11 @@ pub struct Args {
     options: options::Options,
 
     /// List the rules that are judged, and what it takes to decide each
-    #[arg(long, conflicts_with = "captures")]
+    #[arg(long, conflicts_with_all = ["captures", "report"])]
     list: bool,
+
+    #[command(flatten)]
+    page: PageArgs,
 }
 
 #[derive(Serialize)]
@@ -55,6 +60,8 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     }
     let (profile, trace) = args.options.resolve()?;
     let waivers = profile.waiver.clone();
+    let mut page = args.page.begin("mrc check")?;
+    let mut traffic = page.is_some().then(|| Traffic::new(&profile, &trace));
     let mut checker = Checker::new(profile, trace);
     let files: Vec<_> = args
         .captures
@@ -64,12 +71,16 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     let mut merge = Merge::open(&args.captures)?;
     for (index, record) in merge.by_ref() {
         let file = (count > 1).then_some(index as u16 + 1);
-        checker.frame(&sighting(&record, file)).map_err(|limit| {
+        let sighting = sighting(&record, file);
+        checker.frame(&sighting).map_err(|limit| {
             format!(
                 "{}: frame {}: {limit}; pick some with --qp",
                 files[index], record.number
             )
         })?;
+        if let Some(traffic) = &mut traffic {
+            traffic.frame(&sighting, &checker);
+        }
     }
 
     let (mut report, error) = (checker.report(), merge.faults());
@@ -83,12 +94,40 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     } else {
         text::write(output, &report, &files, &waivers)?;
     }
+    if let Some((page, traffic)) = page.as_mut().zip(traffic) {
+        fill(page, &traffic, &report, &files, error.as_deref());
+    }
+    args.page.finish(page, report.passed, output)?;
     match error {
         Some(error) => Err(error.into()),
         None => Ok(Verdict {
             passed: report.passed,
         }),
     }
+}
+
+fn fill(
+    page: &mut Page,
+    traffic: &Traffic,
+    report: &Report,
+    files: &[String],
+    error: Option<&str>,
+) {
+    for (number, file) in (1..).zip(files) {
+        match files.len() {
+            1 => page.fact("file", file),
+            _ => page.fact(&format!("file {number}"), file),
+        }
+    }
+    if let Some(error) = error {
+        let entry = Entry::new("unreadable file", Status::Failed);
+        page.add("Files", entry.with_text("What is wrong", error));
+    }
+    for entry in traffic.findings(report) {
+        page.add("Findings", entry);
+    }
+    page.add("Traffic", traffic.entry(&files.join(", "), report));
+    page.count_rules(report);
 }
 
 fn sighting(record: &Record, file: Option<u16>) -> Sighting<'_> {

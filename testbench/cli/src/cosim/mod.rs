@@ -10,14 +10,17 @@ use std::time::Instant;
 use mrc_bench::{Failure, Options, Preset, Run, Scenario};
 use mrc_coverage::Coverage;
 use mrc_lockstep::EngineKind;
+use mrc_report::Page;
 use mrc_vectors::Suite;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::output::{BAD, GOOD, Output, STRONG};
+use crate::output::{BAD, GOOD, Output, STRONG, grouped};
+use crate::page::{self, PageArgs};
 use crate::pool::{self, Jobs};
 use crate::results::write_coverage;
 use crate::target::TargetArgs;
+use crate::vectors::page::add_suite;
 use crate::vectors::run::{self as vectors, Lines};
 use crate::{Outcome, Verdict};
 use table::Table;
@@ -39,11 +42,11 @@ pub struct Args {
     scenarios: Vec<String>,
 
     /// Name and describe the scenarios, and run nothing
-    #[arg(long)]
+    #[arg(long, conflicts_with = "report")]
     list: bool,
 
     /// Feed a capture to one NIC, and print what its parser makes of each frame
-    #[arg(long, value_name = "CAPTURE", conflicts_with_all = ["scenarios", "list", "capture", "jobs"])]
+    #[arg(long, value_name = "CAPTURE", conflicts_with_all = ["scenarios", "list", "capture", "jobs", "report"])]
     replay: Option<PathBuf>,
 
     #[command(flatten)]
@@ -59,6 +62,9 @@ pub struct Args {
 
     #[command(flatten)]
     jobs: Jobs,
+
+    #[command(flatten)]
+    page: PageArgs,
 }
 
 /// All that `--json` writes. It holds no wall-clock time, so equal options give equal bytes.
@@ -105,14 +111,16 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         return Ok(Verdict { passed: true });
     }
     target.engine.check_built()?;
+    let mut page = args.page.begin("mrc cosim")?;
 
     let runs = match scenarios.is_empty() {
         true => Vec::new(),
-        false => play(&scenarios, args, output)?,
+        false => play(&scenarios, args, page.as_mut(), output)?,
     };
-    let mut play_vectors = || {
+    let suite = has_vectors.then(Suite::built_in);
+    let play_vectors = |suite| {
         vectors::play(
-            &Suite::built_in(),
+            suite,
             &[],
             target,
             args.jobs,
@@ -121,7 +129,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
             output,
         )
     };
-    let vectors = has_vectors.then(&mut play_vectors).transpose()?;
+    let vectors = suite.as_ref().map(play_vectors).transpose()?;
     let summary = Summary::new(target, &runs, vectors.as_ref());
     let passed = summary.passed;
     if let Some(coverage) = summary.coverage.as_ref().filter(|_| !output.wants_json()) {
@@ -137,6 +145,16 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         };
         writeln!(output, "{style}cosim {verdict}{style:#}")?;
     }
+    if let Some(page) = &mut page {
+        let (engine, config) = (target.engine.to_string(), target.config.to_string());
+        page::describe_target(page, &engine, &config, target.seed);
+        page.fact("cycles", &grouped(summary.cycles));
+        summary.coverage.iter().for_each(|it| page.set_coverage(it));
+        if let Some((suite, vectors)) = suite.as_ref().zip(vectors.as_ref()) {
+            add_suite(page, suite, vectors, target)?;
+        }
+    }
+    args.page.finish(page, passed, output)?;
     Ok(Verdict { passed })
 }
 
@@ -195,6 +213,7 @@ fn named_failure(run: &Run) -> Option<NamedFailure<'_>> {
 fn play(
     scenarios: &[Scenario],
     args: &Args,
+    mut page: Option<&mut Page>,
     output: &mut Output,
 ) -> Result<Vec<Run>, Box<dyn std::error::Error>> {
     let options = Options {
@@ -208,14 +227,21 @@ fn play(
     if let Some(table) = &table {
         table.write_heading(&args.target, output)?;
     }
+    let is_drawn = page.is_some();
     let run = |scenario: &Scenario| {
         tracing::info!("running {}", scenario.name());
-        scenario.run(&options)
+        page::run_scenario(scenario, &options, is_drawn)
     };
     let (began, mut runs) = (Instant::now(), Vec::new());
     let length = Scenario::expected_cycles;
     pool::longest_first(scenarios, args.jobs, length, run, |run| {
-        let mut run = run?;
+        let (mut run, entries) = run?;
+        if let Some(page) = &mut page {
+            entries.into_iter().for_each(|it| page.add("Scenarios", it));
+            let runs = std::iter::once(&run).chain(&run.variants);
+            runs.flat_map(|run| &run.rules)
+                .for_each(|it| page.count_rules(it));
+        }
         let variants = std::mem::take(&mut run.variants);
         for run in std::iter::once(run).chain(variants) {
             if let Some(table) = &table {

@@ -13,9 +13,11 @@ use std::time::Duration;
 
 use mrc_bench::{Options, Scenario};
 use mrc_fuzz::{Campaign, Shard, Step, options};
+use mrc_report::Entry;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::output::Output;
+use crate::page::PageArgs;
 use crate::pool::Jobs;
 use crate::results::{FORMAT, Job, Kind, Results};
 use crate::target::TargetArgs;
@@ -65,11 +67,15 @@ pub struct Args {
     /// Also write a JUnit XML report to this file
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+
+    #[command(flatten)]
+    page: PageArgs,
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
     let target = &args.target;
     target.engine.check_built()?;
+    let mut page = args.page.begin("mrc fuzz")?;
     let corpus = (args.corpus.as_ref()).map(|folder| corpus::Corpus::open(folder, target.config));
     let mut corpus = corpus.transpose()?;
     corpus::make_folder(&target.out)?;
@@ -84,6 +90,11 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     let findings = campaign.run(&play, &stop, |step: Step<'_>| {
         runs.push(Row::new(&step));
         progress.show(step.findings);
+        if let Some(page) = &mut page {
+            page.count_progress(step.findings.cases, step.findings.coverage.score().0);
+            let reports = step.run.iter().flat_map(|run| &run.rules);
+            reports.for_each(|report| page.count_rules(report));
+        }
         if let Some(corpus) = corpus.as_mut().filter(|_| step.is_kept) {
             corpus.keep(step.case);
         }
@@ -103,10 +114,12 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         failures,
         coverage: Some(findings.coverage),
     };
-    let mut details = Vec::new();
+    let (mut details, mut replays) = (Vec::new(), Vec::new());
     for failure in &mut results.failures {
         let path = failure.save(&results.job, &target.out)?;
-        details.push(replay(&path, target, failure));
+        let (detail, entry) = replay(&path, target, failure, page.is_some()).unzip();
+        replays.push(detail.clone().zip(entry.flatten()));
+        details.push(detail);
     }
     report::finish(
         &results,
@@ -115,7 +128,12 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         args.junit.as_deref(),
         output,
     )?;
+    if let Some(page) = &mut page {
+        report::fill(page, &results, replays);
+    }
+    let written = args.page.finish(page, results.passed, output);
     corpus.map_or(Ok(()), corpus::Corpus::close)?;
+    written?;
     Ok(Verdict {
         passed: results.passed,
     })
@@ -157,15 +175,20 @@ fn stop_on_signals() -> std::io::Result<Arc<AtomicBool>> {
     Ok(stop)
 }
 
-/// Runs a saved case as `mrc cosim` would, for its waveform, its captures and its full report.
-fn replay(path: &str, target: &TargetArgs, failure: &Failure) -> Option<String> {
+/// Runs a saved case as `mrc cosim` would, for its waveform, its captures and its full report. If
+/// it `is_drawn`, it also gives its plots.
+fn replay(
+    path: &str,
+    target: &TargetArgs,
+    failure: &Failure,
+    is_drawn: bool,
+) -> Option<(String, Option<Entry>)> {
     let options = Options {
         out: Some(target.out.clone()),
         ..options(target.engine)
     };
     let scenario = Scenario::find(path, target.config).ok();
-    let run = scenario
-        .filter(|_| failure.signature.check != "panic")?
-        .run(&options);
-    Some(run.ok()?.failure?.to_string())
+    let scenario = scenario.filter(|_| failure.signature.check != "panic")?;
+    let (run, entries) = crate::page::run_scenario(&scenario, &options, is_drawn).ok()?;
+    Some((run.failure?.to_string(), entries.into_iter().next()))
 }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use mrc_fuzz::{Group, Signature, Step};
+use mrc_report::{Entry, Page, Status};
 use serde::{Deserialize, Serialize};
 
 use crate::junit::{self, Case, Ending};
@@ -123,6 +124,39 @@ pub fn finish(
         mrc_text::write_whole(path, junit::report("mrc fuzz", &junit_cases(results)))?;
     }
     saved.map(drop)
+}
+
+/// Gives a page the campaign and its failures. `replays` has the full report and the plots of each
+/// failure that failed again.
+pub fn fill(
+    page: &mut Page,
+    results: &Results<Row, Failure>,
+    replays: Vec<Option<(String, Entry)>>,
+) {
+    results.describe(page);
+    let count = |is_meant: fn(&&Row) -> bool| results.runs.iter().filter(is_meant).count() as u64;
+    let campaign = Entry::new(&results.job.selection, Status::of(results.passed))
+        .with_cell("Cases", &grouped(count(|_| true)))
+        .with_cell("Failed", &grouped(count(|run| !run.passed)))
+        .with_cell("Reached new coverage", &grouped(count(|run| run.kept)));
+    page.add("Campaign", campaign);
+    let mut replays = replays.into_iter();
+    for failure in &results.failures {
+        let (detail, replay) = replays.next().flatten().unzip();
+        let heading = match failure.minimal {
+            true => "The smallest case",
+            false => "A case that is not fully shrunk",
+        };
+        let entry = Entry::new(&failure.signature.to_string(), Status::Failed)
+            .with_cell("Cases", &grouped(failure.count))
+            .with_cell("Cycles of the smallest", &grouped(failure.cycles))
+            .with_text("What went wrong", &detail.unwrap_or_else(|| failure.text()))
+            .with_text(heading, &failure.scenario);
+        page.add(
+            "Kinds of failure",
+            replay.into_iter().fold(entry, Entry::with_views_of),
+        );
+    }
 }
 
 fn write_text(

@@ -11,6 +11,7 @@ use super::{Selection, verdict};
 use crate::Outcome;
 use crate::junit::{self, Case, Ending};
 use crate::output::Output;
+use crate::page::PageArgs;
 use crate::pool::Jobs;
 use crate::results::{FORMAT, Job, Kind, Results, write_coverage};
 use crate::target::TargetArgs;
@@ -37,10 +38,14 @@ pub struct Args {
     /// Also write a JUnit XML report to this file
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+
+    #[command(flatten)]
+    page: PageArgs,
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
     let (words, target) = (&args.selection.words, &args.target);
+    let mut page = args.page.begin("mrc vectors run")?;
     let (mut suite, shard) = (Suite::select(words), args.shard.unwrap_or(Shard::WHOLE));
     let job = Job::new(Kind::Vectors, target, digest(&suite));
     let mut numbers = 0..;
@@ -56,6 +61,9 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         output,
     )?;
     let cases = junit_cases(&summary, &suite.broken);
+    if let Some(page) = &mut page {
+        super::page::add_suite(page, &suite, &summary, target)?;
+    }
     let results = Results {
         format: FORMAT,
         passed: summary.passed,
@@ -78,6 +86,9 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     if let Some(path) = &args.junit {
         mrc_text::write_whole(path, junit::report("mrc vectors", &cases))?;
     }
+    page.iter_mut().for_each(|page| results.describe(page));
+    args.page
+        .finish(page, results.passed && suite.broken.is_empty(), output)?;
     verdict(&suite, results.passed)
 }
 

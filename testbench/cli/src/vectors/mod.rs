@@ -5,6 +5,7 @@ mod coverage;
 mod export;
 mod generate;
 mod list;
+pub mod page;
 pub mod run;
 
 use std::path::PathBuf;

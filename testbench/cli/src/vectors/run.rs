@@ -47,6 +47,16 @@ pub struct Failure {
     lockstep: Option<Report>,
 }
 
+impl Failure {
+    /// What follows its messages: how to repeat it, within the report of a mismatch if it has one.
+    pub fn ending(&self) -> String {
+        let replay = || format!("replay: {}", self.replay);
+        self.lockstep
+            .as_ref()
+            .map_or_else(replay, Report::to_string)
+    }
+}
+
 /// Which vectors get a line of text.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Lines {

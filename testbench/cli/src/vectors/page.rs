@@ -1,0 +1,80 @@
+//! The vectors' part of an HTML report.
+
+use mrc_conformance::Adapter;
+use mrc_lockstep::{AnyEngine, BuildError};
+use mrc_report::{Entry, Page, Status};
+use mrc_vectors::Suite;
+use serde_json::{Value, json};
+
+use super::run::Summary;
+use crate::output::grouped;
+use crate::target::TargetArgs;
+
+const TABLE: &str = "Vectors";
+/// Failures after this many are not played again for a ladder diagram.
+const MOST_LADDERS: usize = 32;
+
+/// Adds a suite that has just run.
+pub fn add_suite(
+    page: &mut Page,
+    suite: &Suite,
+    summary: &Summary,
+    args: &TargetArgs,
+) -> Result<(), BuildError> {
+    let (target, mut failures) = (args.target(), summary.failures.iter().enumerate());
+    let runs = summary.runs.iter().zip(&summary.outcomes);
+    for (vector, (row, outcome)) in suite.vectors.iter().zip(runs) {
+        let has_failed = outcome.verdict == mrc_vectors::Verdict::Fail;
+        let failure = has_failed.then(|| failures.next()).flatten();
+        let mut lines = outcome.messages();
+        lines.extend(failure.map(|(_, failure)| failure.ending()));
+        let mut entry = entry(page, &json!(row), &lines.join("\n"));
+        if failure.is_some_and(|(index, _)| index < MOST_LADDERS) {
+            let engine = AnyEngine::new(target.engine, &target.config, target.seed)?;
+            let device = &mut Adapter::new(engine, target.seed);
+            entry = mrc_report::retrace_vector(entry, vector, device, target.seed);
+        }
+        page.add(TABLE, entry);
+    }
+    for error in &suite.broken {
+        let entry = Entry::new("unreadable file", Status::Failed);
+        page.add(
+            "Files",
+            entry.with_text("What is wrong", &error.to_string()),
+        );
+    }
+    Ok(())
+}
+
+/// Adds a vector from the results of a shard.
+pub fn add_result(page: &mut Page, row: &Value, account: &str) {
+    let entry = entry(page, row, account);
+    page.add(TABLE, entry);
+}
+
+/// Makes the entry of a row of the JSON, and counts its checks.
+fn entry(page: &mut Page, row: &Value, account: &str) -> Entry {
+    let count = |value: &Value| value.as_u64().unwrap_or(0);
+    let (status, heading) = match row["verdict"].as_str() {
+        Some("pass") => (Status::Passed, "Notes"),
+        Some("warn") => (Status::Warned, "Warnings"),
+        Some("skipped") => (Status::Undecided, "Why it was skipped"),
+        Some("inconclusive") => (Status::Undecided, "Why it is inconclusive"),
+        _ => (Status::Failed, "What went wrong"),
+    };
+    let mut held = 0_u64;
+    for tally in row["rules"].as_array().into_iter().flatten() {
+        let outcome = match (count(&tally["broken"]), count(&tally["held"])) {
+            (0, 0) => Status::Undecided,
+            (0, _) => Status::Passed,
+            _ if status == Status::Failed && tally["level"] != "should" => Status::Failed,
+            _ => Status::Warned,
+        };
+        page.count_checks(tally["rule"].as_str().unwrap_or_default(), outcome);
+        held = held.saturating_add(count(&tally["held"]));
+    }
+    Entry::new(row["name"].as_str().unwrap_or_default(), status)
+        .with_cell("Cycles", &grouped(count(&row["cycles"])))
+        .with_cell("Checks that held", &grouped(held))
+        .with_text(heading, account)
+}

@@ -1,0 +1,108 @@
+//! `--report`, run as a user runs it. `make report-test` checks the pages themselves.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Output};
+
+fn mrc(folder: &Path, line: &str) -> Output {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_mrc"));
+    command
+        .current_dir(folder)
+        .args(line.split(' '))
+        .output()
+        .unwrap()
+}
+
+#[test]
+fn the_results_are_the_same_with_a_report_and_the_page_at_any_thread_count() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    mrc(folder, "cosim trimming --engine model --capture");
+    let lines = [
+        (
+            "cosim clean trimming path-failure --engine model",
+            ["-j1", "-j3"],
+        ),
+        ("vectors run trim --engine model", ["-j1", "-j3"]),
+        ("fuzz --cases 4 --engine model", ["-j1", "-j3"]),
+        ("merge mrc-out/fuzz.json", ["-v"; 2]),
+        ("check mrc-out/trimming.nic0.pcapng", ["-v"; 2]),
+    ];
+    for (line, options) in lines {
+        let plain = mrc(folder, &format!("{line} --json"));
+        assert!(plain.status.success(), "{line}");
+        let pages = options.map(|option| {
+            let ended = mrc(
+                folder,
+                &format!("{line} {option} --json --report new/page.html"),
+            );
+            assert!(
+                ended.status.success() && ended.stdout == plain.stdout,
+                "{line}"
+            );
+            fs::read(folder.join("new/page.html")).unwrap()
+        });
+        assert!(pages[0] == pages[1], "{line}");
+    }
+}
+
+#[test]
+fn a_bad_path_is_refused_before_anything_runs() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    fs::write(folder.join("file"), "precious").unwrap();
+    fs::create_dir(folder.join("folder.html")).unwrap();
+    let too_long = format!("{}.html", "n".repeat(300));
+    let paths = [
+        ("file/page.html", "cannot write it"),
+        ("folder.html", "cannot write it"),
+        (&too_long, "cannot write it"),
+        ("file", "needs a name that ends in .html"),
+    ];
+    for line in [
+        "cosim clean",
+        "vectors run trim",
+        "fuzz --cases 1",
+        "check file",
+        "merge file",
+    ] {
+        for (path, cause) in paths {
+            let ended = mrc(folder, &format!("{line} --report {path}"));
+            let stderr = String::from_utf8(ended.stderr).unwrap();
+            assert_eq!(
+                (ended.status.code(), ended.stdout.len()),
+                (Some(2), 0),
+                "{line}"
+            );
+            assert!(
+                stderr.contains(&format!("{path}: ")) && stderr.contains(cause),
+                "{stderr}"
+            );
+        }
+    }
+    assert_eq!(fs::read(folder.join("file")).unwrap(), b"precious");
+    assert_eq!(folder.read_dir().unwrap().count(), 2);
+}
+
+#[test]
+fn bad_input_leaves_an_earlier_page_as_it_was() {
+    let folder = tempfile::tempdir().unwrap();
+    let page = folder.path().join("page.html");
+    fs::write(&page, "earlier").unwrap();
+    let ended = mrc(folder.path(), "check absent.pcap --report page.html");
+    assert_eq!(ended.status.code(), Some(2));
+    assert_eq!(fs::read(page).unwrap(), b"earlier");
+}
+
+#[test]
+fn a_capture_that_is_cut_short_gives_a_failed_page_that_says_why() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    mrc(folder, "cosim clean --engine model --capture");
+    let whole = fs::read(folder.join("mrc-out/clean.nic0.pcapng")).unwrap();
+    fs::write(folder.join("cut"), &whole[..whole.len() - 9]).unwrap();
+    let ended = mrc(folder, "check cut --report page.html");
+    assert_eq!(ended.status.code(), Some(2));
+    let page = fs::read_to_string(folder.join("page.html")).unwrap();
+    assert!(page.contains("mrc check: failed") && page.contains("<pre>cut: "));
+}

@@ -1,0 +1,108 @@
+//! One thing that has a verdict: a scenario, a vector, a finding or a group of failed cases.
+
+use maud::{Markup, Render, html};
+
+use crate::text;
+
+/// How an [`Entry`] ended. The order is that of the page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Status {
+    /// It failed.
+    Failed,
+    /// It deserves a look, and fails nothing.
+    Warned,
+    /// It was skipped, or proved nothing.
+    Undecided,
+    /// It passed.
+    Passed,
+}
+
+impl Status {
+    /// [`Passed`](Self::Passed) or [`Failed`](Self::Failed).
+    pub fn of(passed: bool) -> Self {
+        if passed { Self::Passed } else { Self::Failed }
+    }
+
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            Self::Failed => "fail",
+            Self::Warned => "warn",
+            Self::Undecided => "undecided",
+            Self::Passed => "pass",
+        }
+    }
+
+    pub(crate) fn badge(self) -> Markup {
+        html! { span class={ "badge " (self.word()) } { (self.word()) } }
+    }
+}
+
+/// A row in a table of verdicts, and whatever more there is to show of it.
+///
+/// All text is shown as text, and is cut if it is very long.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub(crate) name: String,
+    pub(crate) status: Status,
+    pub(crate) cells: Vec<(&'static str, String)>,
+    pub(crate) about: String,
+    passages: Vec<Markup>,
+    pub(crate) views: Vec<Markup>,
+}
+
+impl Entry {
+    /// An entry with only a name and a verdict.
+    pub fn new(name: &str, status: Status) -> Self {
+        Self {
+            name: text::line(name),
+            status,
+            cells: Vec::new(),
+            about: String::new(),
+            passages: Vec::new(),
+            views: Vec::new(),
+        }
+    }
+
+    /// Gives its row a value in this column. A table has the columns of its first entry.
+    pub fn with_cell(mut self, column: &'static str, value: &str) -> Self {
+        self.cells.push((column, text::line(value)));
+        self
+    }
+
+    /// Adds a message or a listing, in a fixed-width font. An empty one is left out.
+    pub fn with_text(mut self, heading: &str, passage: &str) -> Self {
+        if !passage.is_empty() {
+            self.passages.push(html! {
+                h4 { (text::line(heading)) }
+                pre { (text::passage(passage)) }
+            });
+        }
+        self
+    }
+
+    /// Adds the plots and diagrams of another entry, such as the replay of this one.
+    pub fn with_views_of(mut self, other: Self) -> Self {
+        self.views.extend(other.views);
+        self
+    }
+
+    pub(crate) fn has_body(&self) -> bool {
+        !self.passages.is_empty() || !self.views.is_empty()
+    }
+
+    /// All but its row. `views` stands in for its own if those are too large.
+    pub(crate) fn card(&self, id: &str, is_open: bool, views: &[impl Render]) -> Markup {
+        html! {
+            details class={ "card " (self.status.word()) } open[is_open] {
+                summary {
+                    (self.status.badge()) " " b { (self.name) } " " span.about { (self.about) }
+                }
+                div id=(id) {
+                    @for passage in &self.passages { (passage) }
+                    div.views { @for view in views { (view) } }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,263 @@
+//! The page: its parts, their order, and the room that each may take.
+
+use std::collections::BTreeMap;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use mrc_coverage::Coverage;
+
+use crate::bins::Bins;
+use crate::requirements::Requirements;
+use crate::shelf::Shelf;
+use crate::text::{self, counted, grouped};
+use crate::{Entry, Status};
+
+/// In bytes. With the coverage, these come to less than 10 MB.
+const FAILURES_ROOM: usize = 3_000_000;
+const DETAILS_ROOM: usize = 4_800_000;
+const FACTS_ROOM: usize = 20_000;
+const FAILED_ROWS_ROOM: usize = 500_000;
+const OTHER_ROWS_ROOM: usize = 700_000;
+/// Of the room for cards, this much is kept for text, so that plots never crowd a message out.
+const TEXT_ROOM: usize = 1_000_000;
+
+/// So many cards start open, and so does that of the first pass.
+const CARDS_OPEN: usize = 3;
+
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+
+/// A report in the making. It draws each entry as it is added, and keeps only what it will show.
+pub struct Page {
+    title: String,
+    facts: Shelf,
+    tables: Vec<Table>,
+    /// What is left for the rows of failures, and for the others.
+    row_room: [usize; 2],
+    failures: Cards,
+    details: Cards,
+    requirements: Requirements,
+    bins: Bins,
+}
+
+struct Table {
+    title: &'static str,
+    columns: Vec<&'static str>,
+    /// How many entries have each status, and the rows that fitted.
+    rows: BTreeMap<Status, (u64, Vec<Markup>)>,
+}
+
+struct Cards {
+    /// The start of each one's id.
+    prefix: &'static str,
+    count: usize,
+    has_pass: bool,
+    shelf: Shelf,
+    view_room: usize,
+}
+
+impl Page {
+    /// An empty page.
+    pub fn new(title: &str) -> Self {
+        Self {
+            title: text::line(title),
+            facts: Shelf::new(FACTS_ROOM),
+            tables: Vec::new(),
+            row_room: [FAILED_ROWS_ROOM, OTHER_ROWS_ROOM],
+            failures: Cards::new("failure", FAILURES_ROOM),
+            details: Cards::new("entry", DETAILS_ROOM),
+            requirements: Requirements::default(),
+            bins: Bins::default(),
+        }
+    }
+
+    /// States something at the top, such as the seed.
+    pub fn fact(&mut self, name: &str, value: &str) {
+        let (name, value) = (text::line(name), text::line(value));
+        (self.facts).put(&html! { div { dt { (name) } dd { (value) } } });
+    }
+
+    /// Adds an entry to the table with this title. A failure also goes to the top of the page.
+    pub fn add(&mut self, table: &'static str, entry: Entry) {
+        let has_failed = entry.status == Status::Failed;
+        let id = match has_failed {
+            true => self.failures.add(&entry),
+            false => self.details.add(&entry),
+        };
+        let known = self.tables.iter().position(|it| it.title == table);
+        let index = known.unwrap_or_else(|| {
+            self.tables.push(Table {
+                title: table,
+                columns: entry.cells.iter().map(|&(column, _)| column).collect(),
+                rows: BTreeMap::new(),
+            });
+            self.tables.len() - 1
+        });
+        let (table, room) = (
+            &mut self.tables[index],
+            &mut self.row_room[usize::from(!has_failed)],
+        );
+        let row = table.row(&entry, id);
+        let (count, rows) = table.rows.entry(entry.status).or_default();
+        *count += 1;
+        if let Some(left) = room.checked_sub(row.0.len()) {
+            *room = left;
+            rows.push(row);
+        }
+    }
+
+    /// Counts what the rule checker found towards requirement coverage.
+    pub fn count_rules(&mut self, report: &mrc_checker::Report) {
+        self.requirements.count_rules(report);
+    }
+
+    /// Counts a vector's checks of one requirement, such as `REQ-5`.
+    pub fn count_checks(&mut self, id: &str, status: Status) {
+        self.requirements.count_checks(id, status);
+    }
+
+    /// Shows this functional coverage.
+    pub fn set_coverage(&mut self, coverage: &Coverage) {
+        self.bins.coverage = Some(coverage.clone());
+    }
+
+    /// Adds a point to the plot of a campaign's progress: so many cases had hit so many bins.
+    pub fn count_progress(&mut self, cases: u64, bins: usize) {
+        self.bins.progress.push((cases as f64, bins as f64));
+    }
+
+    /// The whole document, under this verdict.
+    pub fn html(&self, passed: bool) -> String {
+        let verdict = if passed { "passed" } else { "failed" };
+        let tables = html! { @for table in &self.tables { (table.markup()) } };
+        let sections = [
+            ("failures", "Failures", self.failures.markup()),
+            ("verdicts", "Verdicts", Some(tables)),
+            ("details", "Details", self.details.markup()),
+            (
+                "requirements",
+                "Requirement coverage",
+                self.requirements.markup(),
+            ),
+            ("bins", "Functional coverage", self.bins.markup()),
+        ];
+        let sections = sections.into_iter().filter_map(|(id, title, body)| {
+            Some((id, title, body.filter(|body| !body.0.is_empty())?))
+        });
+        let sections = Vec::from_iter(sections);
+        let page = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta http-equiv="Content-Security-Policy" content=(POLICY);
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    // Without an icon, a browser asks the page's server for one.
+                    link rel="icon" href="data:,";
+                    title { (self.title) ": " (verdict) }
+                    style { (PreEscaped(include_str!("page.css"))) }
+                }
+                body {
+                    header class=(Status::of(passed).word()) {
+                        h1 { (self.title) " " span.verdict { (verdict) } }
+                        dl { (self.facts) }
+                        nav { @for (id, title, _) in &sections { a href={ "#" (id) } { (title) } } }
+                    }
+                    @for (id, title, body) in &sections {
+                        section id=(id) { h2 { (title) } (body) }
+                    }
+                    footer { "mrc " (env!("CARGO_PKG_VERSION")) }
+                }
+            }
+        };
+        page.into_string()
+    }
+}
+
+impl Table {
+    fn row(&self, entry: &Entry, id: Option<String>) -> Markup {
+        let cell = |column| entry.cells.iter().find(|&&(name, _)| name == column);
+        html! {
+            tr {
+                td { (entry.status.badge()) }
+                th {
+                    @if let Some(id) = id { a href={ "#" (id) } { (entry.name) } }
+                    @else { (entry.name) }
+                }
+                @for &column in &self.columns { td { (cell(column).map_or("", |it| &it.1)) } }
+            }
+        }
+    }
+
+    fn markup(&self) -> Markup {
+        let rows = || self.rows.values().flat_map(|(_, rows)| rows);
+        let all: u64 = self.rows.values().map(|(count, _)| count).sum();
+        let shown = rows().count() as u64;
+        html! {
+            h3 {
+                (self.title)
+                @for (status, (count, _)) in &self.rows {
+                    span class={ "count " (status.word()) } { (grouped(*count)) " " (status.word()) }
+                }
+            }
+            div.scroll {
+                table {
+                    thead { tr {
+                        td { "Verdict" } th { "Name" }
+                        @for column in &self.columns { td { (column) } }
+                    } }
+                    tbody { @for row in rows() { (row) } }
+                }
+            }
+            @if shown < all {
+                p.thinned { "Only " (grouped(shown)) " of the " (grouped(all)) " rows fit on the page." }
+            }
+        }
+    }
+}
+
+impl Cards {
+    fn new(prefix: &'static str, room: usize) -> Self {
+        Self {
+            prefix,
+            count: 0,
+            has_pass: false,
+            shelf: Shelf::new(room),
+            view_room: room - TEXT_ROOM,
+        }
+    }
+
+    /// Returns the card's id, if the entry has one and it fitted.
+    fn add(&mut self, entry: &Entry) -> Option<String> {
+        if !entry.has_body() {
+            return None;
+        }
+        self.count += 1;
+        let id = format!("{}-{}", self.prefix, self.count);
+        let is_open = match entry.status {
+            Status::Passed => !std::mem::replace(&mut self.has_pass, true),
+            _ => self.count <= CARDS_OPEN,
+        };
+        let size = entry.views.iter().map(|view| view.0.len()).sum();
+        let card = match self.view_room.checked_sub(size) {
+            Some(left) => {
+                self.view_room = left;
+                entry.card(&id, is_open, &entry.views)
+            }
+            None => {
+                let note = "The page has no room for these plots. Run it alone to see them.";
+                entry.card(&id, is_open, &[html! { p.thinned { (note) } }])
+            }
+        };
+        self.shelf.put(&card).then_some(id)
+    }
+
+    fn markup(&self) -> Option<Markup> {
+        (!self.shelf.is_empty()).then(|| {
+            html! {
+                (self.shelf)
+                @if self.shelf.left_out > 0 {
+                    p.thinned { "The page has no room for " (counted(self.shelf.left_out, "other")) "." }
+                }
+            }
+        })
+    }
+}

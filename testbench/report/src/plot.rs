@@ -1,0 +1,289 @@
+//! A figure with axes.
+//!
+//! `plotters` draws the axes and the lines, and places everything. It would give each point and cell
+//! an element of its own, so those are written as one path for each style, at a tenth of the size.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::ops::Range;
+
+use maud::{Markup, PreEscaped, html};
+use plotters::prelude::*;
+
+use crate::text::{self, decimal};
+
+pub type Point = (f64, f64);
+
+/// Okabe and Ito's colours, which colour-blind readers can tell apart, with a darker yellow.
+pub const PALETTE: [RGBColor; 8] = [
+    RGBColor(0, 114, 178),
+    RGBColor(230, 159, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+    RGBColor(86, 180, 233),
+    RGBColor(213, 94, 0),
+    RGBColor(150, 140, 20),
+    RGBColor(40, 40, 40),
+];
+const FAINT: RGBColor = RGBColor(165, 172, 182);
+const GRID: RGBColor = RGBColor(232, 235, 239);
+const INK: RGBColor = RGBColor(80, 88, 100);
+
+/// The time that the plots of one run share.
+#[derive(Clone, Copy)]
+pub struct Clock {
+    /// The last nanosecond shown.
+    pub end: u64,
+    /// What time 0 is.
+    pub origin: &'static str,
+    pub failure: Option<u64>,
+}
+
+pub struct Axis {
+    label: String,
+    range: Range<f64>,
+    /// How much of the data's unit is one of the axis's.
+    scale: f64,
+    is_whole: bool,
+}
+
+pub struct Line {
+    label: String,
+    colour: RGBColor,
+    points: Vec<Point>,
+}
+
+/// Points that share a symbol. `class` styles it.
+pub struct Marks {
+    pub label: String,
+    pub class: &'static str,
+    /// A path from the point itself.
+    pub symbol: &'static str,
+    pub points: Vec<Point>,
+}
+
+/// Rectangles that share a colour, each by its top left and bottom right.
+pub struct Cells {
+    pub label: &'static str,
+    pub class: &'static str,
+    pub corners: Vec<[Point; 2]>,
+}
+
+pub struct Plot {
+    class: &'static str,
+    title: String,
+    x: Axis,
+    y: Axis,
+    pub is_wide: bool,
+    pub height: u32,
+    pub lines: Vec<Line>,
+    pub marks: Vec<Marks>,
+    pub cells: Vec<Cells>,
+    pub failure: Option<f64>,
+    /// How to read it.
+    pub note: String,
+    /// What it leaves out.
+    pub thinning: String,
+}
+
+impl Axis {
+    pub fn new(label: &str, range: Range<f64>) -> Self {
+        let end = if range.end > range.start {
+            range.end
+        } else {
+            range.start + 1.0
+        };
+        Self {
+            label: label.to_owned(),
+            range: range.start..end,
+            scale: 1.0,
+            is_whole: false,
+        }
+    }
+
+    /// One that is labelled at whole numbers only.
+    pub fn whole(label: &str, range: Range<f64>) -> Self {
+        Self {
+            is_whole: true,
+            ..Self::new(label, range)
+        }
+    }
+
+    /// One that starts at 0 and has room for these lines, and for `least` so that a trifle is flat.
+    pub fn above(label: &str, lines: &[Line], least: f64) -> Self {
+        let values = lines.iter().flat_map(|line| &line.points);
+        Self::new(
+            label,
+            0.0..values.fold(least, |top, it| it.1.max(top)) * 1.08,
+        )
+    }
+
+    /// One for data in nanoseconds.
+    pub fn time(ns: Range<u64>, origin: &str) -> Self {
+        let (unit, scale) = text::time_unit(ns.end);
+        // Ticks need some digits of the span to differ in.
+        let end = (ns.end as f64).max(ns.start as f64 * (1.0 + 1e-6));
+        let range = ns.start as f64 / scale..end / scale;
+        Self {
+            scale,
+            ..Self::new(&format!("time from {origin} ({unit})"), range)
+        }
+    }
+
+    fn place(&self, value: f64) -> f64 {
+        (value / self.scale).clamp(self.range.start, self.range.end)
+    }
+
+    fn tick(&self, value: f64) -> String {
+        match self.is_whole && (value - value.round()).abs() > 1e-6 {
+            true => String::new(),
+            false => decimal(value, 7),
+        }
+    }
+}
+
+impl Line {
+    pub fn new(label: &str, colour: RGBColor, points: Vec<Point>) -> Self {
+        Self {
+            label: text::line(label),
+            colour,
+            points,
+        }
+    }
+
+    pub fn faint(label: &str, points: Vec<Point>) -> Self {
+        Self::new(label, FAINT, points)
+    }
+}
+
+impl Plot {
+    pub fn new(class: &'static str, title: &str, x: Axis, y: Axis) -> Self {
+        Self {
+            class,
+            title: title.to_owned(),
+            x,
+            y,
+            is_wide: false,
+            height: 250,
+            lines: Vec::new(),
+            marks: Vec::new(),
+            cells: Vec::new(),
+            failure: None,
+            note: String::new(),
+            thinning: String::new(),
+        }
+    }
+
+    pub fn over_time(class: &'static str, title: &str, clock: Clock, y: Axis) -> Self {
+        Self {
+            failure: clock.failure.map(|ns| ns as f64),
+            ..Self::new(class, title, Axis::time(0..clock.end, clock.origin), y)
+        }
+    }
+
+    pub fn markup(&self) -> Markup {
+        let size = (if self.is_wide { 1120 } else { 550 }, self.height);
+        let mut frame = String::new();
+        let overlay = self.draw(&mut frame, size);
+        html! {
+            figure class={ (self.class) @if self.is_wide { " wide" } } {
+                h4 { (self.title) }
+                @match overlay {
+                    Ok(overlay) => {
+                        svg role="img" aria-label=(self.title) viewBox={ "0 0 " (size.0) " " (size.1) } {
+                            // Its only text is numbers and the names of the axes, which it escapes.
+                            (PreEscaped(frame)) (overlay)
+                        }
+                    }
+                    Err(error) => { p.thinned { "It could not be drawn: " (error) } }
+                }
+                (self.legend())
+                figcaption {
+                    (self.note) " "
+                    @if !self.thinning.is_empty() { span.thinned { (self.thinning) } }
+                }
+            }
+        }
+    }
+
+    /// Draws the axes and lines into `frame`, and returns what lies over them.
+    fn draw(&self, frame: &mut String, size: (u32, u32)) -> Result<Markup, Box<dyn Error>> {
+        let (x, y) = (&self.x, &self.y);
+        let area = SVGBackend::with_string(frame, size).into_drawing_area();
+        let digits = decimal(y.range.end, 0).len().max(4) as u32;
+        let mut chart = ChartBuilder::on(&area)
+            .margin_top(8)
+            .margin_right(22)
+            .x_label_area_size(40)
+            .y_label_area_size(32 + 7 * digits)
+            .build_cartesian_2d(x.range.clone(), y.range.clone())?;
+        let font = ("sans-serif", 15).into_font().color(&INK);
+        (chart.configure_mesh())
+            .max_light_lines(0)
+            .bold_line_style(GRID)
+            .axis_style(FAINT)
+            .label_style(font.clone())
+            .axis_desc_style(font)
+            .x_labels(size.0 as usize / 64)
+            .y_labels(size.1 as usize / 28)
+            .x_label_formatter(&|&value| x.tick(value))
+            .y_label_formatter(&|&value| y.tick(value))
+            .x_desc(&x.label)
+            .y_desc(&y.label)
+            .draw()?;
+        let place = |point: &Point| (x.place(point.0), y.place(point.1));
+        for line in self.lines.iter().rev() {
+            let style = line.colour.stroke_width(2);
+            chart.draw_series(LineSeries::new(line.points.iter().map(place), style))?;
+        }
+        area.present()?;
+        Ok(self.overlay(&|point| chart.backend_coord(&place(point))))
+    }
+
+    fn overlay(&self, pixel: &dyn Fn(&Point) -> (i32, i32)) -> Markup {
+        let symbols = |marks: &Marks| {
+            let mut pixels = Vec::from_iter(marks.points.iter().map(pixel));
+            pixels.dedup();
+            pixels.iter().fold(String::new(), |mut path, (x, y)| {
+                _ = write!(path, "M{x} {y}{}", marks.symbol);
+                path
+            })
+        };
+        let rectangles = |cells: &Cells| {
+            (cells.corners.iter()).fold(String::new(), |mut path, [first, last]| {
+                let ((left, top), (right, bottom)) = (pixel(first), pixel(last));
+                _ = write!(path, "M{left} {top}H{right}V{bottom}H{left}");
+                path
+            })
+        };
+        html! {
+            @for cells in &self.cells { path class={ "cell " (cells.class) } d=(rectangles(cells)) {} }
+            @for marks in &self.marks { path class={ "mark " (marks.class) } d=(symbols(marks)) {} }
+            @if let Some(time) = self.failure {
+                @let ((x, top), (_, bottom)) = (pixel(&(time, f64::MAX)), pixel(&(time, f64::MIN)));
+                path.moment d={ "M" (x) " " (top) "V" (bottom) } {}
+            }
+        }
+    }
+
+    fn legend(&self) -> Markup {
+        let key = |symbol: Markup, label: &str| {
+            html! { li { svg viewBox="0 0 16 12" aria-hidden="true" { (symbol) } (label) } }
+        };
+        html! {
+            ul.legend {
+                @for Line { label, colour: RGBColor(r, g, b), .. } in &self.lines {
+                    @let colour = format!("rgb({r},{g},{b})");
+                    (key(html! { path d="M0 6H16" stroke=(colour) stroke-width="3" {} }, label))
+                }
+                @for it in &self.marks {
+                    (key(html! { path class={ "mark " (it.class) } d={ "M8 6" (it.symbol) } {} }, &it.label))
+                }
+                @for it in &self.cells {
+                    (key(html! { path class={ "cell " (it.class) } d="M0 0H16V12H0" {} }, it.label))
+                }
+                @if self.failure.is_some() { (key(html! { path.moment d="M8 0V12" {} }, "failure")) }
+            }
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! Records a scenario as it runs.
+
+use maud::Markup;
+use mrc_bench::{Failure, Observer, Run, Sight, Stage, Stop, Survey};
+
+use super::nic::Ports;
+use super::qps::Qps;
+use crate::plot::{Clock, Line, PALETTE};
+use crate::series::{Level, Series};
+use crate::text::{self, duration, grouped};
+use crate::views::curves::{Goodput, Steps, levels};
+use crate::views::flows;
+use crate::{Entry, Status};
+
+/// The rungs kept for all NICs together. A lockstep finds a difference up to 1,024 cycles late.
+const RUNGS: usize = 1 << 18;
+const RUNGS_A_NIC: (usize, usize) = (64, 4096);
+/// The network is surveyed again once the run is longer by this part of itself.
+const SURVEYS: u64 = 1024;
+/// Findings at more NICs than this keep no excerpt, to bound memory.
+const MOST_EXCERPTS: usize = 16;
+
+/// Draws each run that [`Scenario::run_observed`](mrc_bench::Scenario::run_observed) tells it of,
+/// in bounded memory.
+#[derive(Default)]
+pub struct Recorder {
+    recording: Option<Recording>,
+    entries: Vec<Entry>,
+}
+
+impl Recorder {
+    /// The entry of the scenario, which ran last, and then those of its variants.
+    pub fn into_entries(mut self) -> Vec<Entry> {
+        let own = self.entries.pop();
+        own.into_iter().chain(self.entries).collect()
+    }
+}
+
+struct Recording {
+    stage: Stage,
+    /// In the order of the stage's.
+    nics: Vec<Nic>,
+    excerpts: usize,
+    qps: Qps,
+    goodput: Goodput,
+    /// The deepest between switches, and on a last hop.
+    queues: [Series<Level>; 2],
+    next_survey: u64,
+    /// When data last moved.
+    end: u64,
+}
+
+struct Nic {
+    ports: Ports,
+    cycle: u64,
+    findings: usize,
+}
+
+impl Observer for Recorder {
+    fn begin(&mut self, stage: Stage) {
+        let rungs = (RUNGS / stage.nics.len().max(1)).clamp(RUNGS_A_NIC.0, RUNGS_A_NIC.1);
+        let nic = |_| Nic {
+            ports: Ports::new(rungs),
+            cycle: 0,
+            findings: 0,
+        };
+        self.recording = Some(Recording {
+            nics: stage.nics.iter().map(nic).collect(),
+            stage,
+            excerpts: 0,
+            qps: Qps::default(),
+            goodput: Goodput::default(),
+            queues: Default::default(),
+            next_survey: 0,
+            end: 0,
+        });
+    }
+
+    fn see(&mut self, nic: usize, cycle: u64, sight: Sight<'_>) {
+        if let Some(recording) = &mut self.recording {
+            recording.see(nic, cycle, sight);
+        }
+    }
+
+    fn survey(&mut self, cycle: u64, survey: &Survey<'_>) {
+        if let Some(recording) = &mut self.recording {
+            recording.survey(cycle, survey);
+        }
+    }
+
+    fn end(&mut self, run: &Run, stop: Option<Stop>) {
+        let rate = match run.goodput_gbps {
+            Some(gbps) => format!("{gbps:.1}"),
+            None => format!("mean {:.1}", run.mean_gbps),
+        };
+        let failure = run.failure.as_ref().map(Failure::to_string);
+        let mut entry = Entry::new(&run.name, Status::of(run.passed))
+            .with_cell("NICs", &grouped(run.nics as u64))
+            .with_cell("Cycles", &grouped(run.cycles))
+            .with_cell("Best NIC's Gb/s", &rate)
+            .with_cell("Resent", &run.retransmissions.map_or("–".into(), grouped))
+            .with_text("What went wrong", &failure.unwrap_or_default());
+        if let Some(recording) = self.recording.take() {
+            entry.about = text::line(&recording.stage.description);
+            entry.views = recording.views(run, stop);
+        }
+        self.entries.push(entry);
+    }
+}
+
+impl Recording {
+    fn ns(&self, cycle: u64) -> u64 {
+        cycle.saturating_sub(self.stage.start) * self.stage.cycle_ps / 1000
+    }
+
+    fn see(&mut self, number: usize, cycle: u64, sight: Sight<'_>) {
+        let (ns, Ok(index)) = (self.ns(cycle), self.stage.nics.binary_search(&number)) else {
+            return;
+        };
+        let nic = &mut self.nics[index];
+        match sight {
+            Sight::Cycle { trace, findings } => {
+                let is_new = std::mem::replace(&mut nic.cycle, cycle) != cycle;
+                if is_new && self.qps.see(number, ns, trace) {
+                    self.end = self.end.max(ns);
+                }
+                let has_found = std::mem::replace(&mut nic.findings, findings) < findings;
+                if has_found && self.excerpts < MOST_EXCERPTS {
+                    self.excerpts += 1;
+                    nic.ports.log.keep();
+                }
+            }
+            Sight::Placement { transfer, bytes } => self.place(transfer, ns, bytes),
+            _ => nic.ports.see(ns, cycle, sight),
+        }
+    }
+
+    /// A few transfers get a curve each; more get one for each flow.
+    fn place(&mut self, transfer: usize, ns: u64, bytes: u64) {
+        let Stage {
+            flows, transfers, ..
+        } = &self.stage;
+        let [flow, from, to] = transfers[transfer];
+        let label = || match flows.len() {
+            1 => format!("nic{from} → nic{to}"),
+            _ => format!("flow {}: nic{from} → nic{to}", flows[flow]),
+        };
+        let total = || {
+            let count = transfers.iter().filter(|it| it[0] == flow).count() as u64;
+            format!("flow {}: {}", flows[flow], text::counted(count, "transfer"))
+        };
+        match transfers.len() <= Goodput::MOST_CURVES {
+            true => self.goodput.add(transfer, label, ns, bytes),
+            false => self.goodput.add(flow, total, ns, bytes),
+        }
+        self.end = self.end.max(ns);
+    }
+
+    fn survey(&mut self, cycle: u64, survey: &Survey<'_>) {
+        let ns = self.ns(cycle);
+        if ns < self.next_survey {
+            return;
+        }
+        self.next_survey = ns + ns / SURVEYS + 1;
+        let mut deepest = [None; 2];
+        for link in survey.links() {
+            let deepest = &mut deepest[usize::from(link.id.is_last_hop())];
+            *deepest = Some(link.queue.0).max(*deepest);
+        }
+        for (series, bytes) in self.queues.iter_mut().zip(deepest) {
+            if let Some(bytes) = bytes {
+                series.add(ns, Level::of(bytes as f64 / 1024.0));
+            }
+        }
+        self.qps.survey(ns, survey);
+    }
+
+    fn views(self, run: &Run, stop: Option<Stop>) -> Vec<Markup> {
+        let failure = stop.map(|stop| self.ns(stop.cycle));
+        let clock = Clock {
+            end: self.end.max(failure.unwrap_or(0)).max(1),
+            origin: "the start of work",
+            failure,
+        };
+        let others = [
+            self.qps.windows(clock),
+            self.queue(run, clock),
+            flows::completions(&run.flows),
+        ];
+        let others = Vec::from_iter(others.into_iter().flatten());
+        let mut views = Vec::from_iter(self.ladder(run, stop));
+        views.extend((self.goodput).markup(clock, "Payload placed in memory", others.len()));
+        views.extend(others);
+        views.extend(self.qps.closer_look(self.stage.planes, clock));
+        views.extend(flows::table(&run.flows));
+        views.push(flows::counters(&run.counters));
+        views
+    }
+
+    fn ladder(&self, run: &Run, stop: Option<Stop>) -> Option<Markup> {
+        let nics = || self.stage.nics.iter().zip(&self.nics);
+        let Some(Stop { nic, cycle }) = stop else {
+            return nics().zip(&run.rules).find_map(|((number, nic), rules)| {
+                let finding = rules.violations.first()?;
+                Some(
+                    nic.ports
+                        .log
+                        .around_finding(finding, &format!("nic{number}")),
+                )
+            });
+        };
+        let wanted = nic.or(self.qps.nic());
+        let (number, nic) = nics().find(|it| wanted.is_none_or(|wanted| *it.0 == wanted))?;
+        let what = match run.failure {
+            Some(Failure::Engine(_)) => "the lockstep failed",
+            _ => "the bench stopped the run",
+        };
+        let what = format!("{}, cycle {cycle}: {what}", duration(self.ns(cycle)));
+        (nic.ports.log).around_stop(Some(cycle), &what, &format!("nic{number}"))
+    }
+
+    fn queue(&self, run: &Run, clock: Clock) -> Option<Markup> {
+        let steps = Steps::new(clock);
+        let labelled = self.queues.iter().zip(["between switches", "last hop"]);
+        let lines = labelled
+            .zip(PALETTE)
+            .filter_map(|((series, label), colour)| {
+                let points = steps.points(series, |level| level.peak);
+                (!points.is_empty()).then(|| Line::new(label, colour, points))
+            });
+        let lines = Some(Vec::from_iter(lines)).filter(|lines| !lines.is_empty())?;
+        let mut plot = levels("queue", "Deepest switch queue", "KiB", clock, lines);
+        let peak = run.counters.get("network.peak_queue_bytes").unwrap_or(0);
+        plot.note = format!(
+            "The greatest sample in each {}. Sampled or not, the peak was {} KiB.",
+            duration(steps.width),
+            text::decimal(peak as f64 / 1024.0, 1),
+        );
+        Some(plot.markup())
+    }
+}

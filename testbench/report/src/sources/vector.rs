@@ -1,0 +1,131 @@
+//! Records what a vector and its device give each other.
+
+use std::time::Duration;
+
+use mrc_registers::{Code, CompletionStatus};
+use mrc_vectors::{
+    Connection, Device, Event, Fault, HostAction, Observation, Profile, QpSetup, Region, Vector,
+    Verdict, Work,
+};
+
+use crate::Entry;
+use crate::views::ladder::{Log, Rung, Way};
+
+const RUNGS: usize = 64;
+
+/// Plays a vector that has failed once more, on a device fresh from reset, and adds a ladder
+/// diagram of its last steps to its entry.
+pub fn retrace_vector(
+    mut entry: Entry,
+    vector: &Vector,
+    device: &mut dyn Device,
+    seed: u64,
+) -> Entry {
+    let mut watched = Watched {
+        device,
+        origin: Duration::ZERO,
+        log: Log::new(RUNGS),
+    };
+    let outcome = vector.run(&mut watched, seed);
+    let what = match (outcome.verdict, outcome.findings.last()) {
+        (Verdict::Fail, Some(last)) if outcome.reason.is_none() => {
+            format!(
+                "step {}, line {}: {} was broken",
+                last.step, last.line, last.rule
+            )
+        }
+        (Verdict::Fail, _) => "the vector was cut short".to_owned(),
+        _ => "the end of the vector".to_owned(),
+    };
+    entry
+        .views
+        .extend(watched.log.around_stop(None, &what, "device"));
+    entry
+}
+
+struct Watched<'a> {
+    device: &'a mut dyn Device,
+    /// The end of the set-up, from which a vector's messages count time.
+    origin: Duration,
+    log: Log,
+}
+
+impl Watched<'_> {
+    fn ns(&self, time: Duration) -> u64 {
+        u64::try_from(time.saturating_sub(self.origin).as_nanos()).unwrap_or(u64::MAX)
+    }
+
+    fn asked(&mut self, label: String) {
+        let now = self.ns(self.device.now());
+        self.log.push(Rung::host(now, Way::HostToNic, label, false));
+    }
+}
+
+impl Device for Watched<'_> {
+    fn profile(&self) -> Profile {
+        self.device.profile()
+    }
+
+    fn now(&self) -> Duration {
+        self.device.now()
+    }
+
+    fn set_up(&mut self, qp: &QpSetup) -> Result<Connection, Fault> {
+        (self.device.set_up(qp)).inspect(|_| self.origin = self.device.now())
+    }
+
+    fn register(&mut self, region: &Region) -> Result<Region, Fault> {
+        (self.device.register(region)).inspect(|_| self.origin = self.device.now())
+    }
+
+    fn fill_memory(&mut self, address: u64, bytes: &[u8]) -> Result<(), Fault> {
+        self.device.fill_memory(address, bytes)
+    }
+
+    fn read_memory(&mut self, address: u64, length: usize) -> Result<Vec<u8>, Fault> {
+        self.device.read_memory(address, length)
+    }
+
+    fn post(&mut self, work: &Work) -> Result<(), Fault> {
+        self.asked(match work {
+            Work::Write(it) if it.immediate.is_some() => {
+                format!("post WRITE_IMM len={}", it.length)
+            }
+            Work::Write(it) => format!("post WRITE len={}", it.length),
+            Work::Receive { .. } => "post RECEIVE".to_owned(),
+        });
+        self.device.post(work)
+    }
+
+    fn act(&mut self, action: HostAction) -> Result<(), Fault> {
+        self.asked(format!("{action:?}"));
+        self.device.act(action)
+    }
+
+    fn inject(&mut self, plane: u8, frame: &[u8]) -> Result<(), Fault> {
+        let now = self.ns(self.device.now());
+        self.log.push(Rung::bytes(now, Way::In, frame, false));
+        self.device.inject(plane, frame)
+    }
+
+    fn advance(&mut self, deadline: Duration) -> Result<Option<Observation>, Fault> {
+        let observation = self.device.advance(deadline)?;
+        if let Some(Observation { at, event }) = &observation {
+            let ns = self.ns(*at);
+            let told = |label, is_error| Rung::host(ns, Way::NicToHost, label, is_error);
+            self.log.push(match event {
+                Event::Frame { bytes, .. } => Rung::bytes(ns, Way::Out, bytes, false),
+                Event::Completion(done) => {
+                    let status = CompletionStatus::from_code(done.status.0);
+                    let name = status.map_or("UNKNOWN", Code::name);
+                    told(format!("{:?} done {name}", done.queue), done.status.0 != 0)
+                }
+                Event::Qp(event) => told(format!("QP error: {event:?}"), true),
+                Event::MemoryWrite { address, length } => {
+                    told(format!("{length} bytes to {address:#x}"), false)
+                }
+            });
+        }
+        Ok(observation)
+    }
+}
