@@ -21,7 +21,7 @@ pub fn table(flows: &[FlowReport]) -> Option<Markup> {
         "Slowest (µs)",
         "Ideal (µs)",
     ];
-    let tenths = |value: Option<f64>| value.map_or("–".into(), |it| format!("{it:.1}"));
+    let tenths = |value: Option<f64>| value.map_or("–".into(), |it| text::decimal(it, 1));
     (!flows.is_empty()).then(|| {
         html! {
             div.wide.spill {
