@@ -7,8 +7,16 @@ REPLAY_LINT := --lint-only -Wall --timing --top-module mrc_replay -F rtl/mrc_nic
 MONITOR_LINT := --lint-only -Wall --top-module mrc_dv_monitor -F testbench/dv/sv/files.f
 
 .PHONY: help build cosim bench scaling test lint lint-rust lint-rtl synth breaks registers clean
-.PHONY: formal four-state fuzz-parsers farm examples wheel-test report-test
+.PHONY: formal four-state fuzz-parsers farm examples wheel-test install-test report-test
 .PHONY: coverage mutate large long-fuzz signoff doc docs-test fabrics
+
+# Only from the command line, since RTL is a common name in the environment of other projects.
+ifeq ($(origin RTL),command line)
+export MRC_RTL_DIR := $(value RTL)
+ifneq ($(filter-out build cosim large long-fuzz,$(MAKECMDGOALS)),)
+$(error RTL= is for build, cosim, large and long-fuzz; the other targets read rtl/)
+endif
+endif
 
 # cargo is parallel by itself, and two targets must not both install a tool.
 .NOTPARALLEL:
@@ -16,11 +24,13 @@ MONITOR_LINT := --lint-only -Wall --top-module mrc_dv_monitor -F testbench/dv/sv
 help:
 	@echo 'make build      Build target/release/mrc'
 	@echo 'make cosim      Run the RTL and the model in lockstep; ARGS="..." goes to `mrc cosim`'
+	@echo '                RTL=DIR builds your edited copy of rtl/ instead'
 	@echo 'make bench      Time the model and lockstep, beside bare Verilator and cocotb'
 	@echo 'make scaling    Time two cores, a long run, 1,024 QPs, and a rerun after an edit'
 	@echo 'make test       Lint, then run every test'
 	@echo 'make examples   Check another design from SystemVerilog and cocotb, with and without a bug'
 	@echo 'make wheel-test Build the Python package, and test it in a fresh environment'
+	@echo 'make install-test  Install mrc from git and from packages, and run it elsewhere'
 	@echo 'make docs-test  Run the examples of the manual, and check its links'
 	@echo 'make report-test  Open the HTML reports in headless Chromium, and check them'
 	@echo 'make lint       Run rustfmt, clippy, rustdoc and the Verilator lint'
@@ -82,6 +92,9 @@ report-test: build
 
 wheel-test:
 	testbench/dv/python/test
+
+install-test: wheel-test
+	testbench/install/test
 
 lint: lint-rust lint-rtl doc
 

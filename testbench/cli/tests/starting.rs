@@ -179,6 +179,9 @@ fn doctor_tells_found_old_broken_and_missing_tools_apart() {
         let advice = tool["install"].as_str().unwrap();
         assert_eq!(text.contains(advice), status != "found", "{name}: {text}");
     }
+
+    let wrapped = mrc_with(folder, &["doctor"], &[("CXX", "ccache c++ -m64")]).stdout;
+    assert!(wrapped.contains("12.2.0, at "), "{wrapped}");
 }
 
 /// The files that a list in `folder` names, in order, relative to `folder`.
@@ -213,7 +216,7 @@ fn the_core_file_lists_what_the_file_lists_do() {
         assert_eq!(
             files,
             listed(&rtl, list.as_ref()),
-            "mrc_nic.core and {list} differ"
+            "rtl/mrc_nic.core must name the files of {list}, in order"
         );
     }
     assert!(core.contains(concat!(

@@ -132,7 +132,7 @@ impl Tool {
     pub fn find(&'static self) -> Finding {
         let chosen = (self.variable.and_then(env::var_os)).filter(|value| !value.is_empty());
         let places = match &chosen {
-            Some(program) => vec![program.into()],
+            Some(value) => vec![value.into(), last_program(&value.to_string_lossy()).into()],
             None => [Some(self.name.into()), installed_by_make(self.name)]
                 .into_iter()
                 .flatten()
@@ -166,6 +166,13 @@ impl Tool {
             version,
         }
     }
+}
+
+/// The compiler in a setting such as `CXX="ccache g++ -m64"`.
+fn last_program(command: &str) -> &str {
+    let words = command.split_whitespace();
+    let programs = words.take_while(|word| !word.starts_with('-'));
+    programs.last().unwrap_or(command)
 }
 
 /// Where `make` puts a tool, if this program is a checkout's `target/PROFILE/mrc`.
