@@ -161,7 +161,7 @@ impl Judge {
             section: check.rule.section(),
             at: frame,
             message: message(),
-            related: related.to_vec(),
+            related: Vec::from_iter(related.iter().copied().filter(|&it| it != frame)),
             sender: key.4,
             count: 1,
             also: Vec::new(),
