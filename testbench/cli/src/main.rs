@@ -61,7 +61,7 @@ enum Command {
     Check(check::Args),
     /// Print the script that completes this command in a shell
     Completions(completions::Args),
-    /// Run scenarios on two NICs joined by a simulated network, and the conformance vectors
+    /// Run scenarios on NICs joined by a simulated network, and the conformance vectors
     Cosim(cosim::Args),
     /// Print the fields of each frame in a capture
     Decode(decode::Args),
