@@ -1,5 +1,31 @@
 //! `--junit`: the report that CI systems read.
 
+use std::error::Error;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::destination;
+
+#[derive(clap::Args)]
+pub struct JunitArgs {
+    /// Also write a JUnit XML report to this file
+    #[arg(long, value_name = "FILE.xml")]
+    junit: Option<PathBuf>,
+}
+
+impl JunitArgs {
+    /// A path that would not take the report is refused now, before a run.
+    pub fn check(&self, inputs: &[impl AsRef<Path>]) -> Result<(), Box<dyn Error>> {
+        let check = |path: &PathBuf| destination::check("--junit", path, &[".xml"], inputs);
+        self.junit.iter().try_for_each(check)
+    }
+
+    pub fn write(&self, suite: &str, cases: &[Case]) -> io::Result<()> {
+        let write = |path| mrc_text::write_whole(path, report(suite, cases));
+        self.junit.iter().try_for_each(write)
+    }
+}
+
 /// How a test case ended, with what there is to say of it.
 pub enum Ending {
     Passed(String),
@@ -16,7 +42,7 @@ pub struct Case {
 }
 
 /// It has no times, so the same run gives the same bytes.
-pub fn report(suite: &str, cases: &[Case]) -> String {
+fn report(suite: &str, cases: &[Case]) -> String {
     let count =
         |is_meant: fn(&Ending) -> bool| cases.iter().filter(|it| is_meant(&it.ending)).count();
     let counts = format!(

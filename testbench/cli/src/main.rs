@@ -11,6 +11,7 @@ mod check;
 mod completions;
 mod cosim;
 mod decode;
+mod destination;
 mod doctor;
 mod fuzz;
 mod init;

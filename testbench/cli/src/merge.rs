@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use mrc_coverage::Coverage;
@@ -13,13 +13,13 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::fuzz::report::{self, Failure};
-use crate::junit::{self, Ending};
-use crate::output::{BAD, GOOD, Output, grouped};
+use crate::fuzz::report::{self, Failure, Row};
+use crate::junit::JunitArgs;
+use crate::output::{BAD, Output, grouped, verdict};
 use crate::page::PageArgs;
 use crate::results::{FORMAT, Job, Kind, Results, write_coverage};
-use crate::vectors::command::junit_case;
-use crate::vectors::page::add_result;
+use crate::vectors::record::{Record, account, text};
+use crate::vectors::{self, page::add_record};
 use crate::{Outcome, Verdict};
 
 /// More missing shards than this are counted, not named.
@@ -35,9 +35,8 @@ pub struct Args {
     #[arg(long, value_name = "FOLDER", default_value = "mrc-out")]
     out: PathBuf,
 
-    /// Also write a JUnit XML report to this file
-    #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
+    #[command(flatten)]
+    junit: JunitArgs,
 
     #[command(flatten)]
     page: PageArgs,
@@ -56,30 +55,56 @@ struct Heading {
     complete: bool,
 }
 
-pub fn run(args: &Args, output: &mut Output) -> Outcome {
-    let mut page = args.page.begin("mrc merge")?;
-    let (kind, files) = in_order(&args.files)?;
-    let passed = match kind {
-        Kind::Fuzz => merge_campaigns(&files, args, page.as_mut(), output)?,
-        Kind::Vectors => merge_vectors(&files, args, page.as_mut(), output)?,
-    };
-    args.page.finish(page, passed, output)?;
-    Ok(Verdict { passed })
+/// A shard's file. It is read once, since it may be a pipe.
+struct Part<'a> {
+    path: &'a Path,
+    bytes: Vec<u8>,
 }
 
-fn read<T: DeserializeOwned>(path: &Path) -> Result<T, String> {
-    let name = path.display();
-    let bytes = fs::read(path).map_err(|cause| format!("{name}: cannot read it: {cause}"))?;
-    serde_json::from_slice(&bytes).map_err(|cause| {
-        format!("{name}: not the results of `mrc fuzz` or `mrc vectors run`: {cause}")
-    })
+pub fn run(args: &Args, output: &mut Output) -> Outcome {
+    let mut page = args.page.begin("mrc merge", &args.files)?;
+    args.junit.check(&args.files)?;
+    let (kind, parts) = in_order(&args.files)?;
+    let (passed, unreadable) = match kind {
+        Kind::Fuzz => (
+            merge_campaigns(parts, args, page.as_mut(), output)?,
+            Vec::new(),
+        ),
+        Kind::Vectors => {
+            let record = merge_vectors(parts, args, page.as_mut(), output)?;
+            (record.passed, record.unreadable)
+        }
+    };
+    args.page.finish(page, passed, output)?;
+    match unreadable.is_empty() {
+        true => Ok(Verdict { passed }),
+        false => Err(unreadable.join("\n").into()),
+    }
+}
+
+impl<'a> Part<'a> {
+    fn open(path: &'a Path) -> Result<Self, String> {
+        let bytes = fs::read(path);
+        let bytes =
+            bytes.map_err(|cause| format!("{}: cannot read it: {cause}", path.display()))?;
+        Ok(Self { path, bytes })
+    }
+
+    fn read<T: DeserializeOwned>(&self) -> Result<T, String> {
+        let name = self.path.display();
+        serde_json::from_slice(&self.bytes).map_err(|cause| match cause.is_eof() {
+            true => format!("{name}: it is empty or cut short; run its shard again"),
+            false => format!("{name}: not the results of `mrc fuzz` or `mrc vectors run`: {cause}"),
+        })
+    }
 }
 
 /// Refuses any set of files but each shard of one job, once and whole.
-fn in_order(files: &[PathBuf]) -> Result<(Kind, Vec<&Path>), String> {
-    let (mut first, mut shards) = (None, BTreeMap::<u64, &Path>::new());
+fn in_order(files: &[PathBuf]) -> Result<(Kind, Vec<Part<'_>>), String> {
+    let (mut first, mut shards) = (None, BTreeMap::new());
     for path in files {
-        let (name, Version { format }) = (path.display(), read(path)?);
+        let part = Part::open(path)?;
+        let (name, Version { format }) = (path.display(), part.read()?);
         if format != FORMAT {
             return Err(format!(
                 "{name}: has format {format}, and this mrc reads format {FORMAT}"
@@ -89,7 +114,7 @@ fn in_order(files: &[PathBuf]) -> Result<(Kind, Vec<&Path>), String> {
             job,
             shard,
             complete,
-        } = read(path)?;
+        } = part.read()?;
         let mut facts = json!(job);
         facts["number of shards"] = shard.count().into();
         let (origin, _, _, expected) =
@@ -106,10 +131,10 @@ fn in_order(files: &[PathBuf]) -> Result<(Kind, Vec<&Path>), String> {
                 "{name}: shard {shard} was interrupted; run it again"
             ));
         }
-        if let Some(other) = shards.insert(shard.index(), path) {
+        if let Some(other) = shards.insert(shard.index(), part) {
             return Err(format!(
                 "{name}: is shard {shard}, and so is {}",
-                other.display()
+                other.path.display()
             ));
         }
     }
@@ -124,39 +149,47 @@ fn in_order(files: &[PathBuf]) -> Result<(Kind, Vec<&Path>), String> {
     }
 }
 
+/// A shard in which nothing passed and nothing failed, as when shards outnumber cases, does not pass
+/// alone, and does not fail the whole.
 fn join<R: DeserializeOwned, F: DeserializeOwned>(
-    files: &[&Path],
+    parts: Vec<Part<'_>>,
+    has_passed: fn(&R) -> bool,
 ) -> Result<Results<R, F>, String> {
-    let mut whole: Results<R, F> = read(files[0])?;
+    let mut whole: Results<R, F> = parts[0].read()?;
     whole.shard = Shard::WHOLE;
-    for path in &files[1..] {
-        let part: Results<R, F> = read(path)?;
-        whole.passed &= part.passed;
+    for file in parts.into_iter().skip(1) {
+        let part: Results<R, F> = file.read()?;
         whole.cycles = whole.cycles.saturating_add(part.cycles);
         whole.runs.extend(part.runs);
         whole.failures.extend(part.failures);
+        // Each shard reads all the vectors, and so has the same complaints.
+        for error in part.unreadable {
+            if !whole.unreadable.contains(&error) {
+                whole.unreadable.push(error);
+            }
+        }
         whole.coverage = match (whole.coverage, part.coverage) {
             (Some(all), Some(more)) => Some(Coverage::joined(all, more)),
             (None, None) => None,
             _ => {
-                return Err(format!(
-                    "{}: only some shards were run with --coverage",
-                    path.display()
-                ));
+                let name = file.path.display();
+                return Err(format!("{name}: only some shards were run with --coverage"));
             }
         };
     }
-    whole.passed &= whole.failures.is_empty() && !whole.runs.is_empty();
+    whole.passed = whole.failures.is_empty()
+        && whole.unreadable.is_empty()
+        && whole.runs.iter().any(has_passed);
     Ok(whole)
 }
 
 fn merge_campaigns(
-    files: &[&Path],
+    parts: Vec<Part<'_>>,
     args: &Args,
     page: Option<&mut Page>,
     output: &mut Output,
 ) -> Result<bool, Box<dyn Error>> {
-    let mut results: Results<_, Failure> = join(files)?;
+    let mut results: Results<Row, Failure> = join(parts, |run: &Row| run.passed)?;
     let mut groups: Vec<Failure> = Vec::new();
     for failure in results.failures {
         match groups
@@ -180,70 +213,43 @@ fn merge_campaigns(
     if let Some(page) = page {
         report::fill(page, &results, Vec::new());
     }
-    report::finish(&results, &[], &args.out, args.junit.as_deref(), output)?;
+    report::finish(&results, &[], &args.out, &args.junit, output)?;
     Ok(results.passed)
 }
 
 fn merge_vectors(
-    files: &[&Path],
+    parts: Vec<Part<'_>>,
     args: &Args,
     page: Option<&mut Page>,
     output: &mut Output,
-) -> Result<bool, Box<dyn Error>> {
-    let mut results: Results<Value, Value> = join(files)?;
-    let text = |entry: &Value, key| entry[key].as_str().unwrap_or_default().to_owned();
-    for entries in [&mut results.runs, &mut results.failures] {
-        entries.sort_by_cached_key(|entry| text(entry, "name"));
+) -> Result<Record, Box<dyn Error>> {
+    let mut record: Record = join(parts, |run: &Value| run["passed"] == true)?;
+    for entries in [&mut record.runs, &mut record.failures] {
+        entries.sort_by(|a, b| text(a, "name").cmp(text(b, "name")));
     }
-    let account = |it: &Value| format!("{}\nreplay: {}", text(it, "message"), text(it, "replay"));
-    if output.wants_json() {
-        output.json_line(&results)?;
-    } else {
-        for failure in &results.failures {
-            writeln!(output, "{BAD}FAIL{BAD:#}  {}", text(failure, "name"))?;
-            (account(failure).lines()).try_for_each(|line| writeln!(output, "      {line}"))?;
-        }
-        (results.coverage.iter()).try_for_each(|coverage| write_coverage(coverage, output))?;
-        let (style, verdict) = if results.passed {
-            (GOOD, "passed")
-        } else {
-            (BAD, "failed")
-        };
-        let (runs, failed, cycles) = (
-            results.runs.len(),
-            results.failures.len(),
-            grouped(results.cycles),
-        );
-        writeln!(
-            output,
-            "{style}vectors {verdict}{style:#}: {runs} run, {failed} failed; {cycles} cycles"
-        )?;
+    match output.wants_json() {
+        true => output.json_line(&record)?,
+        false => write_vectors(&record, output)?,
     }
-    results.save(&args.out)?;
+    record.save(&args.out)?;
+    (args.junit).write("mrc vectors", &vectors::junit::cases(&record))?;
     if let Some(page) = page {
-        results.describe(page);
-        for run in &results.runs {
-            let failure = results.failures.iter().find(|it| it["name"] == run["name"]);
-            add_result(
-                page,
-                run,
-                &failure.map_or_else(|| text(run, "reason"), account),
-            );
-        }
+        record.describe(page);
+        add_record(page, &record);
     }
-    if let Some(path) = &args.junit {
-        let cases = results.runs.iter().map(|run| {
-            let failure = results.failures.iter().find(|it| it["name"] == run["name"]);
-            let ending = match (failure, text(run, "verdict").to_lowercase().as_str()) {
-                (Some(failure), _) => Ending::Failed(account(failure)),
-                (_, verdict @ ("skipped" | "inconclusive")) => {
-                    Ending::Skipped(format!("{verdict}: {}", text(run, "reason")))
-                }
-                _ => Ending::Passed(String::new()),
-            };
-            junit_case(&text(run, "name"), ending)
-        });
-        mrc_text::write_whole(path, junit::report("mrc vectors", &Vec::from_iter(cases)))?;
+    Ok(record)
+}
+
+fn write_vectors(record: &Record, output: &mut Output) -> io::Result<()> {
+    for run in record.runs.iter().filter(|run| run["verdict"] == "fail") {
+        writeln!(output, "{BAD}FAIL{BAD:#}  {}", text(run, "name"))?;
+        (account(record, run).lines()).try_for_each(|line| writeln!(output, "      {line}"))?;
     }
-    Ok(results.passed)
+    (record.coverage.iter()).try_for_each(|coverage| write_coverage(coverage, output))?;
+    let (runs, failed) = (record.runs.len(), record.failures.len());
+    let (verdict, cycles) = (verdict("vectors", record.passed), grouped(record.cycles));
+    writeln!(
+        output,
+        "{verdict}: {runs} run, {failed} failed; {cycles} cycles"
+    )
 }

@@ -96,3 +96,17 @@ pub fn grouped(number: u64) -> String {
         _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
     }
 }
+
+/// As in `1 case` and `2 cases`.
+pub fn counted(count: u64, noun: &str) -> String {
+    let plural = if count == 1 { "" } else { "s" };
+    format!("{} {noun}{plural}", grouped(count))
+}
+
+/// As in `fuzz passed`, in its colour.
+pub fn verdict(job: &str, passed: bool) -> String {
+    match passed {
+        true => format!("{GOOD}{job} passed{GOOD:#}"),
+        false => format!("{BAD}{job} failed{BAD:#}"),
+    }
+}

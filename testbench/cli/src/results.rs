@@ -8,7 +8,7 @@ use mrc_fuzz::Shard;
 use mrc_report::Page;
 use serde::{Deserialize, Serialize};
 
-use crate::output::{FAINT, Output, grouped};
+use crate::output::{self, FAINT, NOTABLE, Output, grouped};
 use crate::page::describe_target;
 use crate::target::TargetArgs;
 
@@ -50,6 +50,9 @@ pub struct Results<Run, Failure> {
     pub runs: Vec<Run>,
     #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
     pub failures: Vec<Failure>,
+    /// What is wrong with each file of vectors that could not be read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unreadable: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub coverage: Option<Coverage>,
 }
@@ -64,6 +67,18 @@ impl Job {
             seed: target.seed,
             selection,
         }
+    }
+
+    /// Where a shard's results go, under a name that no other shard has.
+    pub fn path(&self, shard: Shard, folder: &Path) -> PathBuf {
+        let stem = match self.command {
+            Kind::Fuzz => "fuzz",
+            Kind::Vectors => "vectors",
+        };
+        folder.join(match (shard.index(), shard.count()) {
+            (_, 1) => format!("{stem}.json"),
+            (index, count) => format!("{stem}.{index}-of-{count}.json"),
+        })
     }
 }
 
@@ -81,21 +96,22 @@ impl<Run: Serialize, Failure: Serialize> Results<Run, Failure> {
         self.coverage.iter().for_each(|it| page.set_coverage(it));
     }
 
-    /// Writes them to a folder, under a name that no other shard has.
-    pub fn save(&self, folder: &Path) -> io::Result<PathBuf> {
-        let stem = match self.job.command {
-            Kind::Fuzz => "fuzz",
-            Kind::Vectors => "vectors",
-        };
-        let path = folder.join(match (self.shard.index(), self.shard.count()) {
-            (_, 1) => format!("{stem}.json"),
-            (index, count) => format!("{stem}.{index}-of-{count}.json"),
-        });
-        mrc_text::write_whole_with(&path, |file| {
+    pub fn save(&self, folder: &Path) -> io::Result<()> {
+        mrc_text::write_whole_with(self.job.path(self.shard, folder), |file| {
             serde_json::to_writer(&mut *file, self)?;
             writeln!(file)
-        })?;
-        Ok(path)
+        })
+    }
+
+    /// Says why a shard that was left with no work has not passed.
+    pub fn note_if_idle(&self) {
+        if self.runs.is_empty() && self.unreadable.is_empty() && self.shard.count() > 1 {
+            let shard = self.shard;
+            output::note(format_args!(
+                "{NOTABLE}note:{NOTABLE:#} shard {shard} had nothing to run, so it does not pass. \
+                 `mrc merge` accepts it."
+            ));
+        }
     }
 }
 

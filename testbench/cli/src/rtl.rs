@@ -30,10 +30,13 @@ fn files() -> impl Iterator<Item = (&'static str, &'static [u8])> {
 
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
     let folder = args.folder.display().to_string();
-    if fs::read_dir(&args.folder).is_ok_and(|mut entries| entries.next().is_some()) {
+    let unwritable = |cause| format!("{folder}: cannot write it: {cause}");
+    // Made first, since a path such as `new/..` leads nowhere until then.
+    let entries = fs::create_dir_all(&args.folder).and_then(|()| fs::read_dir(&args.folder));
+    if entries.map_err(unwritable)?.next().is_some() {
         return Err(format!("{folder}: it is not empty; name a new folder").into());
     }
-    write_folder(&args.folder).map_err(|cause| format!("{folder}: cannot write it: {cause}"))?;
+    write_folder(&args.folder).map_err(unwritable)?;
     if output.wants_json() {
         let names: Vec<_> = files().map(|(name, _)| name).collect();
         output.json_line(&json!({ "folder": folder, "files": names }))?;
@@ -47,7 +50,6 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
 /// Fills a draft inside `folder` first, so that a full disk leaves no half of a design. `folder`
 /// itself is not replaced, since it may be a link or someone's working directory.
 fn write_folder(folder: &Path) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
     let draft = tempfile::tempdir_in(folder)?;
     for (name, contents) in files() {
         let path = draft.path().join(name);

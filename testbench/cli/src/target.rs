@@ -30,7 +30,7 @@ pub struct TargetArgs {
     #[arg(long, default_value_t = 1)]
     pub seed: u64,
 
-    /// The folder for the waveform and capture of a failure
+    /// The folder for what a run leaves, such as the waveform and capture of a failure
     #[arg(long, value_name = "FOLDER", default_value = "mrc-out")]
     pub out: PathBuf,
 }

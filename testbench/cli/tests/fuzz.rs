@@ -12,6 +12,19 @@ const FAILING: &str = "format = 1
     flow = [{ count = 8, size = 100 }, { count = 2, size = 7, write_imm = '100%' }]
     expect.network.trimmed = 1";
 
+/// It passes with a warning, since no SACK has that PSN.
+const WARNING_VECTOR: &str = "format = 1
+    name = 'mine/a'
+    role = 'responder'
+    peer.write = [{ length = 8 }]
+    [[step]]
+    inject = 'write'
+    each.bth = { psn = ['+0'], ackreq = [1] }
+    [[step]]
+    expect = 'sack'
+    arrives = 'must.SACK-3'
+    should.SACK-3.seth.cack_psn = '+9'";
+
 fn command(folder: &Path, line: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_mrc"));
     command.current_dir(folder).args(line.split(' '));
@@ -165,18 +178,96 @@ fn shards_of_the_vectors_add_up_to_the_whole() {
 }
 
 #[test]
+fn shards_that_outnumber_the_work_merge_into_a_pass() {
+    let folder = folder_with_corpus(&[]);
+    let folder = folder.path();
+    fs::write(folder.join("one.toml"), WARNING_VECTOR).unwrap();
+    for (job, stem) in [
+        ("fuzz --cases 1", "fuzz"),
+        ("vectors run one.toml", "vectors"),
+    ] {
+        mrc(folder, &format!("{job} --engine model --shard 1/2"), 0);
+        let said = mrc(folder, &format!("{job} --engine model --shard 2/2"), 1);
+        assert!(said.contains("shard 2/2 had nothing to run"), "{said}");
+        let line = format!("merge mrc-out/{stem}.1-of-2.json mrc-out/{stem}.2-of-2.json");
+        mrc(folder, &line, 0);
+    }
+}
+
+#[test]
+fn merged_vectors_keep_their_warnings_failures_and_unreadable_files() {
+    let folder = folder_with_corpus(&[]);
+    let folder = folder.path();
+    let failing = (WARNING_VECTOR.replace("should.", "must.")).replace("mine/a", "mine/b");
+    for (name, text) in [("a", WARNING_VECTOR), ("b", &failing), ("c", "format = 2")] {
+        fs::write(folder.join(format!("{name}.toml")), text).unwrap();
+    }
+    let job = "vectors run a.toml b.toml c.toml --engine model";
+    for more in ["--junit whole.xml", "--shard 1/2", "--shard 2/2"] {
+        mrc(folder, &format!("{job} {more}"), 2);
+    }
+    let line = "merge mrc-out/vectors.1-of-2.json mrc-out/vectors.2-of-2.json";
+    let said = mrc(
+        folder,
+        &format!("{line} --junit merged.xml --report merged.html"),
+        2,
+    );
+    assert!(said.contains("FAIL  mine/b"), "{said}");
+    assert_eq!(said.matches("c.toml:1:10").count(), 1, "{said}");
+    let [whole, merged, page] = ["whole.xml", "merged.xml", "merged.html"]
+        .map(|name| fs::read_to_string(folder.join(name)).unwrap());
+    assert_eq!(merged, whole);
+    for place in ["a.toml:", "b.toml:", "c.toml:"] {
+        assert!(merged.contains(place) && page.contains(place), "{place}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn merge_reads_a_pipe() {
+    let folder = folder_with_corpus(&[]);
+    let mut shard = command(folder.path(), "fuzz --cases 1 --engine model --json");
+    let mut shard = shard.stdout(Stdio::piped()).spawn().unwrap();
+    let mut merge = command(folder.path(), "merge /dev/stdin --out merged");
+    let merged = merge.stdin(shard.stdout.take().unwrap()).output().unwrap();
+    assert!(shard.wait().unwrap().success() && merged.status.success());
+}
+
+#[test]
+fn a_shrunk_case_replaces_only_an_earlier_one_of_its_group() {
+    let folder = folder_with_corpus(&[("mine.toml", FAILING)]);
+    let folder = folder.path();
+    fs::write(folder.join("mine.toml"), FAILING).unwrap();
+    for _ in 0..2 {
+        let said = fuzz(folder, "--cases 1 --corpus corpus --out .", 1);
+        assert!(said.contains("mrc cosim ./mine.2.toml"), "{said}");
+    }
+    assert_eq!(
+        fs::read_to_string(folder.join("mine.toml")).unwrap(),
+        FAILING
+    );
+}
+
+#[test]
 fn bad_input_is_refused_before_any_case_runs() {
     let folder = folder_with_corpus(&[("bad.toml", "format = 1\nflwo = []")]);
+    fs::create_dir_all(folder.path().join("taken/fuzz.json")).unwrap();
     let faults = [
         ("--shard 0/4", "counted from 1"),
         ("--shard 2", "written I/N"),
         ("--time 60", "a number and a unit"),
         ("--cases 0", "a whole number from 1"),
         ("--corpus corpus", "bad.toml:2:1"),
-        ("--out corpus/fpga100/bad.toml", "cannot make this folder"),
+        (
+            "--corpus corpus/fpga100",
+            "move it to corpus/fpga100/fpga100",
+        ),
+        ("--out corpus/fpga100/bad.toml", "cannot write it"),
+        ("--out taken", "fuzz.json: cannot write it"),
     ];
     for (options, cause) in faults {
-        assert!(fuzz(folder.path(), options, 2).contains(cause), "{options}");
+        let said = fuzz(folder.path(), options, 2);
+        assert!(said.starts_with("error") && said.contains(cause), "{said}");
     }
 }
 

@@ -1,4 +1,4 @@
-//! `--report`, run as a user runs it. `make report-test` checks the pages themselves.
+//! `--report` and `--junit`, run as a user runs it. `make report-test` checks the pages themselves.
 
 use std::fs;
 use std::path::Path;
@@ -11,6 +11,19 @@ fn mrc(folder: &Path, line: &str) -> Output {
         .args(line.split(' '))
         .output()
         .unwrap()
+}
+
+/// It must also print nothing else, as it would if it had begun its work.
+#[track_caller]
+fn refuses(folder: &Path, line: &str, cause: &str) {
+    let ended = mrc(folder, line);
+    let stderr = String::from_utf8(ended.stderr).unwrap();
+    assert_eq!(
+        (ended.status.code(), ended.stdout.len()),
+        (Some(2), 0),
+        "{line}"
+    );
+    assert!(stderr.contains(cause), "{line}: {stderr}");
 }
 
 #[test]
@@ -57,7 +70,7 @@ fn a_bad_path_is_refused_before_anything_runs() {
         ("file/page.html", "cannot write it"),
         ("folder.html", "cannot write it"),
         (&too_long, "cannot write it"),
-        ("file", "needs a name that ends in .html"),
+        ("file", "--report needs a name that ends in .html"),
     ];
     for line in [
         "cosim clean",
@@ -67,21 +80,77 @@ fn a_bad_path_is_refused_before_anything_runs() {
         "merge file",
     ] {
         for (path, cause) in paths {
-            let ended = mrc(folder, &format!("{line} --report {path}"));
-            let stderr = String::from_utf8(ended.stderr).unwrap();
-            assert_eq!(
-                (ended.status.code(), ended.stdout.len()),
-                (Some(2), 0),
-                "{line}"
-            );
-            assert!(
-                stderr.contains(&format!("{path}: ")) && stderr.contains(cause),
-                "{stderr}"
+            refuses(
+                folder,
+                &format!("{line} --report {path}"),
+                &format!("{path}: {cause}"),
             );
         }
     }
     assert_eq!(fs::read(folder.join("file")).unwrap(), b"precious");
     assert_eq!(folder.read_dir().unwrap().count(), 2);
+}
+
+#[test]
+fn a_bad_junit_path_is_refused_before_anything_runs() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    fs::write(folder.join("mine.toml"), "precious").unwrap();
+    for line in ["vectors run trim", "fuzz --cases 1", "merge file"] {
+        refuses(folder, &format!("{line} --junit mine.toml"), "ends in .xml");
+        refuses(
+            folder,
+            &format!("{line} --junit mine.toml/a.xml"),
+            "cannot write it",
+        );
+    }
+    refuses(
+        folder,
+        "vectors run trim --shard 1/2 --out mine.toml",
+        "cannot write it",
+    );
+    assert_eq!(fs::read(folder.join("mine.toml")).unwrap(), b"precious");
+}
+
+#[cfg(unix)]
+#[test]
+fn no_report_replaces_an_input() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    fs::write(folder.join("mine"), "format = 1\nflow = [{ count = 1 }]").unwrap();
+    fs::write(folder.join("nic.html"), "format = 1").unwrap();
+    for link in ["link.html", "link.xml"] {
+        std::os::unix::fs::symlink("mine", folder.join(link)).unwrap();
+    }
+    for line in [
+        "cosim ./mine --report link.html",
+        "check mine --report link.html",
+        "check mine --profile nic.html --report ./nic.html",
+        "vectors run trim mine --report link.html",
+        "vectors run trim mine --junit link.xml",
+        "merge mine --report link.html",
+        "merge mine --junit link.xml",
+    ] {
+        refuses(folder, line, "it is also an input");
+    }
+}
+
+#[test]
+fn a_listing_refuses_the_options_of_a_run() {
+    for line in [
+        "cosim --report a.html",
+        "cosim --capture",
+        "cosim --seed 2",
+        "check --report a.html",
+        "check --profile nic.toml",
+        "check --complete",
+    ] {
+        refuses(
+            Path::new("."),
+            &format!("{line} --list"),
+            "cannot be used with",
+        );
+    }
 }
 
 #[test]

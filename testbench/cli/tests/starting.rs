@@ -246,6 +246,7 @@ fn rtl_writes_the_whole_design_and_never_over_other_files() {
 
     fs::write(written.join("mrc_nic.f"), "mine").unwrap();
     refuses(folder.path(), &["rtl", "a/new copy"], "it is not empty");
+    refuses(&written, &["rtl", "new/.."], "it is not empty");
     refuses(&written, &["rtl", "mrc_nic.f"], "cannot write it");
     assert_eq!(read(written.join("mrc_nic.f")), "mine");
 }

@@ -53,7 +53,9 @@ impl Case {
         let (label, bytes) = (path.display().to_string(), mrc_text::read_file(path)?);
         let name = Scenario::parse(&label, &bytes, preset)?.name().to_owned();
         let keys = table_of(&mrc_text::parse(&label, &bytes)?)?;
-        Ok(Self { name, keys })
+        let case = Self { name, keys };
+        // It is run from its own text, which can differ from the file's, as in length.
+        case.scenario(preset).map(|_| case)
     }
 
     /// As in `case-7-120`, for seed 7 and number 120, or the stem of its file.

@@ -8,12 +8,12 @@ use std::path::PathBuf;
 
 use mrc_capture::Record;
 use mrc_checker::{Checker, Direction, FrameId, Report, Rule, Sighting};
-use mrc_report::{Entry, Page, Status, Traffic};
+use mrc_report::{Page, Traffic};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::output::Output;
-use crate::page::PageArgs;
+use crate::page::{PageArgs, add_unreadable};
 use crate::{Outcome, Verdict};
 use merge::Merge;
 
@@ -30,7 +30,7 @@ pub struct Args {
     options: options::Options,
 
     /// List the rules that are judged, and what it takes to decide each
-    #[arg(long, conflicts_with_all = ["captures", "report"])]
+    #[arg(long, conflicts_with_all = ["captures", "profile", "dscp", "qp", "udp_ports", "at", "complete", "report"])]
     list: bool,
 
     #[command(flatten)]
@@ -60,7 +60,8 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     }
     let (profile, trace) = args.options.resolve()?;
     let waivers = profile.waiver.clone();
-    let mut page = args.page.begin("mrc check")?;
+    let inputs = Vec::from_iter(args.captures.iter().chain(&args.options.profile));
+    let mut page = args.page.begin("mrc check", &inputs)?;
     let mut traffic = page.is_some().then(|| Traffic::new(&profile, &trace));
     let mut checker = Checker::new(profile, trace);
     let files: Vec<_> = args
@@ -120,8 +121,7 @@ fn fill(
         }
     }
     if let Some(error) = error {
-        let entry = Entry::new("unreadable file", Status::Failed);
-        page.add("Files", entry.with_text("What is wrong", error));
+        add_unreadable(page, error);
     }
     for entry in traffic.findings(report) {
         page.add("Findings", entry);

@@ -11,7 +11,7 @@ use mrc_wire::Qpn;
 pub struct Options {
     /// A TOML file with the NICs' settings, capabilities and waivers
     #[arg(long, value_name = "FILE")]
-    profile: Option<PathBuf>,
+    pub profile: Option<PathBuf>,
 
     /// Code points: no_trim, trimmable, retransmission, trimmed, trimmed_last_hop or control
     #[arg(long, value_name = "NAME=DSCP", value_delimiter = ',', value_parser = code_point)]

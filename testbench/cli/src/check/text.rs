@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use mrc_checker::{Connection, Report, Rule, Waiver};
 
-use crate::output::{BAD, FAINT, GOOD, NOTABLE, Output, STRONG, grouped};
+use crate::output::{BAD, FAINT, GOOD, NOTABLE, Output, STRONG, counted, grouped};
 
 const CONNECTIONS_SHOWN: usize = 8;
 const RULES_IN_A_LINE: usize = 11;
@@ -108,14 +108,6 @@ fn ids(rules: &[Rule]) -> String {
         .map(|rule| rule.id())
         .collect::<Vec<_>>()
         .join(" ")
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    format!(
-        "{} {noun}{}",
-        grouped(count),
-        if count == 1 { "" } else { "s" }
-    )
 }
 
 fn connection(it: &Connection) -> String {

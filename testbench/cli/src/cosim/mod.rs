@@ -15,7 +15,7 @@ use mrc_vectors::Suite;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::output::{BAD, GOOD, Output, STRONG, grouped};
+use crate::output::{Output, STRONG, grouped, verdict};
 use crate::page::{self, PageArgs};
 use crate::pool::{self, Jobs};
 use crate::results::write_coverage;
@@ -42,7 +42,7 @@ pub struct Args {
     scenarios: Vec<String>,
 
     /// Name and describe the scenarios, and run nothing
-    #[arg(long, conflicts_with = "report")]
+    #[arg(long, conflicts_with_all = ["engine", "seed", "out", "capture", "jobs", "report"])]
     list: bool,
 
     /// Feed a capture to one NIC, and print what its parser makes of each frame
@@ -111,7 +111,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         return Ok(Verdict { passed: true });
     }
     target.engine.check_built()?;
-    let mut page = args.page.begin("mrc cosim")?;
+    let mut page = args.page.begin("mrc cosim", &args.scenarios)?;
 
     let runs = match scenarios.is_empty() {
         true => Vec::new(),
@@ -138,12 +138,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     if output.wants_json() {
         output.json_line(&summary)?;
     } else if has_vectors && !runs.is_empty() {
-        let (style, verdict) = if passed {
-            (GOOD, "passed")
-        } else {
-            (BAD, "failed")
-        };
-        writeln!(output, "{style}cosim {verdict}{style:#}")?;
+        writeln!(output, "{}", verdict("cosim", passed))?;
     }
     if let Some(page) = &mut page {
         let (engine, config) = (target.engine.to_string(), target.config.to_string());

@@ -1,10 +1,17 @@
 //! The programs that go with `mrc`, and the search for each.
 
-use std::env;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{env, thread};
 
 use serde::Serialize;
+
+/// A wrapper may wait for ever, as for a licence or a download.
+const PATIENCE: Duration = Duration::from_secs(15);
+const LONGEST_ANSWER: u64 = 1 << 16;
 
 #[derive(Serialize)]
 pub struct Tool {
@@ -190,18 +197,39 @@ fn installed_by_make(name: &str) -> Option<PathBuf> {
 
 /// The first number in its answer that has the form `MAJOR.MINOR`, or a longer one.
 fn ask_version(program: &Path, flag: &str) -> Option<String> {
-    let answer = Command::new(program)
-        .arg(flag)
-        .stdin(Stdio::null())
-        .output();
-    let answer = answer.ok().filter(|answer| answer.status.success())?;
-    let text = String::from_utf8_lossy(&answer.stdout);
+    let answer = answer(Command::new(program).arg(flag), PATIENCE)?;
+    let text = String::from_utf8_lossy(&answer);
     let mut words = text.split(|letter: char| !letter.is_ascii_digit() && letter != '.');
     let version = words.find(|word| release(word).is_some())?;
     Some(version.trim_end_matches('.').to_owned())
 }
 
+/// What a command prints, if it succeeds in time.
+fn answer(command: &mut Command, patience: Duration) -> Option<Vec<u8>> {
+    let command = command.stdin(Stdio::null()).stderr(Stdio::null());
+    let mut child = command.stdout(Stdio::piped()).spawn().ok()?;
+    let (mut stdout, (sender, printed)) =
+        (child.stdout.take()?.take(LONGEST_ANSWER), mpsc::channel());
+    thread::spawn(move || {
+        let mut bytes = Vec::new();
+        _ = stdout.read_to_end(&mut bytes).map(|_| sender.send(bytes));
+    });
+    let bytes = printed.recv_timeout(patience).ok();
+    if bytes.is_none() {
+        _ = child.kill();
+    }
+    let status = child.wait().ok()?;
+    bytes.filter(|_| status.success())
+}
+
 fn release(version: &str) -> Option<(u32, u32)> {
     let mut numbers = version.split('.').map(|number| number.parse().ok());
     Some((numbers.next()??, numbers.next()??))
+}
+
+#[test]
+fn a_tool_that_never_ends_has_no_answer() {
+    let patience = Duration::from_millis(10);
+    assert_eq!(answer(Command::new("sleep").arg("100000"), patience), None);
+    assert_eq!(answer(&mut Command::new("yes"), PATIENCE), None);
 }

@@ -19,15 +19,13 @@ impl Corpus {
     /// A case fits one configuration, so each has a folder of its own within `root`.
     pub fn open(root: &Path, preset: Preset) -> Result<Self, Box<dyn Error>> {
         let folder = root.join(preset.to_string());
-        make_folder(&folder)?;
-        let entries = fs::read_dir(&folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
-        let entries = entries.map_err(|cause| format!("{}: {cause}", folder.display()))?;
-        let mut paths = Vec::from_iter(entries.iter().map(fs::DirEntry::path));
-        paths.retain(|path| {
-            path.extension()
-                .is_some_and(|it| it.eq_ignore_ascii_case("toml"))
-        });
-        paths.sort();
+        if let Some(stray) = scenario_files(root).unwrap_or_default().first() {
+            let (stray, folder) = (stray.display(), folder.display());
+            return Err(format!("{stray}: it would never run there; move it to {folder}").into());
+        }
+        let paths = fs::create_dir_all(&folder).and_then(|()| scenario_files(&folder));
+        let paths = paths
+            .map_err(|cause| format!("{}: cannot use this folder: {cause}", folder.display()))?;
         let cases = paths.iter().map(|path| Case::load(path, preset));
         Ok(Self {
             cases: cases.collect::<Result<_, _>>()?,
@@ -53,8 +51,11 @@ impl Corpus {
     }
 }
 
-/// Fails now, rather than after hours of work.
-pub fn make_folder(folder: &Path) -> Result<(), String> {
-    fs::create_dir_all(folder)
-        .map_err(|cause| format!("{}: cannot make this folder: {cause}", folder.display()))
+/// In order of name.
+fn scenario_files(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
+    let mut paths = paths.collect::<io::Result<Vec<_>>>()?;
+    paths.retain(|path| (path.extension()).is_some_and(|it| it.eq_ignore_ascii_case("toml")));
+    paths.sort();
+    Ok(paths)
 }

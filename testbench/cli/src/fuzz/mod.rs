@@ -6,7 +6,7 @@ mod progress;
 pub mod report;
 
 use std::error::Error;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -16,6 +16,8 @@ use mrc_fuzz::{Campaign, Shard, Step, options};
 use mrc_report::Entry;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
+use crate::destination::check_writable;
+use crate::junit::JunitArgs;
 use crate::output::Output;
 use crate::page::PageArgs;
 use crate::pool::Jobs;
@@ -56,7 +58,7 @@ pub struct Args {
     #[arg(long, value_name = "TIME", default_value = "60s", value_parser = amounts::time)]
     shrink_time: Duration,
 
-    /// Run and vary the cases in this folder, and add those that reach new coverage
+    /// Run and vary the cases in FOLDER/CONFIG, as in corpus/asic800, and add those that reach new coverage
     #[arg(long, value_name = "FOLDER")]
     corpus: Option<PathBuf>,
 
@@ -64,9 +66,8 @@ pub struct Args {
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
 
-    /// Also write a JUnit XML report to this file
-    #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
+    #[command(flatten)]
+    junit: JunitArgs,
 
     #[command(flatten)]
     page: PageArgs,
@@ -75,14 +76,17 @@ pub struct Args {
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
     let target = &args.target;
     target.engine.check_built()?;
-    let mut page = args.page.begin("mrc fuzz")?;
+    let no_inputs: [&Path; 0] = [];
+    let mut page = args.page.begin("mrc fuzz", &no_inputs)?;
+    args.junit.check(&no_inputs)?;
+    let mut campaign = args.campaign();
+    let job = Job::new(Kind::Fuzz, target, selection(&campaign));
+    check_writable(&job.path(campaign.shard, &target.out))?;
     let corpus = (args.corpus.as_ref()).map(|folder| corpus::Corpus::open(folder, target.config));
     let mut corpus = corpus.transpose()?;
-    corpus::make_folder(&target.out)?;
-    let campaign = Campaign {
-        corpus: (corpus.as_mut()).map_or(Vec::new(), |it| std::mem::take(&mut it.cases)),
-        ..args.campaign()
-    };
+    if let Some(corpus) = &mut corpus {
+        campaign.corpus = std::mem::take(&mut corpus.cases);
+    }
 
     let stop = stop_on_signals()?;
     let (mut runs, mut progress) = (Vec::new(), Progress::new());
@@ -108,10 +112,11 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         passed: failures.is_empty() && !runs.is_empty(),
         complete: !stop.load(Ordering::Relaxed),
         cycles: findings.cycles,
-        job: Job::new(Kind::Fuzz, target, selection(&campaign)),
+        job,
         shard: campaign.shard,
         runs,
         failures,
+        unreadable: Vec::new(),
         coverage: Some(findings.coverage),
     };
     let (mut details, mut replays) = (Vec::new(), Vec::new());
@@ -121,13 +126,8 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         replays.push(detail.clone().zip(entry.flatten()));
         details.push(detail);
     }
-    report::finish(
-        &results,
-        &details,
-        &target.out,
-        args.junit.as_deref(),
-        output,
-    )?;
+    report::finish(&results, &details, &target.out, &args.junit, output)?;
+    results.note_if_idle();
     if let Some(page) = &mut page {
         report::fill(page, &results, replays);
     }

@@ -1,14 +1,14 @@
 //! What a campaign leaves: text, JSON, JUnit, and a scenario file for each kind of failure.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use mrc_fuzz::{Group, Signature, Step};
 use mrc_report::{Entry, Page, Status};
 use serde::{Deserialize, Serialize};
 
-use crate::junit::{self, Case, Ending};
-use crate::output::{BAD, GOOD, NOTABLE, Output, grouped};
+use crate::junit::{Case, Ending, JunitArgs};
+use crate::output::{BAD, NOTABLE, Output, counted, grouped, verdict};
 use crate::results::{Job, Results, write_coverage};
 use crate::target::{path_word, shell_words};
 
@@ -16,7 +16,7 @@ use crate::target::{path_word, shell_words};
 #[derive(Serialize, Deserialize)]
 pub struct Row {
     name: String,
-    passed: bool,
+    pub passed: bool,
     cycles: u64,
     counters: Counters,
     /// It reached new coverage.
@@ -91,14 +91,14 @@ impl Failure {
         let stem = self
             .name
             .replace(|it: char| !it.is_alphanumeric() && it != '-', ".");
-        let path = folder.join(format!("{stem}.toml"));
+        let heading = format!("# Found by mrc fuzz on {}: {}", job.config, self.signature);
+        let heading = heading.replace(char::is_control, " ") + "\n";
+        let path = free_path(folder, &stem, &heading);
         let (word, Job { engine, config, .. }) = (path_word(&path), job);
         self.replay = shell_words(&[
             "mrc", "cosim", &word, "--engine", engine, "--config", config,
         ]);
-        let heading = format!("Found by mrc fuzz on {config}: {}", self.signature);
-        let heading = heading.replace(char::is_control, " ");
-        mrc_text::write_whole(&path, format!("# {heading}\n{}", self.scenario))?;
+        mrc_text::write_whole(&path, heading + &self.scenario)?;
         Ok(word)
     }
 
@@ -107,12 +107,27 @@ impl Failure {
     }
 }
 
+/// A case may share its name with a file of the user's, or with a case that failed in another way.
+/// So only a file with this same `heading` is replaced, and otherwise the name gains a number.
+fn free_path(folder: &Path, stem: &str, heading: &str) -> PathBuf {
+    let is_free = |path: &Path| {
+        let is_earlier = |bytes: Vec<u8>| bytes.starts_with(heading.as_bytes());
+        path.symlink_metadata().is_err() || mrc_text::read_file(path).is_ok_and(is_earlier)
+    };
+    let (mut path, mut number) = (folder.join(format!("{stem}.toml")), 1);
+    while !is_free(&path) {
+        number += 1;
+        path = folder.join(format!("{stem}.{number}.toml"));
+    }
+    path
+}
+
 /// Prints the results and saves them. `details` has the full report of each failure that has one.
 pub fn finish(
     results: &Results<Row, Failure>,
     details: &[Option<String>],
     folder: &Path,
-    junit: Option<&Path>,
+    junit: &JunitArgs,
     output: &mut Output,
 ) -> io::Result<()> {
     let saved = results.save(folder);
@@ -120,10 +135,8 @@ pub fn finish(
         true => output.json_line(results)?,
         false => write_text(results, details, output)?,
     }
-    if let Some(path) = junit {
-        mrc_text::write_whole(path, junit::report("mrc fuzz", &junit_cases(results)))?;
-    }
-    saved.map(drop)
+    junit.write("mrc fuzz", &junit_cases(results))?;
+    saved
 }
 
 /// Gives a page the campaign and its failures. `replays` has the full report and the plots of each
@@ -170,7 +183,7 @@ fn write_text(
         } else {
             "; not fully shrunk"
         };
-        let (signature, count) = (&failure.signature, cases(failure.count));
+        let (signature, count) = (&failure.signature, counted(failure.count, "case"));
         writeln!(output, "{BAD}FAIL{BAD:#}  {signature} ({count}{cut})")?;
         let detail = details.get(index).cloned().flatten();
         for line in detail.unwrap_or_else(|| failure.text()).lines() {
@@ -188,22 +201,11 @@ fn write_text(
     if !results.complete {
         writeln!(output, "{NOTABLE}interrupted{NOTABLE:#}")?;
     }
-    let (style, verdict) = match results.passed {
-        true => (GOOD, "passed"),
-        false => (BAD, "failed"),
-    };
     writeln!(
         output,
-        "{style}fuzz {verdict}{style:#}: {}",
+        "{}: {}",
+        verdict("fuzz", results.passed),
         totals(results)
-    )
-}
-
-fn cases(count: u64) -> String {
-    format!(
-        "{} case{}",
-        grouped(count),
-        if count == 1 { "" } else { "s" }
     )
 }
 
@@ -211,7 +213,10 @@ fn totals(results: &Results<Row, Failure>) -> String {
     let count =
         |is_meant: fn(&&Row) -> bool| grouped(results.runs.iter().filter(is_meant).count() as u64);
     let (failed, kept) = (count(|run| !run.passed), count(|run| run.kept));
-    let (all, cycles) = (cases(results.runs.len() as u64), grouped(results.cycles));
+    let (all, cycles) = (
+        counted(results.runs.len() as u64, "case"),
+        grouped(results.cycles),
+    );
     let Job {
         engine,
         config,
@@ -228,15 +233,16 @@ fn junit_cases(results: &Results<Row, Failure>) -> Vec<Case> {
         name,
         ending,
     };
-    let campaign = match results.runs.is_empty() {
-        true => Ending::Error("no case was run".to_owned()),
-        false => Ending::Passed(totals(results)),
+    let campaign = match (results.runs.is_empty(), results.complete) {
+        (true, _) => Ending::Error("no case was run".to_owned()),
+        (false, true) => Ending::Passed(totals(results)),
+        (false, false) => Ending::Passed(format!("interrupted: {}", totals(results))),
     };
     let groups = results.failures.iter().map(|failure| {
         let text = format!(
             "{}\n\n{}, such as:\n\n{}",
             failure.text(),
-            cases(failure.count),
+            counted(failure.count, "case"),
             failure.scenario
         );
         case(failure.signature.to_string(), Ending::Failed(text))

@@ -1,11 +1,13 @@
 //! `mrc vectors`: the conformance suite.
 
-pub mod command;
+mod command;
 mod coverage;
 mod export;
 mod generate;
+pub mod junit;
 mod list;
 pub mod page;
+pub mod record;
 pub mod run;
 
 use std::path::PathBuf;

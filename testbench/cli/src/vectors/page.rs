@@ -6,8 +6,10 @@ use mrc_report::{Entry, Page, Status};
 use mrc_vectors::Suite;
 use serde_json::{Value, json};
 
+use super::record::{Record, account};
 use super::run::Summary;
 use crate::output::grouped;
+use crate::page::add_unreadable;
 use crate::target::TargetArgs;
 
 const TABLE: &str = "Vectors";
@@ -37,19 +39,18 @@ pub fn add_suite(
         page.add(TABLE, entry);
     }
     for error in &suite.broken {
-        let entry = Entry::new("unreadable file", Status::Failed);
-        page.add(
-            "Files",
-            entry.with_text("What is wrong", &error.to_string()),
-        );
+        add_unreadable(page, &error.to_string());
     }
     Ok(())
 }
 
-/// Adds a vector from the results of a shard.
-pub fn add_result(page: &mut Page, row: &Value, account: &str) {
-    let entry = entry(page, row, account);
-    page.add(TABLE, entry);
+/// Adds a suite that shards have run.
+pub fn add_record(page: &mut Page, record: &Record) {
+    for run in &record.runs {
+        let entry = entry(page, run, &account(record, run));
+        page.add(TABLE, entry);
+    }
+    (record.unreadable.iter()).for_each(|error| add_unreadable(page, error));
 }
 
 /// Makes the entry of a row of the JSON, and counts its checks.

@@ -34,15 +34,17 @@ pub struct Row {
     verdict: Verdict,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    messages: Vec<String>,
     findings: Vec<Finding>,
     rules: Vec<Tally>,
 }
 
 #[derive(Serialize)]
 pub struct Failure {
-    pub name: String,
+    name: String,
     message: String,
-    pub replay: String,
+    replay: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     lockstep: Option<Report>,
 }
@@ -113,6 +115,7 @@ pub fn play(
         outcomes.push(outcome.clone());
         runs.push(Row {
             passed: outcome.passed(),
+            messages: outcome.messages(),
             name: outcome.name,
             cycles,
             counters: (counters.into_iter()).collect(),
