@@ -1,33 +1,17 @@
 //! `mrc check`, run as a user runs it.
 
+#[path = "../../report/tests/report/frames.rs"]
+mod frames;
+
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
 use mrc_capture::{Note, Writer};
-use mrc_wire::*;
 use serde_json::{Value as Json, json};
 
-/// A write of one packet.
 fn write(qpn: u32, psn: u32, msn: u16) -> Vec<u8> {
-    let write = WriteHeaders {
-        meth: Meth { rqmsn: 0, msn },
-        reth: Reth {
-            va: 0x1000,
-            rkey: 1,
-            dmalen: 4,
-        },
-        ..WriteHeaders::default()
-    };
-    let headers = Headers {
-        eth: Eth::default(),
-        srv6: None,
-        ip: Ip::new([10, 0, 0, 1].into(), [10, 0, 0, 2].into()).unwrap(),
-        udp: Udp::new(0xC000, ROCE_PORT),
-        bth: Bth::new(Opcode::WRITE_ONLY, Qpn::new(qpn), Psn::new(psn)),
-        transport: Transport::Write(write),
-    };
-    headers.builder().payload(&[1; 4]).to_vec().unwrap()
+    frames::write(1, qpn, psn, msn, 4)
 }
 
 /// Each frame has its time in nanoseconds.

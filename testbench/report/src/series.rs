@@ -29,11 +29,17 @@ impl<T: Bucket> Series<T> {
 
     /// Adds it to each bucket that a span of time touches.
     pub fn add_throughout(&mut self, from: u64, to: u64, value: T) {
-        self.add(to, value);
+        if from <= to {
+            self.add(to, value);
+        }
         let span = (from >> self.shift) as usize..(to >> self.shift) as usize;
         for bucket in self.buckets.get_mut(span).unwrap_or_default() {
             *bucket = bucket.join(value);
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.buckets.is_empty()
     }
 
     fn widen(&mut self) {
@@ -42,14 +48,15 @@ impl<T: Bucket> Series<T> {
         self.shift += 1;
     }
 
-    /// The buckets up to `end`, at a width that [`width_for`] gave for it.
+    /// The buckets up to `end`, at a width that [`width_for`] gave for it. A series that goes on
+    /// far beyond `end` has wider ones, and each of those is then repeated.
     pub fn resampled(&self, width: u64, end: u64) -> Vec<T> {
         let mut wider = self.clone();
         while 1 << wider.shift < width {
             wider.widen();
         }
-        (wider.buckets).resize((end / width) as usize + 1, T::default());
-        wider.buckets
+        let bucket = |index| wider.buckets.get(((index * width) >> wider.shift) as usize);
+        Vec::from_iter((0..=end / width).map(|index| bucket(index).copied().unwrap_or_default()))
     }
 }
 
@@ -147,6 +154,19 @@ mod tests {
             assert_eq!(series.resampled(width, end), naive);
             assert!(naive.len() as u64 <= count);
         }
+    }
+
+    #[test]
+    fn what_comes_long_after_the_end_moves_nothing_before_it() {
+        let mut series = Series::default();
+        series.add(700, Level::of(1.0));
+        series.add(30_000, Level::of(2.0));
+        let buckets = series.resampled(4, 1000);
+        let times = (0..).step_by(4).zip(buckets).filter(|it| it.1.count > 0);
+        assert_eq!(
+            Vec::from_iter(times.map(|it| it.0)),
+            Vec::from_iter((640..704).step_by(4))
+        );
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Campaigns on the model, sound and with a seeded fault.
 
+mod faulty;
 mod rules;
 mod seeded;
 

@@ -4,50 +4,17 @@ use std::time::Duration;
 
 use mrc_bench::{Preset, Run, Scenario};
 use mrc_fuzz::{Campaign, options};
-use mrc_lockstep::{BuildError, EngineKind, Lockstep};
-use mrc_model::{Config, Engine, Halt, Inputs, Nic, Outputs};
+use mrc_lockstep::{BuildError, EngineKind};
+use mrc_model::{Config, Outputs};
 use mrc_registers::{CompletionStatus, ScoreAction, StubReason};
 
+use crate::faulty::{self, Fault};
 use crate::{campaign, on_model, run};
 
-/// The model, with its outputs changed on their way out.
-struct Faulty {
-    nic: Nic,
-    shown: Outputs,
-    fault: fn(&mut Outputs),
-}
-
-impl Engine for Faulty {
-    fn config(&self) -> &Config {
-        self.nic.config()
-    }
-
-    fn outputs(&self) -> &Outputs {
-        &self.shown
-    }
-
-    fn step(&mut self, inputs: &Inputs) -> Result<&Outputs, Halt> {
-        self.shown = Engine::step(&mut self.nic, inputs)?.clone();
-        (self.fault)(&mut self.shown);
-        Ok(&self.shown)
-    }
-}
-
-/// Runs the faulty NIC in the RTL's place, beside the model or alone.
-fn with(
-    fault: fn(&mut Outputs),
-    has_model: bool,
-) -> impl Fn(&Scenario) -> Result<Run, BuildError> + Sync {
+/// Gives both NICs the fault.
+fn with(fault: Fault, has_model: bool) -> impl Fn(&Scenario) -> Result<Run, BuildError> + Sync {
     move |scenario| {
-        let model = || Nic::new(&Config::FPGA100).unwrap();
-        let engines = [(); 2].map(|()| {
-            let (nic, shown) = (model(), Engine::outputs(&model()).clone());
-            let faulty = Faulty { nic, shown, fault };
-            match has_model {
-                true => Lockstep::new(model(), faulty).unwrap().into(),
-                false => Lockstep::alone(faulty).into(),
-            }
-        });
+        let engines = [(); 2].map(|()| faulty::engine(&Config::FPGA100, fault, 0, has_model));
         Ok(scenario.run_on(engines, &options(EngineKind::Lockstep)))
     }
 }

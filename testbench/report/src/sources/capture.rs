@@ -13,15 +13,13 @@ use mrc_wire::{Frame, NackReason, Qpn, Transport};
 use super::{QPS_FOLLOWED, WINDOWS_SHOWN, choice, window_thinning};
 use crate::plot::{Clock, Line, PALETTE};
 use crate::series::{Level, Series};
-use crate::text::{duration, grouped};
+use crate::text::{counted, duration, grouped};
 use crate::views::curves::{Goodput, Steps, levels};
-use crate::views::ladder::{Log, Rung, Way, is_request};
+use crate::views::ladder::{Log, MOST_LADDERS, Rung, Way, has_bad_icrc, is_request};
 use crate::views::psn::{Kind, Story};
 use crate::{Entry, Status};
 
 const RUNGS: usize = 4096;
-/// Findings after this many get no ladder.
-const MOST_LADDERS: usize = 32;
 /// The writes that are remembered, so that a second sight of one adds no goodput.
 const REMEMBERED: usize = 1 << 20;
 /// UDP, BTH, METH, RETH and iCRC.
@@ -36,6 +34,8 @@ pub struct Traffic {
     qps: Vec<Qpn>,
     origin: Option<Duration>,
     end: u64,
+    /// Frames whose time is before the origin, as when captures were joined end to end.
+    early: u64,
     log: Log,
     findings: usize,
     goodput: Goodput,
@@ -60,6 +60,7 @@ impl Traffic {
             qps: trace.qps.clone(),
             origin: None,
             end: 0,
+            early: 0,
             log: Log::new(RUNGS),
             findings: 0,
             goodput: Goodput::default(),
@@ -85,8 +86,8 @@ impl Traffic {
         if is_request(frame) && !self.qps.is_empty() && !self.qps.contains(&headers.bth.dqp) {
             return;
         }
-        let since = (sighting.time).saturating_sub(*self.origin.get_or_insert(sighting.time));
-        let ns = u64::try_from(since.as_nanos()).unwrap_or(u64::MAX);
+        let since = (sighting.time).checked_sub(*self.origin.get_or_insert(sighting.time));
+        let ns = u64::try_from(since.unwrap_or_default().as_nanos()).unwrap_or(u64::MAX);
         self.end = self.end.max(ns);
 
         let is_marked = [dscp.trimmed, dscp.trimmed_last_hop].contains(&Some(headers.dscp().get()));
@@ -98,7 +99,9 @@ impl Traffic {
         rung.frame = Some(sighting.id);
         self.log.push(rung);
         match headers.bth.opcode.is_write() {
-            _ if sighting.bad_fcs => {}
+            _ if since.is_none() => self.early += 1,
+            // Its addresses and its PSN may be wrong.
+            _ if sighting.bad_fcs || (!is_trimmed && has_bad_icrc(frame)) => {}
             true => self.write(ns, frame, is_trimmed),
             false => self.reply(ns, frame),
         }
@@ -239,6 +242,11 @@ impl Traffic {
             }
             _ => self.views(report.connections.len().max(self.followed.len())),
         };
+        entry.views.extend((self.early > 0).then(|| html! {
+            p.thinned.wide {
+                "The plots leave out " (counted(self.early, "frame")) " with a time before that of the first."
+            }
+        }));
         entry
     }
 
@@ -250,7 +258,7 @@ impl Traffic {
         };
         let mut ranked = Vec::from_iter(self.followed.values());
         ranked.sort_by_key(|it| Reverse(it.story.interest()));
-        let meaning = "Payload that passed untrimmed, counted once for each PSN";
+        let meaning = "Payload that passed whole and undamaged, counted once for each PSN";
 
         let (steps, mut lines) = (Steps::new(clock), Vec::new());
         for (connection, colour) in ranked.iter().take(WINDOWS_SHOWN).zip(PALETTE) {

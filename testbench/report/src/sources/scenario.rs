@@ -17,7 +17,7 @@ const RUNGS: usize = 1 << 18;
 const RUNGS_A_NIC: (usize, usize) = (64, 4096);
 /// The network is surveyed again once the run is longer by this part of itself.
 const SURVEYS: u64 = 1024;
-/// Findings at more NICs than this keep no excerpt, to bound memory.
+/// Findings after this many, over all NICs, keep no excerpt, to bound memory.
 const MOST_EXCERPTS: usize = 16;
 
 /// Draws each run that [`Scenario::run_observed`](mrc_bench::Scenario::run_observed) tells it of,
@@ -45,6 +45,7 @@ struct Recording {
     goodput: Goodput,
     /// The deepest between switches, and on a last hop.
     queues: [Series<Level>; 2],
+    were_empty: bool,
     next_survey: u64,
     /// When data last moved.
     end: u64,
@@ -71,6 +72,7 @@ impl Observer for Recorder {
             qps: Qps::default(),
             goodput: Goodput::default(),
             queues: Default::default(),
+            were_empty: false,
             next_survey: 0,
             end: 0,
         });
@@ -167,8 +169,11 @@ impl Recording {
             let deepest = &mut deepest[usize::from(link.id.is_last_hop())];
             *deepest = Some(link.queue.0).max(*deepest);
         }
+        // A long idle end would widen the steps, and blur what came before it.
+        let are_empty = deepest.iter().all(|bytes| bytes.unwrap_or(0) == 0);
+        let is_idle = std::mem::replace(&mut self.were_empty, are_empty) && are_empty;
         for (series, bytes) in self.queues.iter_mut().zip(deepest) {
-            if let Some(bytes) = bytes {
+            if let Some(bytes) = bytes.filter(|_| !is_idle || series.is_empty()) {
                 series.add(ns, Level::of(bytes as f64 / 1024.0));
             }
         }

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 
 use maud::{Markup, html};
 use mrc_checker::{Finding, FrameId};
-use mrc_wire::{Dscp, Frame, Opcode, Transport};
+use mrc_wire::{Dscp, Frame, Icrc, Opcode, Transport};
 
 use crate::text::{counted, grouped};
 
@@ -13,8 +13,8 @@ const RUNGS_BEFORE: usize = 18;
 const RUNGS_AFTER: usize = 6;
 /// The rungs that an excerpt goes on for, since many may be of other connections.
 const AFTERMATH: usize = 256;
-/// Findings after this many get a ladder only if they are near the end.
-const MOST_EXCERPTS: usize = 16;
+/// Findings after this many keep no excerpt.
+pub const MOST_LADDERS: usize = 32;
 
 /// In pixels.
 const ROW: usize = 23;
@@ -75,14 +75,16 @@ impl Rung {
         }
         .to_string();
         let headers = &frame.headers;
+        let is_damaged = !is_trimmed && has_bad_icrc(frame);
         let flags = [
             (is_trimmed, " trimmed"),
             (headers.congestion_experienced(), " CE"),
             (is_bad, " bad FCS"),
+            (is_damaged, " bad iCRC"),
         ];
         label.extend(flags.iter().filter(|it| it.0).map(|it| it.1));
         let class = match headers.transport {
-            _ if is_trimmed || is_bad => "refusal",
+            _ if is_trimmed || is_bad || is_damaged => "refusal",
             Transport::Nack(_) => "refusal",
             Transport::Ack(aeth) if !aeth.syndrome().is_ack() => "refusal",
             _ if headers.bth.opcode.is_write() && headers.bth.rtx() => "again",
@@ -101,6 +103,10 @@ impl Rung {
             _ => true,
         }
     }
+}
+
+pub fn has_bad_icrc(frame: &Frame<'_>) -> bool {
+    matches!(frame.icrc(), Icrc::Bad { .. })
 }
 
 /// Whether a switch may trim it.
@@ -139,7 +145,7 @@ impl Log {
 
     /// Keeps what is around the present, for a finding.
     pub fn keep(&mut self) {
-        if self.excerpts.len() < MOST_EXCERPTS {
+        if self.excerpts.len() < MOST_LADDERS {
             let rungs = self.recent.iter().cloned().collect();
             self.excerpts.push((rungs, AFTERMATH.min(self.capacity)));
         }
@@ -183,7 +189,7 @@ impl Log {
         {
             note += " A yellow row is a frame that the finding cites.";
         }
-        draw(&rows, nic, &note)
+        draw(&format!("Around frame {frame}"), &rows, nic, &note)
     }
 
     /// The ladder around a cycle, or else up to the end. `what` happened then.
@@ -198,7 +204,7 @@ impl Log {
         let rows = (before.iter().map(|rung| Row::Rung(rung, "")))
             .chain([Row::Stop(what)])
             .chain(after.iter().map(|rung| Row::Rung(rung, "")));
-        (!rungs.is_empty()).then(|| draw(&Vec::from_iter(rows), nic, ""))
+        (!rungs.is_empty()).then(|| draw("Around the failure", &Vec::from_iter(rows), nic, ""))
     }
 }
 
@@ -209,7 +215,7 @@ enum Row<'a> {
     Stop(&'a str),
 }
 
-fn draw(rows: &[Row<'_>], nic: &str, note: &str) -> Markup {
+fn draw(title: &str, rows: &[Row<'_>], nic: &str, note: &str) -> Markup {
     let rungs = || {
         rows.iter().filter_map(|row| match row {
             Row::Rung(rung, _) => Some(*rung),
@@ -243,7 +249,7 @@ fn draw(rows: &[Row<'_>], nic: &str, note: &str) -> Markup {
     let height = TOP + ROW * rows.len() + 8;
     html! {
         figure.ladder.wide {
-            h4 { "Around the failure" }
+            h4 { (title) }
             svg role="img" aria-label="Ladder diagram" viewBox={ "0 0 1120 " (height) } {
                 g.head {
                     text.margin x="80" y="18" { "time (µs)" }

@@ -2,33 +2,12 @@ use std::time::Duration;
 
 use mrc_checker::{Checker, Profile, Sighting, Trace};
 use mrc_report::Traffic;
-use mrc_wire::*;
 
-use crate::{between, html, peak};
+use crate::{between, frames, html, peak};
 
 /// A write of 1,000 bytes.
 fn write(psn: u32, msn: u32) -> Vec<u8> {
-    let write = WriteHeaders {
-        meth: Meth {
-            rqmsn: 0,
-            msn: msn as u16,
-        },
-        reth: Reth {
-            va: 0x1000,
-            rkey: 1,
-            dmalen: 1000,
-        },
-        ..WriteHeaders::default()
-    };
-    let headers = Headers {
-        eth: Eth::default(),
-        srv6: None,
-        ip: Ip::new([10, 0, 0, 1].into(), [10, 0, 0, 2].into()).unwrap(),
-        udp: Udp::new(0xC000, ROCE_PORT),
-        bth: Bth::new(Opcode::WRITE_ONLY, Qpn::new(7), Psn::new(psn)),
-        transport: Transport::Write(write),
-    };
-    headers.builder().payload(&[1; 1000]).to_vec().unwrap()
+    frames::write(1, 7, psn, msn as u16, 1000)
 }
 
 /// The page of frames that were captured at these times, up to a snap length.
@@ -70,6 +49,36 @@ fn goodput_is_the_same_if_frames_are_doubled_or_cut_by_the_capture() {
         assert!((79.0..84.0).contains(&gbps), "{gbps}");
         assert!(!page.contains("trimmed ("));
     }
+}
+
+#[test]
+fn damaged_frames_and_those_from_before_the_first_are_not_drawn() {
+    let with_others = |psn: u32| {
+        let (time, frame) = steady(psn + 1);
+        let mut damaged = frame.clone();
+        // The top byte of the PSN.
+        damaged[51] ^= 0x40;
+        let early = frames::write(1, 8, psn, psn as u16 + 1, 1000);
+        [(time, frame), (time, damaged), (Duration::ZERO, early)]
+    };
+    let page = page((0..4000).flat_map(with_others), usize::MAX);
+    let gbps = peak(&page, "goodput");
+    assert!((79.0..84.0).contains(&gbps), "{gbps}");
+    assert!(page.contains("sent (4,000)") && !page.contains("afresh"));
+    assert!(page.contains("4,000 frames with a time before that of the first"));
+}
+
+#[test]
+fn each_of_the_first_32_findings_has_a_ladder_however_early_it_came() {
+    let with_fault = |psn: u32| {
+        let (time, sender) = (steady(psn).0, (10 + psn / 400) as u8);
+        let skips = [0, 1].map(|psn| (time, frames::write(sender, 7, psn, 1 + 9 * psn as u16, 4)));
+        let count = if psn.is_multiple_of(400) { 2 } else { 0 };
+        skips.into_iter().take(count).chain([steady(psn)])
+    };
+    let page = page((0..16_000).flat_map(with_fault), usize::MAX);
+    assert_eq!(page.matches("<rect class=\"culprit\"").count(), 32);
+    assert_eq!(page.matches("Only the first 32 findings").count(), 8);
 }
 
 #[test]

@@ -1,6 +1,9 @@
 //! What the pages say. `tests/browser` checks how they look.
 
 mod captures;
+#[path = "../../../fuzz/tests/fuzz/faulty.rs"]
+mod faulty;
+mod frames;
 mod limits;
 mod scenarios;
 
@@ -20,24 +23,32 @@ fn between<'a>(html: &'a str, start: &str, end: &str) -> &'a str {
     rest.split_once(end).unwrap().0
 }
 
-/// The greatest value of the first curve in a figure, read off its axis as a person would.
-fn peak(html: &str, figure: &str) -> f64 {
+/// The first curve of a figure, read off its axes as a person would.
+fn curve(html: &str, figure: &str) -> Vec<(f64, f64)> {
     let figure = between(html, &format!("<figure class=\"{figure}"), "</figure>");
-    let tick = |element: &str| {
-        let label = between(element, ">", "</text>").trim().replace(',', "");
-        Some((
-            between(element, " y=\"", "\"").parse::<f64>().ok()?,
-            label.parse::<f64>().ok()?,
-        ))
+    let axis = |anchor: &str, attribute: &str| {
+        let tick = |element: &str| {
+            let label = between(element, ">", "</text>").trim().replace(',', "");
+            let pixel = between(element, attribute, "\"").parse::<f64>();
+            pixel.ok().zip(label.parse::<f64>().ok())
+        };
+        let labels = figure.split("<text").skip(1);
+        let labels = labels.filter(|it| between(it, "anchor=\"", "\"") == anchor);
+        let ticks = Vec::from_iter(labels.filter_map(tick));
+        let ((first, low), (last, high)) = (ticks[0], ticks[ticks.len() - 1]);
+        move |pixel: &str| {
+            low + (pixel.parse::<f64>().unwrap() - first) / (last - first) * (high - low)
+        }
     };
-    let labels = figure
-        .split("<text")
-        .skip(1)
-        .filter(|it| between(it, "anchor=\"", "\"") == "end");
-    let ticks = Vec::from_iter(labels.filter_map(tick));
-    let ((bottom, low), (top, high)) = (ticks[0], ticks[ticks.len() - 1]);
-    let points = between(figure, "stroke-width=\"2\" points=\"", "\"").split_whitespace();
-    let heights = points.map(|it| it.split_once(',').unwrap().1.parse::<f64>().unwrap());
-    let highest = heights.fold(f64::MAX, f64::min);
-    low + (bottom - highest) / (bottom - top) * (high - low)
+    let (time, value) = (axis("middle", " x=\""), axis("end", " y=\""));
+    // The first is drawn last, on top.
+    let (_, line) = figure.rsplit_once("stroke-width=\"2\" points=\"").unwrap();
+    let points = between(line, "", "\"").split_whitespace();
+    let points = points.map(|it| it.split_once(',').unwrap());
+    points.map(|(x, y)| (time(x), value(y))).collect()
+}
+
+fn peak(html: &str, figure: &str) -> f64 {
+    let values = curve(html, figure).into_iter().map(|(_, value)| value);
+    values.fold(0.0, f64::max)
 }

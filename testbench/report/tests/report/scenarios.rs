@@ -1,9 +1,10 @@
 use mrc_bench::{Check, Failure, Options, Preset, Run, Scenario};
-use mrc_lockstep::{EngineKind, Lockstep};
-use mrc_model::{Config, Engine, Halt, Inputs, Nic, Outputs};
+use mrc_lockstep::EngineKind;
+use mrc_model::{Config, Outputs};
 use mrc_report::Recorder;
 
-use crate::{between, html, peak};
+use crate::faulty::{self, Fault};
+use crate::{between, curve, html, peak};
 
 fn options() -> Options {
     Options {
@@ -60,49 +61,34 @@ fn the_goodput_curve_is_at_the_rate_that_the_bench_measures() {
     );
 }
 
-/// The model, with its outputs changed once `after` cycles have passed.
-struct Faulty {
-    nic: Nic,
-    shown: Outputs,
-    after: u64,
-    fault: fn(&mut Outputs),
-}
-
-impl Engine for Faulty {
-    fn config(&self) -> &Config {
-        self.nic.config()
-    }
-
-    fn outputs(&self) -> &Outputs {
-        &self.shown
-    }
-
-    fn step(&mut self, inputs: &Inputs) -> Result<&Outputs, Halt> {
-        self.shown = Engine::step(&mut self.nic, inputs)?.clone();
-        match self.after.checked_sub(1) {
-            Some(after) => self.after = after,
-            None => (self.fault)(&mut self.shown),
-        }
-        Ok(&self.shown)
-    }
+#[test]
+fn a_run_that_goes_on_after_its_data_has_the_same_plots() {
+    let text = "format = 1
+        network = { paths = 1, path = [{ rate = '10Gbps' }] }
+        flow = [{ size = '64KiB', count = 8, at = '10us' }]";
+    let late = "action = [{ at = '900us', nic = 0, do.deny_ports = [1] }]";
+    let [short, long] = [text, &format!("{text}\n{late}")].map(|it| record(&parse(it)));
+    assert!(long.0.cycles > 10 * short.0.cycles);
+    let [short, long] = [short.1, long.1].map(|page| {
+        let queued = curve(&page, "queue").into_iter().find(|it| it.1 > 1.0);
+        (
+            queued.unwrap().0,
+            between(&page, "<figure class=\"evs", "</figure>").to_owned(),
+        )
+    });
+    assert!(
+        short.0 > 10.0 && (short.0 - long.0).abs() < 0.2,
+        "{} {}",
+        short.0,
+        long.0
+    );
+    assert!(short.1 == long.1);
 }
 
 /// A long run in which nic1 has a fault, beside the model or alone.
-fn record_fault(fault: fn(&mut Outputs), has_model: bool) -> (Run, String) {
-    let model = || Nic::new(&Config::ASIC800).unwrap();
-    let engines = [u64::MAX, 9000].map(|after| {
-        let (nic, shown) = (model(), Engine::outputs(&model()).clone());
-        let faulty = Faulty {
-            nic,
-            shown,
-            after,
-            fault,
-        };
-        match has_model {
-            true => Lockstep::new(model(), faulty).unwrap().into(),
-            false => Lockstep::alone(faulty).into(),
-        }
-    });
+fn record_fault(fault: Fault, has_model: bool) -> (Run, String) {
+    let engine = |after| faulty::engine(&Config::ASIC800, fault, after, has_model);
+    let engines = [u64::MAX, 9000].map(engine);
     let scenario = parse("format = 1\nflow = [{ size = \"64KiB\", count = 300 }]");
     let mut recorder = Recorder::default();
     let run = scenario.run_observed_on(engines, &options(), &mut recorder);
