@@ -39,6 +39,11 @@ fn cosim(folder: &Path, args: &[&str]) -> Ended {
     )
 }
 
+fn list(args: &[&str]) -> Ended {
+    let mut command = Command::new(MRC);
+    finish(command.args(["cosim", "--list"]).args(args), Path::new("."))
+}
+
 /// Hides the figures in a table's rows, which move whenever a latency does.
 fn masked(text: &str) -> String {
     let mask = |line: &str| match line.contains(',') && !line.contains("seed") {
@@ -109,17 +114,15 @@ fn many_nics_get_a_row_for_each_flow() {
 
 #[test]
 fn list_names_the_built_in_scenarios() {
-    let folder = tempfile::tempdir().unwrap();
-    insta::assert_snapshot!(cosim(folder.path(), &["--list"]).stdout);
-    let listed = cosim(folder.path(), &["--list", "--json"]).json();
+    insta::assert_snapshot!(list(&[]).stdout);
+    let listed = list(&["--json"]).json();
     assert_eq!(listed["scenarios"][0]["name"], "clean");
 }
 
 #[test]
 fn all_and_large_between_them_select_each_thing_built_in_once() {
-    let folder = tempfile::tempdir().unwrap();
     let names = |words: &[&str]| {
-        let listed = cosim(folder.path(), &[&["--list"], words].concat()).stdout;
+        let listed = list(words).stdout;
         let names = listed.lines().filter_map(|line| line.split(' ').next());
         let mut names: Vec<_> = names.map(String::from).collect();
         names.sort();
