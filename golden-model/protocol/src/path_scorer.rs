@@ -3,8 +3,6 @@
 //! Congestion raises an EV's score, which makes it sit out some of its turns. A loss takes it out
 //! of use altogether, until it carries a probe there and the answer comes back.
 
-use std::ops::RangeInclusive;
-
 use mrc_registers::{EvState, ScoreAction, SprayMode};
 use mrc_wire::{Entropy, PathMark};
 
@@ -184,24 +182,21 @@ impl PathScorer {
                 Some(ScoreAction::Trimmed)
             }
             Score::Lost(_) => {
-                let in_use = if self.needs_census(score, profile) {
-                    let planes = (0..profile.grid().planes()).map(Plane);
-                    planes.map(|plane| self.in_use(profile, plane)).sum()
-                } else {
-                    *self.bounds_in_use(profile).start()
-                };
+                let planes = (0..profile.grid().planes()).map(Plane);
+                let in_use = planes.map(|plane| self.in_use(profile, plane)).sum();
                 self.lose(ev, in_use, profile, now)
             }
         }
     }
 
-    /// Whether `score` is a loss so near the floor that only a count of each plane can settle it.
-    pub fn needs_census(&self, score: Score, profile: &Profile) -> bool {
-        let Score::Lost(ev) = score else {
-            return false;
-        };
-        let (fewest, most) = self.bounds_in_use(profile).into_inner();
-        self.can_go_bad(ev, profile) && (fewest..most).contains(&self.settings.min_active.into())
+    /// Whether a loss on `ev` would count against it.
+    pub fn can_go_bad(&self, ev: Ev, profile: &Profile) -> bool {
+        self.heeds(ev, profile) && !self.bad.has(profile.grid(), ev)
+    }
+
+    /// How many EVs are taken for bad, denied ones included.
+    pub fn bad_count(&self) -> u32 {
+        self.bad.count()
     }
 
     /// How many EVs of `plane` are neither denied nor bad.
@@ -222,7 +217,7 @@ impl PathScorer {
         } else if in_use <= self.settings.min_active.into() {
             return Some(ScoreAction::Spared); // EV-16
         }
-        if self.bad.count() == 0 {
+        if self.bad_count() == 0 {
             self.probe_due = now + self.settings.probe_period;
         }
         self.bad.set(profile.grid(), ev, true);
@@ -231,7 +226,7 @@ impl PathScorer {
 
     /// The time after which a round of probes is due, if any EV is bad.
     pub fn alarm(&self) -> Option<Time> {
-        (self.bad.count() > 0).then_some(self.probe_due)
+        (self.bad_count() > 0).then_some(self.probe_due)
     }
 
     /// Starts a round of probes, one for each bad EV, if it is time for one.
@@ -318,16 +313,6 @@ impl PathScorer {
 
     fn heeds(&self, ev: Ev, profile: &Profile) -> bool {
         self.settings.mode != SprayMode::Blind && profile.allows(ev)
-    }
-
-    fn can_go_bad(&self, ev: Ev, profile: &Profile) -> bool {
-        self.heeds(ev, profile) && !self.bad.has(profile.grid(), ev)
-    }
-
-    /// The EVs in use, if none of the denied ones is bad and if all are.
-    fn bounds_in_use(&self, profile: &Profile) -> RangeInclusive<u32> {
-        let most = profile.ev_count().saturating_sub(self.bad.count());
-        most.saturating_sub(profile.denied_count())..=most
     }
 
     fn health(&mut self, ev: Ev) -> &mut Health {

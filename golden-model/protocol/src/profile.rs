@@ -178,12 +178,13 @@ impl Profile {
         Set::below(from_plane_on.div_ceil(self.grid.planes().into())) - self.denied.rows(plane)
     }
 
-    pub(crate) fn ev_count(&self) -> u32 {
+    /// How many EVs exist.
+    pub fn ev_count(&self) -> u32 {
         self.ev_count.into()
     }
 
-    /// Takes in the denials of EVs that do not exist.
-    pub(crate) fn denied_count(&self) -> u32 {
+    /// How many EVs are denied, whether or not they exist.
+    pub fn denied_count(&self) -> u32 {
         self.denied.count()
     }
 }

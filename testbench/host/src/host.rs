@@ -273,9 +273,4 @@ impl<E: Engine> Host<E> {
     pub fn engine_mut(&mut self) -> &mut E {
         &mut self.engine
     }
-
-    /// Gives the NIC back.
-    pub fn into_engine(self) -> E {
-        self.engine
-    }
 }

@@ -80,15 +80,24 @@ pub(super) fn score(
         return None;
     }
     let (profile, format, ev) = (qp.profile(profiles), qp.entropy_format(shared), score.ev());
-    if qp.scorer.needs_census(score, profile) {
-        return Some(Census {
-            id: qp.id,
-            lost: ev,
-            planes_counted: 0,
-            in_use: 0,
-        });
-    }
-    let action = qp.scorer.handle(score, profile, format, shared.clock.now)?;
+    let now = shared.clock.now;
+    let action = match score {
+        Score::Lost(lost) if qp.scorer.can_go_bad(lost, profile) => {
+            // Any of the denied EVs may be among the bad ones, so the two counts give only bounds.
+            let most = profile.ev_count().saturating_sub(qp.scorer.bad_count());
+            let fewest = most.saturating_sub(profile.denied_count());
+            if (fewest..most).contains(&qp.spraying.scoring.min_active.into()) {
+                return Some(Census {
+                    id: qp.id,
+                    lost,
+                    planes_counted: 0,
+                    in_use: 0,
+                });
+            }
+            qp.scorer.lose(lost, fewest, profile, now)?
+        }
+        _ => qp.scorer.handle(score, profile, format, now)?,
+    };
     announce(action, qp, ev, profile, events, shared, queues);
     None
 }

@@ -109,6 +109,16 @@ fn a_path_that_is_both_bad_and_denied_counts_once_against_the_floor() {
 }
 
 #[test]
+fn a_bad_path_that_leaves_the_profile_no_longer_counts_against_the_floor() {
+    use ScoreAction::{Demoted, Spared};
+    let mut rig = Rig::new(8, SprayMode::Score, 1);
+    rig.learn(Score::Lost(Ev(7)));
+    rig.profile.resize(7);
+    let actions = [1, 2].map(|ev| rig.learn(Score::Lost(Ev(ev))));
+    assert_eq!(actions, [Some(Demoted), Some(Spared)]);
+}
+
+#[test]
 fn the_answer_to_a_probe_on_that_path_restores_it_however_late() {
     let mut rig = Rig::new(8, SprayMode::Score, 1);
     rig.learn(Score::Lost(Ev(5)));
