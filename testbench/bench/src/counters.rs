@@ -6,7 +6,7 @@ use mrc_registers::{Code, CompletionStatus, EventKind};
 use serde::Serialize;
 
 /// The first NICs have counters under their own names too.
-const NICS_COUNTED_ALONE: usize = 2;
+pub(crate) const NICS_COUNTED_ALONE: usize = 2;
 /// The most that the uSIDs of an address and an SRH can name.
 const MOST_SWITCHES: usize = 11;
 

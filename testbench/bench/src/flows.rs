@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use mrc_model::ports::Work;
+use mrc_registers::WorkOpcode;
 use serde::Serialize;
 
 use crate::Scenario;
-use crate::scenario::file::{Envelope, Flow, QpTable};
+use crate::scenario::file::{Envelope, QpTable};
+use crate::workload::Sender;
 
 /// Preamble, gap and FCS (24), Ethernet (14), UDP (8), BTH (12), METH (4), RETH (16) and iCRC (4).
 const FIXED_OVERHEAD: u64 = 82;
@@ -27,7 +30,8 @@ pub struct FlowReport {
     /// From its start to the last completion of its slowest transfer. A stream has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub slowest_us: Option<f64>,
-    /// What the busiest NIC's frames take at line rate, and one unloaded round trip.
+    /// What the busiest NIC's frames take at line rate, and one unloaded round trip on the
+    /// shortest path between its farthest two NICs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ideal_us: Option<f64>,
     /// For each of its `shares`, the time by which so many of its transfers had finished.
@@ -74,7 +78,13 @@ impl FlowReport {
         times.get(count.max(1) - 1).copied()
     }
 
-    fn new(scenario: &Scenario, index: usize, transfers: Vec<TransferReport>) -> Self {
+    /// `busiest` is the most line time that it needs of one NIC, in one direction.
+    fn new(
+        scenario: &Scenario,
+        index: usize,
+        transfers: Vec<TransferReport>,
+        busiest: u64,
+    ) -> Self {
         let flow = &scenario.file.flow[index];
         let rates = || transfers.iter().map(|transfer| transfer.gbps);
         let (sum, squares) = (
@@ -93,7 +103,7 @@ impl FlowReport {
                 1.0
             },
             slowest_us: None,
-            ideal_us: (!flow.is_stream()).then(|| ideal_us(scenario, flow, &transfers)),
+            ideal_us: (!flow.is_stream()).then(|| ideal_us(scenario, busiest, &transfers)),
             finished_us: BTreeMap::new(),
             transfers,
         };
@@ -108,7 +118,11 @@ impl FlowReport {
 }
 
 /// `progress` has that of each of the scenario's transfers.
-pub(crate) fn reports(scenario: &Scenario, progress: &[Progress]) -> Vec<FlowReport> {
+pub(crate) fn reports(
+    scenario: &Scenario,
+    progress: &[Progress],
+    senders: &[Sender<'_>],
+) -> Vec<FlowReport> {
     let us = |cycles: u64| (cycles * u64::from(scenario.config().cycle_ps)) as f64 / 1e6;
     let measured = scenario.measured_cycles().unwrap_or_default();
     let mut by_flow = vec![Vec::new(); scenario.file.flow.len()];
@@ -128,8 +142,26 @@ pub(crate) fn reports(scenario: &Scenario, progress: &[Progress]) -> Vec<FlowRep
             finished_us: (!flow.is_stream()).then_some(took),
         });
     }
-    let report = |(index, transfers)| FlowReport::new(scenario, index, transfers);
+    let busiest = busiest_ports(scenario, senders);
+    let report = |(index, transfers)| FlowReport::new(scenario, index, transfers, busiest[index]);
     by_flow.into_iter().enumerate().map(report).collect()
+}
+
+/// For each flow, the most line time that it needs of one NIC, in one direction.
+fn busiest_ports(scenario: &Scenario, senders: &[Sender<'_>]) -> Vec<u64> {
+    let (roster, mut loads) = (&scenario.roster, BTreeMap::<_, u64>::new());
+    let mut busiest = vec![0; scenario.file.flow.len()];
+    for sender in senders {
+        let flow = roster.connections[sender.side.connection].flow;
+        for (side, sends) in [(sender.side, true), (sender.side.peer(), false)] {
+            let load = loads
+                .entry((flow, roster.end(side).nic, sends))
+                .or_default();
+            *load += sender.line_bytes;
+            busiest[flow] = busiest[flow].max(*load);
+        }
+    }
+    busiest
 }
 
 fn gbps(bytes: u64, microseconds: f64) -> f64 {
@@ -137,21 +169,20 @@ fn gbps(bytes: u64, microseconds: f64) -> f64 {
 }
 
 /// It takes no account of other flows, of the hosts' memory, or of waits between a ring's steps.
-fn ideal_us(scenario: &Scenario, flow: &Flow, transfers: &[TransferReport]) -> f64 {
-    let mut loads: BTreeMap<(usize, bool), u64> = BTreeMap::new();
-    for &TransferReport {
-        from, to, bytes, ..
-    } in transfers
-    {
-        let on_the_wire = bytes + bytes.div_ceil(flow.qp.pmtu.0) * overhead(&flow.qp);
-        for port in [(from, true), (to, false)] {
-            *loads.entry(port).or_default() += on_the_wire;
-        }
-    }
-    let sending = scenario
-        .line_rate()
-        .time_for(loads.into_values().max().unwrap_or(0));
-    (sending.ps() + scenario.round_trip().ps()) as f64 / 1e6
+fn ideal_us(scenario: &Scenario, busiest: u64, transfers: &[TransferReport]) -> f64 {
+    let round_trip = |it: &TransferReport| scenario.round_trip_between(it.from, it.to).ps();
+    let farthest = transfers.iter().map(round_trip).max().unwrap_or(0);
+    (scenario.line_rate().time_for(busiest).ps() + farthest) as f64 / 1e6
+}
+
+/// The line time of all the packets of a write.
+pub(crate) fn line_bytes(qp: &QpTable, write: &Work) -> u64 {
+    let (length, has_immediate) = (
+        u64::from(write.length),
+        write.opcode == WorkOpcode::WriteImm as u8,
+    );
+    let packets = length.div_ceil(qp.pmtu.0).max(1);
+    length.next_multiple_of(4) + packets * overhead(qp) + 4 * u64::from(has_immediate)
 }
 
 /// The line time of a write packet beyond its payload.

@@ -5,7 +5,7 @@ use mrc_host::{Ev, GeneratedField, Host};
 use mrc_model::Engine;
 use mrc_registers::{FieldSource, FieldTarget};
 use mrc_text::Error;
-use mrc_wire::EntropyOrder;
+use mrc_wire::{Entropy, EntropyOrder};
 
 use crate::Scenario;
 use crate::scenario::check::Keys;
@@ -123,10 +123,14 @@ impl ProfilePlan {
         };
         match self.kind {
             Profile::Explicit => {
-                let ev = |index| {
-                    explicit(route, encoding, index % ports, index / ports).unwrap_or_default()
-                };
-                host.set_profile(profile, &Vec::from_iter((0..length).map(ev)));
+                let mut evs = vec![Ev::default(); length];
+                for plane in 0..planes {
+                    let own = evs.iter_mut().skip(plane).step_by(ports).enumerate();
+                    for ((row, ev), entropy) in own.zip(route.entropies(plane)) {
+                        *ev = explicit(entropy, encoding.ev_bits(plane, row));
+                    }
+                }
+                host.set_profile(profile, &evs);
             }
             Profile::Generated => {
                 let paths = scenario.plan.size().spines.clamp(1, MOST_GENERATED_PATHS);
@@ -143,14 +147,13 @@ impl ProfilePlan {
     }
 }
 
-fn explicit(route: &Route<'_>, encoding: &Encoding, plane: usize, row: usize) -> Option<Ev> {
-    let (entropy, bits) = (route.entropy(plane, row)?, encoding.ev_bits(plane, row));
-    Some(Ev {
+fn explicit(entropy: Entropy, bits: Usids) -> Ev {
+    Ev {
         udp_port: entropy.port(EntropyOrder::PortHigh),
         flow_label: entropy.flow_label(EntropyOrder::PortHigh) as u16,
         usid: bits.container,
         segment: bits.segment,
-    })
+    }
 }
 
 /// The layout is that of `docs/network.md`.

@@ -7,9 +7,10 @@ use mrc_registers::WorkOpcode;
 
 use crate::Scenario;
 use crate::connection::Order;
+use crate::flows::line_bytes;
 use crate::scenario::faults::FlowFault;
 use crate::scenario::file::Flow;
-use crate::scenario::pattern::Ring;
+use crate::scenario::ring::Ring;
 use crate::scenario::roster::{End, Side};
 use crate::scoreboard::Backlog;
 use crate::setup::{SOURCE, destination, qpn, region_of};
@@ -41,6 +42,8 @@ pub(crate) struct Sender<'a> {
     /// Receives that the peer keeps posted.
     receives: usize,
     posted: u64,
+    /// The line time that those writes need, if each packet is sent once.
+    pub line_bytes: u64,
     /// Where the last message's destination ends.
     placed_to: u64,
     region: Region,
@@ -80,6 +83,7 @@ impl<'a> Sender<'a> {
             depth,
             receives,
             posted: 0,
+            line_bytes: 0,
             placed_to: destination(peer.slot),
             region: region_of(peer.slot, &scenario.config()),
             next: None,
@@ -129,6 +133,7 @@ impl<'a> Sender<'a> {
         }
         let (side, fault) = (self.side, self.fault());
         self.posted += 1;
+        self.line_bytes += line_bytes(&self.flow.qp, &write);
         self.is_unsignalled = !write.signalled;
         Some(Post {
             side,

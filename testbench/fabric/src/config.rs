@@ -10,6 +10,7 @@ use crate::{LinkRule, PortOutage, Topology};
 /// The network between the NICs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Network {
     /// How the switches of each plane are joined.
     pub topology: Topology,
@@ -78,6 +79,7 @@ impl Network {
 /// How switches choose the path of a frame that has no SRv6 header.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Forwarding {
     /// By a byte of the UDP source port: the high one at a leaf, and the low one at a spine.
     #[default]
@@ -89,6 +91,7 @@ pub enum Forwarding {
 /// The DSCPs that switches act on. Any other is data that they never trim.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct CodePoints {
     /// Data that may be trimmed.
     pub trimmable: u8,

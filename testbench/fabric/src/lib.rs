@@ -17,7 +17,7 @@
 //! use mrc_wire::*;
 //!
 //! let plan = Network::default().plan()?;
-//! let entropy = plan.route(0, 1, 16).entropy(2, 5).unwrap();
+//! let entropy = plan.route(0, 1, 16).entropies(2).nth(5).unwrap();
 //! let headers = Headers {
 //!     eth: Eth::new(plan.mac(0), plan.mac(1)),
 //!     srv6: None,

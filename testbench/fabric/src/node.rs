@@ -8,6 +8,8 @@ use std::str::FromStr;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
+use crate::Size;
+
 /// An end of a link. Each plane has switches of its own, under the same names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Node {
@@ -80,7 +82,7 @@ impl fmt::Display for LinkId {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Switches {
-    are_leaves: bool,
+    pub(crate) are_leaves: bool,
     numbers: Option<RangeInclusive<usize>>,
 }
 
@@ -95,9 +97,9 @@ impl Switches {
         Some(self.node(*self.numbers.as_ref()?.end()))
     }
 
-    /// Those of them that a plane with so many switches has.
-    pub(crate) fn among(&self, leaves: usize, spines: usize) -> impl Iterator<Item = Node> {
-        let count = if self.are_leaves { leaves } else { spines };
+    /// Those of them that a plane of this size has.
+    pub(crate) fn among(&self, size: Size) -> impl Iterator<Item = Node> {
+        let count = size.count_of_kind(self.node(0));
         let numbers = self.numbers.clone().unwrap_or(0..=usize::MAX);
         let present = numbers.take_while(move |&number| number < count);
         present.map(|number| self.node(number))

@@ -118,8 +118,17 @@ impl AddressPlan {
     /// The round trip of a request and its reply, of these lengths, on the longest path. It leaves
     /// out skew, rules and queues, and takes every link to be as fast as a port.
     pub fn round_trip(&self, request_len: usize, reply_len: usize) -> Duration {
-        let network = &self.network;
-        let links = self.wiring.longest_path() as u64 + 1;
+        self.round_trip_over(self.wiring.longest_path() + 1, request_len, reply_len)
+    }
+
+    /// The same, on a path of so many links from NIC to NIC.
+    pub(crate) fn round_trip_over(
+        &self,
+        links: usize,
+        request_len: usize,
+        reply_len: usize,
+    ) -> Duration {
+        let (network, links) = (&self.network, links as u64);
         let (sendings, flight) = match network.is_pair() {
             true => (links - 1, network.base_rtt.ps()),
             false => (links, 2 * links * network.link_delay.ps()),
@@ -129,8 +138,8 @@ impl AddressPlan {
     }
 
     /// The entropies of a plane, by the choice that a leaf makes of them.
-    pub(crate) fn lanes(&self, plane: usize) -> Option<&[Vec<Entropy>]> {
-        self.lanes.get(plane).map(Vec::as_slice)
+    pub(crate) fn lanes(&self, plane: usize) -> &[Vec<Entropy>] {
+        self.lanes.get(plane).map_or(&[], Vec::as_slice)
     }
 
     pub(crate) fn nic_at(&self, address: IpAddr) -> Option<usize> {

@@ -2,13 +2,16 @@
 
 use std::net::Ipv6Addr;
 
+use mrc_text::Duration;
 use mrc_wire::{Entropy, SegmentRouting};
 
+use crate::switch::first_choice;
 use crate::usid::{self, IN_A_CONTAINER, LOCATOR};
-use crate::{AddressPlan, Node};
+use crate::{AddressPlan, Forwarding, Node};
 
 /// What a QP uses a segment routing header for (MRC 9.3.5).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SrhUse {
     /// It sends none.
     #[default]
@@ -66,20 +69,43 @@ impl<'a> Route<'a> {
         &self.paths
     }
 
-    /// The entropy of a row, in [`mrc_wire::EntropyOrder::PortHigh`].
+    /// The round trip of a request and its reply, of these lengths, on the shortest path. It leaves
+    /// out all that [`AddressPlan::round_trip`] does.
+    pub fn round_trip(&self, request_len: usize, reply_len: usize) -> Duration {
+        (self.plan).round_trip_over(self.paths[0].len(), request_len, reply_len)
+    }
+
+    /// The entropy of each row in a plane, in [`mrc_wire::EntropyOrder::PortHigh`].
     ///
-    /// No two share a UDP port, so they stay distinct over IPv4. In a pair, and in a Clos of up to
-    /// 64 spines with structured forwarding, it steers a plain frame onto the row's path. `None` if
-    /// there is no such plane, or no port is left.
-    pub fn entropy(&self, plane: usize, row: usize) -> Option<Entropy> {
-        let lanes = self.plan.lanes(plane)?;
-        let lane = |row: usize| match self.paths[row % self.paths.len()][1] {
-            Node::Nic(_) => row % lanes.len(),
-            switch => switch.number() % lanes.len(),
-        };
-        let own = lane(row);
-        let taken = (0..row).filter(|&earlier| lane(earlier) == own).count();
-        lanes[own].get(taken).copied()
+    /// No two share a UDP port, so they stay distinct over IPv4, and they end when the plane's ports
+    /// do. In a pair, or with structured forwarding and up to 64 links on a leaf, each steers a plain
+    /// frame onto the first link of the row's path, if that is a shortest one.
+    pub fn entropies(&self, plane: usize) -> impl Iterator<Item = Entropy> {
+        let mut lanes = Vec::from_iter(self.plan.lanes(plane).iter().map(Vec::as_slice));
+        let rows = self.paths.iter().cycle().enumerate();
+        rows.map_while(move |(row, path)| {
+            let first = match path[1] {
+                Node::Nic(_) => row,
+                switch => switch.number(),
+            };
+            let all = (first..first + lanes.len()).map(|lane| lane % lanes.len());
+            let mut open = all.filter(|&lane| !lanes[lane].is_empty());
+            let steering = open.clone().find(|&lane| self.steers(lanes[lane][0], path));
+            let lane = steering.or_else(|| open.next())?;
+            lanes[lane].split_off_first().copied()
+        })
+    }
+
+    /// Whether a plain frame with this entropy sets out on a path, or no entropy could see to that.
+    fn steers(&self, entropy: Entropy, path: &[Node]) -> bool {
+        let (forwarding, is_shortest) = (self.plan.forwarding, path.len() == self.paths[0].len());
+        match *path {
+            [near, .., far, _] if is_shortest && forwarding == Forwarding::Structured => {
+                let choice = first_choice(forwarding, entropy);
+                self.plan.wiring.next_hop(near, far.number(), choice) == path[1]
+            }
+            _ => true,
+        }
     }
 
     /// Splits the paths into a template and the bits of each EV.

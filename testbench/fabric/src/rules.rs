@@ -10,6 +10,7 @@ use crate::{LinkId, Network, Node, Switches};
 /// Changes some links for some time. What it leaves out stays as it was.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct LinkRule {
     /// In a pair, only links that carry frames from this NIC. Both directions if absent.
     pub from: Option<usize>,
@@ -73,8 +74,9 @@ pub struct LinkRule {
 }
 
 /// A time for which a NIC's port is down, in both directions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct PortOutage {
     /// The NIC.
     pub nic: usize,

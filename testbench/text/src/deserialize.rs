@@ -6,7 +6,7 @@ use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{self, DeserializeSeed, Deserializer, Expected, Unexpected, Visitor};
 
 use crate::node::missing_key;
-use crate::{Entry, Error, Node, Value, names};
+use crate::{Entry, Error, Node, Table, Value, names};
 
 type Names = &'static [&'static str];
 
@@ -100,16 +100,26 @@ impl<'de> Deserializer<'de> for &'de Node {
         variants: Names,
         visitor: V,
     ) -> Result<V::Value, Error> {
-        match &self.value {
-            Value::String(_) => {
-                visitor.visit_enum(BorrowedStrDeserializer::new(self.one_of(variants)?))
+        let choice = match &self.value {
+            Value::String(_) => Choice {
+                name: self.one_of(variants)?,
+                value: None,
+            },
+            Value::Table(Table { entries }) if !entries.is_empty() => {
+                let resolve = |entry: &Entry| {
+                    names::resolve("key", &entry.key, variants).map_err(|it| it.or_at(&entry.place))
+                };
+                let name = resolve(&entries[0])?;
+                if let Some(second) = entries.get(1) {
+                    let cause = format!("`{}` cannot go with `{name}`", resolve(second)?);
+                    return Err(second.place.error(cause).with_fix("keep one of them"));
+                }
+                let value = Some(&entries[0].node);
+                Choice { name, value }
             }
-            Value::Table(table) if table.entries.len() == 1 => {
-                let keys = Keys::of(self, Some(variants))?;
-                visitor.visit_enum(de::value::MapAccessDeserializer::new(keys))
-            }
-            _ => Err(self.mismatch(&format!("one of {}", variants.join(", ")))),
-        }
+            _ => return Err(self.mismatch(&format!("one of {}", variants.join(", ")))),
+        };
+        visitor.visit_enum(choice)
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -194,6 +204,55 @@ impl<'de> de::MapAccess<'de> for Keys<'de> {
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
         read_seed(seed, self.value)
+    }
+}
+
+/// One of an enum's variants: a name in quotes, or a key with a value.
+struct Choice<'de> {
+    name: &'static str,
+    value: Option<&'de Node>,
+}
+
+impl<'de> Choice<'de> {
+    fn read<T>(self, read: impl FnOnce(&'de Node) -> Result<T, Error>) -> Result<T, Error> {
+        let Some(node) = self.value else {
+            let error = Error::new(format!("`{}` needs a value", self.name));
+            return Err(error.with_fix(format!("write `{{ {} = ... }}`", self.name)));
+        };
+        read(node).map_err(|error| error.or_at(&node.place))
+    }
+}
+
+impl<'de> de::EnumAccess<'de> for Choice<'de> {
+    type Error = Error;
+    type Variant = Self;
+
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Error> {
+        let name = BorrowedStrDeserializer::<Error>::new(self.name);
+        Ok((seed.deserialize(name)?, self))
+    }
+}
+
+impl<'de> de::VariantAccess<'de> for Choice<'de> {
+    type Error = Error;
+
+    fn unit_variant(self) -> Result<(), Error> {
+        self.value.map_or(Ok(()), |node| {
+            let error = node.error(format!("`{}` takes no value", self.name));
+            Err(error.with_fix(format!("write just its name, in quotes: \"{}\"", self.name)))
+        })
+    }
+
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Error> {
+        self.read(|node| seed.deserialize(node))
+    }
+
+    fn tuple_variant<V: Visitor<'de>>(self, _len: usize, visitor: V) -> Result<V::Value, Error> {
+        self.read(|node| node.deserialize_seq(visitor))
+    }
+
+    fn struct_variant<V: Visitor<'de>>(self, fields: Names, visitor: V) -> Result<V::Value, Error> {
+        self.read(|node| node.deserialize_struct("", fields, visitor))
     }
 }
 

@@ -23,7 +23,7 @@ impl<E: Engine> Bench<'_, E> {
     }
 
     pub fn flows(&self) -> Vec<FlowReport> {
-        flows::reports(self.scenario, &self.transfers)
+        flows::reports(self.scenario, &self.transfers, &self.senders)
     }
 
     /// Each NIC that received a stream throughout the measured cycles, with the Gb/s placed.

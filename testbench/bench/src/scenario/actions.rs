@@ -145,6 +145,14 @@ fn check_action(scenario: &Scenario, action: &Action, keys: &Keys<'_>) -> Result
         "needs a flow to act on",
     )?;
     keys.within("flow", action.flow, 0..=flows.len().saturating_sub(1))?;
+    let roster = &scenario.roster;
+    let meant =
+        (roster.connections.iter()).filter(|it| action.flow.is_none_or(|only| only == it.flow));
+    let ends = meant
+        .flat_map(|it| &it.ends)
+        .filter(|end| action.nic.is_none_or(|only| only == end.nic));
+    let has_qps = is_for_the_nic || ends.clone().next().is_some();
+    keys.require(has_qps, "nic", "names a NIC that has no QP of this `flow`")?;
     let mut flows = action
         .flow
         .map_or(&flows[..], |only| &flows[only..=only])
@@ -167,11 +175,6 @@ fn check_action(scenario: &Scenario, action: &Action, keys: &Keys<'_>) -> Result
     match &action.deed {
         Deed::DenyEvs(evs) | Deed::AllowEvs(evs) | Deed::ProbeEvs(evs) => {
             keys.require(!evs.is_empty(), "do", "names no EV")?;
-            let (roster, connections) = (&scenario.roster, scenario.roster.connections.iter());
-            let meant = connections.filter(|it| action.flow.is_none_or(|only| only == it.flow));
-            let ends = meant
-                .flat_map(|it| &it.ends)
-                .filter(|end| action.nic.is_none_or(|only| only == end.nic));
             let lengths = ends.map(|end| roster.profile_of(end).length(scenario));
             let length = lengths.min().unwrap_or(0);
             let exists =

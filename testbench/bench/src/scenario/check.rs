@@ -9,7 +9,8 @@ use mrc_text::{Bytes, Duration, Error, Node, Probability};
 use super::Scenario;
 use super::congestion::{LARGEST_CWND, LONGEST_NSCC_ROUND_TRIP};
 use super::faults::FlowFault;
-use super::file::{Envelope, Flow, Profile, QpTable, StallRule};
+use super::file::{Flow, Profile, QpTable, StallRule};
+use super::layers::{child, foreign_keys};
 use super::pattern::Pattern;
 use super::roster::Roster;
 use super::variant::{LONGEST_NAME, is_plain_name};
@@ -19,7 +20,7 @@ use crate::setup::{MOST_SHARERS, sharers};
 const SECOND: Duration = Duration::from_us(1_000_000);
 pub(super) const TIMES: RangeInclusive<Duration> = Duration(0)..=SECOND;
 const HOST_TIMES: RangeInclusive<Duration> = Duration(0)..=Duration::from_us(100);
-const MOST_MESSAGES: u64 = 100_000_000;
+pub(super) const MOST_MESSAGES: u64 = 100_000_000;
 const MOST_BYTES_A_QP: Bytes = Bytes(1 << 40);
 const MOST_SHARES: usize = 16;
 
@@ -92,6 +93,12 @@ fn check_settings(scenario: &Scenario, top: &Keys<'_>) -> Result<(), Error> {
     top.within("measure", file.measure, TIMES)?;
     top.within("watchdog", file.watchdog, Duration::from_us(1)..=SECOND)?;
 
+    // The network itself cannot tell a key that has its default value from one that is absent.
+    for key in foreign_keys(file.network.is_pair()) {
+        let given = child(top.root, "network").and_then(|network| child(network, key));
+        let cause = "has no meaning for this `topology`";
+        top.require(given.is_none(), &format!("network.{key}"), cause)?;
+    }
     let planes = 1..=scenario.config().planes;
     top.within("network.planes", file.network.planes, planes)?;
     let (credits, mac_frames) = (file.nic.plane_credits, file.network.mac_frames);
@@ -120,6 +127,7 @@ fn check_uses(scenario: &Scenario, top: &Keys<'_>) -> Result<(), Error> {
         check_stall(rule, &keys)?;
     }
     for range in &file.lockstep.0 {
+        range.check(scenario.plan.size().nics(), "lockstep", top)?;
         let is_busy = scenario.nics().any(|nic| range.contains(nic));
         top.require(is_busy, "lockstep", "names NICs of which none has work")?;
     }
@@ -212,7 +220,7 @@ fn check_flow(scenario: &Scenario, flow: &Flow, keys: &Keys<'_>) -> Result<(), E
     keys.require(has_own_end, "fault", "needs more REGIONS than QPS")?;
 
     check_qp(scenario, &flow.qp, &keys.under("qp"))?;
-    let is_plain = matches!(flow.qp.envelope, Envelope::Ipv4 | Envelope::Ipv6);
+    let is_plain = flow.qp.envelope.is_plain();
     let cause = "is automatic, which names no SRv6 path; use `envelope` ipv4 or ipv6";
     keys.require(
         is_plain || flow.qp.profile != Profile::Automatic,

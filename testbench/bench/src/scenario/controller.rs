@@ -7,7 +7,6 @@ use serde::Deserialize;
 use super::Scenario;
 use super::actions::Deed;
 use super::check::{Keys, TIMES};
-use super::file::Envelope;
 
 const SHORTEST_PERIOD: Duration = Duration::from_us(1);
 
@@ -60,7 +59,7 @@ pub(super) fn check(scenario: &Scenario, top: &Keys<'_>) -> Result<(), Error> {
     )?;
 
     for (index, flow) in scenario.file.flow.iter().enumerate() {
-        let is_plain = matches!(flow.qp.envelope, Envelope::Ipv4 | Envelope::Ipv6);
+        let is_plain = flow.qp.envelope.is_plain();
         let cause = "must be one with SRv6, so that the controller knows each EV's path";
         (top.under("flow").under(index)).require(!is_plain, "qp.envelope", cause)?;
     }

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use super::figures::{MessageRate, ShareOf, Span};
 use super::flow_limits::FlowLimits;
 use super::words::{Spelled, Words};
-use crate::counters::Counters;
+use crate::counters::{Counters, NICS_COUNTED_ALONE};
 use crate::outages::Outages;
 use crate::{FlowReport, Run, Scenario};
 
@@ -117,6 +117,14 @@ impl Expect {
     ) -> Result<(), Error> {
         for (key, nic, limits) in [("nic0", 0, &self.nic0), ("nic1", 1, &self.nic1)] {
             keys.nic(key, (!limits.is_empty()).then_some(nic), scenario)?;
+        }
+        for (name, limits) in self.counter_limits() {
+            for limit in limits {
+                if let Count::Counter(other) = &limit.bound {
+                    let is_on = |nic: &usize| other.starts_with(&format!("nic{nic}."));
+                    keys.nic(&name, (0..NICS_COUNTED_ALONE).find(is_on), scenario)?;
+                }
+            }
         }
         (self.flow.iter())
             .try_for_each(|(name, limits)| limits.check(scenario, name, &keys.under("flow")))

@@ -12,7 +12,9 @@ use super::controller::ControllerTable;
 use super::expect::Expect;
 use super::faults::FlowFault;
 use super::hostile::HostileTable;
-use super::pattern::{NicRange, Pattern, Ring};
+use super::nics::NicRange;
+use super::pattern::Pattern;
+use super::ring::Ring;
 use super::words::{QpCount, SizeRange, Word, Words};
 
 /// A scenario for `mrc cosim`: some NICs, the network between them, their work, and what must hold.
@@ -297,6 +299,13 @@ pub(crate) enum Envelope {
     Srv6Srh,
     /// Also an SRH that keeps a copy of the path.
     Srv6SrhCopy,
+}
+
+impl Envelope {
+    /// Whether it has no SRv6 header, so that the switches choose its path.
+    pub fn is_plain(self) -> bool {
+        matches!(self, Self::Ipv4 | Self::Ipv6)
+    }
 }
 
 /// How feedback steers the EVs.

@@ -15,7 +15,7 @@ use super::{Scenario, Variants};
 use crate::{FlowReport, Run};
 
 /// In a limit on a time, this stands where the name of a variant would.
-const IDEAL: &str = "ideal";
+pub(super) const IDEAL: &str = "ideal";
 
 /// Limits on one flow. A transfer is all that it sends from one NIC to another.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -128,7 +128,11 @@ impl FlowLimits {
             };
         let in_variant = |share, figure: &dyn Fn(&FlowReport) -> Option<f64>| {
             resolve(share, variants, |run: &Run| {
-                figure(run.flows.iter().find(|it| it.name == flow.name)?)
+                figure(
+                    run.flows
+                        .iter()
+                        .find(|it| it.name.eq_ignore_ascii_case(&flow.name))?,
+                )
             })
         };
         for (key, limits, rate) in self.rates() {

@@ -11,9 +11,12 @@ mod figures;
 pub(crate) mod file;
 mod flow_limits;
 pub(crate) mod hostile;
+mod layers;
 mod length;
-pub(crate) mod pattern;
+mod nics;
+mod pattern;
 mod permutation;
+pub(crate) mod ring;
 pub(crate) mod roster;
 mod variant;
 mod words;
@@ -22,13 +25,14 @@ use std::sync::Arc;
 
 use mrc_fabric::AddressPlan;
 use mrc_model::Config;
-use mrc_text::{Duration, Entry, Error, Node, Rate, Table, Value};
+use mrc_text::{Duration, Error, Node, Rate};
 use schemars::generate::SchemaSettings;
 
 use crate::Preset;
 use crate::setup::sharers;
 pub(crate) use expect::Variants;
 use file::{File, Flow};
+use layers::{apply_config, child, share_qp_settings};
 use roster::Roster;
 
 /// Goodput is measured over at least this many cycles, after this many round trips.
@@ -95,10 +99,8 @@ impl Scenario {
         if !is_given("rate") {
             file.network.rate = preset.port_rate();
         }
-        let located = |error: mrc_fabric::ConfigError| {
-            root.locate(&format!("network.{}", error.key)).error(error)
-        };
-        let plan = file.network.plan().map_err(located)?;
+        let plan =
+            (file.network.plan()).map_err(|error| error.located(network.unwrap_or(&root)))?;
         let stem = std::path::Path::new(path).file_stem();
         let mut scenario = Self {
             name: stem.map_or(path.into(), |stem| stem.to_string_lossy().into()),
@@ -167,6 +169,11 @@ impl Scenario {
         self.plan.round_trip(FULL_FRAME_BYTES, SACK_FRAME_BYTES)
     }
 
+    /// The same on the shortest path from one NIC to another.
+    pub(crate) fn round_trip_between(&self, from: usize, to: usize) -> Duration {
+        (self.plan.route(from, to, 1)).round_trip(FULL_FRAME_BYTES, SACK_FRAME_BYTES)
+    }
+
     /// The bytes that fill one round trip at line rate.
     fn pipe_bytes(&self) -> u64 {
         (self.line_rate().gbps() * self.round_trip().ps() as f64 / 8e3) as u64
@@ -221,78 +228,5 @@ impl Scenario {
     /// The most EVs that a profile can have on the network's planes.
     pub(crate) fn most_evs(&self) -> usize {
         self.config().evs / self.config().planes * self.file.network.planes
-    }
-}
-
-fn child<'a>(node: &'a Node, key: &str) -> Option<&'a Node> {
-    node.table().ok()?.get(key)
-}
-
-fn child_mut<'a>(node: &'a mut Node, key: &str) -> Option<&'a mut Node> {
-    let Value::Table(Table { entries }) = &mut node.value else {
-        return None;
-    };
-    let entry = entries.iter_mut().find(|entry| entry.is(key))?;
-    Some(&mut entry.node)
-}
-
-/// Tables merge key by key; anything else in `over` replaces what is in `base`, and so does a
-/// `topology` of another kind.
-fn merge(base: &mut Node, over: &Node) {
-    let (Value::Table(table), Value::Table(changes)) = (&mut base.value, &over.value) else {
-        return base.clone_from(over);
-    };
-    for change in changes.iter() {
-        match table.entries.iter_mut().find(|entry| entry.is(&change.key)) {
-            Some(entry) if entry.is("topology") && !share_a_key(&entry.node, &change.node) => {
-                entry.clone_from(change);
-            }
-            Some(entry) => merge(&mut entry.node, &change.node),
-            None => table.entries.push(change.clone()),
-        }
-    }
-}
-
-fn share_a_key(a: &Node, b: &Node) -> bool {
-    (a.table()).is_ok_and(|table| table.iter().any(|entry| child(b, &entry.key).is_some()))
-}
-
-fn apply_config(root: &mut Node, preset: Preset) -> Result<(), Error> {
-    let Some(configs) = child(root, "config").cloned() else {
-        return Ok(());
-    };
-    configs
-        .table()?
-        .check_keys(&Preset::ALL.map(Preset::name))?;
-    for config in configs.table()?.iter() {
-        if let Some(nested) = child(&config.node, "config") {
-            return Err(nested.error("a `config` table cannot hold another"));
-        }
-        if config.is(preset.name()) {
-            merge(root, &config.node);
-        }
-    }
-    Ok(())
-}
-
-/// Gives each flow a `qp` table: the top-level one, with the flow's own keys over it.
-fn share_qp_settings(root: &mut Node) {
-    let Some(shared) = child(root, "qp").cloned() else {
-        return;
-    };
-    let Some(Value::Array(flows)) = child_mut(root, "flow").map(|node| &mut node.value) else {
-        return;
-    };
-    for flow in flows {
-        if let Some(own) = child_mut(flow, "qp") {
-            let changes = std::mem::replace(own, shared.clone());
-            merge(own, &changes);
-        } else if let Value::Table(table) = &mut flow.value {
-            table.entries.push(Entry {
-                key: "qp".into(),
-                place: shared.place.clone(),
-                node: shared.clone(),
-            });
-        }
     }
 }

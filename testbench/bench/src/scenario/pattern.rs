@@ -1,7 +1,6 @@
 //! Which NICs a flow joins: its `pattern`, `from`, `to`, `nics` and `rails`.
 
-use std::collections::{BTreeMap, HashSet};
-use std::str::FromStr;
+use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use mrc_fabric::Size;
@@ -11,13 +10,8 @@ use serde::Deserialize;
 
 use super::check::Keys;
 use super::file::Flow;
+use super::nics::{MOST_BUSY_NICS, NicRange, list};
 use super::permutation::{derangement, with_local_share};
-use super::words::{SizeRange, Spelled, Words};
-
-/// Each NIC that has work takes some megabytes.
-pub(super) const MOST_BUSY_NICS: usize = 4096;
-const MOST_SLICES: u64 = 1024;
-const MOST_REDUCTIONS: u64 = 10_000;
 
 /// Who writes to whom.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -36,74 +30,11 @@ pub(crate) enum Pattern {
     RingAllReduce,
 }
 
-/// NICs from `first` to `last`, both included.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct NicRange {
-    first: usize,
-    /// `None` for the network's last.
-    last: Option<usize>,
-}
-
-impl NicRange {
-    pub fn contains(self, nic: usize) -> bool {
-        self.first <= nic && self.last.is_none_or(|last| nic <= last)
-    }
-}
-
-impl Spelled for NicRange {
-    const WANTED: &'static str = "a NIC's number, a range such as \"0..7\", or \"all\"";
-}
-
-impl FromStr for NicRange {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        if text.eq_ignore_ascii_case("all") {
-            return Ok(Self {
-                first: 0,
-                last: None,
-            });
-        }
-        let malformed = |_| format!("expected {}, found {text:?}", Self::WANTED);
-        let number = |text: &str| text.trim().parse::<usize>().map_err(malformed);
-        let (first, last) = text.split_once("..").unwrap_or((text, text));
-        match (number(first)?, number(last)?) {
-            (first, last) if first <= last => Ok(Self {
-                first,
-                last: Some(last),
-            }),
-            _ => Err(format!("the range {text:?} runs backwards")),
-        }
-    }
-}
-
 /// Two NICs that a flow joins.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Couple {
     pub from: usize,
     pub to: usize,
-}
-
-/// When the messages of a ring all-reduce may be posted.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Ring {
-    /// Messages in each step.
-    slices: u64,
-    /// Messages in each all-reduce.
-    messages: u64,
-}
-
-impl Ring {
-    /// How many messages a NIC must have received before it posts the one of this number.
-    ///
-    /// A slice is passed on once the same slice of the step before has come. The first step needs
-    /// only the NIC's own data, which is ready when the all-reduce before has ended.
-    pub fn needs(self, message: u64) -> u64 {
-        match message % self.messages {
-            within if within < self.slices => message - within,
-            _ => message - self.slices + 1,
-        }
-    }
 }
 
 impl Flow {
@@ -132,6 +63,7 @@ impl Flow {
             ("shuffle", self.shuffle.is_some(), is_permutation),
             ("slices", self.slices.is_some(), is_ring),
             ("until", self.until.is_some(), !is_ring),
+            ("signal_every", self.signal_every != 1, !is_ring),
             ("fault", self.fault.is_some(), !is_ring),
             ("write_imm", self.write_imm != Probability::NEVER, !is_ring),
         ] {
@@ -140,20 +72,10 @@ impl Flow {
         if names_ends {
             return self.named_couples(count, keys);
         }
-        let all = Words(vec![NicRange {
-            first: 0,
-            last: None,
-        }]);
-        let nics = list(
-            if self.nics.0.is_empty() {
-                &all
-            } else {
-                &self.nics
-            },
-            count,
-            "nics",
-            keys,
-        )?;
+        let nics = match &self.nics.0[..] {
+            [] => list(&[NicRange::ALL], count, "nics", keys)?,
+            ranges => list(ranges, count, "nics", keys)?,
+        };
         keys.require(nics.len() > 1, "nics", "needs at least 2 NICs")?;
         let rails = self.split_into_rails(&nics, keys)?;
         if self.pattern == Pattern::AllToAll {
@@ -188,7 +110,7 @@ impl Flow {
         Ok(rails.into_values().collect())
     }
 
-    fn rail_of(&self, nic: usize) -> usize {
+    pub(super) fn rail_of(&self, nic: usize) -> usize {
         nic % self.rails.unwrap_or(1)
     }
 
@@ -214,8 +136,8 @@ impl Flow {
     }
 
     fn named_couples(&self, count: usize, keys: &Keys<'_>) -> Result<Vec<Couple>, Error> {
-        let mut senders = list(&self.from, count, "from", keys)?;
-        let mut receivers = list(&self.to, count, "to", keys)?;
+        let mut senders = list(&self.from.0, count, "from", keys)?;
+        let mut receivers = list(&self.to.0, count, "to", keys)?;
         if self.pattern == Pattern::Incast {
             keys.require(
                 receivers.len() == 1,
@@ -249,57 +171,4 @@ impl Flow {
         };
         senders.into_iter().zip(receivers).map(couple).collect()
     }
-
-    /// Turns all-reduces into the WriteIMMs that each NIC sends: a reduce-scatter and then an
-    /// all-gather, of one step fewer than a ring has NICs.
-    pub(super) fn cut_into_slices(
-        &mut self,
-        couples: &[Couple],
-        keys: &Keys<'_>,
-    ) -> Result<(), Error> {
-        let rails = couples.iter().map(|couple| self.rail_of(couple.from));
-        let nics = couples.len() / HashSet::<usize>::from_iter(rails).len();
-        keys.within("slices", self.slices, 1..=MOST_SLICES)?;
-        keys.within("count", self.count, 1..=MOST_REDUCTIONS)?;
-        let buffer = self.size.0[0];
-        let is_one = self.size.0.len() == 1 && buffer.least == buffer.most;
-        keys.require(
-            is_one,
-            "size",
-            "must be one size, that of each NIC's buffer",
-        )?;
-        let slices = self.slices.unwrap_or(1);
-        let messages = 2 * (nics as u64 - 1) * slices;
-        let slice = u64::from(buffer.most).div_ceil(nics as u64 * slices);
-        self.size = Words(vec![SizeRange::exactly(slice as u32)]);
-        self.count = Some(self.count.unwrap_or(1) * messages);
-        self.write_imm = Probability::ALWAYS;
-        self.ring = Some(Ring { slices, messages });
-        keys.require(
-            self.signal_every == 1,
-            "signal_every",
-            "has no meaning for this `pattern`",
-        )
-    }
-}
-
-/// The NICs that a key names, in its order.
-fn list(
-    ranges: &Words<NicRange>,
-    count: usize,
-    key: &str,
-    keys: &Keys<'_>,
-) -> Result<Vec<usize>, Error> {
-    let (mut nics, mut seen) = (Vec::new(), HashSet::new());
-    for range in &ranges.0 {
-        keys.within(key, range.last, 0..=count - 1)?;
-        let numbers = range.first..range.last.map_or(count, |last| last + 1);
-        let cause = format_args!("names more than the {MOST_BUSY_NICS} NICs that may have work");
-        keys.require(nics.len() + numbers.len() <= MOST_BUSY_NICS, key, cause)?;
-        for nic in numbers {
-            keys.require(seen.insert(nic), key, format_args!("repeats NIC {nic}"))?;
-            nics.push(nic);
-        }
-    }
-    Ok(nics)
 }

@@ -11,7 +11,8 @@ use mrc_text::Error;
 use super::Scenario;
 use super::check::Keys;
 use super::file::Flow;
-use super::pattern::{Couple, MOST_BUSY_NICS};
+use super::nics::MOST_BUSY_NICS;
+use super::pattern::Couple;
 use super::words::QpCount;
 use crate::profiles::ProfilePlan;
 

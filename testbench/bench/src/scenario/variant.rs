@@ -1,8 +1,10 @@
 //! Variants: the same scenario with a few keys changed, run first so that limits can refer to them.
 
-use mrc_text::{Error, Node, Table, Value};
+use mrc_text::{Error, Node};
 
-use super::{Scenario, child, merge};
+use super::Scenario;
+use super::flow_limits::IDEAL;
+use super::layers::{child, merge, without};
 
 const MOST_VARIANTS: usize = 16;
 pub(super) const LONGEST_NAME: usize = 40;
@@ -30,6 +32,10 @@ impl Scenario {
                 return Err(variant.place.error(format!(
                     "a variant's name is 1 to {LONGEST_NAME} letters, digits, `-` and `_`"
                 )));
+            }
+            if name == IDEAL {
+                let cause = format!("`{IDEAL}` is a flow's ideal time; rename this variant");
+                return Err(variant.place.error(cause));
             }
             for key in ["variant", "config"] {
                 if let Some(nested) = child(&variant.node, key) {
@@ -75,23 +81,20 @@ impl Scenario {
                     return error(format!("variant `{name}` has no stream, so no goodput"));
                 }
                 Some((_, variant)) => {
-                    let flow = key
-                        .strip_prefix("flow.")
-                        .and_then(|rest| rest.split('.').next());
-                    if let Some(flow) = flow.filter(|flow| variant.flow_named(flow).is_none()) {
+                    let ["flow", flow, figure, ..] = Vec::from_iter(key.split('.'))[..] else {
+                        continue;
+                    };
+                    let Some(found) = variant.flow_named(flow) else {
                         return error(format!("variant `{name}` has no flow `{flow}`"));
+                    };
+                    if found.is_stream() && matches!(figure, "slowest" | "finished") {
+                        return error(format!(
+                            "flow `{flow}` is a stream in variant `{name}`, so it never finishes"
+                        ));
                     }
                 }
             }
         }
         Ok(())
     }
-}
-
-fn without(root: &Node, keys: &[&str]) -> Node {
-    let mut root = root.clone();
-    if let Value::Table(Table { entries }) = &mut root.value {
-        entries.retain(|entry| !keys.iter().any(|key| entry.is(key)));
-    }
-    root
 }

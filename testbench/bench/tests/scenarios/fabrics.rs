@@ -8,6 +8,7 @@ use mrc_model::Nic;
 
 use crate::{on_model, parse};
 
+const MANUAL: &str = include_str!("../../../../docs/fabrics.md");
 const CLOS: &str = "network.topology.clos = { leaves = 3, nics_per_leaf = 4, spines = 2 }\n";
 const RAILS: &str =
     "network.topology.rail_optimised = { rails = 2, pods = 2, servers_per_pod = 2, spines = 1 }\n";
@@ -133,26 +134,27 @@ fn skipping_misses_no_reading_and_no_moving_circuit() {
 fn variant_may_have_a_topology_of_the_same_kind_or_another() {
     let run = run(&format!(
         "{CLOS}flow = [{{ to = 4, size = 1, count = 1 }}]
+        network.link_delay = '10ns'
         variant.fewer.network.topology.clos = {{ leaves = 3, nics_per_leaf = 4, spines = 1 }}
-        variant.other.network.topology.random_graph = {{ leaves = 6, nics_per_leaf = 1, degree = 3 }}"
+        variant.other.network.topology.random_graph = {{ leaves = 6, nics_per_leaf = 1, degree = 3 }}
+        variant.two = {{ network.topology = 'pair', flow = [{{ count = 1 }}] }}"
     ));
-    let links = [&run, &run.variants[0], &run.variants[1]].map(|run| run.plane.links);
-    assert_eq!(links, [6, 3, 9]);
+    let links = [&run]
+        .into_iter()
+        .chain(&run.variants)
+        .map(|run| run.plane.links);
+    assert_eq!(Vec::from_iter(links), [6, 3, 9, 32]);
 }
 
 #[test]
 fn the_built_in_fabrics_hold_their_limits_with_another_seed() {
-    let names = [
-        "oversubscribed",
-        "rail-optimised",
-        "dragonfly-plus",
-        "random-graph",
-        "optical-circuits",
-        "central-controller",
-        "clos-131072",
-    ];
+    let commands = MANUAL
+        .lines()
+        .filter_map(|it| it.strip_prefix("mrc cosim "));
+    let names = Vec::from_iter(commands.flat_map(str::split_whitespace));
+    assert_eq!(names.len(), 7);
     for preset in Preset::ALL {
-        for scenario in Scenario::find_all(names, preset).unwrap() {
+        for scenario in Scenario::find_all(names.clone(), preset).unwrap() {
             let run = scenario.run(&on_model(2)).unwrap();
             assert_eq!(run.failure, None, "{} on {preset}", run.name);
         }

@@ -108,6 +108,38 @@ fn figures_of_a_flow_follow_from_its_transfers() {
 }
 
 #[test]
+fn lone_flow_on_a_slow_line_takes_its_ideal_time_whatever_its_messages_and_path() {
+    let slow = "network.rate = '1Gbps'\nqp = { nscc = false, timeout = 12, fast_loss_age = '0us' }";
+    let clos = |keys| format!("{CLOS}{slow}\nflow = [{{ to = 2, count = 2000, {keys} }}]");
+    let far = |topology| {
+        let flow = "flow = [{ to = 1, size = '4KiB', count = 1, qp = { evs = 1, timeout = 12 } }]";
+        format!("network.link_delay = '50us'\n{flow}\n{topology}")
+    };
+    for body in [
+        clos("size = 301"),
+        clos("size = 400, write_imm = '100%'"),
+        clos("size = '257..600', qp.pmtu = 256"),
+        far(CLOS),
+        far(RING),
+    ] {
+        let run = parse(&body, Preset::FPGA100).unwrap().run(&on_model(1));
+        let flow = &run.unwrap().flows[0];
+        let ratio = flow.slowest_us.unwrap() / flow.ideal_us.unwrap();
+        assert!((0.98..1.03).contains(&ratio), "{body}: {ratio}");
+    }
+}
+
+#[test]
+fn limit_finds_its_flow_in_a_variant_in_any_letter_case() {
+    let run = on_clos(
+        "flow = [{ name = 'A', to = 2, count = 1 }]
+         variant.more.flow = [{ name = 'a', to = 2, count = 9 }]
+         expect.flow.a.slowest = '< 100% of more'",
+    );
+    assert_eq!(run.failure, None);
+}
+
+#[test]
 fn each_limit_on_a_flow_that_is_not_met_is_named() {
     let run = on_clos(
         "flow = [{ name = 'in', pattern = 'incast', from = [1, 2], to = 0, count = 2 }]
@@ -261,6 +293,19 @@ fn errors_give_the_place_and_the_cause() {
         "flow = [{ to = 1, count = 1 }]\nexpect.flow.0.slowest = '<= 90% of idael'",
         "flow = [{ to = 1 }]\nvariant.v.flow = [{ name = 'a', to = 1 }]\nexpect.flow.0.least_rate = '> 9% of v'",
         "flow = [{ from = 1, to = 2, qp = { profile = 'generated', evs = 4 } }]",
+        "flow = [{ pattern = 'ring-all-reduce', signal_every = 2 }]",
+        "flow = [{ pattern = 'ring-all-reduce', count = 10000, slices = 1024 }]",
+        "flow = [{ to = 1 }]\nlockstep = '0..99'",
+        "flow = [{ to = 1 }]\nnetwork.base_rtt = '8us'",
+        "flow = [{ to = 1 }]\nvariant.two.network = { topology = 'pair', link_delay = '1us' }",
+        "flow = [{ to = 1 }]\nvariant.ideal = {}",
+        "flow = [{ to = 1, count = 1 }]\nvariant.v.flow = [{ to = 1 }]\nexpect.flow.0.slowest = '< 9% of v'",
+        "flow = [{ to = 2 }]\nexpect.host.bytes = '> nic1.requester_resend'",
+        "flow = [{ to = 1 }, { to = 2 }]\naction = [{ nic = 2, flow = 0, do = 'error' }]",
+        "flow = [{ to = 1 }]\nnetwork.topology.random_graph = {}",
+        "flow = [{ to = 1 }]\nvariant.v.network.topology = 'clos'",
+        "flow = [{ to = 1 }]\nvariant.v.network.topology.pair = {}",
+        "flow = [{ to = 1 }]\naction = [{ do = 'deny_evs' }]",
     ];
     let huge = "network.topology.clos = { leaves = 512, nics_per_leaf = 256, spines = 256 }";
     let others = [

@@ -9,8 +9,9 @@ use crate::validate::{RATES, in_range, refuse};
 use crate::{ConfigError, Network, Node};
 
 /// Two tiers: every leaf (T0) is joined to every spine (T1) of its plane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Clos {
     /// Leaves in each plane: 1 to 4096.
     pub leaves: usize,

@@ -3,15 +3,16 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::graph::{MOST_LEAVES, Mesh};
+use super::mesh::{MOST_LEAVES, Mesh};
 use super::{Size, Wiring};
 use crate::validate::{in_range, refuse};
 use crate::{ConfigError, Node, usid};
 
 /// Groups, each a Clos, with links between the spines of every two. Switches are numbered group by
 /// group.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct DragonflyPlus {
     /// Groups in each plane: 2 to 256.
     pub groups: usize,

@@ -1,12 +1,13 @@
 //! How one plane's switches are joined. Every plane is a copy of the same graph.
 //!
 //! A new topology is a variant of [`Topology`] whose `build` lists its links for
-//! [`Mesh::new`](graph::Mesh::new), as [`RandomGraph`]'s does. One that picks its own paths or is
+//! [`Mesh::new`](mesh::Mesh::new), as [`RandomGraph`]'s does. One that picks its own paths or is
 //! too large to list implements [`Wiring`], as [`DragonflyPlus`] and [`Clos`] do.
 
 mod clos;
 mod dragonfly;
 mod graph;
+mod mesh;
 mod optical;
 mod pair;
 mod rails;

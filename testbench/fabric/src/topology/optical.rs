@@ -8,7 +8,7 @@ use mrc_text::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::graph::Mesh;
+use super::mesh::Mesh;
 use super::{Size, Wiring};
 use crate::span::later;
 use crate::validate::{PERIODS, Verdict, in_range, refuse};
@@ -23,8 +23,9 @@ type Patching = Vec<[usize; 2]>;
 
 /// Each leaf has a port on each of some circuit switches, which take turns to move to the next
 /// patching of a schedule.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct OpticalCircuits {
     /// Leaves in each plane: 3 to 128.
     pub leaves: usize,

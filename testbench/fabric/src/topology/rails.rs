@@ -13,8 +13,9 @@ const MOST_RAILS: usize = 64;
 
 /// A Clos of pods, each with a leaf for each rail. NIC n is in server n / `rails`, and on rail
 /// n modulo `rails`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct RailOptimised {
     /// NICs in each server: 1 to 64.
     pub rails: usize,

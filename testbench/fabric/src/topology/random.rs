@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Size;
-use super::graph::{MOST_LEAVES, Mesh};
+use super::mesh::{MOST_LEAVES, Mesh};
 use crate::validate::{in_range, refuse};
 use crate::{ConfigError, Node};
 
@@ -19,8 +19,9 @@ const SWAPS_PER_LINK: usize = 20;
 const MOST_DRAWS: usize = 8;
 
 /// Leaves that are joined at random, each to the same number of others.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct RandomGraph {
     /// Leaves in each plane: 2 to 1024.
     pub leaves: usize,

@@ -91,7 +91,7 @@ pub(crate) fn check_switches(key: &str, switches: &Switches, size: Size) -> Verd
                 format!("names {last}, but a plane has {count} of those, numbered from 0"),
             )
         }
-        None if switches.among(size.leaves, size.spines).next().is_none() => {
+        None if switches.among(size).next().is_none() => {
             refuse(key, "names spines, and there is none")
         }
         None => Ok(()),
@@ -147,6 +147,9 @@ impl Network {
     pub fn plan(&self) -> Result<AddressPlan, ConfigError> {
         self.check_values()?;
         let plan = AddressPlan::new(self, self.topology.build(self)?);
+        let has_no_subject = !self.path.is_empty() && plan.inventory().links == 0;
+        let cause = "is for links between switches, and there is none; use `last_hop`";
+        forbid([("path", has_no_subject)], cause)?;
         check_each("path", &self.path, |rule| plan.check_trunk_rule(rule))?;
         check_each("last_hop", &self.last_hop, |rule| {
             plan.check_last_hop_rule(rule)

@@ -32,9 +32,8 @@ impl AddressPlan {
         )?;
         check_switches("between.0", left, size)?;
         check_switches("between.1", right, size)?;
-        let (leaves, spines) = (size.leaves, size.spines);
-        let is_joined = |a| right.among(leaves, spines).any(|b| self.wiring.joins(a, b));
-        if !left.among(leaves, spines).any(is_joined) {
+        let is_joined = |a| right.among(size).any(|b| self.wiring.joins(a, b));
+        if !left.among(size).any(is_joined) {
             return refuse(
                 "between",
                 format!("names {left} and {right}, which no link joins"),
@@ -78,7 +77,10 @@ impl AddressPlan {
             ("jitter", rule.jitter.is_some()),
         ];
         forbid(trunk_only, "is only for `[[network.path]]`")?;
-        in_range("rate", rule.rate, *RATES.start()..=self.network.rate)?;
+        // No link from a spine ends at a port, so it may be faster than one.
+        if rule.name.as_ref().is_none_or(|name| name.are_leaves) {
+            in_range("rate", rule.rate, *RATES.start()..=self.network.rate)?;
+        }
         self.check_rule(rule)
     }
 

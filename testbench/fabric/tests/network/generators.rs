@@ -289,6 +289,37 @@ fn random_graph_that_falls_apart_is_drawn_again() {
     assert!(diameter(&graph(&plan)) <= 5);
 }
 
+#[test]
+fn entropies_steer_plain_frames_onto_each_first_link_of_the_shortest_paths() {
+    for body in [
+        random(16, 5, ""),
+        dragonfly([3, 2, 5, 3], ", minimal = true"),
+    ] {
+        let mut rig = Rig::new(&body);
+        for (from, to) in pairs(rig.plan.size().nics()) {
+            let paths = rig.plan.route(from, to, 32).paths().to_vec();
+            for (row, path) in paths.iter().enumerate() {
+                let plain = Shot {
+                    envelope: Envelope::Ipv6,
+                    ..shot(from, to, row)
+                };
+                assert_eq!(follow(&mut rig, plain)[1], path[1], "{plain:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn one_path_can_have_every_port_of_its_plane() {
+    for forwarding in ["structured", "ecmp"] {
+        let body = dragonfly([2, 1, 64, 1], "") + &format!("forwarding = '{forwarding}'");
+        let plan = Rig::new(&body).plan;
+        let route = plan.route(0, 1, 32);
+        let ports = BTreeSet::from_iter(route.entropies(1).map(|it| it.get() >> 16));
+        assert_eq!((route.paths().len(), ports.len()), (1, 16_384 / 2));
+    }
+}
+
 /// The links on which a frame that is sent at this time gets through, in one direction.
 fn lit(body: &str, time: u64) -> BTreeSet<(usize, usize)> {
     let mut rig = Rig::new(body);

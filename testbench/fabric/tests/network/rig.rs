@@ -115,7 +115,7 @@ impl Rig {
         let (plan, from) = (&self.plan, shot.from);
         let to = shot.to.unwrap_or_else(|| 1 - from);
         let route = plan.route(from, to, 32);
-        let entropy = route.entropy(shot.plane, shot.path).unwrap();
+        let entropy = route.entropies(shot.plane).nth(shot.path).unwrap();
         let mut ip = match shot.envelope {
             Envelope::Ipv4 | Envelope::Ipv4InSrv6 => {
                 Ip::V4(Ipv4::new(plan.ipv4(from), plan.ipv4(to)))

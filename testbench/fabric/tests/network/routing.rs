@@ -63,12 +63,12 @@ fn entropies_differ_in_the_port_alone() {
             for (plane, row) in
                 (0..planes * paths * each).map(|index| (index % planes, index / planes))
             {
-                let entropy = route.entropy(plane, row).expect(&body);
+                let entropy = route.entropies(plane).nth(row).expect(&body);
                 assert_eq!(path_of(&mut rig, entropy.get()), row % paths);
                 assert!(ports.insert(entropy.port(EntropyOrder::PortHigh)));
             }
-            assert_eq!(route.entropy(planes, 0), None);
-            assert_eq!(route.entropy(0, 16_384), None);
+            assert_eq!(route.entropies(planes).next(), None);
+            assert_eq!(route.entropies(0).nth(16_384), None);
         }
     }
 }

@@ -134,6 +134,28 @@ fn graph_that_spells_out_a_clos_has_its_paths() {
 }
 
 #[test]
+fn graph_counts_each_link_once() {
+    for (leaves, links, count) in [
+        (300, "['leaf', 'leaf']", 300 * 299 / 2),
+        (4, "['leaf0', 'leaf'], ['leaf1', 'leaf']", 3 + 2),
+        (4, "['leaf1..3', 'leaf0..2']", 6),
+    ] {
+        let keys = format!("leaves = {leaves}, nics_per_leaf = 1, links = [{links}]");
+        let plan = Rig::new(&format!("topology.graph = {{ {keys} }}")).plan;
+        assert_eq!(plan.inventory().links, count, "{links}");
+    }
+}
+
+#[test]
+fn spine_may_slow_to_a_rate_above_that_of_a_port() {
+    let size = "leaves = 2, nics_per_leaf = 1, spines = 1, uplink_rate = '400Gbps'";
+    let slowed = "switch = [{ name = 'spine0', rate = '200Gbps' }]";
+    let mut rig = Rig::new(&format!("topology.clos = {{ {size} }}\n{slowed}"));
+    rig.send(shot(0, 1, 0), ns(0));
+    assert_eq!(rig.times(), [ns(4000 + 100 + 25 + 50 + 100)]);
+}
+
+#[test]
 fn long_paths_go_on_in_the_srh() {
     let mut rig = Rig::new(&ring(18, 4));
     let envelope = Envelope::Srv6(SrhUse::Continuation);
@@ -384,6 +406,22 @@ fn what_cannot_work_is_refused_with_the_cause() {
         (
             graph("leaves = 1024, links = [['leaf', 'leaf']]"),
             "makes more than 65536 links",
+        ),
+        (
+            graph("leaves = 2, links = [['leaf0', 'leaf1'], ['leaf1', 'leaf0']]"),
+            "links.1` adds no link",
+        ),
+        (
+            graph("leaves = 2, links = [['leaf0', 'leaf0'], ['leaf0', 'leaf1']]"),
+            "links.0` adds no link",
+        ),
+        (
+            clos("leaves = 1, nics_per_leaf = 2, spines = 0") + "\npath = [{ loss = '1%' }]",
+            "`network.path` is for links between switches, and there is none",
+        ),
+        (
+            with_clos("switch = [{ name = 'leaf0', rate = '200Gbps' }]"),
+            "use 1Mbps to 100Gbps",
         ),
         (graph("leaves = 1025, links = []"), "is 1025; use 1 to 1024"),
         (
