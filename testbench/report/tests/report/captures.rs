@@ -82,6 +82,15 @@ fn each_of_the_first_32_findings_has_a_ladder_however_early_it_came() {
 }
 
 #[test]
+fn connections_that_rank_alike_give_the_same_page_each_time() {
+    let frame = |sender: u8| (steady(sender.into()).0, frames::write(sender, 7, 0, 1, 4));
+    let page = || page((10..40).map(frame), usize::MAX);
+    let first = page();
+    assert!(first.contains("10.0.0.10 → 10.0.0.2 qp"));
+    assert!(first == page());
+}
+
+#[test]
 fn an_early_violation_keeps_its_ladder() {
     let skips_msns = |psn| {
         (
