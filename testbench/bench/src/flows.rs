@@ -7,7 +7,7 @@ use mrc_registers::WorkOpcode;
 use serde::Serialize;
 
 use crate::Scenario;
-use crate::scenario::file::{Envelope, QpTable};
+use crate::scenario::file::{Envelope, Flow, QpTable};
 use crate::workload::Sender;
 
 /// Preamble, gap and FCS (24), Ethernet (14), UDP (8), BTH (12), METH (4), RETH (16) and iCRC (4).
@@ -30,8 +30,8 @@ pub struct FlowReport {
     /// From its start to the last completion of its slowest transfer. A stream has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub slowest_us: Option<f64>,
-    /// What the busiest NIC's frames take at line rate, and one unloaded round trip on the
-    /// shortest path between its farthest two NICs.
+    /// What the busiest NIC's frames take at line rate, and one unloaded round trip of its
+    /// largest packet, on the shortest path between its farthest two NICs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ideal_us: Option<f64>,
     /// For each of its `shares`, the time by which so many of its transfers had finished.
@@ -103,7 +103,7 @@ impl FlowReport {
                 1.0
             },
             slowest_us: None,
-            ideal_us: (!flow.is_stream()).then(|| ideal_us(scenario, busiest, &transfers)),
+            ideal_us: (!flow.is_stream()).then(|| ideal_us(scenario, flow, busiest, &transfers)),
             finished_us: BTreeMap::new(),
             transfers,
         };
@@ -169,8 +169,10 @@ fn gbps(bytes: u64, microseconds: f64) -> f64 {
 }
 
 /// It takes no account of other flows, of the hosts' memory, or of waits between a ring's steps.
-fn ideal_us(scenario: &Scenario, busiest: u64, transfers: &[TransferReport]) -> f64 {
-    let round_trip = |it: &TransferReport| scenario.round_trip_between(it.from, it.to).ps();
+fn ideal_us(scenario: &Scenario, flow: &Flow, busiest: u64, transfers: &[TransferReport]) -> f64 {
+    let payload = flow.longest_message().min(flow.qp.pmtu.0) as usize;
+    let round_trip =
+        |it: &TransferReport| scenario.round_trip_between(it.from, it.to, payload).ps();
     let farthest = transfers.iter().map(round_trip).max().unwrap_or(0);
     (scenario.line_rate().time_for(busiest).ps() + farthest) as f64 / 1e6
 }

@@ -243,9 +243,7 @@ fn check_flow(scenario: &Scenario, flow: &Flow, keys: &Keys<'_>) -> Result<(), E
     let deepest = flow.depth.unwrap_or(scenario.config().sends);
     keys.within("signal_every", flow.signal_every, 1..=deepest)?;
 
-    let longest = flow.size.0.iter().map(|size| u64::from(size.most)).max();
-    let longest = longest.unwrap_or(0);
-    let fits = flow.count.unwrap_or(0) * longest <= MOST_BYTES_A_QP.0;
+    let fits = flow.count.unwrap_or(0) * flow.longest_message() <= MOST_BYTES_A_QP.0;
     let cause = format_args!("and `size` give a QP more than {MOST_BYTES_A_QP}");
     keys.require(fits, "count", cause)
 }

@@ -415,4 +415,9 @@ impl Flow {
     pub fn is_stream(&self) -> bool {
         self.count.is_none() && self.until.is_none()
     }
+
+    pub fn longest_message(&self) -> u64 {
+        let longest = self.size.0.iter().map(|size| size.most).max();
+        longest.unwrap_or(0).into()
+    }
 }

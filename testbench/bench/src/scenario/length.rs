@@ -17,10 +17,8 @@ impl Scenario {
     }
 
     fn flow_ends(&self, flow: &Flow, qps: usize) -> u64 {
-        let bytes = flow.count.map(|count| {
-            let longest = flow.size.0.iter().map(|size| size.most).max();
-            count as f64 * qps as f64 * f64::from(longest.unwrap_or(0))
-        });
+        let bytes =
+            (flow.count).map(|count| count as f64 * qps as f64 * flow.longest_message() as f64);
         let bytes_a_cycle = self.line_rate().gbps() * f64::from(self.config().cycle_ps) / 8e3;
         let sent = bytes.map(|bytes| (self.cycles(flow.at) as f64 + bytes / bytes_a_cycle) as u64);
         let stopped = flow.until.map(|until| self.cycles(until));

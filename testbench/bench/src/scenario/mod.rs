@@ -42,8 +42,9 @@ const WARM_UP_ROUND_TRIPS: u64 = 3;
 const WATCHDOG_RETRIES: u64 = 12;
 const LEAST_WATCHDOG: Duration = Duration::from_us(1000);
 
-/// A full write and a SACK, over SRv6.
-const FULL_FRAME_BYTES: usize = 4234;
+/// A write's headers, a full write and a SACK, over SRv6.
+const WRITE_HEADER_BYTES: usize = 138;
+const FULL_FRAME_BYTES: usize = WRITE_HEADER_BYTES + 4096;
 const SACK_FRAME_BYTES: usize = 154;
 
 /// A scenario, checked and scaled for one configuration. `docs/scenarios.md` gives the format.
@@ -169,9 +170,9 @@ impl Scenario {
         self.plan.round_trip(FULL_FRAME_BYTES, SACK_FRAME_BYTES)
     }
 
-    /// The same on the shortest path from one NIC to another.
-    pub(crate) fn round_trip_between(&self, from: usize, to: usize) -> Duration {
-        (self.plan.route(from, to, 1)).round_trip(FULL_FRAME_BYTES, SACK_FRAME_BYTES)
+    /// The same for a write of `payload` bytes, on the shortest path from one NIC to another.
+    pub(crate) fn round_trip_between(&self, from: usize, to: usize, payload: usize) -> Duration {
+        (self.plan.route(from, to, 1)).round_trip(WRITE_HEADER_BYTES + payload, SACK_FRAME_BYTES)
     }
 
     /// The bytes that fill one round trip at line rate.
