@@ -125,7 +125,7 @@ pub(crate) fn connect<'a, E: Engine>(
             None => host.enable(&settings(scenario, nic)),
         }
         if scenario.file.nic.test_registers {
-            host.test_refusals();
+            host.test_commands();
         }
         host.register_region(&SOURCE);
         profiles::fill(scenario, seat, host);

@@ -6,7 +6,6 @@ use mrc_registers::Operation::{self, *};
 use mrc_registers::{Register, map};
 
 use crate::Host;
-use crate::bus::Access;
 
 const UNKNOWN_OPERATION: u32 = 0xff;
 
@@ -19,9 +18,8 @@ const SOUND: [(Register, u128); 4] = [
 ];
 
 impl<E: Engine> Host<E> {
-    /// Queues a test of the commands' limits, for a NIC that is enabled and has no QP yet. It
-    /// leaves slot 0 in RESET.
-    pub fn test_refusals(&mut self) {
+    /// Leaves slot 0 in RESET.
+    pub(crate) fn test_refusals(&mut self) {
         let config = *self.engine().config();
         self.set_all(SOUND.into_iter());
         self.expect_refusal(UNKNOWN_OPERATION, BadCommand);
@@ -42,10 +40,7 @@ impl<E: Engine> Host<E> {
 
     pub(crate) fn expect_refusal(&mut self, command: u32, status: CommandStatus) {
         self.poke(map::COMMAND.at, command, 0xf);
-        self.bus.waiting.push_back(Access::Verify {
-            address: map::COMMAND_STATUS.at,
-            data: status as u32,
-        });
+        self.expect(map::COMMAND_STATUS.at, status as u32);
     }
 
     fn try_operand(&mut self, operation: Operation, register: Register, value: u128) {

@@ -1,7 +1,7 @@
 //! A test of the registers, against the register map alone.
 
 use mrc_model::Engine;
-use mrc_registers::{CommandStatus, Kind, Operation, map};
+use mrc_registers::{CommandStatus, EvState, Kind, Operation, map};
 
 use crate::Host;
 use crate::bus::Access;
@@ -26,8 +26,13 @@ impl Word {
 impl<E: Engine> Host<E> {
     /// Queues a test of each setting and operand, for a NIC that is fresh from reset. Each must
     /// have its reset value, hold every bit both ways, and ignore a value that is too wide for it.
-    /// All end as they began. A command must be refused, as the NIC is not enabled.
+    /// All end as they began. Each status must have its reset value too, and a command must be
+    /// refused, as the NIC is not enabled.
     pub fn test_registers(&mut self) {
+        let statuses = map::ALL.iter().filter(|it| it.kind == Kind::Status);
+        for &status in statuses.filter(|&&it| it != map::NOW) {
+            self.expect(status.at, status.reset);
+        }
         let words = Vec::from_iter(writable_words());
         let rounds: [fn(Word) -> u32; 3] = [Word::pattern, |it| !it.pattern(), |it| it.reset];
         self.verify(&words, |word| word.reset);
@@ -48,13 +53,29 @@ impl<E: Engine> Host<E> {
         self.expect_refusal(Operation::QpReset as u32, CommandStatus::Disabled);
     }
 
+    /// Queues a test of the commands, for a NIC that is enabled and has no QP yet. Each must refuse
+    /// what is just past its limits, and a query must show that an EV is denied.
+    pub fn test_commands(&mut self) {
+        self.test_refusals();
+        self.set(map::EV_INDEX, 0);
+        for (operation, state) in [
+            (Operation::EvDeny, EvState::Denied),
+            (Operation::EvAllow, EvState::Good),
+        ] {
+            self.command(operation, 0);
+            self.command(Operation::EvQuery, 0);
+            self.expect(map::EV_STATE.at, state as u32);
+        }
+    }
+
     fn verify(&mut self, words: &[Word], value: fn(Word) -> u32) {
-        self.bus
-            .waiting
-            .extend(words.iter().map(|&word| Access::Verify {
-                address: word.address,
-                data: value(word) & word.bits,
-            }));
+        for &word in words {
+            self.expect(word.address, value(word) & word.bits);
+        }
+    }
+
+    pub(crate) fn expect(&mut self, address: u16, data: u32) {
+        self.bus.waiting.push_back(Access::Verify { address, data });
     }
 }
 
