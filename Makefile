@@ -79,6 +79,7 @@ test: lint build
 	$(MRC) fuzz --cycles 400k
 	$(MRC) fuzz --cycles 400k --config fpga100
 	testbench/sv/test $(MRC) fpga100
+	$(MRC) cosim testbench/signoff/scenarios/*.toml
 	$(MRC) cosim testbench/signoff/scenarios/*.toml --config fpga100
 
 examples:
