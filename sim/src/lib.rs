@@ -48,7 +48,10 @@ pub enum Error {
     #[error(transparent)]
     Config(#[from] ConfigError),
     /// No build has them. It holds the parameters that would make one.
-    #[error("no RTL was built with these sizes; build again with MRC_RTL_SIZES=\"{0}\"")]
+    #[error(
+        "no RTL was built with these sizes, or its size registers read wrong; \
+         build again with MRC_RTL_SIZES=\"{0}\""
+    )]
     NotBuilt(String),
     /// A port of `mrc_nic` is missing, or of the wrong width.
     #[error("mrc_nic does not have the model's ports: {0}")]
