@@ -195,6 +195,9 @@ impl Toy {
             (false, true) => (reth.dmalen - 1) % pmtu + 1,
             _ => pmtu,
         };
+        // A message has a full packet before any but its first, and a byte after any but its last.
+        let others = u32::from(!opcode.is_first()) * pmtu + u32::from(!opcode.is_last());
+        let fits = reth.dmalen >= due.saturating_add(others);
         let stashed = self
             .rx
             .held
@@ -203,7 +206,7 @@ impl Toy {
             .filter_map(|it| it.1.immdt)
             .count();
         let overflows = write.immdt.is_some() && stashed >= self.qp().max_wimm_dest.into();
-        if length != due as usize || due > pmtu || overflows {
+        if length != due as usize || due > pmtu || !fits || overflows {
             return Err(Syndrome::NAK_INVALID_REQUEST);
         }
         let slack = u64::from(self.has(Flaw::SkipsBoundsCheck));
