@@ -79,14 +79,14 @@ test: lint build
 	$(MRC) fuzz --cycles 400k
 	$(MRC) fuzz --cycles 400k --config fpga100
 	testbench/sv/test $(MRC) fpga100
-	$(MRC) cosim testbench/signoff/scenarios/*.toml
-	$(MRC) cosim testbench/signoff/scenarios/*.toml --config fpga100
+	$(MRC) cosim testbench/scenarios/directed/*.toml
+	$(MRC) cosim testbench/scenarios/directed/*.toml --config fpga100
 
 examples:
 	testbench/dv/examples/run $(ARGS)
 
 docs-test: build
-	testbench/manual/run $(ARGS)
+	testbench/flows/manual/run $(ARGS)
 
 report-test: build
 	testbench/report/tests/browser/run $(MRC) $(ARGS)
@@ -102,7 +102,7 @@ lint: lint-rust lint-rtl doc
 lint-rust:
 	cargo fmt --all --check
 	$(CARGO) clippy --release --workspace --all-targets -- -D warnings
-	testbench/parser-fuzz/run lint
+	testbench/fuzz/parsers/run lint
 
 doc:
 	RUSTDOCFLAGS='-D warnings' $(CARGO) doc --release --workspace --no-deps --keep-going
@@ -128,7 +128,7 @@ four-state:
 	sim/four-state/run $(ARGS)
 
 fuzz-parsers:
-	testbench/parser-fuzz/run $(ARGS)
+	testbench/fuzz/parsers/run $(ARGS)
 
 farm: build
 	testbench/fuzz/farm/test-slurm $(MRC)
@@ -137,20 +137,20 @@ registers:
 	cargo run --quiet --release -p mrc-regmap
 
 coverage mutate:
-	testbench/signoff/run $@ $(ARGS)
+	testbench/flows/signoff/run $@ $(ARGS)
 
 large: build
 	$(MRC) cosim large
 
 fabrics: build
-	testbench/bench/compare_fabrics.py
+	testbench/flows/compare_fabrics.py
 
 long-fuzz: build
 	$(MRC) fuzz --cycles 50M --keep-going --out mrc-out/long-fuzz/asic800
 	$(MRC) fuzz --cycles 50M --keep-going --out mrc-out/long-fuzz/fpga100 --config fpga100
 
 signoff:
-	testbench/signoff/run all $(ARGS)
+	testbench/flows/signoff/run all $(ARGS)
 
 clean:
 	cargo clean

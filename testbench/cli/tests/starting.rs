@@ -114,9 +114,9 @@ fn init_overwrites_nothing() {
 #[test]
 fn schemas_are_the_committed_ones() {
     for (kind, path) in [
-        ("scenario", "testbench/bench/scenarios/scenario.schema.json"),
+        ("scenario", "testbench/scenarios/scenario.schema.json"),
         ("vector", "vectors/vector.schema.json"),
-        ("profile", "testbench/checker/profile.schema.json"),
+        ("profile", "testbench/checks/rules/profile.schema.json"),
     ] {
         let printed = passes(Path::new("."), &["schema", kind]);
         assert!(printed == read(in_repository(path)), "{kind}");

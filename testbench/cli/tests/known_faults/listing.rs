@@ -25,7 +25,7 @@ fn each_test_in_the_manual_exists() {
         let is_in = |folder: &str| root.join(folder).join(format!("{name}.toml")).exists();
         let function = format!("fn {name}()");
         is_in("vectors")
-            || is_in("testbench/bench/scenarios")
+            || is_in("testbench/scenarios/built-in")
             || rust.iter().any(|text| text.contains(&function))
     };
     let rows = MANUAL.lines().filter(|line| line.starts_with('|'));

@@ -1,0 +1,152 @@
+//! The built-in scenarios, and the scenarios that a command line names.
+
+use std::path::Path;
+
+use mrc_text::Error;
+
+use super::Scenario;
+use crate::Preset;
+
+macro_rules! embedded {
+    ($($name:literal,)*) => {
+        &[$(($name, include_str!(concat!("../../built-in/", $name, ".toml")))),*]
+    };
+}
+
+/// In the order in which they are run and shown.
+const QUICK: &[(&str, &str)] = embedded![
+    "clean",
+    "line-rate",
+    "all-qps",
+    "envelopes",
+    "decapsulated",
+    "mixed",
+    "reordered",
+    "ecn-hot-spot",
+    "trimming",
+    "bottleneck",
+    "loss",
+    "lost-feedback",
+    "corruption",
+    "path-failure",
+    "psn-wrap",
+    "stalled-host",
+    "profiles",
+    "ecmp",
+    "denial",
+    "floor",
+    "spares",
+    "reverse-path",
+    "port-status",
+    "ev-probes",
+    "dynamic-mpr",
+    "penalty",
+    "slow-receiver",
+    "service-time",
+    "nack-reasons",
+    "remote-errors",
+    "local-errors",
+    "retries",
+    "qp-reuse",
+    "hostile-peer",
+    "all-to-all",
+    "ring-all-reduce",
+    "switch-failure",
+    "registers",
+];
+
+/// Those of `docs/performance.md`, `docs/published.md` and `docs/fabrics.md`, which take longer.
+const LONG: &[(&str, &str)] = embedded![
+    "rate-one-qp",
+    "rate-all-qps",
+    "rate-both-ways",
+    "rate-pmtu-1024",
+    "rate-small-writes",
+    "light-loss",
+    "heavy-loss",
+    "skew",
+    "black-path",
+    "plane-down",
+    "slow-links",
+    "paper-line-rate",
+    "paper-failed-path",
+    "paper-nic-links",
+    "paper-lossy-path",
+    "oversubscribed",
+    "rail-optimised",
+    "dragonfly-plus",
+    "random-graph",
+    "optical-circuits",
+    "central-controller",
+    "clos-131072",
+];
+
+/// Those that have too many NICs or cycles to run with the rest.
+const LARGE: &[(&str, &str)] = embedded![
+    "paper-uplinks",
+    "paper-shared-path",
+    "paper-collisions",
+    "paper-incast",
+    "incast",
+    "permutation-64",
+    "scale-128",
+    "scale-1024",
+];
+
+impl Scenario {
+    /// The names of the built-in scenarios, but for the [large](Self::large_names) ones.
+    pub fn built_in_names() -> impl Iterator<Item = &'static str> {
+        QUICK.iter().chain(LONG).map(|&(name, _)| name)
+    }
+
+    /// The names of those that take little time.
+    pub fn quick_names() -> impl Iterator<Item = &'static str> {
+        QUICK.iter().map(|&(name, _)| name)
+    }
+
+    /// The names of those that take minutes in all.
+    pub fn large_names() -> impl Iterator<Item = &'static str> {
+        LARGE.iter().map(|&(name, _)| name)
+    }
+
+    /// The built-in scenario of that name, or else the file at that path. `./clean` is a path.
+    pub fn find(word: &str, preset: Preset) -> Result<Self, Error> {
+        let built_in = QUICK
+            .iter()
+            .chain(LONG)
+            .chain(LARGE)
+            .find(|(name, _)| name.eq_ignore_ascii_case(word));
+        if let Some((name, text)) = built_in {
+            return Self::parse(name, text.as_bytes(), preset);
+        }
+        let path = Path::new(word);
+        let looks_like_a_name = path.extension().is_none() && path.components().count() <= 1;
+        if looks_like_a_name && !path.exists() {
+            let error = Error::new(format!("{word}: no such scenario or file"));
+            let names = Self::built_in_names().chain(Self::large_names());
+            return Err(error.with_fix(mrc_text::suggest(word, names)));
+        }
+        Self::parse(word, &mrc_text::read_file(path)?, preset)
+    }
+
+    /// [Finds](Self::find) each word. Where names repeat, a number is added to keep them apart.
+    pub fn find_all<'a>(
+        words: impl IntoIterator<Item = &'a str>,
+        preset: Preset,
+    ) -> Result<Vec<Self>, Error> {
+        let mut found: Vec<Self> = Vec::new();
+        for word in words {
+            let mut scenario = Self::find(word, preset)?;
+            let stem = scenario.name.clone();
+            for number in 2.. {
+                let same = |other: &Self| other.name.eq_ignore_ascii_case(&scenario.name);
+                if !found.iter().any(same) {
+                    break;
+                }
+                scenario.name = format!("{stem}-{number}");
+            }
+            found.push(scenario);
+        }
+        Ok(found)
+    }
+}
