@@ -1,7 +1,9 @@
-# Needs Rust, make and a C++ compiler. sim/scripts/find-tool finds or installs the rest.
+# Needs Rust, make and a C++ compiler; lint, test and the flows also need Python 3.11.
+# sim/scripts/find-tool and testbench/flows/run find or install the rest.
 
 CARGO := sim/scripts/with-verilator cargo
 MRC := "$${CARGO_TARGET_DIR:-target}/release/mrc"
+FLOW := testbench/flows/run
 RTL_LINT := --lint-only -Wall --top-module mrc_nic -F rtl/mrc_nic.f -F rtl/checks.f
 REPLAY_LINT := --lint-only -Wall --timing --top-module mrc_replay -F rtl/mrc_nic.f -F testbench/sv/files.f
 MONITOR_LINT := --lint-only -Wall --top-module mrc_dv_monitor -F testbench/dv/sv/files.f
@@ -33,7 +35,7 @@ help:
 	@echo 'make install-test  Install mrc from git and from packages, and run it elsewhere'
 	@echo 'make docs-test  Run the examples of the manual, and check its links'
 	@echo 'make report-test  Open the HTML reports in headless Chromium, and check them'
-	@echo 'make lint       Run rustfmt, clippy, rustdoc and the Verilator lint'
+	@echo 'make lint       Run rustfmt, clippy, rustdoc, and the Verilator and slang lints'
 	@echo 'make doc        Document the crates, in target/doc/'
 	@echo 'make synth      Report the size and logic depth of each block, with Yosys'
 	@echo 'make breaks     Break five RTL blocks in turn, and see lockstep name each'
@@ -114,6 +116,7 @@ lint-rtl:
 	"$$verilator" $(RTL_LINT) -GPRESET=1 && \
 	"$$verilator" $(REPLAY_LINT) && \
 	"$$verilator" $(MONITOR_LINT)
+	$(FLOW) sensitivity
 
 synth:
 	yosys=$$(sim/scripts/find-tool yosys) && YOSYS="$$yosys" rtl/synth/run $(ARGS)

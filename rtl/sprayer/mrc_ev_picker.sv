@@ -103,8 +103,8 @@ module mrc_ev_picker
   logic has_reply, has_payload, has_data, unused_staged;
   planes_t notice_exhausted, exhausted, candidates_q;
 
-  function automatic logic can_proceed(planes_t tried);
-    return (open_i & ~tried) != '0 || (up_i & ~tried) == '0;
+  function automatic logic can_proceed(planes_t open, planes_t up, planes_t tried);
+    return (open & ~tried) != '0 || (up & ~tried) == '0;
   endfunction
 
   assign has_reply = reply_valid_i || ack_valid_i || notice_valid_i;
@@ -118,8 +118,9 @@ module mrc_ev_picker
   assign exhausted = !has_reply ? search_q.exhausted :
       origin == FromNotices ? notice_exhausted : reply_exhausted_q;
   // Each kind of frame is judged before it is known which is at hand, to keep this path short.
-  assign eligible_o = !has_reply ? has_data && can_proceed(search_q.exhausted) :
-      origin == FromNotices ? can_proceed(notice_exhausted) : can_proceed(reply_exhausted_q);
+  assign eligible_o = !has_reply ? has_data && can_proceed(open_i, up_i, search_q.exhausted) :
+      origin == FromNotices ? can_proceed(open_i, up_i, notice_exhausted) :
+      can_proceed(open_i, up_i, reply_exhausted_q);
   assign qp_o = !has_reply ? staged_i.qp :
       origin == FromReplies ? reply_i.qp : origin == FromAcks ? ack_i.qp : notice_i.qp;
   assign unused_staged = ^{staged_i.tracked, staged_i.write};

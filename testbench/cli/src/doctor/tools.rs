@@ -70,7 +70,7 @@ pub const TOOLS: &[Tool] = &[
         oldest: Some("3.11"),
         ..tool(
             "python3",
-            "Runs cocotb, and the scripts for synthesis, proofs and sign-off",
+            "Runs cocotb, and the scripts for lint, synthesis, proofs and sign-off",
             "apt-get install python3-venv, or brew install python",
         )
     },

@@ -1,0 +1,37 @@
+"""Exit status: 0 passed, 1 a check failed, 2 bad input or usage, or a tool failed."""
+
+import argparse
+import importlib
+import sys
+
+from .project import CannotRun
+
+# Each module has `run(options)`, which returns what failed, and may have `add_options(parser)`.
+FLOWS = {
+    "sensitivity": "lint.sensitivity",
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="testbench/flows/run", epilog=__doc__)
+    parser.add_argument("flow", choices=FLOWS, help="`FLOW --help` describes it")
+    name = parser.parse_args(sys.argv[1:2]).flow
+    # Only this flow's packages may be installed, so no other is imported.
+    flow = importlib.import_module(f".{FLOWS[name]}", __package__)
+    parser = argparse.ArgumentParser(f"{parser.prog} {name}", None, flow.__doc__, __doc__)
+    if hasattr(flow, "add_options"):
+        flow.add_options(parser)
+    try:
+        failures = flow.run(parser.parse_intermixed_args(sys.argv[2:]))
+    except (CannotRun, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return 130
+    for failure in failures:
+        print(f"failed: {failure}")
+    return 1 if failures else 0
+
+
+sys.exit(main())
