@@ -10,7 +10,7 @@ MONITOR_LINT := --lint-only -Wall --top-module mrc_dv_monitor -F testbench/dv/sv
 
 .PHONY: help build cosim bench scaling test lint lint-rust lint-rtl synth breaks registers clean
 .PHONY: formal four-state fuzz-parsers farm examples wheel-test install-test report-test
-.PHONY: coverage mutate large long-fuzz signoff doc docs-test fabrics
+.PHONY: coverage mutate large long-fuzz signoff doc docs-test fabrics flows-test lint-imports
 
 # Only from the command line, since RTL is a common name in the environment of other projects.
 ifeq ($(origin RTL),command line)
@@ -35,7 +35,8 @@ help:
 	@echo 'make install-test  Install mrc from git and from packages, and run it elsewhere'
 	@echo 'make docs-test  Run the examples of the manual, and check its links'
 	@echo 'make report-test  Open the HTML reports in headless Chromium, and check them'
-	@echo 'make lint       Run rustfmt, clippy, rustdoc, and the Verilator and slang lints'
+	@echo 'make flows-test Lint and test the Python of the project'
+	@echo 'make lint       Check the layout; run rustfmt, clippy, rustdoc, Verilator and slang'
 	@echo 'make doc        Document the crates, in target/doc/'
 	@echo 'make synth      Report the size and logic depth of each block, with Yosys'
 	@echo 'make breaks     Break five RTL blocks in turn, and see lockstep name each'
@@ -65,11 +66,8 @@ cosim: build
 bench:
 	verilator=$$(sim/scripts/find-tool verilator 5.036) && \
 	VERILATOR="$$verilator" $(CARGO) build --release && \
-	testbench/speed/baseline/install "$$verilator"
+	bin=$$($(FLOW) install cocotb) && "$$bin/python" testbench/speed/baseline/runner.py build "$$verilator"
 	$(MRC) bench $(ARGS)
-
-scaling:
-	sim/scripts/with-verilator testbench/speed/scaling.py $(ARGS)
 
 test: lint build
 	sim/scripts/test-find-tool
@@ -87,8 +85,13 @@ test: lint build
 examples:
 	testbench/dv/examples/run $(ARGS)
 
-docs-test: build
-	testbench/flows/manual/run $(ARGS)
+docs-test fabrics: build
+	$(FLOW) $@ $(ARGS)
+
+flows-test: build
+	bin=$$($(FLOW) install test slang manual cocotb browser mrc-dv) && cd testbench/flows && \
+	"$$bin/ruff" format --check && "$$bin/ruff" check --config pyproject.toml .. && \
+	"$$bin/mypy" && "$$bin/pytest" $(ARGS)
 
 report-test: build
 	testbench/report/tests/browser/run $(MRC) $(ARGS)
@@ -99,7 +102,11 @@ wheel-test:
 install-test: wheel-test
 	testbench/install/test
 
-lint: lint-rust lint-rtl doc
+lint: lint-imports lint-rust lint-rtl doc
+
+lint-imports:
+	$(FLOW) layout
+	$(FLOW) import-cycles
 
 lint-rust:
 	cargo fmt --all --check
@@ -118,14 +125,8 @@ lint-rtl:
 	"$$verilator" $(MONITOR_LINT)
 	$(FLOW) sensitivity
 
-synth:
-	yosys=$$(sim/scripts/find-tool yosys) && YOSYS="$$yosys" rtl/synth/run $(ARGS)
-
-breaks:
-	sim/scripts/with-verilator sim/scripts/break_blocks.py $(ARGS)
-
-formal:
-	yosys=$$(sim/scripts/find-tool yosys) && YOSYS="$$yosys" rtl/formal/run $(ARGS)
+synth formal breaks coverage mutate scaling signoff:
+	$(FLOW) $@ $(ARGS)
 
 four-state:
 	sim/four-state/run $(ARGS)
@@ -139,21 +140,12 @@ farm: build
 registers:
 	cargo run --quiet --release -p mrc-regmap
 
-coverage mutate:
-	testbench/flows/signoff/run $@ $(ARGS)
-
 large: build
 	$(MRC) cosim large
-
-fabrics: build
-	testbench/flows/compare_fabrics.py
 
 long-fuzz: build
 	$(MRC) fuzz --cycles 50M --keep-going --out mrc-out/long-fuzz/asic800
 	$(MRC) fuzz --cycles 50M --keep-going --out mrc-out/long-fuzz/fpga100 --config fpga100
-
-signoff:
-	testbench/flows/signoff/run all $(ARGS)
 
 clean:
 	cargo clean

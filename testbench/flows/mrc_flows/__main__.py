@@ -4,11 +4,24 @@ import argparse
 import importlib
 import sys
 
+from .output import log
 from .project import CannotRun
 
 # Each module has `run(options)`, which returns what failed, and may have `add_options(parser)`.
 FLOWS = {
     "sensitivity": "lint.sensitivity",
+    "layout": "lint.layout",
+    "import-cycles": "lint.import_cycles",
+    "docs-test": "manual.command",
+    "outside-frames": "outside_frames",
+    "formal": "formal.command",
+    "synth": "synth.command",
+    "breaks": "breaks",
+    "coverage": "coverage.command",
+    "mutate": "mutation.command",
+    "signoff": "signoff",
+    "fabrics": "fabrics",
+    "scaling": "scaling",
 }
 
 
@@ -18,16 +31,19 @@ def main() -> int:
     name = parser.parse_args(sys.argv[1:2]).flow
     # Only this flow's packages may be installed, so no other is imported.
     flow = importlib.import_module(f".{FLOWS[name]}", __package__)
-    parser = argparse.ArgumentParser(f"{parser.prog} {name}", None, flow.__doc__, __doc__)
+    parser = argparse.ArgumentParser(
+        f"{parser.prog} {name}", description=flow.__doc__, epilog=__doc__
+    )
+    parser.formatter_class = argparse.ArgumentDefaultsHelpFormatter
     if hasattr(flow, "add_options"):
         flow.add_options(parser)
     try:
         failures = flow.run(parser.parse_intermixed_args(sys.argv[2:]))
     except (CannotRun, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        log(f"error: {error}")
         return 2
     except KeyboardInterrupt:
-        print("Interrupted.", file=sys.stderr)
+        log("Interrupted.")
         return 130
     for failure in failures:
         print(f"failed: {failure}")

@@ -16,7 +16,7 @@ from cocotb_tools.runner import get_runner
 
 HERE = Path(__file__).resolve().parent
 RTL = HERE.parents[2] / "rtl"
-BUILD = Path(sys.prefix) / "build"
+BUILD = Path(sys.prefix) / "cocotb-build"
 STAMP = BUILD / "stamp"
 
 # As in sim/builder. The RTL takes about 1% of a cycle here, so its branch hints are left out.

@@ -39,7 +39,7 @@ pub(crate) fn verilator(config: &Config) -> Result<String, Error> {
 /// The script, in the source tree from which this was built.
 fn baseline() -> Command {
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let mut command = Command::new(here.join("../../.tools/cocotb/bin/python"));
+    let mut command = Command::new(here.join("../../.tools/python/bin/python"));
     command.arg(here.join("baseline/runner.py"));
     command
 }

@@ -1,0 +1,100 @@
+"""Shows that lockstep fails: breaks one RTL block at a time, in a copy of rtl/.
+
+Each break must be reported in its own block and signal, and the report's replay
+command must give the same report again.
+"""
+
+import argparse
+import shlex
+from typing import Any, NamedTuple
+
+from .options import add_names
+from .planted import copy_rtl, with_bug
+from .project import TARGET, CannotRun, CheckFailed
+from .tools import cargo_build, mrc
+
+# A target folder of its own keeps the broken program away from the real one.
+WORK = TARGET / "breaks"
+
+
+class Break(NamedTuple):
+    file: str
+    right: str
+    wrong: str
+    scenario: str
+    signal: str
+
+
+BREAKS = {
+    # A pass never ends, so after the first one EVs are no longer used evenly.
+    "sprayer": Break(
+        "sprayer/mrc_ev_picker.sv",
+        "visited_q <= preferred != '0 ? visited_i : '0;",
+        "visited_q <= visited_i;",
+        "clean",
+        "sprayer.ev",
+    ),
+    "srv6_insert": Break(
+        "transmit/mrc_srv6_insert.sv",
+        "EnvelopeSrv6Srh ? 8'd1 : 8'd0;",
+        "EnvelopeSrv6Srh ? 8'd0 : 8'd1;",
+        "envelopes",
+        "tx.srh.segments_left",
+    ),
+    # A SACK whose bitmap spans two groups loses the second.
+    "reorder_buffer": Break(
+        "responder/mrc_reorder_buffer.sv",
+        "{group.received, lower_group_q}",
+        "{64'd0, lower_group_q}",
+        "reordered",
+        "reorder_buffer.bitmap",
+    ),
+    "trim_nack": Break(
+        "trim_nack/mrc_trim_nack_responder.sv",
+        "last_hop_i ? StubReasonTrimmedLasthop : StubReasonTrimmed;",
+        "StubReasonTrimmed;",
+        "trimming",
+        "stub.reason",
+    ),
+    "path_scorer": Break(
+        "sprayer/mrc_path_scorer.sv",
+        "ScoreTrimmed ? 6'd2 : 6'd1",
+        "ScoreTrimmed ? 6'd1 : 6'd1",
+        "trimming",
+        "path_scorer.score",
+    ),
+}
+
+
+def first_failure(*arguments: str) -> Any:
+    return mrc(*arguments, program=WORK / "release/mrc", status=1, cwd=WORK)["failures"][0]
+
+
+def check(block: str, bug: Break) -> None:
+    rtl = WORK / "rtl"
+    copy_rtl(rtl)
+    (rtl / bug.file).write_text(with_bug(bug.file, bug.right, bug.wrong))
+    variables = {"MRC_RTL_DIR": str(rtl), "MRC_RTL_PRESETS": "asic800"}
+    cargo_build("--package=mrc", CARGO_TARGET_DIR=str(WORK), **variables)
+    failure = first_failure("cosim", bug.scenario)
+    message = failure["message"]
+    print(message, end="\n\n", flush=True)
+    if f"block {block}: {bug.signal} is" not in message:
+        raise CheckFailed(f"the report does not name {block} and {bug.signal}")
+    if first_failure(*shlex.split(failure["replay"])[1:])["message"] != message:
+        raise CheckFailed("the replay command gave another report")
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add_names(parser, BREAKS)
+
+
+def run(options: argparse.Namespace) -> list[str]:
+    blocks, failures = options.names, []
+    for block in blocks:
+        try:
+            check(block, BREAKS[block])
+        except (CheckFailed, CannotRun) as error:
+            failures.append(f"{block}: {error}")
+    print(f"{len(blocks) - len(failures)} of {len(blocks)} breaks were named and replayed")
+    return failures

@@ -1,0 +1,1 @@
+"""Formal proofs of the RTL. docs/proofs.md describes them."""

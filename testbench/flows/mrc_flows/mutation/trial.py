@@ -1,0 +1,92 @@
+"""Spends one mutant's cycles on the tests that are most likely to catch it."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from .runs import Outcome, Run, Stimulus
+
+BUDGET_CYCLES = 500_000
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """A test, and its run with no mutant selected."""
+
+    test: Stimulus
+    run: Run
+
+    def differences(self, mutant: int) -> int:
+        counts = self.run.differences
+        return counts[mutant] if mutant < len(counts) else 0
+
+
+@dataclass(frozen=True)
+class Trial:
+    cycles: int
+    # The test that failed, and what it said. Empty for a survivor.
+    caught_by: str = ""
+    message: str = ""
+
+
+def broadest_first(tests: Sequence[Baseline]) -> list[Baseline]:
+    """Orders tests so that each exercises the mutants that those before it exercised least."""
+    reached = {
+        index: [mutant for mutant, count in enumerate(baseline.run.differences) if count]
+        for index, baseline in enumerate(tests)
+    }
+    times: Counter[int] = Counter()
+
+    def worth(index: int) -> float:
+        novelty = sum(1 / (1 + times[mutant]) ** 2 for mutant in reached[index])
+        return float(novelty / tests[index].run.cycles ** 0.5)
+
+    ordered = []
+    while reached:
+        best = max(reached, key=worth)
+        times.update(reached.pop(best))
+        ordered.append(tests[best])
+    return ordered
+
+
+def schedule(tests: Sequence[Baseline], mutant: int) -> Iterator[Baseline]:
+    """A test in which the mutant's value never differs cannot catch it, and is left out.
+
+    The rest wait in two queues for each kind of test: one in the order given, and one with the
+    most differences a cycle first. The queue that has had the fewest cycles goes next.
+    """
+    useful = [baseline for baseline in tests if baseline.differences(mutant)]
+    queues = []
+    for kind in dict.fromkeys(baseline.test.kind for baseline in useful):
+        given = [baseline for baseline in useful if baseline.test.kind == kind]
+        densest = sorted(
+            given, key=lambda baseline: -baseline.differences(mutant) / baseline.run.cycles
+        )
+        queues += [deque(densest), deque(given)]
+    spent = [0] * len(queues)
+    done = set()
+    while waiting := [index for index, queue in enumerate(queues) if queue]:
+        turn = min(waiting, key=lambda index: spent[index] + queues[index][0].run.cycles)
+        baseline = queues[turn].popleft()
+        if baseline.test not in done:
+            done.add(baseline.test)
+            spent[turn] += baseline.run.cycles
+            yield baseline
+
+
+def trial(tests: Sequence[Baseline], mutant: int, run: Callable[[Stimulus, int], Run]) -> Trial:
+    """Stops at the first test that fails. A crash of `mrc` is no catch."""
+    left, crash = BUDGET_CYCLES, ""
+    for baseline in schedule(tests, mutant):
+        if baseline.run.cycles > left:
+            continue
+        # A test that ran to its end may take longer now: a watchdog needs time.
+        ran = run(
+            baseline.test, left if baseline.run.outcome is Outcome.PASSED else baseline.run.cycles
+        )
+        left -= ran.cycles
+        if ran.outcome is Outcome.FAILED:
+            return Trial(BUDGET_CYCLES - left, baseline.test.name, ran.message)
+        if ran.outcome is Outcome.CRASHED:
+            crash = f"{baseline.test.name} crashed: {ran.message}"
+    return Trial(BUDGET_CYCLES - left, message=crash)

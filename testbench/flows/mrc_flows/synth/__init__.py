@@ -1,0 +1,1 @@
+"""Size and logic depth, from Yosys. docs/synthesis.md describes them."""

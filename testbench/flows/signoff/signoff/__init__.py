@@ -1,1 +1,0 @@
-"""The long jobs that show how much the bench sees. docs/verification.md describes them."""
