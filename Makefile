@@ -7,6 +7,7 @@ FLOW := testbench/flows/run
 RTL_LINT := --lint-only -Wall --top-module mrc_nic -F rtl/mrc_nic.f -F rtl/checks.f
 REPLAY_LINT := --lint-only -Wall --timing --top-module mrc_replay -F rtl/mrc_nic.f -F testbench/sv/files.f
 MONITOR_LINT := --lint-only -Wall --top-module mrc_dv_monitor -F testbench/dv/sv/files.f
+EXAMPLE_LINT := --lint-only -Wall --top-module example_nic -F rtl/mrc_nic.f -F testbench/dv/examples/nic/files.f
 
 .PHONY: help build cosim bench scaling test lint lint-rust lint-rtl synth breaks registers clean
 .PHONY: formal four-state fuzz-parsers farm examples wheel-test install-test report-test
@@ -122,6 +123,7 @@ lint-rtl:
 	"$$verilator" $(RTL_LINT) && \
 	"$$verilator" $(RTL_LINT) -GPRESET=1 && \
 	"$$verilator" $(REPLAY_LINT) && \
+	"$$verilator" $(EXAMPLE_LINT) && \
 	"$$verilator" $(MONITOR_LINT)
 	$(FLOW) sensitivity
 

@@ -1,4 +1,5 @@
 // The synthesizable design, packages first. Paths are relative to this file: pass it with -F.
+registers/mrc_address_pkg.sv
 registers/mrc_codes_pkg.sv
 registers/mrc_regs_pkg.sv
 registers/mrc_regs_access_pkg.sv

@@ -2,14 +2,15 @@
 // to RX. One frame is lost, one trimmed and one marked on the way, and at the end a QP fails.
 //
 // Registers and RAMs start as X, and so is each input's payload while its valid is low, and each
-// dead byte lane. Addresses and codes are those of docs/registers.md and docs/codes.md.
+// dead byte lane.
 module mrc_four_state;
+  import mrc_address_pkg::*;
+  import mrc_codes_pkg::*;
 
   localparam int Lanes = 64;
-  localparam int MostCycles = 6000;
+  localparam int MaxCycles = 6000;
   localparam logic [23:0] FirstQpn = 24'h100;
   localparam logic [31:0] Key = 32'h1234_5601;
-  localparam logic [1:0] Write = 0, WriteImm = 1, Receive = 2;
 
   // ---- The NIC ----
 
@@ -57,7 +58,7 @@ module mrc_four_state;
   always @(posedge clk_i) begin
     rst_ni <= 1;
     cycle  <= cycle + 1;
-    if (cycle == MostCycles) $fatal(1, "the run did not end in %0d cycles", cycle);
+    if (cycle == MaxCycles) $fatal(1, "the run did not end in %0d cycles", cycle);
   end
 
   // ---- What must be known ----
@@ -182,7 +183,7 @@ module mrc_four_state;
   endtask
 
   task automatic command(logic [15:0] operation, logic [15:0] index);
-    set('h0c0, {index, operation});
+    set(RegCommand, {index, operation});
   endtask
 
   task automatic get(logic [11:0] address);
@@ -208,56 +209,56 @@ module mrc_four_state;
   endtask
 
   task automatic connect(logic [15:0] slot, logic [2:0] envelope);
-    set('h280, FirstQpn + (slot ^ 1));  // QP_PEER_QPN
-    set('h29c, envelope);  // QP_ENVELOPE
-    for (int operation = 1; operation <= 4; operation++) command(operation, slot);  // To RTS.
+    set(RegQpPeerQpn, FirstQpn + (slot ^ 1));
+    set(RegQpEnvelope, envelope);
+    for (int step = OperationQpReset; step <= OperationQpRts; step++) command(step, slot);
   endtask
 
   task automatic set_up;
-    set('h104, 4);  // CYCLES_PER_TICK: few, so that a timeout comes soon.
-    set('h118, 'h0a00_0001);  // IPV4
-    set('h11c, 'h0a00_0001);  // IPV6
-    set('h100, 1);  // ENABLE
-    set('h480, 8);  // PROFILE_EVS
-    command(16, 0);  // PROFILE_SET
-    command(22, 0);  // PROFILE_AUTO
-    set('h500, Key);  // REGION_KEY
-    set('h50c, 'h1_0000);  // REGION_LENGTH
-    set('h514, 1);  // REGION_REMOTE_WRITE
-    command(32, 0);  // REGION_SET
-    set('h20c, 1);  // QP_MIN_ACTIVE
-    set('h210, 32);  // QP_PROBE_PERIOD
-    set('h214, 1);  // QP_EV_EVENTS
-    set('h28c, 'h0a00_0001);  // QP_PEER_IP
-    set('h2c4, 1);  // QP_PMTU: 256 bytes.
-    set('h2c8, 1);  // QP_TIMESTAMPS
-    set('h394, 3);  // QP_TIMEOUT
-    set('h3ac, 1);  // QP_NSCC
-    connect(0, 3);  // SRv6 with an SRH.
-    connect(1, 0);  // IPv4.
+    set(RegCyclesPerTick, 4);  // Few, so that a timeout comes soon.
+    set(RegIpv4, 'h0a00_0001);
+    set(RegIpv6, 'h0a00_0001);
+    set(RegEnable, 1);
+    set(RegProfileEvs, 8);
+    command(OperationProfileSet, 0);
+    command(OperationProfileAuto, 0);
+    set(RegRegionKey, Key);
+    set(RegRegionLength, 'h1_0000);
+    set(RegRegionRemoteWrite, 1);
+    command(OperationRegionSet, 0);
+    set(RegQpMinActive, 1);
+    set(RegQpProbePeriod, 32);
+    set(RegQpEvEvents, 1);
+    set(RegQpPeerIp, 'h0a00_0001);
+    set(RegQpPmtu, 1);  // 256 bytes.
+    set(RegQpTimestamps, 1);
+    set(RegQpTimeout, 3);
+    set(RegQpNscc, 1);
+    connect(0, EnvelopeSrv6Srh);
+    connect(1, EnvelopeIpv4);
   endtask
 
   initial begin
     @(negedge clk_i);
     set_up();
 
-    post(Receive, 1, 'x, 'x);
-    post(WriteImm, 0, 1031, Key);
+    post(WorkOpcodeReceive, 1, 'x, 'x);
+    post(WorkOpcodeWriteImm, 0, 1031, Key);
     while (successes < 2) @(negedge clk_i);
-    post(Write, 1, 0, Key);
-    post(Write, 1, 61, Key);
-    command(25, 0);  // EV_PROBE
+    post(WorkOpcodeWrite, 1, 0, Key);
+    post(WorkOpcodeWrite, 1, 61, Key);
+    command(OperationEvProbe, 0);
     while (successes < 4) @(negedge clk_i);
 
-    post(Receive, 1, 'x, 'x);
-    post(Write, 0, 8, ~Key);
+    post(WorkOpcodeReceive, 1, 'x, 'x);
+    post(WorkOpcodeWrite, 0, 8, ~Key);
     while (failures < 2) @(negedge clk_i);
 
-    command(7, 0);  // QP_QUERY
-    command(20, 1);  // EV_QUERY
+    command(OperationQpQuery, 0);
+    command(OperationEvQuery, 1);
     // The status registers, and a counter of each bank.
-    for (int address = 'h080; address < 'h098; address += 4) get(address);
-    for (int address = 'h800; address < 'hd00; address += 'h80) get(address);
+    for (int address = RegNow; address <= RegEvScore; address += 4) get(address);
+    for (int address = RegRxRequest; address <= RegEndpointProbed; address += 'h80) get(address);
 
     @(negedge clk_i) -> ended;
     #1 $display("No X at an output in %0d cycles: %0d frames, %0d completions.", cycle, frames,

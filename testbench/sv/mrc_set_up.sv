@@ -1,7 +1,9 @@
 // Writes a vector's settings, EVs and regions to mrc_nic, and brings its first QP to RTS.
 //
-// Addresses and codes are those of docs/registers.md. All other registers keep their reset values.
+// All other registers keep their reset values.
 module mrc_set_up
+  import mrc_address_pkg::*;
+  import mrc_codes_pkg::*;
   import mrc_export_pkg::*;
   import mrc_events_pkg::*;
 #(
@@ -26,11 +28,6 @@ module mrc_set_up
   localparam int TickNs = 128;
   localparam int CyclesPerTick = (1000 * TickNs + CYCLE_PS - 1) / CYCLE_PS;
 
-  typedef enum logic [7:0] {
-    QpReset = 1, QpInit = 2, QpRtr = 3, QpRts = 4, ProfileSet = 16, EvSet = 17, EvDeny = 18,
-    RegionSet = 32
-  } command_e;
-
   logic [11+32:0] accesses[$];
 
   function automatic void set(logic [11:0] address, logic [127:0] value, int words = 1);
@@ -38,84 +35,84 @@ module mrc_set_up
   endfunction
 
   // On QP slot 0, or profile 0.
-  function automatic void command(command_e operation);
-    set('h0c0, 128'(operation));  // COMMAND
+  function automatic void command(operation_e operation);
+    set(RegCommand, 128'(operation));
   endfunction
 
   function automatic void enable();
-    set('h104, 128'(CyclesPerTick));  // CYCLES_PER_TICK
-    set('h10c, setting[OwnQpn]);  // QPN_BASE
-    set('h110, setting[OwnMac], 2);  // MAC
-    set('h118, setting[OwnIpv4]);  // IPV4
-    set('h11c, setting[OwnIpv6], 4);  // IPV6
-    set('h12c, setting[UdpPort]);  // UDP_PORT
-    set('h134, setting[ControlPkey]);  // CONTROL_PKEY
-    set('h138, setting[PortInUpperHalf] ^ 1);  // ENTROPY_SWAP
-    for (int i = 0; i < 6; i++) set('h140 + 12'(4 * i), setting[DscpNoTrim+i]);  // DSCP_*
-    set('h100, 1);  // ENABLE
+    set(RegCyclesPerTick, 128'(CyclesPerTick));
+    set(RegQpnBase, setting[OwnQpn]);
+    set(RegMac, setting[OwnMac], 2);
+    set(RegIpv4, setting[OwnIpv4]);
+    set(RegIpv6, setting[OwnIpv6], 4);
+    set(RegUdpPort, setting[UdpPort]);
+    set(RegControlPkey, setting[ControlPkey]);
+    set(RegEntropySwap, setting[PortInUpperHalf] ^ 1);
+    for (int i = 0; i < 6; i++) set(RegDscpNoTrim + 12'(4 * i), setting[DscpNoTrim+i]);
+    set(RegEnable, 1);
   endfunction
 
   // The QP's templates stay 0, so each EV holds its whole addresses.
   function automatic void fill_profile();
-    set('h480, 128'(evs.num()));  // PROFILE_EVS
-    command(ProfileSet);
+    set(RegProfileEvs, 128'(evs.num()));
+    command(OperationProfileSet);
     for (int i = 0; i < evs.num(); i++) begin
-      set('h484, 128'(i));  // EV_INDEX
-      set('h488, 128'(evs[i].udp_sport));  // EV_UDP_PORT
-      set('h48c, 128'(evs[i].flow_label));  // EV_FLOW_LABEL
-      set('h490, evs[i].outer_dst, 4);  // EV_USID
-      set('h4a0, evs[i].segment, 4);  // EV_SEGMENT
-      command(EvSet);
-      if (evs[i].denied != 0) command(EvDeny);
+      set(RegEvIndex, 128'(i));
+      set(RegEvUdpPort, 128'(evs[i].udp_sport));
+      set(RegEvFlowLabel, 128'(evs[i].flow_label));
+      set(RegEvUsid, evs[i].outer_dst, 4);
+      set(RegEvSegment, evs[i].segment, 4);
+      command(OperationEvSet);
+      if (evs[i].denied != 0) command(OperationEvDeny);
     end
   endfunction
 
   function automatic void register_regions();
     for (int i = 0; i < regions.num(); i++) begin
-      set('h500, 128'(regions[i].key));  // REGION_KEY
-      set('h504, 128'(regions[i].address), 2);  // REGION_BASE
-      set('h50c, 128'(regions[i].length), 2);  // REGION_LENGTH
-      set('h514, 128'(regions[i].remote_write));  // REGION_REMOTE_WRITE
-      command(RegionSet);
+      set(RegRegionKey, 128'(regions[i].key));
+      set(RegRegionBase, 128'(regions[i].address), 2);
+      set(RegRegionLength, 128'(regions[i].length), 2);
+      set(RegRegionRemoteWrite, 128'(regions[i].remote_write));
+      command(OperationRegionSet);
     end
   endfunction
 
   function automatic void connect();
-    command(QpReset);
-    set('h204, setting[Seed]);  // QP_SEED
-    set('h20c, setting[MinActiveEvs]);  // QP_MIN_ACTIVE
-    set('h210, 128'd8 << setting[Timeout][4:0]);  // QP_PROBE_PERIOD: one ACK timeout
-    command(QpInit);
+    command(OperationQpReset);
+    set(RegQpSeed, setting[Seed]);
+    set(RegQpMinActive, setting[MinActiveEvs]);
+    set(RegQpProbePeriod, 128'd8 << setting[Timeout][4:0]);  // One ACK timeout
+    command(OperationQpInit);
 
-    set('h280, setting[PeerQpn]);  // QP_PEER_QPN
-    set('h284, setting[PeerMac], 2);  // QP_PEER_MAC
-    set('h28c, setting[Envelope] == 0 ? setting[PeerIpv4] : setting[PeerIpv6], 4);  // QP_PEER_IP
-    set('h29c, setting[Envelope]);  // QP_ENVELOPE
-    set('h2c0, setting[Pkey]);  // QP_PKEY
-    set('h2c4, 128'($clog2(setting[Pmtu] / 128)));  // QP_PMTU
-    set('h2c8, setting[Timestamps]);  // QP_TIMESTAMPS
-    set('h2cc, setting[DynamicMpr]);  // QP_DYNAMIC_MPR
-    set('h2d0, setting[PeerTrimNack]);  // QP_PEER_TRIM_NACK
-    set('h2d4, setting[RqPsn]);  // QP_RQ_PSN
-    set('h2d8, setting[FirstMsn]);  // QP_RQ_MSN
-    set('h2dc, setting[Mpr]);  // QP_MPR_DEST
-    set('h2e0, setting[MaxWimmDest]);  // QP_MAX_WIMM_DEST
-    set('h2e4, setting[SackGenThreshold]);  // QP_SACK_THRESHOLD
-    set('h2e8, setting[TrimNack]);  // QP_TRIM_NACK
-    set('h2ec, setting[ServiceTime]);  // QP_SERVICE_TIME
-    command(QpRtr);
+    set(RegQpPeerQpn, setting[PeerQpn]);
+    set(RegQpPeerMac, setting[PeerMac], 2);
+    set(RegQpPeerIp, setting[Envelope] == 0 ? setting[PeerIpv4] : setting[PeerIpv6], 4);
+    set(RegQpEnvelope, setting[Envelope]);
+    set(RegQpPkey, setting[Pkey]);
+    set(RegQpPmtu, 128'($clog2(setting[Pmtu] / 128)));
+    set(RegQpTimestamps, setting[Timestamps]);
+    set(RegQpDynamicMpr, setting[DynamicMpr]);
+    set(RegQpPeerTrimNack, setting[PeerTrimNack]);
+    set(RegQpRqPsn, setting[RqPsn]);
+    set(RegQpRqMsn, setting[FirstMsn]);
+    set(RegQpMprDest, setting[Mpr]);
+    set(RegQpMaxWimmDest, setting[MaxWimmDest]);
+    set(RegQpSackThreshold, setting[SackGenThreshold]);
+    set(RegQpTrimNack, setting[TrimNack]);
+    set(RegQpServiceTime, setting[ServiceTime]);
+    command(OperationQpRtr);
 
-    set('h380, setting[SqPsn]);  // QP_SQ_PSN
-    set('h384, setting[FirstMsn]);  // QP_SQ_MSN
-    set('h388, setting[FirstRqmsn]);  // QP_SQ_RQMSN
-    set('h38c, setting[Mpr]);  // QP_MPR
-    set('h390, setting[MaxWimm]);  // QP_MAX_WIMM
-    set('h394, setting[Timeout]);  // QP_TIMEOUT
-    set('h398, setting[LinearRetries]);  // QP_LINEAR_RETRIES
-    set('h39c, setting[ExponentialRetries]);  // QP_EXPONENTIAL_RETRIES
-    set('h3a0, (setting[FastLossAgeNs] + 128'(TickNs) - 1) / 128'(TickNs));  // QP_FAST_LOSS_AGE
-    if (setting[Cwnd] != 0) set('h3a8, setting[Cwnd]);  // QP_CWND
-    command(QpRts);
+    set(RegQpSqPsn, setting[SqPsn]);
+    set(RegQpSqMsn, setting[FirstMsn]);
+    set(RegQpSqRqmsn, setting[FirstRqmsn]);
+    set(RegQpMpr, setting[Mpr]);
+    set(RegQpMaxWimm, setting[MaxWimm]);
+    set(RegQpTimeout, setting[Timeout]);
+    set(RegQpLinearRetries, setting[LinearRetries]);
+    set(RegQpExponentialRetries, setting[ExponentialRetries]);
+    set(RegQpFastLossAge, (setting[FastLossAgeNs] + 128'(TickNs) - 1) / 128'(TickNs));
+    if (setting[Cwnd] != 0) set(RegQpCwnd, setting[Cwnd]);
+    command(OperationQpRts);
   endfunction
 
   task automatic write(logic [11+32:0] access);

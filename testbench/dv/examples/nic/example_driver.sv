@@ -42,6 +42,7 @@ module example_driver (
     input  logic        result_valid_i,
     input  logic [ 2:0] result_status_i
 );
+  import mrc_address_pkg::*;
   import mrc_codes_pkg::*;
 
   // This is software: all values are 128 bits wide, and its own state changes at once.
@@ -62,36 +63,36 @@ module example_driver (
   endfunction
 
   function automatic void command(operation_e operation);
-    set(mrc_regs_pkg::CommandAddress, operation);
+    set(RegCommand, operation);
   endfunction
 
   function automatic void enable();
-    set('h104, 32);  // CYCLES_PER_TICK
-    set('h10c, operand("qpn"));  // QPN_BASE
-    set('h110, operand("mac"), 2);
-    set('h118, operand("ipv4"));
-    set('h11c, operand("ipv6"), 4);
-    set('h12c, 4971);  // UDP_PORT
-    set('h130, 255);  // HOP_LIMIT
-    set('h134, 'h7fff);  // CONTROL_PKEY
-    set('h138, 1);  // ENTROPY_SWAP
-    set('h13c, 1);  // NACK_BEYOND_WINDOW
-    set('h140, {32'd20, 32'd12, 32'd10, 32'd8}, 4);  // The six DSCPs
-    set('h150, {32'd40, 32'd22}, 2);
-    set('h158, 8000);  // PORT_STATUS_PERIOD
-    set('h100, 1);  // ENABLE
+    set(RegCyclesPerTick, 32);
+    set(RegQpnBase, operand("qpn"));
+    set(RegMac, operand("mac"), 2);
+    set(RegIpv4, operand("ipv4"));
+    set(RegIpv6, operand("ipv6"), 4);
+    set(RegUdpPort, 4971);
+    set(RegHopLimit, 255);
+    set(RegControlPkey, 'h7fff);
+    set(RegEntropySwap, 1);
+    set(RegNackBeyondWindow, 1);
+    set(RegDscpNoTrim, {32'd20, 32'd12, 32'd10, 32'd8}, 4);  // The six DSCPs
+    set(RegDscpTrimmedLasthop, {32'd40, 32'd22}, 2);
+    set(RegPortStatusPeriod, 8000);
+    set(RegEnable, 1);
   endfunction
 
   // A bench works the paths out in the same way.
   function automatic void fill_profile();
-    set('h480, operand("ev_count"));  // PROFILE_EVS
+    set(RegProfileEvs, operand("ev_count"));
     command(OperationProfileSet);
     for (int ev = 0; ev < operand("ev_count"); ev++) begin
-      set('h484, ev);  // EV_INDEX
-      set('h488, 'hd000 + ev);  // EV_UDP_PORT
-      set('h48c, 'h0700 + ev);  // EV_FLOW_LABEL
-      set('h498, ('h100 + ev) << 16);  // Bits 95:80 of EV_USID
-      set('h4a8, ('h100 + ev) << 16);  // and of EV_SEGMENT
+      set(RegEvIndex, ev);
+      set(RegEvUdpPort, 'hd000 + ev);
+      set(RegEvFlowLabel, 'h0700 + ev);
+      set(RegEvUsid + 8, ('h100 + ev) << 16);  // Bits 95:80
+      set(RegEvSegment + 8, ('h100 + ev) << 16);
       command(OperationEvSet);
     end
   endfunction
@@ -99,55 +100,56 @@ module example_driver (
   function automatic void connect();
     logic [127:0] envelope = operand("envelope");
     command(OperationQpReset);
-    set('h204, operand("seed"));
-    set('h208, SprayModeSkipOnce);
-    set('h20c, operand("min_active_evs"));
-    set('h210, 8 << 5'(operand("timeout")));  // QP_PROBE_PERIOD
+    set(RegQpSeed, operand("seed"));
+    set(RegQpSprayMode, SprayModeSkipOnce);
+    set(RegQpMinActive, operand("min_active_evs"));
+    set(RegQpProbePeriod, 8 << 5'(operand("timeout")));
     command(OperationQpInit);
 
-    set('h280, operand("peer_qpn"));
-    set('h284, operand("peer_mac"), 2);
-    set('h28c, operand(envelope == "ipv4" ? "peer_ipv4" : "peer_ipv6"), 4);
-    set('h29c, envelope == "ipv4" ? 0 : envelope == "ipv6" ? 1 : envelope == "srv6" ? 2 : 3);
-    set('h2ac, 'hfcbb_bb00);  // The top of QP_USID_TEMPLATE
-    set('h2bc, 'hfcbb_bb01);  // and of QP_SEGMENT_TEMPLATE
-    set('h2c0, operand("pkey"));
-    set('h2c4, $clog2(operand("pmtu")) - 7);
-    set('h2c8, 1);  // QP_TIMESTAMPS, whether or not they are asked for
-    set('h2cc, operand("dynamic_mpr"));
-    set('h2d0, operand("peer_trim_nack"));
-    set('h2d4, operand("rq_psn"));
-    set('h2d8, operand("first_msn"));
-    set('h2dc, operand("mpr") + ($test$plusargs("bug=window") && operand("mpr") < 4));
-    set('h2e0, operand("max_wimm_dest"));
-    set('h2e4, operand("sack_gen_threshold") / 2);
-    set('h2ec, operand("service_time"));
+    set(RegQpPeerQpn, operand("peer_qpn"));
+    set(RegQpPeerMac, operand("peer_mac"), 2);
+    set(RegQpPeerIp, operand(envelope == "ipv4" ? "peer_ipv4" : "peer_ipv6"), 4);
+    set(RegQpEnvelope, envelope == "ipv4" ? EnvelopeIpv4 : envelope == "ipv6" ? EnvelopeIpv6 :
+        envelope == "srv6" ? EnvelopeSrv6 : EnvelopeSrv6Srh);
+    set(RegQpUsidTemplate + 12, 'hfcbb_bb00);  // Bits 127:96
+    set(RegQpSegmentTemplate + 12, 'hfcbb_bb01);
+    set(RegQpPkey, operand("pkey"));
+    set(RegQpPmtu, $clog2(operand("pmtu")) - 7);
+    set(RegQpTimestamps, 1);  // Whether or not they are asked for
+    set(RegQpDynamicMpr, operand("dynamic_mpr"));
+    set(RegQpPeerTrimNack, operand("peer_trim_nack"));
+    set(RegQpRqPsn, operand("rq_psn"));
+    set(RegQpRqMsn, operand("first_msn"));
+    set(RegQpMprDest, operand("mpr") + ($test$plusargs("bug=window") && operand("mpr") < 4));
+    set(RegQpMaxWimmDest, operand("max_wimm_dest"));
+    set(RegQpSackThreshold, operand("sack_gen_threshold") / 2);
+    set(RegQpServiceTime, operand("service_time"));
     command(OperationQpRtr);
 
-    set('h380, operand("sq_psn"));
-    set('h384, operand("first_msn"));
-    set('h388, operand("first_rqmsn"));
-    set('h38c, operand("mpr"));
-    set('h390, operand("max_wimm"));
-    set('h394, operand("timeout"));
-    set('h398, operand("linear_retries"));
-    set('h39c, operand("exponential_retries"));
-    set('h3a0, (32'(operand("fast_loss_age_ns")) + 127) / 128);
-    if (operand("cwnd") != 0) set('h3a8, operand("cwnd"));
+    set(RegQpSqPsn, operand("sq_psn"));
+    set(RegQpSqMsn, operand("first_msn"));
+    set(RegQpSqRqmsn, operand("first_rqmsn"));
+    set(RegQpMpr, operand("mpr"));
+    set(RegQpMaxWimm, operand("max_wimm"));
+    set(RegQpTimeout, operand("timeout"));
+    set(RegQpLinearRetries, operand("linear_retries"));
+    set(RegQpExponentialRetries, operand("exponential_retries"));
+    set(RegQpFastLossAge, (32'(operand("fast_loss_age_ns")) + 127) / 128);
+    if (operand("cwnd") != 0) set(RegQpCwnd, operand("cwnd"));
     command(OperationQpRts);
   endfunction
 
   function automatic void register_region();
-    set('h500, operand("key"));
-    set('h504, operand("address"), 2);
-    set('h50c, operand("length"), 2);
-    set('h514, operand("remote_write"));
+    set(RegRegionKey, operand("key"));
+    set(RegRegionBase, operand("address"), 2);
+    set(RegRegionLength, operand("length"), 2);
+    set(RegRegionRemoteWrite, operand("remote_write"));
     command(OperationRegionSet);
   endfunction
 
   function automatic void command_ev(operation_e operation);
-    set('h484, operand("ev"));  // EV_INDEX
-    set('h4cc, 'h8000 | 15'($urandom));  // ENDPOINT_ID
+    set(RegEvIndex, operand("ev"));
+    set(RegEndpointId, 'h8000 | 15'($urandom));
     command(operation);
   endfunction
 

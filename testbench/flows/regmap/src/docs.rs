@@ -9,7 +9,8 @@ const INTRODUCTION: &str = "\
 Registers are 32-bit words on AXI4-Lite. A wider one takes consecutive words, least significant
 first. To set up a QP, an EV or a region, fill in the operands and write `COMMAND`; the
 [control contract](blocks/control.md) says what is refused. `rtl/registers/mrc_registers.h` has the
-same map for C. [Codes](codes.md) lists the commands and other named values.";
+same map for C, and `mrc_address_pkg.sv` its addresses for a bench.
+[Codes](codes.md) lists the commands and other named values.";
 
 const CODES_INTRODUCTION: &str = "\
 # Codes

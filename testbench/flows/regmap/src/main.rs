@@ -45,6 +45,7 @@ fn source() -> std::io::Result<String> {
 fn generate() -> Result<Vec<(&'static str, String)>, Box<dyn Error>> {
     let map = Map::parse(&source()?)?;
     let files = [
+        ("rtl/registers/mrc_address_pkg.sv", verilog::addresses(&map)),
         ("rtl/registers/mrc_codes_pkg.sv", verilog::codes(&map)),
         ("rtl/registers/mrc_regs_pkg.sv", verilog::registers(&map)),
         (

@@ -37,6 +37,21 @@ pub fn codes(map: &Map) -> Vec<String> {
     lines
 }
 
+/// Each register's address, for benches and firmware. It has no struct, so Icarus can read it.
+pub fn addresses(map: &Map) -> Vec<String> {
+    let bits = map.address_bits;
+    let members = map.registers().map(|(_, Register { name, at, .. })| {
+        format!("    Reg{} = {bits}'h{at:03x}", name.to_upper_camel_case())
+    });
+    vec![
+        format!("// {NOTICE}\n\npackage mrc_address_pkg;\n"),
+        "  // The address of each register's first word.".into(),
+        format!("  typedef enum logic [{}:0] {{", bits - 1),
+        members.collect::<Vec<_>>().join(",\n"),
+        "  } register_e;\n\nendpackage".into(),
+    ]
+}
+
 pub fn registers(map: &Map) -> Vec<String> {
     let mut lines = vec![
         format!("// {NOTICE}\n\npackage mrc_regs_pkg;\n"),
