@@ -16,6 +16,7 @@ ACYCLIC_CRATES = [
     "mrc-dv-python",
     "mrc-parser-fuzz",
     "mrc-registers",
+    "mrc-regmap",
     "mrc-report",
     "mrc-text",
 ]

@@ -54,7 +54,7 @@ def exposed_calls(root: Any) -> Iterator[tuple[str, Any]]:
             case ast.SignalEventControl():
                 context = "an event control"
             case ast.ConcurrentAssertionStatement():
-                # Its arguments are sampled before the clock edge, and other signals are not.
+                # An assertion samples the arguments before the clock edge, but no other signal.
                 context = "an assertion"
             case ast.ProceduralBlockSymbol() if is_level_sensitive(node):
                 context = "an `always` with no clock"

@@ -13,7 +13,7 @@ OPERATOR = re.compile(r"[|&;<>()]+")
 
 
 def check_script(script: str) -> None:
-    """Each path must exist, each make target too, and `mrc` must accept its arguments."""
+    """Checks that a script's paths and make targets exist, and that `mrc` takes its arguments."""
     for words in commands(script):
         for word in words:
             check_path(word)

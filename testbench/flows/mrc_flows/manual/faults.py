@@ -15,7 +15,7 @@ from .scratch import Scratch
 
 
 def faults_of(page: Page) -> list[tuple[int, str]]:
-    """Each fault, with its line."""
+    """The line and the message of each fault on a page."""
     faults = []
 
     @contextmanager

@@ -1,7 +1,6 @@
 //! The map as a C header.
 
-use crate::NOTICE;
-use crate::map::{Map, Register};
+use crate::map::{Map, NOTICE, Register};
 
 pub fn header(map: &Map) -> Vec<String> {
     let mut lines = vec![format!(

@@ -1,7 +1,6 @@
 //! The map as two pages of the manual.
 
-use crate::NOTICE;
-use crate::map::{Kind, Map, Register};
+use crate::map::{Kind, Map, NOTICE, Register};
 
 const INTRODUCTION: &str = "\
 # Registers

@@ -27,7 +27,6 @@ use std::process::ExitCode;
 use map::Map;
 
 const SOURCES: [&str; 2] = ["rtl/registers/registers.toml", "rtl/registers/codes.toml"];
-const NOTICE: &str = "Generated from the TOML in rtl/registers by `make registers`. Do not edit.";
 
 fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))

@@ -5,6 +5,10 @@ use std::error::Error;
 
 use serde::Deserialize;
 
+/// The first line of each generated file.
+pub const NOTICE: &str =
+    "Generated from the TOML in rtl/registers by `make registers`. Do not edit.";
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Map {

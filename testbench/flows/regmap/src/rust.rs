@@ -2,8 +2,7 @@
 
 use heck::ToUpperCamelCase;
 
-use crate::NOTICE;
-use crate::map::{Map, Register};
+use crate::map::{Map, NOTICE, Register};
 
 pub fn codes(map: &Map) -> Vec<String> {
     let mut lines = vec![format!("// {NOTICE}\n\nuse crate::Code;")];

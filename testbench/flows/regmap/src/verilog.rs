@@ -2,8 +2,7 @@
 
 use heck::ToUpperCamelCase;
 
-use crate::NOTICE;
-use crate::map::{Kind, Map, Register, Word};
+use crate::map::{Kind, Map, NOTICE, Register, Word};
 
 /// The kinds of register that are gathered in a struct, and its name.
 const STRUCTS: [(Kind, &str); 4] = [

@@ -7,7 +7,7 @@ from playwright.sync_api import Page
 
 MODEL = ("--engine", "model")
 
-# It would leave an element or an attribute behind in text, in an attribute, in a title or in SVG.
+# Markup that, unescaped, adds an element or an attribute: in text, an attribute, a title or SVG.
 HOSTILE = "\"'><img src=x id=planted><script>console.log(1)<\\script><b id=planted>&lt;]]>-->"
 
 STALLED = """
