@@ -98,6 +98,10 @@ fn build() -> Result<()> {
         .include(cpp)
         .std("c++17")
         .try_compile("mrc_rtl")?;
+    // On Linux, clang leaves a call in Verilator's runtime to libatomic, where g++ inlines it.
+    if bridge.try_get_compiler()?.is_like_clang() && env::var("CARGO_CFG_TARGET_OS")? == "linux" {
+        println!("cargo::rustc-link-lib=atomic");
+    }
     println!("cargo::rerun-if-changed=src/nic.rs");
     cache.prune()
 }
