@@ -1,12 +1,12 @@
 //! Checks on a file that a command will write, made before it starts on its work.
 
 use std::error::Error;
+use std::fs;
 use std::path::Path;
-use std::{fs, io};
 
 /// Refuses a path for `option` that lacks one of its `endings`, is one of the command's `inputs`,
-/// or cannot be written.
-pub fn check(
+/// or cannot be written. Otherwise it removes the file of an earlier run.
+pub fn claim(
     option: &str,
     path: &Path,
     endings: &[&str],
@@ -18,28 +18,22 @@ pub fn check(
         let fix = format!("give one, as in `{option} report{ending}`");
         return Err(format!("{name}: {option} needs a name that ends in {ending}; {fix}").into());
     }
-    let is_it = |real| (inputs.iter()).any(|it| fs::canonicalize(it).is_ok_and(|it| it == real));
-    if fs::canonicalize(path).is_ok_and(is_it) {
+    if is_among(path, inputs) {
         return Err(format!("{name}: it is also an input; give {option} another name").into());
     }
-    Ok(check_writable(path)?)
+    Ok(mrc_text::clear_output(path)?)
 }
 
-/// Begins to write the file and gives up, which leaves an earlier one as it was.
-pub fn check_writable(path: &Path) -> io::Result<()> {
-    match fs::metadata(path) {
-        // To open a pipe and close it would end its reader.
-        Ok(found) if !found.is_file() && !found.is_dir() => return Ok(()),
-        Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
-            let message = format!("{}: cannot write it: {cause}", path.display());
-            return Err(io::Error::new(cause.kind(), message));
-        }
-        _ => {}
-    }
-    let mut has_opened = false;
-    let attempt = mrc_text::write_whole_with(path, |_| {
-        has_opened = true;
-        Err(io::ErrorKind::Other.into())
-    });
-    if has_opened { Ok(()) } else { attempt }
+/// Whether `path` leads to the same file as any of `others`.
+pub fn is_among(path: &Path, others: &[impl AsRef<Path>]) -> bool {
+    let is_it = |real| (others.iter()).any(|it| fs::canonicalize(it).is_ok_and(|it| it == real));
+    fs::canonicalize(path).is_ok_and(is_it)
+}
+
+/// Refuses a folder in which no file could be written. It makes no folder.
+pub fn check_folder(folder: &Path) -> Result<(), String> {
+    let path = Path::new(".").join(folder);
+    let nearest = path.ancestors().find(|it| it.symlink_metadata().is_ok());
+    let probe = tempfile::tempfile_in(nearest.unwrap_or(&path));
+    (probe.map(drop)).map_err(|cause| format!("{}: cannot write it: {cause}", folder.display()))
 }

@@ -14,10 +14,11 @@ pub struct JunitArgs {
 }
 
 impl JunitArgs {
-    /// A path that would not take the report is refused now, before a run.
-    pub fn check(&self, inputs: &[impl AsRef<Path>]) -> Result<(), Box<dyn Error>> {
-        let check = |path: &PathBuf| destination::check("--junit", path, &[".xml"], inputs);
-        self.junit.iter().try_for_each(check)
+    /// A path that would not take the report is refused now, before a run, and an earlier report
+    /// is removed.
+    pub fn begin(&self, inputs: &[impl AsRef<Path>]) -> Result<(), Box<dyn Error>> {
+        let claim = |path: &PathBuf| destination::claim("--junit", path, &[".xml"], inputs);
+        self.junit.iter().try_for_each(claim)
     }
 
     pub fn write(&self, suite: &str, cases: &[Case]) -> io::Result<()> {

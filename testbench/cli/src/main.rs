@@ -24,10 +24,11 @@ mod results;
 mod rtl;
 mod schema;
 mod target;
+mod terminal;
 mod vectors;
 mod wireshark;
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -94,7 +95,15 @@ struct Verdict {
 }
 
 fn main() -> ExitCode {
-    let matches = Cli::command().get_matches();
+    let matches = match Cli::command().try_get_matches() {
+        Ok(matches) => matches,
+        // A usage error quotes the arguments, which may be the names of anyone's files.
+        Err(error) if error.use_stderr() => {
+            output::note(error.to_string().trim_end());
+            return ExitCode::from(2);
+        }
+        Err(help) => help.exit(),
+    };
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     start_logging(cli.verbose);
     let mut output = Output::new(cli.json);
@@ -137,7 +146,7 @@ fn start_logging(verbosity: u8) {
     };
     tracing_subscriber::fmt()
         .with_max_level(level)
-        .with_writer(io::stderr)
+        .with_writer(|| output::Stderr)
         .with_target(false)
         .log_internal_errors(false)
         .without_time()

@@ -1,6 +1,6 @@
 //! `mrc merge`: the results of a job's shards, as if one machine had run it all.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::error::Error;
 use std::fs;
 use std::io::{self, Write};
@@ -13,12 +13,13 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::destination;
 use crate::fuzz::report::{self, Failure, Row};
 use crate::junit::JunitArgs;
 use crate::output::{BAD, Output, grouped, verdict};
 use crate::page::PageArgs;
 use crate::results::{FORMAT, Job, Kind, Results, write_coverage};
-use crate::vectors::record::{Record, account, text};
+use crate::vectors::record::{Record, accounts, text};
 use crate::vectors::{self, page::add_record};
 use crate::{Outcome, Verdict};
 
@@ -63,8 +64,8 @@ struct Part<'a> {
 
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
     let mut page = args.page.begin("mrc merge", &args.files)?;
-    args.junit.check(&args.files)?;
-    let (kind, parts) = in_order(&args.files)?;
+    args.junit.begin(&args.files)?;
+    let (kind, parts) = in_order(args)?;
     let (passed, unreadable) = match kind {
         Kind::Fuzz => (
             merge_campaigns(parts, args, page.as_mut(), output)?,
@@ -100,9 +101,9 @@ impl<'a> Part<'a> {
 }
 
 /// Refuses any set of files but each shard of one job, once and whole.
-fn in_order(files: &[PathBuf]) -> Result<(Kind, Vec<Part<'_>>), String> {
+fn in_order(args: &Args) -> Result<(Kind, Vec<Part<'_>>), String> {
     let (mut first, mut shards) = (None, BTreeMap::new());
-    for path in files {
+    for path in &args.files {
         let part = Part::open(path)?;
         let (name, Version { format }) = (path.display(), part.read()?);
         if format != FORMAT {
@@ -115,6 +116,11 @@ fn in_order(files: &[PathBuf]) -> Result<(Kind, Vec<Part<'_>>), String> {
             shard,
             complete,
         } = part.read()?;
+        // An earlier merge must not stand for this one, if this one is refused.
+        let joined = job.command.path(Shard::WHOLE, &args.out);
+        if first.is_none() && !destination::is_among(&joined, &args.files) {
+            mrc_text::clear_output(&joined).map_err(|error| error.to_string())?;
+        }
         let mut facts = json!(job);
         facts["number of shards"] = shard.count().into();
         let (origin, _, _, expected) =
@@ -157,17 +163,15 @@ fn join<R: DeserializeOwned, F: DeserializeOwned>(
 ) -> Result<Results<R, F>, String> {
     let mut whole: Results<R, F> = parts[0].read()?;
     whole.shard = Shard::WHOLE;
+    let mut unreadable: HashSet<String> = whole.unreadable.iter().cloned().collect();
     for file in parts.into_iter().skip(1) {
         let part: Results<R, F> = file.read()?;
         whole.cycles = whole.cycles.saturating_add(part.cycles);
         whole.runs.extend(part.runs);
         whole.failures.extend(part.failures);
         // Each shard reads all the vectors, and so has the same complaints.
-        for error in part.unreadable {
-            if !whole.unreadable.contains(&error) {
-                whole.unreadable.push(error);
-            }
-        }
+        let is_new = |error: &String| unreadable.insert(error.clone());
+        (whole.unreadable).extend(part.unreadable.into_iter().filter(is_new));
         whole.coverage = match (whole.coverage, part.coverage) {
             (Some(all), Some(more)) => Some(Coverage::joined(all, more)),
             (None, None) => None,
@@ -241,9 +245,9 @@ fn merge_vectors(
 }
 
 fn write_vectors(record: &Record, output: &mut Output) -> io::Result<()> {
-    for run in record.runs.iter().filter(|run| run["verdict"] == "fail") {
-        writeln!(output, "{BAD}FAIL{BAD:#}  {}", text(run, "name"))?;
-        (account(record, run).lines()).try_for_each(|line| writeln!(output, "      {line}"))?;
+    for (run, account) in accounts(record).filter(|(run, _)| run["verdict"] == "fail") {
+        writeln!(output, "{BAD}FAIL{BAD:#}  {}", text(&run, "name"))?;
+        (account.lines()).try_for_each(|line| writeln!(output, "      {line}"))?;
     }
     (record.coverage.iter()).try_for_each(|coverage| write_coverage(coverage, output))?;
     let (runs, failed) = (record.runs.len(), record.failures.len());

@@ -4,19 +4,21 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 
 use anstream::AutoStream;
-use anstyle::{AnsiColor, Style};
+use anstyle::AnsiColor;
 use serde::Serialize;
 
+use crate::terminal::{Style, printable};
+
 /// For a verdict that passed. Styles are dropped in a pipe, and under `NO_COLOR`.
-pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const GOOD: Style = Style(AnsiColor::Green.on_default());
 /// For what deserves a look and is no failure.
-pub const NOTABLE: Style = AnsiColor::Yellow.on_default();
+pub const NOTABLE: Style = Style(AnsiColor::Yellow.on_default());
 /// For a failure.
-pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const BAD: Style = Style(AnsiColor::Red.on_default().bold());
 /// For a heading.
-pub const STRONG: Style = Style::new().bold();
+pub const STRONG: Style = Style(anstyle::Style::new().bold());
 /// For what the eye may pass over.
-pub const FAINT: Style = Style::new().dimmed();
+pub const FAINT: Style = Style(anstyle::Style::new().dimmed());
 
 /// Buffered standard output: flush it to show progress.
 ///
@@ -75,7 +77,7 @@ impl Output {
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.attempt(|stream| stream.write_all(bytes))?;
+        self.attempt(|stream| write_printable(stream, bytes))?;
         Ok(bytes.len())
     }
 
@@ -84,9 +86,32 @@ impl Write for Output {
     }
 }
 
+/// Standard error, for notes and the log.
+pub struct Stderr;
+
+impl Write for Stderr {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        write_printable(&mut anstream::stderr(), bytes)?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn write_printable(stream: &mut dyn Write, bytes: &[u8]) -> io::Result<()> {
+    stream.write_all(printable(&String::from_utf8_lossy(bytes)).as_bytes())
+}
+
 /// Writes a line to standard error. If that fails there is nowhere left to say so.
 pub fn note(line: impl Display) {
-    _ = writeln!(anstream::stderr(), "{line}");
+    _ = Stderr.write_all(format!("{line}\n").as_bytes());
+}
+
+/// Writes a line to standard error, after `note:`.
+pub fn remark(line: impl Display) {
+    note(format_args!("{NOTABLE}note:{NOTABLE:#} {line}"));
 }
 
 /// `1234567` as `1,234,567`.

@@ -18,7 +18,8 @@ pub struct PageArgs {
 }
 
 impl PageArgs {
-    /// Starts a page if one is wanted. A path that would not take it is refused now, before a run.
+    /// Starts a page if one is wanted. A path that would not take it is refused now, before a run,
+    /// and an earlier page is removed.
     pub fn begin(
         &self,
         title: &str,
@@ -27,7 +28,7 @@ impl PageArgs {
         let Some(path) = &self.report else {
             return Ok(None);
         };
-        destination::check("--report", path, &[".html", ".htm"], inputs)?;
+        destination::claim("--report", path, &[".html", ".htm"], inputs)?;
         Ok(Some(Page::new(title)))
     }
 

@@ -1,11 +1,10 @@
 //! Work in parallel, with results in order.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
 use std::thread;
+
+use mrc_pool::Task;
 
 #[derive(Clone, Copy, clap::Args)]
 pub struct Jobs {
@@ -39,34 +38,20 @@ pub fn longest_first<T: Sync, R: Send, E>(
     jobs: Jobs,
     length: impl Fn(&T) -> u64,
     work: impl Fn(&T) -> R + Sync,
-    mut take: impl FnMut(R) -> Result<(), E>,
+    take: impl FnMut(R) -> Result<(), E>,
 ) -> Result<(), E> {
     let jobs = jobs.count().get();
     let mut queue: Vec<_> = items.iter().enumerate().collect();
     if jobs > 1 {
         queue.sort_by_cached_key(|(_, item)| Reverse(length(item)));
     }
-    let (next, queue, work) = (&AtomicUsize::new(0), &queue, &work);
-    thread::scope(|scope| {
-        let (sender, results) = mpsc::channel();
-        for sender in vec![sender; jobs.min(items.len())] {
-            scope.spawn(move || {
-                while let Some(&(index, item)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
-                    if sender.send((index, work(item))).is_err() {
-                        break;
-                    }
-                }
-            });
-        }
-        let (mut early, mut due) = (BTreeMap::new(), 0);
-        for (index, result) in results {
-            early.insert(index, result);
-            while let Some(result) = early.remove(&due) {
-                take(result)?;
-                due += 1;
-            }
-        }
-        Ok(())
+    let work = &work;
+    mrc_pool::scope(jobs.min(items.len()), |pool| {
+        let spawn = |(index, item)| (index, pool.spawn(move || work(item)));
+        let mut tasks = Vec::from_iter(queue.into_iter().map(spawn));
+        tasks.sort_by_key(|&(index, _)| index);
+        let tasks = tasks.into_iter().map(|(_, task)| task);
+        tasks.map(Task::wait).try_for_each(take)
     })
 }
 

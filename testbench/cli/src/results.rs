@@ -1,14 +1,15 @@
 //! The result files that `mrc fuzz` and `mrc vectors run` write, and `mrc merge` reads.
 
-use std::io::{self, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use mrc_coverage::Coverage;
 use mrc_fuzz::Shard;
 use mrc_report::Page;
 use serde::{Deserialize, Serialize};
 
-use crate::output::{self, FAINT, NOTABLE, Output, grouped};
+use crate::output::{self, FAINT, Output, grouped};
 use crate::page::describe_target;
 use crate::target::TargetArgs;
 
@@ -22,6 +23,8 @@ const MISSED_SHOWN: usize = 12;
 pub struct Job {
     pub command: Kind,
     pub version: String,
+    /// A digest of the program. Results that 0.1.0 stored have none.
+    pub build: Option<String>,
     pub engine: String,
     pub config: String,
     pub seed: u64,
@@ -58,20 +61,35 @@ pub struct Results<Run, Failure> {
 }
 
 impl Job {
-    pub fn new(command: Kind, target: &TargetArgs, selection: String) -> Self {
-        Self {
+    pub fn new(command: Kind, target: &TargetArgs, selection: String) -> io::Result<Self> {
+        let unread = |cause| io::Error::other(format!("cannot read this program's file: {cause}"));
+        Ok(Self {
             command,
             version: env!("CARGO_PKG_VERSION").to_owned(),
+            build: Some(program_digest().map_err(unread)?),
             engine: target.engine.to_string(),
             config: target.config.to_string(),
             seed: target.seed,
             selection,
-        }
+        })
     }
+}
 
+/// The version alone would not tell a build with an edited RTL from one without.
+fn program_digest() -> io::Result<String> {
+    let mut program = BufReader::with_capacity(1 << 16, fs::File::open(env::current_exe()?)?);
+    let mut digest = crc32fast::Hasher::new();
+    while let length @ 1.. = program.fill_buf()?.len() {
+        digest.update(program.buffer());
+        program.consume(length);
+    }
+    Ok(format!("{:08x}", digest.finalize()))
+}
+
+impl Kind {
     /// Where a shard's results go, under a name that no other shard has.
-    pub fn path(&self, shard: Shard, folder: &Path) -> PathBuf {
-        let stem = match self.command {
+    pub fn path(self, shard: Shard, folder: &Path) -> PathBuf {
+        let stem = match self {
             Kind::Fuzz => "fuzz",
             Kind::Vectors => "vectors",
         };
@@ -97,7 +115,7 @@ impl<Run: Serialize, Failure: Serialize> Results<Run, Failure> {
     }
 
     pub fn save(&self, folder: &Path) -> io::Result<()> {
-        mrc_text::write_whole_with(self.job.path(self.shard, folder), |file| {
+        mrc_text::write_whole_with(self.job.command.path(self.shard, folder), |file| {
             serde_json::to_writer(&mut *file, self)?;
             writeln!(file)
         })
@@ -107,8 +125,8 @@ impl<Run: Serialize, Failure: Serialize> Results<Run, Failure> {
     pub fn note_if_idle(&self) {
         if self.runs.is_empty() && self.unreadable.is_empty() && self.shard.count() > 1 {
             let shard = self.shard;
-            output::note(format_args!(
-                "{NOTABLE}note:{NOTABLE:#} shard {shard} had nothing to run, so it does not pass. \
+            output::remark(format_args!(
+                "shard {shard} had nothing to run, so it does not pass. \
                  `mrc merge` accepts it."
             ));
         }

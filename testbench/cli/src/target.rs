@@ -8,12 +8,14 @@ use mrc_bench::Preset;
 use mrc_conformance::Target;
 use mrc_lockstep::EngineKind;
 
-use crate::output::{self, NOTABLE};
+use crate::{destination, output};
 
 const DEFAULT_ENGINE: EngineKind = match cfg!(feature = "rtl") {
     true => EngineKind::Lockstep,
     false => EngineKind::Model,
 };
+
+const DEFAULT_OUT: &str = "mrc-out";
 
 #[derive(clap::Args)]
 pub struct TargetArgs {
@@ -31,7 +33,7 @@ pub struct TargetArgs {
     pub seed: u64,
 
     /// The folder for what a run leaves, such as the waveform and capture of a failure
-    #[arg(long, value_name = "FOLDER", default_value = "mrc-out")]
+    #[arg(long, value_name = "FOLDER", default_value = DEFAULT_OUT)]
     pub out: PathBuf,
 }
 
@@ -41,6 +43,15 @@ impl TargetArgs {
             engine: self.engine,
             seed: self.seed,
             config: self.config.config(),
+        }
+    }
+
+    /// Refuses, before a run, an `--out` that could not take a failure's files. Until the default
+    /// folder exists it is not tried, so that a run in a read-only folder can pass.
+    pub fn check_out(&self) -> Result<(), String> {
+        match self.out == Path::new(DEFAULT_OUT) && !self.out.exists() {
+            true => Ok(()),
+            false => destination::check_folder(&self.out),
         }
     }
 
@@ -66,8 +77,8 @@ pub fn note_missing_rtl(matches: &ArgMatches) {
     let by_default =
         has_engine && matches.value_source("engine") == Some(ValueSource::DefaultValue);
     if by_default && !only_lists && DEFAULT_ENGINE == EngineKind::Model {
-        output::note(format_args!(
-            "{NOTABLE}note:{NOTABLE:#} this build has no RTL, so the model ran alone. \
+        output::remark(format_args!(
+            "this build has no RTL, so the model ran alone. \
              `mrc doctor` says how to get one that has."
         ));
     }

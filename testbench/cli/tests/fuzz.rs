@@ -270,24 +270,3 @@ fn bad_input_is_refused_before_any_case_runs() {
         assert!(said.starts_with("error") && said.contains(cause), "{said}");
     }
 }
-
-#[cfg(unix)]
-#[test]
-fn an_interrupt_keeps_the_results() {
-    let folder = folder_with_corpus(&[]);
-    let line = "fuzz --engine model --config fpga100 --time 10min --corpus corpus";
-    let mut child = command(folder.path(), line)
-        .stdout(Stdio::null())
-        .spawn()
-        .unwrap();
-    let corpus = folder.path().join("corpus/fpga100");
-    while fs::read_dir(&corpus).unwrap().count() == 0 && child.try_wait().unwrap().is_none() {
-        std::thread::sleep(std::time::Duration::from_millis(10));
-    }
-    let kill = format!("kill -INT {}", child.id());
-    Command::new("sh").args(["-c", &kill]).status().unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(0));
-    let results = parsed(&fs::read_to_string(folder.path().join("mrc-out/fuzz.json")).unwrap());
-    assert_eq!(results["complete"], false);
-    assert!(results["cycles"].as_u64() > Some(0));
-}

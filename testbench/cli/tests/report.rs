@@ -154,13 +154,13 @@ fn a_listing_refuses_the_options_of_a_run() {
 }
 
 #[test]
-fn bad_input_leaves_an_earlier_page_as_it_was() {
+fn bad_input_leaves_no_earlier_page_to_pass_for_its_own() {
     let folder = tempfile::tempdir().unwrap();
     let page = folder.path().join("page.html");
     fs::write(&page, "earlier").unwrap();
     let ended = mrc(folder.path(), "check absent.pcap --report page.html");
     assert_eq!(ended.status.code(), Some(2));
-    assert_eq!(fs::read(page).unwrap(), b"earlier");
+    assert!(!page.exists());
 }
 
 #[test]

@@ -1,16 +1,15 @@
 //! Runs many cases on many threads, with results that do not depend on how many.
 
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
 use std::num::NonZeroUsize;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, mpsc};
-use std::thread;
 use std::time::{Duration, Instant};
 
 use mrc_bench::{Preset, Run};
 use mrc_coverage::Coverage;
 use mrc_lockstep::BuildError;
+use mrc_pool::Task;
 
 use crate::case::random_for;
 use crate::novelty::Novelty;
@@ -128,21 +127,10 @@ impl Campaign {
         stop: &AtomicBool,
         watch: impl FnMut(Step<'_>) -> Result<(), E>,
     ) -> Result<Findings, E> {
-        let (plans, to_do) = mpsc::channel();
-        let (done, results) = mpsc::channel();
-        let to_do = &Mutex::new(to_do);
-        let mut findings = thread::scope(|scope| {
-            for done in vec![done; self.jobs.get().min(LONGEST_LEAD as usize)] {
-                let next = || to_do.lock().ok()?.recv().ok();
-                // A panic goes to the search, which would otherwise wait for that case for ever.
-                let attempt = |plan| catch_unwind(AssertUnwindSafe(|| self.carry_out(plan, play)));
-                scope.spawn(move || {
-                    while let Some((position, plan)) = next()
-                        && done.send((position, attempt(plan))).is_ok()
-                    {}
-                });
-            }
-            self.search(plans, results, stop, watch)
+        let threads = self.jobs.get().min(LONGEST_LEAD as usize);
+        let mut findings = mrc_pool::scope(threads, |pool| {
+            let spawn = |plan| pool.spawn(move || self.carry_out(plan, play));
+            self.search(spawn, stop, watch)
         })?;
         self.shrink(&mut findings.groups, play, stop);
         Ok(findings)
@@ -161,8 +149,7 @@ impl Campaign {
 
     fn search<E: From<BuildError>>(
         &self,
-        plans: mpsc::Sender<(u64, Plan)>,
-        results: mpsc::Receiver<(u64, thread::Result<Outcome>)>,
+        spawn: impl Fn(Plan) -> Task<Outcome>,
         stop: &AtomicBool,
         mut watch: impl FnMut(Step<'_>) -> Result<(), E>,
     ) -> Result<Findings, E> {
@@ -175,29 +162,21 @@ impl Campaign {
         let mut numbers =
             (self.shard.numbers()).take_while(|&n| self.cases.is_none_or(|it| n < it));
         let (mut parents, mut novelty) = (Vec::new(), Novelty::default());
-        let (mut findings, mut early) = (Findings::default(), BTreeMap::new());
-        let (began, mut planned) = (Instant::now(), 0);
+        let (mut findings, mut planned) = (Findings::default(), VecDeque::new());
+        let began = Instant::now();
         loop {
             let taken = findings.cases;
-            while planned < taken + (FIRST_LEAD + taken / 2).min(LONGEST_LEAD)
+            while (planned.len() as u64) < (FIRST_LEAD + taken / 2).min(LONGEST_LEAD)
                 && let Some(plan) = replays
                     .next()
                     .or_else(|| Some(self.plan(numbers.next()?, &parents)))
             {
-                _ = plans.send((planned, plan));
-                planned += 1;
+                planned.push_back(spawn(plan));
             }
-            if planned == taken {
+            let Some(task) = planned.pop_front() else {
                 return Ok(findings);
-            }
-            let (case, trial) = loop {
-                match early.remove(&taken) {
-                    Some(outcome) => {
-                        break Result::unwrap_or_else(outcome, |it| resume_unwind(it))?;
-                    }
-                    None => early.extend(results.recv()),
-                }
             };
+            let (case, trial) = task.wait()?;
             let coverage = trial.run.as_ref().and_then(|run| run.coverage.as_ref());
             let is_novel = trial.failure.is_none()
                 && coverage.is_some_and(|it| novelty.admit(it, trial.cycles()));
@@ -239,19 +218,19 @@ impl Campaign {
         let threads = self.jobs.get().min(groups.len());
         // Each group gets its share, so that a slow one cannot starve the rest.
         let share = self.shrink_time / groups.len().div_ceil(threads.max(1)).max(1) as u32;
-        let groups = Mutex::new(groups.iter_mut());
-        let work = || {
-            while let Some(group) = groups.lock().ok().and_then(|mut groups| groups.next()) {
-                let began = Instant::now();
-                let shrinker = Shrinker {
-                    preset: self.preset,
-                    play,
-                    is_out_of_time: &|| began.elapsed() >= share || stop.load(Ordering::Relaxed),
-                };
-                shrinker.shrink(group);
-            }
+        let shrink = |group: &mut Group| {
+            let began = Instant::now();
+            let shrinker = Shrinker {
+                preset: self.preset,
+                play,
+                is_out_of_time: &|| began.elapsed() >= share || stop.load(Ordering::Relaxed),
+            };
+            shrinker.shrink(group);
         };
-        thread::scope(|scope| (0..threads).for_each(|_| _ = scope.spawn(work)));
+        mrc_pool::scope(threads, |pool| {
+            let tasks = (groups.iter_mut()).map(|group| pool.spawn(move || shrink(group)));
+            Vec::from_iter(tasks).into_iter().for_each(Task::wait);
+        });
     }
 }
 

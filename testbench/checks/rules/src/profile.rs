@@ -188,9 +188,10 @@ impl<'de> Deserialize<'de> for Rule {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let id = String::deserialize(deserializer)?;
         Self::named(&id).ok_or_else(|| {
+            let advice = mrc_text::suggest(&id, Self::ALL.iter().map(|rule| rule.id()));
             let id = id.escape_debug();
             de::Error::custom(format!(
-                "`{id}` is not among the rules of `mrc check --list`"
+                "`{id}` is not among the rules of `mrc check --list`; {advice}"
             ))
         })
     }

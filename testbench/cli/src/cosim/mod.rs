@@ -1,6 +1,7 @@
 //! `mrc cosim`: scenarios on a network of NICs, and the vectors on one.
 
 mod replay;
+mod selection;
 mod table;
 
 use std::io::{self, Write};
@@ -11,33 +12,30 @@ use mrc_bench::{Failure, Options, Preset, Run, Scenario};
 use mrc_coverage::Coverage;
 use mrc_lockstep::EngineKind;
 use mrc_report::Page;
-use mrc_vectors::Suite;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::output::{Output, STRONG, grouped, verdict};
+use crate::output::{self, Output, STRONG, grouped, verdict};
 use crate::page::{self, PageArgs};
 use crate::pool::{self, Jobs};
 use crate::results::write_coverage;
 use crate::target::TargetArgs;
+use crate::terminal::one_line;
 use crate::vectors::page::add_suite;
 use crate::vectors::run::{self as vectors, Lines};
 use crate::{Outcome, Verdict};
+use selection::Selection;
 use table::Table;
 
-/// The word that selects the built-in vectors, and what `--list` says of it.
+/// The vectors' row in `--list`.
 const VECTORS: (&str, &str) = (
-    "vectors",
+    selection::VECTORS,
     "The conformance vectors, which `mrc vectors list` names.",
 );
 
-/// The words that select all that is built in but the large scenarios, and those.
-const ALL: &str = "all";
-const LARGE: &str = "large";
-
 #[derive(clap::Args)]
 pub struct Args {
-    /// Built-in scenarios, TOML files, `vectors`, `all` or `large`; with none, the quick ones and the vectors
+    /// TOML files, or else built-in scenarios, `vectors`, `all` or `large`; with none, the quick ones and the vectors
     #[arg(value_name = "SCENARIO")]
     scenarios: Vec<String>,
 
@@ -101,27 +99,29 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     if let Some(capture) = &args.replay {
         return replay::run(capture, target, output);
     }
-    let words = words(args);
-    let is_vectors = |word: &&str| word.eq_ignore_ascii_case(VECTORS.0);
-    let has_vectors = words.iter().any(is_vectors);
-    let others = words.into_iter().filter(|word| !is_vectors(word));
-    let scenarios = Scenario::find_all(others, target.config)?;
+    let mut page = args.page.begin("mrc cosim", &args.scenarios)?;
+    let selection = Selection::new(&args.scenarios, args.list);
+    let has_vectors = selection.vectors.is_some();
+    let scenarios = Scenario::find_all(
+        selection.scenarios.iter().map(String::as_str),
+        target.config,
+    )?;
     if args.list {
         list(&scenarios, has_vectors, output)?;
         return Ok(Verdict { passed: true });
     }
     target.engine.check_built()?;
-    let mut page = args.page.begin("mrc cosim", &args.scenarios)?;
+    target.check_out()?;
 
     let runs = match scenarios.is_empty() {
         true => Vec::new(),
         false => play(&scenarios, args, page.as_mut(), output)?,
     };
-    let suite = has_vectors.then(Suite::built_in);
+    let suite = selection.vectors.as_deref().map(crate::vectors::select);
     let play_vectors = |suite| {
         vectors::play(
             suite,
-            &[],
+            selection.vectors.as_deref().unwrap_or_default(),
             target,
             args.jobs,
             Lines::Notable,
@@ -150,24 +150,14 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         }
     }
     args.page.finish(page, passed, output)?;
-    Ok(Verdict { passed })
-}
-
-/// What the command line selects, with `all` and `large` spelled out.
-fn words(args: &Args) -> Vec<&str> {
-    let all = || Scenario::built_in_names().chain([VECTORS.0]).collect();
-    match (args.scenarios.is_empty(), args.list) {
-        (true, true) => (Scenario::built_in_names().chain(Scenario::large_names()))
-            .chain([VECTORS.0])
-            .collect(),
-        (true, false) => Scenario::quick_names().chain([VECTORS.0]).collect(),
-        (false, _) => (args.scenarios.iter())
-            .flat_map(|word| match word.to_ascii_lowercase().as_str() {
-                ALL => all(),
-                LARGE => Scenario::large_names().collect(),
-                _ => vec![word.as_str()],
-            })
-            .collect(),
+    let problems = || runs.iter().map(|run| &run.file_problems);
+    output.flush()?;
+    (problems().flat_map(|it| &it.cut_captures)).for_each(output::remark);
+    let mut errors = Vec::from_iter(problems().flat_map(|it| it.file_errors.clone()));
+    errors.extend((suite.iter().flat_map(|it| &it.broken)).map(ToString::to_string));
+    match errors.is_empty() {
+        true => Ok(Verdict { passed }),
+        false => Err(errors.join("\n").into()),
     }
 }
 
@@ -175,7 +165,7 @@ impl<'a> Summary<'a> {
     fn new(target: &TargetArgs, runs: &'a [Run], vectors: Option<&'a vectors::Summary>) -> Self {
         let failures = runs.iter().filter_map(named_failure);
         let mut summary = Self {
-            passed: runs.iter().all(|run| run.passed),
+            passed: (runs.iter()).all(|run| run.passed && run.file_problems.file_errors.is_empty()),
             cycles: runs.iter().map(|run| run.cycles).sum(),
             engine: target.engine,
             config: target.config,
@@ -218,6 +208,8 @@ fn play(
         capture: args.capture,
         coverage: args.coverage,
     };
+    let mut captures = scenarios.iter().flat_map(|it| it.capture_paths(&options));
+    captures.try_for_each(|path| mrc_text::clear_output(&path))?;
     let table = (!output.wants_json()).then(|| Table::new(scenarios));
     if let Some(table) = &table {
         table.write_heading(&args.target, output)?;
@@ -263,6 +255,7 @@ fn list(scenarios: &[Scenario], has_vectors: bool, output: &mut Output) -> io::R
     let widths = entries.clone().map(|(name, _)| name.chars().count());
     let width = widths.max().unwrap_or(0);
     for (name, description) in entries {
+        let (name, description) = (one_line(name), one_line(description));
         writeln!(output, "{STRONG}{name:width$}{STRONG:#}  {description}")?;
     }
     Ok(())

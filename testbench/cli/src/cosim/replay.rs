@@ -80,6 +80,7 @@ struct Replayer {
 }
 
 pub fn run(capture: &Path, args: &TargetArgs, output: &mut Output) -> Outcome {
+    args.check_out()?;
     let target = args.target();
     let engine = AnyEngine::new(target.engine, &target.config, target.seed)?;
     let mut unreadable = None;

@@ -8,6 +8,7 @@ use mrc_bench::{FlowReport, Run, Scenario};
 use super::{NamedFailure, named_failure};
 use crate::output::{BAD, FAINT, GOOD, Output, STRONG, grouped};
 use crate::target::TargetArgs;
+use crate::terminal::one_line;
 
 pub struct Table {
     name_width: usize,
@@ -44,7 +45,7 @@ impl Table {
             None => format!("{:.1}*", run.mean_gbps),
         };
         let resent = run.retransmissions.map_or("-".into(), grouped);
-        let columns = self.columns([&run.name, &grouped(run.cycles), &rate, &resent]);
+        let columns = self.columns([&one_line(&run.name), &grouped(run.cycles), &rate, &resent]);
         let (style, verdict) = if run.passed {
             (GOOD, "pass")
         } else {

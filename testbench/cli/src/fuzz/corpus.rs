@@ -26,6 +26,7 @@ impl Corpus {
         let paths = fs::create_dir_all(&folder).and_then(|()| scenario_files(&folder));
         let paths = paths
             .map_err(|cause| format!("{}: cannot use this folder: {cause}", folder.display()))?;
+        crate::destination::check_folder(&folder)?;
         let cases = paths.iter().map(|path| Case::load(path, preset));
         Ok(Self {
             cases: cases.collect::<Result<_, _>>()?,

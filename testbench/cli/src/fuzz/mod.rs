@@ -1,6 +1,5 @@
 //! `mrc fuzz`: random scenarios, guided by coverage.
 
-mod amounts;
 mod corpus;
 mod progress;
 pub mod report;
@@ -16,7 +15,6 @@ use mrc_fuzz::{Campaign, Shard, Step, options};
 use mrc_report::Entry;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use crate::destination::check_writable;
 use crate::junit::JunitArgs;
 use crate::output::Output;
 use crate::page::PageArgs;
@@ -33,15 +31,15 @@ const DEFAULT_CASES: u64 = 200;
 #[derive(clap::Args)]
 pub struct Args {
     /// Stop after this many new cases, over all shards [default: 200, if no limit is given]
-    #[arg(long, value_name = "N", value_parser = amounts::count)]
+    #[arg(long, value_name = "N", value_parser = count)]
     cases: Option<u64>,
 
     /// Stop after this many cycles, over all shards, as in 100M
-    #[arg(long, value_name = "N", value_parser = amounts::count)]
+    #[arg(long, value_name = "N", value_parser = count)]
     cycles: Option<u64>,
 
     /// Stop after this long, as in 60s, 15min or 8h
-    #[arg(long, value_parser = amounts::time)]
+    #[arg(long, value_parser = wall_time)]
     time: Option<Duration>,
 
     #[command(flatten)]
@@ -55,7 +53,7 @@ pub struct Args {
     keep_going: bool,
 
     /// The longest that shrinking may take
-    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = amounts::time)]
+    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = wall_time)]
     shrink_time: Duration,
 
     /// Run and vary the cases in FOLDER/CONFIG, as in corpus/asic800, and add those that reach new coverage
@@ -75,13 +73,17 @@ pub struct Args {
 
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
     let target = &args.target;
-    target.engine.check_built()?;
     let no_inputs: [&Path; 0] = [];
     let mut page = args.page.begin("mrc fuzz", &no_inputs)?;
-    args.junit.check(&no_inputs)?;
+    args.junit.begin(&no_inputs)?;
     let mut campaign = args.campaign();
-    let job = Job::new(Kind::Fuzz, target, selection(&campaign));
-    check_writable(&job.path(campaign.shard, &target.out))?;
+    mrc_text::clear_output(&Kind::Fuzz.path(campaign.shard, &target.out))?;
+    target.engine.check_built()?;
+    let job = Job::new(
+        Kind::Fuzz,
+        target,
+        selection(&campaign, args.corpus.is_some()),
+    )?;
     let corpus = (args.corpus.as_ref()).map(|folder| corpus::Corpus::open(folder, target.config));
     let mut corpus = corpus.transpose()?;
     if let Some(corpus) = &mut corpus {
@@ -107,10 +109,11 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     drop(progress);
 
     let failures = Vec::from_iter(findings.groups.iter().map(Failure::new));
+    let complete = !stop.load(Ordering::Relaxed);
     let mut results = Results {
         format: FORMAT,
-        passed: failures.is_empty() && !runs.is_empty(),
-        complete: !stop.load(Ordering::Relaxed),
+        passed: complete && failures.is_empty() && !runs.is_empty(),
+        complete,
         cycles: findings.cycles,
         job,
         shard: campaign.shard,
@@ -155,11 +158,25 @@ impl Args {
     }
 }
 
-fn selection(campaign: &Campaign) -> String {
+fn count(text: &str) -> Result<u64, String> {
+    match text.parse()? {
+        mrc_text::Count(0) => Err("use a whole number from 1".into()),
+        mrc_text::Count(count) => Ok(count),
+    }
+}
+
+fn wall_time(text: &str) -> Result<Duration, String> {
+    let time = text.parse::<mrc_text::Duration>();
+    let time = time.map_err(|_| "use a number and a unit, such as 60s, 15min or 8h")?;
+    Ok(Duration::from_nanos(time.ps() / 1000))
+}
+
+fn selection(campaign: &Campaign, has_corpus: bool) -> String {
     let limits = [
         campaign.cases.map(|cases| format!("{cases} cases")),
         campaign.cycles.map(|cycles| format!("{cycles} cycles")),
         campaign.time.map(|time| format!("{time:?}")),
+        has_corpus.then(|| "a corpus".to_owned()),
     ];
     Vec::from_iter(limits.into_iter().flatten()).join(", ")
 }

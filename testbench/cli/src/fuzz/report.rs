@@ -8,7 +8,7 @@ use mrc_report::{Entry, Page, Status};
 use serde::{Deserialize, Serialize};
 
 use crate::junit::{Case, Ending, JunitArgs};
-use crate::output::{BAD, NOTABLE, Output, counted, grouped, verdict};
+use crate::output::{BAD, Output, counted, grouped, verdict};
 use crate::results::{Job, Results, write_coverage};
 use crate::target::{path_word, shell_words};
 
@@ -198,15 +198,11 @@ fn write_text(
     {
         write_coverage(coverage, output)?;
     }
-    if !results.complete {
-        writeln!(output, "{NOTABLE}interrupted{NOTABLE:#}")?;
-    }
-    writeln!(
-        output,
-        "{}: {}",
-        verdict("fuzz", results.passed),
-        totals(results)
-    )
+    let verdict = match results.complete {
+        true => verdict("fuzz", results.passed),
+        false => format!("{BAD}fuzz interrupted{BAD:#}"),
+    };
+    writeln!(output, "{verdict}: {}", totals(results))
 }
 
 fn totals(results: &Results<Row, Failure>) -> String {
@@ -236,7 +232,7 @@ fn junit_cases(results: &Results<Row, Failure>) -> Vec<Case> {
     let campaign = match (results.runs.is_empty(), results.complete) {
         (true, _) => Ending::Error("no case was run".to_owned()),
         (false, true) => Ending::Passed(totals(results)),
-        (false, false) => Ending::Passed(format!("interrupted: {}", totals(results))),
+        (false, false) => Ending::Error(format!("interrupted: {}", totals(results))),
     };
     let groups = results.failures.iter().map(|failure| {
         let text = format!(

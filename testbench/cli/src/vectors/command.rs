@@ -2,18 +2,15 @@
 
 use mrc_fuzz::Shard;
 use mrc_vectors::Suite;
-use serde_json::json;
 
-use super::record::Record;
 use super::run::{self, Lines};
-use super::{Selection, verdict};
+use super::{Selection, select, verdict};
 use crate::Outcome;
-use crate::destination::check_writable;
 use crate::junit::JunitArgs;
 use crate::output::Output;
 use crate::page::PageArgs;
 use crate::pool::Jobs;
-use crate::results::{FORMAT, Job, Kind, write_coverage};
+use crate::results::{FORMAT, Job, Kind, Results, write_coverage};
 use crate::target::TargetArgs;
 
 #[derive(clap::Args)]
@@ -45,12 +42,14 @@ pub struct Args {
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
     let (words, target) = (&args.selection.words, &args.target);
     let mut page = args.page.begin("mrc vectors run", words)?;
-    args.junit.check(words)?;
-    let (mut suite, shard) = (Suite::select(words), args.shard.unwrap_or(Shard::WHOLE));
-    let job = Job::new(Kind::Vectors, target, digest(&suite));
+    args.junit.begin(words)?;
+    let shard = args.shard.unwrap_or(Shard::WHOLE);
     if args.shard.is_some() {
-        check_writable(&job.path(shard, &target.out))?;
+        mrc_text::clear_output(&Kind::Vectors.path(shard, &target.out))?;
     }
+    target.check_out()?;
+    let mut suite = select(words);
+    let job = Job::new(Kind::Vectors, target, digest(&suite))?;
     let mut numbers = 0..;
     (suite.vectors).retain(|_| numbers.next().is_some_and(|number| shard.takes(number)));
 
@@ -66,15 +65,15 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     if let Some(page) = &mut page {
         super::page::add_suite(page, &suite, &summary, target)?;
     }
-    let results = Record {
+    let results = Results {
         format: FORMAT,
         passed: summary.passed,
         complete: true,
         cycles: summary.cycles,
         job,
         shard,
-        runs: summary.runs.iter().map(|it| json!(it)).collect(),
-        failures: summary.failures.iter().map(|it| json!(it)).collect(),
+        runs: summary.runs,
+        failures: summary.failures,
         unreadable: suite.broken.iter().map(ToString::to_string).collect(),
         coverage: summary.coverage,
     };
@@ -93,9 +92,10 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     verdict(&suite, results.passed)
 }
 
-/// Shards of different suites would overlap, and leave gaps.
+/// Shards of different suites would overlap, leave gaps, or judge by different vectors.
 fn digest(suite: &Suite) -> String {
-    let names = Vec::from_iter(suite.vectors.iter().map(|vector| vector.name()));
-    let sum = crc32fast::hash(names.join("\n").as_bytes());
-    format!("{} vectors, names {sum:08x}", names.len())
+    let mut digest = crc32fast::Hasher::new();
+    (suite.vectors.iter()).for_each(|vector| digest.update(vector.bytes()));
+    let (count, digest) = (suite.vectors.len(), digest.finalize());
+    format!("{count} vectors, contents {digest:08x}")
 }

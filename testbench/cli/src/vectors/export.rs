@@ -9,14 +9,14 @@ use mrc_bench::Preset;
 use mrc_conformance::Adapter;
 use mrc_generator::export::{Cause, Exporter, File, Manifest, Options};
 use mrc_lockstep::{AnyEngine, EngineKind};
-use mrc_vectors::{Device, Suite};
+use mrc_vectors::Device;
 
 use crate::output::{NOTABLE, Output};
 use crate::{Outcome, Verdict};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Built-in vectors or areas, files or folders; with none, all the built-in vectors
+    /// Files or folders, or else built-in vectors or areas; with none, all the built-in vectors
     #[arg(value_name = "VECTOR")]
     words: Vec<PathBuf>,
 
@@ -46,9 +46,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
-    let suite = Suite::select(&args.words);
+    let suite = super::select(&args.words);
     let write = |file: &File| mrc_text::write_whole(args.out.join(&file.path), &file.bytes);
     let mut exporter = Exporter::new(options(args)?);
+    // An export that is killed must not pass for whole, under the manifest of an earlier one.
+    if !suite.vectors.is_empty() {
+        let (_, manifests) = Exporter::new(options(args)?).finish()?;
+        (manifests.iter()).try_for_each(|it| mrc_text::clear_output(&args.out.join(&it.path)))?;
+    }
     for vector in &suite.vectors {
         exporter.add(vector)?.iter().try_for_each(write)?;
     }

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use mrc_generator::generate::{self, Axes, ENVELOPES, FAULTS, Fault, Generated, Held, PMTUS};
 use mrc_text::Bytes;
-use mrc_vectors::{Envelope, Suite, Vector};
+use mrc_vectors::{Envelope, Vector};
 use serde::Serialize;
 
+use crate::destination::is_among;
 use crate::output::{NOTABLE, Output};
 use crate::{Outcome, Verdict};
 
@@ -16,7 +17,7 @@ const MAX_PSNS: usize = 64;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Built-in vectors or areas, files or folders to sweep; with none, new vectors are drawn
+    /// Files or folders, or else built-in vectors or areas, to sweep; with none, new vectors are drawn
     #[arg(value_name = "VECTOR")]
     words: Vec<PathBuf>,
 
@@ -67,8 +68,9 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         faults: args.fault.clone(),
     };
     let (mut summary, mut faults) = (Summary::default(), Vec::new());
+    let path_of = |vector: &Generated| args.out.join(format!("{}.toml", vector.name));
     let mut keep = |vector: Generated, faults: &mut Vec<String>| {
-        let path = args.out.join(format!("{}.toml", vector.name));
+        let path = path_of(&vector);
         // A sweep can take a vector past a limit of the format.
         match Vector::parse(&path.display().to_string(), vector.text.as_bytes()) {
             Ok(_) => mrc_text::write_whole(path, vector.text)
@@ -84,17 +86,28 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
             keep(generate::draw(args.seed, index, &axes), &mut faults)?;
         }
     } else {
-        let suite = Suite::select(&args.words);
+        let suite = super::select(&args.words);
         faults.extend(suite.broken.iter().map(ToString::to_string));
         for vector in &suite.vectors {
             let sweep = generate::sweep(vector, &axes);
             summary.held.extend(sweep.held);
-            (sweep.vectors.into_iter()).try_for_each(|vector| keep(vector, &mut faults))?;
+            for copy in sweep.vectors {
+                // Where every axis is held, the copy has the name of the original.
+                if is_among(&path_of(&copy), &[vector.file()]) {
+                    let file = vector.file();
+                    return Err(
+                        format!("{file}: its copy would replace it; give another --out").into(),
+                    );
+                }
+                keep(copy, &mut faults)?;
+            }
         }
     }
     report(&summary, args, output)?;
     match faults.is_empty() {
-        true => Ok(Verdict { passed: true }),
+        true => Ok(Verdict {
+            passed: !summary.generated.is_empty(),
+        }),
         false => Err(faults.join("\n").into()),
     }
 }

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 
 use mrc_vectors::Suite;
 
-use crate::output::Output;
+use crate::output::{self, Output};
 use crate::{Outcome, Verdict};
 
 #[derive(clap::Args)]
@@ -39,7 +39,7 @@ enum Command {
 
 #[derive(clap::Args)]
 struct Selection {
-    /// Built-in vectors or areas, files or folders; with none, all the built-in vectors
+    /// Files or folders, or else built-in vectors or areas; with none, all the built-in vectors
     #[arg(value_name = "VECTOR")]
     words: Vec<PathBuf>,
 }
@@ -47,7 +47,7 @@ struct Selection {
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
     match &args.command {
         Command::List(selection) => {
-            let suite = Suite::select(&selection.words);
+            let suite = select(&selection.words);
             list::write(&suite, output)?;
             verdict(&suite, true)
         }
@@ -56,6 +56,13 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         Command::Export(args) => export::run(args, output),
         Command::Coverage(args) => coverage::run(args, output).map(|passed| Verdict { passed }),
     }
+}
+
+/// The suite that `words` name. Its notes go to standard error.
+pub fn select(words: &[PathBuf]) -> Suite {
+    let suite = Suite::select(words);
+    suite.notes.iter().for_each(output::remark);
+    suite
 }
 
 /// A broken file is bad input, though it keeps no other from running.

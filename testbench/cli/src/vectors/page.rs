@@ -6,7 +6,7 @@ use mrc_report::{Entry, Page, Status};
 use mrc_vectors::Suite;
 use serde_json::{Value, json};
 
-use super::record::{Record, account};
+use super::record::{Record, accounts};
 use super::run::Summary;
 use crate::output::grouped;
 use crate::page::add_unreadable;
@@ -46,8 +46,8 @@ pub fn add_suite(
 
 /// Adds a suite that shards have run.
 pub fn add_record(page: &mut Page, record: &Record) {
-    for run in &record.runs {
-        let entry = entry(page, run, &account(record, run));
+    for (run, account) in accounts(record) {
+        let entry = entry(page, &run, &account);
         page.add(TABLE, entry);
     }
     (record.unreadable.iter()).for_each(|error| add_unreadable(page, error));

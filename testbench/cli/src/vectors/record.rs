@@ -1,6 +1,9 @@
 //! The results of `mrc vectors run` as its JSON holds them.
 
-use serde_json::Value;
+use std::collections::HashMap;
+
+use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::results::Results;
 
@@ -10,11 +13,18 @@ pub fn text<'a>(entry: &'a Value, key: &str) -> &'a str {
     entry[key].as_str().unwrap_or_default()
 }
 
-/// What there is to say of a run, and how to repeat it if it failed.
-pub fn account(record: &Record, run: &Value) -> String {
-    let messages = run["messages"].as_array().into_iter().flatten();
-    let mut lines = Vec::from_iter(messages.filter_map(Value::as_str).map(str::to_owned));
-    let failure = record.failures.iter().find(|it| it["name"] == run["name"]);
-    lines.extend(failure.map(|it| format!("replay: {}", text(it, "replay"))));
-    lines.join("\n")
+/// Each run as JSON, with what there is to say of it, and how to repeat it if it failed.
+pub fn accounts(
+    results: &Results<impl Serialize, impl Serialize>,
+) -> impl Iterator<Item = (Value, String)> {
+    let failures = results.failures.iter().map(|failure| json!(failure));
+    let replay = |it: Value| (text(&it, "name").to_owned(), text(&it, "replay").to_owned());
+    let replays: HashMap<_, _> = failures.map(replay).collect();
+    results.runs.iter().map(move |run| {
+        let run = json!(run);
+        let messages = run["messages"].as_array().into_iter().flatten();
+        let mut lines = Vec::from_iter(messages.filter_map(Value::as_str).map(str::to_owned));
+        lines.extend((replays.get(text(&run, "name"))).map(|it| format!("replay: {it}")));
+        (run, lines.join("\n"))
+    })
 }

@@ -1,6 +1,6 @@
 //! Plays a suite, for `mrc vectors run` and `mrc cosim`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::error::Error;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -14,6 +14,8 @@ use serde::Serialize;
 use crate::output::{BAD, GOOD, NOTABLE, Output, grouped};
 use crate::pool::{self, Jobs};
 use crate::target::{TargetArgs, path_word};
+
+pub const NOTHING_CHECKED: &str = "no vector passed or failed, so nothing was checked";
 
 /// What came of a suite.
 pub struct Summary {
@@ -79,8 +81,9 @@ pub fn play(
 ) -> Result<Summary, Box<dyn Error>> {
     let (mut outcomes, mut runs, mut failures) = (Vec::new(), Vec::new(), Vec::new());
     let mut total = Coverage::default();
+    let words = HashSet::from_iter(words.iter().map(PathBuf::as_path));
     let play_one = |vector: &Vector| {
-        let replay = args.command(&["vectors", "run", &word_for(vector, words)]);
+        let replay = args.command(&["vectors", "run", &word_for(vector, &words)]);
         let origin = Origin {
             nic: "nic0",
             replay: &replay,
@@ -141,11 +144,12 @@ pub fn play(
 }
 
 /// What selects this vector alone: its file if a path brought it in, or else its name.
-fn word_for(vector: &Vector, words: &[PathBuf]) -> String {
+fn word_for(vector: &Vector, words: &HashSet<&Path>) -> String {
     let file = Path::new(vector.file());
-    match words.iter().any(|word| file.starts_with(word)) {
+    match file.ancestors().any(|it| words.contains(it)) || words.contains(&*file.with_extension(""))
+    {
         true => path_word(file),
-        false => vector.name().to_owned(),
+        false => mrc_text::built_in_word(vector.name()),
     }
 }
 
@@ -193,6 +197,9 @@ impl Summary {
             (count > 0 || verdict == Verdict::Pass).then(|| format!("{count} {word}"))
         });
         let (parts, cycles) = (parts.collect::<Vec<_>>().join(", "), grouped(self.cycles));
+        if self.failures.is_empty() && !self.runs.iter().any(|run| run.passed) {
+            writeln!(output, "{NOTHING_CHECKED}")?;
+        }
         let style = if self.passed { GOOD } else { BAD };
         writeln!(output, "{style}vectors: {parts}{style:#}; {cycles} cycles")
     }

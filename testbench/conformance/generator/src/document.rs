@@ -68,7 +68,7 @@ impl Table {
 
 impl Document {
     pub fn of(vector: &Vector) -> Self {
-        let root = vector.document();
+        let root = &vector.document();
         let tables = |path: &[&str]| {
             let list = (path.iter()).try_fold(root, |node, key| node.table().ok()?.get(key));
             let list = list.and_then(|list| list.array().ok()).unwrap_or_default();

@@ -30,11 +30,12 @@ mod rule;
 mod run;
 mod setup;
 mod suite;
+mod vector;
 
 pub use device::{
     Completion, Device, Event, Fault, HostAction, Observation, QpEvent, Queue, Status, Work, Write,
 };
-pub use format::{Role, Vector, schema};
+pub use format::{Role, schema};
 pub use outcome::{Finding, Outcome, Tally, Verdict};
 pub use profile::{Capability, Dscps, Profile};
 pub use request::{Reply, Request};
@@ -43,3 +44,4 @@ pub use rule::{Level, Rule};
 pub use run::{PausedRun, Progress, Proof};
 pub use setup::{Connection, Endpoint, Envelope, Path, QpSetup, Region};
 pub use suite::Suite;
+pub use vector::Vector;

@@ -84,6 +84,21 @@ impl Requirement {
         &BUILT_IN
     }
 
+    /// The one with this id, in any letter case. `Q10` may also be written `Q-10`.
+    pub fn find(id: &str) -> Option<&'static Self> {
+        let spellings = [id, &id.replace('-', "")];
+        let is_meant = |it: &&Self| spellings.iter().any(|id| it.id.eq_ignore_ascii_case(id));
+        Self::all().iter().find(is_meant)
+    }
+
+    /// Advice for an id that none has: the nearest one.
+    pub fn suggest(id: &str) -> String {
+        match mrc_text::nearest(id, Self::all().iter().map(|it| it.id.as_str())) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None => "name one that `mrc vectors coverage` lists".to_owned(),
+        }
+    }
+
     /// The one with this id (`REQ-5`), or those of this area (`REQ`), in any letter case.
     pub fn select(word: &str) -> Result<Vec<&'static Self>, Error> {
         let names = |it: &'static Self| [it.id.as_str(), it.area()];

@@ -5,6 +5,8 @@ use std::fmt;
 use mrc_text::{Error, Node, Place};
 use serde::Serialize;
 
+use crate::Requirement;
+
 /// How strongly a check binds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -49,16 +51,24 @@ impl Rule {
         let all = |text: &str, test: fn(&u8) -> bool| {
             !text.is_empty() && text.as_bytes().iter().all(test)
         };
-        match id.split_once('-') {
+        if let Some(known) = Requirement::find(id) {
+            let id = known.id.clone();
+            return Ok(Self { id, level });
+        }
+        let error = || place.error(format!("`{}` is not a rule", id.escape_debug()));
+        match id.to_ascii_uppercase().split_once('-') {
             Some((area, number))
                 if all(area, u8::is_ascii_alphabetic) && all(number, u8::is_ascii_digit) =>
             {
-                let id = id.to_ascii_uppercase();
-                Ok(Self { id, level })
+                match resembles_known_area(area) {
+                    true => Err(error().with_fix(Requirement::suggest(id))),
+                    false => Ok(Self {
+                        id: format!("{area}-{number}"),
+                        level,
+                    }),
+                }
             }
-            _ => Err(place
-                .error(format!("`{}` is not a rule", id.escape_debug()))
-                .with_fix(format!("name one, as in `{}.REQ-5`", level.name()))),
+            _ => Err(error().with_fix(format!("name one, as in `{}.REQ-5`", level.name()))),
         }
     }
 
@@ -71,6 +81,15 @@ impl Rule {
                 .with_fix("write must, should or ours, then the rule, as in \"must.REQ-5\"")),
         }
     }
+}
+
+/// Whether `area` is one of the specification's, or one slip away from it. Any other is the user's
+/// own. A single letter is one slip away from too much.
+fn resembles_known_area(area: &str) -> bool {
+    Requirement::all().iter().any(|requirement| {
+        let slips = usize::from(area.len().min(requirement.area().len()) > 1);
+        strsim::osa_distance(area, requirement.area()) <= slips
+    })
 }
 
 impl fmt::Display for Rule {

@@ -1,14 +1,14 @@
 //! Finding and loading vectors.
 
 use std::cell::LazyCell;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use include_dir::{Dir, include_dir};
-use mrc_text::Error;
+use mrc_text::{Error, Source};
 
-use crate::{Outcome, Vector, Verdict};
+use crate::{Outcome, Requirement, Vector, Verdict};
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/vectors");
 
@@ -22,54 +22,70 @@ pub struct Suite {
     pub vectors: Vec<Vector>,
     /// What is wrong with each file, folder or name that gave none.
     pub broken: Vec<Error>,
+    /// For the user: each path that was taken in place of a built-in name, and the rule ids that
+    /// are not the specification's.
+    pub notes: Vec<String>,
+}
+
+/// A suite while it is read.
+#[derive(Default)]
+struct Loader {
+    suite: Suite,
+    /// The index of each vector, by its name in lower case.
+    indices: HashMap<String, usize>,
+    /// The paths that have been read, which ends a loop of symbolic links.
+    visited: HashSet<PathBuf>,
 }
 
 impl Suite {
     /// The vectors that are compiled into the program.
     pub fn built_in() -> Self {
-        let mut suite = Self::default();
-        suite.add_embedded(&BUILT_IN);
+        let mut loader = Loader::default();
+        loader.add_embedded(&BUILT_IN);
+        let mut suite = loader.finish();
         suite.vectors.sort_by(|a, b| a.name().cmp(b.name()));
         suite
     }
 
     /// The vectors in these files, and in the `.toml` files at any depth under these folders.
     pub fn load(paths: &[impl AsRef<Path>]) -> Self {
-        let (mut suite, mut visited) = (Self::default(), HashSet::new());
+        let mut loader = Loader::default();
         for path in paths {
-            suite.add_argument(path.as_ref(), &mut visited);
+            loader.add_argument(path.as_ref());
         }
-        suite
+        loader.finish()
     }
 
-    /// What a command line asks for. Each word is a built-in vector (`trim/stub-draws-a-nack`),
-    /// a built-in area (`trim`), or else a path; `./trim` is always a path. No words mean all
-    /// the built-in vectors.
+    /// What a command line asks for. Each word is a file or a folder, or else a built-in vector
+    /// (`trim/stub-draws-a-nack`) or area (`trim`); `built-in:trim` is never a path. No words mean
+    /// all the built-in vectors.
     pub fn select(words: &[impl AsRef<Path>]) -> Self {
         if words.is_empty() {
             return Self::built_in();
         }
         // To parse them all takes longer than to run one file.
         let built_in = LazyCell::new(Self::built_in);
-        let (mut suite, mut visited) = (Self::default(), HashSet::new());
+        let mut loader = Loader::default();
         for path in words.iter().map(AsRef::as_ref) {
             let word = path.to_string_lossy();
-            let is_meant = |vector: &&Vector| {
-                word.eq_ignore_ascii_case(vector.name()) || word.eq_ignore_ascii_case(vector.area())
-            };
-            let meant: Vec<&Vector> = match word.ends_with(".toml") {
-                true => Vec::new(),
-                false => built_in.vectors.iter().filter(is_meant).collect(),
-            };
-            if !meant.is_empty() {
-                meant.into_iter().for_each(|v| suite.add(Ok(v.clone())));
-            } else if path.exists() {
-                suite.add_argument(path, &mut visited);
-            } else {
-                suite.broken.push(built_in.unknown(&word));
+            match path.to_str().map_or(Source::Path(path.into()), Source::of) {
+                Source::Path(path) => {
+                    if is_built_in(&word) {
+                        (loader.suite.notes).push(mrc_text::shadowing_note(&word, &path));
+                    }
+                    loader.add_argument(&path);
+                }
+                Source::Name(name) if is_built_in(name) => {
+                    let is_meant = |it: &&Vector| {
+                        name.eq_ignore_ascii_case(it.name()) || name.eq_ignore_ascii_case(it.area())
+                    };
+                    let meant = built_in.vectors.iter().filter(is_meant);
+                    meant.for_each(|vector| loader.add(Ok(vector.clone())));
+                }
+                Source::Name(name) => loader.suite.broken.push(built_in.unknown(name)),
             }
         }
-        suite
+        loader.finish()
     }
 
     /// Whether a run of this suite passed: no file was broken, no vector failed, and at least
@@ -88,20 +104,38 @@ impl Suite {
             None => error,
         }
     }
+}
+
+impl Loader {
+    fn finish(mut self) -> Suite {
+        let rules = self.suite.vectors.iter().flat_map(Vector::rules);
+        let mut ids = BTreeSet::from_iter(rules.map(|rule| rule.id.as_str()));
+        ids.retain(|id| Requirement::find(id).is_none());
+        if !ids.is_empty() {
+            let ids = Vec::from_iter(ids).join(", ");
+            (self.suite.notes).push(format!(
+                "these rules are taken for your own, as MRC has none such: {ids}"
+            ));
+        }
+        self.suite
+    }
 
     fn add(&mut self, vector: Result<Vector, Error>) {
+        let Suite {
+            vectors, broken, ..
+        } = &mut self.suite;
         let vector = match vector {
             Ok(vector) => vector,
-            Err(error) => return self.broken.push(error),
+            Err(error) => return broken.push(error),
         };
-        let is_namesake = |other: &&Vector| other.name().eq_ignore_ascii_case(vector.name());
-        match self.vectors.iter().find(is_namesake) {
-            None => self.vectors.push(vector),
-            Some(first) if first.file() == vector.file() => {}
+        let index = self.indices.entry(vector.name().to_ascii_lowercase());
+        match vectors.get(*index.or_insert(vectors.len())) {
+            None => vectors.push(vector),
+            Some(first) if first.file() == vector.file() && first.bytes() == vector.bytes() => {}
             Some(first) => {
                 let cause = format!("{} already has the name {:?}", first.file(), first.name());
-                let error = vector.name_place.error(cause);
-                self.broken.push(error.with_fix("rename one of the two"));
+                let error = vector.parsed().name_place.error(cause);
+                broken.push(error.with_fix("rename one of the two"));
             }
         }
     }
@@ -114,16 +148,19 @@ impl Suite {
         folder.dirs().for_each(|inner| self.add_embedded(inner));
     }
 
-    fn add_argument(&mut self, path: &Path, visited: &mut HashSet<PathBuf>) {
-        if !self.add_path(path, visited) {
+    fn add_argument(&mut self, path: &Path) {
+        if !self.add_path(path) {
             let cause = format!("{}: the folder holds no .toml file", path.display());
-            self.broken.push(Error::new(cause));
+            self.suite.broken.push(Error::new(cause));
         }
     }
 
-    /// False if there was nothing to read. `visited` ends a loop of symbolic links.
-    fn add_path(&mut self, path: &Path, visited: &mut HashSet<PathBuf>) -> bool {
-        if !visited.insert(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())) {
+    /// False if there was nothing to read.
+    fn add_path(&mut self, path: &Path) -> bool {
+        if !self
+            .visited
+            .insert(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()))
+        {
             return true;
         }
         if !path.is_dir() {
@@ -133,15 +170,25 @@ impl Suite {
         }
         let mut found = false;
         match entries(path) {
-            Ok(paths) => (paths.iter()).for_each(|path| found |= self.add_path(path, visited)),
+            Ok(paths) => (paths.iter()).for_each(|path| found |= self.add_path(path)),
             Err(cause) => {
                 let cause = format!("{}: cannot read it: {cause}", path.display());
-                self.broken.push(Error::new(cause));
+                self.suite.broken.push(Error::new(cause));
                 found = true;
             }
         }
         found
     }
+}
+
+/// Whether `word` names a built-in area or vector, each of which is named after its folder or file.
+fn is_built_in(word: &str) -> bool {
+    let is_it = |path: &Path| {
+        path.with_extension("")
+            .as_os_str()
+            .eq_ignore_ascii_case(word)
+    };
+    (BUILT_IN.dirs()).any(|area| is_it(area.path()) || area.files().any(|it| is_it(it.path())))
 }
 
 /// The folders and vector files in `folder`, in order.

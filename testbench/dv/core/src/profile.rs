@@ -103,7 +103,7 @@ impl File {
             if !ids().any(|id| id.eq_ignore_ascii_case(rule)) {
                 let place = root.locate(&format!("waiver.{index}.rule"));
                 let error = place.error(format!("`{}` is not a rule", rule.escape_debug()));
-                return Err(error.with_fix("name one that `mrc vectors coverage` lists"));
+                return Err(error.with_fix(Requirement::suggest(rule)));
             }
         }
         Ok(())

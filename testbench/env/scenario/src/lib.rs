@@ -19,6 +19,7 @@
 #![forbid(unsafe_code)]
 
 mod bench;
+mod capture;
 mod connection;
 mod controller;
 mod counters;
@@ -29,6 +30,7 @@ mod outages;
 mod preset;
 mod profiles;
 mod run;
+mod run_files;
 mod scenario;
 mod scoreboard;
 mod setup;
@@ -40,4 +42,5 @@ pub use flows::{FlowReport, TransferReport};
 pub use observer::{Observer, Sight, Stage, Stop, Survey};
 pub use preset::{Preset, PresetError};
 pub use run::{Check, Failure, Options, Run};
+pub use run_files::FileProblems;
 pub use scenario::{Scenario, schema};

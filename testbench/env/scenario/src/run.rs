@@ -1,7 +1,7 @@
 //! Running a scenario, and what comes of it.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use mrc_coverage::{Coverage, Sampled};
 use mrc_fabric::Inventory;
@@ -11,11 +11,10 @@ use serde::Serialize;
 
 use crate::bench::{Bench, Fault};
 use crate::scenario::Variants;
-use crate::{Counters, FlowReport, Observer, Scenario, Stop};
+use crate::{Counters, FileProblems, FlowReport, Observer, Scenario, Stop};
 
-/// The bytes of frames that a capture holds for each NIC: after a failure, and when asked for.
+/// The bytes of each NIC's latest frames that are kept for a failure.
 const RECENT_BYTES: usize = 4 << 20;
-const CAPTURE_BYTES: usize = 1 << 30;
 
 /// Counters that only a faulty NIC can raise.
 const NEVER: [(&str, &str); 2] = [
@@ -77,6 +76,9 @@ pub struct Run {
     /// The captures that [`Options::capture`] asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub captures: Vec<PathBuf>,
+    /// The captures that are cut short or missing.
+    #[serde(flatten)]
+    pub file_problems: FileProblems,
     /// The rule checker's verdict on each NIC. A violation is also a failure.
     #[serde(skip)]
     pub rules: Vec<mrc_checker::Report>,
@@ -221,16 +223,12 @@ impl Scenario {
         observer: Option<&mut (dyn Observer + '_)>,
     ) -> Run {
         engines.iter_mut().for_each(AnyEngine::take_turns);
-        let tap_bytes = if options.capture {
-            CAPTURE_BYTES
-        } else {
-            RECENT_BYTES
-        };
         let engines = engines
             .into_iter()
             .map(|engine| Sampled::new(engine, options.coverage))
             .collect();
-        let mut bench = Bench::new(self, engines, self.seed(options), tap_bytes);
+        let mut bench = Bench::new(self, engines, self.seed(options), RECENT_BYTES);
+        self.start_captures(&mut bench.taps, options);
         bench.observer = observer.map(|it| it as &mut dyn Observer);
         let ended = bench.run();
         let halts = (bench.hosts.iter_mut().enumerate())
@@ -243,18 +241,10 @@ impl Scenario {
         let counters = bench.counters();
         let flows = ended.as_ref().map_or(Vec::new(), |()| bench.flows());
         let replay = self.replay_command(options);
-        let stem = |nic| {
-            Some(
-                options
-                    .out
-                    .as_ref()?
-                    .join(format!("{}.nic{nic}", self.name())),
-            )
-        };
 
         let halt = first_halt.and_then(|(_, seat)| {
             let (nic, host) = (self.roster.seats[seat].nic, &bench.hosts[seat]);
-            let (name, files) = (format!("nic{nic}"), stem(nic));
+            let (name, files) = (format!("nic{nic}"), self.failure_path(nic, "", options));
             let origin = Origin {
                 nic: &name,
                 replay: &replay,
@@ -278,20 +268,10 @@ impl Scenario {
         for (nic, report) in self.nics().zip(&rules) {
             faults.extend(report.violations.iter().map(|it| format!("nic{nic}: {it}")));
         }
-        let mut captures = Vec::new();
-        if halt.is_none() && (options.capture || !faults.is_empty()) {
-            let taps = self
-                .nics()
-                .zip(&bench.taps)
-                .filter(|&(nic, _)| self.is_watched(nic));
-            for (tap, stem) in taps.filter_map(|(nic, tap)| Some((tap, stem(nic)?))) {
-                let path = with_suffix(&stem, ".pcapng");
-                match tap.save(&path, &self.config()) {
-                    Ok(()) => captures.push(path),
-                    Err(error) => faults.push(error.to_string()),
-                }
-            }
-        }
+        // The report of a halt has saved the frames around it.
+        let has_failed = halt.is_none() && !faults.is_empty();
+        let (mut captures, file_problems) =
+            self.save_captures(&mut bench.taps, has_failed, options);
         let failure = match halt {
             Some(report) => Some(Failure::Engine(Box::new(report))),
             None => (!faults.is_empty()).then(|| Failure::Bench {
@@ -317,6 +297,7 @@ impl Scenario {
             flows,
             counters,
             captures,
+            file_problems,
             rules,
             coverage: (bench.hosts.iter())
                 .filter_map(|host| host.engine().coverage())
@@ -387,10 +368,4 @@ fn describe(
         Some(nic) => format!("cycle {cycle}, nic{nic}: {cause}"),
         None => format!("cycle {cycle}: {cause}"),
     }
-}
-
-fn with_suffix(stem: &Path, suffix: &str) -> PathBuf {
-    let mut path = stem.as_os_str().to_owned();
-    path.push(suffix);
-    path.into()
 }

@@ -3,14 +3,14 @@
 use std::collections::VecDeque;
 use std::io;
 use std::path::Path;
-use std::time::Duration;
 
-use mrc_capture::{Direction, Note, Writer};
+use mrc_capture::Direction;
 use mrc_fabric::Arrival;
 use mrc_host::Frame;
 use mrc_model::Config;
 use mrc_wire::{EntropyOrder, Ip, Transport};
 
+use crate::capture::{Capture, Passage, PlaneWriter};
 use crate::counters::{Way, WireCounts};
 
 const HIGHEST_PSN: u32 = 0xff_ffff;
@@ -21,15 +21,8 @@ pub(crate) struct Tap {
     /// Their bytes, end to end: a ring that is written in order costs few cache misses.
     bytes: VecDeque<u8>,
     capacity: usize,
-}
-
-/// All of a frame but its bytes.
-struct Passage {
-    cycle: u64,
-    direction: Direction,
-    plane: u8,
-    bad: bool,
-    length: usize,
+    /// Takes every frame too, if a capture was asked for.
+    pub capture: Option<Capture>,
 }
 
 impl Tap {
@@ -39,6 +32,7 @@ impl Tap {
             frames: VecDeque::new(),
             bytes: VecDeque::new(),
             capacity,
+            capture: None,
         }
     }
 
@@ -46,7 +40,17 @@ impl Tap {
         if self.capacity == 0 {
             return;
         }
-        let (plane, bad, length) = (frame.plane, frame.bad, frame.bytes.len());
+        let length = frame.bytes.len();
+        let passage = Passage {
+            cycle,
+            direction,
+            plane: frame.plane,
+            bad: frame.bad,
+            length,
+        };
+        if let Some(capture) = &mut self.capture {
+            capture.record(&passage, &frame.bytes);
+        }
         while self.bytes.len() + length > self.capacity
             && let Some(oldest) = self.frames.pop_front()
         {
@@ -56,34 +60,18 @@ impl Tap {
         let room = (self.bytes.len() + length).next_power_of_two();
         self.bytes.reserve_exact(room - self.bytes.len());
         self.bytes.extend(&frame.bytes);
-        self.frames.push_back(Passage {
-            cycle,
-            direction,
-            plane,
-            bad,
-            length,
-        });
+        self.frames.push_back(passage);
     }
 
-    /// Writes a pcapng with an interface for each plane. Time counts from reset.
+    /// Writes the latest frames as pcapng.
     pub fn save(&self, path: &Path, config: &Config) -> io::Result<()> {
         mrc_text::write_whole_with(path, |file| {
-            let mut writer = Writer::new(file)?;
-            let planes = (0..config.planes).map(|n| writer.add_interface(&format!("plane{n}")));
-            let planes = planes.collect::<io::Result<Vec<_>>>()?;
-            let mut ring = self.bytes.iter();
+            let (mut writer, mut ring) = (PlaneWriter::new(file, config)?, self.bytes.iter());
             for frame in &self.frames {
-                let bytes: Vec<u8> = ring.by_ref().take(frame.length).copied().collect();
-                let time = Duration::from_nanos(frame.cycle * u64::from(config.cycle_ps) / 1000);
-                let note = Note {
-                    direction: Some(frame.direction),
-                    comment: frame.bad.then_some("bad FCS"),
-                };
-                let plane = planes[usize::from(frame.plane) % planes.len()];
-                match frame.bad {
-                    true => writer.write_damaged(plane, time, &bytes, note)?,
-                    false => writer.write(plane, time, &bytes, note)?,
-                }
+                writer.write(
+                    frame,
+                    &Vec::from_iter(ring.by_ref().take(frame.length).copied()),
+                )?;
             }
             Ok(())
         })

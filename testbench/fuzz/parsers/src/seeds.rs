@@ -45,7 +45,10 @@ pub fn scenarios() -> Vec<Vec<u8>> {
 }
 
 pub fn vectors() -> Vec<Vec<u8>> {
-    let paths = ["vectors", "testbench/conformance/runner/tests/vectors/format-1.toml"];
+    let paths = [
+        "vectors",
+        "testbench/conformance/runner/tests/vectors/format-1.toml",
+    ];
     let suite = Suite::load(&paths.map(in_repository));
     suite
         .vectors

@@ -31,6 +31,7 @@ mod names;
 mod node;
 mod output;
 mod quantity;
+mod source;
 mod syntax;
 mod units;
 
@@ -38,5 +39,6 @@ pub use document::{Format, MAX_FILE_BYTES, load, parse, read_file};
 pub use error::{Error, Place};
 pub use names::{nearest, suggest};
 pub use node::{Entry, Node, Table, Value};
-pub use output::{write_whole, write_whole_with};
-pub use quantity::{Bytes, Duration, Probability, Rate};
+pub use output::{clear_output, write_whole, write_whole_with};
+pub use quantity::{Bytes, Count, Duration, Probability, Rate};
+pub use source::{Source, built_in_word, shadowing_note};

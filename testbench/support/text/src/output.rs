@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Writes `contents` to `path`, as [`write_whole_with`] does.
 pub fn write_whole(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> io::Result<()> {
@@ -23,14 +23,34 @@ pub fn write_whole_with(
             fs::canonicalize(path).and_then(|real| replace(&real, fill))
         }
         Ok(_) => fs::File::create(path).and_then(|file| buffered(&file, fill)),
-        Err(_) => replace(path, fill),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => replace(&link_target(path), fill),
+        Err(cause) => Err(cause),
     };
-    outcome.map_err(|cause| {
-        io::Error::new(
-            cause.kind(),
-            format!("{}: cannot write it: {cause}", path.display()),
-        )
-    })
+    outcome.map_err(|cause| unwritable(path, &cause))
+}
+
+/// Checks that `path` can be written, and removes an earlier file, so that a run which is killed
+/// leaves no result but its own. A symbolic link, a pipe or a device stays.
+pub fn clear_output(path: &Path) -> io::Result<()> {
+    // To open a pipe and close it would end its reader.
+    if fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir()) {
+        return Ok(());
+    }
+    write_whole(path, [])?;
+    fs::remove_file(link_target(path)).map_err(|cause| unwritable(path, &cause))
+}
+
+fn unwritable(path: &Path, cause: &io::Error) -> io::Error {
+    let message = format!("{}: cannot write it: {cause}", path.display());
+    io::Error::new(cause.kind(), message)
+}
+
+/// Where a chain of symbolic links ends, whether or not a file is there. It must not be a loop.
+fn link_target(path: &Path) -> PathBuf {
+    match fs::read_link(path) {
+        Ok(target) => link_target(&path.with_file_name("").join(target)),
+        Err(_) => path.to_owned(),
+    }
 }
 
 fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {

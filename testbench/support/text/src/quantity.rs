@@ -1,4 +1,4 @@
-//! Sizes, durations, rates and probabilities, as users write them.
+//! Counts, sizes, durations, rates and probabilities, as users write them.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -9,6 +9,10 @@ use serde::de::{self, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::units::Units;
+
+/// A number of things: `500`, `1_000` or `2.5M`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Count(pub u64);
 
 /// A size in bytes: `"32KiB"`, `"1.5MB"`, or a bare integer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -30,6 +34,12 @@ const KILO: u64 = 1_000;
 const MEGA: u64 = KILO * KILO;
 const GIGA: u64 = KILO * MEGA;
 const TERA: u64 = KILO * GIGA;
+
+const COUNTS: Units = Units {
+    wanted: "a whole number such as 500, 20k or 100M",
+    printed: &[("", 1), ("k", KILO), ("M", MEGA), ("G", GIGA)],
+    also_read: &[],
+};
 
 const SIZES: Units = Units {
     wanted: "a size such as \"32KiB\"",
@@ -55,8 +65,10 @@ const TIMES: Units = Units {
     also_read: &[
         ("\u{B5}s", MEGA),
         ("\u{3BC}s", MEGA),
+        ("m", 60 * TERA),
         ("min", 60 * TERA),
         ("h", 3600 * TERA),
+        ("d", 86_400 * TERA),
     ],
 };
 
@@ -237,7 +249,8 @@ macro_rules! counted {
             type Err = String;
 
             fn from_str(text: &str) -> Result<Self, String> {
-                let bare = text.trim().parse().ok().and_then(Self::from_integer);
+                let bare = text.trim().replace('_', "").parse().ok();
+                let bare = bare.and_then(Self::from_integer);
                 bare.map_or_else(|| $units.parse(text).map(Self), Ok)
             }
         }
@@ -250,6 +263,7 @@ macro_rules! counted {
     };
 }
 
+counted!(Count, COUNTS, u64::MAX);
 counted!(Bytes, SIZES, u64::MAX);
 counted!(Duration, TIMES, 0);
 counted!(Rate, RATES, 0);

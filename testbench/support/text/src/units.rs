@@ -57,7 +57,8 @@ impl Units {
         let mut all = self.printed.iter().chain(self.also_read);
         let found = all.find(|(name, _)| name.eq_ignore_ascii_case(unit));
         found.map(|(_, size)| *size).ok_or_else(|| {
-            let known: Vec<&str> = self.printed.iter().map(|(name, _)| *name).collect();
+            let known = self.printed.iter().map(|(name, _)| *name);
+            let known = Vec::from_iter(known.filter(|name| !name.is_empty()));
             format!(
                 "unknown unit `{}`; use one of: {}",
                 unit.escape_debug(),

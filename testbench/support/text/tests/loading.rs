@@ -54,8 +54,9 @@ fn each_encoding_and_line_ending_reads_alike() {
     let crlf = JOB.replace('\n', "\r\n");
     let (cr, tabs) = (JOB.replace('\n', "\r"), JOB.replace(' ', "\t"));
     for text in [JOB.to_owned(), format!("\u{FEFF}{crlf}"), crlf, cr, tabs] {
-        let little = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let big = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        let marked = format!("\u{FEFF}{text}");
+        let little = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let big = marked.encode_utf16().flat_map(u16::to_be_bytes).collect();
         for bytes in [text.into_bytes(), little, big] {
             assert_eq!(load("job.toml", &bytes), Ok(job()));
         }
@@ -138,8 +139,11 @@ fn the_format_key_is_checked_before_any_other() {
 #[test]
 fn bytes_that_are_not_text_are_placed() {
     assert!(refusal(b"format = 1\r\nname = '\xE9'").starts_with("job.toml:2:9: this is not UTF-8"));
-    assert!(refusal(b"\xFF\xFE\0\0f\0\0\0").starts_with("job.toml:1:1: this is not UTF-8"));
-    assert!(refusal(b"f\0o\0r").starts_with("job.toml:1:3: this is not UTF-8"));
+    assert!(refusal(b"\xFF\xFE\0\0f\0\0\0").starts_with("job.toml:1:1: the file holds a NUL"));
+    assert!(refusal(b"\xFF\xFEf\0o\0r").starts_with("job.toml:1:3: this is not UTF-8"));
+    for unmarked in [b"f\0o\0", b"\0f\0o"] {
+        assert!(refusal(unmarked).contains("UTF-16 with no byte-order mark"));
+    }
 }
 
 #[test]

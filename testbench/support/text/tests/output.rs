@@ -40,5 +40,10 @@ fn a_link_is_written_through() {
     write_whole(&real, "earlier").unwrap();
     std::os::unix::fs::symlink(&real, &link).unwrap();
     write_whole(&link, "later").unwrap();
-    assert_eq!(fs::read_to_string(real).unwrap(), "later");
+    assert_eq!(fs::read_to_string(&real).unwrap(), "later");
+
+    mrc_text::clear_output(&link).unwrap();
+    assert!(!real.exists());
+    write_whole(&link, "last").unwrap();
+    assert_eq!(fs::read_to_string(real).unwrap(), "last");
 }

@@ -82,3 +82,14 @@ fn sending_time_rounds_up() {
     assert_eq!(Rate::from_gbps(100).time_for(84), Duration(6720));
     assert_eq!(Rate::from_gbps(3).time_for(1), Duration(2667));
 }
+
+#[test]
+fn counts_and_wall_clock_times_take_units_in_any_letter_case() {
+    let count = |text: &str| text.parse().ok().map(|mrc_text::Count(count)| count);
+    let counts = ["7", "1_000", "2.5M", "1g"].map(count);
+    assert_eq!(counts, [7, 1000, 2_500_000, 1_000_000_000].map(Some));
+    assert_eq!(["1.5", "1.0001k", "-3", "3x", ""].map(count), [None; 5]);
+    let seconds = |text: &str| text.parse::<Duration>().map(|it| it.ps() / 10_u64.pow(12));
+    let times = ["15 MIN", "2m", "1.5h", "1d"].map(seconds);
+    assert_eq!(times, [900, 120, 5400, 86_400].map(Ok));
+}

@@ -11,11 +11,8 @@ mod row;
 mod schema;
 pub(crate) mod step;
 
-use std::collections::BTreeSet;
+use mrc_text::{Error, Place};
 
-use mrc_text::{Error, Node, Place};
-
-use crate::Rule;
 use expr::Scope;
 use header::Header;
 pub use header::Role;
@@ -23,19 +20,16 @@ use message::PeerWrite;
 pub use schema::schema;
 use step::Step;
 
-/// A conformance vector: a QP's settings, and a script of stimuli and checks.
-#[derive(Clone, Debug)]
-pub struct Vector {
-    pub(crate) header: Header,
-    pub(crate) name_place: Place,
-    pub(crate) peer_writes: Vec<PeerWrite>,
+/// All that a vector's file says, checked and ready to play.
+pub(crate) struct ParsedVector {
+    pub header: Header,
+    pub name_place: Place,
+    pub peer_writes: Vec<PeerWrite>,
     /// With `each` and `repeat` spelled out.
-    pub(crate) steps: Vec<Step>,
-    document: Node,
+    pub steps: Vec<Step>,
 }
 
-impl Vector {
-    /// Reads a vector. `file` is what messages call it.
+impl ParsedVector {
     pub fn parse(file: &str, bytes: &[u8]) -> Result<Self, Error> {
         let root = mrc_text::parse(file, bytes)?;
         let header = Header::read(&root)?;
@@ -54,47 +48,19 @@ impl Vector {
             name_place: root.locate("name").clone(),
             peer_writes,
             steps,
-            document: root.clone(),
         };
-        if vector.rules().is_empty() {
+        if vector.steps.iter().flat_map(Step::rules).next().is_none() {
             let error = script.error("the vector checks nothing");
             return Err(error.with_fix("add an `expect` or `expect_none` step"));
         }
         Ok(vector)
     }
 
-    /// Its name, such as `trim/stub-draws-a-nack`.
-    pub fn name(&self) -> &str {
-        &self.header.name
-    }
-
-    /// Its name up to the first `/`.
-    pub fn area(&self) -> &str {
-        self.name().split('/').next().unwrap_or_default()
-    }
-
-    /// What it shows, in a sentence.
-    pub fn summary(&self) -> &str {
-        &self.header.summary
-    }
-
-    /// The part that the device plays.
-    pub fn role(&self) -> Role {
-        self.header.role
-    }
-
-    /// The file that it came from.
     pub fn file(&self) -> &str {
         self.name_place.file()
     }
 
-    /// Its keys and values, as they were written.
-    pub fn document(&self) -> &Node {
-        &self.document
-    }
-
-    /// The rules that it checks, once for each level.
-    pub fn rules(&self) -> BTreeSet<&Rule> {
-        self.steps.iter().flat_map(Step::rules).collect()
+    pub fn name(&self) -> &str {
+        &self.header.name
     }
 }

@@ -25,6 +25,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
+use crate::format::ParsedVector;
 use crate::format::expr::Expr;
 use crate::format::field::Subject;
 use crate::format::host::HostStep;
@@ -73,6 +74,12 @@ impl Vector {
     /// Plays the vector against a device that is fresh from reset. The seed picks the PSN origin
     /// and the payloads; the same seed gives the same run.
     pub fn run(&self, device: &mut dyn Device, seed: u64) -> Outcome {
+        self.parsed().run(device, seed)
+    }
+}
+
+impl ParsedVector {
+    fn run(&self, device: &mut dyn Device, seed: u64) -> Outcome {
         let score = Score::new(self, device.profile().ours);
         self.run_scored(device, seed, score).0
     }
@@ -135,7 +142,7 @@ impl Vector {
 
 /// A script in progress. Its times count from the end of set-up.
 struct Session<'a> {
-    vector: &'a Vector,
+    vector: &'a ParsedVector,
     bench: &'a Bench,
     world: World,
     start: Duration,

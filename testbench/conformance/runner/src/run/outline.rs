@@ -17,21 +17,21 @@ impl Vector {
     /// Sets `device` up as [`run`](Self::run) would with this seed, and works out the script
     /// without playing it. The device gets no work or frame, and is never advanced.
     pub fn outline(&self, device: &mut dyn Device, seed: u64) -> Result<Outline, Obstacle> {
-        let profile = device.profile();
-        let set_up = async |bench| World::set_up(self, &bench, profile, self.rng(seed)).await;
+        let (vector, profile) = (&self.parsed(), device.profile());
+        let set_up = async |bench| World::set_up(vector, &bench, profile, vector.rng(seed)).await;
         let mut world = Script::new(device.now(), set_up).play_on(device)?;
         let mut steps = Vec::new();
-        for step in &self.steps {
+        for step in &vector.steps {
             let line = step.place.line();
             let outlined = world.outline(step, steps.len());
             steps.push((line, outlined.map_err(|obstacle| at(line, obstacle))?));
         }
-        let shortages = self.header.inconclusive_on.iter();
+        let shortages = vector.header.inconclusive_on.iter();
         Ok(Outline {
             qp: world.qp,
             connection: world.connection,
             inconclusive_on: shortages.map(|&reason| reason as u8).collect(),
-            answers_probes: self.header.peer.answer_probes,
+            answers_probes: vector.header.peer.answer_probes,
             steps,
         })
     }

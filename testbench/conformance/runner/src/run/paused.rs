@@ -39,7 +39,7 @@ impl Vector {
     /// }
     /// ```
     pub fn start(&self, profile: Profile, seed: u64, now: Duration) -> Progress {
-        let vector = self.clone();
+        let vector = self.parsed();
         let script = Script::new(now, async move |bench| {
             let score = Score::new(&vector, profile.ours);
             vector.judge(bench, profile, seed, score).await.0

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use mrc_wire::Psn;
 
+use crate::format::ParsedVector;
 use crate::format::header::Timeout;
 use crate::format::step::{Action, Step};
-use crate::{Capability, Endpoint, Profile, QpSetup, Vector};
+use crate::{Capability, Endpoint, Profile, QpSetup};
 
 const DEFAULT_EVS: u16 = 16;
 const DEFAULT_WIMM: u16 = 8;
@@ -18,7 +19,7 @@ pub(super) fn ack_timeout(exponent: u8) -> Duration {
 }
 
 /// What the vector needs and the device lacks, if anything.
-pub(super) fn lack(vector: &Vector, device: &Profile) -> Option<String> {
+pub(super) fn lack(vector: &ParsedVector, device: &Profile) -> Option<String> {
     let (needs, qp) = (&vector.header.needs, &vector.header.qp);
     let actions = || vector.steps.iter().map(|step| &step.action);
     let posted = actions().filter_map(|action| match action {
@@ -76,7 +77,7 @@ pub(super) fn lack(vector: &Vector, device: &Profile) -> Option<String> {
 }
 
 /// Those that the vector's settings and steps use.
-fn capabilities(vector: &Vector) -> impl Iterator<Item = Capability> {
+fn capabilities(vector: &ParsedVector) -> impl Iterator<Item = Capability> {
     let of_step = |step: &Step| {
         let subject = match &step.action {
             Action::Host(host) => return Some(host.deed.needs()),
@@ -92,7 +93,7 @@ fn capabilities(vector: &Vector) -> impl Iterator<Item = Capability> {
         .chain(qp.cwnd.map(|_| Capability::FixedWindow))
 }
 
-pub(super) fn qp_setup(vector: &Vector, device: &Profile, origin: Psn, seed: u64) -> QpSetup {
+pub(super) fn qp_setup(vector: &ParsedVector, device: &Profile, origin: Psn, seed: u64) -> QpSetup {
     let qp = &vector.header.qp;
     let is_long_enough = |&exponent: &u8| ack_timeout(exponent) >= device.response_time * 4;
     let timeout = match qp.timeout {

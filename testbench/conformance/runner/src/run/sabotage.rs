@@ -44,9 +44,9 @@ impl Vector {
     /// check of that rule relied on changed, moved in time or lost, or with a forbidden one added.
     /// The devices must all behave alike.
     pub fn prove<D: Device>(&self, mut new_device: impl FnMut() -> D, seed: u64) -> Proof {
-        let mut device = new_device();
-        let score = Score::new(self, device.profile().ours).with_sabotage();
-        let (outcome, plans) = self.run_scored(&mut device, seed, score);
+        let (vector, mut device) = (self.parsed(), new_device());
+        let score = Score::new(&vector, device.profile().ours).with_sabotage();
+        let (outcome, plans) = vector.run_scored(&mut device, seed, score);
         let mut proven = BTreeSet::new();
         for (rule, sabotage) in plans {
             let is_broken = |run: &Outcome| run.findings.iter().any(|it| it.rule == rule);
@@ -58,7 +58,7 @@ impl Vector {
                 sabotage,
                 calls: 0,
             };
-            if is_broken(&self.run(&mut saboteur, seed)) {
+            if is_broken(&vector.run(&mut saboteur, seed)) {
                 proven.insert(rule);
             }
         }

@@ -7,8 +7,9 @@ use mrc_text::Place;
 
 use super::Stop;
 use super::sabotage::{Plans, Sabotage};
+use crate::format::ParsedVector;
 use crate::format::step::Step;
-use crate::{Finding, Level, Outcome, Rule, Tally, Vector, Verdict};
+use crate::{Finding, Level, Outcome, Rule, Tally, Verdict};
 
 pub(super) enum Judgement {
     Held,
@@ -17,7 +18,7 @@ pub(super) enum Judgement {
 }
 
 pub(super) struct Score<'a> {
-    vector: &'a Vector,
+    vector: &'a ParsedVector,
     is_ours: bool,
     tallies: BTreeMap<&'a Rule, Tally>,
     findings: Vec<Finding>,
@@ -26,7 +27,7 @@ pub(super) struct Score<'a> {
 }
 
 impl<'a> Score<'a> {
-    pub fn new(vector: &'a Vector, is_ours: bool) -> Self {
+    pub fn new(vector: &'a ParsedVector, is_ours: bool) -> Self {
         let mut tallies = BTreeMap::new();
         for rule in vector.steps.iter().flat_map(Step::rules) {
             let tally = tallies.entry(rule).or_insert_with(|| Tally {

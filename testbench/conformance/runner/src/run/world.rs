@@ -13,10 +13,11 @@ use super::memory::Memory;
 use super::peer::{Arrival, Inbound, Outbound, PeerMessage, Span};
 use super::record::{Body, Packet, Record};
 use super::{Stop, plan};
+use crate::format::ParsedVector;
 use crate::format::field::Subject;
 use crate::format::message::{Message, PeerWrite, Post};
 use crate::format::step::Inject;
-use crate::{Connection, Event, Profile, QpSetup, Vector, Work, Write};
+use crate::{Connection, Event, Profile, QpSetup, Work, Write};
 
 /// Where the device's writes go, unless the script says otherwise.
 const REMOTE_ADDRESS: u64 = 0x7F00_0000_0000;
@@ -37,7 +38,7 @@ pub(super) struct World {
 
 impl World {
     pub async fn set_up(
-        vector: &Vector,
+        vector: &ParsedVector,
         bench: &Bench,
         profile: Profile,
         mut rng: Rng,

@@ -94,3 +94,35 @@ fn a_suite_passes_only_if_something_passed_and_nothing_failed() {
     assert!(!suite.passed(&run(&suite, without_envelopes)));
     assert!(!suite.passed(&[]));
 }
+
+#[test]
+fn a_mistyped_rule_is_refused_and_the_users_own_is_noted() {
+    let folder = tempfile::tempdir().unwrap();
+    let load = |step: &str| {
+        let text = format!("format = 1\nname = 'a'\nrole = 'both'\nstep = [{{ {step} }}]");
+        fs::write(folder.path().join("a.toml"), text).unwrap();
+        Suite::load(&[folder.path()])
+    };
+    let forbid = |rule| format!("expect_none = 'frame', rule = '{rule}'");
+    for (step, nearest) in [
+        (forbid("must.SAKC-18"), "SACK-18"),
+        (forbid("ours.req-140"), "REQ-14"),
+        ("expect = 'sack', arrives = 'should.SAK-1'".into(), "SACK-1"),
+        (
+            "expect = 'memory', must.RESP-3.placed = '+0'".into(),
+            "RSP-3",
+        ),
+    ] {
+        let fix = format!("did you mean `{nearest}`?");
+        assert_eq!(load(&step).broken[0].fix, Some(fix));
+    }
+    assert!(load(&forbid("must.acme-7")).notes[0].ends_with("ACME-7"));
+    let known = load(&forbid("ours.Q-10"));
+    assert_eq!((known.vectors.len(), known.notes.len()), (1, 0));
+}
+
+#[test]
+fn each_built_in_vector_is_selected_by_its_name() {
+    let built_in = Suite::built_in();
+    assert_eq!(names(&Suite::select(&names(&built_in))), names(&built_in));
+}

@@ -1,8 +1,9 @@
 //! The built-in scenarios, and the scenarios that a command line names.
 
+use std::collections::HashSet;
 use std::path::Path;
 
-use mrc_text::Error;
+use mrc_text::{Error, Source};
 
 use super::Scenario;
 use crate::Preset;
@@ -109,24 +110,30 @@ impl Scenario {
         LARGE.iter().map(|&(name, _)| name)
     }
 
-    /// The built-in scenario of that name, or else the file at that path. `./clean` is a path.
+    /// The file that `word` names, or else the built-in scenario. `built-in:clean` is never a file.
     pub fn find(word: &str, preset: Preset) -> Result<Self, Error> {
-        let built_in = QUICK
-            .iter()
-            .chain(LONG)
-            .chain(LARGE)
-            .find(|(name, _)| name.eq_ignore_ascii_case(word));
-        if let Some((name, text)) = built_in {
-            return Self::parse(name, text.as_bytes(), preset);
+        let name = match Source::of(word) {
+            Source::Path(path) => return Self::read_file(&path, preset),
+            Source::Name(name) => name,
+        };
+        let mut all = QUICK.iter().chain(LONG).chain(LARGE);
+        if let Some((name, text)) = all.find(|(known, _)| known.eq_ignore_ascii_case(name)) {
+            let mut scenario =
+                Self::parse(&mrc_text::built_in_word(name), text.as_bytes(), preset)?;
+            scenario.name = (*name).to_owned();
+            return Ok(scenario);
         }
         let path = Path::new(word);
-        let looks_like_a_name = path.extension().is_none() && path.components().count() <= 1;
-        if looks_like_a_name && !path.exists() {
+        if path.extension().is_none() && path.components().count() <= 1 {
             let error = Error::new(format!("{word}: no such scenario or file"));
             let names = Self::built_in_names().chain(Self::large_names());
-            return Err(error.with_fix(mrc_text::suggest(word, names)));
+            return Err(error.with_fix(mrc_text::suggest(name, names)));
         }
-        Self::parse(word, &mrc_text::read_file(path)?, preset)
+        Self::read_file(path, preset)
+    }
+
+    fn read_file(path: &Path, preset: Preset) -> Result<Self, Error> {
+        Self::parse(&path.to_string_lossy(), &mrc_text::read_file(path)?, preset)
     }
 
     /// [Finds](Self::find) each word. Where names repeat, a number is added to keep them apart.
@@ -134,13 +141,12 @@ impl Scenario {
         words: impl IntoIterator<Item = &'a str>,
         preset: Preset,
     ) -> Result<Vec<Self>, Error> {
-        let mut found: Vec<Self> = Vec::new();
+        let (mut found, mut names) = (Vec::new(), HashSet::new());
         for word in words {
             let mut scenario = Self::find(word, preset)?;
             let stem = scenario.name.clone();
             for number in 2.. {
-                let same = |other: &Self| other.name.eq_ignore_ascii_case(&scenario.name);
-                if !found.iter().any(same) {
+                if names.insert(scenario.name.to_ascii_lowercase()) {
                     break;
                 }
                 scenario.name = format!("{stem}-{number}");

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use mrc_text::Duration;
+use mrc_text::{Count, Duration};
 
 use super::words::Spelled;
 
@@ -53,9 +53,8 @@ impl FromStr for MessageRate {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let lowered = text.to_ascii_lowercase();
-        let scaled = |(unit, scale)| Some(plain_number(lowered.strip_suffix(unit)?)? * scale);
-        let units: [(&str, f64); 3] = [("m/s", 1e6), ("k/s", 1e3), ("/s", 1.0)];
-        let rate = units.into_iter().find_map(scaled).map(Self);
+        let count = lowered.strip_suffix("/s").and_then(|it| it.parse().ok());
+        let rate = count.map(|Count(count)| Self(count as f64));
         rate.ok_or_else(|| format!("expected {}, found {text:?}", Self::WANTED))
     }
 }
