@@ -1,4 +1,4 @@
-//! From headers to bytes.
+//! Serialises headers and a payload into a frame.
 
 use crate::headers::*;
 use crate::{Header, Headers, ICRC_LEN, Ip, Layout, Part, SegmentRouting, Srv6, Transport};
@@ -23,7 +23,7 @@ pub enum BuildError {
 
 /// Writes a frame, without Ethernet padding or FCS.
 ///
-/// It fills what follows from the frame's shape: the EtherType, next headers, lengths,
+/// The builder fills what follows from the frame's shape: the EtherType, next headers, lengths,
 /// `srh.last_entry`, a write's `bth.pad` and `bth.ts`, the IPv4 checksum and the iCRC. All else,
 /// the opcode included, goes out as given. [`crate::Field::set`] can then make any of it wrong.
 #[derive(Clone, Copy, Debug)]
@@ -33,16 +33,19 @@ pub struct Builder<'a> {
     udp_length: Option<u16>,
 }
 
-impl<'a> Builder<'a> {
-    pub(crate) fn new(headers: &'a Headers) -> Self {
-        Self {
-            headers,
+impl Headers {
+    /// Starts a frame with these headers and no payload.
+    pub fn builder(&self) -> Builder<'_> {
+        Builder {
+            headers: self,
             payload: &[],
             udp_length: None,
         }
     }
+}
 
-    /// Puts `payload` after the headers. That of a write is padded to a multiple of 4 bytes.
+impl<'a> Builder<'a> {
+    /// Puts `payload` after the headers. A write's payload is padded to a multiple of 4 bytes.
     pub fn payload(self, payload: &'a [u8]) -> Self {
         Self { payload, ..self }
     }
@@ -83,17 +86,12 @@ impl<'a> Builder<'a> {
         };
         out.network(self.headers);
         let length = self.udp_length.unwrap_or(out.len_after(0));
-        out.put(
-            Part::Udp,
-            Udp {
-                length,
-                ..self.headers.udp
-            },
-        );
+        let udp = self.headers.udp;
+        out.put(Part::Udp, Udp { length, ..udp });
         out.put(Part::Bth, self.bth());
         out.transport(&self.headers.transport);
         out.put_bytes(Part::Payload, self.payload);
-        Ok(out.seal())
+        Ok(out.finish())
     }
 
     /// Replaces the contents of `buffer` with the frame; allocates only if it must grow.
@@ -163,7 +161,7 @@ struct Output<'a> {
 }
 
 impl Output<'_> {
-    fn claim(&mut self, part: Part, len: usize) -> &mut [u8] {
+    fn reserve(&mut self, part: Part, len: usize) -> &mut [u8] {
         let range = self.at..self.at + len;
         self.at = range.end;
         self.layout.insert(part, range.clone());
@@ -171,7 +169,7 @@ impl Output<'_> {
     }
 
     fn put<H: Header>(&mut self, part: Part, header: H) {
-        header.write(self.claim(part, H::LEN));
+        header.write(self.reserve(part, H::LEN));
     }
 
     fn put_some<H: Header>(&mut self, part: Part, header: Option<H>) {
@@ -181,7 +179,7 @@ impl Output<'_> {
     }
 
     fn put_bytes(&mut self, part: Part, bytes: &[u8]) {
-        self.claim(part, bytes.len()).copy_from_slice(bytes);
+        self.reserve(part, bytes.len()).copy_from_slice(bytes);
     }
 
     /// The bytes still to write, less the next `skipped`.
@@ -195,62 +193,37 @@ impl Output<'_> {
             Ip::V6(_) => (Eth::IPV6, Ipv6::PROTOCOL),
         };
         let r#type = headers.srv6.map_or(ether_type, |_| Eth::IPV6);
-        self.put(
-            Part::Eth,
-            Eth {
-                r#type,
-                ..headers.eth
-            },
-        );
+        let eth = headers.eth;
+        self.put(Part::Eth, Eth { r#type, ..eth });
         if let Some(Srv6 { outer, routing }) = headers.srv6 {
-            self.ipv6(
-                Part::Outer,
-                outer,
-                routing.map_or(protocol, |_| Srh::PROTOCOL),
-            );
+            let next_header = routing.map_or(protocol, |_| Srh::PROTOCOL);
+            self.ipv6(Part::Outer, outer, next_header);
             if let Some(routing) = routing {
                 self.segment_routing(routing, protocol);
             }
         }
         match headers.ip {
-            Ip::V4(ip) => {
-                let total_len = self.len_after(0);
-                self.put(
-                    Part::Ipv4,
-                    Ipv4 {
-                        total_len,
-                        protocol: Udp::PROTOCOL,
-                        ..ip
-                    },
-                );
+            Ip::V4(mut ip) => {
+                (ip.total_len, ip.protocol) = (self.len_after(0), Udp::PROTOCOL);
+                self.put(Part::Ipv4, ip);
             }
             Ip::V6(ip) => self.ipv6(Part::Ipv6, ip, Udp::PROTOCOL),
         }
     }
 
-    fn ipv6(&mut self, part: Part, ip: Ipv6, next_header: u8) {
-        let payload_len = self.len_after(Ipv6::LEN);
-        self.put(
-            part,
-            Ipv6 {
-                payload_len,
-                next_header,
-                ..ip
-            },
-        );
+    fn ipv6(&mut self, part: Part, mut ip: Ipv6, next_header: u8) {
+        (ip.payload_len, ip.next_header) = (self.len_after(Ipv6::LEN), next_header);
+        self.put(part, ip);
     }
 
     fn segment_routing(&mut self, routing: SegmentRouting, next_header: u8) {
-        let hdr_ext_len = (Srh::SEGMENT_LEN / 8) as u8;
-        self.put(
-            Part::Srh,
-            Srh {
-                next_header,
-                hdr_ext_len,
-                last_entry: 0,
-                ..routing.srh
-            },
-        );
+        let srh = Srh {
+            next_header,
+            hdr_ext_len: (Srh::SEGMENT_LEN / 8) as u8,
+            last_entry: 0,
+            ..routing.srh
+        };
+        self.put(Part::Srh, srh);
         self.put_bytes(Part::Segments, &routing.segment.octets());
     }
 
@@ -280,7 +253,7 @@ impl Output<'_> {
     }
 
     /// Zeroes the pad and fills both checksums.
-    fn seal(mut self) -> Layout {
+    fn finish(mut self) -> Layout {
         let end = self.frame.len();
         self.frame[self.at..].fill(0);
         self.layout.insert(Part::Icrc, end - ICRC_LEN..end);

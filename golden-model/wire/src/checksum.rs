@@ -3,16 +3,16 @@
 use crate::{Bth, Header, Ipv4, Ipv6, Udp};
 
 /// Ones stand in for InfiniBand's local route header.
-const LEAD_IN: usize = 8;
+const LRH_LEN: usize = 8;
 
 // The iCRC reads as ones whatever may change in flight. Each mask starts with its header.
-/// DSCP, ECN, TTL and checksum.
+/// Masks DSCP, ECN, TTL and checksum.
 const IPV4_MASK: &[u8] = &[0, 0xFF, 0, 0, 0, 0, 0, 0, 0xFF, 0, 0xFF, 0xFF];
-/// DSCP, ECN, flow label and hop limit.
+/// Masks DSCP, ECN, flow label and hop limit.
 const IPV6_MASK: &[u8] = &[0x0F, 0xFF, 0xFF, 0xFF, 0, 0, 0, 0xFF];
-/// The checksum.
+/// Masks the UDP checksum.
 const UDP_MASK: &[u8] = &[0, 0, 0, 0, 0, 0, 0xFF, 0xFF];
-/// `var_res`.
+/// Masks `bth.var_res`.
 const BTH_MASK: &[u8] = &[0, 0, 0, 0, 0xFF];
 
 /// The iCRC of `packet`, which runs from the inner IP header, past the BTH, up to the iCRC.
@@ -25,11 +25,11 @@ pub(crate) fn icrc(packet: &[u8], ipv4: bool) -> u32 {
     let bth = udp + Udp::LEN;
     let (headers, rest) = packet.split_at(bth + Bth::LEN);
 
-    let mut buffer = [0xFF; LEAD_IN + Ipv6::LEN + Udp::LEN + Bth::LEN];
-    let masked = &mut buffer[..LEAD_IN + headers.len()];
-    masked[LEAD_IN..].copy_from_slice(headers);
+    let mut buffer = [0xFF; LRH_LEN + Ipv6::LEN + Udp::LEN + Bth::LEN];
+    let masked = &mut buffer[..LRH_LEN + headers.len()];
+    masked[LRH_LEN..].copy_from_slice(headers);
     for (start, mask) in [(0, ip_mask), (udp, UDP_MASK), (bth, BTH_MASK)] {
-        for (byte, ones) in masked[LEAD_IN + start..].iter_mut().zip(mask) {
+        for (byte, ones) in masked[LRH_LEN + start..].iter_mut().zip(mask) {
             *byte |= ones;
         }
     }

@@ -12,16 +12,16 @@ use crate::{Dscp, Ecn, Entropy, Kind, Mac, NackReason, Opcode, PathMark, Psn, Qp
 
 /// A header of fixed length.
 pub trait Header: Copy + for<'a> DekuReader<'a> + DekuWriter {
-    /// Its length in bytes.
+    /// The header's length in bytes.
     const LEN: usize;
 
-    /// Reads it from the front of `bytes`, if all of it is there.
+    /// Reads the header from the front of `bytes`; `None` if they are too few.
     fn read(bytes: &[u8]) -> Option<Self> {
         let mut reader = Reader::new(Cursor::new(bytes.get(..Self::LEN)?));
         Self::from_reader_with_ctx(&mut reader, ()).ok()
     }
 
-    /// Writes it to the front of `bytes`.
+    /// Writes the header to the front of `bytes`.
     ///
     /// # Panics
     /// If `bytes` is shorter than [`Header::LEN`].

@@ -1,4 +1,4 @@
-//! Code points. Those with reserved values are open sets, so that any frame can be held.
+//! Opcodes and other code points. A type with reserved values can hold those too.
 
 use std::fmt;
 
@@ -73,7 +73,7 @@ byte_code! {
         ENDPOINT_RESPONSE = 0xD9,
         /// A selective acknowledgement.
         SACK = 0xDC,
-        /// A refusal of one packet.
+        /// A negative acknowledgement of one packet.
         NACK = 0xDD,
         /// A reliability probe, which a SACK answers.
         PROBE = 0xDE,
@@ -120,17 +120,17 @@ impl Opcode {
 byte_code! {
     /// Why a responder refused a packet (MRC Table 7-3).
     NackReason {
-        /// A switch trimmed it.
+        /// A switch trimmed the packet.
         TRIMMED = 0x01,
-        /// The last switch trimmed it, so its path is not to blame.
+        /// The last switch trimmed the packet, so its path is not to blame.
         TRIMMED_LASTHOP = 0x02,
         /// No tracking state was free.
         NO_BITMAP = 0x06,
         /// No buffer was free.
         NO_PKT_BUFFER = 0x07,
-        /// Something else was short for a while.
+        /// Another resource was exhausted for a while.
         NO_RESOURCE = 0x0A,
-        /// Its PSN lay outside the window.
+        /// The packet's PSN lay outside the window.
         PSN_OOR_WINDOW = 0x0B,
         /// The responder failed; the requester's QP goes to error.
         UNEXP_EVENT = 0x19,
@@ -138,7 +138,7 @@ byte_code! {
 }
 
 byte_code! {
-    /// The verdict in a transport ACK or NAK (MRC 6.4).
+    /// The AETH syndrome of a transport ACK or NAK (MRC 6.4).
     Syndrome {
         /// Success, with no credit count.
         ACK = 0x1F,
@@ -193,7 +193,7 @@ impl Dscp {
         Self(value & 0x3F)
     }
 
-    /// The number itself.
+    /// The code point as a number, 0 to 63.
     pub const fn get(self) -> u8 {
         self.0
     }
@@ -208,14 +208,14 @@ impl fmt::Display for Dscp {
 /// Explicit congestion notification (RFC 3168).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Ecn {
-    /// The sender does not take marks.
+    /// Not ECN-capable.
     #[default]
     NotEct = 0,
-    /// The sender takes marks.
+    /// ECN-capable: ECT(1).
     Ect1 = 1,
-    /// The sender takes marks; the usual choice.
+    /// ECN-capable: ECT(0), the usual choice.
     Ect0 = 2,
-    /// A switch met congestion.
+    /// Congestion experienced: a switch marked the packet.
     Ce = 3,
 }
 
@@ -225,7 +225,7 @@ impl Ecn {
         [Self::NotEct, Self::Ect1, Self::Ect0, Self::Ce][value as usize & 3]
     }
 
-    /// The two bits.
+    /// The code as its two bits on the wire.
     pub const fn get(self) -> u8 {
         self as u8
     }
@@ -251,7 +251,7 @@ impl PathMark {
         [Self::None, Self::SkipOnce, Self::AlwaysSkip, Self::Reserved][value as usize & 3]
     }
 
-    /// The two bits.
+    /// The code as its two bits on the wire.
     pub const fn get(self) -> u8 {
         self as u8
     }

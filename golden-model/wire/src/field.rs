@@ -16,12 +16,12 @@ pub struct Field {
     name: String,
     part: Part,
     kind: Kind,
-    place: Place,
+    position: Position,
 }
 
 /// Where in its part a field lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Place {
+enum Position {
     /// Big-endian bits, counted from the part's first.
     Bits { offset: usize, width: usize },
     /// The whole part, least significant byte first.
@@ -38,10 +38,10 @@ pub enum FieldError {
     /// The frame lacks the field's header.
     #[error("this frame has no {0}")]
     Absent(&'static str),
-    /// The value is of another sort, or out of range.
+    /// The value is of another type, or out of range.
     #[error("{field} takes {}, not `{value}`", field.expects())]
     Unfit {
-        /// The field.
+        /// The field that was to be set.
         field: &'static Field,
         /// The value, as text.
         value: String,
@@ -52,22 +52,22 @@ pub enum FieldError {
 }
 
 fn fields_of(part: Part) -> Vec<Field> {
-    let field = |name: &str, kind, place| {
+    let field = |name: &str, kind, position| {
         let name = format!("{part}.{}", name.trim_start_matches("r#"));
         Field {
             name,
             part,
             kind,
-            place,
+            position,
         }
     };
     let mut fields = match part {
-        Part::Segments => vec![field("segments", Kind::Segments, Place::Whole)],
+        Part::Segments => vec![field("segments", Kind::Segments, Position::Whole)],
         Part::Payload => vec![
-            field("len", Kind::Unsigned, Place::Length),
-            field("hex", Kind::Bytes, Place::Whole),
+            field("len", Kind::Unsigned, Position::Length),
+            field("hex", Kind::Bytes, Position::Whole),
         ],
-        Part::Icrc => vec![field("value", Kind::Unsigned, Place::LittleEndian32)],
+        Part::Icrc => vec![field("value", Kind::Unsigned, Position::LittleEndian32)],
         _ => Vec::new(),
     };
     let mut end = 0;
@@ -75,11 +75,11 @@ fn fields_of(part: Part) -> Vec<Field> {
         end += member.len * 8;
         let whole = [(member.name, member.len * 8 - 1, 0)];
         for &(name, high, low) in member.bits.unwrap_or(&whole) {
-            let place = Place::Bits {
+            let position = Position::Bits {
                 offset: end - 1 - high,
                 width: high - low + 1,
             };
-            fields.push(field(name, member.kind, place));
+            fields.push(field(name, member.kind, position));
         }
     }
     fields
@@ -98,47 +98,47 @@ impl Field {
             .find(|field| field.name.eq_ignore_ascii_case(name))
     }
 
-    /// Its name, such as `bth.psn`.
+    /// The field's name, such as `bth.psn`.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The part of a frame that holds it.
+    /// The part of a frame that holds the field.
     pub fn part(&self) -> Part {
         self.part
     }
 
-    /// The sort of its value.
+    /// The type of the field's value.
     pub fn kind(&self) -> Kind {
         self.kind
     }
 
-    /// Its width in bits, if that is fixed.
+    /// The field's width in bits, if that is fixed.
     pub fn width(&self) -> Option<usize> {
-        match self.place {
-            Place::Bits { width, .. } => Some(width),
-            Place::LittleEndian32 => Some(32),
-            Place::Whole | Place::Length => None,
+        match self.position {
+            Position::Bits { width, .. } => Some(width),
+            Position::LittleEndian32 => Some(32),
+            Position::Whole | Position::Length => None,
         }
     }
 
-    /// The bits of its part that come before it, if it is a run of big-endian bits.
+    /// The field's offset in bits within its part, if it is a run of big-endian bits.
     pub fn bit_offset(&self) -> Option<usize> {
-        match self.place {
-            Place::Bits { offset, .. } => Some(offset),
+        match self.position {
+            Position::Bits { offset, .. } => Some(offset),
             _ => None,
         }
     }
 
-    /// The bytes of a frame that hold its bits.
+    /// The bytes of a frame that hold the field.
     pub fn range(&self, layout: &Layout) -> Option<Range<usize>> {
         let part = layout.range(self.part)?;
-        Some(match self.place {
-            Place::Bits { offset, width } => {
+        Some(match self.position {
+            Position::Bits { offset, width } => {
                 part.start + offset / 8..part.start + (offset + width).div_ceil(8)
             }
-            Place::LittleEndian32 | Place::Whole => part,
-            Place::Length => part.start..part.start,
+            Position::LittleEndian32 | Position::Whole => part,
+            Position::Length => part.start..part.start,
         })
     }
 
@@ -148,26 +148,26 @@ impl Field {
         value.ok_or_else(|| self.unfit(text))
     }
 
-    /// Its value in `frame`, if `layout` has its part.
+    /// The field's value in `frame`, if `layout` has its part.
     pub fn get(&self, layout: &Layout, frame: &[u8]) -> Option<Value> {
         let bytes = frame.get(self.range(layout)?)?;
-        Some(match self.place {
-            Place::Bits { offset, width } => {
-                self.value_of((big_endian(bytes) >> spare_bits(offset, width)) & ones(width))
+        Some(match self.position {
+            Position::Bits { offset, width } => {
+                self.value_of((big_endian(bytes) >> trailing_bits(offset, width)) & ones(width))
             }
-            Place::LittleEndian32 => {
+            Position::LittleEndian32 => {
                 self.value_of(u32::from_le_bytes(*bytes.first_chunk()?).into())
             }
-            Place::Length => Value::Unsigned(layout.range(self.part)?.len() as u64),
-            Place::Whole if self.kind == Kind::Bytes => Value::Bytes(bytes.to_vec()),
-            Place::Whole => {
+            Position::Length => Value::Unsigned(layout.range(self.part)?.len() as u64),
+            Position::Whole if self.kind == Kind::Bytes => Value::Bytes(bytes.to_vec()),
+            Position::Whole => {
                 let (segments, _) = bytes.as_chunks::<{ Srh::SEGMENT_LEN }>();
                 Value::Segments(segments.iter().copied().map(Ipv6Addr::from).collect())
             }
         })
     }
 
-    /// Overwrites its bits in `frame` and no others, however illegal the result.
+    /// Overwrites the field's bits in `frame` and no others, however illegal the result.
     ///
     /// Any numeric [`Value`] suits a numeric field if it is in range. Checksums go stale: see
     /// [`Layout::refresh_icrc`] and [`Layout::refresh_ipv4_checksum`].
@@ -180,15 +180,15 @@ impl Field {
         let bytes = self.range(layout).and_then(|range| frame.get_mut(range));
         let bytes = bytes.ok_or(FieldError::Absent(self.name()))?;
         let bits = || self.bits_of(value).ok_or_else(|| self.unfit(value));
-        let new = match self.place {
-            Place::Bits { offset, width } => {
-                let shift = spare_bits(offset, width);
+        let new = match self.position {
+            Position::Bits { offset, width } => {
+                let shift = trailing_bits(offset, width);
                 let word = (big_endian(bytes) & !(ones(width) << shift)) | (bits()? << shift);
                 word.to_be_bytes()[size_of::<u128>() - bytes.len()..].to_vec()
             }
-            Place::LittleEndian32 => bits()?.to_le_bytes()[..bytes.len()].to_vec(),
-            Place::Whole => self.bytes_of(value).ok_or_else(|| self.unfit(value))?,
-            Place::Length => {
+            Position::LittleEndian32 => bits()?.to_le_bytes()[..bytes.len()].to_vec(),
+            Position::Whole => self.bytes_of(value).ok_or_else(|| self.unfit(value))?,
+            Position::Length => {
                 let same = layout.range(self.part).map(|part| part.len() as u128) == Some(bits()?);
                 return same.then_some(()).ok_or(FieldError::Resize(self.name()));
             }
@@ -293,6 +293,6 @@ fn ones(width: usize) -> u128 {
 }
 
 /// The bits between a field's end and the end of its last byte.
-fn spare_bits(offset: usize, width: usize) -> usize {
+fn trailing_bits(offset: usize, width: usize) -> usize {
     (offset + width).wrapping_neg() % 8
 }

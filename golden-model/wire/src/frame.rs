@@ -7,20 +7,20 @@ use crate::{Field, Headers, Layout, NotMrc, Part, Value, checksum, parse};
 pub struct Frame<'a> {
     bytes: &'a [u8],
     layout: Layout,
-    /// Its headers.
+    /// The frame's parsed headers.
     pub headers: Headers,
 }
 
 /// The verdict on a frame's iCRC.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Icrc {
-    /// It is there and right.
+    /// The iCRC is present and correct.
     Good,
-    /// It is there and wrong.
+    /// The iCRC is present and wrong.
     Bad {
-        /// What the frame holds.
+        /// The iCRC in the frame.
         sent: u32,
-        /// What it should hold.
+        /// The iCRC computed from the frame's bytes.
         computed: u32,
     },
     /// The frame ends before the inner IP length does, or that leaves no room after the BTH.
@@ -46,10 +46,10 @@ impl<'a> Frame<'a> {
         })
     }
 
-    /// The same frame, known from its DSCP to be trimmed (MRC 7.5.3).
+    /// Reinterprets the frame as trimmed, which the caller knows from its DSCP (MRC 7.5.3).
     ///
-    /// It then has no payload. A switch mends the IP length, so only `udp.length` tells whether
-    /// the last four bytes are still the iCRC.
+    /// A trimmed frame has no payload. A switch corrects the IP length, so only `udp.length` tells
+    /// whether the last four bytes are still the iCRC.
     pub fn into_trimmed(mut self) -> Self {
         self.layout.remove(Part::Payload);
         if usize::from(self.headers.udp.length) > self.udp_bytes() {
@@ -63,7 +63,7 @@ impl<'a> Frame<'a> {
         self.bytes
     }
 
-    /// Where its parts lie.
+    /// The byte range of each of the frame's parts.
     pub fn layout(&self) -> Layout {
         self.layout
     }

@@ -1,4 +1,4 @@
-//! What names a queue pair, a path and a port.
+//! Identifiers: QP numbers, entropy words and MAC addresses.
 
 use std::fmt;
 
@@ -20,7 +20,7 @@ impl Qpn {
         Self(value & 0xFF_FFFF)
     }
 
-    /// The number itself.
+    /// The QP number as an integer.
     pub const fn get(self) -> u32 {
         self.0
     }
@@ -55,12 +55,12 @@ pub enum EntropyOrder {
 pub struct Entropy(u32);
 
 impl Entropy {
-    /// The word as it is on the wire.
+    /// The entropy with this 32-bit value on the wire.
     pub const fn new(word: u32) -> Self {
         Self(word)
     }
 
-    /// The word itself.
+    /// The entropy's 32-bit value on the wire.
     pub const fn get(self) -> u32 {
         self.0
     }

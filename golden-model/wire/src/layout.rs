@@ -20,7 +20,7 @@ macro_rules! parts {
             /// Every part, in wire order.
             pub const ALL: &[Self] = &[$(Self::$part),*];
 
-            /// What the names of its fields have before the dot.
+            /// The prefix of the part's field names, such as `bth`.
             pub const fn name(self) -> &'static str {
                 match self {
                     $(Self::$part => $name,)*
@@ -69,8 +69,8 @@ impl fmt::Display for Part {
 
 /// The byte range of each part that a frame wholly holds.
 ///
-/// It borrows nothing, so it can guide edits to the frame: see [`crate::Field::set`]. Methods that
-/// take a frame panic if it is shorter than the one that the layout came from.
+/// A layout borrows nothing, so it can guide edits to the frame: see [`crate::Field::set`]. Methods
+/// that take a frame panic if it is shorter than the one that the layout came from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Layout {
     /// Start and end, by part. No part ends at 0, so that marks an absent one.

@@ -1,4 +1,5 @@
-//! MRC 1.0 frames: headers, the iCRC and sequence arithmetic.
+//! Parses and builds MRC 1.0 frames: headers, the iCRC and PSN arithmetic. This crate is for users
+//! too, and needs no simulator.
 //!
 //! [`Frame::parse`] borrows a frame and [`Builder`] writes into the caller's buffer; neither
 //! allocates. [`Field`] reaches the same bits by name, for tools and reports.

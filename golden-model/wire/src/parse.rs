@@ -1,4 +1,4 @@
-//! From bytes to headers. It asks only for a whole BTH; what to accept is the caller's affair.
+//! Parses a frame's headers. Only a whole BTH is required; the caller decides what to accept.
 
 use std::net::Ipv6Addr;
 
@@ -14,7 +14,7 @@ pub enum NotMrc {
     /// The frame, or an IP length, ends before the BTH does.
     #[error("the packet ends before the end of its {0} header")]
     Cut(Part),
-    /// It is not IP.
+    /// The frame's EtherType is not IP.
     #[error("EtherType {0:#06x} is neither IPv4 nor IPv6")]
     EtherType(u16),
     /// An IP header is not of the version that was announced.
@@ -23,7 +23,7 @@ pub enum NotMrc {
     /// The IPv4 header has options, or an impossible length.
     #[error("ipv4.ihl is {0}, and MRC takes only 5 (no options)")]
     Ipv4HeaderLength(u8),
-    /// It is a piece of an IPv4 packet.
+    /// The frame is an IPv4 fragment.
     #[error("it is an IPv4 fragment")]
     Fragment,
     /// A header is followed by something that leads to no UDP header.
@@ -37,10 +37,10 @@ pub enum NotMrc {
     SegmentList {
         /// The index of the last segment.
         last_entry: u8,
-        /// The room, in units of 8 bytes.
+        /// The SRH's length after its fixed part, in units of 8 bytes.
         hdr_ext_len: u8,
     },
-    /// It is for another UDP port.
+    /// The frame is for another UDP port.
     #[error("UDP port {0} is not an MRC port")]
     Port(u16),
 }
@@ -55,26 +55,24 @@ pub(crate) fn parse(
         ip_end: 0,
         layout: Layout::default(),
     };
-    let eth: Eth = parser.need(Part::Eth)?;
+    let eth: Eth = parser.require(Part::Eth)?;
     let (srv6, ip) = parser.network(eth.r#type)?;
-    let udp: Udp = parser.need(Part::Udp)?;
+    let udp: Udp = parser.require(Part::Udp)?;
     if !is_mrc_port(udp.dport) {
         return Err(NotMrc::Port(udp.dport));
     }
-    let bth: Bth = parser.need(Part::Bth)?;
+    let bth: Bth = parser.require(Part::Bth)?;
     let transport = parser.transport(&bth);
     let layout = parser.finish(&bth, &transport);
-    Ok((
-        Headers {
-            eth,
-            srv6,
-            ip,
-            udp,
-            bth,
-            transport,
-        },
-        layout,
-    ))
+    let headers = Headers {
+        eth,
+        srv6,
+        ip,
+        udp,
+        bth,
+        transport,
+    };
+    Ok((headers, layout))
 }
 
 struct Parser<'a> {
@@ -94,7 +92,7 @@ impl Parser<'_> {
         Some(header)
     }
 
-    fn need<H: Header>(&mut self, part: Part) -> Result<H, NotMrc> {
+    fn require<H: Header>(&mut self, part: Part) -> Result<H, NotMrc> {
         self.take(part).ok_or(NotMrc::Cut(part))
     }
 
@@ -138,15 +136,11 @@ impl Parser<'_> {
     }
 
     fn segment_routing(&mut self) -> Result<SegmentRouting, NotMrc> {
-        let srh: Srh = self.need(Part::Srh)?;
+        let srh: Srh = self.require(Part::Srh)?;
         if srh.routing_type != Srh::ROUTING_TYPE {
             return Err(NotMrc::RoutingType(srh.routing_type));
         }
-        let Srh {
-            last_entry,
-            hdr_ext_len,
-            ..
-        } = srh;
+        let (last_entry, hdr_ext_len) = (srh.last_entry, srh.hdr_ext_len);
         let list_len = (usize::from(last_entry) + 1) * Srh::SEGMENT_LEN;
         let room = usize::from(hdr_ext_len) * 8;
         if list_len > room {
@@ -165,7 +159,7 @@ impl Parser<'_> {
     }
 
     fn ipv6(&mut self, part: Part) -> Result<Ipv6, NotMrc> {
-        let ip: Ipv6 = self.need(part)?;
+        let ip: Ipv6 = self.require(part)?;
         if ip.version() != 6 {
             return Err(NotMrc::IpVersion(part, ip.version()));
         }
@@ -184,7 +178,7 @@ impl Parser<'_> {
     fn inner_ipv4(&mut self) -> Result<Ip, NotMrc> {
         const MORE_FRAGMENTS: u8 = 1;
         let start = self.at;
-        let ip: Ipv4 = self.need(Part::Ipv4)?;
+        let ip: Ipv4 = self.require(Part::Ipv4)?;
         self.end_at(start + usize::from(ip.total_len));
         if ip.version() != 4 {
             Err(NotMrc::IpVersion(Part::Ipv4, ip.version()))
@@ -211,12 +205,12 @@ impl Parser<'_> {
             _ => Some(Transport::Unknown),
         };
         whole.unwrap_or_else(|| Transport::Cut {
-            meth: self.taken(Part::Meth),
-            tseth: self.taken(Part::Tseth),
+            meth: self.reread(Part::Meth),
+            tseth: self.reread(Part::Tseth),
         })
     }
 
-    fn taken<H: Header>(&self, part: Part) -> Option<H> {
+    fn reread<H: Header>(&self, part: Part) -> Option<H> {
         H::read(&self.bytes[self.layout.range(part)?])
     }
 

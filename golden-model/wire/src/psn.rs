@@ -15,7 +15,7 @@ pub struct Psn(#[deku(bytes = 3)] u32);
 pub enum Distance {
     /// Earlier, by 1 to 2^23.
     Behind(u32),
-    /// The same (0) or later, by less than 2^23.
+    /// Equal (0) or later, by less than 2^23.
     Ahead(u32),
 }
 
@@ -28,7 +28,7 @@ impl Psn {
         Self(value & Self::MAX.0)
     }
 
-    /// The number itself.
+    /// The PSN as an integer below 2^24.
     pub const fn get(self) -> u32 {
         self.0
     }

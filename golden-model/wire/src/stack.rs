@@ -3,31 +3,26 @@
 use std::net::{IpAddr, Ipv6Addr};
 
 use crate::headers::*;
-use crate::{Builder, Dscp, Ecn, Entropy, EntropyOrder};
+use crate::{Dscp, Ecn, Entropy, EntropyOrder};
 
 /// The headers of a frame, outermost first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Headers {
-    /// Ethernet.
+    /// The Ethernet header.
     pub eth: Eth,
     /// The SRv6 encapsulation, if there is one.
     pub srv6: Option<Srv6>,
     /// The IP header that names the two NICs.
     pub ip: Ip,
-    /// UDP.
+    /// The UDP header.
     pub udp: Udp,
     /// The base transport header.
     pub bth: Bth,
-    /// What the opcode puts after the BTH.
+    /// The headers that follow the BTH, which depend on the opcode.
     pub transport: Transport,
 }
 
 impl Headers {
-    /// Starts a frame with these headers and no payload.
-    pub fn builder(&self) -> Builder<'_> {
-        Builder::new(self)
-    }
-
     /// The DSCP that switches see and rewrite: the outermost.
     pub fn dscp(&self) -> Dscp {
         self.srv6.map_or(self.ip.dscp(), |srv6| srv6.outer.dscp())
@@ -38,7 +33,7 @@ impl Headers {
         self.ip.ecn() == Ecn::Ce || self.srv6.is_some_and(|srv6| srv6.outer.ecn() == Ecn::Ce)
     }
 
-    /// What a reply echoes: the source port and the inner flow label (MRC 7.5.2.1).
+    /// The entropy that a reply echoes: the source port and the inner flow label (MRC 7.5.2.1).
     pub fn entropy(&self, order: EntropyOrder) -> Entropy {
         Entropy::from_parts(self.udp.sport, self.ip.flow_label(), order)
     }
@@ -65,7 +60,8 @@ pub struct SegmentRouting {
 }
 
 impl SegmentRouting {
-    /// `segments_left` is 1 if `segment` continues the path, and 0 if it is a debugging copy.
+    /// An SRH of one segment. `segments_left` is 1 if `segment` continues the path, and 0 if it is
+    /// a debugging copy.
     pub fn new(segment: Ipv6Addr, segments_left: u8) -> Self {
         let srh = Srh {
             routing_type: Srh::ROUTING_TYPE,
@@ -95,7 +91,7 @@ impl Ip {
         }
     }
 
-    /// The sending NIC.
+    /// The source address.
     pub fn src(&self) -> IpAddr {
         match self {
             Self::V4(ip) => ip.src.into(),
@@ -103,7 +99,7 @@ impl Ip {
         }
     }
 
-    /// The receiving NIC.
+    /// The destination address.
     pub fn dst(&self) -> IpAddr {
         match self {
             Self::V4(ip) => ip.dst.into(),
@@ -111,7 +107,7 @@ impl Ip {
         }
     }
 
-    /// The traffic class.
+    /// The header's DSCP.
     pub fn dscp(&self) -> Dscp {
         match self {
             Self::V4(ip) => ip.dscp(),
@@ -119,7 +115,7 @@ impl Ip {
         }
     }
 
-    /// The congestion mark.
+    /// The header's ECN bits.
     pub fn ecn(&self) -> Ecn {
         match self {
             Self::V4(ip) => ip.ecn(),
@@ -135,7 +131,7 @@ impl Ip {
         }
     }
 
-    /// Sets the traffic class and the congestion mark.
+    /// Sets the DSCP and the ECN bits.
     pub fn set_class(&mut self, dscp: Dscp, ecn: Ecn) -> &mut Self {
         match self {
             Self::V4(ip) => _ = ip.set_dscp(dscp).set_ecn(ecn),
@@ -156,17 +152,17 @@ impl Ip {
 /// The headers of a write packet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct WriteHeaders {
-    /// Message numbers.
+    /// The message header, with the MSN and RQMSN.
     pub meth: Meth,
-    /// Present when `bth.ts` is set.
+    /// The timestamp header, present when `bth.ts` is set.
     pub tseth: Option<Tseth>,
-    /// Where the payload goes.
+    /// The RDMA header, which says where the payload goes.
     pub reth: Reth,
-    /// Present when the opcode has immediate data.
+    /// The immediate data, present when the opcode calls for it.
     pub immdt: Option<ImmDt>,
 }
 
-/// What follows the BTH (MRC Table 6-2).
+/// The headers that follow the BTH (MRC Table 6-2).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Transport {
     /// Any of the six write opcodes.
@@ -175,7 +171,7 @@ pub enum Transport {
     Ack(Aeth),
     /// A selective acknowledgement.
     Sack(Seth, CcState),
-    /// A refusal of one packet.
+    /// A negative acknowledgement of one packet.
     Nack(Neth),
     /// A reliability probe.
     Probe(Peth),

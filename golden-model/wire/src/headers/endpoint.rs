@@ -1,13 +1,13 @@
-//! The headers that belong to no connection (MRC 7.5.6).
+//! The headers of endpoint requests and responses, which belong to no QP (MRC 7.5.6).
 
 use crate::codec::header;
 
 header! {
     /// The endpoint request header (MRC 7.5.6.1).
     Erth {
-        /// What is asked.
+        /// The word that holds `op`.
         request: u16 {
-            /// [`Erth::PORT_STATUS`] or [`Erth::EV_PROBE`].
+            /// The operation: [`Erth::PORT_STATUS`] or [`Erth::EV_PROBE`].
             op / set_op: u8 [1:0],
         },
         /// Reserved.
@@ -22,7 +22,7 @@ header! {
         tx_timestamp: u16,
         /// How to read the timestamp.
         format: u16 {
-            /// The units are the sender's own, instead of 128 ns.
+            /// The timestamp is in the sender's own units, instead of 128 ns.
             tsr / set_tsr: bool [15:15],
             /// 1 if the timestamp is valid.
             ftype / set_ftype: u8 [3:0],
@@ -40,7 +40,7 @@ impl Erth {
 header! {
     /// The endpoint response header (MRC 7.5.6.2).
     Eeth {
-        /// What is answered.
+        /// The word that holds `op`.
         response: u16 {
             /// The request's `op`, which sits two bits higher here.
             op / set_op: u8 [3:2],

@@ -10,11 +10,11 @@ const DEFAULT_HOP_LIMIT: u8 = 64;
 header! {
     /// The Ethernet header, with no VLAN tag.
     Eth {
-        /// The next hop.
+        /// The next hop's MAC address.
         dst: Mac,
-        /// The sending port (MRC 11.5).
+        /// The sending port's MAC address (MRC 11.5).
         src: Mac,
-        /// What follows.
+        /// The EtherType of the next header.
         r#type: u16,
     }
 }
@@ -40,16 +40,16 @@ header! {
     Ipv4 {
         /// Version and header length.
         shape: u8 {
-            /// 4.
+            /// The IP version: 4.
             version / set_version: u8 [7:4],
             /// The header's length in 32-bit words: 5.
             ihl / set_ihl: u8 [3:0],
         },
-        /// What switches may rewrite.
+        /// The DSCP and the ECN bits, which switches may rewrite.
         class: u8 {
-            /// The traffic class.
+            /// The differentiated services code point.
             dscp / set_dscp: Dscp [7:2],
-            /// The congestion mark.
+            /// The ECN bits.
             ecn / set_ecn: Ecn [1:0],
         },
         /// Bytes from this header to the iCRC, both included.
@@ -58,20 +58,20 @@ header! {
         id: u16,
         /// Fragmentation.
         fragment: u16 {
-            /// 2 is "don't fragment"; 1 is "more fragments".
+            /// The fragment flags: 2 is "don't fragment"; 1 is "more fragments".
             flags / set_flags: u8 [15:13],
             /// Where this fragment belongs, in units of 8 bytes.
             frag_offset / set_frag_offset: u16 [12:0],
         },
         /// Hops left.
         ttl: u8,
-        /// What follows.
+        /// The protocol number of the next header.
         protocol: u8,
         /// The one's-complement checksum of this header.
         checksum: u16,
-        /// The sending NIC.
+        /// The sending NIC's address.
         src: Ipv4Addr,
-        /// The receiving NIC.
+        /// The receiving NIC's address.
         dst: Ipv4Addr,
     }
 }
@@ -97,22 +97,22 @@ header! {
     Ipv6 {
         /// Version, class and flow label.
         flow: u32 {
-            /// 6.
+            /// The IP version: 6.
             version / set_version: u8 [31:28],
-            /// The traffic class.
+            /// The differentiated services code point.
             dscp / set_dscp: Dscp [27:22],
-            /// The congestion mark.
+            /// The ECN bits.
             ecn / set_ecn: Ecn [21:20],
-            /// The low 16 bits carry entropy (MRC 9.1).
+            /// The flow label, whose low 16 bits carry entropy (MRC 9.1).
             flow_label / set_flow_label: u32 [19:0],
         },
         /// Bytes after this header, the iCRC included.
         payload_len: u16,
-        /// What follows.
+        /// The protocol number of the next header.
         next_header: u8,
         /// Hops left.
         hop_limit: u8,
-        /// The sender.
+        /// The sender's address.
         src: Ipv6Addr,
         /// The receiving NIC; in an outer header, the uSID container (MRC 9.3.5).
         dst: Ipv6Addr,
@@ -138,11 +138,11 @@ impl Ipv6 {
 header! {
     /// The fixed part of a segment routing header, which its segments follow (RFC 8754).
     Srh {
-        /// What follows the segments.
+        /// The protocol number of the header after the segments.
         next_header: u8,
         /// Bytes after the fixed part, in units of 8.
         hdr_ext_len: u8,
-        /// [`Srh::ROUTING_TYPE`].
+        /// The kind of routing header: [`Srh::ROUTING_TYPE`].
         routing_type: u8,
         /// Segments not yet visited.
         segments_left: u8,
@@ -167,14 +167,14 @@ impl Srh {
 header! {
     /// The UDP header (MRC 7.5.5.2).
     Udp {
-        /// Entropy.
+        /// The source port, which carries entropy.
         sport: u16,
-        /// The port that marks MRC traffic.
+        /// The destination port, which marks MRC traffic.
         dport: u16,
         /// Bytes from this header to the iCRC, both included. A trimmed packet keeps its old
         /// length, and the NACK for it borrows that, so this never finds a packet's end.
         length: u16,
-        /// Always 0.
+        /// The UDP checksum, which MRC leaves at 0.
         checksum: u16,
     }
 }

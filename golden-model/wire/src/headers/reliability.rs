@@ -6,16 +6,16 @@ use crate::{Entropy, NackReason, PathMark, Psn};
 header! {
     /// The SACK header (MRC 7.5.5.5).
     Seth {
-        /// What the trigger was, and met.
+        /// The `m` and `pr` flags, which describe the packet that triggered the SACK.
         flags: u16 {
             /// The verdict on the path that `entropy` names.
             m / set_m: PathMark [6:5],
-            /// The trigger was a reliability probe.
+            /// The SACK was triggered by a reliability probe.
             pr / set_pr: bool [1:1],
         },
-        /// The trigger's PSN less `cack_psn`; for a probe, its id.
+        /// The triggering packet's PSN less `cack_psn`; for a probe, its id.
         ack_psn_offset: i16,
-        /// The trigger's entropy.
+        /// The triggering packet's entropy.
         entropy: Entropy,
         /// The low 16 bits of the requester's QP number.
         spdcid: u16,
@@ -23,16 +23,16 @@ header! {
         dpdcid: u16,
         /// Reserved.
         reserved: u8 {},
-        /// This PSN and all before it have arrived.
+        /// The cumulative PSN: this one and all before it have arrived.
         cack_psn: Psn,
         /// The form of the congestion state that follows.
         cc: u8 {
-            /// 0, for a [`CcState`].
+            /// The congestion state's type: 0, for a [`CcState`].
             cc_type / set_cc_type: u8 [7:4],
             /// Unused.
             cc_fl / set_cc_fl: u8 [3:0],
         },
-        /// The responder's PSN window, in units of 128 packets; 0 says nothing.
+        /// The responder's PSN window, in units of 128 packets; 0 if not reported.
         mpr: u8,
         /// The PSN of the bitmap's bit 0, less `cack_psn`.
         sack_offset: i16,
@@ -61,14 +61,14 @@ impl Seth {
 header! {
     /// The congestion state that follows every [`Seth`] (MRC 7.5.5.4).
     CcState {
-        /// The trigger's timestamp, or the service time (MRC 7.5.5.8).
+        /// The triggering packet's timestamp, or the service time (MRC 7.5.5.8).
         tx_timestamp: u16,
-        /// How far out of order packets are.
+        /// The word that holds `ooo_count`.
         order: u16 {
             /// Packets that have arrived above the cumulative PSN.
             ooo_count / set_ooo_count: u16 [14:0],
         },
-        /// What the sender's window depends on.
+        /// The word of fields that steer the sender's congestion window.
         window: u32 {
             /// Go back to the earlier window when the penalty ends.
             restore_cwnd / set_restore_cwnd: bool [31:31],
@@ -101,7 +101,7 @@ header! {
         nack_psn: Psn,
         /// The form of the congestion state that follows.
         cc: u8 {
-            /// [`Neth::CC_TYPE_TIMESTAMP`].
+            /// The congestion state's type: [`Neth::CC_TYPE_TIMESTAMP`].
             cc_type / set_cc_type: u8 [7:4],
             /// Unused.
             cc_fl / set_cc_fl: u8 [3:0],
@@ -135,7 +135,7 @@ header! {
         reserved0: [u8; 3] {},
         /// Free for debugging.
         vendor_info: u8,
-        /// Comes back in the SACK's `ack_psn_offset`.
+        /// The probe's id, which comes back in the SACK's `ack_psn_offset`.
         probe_id: u16,
         /// Reserved.
         reserved1: u16 {},
@@ -147,7 +147,7 @@ header! {
         tx_timestamp: u16,
         /// How to read the timestamp.
         format: u16 {
-            /// The units are the sender's own, instead of 128 ns.
+            /// The timestamp is in the sender's own units, instead of 128 ns.
             tsr / set_tsr: bool [15:15],
             /// 1 if the timestamp is valid.
             ftype / set_ftype: u8 [3:0],

@@ -14,7 +14,7 @@ header! {
             se / set_se: bool [7:7],
             /// Migration; unused.
             m / set_m: bool [6:6],
-            /// Zero bytes that bring a write's payload to a multiple of 4.
+            /// How many zero bytes bring a write's payload to a multiple of 4.
             pad / set_pad: u8 [5:4],
             /// The transport version: 0.
             tver / set_tver: u8 [3:0],
@@ -68,9 +68,9 @@ header! {
         tx_timestamp: u16,
         /// How to read the timestamp.
         format: u16 {
-            /// The units are the sender's own, instead of 128 ns.
+            /// The timestamp is in the sender's own units, instead of 128 ns.
             tsr / set_tsr: bool [15:15],
-            /// [`Tseth::FTYPE_TIMESTAMP`].
+            /// The header's format: [`Tseth::FTYPE_TIMESTAMP`].
             ftype / set_ftype: u8 [3:0],
         },
     }
@@ -97,7 +97,7 @@ header! {
         va: u64,
         /// The key of the memory region.
         rkey: u32,
-        /// The length of the whole message.
+        /// The length of the whole message, in bytes.
         dmalen: u32,
     }
 }
@@ -105,7 +105,7 @@ header! {
 header! {
     /// Immediate data, in the last packet of a write that has it.
     ImmDt {
-        /// What the receiver's completion reports.
+        /// The immediate value, which the receiver's completion reports.
         value: u32,
     }
 }
@@ -113,9 +113,9 @@ header! {
 header! {
     /// The header of a transport ACK or NAK (MRC 6.4).
     Aeth {
-        /// Verdict and message count.
+        /// The word that holds the syndrome and the MSN.
         word: u32 {
-            /// The verdict.
+            /// Whether this is an ACK or a NAK, and which NAK.
             syndrome / set_syndrome: Syndrome [31:24],
             /// Messages that the responder has completed.
             msn / set_msn: u32 [23:0],

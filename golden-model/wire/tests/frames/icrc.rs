@@ -36,7 +36,7 @@ proptest! {
     #![proptest_config(crate::seeded())]
 
     #[test]
-    fn it_equals_the_bitwise_one(contents in contents()) {
+    fn icrc_equals_a_bitwise_reference(contents in contents()) {
         for built in contents.in_every_form() {
             prop_assert!(built.bytes.ends_with(&bitwise_icrc(&built.bytes, built.envelope)));
         }
@@ -44,7 +44,7 @@ proptest! {
 }
 
 #[test]
-fn it_follows_the_pad_at_each_length_across_two_beats() {
+fn icrc_follows_the_pad_at_each_length_across_two_beats() {
     for envelope in Envelope::ALL {
         for len in 0..=260_usize {
             let bytes = write(envelope, len);
@@ -60,7 +60,7 @@ fn it_follows_the_pad_at_each_length_across_two_beats() {
 }
 
 #[test]
-fn it_survives_what_switches_rewrite() {
+fn icrc_survives_what_switches_rewrite() {
     for envelope in Envelope::ALL {
         let mut changes = match envelope.ipv4 {
             true => vec![("ipv4.ttl", "1"), ("ipv4.ecn", "3"), ("ipv4.dscp", "63")],
@@ -84,7 +84,7 @@ fn it_survives_what_switches_rewrite() {
 }
 
 #[test]
-fn it_catches_a_flip_of_any_invariant_bit_and_of_no_other() {
+fn icrc_catches_a_flip_of_any_invariant_bit_and_of_no_other() {
     for envelope in Envelope::ALL {
         let sent = write(envelope, 5);
         for bit in 0..(sent.len() - envelope.inner()) * 8 {
@@ -97,7 +97,7 @@ fn it_catches_a_flip_of_any_invariant_bit_and_of_no_other() {
 }
 
 #[test]
-fn a_bad_one_gives_both_values() {
+fn a_bad_icrc_gives_both_values() {
     let good = write(Envelope::IPV6, 8);
     let computed = u32::from_le_bytes(bitwise_icrc(&good, Envelope::IPV6));
     let bad = edited(&good, "icrc.value", "9");

@@ -12,7 +12,7 @@ mod srv6;
 
 use proptest::test_runner::{Config, RngSeed};
 
-/// The same cases on every run.
+/// A proptest configuration with a fixed seed, so that every run tries the same cases.
 fn seeded() -> Config {
     Config {
         rng_seed: RngSeed::Fixed(1),

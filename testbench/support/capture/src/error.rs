@@ -12,7 +12,7 @@ pub struct Error {
     pub name: String,
     /// How many frames came before the fault.
     pub frames: u64,
-    /// What is wrong.
+    /// What is wrong with the capture.
     pub cause: Cause,
 }
 
@@ -26,25 +26,25 @@ fn place(frames: u64) -> String {
 /// What is wrong with a capture.
 #[derive(Debug, thiserror::Error)]
 pub enum Cause {
-    /// The system, or the gzip layer, could not deliver its bytes.
+    /// The system, or the gzip layer, could not deliver the file's bytes.
     #[error("cannot be read: {0}")]
     Io(io::Error),
-    /// It has no bytes.
+    /// The file is empty.
     #[error("is empty; expected a pcap or pcapng capture")]
     Empty,
-    /// It does not start as a capture does.
+    /// The file does not start with the magic number of pcap or pcapng.
     #[error(
         "is not a pcap or pcapng capture, plain or gzipped; \
          `editcap -F pcapng IN OUT` converts other capture formats"
     )]
     NotACapture,
-    /// It ends in the middle of a header or a frame.
+    /// The file ends in the middle of a header or a frame.
     #[error(
         "the capture is cut off in mid-record; \
          it is still being written, was not copied whole, or has a damaged length"
     )]
     Cut,
-    /// Its structure contradicts itself.
+    /// The file's structure contradicts itself.
     #[error("the capture is damaged ({0}); `pcapfix` may recover the rest")]
     Damaged(String),
 }

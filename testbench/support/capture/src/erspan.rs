@@ -1,6 +1,6 @@
 //! Finds the frame that a switch mirrored in a GRE tunnel: ERSPAN types I, II and III.
 
-use crate::link::{IPV4, IPV6};
+use crate::record::{IPV4, IPV6, be16};
 
 const GRE: u8 = 47;
 /// GRE's protocol types. Type I has no sequence number, and no header of its own.
@@ -12,17 +12,17 @@ const GRE_SEQUENCE: u16 = 0x1000;
 
 pub(crate) struct Mirrored<'a> {
     pub bytes: &'a [u8],
-    /// Otherwise it is a bare IP packet.
+    /// Whether `bytes` is an Ethernet frame, rather than a bare IP packet.
     pub is_ethernet: bool,
-    /// The switch cut it short.
+    /// Whether the mirroring switch cut the frame short.
     pub is_truncated: bool,
     pub bad_fcs: bool,
 }
 
-/// `frame` is Ethernet with no VLAN tag.
+/// The frame mirrored inside `frame`, which is untagged Ethernet; `None` if it is not ERSPAN.
 pub(crate) fn unwrap(frame: &[u8]) -> Option<Mirrored<'_>> {
     let gre = gre_packet(frame)?;
-    let flags = word(gre, 0).filter(|flags| flags & !GRE_OPTIONS == 0)?;
+    let flags = be16(gre, 0).filter(|flags| flags & !GRE_OPTIONS == 0)?;
     let header = gre.get(4 + 4 * flags.count_ones() as usize..)?;
     let is_truncated = || Some(header.get(2)? & 0x04 != 0);
     let plain = |bytes, is_truncated| Mirrored {
@@ -31,13 +31,13 @@ pub(crate) fn unwrap(frame: &[u8]) -> Option<Mirrored<'_>> {
         is_truncated,
         bad_fcs: false,
     };
-    match word(gre, 2)? {
+    match be16(gre, 2)? {
         TYPE_I_OR_II if flags & GRE_SEQUENCE == 0 => Some(plain(header, false)),
         TYPE_I_OR_II => Some(plain(header.get(8..)?, is_truncated()?)),
         TYPE_III => {
             const IP_PACKET: u16 = 2;
             const BAD_FRAME: u8 = 3;
-            let last = word(header, 10)?;
+            let last = be16(header, 10)?;
             let platform_header = if last & 1 == 1 { 8 } else { 0 };
             Some(Mirrored {
                 bytes: header.get(12 + platform_header..)?,
@@ -53,16 +53,12 @@ pub(crate) fn unwrap(frame: &[u8]) -> Option<Mirrored<'_>> {
 /// What follows the IP header, if that is GRE. Only a first fragment has the GRE header.
 fn gre_packet(frame: &[u8]) -> Option<&[u8]> {
     let ip = frame.get(14..)?;
-    let (start, end) = match word(frame, 12)? {
-        IPV4 if *ip.get(9)? == GRE && word(ip, 6)? & 0x1FFF == 0 => {
-            (4 * usize::from(ip[0] & 0xF), usize::from(word(ip, 2)?))
+    let (start, end) = match be16(frame, 12)? {
+        IPV4 if *ip.get(9)? == GRE && be16(ip, 6)? & 0x1FFF == 0 => {
+            (4 * usize::from(ip[0] & 0xF), usize::from(be16(ip, 2)?))
         }
-        IPV6 if *ip.get(6)? == GRE => (40, 40 + usize::from(word(ip, 4)?)),
+        IPV6 if *ip.get(6)? == GRE => (40, 40 + usize::from(be16(ip, 4)?)),
         _ => return None,
     };
     ip.get(start..end.min(ip.len()))
-}
-
-fn word(bytes: &[u8], at: usize) -> Option<u16> {
-    Some(u16::from_be_bytes(*bytes.get(at..)?.first_chunk()?))
 }

@@ -1,4 +1,4 @@
-//! Reads packet captures in their common forms, and writes pcapng.
+//! Reads packet captures in their common forms, and writes pcapng. This crate is for users too.
 //!
 //! ```
 //! use std::time::Duration;
@@ -29,7 +29,6 @@ mod record;
 mod writer;
 
 pub use error::{Cause, Error};
-pub use link::NotEthernet;
 pub use reader::Reader;
-pub use record::{Direction, Record};
+pub use record::{Direction, NotEthernet, Record};
 pub use writer::{Interface, Note, Writer};

@@ -1,7 +1,7 @@
 //! Brings each link type to plain Ethernet, so that readers of frames know one form.
 
-use crate::record::Packet;
-use crate::{Record, erspan};
+use crate::record::{IPV4, IPV6, Packet, be16};
+use crate::{NotEthernet, Record, erspan};
 
 const ETHERNET: u16 = 1;
 const RAW_IP: u16 = 101;
@@ -10,27 +10,11 @@ const RAW_IPV4: u16 = 228;
 const RAW_IPV6: u16 = 229;
 const LINUX_SLL2: u16 = 276;
 
-pub(crate) const IPV4: u16 = 0x0800;
-pub(crate) const IPV6: u16 = 0x86DD;
 /// 802.1Q, 802.1ad, and the type that QinQ had before it was standard.
 const VLAN_TYPES: [u16; 3] = [0x8100, 0x88A8, 0x9100];
 
 const MACS_LEN: usize = 12;
 const FCS_LEN: usize = 4;
-
-/// Why a captured frame has no Ethernet form.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum NotEthernet {
-    /// The link type is not one that this crate knows.
-    #[error("link type {0} is not Ethernet, Linux cooked or raw IP")]
-    LinkType(u16),
-    /// The frame is shorter than its link header.
-    #[error("the frame ends inside its link header")]
-    Cut,
-    /// A raw IP packet is of neither version.
-    #[error("IP version {0} is neither 4 nor 6")]
-    IpVersion(u8),
-}
 
 pub(crate) fn normalise(number: u64, packet: Packet) -> Record {
     let wire_len = packet.original_len.max(packet.bytes.len());
@@ -64,14 +48,11 @@ fn unwrap_mirrored(record: &mut Record) {
     let Some(mirrored) = record.ethernet.as_deref().ok().and_then(erspan::unwrap) else {
         return;
     };
-    let (mut bytes, link_type) = (
-        mirrored.bytes,
-        if mirrored.is_ethernet {
-            ETHERNET
-        } else {
-            RAW_IP
-        },
-    );
+    let mut bytes = mirrored.bytes;
+    let link_type = match mirrored.is_ethernet {
+        true => ETHERNET,
+        false => RAW_IP,
+    };
     if mirrored.is_ethernet && ends_in_crc(bytes) {
         bytes = &bytes[..bytes.len() - FCS_LEN];
     }
@@ -140,6 +121,5 @@ fn to_ethernet(link_type: u16, bytes: &[u8], vlans: &mut Vec<u16>) -> Result<Vec
 }
 
 fn word(bytes: &[u8], at: usize) -> Result<u16, NotEthernet> {
-    let pair = bytes.get(at..).and_then(<[u8]>::first_chunk);
-    Ok(u16::from_be_bytes(*pair.ok_or(NotEthernet::Cut)?))
+    be16(bytes, at).ok_or(NotEthernet::Cut)
 }

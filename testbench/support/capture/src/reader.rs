@@ -22,7 +22,7 @@ const PCAP_NANOSECONDS: u32 = 0xA1B2_3C4D;
 pub struct Reader<'a> {
     name: String,
     frames: u64,
-    /// `None` after a fault.
+    /// The format's own reader; `None` after a fault.
     format: Option<Format<'a>>,
 }
 

@@ -2,18 +2,33 @@
 
 use std::time::Duration;
 
-use crate::NotEthernet;
+pub(crate) const IPV4: u16 = 0x0800;
+pub(crate) const IPV6: u16 = 0x86DD;
+
+/// Why a captured frame has no Ethernet form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum NotEthernet {
+    /// The link type is not one that this crate knows.
+    #[error("link type {0} is not Ethernet, Linux cooked or raw IP")]
+    LinkType(u16),
+    /// The frame is shorter than its link header.
+    #[error("the frame ends inside its link header")]
+    Cut,
+    /// A raw IP packet is of neither version.
+    #[error("IP version {0} is neither 4 nor 6")]
+    IpVersion(u8),
+}
 
 /// One frame of a capture, brought to plain Ethernet whatever its link type.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Record {
-    /// Its place in the capture, from 1, as Wireshark counts.
+    /// The frame's number in the capture, from 1, as Wireshark counts.
     pub number: u64,
-    /// When it was captured, from the Unix epoch. A pcapng simple packet block has no time.
+    /// When the frame was captured, from the Unix epoch. A pcapng simple packet block has no time.
     pub time: Option<Duration>,
     /// The name of the interface, where the capture gives one.
     pub interface: Option<String>,
-    /// Which way it went, where the capture says.
+    /// Which way the frame went, where the capture says.
     pub direction: Option<Direction>,
     /// The frame with no VLAN tag, no FCS and no ERSPAN wrapping.
     pub ethernet: Result<Vec<u8>, NotEthernet>,
@@ -57,4 +72,9 @@ pub(crate) struct Packet {
     pub bad_fcs: bool,
     pub original_len: usize,
     pub bytes: Vec<u8>,
+}
+
+/// The big-endian 16-bit word at byte `at`.
+pub(crate) fn be16(bytes: &[u8], at: usize) -> Option<u16> {
+    Some(u16::from_be_bytes(*bytes.get(at..)?.first_chunk()?))
 }

@@ -26,12 +26,12 @@ pub struct Writer<W: Write> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Interface(u32);
 
-/// What may be recorded beside a frame.
+/// The optional direction and comment of a frame that is written.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Note<'a> {
-    /// Which way it went.
+    /// Which way the frame went.
     pub direction: Option<Direction>,
-    /// Text that Wireshark shows with it, of up to 65,535 bytes.
+    /// Text that Wireshark shows with the frame, of up to 65,535 bytes.
     pub comment: Option<&'a str>,
 }
 

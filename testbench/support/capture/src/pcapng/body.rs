@@ -4,12 +4,12 @@ const END_OF_OPTIONS: u16 = 0;
 
 /// A section's byte order.
 #[derive(Clone, Copy)]
-pub(super) enum Order {
+pub(super) enum ByteOrder {
     Little,
     Big,
 }
 
-impl Order {
+impl ByteOrder {
     pub fn u32(self, bytes: [u8; 4]) -> u32 {
         u32::from_be_bytes(self.big_endian(bytes))
     }
@@ -25,11 +25,11 @@ impl Order {
 /// The unread part of a block, or of an option's value.
 pub(super) struct Body<'a> {
     rest: &'a [u8],
-    order: Order,
+    order: ByteOrder,
 }
 
 impl<'a> Body<'a> {
-    pub fn new(rest: &'a [u8], order: Order) -> Self {
+    pub fn new(rest: &'a [u8], order: ByteOrder) -> Self {
         Self { rest, order }
     }
 

@@ -10,7 +10,7 @@ use std::io::{BufRead, BufReader, Read};
 
 use crate::record::Packet;
 use crate::{Cause, Direction};
-use body::{Body, Order};
+use body::{Body, ByteOrder};
 use interface::Interface;
 
 pub(crate) const SECTION_HEADER: u32 = 0x0A0D_0D0A;
@@ -21,11 +21,11 @@ const ENHANCED_PACKET: u32 = 6;
 
 const BUFFER_LEN: usize = 1 << 16;
 const BYTE_ORDER_MAGIC: u32 = 0x1A2B_3C4D;
-/// In a packet's flags.
+/// The bit of a packet's flags that reports a bad FCS.
 pub(crate) const CRC_ERROR: u32 = 1 << 24;
 const FLAGS_OPTION: u16 = 2;
 
-/// A block's type, and its length twice.
+/// Bytes in a block's type and its two length fields.
 const FRAMING_LEN: usize = 12;
 const MAX_BLOCK_LEN: usize = 16 << 20;
 
@@ -34,7 +34,7 @@ pub(crate) struct PcapNg<R> {
     /// The body of the latest block.
     block: Vec<u8>,
     /// The current section's byte order and interfaces.
-    order: Order,
+    order: ByteOrder,
     interfaces: Vec<Interface>,
 }
 
@@ -43,7 +43,7 @@ impl<R: Read> PcapNg<R> {
         Self {
             input: BufReader::with_capacity(BUFFER_LEN, input),
             block: Vec::new(),
-            order: Order::Little,
+            order: ByteOrder::Little,
             interfaces: Vec::new(),
         }
     }
@@ -82,8 +82,8 @@ impl<R: Read> PcapNg<R> {
         // This type reads the same in both orders.
         let kind = self.order.u32(kind);
         if kind == SECTION_HEADER {
-            let fits = |order: &Order| order.u32(first_word) == BYTE_ORDER_MAGIC;
-            let order = [Order::Little, Order::Big].into_iter().find(fits);
+            let fits = |order: &ByteOrder| order.u32(first_word) == BYTE_ORDER_MAGIC;
+            let order = [ByteOrder::Little, ByteOrder::Big].into_iter().find(fits);
             let unmarked = || Cause::Damaged("a section has no byte-order mark".into());
             self.order = order.ok_or_else(unmarked)?;
         }
