@@ -5,7 +5,8 @@ use mrc_wire::Dscp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{LinkRule, PortOutage, Topology};
+use crate::topology::Cable;
+use crate::{LinkId, LinkRule, PortOutage, Topology};
 
 /// The network between the NICs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -70,9 +71,29 @@ impl Default for Network {
 }
 
 impl Network {
-    /// Whether it is the network of just two NICs.
+    /// Whether this is the default topology of just two NICs.
     pub fn is_pair(&self) -> bool {
         self.topology == Topology::Pair
+    }
+
+    /// The rules that select a link, weakest first, each with its list's key and its index there.
+    pub fn rules_for(
+        &self,
+        link: LinkId,
+    ) -> impl Iterator<Item = ((&'static str, usize), &LinkRule)> {
+        let own = match link.is_last_hop() {
+            true => ("last_hop", &self.last_hop),
+            false => ("path", &self.path),
+        };
+        let lists = [own, ("switch", &self.switch)].into_iter();
+        let rules = lists.flat_map(|(key, list)| (0..).map(move |index| (key, index)).zip(list));
+        rules.filter(move |(_, rule)| rule.selects(link))
+    }
+
+    /// A link at the ports' rate, `link_delay` long.
+    pub(crate) fn default_cable(&self) -> Cable {
+        let (rate, delay) = (self.rate, self.link_delay);
+        Cable { rate, delay }
     }
 }
 
@@ -97,9 +118,9 @@ pub struct CodePoints {
     pub trimmable: u8,
     /// Retransmitted data, which may be trimmed too.
     pub retransmission: u8,
-    /// Written by a link between switches that trims. High priority.
+    /// The DSCP that a link between switches gives a packet that it trims. High priority.
     pub trimmed: u8,
-    /// Written by a last hop that trims. High priority.
+    /// The DSCP that a last hop gives a packet that it trims. High priority.
     pub trimmed_last_hop: u8,
     /// SACKs, NACKs and ACKs. High priority.
     pub control: u8,
@@ -122,7 +143,7 @@ impl CodePoints {
         [self.trimmable, self.retransmission].contains(&dscp.get())
     }
 
-    pub(crate) fn is_urgent(&self, dscp: Dscp) -> bool {
+    pub(crate) fn is_high_priority(&self, dscp: Dscp) -> bool {
         [self.control, self.trimmed, self.trimmed_last_hop].contains(&dscp.get())
     }
 }

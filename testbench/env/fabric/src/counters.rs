@@ -1,4 +1,4 @@
-//! What the network has done.
+//! The network's counters of frames sent, marked, trimmed and dropped.
 
 use serde::Serialize;
 
@@ -34,41 +34,41 @@ macro_rules! counters {
 }
 
 counters! {
-    /// Given to a MAC.
+    /// Frames that a NIC gave to its MAC.
     sent,
-    /// Put on a link by the first switch, whatever became of them there.
+    /// Frames that the first switch put on a link, whatever became of them there.
     routed,
-    /// Those of `routed` that are not feedback.
+    /// The frames of `routed` that are not feedback.
     routed_data,
     /// The bytes of `routed`.
     routed_bytes,
-    /// Brought to a NIC.
+    /// Frames delivered to a NIC.
     delivered,
-    /// Given an ECN mark.
+    /// Frames given an ECN mark.
     marked,
-    /// Trimmed between switches.
+    /// Frames trimmed between switches.
     trimmed,
-    /// Trimmed on a last hop.
+    /// Frames trimmed on a last hop.
     trimmed_last_hop,
-    /// Extra copies made.
+    /// Extra copies of frames that links made.
     duplicated,
-    /// Given a bad FCS.
+    /// Frames given a bad FCS.
     corrupted,
-    /// Damaged under a good FCS.
+    /// Frames corrupted under a good FCS.
     corrupted_silently,
-    /// Data dropped at random.
+    /// Data frames dropped at random.
     lost_data,
-    /// Feedback dropped at random.
+    /// Feedback frames dropped at random.
     lost_feedback,
-    /// Dropped by a failed link.
+    /// Frames dropped by a failed link.
     lost_to_failure,
-    /// Dropped at a port that was down.
+    /// Frames dropped at a port that was down.
     lost_to_port_down,
-    /// Dropped by a switch's full queue.
+    /// Frames dropped by a switch's full queue.
     queue_overflow,
-    /// Dropped by a full MAC: the NIC sent without credit.
+    /// Frames dropped by a full MAC: the NIC sent without credit.
     mac_overflow,
-    /// Dropped for want of a route.
+    /// Frames dropped because no route matched.
     misrouted,
 }
 

@@ -4,23 +4,23 @@ use std::collections::HashMap;
 
 use mrc_text::Duration;
 
-use crate::agenda::Agenda;
+use crate::event_queue::EventQueue;
 use crate::link::Link;
-use crate::nics::Nics;
-use crate::packet::{Damage, Packet};
+use crate::packet::{Corruption, Packet};
 use crate::port::{Departure, MIN_FRAME_LEN, Ports};
-use crate::settings::Settings;
-use crate::span::later;
+use crate::port_table::PortTable;
+use crate::settings::LinkSettings;
+use crate::time_window::later;
 use crate::{AddressPlan, Arrival, Counters, LinkId, LinkState, Node};
 
 #[derive(Debug)]
 enum Event {
     /// The oldest frame from this port has reached its leaf.
-    Entered { nic: u32, plane: u32 },
+    ReachedLeaf { nic: u32, plane: u32 },
     /// The link of this index has sent its packet.
     Sent(u32),
     /// A packet has reached the far end of the link of this index.
-    Crossed(u32, Box<Packet>),
+    ReachedSwitch(u32, Box<Packet>),
 }
 
 /// A running network.
@@ -38,48 +38,48 @@ pub struct Fabric {
     plan: AddressPlan,
     seed: u64,
     edge_delay: Duration,
-    nics: Nics,
-    /// Made as frames first reach them.
+    nics: PortTable,
+    /// The links in use. Each is created when a frame first reaches it.
     links: Vec<Link>,
-    /// The index of each link, by its serial.
+    /// Each link's index in `links`, by its `unique_id`.
     indices: HashMap<u64, usize>,
-    agenda: Agenda<Event>,
+    events: EventQueue<Event>,
     now: Duration,
     /// Counts frames sent to a plane that does not exist.
-    portless: Counters,
+    no_such_plane: Counters,
 }
 
 impl Fabric {
     /// An empty network at time 0. The same seed and the same frames give the same run.
     pub fn new(plan: &AddressPlan, seed: u64) -> Self {
-        let mut nics = Nics::new(plan.size().nics());
+        let mut nics = PortTable::new(plan.size().nics());
         for down in &plan.network.port_down {
-            nics[down.nic].outages.push((down.plane, down.span()));
+            nics[down.nic].outages.push((down.plane, down.window()));
         }
         Self {
             plan: plan.clone(),
             seed,
-            edge_delay: plan.wiring.edge_delay(&plan.network),
+            edge_delay: plan.wiring.edge_delay(plan.network.default_cable()),
             nics,
             links: Vec::new(),
             indices: HashMap::new(),
-            agenda: Agenda::new(),
+            events: EventQueue::new(),
             now: Duration(0),
-            portless: Counters::default(),
+            no_such_plane: Counters::default(),
         }
     }
 
-    /// Lets everything happen that is due by `now`. A time that has passed means the present.
+    /// Runs every event that is due by `now`. A time in the past counts as the present.
     #[inline]
     pub fn advance(&mut self, now: Duration) {
-        while self.agenda.next_time().is_some_and(|time| time <= now) {
+        while self.events.next_time().is_some_and(|time| time <= now) {
             self.handle_next();
         }
         self.now = self.now.max(now);
     }
 
-    /// How far a NIC may run ahead of the network: all that reaches it in that time is already on
-    /// its last hop.
+    /// How far a NIC may run ahead of the network: every frame that reaches it in that time is
+    /// already on its last hop.
     pub fn lookahead(&self) -> Duration {
         self.edge_delay
     }
@@ -103,12 +103,12 @@ impl Fabric {
     pub fn send(&mut self, nic: usize, plane: usize, bytes: Vec<u8>, now: Duration) {
         self.advance_nic(nic, now);
         if plane >= self.plan.planes() {
-            self.portless.sent += 1;
-            self.portless.misrouted += 1;
+            self.no_such_plane.sent += 1;
+            self.no_such_plane.misrouted += 1;
             return;
         }
         let (sent_at, ports) = (self.time_of(nic), &mut self.nics[nic]);
-        let Some(drains_at) = ports.book(plane, bytes.len(), sent_at, &self.plan.network) else {
+        let Some(drains_at) = ports.reserve(plane, bytes.len(), sent_at, &self.plan.network) else {
             return;
         };
         let departures = &mut ports.mac(plane).departures;
@@ -118,7 +118,7 @@ impl Fabric {
             drains_at,
         });
         if departures.len() == 1 {
-            self.await_departure(nic, plane);
+            self.schedule_departure(nic, plane);
         }
     }
 
@@ -142,39 +142,39 @@ impl Fabric {
         ((1 << self.plan.planes()) - 1) & !self.nics[nic].down(self.time_of(nic))
     }
 
-    /// When a NIC next has a frame or a credit to take, or a port changes, as far as is known. The
-    /// time may have passed.
+    /// When a NIC next has a frame or a credit to take, or a port goes up or down, as far as is
+    /// known. The time may have passed.
     #[inline]
     pub fn next_news(&self, nic: usize) -> Option<Duration> {
-        self.nics[nic].news(self.time_of(nic)).min()
+        self.nics[nic].next_times(self.time_of(nic)).min()
     }
 
     /// When a switch or a link next acts. Until then, [`next_news`](Self::next_news) misses nothing.
     #[inline]
     pub fn next_event(&self) -> Option<Duration> {
-        self.agenda.next_time()
+        self.events.next_time()
     }
 
     /// Whether no frame is on its way, and every arrival and credit has been taken.
     pub fn is_idle(&self) -> bool {
-        self.next_event().is_none() && self.nics.iter().all(Ports::is_collected)
+        self.next_event().is_none() && self.nics.iter().all(Ports::is_drained)
     }
 
     /// The counters of the whole network.
     pub fn counters(&self) -> Counters {
         let macs = self.nics.iter().flat_map(Ports::counters);
         let links = self.links.iter().map(|link| link.counters);
-        macs.chain(links).chain([self.portless]).sum()
+        macs.chain(links).chain([self.no_such_plane]).sum()
     }
 
-    /// The counters of a NIC's port: what it sent and was brought, and what got no further.
+    /// The counters of a NIC's port: frames sent, delivered, and dropped at the port.
     pub fn port_counters(&self, nic: usize, plane: usize) -> Counters {
         self.nics[nic].counters().nth(plane).unwrap_or_default()
     }
 
-    /// One link, if any frame has reached it.
+    /// The state of one link; `None` until a frame has reached it.
     pub fn link(&self, id: LinkId) -> Option<LinkState> {
-        Some(self.links[*self.indices.get(&id.serial())?].state())
+        Some(self.links[*self.indices.get(&id.unique_id())?].state())
     }
 
     /// Every link that a frame has reached, in the order of their first frames.
@@ -188,28 +188,28 @@ impl Fabric {
     }
 }
 
-/// Events.
+/// Event handlers.
 impl Fabric {
     fn handle_next(&mut self) {
-        let Some((time, event)) = self.agenda.pop() else {
+        let Some((time, event)) = self.events.pop() else {
             return;
         };
         self.now = time;
         match event {
-            Event::Entered { nic, plane } => self.enter(nic as usize, plane as usize),
+            Event::ReachedLeaf { nic, plane } => self.enter(nic as usize, plane as usize),
             Event::Sent(link) => self.leave_link(link as usize),
-            Event::Crossed(link, packet) => {
+            Event::ReachedSwitch(link, packet) => {
                 let at = self.links[link as usize].id.to;
                 self.switch(at, packet, false);
             }
         }
     }
 
-    fn await_departure(&mut self, nic: usize, plane: usize) {
+    fn schedule_departure(&mut self, nic: usize, plane: usize) {
         if let Some(oldest) = self.nics[nic].mac(plane).departures.front() {
             let time = later(oldest.drains_at, self.edge_delay);
             let (nic, plane) = (nic as u32, plane as u32);
-            self.agenda.add(time, Event::Entered { nic, plane });
+            self.events.add(time, Event::ReachedLeaf { nic, plane });
         }
     }
 
@@ -217,7 +217,7 @@ impl Fabric {
         let Some(frame) = self.nics[nic].mac(plane).departures.pop_front() else {
             return;
         };
-        self.await_departure(nic, plane);
+        self.schedule_departure(nic, plane);
         let ports = &mut self.nics[nic];
         if !ports.is_up(plane, frame.drains_at) {
             ports.mac(plane).counters.lost_to_port_down += 1;
@@ -244,7 +244,7 @@ impl Fabric {
         if id.is_last_hop() && self.plan.network.decapsulate {
             packet.decapsulate();
         } else if !id.is_last_hop() && !is_first {
-            packet.note_passing(from);
+            packet.record_switch(from);
         }
         let Some(index) = self.index_of(id) else {
             return self.switch(to, packet, false);
@@ -257,25 +257,25 @@ impl Fabric {
             link.counters.routed_bytes += packet.bytes.len() as u64;
         }
         if let Some(sending) = link.accept(packet, &self.plan.network) {
-            self.await_sending(index, sending);
+            self.schedule_sent(index, sending);
         }
     }
 
-    /// Makes the link if this is its first use. `None` if frames cross it in no time.
+    /// A link's index, creating the link on first use. `None` if frames cross it in no time.
     fn index_of(&mut self, id: LinkId) -> Option<usize> {
-        if let Some(&index) = self.indices.get(&id.serial()) {
+        if let Some(&index) = self.indices.get(&id.unique_id()) {
             return Some(index);
         }
-        let settings = Settings::without_rules(id, &self.plan)?;
+        let settings = LinkSettings::without_rules(id, &self.plan)?;
         let random = nth_stream(self.seed, self.plan.wiring.stream(id));
-        self.indices.insert(id.serial(), self.links.len());
+        self.indices.insert(id.unique_id(), self.links.len());
         self.links.push(Link::new(id, settings, random));
         Some(self.links.len() - 1)
     }
 
-    fn await_sending(&mut self, link: usize, sending: Duration) {
+    fn schedule_sent(&mut self, link: usize, sending: Duration) {
         let time = later(self.now, sending);
-        self.agenda.add(time, Event::Sent(link as u32));
+        self.events.add(time, Event::Sent(link as u32));
     }
 
     fn leave_link(&mut self, index: usize) {
@@ -283,17 +283,17 @@ impl Fabric {
         link.refresh(&self.plan, self.now);
         let packet = link.finish();
         if let Some(sending) = link.start() {
-            self.await_sending(index, sending);
+            self.schedule_sent(index, sending);
         }
         let Some(mut packet) = packet else { return };
         let link = &mut self.links[index];
         let time = later(self.now, link.flight_time());
         if let Node::Nic(nic) = link.id.to {
-            packet.apply_damage(&mut link.rng);
+            packet.apply_corruption(&mut link.rng);
             self.deliver(nic, *packet, time);
         } else {
-            let event = Event::Crossed(index as u32, packet);
-            self.agenda.add_likely_last(time, event);
+            let event = Event::ReachedSwitch(index as u32, packet);
+            self.events.add_likely_last(time, event);
         }
     }
 
@@ -310,7 +310,7 @@ impl Fabric {
             plane,
             path: packet.path,
             switches: packet.switches.into(),
-            bad_fcs: packet.damage == Damage::BadFcs,
+            bad_fcs: packet.corruption == Corruption::BadFcs,
             sent_at: packet.sent_at,
             time,
         };

@@ -1,4 +1,5 @@
-//! The network between NICs: switches, links and their faults.
+//! The simulated network between NICs: switches, links and their faults. Users may drive it from
+//! Rust, as `docs/network.md` shows.
 //!
 //! Each plane is a graph of switches. A frame leaves a NIC's MAC, and each switch on its way reads
 //! its bytes and puts it in the queue of one link:
@@ -37,36 +38,40 @@
 //! # Ok::<(), mrc_fabric::ConfigError>(())
 //! ```
 
-mod agenda;
 mod config;
 mod counters;
+mod error;
+mod event_queue;
 mod fabric;
 mod link;
-mod nics;
 mod node;
 mod packet;
 mod plan;
 mod port;
+mod port_table;
 mod route;
 mod rules;
 mod settings;
-mod span;
+mod size;
 mod switch;
+mod switch_set;
+mod time_window;
 mod topology;
 mod usid;
 mod validate;
 
 pub use config::{CodePoints, Forwarding, Network};
 pub use counters::Counters;
+pub use error::ConfigError;
 pub use fabric::Fabric;
 pub use link::LinkState;
-pub use node::{LinkId, Node, Switches};
+pub use node::{LinkId, Node};
 pub use plan::AddressPlan;
 pub use port::{Arrival, wire_bytes};
 pub use route::{Encoding, PathTooLong, Route, SrhUse, Usids};
 pub use rules::{LinkRule, PortOutage};
+pub use size::Size;
+pub use switch_set::Switches;
 pub use topology::{
-    Clos, DragonflyPlus, Graph, Inventory, OpticalCircuits, RailOptimised, RandomGraph, Size,
-    Topology,
+    Clos, DragonflyPlus, Graph, Inventory, OpticalCircuits, RailOptimised, RandomGraph, Topology,
 };
-pub use validate::ConfigError;

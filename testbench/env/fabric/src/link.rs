@@ -5,22 +5,22 @@ use std::collections::VecDeque;
 use mrc_text::{Bytes, Duration, Probability};
 use mrc_wire::Dscp;
 
-use crate::packet::{Damage, Packet};
-use crate::settings::Settings;
-use crate::span::NEVER;
+use crate::packet::{Corruption, Packet};
+use crate::settings::LinkSettings;
+use crate::time_window::NEVER;
 use crate::{AddressPlan, Counters, LinkId, Network, wire_bytes};
 
-/// One link at one time.
+/// A snapshot of one link's queue and counters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LinkState {
-    /// Which link.
+    /// The link's plane and ends.
     pub id: LinkId,
-    /// The data that waits for it.
+    /// The bytes waiting in the link's data queue.
     pub queue: Bytes,
-    /// The line time that it has used, in [`wire_bytes`].
+    /// The line time that the link has used, in [`wire_bytes`].
     pub sent: Bytes,
-    /// What has happened on it.
+    /// The link's counters.
     pub counters: Counters,
 }
 
@@ -48,10 +48,10 @@ impl Queue {
 pub(crate) struct Link {
     pub id: LinkId,
     pub counters: Counters,
-    /// Its own, so that traffic elsewhere does not change this link's luck.
+    /// Each link has its own generator, so that traffic elsewhere does not change its faults.
     pub rng: fastrand::Rng,
-    settings: Settings,
-    /// When a rule for it next starts or ends.
+    settings: LinkSettings,
+    /// When `settings` go stale: the next time that a rule for this link starts or ends.
     settings_expire: Duration,
     control: Queue,
     data: Queue,
@@ -60,7 +60,7 @@ pub(crate) struct Link {
 }
 
 impl Link {
-    pub fn new(id: LinkId, settings: Settings, rng: fastrand::Rng) -> Self {
+    pub fn new(id: LinkId, settings: LinkSettings, rng: fastrand::Rng) -> Self {
         Self {
             id,
             counters: Counters::default(),
@@ -83,27 +83,30 @@ impl Link {
         }
     }
 
-    /// Brings its settings up to `now`. A link that nothing uses need never be told of a rule.
+    /// Applies the rules that are active at `now`. It is lazy, so an unused link costs nothing.
     pub fn refresh(&mut self, plan: &AddressPlan, now: Duration) {
         if now < self.settings_expire {
             return;
         }
-        self.settings = Settings::without_rules(self.id, plan).unwrap_or(self.settings);
-        let (is_dark, until) = plan.wiring.darkness(self.id, now).unwrap_or((false, NEVER));
+        self.settings = LinkSettings::without_rules(self.id, plan).unwrap_or(self.settings);
+        let (is_dark, until) = plan
+            .wiring
+            .dark_state(self.id, now)
+            .unwrap_or((false, NEVER));
         self.settings_expire = until;
         for (_, rule) in plan.network.rules_for(self.id) {
-            let span = rule.span();
-            if span.holds(now) {
+            let window = rule.window();
+            if window.is_active(now) {
                 self.settings.apply(rule);
             }
             self.settings_expire =
-                (self.settings_expire).min(span.next_change(now).unwrap_or(NEVER));
+                (self.settings_expire).min(window.next_change(now).unwrap_or(NEVER));
         }
         // No rule can light a circuit that is not patched.
         self.settings.failed |= is_dark;
     }
 
-    /// Takes a packet in. If that sets an idle link going, returns how long the sending takes.
+    /// Queues a packet. If an idle link starts to send, returns the serialisation time.
     pub fn accept(&mut self, packet: Box<Packet>, network: &Network) -> Option<Duration> {
         if self.loses(&packet) {
             return None;
@@ -119,7 +122,7 @@ impl Link {
         started
     }
 
-    /// If the link is idle, starts on the next packet and returns how long the sending takes.
+    /// If the link is idle, starts the next packet and returns its serialisation time.
     pub fn start(&mut self) -> Option<Duration> {
         if self.sending.is_some() {
             return None;
@@ -140,10 +143,10 @@ impl Link {
         }
         if self.happens(self.settings.corrupt) {
             self.counters.corrupted += 1;
-            packet.damage = Damage::BadFcs;
+            packet.corruption = Corruption::BadFcs;
         } else if !packet.is_trimmed && self.happens(self.settings.corrupt_silently) {
             self.counters.corrupted_silently += 1;
-            packet.damage = packet.damage.max(Damage::Silent);
+            packet.corruption = packet.corruption.max(Corruption::Silent);
         }
         Some(packet)
     }
@@ -152,7 +155,7 @@ impl Link {
     pub fn flight_time(&mut self) -> Duration {
         let jitter = match self.settings.jitter.ps() {
             0 => 0,
-            most => self.rng.u64(..=most),
+            max => self.rng.u64(..=max),
         };
         Duration(self.settings.delay.ps() + jitter)
     }
@@ -177,15 +180,15 @@ impl Link {
 
     fn enqueue(&mut self, mut packet: Box<Packet>, network: &Network) {
         if network.dscp.is_trimmable(packet.dscp) {
-            let crowded_out = self.settings.trimming && !self.has_room(&packet, false);
-            if crowded_out || self.happens(self.settings.trim) {
+            let is_full = self.settings.trimming && !self.has_room(&packet, false);
+            if is_full || self.happens(self.settings.trim) {
                 self.trim(&mut packet, network);
             }
         }
-        let urgent = network.dscp.is_urgent(packet.dscp);
-        if !self.has_room(&packet, urgent) {
+        let is_control = network.dscp.is_high_priority(packet.dscp);
+        if !self.has_room(&packet, is_control) {
             self.counters.queue_overflow += 1;
-        } else if urgent {
+        } else if is_control {
             self.control.push(packet);
         } else {
             self.data.push(packet);
@@ -193,8 +196,8 @@ impl Link {
     }
 
     /// A packet that finds the link idle does not wait, and so needs no room.
-    fn has_room(&self, packet: &Packet, urgent: bool) -> bool {
-        let (queue, limit) = if urgent {
+    fn has_room(&self, packet: &Packet, is_control: bool) -> bool {
+        let (queue, limit) = if is_control {
             (&self.control, self.settings.control_queue)
         } else {
             (&self.data, self.settings.queue)
@@ -214,7 +217,7 @@ impl Link {
         packet.trim(network.stub.0 as usize, Dscp::new(dscp));
     }
 
-    /// Marks on leaving, by what waits behind: that news is one queueing delay fresher.
+    /// Dequeues data, ECN-marking by the bytes behind it: that is one queueing delay fresher.
     fn next_data(&mut self) -> Option<Box<Packet>> {
         let mut packet = self.data.pop()?;
         let ((Bytes(min), Bytes(max)), waiting) = (self.settings.ecn_ramp(), self.data.bytes);

@@ -7,7 +7,7 @@ use crate::Node;
 
 /// A flipped bit. It is applied on arrival, so that switches can trust the headers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Damage {
+pub(crate) enum Corruption {
     None,
     Silent,
     BadFcs,
@@ -16,20 +16,20 @@ pub(crate) enum Damage {
 /// A frame that holds an MRC packet.
 #[derive(Clone, Debug)]
 pub(crate) struct Packet {
-    /// Without Ethernet padding.
+    /// The frame, without Ethernet padding.
     pub bytes: Vec<u8>,
     pub from: usize,
     pub plane: usize,
     /// See [`crate::Arrival::path`].
     pub path: usize,
-    /// How many have forwarded it, which its hop limit bounds.
+    /// How many switches have forwarded the packet. The hop limit bounds this.
     pub switches: u8,
     pub sent_at: Duration,
-    /// That of the outermost header.
+    /// The DSCP of the outermost IP header.
     pub dscp: Dscp,
     pub is_feedback: bool,
     pub is_trimmed: bool,
-    pub damage: Damage,
+    pub corruption: Corruption,
     pub inner_is_ipv4: bool,
     ecn: Ecn,
     /// Bytes of outer header and SRH.
@@ -37,7 +37,7 @@ pub(crate) struct Packet {
 }
 
 impl Packet {
-    /// Takes a frame that NIC `from` has sent, unless no switch could make sense of it.
+    /// Parses a frame that NIC `from` has sent; `None` if no switch could route it.
     pub fn admit(mut bytes: Vec<u8>, from: usize, plane: usize, sent_at: Duration) -> Option<Self> {
         let frame = Frame::parse(&bytes).ok()?;
         let (headers, layout) = (frame.headers, frame.layout());
@@ -58,7 +58,7 @@ impl Packet {
                 Opcode::SACK | Opcode::NACK | Opcode::ACK | Opcode::ENDPOINT_RESPONSE
             ),
             is_trimmed: false,
-            damage: Damage::None,
+            corruption: Corruption::None,
             inner_is_ipv4: layout.range(Part::Ipv4).is_some(),
             ecn: (headers.srv6).map_or(headers.ip.ecn(), |srv6| srv6.outer.ecn()),
             encapsulation: layout.ip() - Eth::LEN,
@@ -66,11 +66,11 @@ impl Packet {
     }
 
     /// Adds a switch between the two leaves to [`Packet::path`].
-    pub fn note_passing(&mut self, switch: Node) {
+    pub fn record_switch(&mut self, switch: Node) {
         const DIGIT: usize = 8191;
         let digit = match switch {
             Node::Spine(spine) => spine,
-            leaf => crate::usid::SPINES + leaf.number(),
+            leaf => crate::usid::MAX_SPINES + leaf.number(),
         };
         self.path = self.path.wrapping_mul(DIGIT).wrapping_add(digit);
     }
@@ -79,14 +79,14 @@ impl Packet {
         self.encapsulation > 0
     }
 
-    /// Whether the sender takes marks, and none is there yet.
+    /// Whether the packet is ECN-capable and not yet marked.
     pub fn is_markable(&self) -> bool {
         matches!(self.ecn, Ecn::Ect0 | Ecn::Ect1)
     }
 
     pub fn mark(&mut self) {
         self.ecn = Ecn::Ce;
-        self.mend_outermost();
+        self.rewrite_outermost();
     }
 
     /// Keeps `stub` bytes from the UDP header on. `udp.length` and an inner IP length go stale
@@ -95,7 +95,7 @@ impl Packet {
         self.bytes.truncate(self.udp() + stub);
         self.dscp = dscp;
         self.is_trimmed = true;
-        self.mend_outermost();
+        self.rewrite_outermost();
     }
 
     /// Removes any SRv6 headers. Marks and trims must not go with them, so the inner header takes
@@ -109,17 +109,17 @@ impl Packet {
         if self.inner_is_ipv4 {
             self.edit(0, |eth: &mut Eth| eth.r#type = Eth::IPV4);
         }
-        self.mend_outermost();
+        self.rewrite_outermost();
     }
 
-    /// Flips the bit that [`Packet::damage`] calls for.
-    pub fn apply_damage(&mut self, rng: &mut fastrand::Rng) {
+    /// Flips the bit that [`Packet::corruption`] calls for.
+    pub fn apply_corruption(&mut self, rng: &mut fastrand::Rng) {
         /// The one byte of the BTH that the iCRC leaves out.
         const VAR_RES: usize = 4;
-        let at = match self.damage {
-            Damage::BadFcs => rng.usize(..self.bytes.len()),
+        let at = match self.corruption {
+            Corruption::BadFcs => rng.usize(..self.bytes.len()),
             // A stub has no iCRC: take the flipped bit to have been in what was cut off.
-            Damage::Silent if !self.is_trimmed => {
+            Corruption::Silent if !self.is_trimmed => {
                 let bth = self.udp() + Udp::LEN;
                 let at = rng.usize(bth..self.bytes.len() - 1);
                 at + usize::from(at >= bth + VAR_RES)
@@ -143,7 +143,7 @@ impl Packet {
     }
 
     /// Writes the class and the true length into the outermost IP header.
-    fn mend_outermost(&mut self) {
+    fn rewrite_outermost(&mut self) {
         let (dscp, ecn, len) = (self.dscp, self.ecn, self.bytes.len() - Eth::LEN);
         self.edit_outermost(
             |ip| ip.set_dscp(dscp).set_ecn(ecn).total_len = len as u16,

@@ -7,13 +7,12 @@ use std::sync::Arc;
 use mrc_text::Duration;
 use mrc_wire::{Entropy, EntropyOrder, Mac};
 
-use crate::switch::first_choice;
 use crate::topology::Wiring;
-use crate::{Forwarding, Inventory, LinkId, Network, Node, Route, Size, wire_bytes};
+use crate::{Forwarding, Inventory, LinkId, Network, Node, Size, wire_bytes};
 
 const DYNAMIC_PORTS: RangeInclusive<u16> = 0xC000..=0xFFFF;
 /// The top byte of a dynamic port has this many values.
-const MOST_LANES: usize = 64;
+const MAX_ENTROPY_GROUPS: usize = 64;
 
 const FIRST_MAC: u64 = 0x0200_0000_0001;
 const FIRST_IPV4: u32 = 0x0A00_0001;
@@ -27,14 +26,17 @@ pub struct AddressPlan {
     pub(crate) wiring: Arc<dyn Wiring>,
     pub(crate) forwarding: Forwarding,
     size: Size,
-    /// The entropies of each plane, by the choice that a leaf makes of them.
-    lanes: Arc<[Vec<Vec<Entropy>>]>,
+    /// For each plane, its entropies, grouped by the uplink that a leaf picks for them.
+    groups: Arc<[Vec<Vec<Entropy>>]>,
 }
 
 impl AddressPlan {
     pub(crate) fn new(network: &Network, wiring: Arc<dyn Wiring>) -> Self {
-        let (forwarding, count) = (network.forwarding, wiring.fan_out().clamp(1, MOST_LANES));
-        let mut lanes = vec![vec![Vec::new(); count]; network.planes];
+        let (forwarding, count) = (
+            network.forwarding,
+            wiring.fan_out().clamp(1, MAX_ENTROPY_GROUPS),
+        );
+        let mut groups = vec![vec![Vec::new(); count]; network.planes];
         for (index, port) in DYNAMIC_PORTS.enumerate() {
             // A hash would see a label over IPv6 and none over IPv4, and choose differently.
             let label = match forwarding {
@@ -42,14 +44,15 @@ impl AddressPlan {
                 Forwarding::Ecmp => 0,
             };
             let entropy = Entropy::from_parts(port, label.into(), EntropyOrder::PortHigh);
-            lanes[index % network.planes][first_choice(forwarding, entropy) % count].push(entropy);
+            groups[index % network.planes][uplink_choice(forwarding, entropy) % count]
+                .push(entropy);
         }
         Self {
             network: Arc::new(network.clone()),
             size: wiring.size(),
             wiring,
             forwarding,
-            lanes: lanes.into(),
+            groups: groups.into(),
         }
     }
 
@@ -63,7 +66,7 @@ impl AddressPlan {
         self.size
     }
 
-    /// What each plane is built of.
+    /// How many NICs, switches and links each plane has.
     pub fn inventory(&self) -> Inventory {
         Inventory {
             nics: self.size.nics(),
@@ -101,27 +104,13 @@ impl AddressPlan {
         Ipv6Addr::from_bits(FIRST_IPV6 + nic as u128)
     }
 
-    /// At least one and up to `most` paths in each plane from NIC `from` to NIC `to`.
-    ///
-    /// # Panics
-    /// If either does not exist.
-    pub fn route(&self, from: usize, to: usize, most: usize) -> Route<'_> {
-        assert!(from.max(to) < self.size.nics(), "there is no such NIC");
-        let mut paths = match [from, to].map(|nic| self.size.leaf_of(nic)) {
-            [near, far] if near == far => vec![vec![Node::Leaf(near)]],
-            [_, far] => self.wiring.paths(from, far, most.max(1)),
-        };
-        paths.iter_mut().for_each(|path| path.push(Node::Nic(to)));
-        Route::new(self, paths)
-    }
-
     /// The round trip of a request and its reply, of these lengths, on the longest path. It leaves
     /// out skew, rules and queues, and takes every link to be as fast as a port.
     pub fn round_trip(&self, request_len: usize, reply_len: usize) -> Duration {
         self.round_trip_over(self.wiring.longest_path() + 1, request_len, reply_len)
     }
 
-    /// The same, on a path of so many links from NIC to NIC.
+    /// The unloaded round trip of a request and its reply, over `links` links from NIC to NIC.
     pub(crate) fn round_trip_over(
         &self,
         links: usize,
@@ -137,9 +126,9 @@ impl AddressPlan {
         Duration(flight + network.rate.time_for(bytes).ps())
     }
 
-    /// The entropies of a plane, by the choice that a leaf makes of them.
-    pub(crate) fn lanes(&self, plane: usize) -> &[Vec<Entropy>] {
-        self.lanes.get(plane).map_or(&[], Vec::as_slice)
+    /// A plane's entropies, grouped by the uplink that a leaf picks for them.
+    pub(crate) fn entropy_groups(&self, plane: usize) -> &[Vec<Entropy>] {
+        self.groups.get(plane).map_or(&[], Vec::as_slice)
     }
 
     pub(crate) fn nic_at(&self, address: IpAddr) -> Option<usize> {
@@ -149,4 +138,19 @@ impl AddressPlan {
         };
         (nic < self.size.nics() as u128).then_some(nic as usize)
     }
+}
+
+/// The number by which a leaf picks its uplink, from the entropy alone.
+pub(crate) fn uplink_choice(forwarding: Forwarding, entropy: Entropy) -> usize {
+    match forwarding {
+        Forwarding::Structured => (entropy.get() >> 24) as usize,
+        Forwarding::Ecmp => hash(entropy.get()) as usize,
+    }
+}
+
+/// Multiplies and folds, so that each bit of `word` moves about half the bits of the result.
+pub(crate) fn hash(word: u32) -> u32 {
+    const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+    let stir = |value: u64| (value ^ (value >> 29)).wrapping_mul(GOLDEN_RATIO);
+    (stir(stir(word.into())) >> 32) as u32
 }

@@ -1,12 +1,12 @@
 //! A NIC's side of the network: a MAC for each plane, and the frames that have arrived.
 //!
-//! All of it is dated, so that a NIC can run ahead of the switches.
+//! Each frame and credit has a timestamp, so that a NIC can run ahead of the switches.
 
 use std::collections::VecDeque;
 
 use mrc_text::Duration;
 
-use crate::span::{NEVER, Span, later};
+use crate::time_window::{NEVER, TimeWindow, later};
 use crate::{Counters, Network};
 
 /// A MAC pads shorter frames with zeros.
@@ -22,19 +22,19 @@ pub fn wire_bytes(len: usize) -> u64 {
 /// How a frame reached a NIC.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Arrival {
-    /// The NIC that sent it.
+    /// The NIC that sent the frame.
     pub from: usize,
     /// The plane, and so the port.
     pub plane: usize,
-    /// Tells the paths between two NICs apart. For a path over one spine, it is that spine's number.
+    /// An id of the path taken. For a path over one spine, it is that spine's number.
     pub path: usize,
-    /// How many switches it crossed.
+    /// How many switches the frame crossed.
     pub switches: usize,
     /// Whether the MAC found the frame damaged.
     pub bad_fcs: bool,
-    /// When the sender gave it to its MAC.
+    /// When the sender gave the frame to its MAC.
     pub sent_at: Duration,
-    /// When its last byte came in.
+    /// When the frame's last byte arrived.
     pub time: Duration,
 }
 
@@ -43,11 +43,11 @@ pub struct Arrival {
 pub(crate) struct Departure {
     pub bytes: Vec<u8>,
     pub sent_at: Duration,
-    /// When its last byte leaves the MAC.
+    /// When the frame's last byte leaves the MAC.
     pub drains_at: Duration,
 }
 
-/// One port.
+/// The transmit side of one port, and its counters.
 #[derive(Debug, Default)]
 pub(crate) struct Mac {
     pub departures: VecDeque<Departure>,
@@ -61,11 +61,11 @@ pub(crate) struct Mac {
 pub(crate) struct Ports {
     /// The NIC's time, if it is ahead of the network's.
     pub clock: Duration,
-    /// In order of time. Some may lie in the future.
+    /// Frames for the NIC, in order of arrival time. Some may lie in the future.
     pub arrivals: VecDeque<(Vec<u8>, Arrival)>,
-    /// Each with its plane.
-    pub outages: Vec<(usize, Span)>,
-    /// Made as they are used.
+    /// When ports are down, each with its plane.
+    pub outages: Vec<(usize, TimeWindow)>,
+    /// The MAC of each plane, created on first use.
     macs: Vec<Mac>,
     next_credit: Duration,
 }
@@ -88,24 +88,27 @@ impl Ports {
         &mut self.macs[plane]
     }
 
-    /// Those of each MAC, up to the last that has been used.
+    /// The counters of each MAC, up to the last that has been used.
     pub fn counters(&self) -> impl Iterator<Item = Counters> {
         self.macs.iter().map(|mac| mac.counters)
     }
 
     #[inline]
     pub fn down(&self, now: Duration) -> u32 {
-        let holding = self.outages.iter().filter(|(_, span)| span.holds(now));
-        holding.fold(0, |mask, (plane, _)| mask | (1 << plane))
+        let active = self
+            .outages
+            .iter()
+            .filter(|(_, window)| window.is_active(now));
+        active.fold(0, |mask, (plane, _)| mask | (1 << plane))
     }
 
     pub fn is_up(&self, plane: usize, now: Duration) -> bool {
         (self.down(now) >> plane) & 1 == 0
     }
 
-    /// Books a frame of `len` bytes and its credit. Returns when it drains, or `None` if the MAC is
-    /// full.
-    pub fn book(
+    /// Reserves line time and a credit for `len` bytes. Returns when the frame has left the MAC, or
+    /// `None` if the MAC is full.
+    pub fn reserve(
         &mut self,
         plane: usize,
         len: usize,
@@ -148,15 +151,15 @@ impl Ports {
     /// The times of the next credit, the next arrival and each port's next change after `now`. The
     /// first two may have passed.
     #[inline]
-    pub fn news(&self, now: Duration) -> impl Iterator<Item = Duration> {
+    pub fn next_times(&self, now: Duration) -> impl Iterator<Item = Duration> {
         let credit = Some(self.next_credit).filter(|&due| due != NEVER);
         let arrival = self.arrivals.front().map(|(_, arrival)| arrival.time);
-        let changes = (self.outages.iter()).filter_map(move |(_, span)| span.next_change(now));
+        let changes = (self.outages.iter()).filter_map(move |(_, window)| window.next_change(now));
         credit.into_iter().chain(arrival).chain(changes)
     }
 
     /// Whether the NIC has taken every frame and credit.
-    pub fn is_collected(&self) -> bool {
+    pub fn is_drained(&self) -> bool {
         self.arrivals.is_empty() && self.next_credit == NEVER
     }
 }

@@ -4,10 +4,10 @@ use mrc_text::{Bytes, Duration, Probability, Rate};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::span::Span;
-use crate::{LinkId, Network, Node, Switches};
+use crate::time_window::TimeWindow;
+use crate::{LinkId, Node, Switches};
 
-/// Changes some links for some time. What it leaves out stays as it was.
+/// Changes the selected links for some time. A setting that the rule omits stays as it was.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -18,7 +18,7 @@ pub struct LinkRule {
     pub planes: Option<Vec<usize>>,
     /// In a pair, only these paths of each plane. All if absent.
     pub paths: Option<Vec<usize>>,
-    /// Only links between these switches and those, such as `["leaf0", "spine0..3"]`.
+    /// Only links between two sets of switches, such as `["leaf0", "spine0..3"]`.
     pub between: Option<[Switches; 2]>,
     /// Only the direction from the first of `between` to the second.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -29,22 +29,22 @@ pub struct LinkRule {
     pub name: Option<Switches>,
     /// When the rule starts to hold.
     pub at: Duration,
-    /// When it stops. Never if absent.
+    /// When the rule stops. Never if absent.
     pub until: Option<Duration>,
-    /// It comes again after each such time, counted from `at`.
+    /// The period with which the time from `at` to `until` repeats.
     pub every: Option<Duration>,
-    /// How often it comes in all. For ever if absent.
+    /// How many times in all the time from `at` to `until` occurs. For ever if absent.
     pub times: Option<u64>,
 
     /// The link's rate.
     pub rate: Option<Rate>,
     /// The delay between two switches, one way.
     pub delay: Option<Duration>,
-    /// The most that such a link adds to a frame's delay, at random. It can reorder frames.
+    /// The most that a link between switches adds to a delay, at random. It can reorder frames.
     pub jitter: Option<Duration>,
-    /// How much data may wait.
+    /// The size of the data queue, in bytes.
     pub queue: Option<Bytes>,
-    /// How much high-priority traffic may wait.
+    /// The size of the high-priority queue, in bytes.
     pub control_queue: Option<Bytes>,
     /// Whether the link marks congestion.
     pub ecn: Option<bool>,
@@ -78,24 +78,24 @@ pub struct LinkRule {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct PortOutage {
-    /// The NIC.
+    /// The NIC whose port goes down.
     pub nic: usize,
-    /// The plane of its port.
+    /// The plane of the port that goes down.
     pub plane: usize,
     /// When the port goes down.
     #[serde(default)]
     pub at: Duration,
-    /// When it comes back. Never if absent.
+    /// When the port comes back. Never if absent.
     pub until: Option<Duration>,
-    /// It comes again after each such time, counted from `at`.
+    /// The period with which the time from `at` to `until` repeats.
     pub every: Option<Duration>,
-    /// How often it comes in all. For ever if absent.
+    /// How many times in all the time from `at` to `until` occurs. For ever if absent.
     pub times: Option<u64>,
 }
 
 impl PortOutage {
-    pub(crate) fn span(&self) -> Span {
-        Span {
+    pub(crate) fn window(&self) -> TimeWindow {
+        TimeWindow {
             at: self.at,
             until: self.until,
             every: self.every,
@@ -105,8 +105,8 @@ impl PortOutage {
 }
 
 impl LinkRule {
-    pub(crate) fn span(&self) -> Span {
-        Span {
+    pub(crate) fn window(&self) -> TimeWindow {
+        TimeWindow {
             at: self.at,
             until: self.until,
             every: self.every,
@@ -114,8 +114,8 @@ impl LinkRule {
         }
     }
 
-    /// Whether it selects a link of the kind that its list is for.
-    fn selects(&self, LinkId { plane, from, to }: LinkId) -> bool {
+    /// Whether the rule selects a link, given that the link is of the kind that its list is for.
+    pub(crate) fn selects(&self, LinkId { plane, from, to }: LinkId) -> bool {
         let among =
             |list: &Option<Vec<usize>>, item| list.as_ref().is_none_or(|list| list.contains(&item));
         let joins = |[a, b]: &[Switches; 2]| {
@@ -134,21 +134,5 @@ impl LinkRule {
             && self.paths.as_ref().is_none_or(is_on)
             && self.between.as_ref().is_none_or(joins)
             && self.name.as_ref().is_none_or(|name| name.contains(from))
-    }
-}
-
-impl Network {
-    /// The rules that select a link, weakest first, each with its list's key and its index there.
-    pub fn rules_for(
-        &self,
-        link: LinkId,
-    ) -> impl Iterator<Item = ((&'static str, usize), &LinkRule)> {
-        let own = match link.is_last_hop() {
-            true => ("last_hop", &self.last_hop),
-            false => ("path", &self.path),
-        };
-        let lists = [own, ("switch", &self.switch)].into_iter();
-        let rules = lists.flat_map(|(key, list)| (0..).map(move |index| (key, index)).zip(list));
-        rules.filter(move |(_, rule)| rule.selects(link))
     }
 }

@@ -1,4 +1,4 @@
-//! What the defaults and the rules make of one link at one time.
+//! The settings of one link at one time: its defaults, changed by the active rules.
 
 use mrc_text::{Bytes, Duration, Probability, Rate};
 
@@ -11,9 +11,9 @@ const TRUNK_QUEUE: Bytes = Bytes::from_kib(100);
 const LAST_HOP_QUEUE: Bytes = Bytes::from_kib(1024);
 const CONTROL_QUEUE: Bytes = Bytes::from_kib(256);
 
-/// Each member means what that of [`LinkRule`] does.
+/// A link's settings in force. Each field means the same as in [`LinkRule`].
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Settings {
+pub(crate) struct LinkSettings {
     pub rate: Rate,
     pub delay: Duration,
     pub jitter: Duration,
@@ -32,16 +32,16 @@ pub(crate) struct Settings {
     pub corrupt_silently: Probability,
 }
 
-impl Settings {
-    /// `None` if frames cross the link in no time.
+impl LinkSettings {
+    /// A link's default settings; `None` if frames cross it in no time.
     pub fn without_rules(link: LinkId, plan: &AddressPlan) -> Option<Self> {
-        let (network, wiring) = (&*plan.network, &plan.wiring);
+        let (default, wiring) = (plan.network.default_cable(), &plan.wiring);
         let (Cable { rate, delay }, queue) = match link.is_last_hop() {
             true => {
-                let (rate, delay) = (network.rate, wiring.edge_delay(network));
-                (Cable { rate, delay }, LAST_HOP_QUEUE)
+                let delay = wiring.edge_delay(default);
+                (Cable { delay, ..default }, LAST_HOP_QUEUE)
             }
-            false => (wiring.trunk(link.from, link.to, network)?, TRUNK_QUEUE),
+            false => (wiring.trunk(link.from, link.to, default)?, TRUNK_QUEUE),
         };
         Some(Self {
             rate,

@@ -1,10 +1,11 @@
-//! What one switch makes of a frame's bytes.
+//! Forwarding: how a switch picks a frame's next hop, by uSID or by address and entropy.
 
 use std::net::IpAddr;
 
 use mrc_wire::{Entropy, EntropyOrder, Eth, Header, Ipv4, Ipv6, Srh, Udp};
 
 use crate::packet::Packet;
+use crate::plan::{hash, uplink_choice};
 use crate::usid::{self, LOCATOR};
 use crate::{AddressPlan, Forwarding, LinkId, Node};
 
@@ -45,7 +46,7 @@ impl AddressPlan {
         let has_srh = outer.next_header == Srh::PROTOCOL;
         let mut container = usid::shifted(outer.dst.to_bits());
         if container == LOCATOR && has_srh {
-            container = promote(packet)?;
+            container = pop_segment(packet)?;
         }
         let next = first(container)?;
         let is_wired = match next {
@@ -56,7 +57,7 @@ impl AddressPlan {
             switch => self.wiring.joins(at, switch),
         };
         outer.dst = container.into();
-        outer.hop_limit = spend_hop(outer.hop_limit)?;
+        outer.hop_limit = decrement_hops(outer.hop_limit)?;
         outer.write(&mut packet.bytes[Eth::LEN..]);
         is_wired.then_some(next)
     }
@@ -65,12 +66,12 @@ impl AddressPlan {
     fn by_address(&self, at: Node, packet: &mut Packet) -> Option<Node> {
         let (src, dst, label): (IpAddr, IpAddr, u32) = if packet.inner_is_ipv4 {
             let ip: Ipv4 = packet.header(Eth::LEN);
-            let ttl = spend_hop(ip.ttl)?;
+            let ttl = decrement_hops(ip.ttl)?;
             packet.edit_outermost(|ip| ip.ttl = ttl, |_| {});
             (ip.src.into(), ip.dst.into(), 0)
         } else {
             let mut ip: Ipv6 = packet.header(Eth::LEN);
-            ip.hop_limit = spend_hop(ip.hop_limit)?;
+            ip.hop_limit = decrement_hops(ip.hop_limit)?;
             ip.write(&mut packet.bytes[Eth::LEN..]);
             (ip.src.into(), ip.dst.into(), ip.flow_label())
         };
@@ -85,26 +86,18 @@ impl AddressPlan {
             (Forwarding::Structured, Node::Spine(_)) => usize::from(port as u8),
             (Forwarding::Ecmp, _) if self.wiring.hashes_addresses() => {
                 // Each switch has a seed of its own, or later hops would repeat the first choice.
-                let words = [folded(src), folded(dst), at.serial() as u32];
+                let words = [folded(src), folded(dst), at.unique_id() as u32];
                 let mix = |sum, word| hash(sum) ^ word;
                 hash(words.into_iter().fold(entropy.get(), mix)) as usize
             }
-            _ => first_choice(self.forwarding, entropy),
+            _ => uplink_choice(self.forwarding, entropy),
         };
         Some(self.wiring.next_hop(at, leaf, choice))
     }
 }
 
-/// What a leaf makes of an entropy alone.
-pub(crate) fn first_choice(forwarding: Forwarding, entropy: Entropy) -> usize {
-    match forwarding {
-        Forwarding::Structured => (entropy.get() >> 24) as usize,
-        Forwarding::Ecmp => hash(entropy.get()) as usize,
-    }
-}
-
 /// Takes the next segment from the SRH.
-fn promote(packet: &mut Packet) -> Option<u128> {
+fn pop_segment(packet: &mut Packet) -> Option<u128> {
     let mut srh: Srh = packet.header(SRH_AT);
     srh.segments_left = srh.segments_left.checked_sub(1)?;
     srh.write(&mut packet.bytes[SRH_AT..]);
@@ -113,7 +106,7 @@ fn promote(packet: &mut Packet) -> Option<u128> {
     Some(u128::from_be_bytes(*segment.first_chunk()?))
 }
 
-fn spend_hop(hops_left: u8) -> Option<u8> {
+fn decrement_hops(hops_left: u8) -> Option<u8> {
     hops_left.checked_sub(1).filter(|&left| left > 0)
 }
 
@@ -123,11 +116,4 @@ fn folded(address: IpAddr) -> u32 {
         IpAddr::V6(address) => address.to_bits(),
     };
     (bits ^ (bits >> 32) ^ (bits >> 64) ^ (bits >> 96)) as u32
-}
-
-/// Multiplies and folds, so that each bit of `word` moves about half the bits of the result.
-fn hash(word: u32) -> u32 {
-    const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
-    let stir = |value: u64| (value ^ (value >> 29)).wrapping_mul(GOLDEN_RATIO);
-    (stir(stir(word.into())) >> 32) as u32
 }

@@ -4,9 +4,9 @@ use mrc_text::Rate;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Cable, Size, Wiring};
-use crate::validate::{RATES, in_range, refuse};
-use crate::{ConfigError, Network, Node};
+use super::{Cable, Wiring};
+use crate::error::{RATES, in_range, refuse};
+use crate::{ConfigError, Node, Size};
 
 /// Two tiers: every leaf (T0) is joined to every spine (T1) of its plane.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -19,25 +19,25 @@ pub struct Clos {
     pub nics_per_leaf: usize,
     /// Spines in each plane, up to 256.
     pub spines: usize,
-    /// The rate of the links between leaves and spines. That of the ports if absent.
+    /// The rate of the links between leaves and spines. The ports' rate if absent.
     pub uplink_rate: Option<Rate>,
 }
 
 impl Clos {
-    pub(super) fn build(self) -> Result<Tiers, ConfigError> {
+    pub(super) fn build(self) -> Result<LeafSpine, ConfigError> {
         let size = Size::new(self.leaves, self.spines, self.nics_per_leaf);
-        Tiers::new(size, self.uplink_rate)
+        LeafSpine::new(size, self.uplink_rate)
     }
 }
 
 /// Leaves that are each joined to every spine.
 #[derive(Debug)]
-pub(super) struct Tiers {
+pub(super) struct LeafSpine {
     pub size: Size,
     pub uplink_rate: Option<Rate>,
 }
 
-impl Tiers {
+impl LeafSpine {
     pub fn new(size: Size, uplink_rate: Option<Rate>) -> Result<Self, ConfigError> {
         size.check()?;
         in_range("uplink_rate", uplink_rate, RATES)?;
@@ -47,7 +47,7 @@ impl Tiers {
         Ok(Self { size, uplink_rate })
     }
 
-    /// The paths over so many spines, from `first` on.
+    /// The paths between two leaves over `count` spines, from spine `first` on.
     pub fn paths_over(&self, first: usize, count: usize, [from, to]: [usize; 2]) -> Vec<Vec<Node>> {
         let all = self.size.spines;
         let spines = (first..first + count.min(all)).map(|spine| spine % all);
@@ -56,7 +56,7 @@ impl Tiers {
     }
 }
 
-impl Wiring for Tiers {
+impl Wiring for LeafSpine {
     fn size(&self) -> Size {
         self.size
     }
@@ -83,12 +83,12 @@ impl Wiring for Tiers {
 
     /// A NIC that cannot use every spine starts where the one before it on its leaf stopped. Its
     /// spines are the same for every peer, so that one EV profile serves them all.
-    fn paths(&self, from: usize, leaf: usize, most: usize) -> Vec<Vec<Node>> {
-        let first = match most < self.size.spines {
-            true => from / self.size.rails * most,
+    fn paths(&self, from: usize, leaf: usize, limit: usize) -> Vec<Vec<Node>> {
+        let first = match limit < self.size.spines {
+            true => from / self.size.rails * limit,
             false => 0,
         };
-        self.paths_over(first, most, [self.size.leaf_of(from), leaf])
+        self.paths_over(first, limit, [self.size.leaf_of(from), leaf])
     }
 
     fn longest_path(&self) -> usize {
@@ -99,10 +99,8 @@ impl Wiring for Tiers {
         self.size.spines
     }
 
-    fn trunk(&self, _: Node, _: Node, network: &Network) -> Option<Cable> {
-        Some(Cable {
-            rate: self.uplink_rate.unwrap_or(network.rate),
-            ..Cable::standard(network)
-        })
+    fn trunk(&self, _: Node, _: Node, default: Cable) -> Option<Cable> {
+        let rate = self.uplink_rate.unwrap_or(default.rate);
+        Some(Cable { rate, ..default })
     }
 }

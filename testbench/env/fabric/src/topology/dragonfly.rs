@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::mesh::{MOST_LEAVES, Mesh};
-use super::{Size, Wiring};
-use crate::validate::{in_range, refuse};
-use crate::{ConfigError, Node, usid};
+use super::Wiring;
+use super::mesh::{MAX_LEAVES, Mesh};
+use crate::error::{in_range, refuse};
+use crate::{ConfigError, Node, Size, usid};
 
 /// Groups, each a Clos, with links between the spines of every two. Switches are numbered group by
 /// group.
@@ -30,11 +30,11 @@ pub struct DragonflyPlus {
 }
 
 impl DragonflyPlus {
-    pub(super) fn build(self) -> Result<Groups, ConfigError> {
+    pub(super) fn build(self) -> Result<DragonflyWiring, ConfigError> {
         let (groups, leaves, spines) = (self.groups, self.leaves_per_group, self.spines_per_group);
-        in_range("groups", groups, 2..=usid::SPINES)?;
-        in_range("leaves_per_group", leaves, 1..=MOST_LEAVES / groups)?;
-        in_range("spines_per_group", spines, 1..=usid::SPINES / groups)?;
+        in_range("groups", groups, 2..=usid::MAX_SPINES)?;
+        in_range("leaves_per_group", leaves, 1..=MAX_LEAVES / groups)?;
+        in_range("spines_per_group", spines, 1..=usid::MAX_SPINES / groups)?;
         if self.global_links == 0 {
             refuse("global_links", "is 0, which leaves the groups disconnected")?;
         }
@@ -44,12 +44,12 @@ impl DragonflyPlus {
             let uplink = move |spine| [Node::Leaf(leaf), self.spine(leaf / leaves, spine)];
             (0..spines).map(uplink)
         });
-        let couples = (0..groups).flat_map(|a| (0..a).map(move |b| (a, b)));
-        let global = couples
+        let pairs = (0..groups).flat_map(|a| (0..a).map(move |b| (a, b)));
+        let global = pairs
             .flat_map(|(a, b)| (0..self.global_links).map(move |link| self.global(a, b, link)));
         let size = Size::new(groups * leaves, groups * spines, self.nics_per_leaf);
         let mesh = Mesh::new(size, "leaves_per_group", local.chain(global), 0)?;
-        Ok(Groups { shape: self, mesh })
+        Ok(DragonflyWiring { shape: self, mesh })
     }
 
     fn spine(self, group: usize, turn: usize) -> Node {
@@ -67,12 +67,12 @@ impl DragonflyPlus {
 }
 
 #[derive(Debug)]
-pub(super) struct Groups {
+pub(super) struct DragonflyWiring {
     shape: DragonflyPlus,
     mesh: Mesh,
 }
 
-impl Groups {
+impl DragonflyWiring {
     /// The switches between two leaves, by way of a third group. There the path goes down to a
     /// leaf and up again, unless one spine has both global links.
     fn detour(&self, from_leaf: usize, via: usize, to: usize, link: usize) -> Vec<Node> {
@@ -87,7 +87,7 @@ impl Groups {
     }
 }
 
-impl Wiring for Groups {
+impl Wiring for DragonflyWiring {
     fn size(&self) -> Size {
         self.mesh.size()
     }
@@ -106,22 +106,21 @@ impl Wiring for Groups {
 
     /// One path over each global link that leaves the group. They are the same for all the leaves
     /// of another group, so that one EV profile serves those.
-    fn paths(&self, from: usize, leaf: usize, most: usize) -> Vec<Vec<Node>> {
+    fn paths(&self, from: usize, leaf: usize, limit: usize) -> Vec<Vec<Node>> {
         let (shape, from_leaf) = (self.shape, self.size().leaf_of(from));
         let [near, far] = [from_leaf, leaf].map(|leaf| leaf / shape.leaves_per_group);
         if near == far {
-            return self.mesh.paths(from, leaf, most);
+            return self.mesh.paths(from, leaf, limit);
         }
         let links = 0..shape.global_links;
         let direct = (links.clone()).map(|link| shape.global(near, far, link).to_vec());
         // NICs that cannot use every third group start at different ones.
-        let thirds = (from..from + shape.groups).map(|group| group % shape.groups);
-        let thirds = thirds.filter(|&via| !shape.minimal && via != near && via != far);
-        let detours = links.flat_map(|link| {
-            (thirds.clone()).map(move |via| self.detour(from_leaf, via, far, link))
-        });
+        let vias = (from..from + shape.groups).map(|group| group % shape.groups);
+        let vias = vias.filter(|&via| !shape.minimal && via != near && via != far);
+        let detours = links
+            .flat_map(|link| (vias.clone()).map(move |via| self.detour(from_leaf, via, far, link)));
         let whole = |middle| [vec![Node::Leaf(from_leaf)], middle, vec![Node::Leaf(leaf)]].concat();
-        let mut paths: Vec<_> = direct.chain(detours).take(most).map(whole).collect();
+        let mut paths: Vec<_> = direct.chain(detours).take(limit).map(whole).collect();
         paths.sort_by_key(Vec::len);
         paths
     }

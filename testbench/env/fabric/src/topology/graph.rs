@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Size;
-use super::mesh::{MOST_LINKS, Mesh};
-use crate::validate::{check_switches, refuse};
-use crate::{ConfigError, Node, Switches};
+use super::mesh::{MAX_LINKS, Mesh};
+use crate::error::refuse;
+use crate::switch_set::check_switches;
+use crate::{ConfigError, Node, Size, Switches};
 
 /// Any graph, given by its links.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -43,8 +43,8 @@ impl Graph {
             for link in joined(ends, size) {
                 // Repeats count too, or entries that overlap could take any time to read.
                 named += 1;
-                if named > MOST_LINKS {
-                    refuse("links", format_args!("makes more than {MOST_LINKS} links"))?;
+                if named > MAX_LINKS {
+                    refuse("links", format_args!("makes more than {MAX_LINKS} links"))?;
                 }
                 links.insert(link);
             }

@@ -2,35 +2,35 @@
 
 use std::collections::VecDeque;
 
-use super::{Size, Wiring};
-use crate::validate::{in_range, refuse};
-use crate::{ConfigError, Node, usid};
+use super::Wiring;
+use crate::error::{in_range, refuse};
+use crate::{ConfigError, Node, Size, usid};
 
 /// The table of distances has an entry for each leaf and switch.
-pub(super) const MOST_LEAVES: usize = 1024;
-pub(super) const MOST_LINKS: usize = 1 << 16;
-const MOST_DETOUR: usize = 4;
+pub(super) const MAX_LEAVES: usize = 1024;
+pub(super) const MAX_LINKS: usize = 1 << 16;
+const MAX_DETOUR: usize = 4;
 /// A search for detours can wander for long in a dense graph that has few.
-const SEARCH_STEPS: usize = 10_000;
+const MAX_SEARCH_STEPS: usize = 10_000;
 /// A path also needs a uSID for the port.
-const MOST_SWITCHES_ON_A_PATH: usize = 2 * usid::IN_A_CONTAINER - 1;
+const MAX_PATH_SWITCHES: usize = 2 * usid::PER_CONTAINER - 1;
 
-/// A graph that has been found to work. Switches are indexed leaves first.
+/// A connected graph whose paths all fit in uSIDs. Switches are indexed leaves first.
 #[derive(Debug)]
 pub(super) struct Mesh {
     size: Size,
     detour: usize,
-    /// For each switch, in order.
+    /// For each switch, the indices of its neighbours, sorted.
     neighbours: Vec<Vec<usize>>,
-    /// For each leaf, the links from each switch to it.
+    /// For each leaf, its distance in links from each switch.
     distances: Vec<Vec<u16>>,
     /// The most links between two leaves.
     diameter: usize,
 }
 
 impl Mesh {
-    /// `links` joins switches that exist. One that is given twice counts once. `key` is blamed if
-    /// they do not make a graph that works.
+    /// Builds the graph of `links`, whose ends must exist; a repeated link counts once. An error
+    /// names `key` if the graph is disconnected or too large.
     pub fn new(
         size: Size,
         key: &str,
@@ -46,8 +46,8 @@ impl Mesh {
             diameter: 0,
         };
         for (count, ends) in links.into_iter().enumerate() {
-            if count == MOST_LINKS {
-                refuse(key, format_args!("makes more than {MOST_LINKS} links"))?;
+            if count == MAX_LINKS {
+                refuse(key, format_args!("makes more than {MAX_LINKS} links"))?;
             }
             let [a, b] = ends.map(|end| mesh.index(end));
             mesh.neighbours[a].push(b);
@@ -58,20 +58,20 @@ impl Mesh {
             neighbours.dedup();
         }
         for leaf in 0..size.leaves {
-            mesh.survey(leaf, key)?;
+            mesh.measure_distances(leaf, key)?;
         }
         Ok(mesh)
     }
 
-    /// Refuses what no links could make good.
+    /// Refuses a size or a detour that is out of range, whatever the links are.
     pub fn check_shape(size: Size, detour: usize) -> Result<(), ConfigError> {
-        in_range("leaves", size.leaves, 1..=MOST_LEAVES)?;
+        in_range("leaves", size.leaves, 1..=MAX_LEAVES)?;
         size.check()?;
-        in_range("detour", detour, 0..=MOST_DETOUR)
+        in_range("detour", detour, 0..=MAX_DETOUR)
     }
 
-    /// Finds the distances to the next leaf, and refuses any that no frame could cover.
-    fn survey(&mut self, leaf: usize, key: &str) -> Result<(), ConfigError> {
+    /// Appends each switch's distance to `leaf`. Refuses an unreachable switch or too long a path.
+    fn measure_distances(&mut self, leaf: usize, key: &str) -> Result<(), ConfigError> {
         let mut distances = vec![u16::MAX; self.neighbours.len()];
         distances[leaf] = 0;
         let mut frontier = VecDeque::from([leaf]);
@@ -90,10 +90,10 @@ impl Mesh {
         }
         for (other, &distance) in distances[..self.size.leaves].iter().enumerate() {
             let switches = usize::from(distance) + 1;
-            if switches > MOST_SWITCHES_ON_A_PATH {
+            if switches > MAX_PATH_SWITCHES {
                 let cause = format_args!(
                     "puts {switches} switches on the way from leaf{leaf} to leaf{other}; \
-                     the uSIDs of an address and an SRH name at most {MOST_SWITCHES_ON_A_PATH}"
+                     the uSIDs of an address and an SRH name at most {MAX_PATH_SWITCHES}"
                 );
                 refuse(key, cause)?;
             }
@@ -114,14 +114,15 @@ impl Mesh {
         (index.checked_sub(self.size.leaves)).map_or(Node::Leaf(index), Node::Spine)
     }
 
-    /// Up to `most` loop-free paths of just so many switches, shared evenly among the first hops.
-    fn paths_of(&self, switches: usize, from: usize, to: usize, most: usize) -> Vec<Vec<usize>> {
+    /// Up to `limit` loop-free paths of exactly `switches` switches, shared evenly among the first
+    /// hops.
+    fn paths_of(&self, switches: usize, from: usize, to: usize, limit: usize) -> Vec<Vec<usize>> {
         let by_first_hop = self.neighbours[from].iter().map(|&first| {
             let mut search = Search {
                 mesh: self,
                 to,
                 switches,
-                most,
+                limit,
                 steps: 0,
                 path: vec![from],
                 found: Vec::new(),
@@ -131,7 +132,7 @@ impl Mesh {
         });
         let mut ranked: Vec<_> = by_first_hop.flatten().collect();
         ranked.sort_by_key(|&(rank, _)| rank);
-        ranked.truncate(most);
+        ranked.truncate(limit);
         ranked.into_iter().map(|(_, path)| path).collect()
     }
 }
@@ -141,7 +142,7 @@ struct Search<'a> {
     mesh: &'a Mesh,
     to: usize,
     switches: usize,
-    most: usize,
+    limit: usize,
     steps: usize,
     path: Vec<usize>,
     found: Vec<Vec<usize>>,
@@ -150,7 +151,7 @@ struct Search<'a> {
 impl Search<'_> {
     fn visit(&mut self, at: usize) {
         let shortest = self.path.len() + 1 + usize::from(self.mesh.distances[self.to][at]);
-        let is_over = self.found.len() == self.most || self.steps == SEARCH_STEPS;
+        let is_over = self.found.len() == self.limit || self.steps == MAX_SEARCH_STEPS;
         if is_over || shortest > self.switches || self.path.contains(&at) {
             return;
         }
@@ -191,19 +192,19 @@ impl Wiring for Mesh {
         self.node(*next.expect("a remainder is less than the count"))
     }
 
-    fn paths(&self, from: usize, leaf: usize, most: usize) -> Vec<Vec<Node>> {
+    fn paths(&self, from: usize, leaf: usize, limit: usize) -> Vec<Vec<Node>> {
         let from = self.size.leaf_of(from);
         let shortest = usize::from(self.distances[leaf][from]) + 1;
         let mut paths = Vec::new();
-        for switches in shortest..=(shortest + self.detour).min(MOST_SWITCHES_ON_A_PATH) {
-            paths.extend(self.paths_of(switches, from, leaf, most - paths.len()));
+        for switches in shortest..=(shortest + self.detour).min(MAX_PATH_SWITCHES) {
+            paths.extend(self.paths_of(switches, from, leaf, limit - paths.len()));
         }
         let nodes = |path: Vec<usize>| path.into_iter().map(|index| self.node(index)).collect();
         paths.into_iter().map(nodes).collect()
     }
 
     fn longest_path(&self) -> usize {
-        (self.diameter + 1 + self.detour).min(MOST_SWITCHES_ON_A_PATH)
+        (self.diameter + 1 + self.detour).min(MAX_PATH_SWITCHES)
     }
 
     fn fan_out(&self) -> usize {

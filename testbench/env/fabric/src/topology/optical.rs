@@ -8,15 +8,15 @@ use mrc_text::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Wiring;
 use super::mesh::Mesh;
-use super::{Size, Wiring};
-use crate::span::later;
-use crate::validate::{PERIODS, Verdict, in_range, refuse};
-use crate::{ConfigError, LinkId, Node};
+use crate::error::{PERIODS, Validation, in_range, refuse};
+use crate::time_window::later;
+use crate::{ConfigError, LinkId, Node, Size};
 
 /// A bit for each step of the schedule.
 type Steps = u128;
-const MOST_PATCHINGS: usize = Steps::BITS as usize;
+const MAX_PATCHINGS: usize = Steps::BITS as usize;
 
 /// The leaves that one circuit switch joins, two by two.
 type Patching = Vec<[usize; 2]>;
@@ -33,9 +33,9 @@ pub struct OpticalCircuits {
     pub nics_per_leaf: usize,
     /// Circuit switches in each plane, fewer than there are patchings. They start with the first.
     pub circuit_switches: usize,
-    /// After each such time, the switch that has waited longest moves.
+    /// The time between moves. The circuit switch that has waited longest moves next.
     pub every: Duration,
-    /// How long its links are dark when it does.
+    /// How long a circuit switch's links are dark when it moves.
     pub dark: Duration,
     /// 2 to 128 patchings, each a list of pairs of leaves, such as `[[0, 1], [2, 3]]`. If absent,
     /// a round robin in which each two leaves meet once.
@@ -43,9 +43,9 @@ pub struct OpticalCircuits {
 }
 
 impl OpticalCircuits {
-    pub(super) fn build(&self) -> Result<Circuits, ConfigError> {
+    pub(super) fn build(&self) -> Result<OpticalWiring, ConfigError> {
         let (leaves, switches) = (self.leaves, self.circuit_switches);
-        in_range("leaves", leaves, 3..=MOST_PATCHINGS)?;
+        in_range("leaves", leaves, 3..=MAX_PATCHINGS)?;
         let schedule = self.schedule.clone().unwrap_or_else(|| round_robin(leaves));
         check_schedule(&schedule, leaves)?;
         in_range("circuit_switches", switches, 1..=schedule.len() - 1)?;
@@ -57,7 +57,7 @@ impl OpticalCircuits {
         }
         let links = schedule.iter().flatten().map(|ends| ends.map(Node::Leaf));
         let size = Size::new(leaves, 0, self.nics_per_leaf);
-        let circuits = Circuits {
+        let circuits = OpticalWiring {
             mesh: Mesh::new(size, "schedule", links, 0)?,
             every: self.every,
             dark: self.dark,
@@ -81,10 +81,10 @@ fn round_robin(leaves: usize) -> Vec<Patching> {
     schedule
 }
 
-fn check_schedule(schedule: &[Patching], leaves: usize) -> Verdict {
-    if !(2..=MOST_PATCHINGS).contains(&schedule.len()) {
+fn check_schedule(schedule: &[Patching], leaves: usize) -> Validation {
+    if !(2..=MAX_PATCHINGS).contains(&schedule.len()) {
         let count = schedule.len();
-        let cause = format_args!("needs 2 to {MOST_PATCHINGS} patchings, not {count}");
+        let cause = format_args!("needs 2 to {MAX_PATCHINGS} patchings, not {count}");
         return refuse("schedule", cause);
     }
     for (step, patching) in schedule.iter().enumerate() {
@@ -103,16 +103,16 @@ fn check_schedule(schedule: &[Patching], leaves: usize) -> Verdict {
 
 /// When the link between two leaves is lit.
 #[derive(Clone, Copy, Debug, Default)]
-struct Lit {
-    /// Once the step's move is over.
+struct LitSteps {
+    /// The steps in which the link is lit once the move is over.
     after_move: Steps,
-    /// During the move too, as a switch that stays has the link.
+    /// The steps in which the link is lit during the move too, by a switch that stays.
     throughout: Steps,
 }
 
 /// In step s, the switches have the patchings from s on, and have just moved to the last of them.
-fn times(schedule: &[Patching], leaves: usize, switches: usize) -> Vec<Vec<Lit>> {
-    let mut times = vec![vec![Lit::default(); leaves]; leaves];
+fn times(schedule: &[Patching], leaves: usize, switches: usize) -> Vec<Vec<LitSteps>> {
+    let mut times = vec![vec![LitSteps::default(); leaves]; leaves];
     for (step, place) in (0..schedule.len()).flat_map(|s| (0..switches).map(move |p| (s, p))) {
         for &[a, b] in &schedule[(step + place) % schedule.len()] {
             times[a][b].after_move |= 1 << step;
@@ -124,31 +124,31 @@ fn times(schedule: &[Patching], leaves: usize, switches: usize) -> Vec<Vec<Lit>>
 }
 
 #[derive(Debug)]
-pub(super) struct Circuits {
+pub(super) struct OpticalWiring {
     mesh: Mesh,
     every: Duration,
     dark: Duration,
     steps: usize,
-    /// By the leaves at both ends.
-    times: Vec<Vec<Lit>>,
+    /// When each link is lit, indexed by the leaves at both ends.
+    times: Vec<Vec<LitSteps>>,
 }
 
-impl Circuits {
+impl OpticalWiring {
     /// The direct link, and each way over a third leaf whose links are at some time both lit: a
-    /// leaf does not keep frames for a later circuit. The thirds start from `first`.
+    /// leaf does not keep frames for a later circuit. Third leaves are tried from `first` on.
     fn ways(&self, from: usize, to: usize, first: usize) -> impl Iterator<Item = Vec<usize>> {
         let (leaves, lit) = (self.times.len(), |a: usize, b: usize| {
             self.times[a][b].after_move
         });
-        let thirds = (first..first + leaves).map(move |via| via % leaves);
-        let thirds = thirds.filter(move |&via| lit(from, via) & lit(via, to) != 0);
+        let vias = (first..first + leaves).map(move |via| via % leaves);
+        let vias = vias.filter(move |&via| lit(from, via) & lit(via, to) != 0);
         let direct = (lit(from, to) != 0).then(|| vec![from, to]);
-        (direct.into_iter()).chain(thirds.map(move |via| vec![from, via, to]))
+        (direct.into_iter()).chain(vias.map(move |via| vec![from, via, to]))
     }
 
-    fn check_reach(&self) -> Verdict {
-        let mut couples = (0..self.times.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
-        match couples.find(|&(a, b)| self.ways(a, b, 0).next().is_none()) {
+    fn check_reach(&self) -> Validation {
+        let mut pairs = (0..self.times.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
+        match pairs.find(|&(a, b)| self.ways(a, b, 0).next().is_none()) {
             Some((a, b)) => refuse(
                 "schedule",
                 format_args!("never lights a path of one or two links from leaf{a} to leaf{b}"),
@@ -158,12 +158,12 @@ impl Circuits {
     }
 }
 
-impl Wiring for Circuits {
+impl Wiring for OpticalWiring {
     fn size(&self) -> Size {
         self.mesh.size()
     }
 
-    /// The most that are lit at once.
+    /// The most links that are lit at once.
     fn trunks(&self) -> usize {
         let ends = |step: usize| {
             let all = self.times.iter().flatten();
@@ -180,8 +180,8 @@ impl Wiring for Circuits {
         self.mesh.next_hop(at, leaf, choice)
     }
 
-    fn paths(&self, from: usize, leaf: usize, most: usize) -> Vec<Vec<Node>> {
-        let ways = self.ways(self.size().leaf_of(from), leaf, from).take(most);
+    fn paths(&self, from: usize, leaf: usize, limit: usize) -> Vec<Vec<Node>> {
+        let ways = self.ways(self.size().leaf_of(from), leaf, from).take(limit);
         ways.map(|way| way.into_iter().map(Node::Leaf).collect())
             .collect()
     }
@@ -194,7 +194,7 @@ impl Wiring for Circuits {
         self.mesh.fan_out()
     }
 
-    fn darkness(&self, link: LinkId, now: Duration) -> Option<(bool, Duration)> {
+    fn dark_state(&self, link: LinkId, now: Duration) -> Option<(bool, Duration)> {
         let (Node::Leaf(from), Node::Leaf(to)) = (link.from, link.to) else {
             return None;
         };

@@ -2,24 +2,30 @@
 
 use mrc_text::Duration;
 
-use super::clos::Tiers;
-use super::{Cable, Size, Wiring};
-use crate::{LinkId, Network, Node};
+use super::clos::LeafSpine;
+use super::{Cable, Wiring};
+use crate::{LinkId, Network, Node, Size};
 
 #[derive(Debug)]
 pub(super) struct Pair {
-    clos: Tiers,
+    clos: LeafSpine,
     planes: usize,
+    base_rtt: Duration,
+    skew: Duration,
 }
 
 impl Pair {
     pub fn new(network: &Network) -> Self {
-        let clos = Tiers {
+        let clos = LeafSpine {
             size: Size::new(2, network.paths, 1),
             uplink_rate: None,
         };
-        let planes = network.planes;
-        Self { clos, planes }
+        Self {
+            clos,
+            planes: network.planes,
+            base_rtt: network.base_rtt,
+            skew: network.skew,
+        }
     }
 }
 
@@ -40,8 +46,8 @@ impl Wiring for Pair {
         self.clos.next_hop(at, leaf, choice)
     }
 
-    fn paths(&self, from: usize, leaf: usize, most: usize) -> Vec<Vec<Node>> {
-        self.clos.paths_over(0, most, [from, leaf])
+    fn paths(&self, from: usize, leaf: usize, limit: usize) -> Vec<Vec<Node>> {
+        self.clos.paths_over(0, limit, [from, leaf])
     }
 
     fn longest_path(&self) -> usize {
@@ -53,16 +59,14 @@ impl Wiring for Pair {
     }
 
     /// A spine has one input for each output, so nothing could wait there.
-    fn trunk(&self, _: Node, to: Node, network: &Network) -> Option<Cable> {
+    fn trunk(&self, _: Node, to: Node, default: Cable) -> Option<Cable> {
         let Node::Spine(path) = to else { return None };
-        let skew = network.skew.ps() * path as u64 / (network.paths as u64 - 1).max(1);
-        Some(Cable {
-            rate: network.rate,
-            delay: Duration(network.base_rtt.ps() / 2 + skew),
-        })
+        let skew = self.skew.ps() * path as u64 / (self.size().spines as u64 - 1).max(1);
+        let delay = Duration(self.base_rtt.ps() / 2 + skew);
+        Some(Cable { delay, ..default })
     }
 
-    fn edge_delay(&self, _: &Network) -> Duration {
+    fn edge_delay(&self, _: Cable) -> Duration {
         Duration(0)
     }
 
@@ -75,7 +79,7 @@ impl Wiring for Pair {
         ((sender * self.planes + link.plane) * (self.size().spines + 1) + place) as u64
     }
 
-    /// They never vary, and without them a driver can aim an entropy at a path.
+    /// A pair's addresses never vary, and without them a driver can aim an entropy at a path.
     fn hashes_addresses(&self) -> bool {
         false
     }

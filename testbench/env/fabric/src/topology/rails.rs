@@ -4,12 +4,11 @@ use mrc_text::Rate;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Size;
-use super::clos::Tiers;
-use crate::validate::in_range;
-use crate::{ConfigError, usid};
+use super::clos::LeafSpine;
+use crate::error::in_range;
+use crate::{ConfigError, Size, usid};
 
-const MOST_RAILS: usize = 64;
+const MAX_RAILS: usize = 64;
 
 /// A Clos of pods, each with a leaf for each rail. NIC n is in server n / `rails`, and on rail
 /// n modulo `rails`.
@@ -25,22 +24,22 @@ pub struct RailOptimised {
     pub servers_per_pod: usize,
     /// Spines in each plane, up to 256. Each is joined to every leaf.
     pub spines: usize,
-    /// The rate of the links between leaves and spines. That of the ports if absent.
+    /// The rate of the links between leaves and spines. The ports' rate if absent.
     pub uplink_rate: Option<Rate>,
 }
 
 impl RailOptimised {
-    pub(super) fn build(self) -> Result<Tiers, ConfigError> {
+    pub(super) fn build(self) -> Result<LeafSpine, ConfigError> {
         let Self { rails, pods, .. } = self;
-        in_range("rails", rails, 1..=MOST_RAILS)?;
-        in_range("pods", pods, 1..=usid::LEAVES / rails)?;
+        in_range("rails", rails, 1..=MAX_RAILS)?;
+        in_range("pods", pods, 1..=usid::MAX_LEAVES / rails)?;
         let servers = self.servers_per_pod;
-        in_range("servers_per_pod", servers, 1..=usid::PORTS / rails)?;
+        in_range("servers_per_pod", servers, 1..=usid::MAX_PORTS / rails)?;
         let size = Size {
             rails,
             ..Size::new(pods * rails, self.spines, servers)
         };
         size.check_nics("servers_per_pod")?;
-        Tiers::new(size, self.uplink_rate)
+        LeafSpine::new(size, self.uplink_rate)
     }
 }

@@ -6,17 +6,16 @@ use fastrand::Rng;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Size;
-use super::mesh::{MOST_LEAVES, Mesh};
-use crate::validate::{in_range, refuse};
-use crate::{ConfigError, Node};
+use super::mesh::{MAX_LEAVES, Mesh};
+use crate::error::{in_range, refuse};
+use crate::{ConfigError, Node, Size};
 
 /// With the most leaves, this makes the most links that a graph may have.
-const MOST_DEGREE: usize = 128;
+const MAX_DEGREE: usize = 128;
 /// Enough that nothing is left of the graph from which the swapping starts.
 const SWAPS_PER_LINK: usize = 20;
 /// A graph that cannot work is drawn again. From a degree of 3 on, few fall apart.
-const MOST_DRAWS: usize = 8;
+const MAX_DRAWS: usize = 8;
 
 /// Leaves that are joined at random, each to the same number of others.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -40,8 +39,8 @@ pub struct RandomGraph {
 impl RandomGraph {
     pub(super) fn build(self) -> Result<Mesh, ConfigError> {
         let Self { leaves, degree, .. } = self;
-        in_range("leaves", leaves, 2..=MOST_LEAVES)?;
-        in_range("degree", degree, 1..=MOST_DEGREE.min(leaves - 1))?;
+        in_range("leaves", leaves, 2..=MAX_LEAVES)?;
+        in_range("degree", degree, 1..=MAX_DEGREE.min(leaves - 1))?;
         if leaves * degree % 2 == 1 {
             let cause = "and `leaves` are both odd, which leaves a link with one end";
             refuse("degree", cause)?;
@@ -55,7 +54,7 @@ impl RandomGraph {
             let links = links.iter().map(|ends| ends.map(Node::Leaf));
             Mesh::new(size, "degree", links, self.detour)
         };
-        (1..MOST_DRAWS).fold(draw(), |drawn, _| drawn.or_else(|_| draw()))
+        (1..MAX_DRAWS).fold(draw(), |drawn, _| drawn.or_else(|_| draw()))
     }
 }
 

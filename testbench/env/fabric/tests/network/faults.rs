@@ -68,8 +68,8 @@ fn corruption_flips_one_bit_that_the_fcs_or_the_icrc_reveals() {
         for envelope in ENVELOPES {
             let (mut clean, mut rig) =
                 (Rig::new(""), Rig::new(&format!("path = [{{ {key} = 1 }}]")));
-            clean.stream(Shot { envelope, ..ACK }, 200);
-            rig.stream(Shot { envelope, ..ACK }, 200);
+            clean.stream(TestFrame { envelope, ..ACK }, 200);
+            rig.stream(TestFrame { envelope, ..ACK }, 200);
             let all = rig.finish();
             assert_eq!(all.len(), 200);
             for (got, whole) in all.iter().zip(clean.finish()) {
@@ -114,7 +114,7 @@ fn rule_touches_only_what_it_selects_and_a_later_one_wins() {
     for index in 0..8 {
         let (from, plane, path) = (index / 4, index / 2 % 2, index % 2);
         rig.send(
-            Shot {
+            TestFrame {
                 from,
                 plane,
                 path,
@@ -134,7 +134,7 @@ fn down_port_neither_sends_nor_receives_but_keeps_its_credits() {
     for (at, up) in [(0, true), (10_000, false), (20_000, true)] {
         for from in 0..2 {
             rig.send(
-                Shot {
+                TestFrame {
                     from,
                     plane: 2,
                     ..WRITE
@@ -165,16 +165,16 @@ fn port_stays_down_while_any_outage_lasts() {
 }
 
 #[test]
-fn traffic_elsewhere_does_not_change_the_luck_of_a_path() {
+fn traffic_elsewhere_does_not_change_the_random_faults_of_a_path() {
     let survivors = |other_plane| {
         let mut rig = Rig::new("path = [{ loss = '50%' }]");
         for index in 0..100 {
             rig.send(WRITE, ns(100 * index));
-            let shot = Shot { plane: 1, ..WRITE };
+            let spec = TestFrame { plane: 1, ..WRITE };
             if other_plane {
-                rig.send(shot, ns(100 * index));
+                rig.send(spec, ns(100 * index));
             } else {
-                rig.headers(shot);
+                rig.headers(spec);
             }
         }
         let psns = rig.psns().into_iter();

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use mrc_fabric::{AddressPlan, Node, SrhUse};
 
 use crate::rig::*;
-use crate::topologies::{follow, pairs, shot};
+use crate::topologies::{follow, pairs, spec};
 
 /// The neighbours of each switch.
 type Graph = BTreeMap<Node, BTreeSet<Node>>;
@@ -105,18 +105,18 @@ fn follow_all(body: &str) -> Vec<usize> {
         let paths = rig.plan.route(from, to, 32).paths().to_vec();
         assert_eq!(BTreeSet::from_iter(&paths).len(), paths.len());
         for (row, path) in paths.iter().enumerate() {
-            let shot = Shot {
+            let spec = TestFrame {
                 envelope: Envelope::Srv6(SrhUse::Continuation),
                 plane: row % 2,
-                ..shot(from, to, row)
+                ..spec(from, to, row)
             };
-            assert_eq!(&follow(&mut rig, shot), path, "{shot:?}");
+            assert_eq!(&follow(&mut rig, spec), path, "{spec:?}");
             assert_eq!(BTreeSet::from_iter(path).len(), path.len(), "a loop");
             lengths.insert(path.len() - 1);
         }
-        let plain = Shot {
+        let plain = TestFrame {
             envelope: Envelope::Ipv6,
-            ..shot(from, to, 0)
+            ..spec(from, to, 0)
         };
         assert_eq!(follow(&mut rig, plain).len(), paths[0].len());
     }
@@ -144,11 +144,11 @@ fn full_clos_has_512_ports_on_each_switch_and_joins_its_farthest_nics() {
     // Eight NICs of a leaf cover the spines between them.
     let mut spines = BTreeSet::new();
     for (from, row) in (69_888..69_896).flat_map(|nic| (0..32).map(move |row| (nic, row))) {
-        let shot = Shot {
+        let spec = TestFrame {
             plane: row % 8,
-            ..shot(from, 131_071, row)
+            ..spec(from, 131_071, row)
         };
-        spines.insert(follow(&mut rig, shot)[1]);
+        spines.insert(follow(&mut rig, spec)[1]);
     }
     assert_eq!(spines.len(), 256);
 }
@@ -173,7 +173,7 @@ fn ports_of_a_rail_are_told_apart_where_their_usids_wrap() {
     for to in [3999, 4000, 4095, 4096, 4097, 7999, 8192, 11_999] {
         let leaf = Node::Leaf(to / 4000 * 8 + to % 8);
         assert_eq!(
-            follow(&mut rig, shot(1, to, 0)).iter().nth_back(1),
+            follow(&mut rig, spec(1, to, 0)).iter().nth_back(1),
             Some(&leaf)
         );
     }
@@ -299,9 +299,9 @@ fn entropies_steer_plain_frames_onto_each_first_link_of_the_shortest_paths() {
         for (from, to) in pairs(rig.plan.size().nics()) {
             let paths = rig.plan.route(from, to, 32).paths().to_vec();
             for (row, path) in paths.iter().enumerate() {
-                let plain = Shot {
+                let plain = TestFrame {
                     envelope: Envelope::Ipv6,
-                    ..shot(from, to, row)
+                    ..spec(from, to, row)
                 };
                 assert_eq!(follow(&mut rig, plain)[1], path[1], "{plain:?}");
             }
@@ -326,9 +326,9 @@ fn lit(body: &str, time: u64) -> BTreeSet<(usize, usize)> {
     for (from, to) in pairs(rig.plan.size().nics()) {
         if rig.plan.route(from, to, 1).paths()[0].len() == 3 {
             rig.send(
-                Shot {
+                TestFrame {
                     payload: None,
-                    ..shot(from, to, 0)
+                    ..spec(from, to, 0)
                 },
                 ns(time),
             );
@@ -390,7 +390,7 @@ fn every_optical_path_gets_through_at_some_step() {
         let mut rig = Rig::new(&body);
         let paths = rig.plan.route(from, to, 32).paths().len();
         for (step, row) in (0..5).flat_map(|step| (0..paths).map(move |row| (step, row))) {
-            rig.send(shot(from, to, row), ns(10_000 * step + 5000));
+            rig.send(spec(from, to, row), ns(10_000 * step + 5000));
         }
         let arrived = rig.finish();
         assert!(arrived.iter().all(|got| got.nic == to));

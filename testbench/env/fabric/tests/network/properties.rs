@@ -10,7 +10,7 @@ use proptest::test_runner::RngSeed;
 
 use crate::rig::*;
 
-const STORMY: &str = "
+const ALL_FAULTS: &str = "
     planes = 2
     paths = 3
     skew = '1us'
@@ -38,12 +38,12 @@ const STORMY: &str = "
     trim = '5%'
 ";
 
-fn stormy(seed: u64, decapsulate: bool) -> Rig {
-    let body = format!("decapsulate = {decapsulate}\n{STORMY}");
+fn faulty(seed: u64, decapsulate: bool) -> Rig {
+    let body = format!("decapsulate = {decapsulate}\n{ALL_FAULTS}");
     Rig::seeded(load(&body).unwrap(), seed)
 }
 
-fn shots() -> impl Strategy<Value = Shot> {
+fn specs() -> impl Strategy<Value = TestFrame> {
     let payload = proptest::option::weighted(0.7, 0..=4096_usize);
     (
         0..2_usize,
@@ -54,7 +54,7 @@ fn shots() -> impl Strategy<Value = Shot> {
     )
         .prop_map(|(from, plane, path, envelope, payload)| {
             let kind = payload.map_or(ACK, |_| WRITE);
-            Shot {
+            TestFrame {
                 from,
                 plane,
                 path,
@@ -65,15 +65,15 @@ fn shots() -> impl Strategy<Value = Shot> {
         })
 }
 
-/// Sends each shot after its wait in nanoseconds, advancing by `step` nanoseconds at most.
-fn run(rig: &mut Rig, traffic: &[(Shot, u64)], step: usize) -> Vec<(usize, Arrival, Vec<u8>)> {
+/// Sends each frame after its wait in nanoseconds, advancing by `step` nanoseconds at most.
+fn run(rig: &mut Rig, traffic: &[(TestFrame, u64)], step: usize) -> Vec<(usize, Arrival, Vec<u8>)> {
     let mut now = 0;
-    for &(shot, wait) in traffic {
+    for &(spec, wait) in traffic {
         for time in (now..now + wait).step_by(step) {
             rig.fabric.advance(ns(time));
         }
         now += wait;
-        rig.send(shot, ns(now));
+        rig.send(spec, ns(now));
     }
     let all = rig.finish().into_iter();
     all.map(|got| (got.nic, got.arrival, got.bytes)).collect()
@@ -83,7 +83,7 @@ fn run(rig: &mut Rig, traffic: &[(Shot, u64)], step: usize) -> Vec<(usize, Arriv
 fn each_seed_gives_another_run() {
     let traffic = [(WRITE, 300); 50];
     let bytes_of = |seed| {
-        run(&mut stormy(seed, false), &traffic, 1000)
+        run(&mut faulty(seed, false), &traffic, 1000)
             .into_iter()
             .map(|got| got.2)
     };
@@ -103,9 +103,9 @@ proptest! {
     fn run_repeats_however_time_is_stepped(
         seed: u64,
         decapsulate: bool,
-        traffic in vec((shots(), 0..150_u64), 1..200),
+        traffic in vec((specs(), 0..150_u64), 1..200),
     ) {
-        let (mut fine, mut coarse) = (stormy(seed, decapsulate), stormy(seed, decapsulate));
+        let (mut fine, mut coarse) = (faulty(seed, decapsulate), faulty(seed, decapsulate));
         prop_assert_eq!(run(&mut fine, &traffic, 1), run(&mut coarse, &traffic, 1000));
         prop_assert_eq!(fine.counters(), coarse.counters());
     }
@@ -114,9 +114,9 @@ proptest! {
     fn no_port_receives_faster_than_its_line(
         seed: u64,
         decapsulate: bool,
-        traffic in vec((shots(), 0..150_u64), 1..200),
+        traffic in vec((specs(), 0..150_u64), 1..200),
     ) {
-        let mut rig = stormy(seed, decapsulate);
+        let mut rig = faulty(seed, decapsulate);
         let mut free_at = [[0; 2]; 2];
         for (nic, arrival, bytes) in run(&mut rig, &traffic, 1000) {
             let previous = std::mem::replace(&mut free_at[nic][arrival.plane], arrival.time.ps());
@@ -129,17 +129,17 @@ proptest! {
     fn mangled_frames_are_all_accounted_for(
         seed: u64,
         decapsulate: bool,
-        frames in vec((shots(), vec((0..140_usize, any::<u8>()), 0..3), any::<Option<Index>>()), 200),
+        frames in vec((specs(), vec((0..140_usize, any::<u8>()), 0..3), any::<Option<Index>>()), 200),
     ) {
-        let mut rig = stormy(seed, decapsulate);
-        for (index, (shot, edits, cut)) in (0..).zip(frames) {
-            let mut bytes = rig.headers(shot).builder().payload(&[7; 40]).to_vec().unwrap();
+        let mut rig = faulty(seed, decapsulate);
+        for (index, (spec, edits, cut)) in (0..).zip(frames) {
+            let mut bytes = rig.headers(spec).builder().payload(&[7; 40]).to_vec().unwrap();
             for (at, value) in edits {
                 let at = at % bytes.len();
                 bytes[at] = value;
             }
             bytes.truncate(cut.map_or(usize::MAX, |cut| cut.index(bytes.len())));
-            rig.fabric.send(shot.from, shot.plane, bytes, ns(20 * index));
+            rig.fabric.send(spec.from, spec.plane, bytes, ns(20 * index));
         }
         let delivered = rig.finish().len() as u64;
         let all = rig.counters();

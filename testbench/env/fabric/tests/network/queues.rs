@@ -49,7 +49,7 @@ fn stub_keeps_udp_length_and_gets_a_true_outermost_length() {
         let mut rig = Rig::new(&format!(
             "decapsulate = {decapsulate}\npath = [{{ trim = 1 }}]"
         ));
-        let sent = rig.send(Shot { envelope, ..WRITE }, ns(0));
+        let sent = rig.send(TestFrame { envelope, ..WRITE }, ns(0));
         let sent = Frame::parse(&sent).unwrap();
         let got = rig.finish().pop().unwrap();
         let stub = got.frame();
@@ -75,7 +75,7 @@ fn stub_keeps_udp_length_and_gets_a_true_outermost_length() {
 fn short_stub_is_padded_to_60_bytes() {
     let mut rig = Rig::new("stub = 20\npath = [{ trim = 1 }]");
     rig.send(
-        Shot {
+        TestFrame {
             envelope: Envelope::Ipv4,
             ..WRITE
         },
@@ -91,7 +91,7 @@ fn only_trimmable_code_points_are_trimmed() {
     let mut rig = Rig::new("dscp = { trimmable = 1, trimmed = 2 }\npath = [{ trim = 1 }]");
     for (at, dscp) in (0..).zip([1, 34, 26, 24, 48]) {
         rig.send(
-            Shot {
+            TestFrame {
                 dscp: Dscp::new(dscp),
                 ..WRITE
             },
@@ -103,11 +103,11 @@ fn only_trimmable_code_points_are_trimmed() {
 
 #[test]
 fn full_queue_drops_what_it_may_not_trim() {
-    for (settings, shot) in [
+    for (settings, spec) in [
         ("queue = 0, trimming = false", WRITE),
         (
             "queue = 0",
-            Shot {
+            TestFrame {
                 dscp: Dscp::NO_TRIM,
                 ..WRITE
             },
@@ -116,7 +116,7 @@ fn full_queue_drops_what_it_may_not_trim() {
         ("control_queue = 0", ACK),
     ] {
         let mut rig = Rig::new(&slow("path", settings));
-        rig.stream(shot, 3);
+        rig.stream(spec, 3);
         assert_eq!(rig.psns(), [0], "{settings}");
         assert_eq!(rig.counters().queue_overflow, 2);
     }
@@ -143,7 +143,7 @@ fn mark_depends_on_what_waits_behind() {
             "decapsulate = {decapsulate}\n{}",
             slow("path", &step)
         ));
-        rig.stream(Shot { envelope, ..WRITE }, 6);
+        rig.stream(TestFrame { envelope, ..WRITE }, 6);
         let all = rig.finish();
         assert_eq!(marks(&all), [false, true, true, false, false, false]);
         assert_eq!(rig.counters().marked, 2);
@@ -179,7 +179,7 @@ fn marking_needs_a_capable_frame_and_a_link_that_marks() {
     ] {
         let mut rig = Rig::new(&slow(list, &format!("{settings}, trimming = false")));
         for _ in 0..10 {
-            rig.stream(Shot { ecn, ..WRITE }, 7);
+            rig.stream(TestFrame { ecn, ..WRITE }, 7);
             rig.finish();
         }
         assert_eq!(rig.counters().marked > 0, expected, "{list}: {settings}");

@@ -26,7 +26,7 @@ pub const ENVELOPES: [Envelope; 6] = [
 
 /// A frame to send. With no payload it is an ACK, and otherwise a write.
 #[derive(Clone, Copy, Debug)]
-pub struct Shot {
+pub struct TestFrame {
     pub from: usize,
     /// In a pair, `None` means the other NIC.
     pub to: Option<usize>,
@@ -39,7 +39,7 @@ pub struct Shot {
 }
 
 /// 1,226 bytes, which with framing take exactly 100 ns at 100 Gb/s.
-pub const WRITE: Shot = Shot {
+pub const WRITE: TestFrame = TestFrame {
     from: 0,
     to: None,
     plane: 0,
@@ -51,7 +51,7 @@ pub const WRITE: Shot = Shot {
 };
 pub const WRITE_LEN: u64 = 1226;
 
-pub const ACK: Shot = Shot {
+pub const ACK: TestFrame = TestFrame {
     dscp: Dscp::CONTROL,
     ecn: Ecn::NotEct,
     payload: None,
@@ -111,31 +111,31 @@ impl Rig {
         }
     }
 
-    pub fn headers(&mut self, shot: Shot) -> Headers {
-        let (plan, from) = (&self.plan, shot.from);
-        let to = shot.to.unwrap_or_else(|| 1 - from);
+    pub fn headers(&mut self, spec: TestFrame) -> Headers {
+        let (plan, from) = (&self.plan, spec.from);
+        let to = spec.to.unwrap_or_else(|| 1 - from);
         let route = plan.route(from, to, 32);
-        let entropy = route.entropies(shot.plane).nth(shot.path).unwrap();
-        let mut ip = match shot.envelope {
+        let entropy = route.entropies(spec.plane).nth(spec.path).unwrap();
+        let mut ip = match spec.envelope {
             Envelope::Ipv4 | Envelope::Ipv4InSrv6 => {
                 Ip::V4(Ipv4::new(plan.ipv4(from), plan.ipv4(to)))
             }
             _ => Ip::V6(Ipv6::new(plan.ipv6(from), plan.ipv6(to))),
         };
-        ip.set_class(shot.dscp, shot.ecn)
+        ip.set_class(spec.dscp, spec.ecn)
             .set_flow_label(entropy.flow_label(EntropyOrder::PortHigh));
-        let srh = match shot.envelope {
+        let srh = match spec.envelope {
             Envelope::Srv6(srh) => Some(srh),
             Envelope::Ipv4InSrv6 => Some(SrhUse::None),
             _ => None,
         };
         let srv6 = srh.map(|srh| {
-            let (destination, routing) = route.encode(srh).unwrap().headers(shot.plane, shot.path);
+            let (destination, routing) = route.encode(srh).unwrap().headers(spec.plane, spec.path);
             let mut outer = Ipv6::new(plan.ipv6(from), destination);
-            outer.set_dscp(shot.dscp).set_ecn(shot.ecn);
+            outer.set_dscp(spec.dscp).set_ecn(spec.ecn);
             Srv6 { outer, routing }
         });
-        let (opcode, transport) = match shot.payload {
+        let (opcode, transport) = match spec.payload {
             Some(_) => (Opcode::WRITE_ONLY, Transport::Write(Default::default())),
             None => (Opcode::ACK, Transport::Ack(Aeth::new(Syndrome::ACK, 1))),
         };
@@ -151,18 +151,18 @@ impl Rig {
     }
 
     /// Sends a frame, and returns its bytes.
-    pub fn send(&mut self, shot: Shot, at: Duration) -> Vec<u8> {
-        let payload = vec![0xA5; shot.payload.unwrap_or(0)];
-        let headers = self.headers(shot);
+    pub fn send(&mut self, spec: TestFrame, at: Duration) -> Vec<u8> {
+        let payload = vec![0xA5; spec.payload.unwrap_or(0)];
+        let headers = self.headers(spec);
         let bytes = headers.builder().payload(&payload).to_vec().unwrap();
-        self.fabric.send(shot.from, shot.plane, bytes.clone(), at);
+        self.fabric.send(spec.from, spec.plane, bytes.clone(), at);
         bytes
     }
 
     /// Sends a frame every 100 ns from time 0: line rate, for a [`WRITE`].
-    pub fn stream(&mut self, shot: Shot, count: u64) {
+    pub fn stream(&mut self, spec: TestFrame, count: u64) {
         for index in 0..count {
-            self.send(shot, ns(100 * index));
+            self.send(spec, ns(100 * index));
         }
     }
 

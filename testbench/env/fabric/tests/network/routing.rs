@@ -27,7 +27,7 @@ fn plan_reaches_every_path_in_every_envelope() {
                     .path(from, plane, path)
                     .map_or(0, |it| it.counters.routed);
                 rig.send(
-                    Shot {
+                    TestFrame {
                         from,
                         plane,
                         path,
@@ -75,7 +75,7 @@ fn entropies_differ_in_the_port_alone() {
 
 /// The path that a pair gives a plain frame.
 fn path_of(rig: &mut Rig, entropy: u32) -> usize {
-    let mut headers = rig.headers(Shot {
+    let mut headers = rig.headers(TestFrame {
         envelope: Envelope::Ipv6,
         ..ACK
     });
@@ -124,7 +124,7 @@ fn switches_consume_the_container() {
         let mut rig = Rig::new("");
         let envelope = Envelope::Srv6(srh);
         let sent = rig.send(
-            Shot {
+            TestFrame {
                 plane: 2,
                 path: 5,
                 envelope,
@@ -149,7 +149,7 @@ fn switches_consume_the_container() {
 #[test]
 fn srv6_path_ignores_the_entropy() {
     let mut rig = Rig::new("");
-    let mut headers = rig.headers(Shot { path: 9, ..ACK });
+    let mut headers = rig.headers(TestFrame { path: 9, ..ACK });
     headers.udp.sport = 0xC300;
     rig.fabric
         .send(0, 0, headers.builder().to_vec().unwrap(), ns(0));
@@ -161,7 +161,7 @@ fn decapsulation_leaves_the_inner_packet_as_sent() {
     for envelope in &ENVELOPES[2..] {
         let mut rig = Rig::new("decapsulate = true");
         let sent = rig.send(
-            Shot {
+            TestFrame {
                 envelope: *envelope,
                 ..WRITE
             },
@@ -177,7 +177,7 @@ fn decapsulation_leaves_the_inner_packet_as_sent() {
 #[track_caller]
 fn assert_misrouted(envelope: Envelope, spoil: impl FnOnce(&mut Headers)) {
     let mut rig = Rig::new("");
-    let mut headers = rig.headers(Shot { envelope, ..ACK });
+    let mut headers = rig.headers(TestFrame { envelope, ..ACK });
     spoil(&mut headers);
     rig.fabric
         .send(0, 0, headers.builder().to_vec().unwrap(), ns(0));
@@ -234,7 +234,7 @@ fn unknown_address_or_spent_hop_limit_is_misrouted() {
 #[test]
 fn garbage_a_bad_checksum_and_a_missing_plane_are_misrouted() {
     let mut rig = Rig::new("");
-    let headers = rig.headers(Shot {
+    let headers = rig.headers(TestFrame {
         envelope: Envelope::Ipv4,
         ..ACK
     });

@@ -23,7 +23,7 @@ fn round_trip_is_what_a_request_and_its_reply_take() {
     let mut rig = Rig::new("planes = 4\nrate = '25Gbps'\nbase_rtt = '3us'");
     let request = rig.send(WRITE, ns(0));
     let there = rig.times()[0];
-    let reply = rig.send(Shot { from: 1, ..ACK }, there);
+    let reply = rig.send(TestFrame { from: 1, ..ACK }, there);
     assert_eq!(
         rig.times(),
         [rig.plan.round_trip(request.len(), reply.len())]
@@ -34,7 +34,7 @@ fn round_trip_is_what_a_request_and_its_reply_take() {
 fn credit_comes_when_a_frame_has_left_the_mac() {
     let mut rig = Rig::new("");
     for plane in [3, 3, 5] {
-        rig.send(Shot { plane, ..WRITE }, ns(0));
+        rig.send(TestFrame { plane, ..WRITE }, ns(0));
     }
     let mut credits = Vec::new();
     for now in 0..1000 {
@@ -84,7 +84,7 @@ fn skew_is_spread_evenly_over_the_paths() {
     let mut rig = Rig::new("paths = 3\nskew = '4us'");
     for path in 0..3 {
         rig.send(
-            Shot {
+            TestFrame {
                 plane: path,
                 path,
                 ..WRITE
@@ -99,7 +99,7 @@ fn skew_is_spread_evenly_over_the_paths() {
 fn last_hop_spaces_frames_that_meet_there() {
     let mut rig = Rig::new("path = [{ paths = [1], delay = '3900ns' }]");
     rig.send(WRITE, ns(0));
-    rig.send(Shot { path: 1, ..WRITE }, ns(0));
+    rig.send(TestFrame { path: 1, ..WRITE }, ns(0));
     assert_eq!(rig.times(), [4300, 4400].map(ns));
 }
 
@@ -146,14 +146,14 @@ fn even_spray_reaches_line_rate_unmarked() {
                 *credit += (drained >> plane) & 1;
                 if *credit > 0 {
                     *credit -= 1;
-                    let write = Shot {
+                    let write = TestFrame {
                         payload: Some(4096),
                         ..WRITE
                     };
                     let (kind, path) =
                         (if rng.u8(..4) == 0 { ACK } else { write }, rng.usize(..16));
                     rig.send(
-                        Shot {
+                        TestFrame {
                             from,
                             plane,
                             path,

@@ -18,9 +18,9 @@ fn ring(leaves: usize, detour: usize) -> String {
     format!("planes = 2\ntopology.graph = {{ {size}, detour = {detour}, links = [{links}] }}\n")
 }
 
-pub fn shot(from: usize, to: usize, path: usize) -> Shot {
+pub fn spec(from: usize, to: usize, path: usize) -> TestFrame {
     let to = Some(to);
-    Shot {
+    TestFrame {
         from,
         to,
         path,
@@ -29,16 +29,16 @@ pub fn shot(from: usize, to: usize, path: usize) -> Shot {
 }
 
 /// Sends a frame, sees it arrive whole, and returns the nodes that it went through.
-pub fn follow(rig: &mut Rig, shot: Shot) -> Vec<Node> {
-    let sent = rig.send(shot, ns(0));
+pub fn follow(rig: &mut Rig, spec: TestFrame) -> Vec<Node> {
+    let sent = rig.send(spec, ns(0));
     let got = rig
         .finish()
         .pop()
-        .unwrap_or_else(|| panic!("{shot:?} is lost"));
-    assert_eq!((Some(got.nic), got.arrival.from), (shot.to, shot.from));
+        .unwrap_or_else(|| panic!("{spec:?} is lost"));
+    assert_eq!((Some(got.nic), got.arrival.from), (spec.to, spec.from));
     assert_eq!(got.frame().icrc(), Icrc::Good);
     assert!(got.frame().ipv4_checksum_ok());
-    let links = rig.plan.links_taken(shot.from, shot.plane, &sent).unwrap();
+    let links = rig.plan.links_taken(spec.from, spec.plane, &sent).unwrap();
     assert!(links.iter().all(|&link| rig.fabric.link(link).is_some()));
     let later = links.iter().map(|link| link.to);
     [links[0].from].into_iter().chain(later).collect()
@@ -79,12 +79,12 @@ fn every_path_of_a_clos_is_taken_in_every_envelope() {
     for ((from, to), envelope) in pairs(6).flat_map(|pair| ENVELOPES.map(|each| (pair, each))) {
         let paths = rig.plan.route(from, to, 32).paths().to_vec();
         for (row, path) in paths.iter().enumerate() {
-            let shot = Shot {
+            let spec = TestFrame {
                 envelope,
                 plane: row % 2,
-                ..shot(from, to, row)
+                ..spec(from, to, row)
             };
-            assert_eq!(&follow(&mut rig, shot), path, "{shot:?}");
+            assert_eq!(&follow(&mut rig, spec), path, "{spec:?}");
         }
     }
 }
@@ -151,7 +151,7 @@ fn spine_may_slow_to_a_rate_above_that_of_a_port() {
     let size = "leaves = 2, nics_per_leaf = 1, spines = 1, uplink_rate = '400Gbps'";
     let slowed = "switch = [{ name = 'spine0', rate = '200Gbps' }]";
     let mut rig = Rig::new(&format!("topology.clos = {{ {size} }}\n{slowed}"));
-    rig.send(shot(0, 1, 0), ns(0));
+    rig.send(spec(0, 1, 0), ns(0));
     assert_eq!(rig.times(), [ns(4000 + 100 + 25 + 50 + 100)]);
 }
 
@@ -166,18 +166,18 @@ fn long_paths_go_on_in_the_srh() {
             assert_eq!(
                 &follow(
                     &mut rig,
-                    Shot {
+                    TestFrame {
                         envelope,
-                        ..shot(from, to, row)
+                        ..spec(from, to, row)
                     }
                 ),
                 path
             );
             lengths.insert(path.len());
         }
-        let plain = Shot {
+        let plain = TestFrame {
             envelope: Envelope::Ipv4,
-            ..shot(from, to, 0)
+            ..spec(from, to, 0)
         };
         assert_eq!(follow(&mut rig, plain).len(), paths[0].len());
     }
@@ -192,9 +192,9 @@ fn only_the_links_that_frames_use_are_made() {
     let mut rig = Rig::new("topology.clos = { leaves = 512, nics_per_leaf = 256, spines = 256 }");
     let path = follow(
         &mut rig,
-        Shot {
+        TestFrame {
             plane: 7,
-            ..shot(7, 131_071, 31)
+            ..spec(7, 131_071, 31)
         },
     );
     assert_eq!(path[1..3], [Node::Spine(255), Node::Leaf(511)]);
@@ -209,11 +209,11 @@ fn ecmp_takes_in_the_addresses() {
     ));
     let mut counts = [0; 4];
     for (from, to) in pairs(32) {
-        let shot = Shot {
+        let spec = TestFrame {
             envelope: Envelope::Ipv6,
-            ..shot(from, 32 + to, 0)
+            ..spec(from, 32 + to, 0)
         };
-        counts[follow(&mut rig, shot)[1].number()] += 1;
+        counts[follow(&mut rig, spec)[1].number()] += 1;
     }
     for count in counts {
         assert_about(count, 32 * 31, 0.25);
@@ -223,11 +223,11 @@ fn ecmp_takes_in_the_addresses() {
 #[test]
 fn each_link_adds_its_sending_and_its_delay() {
     let mut rig = Rig::new(&format!("{CLOS}link_delay = '500ns'"));
-    rig.send(shot(0, 1, 0), ns(0));
-    let request = rig.send(shot(2, 4, 0), ns(0));
+    rig.send(spec(0, 1, 0), ns(0));
+    let request = rig.send(spec(2, 4, 0), ns(0));
     assert_eq!(rig.times(), [2 * 600, 4 * 600].map(ns));
     let reply = rig.send(
-        Shot {
+        TestFrame {
             from: 4,
             to: Some(2),
             ..ACK
@@ -244,12 +244,12 @@ fn each_link_adds_its_sending_and_its_delay() {
 fn flows_that_meet_are_trimmed_under_the_code_point_of_that_hop() {
     let small = "path = [{ queue = '4KiB' }]\nlast_hop = [{ to = [4], queue = '4KiB' }]";
     for (second, dscp) in [
-        (shot(1, 5, 0), Dscp::TRIMMED),
-        (shot(2, 4, 1), Dscp::TRIMMED_LASTHOP),
+        (spec(1, 5, 0), Dscp::TRIMMED),
+        (spec(2, 4, 1), Dscp::TRIMMED_LASTHOP),
     ] {
         let mut rig = Rig::new(&format!("{CLOS}{small}"));
         for index in 0..20 {
-            rig.send(shot(0, 4, 0), ns(100 * index));
+            rig.send(spec(0, 4, 0), ns(100 * index));
             rig.send(second, ns(100 * index));
         }
         let all = rig.finish();
@@ -261,11 +261,11 @@ fn flows_that_meet_are_trimmed_under_the_code_point_of_that_hop() {
 #[test]
 fn rules_select_links_by_their_ends() {
     let there_and_back = [
-        shot(0, 2, 1),
-        shot(2, 0, 1),
-        shot(0, 2, 2),
-        shot(2, 4, 1),
-        shot(0, 1, 0),
+        spec(0, 2, 1),
+        spec(2, 0, 1),
+        spec(0, 2, 2),
+        spec(2, 4, 1),
+        spec(0, 1, 0),
     ];
     for (rule, survivors) in [
         (
@@ -285,8 +285,8 @@ fn rules_select_links_by_their_ends() {
         ("last_hop = [{ to = [1, 2], failed = true }]", &[1, 3]),
     ] {
         let mut rig = Rig::new(&format!("{CLOS}{rule}"));
-        for shot in there_and_back {
-            rig.send(shot, ns(0));
+        for spec in there_and_back {
+            rig.send(spec, ns(0));
         }
         let mut psns = rig.psns();
         psns.sort_unstable();
@@ -303,7 +303,7 @@ fn links_and_ports_flap() {
     ] {
         let mut rig = Rig::new(&format!("{CLOS}{rule}"));
         for index in 0..9 {
-            rig.send(shot(0, 2, 0), ns(10_000 * index));
+            rig.send(spec(0, 2, 0), ns(10_000 * index));
         }
         assert_eq!(rig.psns(), [0, 2, 3, 5, 6, 7, 8], "{rule}");
     }
@@ -314,11 +314,11 @@ fn slow_uplinks_and_a_slowed_switch_take_longer() {
     let size = "leaves = 2, nics_per_leaf = 1, spines = 2, uplink_rate = '50Gbps'";
     let slowed = "switch = [{ name = 'spine1', rate = '10Gbps' }]";
     let mut rig = Rig::new(&format!("topology.clos = {{ {size} }}\n{slowed}"));
-    rig.send(shot(0, 1, 0), ns(0));
+    rig.send(spec(0, 1, 0), ns(0));
     rig.send(
-        Shot {
+        TestFrame {
             plane: 1,
-            ..shot(0, 1, 1)
+            ..spec(0, 1, 1)
         },
         ns(0),
     );
@@ -328,11 +328,11 @@ fn slow_uplinks_and_a_slowed_switch_take_longer() {
     assert_eq!(link.sent.0, mrc_fabric::wire_bytes(WRITE_LEN as usize));
 }
 
-/// A NIC, a time, its credits and ports, and who sent what arrived, and when.
-type Sight = (usize, u64, u32, Option<(usize, Duration)>);
+/// What a NIC saw: its number, the time, its credits and ports, and an arrival's sender and time.
+type Observation = (usize, u64, u32, Option<(usize, Duration)>);
 
 /// Each NIC sends whenever it has a credit, and takes this many nanoseconds in a row.
-fn run_in_turns(turn: u64) -> Vec<Sight> {
+fn run_in_turns(turn: u64) -> Vec<Observation> {
     let mut rig = Rig::new(&format!(
         "{CLOS}port_down = [{{ nic = 3, plane = 0, at = '7us', until = '9us' }}]"
     ));
@@ -342,7 +342,7 @@ fn run_in_turns(turn: u64) -> Vec<Sight> {
             rig.fabric.advance_nic(nic, ns(now));
             let credits = rig.fabric.take_credits(nic);
             if credits != 0 || now == 7 * nic as u64 {
-                rig.send(shot(nic, 3 + 2 * usize::from(nic == 3), 0), ns(now));
+                rig.send(spec(nic, 3 + 2 * usize::from(nic == 3), 0), ns(now));
             }
             let arrival = rig.fabric.receive(nic).map(|(_, it)| (it.from, it.sent_at));
             seen.push((nic, now, credits | (rig.fabric.ports_up(nic) << 8), arrival));

@@ -1,23 +1,44 @@
-//! The times at which a rule or an outage holds.
+//! The time window, perhaps repeating, in which a link rule or a port outage is active.
 
 use mrc_text::Duration;
 
+use crate::error::{PERIODS, Validation, in_range, refuse};
+
 /// From `at` to just before `until`, and again after each `every`, `times` times in all.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Span {
+pub(crate) struct TimeWindow {
     pub at: Duration,
     pub until: Option<Duration>,
     pub every: Option<Duration>,
     pub times: Option<u64>,
 }
 
-impl Span {
-    pub fn holds(self, now: Duration) -> bool {
+impl TimeWindow {
+    /// Refuses a window that is empty or overlaps its own repetition.
+    pub fn check(self) -> Validation {
+        let Self { at, every, .. } = self;
+        in_range("every", every, PERIODS)?;
+        in_range("times", self.times, 1..=u32::MAX.into())?;
+        match (self.until, every) {
+            (Some(until), _) if until <= at => {
+                refuse("until", format!("is {until}, not after `at` ({at})"))
+            }
+            (None, Some(_)) => refuse("every", "needs `until`"),
+            (Some(until), Some(every)) if every.ps() <= until.ps() - at.ps() => refuse(
+                "every",
+                format!("is {every}, no longer than from `at` to `until`"),
+            ),
+            (_, None) if self.times.is_some() => refuse("times", "needs `every`"),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn is_active(self, now: Duration) -> bool {
         let (start, end) = self.latest(now);
         start <= now && end.is_none_or(|end| now < end)
     }
 
-    /// The first time after `now` at which it starts or stops holding.
+    /// The first time after `now` at which the window opens or closes.
     pub fn next_change(self, now: Duration) -> Option<Duration> {
         match self.latest(now) {
             (start, _) if now < start => Some(start),

@@ -1,25 +1,25 @@
-//! Events in order of time.
+//! The queue of the network's future events, ordered by time.
 
 use std::cmp::Ordering;
 use std::collections::{BinaryHeap, VecDeque};
 
 use mrc_text::Duration;
 
-/// Events of the same time come out in the order in which they went in.
+/// A priority queue by time. Events of equal time come out in the order that they went in.
 #[derive(Debug)]
-pub(crate) struct Agenda<E> {
+pub(crate) struct EventQueue<E> {
     heap: BinaryHeap<Entry<E>>,
     /// Events that came in order, and so need no sorting.
-    line: VecDeque<Entry<E>>,
-    added: u64,
+    in_order: VecDeque<Entry<E>>,
+    sequence: u64,
 }
 
-impl<E> Agenda<E> {
+impl<E> EventQueue<E> {
     pub fn new() -> Self {
         Self {
             heap: BinaryHeap::new(),
-            line: VecDeque::new(),
-            added: 0,
+            in_order: VecDeque::new(),
+            sequence: 0,
         }
     }
 
@@ -28,32 +28,32 @@ impl<E> Agenda<E> {
         self.heap.push(entry);
     }
 
-    /// The same, but faster if such calls mostly come in order of time.
+    /// Adds an event as `add` does, but faster if such calls mostly come in order of time.
     pub fn add_likely_last(&mut self, time: Duration, event: E) {
         let entry = self.entry(time, event);
-        match self.line.back().is_none_or(|last| last.key.0 <= time) {
-            true => self.line.push_back(entry),
+        match self.in_order.back().is_none_or(|last| last.key.0 <= time) {
+            true => self.in_order.push_back(entry),
             false => self.heap.push(entry),
         }
     }
 
     #[inline]
     pub fn next_time(&self) -> Option<Duration> {
-        let first = self.heap.peek().max(self.line.front());
+        let first = self.heap.peek().max(self.in_order.front());
         first.map(|entry| entry.key.0)
     }
 
     pub fn pop(&mut self) -> Option<(Duration, E)> {
-        let first = match self.heap.peek() > self.line.front() {
+        let first = match self.heap.peek() > self.in_order.front() {
             true => self.heap.pop(),
-            false => self.line.pop_front(),
+            false => self.in_order.pop_front(),
         };
         first.map(|entry| (entry.key.0, entry.event))
     }
 
     fn entry(&mut self, time: Duration, event: E) -> Entry<E> {
-        self.added += 1;
-        let key = (time, self.added);
+        self.sequence += 1;
+        let key = (time, self.sequence);
         Entry { key, event }
     }
 }
