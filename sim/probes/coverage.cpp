@@ -1,3 +1,4 @@
+// The coverage database and toggle counters that coverage.h declares.
 #include <cstdlib>
 
 #include "verilated_cov.cpp"

@@ -1,3 +1,4 @@
+// The mutant selector and cycle limit that mutants.h declares.
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -19,7 +20,7 @@ bool is_off(const char* variable) {
   return text && std::strcmp(text, "off") == 0;
 }
 
-const long long most_cycles = number_in("MRC_MUTANT_CYCLES", -1);
+const long long max_cycles = number_in("MRC_MUTANT_CYCLES", -1);
 const bool assertions_off = is_off("MRC_MUTANT_ASSERTIONS");
 long long cycles = 0;
 
@@ -27,7 +28,7 @@ void report() {
   const char* path = std::getenv("MRC_MUTANT_REPORT");
   std::FILE* file = path ? std::fopen(path, "w") : nullptr;
   if (!file) return;
-  int count = kMostMutants;
+  int count = kMaxMutants;
   while (count > 0 && differences[count - 1] == 0) --count;
   std::fprintf(file, "%lld\n", cycles);
   for (int number = 0; number < count; ++number) std::fprintf(file, "%u\n", differences[number]);
@@ -39,10 +40,10 @@ const int reports_at_exit = std::atexit(report);
 }  // namespace
 
 const int selected_mutant = static_cast<int>(number_in("MRC_MUTANT", -1));
-std::uint32_t differences[kMostMutants];
+std::uint32_t differences[kMaxMutants];
 
 void count_cycle() {
-  if (cycles == most_cycles) {
+  if (cycles == max_cycles) {
     report();
     std::_Exit(kOutOfCycles);
   }

@@ -10,12 +10,12 @@
 
 namespace mrc {
 
-constexpr int kMostMutants = 1 << 16;
+constexpr int kMaxMutants = 1 << 16;
 
 extern const int selected_mutant;
 
 // How often each mutant was evaluated where its value differs from the design's.
-extern std::uint32_t differences[kMostMutants];
+extern std::uint32_t differences[kMaxMutants];
 
 inline bool mutant(int number, bool differs) {
   differences[number] += differs;

@@ -1,4 +1,4 @@
-//! Groups of ports that carry one value of the model's.
+//! Valid/ready channels, streams and trace ports: groups of RTL ports that carry one model value.
 
 use fastrand::Rng;
 use mrc_model::ports::{Beat, Bundle, MAX_BEAT_BYTES};
@@ -8,7 +8,7 @@ use crate::Error;
 use crate::nic::{Nic, Port};
 
 /// The port with this name, which the model takes to be `bits` wide.
-fn sized(nic: &Nic, name: &str, bits: u32) -> Result<Port, Error> {
+fn port_of_width(nic: &Nic, name: &str, bits: u32) -> Result<Port, Error> {
     let port = nic.port(name)?;
     if port.bits != bits {
         let found = port.bits;
@@ -43,7 +43,7 @@ impl<T: Bundle> Channel<T> {
         Ok(Self {
             valid: nic.port(valid)?,
             fields: fields
-                .map(|(name, signal)| sized(nic, &name, signal.bits))
+                .map(|(name, signal)| port_of_width(nic, &name, signal.bits))
                 .collect::<Result<_, _>>()?,
             payload: PhantomData,
         })
@@ -77,12 +77,12 @@ impl<T: Bundle> Channel<T> {
 }
 
 /// A trace port: one packed struct, of `valid` and then the fields of `T`.
-pub struct Packed<T> {
+pub struct TracePort<T> {
     port: Port,
     payload: PhantomData<T>,
 }
 
-impl<T: Bundle> Packed<T> {
+impl<T: Bundle> TracePort<T> {
     /// The width of the fields, and so the number of the valid bit.
     const BITS: u32 = {
         let (mut bits, mut index) = (0, 0);
@@ -96,7 +96,7 @@ impl<T: Bundle> Packed<T> {
     /// Finds the port `NAME_trace_o`.
     pub fn trace(nic: &Nic, name: &str) -> Result<Self, Error> {
         Ok(Self {
-            port: sized(nic, &format!("{name}_trace_o"), 1 + Self::BITS)?,
+            port: port_of_width(nic, &format!("{name}_trace_o"), 1 + Self::BITS)?,
             payload: PhantomData,
         })
     }
@@ -150,7 +150,7 @@ impl Stream {
 
     pub fn with_keep(nic: &Nic, name: &str) -> Result<Self, Error> {
         let stream = Self::without_keep(nic, name)?;
-        let keep = sized(nic, &format!("{name}_tkeep"), stream.data.bits / 8)?;
+        let keep = port_of_width(nic, &format!("{name}_tkeep"), stream.data.bits / 8)?;
         Ok(Self {
             keep: Some(keep),
             ..stream
@@ -196,10 +196,8 @@ impl Stream {
 
 fn clear_dead_lanes(data: &mut [u8], keep: u128) {
     // Only faulty RTL keeps a lane above one that it does not.
-    let (run, end) = (
-        keep.trailing_ones() as usize,
-        (128 - keep.leading_zeros()) as usize,
-    );
+    let run = keep.trailing_ones() as usize;
+    let end = (128 - keep.leading_zeros()) as usize;
     let holes = (run..end).filter(|lane| keep >> lane & 1 == 0);
     holes.for_each(|lane| data[lane] = 0);
     data[end..].fill(0);

@@ -2,7 +2,7 @@
 
 use mrc_model::Halt;
 
-/// Names each assertion that failed; if none did, it gives Verilator's own words.
+/// Names each assertion that failed; if none did, gives Verilator's own words.
 pub fn explain(printed: &str) -> Halt {
     let failures: Vec<_> = printed.lines().filter_map(assertion).collect();
     if failures.is_empty() {

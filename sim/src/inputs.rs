@@ -8,7 +8,7 @@ use crate::Error;
 use crate::channel::{Channel, Stream};
 use crate::nic::{Nic, Port};
 
-/// Every input but the clock and the reset.
+/// The RTL's input ports, except the clock and the reset.
 pub struct InputPorts {
     tx_ready: Port,
     port_up: Port,
@@ -60,7 +60,7 @@ impl InputPorts {
         })
     }
 
-    /// A payload whose valid is low gets `garbage`, so that RTL that looks at it is found out.
+    /// Drives one cycle's inputs. An idle payload gets `garbage`, to expose RTL that reads it.
     pub fn drive(&self, nic: &mut Nic, inputs: &Inputs, garbage: &mut Rng) {
         nic.set_level(self.tx_ready, inputs.tx_ready);
         nic.set_byte(self.port_up, inputs.port_up);
@@ -76,18 +76,14 @@ impl InputPorts {
 
         let rx = inputs.rx.as_ref();
         self.rx.drive(nic, rx.map(|rx| &rx.beat), garbage);
-        nic.set_byte(
-            self.rx_plane,
-            rx.map_or_else(|| garbage.u8(..), |rx| rx.plane),
-        );
+        let plane = rx.map_or_else(|| garbage.u8(..), |rx| rx.plane);
+        nic.set_byte(self.rx_plane, plane);
         nic.set_level(self.rx_bad, rx.map_or_else(|| garbage.bool(), |rx| rx.bad));
 
         let read = inputs.read_data.as_ref();
         self.read_data.drive(nic, read.map(|r| &r.beat), garbage);
-        nic.set_level(
-            self.read_error,
-            read.map_or_else(|| garbage.bool(), |r| r.error),
-        );
+        let error = read.map_or_else(|| garbage.bool(), |r| r.error);
+        nic.set_level(self.read_error, error);
 
         self.work.drive(nic, inputs.work.as_ref(), garbage);
         self.write_response

@@ -1,4 +1,5 @@
-//! The MRC NIC's RTL under Verilator, behind the model's ports.
+//! The MRC NIC's RTL under Verilator, behind the model's ports. Internal to the project: users get
+//! it through `mrc-lockstep`.
 //!
 //! ```
 //! use mrc_model::{Config, Engine, Inputs};
@@ -11,20 +12,22 @@
 //! Sizes are fixed when the crate is built. `docs/lockstep.md` lists the variables that steer that.
 
 mod channel;
+mod error;
 mod halt;
 mod inputs;
 mod nic;
 mod outputs;
+mod packed;
 mod sizes;
-mod tape;
 
 use fastrand::Rng;
-use mrc_model::{Config, ConfigError, Engine, Halt, Inputs, Outputs};
+use mrc_model::{Config, Engine, Halt, Inputs, Outputs};
 
+pub use error::Error;
 use inputs::InputPorts;
 use nic::Nic;
 use outputs::OutputPorts;
-pub use tape::Tape;
+pub use packed::PackedInputs;
 
 /// What the Verilator that built the RTL gives for `--version`.
 pub const VERILATOR: &str = env!("MRC_VERILATOR_VERSION");
@@ -40,27 +43,6 @@ pub const RTL_COPY: Option<&str> = match env!("MRC_RTL_COPY") {
 
 const RESET_CYCLES: usize = 4;
 
-/// Why there is no RTL to run.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// No NIC can have the sizes asked for.
-    #[error(transparent)]
-    Config(#[from] ConfigError),
-    /// No build has them. It holds the parameters that would make one.
-    #[error(
-        "no RTL was built with these sizes, or its size registers read wrong; \
-         build again with MRC_RTL_SIZES=\"{0}\""
-    )]
-    NotBuilt(String),
-    /// A port of `mrc_nic` is missing, or of the wrong width.
-    #[error("mrc_nic does not have the model's ports: {0}")]
-    Port(String),
-    /// The RTL failed in reset, or while its sizes were read.
-    #[error(transparent)]
-    Halt(#[from] Halt),
-}
-
 /// One `mrc_nic`, with its assertions on. Instances are independent, and may run on any thread.
 pub struct Rtl {
     config: Config,
@@ -73,14 +55,6 @@ pub struct Rtl {
 }
 
 impl Rtl {
-    /// A NIC that has just left reset, from the build whose size registers agree with `config`.
-    ///
-    /// `seed` decides the state that reset leaves alone, and the garbage on idle inputs.
-    pub fn new(config: &Config, seed: u64) -> Result<Self, Error> {
-        config.check()?;
-        Self::of_build(sizes::find_build(config)?, config, seed)
-    }
-
     fn of_build(build: usize, config: &Config, seed: u64) -> Result<Self, Error> {
         let mut garbage = Rng::with_seed(seed);
         let nic = Nic::new(build, garbage.i32(1..))?;

@@ -88,7 +88,7 @@ impl Nic {
         unsafe { slice::from_raw_parts(address, length) }
     }
 
-    /// The same, to drive a port that is a whole number of words wide.
+    /// A port's bytes, for driving a port that is a whole number of words wide.
     #[inline]
     pub fn bytes_mut(&mut self, port: Port) -> &mut [u8] {
         let (address, length) = self.places[port.index];
@@ -104,7 +104,7 @@ impl Nic {
         u128::from_le_bytes(value)
     }
 
-    /// Drives such a port with as much of `value` as fits.
+    /// Drives a port of `bits` bits, up to 128, with as much of `value` as fits.
     #[inline(always)]
     pub fn set(&mut self, port: Port, bits: u32, value: impl Into<u128>) {
         let value = (value.into() & (u128::MAX >> (128 - bits))).to_le_bytes();
@@ -131,7 +131,7 @@ impl Nic {
     }
 }
 
-/// Verilator keeps a value in the narrowest integer that holds it, or else in 32-bit words.
+/// The bytes in which Verilator stores `bits` bits: 1, 2, or whole 32-bit words.
 const fn storage_bytes(bits: u32) -> usize {
     match bits {
         ..=8 => 1,

@@ -4,10 +4,10 @@ use mrc_model::Outputs;
 use mrc_model::ports::*;
 
 use crate::Error;
-use crate::channel::{Channel, Packed, Stream};
+use crate::channel::{Channel, Stream, TracePort};
 use crate::nic::{Nic, Port};
 
-/// Every output.
+/// The RTL's output ports.
 pub struct OutputPorts {
     work_ready: Port,
     aw_ready: Port,
@@ -23,17 +23,17 @@ pub struct OutputPorts {
     write_request: Channel<MemoryRequest>,
     b: Channel<RegisterResponse>,
     r: Channel<RegisterRead>,
-    rx_parser: Packed<RxParserTrace>,
-    responder: Packed<ResponderTrace>,
-    reorder_buffer: Packed<ReorderBufferTrace>,
-    stub: Packed<StubTrace>,
-    nack: Packed<NackTrace>,
-    requester: Packed<RequesterTrace>,
-    congestion: Packed<CongestionTrace>,
-    endpoint: Packed<EndpointTrace>,
-    path_scorer: Packed<PathScorerTrace>,
-    sprayer: Packed<SprayerTrace>,
-    srv6_insert: Packed<Srv6InsertTrace>,
+    rx_parser: TracePort<RxParserTrace>,
+    responder: TracePort<ResponderTrace>,
+    reorder_buffer: TracePort<ReorderBufferTrace>,
+    stub: TracePort<StubTrace>,
+    nack: TracePort<NackTrace>,
+    requester: TracePort<RequesterTrace>,
+    congestion: TracePort<CongestionTrace>,
+    endpoint: TracePort<EndpointTrace>,
+    path_scorer: TracePort<PathScorerTrace>,
+    sprayer: TracePort<SprayerTrace>,
+    srv6_insert: TracePort<Srv6InsertTrace>,
 }
 
 impl OutputPorts {
@@ -53,21 +53,21 @@ impl OutputPorts {
             write_request: Channel::flat(nic, "write_request", 'o')?,
             b: Channel::axil(nic, "b", &["resp"])?,
             r: Channel::axil(nic, "r", &["data", "resp"])?,
-            rx_parser: Packed::trace(nic, "rx_parser")?,
-            responder: Packed::trace(nic, "responder")?,
-            reorder_buffer: Packed::trace(nic, "reorder_buffer")?,
-            stub: Packed::trace(nic, "stub")?,
-            nack: Packed::trace(nic, "nack")?,
-            requester: Packed::trace(nic, "requester")?,
-            congestion: Packed::trace(nic, "congestion")?,
-            endpoint: Packed::trace(nic, "endpoint")?,
-            path_scorer: Packed::trace(nic, "path_scorer")?,
-            sprayer: Packed::trace(nic, "sprayer")?,
-            srv6_insert: Packed::trace(nic, "srv6_insert")?,
+            rx_parser: TracePort::trace(nic, "rx_parser")?,
+            responder: TracePort::trace(nic, "responder")?,
+            reorder_buffer: TracePort::trace(nic, "reorder_buffer")?,
+            stub: TracePort::trace(nic, "stub")?,
+            nack: TracePort::trace(nic, "nack")?,
+            requester: TracePort::trace(nic, "requester")?,
+            congestion: TracePort::trace(nic, "congestion")?,
+            endpoint: TracePort::trace(nic, "endpoint")?,
+            path_scorer: TracePort::trace(nic, "path_scorer")?,
+            sprayer: TracePort::trace(nic, "sprayer")?,
+            srv6_insert: TracePort::trace(nic, "srv6_insert")?,
         })
     }
 
-    /// Works in place, as most channels are idle in most cycles.
+    /// Reads every output into `outputs`, in place, as most channels are idle in most cycles.
     pub fn sample(&self, nic: &Nic, outputs: &mut Outputs) {
         // Naming every field makes a new port a compile error here.
         let Outputs {
@@ -92,7 +92,7 @@ impl OutputPorts {
         *ar_ready = nic.is_high(self.ar_ready);
         if self.tx.is_valid(nic) {
             let tx = tx.get_or_insert_with(|| TxBeat {
-                beat: no_bytes(),
+                beat: empty_beat(),
                 plane: 0,
             });
             self.tx.sample(nic, &mut tx.beat);
@@ -103,7 +103,7 @@ impl OutputPorts {
         match self.write_data.is_valid(nic) {
             true => self
                 .write_data
-                .sample(nic, write_data.get_or_insert_with(no_bytes)),
+                .sample(nic, write_data.get_or_insert_with(empty_beat)),
             false => *write_data = None,
         }
         self.result.sample(nic, result);
@@ -144,6 +144,6 @@ impl OutputPorts {
     }
 }
 
-fn no_bytes() -> Beat {
+fn empty_beat() -> Beat {
     Beat::new(&[], false)
 }

@@ -8,11 +8,21 @@ use mrc_registers::Register;
 
 use crate::{Error, Rtl, nic};
 
-/// Far longer than a register read takes.
-const PATIENCE: usize = 16;
+/// The cycles to wait for a register read, which is far longer than one takes.
+const READ_TIMEOUT_CYCLES: usize = 16;
+
+impl Rtl {
+    /// A NIC that has just left reset, from the build whose size registers agree with `config`.
+    ///
+    /// `seed` decides the state that reset leaves alone, and the garbage on idle inputs.
+    pub fn new(config: &Config, seed: u64) -> Result<Self, Error> {
+        config.check()?;
+        Self::of_build(find_build(config)?, config, seed)
+    }
+}
 
 /// The number of the build whose size registers agree with `config`.
-pub fn find_build(config: &Config) -> Result<usize, Error> {
+fn find_build(config: &Config) -> Result<usize, Error> {
     static BUILT: LazyLock<Result<Vec<Vec<usize>>, Error>> =
         LazyLock::new(|| (0..nic::count_builds()).map(read_sizes).collect());
 
@@ -25,10 +35,7 @@ pub fn find_build(config: &Config) -> Result<usize, Error> {
 /// The shortest `MRC_RTL_SIZES` that builds `config`.
 fn parameters(config: &Config) -> String {
     let from_preset = |(number, preset): (usize, &Config)| {
-        let pairs = config
-            .size_registers()
-            .into_iter()
-            .zip(preset.size_registers());
+        let pairs = std::iter::zip(config.size_registers(), preset.size_registers());
         let changes = pairs
             .filter(|(wanted, default)| wanted != default)
             .map(|((register, size), _)| format!(" {}={size}", register.name));
@@ -39,7 +46,7 @@ fn parameters(config: &Config) -> String {
     choices.min_by_key(String::len).unwrap_or_default()
 }
 
-/// Uses a scratch instance, so that the caller's is still fresh from reset.
+/// Reads a build's size registers on a scratch instance, so the caller's stays fresh from reset.
 fn read_sizes(build: usize) -> Result<Vec<usize>, Error> {
     let mut rtl = Rtl::of_build(build, &Config::ASIC800, 0)?;
     let registers = Config::ASIC800.size_registers().into_iter();
@@ -55,7 +62,7 @@ fn read(rtl: &mut Rtl, register: Register) -> Result<u32, Halt> {
         r_ready: true,
         ..Inputs::default()
     };
-    for _ in 0..PATIENCE {
+    for _ in 0..READ_TIMEOUT_CYCLES {
         let (taken, answer) = (rtl.outputs().ar_ready, rtl.outputs().r);
         rtl.step(&inputs)?;
         inputs.ar.take_if(|_| taken);

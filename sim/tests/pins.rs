@@ -73,7 +73,7 @@ fn receiving(beat: Beat) -> Inputs {
 }
 
 #[test]
-fn reset_leaves_it_quiet_and_ready_whatever_the_initial_state() {
+fn reset_leaves_the_nic_quiet_and_ready_whatever_the_initial_state() {
     let quiet = Outputs {
         work_ready: true,
         aw_ready: true,

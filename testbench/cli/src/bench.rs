@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use clap::value_parser;
 use mrc_bench::Preset;
-use mrc_speed::{Contender, Error, Plan, Race, Stimulus, Traffic};
+use mrc_speed::{Benchmark, Error, Stimulus, TimedEngine, Traffic, Workload};
 use serde::Serialize;
 use serde_json::json;
 
@@ -13,17 +13,17 @@ use crate::output::{BAD, FAINT, Output, STRONG, grouped, note};
 use crate::{Outcome, Verdict};
 
 /// Each ratio's two sides.
-const RATIOS: [(Contender, Contender); 3] = [
-    (Contender::Model, Contender::VerilatorBare),
-    (Contender::Lockstep, Contender::VerilatorBare),
-    (Contender::Lockstep, Contender::Cocotb),
+const RATIOS: [(TimedEngine, TimedEngine); 3] = [
+    (TimedEngine::Model, TimedEngine::VerilatorBare),
+    (TimedEngine::Lockstep, TimedEngine::VerilatorBare),
+    (TimedEngine::Lockstep, TimedEngine::Cocotb),
 ];
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Time only these: model, verilator_bare, lockstep or cocotb [default: all that can run here]
     #[arg(long, value_name = "ENGINE", value_delimiter = ',')]
-    only: Vec<Contender>,
+    only: Vec<TimedEngine>,
 
     /// The NIC's sizes, as for `mrc cosim`
     #[arg(long, default_value_t)]
@@ -46,15 +46,15 @@ pub struct Args {
 struct Summary {
     passed: bool,
     /// The median of each engine's rounds.
-    cycles_per_s: BTreeMap<Contender, u64>,
+    cycles_per_s: BTreeMap<TimedEngine, u64>,
     ratios: BTreeMap<String, f64>,
-    rounds: BTreeMap<Contender, Vec<u64>>,
+    rounds: BTreeMap<TimedEngine, Vec<u64>>,
     config: Preset,
     qps: usize,
     cycles: usize,
     traffic: Traffic,
     /// The version that each engine uses.
-    verilator: BTreeMap<Contender, String>,
+    verilator: BTreeMap<TimedEngine, String>,
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
@@ -74,28 +74,28 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
 
 fn measure(args: &Args) -> Result<Summary, Error> {
     let (mut rounds, mut verilator) = (BTreeMap::new(), BTreeMap::new());
-    let is_wanted = |it: &Contender| args.only.is_empty() || args.only.contains(it);
-    for contender in Contender::ALL.into_iter().filter(is_wanted) {
-        match contender.verilator(&args.config.config()) {
+    let is_wanted = |it: &TimedEngine| args.only.is_empty() || args.only.contains(it);
+    for engine in TimedEngine::ALL.into_iter().filter(is_wanted) {
+        match engine.verilator(&args.config.config()) {
             Ok(version) => {
-                verilator.extend(version.map(|version| (contender, version)));
-                rounds.insert(contender, Vec::new());
+                verilator.extend(version.map(|version| (engine, version)));
+                rounds.insert(engine, Vec::new());
             }
-            Err(why) if args.only.is_empty() => note(format!("{contender} is left out: {why}")),
+            Err(why) if args.only.is_empty() => note(format!("{engine} is left out: {why}")),
             Err(why) => return Err(why),
         }
     }
-    let stimulus = Stimulus::record(&Plan {
+    let stimulus = Stimulus::record(&Workload {
         preset: args.config,
         qps: args.qps,
         cycles: args.cycles,
     })?;
-    let mut race = Race::new(&stimulus);
+    let mut benchmark = Benchmark::new(&stimulus);
     // In turn, so that a change in the machine's pace falls on all alike.
     for round in 1..=args.rounds {
-        for (&contender, speeds) in &mut rounds {
-            let speed = race.lap(contender)? as u64;
-            tracing::info!("round {round}: {contender}, {speed} cycles a second");
+        for (&engine, speeds) in &mut rounds {
+            let speed = benchmark.measure(engine)? as u64;
+            tracing::info!("round {round}: {engine}, {speed} cycles a second");
             speeds.push(speed);
         }
     }
@@ -111,7 +111,7 @@ fn measure(args: &Args) -> Result<Summary, Error> {
         verilator,
     };
     for (over, under) in RATIOS {
-        let speed = |contender| Some(*summary.cycles_per_s.get(&contender)? as f64);
+        let speed = |engine| Some(*summary.cycles_per_s.get(&engine)? as f64);
         if let Some((a, b)) = speed(over).zip(speed(under)) {
             summary.ratios.insert(format!("{over}/{under}"), a / b);
         }
@@ -143,15 +143,15 @@ impl Summary {
         };
         let heading = row(["engine", "cycles/s", "slowest", "fastest"]);
         writeln!(output, "{STRONG}{heading}  Verilator{STRONG:#}")?;
-        for (contender, speeds) in &self.rounds {
+        for (engine, speeds) in &self.rounds {
             let [median, slowest, fastest] = [
-                self.cycles_per_s.get(contender),
+                self.cycles_per_s.get(engine),
                 speeds.iter().min(),
                 speeds.iter().max(),
             ]
             .map(|speed| speed.copied().map(grouped).unwrap_or_default());
-            let name = contender.to_string();
-            let version = self.verilator.get(contender);
+            let name = engine.to_string();
+            let version = self.verilator.get(engine);
             let version = version.and_then(|it| it.split(' ').nth(1)).unwrap_or("-");
             let row = row([&name, &median, &slowest, &fastest]);
             writeln!(output, "{row}  {version}")?;

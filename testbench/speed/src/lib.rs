@@ -1,29 +1,31 @@
-//! Times the model, the RTL and the two in lockstep on one recorded stimulus.
+//! Times the model, the RTL and the two in lockstep on one recorded stimulus, for `mrc bench`.
+//! Internal to the project.
 //!
 //! `docs/performance.md` gives the method.
 //!
 //! ```
 //! use mrc_bench::Preset;
-//! use mrc_speed::{Contender, Plan, Race, Stimulus};
+//! use mrc_speed::{TimedEngine, Workload, Benchmark, Stimulus};
 //!
-//! let stimulus = Stimulus::record(&Plan { preset: Preset::FPGA100, qps: 2, cycles: 1000 })?;
-//! let cycles_per_second = Race::new(&stimulus).lap(Contender::Model)?;
+//! let workload = Workload { preset: Preset::FPGA100, qps: 2, cycles: 1000 };
+//! let stimulus = Stimulus::record(&workload)?;
+//! let cycles_per_second = Benchmark::new(&stimulus).measure(TimedEngine::Model)?;
 //! println!("{cycles_per_second:.0} cycles/s at {:.0} Gb/s", stimulus.traffic().tx_gbps);
 //! # Ok::<(), mrc_speed::Error>(())
 //! ```
 
 #![forbid(unsafe_code)]
 
+mod benchmark;
 mod closed_loop;
 mod cocotb;
-mod contender;
 mod open_loop;
 mod stimulus;
 
-pub use contender::{Contender, Race};
-pub use stimulus::{Plan, Stimulus, Traffic};
+pub use benchmark::{Benchmark, TimedEngine};
+pub use stimulus::{Stimulus, Traffic, Workload};
 
-/// Why there is no figure.
+/// Why a speed could not be measured.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {

@@ -1,4 +1,4 @@
-//! An engine alone, fed from memory.
+//! Times the model or the RTL alone, on inputs replayed from memory.
 //!
 //! Nothing is checked in the timed cycles. Every output is checked before and after them, and
 //! the last outputs are the NIC's counters, so a run that went astray gives no figure.
@@ -15,7 +15,7 @@ use crate::{Error, Stimulus};
 
 pub(crate) fn model(stimulus: &Stimulus) -> Result<Duration, Error> {
     let nic = || Nic::new(&stimulus.config).map_err(Error::unable);
-    between_checks(stimulus, nic, |nic, cycles| {
+    time_checked(stimulus, nic, |nic, cycles| {
         let began = ThreadTime::now();
         for inputs in cycles {
             black_box(nic.step(inputs));
@@ -27,10 +27,10 @@ pub(crate) fn model(stimulus: &Stimulus) -> Result<Duration, Error> {
 #[cfg(feature = "rtl")]
 pub(crate) fn verilator(stimulus: &Stimulus) -> Result<Duration, Error> {
     let rtl = || mrc_sim::Rtl::new(&stimulus.config, crate::stimulus::SEED).map_err(Error::unable);
-    between_checks(stimulus, rtl, |rtl, cycles| {
-        let tape = rtl.pack(cycles);
+    time_checked(stimulus, rtl, |rtl, cycles| {
+        let packed = rtl.pack(cycles);
         let began = ThreadTime::now();
-        tape.play().map_err(Error::failed)?;
+        packed.play().map_err(Error::failed)?;
         Ok(began.elapsed())
     })
 }
@@ -41,7 +41,7 @@ pub(crate) fn verilator(_: &Stimulus) -> Result<Duration, Error> {
 }
 
 /// Runs each end on an engine of its own, and returns the mean time.
-fn between_checks<E: Engine>(
+fn time_checked<E: Engine>(
     stimulus: &Stimulus,
     engine: impl Fn() -> Result<E, Error>,
     time: impl Fn(&mut E, &[Inputs]) -> Result<Duration, Error>,
@@ -70,19 +70,19 @@ fn check(pins: &Pins, engine: &mut impl Engine, cycles: Range<usize>) -> Result<
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Plan;
+    use crate::Workload;
 
     #[test]
     fn an_engine_that_leaves_out_timed_cycles_gets_no_figure() {
-        let plan = Plan {
+        let workload = Workload {
             preset: Default::default(),
             qps: 2,
             cycles: 1000,
         };
-        let stimulus = Stimulus::record(&plan).unwrap();
+        let stimulus = Stimulus::record(&workload).unwrap();
         let run = |left_out: usize| {
             let nic = || Ok(Nic::new(&stimulus.config).unwrap());
-            between_checks(&stimulus, nic, |nic, cycles| {
+            time_checked(&stimulus, nic, |nic, cycles| {
                 cycles[left_out..].iter().for_each(|it| _ = nic.step(it));
                 Ok(Duration::ZERO)
             })

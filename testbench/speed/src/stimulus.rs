@@ -1,4 +1,4 @@
-//! Records all that passes the pins of two models while they stream to each other.
+//! Records every cycle at the pins of two models while they stream to each other.
 
 use std::cell::RefCell;
 use std::ops::{Range, RangeInclusive};
@@ -13,15 +13,15 @@ use crate::Error;
 
 pub(crate) const SEED: u64 = 1;
 
-/// From one lap of cocotb to a recording of over a gigabyte.
-const CYCLES: RangeInclusive<usize> = crate::cocotb::LAP_CYCLES..=500_000;
+/// The limits on timed cycles: from one lap of cocotb to a recording of over a gigabyte.
+const CYCLES: RangeInclusive<usize> = 1000..=500_000;
 
-/// Longer than the streams take to reach line rate.
+/// Nanoseconds allowed for the streams to reach line rate, with a margin.
 const RAMP_NS: u64 = 16_000;
 
-/// What to record.
+/// The size of the run to record.
 #[derive(Clone, Copy, Debug)]
-pub struct Plan {
+pub struct Workload {
     /// The NIC's sizes.
     pub preset: Preset,
     /// How many QPs stream, each both ways.
@@ -33,11 +33,11 @@ pub struct Plan {
 /// What a NIC does in the timed cycles.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Traffic {
-    /// Simulated Gb/s of frames that it sends.
+    /// Simulated Gb/s of frames that the NIC sends.
     pub tx_gbps: f64,
-    /// The same of frames that it receives.
+    /// Simulated Gb/s of frames that the NIC receives.
     pub rx_gbps: f64,
-    /// Trimmed packets that it answers.
+    /// Trimmed packets that the NIC answers.
     pub trims: usize,
 }
 
@@ -45,7 +45,7 @@ pub struct Traffic {
 #[derive(Default)]
 pub(crate) struct Pins {
     pub inputs: Vec<Inputs>,
-    /// One more than the inputs: the outputs that follow the last.
+    /// The outputs of each cycle, and one more: those that follow the last inputs.
     pub outputs: Vec<Outputs>,
 }
 
@@ -54,34 +54,35 @@ pub struct Stimulus {
     pub(crate) config: Config,
     pub(crate) scenario: Scenario,
     pub(crate) run: Run,
-    /// The two ends, which have like traffic.
+    /// The two ends, which have similar traffic.
     pub(crate) nics: [Pins; 2],
-    /// These cycles are all at line rate.
+    /// The cycles to time, which are all at line rate.
     pub(crate) timed: Range<usize>,
 }
 
 impl Stimulus {
-    /// The same plan gives the same stimulus.
-    pub fn record(plan: &Plan) -> Result<Self, Error> {
-        if !CYCLES.contains(&plan.cycles) {
-            let (least, most) = CYCLES.into_inner();
-            return Err(Error::Unable(format!("time from {least} to {most} cycles")));
+    /// Runs two models and records their pins. The same workload gives the same stimulus.
+    pub fn record(workload: &Workload) -> Result<Self, Error> {
+        if !CYCLES.contains(&workload.cycles) {
+            let (min, max) = CYCLES.into_inner();
+            return Err(Error::Unable(format!("time from {min} to {max} cycles")));
         }
-        let qps = plan.preset.config().qps;
-        if !(1..=qps).contains(&plan.qps) {
-            let preset = plan.preset;
+        let qps = workload.preset.config().qps;
+        if !(1..=qps).contains(&workload.qps) {
+            let preset = workload.preset;
             return Err(Error::Unable(format!(
                 "from 1 to {qps} QPs can stream in {preset}"
             )));
         }
-        let (config, text) = (plan.preset.config(), plan.scenario());
-        let scenario = Scenario::parse("bench", text.as_bytes(), plan.preset);
+        let (config, text) = (workload.preset.config(), workload.scenario());
+        let scenario = Scenario::parse("bench", text.as_bytes(), workload.preset);
         let scenario = scenario.map_err(Error::unable)?;
         let nic = Nic::new(&config).map_err(Error::unable)?;
-        let tracks: [Rc<RefCell<Pins>>; 2] = Default::default();
-        let engines = (tracks.clone()).map(|pins| AnyEngine::unwatched(Recorder::new(&nic, pins)));
-        let run = play(&scenario, engines)?;
-        let nics = tracks.map(|pins| pins.take());
+        let recordings: [Rc<RefCell<Pins>>; 2] = Default::default();
+        let engines =
+            (recordings.clone()).map(|pins| AnyEngine::unwatched(Recorder::new(&nic, pins)));
+        let run = run_scenario(&scenario, engines)?;
+        let nics = recordings.map(|pins| pins.take());
 
         let start = nics[0].first_cycle_at_line_rate();
         let start = start.ok_or_else(|| Error::failed("the stimulus moved no data"))?;
@@ -90,20 +91,15 @@ impl Stimulus {
             scenario,
             run,
             nics,
-            timed: start..start + plan.cycles,
+            timed: start..start + workload.cycles,
         })
     }
 
     /// What the timed cycles hold, as the mean of the two ends.
     pub fn traffic(&self) -> Traffic {
-        let inputs = self
-            .nics
-            .iter()
-            .flat_map(|it| &it.inputs[self.timed.clone()]);
-        let outputs = self
-            .nics
-            .iter()
-            .flat_map(|it| &it.outputs[self.timed.clone()]);
+        let timed = || self.timed.clone();
+        let inputs = self.nics.iter().flat_map(|it| &it.inputs[timed()]);
+        let outputs = self.nics.iter().flat_map(|it| &it.outputs[timed()]);
         let picoseconds = 2.0 * self.timed.len() as f64 * f64::from(self.config.cycle_ps);
         let gbps = |bytes: usize| bytes as f64 * 8e3 / picoseconds;
         let sent = outputs.clone().filter_map(|it| it.tx.as_ref());
@@ -117,7 +113,7 @@ impl Stimulus {
 }
 
 /// Runs the scenario with all its checks.
-pub(crate) fn play(scenario: &Scenario, engines: [AnyEngine; 2]) -> Result<Run, Error> {
+pub(crate) fn run_scenario(scenario: &Scenario, engines: [AnyEngine; 2]) -> Result<Run, Error> {
     let options = Options {
         seed: SEED,
         ..Options::default()
@@ -129,8 +125,8 @@ pub(crate) fn play(scenario: &Scenario, engines: [AnyEngine; 2]) -> Result<Run, 
     }
 }
 
-impl Plan {
-    /// A short round trip makes a short ramp, which cocotb has to run through too.
+impl Workload {
+    /// The scenario's text. A short round trip makes a short ramp, which cocotb must run too.
     fn scenario(&self) -> String {
         let cycle_ps = u64::from(self.preset.config().cycle_ps);
         let (qps, until) = (self.qps, RAMP_NS + self.cycles as u64 * cycle_ps / 1000);

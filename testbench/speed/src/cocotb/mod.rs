@@ -1,6 +1,6 @@
-//! The RTL under cocotb, in a process of its own that runs one lap each time it is asked.
+//! The RTL under cocotb, in a process of its own that runs one timed slice, or lap, on request.
 //!
-//! It is too slow to run the whole stimulus in each round, so its laps are successive parts of
+//! Cocotb is too slow to run the whole stimulus in each round, so its laps are successive parts of
 //! the timed cycles of one NIC.
 
 mod traffic;
@@ -16,9 +16,9 @@ use tempfile::TempDir;
 use crate::{Error, Stimulus};
 use traffic::Traffic;
 
-/// About 30 full frames each way.
+/// The cycles in a lap: about 30 full frames each way. No stimulus is shorter.
 pub(crate) const LAP_CYCLES: usize = 1000;
-const MOST_LAPS: usize = 10;
+const MAX_LAPS: usize = 10;
 
 /// What the Verilator that built cocotb's RTL gives for `--version`.
 pub(crate) fn verilator(config: &Config) -> Result<String, Error> {
@@ -36,7 +36,7 @@ pub(crate) fn verilator(config: &Config) -> Result<String, Error> {
     Ok(String::from_utf8_lossy(&answer.stdout).trim().to_owned())
 }
 
-/// The script, in the source tree from which this was built.
+/// The command that runs `baseline/runner.py`, in the source tree from which this was built.
 fn baseline() -> Command {
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut command = Command::new(here.join("../../.tools/python/bin/python"));
@@ -46,7 +46,7 @@ fn baseline() -> Command {
 
 pub(crate) struct Cocotb {
     process: Child,
-    /// Its standard output and standard error.
+    /// The process's standard output and standard error.
     printed: BufReader<PipeReader>,
     pub laps_left: usize,
     _folder: TempDir,
@@ -56,7 +56,7 @@ impl Cocotb {
     pub fn start(stimulus: &Stimulus) -> Result<Self, Error> {
         verilator(&stimulus.config)?;
         let (timed, beat_bytes) = (&stimulus.timed, stimulus.config.beat_bytes);
-        let laps = (timed.len() / LAP_CYCLES).min(MOST_LAPS);
+        let laps = (timed.len() / LAP_CYCLES).min(MAX_LAPS);
         let traffic = Traffic::new(&stimulus.nics[0], beat_bytes, timed.start, LAP_CYCLES, laps);
         Self::spawn(&traffic, laps)
             .map_err(|error| Error::Unable(format!("cannot start cocotb: {error}")))
@@ -79,24 +79,24 @@ impl Cocotb {
         })
     }
 
-    /// The CPU time of its next [`LAP_CYCLES`], in which every output was as recorded.
+    /// The CPU time of the next [`LAP_CYCLES`], in which every output was as recorded.
     pub fn lap(&mut self) -> Result<Duration, Error> {
         self.laps_left -= 1;
         // If it has ended, what it printed says why.
         _ = self.process.stdin.as_mut().map(|it| writeln!(it));
-        let mut complaint = String::from("it stopped:");
+        let mut message = String::from("it stopped:");
         for line in (&mut self.printed).lines().map_while(Result::ok) {
             match line.strip_prefix("lap ").and_then(|it| it.parse().ok()) {
                 Some(seconds) => return Ok(Duration::from_secs_f64(seconds)),
-                None => complaint += &format!("\n{line}"),
+                None => message += &format!("\n{line}"),
             }
         }
-        Err(Error::Failed(complaint))
+        Err(Error::Failed(message))
     }
 }
 
 impl Drop for Cocotb {
-    /// The end of its input ends it.
+    /// Closes the process's input, which makes it exit.
     fn drop(&mut self) {
         self.process.stdin = None;
         _ = io::copy(&mut self.printed, &mut io::sink());

@@ -30,9 +30,9 @@ struct Channel {
 
 #[derive(Serialize)]
 struct Transfer {
-    /// When it is first offered. An input that follows the last with no idle cycle has none.
+    /// The cycle of the first offer; `None` for an input that directly follows the one before.
     cycle: Option<usize>,
-    /// In hex, for each port.
+    /// The value of each port, in hex.
     values: Vec<String>,
 }
 
@@ -182,7 +182,7 @@ impl Channel {
         }
     }
 
-    /// `way` is the last letter of the names of its valid and payload.
+    /// The channel `NAME_*`. `way` is the suffix of its valid and payload ports: `i` or `o`.
     fn flat<T: Bundle>(name: &str, way: char) -> Self {
         let back = if way == 'i' { 'o' } else { 'i' };
         let ports = T::SIGNALS
@@ -211,7 +211,7 @@ fn hex(value: impl Into<u128>) -> String {
     format!("{:x}", value.into())
 }
 
-/// Lane 0 is the least significant.
+/// A beat's data in hex, with lane 0 least significant.
 fn lanes(beat: &Beat, beat_bytes: usize) -> String {
     let mut bytes = beat.data[..beat_bytes].to_vec();
     bytes.reverse();

@@ -1,4 +1,4 @@
-//! The things that are timed.
+//! The engines that `mrc bench` times, and the runner that times them.
 
 use std::fmt;
 use std::str::FromStr;
@@ -14,19 +14,19 @@ use crate::{Error, Stimulus, closed_loop, open_loop};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Contender {
+pub enum TimedEngine {
     /// The golden model alone.
     Model,
     /// The RTL alone, with its ports packed beforehand and no output read.
     VerilatorBare,
-    /// Both, with every pin compared, the scoreboard and the rule checker.
+    /// The model and the RTL, with every pin compared, the scoreboard and the rule checker.
     Lockstep,
     /// The RTL under cocotb, with its outputs checked.
     Cocotb,
 }
 
-impl Contender {
-    /// Every one, fastest first.
+impl TimedEngine {
+    /// Every engine, fastest first.
     pub const ALL: [Self; 4] = [
         Self::Model,
         Self::VerilatorBare,
@@ -34,7 +34,7 @@ impl Contender {
         Self::Cocotb,
     ];
 
-    /// The version of the Verilator that it uses, if any. Fails if it cannot run here.
+    /// The version of the Verilator that the engine uses, if any. Fails if it cannot run here.
     pub fn verilator(self, config: &Config) -> Result<Option<String>, Error> {
         match self {
             Self::Model => Ok(None),
@@ -58,13 +58,13 @@ impl Contender {
     }
 }
 
-impl fmt::Display for Contender {
+impl fmt::Display for TimedEngine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
     }
 }
 
-impl FromStr for Contender {
+impl FromStr for TimedEngine {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
@@ -76,14 +76,14 @@ impl FromStr for Contender {
     }
 }
 
-/// Times contenders on one stimulus.
-pub struct Race<'a> {
+/// Times engines on one stimulus.
+pub struct Benchmark<'a> {
     stimulus: &'a Stimulus,
     cocotb: Option<Cocotb>,
 }
 
-impl<'a> Race<'a> {
-    /// Nothing has run yet.
+impl<'a> Benchmark<'a> {
+    /// A benchmark of `stimulus`. Nothing runs until [`Self::measure`].
     pub fn new(stimulus: &'a Stimulus) -> Self {
         Self {
             stimulus,
@@ -91,18 +91,18 @@ impl<'a> Race<'a> {
         }
     }
 
-    /// Runs a contender once, and returns its cycles for each second of CPU time.
-    pub fn lap(&mut self, contender: Contender) -> Result<f64, Error> {
+    /// Runs an engine once, and returns its simulated cycles per second of CPU time.
+    pub fn measure(&mut self, engine: TimedEngine) -> Result<f64, Error> {
         let whole = self.stimulus.timed.len();
-        let (cycles, took) = match contender {
-            Contender::Model => (whole, open_loop::model(self.stimulus)),
-            Contender::VerilatorBare => (whole, open_loop::verilator(self.stimulus)),
-            Contender::Lockstep => (whole, closed_loop::lockstep(self.stimulus)),
-            Contender::Cocotb => (cocotb::LAP_CYCLES, self.cocotb_lap()),
+        let (cycles, took) = match engine {
+            TimedEngine::Model => (whole, open_loop::model(self.stimulus)),
+            TimedEngine::VerilatorBare => (whole, open_loop::verilator(self.stimulus)),
+            TimedEngine::Lockstep => (whole, closed_loop::lockstep(self.stimulus)),
+            TimedEngine::Cocotb => (cocotb::LAP_CYCLES, self.cocotb_lap()),
         };
         match took {
             Ok(took) => Ok(cycles as f64 / took.as_secs_f64()),
-            Err(Error::Failed(cause)) => Err(Error::Failed(format!("{contender}: {cause}"))),
+            Err(Error::Failed(cause)) => Err(Error::Failed(format!("{engine}: {cause}"))),
             Err(error) => Err(error),
         }
     }

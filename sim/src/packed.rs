@@ -6,7 +6,7 @@ use crate::Rtl;
 use crate::nic::Port;
 
 /// Some cycles of inputs for one [`Rtl`], as the bytes of the ports that change in each.
-pub struct Tape<'a> {
+pub struct PackedInputs<'a> {
     rtl: &'a mut Rtl,
     /// How many ports change in each cycle.
     counts: Vec<u8>,
@@ -15,8 +15,8 @@ pub struct Tape<'a> {
 }
 
 impl Rtl {
-    /// Packs the inputs of its next cycles. An idle payload keeps its garbage, which costs least.
-    pub fn pack<'a>(&mut self, cycles: impl IntoIterator<Item = &'a Inputs>) -> Tape<'_> {
+    /// Packs the inputs of the next cycles. An idle payload keeps its garbage, which costs least.
+    pub fn pack<'a>(&mut self, cycles: impl IntoIterator<Item = &'a Inputs>) -> PackedInputs<'_> {
         let all: Vec<Port> = self.nic.ports().collect();
         let first: Vec<_> = all.iter().map(|&it| self.nic.bytes(it).to_vec()).collect();
         let mut held = first.clone();
@@ -36,7 +36,7 @@ impl Rtl {
         for (&port, first) in all.iter().zip(&first) {
             self.nic.bytes_mut(port).copy_from_slice(first);
         }
-        Tape {
+        PackedInputs {
             rtl: self,
             counts,
             ports,
@@ -45,8 +45,8 @@ impl Rtl {
     }
 }
 
-impl Tape<'_> {
-    /// Leaves the RTL as a `step` for each cycle would.
+impl PackedInputs<'_> {
+    /// Runs the packed cycles, and leaves the RTL as a `step` for each cycle would.
     pub fn play(self) -> Result<(), Halt> {
         let rtl = self.rtl;
         let (mut ports, mut bytes) = (self.ports.iter(), self.bytes.as_slice());
