@@ -3,7 +3,9 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use mrc_generator::generate::{self, Axes, ENVELOPES, FAULTS, Fault, Generated, Held, PMTUS};
+use mrc_generator::generate::{
+    self, Axes, ENVELOPES, FAULTS, Fault, Generated, NarrowedAxis, PMTUS,
+};
 use mrc_text::Bytes;
 use mrc_vectors::{Envelope, Vector};
 use serde::Serialize;
@@ -54,7 +56,7 @@ pub struct Args {
 #[derive(Default, Serialize)]
 struct Summary {
     generated: Vec<String>,
-    held: Vec<Held>,
+    held: Vec<NarrowedAxis>,
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
@@ -90,7 +92,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         faults.extend(suite.broken.iter().map(ToString::to_string));
         for vector in &suite.vectors {
             let sweep = generate::sweep(vector, &axes);
-            summary.held.extend(sweep.held);
+            summary.held.extend(sweep.narrowed);
             for copy in sweep.vectors {
                 // Where every axis is held, the copy has the name of the original.
                 if is_among(&path_of(&copy), &[vector.file()]) {
@@ -116,7 +118,7 @@ fn report(summary: &Summary, args: &Args, output: &mut Output) -> io::Result<()>
     if output.wants_json() {
         return output.json_line(summary);
     }
-    for Held { name, axis, reason } in &summary.held {
+    for NarrowedAxis { name, axis, reason } in &summary.held {
         writeln!(output, "{NOTABLE}held{NOTABLE:#}  {name}: {axis}: {reason}")?;
     }
     let (count, folder) = (summary.generated.len(), args.out.display());

@@ -33,7 +33,7 @@ impl Table {
         }
     }
 
-    /// Its keys and values, with no `each.` before a key.
+    /// The table's keys and values, with no `each.` before a key.
     pub fn entries(&self) -> impl Iterator<Item = (&str, &str)> {
         (self.0.iter()).map(|(key, value)| (key.strip_prefix("each.").unwrap_or(key), &**value))
     }

@@ -1,4 +1,5 @@
-//! Makes new conformance vectors, and exports vectors for other testbenches.
+//! Makes new conformance vectors, and exports vectors for other testbenches. Internal to the
+//! project: users run `mrc vectors generate` and `mrc vectors export`.
 //!
 //! `docs/export.md` describes both. Nothing here runs a NIC, and the same seed gives the same bytes.
 //!

@@ -1,4 +1,4 @@
-//! Captures, and the rule checker behind them.
+//! The fuzz check of the capture reader, and of the rule checker behind it.
 
 use mrc_capture::{Reader, Record};
 use mrc_checker::{Checker, Direction, Profile, Sighting, Trace};
@@ -7,9 +7,10 @@ use mrc_wire::Frame;
 const NAME: &str = "fuzzed.pcap";
 
 /// A little gzip can hold a great many frames.
-const MOST_FRAMES: usize = 2000;
+const MAX_FRAMES: usize = 2000;
 
-/// Frames come in order, a fault comes last and names the file, and the checker judges them all.
+/// Checks that frames come in order, a fault comes last and names the file, and the checker judges
+/// them all.
 pub fn capture(bytes: &[u8]) -> bool {
     let (records, fault) = read(bytes);
     assert!(fault.as_ref().is_none_or(|fault| fault.contains(NAME)));
@@ -22,7 +23,7 @@ pub fn capture(bytes: &[u8]) -> bool {
 fn read(bytes: &[u8]) -> (Vec<Record>, Option<String>) {
     let mut records = Vec::new();
     let mut reader = match Reader::new(NAME, bytes) {
-        Ok(reader) => reader.take(MOST_FRAMES),
+        Ok(reader) => reader.take(MAX_FRAMES),
         Err(fault) => return (records, Some(fault.to_string())),
     };
     while let Some(item) = reader.next() {
@@ -41,7 +42,8 @@ fn read(bytes: &[u8]) -> (Vec<Record>, Option<String>) {
     (records, None)
 }
 
-/// A complete trace gets its checksums mended: else hardly a changed frame would reach the rules.
+/// A complete trace gets its checksums corrected: else hardly a changed frame would reach the
+/// rules.
 fn judge(records: &[Record], complete: bool) {
     let trace = Trace {
         complete,

@@ -1,8 +1,9 @@
-//! Frames.
+//! The fuzz check of the frame parser and builder.
 
 use mrc_wire::{Frame, Icrc, Part};
 
-/// A frame lies within its bytes, its fields survive being printed, and it can be built again.
+/// Checks that a frame lies within its bytes, its fields survive being printed, and it can be built
+/// again.
 pub fn frame(bytes: &[u8]) -> bool {
     let whole = match Frame::parse(bytes) {
         Ok(frame) => frame,
@@ -42,7 +43,7 @@ fn fields_read_back(frame: &Frame<'_>) {
     assert_eq!(copy, frame.bytes(), "setting each field to itself");
 }
 
-/// The builder mends lengths and drops options, so it is the second round that changes no byte.
+/// The builder corrects lengths and drops options, so it is the second round that changes no byte.
 fn builds_again(frame: &Frame<'_>) {
     let Some(built) = rebuilt(frame) else { return };
     let again = Frame::parse(&built).expect("what was built parses");
@@ -51,7 +52,7 @@ fn builds_again(frame: &Frame<'_>) {
     assert_eq!(again.headers.bth.psn, frame.headers.bth.psn);
     assert_eq!(again.headers.transport, frame.headers.transport);
     if frame.headers.bth.opcode.is_write() {
-        // Only a write is padded, and a pad that does not end on 4 bytes is mended too.
+        // Only a write is padded, and a pad that does not end on 4 bytes is corrected too.
         assert_eq!(again.payload(), frame.payload());
     }
     assert_eq!(rebuilt(&again), Some(built.clone()));

@@ -1,7 +1,8 @@
-//! What must hold of each parser, whatever its input. A check panics if it does not.
+//! The properties that each parser must keep on any input, for fuzzing. Internal to the project.
 //!
-//! `fuzz/` hands each check to libFuzzer. All else is here, in the workspace, where the tests run
-//! the same checks on the seeds and on each input that once failed.
+//! A check panics if its property fails. `fuzz/` hands each check to libFuzzer. All else is here,
+//! in the workspace, where the tests run the same checks on the seeds and on each input that once
+//! failed.
 //!
 //! ```
 //! use mrc_parser_fuzz::scenario;
@@ -13,8 +14,8 @@
 
 #![forbid(unsafe_code)]
 
+mod boundary;
 mod capture;
-mod edges;
 mod frame;
 mod seeds;
 mod text;
@@ -25,7 +26,7 @@ pub use text::{profile, scenario, vector};
 
 /// One cargo-fuzz target.
 pub struct Target {
-    /// That of its program, and of its folders of inputs.
+    /// The name of the target's program, and of its folders of inputs.
     pub name: &'static str,
     /// Checks one input, and says whether the parser accepted it.
     pub check: fn(&[u8]) -> bool,
@@ -34,9 +35,9 @@ pub struct Target {
 }
 
 impl Target {
-    /// Seeds with one value pushed to an edge. Only those that are text give any.
-    pub fn edges(&self) -> Vec<Vec<u8>> {
-        edges::of((self.seeds)())
+    /// The seeds with one value replaced by a boundary value. Binary seeds give none.
+    pub fn boundary_inputs(&self) -> Vec<Vec<u8>> {
+        boundary::inputs((self.seeds)())
     }
 }
 

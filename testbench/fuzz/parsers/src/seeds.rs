@@ -14,7 +14,7 @@ use mrc_wire::Frame;
 
 /// Short frames of every kind, since libFuzzer does best with small inputs.
 const TRAFFIC: &str = include_str!("traffic.toml");
-const FRAMES_A_CAPTURE: usize = 16;
+const FRAMES_PER_CAPTURE: usize = 16;
 
 const ETHERNET: u32 = 1;
 const RAW_IP: u32 = 101;
@@ -65,7 +65,7 @@ pub fn profiles() -> Vec<Vec<u8>> {
         .collect()
 }
 
-/// One of each opcode in each envelope.
+/// A frame of each opcode in each envelope.
 pub fn frames() -> Vec<Vec<u8>> {
     let mut kinds = BTreeMap::new();
     for bytes in traffic()
@@ -99,7 +99,7 @@ pub fn captures() -> Vec<Vec<u8>> {
         |records| gzip(&pcapng(records)),
     ];
     let traffic = traffic();
-    let pieces = traffic.chunks(FRAMES_A_CAPTURE).zip(forms.iter().cycle());
+    let pieces = traffic.chunks(FRAMES_PER_CAPTURE).zip(forms.iter().cycle());
     pieces.map(|(records, form)| form(records)).collect()
 }
 

@@ -1,4 +1,4 @@
-//! The TOML files that users write. Each is read, or refused with a message that names the file.
+//! The fuzz checks of users' TOML files: each is read, or refused with a message that names it.
 
 use mrc_bench::{Preset, Scenario};
 use mrc_checker::Profile;
@@ -6,18 +6,18 @@ use mrc_vectors::Vector;
 
 const NAME: &str = "fuzzed.toml";
 
-/// A scenario, in each configuration.
+/// Checks the scenario parser in each configuration. Returns whether any accepts the input.
 pub fn scenario(bytes: &[u8]) -> bool {
     let is_read = |preset| is_accepted(Scenario::parse(NAME, bytes, preset));
     Preset::ALL.map(is_read).contains(&true)
 }
 
-/// A conformance vector.
+/// Checks the vector parser. Returns whether it accepts the input.
 pub fn vector(bytes: &[u8]) -> bool {
     is_accepted(Vector::parse(NAME, bytes))
 }
 
-/// A profile for `mrc check`.
+/// Checks the parser of profiles for `mrc check`. Returns whether it accepts the input.
 pub fn profile(bytes: &[u8]) -> bool {
     is_accepted(Profile::parse(NAME, bytes))
 }

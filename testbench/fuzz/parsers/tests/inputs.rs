@@ -18,7 +18,7 @@ fn target(name: &str) -> &'static Target {
 }
 
 #[test]
-fn each_parser_accepts_its_seeds_and_refuses_a_stump() {
+fn each_parser_accepts_its_seeds_and_refuses_a_truncated_one() {
     for Target { name, check, seeds } in TARGETS {
         let seeds = seeds();
         for (index, seed) in seeds.iter().enumerate() {
@@ -29,10 +29,10 @@ fn each_parser_accepts_its_seeds_and_refuses_a_stump() {
 }
 
 #[test]
-fn a_value_at_an_edge_is_read_or_refused() {
+fn a_boundary_value_is_read_or_refused() {
     for target in ["scenario", "vector", "profile"].map(target) {
         let verdicts = target
-            .edges()
+            .boundary_inputs()
             .into_iter()
             .map(|input| (target.check)(&input));
         assert_eq!(verdicts.collect::<BTreeSet<_>>(), [false, true].into());

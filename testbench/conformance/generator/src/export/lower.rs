@@ -1,4 +1,4 @@
-//! From a vector to the lines of its script.
+//! Translates a vector into the lines of its exported script.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -7,9 +7,10 @@ use mrc_vectors::outline::{self, Condition, Obstacle, Operand, Outline, Step};
 use mrc_vectors::{Vector, Work};
 use mrc_wire::Frame;
 
+use super::null_device::NullDevice;
+use super::options::{FORMAT, Options, unsupported};
 use super::script::{Action, Arrival, Bytes, Check, Code, Line, Pattern, Script, Watch, Window};
-use super::stand_in::StandIn;
-use super::{FORMAT, Options, known, ranges, settings, unsupported};
+use super::{known_keys, ranges, settings};
 use crate::document::Document;
 
 /// The kinds of event, numbered from 1.
@@ -17,9 +18,9 @@ const EVENTS: &str = "write ack nak sack nack probe frame completion qp_event me
     endpoint_request endpoint_response";
 
 pub(super) fn script(vector: &Vector, options: &Options) -> Result<Script, Obstacle> {
-    let mut device = StandIn::new(&options.profile);
+    let mut device = NullDevice::new(&options.profile);
     let outline = vector.outline(&mut device, options.seed)?;
-    known::check(&Document::of(vector))?;
+    known_keys::check(&Document::of(vector))?;
 
     let mut actions = vec![Action::Vector {
         format: FORMAT,
@@ -27,7 +28,7 @@ pub(super) fn script(vector: &Vector, options: &Options) -> Result<Script, Obsta
         summary: vector.summary().to_owned(),
     }];
     actions.extend(set_up(&outline, &device, options));
-    actions.extend(legal_departures(&outline)?.map(Action::InconclusiveOn));
+    actions.extend(inconclusive_events(&outline)?.map(Action::InconclusiveOn));
     let unplaced = |action| Line { action, line: None };
     let mut lines: Vec<Line> = actions.into_iter().map(unplaced).collect();
     for (line, step) in outline.steps {
@@ -42,7 +43,7 @@ pub(super) fn script(vector: &Vector, options: &Options) -> Result<Script, Obsta
     Ok(Script(lines))
 }
 
-fn set_up(outline: &Outline, device: &StandIn, options: &Options) -> Vec<Action> {
+fn set_up(outline: &Outline, device: &NullDevice, options: &Options) -> Vec<Action> {
     let settings = settings::of(&outline.qp, &options.profile);
     let paths = outline.connection.paths.iter().zip(0..);
     let evs = paths.map(|(path, index)| Action::Ev {
@@ -83,8 +84,8 @@ fn touched(step: &Step) -> Option<Range<u64>> {
     Some(address..address.saturating_add(length))
 }
 
-/// What a device may do that a fixed script cannot follow.
-fn legal_departures(outline: &Outline) -> Result<impl Iterator<Item = Pattern>, Obstacle> {
+/// The events that a device may legally produce and that a fixed script cannot follow.
+fn inconclusive_events(outline: &Outline) -> Result<impl Iterator<Item = Pattern>, Obstacle> {
     let number = |&reason: &u8| Operand::Number(reason.into());
     let reasons = outline.inconclusive_on.iter();
     let shortage = outline::Test {
@@ -180,7 +181,7 @@ fn checks(checks: Vec<outline::Check>) -> Result<Vec<Check>, Obstacle> {
     checks.into_iter().map(check).collect()
 }
 
-/// Held to what a JSON reader keeps exactly, which is 104 days.
+/// A time in nanoseconds, capped at what a JSON reader keeps exactly: 104 days.
 fn ns(time: Duration) -> u64 {
     time.as_nanos().min((1 << 53) - 1) as u64
 }

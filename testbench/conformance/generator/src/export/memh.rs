@@ -6,11 +6,11 @@ use std::net::Ipv6Addr;
 use mrc_vectors::{Level, Rule};
 
 use super::FORMAT;
-use super::script::{Action, Check, Demand, Pattern, Script, Test, Watch, Window, bits};
+use super::script::{Action, Check, Pattern, Predicate, Script, Test, Watch, Window, bits};
 
 /// "MRCV", which marks the first row of `setup.memh`.
 const SIGNATURE: u128 = 0x4D52_4356;
-const BYTES_A_LINE: usize = 32;
+const BYTES_PER_LINE: usize = 32;
 
 /// One row: each value with its hex digits.
 macro_rules! row {
@@ -37,10 +37,10 @@ struct StepRow {
     op: Op,
     event: u8,
     level: u8,
-    /// The step before it was an earlier repetition of the same one.
+    /// Whether the previous row is an earlier repetition of the same step.
     again: bool,
     label: usize,
-    /// Its rows of `work`, `rx` or `tests`.
+    /// The first of the step's `count` rows in `work`, `rx` or `tests`.
     first: usize,
     count: usize,
     capture: usize,
@@ -53,7 +53,7 @@ struct StepRow {
 #[derive(Default)]
 struct Table {
     text: String,
-    /// The words that `$readmemh` finds.
+    /// How many words `$readmemh` finds in `text`.
     words: usize,
 }
 
@@ -71,7 +71,7 @@ impl Table {
 
     /// Appends bytes, a word each, and gives the index of the first.
     fn push_bytes(&mut self, bytes: &[u8]) -> usize {
-        for line in bytes.chunks(BYTES_A_LINE) {
+        for line in bytes.chunks(BYTES_PER_LINE) {
             let words: Vec<_> = line.iter().map(|byte| hex::encode([*byte])).collect();
             self.text += &(words.join(" ") + "\n");
         }
@@ -82,15 +82,15 @@ impl Table {
 
 /// Numbers texts from 1, in the order that they first come.
 #[derive(Default)]
-struct Numbering(HashMap<String, usize>);
+struct StringTable(HashMap<String, usize>);
 
-impl Numbering {
+impl StringTable {
     fn of(&mut self, text: &str) -> usize {
         let next = self.0.len() + 1;
         *self.0.entry(text.to_owned()).or_insert(next)
     }
 
-    fn of_any(&mut self, text: &Option<String>) -> usize {
+    fn of_optional(&mut self, text: &Option<String>) -> usize {
         text.as_ref().map_or(0, |text| self.of(text))
     }
 
@@ -113,8 +113,8 @@ struct Tables {
     steps: Table,
     tests: Table,
     data: Table,
-    labels: Numbering,
-    captures: Numbering,
+    labels: StringTable,
+    captures: StringTable,
 }
 
 pub(super) fn tables(script: &Script, beat_bytes: usize) -> Vec<(&'static str, Vec<u8>)> {
@@ -252,7 +252,7 @@ impl Tables {
             } => {
                 step.first = self.rx.words;
                 step.count = self.beats(*plane, &hex.0);
-                step.capture = self.captures.of_any(capture);
+                step.capture = self.captures.of_optional(capture);
                 step.arrival = arrival.map_or(0, |it| 1 + u8::from(it.sound));
                 step.psn = arrival.map_or(0, |it| it.psn);
                 (Op::Inject, "inject".into())
@@ -267,10 +267,8 @@ impl Tables {
             }
             Action::InconclusiveOn(pattern) => {
                 self.pattern(&mut step, pattern, place);
-                (
-                    Op::InconclusiveOn,
-                    format!("the device legally sent a {}", pattern.event.name),
-                )
+                let words = format!("the device legally sent a {}", pattern.event.name);
+                (Op::InconclusiveOn, words)
             }
             Action::Expect {
                 watch,
@@ -281,7 +279,7 @@ impl Tables {
                 let words = self.watch(&mut step, watch, place, "expect");
                 self.checks(&mut step, checks);
                 step.again = *repetition > 1;
-                step.capture = self.captures.of_any(capture);
+                step.capture = self.captures.of_optional(capture);
                 (Op::Expect, words)
             }
             Action::ExpectNone(watch) => (
@@ -298,7 +296,7 @@ impl Tables {
         Some((StepRow { op, ..step }, words))
     }
 
-    /// Lane 0 is first on the wire, and least significant.
+    /// Appends a frame to `rx`, and returns its count of beats. Lane 0 is first on the wire.
     fn beats(&mut self, plane: u8, frame: &[u8]) -> usize {
         let (width, count) = (self.beat_bytes, frame.len().div_ceil(self.beat_bytes));
         for (index, bytes) in frame.chunks(width).enumerate() {
@@ -322,7 +320,7 @@ impl Tables {
     }
 
     fn window(&mut self, step: &mut StepRow, window: &Window) {
-        (step.from, step.ns) = (self.captures.of_any(&window.from), window.ns);
+        (step.from, step.ns) = (self.captures.of_optional(&window.from), window.ns);
     }
 
     fn pattern(&mut self, step: &mut StepRow, pattern: &Pattern, place: &str) {
@@ -335,32 +333,29 @@ impl Tables {
 
     fn checks(&mut self, step: &mut StepRow, checks: &[Check]) {
         for Check { rule, line, test } in checks {
-            self.test(
-                test,
-                level(rule),
-                &format!("line {line}: {rule}: {}", test.field),
-            );
+            let label = format!("line {line}: {rule}: {}", test.field);
+            self.test(test, level(rule), &label);
             step.count += test.any_of.len();
         }
     }
 
     fn test(&mut self, test: &Test, level: u8, label: &str) {
         let (place, number) = (test.place, self.labels.of(label));
-        for (index, demand) in test.any_of.iter().enumerate() {
+        for (index, predicate) in test.any_of.iter().enumerate() {
             let mut data =
                 |bytes: &[u8]| (self.data.push_bytes(bytes) as u128) << 32 | bytes.len() as u128;
-            let (kind, base, low, high) = match demand {
-                Demand::InRange { low, high, base } => {
-                    (1, self.captures.of_any(base), low.0, high.0)
+            let (kind, base, low, high) = match predicate {
+                Predicate::InRange { low, high, base } => {
+                    (1, self.captures.of_optional(base), low.0, high.0)
                 }
-                Demand::Present => (2, 0, 0, 0),
-                Demand::Absent => (3, 0, 0, 0),
-                Demand::Bytes { hex } => (4, 0, 0, data(&hex.0)),
-                Demand::SameBytes { base } => (5, self.captures.of(base), 0, 0),
-                Demand::PostedPayload => (6, 0, 0, 0),
-                Demand::TruthfulBitmap => (7, 0, 0, 0),
-                Demand::Bitmap { first_psn, bits } => (8, 0, (*first_psn).into(), bits.0),
-                Demand::Stored { address, hex } => (9, 0, address.0, data(&hex.0)),
+                Predicate::Present => (2, 0, 0, 0),
+                Predicate::Absent => (3, 0, 0, 0),
+                Predicate::Bytes { hex } => (4, 0, 0, data(&hex.0)),
+                Predicate::SameBytes { base } => (5, self.captures.of(base), 0, 0),
+                Predicate::PostedPayload => (6, 0, 0, 0),
+                Predicate::TruthfulBitmap => (7, 0, 0, 0),
+                Predicate::Bitmap { first_psn, bits } => (8, 0, (*first_psn).into(), bits.0),
+                Predicate::Stored { address, hex } => (9, 0, address.0, data(&hex.0)),
             };
             let row = row![
                 level => 1, u8::from(index + 1 < test.any_of.len()) => 1, kind => 2, number => 8,
@@ -372,7 +367,7 @@ impl Tables {
     }
 }
 
-/// 0 is for a test that only picks an event out.
+/// The code of a rule's level. Code 0 is for a test that only selects an event.
 fn level(rule: &Rule) -> u8 {
     match rule.level {
         Level::Must => 1,

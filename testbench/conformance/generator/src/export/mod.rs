@@ -1,42 +1,29 @@
 //! Vectors as files that a testbench can replay with no help from this project's code.
 
-mod known;
+mod known_keys;
 mod lower;
 mod memh;
+mod null_device;
+mod options;
 mod pcapng;
 mod ranges;
 mod script;
 mod settings;
-mod stand_in;
 
 use std::io;
 
+use mrc_vectors::Vector;
 use mrc_vectors::outline::Obstacle;
-use mrc_vectors::{Profile, Vector};
 use serde::Serialize;
 
-use script::Script;
-
-/// The version of the exported files. It rises when an older reader could misread them.
-pub const FORMAT: u32 = 1;
-
-/// What an export is made for.
-#[derive(Clone, Debug)]
-pub struct Options {
-    /// The device's limits, code points and response time.
-    pub profile: Profile,
-    /// Bytes in a beat of its RX bus.
-    pub beat_bytes: usize,
-    /// Picks PSN origins and payloads, as it does for [`Vector::run`].
-    pub seed: u64,
-}
+pub use options::{FORMAT, Options};
 
 /// One file of an export.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct File {
-    /// Its path within the export's folder.
+    /// The file's path within the export's folder.
     pub path: String,
-    /// Its contents.
+    /// The file's contents.
     pub bytes: Vec<u8>,
 }
 
@@ -57,7 +44,7 @@ pub struct Manifest {
 /// A vector that was not exported.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Omission {
-    /// Its name.
+    /// The vector's name.
     pub name: String,
     /// The kind of reason.
     pub cause: Cause,
@@ -69,13 +56,13 @@ pub struct Omission {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Cause {
-    /// It must answer what the device sends.
+    /// The vector must answer what the device sends.
     Interactive,
-    /// The device lacks something that it needs.
+    /// The device lacks something that the vector needs.
     Skipped,
-    /// The exported format cannot state one of its steps or settings.
+    /// The exported format cannot state one of the vector's steps or settings.
     Unsupported,
-    /// It cannot be played on any device.
+    /// The vector cannot be played on any device.
     Broken,
 }
 
@@ -128,11 +115,7 @@ impl Exporter {
     /// The manifest, and the files that hold it. Write them last.
     pub fn finish(self) -> io::Result<(Manifest, [File; 2])> {
         let json = serde_json::to_string_pretty(&self.manifest)? + "\n";
-        let names = self
-            .manifest
-            .exported
-            .iter()
-            .map(|name| name.clone() + "\n");
+        let names = (self.manifest.exported.iter()).map(|name| name.clone() + "\n");
         let files = [("exported.txt", names.collect()), ("manifest.json", json)];
         let files = files.map(|(path, text): (&str, String)| File {
             path: path.to_owned(),
@@ -154,9 +137,4 @@ fn omission(name: String, obstacle: Obstacle) -> Omission {
         cause,
         reason,
     }
-}
-
-fn unsupported<T>(what: impl std::fmt::Display) -> Result<T, Obstacle> {
-    let why = format!("export format {FORMAT} cannot state {what}");
-    Err(Obstacle::Unsupported(why))
 }

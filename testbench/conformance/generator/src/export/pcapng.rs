@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use mrc_capture::{Direction, Note, Writer};
 
-use super::script::{Action, Watch};
-use super::{Options, Script};
+use super::Options;
+use super::script::{Action, Script, Watch};
 
-/// Each frame has the time at which it is due if every window before it runs to its end.
+/// The pcapng file. A frame has the time at which it is due if each window before it runs out.
 pub(super) fn stimulus(script: &Script, options: &Options) -> io::Result<Vec<u8>> {
     let mut writer = Writer::new(Vec::new())?;
     let planes = (0..options.profile.planes)

@@ -1,4 +1,4 @@
-//! Turns a test on a named field into a place, a mask and ranges of values.
+//! Turns a test on a named field into a location, a mask and ranges of values.
 //!
 //! A range wraps at the field's width, so one form states `=`, `!=`, each order, and the short
 //! way round a counter.
@@ -8,10 +8,10 @@ use std::cmp::Ordering;
 use mrc_vectors::outline::{self, Condition, Obstacle, Operand};
 use mrc_wire::{Field, Part, Psn, Value};
 
-use super::script::{Bytes, Code, Demand, Place, Test, Wide, bits};
-use super::unsupported;
+use super::options::unsupported;
+use super::script::{Bytes, Code, Location, Predicate, Test, Wide, bits};
 
-/// The stretches of a frame, numbered from 0.
+/// The parts of a frame, numbered from 0.
 const PARTS: &str = "eth outer srh segments ipv4 ipv6 udp bth meth tseth reth immdt aeth seth \
     cc_state neth peth erth eeth payload";
 /// The values that a testbench works out, numbered from [`FIRST_DERIVED`].
@@ -23,9 +23,9 @@ pub(super) fn test(test: &outline::Test) -> Result<Test, Obstacle> {
     let Some(place) = place(test) else {
         return unsupported(format_args!("the field `{}`", test.field));
     };
-    let top = place.mask.0 >> place.mask.0.trailing_zeros().min(127);
-    let demands = test.any_of.iter().map(|it| demand(test, top, it));
-    match demands.collect() {
+    let ones = place.mask.0 >> place.mask.0.trailing_zeros().min(127);
+    let predicates = test.any_of.iter().map(|it| predicate(test, ones, it));
+    match predicates.collect() {
         Some(any_of) => Ok(Test {
             field: test.field,
             place,
@@ -35,8 +35,8 @@ pub(super) fn test(test: &outline::Test) -> Result<Test, Obstacle> {
     }
 }
 
-fn place(test: &outline::Test) -> Option<Place> {
-    let at = |source, offset, size, mask| Place {
+fn place(test: &outline::Test) -> Option<Location> {
+    let at = |source, offset, size, mask| Location {
         source,
         offset,
         size,
@@ -59,48 +59,44 @@ fn place(test: &outline::Test) -> Option<Place> {
     }
 }
 
-/// `top` is the field with all its bits set, or 0 for a run of bytes.
-fn demand(test: &outline::Test, top: u128, condition: &Condition) -> Option<Demand> {
+/// `ones` is the field's value with all its bits set, or 0 for a run of bytes.
+fn predicate(test: &outline::Test, ones: u128, condition: &Condition) -> Option<Predicate> {
     Some(match condition {
-        Condition::Present => Demand::Present,
-        Condition::Absent => Demand::Absent,
-        Condition::Truthful if test.field == "payload.hex" => Demand::PostedPayload,
-        Condition::Truthful if test.field == "seth.sack_bitmap" => Demand::TruthfulBitmap,
+        Condition::Present => Predicate::Present,
+        Condition::Absent => Predicate::Absent,
+        Condition::Truthful if test.field == "payload.hex" => Predicate::PostedPayload,
+        Condition::Truthful if test.field == "seth.sack_bitmap" => Predicate::TruthfulBitmap,
         Condition::Psns(psns) if test.field == "seth.sack_bitmap" => bitmap(psns)?,
-        Condition::Holds(address, bytes) => Demand::Stored {
+        Condition::Holds(address, bytes) => Predicate::Stored {
             address: (*address).into(),
             hex: Bytes(bytes.clone()),
         },
-        Condition::Compare([Ordering::Equal], operand) if top == 0 => same_bytes(test, operand)?,
-        Condition::Compare(orders, operand) if top != 0 => compare(test, top, orders, operand)?,
-        Condition::Between(low, high) if top != 0 => {
+        Condition::Compare([Ordering::Equal], operand) if ones == 0 => same_bytes(test, operand)?,
+        Condition::Compare(orders, operand) if ones != 0 => compare(test, ones, orders, operand)?,
+        Condition::Between(low, high) if ones != 0 => {
             let ((base, low), (other, high)) = (split(test, low)?, split(test, high)?);
             (base == other).then_some(())?;
-            interval(test, top, base, low, high)?
+            interval(test, ones, base, low, high)?
         }
         _ => return None,
     })
 }
 
-fn same_bytes(test: &outline::Test, operand: &Operand) -> Option<Demand> {
+fn same_bytes(test: &outline::Test, operand: &Operand) -> Option<Predicate> {
     let bytes = match operand {
         Operand::Other(Value::Bytes(bytes)) => bytes.clone(),
         Operand::Other(Value::Segments(list)) => list.iter().flat_map(|it| it.octets()).collect(),
-        _ => {
-            return split(test, operand)?
-                .0
-                .map(|base| Demand::SameBytes { base });
-        }
+        _ => return (split(test, operand)?.0).map(|base| Predicate::SameBytes { base }),
     };
-    Some(Demand::Bytes { hex: Bytes(bytes) })
+    Some(Predicate::Bytes { hex: Bytes(bytes) })
 }
 
-fn bitmap(psns: &[u32]) -> Option<Demand> {
+fn bitmap(psns: &[u32]) -> Option<Predicate> {
     let any = Psn::new(psns.first().copied().unwrap_or_default());
     let psns = || psns.iter().map(|&psn| Psn::new(psn));
     let first = psns().min_by_key(|psn| psn.offset_from(any)).unwrap_or(any);
     let add = |bits: u64, psn: Psn| Some(bits | 1u64.checked_shl(psn.since(first))?);
-    Some(Demand::Bitmap {
+    Some(Predicate::Bitmap {
         first_psn: first.get(),
         bits: psns().try_fold(0, add)?.into(),
     })
@@ -119,72 +115,68 @@ fn split(test: &outline::Test, operand: &Operand) -> Option<(Option<String>, i12
 
 fn compare(
     test: &outline::Test,
-    top: u128,
+    ones: u128,
     orders: &[Ordering],
     operand: &Operand,
-) -> Option<Demand> {
+) -> Option<Predicate> {
     let (base, value) = split(test, operand)?;
     let admits = |order| orders.contains(&order);
     let (less, greater) = (admits(Ordering::Less), admits(Ordering::Greater));
     if less == greater {
         let fits = matches!(operand, Operand::Number(_)).then(|| test.range.contains(&value));
         if fits == Some(false) && !test.wraps {
-            return less.then_some(Demand::Present);
+            return less.then_some(Predicate::Present);
         }
         let step = i128::from(less);
-        return Some(range(
-            top,
-            base,
-            value.wrapping_add(step),
-            value.wrapping_sub(step),
-        ));
+        let (low, high) = (value.wrapping_add(step), value.wrapping_sub(step));
+        return Some(range(ones, base, low, high));
     }
     let strict = i128::from(!admits(Ordering::Equal));
-    let (least, most) = match is_circular(test, &base) {
+    let (min, max) = match is_circular(test, &base) {
         true => (
-            value.checked_sub(half(top))?,
-            value.checked_add(half(top) - 1)?,
+            value.checked_sub(half(ones))?,
+            value.checked_add(half(ones) - 1)?,
         ),
         false => (*test.range.start(), *test.range.end()),
     };
     match less {
-        true => interval(test, top, base, least, value.checked_sub(strict)?),
-        false => interval(test, top, base, value.checked_add(strict)?, most),
+        true => interval(test, ones, base, min, value.checked_sub(strict)?),
+        false => interval(test, ones, base, value.checked_add(strict)?, max),
     }
 }
 
 /// The values from `low` up to `high`. `None` if there are none, or no range states just those.
 fn interval(
     test: &outline::Test,
-    top: u128,
+    ones: u128,
     base: Option<String>,
     low: i128,
     high: i128,
-) -> Option<Demand> {
+) -> Option<Predicate> {
     if test.wraps {
-        let span = high.wrapping_sub(low).cast_unsigned() & top;
-        return (span <= half(top).cast_unsigned()).then(|| range(top, base, low, high));
+        let span = high.wrapping_sub(low).cast_unsigned() & ones;
+        return (span <= half(ones).cast_unsigned()).then(|| range(ones, base, low, high));
     }
     let (low, high) = match base {
         None => (low.max(*test.range.start()), high.min(*test.range.end())),
         Some(_) => is_circular(test, &base).then_some((low, high))?,
     };
-    (low <= high).then(|| range(top, base, low, high))
+    (low <= high).then(|| range(ones, base, low, high))
 }
 
-/// Whether order is the short way round. Two times are never half of 64 bits apart.
+/// Whether the field compares modulo its width. Two times are never 2^63 apart.
 fn is_circular(test: &outline::Test, base: &Option<String>) -> bool {
     test.wraps || (base.is_some() && test.field == "time")
 }
 
-fn half(top: u128) -> i128 {
-    (top / 2).cast_signed().saturating_add(1)
+fn half(ones: u128) -> i128 {
+    (ones / 2).cast_signed().saturating_add(1)
 }
 
-fn range(top: u128, base: Option<String>, low: i128, high: i128) -> Demand {
-    Demand::InRange {
-        low: Wide(low.cast_unsigned() & top),
-        high: Wide(high.cast_unsigned() & top),
+fn range(ones: u128, base: Option<String>, low: i128, high: i128) -> Predicate {
+    Predicate::InRange {
+        low: Wide(low.cast_unsigned() & ones),
+        high: Wide(high.cast_unsigned() & ones),
         base,
     }
 }
@@ -226,14 +218,14 @@ mod tests {
                 .iter()
                 .flat_map(|it| (-20..40).map(move |n| (it, n)));
             for (orders, wanted) in cases {
-                let demand = compare(&test, 15, orders, &Operand::Number(wanted));
+                let predicate = compare(&test, 15, orders, &Operand::Number(wanted));
                 for seen in test.range.clone() {
                     let above = |low: &Wide, value: u128| value.wrapping_sub(low.0) & 15;
-                    let passes = match &demand {
-                        Some(Demand::InRange { low, high, .. }) => {
+                    let passes = match &predicate {
+                        Some(Predicate::InRange { low, high, .. }) => {
                             above(low, seen.cast_unsigned()) <= above(low, high.0)
                         }
-                        other => *other == Some(Demand::Present),
+                        other => *other == Some(Predicate::Present),
                     };
                     let should = orders.contains(&order(seen, wanted, wraps));
                     assert_eq!(passes, should, "{seen} {orders:?} {wanted}, {test:?}");

@@ -25,7 +25,7 @@ impl Script {
 pub(super) struct Line {
     #[serde(flatten)]
     pub action: Action,
-    /// The line of the vector that it comes from.
+    /// The line of the vector that the action comes from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
 }
@@ -60,7 +60,7 @@ pub(super) enum Action {
         address: Wide,
         hex: Bytes,
     },
-    /// From here on, such an event ends the run undecided.
+    /// From here on, a matching event ends the run as inconclusive.
     InconclusiveOn(Pattern),
     PostWrite {
         wr_id: Wide,
@@ -107,16 +107,18 @@ pub(super) enum Action {
 #[derive(Clone, Copy, Serialize)]
 pub(super) struct Arrival {
     pub psn: u32,
-    /// The device has no ground to refuse it.
+    /// The device has no reason to refuse the frame.
     pub sound: bool,
 }
 
+/// A kind of event, and the tests that select among events of that kind.
 #[derive(Serialize)]
 pub(super) struct Pattern {
     pub event: Code,
     pub matches: Vec<Test>,
 }
 
+/// An event that must, or must not, come within a window of time.
 #[derive(Serialize)]
 pub(super) struct Watch {
     #[serde(flatten)]
@@ -145,13 +147,13 @@ pub(super) struct Check {
 pub(super) struct Test {
     pub field: &'static str,
     #[serde(flatten)]
-    pub place: Place,
-    pub any_of: Vec<Demand>,
+    pub place: Location,
+    pub any_of: Vec<Predicate>,
 }
 
 /// Where a field's value is read: `size` big-endian bytes of `source`, under `mask`.
 #[derive(Clone, Copy, Serialize)]
-pub(super) struct Place {
+pub(super) struct Location {
     pub source: Code,
     pub offset: usize,
     pub size: usize,
@@ -160,8 +162,8 @@ pub(super) struct Place {
 
 #[derive(Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "is", rename_all = "snake_case")]
-pub(super) enum Demand {
-    /// Ends included, and round the wrap if `low` is above `high`.
+pub(super) enum Predicate {
+    /// The value is from `low` to `high` inclusive, wrapping if `low` is above `high`.
     InRange {
         low: Wide,
         high: Wide,

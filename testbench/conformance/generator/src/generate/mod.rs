@@ -4,6 +4,7 @@ mod draw;
 mod requester;
 mod responder;
 mod sweep;
+mod traffic;
 
 use std::fmt;
 
@@ -11,7 +12,7 @@ use mrc_vectors::Envelope;
 
 use crate::document::Document;
 pub use draw::draw;
-pub use sweep::{Held, Sweep, sweep};
+pub use sweep::{NarrowedAxis, Sweep, sweep};
 
 /// Every envelope, with its name in a vector.
 pub const ENVELOPES: [(&str, Envelope); 4] = [
@@ -37,17 +38,17 @@ pub const FAULTS: [(&str, Fault); 6] = [
 /// What the network does to a vector's traffic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
-    /// Nothing.
+    /// No fault.
     None,
-    /// It drops a packet.
+    /// The network drops a packet.
     Loss,
-    /// It delivers packets, or ACKs, out of order.
+    /// The network delivers packets, or ACKs, out of order.
     Reorder,
-    /// It delivers a packet, or an ACK, twice.
+    /// The network delivers a packet, or an ACK, twice.
     Duplicate,
-    /// It trims a packet.
+    /// The network trims a packet.
     Trim,
-    /// It spoils an iCRC.
+    /// The network corrupts a packet, so that its iCRC is wrong.
     Corrupt,
 }
 
@@ -62,11 +63,11 @@ impl fmt::Display for Fault {
 pub struct Axes {
     /// The QP's envelope.
     pub envelopes: Vec<Envelope>,
-    /// Its PMTU, one of [`PMTUS`].
+    /// The QP's PMTU, one of [`PMTUS`].
     pub pmtus: Vec<u16>,
     /// The PSN that `"+0"` stands for, below 2^24.
     pub psns: Vec<u32>,
-    /// What the network does.
+    /// The faults of the network.
     pub faults: Vec<Fault>,
 }
 
@@ -83,9 +84,9 @@ impl Axes {
 /// A new vector.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Generated {
-    /// Its name, which is also its path without `.toml`.
+    /// The vector's name, which is also its path without `.toml`.
     pub name: String,
-    /// Its file.
+    /// The vector's TOML text.
     pub text: String,
 }
 

@@ -4,12 +4,12 @@ use fastrand::Rng;
 use mrc_wire::Opcode;
 
 use super::Fault;
-use super::draw::{Packet, Traffic, below, list, psn, words};
+use super::traffic::{Packet, Traffic, list, psn, random_index, words};
 use crate::document::{Document, Table};
 
 pub(super) fn write(document: &mut Document, traffic: &Traffic, rng: &mut Rng) {
     post(document, traffic);
-    let (last, victim) = (traffic.last(), below(rng, traffic.last()));
+    let (last, victim) = (traffic.last(), random_index(rng, traffic.last()));
     match traffic.fault {
         Fault::Trim => {
             (document.step("inject", "nack"))
@@ -57,22 +57,16 @@ fn post(document: &mut Document, traffic: &Traffic) {
         Some(immediate) => format!("0x{immediate:08X}"),
         None => "absent".to_owned(),
     };
+    let payloads = list(packets().map(|it| it.payload));
+    let lengths = list(packets().map(|it| it.message.length));
+    let immediates = words(packets().map(immediate));
     (document.step("expect", "write"))
         .set_text("arrives", "must.REQ-5")
         .set_text("each.match.bth.psn", format!("+0..{}", psn(traffic.last())))
         .set("each.must.REQ-2.bth.opcode", words(packets().map(opcode)))
-        .set(
-            "each.must.REQ-2.payload.len",
-            list(packets().map(|it| it.payload)),
-        )
-        .set(
-            "each.must.REQ-3.reth.dmalen",
-            list(packets().map(|it| it.message.length)),
-        )
-        .set(
-            "each.must.REQ-4.immdt.value",
-            words(packets().map(immediate)),
-        )
+        .set("each.must.REQ-2.payload.len", payloads)
+        .set("each.must.REQ-3.reth.dmalen", lengths)
+        .set("each.must.REQ-4.immdt.value", immediates)
         .set_text("must.REQ-3.payload.hex", "truthful")
         .set("must.REQ-14.bth.rtx", 0)
         .set("must.REQ-18.icrc_ok", true)

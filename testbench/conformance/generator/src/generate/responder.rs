@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::Fault;
-use super::draw::{Traffic, below, list, psn, words};
+use super::traffic::{Traffic, list, psn, random_index, words};
 use crate::document::{Document, Table};
 
 /// UDP, BTH, METH and RETH, which even an empty write has.
@@ -13,17 +13,17 @@ pub(super) fn write(document: &mut Document, traffic: &Traffic, rng: &mut Rng) {
     declare(document, traffic);
     let mut order: Vec<usize> = (0..=traffic.last()).collect();
     // Never the last packet, so that others arrive above the hole.
-    let victim = below(rng, traffic.last());
+    let victim = random_index(rng, traffic.last());
     match traffic.fault {
         Fault::None => _ = inject(document, traffic, &order),
         Fault::Reorder => {
             while order.is_sorted() {
-                (1..order.len()).for_each(|at| order.swap(at, below(rng, at + 1)));
+                (1..order.len()).for_each(|at| order.swap(at, random_index(rng, at + 1)));
             }
             inject(document, traffic, &order);
         }
         Fault::Duplicate => {
-            order.insert(victim + 1 + below(rng, order.len() - victim), victim);
+            order.insert(victim + 1 + random_index(rng, order.len() - victim), victim);
             inject(document, traffic, &order);
         }
         Fault::Loss | Fault::Trim | Fault::Corrupt => leave_a_hole(document, traffic, victim),

@@ -9,23 +9,23 @@ use crate::document::{Document, Table};
 /// The first PSN, and those just before the sign bit and the wrap.
 const PSNS: [u32; 3] = [0, 0x7F_FFFF, 0xFF_FFFF];
 
-/// What came of sweeping one vector.
+/// The result of sweeping one vector.
 #[derive(Clone, Debug, Default)]
 pub struct Sweep {
     /// A vector for each point.
     pub vectors: Vec<Generated>,
-    /// Where the sweep was narrower than was asked.
-    pub held: Vec<Held>,
+    /// The axes along which the sweep was narrower than was asked.
+    pub narrowed: Vec<NarrowedAxis>,
 }
 
-/// An axis that a vector could not follow all the way.
+/// An axis with values that a vector cannot take.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Held {
-    /// The vector.
+pub struct NarrowedAxis {
+    /// The vector's name.
     pub name: String,
-    /// `envelope`, `pmtu`, `psn` or `fault`.
+    /// The axis: `envelope`, `pmtu`, `psn` or `fault`.
     pub axis: &'static str,
-    /// Why.
+    /// Why the vector cannot take those values.
     pub reason: String,
 }
 
@@ -34,17 +34,17 @@ pub fn sweep(vector: &Vector, axes: &Axes) -> Sweep {
     let document = Document::of(vector);
     let mut narrowing = Narrowing {
         name: vector.name(),
-        held: Vec::new(),
+        narrowed: Vec::new(),
     };
     let faults = given_or(&axes.faults, &[Fault::None, Fault::Corrupt]);
     let envelopes = narrowing.of("envelope", axes.envelopes(), |it| {
-        bars_envelope(&document, it)
+        envelope_conflict(&document, it)
     });
-    let pmtus = narrowing.of("pmtu", axes.pmtus(), |_| bars_pmtu(&document));
+    let pmtus = narrowing.of("pmtu", axes.pmtus(), |_| pmtu_conflict(&document));
     let psns = narrowing.of("psn", given_or(&axes.psns, &PSNS), |_| {
         sets(&document, "psn_origin")
     });
-    let faults = narrowing.of("fault", faults, |it| bars_fault(&document, it));
+    let faults = narrowing.of("fault", faults, |it| fault_conflict(&document, it));
 
     let mut points = vec![(vector.name().to_owned(), document)];
     points = cross(points, &envelopes, |document, envelope| {
@@ -69,27 +69,27 @@ pub fn sweep(vector: &Vector, axes: &Axes) -> Sweep {
     let generated = |(name, document)| Generated::new(name, document);
     Sweep {
         vectors: points.into_iter().map(generated).collect(),
-        held: narrowing.held,
+        narrowed: narrowing.narrowed,
     }
 }
 
 struct Narrowing<'a> {
     name: &'a str,
-    held: Vec<Held>,
+    narrowed: Vec<NarrowedAxis>,
 }
 
 impl Narrowing<'_> {
-    /// The values that nothing bars. The first bar is noted.
+    /// The values for which `conflict` gives no reason. The first reason is recorded.
     fn of<T: Copy>(
         &mut self,
         axis: &'static str,
         mut values: Vec<T>,
-        bar: impl Fn(T) -> Option<String>,
+        conflict: impl Fn(T) -> Option<String>,
     ) -> Vec<T> {
-        let reason = values.iter().find_map(|&value| bar(value));
+        let reason = values.iter().find_map(|&value| conflict(value));
         let name = self.name.to_owned();
-        (self.held).extend(reason.map(|reason| Held { name, axis, reason }));
-        values.retain(|&value| bar(value).is_none());
+        (self.narrowed).extend(reason.map(|reason| NarrowedAxis { name, axis, reason }));
+        values.retain(|&value| conflict(value).is_none());
         values
     }
 }
@@ -118,22 +118,19 @@ fn sets(document: &Document, key: &str) -> Option<String> {
     document.header.get(key).map(|_| format!("it sets `{key}`"))
 }
 
-/// The first of `words` that a step has in a key or a value.
+/// Names the first key of these steps that has one of `words` in itself or in its value.
 fn mentions<'a>(steps: impl IntoIterator<Item = &'a Table>, words: &[&str]) -> Option<String> {
     let mut texts = steps.into_iter().flat_map(Table::entries);
     texts.find_map(|(key, value)| {
         let value = value.to_ascii_lowercase();
         let is_used = |word: &&&str| key.contains(**word) || value.contains(**word);
-        words
-            .iter()
-            .find(is_used)
-            .map(|_| format!("it uses `{key}`"))
+        (words.iter().find(is_used)).map(|_| format!("it uses `{key}`"))
     })
 }
 
-fn bars_envelope(document: &Document, envelope: Envelope) -> Option<String> {
+fn envelope_conflict(document: &Document, envelope: Envelope) -> Option<String> {
     // Under SRv6 it is the outer header that switches mark and that sets the frame's length.
-    let foreign: &[&str] = match envelope {
+    let unsupported: &[&str] = match envelope {
         Envelope::Ipv6 => &[],
         Envelope::Ipv4 => &["ipv6.", "flow_label"],
         _ => &[
@@ -146,19 +143,15 @@ fn bars_envelope(document: &Document, envelope: Envelope) -> Option<String> {
     // Half of an entropy is the flow label, which IPv4 lacks.
     let sets_entropy = |step: &Table| envelope == Envelope::Ipv4 && step.get("entropy").is_some();
     let entropy = document.steps.iter().any(sets_entropy);
+    let specific = ["envelope", "eth.type", "ipv4.", "outer.", "srh."];
     sets(document, "qp.envelope")
         .or_else(|| entropy.then(|| "it uses `entropy`".into()))
-        .or_else(|| {
-            mentions(
-                &document.steps,
-                &["envelope", "eth.type", "ipv4.", "outer.", "srh."],
-            )
-        })
-        .or_else(|| mentions(&document.steps, foreign))
+        .or_else(|| mentions(&document.steps, &specific))
+        .or_else(|| mentions(&document.steps, unsupported))
 }
 
 /// A larger PMTU changes no packet of a vector whose messages all fit in the least.
-fn bars_pmtu(document: &Document) -> Option<String> {
+fn pmtu_conflict(document: &Document) -> Option<String> {
     let steps = || document.steps.iter();
     let messages = steps().filter(|step| step.get("post").is_some());
     let mut lengths = (messages.chain(&document.peer_writes)).filter_map(|it| it.get("length"));
@@ -176,7 +169,7 @@ fn fits_one_packet(length: &str) -> bool {
     digits.is_empty() || digits.parse().is_ok_and(|bytes: u16| bytes <= PMTUS[0])
 }
 
-fn bars_fault(document: &Document, fault: Fault) -> Option<String> {
+fn fault_conflict(document: &Document, fault: Fault) -> Option<String> {
     let is_timed =
         |step: &&Table| (step.entries()).any(|(key, _)| key == "from" || key.ends_with(".time"));
     match fault {

@@ -9,7 +9,11 @@ fn main() -> io::Result<()> {
     for target in mrc_parser_fuzz::TARGETS {
         let folder = root.join(target.name);
         fs::create_dir_all(&folder)?;
-        for (index, seed) in (target.seeds)().iter().chain(&target.edges()).enumerate() {
+        for (index, seed) in (target.seeds)()
+            .iter()
+            .chain(&target.boundary_inputs())
+            .enumerate()
+        {
             fs::write(folder.join(format!("seed-{index}")), seed)?;
         }
     }

@@ -1,9 +1,9 @@
-//! TOML seeds with one value pushed to an edge. Changing bytes at random seldom gets there: it
-//! breaks the syntax first.
+//! TOML seeds with one value replaced by a boundary value. Changing bytes at random seldom gets
+//! there: it breaks the syntax first.
 
 use std::collections::BTreeSet;
 
-const EDGES: [&str; 20] = [
+const BOUNDARY_VALUES: [&str; 20] = [
     "0",
     "-1",
     "4294967296",
@@ -26,8 +26,8 @@ const EDGES: [&str; 20] = [
     r#""9223372036854775807*9223372036854775807*4""#,
 ];
 
-/// Each edge as the value of each key, in the shortest seed that has that key.
-pub fn of(mut seeds: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
+/// Each boundary value as the value of each key, in the shortest seed that has that key.
+pub fn inputs(mut seeds: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
     seeds.sort_by_key(Vec::len);
     let mut keys = BTreeSet::new();
     let mut inputs = Vec::new();
@@ -38,7 +38,9 @@ pub fn of(mut seeds: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
             if let Some(after) = after_plain_value(rest)
                 && keys.insert(key)
             {
-                inputs.extend(EDGES.map(|edge| format!("{before}{edge}{after}").into_bytes()));
+                inputs.extend(
+                    BOUNDARY_VALUES.map(|value| format!("{before}{value}{after}").into_bytes()),
+                );
             }
         }
     }

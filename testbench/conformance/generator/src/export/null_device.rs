@@ -1,4 +1,4 @@
-//! A device that only takes note of its set-up.
+//! A device that records its set-up and never runs, from which a vector's outline is taken.
 
 use std::net::Ipv6Addr;
 use std::ops::Range;
@@ -8,14 +8,14 @@ use mrc_vectors::{
     Connection, Device, Envelope, Fault, Observation, Path, Profile, QpSetup, Region, Work,
 };
 
-pub(super) struct StandIn {
+pub(super) struct NullDevice {
     profile: Profile,
     pub regions: Vec<Region>,
     /// What memory was filled with, by address.
     fills: Vec<(u64, Vec<u8>)>,
 }
 
-impl StandIn {
+impl NullDevice {
     pub fn new(profile: &Profile) -> Self {
         Self {
             profile: profile.clone(),
@@ -61,11 +61,11 @@ fn path(index: u16, envelope: Envelope, planes: u8) -> Path {
     }
 }
 
-fn idle<T>() -> Result<T, Fault> {
+fn not_running<T>() -> Result<T, Fault> {
     Err(Fault("an export runs no device".into()))
 }
 
-impl Device for StandIn {
+impl Device for NullDevice {
     fn profile(&self) -> Profile {
         self.profile.clone()
     }
@@ -93,18 +93,18 @@ impl Device for StandIn {
     }
 
     fn read_memory(&mut self, _: u64, _: usize) -> Result<Vec<u8>, Fault> {
-        idle()
+        not_running()
     }
 
     fn post(&mut self, _: &Work) -> Result<(), Fault> {
-        idle()
+        not_running()
     }
 
     fn inject(&mut self, _: u8, _: &[u8]) -> Result<(), Fault> {
-        idle()
+        not_running()
     }
 
     fn advance(&mut self, _: Duration) -> Result<Option<Observation>, Fault> {
-        idle()
+        not_running()
     }
 }

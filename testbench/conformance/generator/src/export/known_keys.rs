@@ -3,7 +3,7 @@
 
 use mrc_vectors::outline::Obstacle;
 
-use super::unsupported;
+use super::options::unsupported;
 use crate::document::{Document, Table};
 
 const HEADER: &str = "format name summary role psn_origin inconclusive_on \
@@ -16,7 +16,7 @@ const PEER_WRITE: &str = "repeat length offset immediate first_psn region";
 const STEP: &str = "repeat post wr_id length offset immediate va rkey wait \
     inject as reply_to envelope trim_to gap plane entropy dscp ecn icrc_ok ack_psn \
     expect expect_none arrives rule within during from";
-/// What follows these is a field, which is looked at when its test or frame is made.
+/// Prefixes of keys that name a field. The field is checked when its test or frame is made.
 const STEP_PREFIXES: [&str; 5] = ["match.", "must.", "should.", "ours.", "in_flight."];
 
 pub(super) fn check(document: &Document) -> Result<(), Obstacle> {
@@ -24,16 +24,19 @@ pub(super) fn check(document: &Document) -> Result<(), Obstacle> {
         STEP_PREFIXES.iter().any(|prefix| key.starts_with(prefix))
             || mrc_wire::Field::named(key).is_some()
     };
-    let header = strays(&document.header, HEADER);
-    let writes = (document.peer_writes.iter()).flat_map(|write| strays(write, PEER_WRITE));
-    let steps = document.steps.iter().flat_map(|step| strays(step, STEP));
-    let mut strays = header
+    let header = unknown_keys(&document.header, HEADER);
+    let writes = (document.peer_writes.iter()).flat_map(|write| unknown_keys(write, PEER_WRITE));
+    let steps = document
+        .steps
+        .iter()
+        .flat_map(|step| unknown_keys(step, STEP));
+    let mut unknown_keys = header
         .chain(writes)
         .chain(steps.filter(|key| !is_field(key)));
-    (strays.next()).map_or(Ok(()), |key| unsupported(format_args!("`{key}`")))
+    (unknown_keys.next()).map_or(Ok(()), |key| unsupported(format_args!("`{key}`")))
 }
 
-fn strays<'a>(table: &'a Table, known: &'a str) -> impl Iterator<Item = &'a str> {
+fn unknown_keys<'a>(table: &'a Table, known: &'a str) -> impl Iterator<Item = &'a str> {
     let keys = table.entries().map(|(key, _)| key);
     keys.filter(move |key| known.split_whitespace().all(|word| word != *key))
 }
