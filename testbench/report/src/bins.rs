@@ -4,18 +4,18 @@ use maud::{Markup, html};
 use mrc_coverage::Coverage;
 
 use crate::plot::{Axis, Line, PALETTE, Plot};
-use crate::series::Thinned;
-use crate::shelf::Shelf;
+use crate::section::SizeLimitedSection;
+use crate::series::Decimated;
 use crate::text::{self, counted};
 
-/// In bytes. Coverage that was read from a file may have any number of bins.
-const ROOM: usize = 300_000;
+/// The size limit of the table. Coverage that was read from a file may have any number of bins.
+const MAX_BYTES: usize = 300_000;
 
 #[derive(Default)]
 pub struct Bins {
     pub coverage: Option<Coverage>,
-    /// Cases, and the bins that they had hit.
-    pub progress: Thinned<(f64, f64)>,
+    /// The campaign's progress: points of cases run and bins hit.
+    pub progress: Decimated<(f64, f64)>,
 }
 
 fn group(bin: &str) -> &str {
@@ -29,7 +29,7 @@ impl Bins {
         let bins = Vec::from_iter(coverage.bins());
         let mut groups = Vec::from_iter(bins.chunk_by(|a, b| group(a.0) == group(b.0)));
         groups.sort_by_key(|bins| bins.iter().all(|&(_, count)| count > 0));
-        let mut rows = Shelf::new(ROOM);
+        let mut rows = SizeLimitedSection::new(MAX_BYTES);
         for bins in groups {
             rows.put(&row(bins));
         }

@@ -8,13 +8,13 @@ use crate::text;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Status {
-    /// It failed.
+    /// The entry failed.
     Failed,
-    /// It deserves a look, and fails nothing.
+    /// The entry deserves a look, but fails nothing.
     Warned,
-    /// It was skipped, or proved nothing.
+    /// The entry was skipped, or proved nothing.
     Undecided,
-    /// It passed.
+    /// The entry passed.
     Passed,
 }
 
@@ -64,7 +64,7 @@ impl Entry {
         }
     }
 
-    /// Gives its row a value in this column. A table has the columns of its first entry.
+    /// Gives the entry's row a value in this column. A table has the columns of its first entry.
     pub fn with_cell(mut self, column: &'static str, value: &str) -> Self {
         self.cells.push((column, text::line(value)));
         self
@@ -91,7 +91,7 @@ impl Entry {
         !self.passages.is_empty() || !self.views.is_empty()
     }
 
-    /// All but its row. `views` stands in for its own if those are too large.
+    /// The entry's collapsible card, showing `views`: its own, or a note if those are too large.
     pub(crate) fn card(&self, id: &str, is_open: bool, views: &[impl Render]) -> Markup {
         html! {
             details class={ "card " (self.status.word()) } open[is_open] {

@@ -1,4 +1,5 @@
-//! One HTML page that tells what came of scenarios, vectors, a capture or a fuzzing campaign.
+//! Makes one HTML page of the results of scenarios, vectors, a capture or a fuzzing campaign. This
+//! crate is for users too: see `docs/report.md`.
 //!
 //! The page has no script and fetches nothing. It stays under 10 MB whatever it is given, and says
 //! where it has left something out. The same runs give the same bytes.
@@ -34,8 +35,8 @@ mod entry;
 mod page;
 mod plot;
 mod requirements;
+mod section;
 mod series;
-mod shelf;
 mod sources;
 mod text;
 mod views;

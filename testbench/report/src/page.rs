@@ -1,4 +1,4 @@
-//! The page: its parts, their order, and the room that each may take.
+//! The page: its parts, their order, and the size limit of each.
 
 use std::collections::BTreeMap;
 
@@ -7,20 +7,20 @@ use mrc_coverage::Coverage;
 
 use crate::bins::Bins;
 use crate::requirements::Requirements;
-use crate::shelf::Shelf;
+use crate::section::SizeLimitedSection;
 use crate::text::{self, counted, grouped};
 use crate::{Entry, Status};
 
-/// In bytes. With the coverage, these come to less than 10 MB.
-const FAILURES_ROOM: usize = 3_000_000;
-const DETAILS_ROOM: usize = 4_800_000;
-const FACTS_ROOM: usize = 20_000;
-const FAILED_ROWS_ROOM: usize = 500_000;
-const OTHER_ROWS_ROOM: usize = 700_000;
-/// Of the room for cards, this much is kept for text, so that plots never crowd a message out.
-const TEXT_ROOM: usize = 1_000_000;
+/// With the other limits here and that of the coverage, a page stays under 10 MB.
+const MAX_FAILURES_BYTES: usize = 3_000_000;
+const MAX_DETAILS_BYTES: usize = 4_800_000;
+const MAX_FACTS_BYTES: usize = 20_000;
+const MAX_FAILED_ROWS_BYTES: usize = 500_000;
+const MAX_OTHER_ROWS_BYTES: usize = 700_000;
+/// The bytes of each section of cards that are kept for text, so plots never displace a message.
+const RESERVED_TEXT_BYTES: usize = 1_000_000;
 
-/// So many cards start open, and so does that of the first pass.
+/// How many cards start open. The card of the first pass does too.
 const CARDS_OPEN: usize = 3;
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
@@ -28,9 +28,9 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src dat
 /// A report in the making. It draws each entry as it is added, and keeps only what it will show.
 pub struct Page {
     title: String,
-    facts: Shelf,
+    facts: SizeLimitedSection,
     tables: Vec<Table>,
-    /// What is left for the rows of failures, and for the others.
+    /// The bytes left for the rows of failures, and for other rows.
     row_room: [usize; 2],
     failures: Cards,
     details: Cards,
@@ -46,11 +46,11 @@ struct Table {
 }
 
 struct Cards {
-    /// The start of each one's id.
+    /// The prefix of each card's HTML id.
     prefix: &'static str,
     count: usize,
     has_pass: bool,
-    shelf: Shelf,
+    section: SizeLimitedSection,
     view_room: usize,
 }
 
@@ -59,11 +59,11 @@ impl Page {
     pub fn new(title: &str) -> Self {
         Self {
             title: text::line(title),
-            facts: Shelf::new(FACTS_ROOM),
+            facts: SizeLimitedSection::new(MAX_FACTS_BYTES),
             tables: Vec::new(),
-            row_room: [FAILED_ROWS_ROOM, OTHER_ROWS_ROOM],
-            failures: Cards::new("failure", FAILURES_ROOM),
-            details: Cards::new("entry", DETAILS_ROOM),
+            row_room: [MAX_FAILED_ROWS_BYTES, MAX_OTHER_ROWS_BYTES],
+            failures: Cards::new("failure", MAX_FAILURES_BYTES),
+            details: Cards::new("entry", MAX_DETAILS_BYTES),
             requirements: Requirements::default(),
             bins: Bins::default(),
         }
@@ -91,10 +91,8 @@ impl Page {
             });
             self.tables.len() - 1
         });
-        let (table, room) = (
-            &mut self.tables[index],
-            &mut self.row_room[usize::from(!has_failed)],
-        );
+        let table = &mut self.tables[index];
+        let room = &mut self.row_room[usize::from(!has_failed)];
         let row = table.row(&entry, id);
         let (count, rows) = table.rows.entry(entry.status).or_default();
         *count += 1;
@@ -119,7 +117,7 @@ impl Page {
         self.bins.coverage = Some(coverage.clone());
     }
 
-    /// Adds a point to the plot of a campaign's progress: so many cases had hit so many bins.
+    /// Adds a point to the plot of a campaign's progress: `cases` cases had hit `bins` bins.
     pub fn count_progress(&mut self, cases: u64, bins: usize) {
         self.bins.progress.push((cases as f64, bins as f64));
     }
@@ -220,8 +218,8 @@ impl Cards {
             prefix,
             count: 0,
             has_pass: false,
-            shelf: Shelf::new(room),
-            view_room: room - TEXT_ROOM,
+            section: SizeLimitedSection::new(room),
+            view_room: room - RESERVED_TEXT_BYTES,
         }
     }
 
@@ -247,15 +245,15 @@ impl Cards {
                 entry.card(&id, is_open, &[html! { p.thinned { (note) } }])
             }
         };
-        self.shelf.put(&card).then_some(id)
+        self.section.put(&card).then_some(id)
     }
 
     fn markup(&self) -> Option<Markup> {
-        (!self.shelf.is_empty()).then(|| {
+        (!self.section.is_empty()).then(|| {
             html! {
-                (self.shelf)
-                @if self.shelf.left_out > 0 {
-                    p.thinned { "The page has no room for " (counted(self.shelf.left_out, "other")) "." }
+                (self.section)
+                @if self.section.left_out > 0 {
+                    p.thinned { "The page has no room for " (counted(self.section.left_out, "other")) "." }
                 }
             }
         })

@@ -29,12 +29,12 @@ const FAINT: RGBColor = RGBColor(165, 172, 182);
 const GRID: RGBColor = RGBColor(232, 235, 239);
 const INK: RGBColor = RGBColor(80, 88, 100);
 
-/// The time that the plots of one run share.
+/// The time axis that the plots of one run share.
 #[derive(Clone, Copy)]
-pub struct Clock {
+pub struct Timeline {
     /// The last nanosecond shown.
     pub end: u64,
-    /// What time 0 is.
+    /// The words for time 0, such as "the first frame".
     pub origin: &'static str,
     pub failure: Option<u64>,
 }
@@ -57,7 +57,7 @@ pub struct Line {
 pub struct Marks {
     pub label: String,
     pub class: &'static str,
-    /// A path from the point itself.
+    /// The symbol's SVG path, relative to the point.
     pub symbol: &'static str,
     pub points: Vec<Point>,
 }
@@ -80,9 +80,9 @@ pub struct Plot {
     pub marks: Vec<Marks>,
     pub cells: Vec<Cells>,
     pub failure: Option<f64>,
-    /// How to read it.
+    /// The caption that says how to read the plot.
     pub note: String,
-    /// What it leaves out.
+    /// The caption that says what data the plot leaves out.
     pub thinning: String,
 }
 
@@ -101,7 +101,7 @@ impl Axis {
         }
     }
 
-    /// One that is labelled at whole numbers only.
+    /// An axis that is labelled at whole numbers only.
     pub fn whole(label: &str, range: Range<f64>) -> Self {
         Self {
             is_whole: true,
@@ -109,16 +109,14 @@ impl Axis {
         }
     }
 
-    /// One that starts at 0 and has room for these lines, and for `least` so that a trifle is flat.
-    pub fn above(label: &str, lines: &[Line], least: f64) -> Self {
+    /// An axis from 0 to above these lines, and at least to `min`, so that tiny values look flat.
+    pub fn above(label: &str, lines: &[Line], min: f64) -> Self {
         let values = lines.iter().flat_map(|line| &line.points);
-        Self::new(
-            label,
-            0.0..values.fold(least, |top, it| it.1.max(top)) * 1.08,
-        )
+        let top = values.fold(min, |top, it| it.1.max(top));
+        Self::new(label, 0.0..top * 1.08)
     }
 
-    /// One for data in nanoseconds.
+    /// An axis for data in nanoseconds.
     pub fn time(ns: Range<u64>, origin: &str) -> Self {
         let (unit, scale) = text::time_unit(ns.end);
         // Ticks need some digits of the span to differ in.
@@ -174,10 +172,15 @@ impl Plot {
         }
     }
 
-    pub fn over_time(class: &'static str, title: &str, clock: Clock, y: Axis) -> Self {
+    pub fn over_time(class: &'static str, title: &str, timeline: Timeline, y: Axis) -> Self {
         Self {
-            failure: clock.failure.map(|ns| ns as f64),
-            ..Self::new(class, title, Axis::time(0..clock.end, clock.origin), y)
+            failure: timeline.failure.map(|ns| ns as f64),
+            ..Self::new(
+                class,
+                title,
+                Axis::time(0..timeline.end, timeline.origin),
+                y,
+            )
         }
     }
 

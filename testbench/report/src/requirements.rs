@@ -10,7 +10,7 @@ use crate::Status;
 
 #[derive(Default)]
 pub struct Requirements {
-    /// The worst that came of each one that was decided.
+    /// The worst status of each requirement that was exercised, by id.
     decided: BTreeMap<&'static str, Status>,
     has_rules: bool,
     has_vectors: bool,
@@ -91,13 +91,8 @@ impl Requirements {
     }
 
     fn chip(&self, it: &Requirement) -> Markup {
-        let weight = if it.level == Strength::Must {
-            " must"
-        } else {
-            ""
-        };
         html! {
-            span class={ "chip " (self.status(it).word()) (weight) }
+            span class={ "chip " (self.status(it).word()) @if it.level == Strength::Must { " must" } }
                 title={ (it.id) " (" (it.level) "; MRC " (it.section) "): " (it.text) } { (it.id) }
         }
     }

@@ -1,11 +1,11 @@
-//! Records that stay the same size however long a run is.
+//! Time series and samples whose size is bounded, however long a run is.
 
-/// What a stretch of time holds.
+/// The summary of one interval of a [`Series`].
 pub trait Bucket: Copy + Default {
     fn join(self, later: Self) -> Self;
 }
 
-/// Equal stretches of time from 0 on. They double in width whenever there would be too many.
+/// Buckets of equal time from 0 on. They double in width whenever there would be too many.
 #[derive(Clone, Debug, Default)]
 pub struct Series<T> {
     /// A bucket is 2 to this power of nanoseconds wide.
@@ -13,11 +13,11 @@ pub struct Series<T> {
     buckets: Vec<T>,
 }
 
-const MOST_BUCKETS: u64 = 512;
+const MAX_BUCKETS: u64 = 512;
 
 impl<T: Bucket> Series<T> {
     pub fn add(&mut self, ns: u64, value: T) {
-        while ns >> self.shift >= MOST_BUCKETS {
+        while ns >> self.shift >= MAX_BUCKETS {
             self.widen();
         }
         let index = (ns >> self.shift) as usize;
@@ -27,7 +27,7 @@ impl<T: Bucket> Series<T> {
         self.buckets[index] = self.buckets[index].join(value);
     }
 
-    /// Adds it to each bucket that a span of time touches.
+    /// Adds `value` to each bucket that a span of time touches.
     pub fn add_throughout(&mut self, from: u64, to: u64, value: T) {
         if from <= to {
             self.add(to, value);
@@ -62,10 +62,10 @@ impl<T: Bucket> Series<T> {
 
 /// The least width of bucket that covers the time up to `end` in no more than `count`.
 pub fn width_for(end: u64, count: u64) -> u64 {
-    (end / count.clamp(4, MOST_BUCKETS) + 1).next_power_of_two()
+    (end / count.clamp(4, MAX_BUCKETS) + 1).next_power_of_two()
 }
 
-/// Bytes that came in packets.
+/// A total of bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Sum(pub u64);
 
@@ -75,16 +75,16 @@ impl Bucket for Sum {
     }
 }
 
-/// Readings of something that keeps its value between them.
+/// Readings of a quantity that holds its value between them, such as a queue's depth.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Level {
+pub struct Gauge {
     pub count: u64,
     sum: f64,
     pub peak: f64,
     pub last: f64,
 }
 
-impl Level {
+impl Gauge {
     pub fn of(value: f64) -> Self {
         Self {
             count: 1,
@@ -99,7 +99,7 @@ impl Level {
     }
 }
 
-impl Bucket for Level {
+impl Bucket for Gauge {
     fn join(self, later: Self) -> Self {
         Self {
             count: self.count + later.count,
@@ -110,19 +110,19 @@ impl Bucket for Level {
     }
 }
 
-/// One in every so many of the items that it was given.
+/// Every 2^`shift`th item of a sequence. The stride doubles whenever too many are kept.
 #[derive(Clone, Debug, Default)]
-pub struct Thinned<T> {
+pub struct Decimated<T> {
     pub kept: Vec<T>,
     pub count: u64,
     shift: u32,
 }
 
-const MOST_KEPT: usize = 1024;
+const MAX_KEPT: usize = 1024;
 
-impl<T: Copy> Thinned<T> {
+impl<T: Copy> Decimated<T> {
     pub fn push(&mut self, item: T) {
-        if self.kept.len() == MOST_KEPT && self.count.is_multiple_of(self.stride()) {
+        if self.kept.len() == MAX_KEPT && self.count.is_multiple_of(self.stride()) {
             self.kept = self.kept.iter().copied().step_by(2).collect();
             self.shift += 1;
         }
@@ -146,7 +146,7 @@ mod tests {
         let times = Vec::from_iter((0..5000u64).map(|n| n * n * 7919 % 3_000_017));
         let (mut series, end) = (Series::default(), 3_000_017);
         times.iter().for_each(|&ns| series.add(ns, Sum(ns)));
-        assert!(series.buckets.len() <= MOST_BUCKETS as usize);
+        assert!(series.buckets.len() <= MAX_BUCKETS as usize);
         for count in [4, 100, 512, 9999] {
             let width = width_for(end, count);
             let mut naive = vec![Sum(0); (end / width) as usize + 1];
@@ -159,8 +159,8 @@ mod tests {
     #[test]
     fn what_comes_long_after_the_end_moves_nothing_before_it() {
         let mut series = Series::default();
-        series.add(700, Level::of(1.0));
-        series.add(30_000, Level::of(2.0));
+        series.add(700, Gauge::of(1.0));
+        series.add(30_000, Gauge::of(2.0));
         let buckets = series.resampled(4, 1000);
         let times = (0..).step_by(4).zip(buckets).filter(|it| it.1.count > 0);
         assert_eq!(
@@ -179,7 +179,7 @@ mod tests {
 
     #[test]
     fn thinning_keeps_every_nth_item() {
-        let mut thinned = Thinned::default();
+        let mut thinned = Decimated::default();
         (0..100_000u64).for_each(|item| thinned.push(item));
         assert_eq!(thinned.kept, Vec::from_iter((0..100_000).step_by(128)));
         assert_eq!(thinned.stride(), 128);

@@ -1,23 +1,23 @@
 //! Numbers and users' text, as the page shows them.
 
 /// The most characters in a name, and in a message.
-const LINE: usize = 200;
-const PASSAGE: usize = 20_000;
+const MAX_LINE_CHARS: usize = 200;
+const MAX_PASSAGE_CHARS: usize = 20_000;
 
 /// A name or a value, cut to a length that a table can hold.
 pub fn line(text: &str) -> String {
-    clipped(text, LINE)
+    clipped(text, MAX_LINE_CHARS)
 }
 
 /// A message or a file, cut to a length that a page can hold.
 pub fn passage(text: &str) -> String {
-    clipped(text, PASSAGE)
+    clipped(text, MAX_PASSAGE_CHARS)
 }
 
-/// Characters that would be invisible, or would turn the text round, are spelled out.
-fn clipped(text: &str, most: usize) -> String {
+/// At most `max` characters of `text`, with control and bidirectional characters escaped.
+fn clipped(text: &str, max: usize) -> String {
     let (mut letters, mut shown) = (text.chars(), String::new());
-    for letter in letters.by_ref().take(most) {
+    for letter in letters.by_ref().take(max) {
         let turns = matches!(letter, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
         match letter {
             '\n' | '\t' => shown.push(letter),
@@ -44,7 +44,7 @@ pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{plural}", grouped(count))
 }
 
-/// With as many decimals as it needs, up to `places`.
+/// A number with as many decimals as it needs, up to `places`.
 pub fn decimal(number: f64, places: usize) -> String {
     let text = format!("{:.places$}", number.abs());
     let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
@@ -83,8 +83,8 @@ mod tests {
 
     #[test]
     fn long_text_says_how_much_is_missing() {
-        let expected = format!("{}… (3 characters more)", "é".repeat(LINE));
-        assert_eq!(line(&"é".repeat(LINE + 3)), expected);
+        let expected = format!("{}… (3 characters more)", "é".repeat(MAX_LINE_CHARS));
+        assert_eq!(line(&"é".repeat(MAX_LINE_CHARS + 3)), expected);
     }
 
     #[test]

@@ -3,60 +3,34 @@
 use mrc_model::Config;
 
 use crate::Coverage;
-use crate::plan::{Group, is_bin};
+use crate::plan::{Axis, Group, is_bin};
 
-/// No second axis has more values than this.
+/// The most values that a group's second axis may have.
 const COLUMNS: usize = 8;
 
-/// The values that a group tells apart.
-#[derive(Clone, Copy)]
-pub enum Axis {
-    Names(&'static [&'static str]),
-    Codes(&'static [(u8, &'static str)]),
-    /// Byte counts of a last beat: the first, and the step.
-    Widths(usize, usize),
-    Planes,
+/// A value that selects a bin along an axis: a name, a code or a number.
+pub trait AxisValue: Copy {
+    fn index_on(self, axis: Axis) -> usize;
 }
 
-impl Axis {
-    fn values(self, config: &Config) -> Vec<(usize, String)> {
-        match self {
-            Self::Names(names) => names.iter().map(|&it| it.into()).enumerate().collect(),
-            Self::Codes(codes) => (codes.iter())
-                .map(|&(code, name)| (code.into(), name.to_ascii_lowercase()))
-                .collect(),
-            Self::Widths(first, step) => (first..=config.beat_bytes)
-                .step_by(step)
-                .map(|width| (width, format!("{width:03}")))
-                .collect(),
-            Self::Planes => (0..config.planes).map(|n| (n, n.to_string())).collect(),
-        }
-    }
-}
-
-/// A place on an axis: a name, or a code or number.
-pub trait Value: Copy {
-    fn place(self, axis: Axis) -> usize;
-}
-
-impl Value for &str {
-    fn place(self, axis: Axis) -> usize {
+impl AxisValue for &str {
+    fn index_on(self, axis: Axis) -> usize {
         let names = match axis {
             Axis::Names(names) => names,
             _ => &[],
         };
-        let place = names.iter().position(|&name| name == self);
-        place.expect("a sampler names only bins of the plan")
+        let index = names.iter().position(|&name| name == self);
+        index.expect("a sampler names only bins of the plan")
     }
 }
 
-impl Value for u8 {
-    fn place(self, _: Axis) -> usize {
+impl AxisValue for u8 {
+    fn index_on(self, _: Axis) -> usize {
         self.into()
     }
 }
 
-/// By group, then by place.
+/// The hit counts: for each group, one at `row * COLUMNS + column`.
 pub struct Bins(Vec<Vec<u64>>);
 
 impl Default for Bins {
@@ -66,13 +40,13 @@ impl Default for Bins {
 }
 
 impl Bins {
-    pub fn hit(&mut self, group: Group, value: impl Value) {
-        self.raise(group, value.place(group.axes()[0]), 0);
+    pub fn hit(&mut self, group: Group, value: impl AxisValue) {
+        self.increment(group, value.index_on(group.axes()[0]), 0);
     }
 
-    pub fn cross(&mut self, group: Group, row: impl Value, column: impl Value) {
+    pub fn cross(&mut self, group: Group, row: impl AxisValue, column: impl AxisValue) {
         let axes = group.axes();
-        self.raise(group, row.place(axes[0]), column.place(axes[1]));
+        self.increment(group, row.index_on(axes[0]), column.index_on(axes[1]));
     }
 
     /// Hits each of these bins whose condition holds.
@@ -82,7 +56,7 @@ impl Bins {
         }
     }
 
-    fn raise(&mut self, group: Group, row: usize, column: usize) {
+    fn increment(&mut self, group: Group, row: usize, column: usize) {
         let (counts, index) = (&mut self.0[group as usize], row * COLUMNS + column);
         if counts.len() <= index {
             counts.resize(index + 1, 0);

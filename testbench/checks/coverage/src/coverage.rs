@@ -1,4 +1,4 @@
-//! The counts of a run, or of many.
+//! The functional coverage of one run or of many: a hit count for each bin.
 
 use std::collections::BTreeMap;
 
@@ -41,7 +41,7 @@ impl Coverage {
         all.filter(|&(bin, count)| count > 0 || waiver(bin).is_none())
     }
 
-    /// Those that were never hit.
+    /// The names of the bins that were never hit and are not waived.
     pub fn missed(&self) -> impl Iterator<Item = &str> {
         (self.bins()).filter_map(|(bin, count)| (count == 0).then_some(bin))
     }
@@ -58,7 +58,7 @@ impl Coverage {
     }
 }
 
-/// All but `counts` follows from it, and is there for the reader.
+/// Writes `counts`, and for the reader also the totals and lists that follow from it.
 impl Serialize for Coverage {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (hit, total) = self.score();

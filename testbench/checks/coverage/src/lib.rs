@@ -1,4 +1,4 @@
-//! Functional coverage: which situations a run has put the NIC in.
+//! Functional coverage: which situations a run has put the NIC in. Internal to the project.
 //!
 //! Bins are sampled from pins, trace ports and frames, so the model, the RTL and the two in lockstep
 //! give the same counts, and no special build is needed. `plan.rs` lists the bins.

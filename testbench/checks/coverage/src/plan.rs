@@ -1,8 +1,36 @@
 //! The coverage plan: every bin, and the reason for each that cannot be hit.
 
+use mrc_model::Config;
 use mrc_registers::{self as codes, Code};
+use mrc_wire::Opcode;
 
-use crate::bins::Axis::{self, Codes, Names, Planes, Widths};
+use Axis::{Codes, Names, Planes, Widths};
+
+/// The values that a group tells apart.
+#[derive(Clone, Copy)]
+pub enum Axis {
+    Names(&'static [&'static str]),
+    Codes(&'static [(u8, &'static str)]),
+    /// Byte counts of a last beat: the first, and the step.
+    Widths(usize, usize),
+    Planes,
+}
+
+impl Axis {
+    pub fn values(self, config: &Config) -> Vec<(usize, String)> {
+        match self {
+            Self::Names(names) => names.iter().map(|&it| it.into()).enumerate().collect(),
+            Self::Codes(codes) => (codes.iter())
+                .map(|&(code, name)| (code.into(), name.to_ascii_lowercase()))
+                .collect(),
+            Self::Widths(first, step) => (first..=config.beat_bytes)
+                .step_by(step)
+                .map(|width| (width, format!("{width:03}")))
+                .collect(),
+            Self::Planes => (0..config.planes).map(|n| (n, n.to_string())).collect(),
+        }
+    }
+}
 
 macro_rules! plan {
     ($($(#[$doc:meta])* $group:ident $name:literal: $($axis:expr),+;)*) => {
@@ -33,23 +61,23 @@ const EV_STATES: Axis = Codes(codes::EvState::NAMES);
 const QP_STATES: Axis = Codes(codes::QpState::NAMES);
 const STRIDES: Axis = Names(&["1", "2_to_63", "64_or_more"]);
 const REQUESTER_STEPS: Axis = Names(&["post", "send", "outcome", "feedback", "timer", "retire"]);
-const OPCODES: Axis = Names(&[
-    "first",
-    "middle",
-    "last",
-    "last_imm",
-    "only",
-    "only_imm",
-    "ack",
-    "sack",
-    "nack",
-    "probe",
-    "endpoint_request",
-    "endpoint_response",
+const OPCODES: Axis = Codes(&[
+    (Opcode::WRITE_FIRST.0, "first"),
+    (Opcode::WRITE_MIDDLE.0, "middle"),
+    (Opcode::WRITE_LAST.0, "last"),
+    (Opcode::WRITE_LAST_IMM.0, "last_imm"),
+    (Opcode::WRITE_ONLY.0, "only"),
+    (Opcode::WRITE_ONLY_IMM.0, "only_imm"),
+    (Opcode::ACK.0, "ack"),
+    (Opcode::SACK.0, "sack"),
+    (Opcode::NACK.0, "nack"),
+    (Opcode::PROBE.0, "probe"),
+    (Opcode::ENDPOINT_REQUEST.0, "endpoint_request"),
+    (Opcode::ENDPOINT_RESPONSE.0, "endpoint_response"),
 ]);
 
-/// What can happen to a QP in one cycle, a name for each engine and port.
-pub const PARTIES: [&str; 7] = [
+/// The blocks and ports that can each act on a QP in one cycle.
+pub const ACTORS: [&str; 7] = [
     "work",
     "parser",
     "responder",
@@ -82,7 +110,7 @@ plan! {
     ]);
     /// A new packet fills the window that the QP was given, or the NIC's widest.
     SendWindow "send_window": Names(&["one_short", "full", "widest_full", "inflight_negative"]);
-    /// How far a cumulative PSN moves at once. The bitmaps are walked in groups of 64.
+    /// How far a cumulative PSN moves at once. The bitmaps are scanned in groups of 64.
     Advance "advance": Names(&["responder", "requester"]), STRIDES;
     Bitmap "sack_bitmap": Names(&["empty", "holes", "full", "last_bit"]);
     /// Sequence numbers pass their highest value.
@@ -91,12 +119,12 @@ plan! {
         "rqmsn",
     ]);
 
-    /// Two parties deal with one QP in the same cycle.
-    Collision "collision": Names(&PARTIES), Names(&PARTIES);
+    /// Two of `ACTORS` act on one QP in the same cycle.
+    Collision "collision": Names(&ACTORS), Names(&ACTORS);
     /// The requester takes two steps for one QP as close together as it can.
     BackToBack "back_to_back": REQUESTER_STEPS, REQUESTER_STEPS;
     /// An engine works on a QP while a command for it is in progress.
-    Overtaken "command_meets": Names(&["reset", "error", "update"]),
+    CommandMeets "command_meets": Names(&["reset", "error", "update"]),
         Names(&["responder", "requester", "sprayer"]);
 
     TxEnvelope "tx_envelope": OPCODES, ENVELOPES;

@@ -10,7 +10,7 @@ use mrc_capture::{Direction, Note, Writer};
 use crate::Side;
 use crate::failure::Failure;
 
-/// Ends with each side's version of the frame that was being sent, if there was one.
+/// Writes the capture. It ends with each side's version of any frame that was being sent.
 pub(crate) fn write(failure: &Failure, nic: &str, file: &mut dyn Write) -> io::Result<()> {
     let mut writer = Writer::new(file)?;
     let mut interfaces = BTreeMap::new();

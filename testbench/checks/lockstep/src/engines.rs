@@ -3,12 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
-use mrc_model::{Config, ConfigError, Engine, Halt, Inputs, Nic, Outputs};
+use mrc_model::{Config, Engine, Halt, Inputs, Nic, Outputs};
 use serde::Serialize;
 
-use crate::{Lockstep, Origin, Report};
+use crate::{BuildError, Lockstep, Origin, Report};
 
-/// Which statement of the NIC to run.
+/// Which implementation of the NIC to run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum EngineKind {
@@ -16,7 +16,7 @@ pub enum EngineKind {
     Model,
     /// The RTL alone, with its assertions.
     Rtl,
-    /// Both, compared on every cycle.
+    /// The model and the RTL, compared on every cycle.
     #[default]
     Lockstep,
 }
@@ -30,7 +30,7 @@ impl EngineKind {
     /// Every kind.
     pub const ALL: [Self; 3] = [Self::Model, Self::Rtl, Self::Lockstep];
 
-    /// Its name on the command line.
+    /// The engine's name on the command line.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Model => "model",
@@ -65,30 +65,6 @@ impl FromStr for EngineKind {
     }
 }
 
-/// Why an engine could not be made.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum BuildError {
-    /// The cargo feature `rtl` is off.
-    #[error(
-        "this build has no RTL: use `--engine model`, or install Verilator and build without `--no-default-features`"
-    )]
-    NoRtl,
-    /// No NIC has these sizes.
-    #[error(transparent)]
-    Config(#[from] ConfigError),
-    /// The RTL would not start.
-    #[error("{0}")]
-    Rtl(String),
-    /// The two sides of a lockstep have different sizes.
-    #[error("the model and the RTL have different sizes:\n  model  {model:?}\n  RTL    {rtl:?}")]
-    Sizes {
-        /// The model's.
-        model: Box<Config>,
-        /// The RTL's.
-        rtl: Box<Config>,
-    },
-}
-
 /// An engine of any [`EngineKind`].
 pub struct AnyEngine(Inner);
 
@@ -110,7 +86,7 @@ impl AnyEngine {
         })
     }
 
-    /// An engine of your own. Nothing is compared or kept, so it never has a report.
+    /// Wraps an engine of your own. Nothing is compared or recorded, so it never has a report.
     pub fn unwatched(engine: impl Engine + 'static) -> Self {
         Self(Inner::Unwatched(Box::new(engine)))
     }

@@ -1,10 +1,10 @@
 //! All that is known of a failure: the cycles before it, and what each side did next.
 
-use std::mem;
+use std::{fmt, mem};
 
 use mrc_model::{Config, Engine, Halt, Inputs, Outputs};
+use serde::Serialize;
 
-use crate::Side;
 use crate::history::{Cycle, History};
 
 /// Cycles for which the sides run on after a mismatch. The longest frame has 72 beats.
@@ -13,21 +13,21 @@ pub(crate) const RUN_ON_CYCLES: usize = 96;
 #[derive(Debug)]
 pub(crate) struct Failure {
     pub config: Config,
-    /// It ends with the cycle before the failure.
+    /// The cycles before the failure, up to the one just before.
     pub history: History,
     /// The inputs from the cycle of the failure on.
     pub inputs: Vec<Inputs>,
-    /// The model's outputs from that cycle on. There are none if it was not running.
+    /// The model's outputs from the failing cycle on; empty if the RTL ran alone.
     pub model: Vec<Outputs>,
-    /// The RTL's likewise.
+    /// The RTL's outputs from the failing cycle on.
     pub rtl: Vec<Outputs>,
-    /// The side that could not end that cycle, and why. Without one, the outputs differ.
+    /// The side that halted in the failing cycle, and why; `None` if the outputs differ.
     pub halt: Option<(Side, Halt)>,
 }
 
 impl Failure {
-    /// The outputs differ after `history`, and the model has since run the cycles of `ahead`.
-    /// Runs on, to learn whether one side is merely late.
+    /// The failure for outputs that differ after `history`, where the model has since run the
+    /// cycles of `ahead`. Runs both sides on, to learn whether one is merely late.
     pub fn mismatch(
         history: History,
         ahead: &[Cycle],
@@ -39,14 +39,14 @@ impl Failure {
             .map(|it| (it.inputs.clone(), it.outputs.clone()));
         let (mut inputs, mut from_model): (Vec<_>, Vec<_>) = known.take(RUN_ON_CYCLES + 1).unzip();
         let mut next = match ahead.last().or(history.cycles.back()) {
-            Some(last) => winding_down(&last.inputs, &last.outputs),
+            Some(last) => draining_inputs(&last.inputs, &last.outputs),
             None => Inputs::default(),
         };
         // A halt now is a consequence, and only the first failure is reported.
         while from_model.len() <= RUN_ON_CYCLES {
             from_model.push(model.outputs().clone());
             inputs.push(next.clone());
-            let later = winding_down(&next, model.outputs());
+            let later = draining_inputs(&next, model.outputs());
             if model.step(&mem::replace(&mut next, later)).is_err() {
                 break;
             }
@@ -66,7 +66,7 @@ impl Failure {
         }
     }
 
-    /// `side` would not end the last cycle of `history`.
+    /// The failure for `side` halting in the last cycle of `history`.
     pub fn halted(
         config: &Config,
         mut history: History,
@@ -116,7 +116,7 @@ impl Failure {
 
 /// The next inputs from a host and network that take everything and offer nothing new. An offer
 /// that the model has not taken stays, as AXI demands.
-fn winding_down(inputs: &Inputs, model: &Outputs) -> Inputs {
+fn draining_inputs(inputs: &Inputs, model: &Outputs) -> Inputs {
     Inputs {
         tx_ready: true,
         port_up: inputs.port_up,
@@ -133,5 +133,24 @@ fn winding_down(inputs: &Inputs, model: &Outputs) -> Inputs {
         ar: inputs.ar.filter(|_| !model.ar_ready),
         r_ready: true,
         ..Inputs::default()
+    }
+}
+
+/// One half of a lockstep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    /// The golden model.
+    Model,
+    /// The RTL.
+    Rtl,
+}
+
+impl fmt::Display for Side {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Model => "model",
+            Self::Rtl => "RTL",
+        })
     }
 }

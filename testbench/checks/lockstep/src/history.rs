@@ -11,8 +11,8 @@ use mrc_model::{Inputs, Outputs};
 const CYCLES_KEPT: usize = 256;
 const EVENTFUL_CYCLES_KEPT: usize = 12;
 const FRAMES_KEPT: usize = 256;
-/// A frame that never ends is cut here.
-const LONGEST_FRAME: usize = 65_535;
+/// The length at which a frame that never ends is cut.
+const MAX_FRAME_BYTES: usize = 65_535;
 
 /// The pins in one cycle.
 #[derive(Clone, Debug, Default)]
@@ -34,7 +34,7 @@ pub(crate) struct Frame {
 
 #[derive(Debug, Default)]
 pub(crate) struct History {
-    /// The number of the present cycle, which has not been passed.
+    /// The number of the present cycle, which has not ended yet.
     pub now: u64,
     pub cycles: VecDeque<Cycle>,
     /// The last cycles with a trace event or a host transfer, however long ago.
@@ -45,12 +45,12 @@ pub(crate) struct History {
     receiving: Vec<u8>,
     /// The addresses of the register reads that are unanswered, oldest first.
     pub reads: VecDeque<u16>,
-    /// The same for writes.
+    /// The addresses of the register writes that are unanswered, oldest first.
     pub writes: VecDeque<u16>,
 }
 
 impl History {
-    /// Copies the last of the cycles that have just been passed.
+    /// Records the newest of `cycles`, which have just ended.
     pub fn keep(&mut self, cycles: &[Cycle]) {
         keep_last::<CYCLES_KEPT>(&mut self.cycles, cycles.iter());
         let eventful = cycles.iter().filter(|cycle| cycle.is_eventful());
@@ -58,40 +58,30 @@ impl History {
     }
 
     /// Ends the present cycle, and follows the frames and register accesses in it.
-    pub fn pass(
-        &mut self,
-        Cycle {
-            inputs, outputs, ..
-        }: &Cycle,
-    ) {
+    pub fn end_cycle(&mut self, cycle: &Cycle) {
+        let (inputs, outputs) = (&cycle.inputs, &cycle.outputs);
         if let Some(rx) = &inputs.rx {
-            self.gather(Direction::In, rx.plane, &rx.beat);
+            self.collect_beat(Direction::In, rx.plane, &rx.beat);
         }
         if let Some(tx) = outputs.tx.as_ref().filter(|_| inputs.tx_ready) {
-            self.gather(Direction::Out, tx.plane, &tx.beat);
+            self.collect_beat(Direction::Out, tx.plane, &tx.beat);
         }
         let read_ends = outputs.r.is_some() && inputs.r_ready;
-        follow(
-            &mut self.reads,
-            inputs.ar.filter(|_| outputs.ar_ready),
-            read_ends,
-        );
+        let read = inputs.ar.filter(|_| outputs.ar_ready);
+        track_access(&mut self.reads, read, read_ends);
         let write_ends = outputs.b.is_some() && inputs.b_ready;
-        follow(
-            &mut self.writes,
-            inputs.aw.filter(|_| outputs.aw_ready),
-            write_ends,
-        );
+        let write = inputs.aw.filter(|_| outputs.aw_ready);
+        track_access(&mut self.writes, write, write_ends);
         self.now += 1;
     }
 
-    fn gather(&mut self, direction: Direction, plane: u8, beat: &Beat) {
+    fn collect_beat(&mut self, direction: Direction, plane: u8, beat: &Beat) {
         let partial = match direction {
             Direction::In => &mut self.receiving,
             Direction::Out => &mut self.sending,
         };
         partial.extend_from_slice(beat.bytes());
-        partial.truncate(LONGEST_FRAME);
+        partial.truncate(MAX_FRAME_BYTES);
         if !beat.last {
             return;
         }
@@ -109,7 +99,7 @@ impl History {
 }
 
 impl Cycle {
-    /// Kept out of line, where the compiler knows that nothing overlaps and so copies only once.
+    /// Overwrites this record. Out of line, the compiler sees no overlap and copies only once.
     #[inline(never)]
     pub fn set(&mut self, number: u64, inputs: &Inputs, outputs: &Outputs) {
         self.number = number;
@@ -126,16 +116,16 @@ impl Cycle {
     }
 }
 
-fn keep_last<'a, const MOST: usize>(
+fn keep_last<'a, const MAX: usize>(
     ring: &mut VecDeque<Cycle>,
     cycles: impl DoubleEndedIterator<Item = &'a Cycle>,
 ) {
-    let newest: ArrayVec<_, MOST> = cycles.rev().take(MOST).collect();
-    ring.drain(..(ring.len() + newest.len()).saturating_sub(MOST));
+    let newest: ArrayVec<_, MAX> = cycles.rev().take(MAX).collect();
+    ring.drain(..(ring.len() + newest.len()).saturating_sub(MAX));
     ring.extend(newest.iter().rev().map(|&cycle| cycle.clone()));
 }
 
-fn follow(unanswered: &mut VecDeque<u16>, taken: Option<RegisterAddress>, answered: bool) {
+fn track_access(unanswered: &mut VecDeque<u16>, taken: Option<RegisterAddress>, answered: bool) {
     if answered {
         unanswered.pop_front();
     }

@@ -1,4 +1,5 @@
-//! Runs the model and the RTL side by side, and explains their first difference.
+//! Runs the model and the RTL side by side, and explains their first difference. This crate is for
+//! users too: see `docs/lockstep.md`.
 //!
 //! [`AnyEngine::new`] makes the engine that `--engine` names. When its `step` fails,
 //! [`AnyEngine::report`] says what went wrong and leaves a waveform and a capture.
@@ -20,6 +21,7 @@
 
 mod capture;
 mod engines;
+mod error;
 mod failure;
 mod history;
 mod lockstep;
@@ -28,7 +30,9 @@ mod pins;
 mod report;
 mod waveform;
 
-pub use engines::{AnyEngine, BuildError, EngineKind, UnknownEngine};
+pub use engines::{AnyEngine, EngineKind, UnknownEngine};
+pub use error::BuildError;
+pub use failure::Side;
 pub use lockstep::Lockstep;
 pub use mismatch::Mismatch;
-pub use report::{Cause, Event, Origin, Report, Side};
+pub use report::{Cause, Event, Origin, Report};

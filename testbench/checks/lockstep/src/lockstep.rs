@@ -1,4 +1,4 @@
-//! Two engines as one.
+//! Steps two engines on the same inputs, and compares their outputs on every cycle.
 
 use std::mem;
 
@@ -8,22 +8,22 @@ use crate::failure::Failure;
 use crate::history::{Cycle, History};
 use crate::{BuildError, Origin, Report, Side};
 
-/// A cycle of the RTL sweeps the processor's caches and branch predictors. A turn this long lets
-/// it, and then all the other code, run warm.
+/// The cycles that each side runs in a row. One RTL cycle evicts the processor's caches and branch
+/// predictors, so long turns let both sides run warm.
 const TURN_CYCLES: usize = 1024;
 
 /// Gives two engines the same inputs, and halts in the first cycle in which any output differs.
 ///
 /// Once it has halted, each further `step` gives the same [`Halt`].
 pub struct Lockstep {
-    /// Gives the outputs. It is the model, unless the RTL runs alone.
+    /// The engine that runs first and gives the outputs: the model, unless the RTL runs alone.
     leader: Box<dyn Engine>,
     /// The RTL, where there is a model to compare it with.
     follower: Option<Box<dyn Engine>>,
-    /// The first `ahead` are the leader's cycles since those of `history`. The rest are spare.
+    /// A buffer whose first `ahead` entries are the leader's cycles that are not yet compared.
     cycles: Vec<Cycle>,
     ahead: usize,
-    /// How far ahead it may get.
+    /// How many cycles the leader may run ahead of the follower.
     turn: usize,
     history: History,
     failure: Option<Box<Failure>>,
@@ -51,7 +51,7 @@ impl Lockstep {
         Ok(lockstep)
     }
 
-    /// Compares nothing, but keeps the history that a report of a failed assertion needs.
+    /// Runs the RTL with no model, keeping the history that a failed assertion's report needs.
     pub fn alone(rtl: impl Engine + 'static) -> Self {
         Self {
             leader: Box::new(rtl),
@@ -85,16 +85,13 @@ impl Lockstep {
         Some(Report::new(self.failure.as_ref()?, origin))
     }
 
-    fn lead(&mut self, inputs: &Inputs) {
+    fn step_leader(&mut self, inputs: &Inputs) {
         if self.ahead == self.cycles.len() {
             self.cycles.push(Cycle::default());
         }
         let cycle = &mut self.cycles[self.ahead];
-        cycle.set(
-            self.history.now + self.ahead as u64,
-            inputs,
-            self.leader.outputs(),
-        );
+        let number = self.history.now + self.ahead as u64;
+        cycle.set(number, inputs, self.leader.outputs());
         self.ahead += 1;
         let halt = self.leader.step(inputs).err();
         if halt.is_some() || self.ahead >= self.turn {
@@ -102,14 +99,14 @@ impl Lockstep {
         }
     }
 
-    /// `halt` is why the leader would not end its last cycle.
+    /// Compares the leader's pending cycles. `halt` is why its last cycle failed, if it did.
     fn end_turn(&mut self, halt: Option<Halt>) {
         let first = self.history.now;
-        let followed = self.follow(halt);
+        let outcome = self.step_follower(halt);
         let ahead = &self.cycles[..mem::take(&mut self.ahead)];
         let (given, rest) = ahead.split_at((self.history.now - first) as usize);
         self.history.keep(given);
-        let Err(stop) = followed else { return };
+        let Err(stop) = outcome else { return };
         let history = mem::take(&mut self.history);
         let (leader, follower) = (self.leader.as_mut(), self.follower.as_deref_mut());
         self.failure = Some(Box::new(match stop {
@@ -124,11 +121,11 @@ impl Lockstep {
     }
 
     /// Takes the history and the follower through the leader's cycles, as far as the first failure.
-    fn follow(&mut self, mut halt: Option<Halt>) -> Result<(), Stop> {
+    fn step_follower(&mut self, mut halt: Option<Halt>) -> Result<(), Stop> {
         let (ahead, latest) = (&self.cycles[..self.ahead], self.leader.outputs());
         let leader = self.follower.as_ref().map_or(Side::Rtl, |_| Side::Model);
         for (index, cycle) in ahead.iter().enumerate() {
-            self.history.pass(cycle);
+            self.history.end_cycle(cycle);
             let next = ahead.get(index + 1);
             if let Some(halt) = halt.take_if(|_| next.is_none()) {
                 return Err(Stop::Halt(leader, halt));
@@ -162,7 +159,7 @@ impl Engine for Lockstep {
 
     fn step(&mut self, inputs: &Inputs) -> Result<&Outputs, Halt> {
         if self.failure.is_none() {
-            self.lead(inputs);
+            self.step_leader(inputs);
         }
         match &self.failure {
             None => Ok(self.leader.outputs()),

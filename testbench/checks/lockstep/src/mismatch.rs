@@ -12,7 +12,7 @@ use crate::pins::{self, Port};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Mismatch {
-    /// The block that drives it, named as in the timing contracts.
+    /// The block that drives the signal, named as in the timing contracts.
     pub block: &'static str,
     /// The port and its field, such as `sprayer.ev`, `tx.bth.psn` or `tx.payload[17]`.
     pub signal: String,
@@ -22,7 +22,7 @@ pub struct Mismatch {
     pub rtl: String,
     /// The model's whole port, or for TX its whole frame.
     pub model_port: String,
-    /// The RTL's likewise.
+    /// The RTL's whole port, or for TX its whole frame.
     pub rtl_port: String,
     /// For a register's response, the register.
     pub register: Option<String>,
@@ -51,9 +51,9 @@ impl Mismatch {
         let before = (failure.history.cycles.back()).map(|cycle| port_of(&cycle.outputs));
         // An idle channel, or a level that has not moved, is no event to look for.
         let delay = |port: &Port, other_side: &[Outputs]| {
-            let is_news = port.valid.unwrap_or(before.as_ref() != Some(port));
+            let is_event = port.valid.unwrap_or(before.as_ref() != Some(port));
             let delay = other_side.iter().position(|later| port_of(later) == *port);
-            delay.filter(|_| is_news)
+            delay.filter(|_| is_event)
         };
         let (signal, model_value, rtl_value) = first_difference(model, rtl);
         let mut mismatch = Self {
@@ -113,7 +113,7 @@ impl Mismatch {
     }
 }
 
-/// Bytes come before framing, as a wrong length in a header explains a wrong `tkeep`.
+/// The first signal that differs. Data comes before framing: a bad length explains a bad `tkeep`.
 fn first_difference(model: &Port, rtl: &Port) -> Difference {
     if let (Some(in_model), Some(in_rtl)) = (model.valid, rtl.valid)
         && in_model != in_rtl

@@ -24,7 +24,7 @@ pub(crate) struct Port {
     pub name: &'static str,
     /// `None` for a level such as a ready, whose one field has no name.
     pub valid: Option<bool>,
-    /// All 0 unless it is valid.
+    /// The port's fields, which are all 0 while its valid is low.
     pub fields: Vec<Field>,
     /// The lanes of a stream, and which of them are kept.
     pub beat: Option<Beat>,
@@ -205,7 +205,7 @@ fn stream(name: &'static str, beat: Option<Beat>, beat_bytes: usize, sideband: &
 }
 
 impl Port {
-    /// The full name of one of its signals, such as `sprayer.ev`.
+    /// The full name of one of the port's signals, such as `sprayer.ev`.
     pub fn path(&self, field: &str) -> String {
         match field {
             "" => self.name.to_owned(),
@@ -214,7 +214,7 @@ impl Port {
     }
 }
 
-/// Its fields in a line, without its name or the bytes of a stream.
+/// The port's fields in a line, without its name or the bytes of a stream.
 impl fmt::Display for Port {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.valid == Some(false) {
@@ -242,7 +242,7 @@ impl Field {
     }
 }
 
-/// Its value, as an engineer would write it.
+/// The field's value, as an engineer would write it.
 impl fmt::Display for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (Signal { name, codes, .. }, value) = (self.signal, self.value);

@@ -1,4 +1,4 @@
-//! What a failure looks like to its reader.
+//! The report of a lockstep failure, as text and as JSON.
 
 use std::ffi::OsString;
 use std::fmt;
@@ -7,7 +7,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::failure::{Failure, RUN_ON_CYCLES};
+use crate::failure::{Failure, RUN_ON_CYCLES, Side};
 use crate::history::Cycle;
 use crate::{Mismatch, capture, pins, waveform};
 
@@ -34,7 +34,7 @@ const BLOCKS: [&str; 17] = [
     "srv6_insert",
 ];
 
-/// What only the caller knows about a failed run.
+/// The context of a failed run that only the caller knows, for its report.
 #[derive(Clone, Copy, Debug)]
 pub struct Origin<'a> {
     /// The NIC's name, such as `nic0`.
@@ -78,34 +78,24 @@ pub enum Cause {
     Mismatch(Mismatch),
     /// One side stopped, as the RTL does when an assertion fails.
     Halt {
-        /// Which.
+        /// The side that halted.
         side: Side,
         /// The innermost block that `reason` names.
         block: Option<&'static str>,
-        /// Its own words.
+        /// The halt's message, such as the failed assertion.
         reason: String,
     },
-}
-
-/// One half of a lockstep.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Side {
-    /// The golden model.
-    Model,
-    /// The RTL.
-    Rtl,
 }
 
 /// A trace event, or a transfer to or from the host.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Event {
-    /// When.
+    /// The cycle of the event.
     pub cycle: u64,
-    /// On which port.
+    /// The name of the port that carried the event.
     pub port: &'static str,
-    /// Its fields, as `name=value` words.
+    /// The event's fields, as `name=value` words.
     pub fields: String,
 }
 
@@ -220,15 +210,6 @@ fn timing(mismatch: &Mismatch) -> String {
     }
 }
 
-impl fmt::Display for Side {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Model => "model",
-            Self::Rtl => "RTL",
-        })
-    }
-}
-
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;
@@ -248,15 +229,8 @@ impl fmt::Display for Report {
             }
         }
         let digits = self.cycle.to_string().len();
-        for (
-            index,
-            Event {
-                cycle,
-                port,
-                fields,
-            },
-        ) in self.events.iter().enumerate()
-        {
+        for (index, event) in self.events.iter().enumerate() {
+            let (cycle, port, fields) = (event.cycle, event.port, &event.fields);
             let label = if index == 0 { "before" } else { "" };
             row(label, &format!("{cycle:>digits$}  {port:<14}  {fields}"))?;
         }

@@ -6,11 +6,11 @@ use mrc_model::{Inputs, Outputs};
 use vcd::{IdCode, TimescaleUnit, Value, Writer};
 
 use crate::failure::Failure;
-use crate::pins::{self, Port};
+use crate::pins::{self, Field, Port};
 
-/// What is known of one cycle.
+/// The pins of one cycle, as far as they are known.
 #[derive(Clone, Copy)]
-struct Moment<'a> {
+struct CycleValues<'a> {
     cycle: u64,
     inputs: Option<&'a Inputs>,
     model: Option<&'a Outputs>,
@@ -30,12 +30,12 @@ pub(crate) fn write(failure: &Failure, nic: &str, file: &mut dyn Write) -> io::R
     let mut variables = Vec::new();
     let mut clock = IdCode::FIRST;
     let mut end = 0;
-    for moment in moments(failure) {
-        let wires = wires(moment, failure);
+    for values in cycle_values(failure) {
+        let wires = wires(values, failure);
         if variables.is_empty() {
             (clock, variables) = declare(&mut vcd, nic, &wires)?;
         }
-        vcd.timestamp(moment.cycle * period)?;
+        vcd.timestamp(values.cycle * period)?;
         vcd.change_scalar(clock, true)?;
         for ((id, shown), wire) in variables.iter_mut().zip(wires) {
             match wire.bits[..] {
@@ -45,22 +45,22 @@ pub(crate) fn write(failure: &Failure, nic: &str, file: &mut dyn Write) -> io::R
             }
             *shown = wire.bits;
         }
-        vcd.timestamp(moment.cycle * period + period / 2)?;
+        vcd.timestamp(values.cycle * period + period / 2)?;
         vcd.change_scalar(clock, false)?;
-        end = (moment.cycle + 1) * period;
+        end = (values.cycle + 1) * period;
     }
     vcd.timestamp(end)
 }
 
-fn moments(failure: &Failure) -> impl Iterator<Item = Moment<'_>> {
+fn cycle_values(failure: &Failure) -> impl Iterator<Item = CycleValues<'_>> {
     let has_model = !failure.model.is_empty();
-    let before = failure.history.cycles.iter().map(move |cycle| Moment {
+    let before = failure.history.cycles.iter().map(move |cycle| CycleValues {
         cycle: cycle.number,
         inputs: Some(&cycle.inputs),
         model: has_model.then_some(&cycle.outputs),
         rtl: Some(&cycle.outputs),
     });
-    let after = (0..failure.rtl.len()).map(|index| Moment {
+    let after = (0..failure.rtl.len()).map(|index| CycleValues {
         cycle: failure.cycle() + index as u64,
         inputs: failure.inputs.get(index),
         model: failure.model.get(index),
@@ -85,10 +85,8 @@ fn declare(
     for group in wires.chunk_by(|a, b| a.scope == b.scope) {
         vcd.add_module(group[0].scope)?;
         for wire in group {
-            variables.push((
-                vcd.add_wire(wire.bits.len() as u32, &wire.name)?,
-                Vec::new(),
-            ));
+            let id = vcd.add_wire(wire.bits.len() as u32, &wire.name)?;
+            variables.push((id, Vec::new()));
         }
         vcd.upscope()?;
     }
@@ -97,38 +95,32 @@ fn declare(
     Ok((clock, variables))
 }
 
-/// The same variables in the same order for every cycle, grouped by scope.
-fn wires(moment: Moment<'_>, failure: &Failure) -> Vec<Wire> {
+/// One cycle's variables, grouped by scope. Every cycle gives the same ones in the same order.
+fn wires(values: CycleValues<'_>, failure: &Failure) -> Vec<Wire> {
     let beat_bytes = failure.config.beat_bytes;
-    let differs = |model, rtl| vec![(moment.model.is_some() && model != rtl).into()];
+    let differs = |model, rtl| vec![(values.model.is_some() && model != rtl).into()];
     let mut wires = Vec::new();
     let mut add = |scope, name: String, bits| wires.push(Wire { scope, name, bits });
-    add("bench", "cycle".into(), binary(moment.cycle.into(), 64));
-    add(
-        "bench",
-        "failed".into(),
-        vec![(moment.cycle >= failure.cycle()).into()],
-    );
-    for port in pins::inputs(moment.inputs.unwrap_or(&Inputs::default()), beat_bytes) {
-        for (name, bits) in signals(&port, moment.inputs.is_some(), beat_bytes) {
+    add("bench", "cycle".into(), binary(values.cycle.into(), 64));
+    let has_failed = values.cycle >= failure.cycle();
+    add("bench", "failed".into(), vec![has_failed.into()]);
+    for port in pins::inputs(values.inputs.unwrap_or(&Inputs::default()), beat_bytes) {
+        for (name, bits) in signals(&port, values.inputs.is_some(), beat_bytes) {
             add("inputs", name, bits);
         }
     }
     let ports = |outputs: Option<&Outputs>| {
         pins::outputs(outputs.unwrap_or(&Outputs::default()), beat_bytes)
     };
-    let mut pairs: Vec<_> = ports(moment.model)
+    let mut pairs: Vec<_> = ports(values.model)
         .into_iter()
-        .zip(ports(moment.rtl))
+        .zip(ports(values.rtl))
         .collect();
     pairs.sort_by_key(|((block, _), _)| *block);
     for ((block, model), (_, rtl)) in &pairs {
-        add(
-            block,
-            format!("{}_differs", model.name),
-            differs(model, rtl),
-        );
-        let from_model = signals(model, moment.model.is_some(), beat_bytes);
+        let name = format!("{}_differs", model.name);
+        add(block, name, differs(model, rtl));
+        let from_model = signals(model, values.model.is_some(), beat_bytes);
         for ((name, model), (_, rtl)) in from_model.into_iter().zip(signals(rtl, true, beat_bytes))
         {
             add(block, format!("{name}_model"), model);
@@ -141,21 +133,12 @@ fn wires(moment: Moment<'_>, failure: &Failure) -> Vec<Wire> {
 /// A port's signals. A payload is `x` while its valid is low, and all are if it is not `known`.
 fn signals(port: &Port, known: bool, beat_bytes: usize) -> Vec<(String, Vec<Value>)> {
     let name = |field: &str| port.path(field).replace('.', "_");
-    let fields = port.fields.iter();
-    let mut signals: Vec<_> = fields
-        .map(|field| {
-            (
-                name(field.signal.name),
-                binary(field.value, field.signal.bits),
-            )
-        })
-        .collect();
+    let signal = |it: &Field| (name(it.signal.name), binary(it.value, it.signal.bits));
+    let mut signals: Vec<_> = port.fields.iter().map(signal).collect();
     if let Some(beat) = &port.beat {
         let lanes = beat.data[..beat_bytes].iter().rev();
-        signals.push((
-            name("data"),
-            lanes.flat_map(|&byte| binary(byte.into(), 8)).collect(),
-        ));
+        let bits = lanes.flat_map(|&byte| binary(byte.into(), 8));
+        signals.push((name("data"), bits.collect()));
     }
     if port.valid == Some(false) {
         signals.iter_mut().for_each(|(_, bits)| bits.fill(Value::X));

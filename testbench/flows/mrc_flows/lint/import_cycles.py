@@ -11,14 +11,22 @@ from .rust_modules import Module
 
 # The crates that `make lint` checks. Add each of the others once it passes.
 ACYCLIC_CRATES = [
+    "mrc-capture",
     "mrc-conformance",
+    "mrc-coverage",
     "mrc-dv",
     "mrc-dv-python",
+    "mrc-fabric",
+    "mrc-generator",
+    "mrc-lockstep",
     "mrc-parser-fuzz",
     "mrc-registers",
     "mrc-regmap",
     "mrc-report",
+    "mrc-sim",
+    "mrc-speed",
     "mrc-text",
+    "mrc-wire",
 ]
 
 

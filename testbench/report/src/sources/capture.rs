@@ -11,18 +11,18 @@ use mrc_checker::{Checker, Finding, Profile, Report, Sighting, Trace};
 use mrc_wire::{Frame, NackReason, Qpn, Transport};
 
 use super::{QPS_FOLLOWED, WINDOWS_SHOWN, choice, window_thinning};
-use crate::plot::{Clock, Line, PALETTE};
-use crate::series::{Level, Series};
+use crate::plot::{Line, PALETTE, Timeline};
+use crate::series::{Gauge, Series};
 use crate::text::{counted, duration, grouped};
 use crate::views::curves::{Goodput, Steps, levels};
-use crate::views::ladder::{Log, MOST_LADDERS, Rung, Way, has_bad_icrc, is_request};
-use crate::views::psn::{Kind, Story};
+use crate::views::ladder::{Arrow, ArrowLog, Direction, MAX_LADDERS, has_bad_icrc, is_request};
+use crate::views::psn::{Kind, PsnHistory};
 use crate::{Entry, Status};
 
-const RUNGS: usize = 4096;
-/// The writes that are remembered, so that a second sight of one adds no goodput.
-const REMEMBERED: usize = 1 << 20;
-/// UDP, BTH, METH, RETH and iCRC.
+const MAX_ARROWS: usize = 4096;
+/// How many writes are remembered, so that one that is captured twice adds no goodput.
+const SEEN_SLOTS: usize = 1 << 20;
+/// Bytes of UDP, BTH, METH, RETH and iCRC.
 const WRITE_OVERHEAD: u64 = 44;
 
 /// The requester, the responder, and the low bits of the latter's QP, by which replies name it.
@@ -34,9 +34,9 @@ pub struct Traffic {
     qps: Vec<Qpn>,
     origin: Option<Duration>,
     end: u64,
-    /// Frames whose time is before the origin, as when captures were joined end to end.
+    /// Counts frames whose time is before the origin, as when captures were joined end to end.
     early: u64,
-    log: Log,
+    log: ArrowLog,
     findings: usize,
     goodput: Goodput,
     /// The senders and receivers that have a curve, and one more if there are others.
@@ -48,12 +48,12 @@ pub struct Traffic {
 
 struct Connection {
     name: String,
-    story: Story,
-    outstanding: Series<Level>,
+    history: PsnHistory,
+    outstanding: Series<Gauge>,
 }
 
 impl Traffic {
-    /// Takes what the checker was given.
+    /// An empty recording, given the same profile and trace as the checker.
     pub fn new(profile: &Profile, trace: &Trace) -> Self {
         Self {
             profile: profile.clone(),
@@ -61,11 +61,11 @@ impl Traffic {
             origin: None,
             end: 0,
             early: 0,
-            log: Log::new(RUNGS),
+            log: ArrowLog::new(MAX_ARROWS),
             findings: 0,
             goodput: Goodput::default(),
             pairs: Vec::new(),
-            seen: vec![0; REMEMBERED],
+            seen: vec![0; SEEN_SLOTS],
             followed: BTreeMap::new(),
         }
     }
@@ -94,10 +94,10 @@ impl Traffic {
         let is_short =
             frame.udp_bytes().saturating_add(sighting.uncaptured) < headers.udp.length.into();
         let is_trimmed = is_request(frame) && (is_marked || is_short);
-        let way = Way::Between(headers.ip.src(), headers.ip.dst());
-        let mut rung = Rung::frame(ns, way, frame, is_trimmed, sighting.bad_fcs);
-        rung.frame = Some(sighting.id);
-        self.log.push(rung);
+        let direction = Direction::Between(headers.ip.src(), headers.ip.dst());
+        let mut arrow = Arrow::frame(ns, direction, frame, is_trimmed, sighting.bad_fcs);
+        arrow.frame = Some(sighting.id);
+        self.log.push(arrow);
         match headers.bth.opcode.is_write() {
             _ if since.is_none() => self.early += 1,
             // Its addresses and its PSN may be wrong.
@@ -114,21 +114,21 @@ impl Traffic {
         if self.followed.len() < QPS_FOLLOWED {
             self.followed.entry(key).or_insert_with(|| Connection {
                 name: format!("{from} → {to} qp {}", bth.dqp),
-                story: Story::new(bth.psn),
+                history: PsnHistory::new(bth.psn),
                 outstanding: Series::default(),
             });
         }
-        if let Some(Connection { story, .. }) = self.followed.get_mut(&key) {
-            story.add(
+        if let Some(Connection { history, .. }) = self.followed.get_mut(&key) {
+            history.add(
                 if bth.rtx() { Kind::Resent } else { Kind::Sent },
                 ns,
                 bth.psn,
             );
             if is_trimmed {
-                story.add(Kind::Stub, ns, bth.psn);
+                history.add(Kind::Stub, ns, bth.psn);
             }
         }
-        if is_trimmed || !self.is_first_sight(frame) {
+        if is_trimmed || !self.is_first_seen(frame) {
             return;
         }
         let options = u64::from(bth.ts()) + u64::from(bth.opcode.has_immediate());
@@ -136,13 +136,13 @@ impl Traffic {
         let payload = u64::from(frame.headers.udp.length).saturating_sub(overhead);
         let known = self.pairs.iter().position(|&pair| pair == (from, to));
         let curve = known.unwrap_or(self.pairs.len());
-        if known.is_none() && curve < Goodput::MOST_CURVES {
+        if known.is_none() && curve < Goodput::MAX_CURVES {
             self.pairs.push((from, to));
         }
         (self.goodput).add(curve, || format!("{from} → {to}"), ns, payload);
     }
 
-    fn is_first_sight(&mut self, frame: &Frame<'_>) -> bool {
+    fn is_first_seen(&mut self, frame: &Frame<'_>) -> bool {
         let (headers, hasher) = (&frame.headers, BuildHasherDefault::<DefaultHasher>::new());
         let connection =
             hasher.hash_one((headers.ip.src(), headers.ip.dst(), headers.bth.dqp.get()));
@@ -153,7 +153,7 @@ impl Traffic {
             _ => 0,
         };
         let digest = hasher.hash_one((place, address));
-        std::mem::replace(&mut self.seen[place as usize % REMEMBERED], digest) != digest
+        std::mem::replace(&mut self.seen[place as usize % SEEN_SLOTS], digest) != digest
     }
 
     fn reply(&mut self, ns: u64, frame: &Frame<'_>) {
@@ -169,13 +169,13 @@ impl Traffic {
         let Some(connection) = self.followed.get_mut(&key) else {
             return;
         };
-        connection.story.add(kind, ns, psn);
+        connection.history.add(kind, ns, psn);
         if let Some(packets) = connection
-            .story
+            .history
             .sent_beyond(psn)
             .filter(|_| kind == Kind::Acked)
         {
-            connection.outstanding.add(ns, Level::of(packets.into()));
+            connection.outstanding.add(ns, Gauge::of(packets.into()));
         }
     }
 
@@ -215,9 +215,9 @@ impl Traffic {
             finding.rule.summary().clone_into(&mut entry.about);
             match status {
                 Status::Undecided => {}
-                _ if index < MOST_LADDERS => entry.views.push(self.log.around_finding(finding, "")),
+                _ if index < MAX_LADDERS => entry.views.push(self.log.around_finding(finding, "")),
                 _ => entry.views.push(html! {
-                    p.thinned.wide { "Only the first " (MOST_LADDERS) " findings have a ladder diagram." }
+                    p.thinned.wide { "Only the first " (MAX_LADDERS) " findings have a ladder diagram." }
                 }),
             }
             entry
@@ -251,24 +251,24 @@ impl Traffic {
     }
 
     fn views(&self, connections: usize) -> Vec<Markup> {
-        let clock = Clock {
+        let timeline = Timeline {
             end: self.end,
             origin: "the first frame",
             failure: None,
         };
         let mut ranked = Vec::from_iter(self.followed.values());
-        ranked.sort_by_key(|it| Reverse(it.story.interest()));
+        ranked.sort_by_key(|it| Reverse(it.history.interest()));
         let meaning = "Payload that passed whole and undamaged, counted once for each PSN";
 
-        let (steps, mut lines) = (Steps::new(clock), Vec::new());
+        let (steps, mut lines) = (Steps::new(timeline), Vec::new());
         for (connection, colour) in ranked.iter().take(WINDOWS_SHOWN).zip(PALETTE) {
-            let points = steps.points(&connection.outstanding, Level::mean);
+            let points = steps.points(&connection.outstanding, Gauge::mean);
             lines.extend((!points.is_empty()).then(|| Line::new(&connection.name, colour, points)));
         }
         let neighbours = usize::from(!lines.is_empty());
-        let mut views = Vec::from_iter(self.goodput.markup(clock, meaning, neighbours));
+        let mut views = Vec::from_iter(self.goodput.markup(timeline, meaning, neighbours));
         if !lines.is_empty() {
-            let mut plot = levels("window", "Window in use", "packets", clock, lines);
+            let mut plot = levels("window", "Window in use", "packets", timeline, lines);
             let width = duration(steps.width);
             plot.note =
                 format!("PSNs seen beyond each SACK's cumulative PSN: the mean over {width}.");
@@ -276,7 +276,11 @@ impl Traffic {
             views.push(plot.markup());
         }
         if let Some(first) = ranked.first() {
-            views.extend(first.story.markup(&first.name, clock, &choice(connections)));
+            views.extend(
+                first
+                    .history
+                    .markup(&first.name, timeline, &choice(connections)),
+            );
         }
         views
     }

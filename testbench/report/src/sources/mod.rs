@@ -1,4 +1,4 @@
-//! What fills the views: a scenario as it runs, a capture as it is read, and a vector's device.
+//! The recorders that feed the views: of a scenario, a capture, or a vector's device.
 
 mod capture;
 mod nic;

@@ -5,11 +5,11 @@ use mrc_checker::FrameId;
 use mrc_host::{Activity, Frame};
 use mrc_registers::{Code, CompletionStatus, EventKind, PostStatus, WorkOpcode};
 
-use crate::views::ladder::{Log, Rung, Way};
+use crate::views::ladder::{Arrow, ArrowLog, Direction};
 
 pub struct Ports {
-    pub log: Log,
-    /// They are numbered as its rule checker numbers them.
+    pub log: ArrowLog,
+    /// How many frames have passed, which numbers them as the NIC's rule checker does.
     frames: u64,
 }
 
@@ -18,34 +18,35 @@ fn name<C: Code>(code: u8) -> &'static str {
 }
 
 impl Ports {
-    pub fn new(rungs: usize) -> Self {
+    pub fn new(arrows: usize) -> Self {
         Self {
-            log: Log::new(rungs),
+            log: ArrowLog::new(arrows),
             frames: 0,
         }
     }
 
     pub fn see(&mut self, ns: u64, cycle: u64, sight: Sight<'_>) {
-        if let Some(mut rung) = self.rung(ns, sight) {
-            rung.cycle = Some(cycle);
-            self.log.push(rung);
+        if let Some(mut arrow) = self.arrow(ns, sight) {
+            arrow.cycle = Some(cycle);
+            self.log.push(arrow);
         }
     }
 
-    fn rung(&mut self, ns: u64, sight: Sight<'_>) -> Option<Rung> {
-        let told = |label, is_error| Some(Rung::host(ns, Way::NicToHost, label, is_error));
+    fn arrow(&mut self, ns: u64, sight: Sight<'_>) -> Option<Arrow> {
+        let to_host =
+            |label, is_error| Some(Arrow::host(ns, Direction::NicToHost, label, is_error));
         match sight {
             Sight::Arrival(frame) if !frame.bytes.is_empty() => {
-                Some(self.frame(ns, Way::In, frame))
+                Some(self.frame(ns, Direction::In, frame))
             }
-            Sight::Activity(Activity::Sent(frame)) => Some(self.frame(ns, Way::Out, frame)),
+            Sight::Activity(Activity::Sent(frame)) => Some(self.frame(ns, Direction::Out, frame)),
             Sight::Post(work) => {
                 let (opcode, qp, length) = (name::<WorkOpcode>(work.opcode), work.qpn, work.length);
                 let label = format!("post {opcode} qp={qp} len={length}");
-                Some(Rung::host(ns, Way::HostToNic, label, false))
+                Some(Arrow::host(ns, Direction::HostToNic, label, false))
             }
             Sight::Activity(Activity::Result(it)) if it.status != PostStatus::Accepted as u8 => {
-                told(
+                to_host(
                     format!("refused qp={} {}", it.qpn, name::<PostStatus>(it.status)),
                     true,
                 )
@@ -54,29 +55,29 @@ impl Ports {
                 let opcode = name::<WorkOpcode>(it.opcode);
                 let status = name::<CompletionStatus>(it.status);
                 let is_error = it.status != CompletionStatus::Success as u8;
-                told(format!("{opcode} done qp={} {status}", it.qpn), is_error)
+                to_host(format!("{opcode} done qp={} {status}", it.qpn), is_error)
             }
-            Sight::Activity(Activity::Event(it)) => told(
+            Sight::Activity(Activity::Event(it)) => to_host(
                 format!("event {} qp={}", name::<EventKind>(it.kind), it.qpn),
                 false,
             ),
             Sight::Activity(Activity::Written { address, bytes }) => {
-                told(format!("{} bytes to {address:#x}", bytes.len()), false)
+                to_host(format!("{} bytes to {address:#x}", bytes.len()), false)
             }
             Sight::Activity(Activity::WriteFailed { address, .. }) => {
-                told(format!("write to {address:#x} failed"), true)
+                to_host(format!("write to {address:#x} failed"), true)
             }
             _ => None,
         }
     }
 
-    fn frame(&mut self, ns: u64, way: Way, frame: &Frame) -> Rung {
+    fn frame(&mut self, ns: u64, direction: Direction, frame: &Frame) -> Arrow {
         self.frames += 1;
-        let mut rung = Rung::bytes(ns, way, &frame.bytes, frame.bad);
-        rung.frame = Some(FrameId {
+        let mut arrow = Arrow::bytes(ns, direction, &frame.bytes, frame.bad);
+        arrow.frame = Some(FrameId {
             frame: self.frames,
             file: None,
         });
-        rung
+        arrow
     }
 }

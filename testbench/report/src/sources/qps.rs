@@ -10,12 +10,12 @@ use mrc_registers::{Code, EvState, NackVerdict, RequesterAction, SprayAction};
 use mrc_wire::Psn;
 
 use super::{QPS_FOLLOWED, WINDOWS_SHOWN, choice, window_thinning};
-use crate::plot::{Clock, Line, PALETTE};
-use crate::series::{Level, Series};
+use crate::plot::{Line, PALETTE, Timeline};
+use crate::series::{Gauge, Series};
 use crate::text::duration;
 use crate::views::curves::{Steps, levels};
 use crate::views::evs::EvMap;
-use crate::views::psn::{Kind, Story};
+use crate::views::psn::{Kind, PsnHistory};
 
 const KIB: f64 = 1024.0;
 
@@ -30,14 +30,14 @@ pub struct Qps {
 
 struct Qp {
     name: String,
-    story: Story,
+    history: PsnHistory,
     evs: EvMap,
-    window: Series<Level>,
-    in_flight: Series<Level>,
+    window: Series<Gauge>,
+    in_flight: Series<Gauge>,
 }
 
 impl Qps {
-    /// Returns whether the requester took a step.
+    /// Records one cycle's trace ports. Returns whether the requester took a step.
     pub fn see(&mut self, nic: usize, ns: u64, trace: &Trace) -> bool {
         if let Some(step) = trace.requester {
             let (key, psn) = ((nic, step.qp), Psn::new(step.psn));
@@ -54,17 +54,17 @@ impl Qps {
                 Some(NackVerdict::Trimmed | NackVerdict::TrimmedLasthop)
             ) {
                 let psn = Psn::new(nack.psn);
-                self.with((nic, nack.qp), |qp| qp.story.add(Kind::TrimNack, ns, psn));
+                self.with((nic, nack.qp), |qp| qp.history.add(Kind::TrimNack, ns, psn));
             }
         }
         if let Some(sample) = trace.congestion {
-            let window = Level::of(f64::from(sample.cwnd) / KIB);
+            let window = Gauge::of(f64::from(sample.cwnd) / KIB);
             self.with((nic, sample.qp), |qp| qp.window.add(ns, window));
         }
         if let Some(pick) = trace.sprayer {
             let is_used = pick.action == SprayAction::Data as u8;
             if is_used || pick.action == SprayAction::Skipped as u8 {
-                self.with((nic, pick.qp), |qp| qp.evs.turn(pick.ev, ns, is_used));
+                self.with((nic, pick.qp), |qp| qp.evs.pick(pick.ev, ns, is_used));
             }
         }
         if let Some(score) = trace.path_scorer {
@@ -86,33 +86,33 @@ impl Qps {
         }
     }
 
-    /// The most troubled first.
+    /// The followed QPs, by most bad EVs and then most retransmissions.
     fn ranked(&self) -> Vec<(&Key, &Qp)> {
         let mut all = Vec::from_iter(&self.followed);
-        all.sort_by_key(|(_, qp)| Reverse((qp.evs.bad_evs().count(), qp.story.interest())));
+        all.sort_by_key(|(_, qp)| Reverse((qp.evs.bad_evs().count(), qp.history.interest())));
         all
     }
 
-    /// The NIC of the most troubled.
+    /// The NIC of the QP that ranks first.
     pub fn nic(&self) -> Option<usize> {
         Some(self.ranked().first()?.0.0)
     }
 
-    pub fn windows(&self, clock: Clock) -> Option<Markup> {
-        let (steps, ranked) = (Steps::new(clock), self.ranked());
+    pub fn windows(&self, timeline: Timeline) -> Option<Markup> {
+        let (steps, ranked) = (Steps::new(timeline), self.ranked());
         let mut lines = Vec::new();
         for ((_, qp), colour) in ranked.iter().take(WINDOWS_SHOWN).zip(PALETTE) {
-            let points = steps.points(&qp.window, Level::mean);
+            let points = steps.points(&qp.window, Gauge::mean);
             lines.extend((!points.is_empty()).then(|| Line::new(&qp.name, colour, points)));
         }
         let (_, first) = ranked.first()?;
         let label = format!("in flight, {}", first.name);
         lines.push(Line::faint(
             &label,
-            steps.points(&first.in_flight, Level::mean),
+            steps.points(&first.in_flight, Gauge::mean),
         ));
         let has_windows = lines.len() > 1;
-        let mut plot = levels("window", "Congestion window", "KiB", clock, lines);
+        let mut plot = levels("window", "Congestion window", "KiB", timeline, lines);
         plot.note = format!("The mean over each {}.", duration(steps.width));
         match has_windows {
             true => plot.thinning = window_thinning(self.senders.len()),
@@ -121,14 +121,14 @@ impl Qps {
         Some(plot.markup())
     }
 
-    /// The plots of the most troubled QP.
-    pub fn closer_look(mut self, planes: usize, clock: Clock) -> Vec<Markup> {
+    /// The PSN and EV plots of the QP that ranks first.
+    pub fn detail_plots(mut self, planes: usize, timeline: Timeline) -> Vec<Markup> {
         let key = self.ranked().first().map(|it| *it.0);
         let Some(qp) = key.and_then(|key| self.followed.get_mut(&key)) else {
             return Vec::new();
         };
-        let mut views = (qp.story).markup(&qp.name, clock, &choice(self.senders.len()));
-        views.extend(qp.evs.markup(&qp.name, planes, clock));
+        let mut views = (qp.history).markup(&qp.name, timeline, &choice(self.senders.len()));
+        views.extend(qp.evs.markup(&qp.name, planes, timeline));
         views
     }
 }
@@ -137,7 +137,7 @@ impl Qp {
     fn new((nic, slot): Key, first: Psn) -> Self {
         Self {
             name: format!("nic{nic} slot {slot}"),
-            story: Story::new(first),
+            history: PsnHistory::new(first),
             evs: EvMap::default(),
             window: Series::default(),
             in_flight: Series::default(),
@@ -147,7 +147,7 @@ impl Qp {
     fn step(&mut self, ns: u64, step: &RequesterTrace) {
         use RequesterAction::{Ack, FastLoss, GaveUp, New, Nudge, Resend, Sack, Timeout};
         let in_flight = f64::from(step.inflight.cast_signed().max(0));
-        self.in_flight.add(ns, Level::of(in_flight / KIB));
+        self.in_flight.add(ns, Gauge::of(in_flight / KIB));
         let (kind, psn) = match RequesterAction::from_code(step.action) {
             Some(New) => (Kind::Sent, step.psn),
             Some(Resend | Nudge) => (Kind::Resent, step.psn),
@@ -155,6 +155,6 @@ impl Qp {
             Some(Sack | Ack) => (Kind::Acked, step.cack),
             _ => return,
         };
-        self.story.add(kind, ns, Psn::new(psn));
+        self.history.add(kind, ns, Psn::new(psn));
     }
 }

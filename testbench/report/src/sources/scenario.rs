@@ -5,20 +5,20 @@ use mrc_bench::{Failure, Observer, Run, Sight, Stage, Stop, Survey};
 
 use super::nic::Ports;
 use super::qps::Qps;
-use crate::plot::{Clock, Line, PALETTE};
-use crate::series::{Level, Series};
+use crate::plot::{Line, PALETTE, Timeline};
+use crate::series::{Gauge, Series};
 use crate::text::{self, duration, grouped};
 use crate::views::curves::{Goodput, Steps, levels};
 use crate::views::flows;
 use crate::{Entry, Status};
 
-/// The rungs kept for all NICs together. A lockstep finds a difference up to 1,024 cycles late.
-const RUNGS: usize = 1 << 18;
-const RUNGS_A_NIC: (usize, usize) = (64, 4096);
-/// The network is surveyed again once the run is longer by this part of itself.
-const SURVEYS: u64 = 1024;
+/// The arrows kept for all NICs together. A lockstep finds a difference up to 1,024 cycles late.
+const MAX_ARROWS: usize = 1 << 18;
+const ARROWS_PER_NIC: (usize, usize) = (64, 4096);
+/// The network is sampled again once the run has grown by 1 part in this many.
+const SURVEY_DIVISOR: u64 = 1024;
 /// Findings after this many, over all NICs, keep no excerpt, to bound memory.
-const MOST_EXCERPTS: usize = 16;
+const MAX_EXCERPTS: usize = 16;
 
 /// Draws each run that [`Scenario::run_observed`](mrc_bench::Scenario::run_observed) tells it of,
 /// in bounded memory.
@@ -38,16 +38,16 @@ impl Recorder {
 
 struct Recording {
     stage: Stage,
-    /// In the order of the stage's.
+    /// What is recorded of each NIC, in the order of `stage.nics`.
     nics: Vec<Nic>,
     excerpts: usize,
     qps: Qps,
     goodput: Goodput,
-    /// The deepest between switches, and on a last hop.
-    queues: [Series<Level>; 2],
+    /// The deepest queue between switches, and on a last hop.
+    queues: [Series<Gauge>; 2],
     were_empty: bool,
     next_survey: u64,
-    /// When data last moved.
+    /// When data last moved, in nanoseconds.
     end: u64,
 }
 
@@ -59,9 +59,10 @@ struct Nic {
 
 impl Observer for Recorder {
     fn begin(&mut self, stage: Stage) {
-        let rungs = (RUNGS / stage.nics.len().max(1)).clamp(RUNGS_A_NIC.0, RUNGS_A_NIC.1);
+        let arrows =
+            (MAX_ARROWS / stage.nics.len().max(1)).clamp(ARROWS_PER_NIC.0, ARROWS_PER_NIC.1);
         let nic = |_| Nic {
-            ports: Ports::new(rungs),
+            ports: Ports::new(arrows),
             cycle: 0,
             findings: 0,
         };
@@ -127,7 +128,7 @@ impl Recording {
                     self.end = self.end.max(ns);
                 }
                 let has_found = std::mem::replace(&mut nic.findings, findings) < findings;
-                if has_found && self.excerpts < MOST_EXCERPTS {
+                if has_found && self.excerpts < MAX_EXCERPTS {
                     self.excerpts += 1;
                     nic.ports.log.keep();
                 }
@@ -137,7 +138,7 @@ impl Recording {
         }
     }
 
-    /// A few transfers get a curve each; more get one for each flow.
+    /// Records placed payload. A few transfers get a curve each; more get one for each flow.
     fn place(&mut self, transfer: usize, ns: u64, bytes: u64) {
         let Stage {
             flows, transfers, ..
@@ -151,7 +152,7 @@ impl Recording {
             let count = transfers.iter().filter(|it| it[0] == flow).count() as u64;
             format!("flow {}: {}", flows[flow], text::counted(count, "transfer"))
         };
-        match transfers.len() <= Goodput::MOST_CURVES {
+        match transfers.len() <= Goodput::MAX_CURVES {
             true => self.goodput.add(transfer, label, ns, bytes),
             false => self.goodput.add(flow, total, ns, bytes),
         }
@@ -163,7 +164,7 @@ impl Recording {
         if ns < self.next_survey {
             return;
         }
-        self.next_survey = ns + ns / SURVEYS + 1;
+        self.next_survey = ns + ns / SURVEY_DIVISOR + 1;
         let mut deepest = [None; 2];
         for link in survey.links() {
             let deepest = &mut deepest[usize::from(link.id.is_last_hop())];
@@ -174,7 +175,7 @@ impl Recording {
         let is_idle = std::mem::replace(&mut self.were_empty, are_empty) && are_empty;
         for (series, bytes) in self.queues.iter_mut().zip(deepest) {
             if let Some(bytes) = bytes.filter(|_| !is_idle || series.is_empty()) {
-                series.add(ns, Level::of(bytes as f64 / 1024.0));
+                series.add(ns, Gauge::of(bytes as f64 / 1024.0));
             }
         }
         self.qps.survey(ns, survey);
@@ -182,21 +183,21 @@ impl Recording {
 
     fn views(self, run: &Run, stop: Option<Stop>) -> Vec<Markup> {
         let failure = stop.map(|stop| self.ns(stop.cycle));
-        let clock = Clock {
+        let timeline = Timeline {
             end: self.end.max(failure.unwrap_or(0)).max(1),
             origin: "the start of work",
             failure,
         };
         let others = [
-            self.qps.windows(clock),
-            self.queue(run, clock),
+            self.qps.windows(timeline),
+            self.queue(run, timeline),
             flows::completions(&run.flows),
         ];
         let others = Vec::from_iter(others.into_iter().flatten());
         let mut views = Vec::from_iter(self.ladder(run, stop));
-        views.extend((self.goodput).markup(clock, "Payload placed in memory", others.len()));
+        views.extend((self.goodput).markup(timeline, "Payload placed in memory", others.len()));
         views.extend(others);
-        views.extend(self.qps.closer_look(self.stage.planes, clock));
+        views.extend(self.qps.detail_plots(self.stage.planes, timeline));
         views.extend(flows::table(&run.flows));
         views.push(flows::counters(&run.counters));
         views
@@ -224,8 +225,8 @@ impl Recording {
         (nic.ports.log).around_stop(Some(cycle), &what, &format!("nic{number}"))
     }
 
-    fn queue(&self, run: &Run, clock: Clock) -> Option<Markup> {
-        let steps = Steps::new(clock);
+    fn queue(&self, run: &Run, timeline: Timeline) -> Option<Markup> {
+        let steps = Steps::new(timeline);
         let labelled = self.queues.iter().zip(["between switches", "last hop"]);
         let lines = labelled
             .zip(PALETTE)
@@ -234,7 +235,7 @@ impl Recording {
                 (!points.is_empty()).then(|| Line::new(label, colour, points))
             });
         let lines = Some(Vec::from_iter(lines)).filter(|lines| !lines.is_empty())?;
-        let mut plot = levels("queue", "Deepest switch queue", "KiB", clock, lines);
+        let mut plot = levels("queue", "Deepest switch queue", "KiB", timeline, lines);
         let peak = run.counters.get("network.peak_queue_bytes").unwrap_or(0);
         plot.note = format!(
             "The greatest sample in each {}. Sampled or not, the peak was {} KiB.",

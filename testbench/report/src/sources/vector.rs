@@ -9,9 +9,9 @@ use mrc_vectors::{
 };
 
 use crate::Entry;
-use crate::views::ladder::{Log, Rung, Way};
+use crate::views::ladder::{Arrow, ArrowLog, Direction};
 
-const RUNGS: usize = 64;
+const MAX_ARROWS: usize = 64;
 
 /// Plays a vector that has failed once more, on a device fresh from reset, and adds a ladder
 /// diagram of its last steps to its entry.
@@ -21,12 +21,12 @@ pub fn retrace_vector(
     device: &mut dyn Device,
     seed: u64,
 ) -> Entry {
-    let mut watched = Watched {
+    let mut recording = RecordingDevice {
         device,
         origin: Duration::ZERO,
-        log: Log::new(RUNGS),
+        log: ArrowLog::new(MAX_ARROWS),
     };
-    let outcome = vector.run(&mut watched, seed);
+    let outcome = vector.run(&mut recording, seed);
     let what = match (outcome.verdict, outcome.findings.last()) {
         (Verdict::Fail, Some(last)) if outcome.reason.is_none() => {
             format!(
@@ -39,29 +39,30 @@ pub fn retrace_vector(
     };
     entry
         .views
-        .extend(watched.log.around_stop(None, &what, "device"));
+        .extend(recording.log.around_stop(None, &what, "device"));
     entry
 }
 
-struct Watched<'a> {
+struct RecordingDevice<'a> {
     device: &'a mut dyn Device,
     /// The end of the set-up, from which a vector's messages count time.
     origin: Duration,
-    log: Log,
+    log: ArrowLog,
 }
 
-impl Watched<'_> {
+impl RecordingDevice<'_> {
     fn ns(&self, time: Duration) -> u64 {
         u64::try_from(time.saturating_sub(self.origin).as_nanos()).unwrap_or(u64::MAX)
     }
 
-    fn asked(&mut self, label: String) {
+    fn log_request(&mut self, label: String) {
         let now = self.ns(self.device.now());
-        self.log.push(Rung::host(now, Way::HostToNic, label, false));
+        self.log
+            .push(Arrow::host(now, Direction::HostToNic, label, false));
     }
 }
 
-impl Device for Watched<'_> {
+impl Device for RecordingDevice<'_> {
     fn profile(&self) -> Profile {
         self.device.profile()
     }
@@ -87,7 +88,7 @@ impl Device for Watched<'_> {
     }
 
     fn post(&mut self, work: &Work) -> Result<(), Fault> {
-        self.asked(match work {
+        self.log_request(match work {
             Work::Write(it) if it.immediate.is_some() => {
                 format!("post WRITE_IMM len={}", it.length)
             }
@@ -98,13 +99,14 @@ impl Device for Watched<'_> {
     }
 
     fn act(&mut self, action: HostAction) -> Result<(), Fault> {
-        self.asked(format!("{action:?}"));
+        self.log_request(format!("{action:?}"));
         self.device.act(action)
     }
 
     fn inject(&mut self, plane: u8, frame: &[u8]) -> Result<(), Fault> {
         let now = self.ns(self.device.now());
-        self.log.push(Rung::bytes(now, Way::In, frame, false));
+        self.log
+            .push(Arrow::bytes(now, Direction::In, frame, false));
         self.device.inject(plane, frame)
     }
 
@@ -112,17 +114,17 @@ impl Device for Watched<'_> {
         let observation = self.device.advance(deadline)?;
         if let Some(Observation { at, event }) = &observation {
             let ns = self.ns(*at);
-            let told = |label, is_error| Rung::host(ns, Way::NicToHost, label, is_error);
+            let to_host = |label, is_error| Arrow::host(ns, Direction::NicToHost, label, is_error);
             self.log.push(match event {
-                Event::Frame { bytes, .. } => Rung::bytes(ns, Way::Out, bytes, false),
+                Event::Frame { bytes, .. } => Arrow::bytes(ns, Direction::Out, bytes, false),
                 Event::Completion(done) => {
                     let status = CompletionStatus::from_code(done.status.0);
                     let name = status.map_or("UNKNOWN", Code::name);
-                    told(format!("{:?} done {name}", done.queue), done.status.0 != 0)
+                    to_host(format!("{:?} done {name}", done.queue), done.status.0 != 0)
                 }
-                Event::Qp(event) => told(format!("QP error: {event:?}"), true),
+                Event::Qp(event) => to_host(format!("QP error: {event:?}"), true),
                 Event::MemoryWrite { address, length } => {
-                    told(format!("{length} bytes to {address:#x}"), false)
+                    to_host(format!("{length} bytes to {address:#x}"), false)
                 }
             });
         }

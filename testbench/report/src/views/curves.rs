@@ -2,15 +2,15 @@
 
 use maud::Markup;
 
-use crate::plot::{Axis, Clock, Line, PALETTE, Plot, Point};
-use crate::series::{Level, Series, Sum, width_for};
+use crate::plot::{Axis, Line, PALETTE, Plot, Point, Timeline};
+use crate::series::{Gauge, Series, Sum, width_for};
 use crate::text::duration;
 
 /// With fewer packets than this in a step of a rate, the plot shows packets and not the rate.
-const PACKETS_A_STEP: u64 = 32;
+const MIN_STEP_PACKETS: u64 = 32;
 
 /// The least top of an axis of KiB or packets.
-const LEAST_LEVEL: f64 = 8.0;
+const MIN_LEVEL: f64 = 8.0;
 
 /// Payload over time, for each of a few senders or groups of them.
 #[derive(Default)]
@@ -20,12 +20,12 @@ pub struct Goodput {
 }
 
 impl Goodput {
-    /// As many as have colours.
-    pub const MOST_CURVES: usize = PALETTE.len();
+    /// The most curves in a plot: one for each colour.
+    pub const MAX_CURVES: usize = PALETTE.len();
 
-    /// `label` is called once for each curve. Those past the last are summed in it.
+    /// Adds payload to a curve, which `label` names. Curves past the last are summed in it.
     pub fn add(&mut self, curve: usize, label: impl FnOnce() -> String, ns: u64, bytes: u64) {
-        let index = curve.min(Self::MOST_CURVES - 1);
+        let index = curve.min(Self::MAX_CURVES - 1);
         if self.curves.len() <= index {
             self.curves.resize_with(index + 1, Default::default);
         }
@@ -39,24 +39,24 @@ impl Goodput {
         self.packets += 1;
     }
 
-    /// It is wide if the plots that share its row of two would otherwise leave a hole.
-    pub fn markup(&self, clock: Clock, meaning: &str, neighbours: usize) -> Option<Markup> {
+    /// The goodput plot. It is wide if its `neighbours` would leave a hole in a row of two.
+    pub fn markup(&self, timeline: Timeline, meaning: &str, neighbours: usize) -> Option<Markup> {
         let curves = || self.curves.iter().filter(|(name, _)| !name.is_empty());
         let count = curves().count() as u64;
         let packets = self.packets.checked_div(count)?;
         // Many curves with many steps are a tangle.
-        let most = if count > 3 { 64 } else { 200 };
-        let width = width_for(clock.end, (packets / PACKETS_A_STEP).clamp(24, most));
+        let max = if count > 3 { 64 } else { 200 };
+        let width = width_for(timeline.end, (packets / MIN_STEP_PACKETS).clamp(24, max));
         let line = |((name, series), colour): (&(String, Series<Sum>), _)| {
-            let mut sums = series.resampled(width, clock.end);
+            let mut sums = series.resampled(width, timeline.end);
             let mut edges = Vec::from_iter((0..sums.len() as u64).map(|n| n * width));
-            // A stump of a step at the end would show a rate of one packet.
+            // A short step at the end would show a rate of one packet.
             if let [.., before, last] = &mut sums[..] {
                 before.0 += last.0;
                 sums.pop();
                 edges.pop();
             }
-            edges.push(clock.end);
+            edges.push(timeline.end);
             let steps = sums.iter().zip(edges.windows(2)).flat_map(|(sum, edges)| {
                 let gbps = sum.0 as f64 * 8.0 / (edges[1] - edges[0]).max(1) as f64;
                 [(edges[0] as f64, gbps), (edges[1] as f64, gbps)]
@@ -64,12 +64,8 @@ impl Goodput {
             Line::new(name, colour, steps.collect())
         };
         let lines = Vec::from_iter(curves().zip(PALETTE).map(line));
-        let mut plot = Plot::over_time(
-            "goodput",
-            "Goodput",
-            clock,
-            Axis::above("Gb/s", &lines, 0.0),
-        );
+        let y = Axis::above("Gb/s", &lines, 0.0);
+        let mut plot = Plot::over_time("goodput", "Goodput", timeline, y);
         plot.note = format!("{meaning}, in steps of {}.", duration(width));
         plot.is_wide = neighbours.is_multiple_of(2);
         plot.lines = lines;
@@ -77,27 +73,24 @@ impl Goodput {
     }
 }
 
-/// Where a level is drawn, and at what width of step.
+/// The time steps in which a gauge is drawn: their width and their end, in nanoseconds.
 pub struct Steps {
     pub width: u64,
     end: u64,
 }
 
 impl Steps {
-    pub fn new(clock: Clock) -> Self {
-        let (width, end) = (width_for(clock.end, 400), clock.end);
+    pub fn new(timeline: Timeline) -> Self {
+        let (width, end) = (width_for(timeline.end, 400), timeline.end);
         Self { width, end }
     }
 
     /// A point for each step that has readings. Between those, the last reading holds.
-    pub fn points(&self, series: &Series<Level>, value: fn(Level) -> f64) -> Vec<Point> {
+    pub fn points(&self, series: &Series<Gauge>, value: fn(Gauge) -> f64) -> Vec<Point> {
         let (mut points, width) = (Vec::new(), self.width as f64);
         let mut held: Option<(f64, f64)> = None;
-        for (index, level) in series
-            .resampled(self.width, self.end)
-            .into_iter()
-            .enumerate()
-        {
+        let buckets = series.resampled(self.width, self.end);
+        for (index, level) in buckets.into_iter().enumerate() {
             let start = index as f64 * width;
             if level.count > 0 {
                 if let Some((since, last)) = held.filter(|&(since, _)| since < start) {
@@ -119,10 +112,10 @@ pub fn levels(
     class: &'static str,
     title: &str,
     unit: &str,
-    clock: Clock,
+    timeline: Timeline,
     lines: Vec<Line>,
 ) -> Plot {
-    let mut plot = Plot::over_time(class, title, clock, Axis::above(unit, &lines, LEAST_LEVEL));
+    let mut plot = Plot::over_time(class, title, timeline, Axis::above(unit, &lines, MIN_LEVEL));
     plot.lines = lines;
     plot
 }

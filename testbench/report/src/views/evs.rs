@@ -2,18 +2,18 @@
 
 use maud::Markup;
 
-use crate::plot::{Axis, Cells, Clock, Plot};
+use crate::plot::{Axis, Cells, Plot, Timeline};
 use crate::series::{Bucket, Series, width_for};
 use crate::text::duration;
 
-const MOST_CELLS: u64 = 16_384;
-/// A cell needs a few turns for its share of skips to mean anything.
-const TURNS_A_CELL: u64 = 3;
-/// The share of a plane's height that its rows take. The rest parts it from the next.
+const MAX_CELLS: u64 = 16_384;
+/// A cell needs a few picks for its share of skips to mean anything.
+const MIN_CELL_PICKS: u64 = 3;
+/// The share of a plane's height that its rows take. The rest separates it from the next.
 const BAND: f64 = 0.92;
-const MOST_NAMED: usize = 12;
+const MAX_NAMED: usize = 12;
 
-/// Each shade, with its class. [`Cell::shade`] gives an index.
+/// Each shade's label and CSS class. [`Cell::shade`] gives an index.
 const SHADES: [(&str, &str); 7] = [
     ("GOOD, idle", "idle"),
     ("GOOD, in use", "good"),
@@ -68,7 +68,7 @@ struct Ev {
 impl Ev {
     fn set_bad(&mut self, ns: u64, is_bad: bool) {
         self.was_bad |= is_bad;
-        if let Some(since) = switch(&mut self.bad_since, ns, is_bad) {
+        if let Some(since) = toggle(&mut self.bad_since, ns, is_bad) {
             let cell = Cell {
                 is_bad: true,
                 ..Cell::default()
@@ -78,7 +78,7 @@ impl Ev {
     }
 
     fn set_denied(&mut self, ns: u64, is_denied: bool) {
-        if let Some(since) = switch(&mut self.denied_since, ns, is_denied) {
+        if let Some(since) = toggle(&mut self.denied_since, ns, is_denied) {
             let cell = Cell {
                 is_denied: true,
                 ..Cell::default()
@@ -89,7 +89,7 @@ impl Ev {
 }
 
 /// Turns a state on or off. If that ends it, returns when it began.
-fn switch(since: &mut Option<u64>, ns: u64, is_on: bool) -> Option<u64> {
+fn toggle(since: &mut Option<u64>, ns: u64, is_on: bool) -> Option<u64> {
     if is_on {
         since.get_or_insert(ns);
     }
@@ -99,7 +99,7 @@ fn switch(since: &mut Option<u64>, ns: u64, is_on: bool) -> Option<u64> {
 #[derive(Default)]
 pub struct EvMap {
     evs: Vec<Ev>,
-    turns: u64,
+    picks: u64,
 }
 
 impl EvMap {
@@ -112,19 +112,17 @@ impl EvMap {
     }
 
     /// The sprayer came to an EV, and used it or passed over it.
-    pub fn turn(&mut self, ev: u8, ns: u64, is_used: bool) {
-        self.turns += 1;
+    pub fn pick(&mut self, ev: u8, ns: u64, is_used: bool) {
+        self.picks += 1;
         let (ev, used, skipped) = (self.ev(ev), is_used.into(), (!is_used).into());
         // A reset of the QP clears the state, and leaves no trace.
         ev.set_bad(ns, false);
-        ev.cells.add(
-            ns,
-            Cell {
-                used,
-                skipped,
-                ..Cell::default()
-            },
-        );
+        let cell = Cell {
+            used,
+            skipped,
+            ..Cell::default()
+        };
+        ev.cells.add(ns, cell);
     }
 
     pub fn set_bad(&mut self, ev: u8, ns: u64, is_bad: bool) {
@@ -140,27 +138,27 @@ impl EvMap {
         }
     }
 
-    /// The EVs that were ever taken for bad.
+    /// The EVs that were ever ASSUMED_BAD.
     pub fn bad_evs(&self) -> impl Iterator<Item = usize> {
         (0..self.evs.len()).filter(|&ev| self.evs[ev].was_bad)
     }
 
-    pub fn markup(&mut self, name: &str, planes: usize, clock: Clock) -> Option<Markup> {
+    pub fn markup(&mut self, name: &str, planes: usize, timeline: Timeline) -> Option<Markup> {
         let (count, rows) = (self.evs.len() as u64, self.evs.len().div_ceil(planes));
-        let columns = (self.turns.checked_div(count)? / TURNS_A_CELL).clamp(48, 200);
-        let width = width_for(clock.end, columns.min(MOST_CELLS / count));
+        let columns = (self.picks.checked_div(count)? / MIN_CELL_PICKS).clamp(48, 200);
+        let width = width_for(timeline.end, columns.min(MAX_CELLS / count));
         let mut layers = SHADES.map(|(label, class)| Cells {
             label,
             class,
             corners: Vec::new(),
         });
         for (index, ev) in self.evs.iter_mut().enumerate() {
-            ev.set_bad(clock.end, false);
-            ev.set_denied(clock.end, false);
+            ev.set_bad(timeline.end, false);
+            ev.set_denied(timeline.end, false);
             let edge =
                 |row: usize| (index % planes) as f64 + BAND * (row as f64 / rows as f64 - 0.5);
             let (bottom, top) = (edge(index / planes), edge(index / planes + 1));
-            let (cells, mut left) = (ev.cells.resampled(width, clock.end), 0.0);
+            let (cells, mut left) = (ev.cells.resampled(width, timeline.end), 0.0);
             for run in cells.chunk_by(|a, b| a.shade() == b.shade()) {
                 let right = left + run.len() as f64 * width as f64;
                 (layers[run[0].shade()].corners).push([(left, top), (right, bottom)]);
@@ -168,7 +166,7 @@ impl EvMap {
             }
         }
         let y = Axis::whole("plane", -0.5..planes as f64 - 0.5);
-        let mut plot = Plot::over_time("evs", &format!("EV states: {name}"), clock, y);
+        let mut plot = Plot::over_time("evs", &format!("EV states: {name}"), timeline, y);
         (plot.is_wide, plot.height) = (true, 305.max(48 + 2 * count as u32));
         plot.cells = Vec::from_iter(layers.into_iter().filter(|it| !it.corners.is_empty()));
         plot.note = format!(
@@ -180,15 +178,12 @@ impl EvMap {
     }
 
     fn name_bad_evs(&self) -> String {
-        let named = self.bad_evs().take(MOST_NAMED).map(|ev| ev.to_string());
+        let named = self.bad_evs().take(MAX_NAMED).map(|ev| ev.to_string());
         let named = Vec::from_iter(named).join(", ");
         match self.bad_evs().count() {
             0 => String::new(),
-            1..=MOST_NAMED => format!(" Taken for bad: EV {named}."),
-            count => format!(
-                " Taken for bad: EV {named} and {} more.",
-                count - MOST_NAMED
-            ),
+            1..=MAX_NAMED => format!(" Taken for bad: EV {named}."),
+            count => format!(" Taken for bad: EV {named} and {} more.", count - MAX_NAMED),
         }
     }
 }

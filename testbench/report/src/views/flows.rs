@@ -1,4 +1,4 @@
-//! What came of a scenario's flows, and its counters.
+//! The results of a scenario's flows, and its counters.
 
 use maud::{Markup, html};
 use mrc_bench::{Counters, FlowReport};
@@ -6,10 +6,10 @@ use mrc_bench::{Counters, FlowReport};
 use crate::plot::{Axis, Line, PALETTE, Plot};
 use crate::text::{self, grouped};
 
-const MOST_ROWS: usize = 32;
-const MOST_POINTS: usize = 256;
+const MAX_ROWS: usize = 32;
+const MAX_POINTS: usize = 256;
 /// Fewer transfers than this make no distribution.
-const LEAST_TRANSFERS: usize = 4;
+const MIN_TRANSFERS: usize = 4;
 
 pub fn table(flows: &[FlowReport]) -> Option<Markup> {
     let columns = [
@@ -27,7 +27,7 @@ pub fn table(flows: &[FlowReport]) -> Option<Markup> {
             div.wide.spill {
                 table {
                     thead { tr { th { "Flow" } @for column in columns { td { (column) } } } }
-                    @for flow in flows.iter().take(MOST_ROWS) {
+                    @for flow in flows.iter().take(MAX_ROWS) {
                         tr {
                             th { (text::line(&flow.name)) }
                             td { (grouped(flow.transfers.len() as u64)) }
@@ -40,8 +40,8 @@ pub fn table(flows: &[FlowReport]) -> Option<Markup> {
                         }
                     }
                 }
-                @if flows.len() > MOST_ROWS {
-                    p.thinned { "These are the first " (MOST_ROWS) " of " (flows.len()) " flows." }
+                @if flows.len() > MAX_ROWS {
+                    p.thinned { "These are the first " (MAX_ROWS) " of " (flows.len()) " flows." }
                 }
             }
         }
@@ -51,7 +51,7 @@ pub fn table(flows: &[FlowReport]) -> Option<Markup> {
 /// The share of each flow's transfers that had finished, against time.
 pub fn completions(flows: &[FlowReport]) -> Option<Markup> {
     let has_curve =
-        |it: &&FlowReport| it.slowest_us.is_some() && it.transfers.len() >= LEAST_TRANSFERS;
+        |it: &&FlowReport| it.slowest_us.is_some() && it.transfers.len() >= MIN_TRANSFERS;
     let flows = Vec::from_iter(flows.iter().filter(has_curve));
     let slowest = flows
         .iter()
@@ -61,7 +61,7 @@ pub fn completions(flows: &[FlowReport]) -> Option<Markup> {
         let mut times = Vec::from_iter(flow.transfers.iter().filter_map(|it| it.finished_us));
         times.sort_by(f64::total_cmp);
         let (mut points, mut done) = (vec![(0.0, 0.0)], 0.0);
-        for step in times.chunks(times.len().div_ceil(MOST_POINTS)) {
+        for step in times.chunks(times.len().div_ceil(MAX_POINTS)) {
             let ns = step[step.len() - 1] * 1e3;
             points.push((ns, done));
             done += 100.0 * step.len() as f64 / times.len() as f64;

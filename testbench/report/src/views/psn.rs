@@ -1,20 +1,20 @@
-//! One QP's packets: PSN against time, in the large and around the first retransmission.
+//! One QP's packets: PSN against time, over the whole run and around the first retransmission.
 
 use std::collections::VecDeque;
 
 use maud::Markup;
 use mrc_wire::Psn;
 
-use crate::plot::{Axis, Clock, Marks, Plot};
-use crate::series::Thinned;
+use crate::plot::{Axis, Marks, Plot, Timeline};
+use crate::series::Decimated;
 use crate::text::{counted, grouped};
 
-/// Further than any window reaches, so the QP must have been connected anew.
-const RESTART: u32 = 1 << 16;
+/// A PSN jump that is beyond any window, and so means that the QP was connected anew.
+const RESTART_DISTANCE: u32 = 1 << 16;
 /// The events that a close-up may hold before its retransmission, and after it.
-const CLOSE_UP: usize = 1024;
+const CLOSE_UP_EVENTS: usize = 1024;
 
-/// In order of drawing.
+/// What happened to a packet. The order is that of drawing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Sent,
@@ -42,26 +42,26 @@ const KINDS: [(Kind, &str, &str, &str); 6] = [
 ];
 
 /// A time, and a PSN counted from the first with no wrap.
-type Spot = (u64, i64);
+type PsnPoint = (u64, i64);
 
-pub struct Story {
+pub struct PsnHistory {
     first: Psn,
     /// The highest PSN that was sent, and its height above the first.
     top: (Psn, i64),
     restarts: u64,
-    spots: [Thinned<Spot>; KINDS.len()],
-    close_up: VecDeque<(Kind, Spot)>,
+    samples: [Decimated<PsnPoint>; KINDS.len()],
+    close_up: VecDeque<(Kind, PsnPoint)>,
     /// The first retransmission, and the events since.
-    resent: Option<(Spot, usize)>,
+    resent: Option<(PsnPoint, usize)>,
 }
 
-impl Story {
+impl PsnHistory {
     pub fn new(first: Psn) -> Self {
         Self {
             first,
             top: (first, 0),
             restarts: 0,
-            spots: Default::default(),
+            samples: Default::default(),
             close_up: VecDeque::new(),
             resent: None,
         }
@@ -69,51 +69,51 @@ impl Story {
 
     pub fn add(&mut self, kind: Kind, ns: u64, psn: Psn) {
         let mut ahead = psn.offset_from(self.top.0);
-        if ahead.unsigned_abs() > RESTART {
+        if ahead.unsigned_abs() > RESTART_DISTANCE {
             if kind != Kind::Sent {
                 return;
             }
             (ahead, self.restarts) = (1, self.restarts + 1);
         }
-        let spot = (ns, self.top.1 + i64::from(ahead));
+        let point = (ns, self.top.1 + i64::from(ahead));
         if ahead > 0 && matches!(kind, Kind::Sent | Kind::Stub) {
-            self.top = (psn, spot.1);
+            self.top = (psn, point.1);
         }
-        self.spots[kind as usize].push(spot);
+        self.samples[kind as usize].push(point);
         match &mut self.resent {
-            Some((_, CLOSE_UP..)) => return,
+            Some((_, CLOSE_UP_EVENTS..)) => return,
             Some((_, since)) => *since += 1,
-            None if kind == Kind::Resent => self.resent = Some((spot, 0)),
-            None if self.close_up.len() == CLOSE_UP => _ = self.close_up.pop_front(),
+            None if kind == Kind::Resent => self.resent = Some((point, 0)),
+            None if self.close_up.len() == CLOSE_UP_EVENTS => _ = self.close_up.pop_front(),
             None => {}
         }
-        self.close_up.push_back((kind, spot));
+        self.close_up.push_back((kind, point));
     }
 
-    /// The PSNs that were sent beyond this one, if it is of this connection.
+    /// How many PSNs were sent beyond `psn`; `None` if it is not of this connection.
     pub fn sent_beyond(&self, psn: Psn) -> Option<u32> {
         let behind = self.top.0.offset_from(psn);
-        (behind.unsigned_abs() <= RESTART).then_some(behind.max(0).unsigned_abs())
+        (behind.unsigned_abs() <= RESTART_DISTANCE).then_some(behind.max(0).unsigned_abs())
     }
 
-    /// Greater for a QP that is more worth a look.
+    /// The QP's rank for display: its resent and trimmed packets, then those sent.
     pub fn interest(&self) -> (u64, u64) {
-        let count = |kind| self.spots[kind as usize].count;
+        let count = |kind| self.samples[kind as usize].count;
         (count(Kind::Resent) + count(Kind::Stub), count(Kind::Sent))
     }
 
-    /// `choice` says why this QP is shown, if there were others.
-    pub fn markup(&self, name: &str, clock: Clock, choice: &str) -> Vec<Markup> {
-        let all = self.spots.iter().flat_map(|spots| &spots.kept);
+    /// The PSN plot and its close-up. `choice` says why this QP is shown, if there were others.
+    pub fn markup(&self, name: &str, timeline: Timeline, choice: &str) -> Vec<Markup> {
+        let all = self.samples.iter().flat_map(|samples| &samples.kept);
         let title = format!("PSN against time: {name}");
-        let mut plot = Plot::over_time("psn", &title, clock, self.axis(all));
+        let mut plot = Plot::over_time("psn", &title, timeline, self.axis(all));
         let mut thinned = Vec::new();
-        for ((kind, label, ..), spots) in KINDS.into_iter().zip(&self.spots) {
-            let mut marks = marks(kind, spots.kept.iter());
-            marks.label = format!("{label} ({})", grouped(spots.count));
-            plot.marks.extend((spots.count > 0).then_some(marks));
-            if spots.stride() > 1 {
-                thinned.push(format!("1 in {} “{label}”", grouped(spots.stride())));
+        for ((kind, label, ..), samples) in KINDS.into_iter().zip(&self.samples) {
+            let mut marks = marks(kind, samples.kept.iter());
+            marks.label = format!("{label} ({})", grouped(samples.count));
+            plot.marks.extend((samples.count > 0).then_some(marks));
+            if samples.stride() > 1 {
+                thinned.push(format!("1 in {} “{label}”", grouped(samples.stride())));
             }
         }
         if !thinned.is_empty() {
@@ -124,13 +124,13 @@ impl Story {
             let times = counted(self.restarts, "time");
             plot.note += &format!(" Its PSNs started afresh {times}; the plot counts on.");
         }
-        let close_up = self.close_up(clock);
+        let close_up = self.close_up(timeline);
         plot.is_wide = close_up.is_none();
         [plot.markup()].into_iter().chain(close_up).collect()
     }
 
-    /// From a little before the packet was first sent, until as long after it was resent.
-    fn close_up(&self, clock: Clock) -> Option<Markup> {
+    /// The plot of the first retransmission, from just before the original to as long after.
+    fn close_up(&self, timeline: Timeline) -> Option<Markup> {
         let (((resent, height), _), events) = (self.resent?, &self.close_up);
         let original = events
             .iter()
@@ -145,8 +145,8 @@ impl Story {
                 .min(events.back()?.1.0.max(resent));
         let shown = || (events.iter()).filter(|(_, (ns, _))| (span.start..=span.end).contains(ns));
         let (x, y) = (
-            Axis::time(span.clone(), clock.origin),
-            self.axis(shown().map(|(_, spot)| spot)),
+            Axis::time(span.clone(), timeline.origin),
+            self.axis(shown().map(|(_, point)| point)),
         );
         let mut plot = Plot::new("close-up", "Around its first retransmission", x, y);
         for (kind, ..) in KINDS {
@@ -158,8 +158,8 @@ impl Story {
         Some(plot.markup())
     }
 
-    fn axis<'a>(&self, spots: impl Iterator<Item = &'a Spot> + Clone) -> Axis {
-        let heights = spots.map(|&(_, height)| height);
+    fn axis<'a>(&self, samples: impl Iterator<Item = &'a PsnPoint> + Clone) -> Axis {
+        let heights = samples.map(|&(_, height)| height);
         let low = heights.clone().min().unwrap_or(0) as f64;
         let high = heights.max().unwrap_or(0) as f64;
         let margin = ((high - low) * 0.04).max(1.0);
@@ -170,13 +170,13 @@ impl Story {
     }
 }
 
-fn marks<'a>(kind: Kind, spots: impl Iterator<Item = &'a Spot>) -> Marks {
+fn marks<'a>(kind: Kind, samples: impl Iterator<Item = &'a PsnPoint>) -> Marks {
     let (_, label, class, symbol) = KINDS[kind as usize];
     Marks {
         label: label.to_owned(),
         class,
         symbol,
-        points: Vec::from_iter(spots.map(|&(ns, height)| (ns as f64, height as f64))),
+        points: Vec::from_iter(samples.map(|&(ns, height)| (ns as f64, height as f64))),
     }
 }
 
@@ -184,32 +184,40 @@ fn marks<'a>(kind: Kind, spots: impl Iterator<Item = &'a Spot>) -> Marks {
 mod tests {
     use super::*;
 
-    fn heights(story: &Story, kind: Kind) -> Vec<i64> {
-        Vec::from_iter(story.spots[kind as usize].kept.iter().map(|spot| spot.1))
+    fn heights(history: &PsnHistory, kind: Kind) -> Vec<i64> {
+        Vec::from_iter(
+            history.samples[kind as usize]
+                .kept
+                .iter()
+                .map(|point| point.1),
+        )
     }
 
     #[test]
     fn the_plot_climbs_through_a_wrap_and_a_restart() {
-        let mut story = Story::new(Psn::MAX);
+        let mut history = PsnHistory::new(Psn::MAX);
         for psn in [0xff_ffff, 0, 1, 0x40_0000, 0x40_0001] {
-            story.add(Kind::Sent, 0, Psn::new(psn));
+            history.add(Kind::Sent, 0, Psn::new(psn));
         }
-        story.add(Kind::Acked, 0, Psn::new(1));
-        story.add(Kind::Acked, 0, Psn::new(0x40_0000));
-        assert_eq!(heights(&story, Kind::Sent), [0, 1, 2, 3, 4]);
-        assert_eq!(heights(&story, Kind::Acked), [3]);
-        assert_eq!(story.restarts, 1);
+        history.add(Kind::Acked, 0, Psn::new(1));
+        history.add(Kind::Acked, 0, Psn::new(0x40_0000));
+        assert_eq!(heights(&history, Kind::Sent), [0, 1, 2, 3, 4]);
+        assert_eq!(heights(&history, Kind::Acked), [3]);
+        assert_eq!(history.restarts, 1);
     }
 
     #[test]
     fn the_close_up_stays_with_the_first_retransmission() {
-        let mut story = Story::new(Psn::new(0));
+        let mut history = PsnHistory::new(Psn::new(0));
         for n in 0..50_000 {
             let is_resent = n > 0 && n % 9000 == 0;
             let kind = if is_resent { Kind::Resent } else { Kind::Sent };
-            story.add(kind, n.into(), Psn::new(n));
+            history.add(kind, n.into(), Psn::new(n));
         }
-        assert_eq!(story.close_up.len(), 2 * CLOSE_UP + 1);
-        assert_eq!(story.close_up[CLOSE_UP], (Kind::Resent, (9000, 9000)));
+        assert_eq!(history.close_up.len(), 2 * CLOSE_UP_EVENTS + 1);
+        assert_eq!(
+            history.close_up[CLOSE_UP_EVENTS],
+            (Kind::Resent, (9000, 9000))
+        );
     }
 }

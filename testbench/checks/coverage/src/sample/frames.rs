@@ -7,8 +7,8 @@ use mrc_wire::{Frame, Headers, Icrc, Ip, NackReason, Opcode, PathMark, Syndrome,
 use crate::bins::Bins;
 use crate::plan::Group;
 
-/// A faulty NIC may never end a frame.
-const LONGEST_FRAME: usize = 16 << 10;
+/// The most bytes kept of one frame, since a faulty NIC may never end it.
+const MAX_FRAME_BYTES: usize = 16 << 10;
 
 /// The frame in progress on each port.
 #[derive(Default)]
@@ -20,13 +20,13 @@ pub struct Frames {
 impl Frames {
     pub fn sample(&mut self, inputs: &Inputs, outputs: &Outputs, bins: &mut Bins) {
         if let Some(tx) = outputs.tx.as_ref().filter(|_| inputs.tx_ready) {
-            gather(&mut self.tx, &tx.beat, |frame| {
+            collect_beat(&mut self.tx, &tx.beat, |frame| {
                 sample_frame(frame, "tx", bins)
             });
         }
         if let Some(rx) = &inputs.rx {
             // What the parser throws away has its own bins, and exercises nothing behind it.
-            gather(&mut self.rx, &rx.beat, |frame| {
+            collect_beat(&mut self.rx, &rx.beat, |frame| {
                 if !rx.bad && frame.icrc() == Icrc::Good {
                     sample_frame(frame, "rx", bins);
                 }
@@ -35,8 +35,8 @@ impl Frames {
     }
 }
 
-fn gather(bytes: &mut Vec<u8>, beat: &Beat, take: impl FnOnce(&Frame<'_>)) {
-    if bytes.len() < LONGEST_FRAME {
+fn collect_beat(bytes: &mut Vec<u8>, beat: &Beat, take: impl FnOnce(&Frame<'_>)) {
+    if bytes.len() < MAX_FRAME_BYTES {
         bytes.extend_from_slice(beat.bytes());
     }
     if beat.last {
@@ -49,15 +49,16 @@ fn gather(bytes: &mut Vec<u8>, beat: &Beat, take: impl FnOnce(&Frame<'_>)) {
 
 fn sample_frame(frame: &Frame<'_>, direction: &str, bins: &mut Bins) {
     let (headers, is_tx) = (&frame.headers, direction == "tx");
-    let (Some(opcode), envelope) = (opcode(headers.bth.opcode), envelope(headers)) else {
+    let (opcode, envelope) = (headers.bth.opcode, envelope(headers));
+    if !Opcode::ALL.contains(&opcode) {
         return;
-    };
+    }
     let envelopes = if is_tx {
         Group::TxEnvelope
     } else {
         Group::RxEnvelope
     };
-    bins.cross(envelopes, opcode, envelope);
+    bins.cross(envelopes, opcode.0, envelope);
     match headers.transport {
         Transport::Write(write) => {
             let length = frame.payload().map_or(usize::MAX, <[u8]>::len);
@@ -87,9 +88,9 @@ fn sample_frame(frame: &Frame<'_>, direction: &str, bins: &mut Bins) {
         Transport::Ack(aeth) => bins.cross(Group::Syndrome, syndrome(aeth.syndrome()), direction),
         Transport::Sack(seth, state) => {
             let traits = [
-                ("clean", seth.m() == PathMark::new(0)),
-                ("marked", seth.m() == PathMark::new(1)),
-                ("bad_path", seth.m() == PathMark::new(2)),
+                ("clean", seth.m() == PathMark::None),
+                ("marked", seth.m() == PathMark::SkipOnce),
+                ("bad_path", seth.m() == PathMark::AlwaysSkip),
                 ("probe_reply", seth.pr()),
                 ("penalty", state.rcv_cwnd_pen() > 0),
                 ("mpr", seth.mpr > 0),
@@ -103,26 +104,6 @@ fn sample_frame(frame: &Frame<'_>, direction: &str, bins: &mut Bins) {
     }
 }
 
-fn opcode(opcode: Opcode) -> Option<&'static str> {
-    Some(match opcode {
-        Opcode::ACK => "ack",
-        Opcode::SACK => "sack",
-        Opcode::NACK => "nack",
-        Opcode::PROBE => "probe",
-        Opcode::ENDPOINT_REQUEST => "endpoint_request",
-        Opcode::ENDPOINT_RESPONSE => "endpoint_response",
-        _ if !opcode.is_write() => return None,
-        _ => match (opcode.is_first(), opcode.is_last(), opcode.has_immediate()) {
-            (true, false, _) => "first",
-            (false, false, _) => "middle",
-            (false, true, false) => "last",
-            (false, true, true) => "last_imm",
-            (true, true, false) => "only",
-            (true, true, true) => "only_imm",
-        },
-    })
-}
-
 fn envelope(headers: &Headers) -> &'static str {
     match (&headers.srv6, &headers.ip) {
         (Some(srv6), _) if srv6.routing.is_some() => "srv6_srh",
@@ -133,10 +114,10 @@ fn envelope(headers: &Headers) -> &'static str {
 }
 
 fn syndrome(syndrome: Syndrome) -> &'static str {
-    match syndrome.0 {
-        0x61 => "invalid_request",
-        0x62 => "access_error",
-        0x63 => "operational_error",
+    match syndrome {
+        Syndrome::NAK_INVALID_REQUEST => "invalid_request",
+        Syndrome::NAK_REMOTE_ACCESS => "access_error",
+        Syndrome::NAK_REMOTE_OPERATION => "operational_error",
         _ if syndrome.is_ack() => "ack",
         _ => "other",
     }

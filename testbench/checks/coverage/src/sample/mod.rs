@@ -26,7 +26,7 @@ struct Sampler {
 }
 
 impl<E: Engine> Sampled<E> {
-    /// Surrounds an engine that has just left reset. Unless `is_on`, it only passes calls on.
+    /// Wraps an engine that has just left reset. Unless `is_on`, it only passes calls on.
     pub fn new(engine: E, is_on: bool) -> Self {
         let sampler = is_on.then(|| Sampler {
             cycle: 0,
@@ -45,12 +45,12 @@ impl<E: Engine> Sampled<E> {
         Some(self.sampler.as_ref()?.bins.coverage(self.engine.config()))
     }
 
-    /// The engine.
+    /// The wrapped engine.
     pub fn inner(&self) -> &E {
         &self.engine
     }
 
-    /// The engine. Do not step it.
+    /// The wrapped engine, mutably. Stepping it directly would bypass the sampling.
     pub fn inner_mut(&mut self) -> &mut E {
         &mut self.engine
     }
@@ -62,7 +62,7 @@ impl Sampler {
         self.ports.sample(config, inputs, outputs, bins);
         self.frames.sample(inputs, outputs, bins);
         if let Some(command) = self.registers.sample(inputs, outputs, bins) {
-            self.qps.obey(command, &self.registers, bins);
+            self.qps.apply_command(command, &self.registers, bins);
         }
         self.qps
             .sample(self.cycle, inputs, outputs, &self.registers, bins);
@@ -98,7 +98,7 @@ impl<E: Engine> Engine for Sampled<E> {
         let skipped = self.engine.skip(most);
         if let Some(sampler) = self.sampler.as_mut().filter(|_| skipped > 0) {
             sampler.cycle += skipped;
-            sampler.ports.rest();
+            sampler.ports.skip_idle();
         }
         skipped
     }

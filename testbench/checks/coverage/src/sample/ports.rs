@@ -6,36 +6,36 @@ use mrc_model::{Config, Inputs, Outputs};
 use crate::bins::Bins;
 use crate::plan::Group;
 
-const LONG_STALL: u32 = 100;
+const LONG_STALL_CYCLES: u32 = 100;
 
 /// What a stream did in the last cycle.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Flow {
+enum StreamState {
     #[default]
     Idle,
     InFrame,
     Ended,
-    EndedAtOnce,
+    SingleBeat,
 }
 
-impl Flow {
+impl StreamState {
     fn after(self, beat: Option<&Beat>) -> Self {
         match (self, beat.map(|beat| beat.last)) {
             (Self::InFrame, None) | (_, Some(false)) => Self::InFrame,
             (_, None) => Self::Idle,
             (Self::InFrame, Some(true)) => Self::Ended,
-            (_, Some(true)) => Self::EndedAtOnce,
+            (_, Some(true)) => Self::SingleBeat,
         }
     }
 
     fn has_ended(self) -> bool {
-        matches!(self, Self::Ended | Self::EndedAtOnce)
+        matches!(self, Self::Ended | Self::SingleBeat)
     }
 }
 
 pub struct Ports {
-    tx: Flow,
-    rx: Flow,
+    tx: StreamState,
+    rx: StreamState,
     up: u8,
     /// Cycles for which each channel has waited, in the plan's order.
     waits: [u32; 10],
@@ -44,8 +44,8 @@ pub struct Ports {
 impl Default for Ports {
     fn default() -> Self {
         Self {
-            tx: Flow::Idle,
-            rx: Flow::Idle,
+            tx: StreamState::Idle,
+            rx: StreamState::Idle,
             up: u8::MAX,
             waits: [0; 10],
         }
@@ -69,8 +69,8 @@ impl Ports {
         }
     }
 
-    /// Stands for cycles in which nothing is offered.
-    pub fn rest(&mut self) {
+    /// Accounts for skipped cycles, in which nothing is offered.
+    pub fn skip_idle(&mut self) {
         (self.tx, self.rx) = (self.tx.after(None), self.rx.after(None));
     }
 
@@ -101,11 +101,11 @@ impl Ports {
                 ("rx_back_to_back", rx_before.has_ended() && rx.is_some()),
                 (
                     "rx_single_beats",
-                    [rx_before, self.rx] == [Flow::EndedAtOnce; 2],
+                    [rx_before, self.rx] == [StreamState::SingleBeat; 2],
                 ),
                 (
                     "rx_gap_in_frame",
-                    rx_before == Flow::InFrame && rx.is_none(),
+                    rx_before == StreamState::InFrame && rx.is_none(),
                 ),
             ],
         );
@@ -161,7 +161,7 @@ impl Ports {
             };
             match *wait {
                 1 => bins.cross(Group::Stall, channel, "short"),
-                LONG_STALL => bins.cross(Group::Stall, channel, "long"),
+                LONG_STALL_CYCLES => bins.cross(Group::Stall, channel, "long"),
                 _ => {}
             }
         }

@@ -26,7 +26,7 @@ impl Command {
 pub struct Registers {
     /// Each word as it was last written.
     words: Vec<u32>,
-    /// Accesses that await their response.
+    /// The addresses of the writes that await their response.
     addresses: VecDeque<u16>,
     data: VecDeque<u32>,
     reads: VecDeque<u16>,
@@ -83,8 +83,8 @@ impl Registers {
 
         let is_done = outputs.b.filter(|_| inputs.b_ready)?.response == OKAY;
         let (address, data) = (self.addresses.pop_front()?, self.data.pop_front()?);
-        let fate = if is_done { "written" } else { "write_refused" };
-        bins.cross(Group::Register, kind(address), fate);
+        let outcome = if is_done { "written" } else { "write_refused" };
+        bins.cross(Group::Register, kind(address), outcome);
         if let Some(word) = self
             .words
             .get_mut(usize::from(address / 4))
@@ -93,8 +93,8 @@ impl Registers {
             *word = data;
         }
         let command = Command::of(address, data)?;
-        let fate = if is_done { "done" } else { "refused" };
-        bins.cross(Group::Command, command.operation as u8, fate);
+        let outcome = if is_done { "done" } else { "refused" };
+        bins.cross(Group::Command, command.operation as u8, outcome);
         is_done.then_some(command)
     }
 }

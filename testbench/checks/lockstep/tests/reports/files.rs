@@ -54,7 +54,7 @@ fn waveform_has_the_model_beside_the_rtl() {
 }
 
 #[test]
-fn capture_ends_with_each_side_of_the_frame_in_dispute() {
+fn capture_ends_with_each_side_of_the_mismatched_frame() {
     let folder = tempfile::tempdir().unwrap();
     let records = records(&saved(flipping_tx_byte(150), &folder.path().join("run")));
     let sent = records

@@ -10,7 +10,7 @@ use mrc_model::ports::Work;
 use mrc_model::{Config, Engine, Halt, Inputs, Nic, Outputs};
 use mrc_registers::{WorkOpcode, map};
 
-/// Its beats are narrow, so headers span several.
+/// A configuration with narrow beats, so that headers span several.
 pub const CONFIG: Config = Config::FPGA100;
 const KEY: u32 = 7;
 const ADDRESS: Ipv6Addr = Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 1);

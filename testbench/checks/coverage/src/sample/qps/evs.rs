@@ -6,9 +6,9 @@ use mrc_registers::{Code, EvState, ScoreAction, SprayAction};
 use crate::bins::Bins;
 use crate::plan::Group;
 
-const TOP_SCORE: u8 = 48;
+const MAX_SCORE: u8 = 48;
 
-/// The default is a good EV.
+/// One EV's last known state and score. The default is GOOD.
 #[derive(Clone, Copy, Default)]
 struct Ev {
     state: u8,
@@ -41,14 +41,14 @@ impl Evs {
                 ),
                 (
                     "reaches_top",
-                    before < TOP_SCORE && score.score == TOP_SCORE,
+                    before < MAX_SCORE && score.score == MAX_SCORE,
                 ),
-                ("held_at_top", rises && before == TOP_SCORE),
+                ("held_at_top", rises && before == MAX_SCORE),
             ],
         );
     }
 
-    /// A denial hides the state that the EV had, and does not change it.
+    /// Counts a transition to or from DENIED, which hides the EV's own state and keeps it.
     pub fn deny(&self, ev: u8, is_denied: bool, bins: &mut Bins) {
         let own = self.0.get(usize::from(ev)).copied().unwrap_or_default();
         match is_denied {

@@ -9,7 +9,7 @@ use mrc_registers::{Code, EventKind, Operation, QpState, RequesterAction, map};
 
 use super::registers::{Command, Registers};
 use crate::bins::Bins;
-use crate::plan::{Group, PARTIES};
+use crate::plan::{ACTORS, Group};
 use evs::Evs;
 use windows::Windows;
 
@@ -18,7 +18,7 @@ const REQUESTER_STEP_CYCLES: u64 = 6;
 
 #[derive(Default)]
 struct Qp {
-    /// Unknown until its first reset.
+    /// The QP's state; `None` until its first reset.
     state: Option<QpState>,
     profile: u32,
     windows: Windows,
@@ -29,7 +29,7 @@ struct Qp {
 
 pub struct Qps {
     config: Config,
-    /// By slot.
+    /// What is known of each QP, by slot.
     qps: Vec<Qp>,
     /// Whether each EV of each profile is denied.
     denied: Vec<Vec<bool>>,
@@ -44,8 +44,8 @@ impl Qps {
         }
     }
 
-    /// Takes a command that has succeeded.
-    pub fn obey(&mut self, command: Command, registers: &Registers, bins: &mut Bins) {
+    /// Tracks a command that has succeeded.
+    pub fn apply_command(&mut self, command: Command, registers: &Registers, bins: &mut Bins) {
         let (index, config) = (usize::from(command.index), &self.config);
         let state = match command.operation {
             Operation::QpReset => Some(QpState::Reset),
@@ -83,7 +83,7 @@ impl Qps {
         match state {
             Some(QpState::Reset) => *qp = Qp::default(),
             Some(QpState::Init) => qp.profile = registers.get(map::QP_PROFILE),
-            _ => qp.windows.obey(command.operation, registers),
+            _ => qp.windows.apply_command(command.operation, registers),
         }
         qp.state = state.or(qp.state);
     }
@@ -122,8 +122,8 @@ impl Qps {
         let responder = (trace.responder.map(|it| it.qp)).or(trace.reorder_buffer.map(|it| it.qp));
         let requester = (trace.requester.map(|it| it.qp)).or(trace.nack.map(|it| it.qp));
         let sprayer = (trace.sprayer.map(|it| it.qp)).or(trace.path_scorer.map(|it| it.qp));
-        // In the order of `PARTIES`.
-        let slots: [Option<u16>; PARTIES.len()] = [
+        // In the order of `ACTORS`.
+        let slots: [Option<u16>; ACTORS.len()] = [
             inputs
                 .work
                 .filter(|_| outputs.work_ready)
@@ -199,7 +199,7 @@ fn sample_command(command: Command, engines: [(&str, Option<u16>); 3], bins: &mu
         _ => return,
     };
     for (engine, _) in engines.into_iter().filter(|it| it.1 == Some(command.index)) {
-        bins.cross(Group::Overtaken, name, engine);
+        bins.cross(Group::CommandMeets, name, engine);
     }
 }
 

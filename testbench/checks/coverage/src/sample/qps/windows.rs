@@ -10,7 +10,7 @@ use crate::plan::Group;
 use crate::sample::registers::Registers;
 
 const MPR_UNIT: u32 = 128;
-const HALF_THE_PSNS: u32 = 1 << 23;
+const HALF_PSN_SPACE: u32 = 1 << 23;
 
 #[derive(Clone, Copy)]
 struct Window {
@@ -26,7 +26,7 @@ impl Window {
         }
     }
 
-    /// `side` and `wrap` name the bins.
+    /// Moves the cumulative PSN to `cack`. `side` and `wrap` name the bins to hit.
     fn advance(&mut self, cack: u32, side: &str, wrap: &str, bins: &mut Bins) {
         let before = std::mem::replace(&mut self.cack, Psn::new(cack));
         let stride = match self.cack.offset_from(before) {
@@ -40,7 +40,7 @@ impl Window {
     }
 }
 
-/// Each is known once the command that opens it has been answered.
+/// A QP's PSN windows. Each is known once the command that opens it has been answered.
 #[derive(Default)]
 pub struct Windows {
     receive: Option<Window>,
@@ -48,7 +48,7 @@ pub struct Windows {
 }
 
 impl Windows {
-    pub fn obey(&mut self, operation: Operation, registers: &Registers) {
+    pub fn apply_command(&mut self, operation: Operation, registers: &Registers) {
         let window = |psn, mpr| Window::new(registers.get(psn), registers.get(mpr));
         let receive = window(map::QP_RQ_PSN, map::QP_MPR_DEST);
         match (operation, &mut self.receive) {
@@ -66,18 +66,18 @@ impl Windows {
         let Some(Window { cack, packets }) = self.receive.filter(|_| is_placed) else {
             return;
         };
-        let place = Psn::new(request.psn).since(cack + 1);
+        let offset = Psn::new(request.psn).since(cack + 1);
         bins.each(
             Group::ReceiveWindow,
             [
                 ("newest_duplicate", request.psn == cack.get()),
-                ("first", place == 0),
-                ("second", place == 1),
-                ("last", place + 1 == packets),
-                ("first_beyond", place == packets),
-                ("second_beyond", place == packets + 1),
-                ("last_beyond", place == HALF_THE_PSNS),
-                ("oldest_duplicate", place == HALF_THE_PSNS + 1),
+                ("first", offset == 0),
+                ("second", offset == 1),
+                ("last", offset + 1 == packets),
+                ("first_beyond", offset == packets),
+                ("second_beyond", offset == packets + 1),
+                ("last_beyond", offset == HALF_PSN_SPACE),
+                ("oldest_duplicate", offset == HALF_PSN_SPACE + 1),
             ],
         );
         let is_across = verdict == Some(OutOfOrder) && request.psn < (cack + 1).get();

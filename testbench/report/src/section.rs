@@ -1,15 +1,15 @@
-//! A part of the page that has only so much room.
+//! A part of the page with a size limit, which counts what it leaves out.
 
 use maud::{Markup, PreEscaped, Render};
 
-pub struct Shelf {
+pub struct SizeLimitedSection {
     html: String,
     room: usize,
-    /// What did not fit.
+    /// How many items did not fit.
     pub left_out: u64,
 }
 
-impl Shelf {
+impl SizeLimitedSection {
     pub fn new(room: usize) -> Self {
         Self {
             html: String::new(),
@@ -18,7 +18,7 @@ impl Shelf {
         }
     }
 
-    /// Returns whether it fitted.
+    /// Appends `markup` if it fits, and returns whether it did.
     pub fn put(&mut self, markup: &Markup) -> bool {
         let fits = self.html.len() + markup.0.len() <= self.room;
         match fits {
@@ -33,7 +33,7 @@ impl Shelf {
     }
 }
 
-impl Render for Shelf {
+impl Render for SizeLimitedSection {
     fn render(&self) -> Markup {
         PreEscaped(self.html.clone())
     }
