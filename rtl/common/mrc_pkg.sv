@@ -7,6 +7,7 @@ package mrc_pkg;
   typedef logic [23:0] qpn_t;
   typedef logic [11:0] slot_t;
   typedef logic [7:0] generation_t;
+  typedef logic [15:0] domain_t;  // A protection domain.
   typedef logic [7:0] ev_t;
   typedef logic [2:0] plane_t;
   typedef logic [31:0] entropy_t;
@@ -122,6 +123,7 @@ package mrc_pkg;
     logic [63:0] base;
     logic [64:0] limit;  // One past the last byte.
     logic remote_write;
+    domain_t domain;
   } region_write_t;
 
   typedef struct packed {
@@ -151,6 +153,7 @@ package mrc_pkg;
     slot_t qp;
     generation_t generation;
     logic tracked;  // The requester wants an outcome.
+    logic refused;  // Its region did not hold its payload, which was not read.
     logic avoids;
     ev_t avoided_ev;
     write_t write;
@@ -159,6 +162,8 @@ package mrc_pkg;
   typedef struct packed {
     packet_t packet;
     logic [63:0] local_address;
+    logic [31:0] lkey;
+    domain_t domain;
   } fetch_t;
 
   typedef enum logic [1:0] {
@@ -169,6 +174,7 @@ package mrc_pkg;
 
   typedef struct packed {
     outcome_e kind;
+    logic tracked;
     slot_t qp;
     generation_t generation;
     psn_t psn;

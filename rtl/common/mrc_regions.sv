@@ -14,6 +14,7 @@ module mrc_regions
     input  logic          [31:0] key_i,
     input  logic          [63:0] address_i,
     input  logic          [31:0] length_i,
+    input  domain_t              domain_i,    // The QP's, in the cycle after the check.
     output logic                 readable_o,  // The key's region holds the range.
     output logic                 writable_o   // And peers may write to it.
 );
@@ -25,6 +26,7 @@ module mrc_regions
     logic [63:0] base;
     logic [64:0] limit;
     logic remote_write;
+    domain_t domain;
   } region_t;
 
   logic [Regions-1:0] present_q;
@@ -38,7 +40,9 @@ module mrc_regions
       .clk_i,
       .write_i(write_i.write),
       .write_address_i(write_i.key[IndexBits-1:0]),
-      .write_data_i({write_i.key[31:IndexBits], write_i.base, write_i.limit, write_i.remote_write}),
+      .write_data_i({
+        write_i.key[31:IndexBits], write_i.base, write_i.limit, write_i.remote_write, write_i.domain
+      }),
       .read_i(check_i),
       .read_address_i(key_i[IndexBits-1:0]),
       .read_data_o(region)
@@ -49,8 +53,8 @@ module mrc_regions
     else if (write_i.write) present_q[write_i.key[IndexBits-1:0]] <= write_i.present;
   end
 
-  assign holds = found_q && region.tag == tag_q && first_q >= region.base &&
-      limit_q <= region.limit;
+  assign holds = found_q && region.tag == tag_q && region.domain == domain_i &&
+      first_q >= region.base && limit_q <= region.limit;
 
   always_ff @(posedge clk_i) begin
     if (check_i) begin

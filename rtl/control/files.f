@@ -4,6 +4,8 @@ mrc_counter_bank.sv
 mrc_counters.sv
 mrc_registers.sv
 mrc_command_rules.sv
+mrc_region_keys.sv
+mrc_fence.sv
 mrc_qp_control.sv
 mrc_merge.sv
 mrc_host_port.sv

@@ -18,6 +18,7 @@ module mrc_command_rules
     input  operands_t              operands_i,
     input  logic            [12:0] qp_limit_i,
     input  logic            [64:0] region_limit_i,  // One past the last byte of REGION_SET.
+    input  logic                   key_collides_i,  // Another key has the index of REGION_KEY.
     input  qp_state_e              state_i,         // Of the slot named, if it exists.
     output command_status_e        status_o,
     output engines_t               engines_o,
@@ -36,7 +37,7 @@ module mrc_command_rules
   endfunction
 
   logic is_slot, is_profile, is_ev, is_pmtu, knows_busy, is_field, is_connected;
-  logic known, index_ok, state_ok, operands_ok;
+  logic known, index_ok, state_ok, operands_ok, key_ok;
   logic unused_operands;
 
   assign is_slot = order_i.index < 16'(qp_limit_i);
@@ -59,6 +60,7 @@ module mrc_command_rules
     index_ok = is_slot;
     state_ok = 1'b1;
     operands_ok = 1'b1;
+    key_ok = 1'b1;
     engines_o = '0;
     moves_o = 1'b0;
     state_o = QpStateReset;
@@ -72,7 +74,7 @@ module mrc_command_rules
         state_ok = state_i == QpStateReset;
         operands_ok = int'(operands_i.qp_profile) < Profiles &&
             operands_i.qp_spray_mode <= SprayModeBlind;
-        engines_o = Responder | Sprayer;
+        engines_o = Requester | Responder | Sprayer;
         moves_o = 1'b1;
         state_o = QpStateInit;
       end
@@ -141,6 +143,7 @@ module mrc_command_rules
       OperationRegionSet: begin
         index_ok = order_i.index == '0;
         operands_ok = !region_limit_i[64] || region_limit_i[63:0] == '0;
+        key_ok = !key_collides_i;
       end
       OperationRegionClear: index_ok = order_i.index == '0;
       default: known = 1'b0;
@@ -153,6 +156,7 @@ module mrc_command_rules
     else if (!index_ok) status_o = CommandStatusBadIndex;
     else if (!state_ok) status_o = CommandStatusBadState;
     else if (!operands_ok) status_o = CommandStatusBadOperand;
+    else if (!key_ok) status_o = CommandStatusKeyCollision;
     else status_o = CommandStatusOk;
   end
 

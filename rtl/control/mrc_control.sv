@@ -5,13 +5,15 @@ module mrc_control
   import mrc_pkg::*;
   import mrc_regs_pkg::*;
 #(
-    parameter sizes_t Sizes = '{qps: 64, default: '0}
+    parameter sizes_t Sizes = '{qps: 64, regions: 256, reads: 128, default: '0}
 ) (
     input  logic           clk_i,
     input  logic           rst_ni,
     input  axil_request_t  axil_i,
     output axil_response_t axil_o,
     input  tallies_t       tallies_i,
+    input  accesses_t      reads_i,
+    input  accesses_t      writes_i,
 
     // To every block.
     output settings_t            settings_o,
@@ -120,7 +122,9 @@ module mrc_control
       .Window(int'(Sizes.window)),
       .Profiles(int'(Sizes.profiles)),
       .Evs(int'(Sizes.evs)),
-      .Immediates(int'(Sizes.immediates))
+      .Immediates(int'(Sizes.immediates)),
+      .Regions(int'(Sizes.regions)),
+      .Reads(int'(Sizes.reads))
   ) u_qp_control (
       .clk_i,
       .rst_ni,
@@ -137,6 +141,8 @@ module mrc_control
       .command_ready_i,
       .command_o,
       .region_write_o,
+      .reads_i,
+      .writes_i,
       .event_valid_o(qp_event_valid),
       .event_ready_i(qp_event_ready),
       .event_o(qp_event),

@@ -74,6 +74,12 @@ package mrc_host_pkg;
     logic [7:0] operation;  // Not yet known to be an operation_e.
   } order_t;
 
+  // What happens in one cycle to the accesses of one memory port.
+  typedef struct packed {
+    logic granted;   // One has passed its region's check.
+    logic answered;  // The host has finished one.
+  } accesses_t;
+
   // A bit for each engine that takes commands.
   typedef struct packed {
     logic congestion;

@@ -2,7 +2,7 @@
 //
 // One job at a time. It reads the slot in its first cycle and is decided in its second, where it
 // ends unless it involves engines. Then it offers each a command, and ends 6 cycles after the last
-// has taken it.
+// has taken it. One that revokes a region ends once the host has answered all earlier accesses.
 module mrc_qp_control
   import mrc_codes_pkg::*;
   import mrc_host_pkg::*;
@@ -14,7 +14,9 @@ module mrc_qp_control
     parameter int Window = 1024,
     parameter int Profiles = 8,
     parameter int Evs = 256,
-    parameter int Immediates = 32
+    parameter int Immediates = 32,
+    parameter int Regions = 256,
+    parameter int Reads = 128
 ) (
     input logic      clk_i,
     input logic      rst_ni,
@@ -35,6 +37,8 @@ module mrc_qp_control
     input  engines_t      command_ready_i,
     output command_t      command_o,
     output region_write_t region_write_o,
+    input  accesses_t     reads_i,
+    input  accesses_t     writes_i,
 
     output logic   event_valid_o,
     input  logic   event_ready_i,
@@ -48,11 +52,12 @@ module mrc_qp_control
   localparam int SlotBits = $clog2(Qps);
   localparam logic [2:0] LongestStep = 3'd6;
 
-  typedef enum logic [1:0] {
+  typedef enum logic [2:0] {
     Idle,
     Decide,
     Offer,
-    Settle
+    Settle,
+    Drain
   } phase_e;
 
   typedef struct packed {
@@ -98,6 +103,7 @@ module mrc_qp_control
   qp_state_e order_state;
   logic [64:0] region_limit;
   logic order_moves, fails_qp, obeys, resets, exists, creates;
+  logic key_held, key_collides, sets_region, revokes;
 
   mrc_ram #(.Width($bits(record_t)), .Depth(Qps)) u_slots (
       .clk_i,
@@ -110,6 +116,17 @@ module mrc_qp_control
   );
 
   assign region_limit = 65'(operands_i.region_base) + 65'(operands_i.region_length);
+
+  mrc_region_keys #(.Regions(Regions)) u_keys (
+      .clk_i,
+      .rst_ni,
+      .key_i(operands_i.region_key),
+      .look_up_i(begin_job),
+      .write_i(region_write_o.write),
+      .present_i(sets_region),
+      .held_o(key_held),
+      .collides_o(key_collides)
+  );
 
   mrc_command_rules #(
       .Planes(Planes),
@@ -124,6 +141,7 @@ module mrc_qp_control
       .operands_i,
       .qp_limit_i(qp_limit_o),
       .region_limit_i(region_limit),
+      .key_collides_i(key_collides),
       .state_i(record.state),
       .status_o(status),
       .engines_o(order_engines),
@@ -144,13 +162,16 @@ module mrc_qp_control
           generation: exists ? record.generation + generation_t'(resets) : '0
       };
 
+  assign sets_region = order_i.operation == OperationRegionSet;
+  assign revokes = obeys && key_held && (sets_region || order_i.operation == OperationRegionClear);
   assign region_write_o = '{
-          write: obeys && order_i.operation inside {OperationRegionSet, OperationRegionClear},
-          present: order_i.operation == OperationRegionSet,
+          write: obeys && sets_region || revokes,
+          present: sets_region,
           key: operands_i.region_key,
           base: operands_i.region_base,
           limit: region_limit,
-          remote_write: operands_i.region_remote_write
+          remote_write: operands_i.region_remote_write,
+          domain: operands_i.region_domain
       };
 
   mrc_queue #(.Width($bits(event_t)), .Depth(16)) u_events (
@@ -175,6 +196,31 @@ module mrc_qp_control
     end
   end
 
+  // ---- Draining ----
+
+  logic reads_drained, writes_drained, drained;
+
+  // Each read keeps a place in the staged queue, and each write one in the pending queue.
+  mrc_fence #(.Latency(2), .Accesses(Reads)) u_read_fence (
+      .clk_i,
+      .rst_ni,
+      .granted_i(reads_i.granted),
+      .answered_i(reads_i.answered),
+      .fence_i(revokes),
+      .drained_o(reads_drained)
+  );
+
+  mrc_fence #(.Latency(3), .Accesses(4 * Reads)) u_write_fence (
+      .clk_i,
+      .rst_ni,
+      .granted_i(writes_i.granted),
+      .answered_i(writes_i.answered),
+      .fence_i(revokes),
+      .drained_o(writes_drained)
+  );
+
+  assign drained = phase_q == Drain && reads_drained && writes_drained;
+
   // ---- Offering, and ending ----
 
   engines_t still_offered;
@@ -187,13 +233,15 @@ module mrc_qp_control
     phase_d = phase_q;
     unique case (phase_q)
       Idle: if (begin_job) phase_d = Decide;
-      Decide: phase_d = engines != '0 ? Offer : Idle;
+      Decide: phase_d = revokes ? Drain : engines != '0 ? Offer : Idle;
       Offer: if (still_offered == '0) phase_d = Settle;
       Settle: if (settled) phase_d = Idle;
+      default: if (drained) phase_d = Idle;
     endcase
   end
 
-  assign order_done_o = !is_report_q && (settled || phase_q == Decide && engines == '0);
+  assign order_done_o = !is_report_q &&
+      (settled || drained || phase_q == Decide && engines == '0 && !revokes);
   assign order_refused_o = phase_q == Decide && !obeys;
 
   always_ff @(posedge clk_i) begin

@@ -32,7 +32,8 @@ package mrc_codes_pkg;
     CommandStatusBadCommand = 3'd2,
     CommandStatusBadIndex = 3'd3,
     CommandStatusBadState = 3'd4,
-    CommandStatusBadOperand = 3'd5
+    CommandStatusBadOperand = 3'd5,
+    CommandStatusKeyCollision = 3'd6
   } command_status_e;
 
   // The state of a QP, numbered as in verbs.

@@ -61,6 +61,7 @@
 #define MRC_REG_QP_EV_EVENTS 0x214 /* [0:0] Reports EVs that go bad and come back. */
 #define MRC_REG_QP_ACTIVE_ROWS 0x218 /* [5:0] EVs in use in each plane, the rest being spares; 0 uses all. */
 #define MRC_REG_QP_SCOUT_PERIOD 0x21c /* [19:0] Ticks between probes for reverse paths while only receiving; 0 sends none. */
+#define MRC_REG_QP_DOMAIN 0x220 /* [15:0] Protection domain. Its peer and its work requests reach only that domain's regions. */
 
 /* Operands of QP_RTR; QP_UPDATE reads some again. QP_RTS reads QP_PMTU, QP_PKEY, QP_DYNAMIC_MPR and QP_TIMESTAMPS too, so they must be the same for both. */
 #define MRC_REG_QP_PEER_QPN 0x280 /* [23:0] The peer's QP number. */
@@ -141,6 +142,7 @@
 #define MRC_REG_REGION_BASE 0x504 /* [63:0] First byte. */
 #define MRC_REG_REGION_LENGTH 0x50c /* [47:0] Bytes. */
 #define MRC_REG_REGION_REMOTE_WRITE 0x514 /* [0:0] Peers may write to it. */
+#define MRC_REG_REGION_DOMAIN 0x518 /* [15:0] Protection domain of the QPs that may use it. */
 
 /* What the parser made of a frame. */
 #define MRC_REG_RX_REQUEST 0x800 /* [31:0] Passed to the responder. */
@@ -265,8 +267,8 @@ enum mrc_operation {
   MRC_OPERATION_PROFILE_FIELD = 23, /* Generates one field of every EV of a profile. */
   MRC_OPERATION_PORT_DENY = 24, /* Takes the planes of DENIED_PORTS out of use, and the others back. */
   MRC_OPERATION_EV_PROBE = 25, /* Sends an EV probe to the peer of a QP, on EV_INDEX. */
-  MRC_OPERATION_REGION_SET = 32, /* Registers a region. */
-  MRC_OPERATION_REGION_CLEAR = 33, /* Removes a region. */
+  MRC_OPERATION_REGION_SET = 32, /* Registers a region, or replaces the one that has its key. */
+  MRC_OPERATION_REGION_CLEAR = 33, /* Removes the region that has REGION_KEY, if there is one. */
 };
 
 /* How a command ended. */
@@ -277,6 +279,7 @@ enum mrc_command_status {
   MRC_COMMAND_STATUS_BAD_INDEX = 3, /* There is no such slot or profile. */
   MRC_COMMAND_STATUS_BAD_STATE = 4, /* The QP is in the wrong state. */
   MRC_COMMAND_STATUS_BAD_OPERAND = 5, /* An operand is out of range. */
+  MRC_COMMAND_STATUS_KEY_COLLISION = 6, /* Another region's key equals REGION_KEY modulo REGIONS. */
 };
 
 /* The state of a QP, numbered as in verbs. */
@@ -363,10 +366,10 @@ enum mrc_completion_status {
   MRC_COMPLETION_STATUS_SUCCESS = 0, /* It was carried out. */
   MRC_COMPLETION_STATUS_LOC_LEN_ERR = 1, /* The message is longer than 1 GiB. */
   MRC_COMPLETION_STATUS_LOC_QP_OP_ERR = 2, /* A WriteIMM on a QP that allows none. */
-  MRC_COMPLETION_STATUS_LOC_PROT_ERR = 4, /* A bad local key or range, or a failed memory read. */
+  MRC_COMPLETION_STATUS_LOC_PROT_ERR = 4, /* A bad local key, domain or range, or a failed memory read. */
   MRC_COMPLETION_STATUS_WR_FLUSH_ERR = 5, /* The QP was in ERROR. */
   MRC_COMPLETION_STATUS_REM_INV_REQ_ERR = 9, /* The peer found the request invalid. */
-  MRC_COMPLETION_STATUS_REM_ACCESS_ERR = 10, /* The peer refused the key or range. */
+  MRC_COMPLETION_STATUS_REM_ACCESS_ERR = 10, /* The peer refused the key, its domain or the range. */
   MRC_COMPLETION_STATUS_REM_OP_ERR = 11, /* The peer could not carry it out. */
   MRC_COMPLETION_STATUS_RETRY_EXC_ERR = 12, /* The retries were used up. */
 };

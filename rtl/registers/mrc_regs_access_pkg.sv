@@ -115,6 +115,7 @@ package mrc_regs_access_pkg;
       'h214: return {32'h1, 32'(r.qp_ev_events)};
       'h218: return {32'h3f, 32'(r.qp_active_rows)};
       'h21c: return {32'hfffff, 32'(r.qp_scout_period)};
+      'h220: return {32'hffff, 32'(r.qp_domain)};
       'h280: return {32'hffffff, 32'(r.qp_peer_qpn)};
       'h284: return {32'hffffffff, 32'(r.qp_peer_mac[31:0])};
       'h288: return {32'hffff, 32'(r.qp_peer_mac[47:32])};
@@ -203,6 +204,7 @@ package mrc_regs_access_pkg;
       'h50c: return {32'hffffffff, 32'(r.region_length[31:0])};
       'h510: return {32'hffff, 32'(r.region_length[47:32])};
       'h514: return {32'h1, 32'(r.region_remote_write)};
+      'h518: return {32'hffff, 32'(r.region_domain)};
       default: return '0;
     endcase
   endfunction
@@ -219,6 +221,7 @@ package mrc_regs_access_pkg;
       'h214: r.qp_ev_events = value[0:0];
       'h218: r.qp_active_rows = value[5:0];
       'h21c: r.qp_scout_period = value[19:0];
+      'h220: r.qp_domain = value[15:0];
       'h280: r.qp_peer_qpn = value[23:0];
       'h284: r.qp_peer_mac[31:0] = value[31:0];
       'h288: r.qp_peer_mac[47:32] = value[15:0];
@@ -307,6 +310,7 @@ package mrc_regs_access_pkg;
       'h50c: r.region_length[31:0] = value[31:0];
       'h510: r.region_length[47:32] = value[15:0];
       'h514: r.region_remote_write = value[0:0];
+      'h518: r.region_domain = value[15:0];
       default: ;
     endcase
     return r;

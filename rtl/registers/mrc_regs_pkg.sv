@@ -99,6 +99,7 @@ package mrc_regs_pkg;
     logic qp_ev_events;
     logic [5:0] qp_active_rows;
     logic [19:0] qp_scout_period;
+    logic [15:0] qp_domain;
     logic [23:0] qp_peer_qpn;
     logic [47:0] qp_peer_mac;
     logic [127:0] qp_peer_ip;
@@ -169,6 +170,7 @@ package mrc_regs_pkg;
     logic [63:0] region_base;
     logic [47:0] region_length;
     logic region_remote_write;
+    logic [15:0] region_domain;
   } operands_t;
 
   localparam operands_t OperandsReset = '{

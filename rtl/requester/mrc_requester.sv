@@ -154,6 +154,7 @@ module mrc_requester
       .key_i(post_i.lkey),
       .address_i(post_i.local_address),
       .length_i(post_i.length),
+      .domain_i(qp1.domain),
       .readable_o(readable2),
       .writable_o(unused_writable)
   );

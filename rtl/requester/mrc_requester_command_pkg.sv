@@ -1,4 +1,4 @@
-// The step for QP_RESET, QP_RTS and QP_ERROR.
+// The step for QP_RESET, QP_INIT, QP_RTS and QP_ERROR.
 package mrc_requester_command_pkg;
   import mrc_regs_pkg::operands_t;
   import mrc_codes_pkg::*;
@@ -38,6 +38,7 @@ package mrc_requester_command_pkg;
         effect.qp.generation = command.generation;
         if (!command.is_new) effect.qp.listed = qp.listed;
       end
+      OperationQpInit: effect.qp.domain = operands.qp_domain;
       OperationQpRts: begin
         effect.qp.phase = PhaseRts;
         effect.qp.next = operands.qp_sq_psn;

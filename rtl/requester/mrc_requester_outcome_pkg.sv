@@ -13,8 +13,15 @@ package mrc_requester_outcome_pkg;
     // Only a first transmission is watched for fast loss.
     watched = setup.fast_loss_age != '0 && !subject.record.sent;
 
-    if (qp.phase == PhaseRts && outcome.generation == qp.generation &&
-        subject.recorded) begin
+    if (qp.phase != PhaseRts || outcome.generation != qp.generation) begin
+      // It is of a connection that has ended.
+    end else if (!outcome.tracked) begin
+      // The packet that asks for a lost ACK could not be read, so the head request cannot succeed.
+      if (psn_after(subject.psn, qp.acked)) begin
+        effect.failure = CompletionStatusLocProtErr;
+        effect.trace   = traced(RequesterActionFailed);
+      end
+    end else if (subject.recorded) begin
       effect.store_record = 1'b1;
       effect.subject.record.staged = 1'b0;
       case (outcome.kind)

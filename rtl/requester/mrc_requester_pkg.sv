@@ -48,6 +48,7 @@ package mrc_requester_pkg;
   typedef struct packed {
     phase_e phase;
     generation_t generation;
+    domain_t domain;
     lists_t listed;
     logic parked;
     logic unasked;  // The latest packet had no AR.
@@ -99,6 +100,7 @@ package mrc_requester_pkg;
   typedef struct packed {
     logic [63:0] wr_id;
     logic [63:0] local_address;
+    logic [31:0] lkey;
     logic [63:0] remote_address;
     logic [31:0] rkey;
     logic [31:0] length;

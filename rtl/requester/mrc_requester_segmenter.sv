@@ -31,9 +31,12 @@ module mrc_requester_segmenter
 
   always_comb begin
     fetch_o.local_address = cargo_i.local_address + 64'(offset);
+    fetch_o.lkey = cargo_i.lkey;
+    fetch_o.domain = effect_i.qp.domain;
     fetch_o.packet.qp = slot_i;
     fetch_o.packet.generation = effect_i.qp.generation;
     fetch_o.packet.tracked = effect_i.fetch.tracked;
+    fetch_o.packet.refused = 1'b0;
     fetch_o.packet.avoids = avoids;
     fetch_o.packet.avoided_ev = avoids ? effect_i.subject.record.ev : '0;
     fetch_o.packet.write = '{

@@ -62,6 +62,7 @@ module mrc_requester_send_queue
   assign cargo1 = '{
           wr_id: step1_i.post.wr_id,
           local_address: step1_i.post.local_address,
+          lkey: step1_i.post.lkey,
           remote_address: step1_i.post.remote_address,
           rkey: step1_i.post.rkey,
           length: step1_i.post.length,

@@ -1,7 +1,7 @@
-// Gives a request its verdict (RSP-2, RSP-3), and checks a new packet's size, key and bounds.
+// Gives a request its verdict (RSP-2, RSP-3), and checks a new packet's size and region.
 //
-// It takes the request in the first cycle of an Accept, and what is known of its QP in the third.
-// Its outputs hold from the fourth until the next Accept's.
+// It takes the request in the first cycle of an Accept, its QP's context from the second, and the
+// rest in the third. Its outputs hold from the fourth until the next Accept's.
 module mrc_request_judge
   import mrc_codes_pkg::*;
   import mrc_pkg::*;
@@ -43,6 +43,7 @@ module mrc_request_judge
       .key_i(request_i.rkey),
       .address_i(request_i.va),
       .length_i(32'(request_i.length)),
+      .domain_i(qp_i.domain),
       .readable_o(unused_readable),
       .writable_o(writable)
   );

@@ -37,6 +37,7 @@ module mrc_responder
     output logic          receive_post_ready_o,
     input  receive_post_t receive_post_i,
 
+    output logic       write_granted_o,  // A placement that writes is pushed.
     output logic       placement_valid_o,
     input  logic       placement_ready_i,
     output placement_t placement_o,
@@ -271,6 +272,8 @@ module mrc_responder
   always_ff @(posedge clk_i) {sack_owed_q, ack_owed_q} <= {sack_owed_d, ack_owed_d};
 
   // ---- Pushes ----
+
+  assign write_granted_o = receives && request.length != '0;
 
   mrc_responder_outputs #(.Qps(Qps), .Reads(Reads)) u_outputs (
       .room_o(room),

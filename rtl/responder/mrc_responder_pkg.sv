@@ -50,6 +50,7 @@ package mrc_responder_pkg;
   typedef struct packed {
     qp_state_e state;
     generation_t generation;
+    domain_t domain;
     logic [15:0] pkey;
     logic [2:0] pmtu;
     logic dynamic_mpr;
@@ -124,7 +125,10 @@ package mrc_responder_pkg;
         qp = '0;
         qp.generation = generation;
       end
-      OperationQpInit: qp.state = QpStateInit;
+      OperationQpInit: begin
+        qp.state  = QpStateInit;
+        qp.domain = operands.qp_domain;
+      end
       OperationQpRtr: begin
         qp.state = QpStateRtr;
         qp.pkey = operands.qp_pkey;

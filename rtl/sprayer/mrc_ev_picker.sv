@@ -150,7 +150,7 @@ module mrc_ev_picker
       end
     end else if (context_i.state != QpStateRts || context_i.generation != staged_i.generation) begin
       plan = PlanStale;
-    end else if (has_payload && arrival_i) begin
+    end else if (staged_i.refused || has_payload && arrival_i) begin
       plan = PlanReadError;
     end else if (candidates_q == '0) begin
       plan = search_q.avoided && !search_q.relaxed ? PlanRelax : PlanPutBack;

@@ -55,7 +55,7 @@ module mrc_spray_frames
   assign outcome_room_o = outcomes_free != '0;
   assign has_ev = !(action_i inside {SprayActionPutBack, SprayActionDropped});
   assign sent_o = direct_i || (acted_i && has_ev && action_i != SprayActionSkipped);
-  assign push_outcome = packet_popped_i && packet_i.tracked &&
+  assign push_outcome = packet_popped_i && (packet_i.tracked || read_failed_i) &&
       (action_i != SprayActionDropped || read_failed_i);
   assign unused_fields = ^{packet_i, reply_i, request_i};
 
@@ -85,6 +85,7 @@ module mrc_spray_frames
 
   assign outcome = '{
           kind: has_ev ? OutcomeSent : read_failed_i ? OutcomeReadError : OutcomePutBack,
+          tracked: packet_i.tracked,
           qp: qp_i,
           generation: packet_i.generation,
           psn: packet_i.write.psn,

@@ -232,6 +232,7 @@ module mrc_nic
   ticks_t now;
   logic [12:0] qp_limit;
   region_write_t region_write;
+  accesses_t reads, writes;
   engines_t command_valid, command_ready;
   command_t command;
   ev_query_t query;
@@ -250,12 +251,17 @@ module mrc_nic
   logic ev_event_valid, ev_event_ready, feedback_valid, feedback_ready;
   logic reply_valid, reply_ready, ack_valid, ack_ready, endpoint_valid, endpoint_ready;
 
+  assign reads.answered = s_axis_read_tvalid && s_axis_read_tlast;
+  assign writes.answered = write_response_valid_i;
+
   mrc_control #(.Sizes(Sizes)) u_control (
       .clk_i,
       .rst_ni,
       .axil_i(axil_request),
       .axil_o(axil_response),
       .tallies_i(tallies),
+      .reads_i(reads),
+      .writes_i(writes),
       .settings_o(settings),
       .operands_o(operands),
       .now_o(now),
@@ -355,6 +361,7 @@ module mrc_nic
       .endpoint_valid_i(endpoint_valid),
       .endpoint_ready_o(endpoint_ready),
       .endpoint_i(endpoint),
+      .read_granted_o(reads.granted),
       .read_request_valid_o,
       .read_request_ready_i,
       .read_request_o(read_request),
@@ -432,6 +439,7 @@ module mrc_nic
       .endpoint_valid_o(endpoint_valid),
       .endpoint_ready_i(endpoint_ready),
       .endpoint_o(endpoint),
+      .write_granted_o(writes.granted),
       .write_request_valid_o,
       .write_request_ready_i,
       .write_request_o(write_request),

@@ -66,6 +66,7 @@ module mrc_receive_path
     output endpoint_t endpoint_o,
 
     // Host memory.
+    output logic                   write_granted_o,  // A write has passed its region's check.
     output logic                   write_request_valid_o,
     input  logic                   write_request_ready_i,
     output memory_request_t        write_request_o,
@@ -150,6 +151,7 @@ module mrc_receive_path
       .receive_post_valid_i,
       .receive_post_ready_o,
       .receive_post_i,
+      .write_granted_o,
       .placement_valid_o(placement_valid),
       .placement_ready_i(placement_ready),
       .placement_o(placement),

@@ -67,6 +67,7 @@ module mrc_send_path
     input  endpoint_t endpoint_i,
 
     // Host memory.
+    output logic                   read_granted_o,  // A read has passed its region's check.
     output logic                   read_request_valid_o,
     input  logic                   read_request_ready_i,
     output memory_request_t        read_request_o,
@@ -220,14 +221,21 @@ module mrc_send_path
       .path_scorer_trace_o
   );
 
-  mrc_transmit #(.BeatBytes(BeatBytes), .Reads(Reads), .StagingBytes(StagingBytes)) u_transmit (
+  mrc_transmit #(
+      .BeatBytes(BeatBytes),
+      .Regions(Regions),
+      .Reads(Reads),
+      .StagingBytes(StagingBytes)
+  ) u_transmit (
       .clk_i,
       .rst_ni,
       .settings_i,
       .now_i,
+      .region_write_i,
       .fetch_valid_i(fetch_valid),
       .fetch_ready_o(fetch_ready),
       .fetch_i(fetch),
+      .read_granted_o,
       .read_request_valid_o,
       .read_request_ready_i,
       .read_request_o,

@@ -1,21 +1,26 @@
-// Reserves staging for each packet, asks the host for its payload, and stores what comes back.
+// Checks each packet's region, reserves staging, asks the host for the payload, and stores it.
 //
-// Staging is a ring: reads are answered in order, and packets leave in order. One packet a cycle.
+// Staging is a ring: reads are answered in order, and packets leave in order. A packet takes 3
+// cycles. The check is made here, after the last queue that waits for TX, so that revoking a region
+// waits for the host alone.
 module mrc_payload_fetch
   import mrc_pkg::*;
   import mrc_transmit_pkg::*;
 #(
     parameter int BeatBytes = 128,
+    parameter int Regions = 256,
     parameter int Reads = 128,
     parameter int StagingWords = 1024
 ) (
-    input logic clk_i,
-    input logic rst_ni,
+    input logic          clk_i,
+    input logic          rst_ni,
+    input region_write_t region_write_i,
 
     input  logic   fetch_valid_i,
     output logic   fetch_ready_o,
     input  fetch_t fetch_i,
 
+    output logic            read_granted_o,  // A read request is queued.
     output logic            read_request_valid_o,
     input  logic            read_request_ready_i,
     output memory_request_t read_request_o,
@@ -43,21 +48,50 @@ module mrc_payload_fetch
   logic [$clog2(RequestsDepth+1)-1:0] requests_free;
   // A packet has at most one arrival, so that queue is never fuller than the staged queue.
   logic [$clog2(Reads+1)-1:0] staged_free, unused_arrivals_free;
-  logic failed_q;
+  logic [2:1] stage_q;  // Bit n: a step began n cycles ago.
+  logic failed_q, begins, has_payload, readable, unused_writable;
+  packet_t packet;
 
   assign free_words = settled_words_q + count_t'(freed_q);
   assign words = count_t'(words_of(fetch_i.packet.write.length, BeatBytes));
-  assign fetch_ready_o = fetch_valid_i && staged_free != '0 && requests_free != '0 &&
+  assign begins = fetch_valid_i && stage_q == '0 && staged_free != '0 && requests_free != '0 &&
       words <= free_words;
+
+  mrc_regions #(.Regions(Regions)) u_regions (
+      .clk_i,
+      .rst_ni,
+      .write_i(region_write_i),
+      .check_i(begins),
+      .key_i(fetch_i.lkey),
+      .address_i(fetch_i.local_address),
+      .length_i(32'(fetch_i.packet.write.length)),
+      .domain_i(fetch_i.domain),
+      .readable_o(readable),
+      .writable_o(unused_writable)
+  );
+
+  assign has_payload = fetch_i.packet.write.length != '0;
+  assign fetch_ready_o = stage_q[2];
+  assign read_granted_o = stage_q[2] && has_payload && readable;
+
+  always_comb begin
+    packet = fetch_i.packet;
+    if (has_payload && !readable) begin
+      packet.refused = 1'b1;
+      packet.write.length = '0;
+    end
+  end
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
+      stage_q <= '0;
       settled_words_q <= count_t'(StagingWords);
       freed_q <= '0;
       write_address_o <= '0;
       failed_q <= 1'b0;
     end else begin
-      settled_words_q <= fetch_ready_o ? free_words - words : free_words;
+      stage_q <= {stage_q[1], begins};
+      settled_words_q <= read_granted_o ? free_words - words : free_words;
       freed_q <= freed_i;
       if (read_valid_i) begin
         write_address_o <= write_address_o + 1'b1;
@@ -69,7 +103,7 @@ module mrc_payload_fetch
   mrc_queue #(.Width($bits(memory_request_t)), .Depth(RequestsDepth)) u_read_requests (
       .clk_i,
       .rst_ni,
-      .push_i (fetch_ready_o && fetch_i.packet.write.length != '0),
+      .push_i (read_granted_o),
       .data_i ({fetch_i.local_address, fetch_i.packet.write.length}),
       .free_o (requests_free),
       .valid_o(read_request_valid_o),
@@ -81,7 +115,7 @@ module mrc_payload_fetch
       .clk_i,
       .rst_ni,
       .push_i (fetch_ready_o),
-      .data_i (fetch_i.packet),
+      .data_i (packet),
       .free_o (staged_free),
       .valid_o(staged_valid_o),
       .ready_i(staged_ready_i),

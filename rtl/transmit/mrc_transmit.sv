@@ -8,18 +8,21 @@ module mrc_transmit
   import mrc_trace_pkg::*;
 #(
     parameter int BeatBytes = 128,
+    parameter int Regions = 256,
     parameter int Reads = 128,
     parameter int StagingBytes = 131072
 ) (
-    input logic      clk_i,
-    input logic      rst_ni,
-    input settings_t settings_i,
-    input ticks_t    now_i,
+    input logic          clk_i,
+    input logic          rst_ni,
+    input settings_t     settings_i,
+    input ticks_t        now_i,
+    input region_write_t region_write_i,
 
     input  logic   fetch_valid_i,
     output logic   fetch_ready_o,
     input  fetch_t fetch_i,
 
+    output logic                   read_granted_o,        // A read request is queued.
     output logic                   read_request_valid_o,
     input  logic                   read_request_ready_i,
     output memory_request_t        read_request_o,
@@ -65,12 +68,13 @@ module mrc_transmit
 
   mrc_payload_fetch #(
       .BeatBytes(BeatBytes),
+      .Regions(Regions),
       .Reads(Reads),
       .StagingWords(StagingWords)
   ) u_payload_fetch (
-      .clk_i, .rst_ni,
+      .clk_i, .rst_ni, .region_write_i,
       .fetch_valid_i, .fetch_ready_o, .fetch_i,
-      .read_request_valid_o, .read_request_ready_i, .read_request_o,
+      .read_granted_o, .read_request_valid_o, .read_request_ready_i, .read_request_o,
       .read_valid_i, .read_last_i, .read_error_i,
       .write_address_o(write_address), .freed_i(freed),
       .staged_valid_o, .staged_ready_i, .staged_o,

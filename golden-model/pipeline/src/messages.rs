@@ -7,6 +7,7 @@ use mrc_protocol::generator::Generator;
 use mrc_protocol::packet::{Data, Reply};
 use mrc_protocol::path_scorer::{self, ProbeId};
 use mrc_protocol::profile::Path;
+use mrc_protocol::regions::Domain;
 use mrc_protocol::sprayer::Steering;
 use mrc_protocol::{Bytes, Ev, Plane, Set, Time, nscc, requester, responder};
 use mrc_registers::{Envelope, EventKind};
@@ -30,7 +31,7 @@ pub enum Command {
     Reset {
         generation: u8,
     },
-    Init(Spraying),
+    Init(Spraying, Domain),
     Rtr(responder::Settings, Route),
     Rts {
         generation: u8,
@@ -56,7 +57,7 @@ pub enum Command {
     },
 }
 
-/// The operands of `QP_INIT`.
+/// The sprayer's operands of `QP_INIT`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Spraying {
     pub profile: u8,
@@ -119,6 +120,15 @@ pub enum Feedback {
         rtx: bool,
     },
     Ack(Bth, Aeth),
+}
+
+/// A packet that has left `payload_fetch`.
+#[derive(Clone, Copy, Debug)]
+pub struct Staged {
+    pub qp: QpId,
+    pub packet: Data,
+    /// Its region did not hold its payload, so it has none.
+    pub refused: bool,
 }
 
 /// The part of the RX buffer that a frame keeps.

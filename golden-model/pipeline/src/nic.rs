@@ -2,6 +2,8 @@
 
 mod skipping;
 
+use mrc_protocol::regions::Regions;
+
 use crate::agenda::*;
 use crate::blocks::*;
 use crate::queues::Queues;
@@ -58,6 +60,13 @@ impl Nic {
             registers,
             qp_control: QpControl::new(),
         })
+    }
+
+    /// The same, but its regions may be any number and have any keys, which the RTL's may not.
+    pub fn with_unbounded_regions(config: &Config) -> Result<Self, ConfigError> {
+        let mut nic = Self::new(config)?;
+        nic.shared.regions = Regions::unbounded();
+        Ok(nic)
     }
 
     /// Its outputs in the present cycle.

@@ -4,6 +4,7 @@ use mrc_protocol::Bytes;
 use mrc_protocol::nscc::Sample;
 use mrc_protocol::packet::{Data, Request};
 use mrc_protocol::path_scorer::Score;
+use mrc_protocol::regions::Domain;
 use mrc_protocol::requester::{Outcome, WorkRequest};
 use mrc_registers::EvState;
 use mrc_wire::Psn;
@@ -20,6 +21,13 @@ pub struct Reports {
     pub requester: Queue<Report>,
     pub responder: Queue<Report>,
     pub retirer: Queue<Report>,
+}
+
+/// Counts of reads and writes of host memory since reset.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Accesses {
+    pub reads: u64,
+    pub writes: u64,
 }
 
 /// The engines that take commands.
@@ -80,8 +88,8 @@ impl Offer {
 pub struct Queues {
     pub posts: Queue<(Slot, WorkRequest)>,
     pub receive_posts: Queue<(Slot, u64)>,
-    pub fetches: Queue<(QpId, Data)>,
-    pub staged: Queue<(QpId, Data)>,
+    pub fetches: Queue<(QpId, Domain, Data)>,
+    pub staged: Queue<Staged>,
     /// Whether each read failed.
     pub arrivals: Queue<bool>,
     pub outcomes: Queue<(QpId, Psn, Outcome)>,
@@ -107,6 +115,10 @@ pub struct Queues {
     /// The answer to `EV_QUERY`: a state and a score.
     pub ev_status: Queue<(EvState, u8)>,
     pub command: Offer,
+    /// Those that have passed their region's check.
+    pub granted: Accesses,
+    /// Those that the host has finished. It keeps to their order on each port.
+    pub answered: Accesses,
     pub staging: Buffer,
     pub rx_buffer: Buffer,
     pub trace: Tracer,
@@ -153,6 +165,8 @@ impl Queues {
                 index: 0,
                 command: Command::Error,
             },
+            granted: Accesses::default(),
+            answered: Accesses::default(),
             staging: Buffer::new(config.staging_bytes, config.beat_bytes),
             rx_buffer: Buffer::new(config.rx_bytes, config.beat_bytes),
             trace: Tracer::default(),

@@ -31,6 +31,8 @@ pub struct Data {
     pub immediate: Option<u32>,
     /// Where its payload is read.
     pub local_address: u64,
+    /// The key of the region that must hold its payload.
+    pub lkey: u32,
     /// The length of its payload.
     pub payload: Bytes,
     /// It asks for a solicited event.

@@ -2,6 +2,10 @@
 
 use crate::Bytes;
 
+/// A protection domain. A QP reaches only the regions of its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Domain(pub u16);
+
 /// A registered range of host memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Region {
@@ -13,6 +17,8 @@ pub struct Region {
     pub length: u64,
     /// Peers may write to it.
     pub remote_write: bool,
+    /// The domain of the QPs that may use it.
+    pub domain: Domain,
 }
 
 impl Region {
@@ -22,34 +28,66 @@ impl Region {
     }
 }
 
-/// The regions of one NIC. The low bits of a key say where its region is kept.
+/// A key cannot have a region, because another key has its index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct KeyCollision;
+
+/// The regions of one NIC. The low bits of a key are its index, which no other key can share.
 #[derive(Clone, Debug)]
-pub struct Regions(Box<[Option<Region>]>);
+pub struct Regions {
+    /// In order of index.
+    regions: Vec<Region>,
+    index_mask: u32,
+}
 
 impl Regions {
-    /// An empty table. `places` is a power of two.
-    pub fn new(places: usize) -> Self {
-        Self(vec![None; places].into())
+    /// An empty table. `indices` is a power of two.
+    pub fn new(indices: usize) -> Self {
+        Self {
+            regions: Vec::with_capacity(indices),
+            index_mask: indices as u32 - 1,
+        }
     }
 
-    /// Registers `region`, instead of any other whose key has the same place.
-    pub fn set(&mut self, region: Region) {
-        self.0[self.place(region.key)] = Some(region);
+    /// An empty table in which each key has an index of its own.
+    pub fn unbounded() -> Self {
+        Self {
+            regions: Vec::new(),
+            index_mask: u32::MAX,
+        }
     }
 
-    /// Empties the place of `key`.
-    pub fn clear(&mut self, key: u32) {
-        self.0[self.place(key)] = None;
+    /// Registers `region`, and returns the one that had its key.
+    pub fn set(&mut self, region: Region) -> Result<Option<Region>, KeyCollision> {
+        match self.search(region.key) {
+            Ok(at) if self.regions[at].key != region.key => Err(KeyCollision),
+            Ok(at) => Ok(Some(std::mem::replace(&mut self.regions[at], region))),
+            Err(at) => {
+                self.regions.insert(at, region);
+                Ok(None)
+            }
+        }
     }
 
-    /// The region of `key`, if it holds all `length` bytes from `address`.
-    pub fn holding(&self, key: u32, address: u64, length: Bytes) -> Option<Region> {
+    /// Removes the region of `key`, if it has one.
+    pub fn clear(&mut self, key: u32) -> Option<Region> {
+        self.position(key).map(|at| self.regions.remove(at))
+    }
+
+    /// The region of `key`, if it is in `domain` and holds all `length` bytes from `address`.
+    pub fn holding(&self, domain: Domain, key: u32, address: u64, length: Bytes) -> Option<Region> {
+        let region = self.regions[self.position(key)?];
         let end = u128::from(address) + u128::from(length.0);
-        self.0[self.place(key)]
-            .filter(|region| region.key == key && region.base <= address && end <= region.end())
+        (region.domain == domain && region.base <= address && end <= region.end()).then_some(region)
     }
 
-    fn place(&self, key: u32) -> usize {
-        key as usize & (self.0.len() - 1)
+    fn position(&self, key: u32) -> Option<usize> {
+        (self.search(key).ok()).filter(|&at| self.regions[at].key == key)
+    }
+
+    /// Where the region with the index of `key` is, or else would go.
+    fn search(&self, key: u32) -> Result<usize, usize> {
+        let index = |key: u32| key & self.index_mask;
+        (self.regions).binary_search_by_key(&index(key), |region| index(region.key))
     }
 }

@@ -39,9 +39,9 @@ codes! {
         PortDeny = 24 "PORT_DENY",
         /// Sends an EV probe to the peer of a QP, on EV_INDEX.
         EvProbe = 25 "EV_PROBE",
-        /// Registers a region.
+        /// Registers a region, or replaces the one that has its key.
         RegionSet = 32 "REGION_SET",
-        /// Removes a region.
+        /// Removes the region that has REGION_KEY, if there is one.
         RegionClear = 33 "REGION_CLEAR",
     }
 }
@@ -61,6 +61,8 @@ codes! {
         BadState = 4 "BAD_STATE",
         /// An operand is out of range.
         BadOperand = 5 "BAD_OPERAND",
+        /// Another region's key equals REGION_KEY modulo REGIONS.
+        KeyCollision = 6 "KEY_COLLISION",
     }
 }
 
@@ -211,13 +213,13 @@ codes! {
         LocLenErr = 1 "LOC_LEN_ERR",
         /// A WriteIMM on a QP that allows none.
         LocQpOpErr = 2 "LOC_QP_OP_ERR",
-        /// A bad local key or range, or a failed memory read.
+        /// A bad local key, domain or range, or a failed memory read.
         LocProtErr = 4 "LOC_PROT_ERR",
         /// The QP was in ERROR.
         WrFlushErr = 5 "WR_FLUSH_ERR",
         /// The peer found the request invalid.
         RemInvReqErr = 9 "REM_INV_REQ_ERR",
-        /// The peer refused the key or range.
+        /// The peer refused the key, its domain or the range.
         RemAccessErr = 10 "REM_ACCESS_ERR",
         /// The peer could not carry it out.
         RemOpErr = 11 "REM_OP_ERR",

@@ -105,6 +105,8 @@ pub const QP_EV_EVENTS: Register = Register { name: "QP_EV_EVENTS", at: 0x214, b
 pub const QP_ACTIVE_ROWS: Register = Register { name: "QP_ACTIVE_ROWS", at: 0x218, bits: 6, reset: 0, kind: Kind::Operand };
 /// Ticks between probes for reverse paths while only receiving; 0 sends none.
 pub const QP_SCOUT_PERIOD: Register = Register { name: "QP_SCOUT_PERIOD", at: 0x21c, bits: 20, reset: 0, kind: Kind::Operand };
+/// Protection domain. Its peer and its work requests reach only that domain's regions.
+pub const QP_DOMAIN: Register = Register { name: "QP_DOMAIN", at: 0x220, bits: 16, reset: 0, kind: Kind::Operand };
 /// The peer's QP number.
 pub const QP_PEER_QPN: Register = Register { name: "QP_PEER_QPN", at: 0x280, bits: 24, reset: 0, kind: Kind::Operand };
 /// Destination Ethernet address.
@@ -245,6 +247,8 @@ pub const REGION_BASE: Register = Register { name: "REGION_BASE", at: 0x504, bit
 pub const REGION_LENGTH: Register = Register { name: "REGION_LENGTH", at: 0x50c, bits: 48, reset: 0, kind: Kind::Operand };
 /// Peers may write to it.
 pub const REGION_REMOTE_WRITE: Register = Register { name: "REGION_REMOTE_WRITE", at: 0x514, bits: 1, reset: 0, kind: Kind::Operand };
+/// Protection domain of the QPs that may use it.
+pub const REGION_DOMAIN: Register = Register { name: "REGION_DOMAIN", at: 0x518, bits: 16, reset: 0, kind: Kind::Operand };
 /// Passed to the responder.
 pub const RX_REQUEST: Register = Register { name: "RX_REQUEST", at: 0x800, bits: 32, reset: 0, kind: Kind::Counter };
 /// Passed to the requester.
@@ -431,6 +435,7 @@ pub const ALL: &[Register] = &[
     ENDPOINT_SERVICE_TIME,
     QP_PROFILE, QP_SEED, QP_SPRAY_MODE, QP_MIN_ACTIVE,
     QP_PROBE_PERIOD, QP_EV_EVENTS, QP_ACTIVE_ROWS, QP_SCOUT_PERIOD,
+    QP_DOMAIN,
     QP_PEER_QPN, QP_PEER_MAC, QP_PEER_IP, QP_ENVELOPE,
     QP_USID_TEMPLATE, QP_SEGMENT_TEMPLATE, QP_PKEY, QP_PMTU,
     QP_TIMESTAMPS, QP_DYNAMIC_MPR, QP_PEER_TRIM_NACK, QP_RQ_PSN,
@@ -450,6 +455,7 @@ pub const ALL: &[Register] = &[
     FIELD_SHIFT, FIELD_WIDTH, FIELD_MIN, FIELD_MAX,
     DENIED_PORTS, ENDPOINT_ID,
     REGION_KEY, REGION_BASE, REGION_LENGTH, REGION_REMOTE_WRITE,
+    REGION_DOMAIN,
     RX_REQUEST, RX_FEEDBACK, RX_DISABLED, RX_BAD_FRAME,
     RX_OVERSIZE, RX_NOT_MRC, RX_NOT_OURS, RX_BAD_ICRC,
     RX_MALFORMED, RX_ENDPOINT, RX_UNKNOWN_QP, RX_OVERFLOW,

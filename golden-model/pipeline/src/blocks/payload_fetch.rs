@@ -1,14 +1,22 @@
-//! Reads each packet's payload from host memory into staging.
+//! Checks each packet's region, and reads its payload from host memory into staging.
+
+use mrc_protocol::Bytes;
+use mrc_protocol::packet::Data;
+use mrc_protocol::regions::Domain;
 
 use super::Shared;
 use crate::agenda::{PAYLOAD_FETCH, REQUESTER, SPRAYER};
-use crate::parts::Queue;
+use crate::messages::{QpId, Staged};
+use crate::parts::{Cycle, Queue};
 use crate::ports::MemoryRequest;
 use crate::queues::Queues;
 use crate::{Inputs, Outputs};
 
+const STEP: Cycle = 3;
+
 #[derive(Clone, Debug)]
 pub struct PayloadFetch {
+    idle_from: Cycle,
     read_requests: Queue<MemoryRequest>,
     /// A beat of the read in progress had its error bit set.
     failed: bool,
@@ -17,6 +25,7 @@ pub struct PayloadFetch {
 impl PayloadFetch {
     pub fn new() -> Self {
         Self {
+            idle_from: 0,
             read_requests: Queue::new(4),
             failed: false,
         }
@@ -31,24 +40,13 @@ impl PayloadFetch {
         outputs: &mut Outputs,
     ) {
         let cycle = shared.clock.cycle;
-        if let Some((_, packet)) = queues.fetches.head(cycle)
-            && let words = queues.staging.words(packet.payload.count())
-            && queues.staging.has_free(words)
+        if let Some(&(qp, domain, packet)) = queues.fetches.head(cycle)
+            && self.idle_from <= cycle
+            && (queues.staging).has_free(queues.staging.words(packet.payload.count()))
             && queues.staged.has_room(cycle)
             && self.read_requests.has_room(cycle)
         {
-            if words > 0 {
-                let read = MemoryRequest {
-                    address: packet.local_address,
-                    length: packet.payload.0 as u16,
-                };
-                self.read_requests.push(cycle, read);
-            }
-            queues.staging.reserve(words);
-            queues.staged.accept(cycle, queues.fetches.pop(cycle));
-            queues
-                .agenda
-                .wake(cycle + 1, PAYLOAD_FETCH | REQUESTER | SPRAYER);
+            self.fetch(qp, domain, packet, shared, queues);
         }
         let was_offering = outputs.read_request.is_some();
         self.read_requests
@@ -56,6 +54,44 @@ impl PayloadFetch {
         if was_offering || outputs.read_request.is_some() {
             queues.agenda.wake(cycle + 1, PAYLOAD_FETCH);
         }
+    }
+
+    fn fetch(
+        &mut self,
+        qp: QpId,
+        domain: Domain,
+        mut packet: Data,
+        shared: &Shared,
+        queues: &mut Queues,
+    ) {
+        self.idle_from = shared.clock.cycle + STEP;
+        let last = self.idle_from - 1;
+        let (address, length) = (packet.local_address, packet.payload);
+        let region = shared.regions.holding(domain, packet.lkey, address, length);
+        let refused = length > Bytes(0) && region.is_none();
+        if refused {
+            packet.payload = Bytes(0);
+        } else if length > Bytes(0) {
+            queues.staging.reserve(queues.staging.words(length.count()));
+            queues.granted.reads += 1;
+            let length = length.0 as u16;
+            self.read_requests
+                .push(last, MemoryRequest { address, length });
+            // A port is driven in the cycle before it shows an entry.
+            queues.agenda.wake(last, PAYLOAD_FETCH);
+        }
+        queues.fetches.pop(last);
+        queues.staged.push(
+            last,
+            Staged {
+                qp,
+                packet,
+                refused,
+            },
+        );
+        queues
+            .agenda
+            .wake(last + 1, PAYLOAD_FETCH | REQUESTER | SPRAYER);
     }
 
     /// The port has no ready, so this runs in every cycle.
@@ -68,6 +104,7 @@ impl PayloadFetch {
         self.failed |= data.error;
         if data.beat.last {
             let (cycle, failed) = (shared.clock.cycle, std::mem::take(&mut self.failed));
+            queues.answered.reads += 1;
             queues.arrivals.accept(cycle, Some(failed));
             queues.agenda.wake(cycle + 1, SPRAYER);
         }

@@ -154,7 +154,7 @@ impl Responder {
                 qp.protocol.reset();
                 queues.pending.push(last, Pending::Reset(slot));
             }
-            Command::Init(_) => qp.protocol.init(),
+            Command::Init(_, domain) => qp.protocol.init(domain),
             Command::Rtr(settings, _) => qp.protocol.start(settings),
             Command::Update { mpr, pressure } => qp.protocol.update(mpr, pressure),
             Command::Error => qp.protocol.stop(),
@@ -177,6 +177,7 @@ impl Responder {
             let address = accepted.write.map(|write| write.reth.va);
             queues.placements.push(last, Placement { kept, address });
             if address.is_some() {
+                queues.granted.writes += 1;
                 // The retirer sends this if memory refuses the payload.
                 let nack = qp.protocol.nack(&request, NackReason::UNEXP_EVENT);
                 queues.pending.push(last, Pending::Write(outgoing(nack)));

@@ -44,6 +44,7 @@ impl Retirer {
     pub fn step(&mut self, shared: &Shared, queues: &mut Queues, inputs: &Inputs) {
         let cycle = shared.clock.cycle;
         if inputs.write_response.is_some() {
+            queues.answered.writes += 1;
             self.write_responses.accept(cycle, inputs.write_response);
             queues.agenda.wake(cycle + 1, RETIRER);
         }

@@ -5,7 +5,7 @@ use mrc_wire::{Bth, Header, ICRC_LEN, ImmDt, Meth, Opcode, Psn, Reth, Tseth, Udp
 
 use super::Settings;
 use crate::packet::Data;
-use crate::regions::Regions;
+use crate::regions::{Domain, Regions};
 use crate::{Bytes, Mtu};
 
 const LONGEST_MESSAGE: Bytes = Bytes(1 << 30);
@@ -50,12 +50,13 @@ impl Message {
         first_psn: Psn,
         meth: Meth,
         settings: &Settings,
+        domain: Domain,
         regions: &Regions,
     ) -> Self {
         let is_too_long = work.length > LONGEST_MESSAGE;
         let is_readable = work.length == Bytes(0)
             || regions
-                .holding(work.lkey, work.local_address, work.length)
+                .holding(domain, work.lkey, work.local_address, work.length)
                 .is_some();
         let fault = if is_too_long {
             Some(CompletionStatus::LocLenErr)
@@ -96,6 +97,7 @@ impl Message {
             },
             immediate,
             local_address: work.local_address.wrapping_add(offset.into()),
+            lkey: work.lkey,
             payload: Bytes(work.length.0 - offset).min(mtu.bytes()),
             solicited: work.solicited && immediate.is_some(),
             ack_request: true,

@@ -24,7 +24,7 @@ pub use timers::{Gait, Loss, Retry};
 
 use crate::packet::MPR_UNIT;
 use crate::psn::PsnOrder;
-use crate::regions::Regions;
+use crate::regions::{Domain, Regions};
 use crate::{Bytes, Mtu, Ticks, Time};
 use flight::Flight;
 use message::{Message, nominal_size};
@@ -112,6 +112,7 @@ struct Failure {
 #[derive(Clone, Debug)]
 pub struct Requester {
     state: QpState,
+    domain: Domain,
     settings: Settings,
     queue: SendQueue,
     flight: Flight,
@@ -139,6 +140,7 @@ impl Requester {
     pub fn new(window: usize, sends: usize) -> Self {
         Self {
             state: QpState::Reset,
+            domain: Domain::default(),
             settings: Settings::default(),
             queue: SendQueue::new(sends),
             flight: Flight::new(window),
@@ -165,6 +167,16 @@ impl Requester {
         self.parked = false;
         self.unasked = false;
         self.failure = None;
+    }
+
+    /// Joins a protection domain, before it starts.
+    pub fn init(&mut self, domain: Domain) {
+        self.domain = domain;
+    }
+
+    /// The domain whose regions its payloads must be in.
+    pub fn domain(&self) -> Domain {
+        self.domain
     }
 
     /// Goes from RESET to RTS.
@@ -206,7 +218,14 @@ impl Requester {
         } else if self.queue.is_full() {
             return PostStatus::Full;
         }
-        let message = Message::new(work, self.post_psn, self.post_meth, &self.settings, regions);
+        let message = Message::new(
+            work,
+            self.post_psn,
+            self.post_meth,
+            &self.settings,
+            self.domain,
+            regions,
+        );
         self.queue.push(message);
         self.post_psn = message.last_psn + 1;
         self.post_meth = Meth {

@@ -22,7 +22,7 @@ pub enum Sending {
     Failed(Psn),
 }
 
-/// What became of a tracked packet.
+/// What became of a packet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     /// It left, on this path.
@@ -31,6 +31,8 @@ pub enum Outcome {
     PutBack,
     /// Its payload could not be read.
     ReadError,
+    /// The same, for the untracked packet that asks for a lost ACK.
+    NudgeReadError,
 }
 
 impl Requester {
@@ -62,7 +64,13 @@ impl Requester {
         outcome: Outcome,
         now: Time,
     ) -> Option<RequesterAction> {
-        if !self.is_ready() || !self.flight.is_recorded(psn) {
+        if self.is_ready() && outcome == Outcome::NudgeReadError {
+            // The peer has the whole message, but nothing else would draw the ACK that proves it.
+            return psn.is_after(self.acked).then(|| {
+                self.fail(CompletionStatus::LocProtErr, None);
+                RequesterAction::Failed
+            });
+        } else if !self.is_ready() || !self.flight.is_recorded(psn) {
             return None;
         }
         let record = self.flight.record_mut(psn);
@@ -86,7 +94,7 @@ impl Requester {
                 self.parked = true;
                 Some(RequesterAction::PutBack)
             }
-            Outcome::ReadError => {
+            Outcome::ReadError | Outcome::NudgeReadError => {
                 let message = record.message;
                 (!self.flight.is_delivered(psn)).then(|| {
                     self.fail(CompletionStatus::LocProtErr, Some(message));

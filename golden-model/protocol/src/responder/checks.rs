@@ -22,7 +22,7 @@ impl Responder {
             return Err(Syndrome::NAK_INVALID_REQUEST);
         }
         // An empty write touches no memory, so its key and address mean nothing (RSP-9).
-        let region = regions.holding(write.reth.rkey, write.reth.va, write.payload);
+        let region = regions.holding(self.domain, write.reth.rkey, write.reth.va, write.payload);
         if write.payload > Bytes(0) && !region.is_some_and(|region| region.remote_write) {
             return Err(Syndrome::NAK_REMOTE_ACCESS);
         }

@@ -18,7 +18,7 @@ pub use reply::Answer;
 
 use crate::packet::{Body, MPR_UNIT, Nack, Request, Write, pkeys_match};
 use crate::psn::PsnOrder;
-use crate::regions::Regions;
+use crate::regions::{Domain, Regions};
 use crate::reorder_buffer::{Arrival, Immediate, ReorderBuffer, Stop};
 use crate::{Bytes, Mtu, trim_nack};
 
@@ -139,6 +139,7 @@ struct Failure {
 #[derive(Clone, Debug)]
 pub struct Responder {
     state: QpState,
+    domain: Domain,
     settings: Settings,
     buffer: ReorderBuffer,
     /// Wraps.
@@ -154,6 +155,7 @@ impl Responder {
     pub fn new(window: usize, receives: usize) -> Self {
         Self {
             state: QpState::Reset,
+            domain: Domain::default(),
             settings: Settings::default(),
             buffer: ReorderBuffer::new(window),
             received_bytes: Bytes(0),
@@ -170,8 +172,9 @@ impl Responder {
         self.receives.clear();
     }
 
-    /// Enters INIT, where receives can be posted.
-    pub fn init(&mut self) {
+    /// Enters INIT, where receives can be posted. Its peer will reach only `domain`'s regions.
+    pub fn init(&mut self, domain: Domain) {
+        self.domain = domain;
         self.state = QpState::Init;
     }
 

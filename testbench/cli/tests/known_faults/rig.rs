@@ -47,6 +47,7 @@ impl Rig {
             base: 0,
             length: 1 << 32,
             remote_write: true,
+            domain: 0,
         });
 
         let (sender, receiver) = (nic.create_qp(), nic.create_qp());

@@ -160,6 +160,7 @@ impl<E: Engine> Device for Adapter<E> {
             base: region.address,
             length: region.length.into(),
             remote_write: region.remote_write,
+            ..mrc_host::Region::default()
         });
         self.host.settle().map_err(fault)?;
         Ok(*region)

@@ -97,6 +97,7 @@ registers! {
         ev_events: bool = QP_EV_EVENTS,
         active_rows: u8 = QP_ACTIVE_ROWS,
         scout_period: u32 = QP_SCOUT_PERIOD,
+        domain: u16 = QP_DOMAIN,
     }
 
     /// What a QP takes on its way to RTR.
@@ -187,13 +188,14 @@ registers! {
         base: u64 = REGION_BASE,
         length: u64 = REGION_LENGTH,
         remote_write: bool = REGION_REMOTE_WRITE,
+        domain: u16 = REGION_DOMAIN,
     }
 }
 
 /// All that takes a QP from RESET to RTS.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct QpAttributes {
-    /// Its paths.
+    /// Its paths and its protection domain.
     pub init: QpInit,
     /// Its peer, and how it receives.
     pub rtr: QpRtr,

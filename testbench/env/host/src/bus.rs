@@ -9,6 +9,7 @@ use mrc_model::{Inputs, Outputs};
 use mrc_registers::{Code, CommandStatus, Operation, map};
 
 use crate::channel::{Sink, Source};
+use crate::protection::Protection;
 use crate::{Error, Stall};
 
 /// Cycles that the NIC may take over one access. Far beyond any that it needs.
@@ -70,10 +71,13 @@ pub(crate) struct Bus {
     /// The words read, oldest first.
     pub words: Vec<u32>,
     unanswered_for: u64,
+    pub protection: Protection,
+    /// The NIC's `REGIONS`.
+    regions: usize,
 }
 
 impl Bus {
-    pub fn new(stall: Stall, seeds: &mut Rng) -> Self {
+    pub fn new(stall: Stall, regions: usize, seeds: &mut Rng) -> Self {
         Self {
             aw: Source::new(stall, seeds),
             w: Source::new(stall, seeds),
@@ -84,6 +88,8 @@ impl Bus {
             issued: VecDeque::new(),
             words: Vec::new(),
             unanswered_for: 0,
+            protection: Protection::default(),
+            regions,
         }
     }
 
@@ -103,16 +109,18 @@ impl Bus {
     }
 
     /// Drives one cycle. In nearly all there is no access, and only the readies to draw.
+    /// `awaits_memory` says whether the NIC is waiting for host memory, as a command may.
     #[inline]
     pub fn step(
         &mut self,
         cycle: u64,
+        awaits_memory: impl FnOnce() -> bool,
         outputs: &Outputs,
         inputs: &mut Inputs,
     ) -> Result<(), Error> {
         let is_offering = inputs.aw.is_some() || inputs.w.is_some() || inputs.ar.is_some();
         if !self.is_idle() || is_offering || outputs.b.is_some() || outputs.r.is_some() {
-            return self.step_busy(cycle, outputs, inputs);
+            return self.step_busy(cycle, awaits_memory(), outputs, inputs);
         }
         self.b.take(cycle, &None, &mut inputs.b_ready)?;
         self.r.take(cycle, &None, &mut inputs.r_ready)?;
@@ -122,6 +130,7 @@ impl Bus {
     fn step_busy(
         &mut self,
         cycle: u64,
+        awaits_memory: bool,
         outputs: &Outputs,
         inputs: &mut Inputs,
     ) -> Result<(), Error> {
@@ -134,7 +143,8 @@ impl Bus {
         let r = self.r.take(cycle, &outputs.r, &mut inputs.r_ready)?;
 
         // The host's own stalls are no fault of the NIC's.
-        self.unanswered_for += u64::from(!self.issued.is_empty() && self.stalls() == stalls);
+        let is_stalled = self.stalls() != stalls || awaits_memory;
+        self.unanswered_for += u64::from(!self.issued.is_empty() && !is_stalled);
         if self.unanswered_for > PATIENCE {
             let fault = format!("an access had no answer in {PATIENCE} cycles");
             return Err(Error::port("registers", fault));
@@ -153,18 +163,12 @@ impl Bus {
         self.waiting.pop_front();
         self.issued.push_back(next);
         match next {
-            Access::Write { address, data } => {
-                self.aw.queue.push_back(RegisterAddress { address });
-                self.w.queue.push_back(RegisterWrite { data, strobes: 0xf });
-            }
+            Access::Write { address, data } => self.issue_write(address, data, 0xf),
             Access::Poke {
                 address,
                 data,
                 strobes,
-            } => {
-                self.aw.queue.push_back(RegisterAddress { address });
-                self.w.queue.push_back(RegisterWrite { data, strobes });
-            }
+            } => self.issue_write(address, data, strobes),
             Access::Read { address }
             | Access::Verify { address, .. }
             | Access::Peek { address } => {
@@ -176,6 +180,12 @@ impl Bus {
         }
     }
 
+    fn issue_write(&mut self, address: u16, data: u32, strobes: u8) {
+        self.aw.queue.push_back(RegisterAddress { address });
+        self.w.queue.push_back(RegisterWrite { data, strobes });
+        self.protection.write_issued(address, data, strobes);
+    }
+
     /// Removes the oldest write, or the oldest read.
     fn answered(&mut self, is_write: bool) -> Option<Access> {
         self.unanswered_for = 0;
@@ -185,6 +195,7 @@ impl Bus {
     }
 
     fn written(&mut self, b: &RegisterResponse) -> Result<(), Error> {
+        self.protection.write_answered(b.response == OKAY);
         let (address, data) = match self.answered(true) {
             Some(Access::Write { address, data }) => (address, data),
             Some(_) => return Ok(()),
@@ -220,7 +231,15 @@ impl Bus {
                 let operation = Operation::from_code(command as u8).map_or("a command", Code::name);
                 let status = CommandStatus::from_code(r.data as u8).map_or("?", Code::name);
                 let index = command >> 16;
-                Err(Error::Refused(format!("{operation} {index}: {status}")))
+                let collides = r.data == CommandStatus::KeyCollision as u32;
+                let cause = self
+                    .protection
+                    .explain_collision(self.regions)
+                    .filter(|_| collides);
+                let cause = cause.map(|cause| format!(": {cause}")).unwrap_or_default();
+                Err(Error::Refused(format!(
+                    "{operation} {index}: {status}{cause}"
+                )))
             }
             _ => Err(Error::port("r", "a response to no read")),
         }

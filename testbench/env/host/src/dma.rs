@@ -8,6 +8,7 @@ use mrc_model::ports::{Beat, MemoryRequest, ReadBeat, WriteResponse};
 use mrc_model::{Inputs, Outputs};
 
 use crate::channel::{Gate, Sink, Slicer, gather};
+use crate::protection::Protection;
 use crate::{Activity, Error, HostConfig, Memory};
 
 const LONGEST_ACCESS: u16 = 4096;
@@ -66,10 +67,13 @@ impl Reader {
         &mut self,
         cycle: u64,
         memory: &Memory,
+        protection: &Protection,
         outputs: &Outputs,
         inputs: &mut Inputs,
     ) -> Result<(), Error> {
-        self.drive_data(cycle, memory, &mut inputs.read_data);
+        if let Some((address, length)) = self.drive_data(cycle, memory, &mut inputs.read_data) {
+            protection.check_read(address, length)?;
+        }
         let ready = &mut inputs.read_request_ready;
         if let Some(request) = self.requests.take(cycle, &outputs.read_request, ready)? {
             let length = length_of("read_request", request)?;
@@ -79,10 +83,17 @@ impl Reader {
         Ok(())
     }
 
-    fn drive_data(&mut self, cycle: u64, memory: &Memory, port: &mut Option<ReadBeat>) {
+    /// Returns the address and length of a read whose last beat this is.
+    fn drive_data(
+        &mut self,
+        cycle: u64,
+        memory: &Memory,
+        port: &mut Option<ReadBeat>,
+    ) -> Option<(u64, usize)> {
         let is_due = |&&(due, ..): &&(u64, _, _)| cycle >= due && self.data.admits(cycle);
         let Some(&(_, address, length)) = self.pending.front().filter(is_due) else {
-            return *port = None;
+            *port = None;
+            return None;
         };
         if self.answered == 0 {
             self.answer.resize(length, 0);
@@ -100,6 +111,7 @@ impl Reader {
             self.answered = 0;
             self.pending.pop_front();
         }
+        beat.last.then_some((address, length))
     }
 }
 
@@ -155,11 +167,12 @@ impl Writer {
         &mut self,
         cycle: u64,
         memory: &mut Memory,
+        protection: &Protection,
         outputs: &Outputs,
         inputs: &mut Inputs,
     ) -> Result<Option<Activity>, Error> {
         let finished = match cycle >= self.due() {
-            true => self.finish(cycle, memory)?,
+            true => self.finish(cycle, memory, protection)?,
             false => None,
         };
         inputs.write_response = finished.as_ref().map(|activity| WriteResponse {
@@ -184,7 +197,12 @@ impl Writer {
     }
 
     /// Carries out the oldest write, which is due, unless its response is held back.
-    fn finish(&mut self, cycle: u64, memory: &mut Memory) -> Result<Option<Activity>, Error> {
+    fn finish(
+        &mut self,
+        cycle: u64,
+        memory: &mut Memory,
+        protection: &Protection,
+    ) -> Result<Option<Activity>, Error> {
         if !self.responses.admits(cycle) {
             return Ok(None);
         }
@@ -194,6 +212,7 @@ impl Writer {
             let fault = format!("{} bytes for a request of {length}", bytes.len());
             return Err(Error::port("write_data", fault));
         }
+        protection.check_write(address, length)?;
         if memory.write_fails(address, length) {
             return Ok(Some(Activity::WriteFailed { address, length }));
         }

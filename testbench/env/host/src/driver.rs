@@ -108,10 +108,17 @@ impl<E: Engine> Host<E> {
         self.set(map::ENABLE, 1);
     }
 
-    /// Registers a region, in place of any whose key is the same modulo `REGIONS`.
+    /// Registers a region, in place of any that has its key. The NIC refuses a key that equals
+    /// another region's modulo `REGIONS`.
     pub fn register_region(&mut self, region: &Region) {
         self.set_all(region.values());
         self.command(Operation::RegionSet, 0);
+    }
+
+    /// Removes the region of `key`. Once the host has settled, the NIC is done with its memory.
+    pub fn deregister_region(&mut self, key: u32) {
+        self.set(map::REGION_KEY, key.into());
+        self.command(Operation::RegionClear, 0);
     }
 
     /// Makes the next QP, in RESET.

@@ -51,6 +51,8 @@ pub enum Activity {
 }
 
 /// A NIC with everything that its ports connect to. All its ports start up.
+///
+/// A read or write of memory that no region allows when the host answers it is an [`Error::Port`].
 pub struct Host<E> {
     engine: E,
     cycle: u64,
@@ -79,6 +81,7 @@ impl<E: Engine> Host<E> {
         let seeds = &mut Rng::with_seed(seed);
         let (width, stalls) = (engine.config().beat_bytes, &config.stalls);
         let all_planes = !u8::MAX.unbounded_shl(engine.config().planes as u32);
+        let regions = engine.config().regions;
         let mut host = Self {
             engine,
             cycle: 0,
@@ -94,7 +97,7 @@ impl<E: Engine> Host<E> {
             completions: Sink::new("completion", stalls.completion, seeds),
             events: Sink::new("event", stalls.event, seeds),
             observations: VecDeque::new(),
-            bus: Bus::new(stalls.registers, seeds),
+            bus: Bus::new(stalls.registers, regions, seeds),
             driver: Driver::default(),
             watch: None,
         };
@@ -111,8 +114,13 @@ impl<E: Engine> Host<E> {
         if let Some(frame) = self.mac.step(cycle, outputs, inputs)? {
             saw(cycle, Activity::Sent(frame));
         }
-        self.reader.step(cycle, &self.memory, outputs, inputs)?;
-        if let Some(write) = self.writer.step(cycle, &mut self.memory, outputs, inputs)? {
+        let protection = &self.bus.protection;
+        self.reader
+            .step(cycle, &self.memory, protection, outputs, inputs)?;
+        if let Some(write) =
+            self.writer
+                .step(cycle, &mut self.memory, protection, outputs, inputs)?
+        {
             saw(cycle, write);
         }
         inputs.work = self.work.offer(cycle, outputs.work_ready);
@@ -128,7 +136,11 @@ impl<E: Engine> Host<E> {
         if let Some(&event) = self.events.take(cycle, &outputs.event, ready)? {
             saw(self.events.offered_at, Activity::Event(event));
         }
-        self.bus.step(cycle, outputs, inputs)?;
+        let awaits_memory = || {
+            let is_asking = outputs.read_request.is_some() || outputs.write_request.is_some();
+            is_asking || !self.reader.is_idle() || !self.writer.is_idle()
+        };
+        self.bus.step(cycle, awaits_memory, outputs, inputs)?;
 
         self.engine.step(inputs)?;
         self.shown_up = inputs.port_up;

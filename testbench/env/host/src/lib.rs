@@ -36,6 +36,7 @@ mod mac;
 mod memory;
 mod nscc;
 mod paths;
+mod protection;
 mod refusals;
 mod rules;
 mod self_test;

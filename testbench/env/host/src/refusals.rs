@@ -1,7 +1,9 @@
 //! A test that each command refuses the nearest index and operand that it cannot take.
 
 use mrc_model::{Config, Engine};
-use mrc_registers::CommandStatus::{self, BadCommand, BadIndex, BadOperand, BadState};
+use mrc_registers::CommandStatus::{
+    self, BadCommand, BadIndex, BadOperand, BadState, KeyCollision,
+};
 use mrc_registers::Operation::{self, *};
 use mrc_registers::{Register, map};
 
@@ -34,8 +36,17 @@ impl<E: Engine> Host<E> {
             }
         }
         self.try_operand(RegionSet, map::REGION_BASE, u64::MAX.into());
+        self.test_key_collision(config.regions as u32);
         self.command(QpReset, 0);
         self.set_all(SOUND.iter().map(|&(it, _)| (it, it.reset.into())));
+    }
+
+    /// Key 0 must keep its index from `rival` until it is cleared itself.
+    fn test_key_collision(&mut self, rival: u32) {
+        self.command(RegionSet, 0);
+        self.deregister_region(rival);
+        self.expect_refusal(RegionSet as u32, KeyCollision);
+        self.deregister_region(0);
     }
 
     pub(crate) fn expect_refusal(&mut self, command: u32, status: CommandStatus) {

@@ -29,6 +29,7 @@ mod observer;
 mod outages;
 mod preset;
 mod profiles;
+mod regions;
 mod run;
 mod run_files;
 mod scenario;

@@ -1,16 +1,16 @@
 //! Turns a scenario into hosts, and into the driver calls that connect their QPs.
 
 use fastrand::Rng;
-use mrc_host::{Host, HostConfig, QpAttributes, QpInit, QpRtr, QpRts, Region, Settings, Stall};
-use mrc_model::Config;
+use mrc_host::{Host, HostConfig, QpAttributes, QpInit, QpRtr, QpRts, Settings, Stall};
 use mrc_model::Engine;
 use mrc_registers::{Envelope, Pmtu, SprayMode};
 use mrc_text::Duration;
 
 use crate::connection::Connection;
+use crate::regions::{FOREIGN, region_of, source};
 use crate::scenario::faults::FlowFault;
 use crate::scenario::file::{self, Channel, QpTable, Spray};
-use crate::scenario::roster::Side;
+use crate::scenario::roster::{End, Side};
 use crate::workload::Sender;
 use crate::{Scenario, profiles};
 
@@ -22,45 +22,6 @@ const QPN_BASES: [u32; 2] = [0x00_0100, 0xab_cd00];
 /// Later NICs start this far above the NIC two before, in a cycle of this length.
 const QPN_STRIDE: usize = 0x1000;
 const QPN_CYCLE: usize = 1024;
-
-/// All payload is read from here. Peers may not write to it.
-pub(crate) const SOURCE: Region = Region {
-    key: 0x5eed_0000,
-    base: 0x5a00_0000_0000_0000,
-    length: 1 << 44,
-    remote_write: false,
-};
-
-/// Where the peer of the QP in this slot writes.
-pub(crate) fn destination(slot: usize) -> u64 {
-    0xa500_0000_0000_0000 + slot as u64 * SOURCE.length
-}
-
-/// The most destinations that fit in `REGION_LENGTH`.
-pub(crate) const MOST_SHARERS: usize = 15;
-
-/// How many neighbouring QPs share a region, so that there are enough.
-pub(crate) fn sharers(config: &Config) -> usize {
-    config.qps.div_ceil(config.regions - 1)
-}
-
-/// The region that holds a slot's [`destination`].
-pub(crate) fn region_of(slot: usize, config: &Config) -> Region {
-    let sharers = sharers(config);
-    let index = slot / sharers;
-    Region {
-        key: 0xd157_0001 + index as u32,
-        base: destination(index * sharers),
-        length: SOURCE.length * sharers as u64,
-        remote_write: true,
-    }
-}
-
-/// The slot whose [`destination`] would hold this address.
-pub(crate) fn slot_at(address: u64) -> Option<usize> {
-    let offset = address.checked_sub(destination(0))?;
-    Some((offset / SOURCE.length) as usize)
-}
 
 pub(crate) fn qpn(nic: usize, slot: usize) -> u32 {
     QPN_BASES[nic % 2] + (nic / 2 % QPN_CYCLE * QPN_STRIDE + slot) as u32
@@ -127,7 +88,10 @@ pub(crate) fn connect<'a, E: Engine>(
         if scenario.file.nic.test_registers {
             host.test_commands();
         }
-        host.register_region(&SOURCE);
+        (0..seat.domains).for_each(|domain| host.register_region(&source(domain)));
+        if seat.has_foreign_region {
+            host.register_region(&FOREIGN);
+        }
         profiles::fill(scenario, seat, host);
     }
 
@@ -138,7 +102,7 @@ pub(crate) fn connect<'a, E: Engine>(
         let mut attributes = [0, 1].map(|side| {
             let (end, side) = (pairing.ends[side], Side { connection, side });
             let attributes = QpAttributes {
-                init: paths(&flow.qp, end.profile, random.u32(..)),
+                init: initial(&flow.qp, &end, random.u32(..)),
                 rtr: receiving(scenario, &flow.qp, side, psns[side.peer().side]),
                 rts: sending(scenario, &flow.qp, psns[side.side]),
                 congestion: scenario.congestion(&flow.qp),
@@ -161,7 +125,7 @@ pub(crate) fn connect<'a, E: Engine>(
             hosts,
         ));
         for end in pairing.ends {
-            hosts[end.seat].register_region(&region_of(end.slot, &scenario.config()));
+            hosts[end.seat].register_region(&region_of(end.slot, end.domain, &scenario.config()));
         }
     }
     (connections, senders)
@@ -217,9 +181,10 @@ fn max_wimm(scenario: &Scenario, qp: &QpTable) -> u8 {
     qp.max_wimm.unwrap_or(scenario.config().immediates) as u8
 }
 
-fn paths(qp: &QpTable, profile: u8, seed: u32) -> QpInit {
+fn initial(qp: &QpTable, end: &End, seed: u32) -> QpInit {
     QpInit {
-        profile,
+        profile: end.profile,
+        domain: end.domain,
         seed,
         spray_mode: match qp.spray {
             Spray::Score => SprayMode::Score,

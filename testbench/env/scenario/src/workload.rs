@@ -8,12 +8,13 @@ use mrc_registers::WorkOpcode;
 use crate::Scenario;
 use crate::connection::Order;
 use crate::flows::line_bytes;
+use crate::regions::{SOURCE, destination, region_of, source};
 use crate::scenario::faults::FlowFault;
 use crate::scenario::file::Flow;
 use crate::scenario::ring::Ring;
 use crate::scenario::roster::{End, Side};
 use crate::scoreboard::Backlog;
-use crate::setup::{SOURCE, destination, qpn, region_of};
+use crate::setup::qpn;
 
 /// A work request for one QP.
 #[derive(Clone, Copy)]
@@ -85,7 +86,7 @@ impl<'a> Sender<'a> {
             posted: 0,
             line_bytes: 0,
             placed_to: destination(peer.slot),
-            region: region_of(peer.slot, &scenario.config()),
+            region: region_of(peer.slot, peer.domain, &scenario.config()),
             next: None,
             is_unsignalled: false,
             is_closed: false,
@@ -203,7 +204,7 @@ impl<'a> Sender<'a> {
                 || flow.count == Some(number),
             solicited: has_immediate && random.bool(),
             local_address: aligned(SOURCE.base + random.u64(..SOURCE.length / 2)),
-            lkey: SOURCE.key,
+            lkey: source(self.own.domain).key,
             length,
             remote_address,
             rkey: self.region.key,

@@ -73,7 +73,7 @@ PROOFS = {
         files=[*STREAMS, *properties("control_properties")],
         stages=[Stage(["NoPushWhenFull"]), Stage(["PointersAgree"], k=1), HOLDS],
         cycles=12,
-        black_boxes=("mrc_counters", "mrc_command_rules", "mrc_ram"),
+        black_boxes=("mrc_counters", "mrc_command_rules", "mrc_region_keys", "mrc_ram"),
     ),
     "transmit": Proof(
         top="mrc_transmit",
@@ -106,6 +106,7 @@ PROOFS = {
         ),
         black_boxes=(
             "mrc_ram",
+            "mrc_regions",
             "mrc_header_builder",
             "mrc_srv6_insert",
             "mrc_payload_aligner",

@@ -8,11 +8,13 @@ use toml::{Table, Value};
 use super::HORIZON;
 use super::values::*;
 
-const FAULTS: [&str; 8] = [
+const FAULTS: [&str; 10] = [
     "bad-rkey",
     "remote-bounds",
     "read-only",
     "write-error",
+    "foreign-rkey",
+    "foreign-lkey",
     "bad-lkey",
     "local-bounds",
     "too-long",

@@ -3,6 +3,7 @@
 mod operands;
 
 use mrc_protocol::generator::Generator;
+use mrc_protocol::regions::{Domain, KeyCollision};
 use mrc_registers::{Code, CommandStatus, Operation, QpState, map};
 
 use super::registers::File;
@@ -11,11 +12,13 @@ use crate::agenda::EVERYBODY;
 use crate::messages::{Command, Report, Slot};
 use crate::parts::{Cycle, RoundRobin};
 use crate::ports::Event;
-use crate::queues::{Queues, Reports, Taker};
+use crate::queues::{Accesses, Queues, Reports, Taker};
 use operands::Operands;
 
 /// Cycles from the last engine's taking a command to the end of its job.
 const SETTLING: Cycle = 6;
+/// The fewest cycles from the revoking of a region to the end of its job.
+const MIN_DRAINING: Cycle = 4;
 
 #[derive(Clone, Copy, Debug)]
 enum Job {
@@ -29,6 +32,22 @@ enum Phase {
     Idle,
     Deciding(Job),
     AwaitingEngines(Job),
+    /// A region has been revoked, and the host has yet to answer all that was `granted` before.
+    Draining {
+        job: Job,
+        granted: Accesses,
+        earliest_end: Cycle,
+    },
+    /// It has now, and the job ends in this cycle.
+    Drained(Job, Cycle),
+}
+
+/// What is left of a job once it is decided.
+enum Remainder {
+    Nothing,
+    /// A command for the engines, with its slot or profile.
+    Offer(u16, Command),
+    Drain,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -78,6 +97,20 @@ impl QpControl {
                     self.end(job, CommandStatus::Ok, cycle, registers);
                 }
             }
+            Phase::Draining {
+                job,
+                granted,
+                earliest_end,
+            } => {
+                let answered = queues.answered;
+                if answered.reads >= granted.reads && answered.writes >= granted.writes {
+                    self.phase = Phase::Drained(job, earliest_end.max(cycle + 1));
+                }
+            }
+            Phase::Drained(job, end) if end == cycle => {
+                self.end(job, CommandStatus::Ok, cycle, registers);
+            }
+            Phase::Drained(..) => {}
         }
     }
 
@@ -112,13 +145,20 @@ impl QpControl {
             Job::Command(word) => self.command(word, shared, registers.file_mut()),
         };
         match decision {
-            Ok(Some((index, command))) => {
+            Ok(Remainder::Offer(index, command)) => {
                 queues
                     .command
                     .make(cycle + 1, index, command, takers(&command));
                 self.phase = Phase::AwaitingEngines(job);
             }
-            Ok(None) => self.end(job, CommandStatus::Ok, cycle, registers),
+            Ok(Remainder::Drain) => {
+                self.phase = Phase::Draining {
+                    job,
+                    granted: queues.granted,
+                    earliest_end: cycle + MIN_DRAINING,
+                };
+            }
+            Ok(Remainder::Nothing) => self.end(job, CommandStatus::Ok, cycle, registers),
             Err(status) => self.end(job, status, cycle, registers),
         }
     }
@@ -130,15 +170,10 @@ impl QpControl {
         self.phase = Phase::Idle;
     }
 
-    fn report(
-        &mut self,
-        (id, kind): Report,
-        shared: &Shared,
-        queues: &mut Queues,
-    ) -> Option<(Slot, Command)> {
+    fn report(&mut self, (id, kind): Report, shared: &Shared, queues: &mut Queues) -> Remainder {
         let qp = &mut self.qps[usize::from(id.slot)];
         if qp.generation != id.generation || matches!(qp.state, QpState::Reset | QpState::Error) {
-            return None;
+            return Remainder::Nothing;
         }
         qp.state = QpState::Error;
         let event = Event {
@@ -147,16 +182,16 @@ impl QpControl {
             ..Event::default()
         };
         queues.qp_events.push(shared.clock.cycle, event);
-        Some((id.slot, Command::Error))
+        Remainder::Offer(id.slot, Command::Error)
     }
 
-    /// Carries out this block's part of a command, and returns what is left for the engines.
+    /// Carries out this block's part of a command.
     fn command(
         &mut self,
         word: u32,
         shared: &mut Shared,
         file: &mut File,
-    ) -> Result<Option<(u16, Command)>, CommandStatus> {
+    ) -> Result<Remainder, CommandStatus> {
         use Operation::*;
         let (operation, index) = self.admit(word, shared)?;
         let slot = usize::from(index);
@@ -172,7 +207,9 @@ impl QpControl {
                     .map_or(0, |qp| qp.generation.wrapping_add(1));
                 Some(Command::Reset { generation })
             }
-            QpInit => operands.spraying().map(Command::Init),
+            QpInit => operands
+                .spraying()
+                .map(|spraying| Command::Init(spraying, Domain(file.get(map::QP_DOMAIN)))),
             QpRtr => operands
                 .responder()
                 .zip(operands.route())
@@ -208,23 +245,25 @@ impl QpControl {
             }),
             QpQuery => {
                 file.set(map::QP_STATE, self.qps[slot].state as u32);
-                return Ok(None);
+                return Ok(Remainder::Nothing);
             }
             RegionSet => {
-                shared
-                    .regions
-                    .set(operands.region().ok_or(CommandStatus::BadOperand)?);
-                return Ok(None);
+                let region = operands.region().ok_or(CommandStatus::BadOperand)?;
+                return match shared.regions.set(region) {
+                    Ok(None) => Ok(Remainder::Nothing),
+                    Ok(Some(_)) => Ok(Remainder::Drain),
+                    Err(KeyCollision) => Err(CommandStatus::KeyCollision),
+                };
             }
             RegionClear => {
-                shared.regions.clear(file.get(map::REGION_KEY));
-                return Ok(None);
+                let revoked = shared.regions.clear(file.get(map::REGION_KEY));
+                return Ok(revoked.map_or(Remainder::Nothing, |_| Remainder::Drain));
             }
             _ => return Err(CommandStatus::BadCommand),
         };
         let command = command.ok_or(CommandStatus::BadOperand)?;
         self.change_state(slot, &command);
-        Ok(Some((index, command)))
+        Ok(Remainder::Offer(index, command))
     }
 
     /// Every check but those of the operands.
@@ -272,7 +311,7 @@ impl QpControl {
                 self.qps.resize(self.qps.len().max(slot + 1), cleared);
                 self.qps[slot] = cleared;
             }
-            Command::Init(_) => self.qps[slot].state = QpState::Init,
+            Command::Init(..) => self.qps[slot].state = QpState::Init,
             Command::Rtr(..) => self.qps[slot].state = QpState::Rtr,
             Command::Rts { .. } => self.qps[slot].state = QpState::Rts,
             Command::Error => self.qps[slot].state = QpState::Error,
@@ -283,10 +322,10 @@ impl QpControl {
 
 fn takers(command: &Command) -> &'static [Taker] {
     match command {
-        Command::Reset { .. } | Command::Error => {
+        Command::Reset { .. } | Command::Init(..) | Command::Error => {
             &[Taker::Requester, Taker::Responder, Taker::Sprayer]
         }
-        Command::Init(_) | Command::Rtr(..) => &[Taker::Responder, Taker::Sprayer],
+        Command::Rtr(..) => &[Taker::Responder, Taker::Sprayer],
         Command::Rts { .. } => &[Taker::Requester, Taker::Sprayer, Taker::Congestion],
         Command::Update { .. } => &[Taker::Responder],
         Command::EvQuery(_)

@@ -2,7 +2,7 @@
 
 use mrc_protocol::generator::Field;
 use mrc_protocol::profile::Path;
-use mrc_protocol::regions::Region;
+use mrc_protocol::regions::{Domain, Region};
 use mrc_protocol::requester::{self, Retry};
 use mrc_protocol::{Bytes, Ev, Mtu, Set, Ticks, nscc, path_scorer, responder};
 use mrc_registers::{Busy, Code, Envelope, FieldSource, FieldTarget, Register, SprayMode, map};
@@ -178,6 +178,7 @@ impl Operands<'_> {
             base: self.file.get(map::REGION_BASE),
             length: self.file.get(map::REGION_LENGTH),
             remote_write: self.file.is_set(map::REGION_REMOTE_WRITE),
+            domain: Domain(self.file.get(map::REGION_DOMAIN)),
         };
         (region.end() <= 1 << 64).then_some(region)
     }

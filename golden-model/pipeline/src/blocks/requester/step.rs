@@ -35,6 +35,7 @@ impl Step<'_> {
                 self.qp.id.generation = generation;
                 self.qp.protocol.reset();
             }
+            Command::Init(_, domain) => self.qp.protocol.init(domain),
             Command::Rts { sending, .. } => self.qp.protocol.start(sending),
             Command::Error => self.qp.protocol.stop(),
             _ => {}
@@ -113,7 +114,8 @@ impl Step<'_> {
     pub fn send(&mut self) {
         match self.qp.protocol.send() {
             Sending::Packet(action, packet) => {
-                self.queues.fetches.push(self.last, (self.qp.id, packet));
+                let fetch = (self.qp.id, self.qp.protocol.domain(), packet);
+                self.queues.fetches.push(self.last, fetch);
                 self.trace(action, packet.psn);
             }
             Sending::Nothing => {}

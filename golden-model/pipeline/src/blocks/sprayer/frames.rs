@@ -7,7 +7,7 @@ use mrc_registers::{QpState, SprayAction};
 
 use super::{Sprayer, last_cycle};
 use crate::blocks::Shared;
-use crate::messages::{Content, Departure, Outgoing, QpId};
+use crate::messages::{Content, Departure, Outgoing, QpId, Staged};
 use crate::parts::Cycle;
 use crate::queues::Queues;
 
@@ -32,7 +32,7 @@ impl Sprayer {
         } else if queues.notices.has_entry(cycle) {
             Some(AtHand::Notice)
         } else {
-            let (_, packet) = queues.staged.head(cycle)?;
+            let packet = &queues.staged.head(cycle)?.packet;
             let is_in = packet.payload == Bytes(0) || queues.arrivals.has_entry(cycle);
             (is_in && queues.outcomes.has_room(cycle)).then_some(AtHand::Data)
         }
@@ -55,7 +55,12 @@ impl Sprayer {
 
     pub(super) fn data(&mut self, shared: &Shared, queues: &mut Queues) {
         let (cycle, last) = (shared.clock.cycle, last_cycle(shared));
-        let Some(&(id, packet)) = queues.staged.head(cycle) else {
+        let Some(&Staged {
+            qp: id,
+            packet,
+            refused,
+        }) = queues.staged.head(cycle)
+        else {
             return;
         };
         let has_payload = packet.payload > Bytes(0);
@@ -67,7 +72,7 @@ impl Sprayer {
         let outcome = if qp.state != QpState::Rts || qp.id != id {
             discard(self, SprayAction::Dropped, queues);
             None
-        } else if has_payload && queues.arrivals.head(cycle) == Some(&true) {
+        } else if refused || has_payload && queues.arrivals.head(cycle) == Some(&true) {
             discard(self, SprayAction::Dropped, queues);
             Some(Outcome::ReadError)
         } else {
@@ -102,7 +107,11 @@ impl Sprayer {
             }
         };
 
-        if let Some(outcome) = outcome.filter(|_| packet.tracked) {
+        let outcome = match outcome {
+            Some(Outcome::ReadError) if !packet.tracked => Some(Outcome::NudgeReadError),
+            _ => outcome.filter(|_| packet.tracked),
+        };
+        if let Some(outcome) = outcome {
             queues.outcomes.push(last, (id, packet.psn, outcome));
         }
         queues.staged.pop(last);

@@ -245,7 +245,7 @@ impl Sprayer {
                     None => self.qps.push(cleared),
                 }
             }
-            Command::Init(spraying) => {
+            Command::Init(spraying, _) => {
                 self.qps[index] = Qp::new(self.qps[index].id, QpState::Init, spraying)
             }
             Command::Rtr(_, route) => {

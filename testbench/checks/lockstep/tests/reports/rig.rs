@@ -98,6 +98,7 @@ pub fn write_to_self(host: &mut Host<Lockstep>) -> Result<usize, Error> {
         base: 0x1000,
         length: 0x2000,
         remote_write: true,
+        domain: 0,
     });
     let qp = host.create_qp();
     let mut attributes = QpAttributes::default();

@@ -1,5 +1,6 @@
 //! The cycle-exact model as the NIC at the other end of a design's links.
 
+mod domains;
 mod settings;
 
 use std::collections::{BTreeSet, VecDeque};
@@ -17,11 +18,12 @@ use crate::error::refuse;
 use crate::fields::Fields;
 use crate::work::read_work;
 use crate::{Error, Record};
+use domains::Domains;
 
 /// A longer leap in one push is surely a slip of units, and would take minutes.
 const LONGEST_LEAP: Duration = Duration::from_millis(100);
 
-const SETTING_UP: [&str; 4] = ["path", "connect", "register", "fill_memory"];
+const SETTING_UP: [&str; 5] = ["path", "connect", "register", "deregister", "fill_memory"];
 const TIMED: [&str; 6] = [
     "advance",
     "sent",
@@ -46,6 +48,7 @@ pub(crate) struct Partner {
     /// The EVs for the next `connect`, and whether each is denied.
     paths: Vec<(Ev, bool)>,
     filled_profiles: BTreeSet<u8>,
+    domains: Domains,
     qpn_base: u32,
     slots: u16,
     /// The bench's latest time, and the part of it that has not been run yet. It starts at the
@@ -71,13 +74,15 @@ impl Behaviour for Partner {
                 settings::of_nic(fields)?,
             ))
         })?;
-        let nic = Nic::new(&config).map_err(|error| Error::Usage(error.to_string()))?;
+        let nic = Nic::with_unbounded_regions(&config)
+            .map_err(|error| Error::Usage(error.to_string()))?;
         let mut partner = Self {
             host: Host::new(nic, &HostConfig::default(), seed),
             planes,
             ports_up: u8::MAX >> (8 - planes),
             paths: Vec::new(),
             filled_profiles: BTreeSet::new(),
+            domains: Domains::default(),
             qpn_base: 0,
             slots: 0,
             clock: None,
@@ -97,6 +102,7 @@ impl Behaviour for Partner {
             "path" => self.add_path(record),
             "connect" => self.connect(record),
             "register" => self.register(record),
+            "deregister" => self.deregister(record),
             "fill_memory" => {
                 let (address, data) =
                     record.read(|it| Ok((it.need("address")?, it.need("data")?)))?;

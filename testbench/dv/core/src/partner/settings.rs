@@ -46,7 +46,7 @@ fn of_qp(fields: &mut Fields<'_>) -> Result<Values, Error> {
     for &register in map::ALL.iter().filter(|it| it.kind == Kind::Operand) {
         let congestion = register.name.starts_with("CC_").then_some(register.name);
         if let Some(name) = register.name.strip_prefix("QP_").or(congestion)
-            && ![map::QP_PMTU, map::QP_ENVELOPE].contains(&register)
+            && ![map::QP_PMTU, map::QP_ENVELOPE, map::QP_DOMAIN].contains(&register)
         {
             values.push(value(fields, register, name)?);
         }
@@ -95,7 +95,7 @@ impl Partner {
     /// Takes the next QP to RTS, or an earlier one there again.
     pub(super) fn connect(&mut self, record: &Record) -> Result<(), Error> {
         let config = *self.host.engine().config();
-        let (slot, values) = record.read(|fields| {
+        let (slot, domain, values) = record.read(|fields| {
             let last_slot = u32::from(self.slots).min(config.qps as u32 - 1);
             let slot = fields.need::<Qpn>("qpn")?.get().wrapping_sub(self.qpn_base);
             if slot > last_slot {
@@ -104,7 +104,11 @@ impl Partner {
                 return Err(fields.mismatch("qpn", &wanted));
             }
             fields.within("profile", 0..=config.profiles as u32 - 1)?;
-            Ok((slot as u16, of_qp(fields)?))
+            Ok((
+                slot as u16,
+                fields.within("domain", 0..=u16::MAX)?,
+                of_qp(fields)?,
+            ))
         })?;
         let profile = value_of(&values, map::QP_PROFILE) as u8;
         if !self.paths.is_empty() {
@@ -118,6 +122,9 @@ impl Partner {
         }
         self.filled_profiles.insert(profile);
         self.set_all(&values);
+        let peer = value_of(&values, map::QP_PEER_IP);
+        self.domains.latest = domain.unwrap_or_else(|| self.domains.of_peer(peer));
+        self.host.set(map::QP_DOMAIN, self.domains.latest.into());
         self.command(Operation::QpReset, slot)?;
         self.slots = self.slots.max(slot + 1);
         let steps = [Operation::QpInit, Operation::QpRtr, Operation::QpRts];
@@ -132,10 +139,20 @@ impl Partner {
                 value(fields, map::REGION_LENGTH, "length")?,
                 (map::REGION_KEY, fields.need::<u32>("key")?.into()),
                 value(fields, map::REGION_REMOTE_WRITE, "remote_write")?,
+                (
+                    map::REGION_DOMAIN,
+                    fields.or("domain", self.domains.latest)?.into(),
+                ),
             ])
         })?;
         self.set_all(&values);
         self.command(Operation::RegionSet, 0)
+    }
+
+    pub(super) fn deregister(&mut self, record: &Record) -> Result<(), Error> {
+        let key = record.read(|fields| fields.need("key"))?;
+        self.host.deregister_region(key);
+        self.host.settle().map_err(broken)
     }
 
     fn set_all(&mut self, values: &Values) {

@@ -12,6 +12,7 @@ mod blocks;
 mod frames;
 mod link;
 mod mistakes;
+mod regions;
 mod vectors;
 
 use mrc_dv_core::{Component, Error, Record};

@@ -1,6 +1,7 @@
 use mrc_host::{Activity, Error, Frame, Host, HostConfig, Observation, Stall, Stalls};
 use mrc_model::ports::{Beat, Completion, MemoryRequest, TxBeat};
 use mrc_model::{Config, Engine, Halt, Inputs, Outputs};
+use mrc_registers::{Operation, map};
 
 /// Shows each of `script` for one cycle, whatever the host does, and keeps what it is given.
 struct Scripted {
@@ -33,6 +34,20 @@ fn host(config: &HostConfig, script: &[Outputs]) -> Host<Scripted> {
         config,
         1,
     )
+}
+
+/// The same, with the first 64 KiB open to a QP. The commands are never answered.
+fn host_with_region(config: &HostConfig, script: &[Outputs]) -> Host<Scripted> {
+    let mut host = host(config, script);
+    for (register, data) in [
+        (map::REGION_LENGTH, 1 << 16),
+        (map::REGION_REMOTE_WRITE, 1),
+        (map::COMMAND, Operation::RegionSet as u32),
+        (map::COMMAND, Operation::QpInit as u32),
+    ] {
+        host.poke(register.at, data, 0xf);
+    }
+    host
 }
 
 fn run(host: &mut Host<Scripted>) -> Result<Vec<Observation>, Error> {
@@ -105,7 +120,7 @@ fn a_read_waits_its_latency_and_flags_the_beat_that_fails() {
         read_latency: 20,
         ..HostConfig::default()
     };
-    let mut host = host(&config, &[showing(|it| it.read_request = Some(request))]);
+    let mut host = host_with_region(&config, &[showing(|it| it.read_request = Some(request))]);
     host.memory_mut().write(3, &[9; 130]);
     host.memory_mut().fail_reads(70..71);
     run(&mut host).unwrap();
@@ -133,7 +148,7 @@ fn a_write_lands_with_its_response_unless_it_fails() {
         write_latency: 30,
         ..HostConfig::default()
     };
-    let mut host = host(&config, &[write(8, 2, &[1, 2]), write(10, 2, &[3, 4])]);
+    let mut host = host_with_region(&config, &[write(8, 2, &[1, 2]), write(10, 2, &[3, 4])]);
     host.memory_mut().write(8, &[0; 4]);
     host.memory_mut().fail_writes(11..12);
     let seen = run(&mut host)

@@ -8,12 +8,13 @@ use mrc_model::Engine;
 use mrc_model::ports::{Event, Work};
 use mrc_registers::{Code, EventKind, Operation, WorkOpcode, map};
 
-use super::ledger::Ledger;
+use super::ledger::{FORBIDDEN_RKEY, Ledger};
 use super::link::Link;
 use super::operands::{self, LIVELY, operands, wild};
 use super::peer::Peer;
-use super::territory::{PEER_IPV4, PEER_IPV6, PEER_QPN_BASE, Territory};
+use super::territory::{DOMAIN, EMPTY_DOMAIN, PEER_IPV4, PEER_IPV6, PEER_QPN_BASE, Territory};
 use super::{Mood, happens, pick};
+use crate::regions::is_flow_key;
 
 const ALL_STROBES: u8 = 0xf;
 const LONGEST_WRITE: u32 = 20_000;
@@ -32,6 +33,8 @@ pub struct Driver {
     /// A reset may still be on its way to the NIC.
     is_resetting: bool,
     has_denied_ports: bool,
+    /// Keys that may have taken the index of its own region.
+    rival_keys: Vec<u32>,
     pub commands: u64,
     random: Rng,
 }
@@ -45,6 +48,7 @@ impl Driver {
             made: BTreeSet::new(),
             is_resetting: false,
             has_denied_ports: false,
+            rival_keys: Vec::new(),
             commands: 0,
             random,
         }
@@ -108,8 +112,8 @@ impl Driver {
     /// The QP may fail on the way, so no command's answer counts.
     fn connect<E: Engine>(&mut self, host: &mut Host<E>, peer: &mut Peer, slot: u16) {
         self.command(host, Operation::QpReset as u32, slot);
+        (self.rival_keys.drain(..)).for_each(|key| host.deregister_region(key));
         host.register_region(&self.territory.region);
-        self.ledger.register(self.territory.region);
         let (random, config) = (&mut self.random, self.territory.config);
         let (link, has_wild_nscc) = (Link::new(random), random.u8(..4) == 0);
         let peer_ip = match link.envelope {
@@ -120,6 +124,7 @@ impl Driver {
             let drawn = operands::for_a_qp(random, register, has_wild_nscc);
             let value = match register {
                 map::QP_PROFILE => pick(random, &self.territory.profiles).into(),
+                map::QP_DOMAIN => DOMAIN.into(),
                 map::QP_PEER_QPN => (PEER_QPN_BASE + u32::from(slot)).into(),
                 map::QP_PEER_IP => peer_ip,
                 map::QP_USID_TEMPLATE | map::QP_SEGMENT_TEMPLATE => operands::template(random),
@@ -163,6 +168,10 @@ impl Driver {
             3 => {
                 let register = pick(random, &Vec::from_iter(operands()));
                 host.set(register, wild(random, register));
+            }
+            4 => {
+                let operation = pick(random, &[Operation::RegionSet, Operation::RegionClear]);
+                self.command(host, operation as u32, 0);
             }
             _ => self.give_any_command(host),
         }
@@ -218,6 +227,7 @@ impl Driver {
                 self.made.insert(index);
                 self.is_resetting = true;
             }
+            Some(Operation::QpInit) => host.set(map::QP_DOMAIN, DOMAIN.into()),
             Some(Operation::QpRtr) => {
                 host.set(map::QP_PEER_IP, PEER_IPV6.to_bits());
                 for template in [map::QP_USID_TEMPLATE, map::QP_SEGMENT_TEMPLATE] {
@@ -232,28 +242,48 @@ impl Driver {
         host.poke(map::COMMAND.at, word(operation, index), ALL_STROBES);
     }
 
+    /// Its own region as it was, or changed in one way; or another, whose key may collide.
     fn describe_a_region<E: Engine>(&mut self, host: &mut Host<E>) {
         let (random, own) = (&mut self.random, self.territory.region);
+        let [source, destination] = self.territory.targets;
+        let rival = pick(random, &[own, source, destination]).key ^ (1 << random.u32(16..32));
         let any = wild(random, map::REGION_KEY) as u32;
-        let region = match random.bool() {
-            true => Region {
-                remote_write: random.bool(),
+        let region = match random.u8(..8) {
+            0 => own,
+            1 => Region {
+                remote_write: false,
                 ..own
             },
-            false => Region {
-                key: Some(any)
-                    .filter(|&key| !self.territory.is_honest_key(key))
+            2 => Region {
+                domain: EMPTY_DOMAIN,
+                ..own
+            },
+            3 => Region {
+                base: own.base + own.length,
+                ..own
+            },
+            4 => Region {
+                length: own.length / 2,
+                ..own
+            },
+            _ => Region {
+                key: Some(pick(random, &[any, rival]))
+                    .filter(|&key| !is_flow_key(key))
                     .unwrap_or(own.key),
                 base: wild(random, map::REGION_BASE) as u64,
                 length: wild(random, map::REGION_LENGTH) as u64,
                 remote_write: random.bool(),
+                domain: DOMAIN,
             },
         };
         host.set(map::REGION_KEY, region.key.into());
         host.set(map::REGION_BASE, region.base.into());
         host.set(map::REGION_LENGTH, region.length.into());
         host.set(map::REGION_REMOTE_WRITE, region.remote_write.into());
-        self.ledger.register(region);
+        host.set(map::REGION_DOMAIN, region.domain.into());
+        if self.territory.collides_with_own(region.key) {
+            self.rival_keys.push(region.key);
+        }
     }
 
     fn work(&mut self, mood: &Mood) -> Work {
@@ -271,16 +301,21 @@ impl Driver {
             lkey: region.key,
             length: random.u32(..=longest),
             remote_address: random.u64(..),
-            rkey: random.u32(..),
+            rkey: random.u32(..FORBIDDEN_RKEY),
             immediate: random.u32(..),
         };
         if happens(random, mood.bad_posts) {
             let other_qpn = work.qpn ^ (1 << random.u32(..24));
-            match random.u8(..5) {
+            match random.u8(..6) {
                 0 => work.opcode = 3,
                 1 if !territory.is_honest_qp(other_qpn) => work.qpn = other_qpn,
                 2 => work.lkey ^= 1 << random.u32(..32),
                 3 => work.length = random.u32(..) >> random.u32(..16),
+                4 => {
+                    let target = pick(random, &territory.targets);
+                    (work.lkey, work.local_address) = (target.key, target.base);
+                    work.rkey = FORBIDDEN_RKEY;
+                }
                 _ => work.local_address = region.base + region.length - random.u64(..6000),
             }
         }

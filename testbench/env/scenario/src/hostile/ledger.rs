@@ -1,13 +1,16 @@
 //! What holds even for a QP whose peer lies and whose driver meddles.
 //!
 //! Each work request has one result. One that is accepted completes at most once and in order, and
-//! does so in the end unless a reset takes it. No write lands outside a region that allows it.
+//! does so in the end unless a reset takes it. No payload is sent from another domain's region.
 
 use std::collections::BTreeMap;
 
-use mrc_host::Region;
 use mrc_model::ports::{Completion, PostResult, Work};
 use mrc_registers::{PostStatus, WorkOpcode};
+use mrc_wire::{Headers, Transport};
+
+/// The `rkey` that marks a work request whose `lkey` is of another protection domain.
+pub const FORBIDDEN_RKEY: u32 = u32::MAX;
 
 /// A `wr_id` has its request's number in these low bits.
 const NUMBER_BITS: u32 = 32;
@@ -26,8 +29,6 @@ pub struct Ledger {
     entries: BTreeMap<u32, Entry>,
     /// The number of the latest completion, by QP and by whether the queue is the receive queue.
     latest: BTreeMap<(u32, bool), u32>,
-    /// Those that have ever allowed remote writes. A write may land after its region has gone.
-    regions: Vec<Region>,
     pub posted: u64,
     pub writes: u64,
 }
@@ -54,12 +55,6 @@ impl Ledger {
         held.for_each(|entry| entry.may_vanish = true);
     }
 
-    pub fn register(&mut self, region: Region) {
-        if region.remote_write && !self.regions.contains(&region) {
-            self.regions.push(region);
-        }
-    }
-
     pub fn result(&mut self, result: &PostResult) -> Result<(), String> {
         let PostResult { status, qpn, wr_id } = *result;
         let entry = self.entry(qpn, wr_id).filter(|it| it.is_accepted.is_none());
@@ -84,17 +79,14 @@ impl Ledger {
         self.close(qpn, wr_id)
     }
 
-    pub fn written(&mut self, address: u64, length: usize) -> Result<(), String> {
-        let holds = |region: &Region| {
-            let offset = address.checked_sub(region.base);
-            offset.is_some_and(|offset| offset.saturating_add(length as u64) <= region.length)
-        };
-        self.writes += 1;
-        match self.regions.iter().any(holds) {
-            true => Ok(()),
-            false => Err(format!(
-                "a write of {length} bytes at {address:#x} is in no region that allows it"
-            )),
+    pub fn sent(&self, frame: &Headers) -> Result<(), String> {
+        match frame.transport {
+            Transport::Write(write)
+                if write.reth.rkey == FORBIDDEN_RKEY && write.reth.dmalen > 0 =>
+            {
+                Err("it sent payload from a region of another protection domain".to_owned())
+            }
+            _ => Ok(()),
         }
     }
 
@@ -179,21 +171,5 @@ mod tests {
         for (fault, ending) in faults.into_iter().zip(endings) {
             assert!(fault.unwrap_err().ends_with(ending));
         }
-    }
-
-    #[test]
-    fn a_write_must_lie_wholly_in_a_writable_region() {
-        let mut ledger = Ledger::default();
-        for (base, remote_write) in [(100, true), (200, false)] {
-            ledger.register(Region {
-                key: 0,
-                base,
-                length: 100,
-                remote_write,
-            });
-        }
-        let writes = [(100, 100), (99, 2), (199, 2), (200, 1)];
-        let verdicts = writes.map(|(address, length)| ledger.written(address, length).is_ok());
-        assert_eq!(verdicts, [true, false, false, false]);
     }
 }

@@ -198,6 +198,7 @@ impl Hostile {
                 if territory.is_honest_address(frame.headers.ip.dst()) {
                     return Ok(false);
                 }
+                ledger.sent(&frame.headers)?;
                 self.owed_credits.push(*plane);
                 if let Some(mood) = self.moods.front() {
                     self.peer.hear(&frame.headers, now, mood);
@@ -212,11 +213,11 @@ impl Hostile {
             Activity::Event(event) if !territory.is_honest_qp(event.qpn) => self.driver.hear(event),
             // These belong to the node, and name slot 0 whoever caused them.
             Activity::Event(event) if event.kind == EventKind::EndpointResponse as u8 => {}
-            Activity::Written { address, bytes } if !territory.is_honest_memory(*address) => {
-                ledger.written(*address, bytes.len())?;
-            }
-            &Activity::WriteFailed { address, length } if !territory.is_honest_memory(address) => {
-                ledger.written(address, length)?;
+            // The host has checked that a region allows it.
+            Activity::Written { address, .. } | Activity::WriteFailed { address, .. }
+                if !territory.is_honest_memory(*address) =>
+            {
+                ledger.writes += 1
             }
             _ => return Ok(false),
         }

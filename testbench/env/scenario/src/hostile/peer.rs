@@ -167,7 +167,7 @@ impl Peer {
         let is_only = opcode.is_first() && opcode.is_last();
         let last_place = region.base + region.length - length as u64;
         let edges = [region.base - 1, region.base, last_place, last_place + 1];
-        let reth = Reth {
+        let mut reth = Reth {
             va: match happens(random, mood.lies / 4.0) {
                 true => pick(random, &edges),
                 false => random.u64(region.base..=last_place),
@@ -175,6 +175,10 @@ impl Peer {
             rkey: region.key,
             dmalen: (length + if is_only { 0 } else { 2 * link.pmtu }) as u32,
         };
+        if happens(random, mood.lies / 8.0) {
+            let [_, destination] = territory.targets;
+            (reth.rkey, reth.va) = (destination.key, destination.base);
+        }
         let write = WriteHeaders {
             meth: noise(random),
             tseth: (random.bool()).then(|| Tseth::new(random.u16(..), random.u8(..8) == 0)),

@@ -11,13 +11,18 @@ use mrc_model::Config;
 use mrc_registers::{Code, Operation};
 
 use crate::Scenario;
+use crate::regions::{SOURCE, region_of, slot_at};
 use crate::scenario::hostile::HostileTable;
-use crate::setup::{qpn, slot_at};
+use crate::setup::qpn;
 
 pub const PEER_IPV4: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 2);
 pub const PEER_IPV6: Ipv6Addr = Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 2);
 /// The peer's QP for a slot has this number plus the slot.
 pub const PEER_QPN_BASE: u32 = 0x5000;
+/// The protection domain of the hostile QPs, which no flow has.
+pub const DOMAIN: u16 = 0x8000;
+/// A domain that no QP has.
+pub const EMPTY_DOMAIN: u16 = 0x4000;
 
 #[derive(Clone)]
 pub struct Territory {
@@ -30,8 +35,8 @@ pub struct Territory {
     pub slots: Range<u16>,
     /// The first and the last that the flows leave.
     pub profiles: [u8; 2],
-    /// The flows' regions have the indices below this.
-    honest_regions: usize,
+    /// The flows' source and their first destination, which its QPs must not reach.
+    pub targets: [Region; 2],
     /// Where the peer writes, and the driver's payload comes from.
     pub region: Region,
 }
@@ -49,12 +54,13 @@ impl Territory {
             qpn_base: qpn(table.nic, 0),
             slots: first..first + table.qps as u16,
             profiles: [scenario.flow_profiles(), config.profiles - 1].map(|profile| profile as u8),
-            honest_regions: scenario.flow_regions(),
+            targets: [SOURCE, region_of(0, 0, &config)],
             region: Region {
                 key: 0x0bad_0000 + config.regions as u32 - 1,
                 base: 1 << 32,
                 length: 1 << 20,
                 remote_write: true,
+                domain: DOMAIN,
             },
         }
     }
@@ -80,8 +86,10 @@ impl Territory {
         slot_at(address).is_some_and(|slot| slot < self.slots.start.into())
     }
 
-    pub fn is_honest_key(&self, key: u32) -> bool {
-        key as usize % self.config.regions < self.honest_regions
+    /// Whether a key other than its own region's has that region's index.
+    pub fn collides_with_own(&self, key: u32) -> bool {
+        key != self.region.key
+            && ((key ^ self.region.key) as usize).is_multiple_of(self.config.regions)
     }
 
     /// Whether a frame could pass for one of a flow's.

@@ -15,7 +15,7 @@ use super::pattern::Pattern;
 use super::roster::Roster;
 use super::variant::{LONGEST_NAME, is_plain_name};
 use crate::outages::failures;
-use crate::setup::{MOST_SHARERS, sharers};
+use crate::regions::{MOST_SHARERS, sharers};
 
 const SECOND: Duration = Duration::from_us(1_000_000);
 pub(super) const TIMES: RangeInclusive<Duration> = Duration(0)..=SECOND;

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::check::Keys;
 use super::file::Flow;
-use crate::setup::{SOURCE, destination};
+use crate::regions::{FOREIGN, SOURCE, destination};
 
 /// Flipped in a key, it leaves the region's index as it was.
 const WRONG_KEY_BIT: u32 = 1 << 31;
@@ -26,6 +26,8 @@ pub(crate) enum FlowFault {
     RemoteBounds,
     /// The peer's region allows no remote write.
     ReadOnly,
+    /// The peer's region is in another protection domain than the peer's QP.
+    ForeignRkey,
     /// It is a WriteIMM, and the peer has posted no receive.
     NoReceive,
     /// It is a WriteIMM, and the peer can stash no immediate.
@@ -36,6 +38,8 @@ pub(crate) enum FlowFault {
     BadLkey,
     /// Its last byte lies past the sender's region.
     LocalBounds,
+    /// The sender's region is in another protection domain than its QP.
+    ForeignLkey,
     /// It is a byte longer than 1GiB.
     TooLong,
     /// It is a WriteIMM on a QP that allows none.
@@ -50,10 +54,14 @@ impl FlowFault {
     /// The status of the message that fails.
     pub fn status(self) -> CompletionStatus {
         match self {
-            Self::BadRkey | Self::RemoteBounds | Self::ReadOnly => CompletionStatus::RemAccessErr,
+            Self::BadRkey | Self::RemoteBounds | Self::ReadOnly | Self::ForeignRkey => {
+                CompletionStatus::RemAccessErr
+            }
             Self::NoReceive | Self::WriteError => CompletionStatus::RemOpErr,
             Self::TooManyImmediates => CompletionStatus::RemInvReqErr,
-            Self::BadLkey | Self::LocalBounds | Self::ReadError => CompletionStatus::LocProtErr,
+            Self::BadLkey | Self::LocalBounds | Self::ForeignLkey | Self::ReadError => {
+                CompletionStatus::LocProtErr
+            }
             Self::TooLong => CompletionStatus::LocLenErr,
             Self::ImmediatesOff => CompletionStatus::LocQpOpErr,
             Self::Retries => CompletionStatus::RetryExcErr,
@@ -78,6 +86,11 @@ impl FlowFault {
         )
     }
 
+    /// Whether it aims at a region of another protection domain.
+    pub fn is_foreign(self) -> bool {
+        matches!(self, Self::ForeignRkey | Self::ForeignLkey)
+    }
+
     fn is_about_an_immediate(self) -> bool {
         matches!(
             self,
@@ -94,6 +107,8 @@ impl FlowFault {
             Self::BadRkey => work.rkey ^= WRONG_KEY_BIT,
             Self::BadLkey => work.lkey ^= WRONG_KEY_BIT,
             Self::ReadOnly => (work.rkey, work.remote_address) = (SOURCE.key, SOURCE.base),
+            Self::ForeignRkey => (work.rkey, work.remote_address) = (FOREIGN.key, FOREIGN.base),
+            Self::ForeignLkey => (work.lkey, work.local_address) = (FOREIGN.key, FOREIGN.base),
             Self::RemoteBounds => {
                 (work.length, work.remote_address) = (short, straddling(destination(slot)));
             }

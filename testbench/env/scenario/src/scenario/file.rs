@@ -196,6 +196,9 @@ pub(crate) struct QpTable {
     pub first_msn: u16,
     /// The first RQMSN.
     pub first_rqmsn: u16,
+    /// A NIC's QPs with the same number share a protection domain. Those with none share one only
+    /// if they have the same peer NIC.
+    pub domain: Option<u16>,
     /// The ACK timeout is 1.024us times 2 to this power: 0 to 24.
     pub timeout: u8,
     /// Retries at that timeout: 0 to 7.
@@ -247,6 +250,7 @@ impl Default for QpTable {
             first_psn: None,
             first_msn: 1,
             first_rqmsn: 0,
+            domain: None,
             timeout: 6,
             linear_retries: 7,
             exponential_retries: 25,

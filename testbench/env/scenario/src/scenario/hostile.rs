@@ -49,7 +49,8 @@ pub(crate) struct Phase {
     pub flaps: Probability,
     /// The share of the peer's frames that are cut, stretched or have fields changed.
     pub malformed: Probability,
-    /// The share that lie: a PSN at a window's edge, an address at a region's, a NAK for no cause.
+    /// The share that lie: a PSN at a window's edge, an address at a region's, a key of another
+    /// protection domain, a NAK for no cause.
     pub lies: Probability,
     /// The share of work requests with a bad opcode, QP, key, length or address.
     pub bad_posts: Probability,

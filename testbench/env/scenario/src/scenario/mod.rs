@@ -29,7 +29,7 @@ use mrc_text::{Duration, Error, Node, Rate};
 use schemars::generate::SchemaSettings;
 
 use crate::Preset;
-use crate::setup::sharers;
+use crate::regions::sharers;
 pub(crate) use expect::Variants;
 use file::{File, Flow};
 use layers::{apply_config, child, share_qp_settings};
@@ -210,7 +210,7 @@ impl Scenario {
         self.roster.seats[0].profiles.len()
     }
 
-    /// The region indices that they take, the source's included.
+    /// The region indices that they take from the bottom of the table.
     pub(crate) fn flow_regions(&self) -> usize {
         1 + self.flow_qps().div_ceil(sharers(&self.config()))
     }

@@ -10,11 +10,13 @@ use mrc_text::Error;
 
 use super::Scenario;
 use super::check::Keys;
+use super::faults::FlowFault;
 use super::file::Flow;
 use super::nics::MOST_BUSY_NICS;
 use super::pattern::Couple;
 use super::words::QpCount;
 use crate::profiles::ProfilePlan;
+use crate::regions;
 
 const MOST_CONNECTIONS: usize = 1 << 17;
 
@@ -36,6 +38,10 @@ pub(crate) struct Seat {
     pub slots: Vec<Side>,
     /// Each with a QP that has it.
     pub profiles: Vec<(ProfilePlan, Side)>,
+    /// How many protection domains its QPs are in; at least 1.
+    pub domains: u16,
+    /// A flow's fault needs [`regions::FOREIGN`] here.
+    pub has_foreign_region: bool,
 }
 
 /// One end of a connection, or the direction in which that end sends.
@@ -67,6 +73,7 @@ pub(crate) struct End {
     pub seat: usize,
     pub slot: usize,
     pub profile: u8,
+    pub domain: u16,
     /// That of what it sends, if it does.
     pub transfer: Option<usize>,
     /// In a ring, the end that passes on what this one receives.
@@ -104,6 +111,8 @@ impl Roster {
             nic,
             slots: Vec::new(),
             profiles: Vec::new(),
+            domains: 1,
+            has_foreign_region: false,
         };
         let mut roster = Self {
             seats: nics.into_iter().map(seat).collect(),
@@ -121,7 +130,10 @@ impl Roster {
             }
             roster.qps.push(qps);
         }
-        (0..roster.seats.len()).try_for_each(|seat| roster.plan_profiles(scenario, seat, top))?;
+        for seat in 0..roster.seats.len() {
+            roster.plan_profiles(scenario, seat, top)?;
+            roster.plan_domains(scenario, seat, top)?;
+        }
         Ok(roster)
     }
 
@@ -226,6 +238,45 @@ impl Roster {
             let inward = &mut self.connections[first + index];
             inward.ends[1 - inward.lead].onward = Some(Side { connection, side });
         }
+    }
+
+    /// Each `qp.domain` has a domain, and so has each peer NIC of the QPs that name none.
+    fn plan_domains(
+        &mut self,
+        scenario: &Scenario,
+        seat: usize,
+        top: &Keys<'_>,
+    ) -> Result<(), Error> {
+        let slots = self.seats[seat].slots.clone();
+        let flow_of = |side: &Side| self.connections[side.connection].flow;
+        let mut numbers = HashMap::new();
+        let domains = Vec::from_iter(slots.iter().map(|side| {
+            let named = scenario.file.flow[flow_of(side)].qp.domain;
+            let next = numbers.len() as u16;
+            *numbers
+                .entry(named.ok_or(self.end(side.peer()).nic))
+                .or_insert(next)
+        }));
+        let has_room = regions::has_room(slots.len(), numbers.len(), &scenario.config());
+        let cause = "needs a region for each QP and each domain, and two more; raise REGIONS";
+        let mut has_foreign_region = false;
+        for index in slots.iter().map(flow_of) {
+            let (flow, keys) = (&scenario.file.flow[index], top.under("flow").under(index));
+            let is_foreign = flow.fault.is_some_and(FlowFault::is_foreign);
+            keys.require(has_room || !is_foreign, "fault", cause)?;
+            let is_apart = flow.qp.domain.is_some() && numbers.len() > 1;
+            keys.require(has_room || !is_apart, "qp.domain", cause)?;
+            has_foreign_region |= is_foreign;
+        }
+        // Without room, QPs to different peers must share regions, and so their domain.
+        if has_room {
+            self.seats[seat].domains = numbers.len().max(1) as u16;
+            self.seats[seat].has_foreign_region = has_foreign_region;
+            for (Side { connection, side }, domain) in slots.into_iter().zip(domains) {
+                self.connections[connection].ends[side].domain = domain;
+            }
+        }
+        Ok(())
     }
 
     /// QPs whose EVs would be alike share a profile.

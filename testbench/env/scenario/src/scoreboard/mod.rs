@@ -17,9 +17,10 @@ use mrc_registers::{Code, CompletionStatus, EventKind, PostStatus, WorkOpcode};
 
 use crate::Scenario;
 use crate::counters::HostCounts;
+use crate::regions::slot_at;
 use crate::scenario::faults::FlowFault;
 use crate::scenario::roster::{Roster, Side};
-use crate::setup::{slot_at, slot_of};
+use crate::setup::slot_of;
 use crate::workload::Post;
 use errors::Alarms;
 use lane::Lane;

@@ -9,7 +9,7 @@ const ALONE: &str = "hostile = [{ phase = [{ lasts = '4us', writes = '5%', posts
 
 #[test]
 fn a_write_outside_the_region() {
-    is_caught_in(ALONE, "is in no region that allows it", |_, outputs| {
+    is_caught_in(ALONE, "are in no region that allows it", |_, outputs| {
         (outputs.write_request.iter_mut()).for_each(|write| write.address += 1 << 20);
     });
 }
