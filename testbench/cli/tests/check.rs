@@ -3,8 +3,9 @@
 #[path = "../../report/tests/report/frames.rs"]
 mod frames;
 
+use std::io::Write;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use mrc_capture::{Note, Writer};
@@ -136,18 +137,123 @@ fn the_frames_before_a_cut_are_judged_and_the_cut_is_an_error() {
 }
 
 #[test]
-fn bad_input_and_input_past_a_limit_are_refused() {
-    let folder = planes();
+fn the_connection_past_the_limit_leaves_earlier_findings() {
+    let folder = tempfile::tempdir().unwrap();
+    let many = (0..16_385).map(|qpn| (0, write(qpn, 1, 9)));
     save(
         folder.path(),
         "many.pcapng",
-        (0..16_385).map(|qpn| (0, write(qpn, 0, 0))),
+        [(0, write(0, 0, 0))].into_iter().chain(many),
     );
-    let refusals = [
+    let (status, json) = report(folder.path(), "many.pcapng");
+    assert_eq!(
+        (status, &json["violations"][0]["rule"]),
+        (Some(2), &json!("REQ-6"))
+    );
+    let cause = "many.pcapng: frame 16386: there are more than 16384 connections";
+    assert!(json["error"].as_str().unwrap().starts_with(cause));
+}
+
+#[test]
+fn a_signal_on_a_silent_pipe_gives_the_verdict_so_far() {
+    let folder = tempfile::tempdir().unwrap();
+    // The checker is past the fault once the pipe has taken more than all buffers hold.
+    let padding = (0..10_000).map(|_| (3, vec![0; 1500]));
+    let fault = [(1, write(7, 0, 0)), (2, write(7, 1, 9))];
+    save(
+        folder.path(),
+        "live.pcapng",
+        fault.into_iter().chain(padding),
+    );
+    let capture = std::fs::read(folder.path().join("live.pcapng")).unwrap();
+    for signal in ["INT", "TERM"] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_mrc"));
+        command
+            .args(["check", "--json", "-"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let mut pipe = child.stdin.take().unwrap();
+        pipe.write_all(&capture).unwrap();
+        let kill = format!("kill -{signal} {}", child.id());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &kill])
+                .status()
+                .unwrap()
+                .success()
+        );
+        let output = child.wait_with_output().unwrap();
+        let json: Json = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        assert_eq!(
+            json!([json["stopped"], json["violations"][0]["rule"]]),
+            json!([true, "REQ-6"])
+        );
+    }
+}
+
+#[test]
+fn each_stored_capture_gets_its_verdict() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/captures");
+    let cases = [
+        ("check wild-psn.pcap", 1, "violation REQ-6"),
+        ("check late-bad-resend.pcap", 1, "violation REQ-14"),
+        ("check forgotten.pcap.gz --complete", 1, "violation REQ-14"),
         (
-            "many.pcapng",
-            "many.pcapng: frame 16385: there are more than 16384 connections",
+            "check bad-icrcs.pcap.gz",
+            1,
+            "999 of 1000 frames could not be judged",
         ),
+        (
+            "check passes-with-no-rule.pcap",
+            1,
+            "no rule could be decided",
+        ),
+        (
+            "check snap96-no-reason.pcap",
+            1,
+            "to 96 bytes; capture at least 154 bytes",
+        ),
+        ("check roce-counted-as-mrc.pcap", 1, "3 frames plain RoCE"),
+        (
+            "decode roce-counted-as-mrc.pcap",
+            0,
+            "0 MRC, 3 skipped (3 plain RoCE)",
+        ),
+        (
+            "check roce-reuses-qpn.pcap",
+            0,
+            "30 frames checked, 3 skipped",
+        ),
+        ("check two-tests-one-file.pcap", 0, "18 frames checked"),
+        (
+            "check two-tests-one-file.pcap --complete --at 10.0.0.1",
+            0,
+            "0 warnings",
+        ),
+        ("check cut-then-trailer.pcap", 0, "0 warnings"),
+        (
+            "check cut-then-trailer.pcap --complete --at fd00::2",
+            0,
+            "0 warnings",
+        ),
+        ("check negative-sack-offset.pcap", 0, "warning SACK-6"),
+    ];
+    for (arguments, wanted, words) in cases {
+        let (status, output, error) = mrc(&folder, arguments);
+        let text = output + &error;
+        assert!(
+            status == Some(wanted) && text.contains(words),
+            "{arguments}:\n{text}"
+        );
+    }
+}
+
+#[test]
+fn bad_input_and_input_past_a_limit_are_refused() {
+    let folder = planes();
+    let refusals = [
         (&["a.pcapng"; 65].join(" "), "more than the limit of 64"),
         ("- -", "only once"),
         ("none.pcap", "none.pcap: cannot be read"),

@@ -1,22 +1,25 @@
 //! Takes each frame to the checks that concern it.
 
+use std::collections::BTreeSet;
+use std::net::IpAddr;
 use std::time::Duration;
 
-use mrc_wire::{Frame, Headers, NotMrc, Opcode, Qpn, Transport};
+use mrc_wire::{Frame, Headers, Icrc, NotMrc, Opcode, Qpn, Transport};
 
 use crate::connections::{Connections, Pair};
 use crate::endpoint::Endpoints;
-use crate::flow::Flow;
 use crate::integrity::Integrity;
 use crate::judge::{Judge, Subject, require};
-use crate::packet::{Body, Packet, Place};
+use crate::packet::{Body, Packet, Place, is_plain_roce, is_reply};
+use crate::tally::Reason;
+use crate::tap::Tap;
 use crate::{
-    Connection, Direction, FrameCounts, FrameId, HostEvent, Profile, Qp, Report, Rule, Sighting,
+    Connection, Direction, Finding, FrameId, HostEvent, Profile, Qp, Report, Rule, Sighting,
     TooManyConnections, Trace, Vantage, form,
 };
 
-/// The top three bits of every MRC opcode.
-const MRC_OPCODES: u8 = 0b110;
+/// The top three bits of the opcodes of RoCE's reliable connections.
+const RC_OPCODES: u8 = 0b000;
 
 /// Judges one trace.
 pub struct Checker {
@@ -24,8 +27,11 @@ pub struct Checker {
     connections: Connections,
     endpoints: Endpoints,
     integrity: Integrity,
-    checked: u64,
-    counts: FrameCounts,
+    tap: Tap,
+    /// The findings that [`Checker::new_violations`] has been through.
+    findings_told: usize,
+    /// The overdue frames that it has told of, by rule and sender.
+    overdue_told: BTreeSet<(Rule, Option<IpAddr>)>,
     latest: FrameId,
     now: Duration,
     has_directions: bool,
@@ -41,8 +47,9 @@ impl Checker {
             connections: Connections::default(),
             endpoints: Endpoints::default(),
             integrity: Integrity::default(),
-            checked: 0,
-            counts: FrameCounts::default(),
+            tap: Tap::default(),
+            findings_told: 0,
+            overdue_told: BTreeSet::new(),
             latest: FrameId::default(),
             now: Duration::ZERO,
             has_directions: false,
@@ -60,6 +67,27 @@ impl Checker {
     /// costs nothing, and leaves out what only the end of a trace can show.
     pub fn findings(&self) -> usize {
         self.judge.certain
+    }
+
+    /// The violations since the last call, at a cost that does not grow with the trace. They include
+    /// what a connection that has fallen quiet still owes; a report may have more.
+    pub fn new_violations(&mut self) -> Vec<Finding> {
+        let (judge, now) = (&self.judge, self.now);
+        let mut found = Vec::from_iter(judge.violations_from(&mut self.findings_told).cloned());
+        while let Some(flows) = self
+            .connections
+            .next_quiet(|then| judge.has_had_time(then, now))
+        {
+            if flows.is_undecided() {
+                continue;
+            }
+            let mut scratch = Judge::new(judge.profile.clone(), judge.trace.clone());
+            scratch.has_gaps = judge.has_gaps;
+            flows.current.finish(&mut scratch, now);
+            let is_new = |it: &&Finding| self.overdue_told.insert((it.rule, it.sender));
+            found.extend(scratch.violations_from(&mut 0).filter(is_new).cloned());
+        }
+        found
     }
 
     /// Declares a QP of the device at [`Vantage::Device`], in place of any with its numbers.
@@ -80,7 +108,8 @@ impl Checker {
             _ => self.connections.of_responder(Pair::DeviceResponds, qpn),
         };
         if let Some(index) = index {
-            self.connections.get(index).1.host(&mut self.judge, event);
+            self.connections
+                .change(index, |flows| flows.current.host(&mut self.judge, event));
         }
     }
 
@@ -95,57 +124,75 @@ impl Checker {
         self.judge.held_back = time;
     }
 
-    /// Takes the next frame.
+    /// Counts a record of the capture that holds no Ethernet frame.
+    pub fn skip(&mut self, id: FrameId, why: impl ToString) {
+        self.judge.tally.pass_over(id, Reason::NotMrc, false);
+        self.judge.tally.explain(Reason::NotMrc, why);
+    }
+
+    /// Takes the next frame. One that is refused leaves all else as it was, but bars a pass.
     pub fn frame(&mut self, sighting: &Sighting<'_>) -> Result<(), TooManyConnections> {
-        self.latest = sighting.id;
-        self.advance(sighting.time);
-        if sighting.bad_fcs {
-            self.counts.damaged += 1;
-            return Ok(());
-        }
-        let Some((pair, packet)) = self.read(sighting) else {
-            self.counts.skipped += 1;
+        // A file's clock may go back, as where the captures of two simulations were joined.
+        (self.latest, self.now) = (sighting.id, sighting.time);
+        let Some((pair, mut packet)) = self.read(sighting) else {
             return Ok(());
         };
+        let is_device = self.is_device();
         let judge = &mut self.judge;
         judge.subject = packet.subject;
-        self.integrity.see(judge, &packet);
+        if !is_device {
+            self.tap.see(&mut packet);
+        }
+        let is_short = packet.body == Body::Short && !is_device;
+        let is_request = packet.headers.bth.opcode.is_write() || !packet.has_psn();
+        if packet.is_snapped_in_headers() || (is_short && !is_request) {
+            judge.tally.note_cut(sighting.bytes);
+            judge.has_gaps |= !is_device;
+        }
+        if is_short && !is_request {
+            // No switch trims it, and its last bytes may be a trailer.
+            judge.tally.count(&packet, Err(Reason::Cut));
+            return Ok(());
+        }
+        if !packet.is_plain_roce() || is_device {
+            self.integrity.see(judge, &packet);
+        }
         match packet.body {
             Body::Damaged if packet.place != Place::Sender => {
-                self.counts.damaged += 1;
+                judge.tally.count(&packet, Err(Reason::BadIcrc));
                 return Ok(());
             }
-            Body::Whole | Body::Damaged => {
-                self.counts.not_captured_whole +=
-                    u64::from(packet.body == Body::Whole && !packet.is_verified);
-                form::check(judge, &packet);
-            }
-            Body::Stub => self.counts.trimmed += 1,
+            // Its connection first decides whether it is the MRC QP's.
+            _ if packet.is_plain_roce() => {}
+            Body::Whole | Body::Damaged => form::check(judge, &packet),
+            Body::Stub => {}
             Body::Short => self.short(&packet),
         }
-        self.checked += 1;
         self.dispatch(pair, &packet)
     }
 
+    /// The packet in a frame, unless it is passed over.
     fn read(&mut self, sighting: &Sighting<'_>) -> Option<(Pair, Packet)> {
+        let is_device = self.is_device();
+        let is_ours = !is_device || sighting.direction == Some(Direction::Out);
         let ports = &self.judge.profile.udp_ports;
         let frame = match Frame::parse_if(sighting.bytes, |port| ports.contains(&port)) {
-            Ok(frame) => frame,
-            Err(NotMrc::Port(port)) if self.checked == 0 => {
-                let parsed = Frame::parse(sighting.bytes);
-                if parsed.is_ok_and(|frame| frame.icrc() == mrc_wire::Icrc::Good) {
-                    self.other_port = Some(port);
-                }
+            parsed if sighting.bad_fcs => {
+                let is_ours = is_ours && parsed.is_ok();
+                self.judge
+                    .tally
+                    .pass_over(sighting.id, Reason::BadFcs, is_ours);
                 return None;
             }
-            Err(_) => return None,
+            Ok(frame) => frame,
+            Err(error) => {
+                self.not_mrc(sighting, error, is_ours);
+                return None;
+            }
         };
         let (headers, trace) = (&frame.headers, &self.judge.trace);
-        let (place, is_device) = (self.place(sighting, headers), self.is_device());
-        let is_reply = matches!(
-            headers.bth.opcode,
-            Opcode::ACK | Opcode::SACK | Opcode::NACK | Opcode::ENDPOINT_RESPONSE
-        );
+        let (opcode, dqp) = (headers.bth.opcode, headers.bth.dqp);
+        let (place, is_reply) = (self.place(sighting, headers), is_reply(opcode));
         let (source, destination) = (headers.ip.src(), headers.ip.dst());
         let pair = match (is_device, is_reply) {
             (true, _) if is_reply == (place == Place::Sender) => Pair::DeviceResponds,
@@ -153,24 +200,52 @@ impl Checker {
             (false, false) => Pair::Addresses(source, destination),
             (false, true) => Pair::Addresses(destination, source),
         };
-        let dqp = headers.bth.dqp;
-        // Plain RoCE shares the UDP port. It has other QPs, apart from its congestion notices.
-        let is_mrc = headers.bth.opcode.0 >> 5 == MRC_OPCODES
-            || (headers.bth.opcode.0 >> 5 == 0
-                && self.connections.of_responder(pair, dqp).is_some());
+        // Plain RoCE shares the UDP port, and may come to share a QP number.
+        let may_be_mrc = !is_plain_roce(opcode)
+            || (opcode.0 >> 5 == RC_OPCODES && self.connections.of_responder(pair, dqp).is_some());
         let is_asked_for = trace.qps.is_empty()
             || trace.qps.contains(&dqp)
             || (is_reply && self.answers_chosen_qp(pair, headers));
+        self.has_directions |= sighting.direction.is_some();
+        self.saw_a_nic_end |= place != Place::Between;
+        if !may_be_mrc || !is_asked_for {
+            let reason = if may_be_mrc {
+                Reason::OtherQp
+            } else {
+                Reason::PlainRoce
+            };
+            self.judge.tally.pass_over(sighting.id, reason, is_ours);
+            return None;
+        }
         let subject = Subject {
             frame: sighting.id,
             sender: (!is_device).then_some(source),
-            exempt: is_device && place != Place::Sender,
+            exempt: !is_ours,
         };
-        self.has_directions |= sighting.direction.is_some();
-        self.saw_a_nic_end |= place != Place::Between;
         let dscp = &self.judge.profile.dscp;
-        (is_mrc && is_asked_for)
-            .then(|| (pair, Packet::new(sighting, &frame, subject, place, dscp)))
+        Some((pair, Packet::new(sighting, &frame, subject, place, dscp)))
+    }
+
+    fn not_mrc(&mut self, sighting: &Sighting<'_>, error: NotMrc, is_ours: bool) {
+        let tally = &mut self.judge.tally;
+        let reason = match error {
+            NotMrc::Cut(_) if is_cut_by_capture(sighting) => {
+                tally.note_cut(sighting.bytes);
+                Reason::Cut
+            }
+            NotMrc::Port(port) => {
+                let is_mrc = |frame: Frame<'_>| {
+                    !is_plain_roce(frame.headers.bth.opcode) && frame.icrc() == Icrc::Good
+                };
+                if self.other_port.is_none() && Frame::parse(sighting.bytes).is_ok_and(is_mrc) {
+                    self.other_port = Some(port);
+                }
+                Reason::OtherPort
+            }
+            _ => Reason::NotMrc,
+        };
+        tally.pass_over(sighting.id, reason, is_ours);
+        tally.explain(reason, error);
     }
 
     fn answers_chosen_qp(&self, pair: Pair, headers: &Headers) -> bool {
@@ -215,16 +290,20 @@ impl Checker {
             require!(self.judge, Rule::Req18 => false;
                 "udp.length is {length} in a packet of {} UDP bytes", packet.udp_bytes);
         } else if packet.headers.bth.opcode.is_write() {
-            self.counts.trimmed += 1;
+            let cut = match packet.is_cut_by_tap {
+                true => format!(
+                    "a mirror or tap may cut frames to {} bytes; but ",
+                    packet.frame_len
+                ),
+                false => String::new(),
+            };
             self.judge.hint(|| {
                 format!(
                     "frame {frame} is shorter than its UDP length, and has DSCP {dscp}; \
-                 if switches mark trimmed packets so, give --dscp trimmed={dscp} \
+                 {cut}if switches mark trimmed packets so, give --dscp trimmed={dscp} \
                  or --dscp trimmed_last_hop={dscp}"
                 )
             });
-        } else {
-            self.counts.not_captured_whole += 1;
         }
     }
 
@@ -235,6 +314,7 @@ impl Checker {
         let index = match opcode {
             Opcode::ENDPOINT_REQUEST | Opcode::ENDPOINT_RESPONSE => {
                 self.endpoints.see(&mut self.judge, pair, packet);
+                self.judge.tally.count(packet, Ok(()));
                 return Ok(());
             }
             Opcode::ACK | Opcode::SACK | Opcode::NACK => match pdcids(headers) {
@@ -242,28 +322,24 @@ impl Checker {
                 _ => connections.of_requester(pair, dqp),
             },
             _ if is_device || opcode.name().is_none() => connections.of_responder(pair, dqp),
-            _ => Some(connections.open(pair, dqp, self.judge.profile.qp)?),
+            _ => {
+                let opened = connections.open(pair, dqp, self.judge.profile.qp);
+                let refuse = |_: &_| {
+                    self.judge
+                        .tally
+                        .count(packet, Err(Reason::TooManyConnections))
+                };
+                Some(opened.inspect_err(refuse)?)
+            }
         };
-        let Some(index) = index else {
-            self.counts.unmatched += 1;
-            return Ok(());
-        };
-        let share = connections.share();
-        let (connection, flow) = connections.get(index);
-        connection.frames += 1;
-        if flow.is_left_over(packet) {
-            return Ok(());
+        match index {
+            Some(index) => connections.see(index, &mut self.judge, packet),
+            None if is_device => self.judge.tally.count(packet, Err(Reason::Undeclared)),
+            None => {
+                self.judge.tally.counts.unmatched += 1;
+                self.judge.tally.count(packet, Ok(()));
+            }
         }
-        if flow.has_restarted(packet) {
-            flow.finish(&mut self.judge, packet.time);
-            self.judge.subject = packet.subject;
-            connection.restarts += 1;
-            flow.give_way(Flow::new(self.judge.profile.qp));
-        }
-        let doubled = flow.doubled;
-        flow.see(&mut self.judge, packet);
-        flow.forget(share);
-        self.counts.doubled += flow.doubled - doubled;
         Ok(())
     }
 
@@ -275,11 +351,18 @@ impl Checker {
     /// The verdict, if the trace goes on until `time` with nothing more in it.
     pub fn report_at(&self, time: Duration) -> Report {
         let mut judge = self.judge.clone();
-        self.integrity.finish(&mut judge);
-        for (_, flow) in self.connections.iter() {
-            flow.finish(&mut judge, self.now.max(time));
+        let mostly_damaged = self.integrity.finish(&mut judge, &self.tap);
+        let mut connections = Vec::new();
+        for (connection, flows) in self.connections.iter() {
+            let flows = flows.decided(&mut judge);
+            flows.current.finish(&mut judge, self.now.max(time));
+            connections.push(Connection {
+                pmtu: flows.current.pmtu(),
+                restarts: flows.restarts,
+                ..connection.clone()
+            });
         }
-        if let Some(port) = self.other_port.filter(|_| self.checked == 0) {
+        if let Some(port) = self.other_port {
             judge.hint(|| {
                 format!("UDP port {port} carries frames with a valid iCRC; give --udp-port {port}")
             });
@@ -289,22 +372,17 @@ impl Checker {
                 "no write went to a QP given with --qp, which names the responder's".into()
             });
         }
-        let describe = |(connection, flow): &(Connection, Flow)| Connection {
-            pmtu: flow.pmtu(),
-            ..connection.clone()
-        };
-        let report = judge.into_report();
-        Report {
-            passed: self.checked > 0 && report.violations.is_empty(),
-            frames_checked: self.checked,
-            frames: self.counts,
-            assumptions: self.assumptions(),
-            connections: self.connections.iter().map(describe).collect(),
-            ..report
+        let mut report = judge.into_report();
+        if report.inconclusive.is_empty() {
+            report.inconclusive.extend(mostly_damaged);
         }
+        report.passed = report.inconclusive.is_empty() && report.violations.is_empty();
+        report.connections = connections;
+        report.assumptions = self.assumptions(&report);
+        report
     }
 
-    fn assumptions(&self) -> Vec<String> {
+    fn assumptions(&self, report: &Report) -> Vec<String> {
         let Judge { profile, trace, .. } = &self.judge;
         let place = match &trace.vantage {
             Vantage::ByDirection if self.has_directions => {
@@ -322,6 +400,9 @@ impl Checker {
             Vantage::Nic(_) | Vantage::Device { .. } => "frames were seen at the NIC's own ports",
         };
         let extent = match trace.complete {
+            true if self.judge.has_gaps => {
+                "the trace is not complete, since the capture cut off headers"
+            }
             true => "the trace holds each frame once, from each connection's start",
             false => {
                 "the capture may start in mid-flow, and may miss or double frames; --complete says that it does not"
@@ -331,22 +412,25 @@ impl Checker {
         if profile.dscp.trimmed.is_none() {
             assumptions.push("a write that is shorter than its UDP length may have been trimmed");
         }
-        if self.counts.not_captured_whole > 0 {
+        if report.frames.not_captured_whole > 0 {
             assumptions.push("a frame whose iCRC was not captured is intact");
         }
         if profile.qp.pmtu.is_none() {
             assumptions
                 .push("a connection's PMTU is the payload of its earliest First or Middle packet");
         }
-        if self
-            .connections
-            .iter()
-            .any(|(connection, _)| connection.restarts > 0)
-        {
+        if report.connections.iter().any(|it| it.restarts > 0) {
             assumptions.push("where PSNs start afresh, the QP was reset and connected again");
         }
         assumptions.into_iter().map(str::to_owned).collect()
     }
+}
+
+/// Whether a frame that ends in its headers was longer on the wire, and is no short packet.
+fn is_cut_by_capture(sighting: &Sighting<'_>) -> bool {
+    let mut longer = sighting.bytes.to_vec();
+    longer.resize(longer.len() + crate::snap_length_needed(sighting.bytes), 0);
+    sighting.uncaptured > 0 || !matches!(Frame::parse(&longer), Err(NotMrc::Cut(_)))
 }
 
 fn pdcids(headers: &Headers) -> Option<[u16; 2]> {

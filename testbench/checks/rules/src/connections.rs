@@ -3,18 +3,21 @@
 //! A request names the responder's QP. A reply names the requester's, and only the `spdcid` and
 //! `dpdcid` of a SACK or NACK tie the two together.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
+use std::time::Duration;
 
 use mrc_wire::Qpn;
 
-use crate::flow::{Flow, LONGEST_SPAN};
+use crate::flow::{Flow, Generations, LONGEST_SPAN};
+use crate::judge::Judge;
+use crate::packet::Packet;
 use crate::{Connection, Qp, QpSettings};
 
 /// The most connections in one trace, each direction counting as one.
 pub const MAX_CONNECTIONS: usize = 16_384;
 
-/// The PSNs that are remembered, over all flows.
+/// Beyond this many PSNs over all flows, each flow remembers only an equal share of them.
 const PSNS_KEPT: usize = 1 << 18;
 
 /// The trace has more than [`MAX_CONNECTIONS`].
@@ -32,7 +35,12 @@ pub(crate) enum Pair {
 
 #[derive(Default)]
 pub(crate) struct Connections {
-    flows: Vec<(Connection, Flow)>,
+    flows: Vec<(Connection, Generations)>,
+    psns_kept: usize,
+    /// The flows that have had a frame since they were last [quiet](Self::next_quiet), by the time
+    /// of some such frame.
+    active: BTreeSet<(Duration, usize)>,
+    is_active: Vec<bool>,
     /// By the low 16 bits of the responder's QP, and then all of it.
     by_responder: BTreeMap<(u16, Pair, Qpn), usize>,
     by_requester: BTreeMap<(Qpn, Pair), usize>,
@@ -56,7 +64,7 @@ impl Connections {
         ];
         for (pair, requester, responder, flow) in directions {
             let index = self.open(pair, responder, QpSettings::default())?;
-            self.flows[index].1.give_way(flow);
+            self.change(index, |flows| flows.current.give_way(flow));
             self.bind(pair, requester, index);
         }
         Ok(())
@@ -89,13 +97,11 @@ impl Connections {
             frames: 0,
             restarts: 0,
         };
-        self.flows.push((connection, Flow::new(settings)));
+        self.flows.push((connection, Generations::new(settings)));
+        self.is_active.push(false);
         self.by_responder.insert((qpn.pdcid(), pair, qpn), index);
         if index.is_power_of_two() {
-            let share = self.share();
-            self.flows
-                .iter_mut()
-                .for_each(|(_, flow)| flow.forget(share));
+            (0..index).for_each(|index| self.change(index, |_| ()));
         }
         Ok(index)
     }
@@ -132,16 +138,46 @@ impl Connections {
         self.by_requester.insert((requester, pair), index);
     }
 
-    /// The PSNs that each flow may remember.
-    pub fn share(&self) -> usize {
-        (PSNS_KEPT / self.flows.len().next_power_of_two()).min(LONGEST_SPAN)
+    pub fn see(&mut self, index: usize, judge: &mut Judge, packet: &Packet) {
+        self.flows[index].0.frames += 1;
+        self.change(index, |flows| flows.see(judge, packet));
+        if !std::mem::replace(&mut self.is_active[index], true) {
+            self.active.insert((packet.time, index));
+        }
     }
 
-    pub fn get(&mut self, index: usize) -> &mut (Connection, Flow) {
-        &mut self.flows[index]
+    /// Applies `change` to a flow, and then holds it to its share of the memory.
+    pub fn change(&mut self, index: usize, change: impl FnOnce(&mut Generations)) {
+        let share = match self.psns_kept > PSNS_KEPT {
+            true => (PSNS_KEPT / self.flows.len().next_power_of_two()).min(LONGEST_SPAN),
+            false => LONGEST_SPAN,
+        };
+        let flows = &mut self.flows[index].1;
+        self.psns_kept -= flows.psns_kept();
+        change(flows);
+        flows.forget(share);
+        self.psns_kept += flows.psns_kept();
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &(Connection, Flow)> {
+    /// A flow whose latest frame `is_long_ago`. It comes once for each time that it falls quiet.
+    pub fn next_quiet(&mut self, is_long_ago: impl Fn(Duration) -> bool) -> Option<&Generations> {
+        while self
+            .active
+            .first()
+            .is_some_and(|&(time, _)| is_long_ago(time))
+        {
+            let (_, index) = self.active.pop_first()?;
+            let latest = self.flows[index].1.latest();
+            if is_long_ago(latest) {
+                self.is_active[index] = false;
+                return Some(&self.flows[index].1);
+            }
+            self.active.insert((latest, index));
+        }
+        None
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &(Connection, Generations)> {
         self.flows.iter()
     }
 }

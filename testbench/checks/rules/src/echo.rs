@@ -29,6 +29,8 @@ impl Stamp {
 
     pub fn of_write(packet: &Packet) -> Self {
         match packet.headers.transport.tseth() {
+            // A trailer may stand where the TSETH was.
+            Some(_) if packet.is_cut_by_tap => Self::Unknown,
             Some(tseth) => Self::new(tseth.tx_timestamp, tseth.tsr(), tseth.ftype()),
             None if packet.headers.bth.ts() => Self::Unknown,
             None => Self::Absent,
@@ -52,6 +54,8 @@ pub(crate) struct Attempt {
     pub port: u16,
     pub label: u16,
     pub rtx: bool,
+    /// See [`Packet::bth_flags`].
+    pub flags: [u8; 2],
     pub stamp: Stamp,
     pub dscp: u8,
     pub at_responder: bool,
@@ -70,6 +74,7 @@ impl Attempt {
             port: headers.udp.sport,
             label: headers.ip.flow_label() as u16,
             rtx: headers.bth.rtx(),
+            flags: packet.bth_flags,
             stamp,
             dscp: headers.dscp().get(),
             at_responder: packet.place == Place::Receiver,
@@ -84,7 +89,7 @@ impl Attempt {
     /// Whether the network could have made one of the two from the other.
     pub fn is_copy_of(&self, other: &Self) -> bool {
         let stamps = [self.stamp, other.stamp];
-        (self.port, self.rtx) == (other.port, other.rtx)
+        (self.port, self.flags) == (other.port, other.flags)
             && (self.stamp == other.stamp || stamps.contains(&Stamp::Unknown))
     }
 

@@ -35,7 +35,8 @@ pub(crate) fn check(judge: &mut Judge, packet: &Packet) {
             let (cack, offset) = (seth.cack_psn, seth.sack_offset);
             require!(judge, Sack9 => seth.pr() || bth.psn == cack;
                 "bth.psn is {}, and seth.cack_psn is {cack}", bth.psn);
-            require!(judge, Sack6 => offset >= 0;
+            // MRC 7.5.2.2 notes that this is out of range, yet its own pseudocode gives it.
+            require!(judge, Sack6.ours() => offset >= 0;
                 "the bitmap starts {} below the cumulative PSN", offset.unsigned_abs());
             require!(judge, Sack10 => seth.m() != PathMark::Reserved; "seth.m is 3, which is reserved");
             require!(judge, Sack11 => seth.cc_type() == 0; "a SACK has cc_type {}, not 0", seth.cc_type());
@@ -136,7 +137,7 @@ fn reliability(judge: &mut Judge, packet: &Packet, [spdcid, dpdcid]: [u16; 2]) {
     let bth = &packet.headers.bth;
     let (opcode, dqp) = (bth.opcode, bth.dqp);
     let is_clear =
-        !bth.se() && !bth.m() && bth.pad() == 0 && packet.bth_flags & RESERVED_FLAGS == 0;
+        !bth.se() && !bth.m() && bth.pad() == 0 && packet.bth_flags[1] & RESERVED_FLAGS == 0;
     require!(judge, Sack20 => is_clear; "a {opcode} has se, m, pad or a reserved bit set in its BTH");
     // MRC 7.5.1.1 and table 7-15 disagree on which field names which QP.
     require!(judge, Sack21.ours() => [spdcid, dpdcid].contains(&dqp.pdcid());

@@ -5,8 +5,9 @@ use std::net::IpAddr;
 
 use mrc_wire::Ip;
 
-use crate::judge::{Judge, Subject, require};
+use crate::judge::{Judge, require};
 use crate::packet::{Body, Packet, Place};
+use crate::tap::Tap;
 use crate::{MAX_CONNECTIONS, Rule};
 
 /// A sender is blamed once this many frames of a kind are bad, and none is good.
@@ -17,9 +18,9 @@ type Kind = (IpAddr, [bool; 3]);
 
 #[derive(Default)]
 struct Record {
-    has_good: bool,
+    good: u64,
     bad: u64,
-    first_bad: Subject,
+    first_bad: Option<Box<Packet>>,
 }
 
 #[derive(Default)]
@@ -43,20 +44,31 @@ impl Integrity {
         let has_room = self.0.len() < MAX_CONNECTIONS || self.0.contains_key(&kind);
         if packet.place != Place::Sender && has_room {
             let record = self.0.entry(kind).or_default();
-            record.has_good |= !is_bad;
+            record.good += u64::from(!is_bad);
             record.bad += u64::from(is_bad);
             if is_bad && record.bad == 1 {
-                record.first_bad = packet.subject;
+                record.first_bad = Some(Box::new(*packet));
             }
         }
     }
 
-    pub fn finish(&self, judge: &mut Judge) {
-        for ((_, [.., padded]), record) in self.0.iter().filter(|(_, record)| record.bad > 0) {
-            judge.subject = record.first_bad;
-            let (count, first) = (record.bad, record.first_bad.frame);
+    /// Returns why the trace cannot pass, if a sender is not to blame and yet is mostly unjudged.
+    pub fn finish(&self, judge: &mut Judge, tap: &Tap) -> Option<String> {
+        let mut inconclusive = None;
+        for ((sender, [.., padded]), record) in &self.0 {
+            let Some(first) = record.first_bad.as_ref().filter(|it| !tap.has_cut(it)) else {
+                continue;
+            };
+            judge.subject = first.subject;
+            let (count, first) = (record.bad, first.id());
             let kind = if *padded { "padded" } else { "unpadded" };
-            if record.has_good || count < ALL_BAD {
+            if record.good > 0 || count < ALL_BAD {
+                if count >= ALL_BAD.max(record.good) {
+                    let all = count + record.good;
+                    inconclusive.get_or_insert(format!(
+                        "{count} of {all} {kind} frames from {sender} have a wrong iCRC"
+                    ));
+                }
                 judge.hint(|| {
                     format!(
                         "frame {first} has a wrong iCRC, which the network may have caused; \
@@ -68,5 +80,6 @@ impl Integrity {
                     "all {count} {kind} frames that it sent in this envelope have a wrong iCRC");
             }
         }
+        inconclusive
     }
 }

@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use std::panic::Location;
 use std::time::Duration;
 
+use crate::tally::Tally;
 use crate::{Finding, FrameId, Level, Profile, Report, Rule, Trace, Vantage};
 
 /// Beyond this many groups, senders are no longer told apart.
@@ -91,6 +92,9 @@ pub(crate) struct Judge {
     pub subject: Subject,
     /// How long the device's port may have kept the frame at hand waiting.
     pub held_back: Duration,
+    pub tally: Tally,
+    /// The capture cut off a frame that a check of a complete trace would need.
+    pub has_gaps: bool,
     exercised: [bool; Rule::ALL.len()],
     /// Each group, and whether it is only a doubt.
     findings: Vec<(Finding, bool)>,
@@ -107,6 +111,8 @@ impl Judge {
             trace,
             subject: Subject::default(),
             held_back: Duration::ZERO,
+            tally: Tally::default(),
+            has_gaps: false,
             exercised: [false; Rule::ALL.len()],
             findings: Vec::new(),
             certain: 0,
@@ -120,8 +126,12 @@ impl Judge {
         now.saturating_sub(then).as_nanos() * 1000 > self.profile.response_time.ps().into()
     }
 
+    pub fn is_complete(&self) -> bool {
+        self.trace.complete && !self.has_gaps
+    }
+
     fn decides(&self, check: Check) -> bool {
-        self.trace.complete || !check.needs_complete
+        self.is_complete() || !check.needs_complete
     }
 
     pub fn held(&mut self, check: Check) {
@@ -176,17 +186,34 @@ impl Judge {
         self.hints.entry(Location::caller()).or_insert_with(text);
     }
 
-    pub fn into_report(self) -> Report {
-        let mut report = Report::default();
+    fn is_waived(&self, finding: &Finding) -> bool {
+        self.profile.waiver.iter().any(|it| it.rule == finding.rule)
+    }
+
+    fn binds(&self, finding: &Finding) -> bool {
         let is_ours = self.trace.vantage == Vantage::Device { ours: true };
-        for (finding, doubt) in self.findings {
-            let is_waived = self.profile.waiver.iter().any(|it| it.rule == finding.rule);
-            match finding.level {
-                _ if doubt => &mut report.doubts,
-                _ if is_waived => &mut report.waived,
-                Level::Must => &mut report.violations,
-                Level::Ours if is_ours => &mut report.violations,
-                Level::Ours | Level::Should => &mut report.warnings,
+        finding.level == Level::Must || (finding.level == Level::Ours && is_ours)
+    }
+
+    /// The violations among the findings from number `*next` on, which then moves past them.
+    pub fn violations_from(&self, next: &mut usize) -> impl Iterator<Item = &Finding> + use<'_> {
+        let from = std::mem::replace(next, self.findings.len());
+        let is_violation =
+            |(it, doubt): &&(Finding, bool)| !doubt && self.binds(it) && !self.is_waived(it);
+        self.findings[from..]
+            .iter()
+            .filter(is_violation)
+            .map(|(finding, _)| finding)
+    }
+
+    pub fn into_report(mut self) -> Report {
+        let mut report = Report::default();
+        for (finding, doubt) in std::mem::take(&mut self.findings) {
+            match doubt {
+                true => &mut report.doubts,
+                _ if self.is_waived(&finding) => &mut report.waived,
+                _ if self.binds(&finding) => &mut report.violations,
+                _ => &mut report.warnings,
             }
             .push(finding);
         }
@@ -194,6 +221,7 @@ impl Judge {
         (report.exercised, report.undecided) =
             rules.partition(|&&rule| self.exercised[rule as usize]);
         report.hints = self.hints.into_values().collect();
+        self.tally.report(&mut report, self.trace.complete);
         report
     }
 }

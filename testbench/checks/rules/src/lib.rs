@@ -39,10 +39,14 @@ mod packet;
 mod profile;
 mod report;
 mod rule;
+mod tally;
+mod tap;
 
 pub use checker::Checker;
 pub use connections::{MAX_CONNECTIONS, TooManyConnections};
 pub use input::{Direction, FrameId, HostEvent, Qp, Sighting, Trace, Vantage, Write};
+pub use packet::is_plain_roce;
 pub use profile::{Dscps, EntropyHalves, Profile, QpSettings, Waiver};
-pub use report::{Connection, Finding, FrameCounts, Report};
+pub use report::{Connection, Finding, FrameCounts, PassedOver, Report};
 pub use rule::{Level, Rule};
+pub use tap::snap_length_needed;

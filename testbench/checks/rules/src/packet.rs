@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use mrc_wire::{Frame, Headers, ICRC_LEN, Icrc, Ip, Part, Transport};
+use mrc_wire::{Frame, Headers, ICRC_LEN, Icrc, Ip, Opcode, Part, Transport};
 
 use crate::judge::Subject;
 use crate::{Dscps, FrameId, Sighting};
@@ -40,8 +40,14 @@ pub(crate) struct Packet {
     pub udp_bytes: usize,
     /// Bytes between the headers and the iCRC, pad included. Negative if the headers do not fit.
     pub padded_payload: i32,
-    /// The byte of the BTH that holds the AR, rtx and ts bits, and reserved ones.
-    pub bth_flags: u8,
+    /// The BTH's byte of se, m, pad and tver, and its byte of AR, rtx, ts and reserved bits.
+    pub bth_flags: [u8; 2],
+    /// The bytes that the capture holds, and how many of them follow the packet.
+    pub frame_len: usize,
+    pub trailer: usize,
+    /// The frame ends before its packet, and the capture does not say so. Its last bytes may be a
+    /// trailer.
+    pub is_cut_by_tap: bool,
 }
 
 impl Packet {
@@ -52,18 +58,19 @@ impl Packet {
         place: Place,
         dscp: &Dscps,
     ) -> Self {
-        const FLAGS_AT: usize = 8;
+        const FLAGS_AT: [usize; 2] = [1, 8];
         let (headers, layout) = (frame.headers, frame.layout());
-        let udp_bytes = wire_end(sighting, frame).saturating_sub(layout.udp());
+        let (frame_len, packet_end) = (sighting.bytes.len(), packet_end(frame));
+        let wire_len = frame_len.saturating_add(sighting.uncaptured);
+        let udp_bytes = packet_end.min(wire_len).saturating_sub(layout.udp());
         let icrc = frame.icrc();
-        let is_request =
-            headers.bth.opcode.is_write() || headers.bth.opcode == mrc_wire::Opcode::PROBE;
+        let is_request = headers.bth.opcode.is_write() || headers.bth.opcode == Opcode::PROBE;
         let is_marked = dscp.is_trim(headers.dscp()) || dscp.is_trim(headers.ip.dscp());
         let is_short = udp_bytes < usize::from(headers.udp.length) && icrc != Icrc::Good;
         let body = match icrc {
             _ if is_request && is_marked && place != Place::Sender => Body::Stub,
             _ if is_request && is_short => Body::Short,
-            Icrc::Absent if sighting.uncaptured == 0 => Body::Short,
+            Icrc::Absent if sighting.uncaptured == 0 || packet_end > wire_len => Body::Short,
             Icrc::Bad { .. } => Body::Damaged,
             _ => Body::Whole,
         };
@@ -80,7 +87,10 @@ impl Packet {
             is_verified: icrc == Icrc::Good,
             udp_bytes,
             padded_payload: udp_bytes as i32 - (header_bytes + ICRC_LEN) as i32,
-            bth_flags: sighting.bytes[layout.bth() + FLAGS_AT],
+            bth_flags: FLAGS_AT.map(|at| sighting.bytes[layout.bth() + at]),
+            frame_len,
+            trailer: frame_len.saturating_sub(packet_end),
+            is_cut_by_tap: packet_end > wire_len,
         }
     }
 
@@ -97,10 +107,40 @@ impl Packet {
     pub fn is_cut(&self) -> bool {
         matches!(self.headers.transport, Transport::Cut { .. })
     }
+
+    /// Whether the snap length left out some of its headers.
+    pub fn is_snapped_in_headers(&self) -> bool {
+        self.body == Body::Whole && self.is_cut() && !self.is_verified
+    }
+
+    pub fn is_reply(&self) -> bool {
+        is_reply(self.headers.bth.opcode)
+    }
+
+    /// Whether its PSN is one of its connection's. A probe's is not.
+    pub fn has_psn(&self) -> bool {
+        self.headers.bth.opcode != Opcode::PROBE
+    }
+
+    pub fn is_plain_roce(&self) -> bool {
+        crate::is_plain_roce(self.headers.bth.opcode)
+    }
 }
 
-/// Where the packet ended on the wire: at the least of its IP lengths and the frame's own.
-fn wire_end(sighting: &Sighting<'_>, frame: &Frame<'_>) -> usize {
+pub(crate) fn is_reply(opcode: Opcode) -> bool {
+    matches!(
+        opcode,
+        Opcode::ACK | Opcode::SACK | Opcode::NACK | Opcode::ENDPOINT_RESPONSE
+    )
+}
+
+/// Whether an opcode is of another transport service than MRC, whose top three bits are 110.
+pub fn is_plain_roce(opcode: Opcode) -> bool {
+    opcode.0 >> 5 != 0b110
+}
+
+/// Where the least of its IP lengths says that the packet ends.
+fn packet_end(frame: &Frame<'_>) -> usize {
     let (headers, layout) = (&frame.headers, frame.layout());
     let inner = match headers.ip {
         Ip::V4(ip) => layout.ip() + usize::from(ip.total_len),
@@ -110,7 +150,5 @@ fn wire_end(sighting: &Sighting<'_>, frame: &Frame<'_>) -> usize {
     let outer = outer.map_or(inner, |(at, srv6)| {
         at.end + usize::from(srv6.outer.payload_len)
     });
-    inner
-        .min(outer)
-        .min(sighting.bytes.len().saturating_add(sighting.uncaptured))
+    inner.min(outer)
 }

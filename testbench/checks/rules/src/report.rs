@@ -11,12 +11,16 @@ use crate::{FrameId, Level, Rule};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Report {
-    /// Frames were checked, and there is no violation.
+    /// There is no violation, and nothing is [`inconclusive`](Self::inconclusive).
     pub passed: bool,
-    /// MRC frames that were read.
+    /// Why too little was judged for a pass.
+    pub inconclusive: Vec<String>,
+    /// MRC frames that were judged.
     pub frames_checked: u64,
     /// What became of the others, and what was special.
     pub frames: FrameCounts,
+    /// The frames that were not checked, by reason.
+    pub passed_over: Vec<PassedOver>,
     /// Broken checks that bind the sender, in the order found.
     pub violations: Vec<Finding>,
     /// Broken checks that do not.
@@ -41,7 +45,7 @@ pub struct Report {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct FrameCounts {
-    /// Not MRC, or for a QP that was not asked for.
+    /// Passed over for any reason but damage: see [`Report::passed_over`].
     pub skipped: u64,
     /// Set aside for a bad FCS or iCRC that the network may have caused.
     pub damaged: u64,
@@ -53,6 +57,21 @@ pub struct FrameCounts {
     pub doubled: u64,
     /// Replies whose connection is not in the trace. Only their form was judged.
     pub unmatched: u64,
+}
+
+/// The frames that were not checked for one reason.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct PassedOver {
+    /// Why, in words that follow "frames".
+    pub reason: String,
+    /// How many.
+    pub frames: u64,
+    /// The first of them.
+    pub first: FrameId,
+    /// More about the first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
 }
 
 /// All the times that one sender broke one check.

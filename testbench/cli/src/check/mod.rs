@@ -1,21 +1,21 @@
 //! `mrc check`: judges captured traffic against the rules.
 
+mod feed;
 mod merge;
 mod options;
 mod text;
 
 use std::path::PathBuf;
 
-use mrc_capture::Record;
-use mrc_checker::{Checker, Direction, FrameId, Report, Rule, Sighting};
-use mrc_report::{Page, Traffic};
+use mrc_checker::{Checker, Report, Rule};
+use mrc_report::{Entry, Page, Status, Traffic};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::output::Output;
 use crate::page::{PageArgs, add_unreadable};
 use crate::{Outcome, Verdict};
-use merge::Merge;
+use feed::Progress;
 
 /// Each open file has a buffer of 8 MB.
 const MAX_FILES: usize = 64;
@@ -42,6 +42,7 @@ struct Json<'a> {
     #[serde(flatten)]
     report: &'a Report,
     files: &'a [String],
+    stopped: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<&'a str>,
 }
@@ -62,34 +63,41 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     let waivers = profile.waiver.clone();
     let inputs = Vec::from_iter(args.captures.iter().chain(&args.options.profile));
     let mut page = args.page.begin("mrc check", &inputs)?;
-    let mut traffic = page.is_some().then(|| Traffic::new(&profile, &trace));
-    let mut checker = Checker::new(profile, trace);
+    let traffic = page.is_some().then(|| Traffic::new(&profile, &trace));
+    let start = Progress {
+        checker: Checker::new(profile, trace),
+        traffic,
+        error: None,
+        stopped: false,
+    };
     let files: Vec<_> = args
         .captures
         .iter()
         .map(|path| path.display().to_string())
         .collect();
-    let mut merge = Merge::open(&args.captures)?;
-    for (index, record) in merge.by_ref() {
-        let file = (count > 1).then_some(index as u16 + 1);
-        let sighting = sighting(&record, file);
-        checker.frame(&sighting).map_err(|limit| {
-            format!(
-                "{}: frame {}: {limit}; pick some with --qp",
-                files[index], record.number
-            )
-        })?;
-        if let Some(traffic) = &mut traffic {
-            traffic.frame(&sighting, &checker);
-        }
-    }
+    let Progress {
+        checker,
+        traffic,
+        error,
+        stopped,
+    } = feed::feed(&args.captures, start)?;
 
-    let (mut report, error) = (checker.report(), merge.faults());
-    report.passed &= error.is_none();
+    let mut report = checker.report();
+    if stopped {
+        report
+            .inconclusive
+            .push("stopped by a signal; this is the verdict so far".into());
+    } else if error.is_some() {
+        report
+            .inconclusive
+            .push("the input was not read to its end".into());
+    }
+    report.passed &= report.inconclusive.is_empty();
     if output.wants_json() {
         output.json_line(&Json {
             report: &report,
             files: &files,
+            stopped,
             error: error.as_deref(),
         })?;
     } else {
@@ -122,29 +130,18 @@ fn fill(
     }
     if let Some(error) = error {
         add_unreadable(page, error);
+    } else if !report.inconclusive.is_empty() {
+        let entry = Entry::new("too little was judged", Status::Failed);
+        page.add(
+            "Files",
+            entry.with_text("Why", &report.inconclusive.join("\n")),
+        );
     }
     for entry in traffic.findings(report) {
         page.add("Findings", entry);
     }
     page.add("Traffic", traffic.entry(&files.join(", "), report));
     page.count_rules(report);
-}
-
-fn sighting(record: &Record, file: Option<u16>) -> Sighting<'_> {
-    Sighting {
-        id: FrameId {
-            frame: record.number,
-            file,
-        },
-        time: record.time.unwrap_or_default(),
-        direction: record.direction.map(|direction| match direction {
-            mrc_capture::Direction::In => Direction::In,
-            mrc_capture::Direction::Out => Direction::Out,
-        }),
-        bytes: record.ethernet.as_deref().unwrap_or_default(),
-        uncaptured: record.uncaptured,
-        bad_fcs: record.bad_fcs,
-    }
 }
 
 fn list(output: &mut Output) -> std::io::Result<()> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use mrc_checker::{Connection, Report, Rule, Waiver};
+use mrc_checker::{Connection, PassedOver, Report, Rule, Waiver};
 
 use crate::output::{BAD, FAINT, GOOD, NOTABLE, Output, STRONG, counted, grouped};
 
@@ -61,6 +61,11 @@ pub fn write(
         out,
         "Explained if the capture missed or doubled frames; broken under --complete",
         doubts,
+    )?;
+    section(
+        out,
+        "Not checked",
+        report.passed_over.iter().map(passed_over),
     )?;
     section(out, "Hints", report.hints.iter().cloned())?;
 
@@ -125,6 +130,19 @@ fn connection(it: &Connection) -> String {
     )
 }
 
+fn passed_over(it: &PassedOver) -> String {
+    let detail = it
+        .detail
+        .as_ref()
+        .map_or(String::new(), |it| format!(": {it}"));
+    format!(
+        "{} {}, from frame {}{detail}",
+        counted(it.frames, "frame"),
+        it.reason,
+        it.first
+    )
+}
+
 fn verdict(out: &mut Output, report: &Report) -> io::Result<()> {
     let frames = &report.frames;
     let kinds = [
@@ -149,7 +167,14 @@ fn verdict(out: &mut Output, report: &Report) -> io::Result<()> {
         counts(&kinds)
     )?;
     if report.frames_checked == 0 {
-        return writeln!(out, "{BAD}FAILED{BAD:#}: there was no MRC frame to check");
+        return writeln!(
+            out,
+            "{BAD}FAILED{BAD:#}: {}",
+            report.inconclusive.join("; ")
+        );
+    }
+    for why in &report.inconclusive {
+        writeln!(out, "{BAD}inconclusive{BAD:#}: {why}")?;
     }
     let (style, word) = if report.passed {
         (GOOD, "PASSED")

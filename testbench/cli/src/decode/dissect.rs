@@ -3,7 +3,8 @@
 use std::fmt;
 
 use mrc_capture::{NotEthernet, Record};
-use mrc_wire::{ALTERNATE_PORT, Dscp, Field, Frame, Icrc, NotMrc, Part, ROCE_PORT, Value};
+use mrc_checker::{is_plain_roce, snap_length_needed};
+use mrc_wire::{ALTERNATE_PORT, Bth, Dscp, Field, Frame, Icrc, NotMrc, Part, ROCE_PORT, Value};
 
 /// The numbers that MRC leaves to each network.
 #[derive(clap::Args)]
@@ -36,8 +37,14 @@ pub enum Skip {
     NotEthernet(#[from] NotEthernet),
     #[error(transparent)]
     NotMrc(#[from] NotMrc),
-    #[error("the capture's snap length cut it off in its {0} header")]
-    SnapLength(Part),
+    #[error("the capture's snap length cut it off in its {part} header")]
+    SnapLength {
+        part: Part,
+        kept: usize,
+        needed: usize,
+    },
+    #[error("plain RoCE, with opcode {} for QP {} and PSN {}", .0.opcode, .0.dqp, .0.psn)]
+    PlainRoce(Bth),
 }
 
 impl Dissector {
@@ -45,9 +52,15 @@ impl Dissector {
         let bytes = record.ethernet.as_deref().map_err(|&reason| reason)?;
         let snapped = record.uncaptured > 0;
         let frame = match Frame::parse_if(bytes, |port| self.ports.contains(&port)) {
-            Err(NotMrc::Cut(part)) if snapped => return Err(Skip::SnapLength(part)),
+            Err(NotMrc::Cut(part)) if snapped => {
+                let (kept, needed) = (bytes.len(), snap_length_needed(bytes));
+                return Err(Skip::SnapLength { part, kept, needed });
+            }
             parsed => parsed?,
         };
+        if is_plain_roce(frame.headers.bth.opcode) {
+            return Err(Skip::PlainRoce(frame.headers.bth));
+        }
         let trimmed = self.trim_dscps.contains(&frame.headers.dscp().get());
         let frame = if trimmed { frame.into_trimmed() } else { frame };
         let icrc = Some(frame.icrc()).filter(|&icrc| !(snapped && icrc == Icrc::Absent));
@@ -84,7 +97,10 @@ pub struct Tally {
     malformed: u64,
     uncaptured: u64,
     skipped: u64,
+    plain_roce: u64,
     other_port: Option<u16>,
+    /// The bytes that the snap length kept of a skipped frame, and those that MRC needs.
+    snap: Option<(usize, usize)>,
 }
 
 impl Tally {
@@ -99,8 +115,13 @@ impl Tally {
             }
             Err(skip) => {
                 self.skipped += 1;
-                if let Skip::NotMrc(NotMrc::Port(port)) = *skip {
-                    self.other_port.get_or_insert(port);
+                match *skip {
+                    Skip::NotMrc(NotMrc::Port(port)) => _ = self.other_port.get_or_insert(port),
+                    Skip::SnapLength { kept, needed, .. } => {
+                        self.snap = self.snap.max(Some((kept, needed)))
+                    }
+                    Skip::PlainRoce(_) => self.plain_roce += 1,
+                    _ => {}
                 }
             }
         }
@@ -126,6 +147,15 @@ impl fmt::Display for Tally {
             write!(f, " ({})", seen.join(", "))?;
         }
         write!(f, ", {} skipped", self.skipped)?;
+        if self.plain_roce > 0 {
+            write!(f, " ({} plain RoCE)", self.plain_roce)?;
+        }
+        if let Some((kept, needed)) = self.snap {
+            write!(
+                f,
+                "\nThe snap length keeps {kept} bytes of a frame, and MRC needs {needed}"
+            )?;
+        }
         match self.other_port {
             Some(port) if self.decoded == 0 => {
                 write!(

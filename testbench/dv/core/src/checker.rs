@@ -1,9 +1,10 @@
 //! The rule checker, on the frames that pass a design's ports.
 
+use std::collections::VecDeque;
 use std::path::Path;
 use std::time::Duration;
 
-use mrc_checker::{Checker, Direction, Profile, Qp, QpSettings, Sighting, Trace, Vantage};
+use mrc_checker::{Checker, Direction, Finding, Profile, Qp, QpSettings, Sighting, Trace, Vantage};
 use mrc_wire::Qpn;
 
 use crate::component::{Behaviour, heading, report};
@@ -68,8 +69,8 @@ pub(crate) struct RuleChecker {
     /// The settings of a QP whose `connect` does not give them.
     defaults: QpSettings,
     now: Duration,
-    /// The violations that a push has returned, each as its rule and first frame.
-    told: Vec<(&'static str, u64)>,
+    /// The violations that no push has returned yet.
+    untold: VecDeque<Finding>,
 }
 
 impl Behaviour for RuleChecker {
@@ -91,7 +92,7 @@ impl Behaviour for RuleChecker {
             watch: Watch::new(profile, vantage),
             is_at_device,
             now: Duration::ZERO,
-            told: Vec::new(),
+            untold: VecDeque::new(),
         })
     }
 
@@ -132,6 +133,12 @@ impl Behaviour for RuleChecker {
         ] {
             text.extend(findings.iter().map(|it| format!("{label} {it}\n")));
         }
+        text.extend(
+            found
+                .inconclusive
+                .iter()
+                .map(|why| format!("inconclusive: {why}\n")),
+        );
         text.extend(found.hints.iter().map(|hint| format!("hint: {hint}\n")));
         text += &format!(
             "{}: frames checked {}, violations {}, warnings {}, rules exercised {}",
@@ -171,15 +178,13 @@ impl RuleChecker {
 
     /// Fails with the first violation that no push has returned yet.
     fn tell_news(&mut self) -> Result<(), Error> {
-        for finding in self.watch.checker.report().violations {
-            let (rule, frame) = (finding.rule.id(), finding.at.frame);
-            if !self.told.contains(&(rule, frame)) {
-                self.told.push((rule, frame));
-                let message = format!("frame {frame}: {}", finding.message);
-                return Err(Error::Violation { rule, message });
-            }
-        }
-        Ok(())
+        self.untold.extend(self.watch.checker.new_violations());
+        self.untold.pop_front().map_or(Ok(()), |finding| {
+            Err(Error::Violation {
+                rule: finding.rule.id(),
+                message: format!("frame {}: {}", finding.at.frame, finding.message),
+            })
+        })
     }
 }
 

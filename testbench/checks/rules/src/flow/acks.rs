@@ -15,7 +15,7 @@ const FATAL: [Syndrome; 3] = [
     Syndrome::NAK_REMOTE_OPERATION,
 ];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct State {
     /// The AETH's MSN less the METH's, which each end starts where it likes.
     msn_offset: Option<(u16, FrameId)>,

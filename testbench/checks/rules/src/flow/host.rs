@@ -19,13 +19,14 @@ const NAK_STATUSES: [(u8, Syndrome); 2] = [
     (10, Syndrome::NAK_REMOTE_ACCESS),
 ];
 
+#[derive(Clone)]
 struct Posted {
     write: Write,
     first: Seq,
     last: Seq,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct State {
     writes: VecDeque<Posted>,
     /// PSNs that the writes so far take.
@@ -56,14 +57,6 @@ impl State {
 
     fn is_left_over(&self, wr_id: u64) -> bool {
         self.left_over.contains(&wr_id) && !self.posted().any(|posted| posted == wr_id)
-    }
-
-    /// The lowest PSN that a completion may yet be judged by.
-    pub fn oldest_needed(&self) -> Seq {
-        match self.receives.is_empty() {
-            true => Seq::MAX,
-            false => self.completed.unwrap_or(Seq::MIN),
-        }
     }
 }
 

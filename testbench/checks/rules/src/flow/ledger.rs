@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 use std::ops::{Range, RangeInclusive};
 use std::time::Duration;
 
-use mrc_wire::{Psn, Transport};
+use mrc_wire::Psn;
 
 use super::messages::{Request, Thread};
 use super::{Mark, WIDEST_WINDOW};
 use crate::echo::Attempt;
-use crate::packet::{Body, Packet};
+use crate::packet::Packet;
 use crate::{FrameId, Rule};
 
 /// A PSN that does not wrap. Its low 24 bits are the PSN.
@@ -23,7 +23,7 @@ pub(super) fn psn(seq: Seq) -> Psn {
     Psn::new(seq as u32)
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Slot {
     pub attempts: Vec<Attempt>,
     /// There were more attempts than are kept.
@@ -45,7 +45,7 @@ pub(super) struct Slot {
 }
 
 /// What the requester did about a packet, as seen at its port.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Resends {
     /// A NACK that no resend has followed yet.
     pub nack: Option<(Mark, Attempt)>,
@@ -94,22 +94,20 @@ impl Slot {
     }
 
     pub fn differs_from(&self, packet: &Packet) -> bool {
-        match (&self.request, &packet.headers.transport) {
-            (Some(known), Transport::Write(write)) if packet.body == Body::Whole => {
-                known.difference(&Request::new(packet, write)).is_some()
-            }
-            _ => false,
-        }
+        let both = self.request.zip(Request::of(packet));
+        both.is_some_and(|(known, request)| known.difference(&request).is_some())
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Ledger {
     /// One for each PSN from `floor` on. That of a PSN which was not seen has no attempts.
     slots: VecDeque<Slot>,
     floor: Option<Seq>,
     /// Whether `floor` can no longer fall.
     is_floor_fixed: bool,
+    /// The floor before any PSN was forgotten, once one has been.
+    first_floor: Option<Seq>,
 }
 
 impl Ledger {
@@ -118,11 +116,21 @@ impl Ledger {
             slots: VecDeque::new(),
             floor: Some(psn.get().into()),
             is_floor_fixed: true,
+            first_floor: None,
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.floor.is_none()
+    pub fn len(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// The lowest PSN that the ledger has ever held.
+    pub fn lowest(&self) -> Seq {
+        self.first_floor.unwrap_or(self.floor())
+    }
+
+    pub fn has_forgotten(&self, seq: Seq) -> bool {
+        (self.lowest()..self.floor()).contains(&seq)
     }
 
     pub fn highest(&self) -> Option<Seq> {
@@ -226,10 +234,10 @@ impl Ledger {
         known.find(|&seq| !self.get(seq).is_some_and(|slot| slot.may_have_arrived))
     }
 
-    /// Drops the PSNs below `needed`, and the lowest of any beyond `most`.
-    pub fn forget(&mut self, needed: Seq, most: usize) {
-        if let Some(end) = self.highest().map(|highest| highest + 1) {
-            self.drop_below(needed.clamp(end - most as Seq, end));
+    /// Drops the lowest PSNs of any beyond `most`.
+    pub fn forget(&mut self, most: usize) {
+        if let Some(highest) = self.highest() {
+            self.drop_below(highest + 1 - most as Seq);
         }
         if self.slots.capacity() > 2 * most {
             self.slots.shrink_to(most + 1);
@@ -238,6 +246,7 @@ impl Ledger {
 
     fn drop_below(&mut self, floor: Seq) {
         if let Some(count @ 1..) = self.index(floor) {
+            self.first_floor = self.first_floor.or(self.floor);
             self.slots.drain(..count.min(self.slots.len()));
             (self.floor, self.is_floor_fixed) = (Some(floor), true);
         }

@@ -2,19 +2,19 @@
 //!
 //! Packets are compared with their neighbours by PSN, so the order of arrival does not matter.
 
-use mrc_wire::{Opcode, WriteHeaders};
+use mrc_wire::{Opcode, Transport};
 
 use super::Flow;
 use super::ledger::{Seq, Slot, psn};
 use crate::FrameId;
 use crate::Rule::*;
 use crate::judge::{Judge, require};
-use crate::packet::Packet;
+use crate::packet::{Body, Packet};
 use crate::profile::PMTUS;
 
 const LARGEST_PMTU: u32 = 4096;
 /// How far to look for a neighbour.
-const REACH: Seq = 64;
+pub(super) const REACH: Seq = 64;
 
 /// What every transmission of a write packet has in common.
 #[derive(Clone, Copy)]
@@ -31,8 +31,13 @@ pub(super) struct Request {
 }
 
 impl Request {
-    pub fn new(packet: &Packet, write: &WriteHeaders) -> Self {
-        Self {
+    /// `None` unless the packet is a whole write.
+    pub fn of(packet: &Packet) -> Option<Self> {
+        let (Transport::Write(write), Body::Whole) = (&packet.headers.transport, packet.body)
+        else {
+            return None;
+        };
+        Some(Self {
             frame: packet.id(),
             opcode: packet.headers.bth.opcode,
             msn: write.meth.msn,
@@ -42,7 +47,7 @@ impl Request {
             dmalen: write.reth.dmalen,
             immediate: write.immdt.map(|immdt| immdt.value),
             payload: packet.payload(),
-        }
+        })
     }
 
     /// The first field in which the two differ.

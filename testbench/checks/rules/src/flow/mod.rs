@@ -1,12 +1,14 @@
 //! One direction of a connection: a requester's writes and probes, and the replies to them.
 
 mod acks;
+mod generations;
 mod host;
 mod ledger;
 mod messages;
 mod nacks;
 mod owed;
 mod probes;
+mod restart;
 mod sacks;
 mod sending;
 
@@ -16,16 +18,15 @@ use mrc_wire::{Opcode, Psn, Transport};
 
 use crate::judge::{Judge, Subject};
 use crate::packet::Packet;
+use crate::tally::Reason;
 use crate::{FrameId, QpSettings};
+pub(crate) use generations::Generations;
 pub(crate) use ledger::LONGEST_SPAN;
 use ledger::{Ledger, Seq};
 
-/// No QP is reset and connected again in less time than this.
-const RESET_TIME: Duration = Duration::from_millis(1);
 const PSNS_PER_MPR: Seq = 128;
 const WIDEST_WINDOW: Seq = 255 * PSNS_PER_MPR;
-/// PSNs below the cumulative one that are kept for late frames.
-const KEPT_BEHIND: Seq = 128;
+/// The earlier connections of a QP that are remembered.
 const FORMER_KEPT: usize = 4;
 
 /// The PSN that shows where a packet's connection stands.
@@ -65,7 +66,7 @@ impl Mark {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Flow {
     settings: QpSettings,
     ledger: Ledger,
@@ -81,10 +82,12 @@ pub(crate) struct Flow {
     widest_mpr: u8,
     /// A NAK or a fatal NACK was seen.
     has_failed: bool,
+    /// When its first and its latest frame were seen.
+    began: Option<Duration>,
     latest: Duration,
-    /// The highest PSNs of the QP's latest earlier connections.
+    /// The highest PSNs of a declared QP's latest earlier connections.
     former: Vec<Psn>,
-    pub doubled: u64,
+    has_doubles: bool,
     sending: sending::State,
     sacks: sacks::State,
     acks: acks::State,
@@ -110,7 +113,7 @@ impl Flow {
         }
     }
 
-    /// Gives way to a new connection of the same QP, which this one's frames may yet trail into.
+    /// Gives way to a newly declared connection of the QP, which this one's frames may yet trail into.
     pub fn give_way(&mut self, mut next: Self) {
         let former = self
             .ledger
@@ -127,69 +130,46 @@ impl Flow {
     }
 
     /// Whether this packet is left over from an earlier connection.
-    pub fn is_left_over(&self, packet: &Packet) -> bool {
+    fn is_left_over(&self, packet: &Packet) -> bool {
         let is_near_former = |psn: Psn| {
             self.former
                 .iter()
                 .any(|&end| Seq::from(psn.offset_from(end)).abs() <= WIDEST_WINDOW)
         };
         let psn = telling_psn(packet);
-        is_near_former(psn)
-            && packet.headers.bth.opcode != Opcode::PROBE
-            && !self.ledger.is_near(self.ledger.unwrap(psn))
-            && (self.start.is_some() || packet.time.saturating_sub(self.latest) < RESET_TIME)
+        is_near_former(psn) && packet.has_psn() && !self.ledger.is_near(self.ledger.unwrap(psn))
     }
 
     pub fn pmtu(&self) -> Option<u32> {
         self.settings.pmtu
     }
 
-    pub fn see(&mut self, judge: &mut Judge, packet: &Packet) {
-        let opcode = packet.headers.bth.opcode;
+    /// Judges a packet, or says why it cannot be.
+    fn see(&mut self, judge: &mut Judge, packet: &Packet) -> Result<(), Reason> {
+        if self.is_left_over(packet) {
+            return Err(Reason::Stray);
+        }
+        let (opcode, mut outcome) = (packet.headers.bth.opcode, Ok(()));
         match packet.headers.transport {
             Transport::Ack(aeth) => self.ack(judge, packet, aeth),
             Transport::Sack(seth, state) => self.sack(judge, packet, &seth, &state),
             Transport::Nack(neth) => self.nack(judge, packet, &neth),
             _ if opcode == Opcode::PROBE => self.probe(packet),
-            _ if opcode.is_write() || opcode.name().is_none() => self.request(judge, packet),
+            _ if opcode.is_write() || opcode.name().is_none() => {
+                outcome = self.request(judge, packet)
+            }
             _ => {}
         }
+        let is_far = self.distance(packet).is_some_and(|it| it > WIDEST_WINDOW);
+        judge.tally.counts.unmatched += u64::from(is_far && packet.is_reply());
+        self.began.get_or_insert(packet.time);
         self.latest = self.latest.max(packet.time);
-    }
-
-    /// Whether this packet is better explained by a new connection with the old QP number.
-    pub fn has_restarted(&self, packet: &Packet) -> bool {
-        if self.start.is_some() || self.ledger.is_empty() {
-            return false;
-        }
-        let (bth, transport) = (&packet.headers.bth, &packet.headers.transport);
-        let is_after_pause = packet.time.saturating_sub(self.latest) >= RESET_TIME;
-        let seq = self.ledger.unwrap(telling_psn(packet));
-        match transport {
-            Transport::Sack(..) => is_after_pause && self.told().is_some_and(|told| seq < told),
-            _ if !bth.opcode.is_write() => false,
-            _ if !self.ledger.is_near(seq) => true,
-            _ if !is_after_pause => false,
-            _ if self.has_failed => true,
-            _ => match self.ledger.get(seq) {
-                Some(slot) if slot.differs_from(packet) => true,
-                _ if bth.rtx() => false,
-                // A packet that is still owed may be a retransmission that lacks its mark.
-                Some(_) => self.told() >= Some(seq),
-                None => {
-                    seq < self.ledger.floor()
-                        || Some(seq - LONGEST_SPAN as Seq) > self.ledger.highest()
-                }
-            },
-        }
+        outcome
     }
 
     /// Keeps at most `share` PSNs.
-    pub fn forget(&mut self, share: usize) {
-        // A QP's host may ask about a PSN long after it was acknowledged.
-        let needed = self.told().map_or(Seq::MIN, |told| told - KEPT_BEHIND);
-        self.ledger
-            .forget(needed.min(self.host.oldest_needed()), share);
+    fn forget(&mut self, share: usize) {
+        self.ledger.forget(share);
         self.probes.forget(share);
     }
 

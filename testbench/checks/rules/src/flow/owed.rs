@@ -15,7 +15,7 @@ use crate::packet::{Body, Packet, Place};
 const NEVER_ANSWERED: u32 = 8;
 
 /// Packets that each call for a reply.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Calls {
     count: u32,
     /// The one that made the count enough.
@@ -36,7 +36,7 @@ impl Calls {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct State {
     pub stubs: Calls,
     pub probes: Calls,

@@ -12,6 +12,7 @@ use crate::packet::{Body, Packet, Place};
 
 const PROBES_KEPT: usize = 256;
 
+#[derive(Clone)]
 struct Probe {
     /// `None` if it was cut off.
     id: Option<u16>,
@@ -19,7 +20,7 @@ struct Probe {
     attempt: Attempt,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct State {
     recent: VecDeque<Probe>,
     has_forgotten: bool,

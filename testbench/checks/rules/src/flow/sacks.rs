@@ -19,7 +19,7 @@ const NOMINAL_HEADER: i64 = 40;
 /// A responder may keep a short byte count, so greater steps than this are taken for its wrap.
 const LONGEST_STEP: i32 = 1 << 15;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct State {
     /// The SACK with the greatest byte count, and that count.
     newest: Option<(Mark, u32)>,
@@ -48,6 +48,11 @@ impl State {
                 excess,
             }),
         }
+    }
+
+    /// Whether an earlier SACK had a greater `rcvd_bytes`.
+    pub fn has_counted_more_than(&self, units: u32) -> bool {
+        self.newest.is_some_and(|(_, count)| gain(units, count) < 0)
     }
 }
 
@@ -218,7 +223,7 @@ impl Flow {
         let (ooo, shown) = (account.ooo, account.above.count_ones());
         require!(judge, Sack11 => ooo >= shown;
             "ooo_count is {ooo}, and the bitmap has {shown} PSNs above the cumulative one");
-        if ooo > shown && judge.trace.complete && account.cack + 1 >= self.ledger.floor() {
+        if ooo > shown && judge.is_complete() && account.cack + 1 >= self.ledger.floor() {
             let above = self.ledger.range(account.cack + 2..=Seq::MAX);
             let unshown =
                 above.filter(|(seq, slot)| slot.may_have_arrived && account.has(*seq).is_none());
@@ -311,7 +316,7 @@ impl Flow {
         }
         let is_certain = !echo.rtx && slot.has_original();
         if let Some(trigger) = echo.trace(judge, slot.attempts.iter().copied(), is_certain) {
-            mark(judge, seth.m(), &trigger, is_certain && self.doubled == 0);
+            mark(judge, seth.m(), &trigger, is_certain && !self.has_doubles);
         }
     }
 }

@@ -4,8 +4,6 @@ use std::collections::{BTreeSet, VecDeque};
 use std::net::Ipv6Addr;
 use std::time::Duration;
 
-use mrc_wire::Transport;
-
 use super::ledger::{Seq, psn};
 use super::messages::Request;
 use super::{Flow, Mark, WIDEST_WINDOW};
@@ -13,6 +11,7 @@ use crate::Rule::{self, *};
 use crate::echo::{Attempt, Stamp};
 use crate::judge::{Judge, require};
 use crate::packet::{Body, Packet, Place};
+use crate::tally::Reason;
 
 const SHORTEST_TIMEOUT: Duration = Duration::from_nanos(1024);
 const RETRY_FOR_EVER: u8 = 25;
@@ -24,7 +23,7 @@ const ACKS_KEPT: usize = 8;
 
 type Path = (u16, u16, Option<Ipv6Addr>);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct State {
     /// The last PSNs of the WriteIMMs that nothing has acknowledged.
     immediates: BTreeSet<Seq>,
@@ -48,15 +47,12 @@ impl State {
 }
 
 impl Flow {
-    pub(super) fn request(&mut self, judge: &mut Judge, packet: &Packet) {
+    pub(super) fn request(&mut self, judge: &mut Judge, packet: &Packet) -> Result<(), Reason> {
         let headers = &packet.headers;
         let seq = self.ledger.unwrap(headers.bth.psn);
         let attempt = Attempt::new(packet, Stamp::of_write(packet));
         let is_whole = packet.body == Body::Whole;
-        let request = match &headers.transport {
-            Transport::Write(write) if is_whole => Some(Request::new(packet, write)),
-            _ => None,
-        };
+        let request = Request::of(packet);
         let refusal = match &request {
             Some(request) => self.sizes(judge, packet, request).then_some(Rsp8),
             None => (is_whole && headers.bth.opcode.name().is_none()).then_some(Rsp10),
@@ -65,7 +61,10 @@ impl Flow {
         self.owe(packet, seq);
 
         let Some(slot) = self.ledger.enter(seq) else {
-            return;
+            return Err(match self.ledger.has_forgotten(seq) {
+                true => Reason::Forgotten,
+                false => Reason::Stray,
+            });
         };
         if attempt.may_be_whole {
             slot.refusal = refusal.filter(|_| !slot.may_have_arrived || slot.refusal.is_some());
@@ -73,7 +72,10 @@ impl Flow {
         let is_known = !slot.attempts.is_empty();
         let original = slot.attempts.iter().find(|it| !it.rtx).copied();
         let copied = slot.add(attempt, headers.udp.length);
-        self.doubled += u64::from(copied.is_some() && !attempt.rtx);
+        let is_double = copied.is_some() && !attempt.rtx;
+        self.has_doubles |= is_double;
+        judge.tally.counts.doubled += u64::from(is_double);
+        let has_one_length = slot.udp_length.is_some();
         let known = slot.request;
         let difference = known.zip(request).and_then(|(a, b)| a.difference(&b));
         slot.is_disputed |= difference.is_some();
@@ -92,13 +94,25 @@ impl Flow {
             }
             _ => {}
         }
-        if let Some(original) =
-            original.filter(|_| !attempt.rtx && difference.is_none() && is_whole)
-        {
-            if !original.is_copy_of(&attempt) && !original.may_be_stub {
+        if let Some(original) = original.filter(|_| !attempt.rtx && difference.is_none()) {
+            // Trimming leaves the UDP header and the BTH as they were.
+            let are_whole = is_whole && !original.may_be_stub;
+            let are_comparable = are_whole
+                || (has_one_length && !packet.is_cut_by_tap && packet.body != Body::Damaged);
+            let change = match original.is_copy_of(&attempt) {
+                false if are_comparable && original.port != attempt.port => {
+                    Some("another UDP source port")
+                }
+                false if are_comparable && original.flags != attempt.flags => {
+                    Some("other BTH flags")
+                }
+                false if are_whole => Some("another timestamp"),
+                _ => None,
+            };
+            if let Some(change) = change {
                 require!(judge, Req14 => false, [original.frame];
-                    "PSN {psn} is sent again, with another entropy or timestamp, and without bth.rtx");
-            } else if packet.place == Place::Sender {
+                    "PSN {psn} is sent again, with {change}, and without bth.rtx");
+            } else if packet.place == Place::Sender && is_whole {
                 require!(judge, Req14.if_complete() => false, [original.frame];
                     "PSN {psn} is sent again without bth.rtx");
             }
@@ -114,6 +128,17 @@ impl Flow {
                 self.foresight(judge, packet, seq);
             }
         }
+        Ok(())
+    }
+
+    /// Holds a write to the window, and keeps nothing of it.
+    pub(super) fn judge_limits(&mut self, judge: &mut Judge, packet: &Packet) {
+        self.limits(
+            judge,
+            packet,
+            self.ledger.unwrap(packet.headers.bth.psn),
+            None,
+        );
     }
 
     /// No lost frame explains a reply that came before its packet first left. Only the clocks of
@@ -229,7 +254,11 @@ impl Flow {
             self.settings.exponential_retries,
         ) {
             let retries = u32::from(linear) + u32::from(exponential);
-            require!(judge, Rto4.if_complete() => count <= retries + 1;
+            // A NIC may drop a reply, or be slow to read it. It can thus spend its retries on a
+            // packet that a reply has covered, then learn of that, and start again for the ACK.
+            let is_covered = progress.iter().any(|&told| told >= Some(seq));
+            let most = retries * (1 + u32::from(is_covered)) + 1;
+            require!(judge, Rto4.if_complete() => count <= most;
                 "PSN {psn} is resent {count} times in vain, and {retries} retries and one fast resend are allowed");
         }
     }

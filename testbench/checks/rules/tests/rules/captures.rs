@@ -9,7 +9,7 @@ use crate::flagged;
 use crate::story::{End, FIRST, RESPONDER_QP, Step, Story, headers};
 
 /// Reordering, a loss, a trim and a probe.
-fn eventful() -> Story {
+pub fn eventful() -> Story {
     let mut story = Story::new(End::Responder, false);
     story
         .message(600, Some(1))

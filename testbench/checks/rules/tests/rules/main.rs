@@ -1,10 +1,12 @@
 //! Each rule is flagged in a trace that breaks it alone, and the network is never taken for a NIC.
 
 mod captures;
+mod gaps;
 mod host;
 mod listing;
 mod requester;
 mod responder;
+mod restarts;
 mod story;
 
 use std::collections::BTreeSet;

@@ -185,12 +185,18 @@ impl ReorderBuffer {
         let (bitmap, highest) = (fields.need::<u64>("sack_bitmap")?, self.window - u64::BITS);
         if !(0..=highest as i32).contains(&offset.into()) {
             let message = format!("expected sack_offset from 0 to {highest}; saw {offset}");
-            remarks.add(Must, "SACK-6", message);
-            return Ok(());
+            if offset > 0 {
+                remarks.add(Must, "SACK-6", message);
+                return Ok(());
+            }
+            // The pseudocode of MRC 7.5.2.2 gives an offset below 0, although its note forbids one.
+            remarks.add(Should, "SACK-6", message);
         }
         // No packet has the PSN before the first, so its bit may go either way.
         self.awaited_first = (self.awaited_first).filter(|&first| first == buffer.cack() + 1);
-        let is_free = |psn: Psn| Some(psn + 1) == self.awaited_first;
+        // Nor is anything said of the bits below the cumulative PSN.
+        let is_free =
+            |psn: Psn| Some(psn + 1) == self.awaited_first || psn.offset_from(buffer.cack()) < 0;
         let base = buffer.cack().offset(offset.into());
         for (bit, psn) in (0..u64::BITS).map(|bit| (bit, base + bit)) {
             let has_arrived = buffer.classify(psn) == Arrival::Duplicate;

@@ -92,7 +92,7 @@ fn the_reorder_buffer_names_each_rule() {
         (sack(0, 0b0001), "violation SACK-7"),
         (sack(1, 0b0101), "violation SACK-7"),
         (sack(65, 0), "violation SACK-6"),
-        (sack(0xFFFF, 0b10011), "violation SACK-6"),
+        (sack(0xFFFF, 0b10011), "warning SACK-6"),
         (after(&[packet(12), arrival("accepted")]), "violation RSP-6"),
         (
             after(&[packet(138), arrival("accepted")]),
