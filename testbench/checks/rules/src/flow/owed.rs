@@ -44,6 +44,8 @@ pub(super) struct State {
     top: Option<(Mark, bool)>,
     /// The highest write that left the requester.
     sent: Option<Mark>,
+    /// When the latest write left it.
+    last_sent: Duration,
     /// The highest write that reached the responder with an ack request.
     ack_request: Option<Mark>,
     /// The highest write that reached the responder and calls for a SACK, if none has left since.
@@ -58,7 +60,16 @@ impl State {
 
 impl Flow {
     /// Notes what a request, which the ledger does not hold yet, calls for.
-    pub(super) fn owe(&mut self, packet: &Packet, seq: Seq) {
+    pub(super) fn owe(&mut self, judge: &mut Judge, packet: &Packet, seq: Seq) {
+        if packet.place == Place::Sender {
+            // A resend ends a pause in which the requester had nothing new that it could send.
+            let last_sent = std::mem::replace(&mut self.owed.last_sent, packet.time);
+            let was_last = self.owed.top.is_some_and(|(top, _)| top.time == last_sent);
+            if was_last && packet.headers.bth.rtx() && self.start.is_none() && !self.has_failed {
+                self.asked_before_idling(judge, packet.time);
+                judge.subject = packet.subject;
+            }
+        }
         let (bth, mark) = (&packet.headers.bth, Mark::new(seq, packet));
         let ahead = self.told().map_or(1, |told| seq - told);
         let is_new = ahead > 0
@@ -104,7 +115,7 @@ impl Flow {
         }
     }
 
-    fn requester_owes(&self, judge: &mut Judge, end: Duration) {
+    fn asked_before_idling(&self, judge: &mut Judge, end: Duration) {
         let Some((top, asks)) = self.owed.top else {
             return;
         };
@@ -116,6 +127,10 @@ impl Flow {
             require!(judge, Req9.if_complete() => asks;
                 "PSN {} is the last before the requester falls idle, and has no ack request", psn(top.seq));
         }
+    }
+
+    fn requester_owes(&self, judge: &mut Judge, end: Duration) {
+        self.asked_before_idling(judge, end);
         let Some(sent) = self.owed.sent else {
             return;
         };

@@ -243,7 +243,18 @@ impl Flow {
         };
         let ledger = &self.ledger;
         let size = |seq| Some(i64::from(ledger.get(seq)?.udp_length?) + NOMINAL_HEADER);
-        let bytes = self.sacks.bytes.get_or_insert(afresh);
+        // A complete trace has every packet, so it shows the least that the count can be.
+        let from_the_start = Bytes {
+            through: cack.min(ledger.lowest() - 1),
+            sum: 0,
+            excess: Some((i32::MAX.into(), BYTES_PER_UNIT - 1, None)),
+        };
+        let first = if judge.is_complete() {
+            from_the_start
+        } else {
+            afresh
+        };
+        let bytes = self.sacks.bytes.get_or_insert(first);
         if cack < bytes.through {
             return;
         }

@@ -58,7 +58,7 @@ impl Flow {
             None => (is_whole && headers.bth.opcode.name().is_none()).then_some(Rsp10),
         };
         self.limits(judge, packet, seq, request.as_ref());
-        self.owe(packet, seq);
+        self.owe(judge, packet, seq);
 
         let Some(slot) = self.ledger.enter(seq) else {
             return Err(match self.ledger.has_forgotten(seq) {

@@ -76,6 +76,9 @@ pub const CASES: &[Case] = &[
     (Requester, Req9, Aided, |s, _| {
         s.message(8, None).send([0]).spoil("bth.ackreq", 0).wait(20);
     }),
+    (Requester, Req9, Aided, |s, _| {
+        s.message(300, None).lose(0..2).spoil("bth.ackreq", 0).wait(20).resend(0).resend(1);
+    }),
     (Requester, Req14, Unaided, |s, _| {
         s.message(8, None).lose([0]).resend(0).spoil("bth.rtx", 0);
     }),

@@ -101,6 +101,9 @@ pub const CASES: &[Case] = &[
     (Responder, Sack10, Unaided, |s, _| {
         s.message(8, None).send([0]).sack(0).spoil("seth.m", 3);
     }),
+    (Responder, Sack11, Aided, |s, _| {
+        s.message(256, None).send([0]).sack(0).spoil("cc_state.rcvd_bytes", 1);
+    }),
     (Responder, Sack11, Unaided, |s, _| {
         s.message(8, None).send([0]).sack(0).spoil("seth.cc_type", 2);
     }),
