@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use crate::packet::{Body, Packet};
 use crate::{FrameCounts, FrameId, PassedOver, Report};
 
+/// A write that a tap cut tells only its PSN. A pass takes a whole frame for each so many of those.
+const MAX_CUT_PER_WHOLE: u64 = 100;
+
 /// Why a frame was not checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Reason {
@@ -52,6 +55,7 @@ pub(crate) struct Tally {
     /// Frames that were checked, and that should have been, a bench's own apart.
     judged: u64,
     gaps: u64,
+    cut_by_tap: u64,
     has_forgotten: bool,
     /// The longest that the capture left a frame whose headers it cut, and the most that one needs.
     cut: Option<(usize, usize)>,
@@ -69,7 +73,10 @@ impl Tally {
                 self.judged += u64::from(is_ours);
                 match packet.body {
                     Body::Whole => self.counts.not_captured_whole += u64::from(!packet.is_verified),
-                    Body::Short if packet.is_cut_by_tap => self.counts.not_captured_whole += 1,
+                    Body::Short if packet.is_cut_by_tap => {
+                        self.counts.not_captured_whole += 1;
+                        self.cut_by_tap += 1;
+                    }
                     Body::Short | Body::Stub => self.counts.trimmed += 1,
                     Body::Damaged => {}
                 }
@@ -121,6 +128,12 @@ impl Tally {
             )),
             _ if self.checked == 0 => say("there was no MRC frame to check".into()),
             _ if report.exercised.is_empty() => say("no rule could be decided".into()),
+            _ if self.cut_by_tap > MAX_CUT_PER_WHOLE * (self.checked - self.cut_by_tap) => {
+                say(format!(
+                    "{} of {given} frames were cut too short to judge more than their PSNs",
+                    self.cut_by_tap
+                ))
+            }
             _ => {}
         }
         if self.has_forgotten && is_complete {

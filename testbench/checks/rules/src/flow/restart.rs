@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use mrc_wire::Transport;
+use mrc_wire::{Opcode, Transport};
 
 use super::ledger::{LONGEST_SPAN, Seq, Slot};
 use super::messages::{REACH, Request};
@@ -190,7 +190,10 @@ impl Flow {
         let [clashes, repeats, doubles] = [Fit::Clash, Fit::Repeat, Fit::Double].map(count);
         let went_back = replies.iter().filter(|it| self.goes_back(it)).count();
         let (is_over, steps_back) = (self.is_over(first), self.steps_back(first));
-        if clashes + repeats + doubles + went_back == 0 {
+        // With every first transmission lost, only the responder's state can show a new connection.
+        let is_sack = |it: &&&Packet| it.headers.bth.opcode == Opcode::SACK;
+        let has_less = replies.iter().filter(is_sack).any(|it| self.goes_back(it));
+        if clashes + repeats + doubles == 0 && (!has_less || first.place == Place::Sender) {
             return false;
         }
         let may_be_the_network = self.fit(first) == Fit::Double && clashes + repeats == 0;

@@ -39,6 +39,18 @@ fn no_cut_with_any_trailer_after_it_brings_a_finding() {
 }
 
 #[test]
+fn one_whole_frame_among_very_many_cut_ones_is_no_pass() {
+    for (packets, passes) in [(50, true), (500, false)] {
+        let mut story = Story::new(End::Responder, false);
+        story.message(256 * packets, None).send(0..packets);
+        frames(&mut story)
+            .skip(1)
+            .for_each(|bytes| bytes.truncate(128));
+        assert_eq!(story.check_unaided().passed, passes);
+    }
+}
+
+#[test]
 fn a_snap_length_that_cuts_most_headers_is_named_with_the_one_needed() {
     for snap in [40, 64, 80] {
         let mut checker = Checker::new(Profile::default(), Trace::default());

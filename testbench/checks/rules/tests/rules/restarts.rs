@@ -94,7 +94,11 @@ fn resends_with_other_contents_are_no_new_connection_however_late() {
         let mut story = run(End::Responder, 0, &[8; 4]);
         story.wait(pause_us);
         for index in indices {
-            story.resend(index).set("reth.rkey", 1).sack(index);
+            story
+                .resend(index)
+                .set("reth.rkey", 1)
+                .sack(index)
+                .ack(index);
         }
         assert_eq!(verdict(&story.check_unaided()), ([Rule::Req14].into(), 0));
     }
