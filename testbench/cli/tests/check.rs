@@ -254,7 +254,7 @@ fn each_stored_capture_gets_its_verdict() {
 fn bad_input_and_input_past_a_limit_are_refused() {
     let folder = planes();
     let refusals = [
-        (&["a.pcapng"; 65].join(" "), "more than the limit of 64"),
+        (&*["a.pcapng"; 65].join(" "), "more than the limit of 64"),
         ("- -", "only once"),
         ("none.pcap", "none.pcap: cannot be read"),
         ("a.pcapng --profile none.toml", "none.toml"),
