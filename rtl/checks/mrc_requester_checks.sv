@@ -1,5 +1,6 @@
 // Checks the requester's pipeline, and the state that each step writes back.
 module mrc_requester_checks
+  import mrc_codes_pkg::*;
   import mrc_pkg::*;
   import mrc_requester_pkg::*;
 #(
@@ -11,7 +12,8 @@ module mrc_requester_checks
     input logic    [StepCycles-1:1] valid_i,
     input slot_t   [StepCycles-1:1] slots_i,
     input qp_t                      qp_i,     // As stage 5 writes it.
-    input effect_t                  effect_i
+    input effect_t                  effect_i,
+    input logic                     mpr_zero_i  // Under Dynamic MPR, the step's feedback has none.
 );
 
   logic running, unused_fields;
@@ -44,6 +46,11 @@ module mrc_requester_checks
           ResendRangeIsNotEmpty : assert (!psn_after(qp_i.resend_from, qp_i.resend_to));
       end
       if (effect_i.fetch.valid) OnlyARunningQpSends : assert (running);
+      if (effect_i.fetch.valid) NothingIsReadWithoutAPath : assert (!qp_i.waiting_for_path);
+      if (effect_i.trace == traced(RequesterActionSack) && mpr_zero_i)
+        MprOfZeroIsReported : assert (qp_i.mpr_zero_reported);
+      if (effect_i.trace == traced(RequesterActionNak))
+        NakVouchesOnlyForWhatArrived : assert (!psn_after(qp_i.acked, qp_i.cack) && !effect_i.advance);
       if (effect_i.sample) OnlyARunningQpIsSampled : assert (running);
       if (effect_i.sample && effect_i.sample_kind != SampleSack)
         TrimsAndLossesAreResent : assert (effect_i.enqueue);
@@ -60,5 +67,6 @@ bind mrc_requester mrc_requester_checks #(.Window(Window), .Sends(Sends)) u_chec
     .valid_i (valid_q),
     .slots_i ({step5.slot, step4.slot, step3.slot, step2.slot, step1.slot}),
     .qp_i    (new_qp5),
-    .effect_i(effect5)
+    .effect_i(effect5),
+    .mpr_zero_i(setup5.dynamic_mpr && step5.feedback.control.code == '0)
 );

@@ -23,6 +23,9 @@ module mrc_sprayer_checks
     input logic       command_valid_i,
     input logic       scored_i,
     input logic [5:0] score_i,
+    input logic       spared_i,
+    input ev_count_t  most_in_use_i,  // The census if there was one, else the profile's size.
+    input ev_count_t  min_active_i,
     input logic       pop_without_entry_i
 );
 
@@ -45,6 +48,7 @@ module mrc_sprayer_checks
       if (proved_i) ProvesOnlyWorkingEvs : assert (ev_allowed_i && !ev_bad_i);
       if (sweeping_i && phase_i == '0) SweepKeepsItsCommand : assert (command_valid_i);
       if (scored_i) ScoreSaturates : assert (score_i <= 6'd48);
+      if (scored_i && spared_i) SparesOnlyAtTheFloor : assert (most_in_use_i <= min_active_i);
       FrameAtHandIsStillQueued : assert (!pop_without_entry_i);
     end
   end
@@ -73,6 +77,9 @@ bind mrc_sprayer mrc_sprayer_checks u_checks (
     .command_valid_i,
     .scored_i(scorer_writes),
     .score_i(scorer_health.score),
+    .spared_i(u_path_scorer.action == mrc_codes_pkg::ScoreActionSpared),
+    .most_in_use_i(u_path_scorer.held ? u_path_scorer.in_use : ev_count),
+    .min_active_i(qp_context.min_active),
     .pop_without_entry_i(|(
         {staged_ready_o, arrival_ready_o, reply_ready_o, ack_ready_o, notice_ready} &
         ~{staged_valid_i, arrival_valid_i, reply_valid_i, ack_valid_i, notice_valid}))

@@ -166,10 +166,13 @@ package mrc_pkg;
     domain_t domain;
   } fetch_t;
 
-  typedef enum logic [1:0] {
+  // The last two concern the QP, and name no packet.
+  typedef enum logic [2:0] {
     OutcomeSent,
     OutcomePutBack,
-    OutcomeReadError
+    OutcomeReadError,
+    OutcomeNoPath,
+    OutcomePathFound
   } outcome_e;
 
   typedef struct packed {
@@ -179,7 +182,7 @@ package mrc_pkg;
     generation_t generation;
     psn_t psn;
     ev_t ev;
-    entropy_t entropy;
+    logic [15:0] udp_port;
   } outcome_t;
 
   typedef enum logic [2:0] {
@@ -408,6 +411,11 @@ package mrc_pkg;
   function automatic entropy_t entropy_of(logic [15:0] udp_port, logic [15:0] flow_label,
                                           logic swap);
     return swap ? {flow_label, udp_port} : {udp_port, flow_label};
+  endfunction
+
+  // Peers differ in the order of the halves, and a switch may rewrite a flow label (A-16).
+  function automatic logic reflects_port(entropy_t entropy, logic [15:0] udp_port);
+    return entropy[31:16] == udp_port || entropy[15:0] == udp_port;
   endfunction
 
 endpackage

@@ -102,7 +102,7 @@ module mrc_qp_control
   engines_t order_engines, engines;
   qp_state_e order_state;
   logic [64:0] region_limit;
-  logic order_moves, fails_qp, obeys, resets, exists, creates;
+  logic order_moves, raises_event, fails_qp, obeys, resets, exists, creates;
   logic key_held, key_collides, sets_region, revokes;
 
   mrc_ram #(.Width($bits(record_t)), .Depth(Qps)) u_slots (
@@ -149,8 +149,9 @@ module mrc_qp_control
       .state_o(order_state)
   );
 
-  assign fails_qp = phase_q == Decide && is_report_q && report_q.generation == record.generation &&
-      record.state != QpStateReset && record.state != QpStateError;
+  assign raises_event = phase_q == Decide && is_report_q &&
+      report_q.generation == record.generation && !(record.state inside {QpStateReset, QpStateError});
+  assign fails_qp = raises_event && report_q.kind != EventKindPeerMprZero;
   assign obeys = phase_q == Decide && !is_report_q && status == CommandStatusOk;
   assign engines = fails_qp ? QpEngines : obeys ? order_engines : '0;
 
@@ -177,7 +178,7 @@ module mrc_qp_control
   mrc_queue #(.Width($bits(event_t)), .Depth(16)) u_events (
       .clk_i,
       .rst_ni,
-      .push_i (fails_qp),
+      .push_i (raises_event),
       .data_i (event_t'{kind: report_q.kind, qp: report_q.qp, default: '0}),
       .free_o (events_free),
       .valid_o(event_valid_o),

@@ -136,7 +136,8 @@ package mrc_codes_pkg;
     EventKindEvBad = 6'd32,
     EventKindEvGood = 6'd33,
     EventKindPeerPorts = 6'd34,
-    EventKindEndpointResponse = 6'd35
+    EventKindEndpointResponse = 6'd35,
+    EventKindPeerMprZero = 6'd36
   } event_kind_e;
 
   // What the parser made of a frame.

@@ -383,6 +383,7 @@ enum mrc_event_kind {
   MRC_EVENT_KIND_EV_GOOD = 33, /* A bad EV is back in use. */
   MRC_EVENT_KIND_PEER_PORTS = 34, /* A peer announced its ports; data is the mask. */
   MRC_EVENT_KIND_ENDPOINT_RESPONSE = 35, /* An EV probe was answered; ev is the arrival plane, and data the id above the round trip in ticks. */
+  MRC_EVENT_KIND_PEER_MPR_ZERO = 36, /* Under Dynamic MPR, a SACK had an mpr of 0. The QP keeps its window, and says so once. */
 };
 
 #endif

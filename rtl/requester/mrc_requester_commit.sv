@@ -50,7 +50,7 @@ module mrc_requester_commit
       qp_o.kept_status = effect_i.failure;
     end
 
-    wanted.send = qp_o.phase == PhaseRts && !qp_o.parked && !effect_i.blocked &&
+    wanted.send = qp_o.phase == PhaseRts && !qp_o.waiting_for_path && !effect_i.blocked &&
         (qp_o.nudge || qp_o.resending || qp_o.unsent != qp_o.tail);
     wanted.retire = effect_i.list_retire || fails;
     wanted.walk = effect_i.list_walk;

@@ -1,4 +1,5 @@
-// The step that learns from the sprayer what became of a staged packet.
+// The step that learns from the sprayer what became of a staged packet, or whether its QP has a
+// path.
 package mrc_requester_outcome_pkg;
   import mrc_codes_pkg::*;
   import mrc_pkg::*;
@@ -15,6 +16,8 @@ package mrc_requester_outcome_pkg;
 
     if (qp.phase != PhaseRts || outcome.generation != qp.generation) begin
       // It is of a connection that has ended.
+    end else if (outcome.kind inside {OutcomeNoPath, OutcomePathFound}) begin
+      effect.qp.waiting_for_path = outcome.kind == OutcomeNoPath;
     end else if (!outcome.tracked) begin
       // The packet that asks for a lost ACK could not be read, so the head request cannot succeed.
       if (psn_after(subject.psn, qp.acked)) begin
@@ -30,7 +33,7 @@ package mrc_requester_outcome_pkg;
           effect.subject.record.resent = subject.record.sent;
           effect.subject.record.sent = 1'b1;
           effect.subject.record.ev = outcome.ev;
-          effect.subject.record.entropy = outcome.entropy;
+          effect.subject.record.udp_port = outcome.udp_port;
           effect.subject.record.sent_at = now;
           effect.arm = 1'b1;
           effect.arm_at = watched ? sooner(timer.expiry, timer.aged_at) : timer.expiry;
@@ -38,7 +41,11 @@ package mrc_requester_outcome_pkg;
         end
         OutcomePutBack: begin
           effect.enqueue = subject.outstanding;
-          effect.qp.parked = 1'b1;
+          effect.qp.waiting_for_path = 1'b1;
+          // The QP's timer takes over from the packet's, with the retries that it has left.
+          if (subject.record.retries > qp.ack_retries) begin
+            effect.qp.ack_retries = subject.record.retries;
+          end
           effect.trace = traced(RequesterActionPutBack);
         end
         default: begin

@@ -84,7 +84,11 @@ module mrc_requester_outputs
     end
   end
 
-  assign report = '{qp: step_i.slot, generation: qp_i.generation, kind: EventKindQpFatal};
+  assign report = '{
+          qp: step_i.slot,
+          generation: qp_i.generation,
+          kind: effect_i.report_mpr_zero ? EventKindPeerMprZero : EventKindQpFatal
+      };
   assign result = '{qp: step_i.slot, wr_id: step_i.post.wr_id, status: effect_i.result_status};
   assign completion = '{
           qp: step_i.slot,
@@ -132,7 +136,7 @@ module mrc_requester_outputs
   mrc_queue #(.Width($bits(report_t)), .Depth(ReportDepth)) u_reports (
       .clk_i,
       .rst_ni,
-      .push_i (valid_i && effect_i.failure != CompletionStatusSuccess),
+      .push_i (valid_i && (effect_i.failure != CompletionStatusSuccess || effect_i.report_mpr_zero)),
       .data_i (report),
       .free_o (reports_free),
       .valid_o(report_valid_o),

@@ -50,7 +50,8 @@ package mrc_requester_pkg;
     generation_t generation;
     domain_t domain;
     lists_t listed;
-    logic parked;
+    logic waiting_for_path;
+    logic mpr_zero_reported;
     logic unasked;  // The latest packet had no AR.
     place_t head;
     place_t unsent;
@@ -119,7 +120,7 @@ package mrc_requester_pkg;
     tries_t retries;
     tries_t timeouts;
     ev_t ev;
-    entropy_t entropy;
+    logic [15:0] udp_port;
     ticks_t sent_at;
   } record_t;
 
@@ -210,6 +211,7 @@ package mrc_requester_pkg;
     logic arm;
     ticks_t arm_at;  // Also the deadline of an advance.
     completion_status_e failure;  // Success for none.
+    logic report_mpr_zero;
     logic list_retire;
     logic list_walk;
     logic blocked;
@@ -255,6 +257,13 @@ package mrc_requester_pkg;
 
   function automatic tries_t one_more(tries_t tries);
     return tries == '1 ? tries : tries + 1'b1;
+  endfunction
+
+  // Whether feedback is for a packet's latest transmission. Only one lacks `rtx`, so only a
+  // retransmission needs its path to tell it from the others.
+  function automatic logic answers(record_t record, logic rtx, entropy_t entropy);
+    logic unused_fields = ^record;
+    return record.sent && rtx == record.resent && (!rtx || reflects_port(entropy, record.udp_port));
   endfunction
 
   // A SACK counts only if its cumulative PSN is at most two windows behind the last PSN issued.

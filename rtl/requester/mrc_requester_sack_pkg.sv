@@ -21,8 +21,7 @@ package mrc_requester_sack_pkg;
 
     offered_window = {sack.code, 7'd0};
     newly_received = sack.count - qp.rcvd;
-    reflects_last_try = subject.recorded && subject.record.sent &&
-        subject.record.entropy == sack.entropy;
+    reflects_last_try = subject.recorded && answers(subject.record, sack.rtx, sack.entropy);
 
     effect.subject.psn = sack.psn;
     effect.trace = traced(RequesterActionIgnored);
@@ -35,6 +34,11 @@ package mrc_requester_sack_pkg;
 
       if (psn_after(sack.psn, qp.cack) && setup.dynamic_mpr && offered_window != '0) begin
         effect.qp.window = offered_window > 15'(window) ? window : packets_t'(offered_window);
+      end
+
+      if (setup.dynamic_mpr && offered_window == '0) begin
+        effect.report_mpr_zero = !qp.mpr_zero_reported;  // SACK-22.
+        effect.qp.mpr_zero_reported = 1'b1;
       end
 
       // A count that has gone backwards is from an older SACK.

@@ -32,8 +32,8 @@ module mrc_requester_sampler
       known = step4_i.kind == StepSack || feedback.timestamp != '0;
       ticks = {16'd0, step4_i.now[15:0] - feedback.timestamp};
     end else begin
-      known = subject4_i.recorded && record.sent && !record.ambiguous &&
-          record.entropy == feedback.entropy && record.resent == feedback.rtx;
+      known = subject4_i.recorded && !record.ambiguous &&
+          answers(record, feedback.rtx, feedback.entropy);
       ticks = step4_i.now - record.sent_at -
           (setup4_i.peer_service_time ? ticks_t'(feedback.timestamp) : '0);
     end

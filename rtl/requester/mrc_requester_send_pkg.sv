@@ -38,8 +38,8 @@ package mrc_requester_send_pkg;
         (work.has_immediate ? 13'd4 : 13'd0);
     size = is_last ? last_size : setup.mtu;
 
-    if (qp.phase != PhaseRts || qp.parked) begin
-      // The sweep or a reset brings the QP back.
+    if (qp.phase != PhaseRts || qp.waiting_for_path) begin
+      // An outcome or a reset brings the QP back.
     end else if (qp.nudge) begin
       effect.qp.nudge = 1'b0;
       if (qp.head != qp.unsent && psn_after(work.last_psn, qp.acked)) begin

@@ -116,7 +116,7 @@ module mrc_responder
   psn_t expected, trigger_offset;
   logic failed, no_receive, one_receive, receives_full;
   logic sack_owed_q, sack_owed_d, ack_owed_q, ack_owed_d;
-  logic is_received, receives, delivers, resets, posts, naks, answers, sacks, stays_quiet;
+  logic is_received, receives, delivers, resets, posts, naks, answers, may_sack, sacks, stays_quiet;
 
   assign is_received = verdict == RequestVerdictInOrder || verdict == RequestVerdictOutOfOrder;
   assign trigger_offset = request.psn - progress.cack;
@@ -127,8 +127,11 @@ module mrc_responder
   assign posts = last == StepPost && qp.state != QpStateReset && !receives_full;
   assign naks = last == StepReply && qp.failure.valid && qp.failure.psn == expected;
   assign answers = last == StepReply && !naks;
+  // The peer needs a SACK even with a NAK, to complete the requests before the bad one (A-10). But
+  // where a receive is lacking, `cack` has stopped short of a packet that arrived.
+  assign may_sack = answers || naks && qp.failure.syndrome != SyndromeRemoteOperation;
   // A SACK names its trigger by a signed 16-bit offset (SACK-8).
-  assign sacks = answers && sack_owed_q &&
+  assign sacks = may_sack && sack_owed_q &&
       (verdict == RequestVerdictProbe || trigger_offset == 24'($signed(trigger_offset[15:0])));
   assign stays_quiet = answers && !sack_owed_q;
 

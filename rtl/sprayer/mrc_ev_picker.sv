@@ -253,7 +253,8 @@ module mrc_ev_picker
   assign staged_ready_o = disposed && !is_reply_q;
   assign arrival_ready_o = staged_ready_o && has_payload;
 
-  assign write_context_o = searched_data || (drew_o && found_q && origin_q != FromNotices);
+  assign write_context_o = searched_data || phase_i.commit && plan_q == PlanPutBack ||
+      (drew_o && found_q && origin_q != FromNotices);
   assign write_health_o = searched_data && found_q;
   assign visited_o = visited_q | rows_t'(1) << row_q;
 
@@ -261,6 +262,8 @@ module mrc_ev_picker
     context_o = context_i;
     if (is_reply_q) begin
       context_o.replied = 1'b1;
+    end else if (plan_q == PlanPutBack) begin
+      context_o.waiting_for_path = 1'b1;
     end else begin
       context_o.random = drawn_q;
       context_o.planes_visited = planes_visited_q;

@@ -30,7 +30,7 @@ module mrc_path_scorer
     input  ev_count_t      ev_count_i,
     input  ev_count_t      denied_count_i,
     input  logic           denied_i,
-    input  entropy_t       entropy_i,
+    input  logic [15:0]    udp_port_i,
     input  health_t        health_i,
     output logic           write_o,
     output spray_context_t context_o,
@@ -73,15 +73,16 @@ module mrc_path_scorer
   assign heeded = context_i.state == QpStateRts && context_i.generation == score_q.generation &&
       context_i.mode != SprayModeBlind && ev_count_t'(score_q.ev) < ev_count_i && !denied_i;
 
-  // The denied EVs may or may not be among the bad ones, so the two counts give only bounds.
+  // An EV may be both bad and denied, or be either and no longer exist, so the counts give only a
+  // lower bound.
   assign floor_and_bad = 11'(context_i.min_active) + 11'(context_i.bad_count);
   assign surely_above_floor = 11'(ev_count_i) > floor_and_bad + 11'(denied_count_i);
-  assign maybe_above_floor = 11'(ev_count_i) > floor_and_bad;
+  assign maybe_above_floor = ev_count_i > context_i.min_active;
   assign above_floor = held ? 11'(in_use) > 11'(context_i.min_active) : surely_above_floor;
   assign needs_census = !held && heeded && applies && score_q.kind == ScoreLost &&
       maybe_above_floor && !surely_above_floor;
 
-  assign answers_probe = score_q.m <= 2'd1 && score_q.entropy == entropy_i;
+  assign answers_probe = score_q.m <= 2'd1 && reflects_port(score_q.entropy, udp_port_i);
   assign applies = score_q.kind == ScoreProbeReply ? answers_probe : !health_i.bad;
   assign prove_o = score_q.kind inside {ScoreClean, ScoreProbeReply} && !health_i.bad;
   assign write_o = phase_i.commit && heeded && applies && !needs_census && !counting;

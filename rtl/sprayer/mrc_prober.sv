@@ -3,6 +3,9 @@
 //
 // It looks at one QP on each tick. If that QP's probes are due it makes a round of its planes, one
 // step for each probe and one for each plane. A scout takes one step.
+//
+// Each look also tells the requester if the QP has lost its last port, or has a path again (EV-17).
+// A step can read one plane's EVs, so each lap of the QPs watches another plane.
 module mrc_prober
   import mrc_codes_pkg::*;
   import mrc_pkg::*;
@@ -21,6 +24,7 @@ module mrc_prober
     input  planes_t up_i,
     input  planes_t open_i,
     input  logic    frame_room_i,
+    input  logic    outcome_room_i,
     output logic    eligible_o,
     output slot_t   qp_o,
     output plane_t  plane_o,
@@ -38,6 +42,8 @@ module mrc_prober
     input  spray_context_t context_i,
     output logic           write_context_o,
     output spray_context_t context_o,
+    output logic           no_path_o,
+    output logic           path_found_o,
     output logic           probe_o,
     output logic           scout_o           // The probe is a scout, and has used the draw.
 );
@@ -49,18 +55,20 @@ module mrc_prober
   } job_e;
 
   job_e job_q;
-  logic woken_q, plane_up_q, last_slot_q, found_q;
-  logic active, round_due, scout_due, looked, last_plane, unused_phase;
+  logic woken_q, plane_up_q, any_plane_up_q, outcome_room_q, last_slot_q, found_q;
+  plane_t probed_plane_q, watched_plane_q;
+  logic active, round_due, scout_due, looked, watched, last_plane, unused_phase;
   logic [$bits(row_t):0] next_row_q;
   row_t row_q;
   rows_t targets;
 
   assign unused_phase = phase_i.plane;
+  assign plane_o = job_q == Looking ? watched_plane_q : probed_plane_q;
   assign eligible_o = job_q == Looking ? woken_q :
-      frame_room_i && (open_i[plane_o] || !up_i[plane_o]);
+      frame_room_i && (open_i[probed_plane_q] || !up_i[probed_plane_q]);
 
   always_comb begin
-    targets = allowed_i & (job_q == Scouting ? ~bad_i : bad_i & '1 << next_row_q);
+    targets = allowed_i & (job_q == InRound ? bad_i & '1 << next_row_q : ~bad_i);
     row_o   = '0;
     if (phase_i.row) begin
       row_o = choose(targets, job_q == Scouting ? row_key_of(draw_i, Evs / Planes) : '0);
@@ -69,7 +77,9 @@ module mrc_prober
 
   always_ff @(posedge clk_i) begin
     if (begin_i) begin
-      plane_up_q  <= up_i[plane_o];
+      plane_up_q <= up_i[plane_o];
+      any_plane_up_q <= up_i != '0;
+      outcome_room_q <= outcome_room_i;
       last_slot_q <= 13'(qp_o) + 1'b1 >= qp_limit_i;
     end
     if (phase_i.row) begin
@@ -86,11 +96,16 @@ module mrc_prober
   assign looked = phase_i.commit && job_q == Looking;
   assign probe_o = phase_i.commit && job_q != Looking && active && found_q;
   assign scout_o = probe_o && job_q == Scouting;
+  assign watched = looked && active && outcome_room_q;
+  assign no_path_o = watched && !context_i.waiting_for_path && !any_plane_up_q;
+  assign path_found_o = watched && context_i.waiting_for_path && found_q &&
+      !context_i.peer_down[plane_o];
   assign write_context_o = looked || scout_o;
 
   always_comb begin
     context_o = context_i;
     if (looked) begin
+      if (no_path_o || path_found_o) context_o.waiting_for_path = no_path_o;
       if (peer_status_expires_i && time_after(now_i, context_i.peer_down_until)) begin
         context_o.peer_down = '0;
       end
@@ -117,23 +132,25 @@ module mrc_prober
     if (!rst_ni) begin
       job_q <= Looking;
       qp_o <= '0;
-      plane_o <= '0;
+      probed_plane_q <= '0;
+      watched_plane_q <= '0;
       next_row_q <= '0;
     end else if (looked && round_due) begin
       job_q <= InRound;
     end else if (looked && scout_due) begin
-      job_q   <= Scouting;
-      plane_o <= context_i.scout_plane;
+      job_q <= Scouting;
+      probed_plane_q <= context_i.scout_plane;
     end else if (probe_o && job_q == InRound) begin
       next_row_q <= {1'b0, row_q} + 1'b1;
     end else if (phase_i.commit) begin
       next_row_q <= '0;
       if (job_q == InRound && active && !last_plane) begin
-        plane_o <= plane_o + 1'b1;
+        probed_plane_q <= probed_plane_q + 1'b1;
       end else begin
         job_q <= Looking;
-        plane_o <= '0;
+        probed_plane_q <= '0;
         qp_o <= last_slot_q ? '0 : qp_o + 1'b1;
+        if (last_slot_q) watched_plane_q <= (watched_plane_q + 1'b1) & plane_t'(Planes - 1);
       end
     end
   end

@@ -10,6 +10,7 @@ module mrc_spray_frames
 
     // The QP and the EV.
     input slot_t    qp_i,
+    input generation_t generation_i,
     input route_t   route_i,
     input plane_t   plane_i,
     input ev_t      ev_i,
@@ -21,6 +22,8 @@ module mrc_spray_frames
     input spray_action_e       action_i,
     input logic                packet_popped_i,
     input logic                read_failed_i,
+    input logic                no_path_i,
+    input logic                path_found_i,
     input packet_t             packet_i,
     input logic          [7:0] serial_i,
     input reply_t              reply_i,
@@ -55,8 +58,8 @@ module mrc_spray_frames
   assign outcome_room_o = outcomes_free != '0;
   assign has_ev = !(action_i inside {SprayActionPutBack, SprayActionDropped});
   assign sent_o = direct_i || (acted_i && has_ev && action_i != SprayActionSkipped);
-  assign push_outcome = packet_popped_i && (packet_i.tracked || read_failed_i) &&
-      (action_i != SprayActionDropped || read_failed_i);
+  assign push_outcome = no_path_i || path_found_i || packet_popped_i &&
+      (action_i == SprayActionPutBack || read_failed_i || packet_i.tracked && has_ev);
   assign unused_fields = ^{packet_i, reply_i, request_i};
 
   always_comb begin
@@ -83,15 +86,17 @@ module mrc_spray_frames
     end
   end
 
-  assign outcome = '{
-          kind: has_ev ? OutcomeSent : read_failed_i ? OutcomeReadError : OutcomePutBack,
-          tracked: packet_i.tracked,
-          qp: qp_i,
-          generation: packet_i.generation,
-          psn: packet_i.write.psn,
-          ev: has_ev ? ev_i : '0,
-          entropy: has_ev ? entropy_i : '0
-      };
+  always_comb begin
+    outcome = '{kind: OutcomeNoPath, qp: qp_i, generation: generation_i, default: '0};
+    if (path_found_i) begin
+      outcome.kind = OutcomePathFound;
+    end else if (packet_popped_i && (packet_i.tracked || read_failed_i)) begin
+      outcome.kind = has_ev ? OutcomeSent : read_failed_i ? OutcomeReadError : OutcomePutBack;
+      outcome.tracked = packet_i.tracked;
+      outcome.psn = packet_i.write.psn;
+      if (has_ev) {outcome.ev, outcome.udp_port} = {ev_i, path_i.udp_port};
+    end
+  end
 
   mrc_queue #(.Width($bits(frame_t)), .Depth(FramesDepth)) u_frames (
       .clk_i, .rst_ni,
@@ -109,8 +114,8 @@ module mrc_spray_frames
     if (acted_i) begin
       sprayer_trace_o.action <= action_i;
       sprayer_trace_o.qp <= qp_i;
-      sprayer_trace_o.ev <= outcome.ev;
-      sprayer_trace_o.entropy <= outcome.entropy;
+      sprayer_trace_o.ev <= has_ev ? ev_i : '0;
+      sprayer_trace_o.entropy <= has_ev ? entropy_i : '0;
     end
     sprayer_trace_o.valid <= rst_ni && acted_i;
   end

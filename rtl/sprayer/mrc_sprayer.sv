@@ -192,7 +192,7 @@ module mrc_sprayer
   rows_t picker_visited;
   path_t generated_path;
   logic picker_writes_context, picker_writes_health, scorer_writes, prober_writes, endpoint_writes;
-  logic write_path, picker_acted, read_failed, prove, probe, direct;
+  logic write_path, picker_acted, read_failed, prove, probe, direct, no_path, path_found;
   logic scorer_raises, endpoint_raises, notice_valid, notice_ready;
   event_t scorer_event, endpoint_event;
   spray_action_e picker_action;
@@ -233,7 +233,7 @@ module mrc_sprayer
       .phase_i(source_q.score ? phase_q : '0), .usable_i(allowed & ~bad),
       .now_i(now_q), .context_i(qp_context),
       .ev_count_i(ev_count), .denied_count_i(denied_count), .denied_i(denied[row_q]),
-      .entropy_i(entropy), .health_i(health),
+      .udp_port_i(path.udp_port), .health_i(health),
       .write_o(scorer_writes), .context_o(scorer_context), .health_o(scorer_health),
       .prove_o(prove), .raise_o(scorer_raises), .event_o(scorer_event),
       .path_scorer_trace_o
@@ -242,12 +242,13 @@ module mrc_sprayer
   mrc_prober #(.Planes(Planes), .Evs(Evs)) u_prober (
       .clk_i, .rst_ni, .tick_i, .qp_limit_i,
       .peer_status_expires_i(settings_i.port_status_period != '0),
-      .up_i(up), .open_i(open), .frame_room_i(frame_room),
+      .up_i(up), .open_i(open), .frame_room_i(frame_room), .outcome_room_i(outcome_room),
       .eligible_o(prober_eligible), .qp_o(prober_qp), .plane_o(prober_plane),
       .begin_i(grant.prober), .phase_i(source_q.prober ? phase_q : '0),
       .allowed_i(allowed), .bad_i(bad), .draw_i(draw_q), .row_o(prober_row),
       .now_i(now_q), .context_i(qp_context),
-      .write_context_o(prober_writes), .context_o(prober_context), .probe_o(probe), .scout_o(scout)
+      .write_context_o(prober_writes), .context_o(prober_context), .probe_o(probe), .scout_o(scout),
+      .no_path_o(no_path), .path_found_o(path_found)
   );
 
   mrc_endpoint #(.Planes(Planes)) u_endpoint (
@@ -315,6 +316,7 @@ module mrc_sprayer
   mrc_spray_frames u_frames (
       .clk_i, .rst_ni,
       .qp_i(qp), .route_i(route), .plane_i(plane_q), .ev_i(ev), .path_i(path), .entropy_i(entropy),
+      .generation_i(qp_context.generation), .no_path_i(no_path), .path_found_i(path_found),
       .acted_i(picker_acted || probe),
       .action_i(!source_q.prober ? picker_action : scout ? SprayActionScout : SprayActionProbe),
       .packet_popped_i(staged_ready_o), .read_failed_i(read_failed), .packet_i(staged_i),

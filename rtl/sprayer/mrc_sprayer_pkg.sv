@@ -30,6 +30,7 @@ package mrc_sprayer_pkg;
     logic [31:0] random;
     planes_t planes_visited;
     planes_t planes_written;  // In mrc_ev_health, since the QP was reset.
+    logic waiting_for_path;  // The requester has been told that there is none.
     ev_count_t bad_count;
     ticks_t probe_due;
     logic [7:0] serial;

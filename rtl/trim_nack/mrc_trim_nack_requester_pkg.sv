@@ -25,8 +25,7 @@ package mrc_trim_nack_requester_pkg;
 
     on_the_wire = subject.outstanding && !subject.delivered && !subject.queued &&
         !subject.record.staged;
-    is_current = on_the_wire && nack.entropy == subject.record.entropy &&
-        nack.rtx == subject.record.resent;
+    is_current = on_the_wire && answers(subject.record, nack.rtx, nack.entropy);
 
     case (nack.code)
       NackTrimmed: verdict = retry_as(NackVerdictTrimmed, is_current, spent);

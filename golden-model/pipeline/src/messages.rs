@@ -11,7 +11,7 @@ use mrc_protocol::regions::Domain;
 use mrc_protocol::sprayer::Steering;
 use mrc_protocol::{Bytes, Ev, Plane, Set, Time, nscc, requester, responder};
 use mrc_registers::{Envelope, EventKind};
-use mrc_wire::{Aeth, Bth, CcState, Mac, Neth, Qpn, Seth, Tseth};
+use mrc_wire::{Aeth, Bth, CcState, Mac, Neth, Psn, Qpn, Seth, Tseth};
 
 use crate::ports::Completion;
 
@@ -231,4 +231,13 @@ pub enum Content {
     Reply(Reply),
     Probe(ProbeId),
     Endpoint(Message),
+}
+
+/// What the sprayer tells the requester of a QP.
+#[derive(Clone, Copy, Debug)]
+pub enum SprayOutcome {
+    /// What became of the tracked packet with this PSN.
+    Packet(Psn, requester::Outcome),
+    NoPath,
+    PathFound,
 }

@@ -5,9 +5,8 @@ use mrc_protocol::nscc::Sample;
 use mrc_protocol::packet::{Data, Request};
 use mrc_protocol::path_scorer::Score;
 use mrc_protocol::regions::Domain;
-use mrc_protocol::requester::{Outcome, WorkRequest};
+use mrc_protocol::requester::WorkRequest;
 use mrc_registers::EvState;
-use mrc_wire::Psn;
 
 use crate::Config;
 use crate::agenda::Agenda;
@@ -92,7 +91,7 @@ pub struct Queues {
     pub staged: Queue<Staged>,
     /// Whether each read failed.
     pub arrivals: Queue<bool>,
-    pub outcomes: Queue<(QpId, Psn, Outcome)>,
+    pub outcomes: Queue<(QpId, SprayOutcome)>,
     pub scores: Queue<(QpId, Score)>,
     pub samples: Queue<(QpId, Sample)>,
     pub windows: Queue<(QpId, Bytes)>,

@@ -174,3 +174,9 @@ pub struct Nack {
     /// A trimmed packet's UDP length, which the NACK sends as its own (NACK-4).
     pub udp_length: Option<u16>,
 }
+
+/// Whether the `entropy` that a SACK or NACK returns can be that of a packet from `udp_port`. Peers
+/// differ in the order of its halves, and a switch may rewrite a flow label.
+pub(crate) fn reflects_port(entropy: Entropy, udp_port: u16) -> bool {
+    [entropy.get() >> 16, entropy.get() & 0xFFFF].contains(&udp_port.into())
+}

@@ -7,7 +7,8 @@ use mrc_registers::{EvState, ScoreAction, SprayMode};
 use mrc_wire::{Entropy, PathMark};
 
 use crate::endpoint::PeerPorts;
-use crate::profile::{EntropyFormat, EvSet, Profile};
+use crate::packet::reflects_port;
+use crate::profile::{EvSet, Profile};
 use crate::reverse_paths::ReversePaths;
 use crate::sprayer::Random;
 use crate::{Ev, Plane, Set, Ticks, Time};
@@ -135,13 +136,7 @@ impl PathScorer {
     }
 
     /// Learns from `score`, if it applies, and says what it did.
-    pub fn handle(
-        &mut self,
-        score: Score,
-        profile: &Profile,
-        format: EntropyFormat,
-        now: Time,
-    ) -> Option<ScoreAction> {
+    pub fn handle(&mut self, score: Score, profile: &Profile, now: Time) -> Option<ScoreAction> {
         let ev = score.ev();
         if !self.heeds(ev, profile) {
             return None;
@@ -150,7 +145,7 @@ impl PathScorer {
         match score {
             // However late the reply, the path carried its probe (EV-9).
             Score::ProbeReply(_, entropy, mark) => {
-                let took_this_path = entropy == profile.path(ev).entropy(format);
+                let took_this_path = reflects_port(entropy, profile.path(ev).udp_port);
                 let is_usable = matches!(mark, PathMark::None | PathMark::SkipOnce);
                 if !took_this_path || !is_usable {
                     return None;
@@ -194,7 +189,7 @@ impl PathScorer {
         self.heeds(ev, profile) && !self.bad.has(profile.grid(), ev)
     }
 
-    /// How many EVs are taken for bad, denied ones included.
+    /// How many EVs are taken for bad, also those that are denied or no longer exist.
     pub fn bad_count(&self) -> u32 {
         self.bad.count()
     }
@@ -202,6 +197,11 @@ impl PathScorer {
     /// How many EVs of `plane` are neither denied nor bad.
     pub fn in_use(&self, profile: &Profile, plane: Plane) -> u32 {
         self.usable(profile, plane).0.count_ones()
+    }
+
+    /// Whether data can leave by `plane`, if its link is up.
+    pub fn has_path(&self, profile: &Profile, plane: Plane) -> bool {
+        !self.active(profile, plane).is_empty()
     }
 
     /// Learns of a loss on `ev`, which is one of `in_use` EVs, and says what it did.

@@ -39,7 +39,7 @@ pub(crate) fn judge(neth: &Neth, rtx: bool, named: &Named) -> NackVerdict {
     // A NACK for an earlier try must not cost another retransmission (NACK-6, NACK-8).
     let is_for_latest_try = named
         .in_flight
-        .is_some_and(|record| record.entropy == neth.entropy && record.resent == rtx);
+        .is_some_and(|record| record.is_answered_by(rtx, neth.entropy));
     match neth.nack_reason {
         reason if reason.name().is_none() => NackVerdict::Reserved,
         NackReason::UNEXP_EVENT if named.unacknowledged => NackVerdict::Fatal,

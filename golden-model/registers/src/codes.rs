@@ -245,6 +245,8 @@ codes! {
         PeerPorts = 34 "PEER_PORTS",
         /// An EV probe was answered; ev is the arrival plane, and data the id above the round trip in ticks.
         EndpointResponse = 35 "ENDPOINT_RESPONSE",
+        /// Under Dynamic MPR, a SACK had an mpr of 0. The QP keeps its window, and says so once.
+        PeerMprZero = 36 "PEER_MPR_ZERO",
     }
 }
 

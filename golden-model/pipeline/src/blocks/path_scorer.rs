@@ -79,13 +79,13 @@ pub(super) fn score(
     if qp.state != QpState::Rts {
         return None;
     }
-    let (profile, format, ev) = (qp.profile(profiles), qp.entropy_format(shared), score.ev());
+    let (profile, ev) = (qp.profile(profiles), score.ev());
     let now = shared.clock.now;
     let action = match score {
         Score::Lost(lost) if qp.scorer.can_go_bad(lost, profile) => {
-            // Any of the denied EVs may be among the bad ones, so the two counts give only bounds.
-            let most = profile.ev_count().saturating_sub(qp.scorer.bad_count());
-            let fewest = most.saturating_sub(profile.denied_count());
+            // An EV may be both bad and denied, or be either and no longer exist.
+            let most = profile.ev_count();
+            let fewest = most.saturating_sub(qp.scorer.bad_count() + profile.denied_count());
             if (fewest..most).contains(&qp.spraying.scoring.min_active.into()) {
                 return Some(Census {
                     id: qp.id,
@@ -96,7 +96,7 @@ pub(super) fn score(
             }
             qp.scorer.lose(lost, fewest, profile, now)?
         }
-        _ => qp.scorer.handle(score, profile, format, now)?,
+        _ => qp.scorer.handle(score, profile, now)?,
     };
     announce(action, qp, ev, profile, events, shared, queues);
     None

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use mrc_model::Config;
 use mrc_model::ports::{OKAY, SLVERR};
-use mrc_registers::{FieldSource, FieldTarget, Operation, map};
+use mrc_registers::{CompletionStatus, EventKind, FieldSource, FieldTarget, Operation, map};
 use mrc_wire::Opcode;
 
-use crate::rig::{Fate, KEY, Pair};
+use crate::rig::{Fate, KEY, Pair, QPN};
 
 /// The UDP source ports of 64 packets at PMTU 256. The rig gives EV e the port 0xC000 + e.
 pub fn ports_of_writes(pair: &mut Pair) -> BTreeSet<u16> {
@@ -90,4 +90,41 @@ fn a_qp_that_only_receives_scouts_a_way_around_a_dead_plane() {
     };
     assert!(late_acks_lost(0) > 0);
     assert_eq!(late_acks_lost(10), 0);
+}
+
+#[test]
+fn bad_evs_that_the_profile_no_longer_has_do_not_count_against_the_floor() {
+    let operands = [
+        (map::QP_PMTU, 1),
+        (map::QP_TIMEOUT, 2),
+        (map::QP_MIN_ACTIVE, 14),
+    ];
+    let mut pair = Pair::new(&Config::FPGA100, &operands);
+    let demoted_after_losing = |pair: &mut Pair, evs: std::ops::Range<u16>| {
+        pair.post_copy(0, 64 * 256, KEY);
+        pair.run(10_000, |frame| {
+            let is_reply = matches!(frame.headers.bth.opcode, Opcode::SACK | Opcode::ACK);
+            match !is_reply && evs.contains(&(frame.headers.udp.sport - 0xC000)) {
+                true => Fate::Drop,
+                false => Fate::Deliver,
+            }
+        });
+        pair.nodes[0].read(map::SCORE_DEMOTED)
+    };
+    assert_eq!(demoted_after_losing(&mut pair, 28..32), 4);
+    pair.nodes[0].write(map::PROFILE_EVS, 16);
+    pair.nodes[0].command(Operation::ProfileSet);
+    assert_eq!(demoted_after_losing(&mut pair, 0..3), 4 + 2);
+}
+
+#[test]
+fn a_peer_without_dynamic_mpr_raises_one_event_and_the_qp_goes_on() {
+    let mut pair = Pair::new(&Config::FPGA100, &[(map::QP_PMTU, 1)]);
+    pair.nodes[0].write(map::QP_DYNAMIC_MPR, 1);
+    pair.nodes[0].open();
+    ports_of_writes(&mut pair);
+    let node = &pair.nodes[0];
+    let events = Vec::from_iter(node.events.iter().map(|event| (event.kind, event.qpn)));
+    assert_eq!(events, [(EventKind::PeerMprZero as u8, QPN)]);
+    assert_eq!(node.completions[0].status, CompletionStatus::Success as u8);
 }

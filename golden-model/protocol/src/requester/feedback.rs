@@ -2,7 +2,7 @@
 
 use bitvec::prelude::*;
 use mrc_registers::{CompletionStatus, NackVerdict, RequesterAction};
-use mrc_wire::{Aeth, Bth, CcState, Neth, PathMark, Seth, Syndrome};
+use mrc_wire::{Aeth, Bth, CcState, Neth, PathMark, Psn, Seth, Syndrome};
 
 use super::Requester;
 use super::timers::count_up;
@@ -41,9 +41,12 @@ impl Requester {
                 sample: None,
             };
         }
-        // Only a SACK that moves `cack` is surely newer than the last one to set the window.
-        if self.settings.dynamic_mpr && seth.mpr != 0 && seth.cack_psn.is_after(self.flight.cack) {
-            self.set_window(seth.mpr);
+        match seth.mpr {
+            _ if !self.settings.dynamic_mpr => {}
+            0 => self.due.report_mpr_zero |= !std::mem::replace(&mut self.mpr_zero_reported, true),
+            // Only a SACK that moves `cack` is surely newer than the last one to set the window.
+            mpr if seth.cack_psn.is_after(self.flight.cack) => self.set_window(mpr),
+            _ => {}
         }
         self.advance(seth.cack_psn, now);
         let base = seth.bitmap_base();
@@ -58,19 +61,18 @@ impl Requester {
         let units = self.flight.count_received(cc_state.rcvd_bytes());
         Handled {
             verdict: RequesterAction::Sack,
-            score: self.score(seth),
+            score: self.score(seth, rtx),
             sample: self.sack_sample((seth, cc_state), rtx, units, now),
         }
     }
 
-    /// Learns how the messages up to `bth.psn` ended. A NAK vouches for all before its PSN.
+    /// Learns from an ACK that the messages up to `bth.psn` succeeded, or from a NAK that one failed.
     pub fn handle_ack(&mut self, bth: &Bth, aeth: Aeth, now: Time) -> RequesterAction {
-        let is_news = bth.psn.is_between(self.acked, self.flight.next);
-        if !self.is_ready() || !pkeys_match(self.settings.pkey, bth.pkey) || !is_news {
+        if !self.is_ready() || !pkeys_match(self.settings.pkey, bth.pkey) {
             return RequesterAction::Ignored;
         }
         let status = match aeth.syndrome() {
-            syndrome if syndrome.is_ack() => {
+            syndrome if syndrome.is_ack() && bth.psn.is_between(self.acked, self.flight.next) => {
                 self.acked = bth.psn;
                 self.advance(self.acked, now);
                 self.timers.acknowledge();
@@ -82,9 +84,23 @@ impl Requester {
             Syndrome::NAK_REMOTE_OPERATION => CompletionStatus::RemOpErr,
             _ => return RequesterAction::Ignored,
         };
-        self.acked = bth.psn - 1;
-        self.advance(self.acked, now);
-        self.fail(status, None);
+        self.handle_nak(bth.psn, status)
+    }
+
+    /// In RC a NAK acknowledges all before it. Here packets arrive out of order and a peer may NAK at
+    /// once, so it does that only if they are all known to have arrived.
+    fn handle_nak(&mut self, psn: Psn, status: CompletionStatus) -> RequesterAction {
+        // A NAK may carry the peer's cumulative PSN, not the bad packet's (MRC Table 7-6).
+        let bad = if psn == self.acked { psn + 1 } else { psn };
+        if !bad.is_between(self.acked, self.flight.next) {
+            return RequesterAction::Ignored;
+        }
+        if (bad - 1).is_after(self.flight.cack) {
+            self.fail(status, Some(self.flight.record(bad).message));
+        } else {
+            self.acked = bad - 1;
+            self.fail(status, None);
+        }
         RequesterAction::Nak
     }
 
@@ -134,8 +150,8 @@ impl Requester {
         })
     }
 
-    /// A late SACK may concern an earlier try on another path, which its entropy gives away.
-    fn score(&self, seth: &Seth) -> Option<Score> {
+    /// A late SACK may concern an earlier try on another path, and then says nothing of this one.
+    fn score(&self, seth: &Seth, rtx: bool) -> Option<Score> {
         if let Some(id) = seth.probe_id() {
             return Some(Score::ProbeReply(ProbeId(id), seth.entropy, seth.m()));
         }
@@ -143,7 +159,7 @@ impl Requester {
             .flight
             .record(seth.ack_psn().filter(|&psn| self.flight.is_recorded(psn))?);
         match seth.m() {
-            _ if !record.sent || record.entropy != seth.entropy => None,
+            _ if !record.is_answered_by(rtx, seth.entropy) => None,
             PathMark::None => Some(Score::Clean(record.ev)),
             PathMark::SkipOnce => Some(Score::Marked(record.ev)),
             PathMark::AlwaysSkip => Some(Score::Lost(record.ev)),

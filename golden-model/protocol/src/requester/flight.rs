@@ -3,7 +3,7 @@
 use mrc_wire::{Entropy, Psn};
 
 use super::send_queue::MessageId;
-use crate::packet::RCVD_BYTES_UNIT;
+use crate::packet::{RCVD_BYTES_UNIT, reflects_port};
 use crate::psn::{PsnBitmap, PsnOrder};
 use crate::{Bytes, Ev, Time};
 
@@ -15,15 +15,23 @@ pub(crate) struct Record {
     /// It is between the requester and the wire.
     pub(super) staged: bool,
     pub(super) sent: bool,
-    pub(crate) resent: bool,
+    pub(super) resent: bool,
     /// It has been resent more than once.
     pub(super) ambiguous: bool,
     pub(super) retries: u8,
     /// Timeouts since it last drew a NACK, which set the back-off.
     pub(super) timeouts: u8,
     pub(super) ev: Ev,
-    pub(crate) entropy: Entropy,
+    pub(super) udp_port: u16,
     pub(super) time: Time,
+}
+
+impl Record {
+    /// Whether feedback that reflects `rtx` and `entropy` is for the latest transmission. Only the
+    /// first lacks `rtx`, so only a retransmission needs its path to tell it from the others.
+    pub(crate) fn is_answered_by(&self, rtx: bool, entropy: Entropy) -> bool {
+        self.sent && rtx == self.resent && (!rtx || reflects_port(entropy, self.udp_port))
+    }
 }
 
 /// The last window of packets issued.

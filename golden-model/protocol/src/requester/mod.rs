@@ -82,6 +82,8 @@ pub struct Due {
     pub walk: bool,
     /// Telling software that the QP has failed.
     pub report: bool,
+    /// Telling software that a SACK had no `mpr`, though Dynamic MPR is on (SACK-22).
+    pub report_mpr_zero: bool,
 }
 
 /// A work request that has left the send queue.
@@ -126,8 +128,9 @@ pub struct Requester {
     window: u32,
     /// WriteIMMs begun and not retired.
     immediates: u8,
-    /// A packet found no path, so sending rests until the next sweep.
-    parked: bool,
+    /// No EV is usable, so nothing is fetched until one is (EV-17).
+    waiting_for_path: bool,
+    mpr_zero_reported: bool,
     /// The last packet sent did not ask for a SACK.
     unasked: bool,
     failure: Option<Failure>,
@@ -150,7 +153,8 @@ impl Requester {
             acked: Psn::default(),
             window: 0,
             immediates: 0,
-            parked: false,
+            waiting_for_path: false,
+            mpr_zero_reported: false,
             unasked: false,
             failure: None,
             due: Due::default(),
@@ -164,7 +168,8 @@ impl Requester {
         self.flight.restart(Psn::default());
         self.timers = Timers::default();
         self.immediates = 0;
-        self.parked = false;
+        self.waiting_for_path = false;
+        self.mpr_zero_reported = false;
         self.unasked = false;
         self.failure = None;
     }

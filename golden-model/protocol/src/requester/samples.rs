@@ -84,9 +84,8 @@ impl Requester {
             now.timestamp().wrapping_sub(returned.timestamp).into()
         } else {
             let record = self.flight.record(returned.psn);
-            let is_latest_try = record.entropy == returned.entropy && record.resent == returned.rtx;
-            let is_timed = self.flight.is_recorded(returned.psn) && record.sent;
-            if !is_timed || record.ambiguous || !is_latest_try {
+            let is_latest_try = record.is_answered_by(returned.rtx, returned.entropy);
+            if !self.flight.is_recorded(returned.psn) || record.ambiguous || !is_latest_try {
                 return None;
             }
             let service_time =

@@ -1,7 +1,7 @@
 //! Which packet goes next, and what became of it on its way to the wire.
 
 use mrc_registers::{CompletionStatus, RequesterAction};
-use mrc_wire::{Entropy, Psn};
+use mrc_wire::Psn;
 
 use super::Requester;
 use super::message::nominal_size;
@@ -25,9 +25,9 @@ pub enum Sending {
 /// What became of a packet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
-    /// It left, on this path.
-    Sent(Ev, Entropy),
-    /// It had no usable path. That costs no retry.
+    /// It left on this path, from this UDP port.
+    Sent(Ev, u16),
+    /// It had no usable path.
     PutBack,
     /// Its payload could not be read.
     ReadError,
@@ -40,7 +40,7 @@ impl Requester {
     pub fn wants_to_send(&self) -> bool {
         let has_work =
             self.timers.nudge || self.flight.is_resending() || self.queue.unsent().is_some();
-        self.is_ready() && !self.parked && has_work
+        self.is_ready() && !self.waiting_for_path && has_work
     }
 
     /// Issues at most one packet. Repairs go before new data.
@@ -55,6 +55,11 @@ impl Requester {
             self.send_new()
         };
         sending.unwrap_or(Sending::Nothing)
+    }
+
+    /// Learns that the QP has lost its last usable EV, or has one again.
+    pub fn set_has_path(&mut self, has_path: bool) {
+        self.waiting_for_path = self.is_ready() && !has_path;
     }
 
     /// Learns what became of the packet with `psn`. Its timer runs from when it really left.
@@ -76,10 +81,10 @@ impl Requester {
         let record = self.flight.record_mut(psn);
         record.staged = false;
         match outcome {
-            Outcome::Sent(ev, entropy) => {
+            Outcome::Sent(ev, udp_port) => {
                 record.ambiguous = record.resent;
                 (record.resent, record.sent) = (record.sent, true);
-                (record.ev, record.entropy, record.time) = (ev, entropy, now);
+                (record.ev, record.udp_port, record.time) = (ev, udp_port, now);
                 let mut wait = self.settings.retry.wait(record.timeouts);
                 if self.settings.fast_loss_age > Ticks(0) && !record.resent {
                     wait = wait.min(self.settings.fast_loss_age);
@@ -88,10 +93,11 @@ impl Requester {
                 Some(RequesterAction::Sent)
             }
             Outcome::PutBack => {
+                self.timers.inherit(record.retries);
                 if self.flight.is_outstanding(psn) {
                     self.flight.queue(psn);
                 }
-                self.parked = true;
+                self.waiting_for_path = true;
                 Some(RequesterAction::PutBack)
             }
             Outcome::ReadError | Outcome::NudgeReadError => {

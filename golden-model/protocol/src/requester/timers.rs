@@ -70,10 +70,11 @@ pub(super) struct Timers {
     recheck: Option<Time>,
     walk_psn: Psn,
     walk_end: Psn,
-    /// Since when the oldest message has had all its packets SACKed, and no ACK.
+    /// Since when the QP has waited for what no packet's timer covers: the ACK of a message that is
+    /// wholly SACKed, or a path.
     ack_since: Option<Time>,
     ack_retries: u8,
-    /// That ACK is overdue.
+    /// The ACK of the oldest message is overdue.
     pub nudge: bool,
 }
 
@@ -106,6 +107,11 @@ impl Timers {
         bring_forward(&mut self.deadline, deadline);
     }
 
+    /// The QP's timer takes over from that of a packet which has used `retries` and cannot leave.
+    pub fn inherit(&mut self, retries: u8) {
+        self.ack_retries = self.ack_retries.max(retries);
+    }
+
     /// An ACK has come.
     pub fn acknowledge(&mut self) {
         (self.ack_since, self.ack_retries, self.nudge) = (None, 0, false);
@@ -114,12 +120,11 @@ impl Timers {
 
 impl Requester {
     /// Looks at the clock; call it often. `is_walking` says that a walk is still due. If the QP
-    /// gives up on an ACK, this returns the PSN that it wanted one for.
+    /// gives up on an ACK or a path, this returns the last PSN of its oldest message.
     pub fn sweep(&mut self, now: Time, is_walking: bool) -> Option<Psn> {
         if !self.is_ready() {
             return None;
         }
-        self.parked = false;
         let is_past = |timer: Option<Time>| timer.is_some_and(|due| now.is_after(due));
         if !is_walking && (is_past(self.timers.deadline) || is_past(self.timers.recheck)) {
             (self.timers.deadline, self.timers.recheck) = (None, None);
@@ -127,7 +132,7 @@ impl Requester {
             self.timers.walk_end = self.flight.next;
             self.due.walk = true;
         }
-        self.watch_for_ack(now)
+        self.run_qp_timer(now)
     }
 
     /// Straight after a sweep, with no earlier walk still due: the time until which sweeps and
@@ -250,23 +255,27 @@ impl Requester {
         })
     }
 
-    /// With every packet SACKed no packet timer runs, yet the ACK may be lost (RTO-8).
-    fn watch_for_ack(&mut self, now: Time) -> Option<Psn> {
-        let last_psn = self.queue.issued_head().map(|head| head.last_psn);
-        let owed =
-            last_psn.filter(|last| last.is_after(self.acked) && !last.is_after(self.flight.cack));
+    /// No packet's timer runs once every packet is SACKed, yet the ACK may be lost (RTO-8). Nor does
+    /// one run for a packet that has no path, yet the retries must run out (MRC 7.4.2).
+    fn run_qp_timer(&mut self, now: Time) -> Option<Psn> {
+        let is_ack_owed = self.queue.issued_head().is_some_and(|head| {
+            head.last_psn.is_after(self.acked) && !head.last_psn.is_after(self.flight.cack)
+        });
+        let oldest = self.queue.get(self.queue.head_id());
+        let awaited =
+            (oldest.map(|head| head.last_psn)).filter(|_| is_ack_owed || self.waiting_for_path);
         let (timers, retry) = (&mut self.timers, self.settings.retry);
-        match (owed, timers.ack_since) {
-            (None, _) => timers.ack_since = None,
+        match (awaited, timers.ack_since) {
+            (None, _) => (timers.ack_since, timers.ack_retries) = (None, 0),
             (_, None) => timers.ack_since = Some(now),
             (_, Some(since)) if !now.is_after(since + retry.wait(timers.ack_retries)) => {}
             _ if retry.is_spent(timers.ack_retries) => {
                 self.fail(CompletionStatus::RetryExcErr, None);
-                return owed;
+                return awaited;
             }
             _ => {
                 count_up(&mut timers.ack_retries);
-                timers.nudge = true;
+                timers.nudge |= is_ack_owed;
                 timers.ack_since = Some(now);
             }
         }

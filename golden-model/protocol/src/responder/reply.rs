@@ -30,8 +30,11 @@ impl Responder {
                 _ => EventKind::QpFatal,
             };
             let ack = Some(self.ack(failure.psn, failure.syndrome));
+            // The peer needs a SACK to complete the requests before the bad one. But where a
+            // receive is lacking, `cack` has stopped short of a packet that arrived.
+            let may_sack = owed.sack && failure.syndrome != Syndrome::NAK_REMOTE_OPERATION;
             return Answer {
-                sack: None,
+                sack: may_sack.then(|| self.sack(request, backlog)).flatten(),
                 ack,
                 event: Some(event),
             };

@@ -1,5 +1,5 @@
 use mrc_protocol::path_scorer::{PathScorer, Score, Settings};
-use mrc_protocol::profile::{EntropyFormat, Grid, Profile};
+use mrc_protocol::profile::{Grid, Profile};
 use mrc_protocol::sprayer::{Pick, Planes, Search, Sprayer};
 use mrc_protocol::{Ev, Plane, Set, Ticks, Time};
 use mrc_registers::{EvState, ScoreAction, SprayMode};
@@ -57,8 +57,7 @@ impl Rig {
     }
 
     fn learn(&mut self, score: Score) -> Option<ScoreAction> {
-        self.scorer
-            .handle(score, &self.profile, EntropyFormat::default(), Time(0))
+        self.scorer.handle(score, &self.profile, Time(0))
     }
 }
 
@@ -129,7 +128,7 @@ fn the_answer_to_a_probe_on_that_path_restores_it_however_late() {
     });
     let mut answer =
         |id, entropy| rig.learn(Score::ProbeReply(id, Entropy::new(entropy), PathMark::None));
-    assert_eq!(answer(recent, 1), None);
+    assert_eq!(answer(recent, 0x1_0001), None);
     assert_eq!(answer(old, 0), Some(ScoreAction::Restored));
     assert_eq!(rig.scorer.state(&rig.profile, Ev(5)), EvState::Good);
 }

@@ -90,7 +90,7 @@ impl Rig {
             }
         }
         for packet in packets.iter().filter(|packet| packet.tracked) {
-            let sent = Outcome::Sent(Ev(self.paths), Entropy::new(self.paths.into()));
+            let sent = Outcome::Sent(Ev(self.paths), self.paths.into());
             self.qp.handle_outcome(packet.psn, sent, self.now);
             self.paths = self.paths.wrapping_add(1);
         }
@@ -307,6 +307,32 @@ fn count_of_received_bytes_wraps_without_stalling() {
     }
     assert_eq!(rig.qp.inflight(), 2 * FULL_SIZE);
     rig.sack(1, 0, 0, 2);
+    assert_eq!(rig.send().len(), 1);
+}
+
+#[test]
+fn an_mpr_of_zero_is_reported_once_and_only_under_dynamic_mpr() {
+    for dynamic_mpr in [true, false] {
+        let mut rig = Rig::with(|settings| settings.dynamic_mpr = dynamic_mpr);
+        let reports = [2, 0, 0].map(|mpr| {
+            rig.sack(0, 0, mpr, 0);
+            rig.qp.poll().report_mpr_zero
+        });
+        assert_eq!(reports, [false, dynamic_mpr, false]);
+    }
+}
+
+#[test]
+fn a_wait_for_a_path_sends_nothing_and_costs_no_retries_once_it_is_over() {
+    let mut rig = Rig::new();
+    rig.post(1, None);
+    for _ in 0..3 {
+        rig.qp.set_has_path(false);
+        rig.wait(7 * TIMEOUT);
+        assert_eq!((rig.send(), rig.retire()), (vec![], vec![]));
+        rig.qp.set_has_path(true);
+        rig.wait(1);
+    }
     assert_eq!(rig.send().len(), 1);
 }
 

@@ -32,7 +32,7 @@ fn posted(change: impl FnOnce(&mut Settings)) -> Requester {
 
 fn send(qp: &mut Requester, now: u32) {
     qp.send();
-    qp.handle_outcome(PSN, Outcome::Sent(Ev(0), PATH), Time(now));
+    qp.handle_outcome(PSN, Outcome::Sent(Ev(0), PATH.get() as u16), Time(now));
 }
 
 fn trim(qp: &mut Requester, rtx: bool, tx_timestamp: u16, now: u32) -> Option<Ticks> {

@@ -87,7 +87,7 @@ impl<E: Engine> Adapter<E> {
                 return Err(Fault(format!("the NIC refused a work request: {status}")));
             }
             Activity::Completion(done) if done.qpn == ours => Event::Completion(completion(&done)),
-            Activity::Event(event) if is_endpoint_news(&event) => return Ok(None),
+            Activity::Event(event) if is_vendor_event(&event) => return Ok(None),
             Activity::Event(event) if event.qpn == ours => Event::Qp(qp_event(&event)?),
             Activity::Written { address, bytes } => Event::MemoryWrite {
                 address,
@@ -269,12 +269,12 @@ fn completion(done: &ports::Completion) -> Completion {
     }
 }
 
-/// What software learns of endpoint operations is outside the vectors.
-fn is_endpoint_news(event: &ports::Event) -> bool {
+/// Events that the specification leaves to the implementation are outside the vectors.
+fn is_vendor_event(event: &ports::Event) -> bool {
     let kind = EventKind::from_code(event.kind);
     matches!(
         kind,
-        Some(EventKind::PeerPorts | EventKind::EndpointResponse)
+        Some(EventKind::PeerPorts | EventKind::EndpointResponse | EventKind::PeerMprZero)
     )
 }
 

@@ -28,7 +28,7 @@ use crate::scenario::hostile::HostileTable;
 use crate::scenario::roster::{Roster, Side};
 use crate::scoreboard::Scoreboard;
 use crate::setup;
-use crate::tap::{Tap, count_arrival};
+use crate::tap::{Tap, count_arrival, is_retransmission};
 use crate::workload::{Post, Sender};
 use crate::{Check, Observer, Scenario, Sight};
 use timeline::Timeline;
@@ -64,6 +64,8 @@ pub(crate) struct Bench<'a, E> {
     scoreboard: Scoreboard,
     wire: WireCounts,
     pub outages: Outages<'a>,
+    /// The writes that the flows' QPs have sent with `rtx`.
+    pub retransmissions: u64,
     /// Cycles since the start of work, which is the network's time 0.
     now: u64,
     cycle_ps: u64,
@@ -133,6 +135,7 @@ impl<'a, E: Engine> Bench<'a, E> {
             scoreboard: Scoreboard::new(scenario),
             wire: WireCounts::default(),
             outages: Outages::new(&scenario.file.network, &scenario.plan),
+            retransmissions: 0,
             now: 0,
             cycle_ps,
             last_progress: 0,
@@ -239,6 +242,7 @@ impl<'a, E: Engine> Bench<'a, E> {
             Activity::Sent(frame) => {
                 let (nic, now) = (self.nic(seat), self.time());
                 self.outages.sent(nic, &frame, now);
+                self.retransmissions += u64::from(is_retransmission(&frame));
                 self.taps[seat].record(cycle, Direction::Out, &frame);
                 self.fabric.send(nic, frame.plane.into(), frame.bytes, now);
             }

@@ -65,7 +65,7 @@ pub struct Run {
     pub path_back_us: Option<f64>,
     /// The rate of the best NIC from the start of work to its last byte, idle time included.
     pub mean_gbps: f64,
-    /// Packets sent again. Unknown if the run stopped early.
+    /// The packets that left a NIC with `rtx` set.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub retransmissions: Option<u64>,
     /// The figures of each flow. Empty if the run stopped early.
@@ -281,7 +281,6 @@ impl Scenario {
                 captures: std::mem::take(&mut captures),
             }),
         };
-        let resends = ["nic.requester_resend", "nic.requester_nudge"];
         let run = Run {
             name: self.name().to_owned(),
             passed: failure.is_none(),
@@ -293,7 +292,7 @@ impl Scenario {
             path_left_us: bench.outages.left().map(microseconds),
             path_back_us: bench.outages.back().map(microseconds),
             mean_gbps: bench.best_mean_rate(),
-            retransmissions: resends.into_iter().map(|name| counters.get(name)).sum(),
+            retransmissions: Some(bench.retransmissions),
             flows,
             counters,
             captures,

@@ -78,6 +78,12 @@ impl Tap {
     }
 }
 
+/// Whether `frame` is a write with `rtx` set.
+pub(crate) fn is_retransmission(frame: &Frame) -> bool {
+    let bth = mrc_wire::Frame::parse(&frame.bytes).map(|parsed| parsed.headers.bth);
+    bth.is_ok_and(|bth| bth.opcode.is_write() && bth.rtx())
+}
+
 /// Counts a frame that has reached a NIC.
 pub(crate) fn count_arrival(nic: usize, arrival: &Arrival, frame: &Frame, counts: &mut WireCounts) {
     let Ok(parsed) = mrc_wire::Frame::parse(&frame.bytes) else {

@@ -4,7 +4,7 @@ mod operands;
 
 use mrc_protocol::generator::Generator;
 use mrc_protocol::regions::{Domain, KeyCollision};
-use mrc_registers::{Code, CommandStatus, Operation, QpState, map};
+use mrc_registers::{Code, CommandStatus, EventKind, Operation, QpState, map};
 
 use super::registers::File;
 use super::{Registers, Shared};
@@ -175,13 +175,16 @@ impl QpControl {
         if qp.generation != id.generation || matches!(qp.state, QpState::Reset | QpState::Error) {
             return Remainder::Nothing;
         }
-        qp.state = QpState::Error;
         let event = Event {
             kind: kind as u8,
             qpn: shared.qpn(id.slot).get(),
             ..Event::default()
         };
         queues.qp_events.push(shared.clock.cycle, event);
+        if kind == EventKind::PeerMprZero {
+            return Remainder::Nothing;
+        }
+        qp.state = QpState::Error;
         Remainder::Offer(id.slot, Command::Error)
     }
 

@@ -249,11 +249,12 @@ impl Requester {
 
         let sends = !blocked && qp.protocol.wants_to_send();
         let due = qp.protocol.poll();
-        if due.report {
-            queues
-                .reports
-                .requester
-                .push(last, (qp.id, EventKind::QpFatal));
+        if due.report || due.report_mpr_zero {
+            let kind = match due.report {
+                true => EventKind::QpFatal,
+                false => EventKind::PeerMprZero,
+            };
+            queues.reports.requester.push(last, (qp.id, kind));
             queues.agenda.wake(last + 1, QP_CONTROL);
         }
         for (list, wanted) in [

@@ -8,7 +8,7 @@ use mrc_wire::Psn;
 
 use super::{List, Qp};
 use crate::blocks::Shared;
-use crate::messages::{Command, Feedback};
+use crate::messages::{Command, Feedback, SprayOutcome};
 use crate::parts::Cycle;
 use crate::ports::{Completion, NackTrace, PostResult, RequesterTrace};
 use crate::queues::{Queues, Taker};
@@ -85,11 +85,17 @@ impl Step<'_> {
 
     pub fn outcome(&mut self) {
         let clock = &self.shared.clock;
-        if let Some((id, psn, outcome)) = self.queues.outcomes.pop(clock.cycle)
-            && id == self.qp.id
-            && let Some(action) = self.qp.protocol.handle_outcome(psn, outcome, clock.now)
-        {
-            self.trace(action, psn);
+        let popped = self.queues.outcomes.pop(clock.cycle);
+        let protocol = &mut self.qp.protocol;
+        match popped.filter(|&(id, _)| id == self.qp.id) {
+            Some((_, SprayOutcome::Packet(psn, outcome))) => {
+                if let Some(action) = protocol.handle_outcome(psn, outcome, clock.now) {
+                    self.trace(action, psn);
+                }
+            }
+            Some((_, SprayOutcome::NoPath)) => protocol.set_has_path(false),
+            Some((_, SprayOutcome::PathFound)) => protocol.set_has_path(true),
+            None => {}
         }
     }
 

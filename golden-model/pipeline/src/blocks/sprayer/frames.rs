@@ -7,7 +7,7 @@ use mrc_registers::{QpState, SprayAction};
 
 use super::{Sprayer, last_cycle};
 use crate::blocks::Shared;
-use crate::messages::{Content, Departure, Outgoing, QpId, Staged};
+use crate::messages::{Content, Departure, Outgoing, QpId, SprayOutcome, Staged};
 use crate::parts::Cycle;
 use crate::queues::Queues;
 
@@ -90,11 +90,12 @@ impl Sprayer {
                     return;
                 }
                 Pick::NoPath => {
+                    qp.waiting_for_path = true;
                     discard(self, SprayAction::PutBack, queues);
                     Some(Outcome::PutBack)
                 }
                 Pick::Use(ev) => {
-                    let entropy = self.send(
+                    let udp_port = self.send(
                         SprayAction::Data,
                         id.slot,
                         ev,
@@ -102,17 +103,20 @@ impl Sprayer {
                         shared,
                         queues,
                     );
-                    Some(Outcome::Sent(ev, entropy))
+                    Some(Outcome::Sent(ev, udp_port))
                 }
             }
         };
 
+        let of_packet = |outcome| Some(SprayOutcome::Packet(packet.psn, outcome));
         let outcome = match outcome {
-            Some(Outcome::ReadError) if !packet.tracked => Some(Outcome::NudgeReadError),
-            _ => outcome.filter(|_| packet.tracked),
+            Some(outcome) if packet.tracked => of_packet(outcome),
+            Some(Outcome::ReadError) => of_packet(Outcome::NudgeReadError),
+            Some(Outcome::PutBack) => Some(SprayOutcome::NoPath),
+            _ => None,
         };
         if let Some(outcome) = outcome {
-            queues.outcomes.push(last, (id, packet.psn, outcome));
+            queues.outcomes.push(last, (id, outcome));
         }
         queues.staged.pop(last);
         if has_payload {
@@ -147,7 +151,7 @@ impl Sprayer {
                 if frame != AtHand::Notice {
                     qp.scorer.reverse.note_reply();
                 }
-                self.send(SprayAction::Control, id.slot, ev, content, shared, queues)
+                self.send(SprayAction::Control, id.slot, ev, content, shared, queues);
             }
             _ => self.trace(SprayAction::Dropped, id.slot, None, shared, queues),
         };

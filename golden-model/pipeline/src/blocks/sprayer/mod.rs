@@ -11,7 +11,6 @@ use mrc_protocol::profile::{EntropyFormat, Grid, Profile};
 use mrc_protocol::sprayer::{self as protocol, Random, Search};
 use mrc_protocol::{Ev, Plane};
 use mrc_registers::{Envelope, QpState, SprayAction};
-use mrc_wire::Entropy;
 
 use super::Shared;
 use super::path_scorer::{Census, EvEvents};
@@ -62,6 +61,8 @@ pub(super) struct Qp {
     pub spraying: Spraying,
     pub scorer: PathScorer,
     rotation: protocol::Sprayer,
+    /// The requester has been told that no EV is usable.
+    waiting_for_path: bool,
     route: Route,
 }
 
@@ -73,6 +74,7 @@ impl Qp {
             spraying,
             scorer: PathScorer::new(spraying.scoring),
             rotation: protocol::Sprayer::new(spraying.seed),
+            waiting_for_path: false,
             route: Route::default(),
         }
     }
@@ -81,7 +83,7 @@ impl Qp {
         &profiles[usize::from(self.spraying.profile)]
     }
 
-    pub fn entropy_format(&self, shared: &Shared) -> EntropyFormat {
+    fn entropy_format(&self, shared: &Shared) -> EntropyFormat {
         EntropyFormat {
             has_flow_label: self.route.envelope != Envelope::Ipv4,
             order: shared.settings.entropy_order,
@@ -294,7 +296,7 @@ impl Sprayer {
             && !self.ports.planes(shared).must_wait_for(plane)
     }
 
-    /// Pushes a frame of a QP, and returns the entropy that it will have.
+    /// Pushes a frame of a QP, and returns its UDP source port.
     fn send(
         &mut self,
         action: SprayAction,
@@ -303,7 +305,7 @@ impl Sprayer {
         content: Content,
         shared: &Shared,
         queues: &mut Queues,
-    ) -> Entropy {
+    ) -> u16 {
         let qp = &self.qps[usize::from(slot)];
         let (path, plane) = (qp.profile(&self.profiles).path(ev), self.grid.plane(ev));
         let frame = Frame {
@@ -314,7 +316,8 @@ impl Sprayer {
             content,
         };
         self.depart(frame, shared, queues);
-        self.trace(action, slot, Some(ev), shared, queues)
+        self.trace(action, slot, Some(ev), shared, queues);
+        path.udp_port
     }
 
     fn depart(&mut self, frame: Frame, shared: &Shared, queues: &mut Queues) {
@@ -324,7 +327,6 @@ impl Sprayer {
             .push(last_cycle(shared), Departure::Frame(frame));
     }
 
-    /// Returns the entropy that it traces.
     fn trace(
         &self,
         action: SprayAction,
@@ -332,7 +334,7 @@ impl Sprayer {
         ev: Option<Ev>,
         shared: &Shared,
         queues: &mut Queues,
-    ) -> Entropy {
+    ) {
         let qp = &self.qps[usize::from(slot)];
         let path = ev.map(|ev| qp.profile(&self.profiles).path(ev));
         let entropy = path.unwrap_or_default().entropy(qp.entropy_format(shared));
@@ -342,6 +344,5 @@ impl Sprayer {
             ev: ev.unwrap_or_default().0,
             entropy: entropy.get(),
         });
-        entropy
     }
 }

@@ -1,11 +1,13 @@
 //! Visits one slot a tick. When that is due, it probes the QP's bad EVs or scouts a reverse path.
+//! A visit also tells the requester if the QP has lost its last port, or has a path again.
 
 use mrc_protocol::Plane;
 use mrc_registers::{QpState, SprayAction};
 
-use super::Sprayer;
+use super::{Qp, Sprayer, last_cycle};
+use crate::agenda::REQUESTER;
 use crate::blocks::Shared;
-use crate::messages::{Content, Slot};
+use crate::messages::{Content, Slot, SprayOutcome};
 use crate::parts::Cycle;
 use crate::queues::Queues;
 
@@ -20,6 +22,8 @@ enum Task {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Prober {
     slot: Slot,
+    /// The one plane in which this lap of the slots looks for paths.
+    watched_plane: u8,
     woken: bool,
     task: Option<Task>,
 }
@@ -50,7 +54,7 @@ impl Sprayer {
         let qp = &mut self.qps[usize::from(slot)];
         let profile = qp.profile(&self.profiles);
         self.prober.task = match self.prober.task {
-            None => self.visit(shared),
+            None => self.visit(shared, queues),
             Some(_) if qp.state != QpState::Rts => None,
             Some(Task::Scout(plane)) => {
                 if up.has(plane.0)
@@ -85,7 +89,7 @@ impl Sprayer {
             },
         };
         if self.prober.task.is_none() {
-            self.prober.slot = shared.slot_after(slot).unwrap_or(0);
+            self.pass_visits(1, shared);
         }
     }
 
@@ -98,6 +102,10 @@ impl Sprayer {
                 break;
             }
             let qp = &self.qps[usize::from(slot)];
+            let mut planes = (0..self.grid.planes()).map(Plane);
+            if planes.any(|plane| self.path_news(qp, plane, shared).is_some()) {
+                return woken;
+            }
             let probes = [qp.scorer.alarm(), qp.scorer.reverse.alarm()].into_iter();
             let probes = probes.filter(|_| qp.state == QpState::Rts);
             let expiry = qp.scorer.peer.alarm(shared.settings.port_status_period);
@@ -108,21 +116,41 @@ impl Sprayer {
         end
     }
 
-    /// Stands for the visits of so many ticks, none of which has any effect.
-    pub fn pass_visits(&mut self, ticks: u64, shared: &Shared) {
+    /// Moves on past `visits` slots, as that many visits with no effect would.
+    pub fn pass_visits(&mut self, visits: u64, shared: &Shared) {
         // A task that waits for a credit holds the prober where it is.
         if shared.qp_limit > 0 && self.prober.task.is_none() {
-            let slot = (u64::from(self.prober.slot) + ticks) % u64::from(shared.qp_limit);
-            self.prober.slot = slot as Slot;
+            let (reached, slots) = (
+                u64::from(self.prober.slot) + visits,
+                u64::from(shared.qp_limit),
+            );
+            let plane = u64::from(self.prober.watched_plane) + reached / slots;
+            self.prober.slot = (reached % slots) as Slot;
+            self.prober.watched_plane = (plane % u64::from(self.grid.planes())) as u8;
         }
     }
 
-    fn visit(&mut self, shared: &Shared) -> Option<Task> {
+    /// What a visit that watches `plane` would tell the requester of `qp`.
+    fn path_news(&self, qp: &Qp, plane: Plane, shared: &Shared) -> Option<SprayOutcome> {
+        let up = self.ports.planes(shared).up;
+        match qp.waiting_for_path {
+            _ if qp.state != QpState::Rts => None,
+            false => up.is_empty().then_some(SprayOutcome::NoPath),
+            true => (up.has(plane.0) && qp.scorer.has_path(qp.profile(&self.profiles), plane))
+                .then_some(SprayOutcome::PathFound),
+        }
+    }
+
+    fn visit(&mut self, shared: &Shared, queues: &mut Queues) -> Option<Task> {
         self.prober.woken = false;
-        let (qp, now) = (
-            &mut self.qps[usize::from(self.prober.slot)],
-            shared.clock.now,
-        );
+        let (slot, now) = (usize::from(self.prober.slot), shared.clock.now);
+        let news = self.path_news(&self.qps[slot], Plane(self.prober.watched_plane), shared);
+        let qp = &mut self.qps[slot];
+        if let Some(news) = news.filter(|_| queues.outcomes.has_room(shared.clock.cycle)) {
+            qp.waiting_for_path = !qp.waiting_for_path;
+            queues.outcomes.push(last_cycle(shared), (qp.id, news));
+            queues.agenda.wake(last_cycle(shared) + 1, REQUESTER);
+        }
         qp.scorer
             .peer
             .expire(shared.settings.port_status_period, now);

@@ -1,7 +1,7 @@
 //! The path scorer: the state that each event leaves an EV in.
 
 use mrc_protocol::path_scorer::{self as model, ProbeId, Score, Settings};
-use mrc_protocol::profile::{EntropyFormat, Grid, MAX_PLANES, Profile};
+use mrc_protocol::profile::{Grid, MAX_PLANES, Profile};
 use mrc_protocol::sprayer::{Planes, Search, Sprayer};
 use mrc_protocol::{Ev, Set, Time};
 use mrc_registers::EvState::{self, AssumedBad, Denied, Good, Skip};
@@ -161,7 +161,7 @@ impl PathScorer {
             Event::Turn => return self.give_turn(ev),
             Event::Deny | Event::Allow => return self.profile.set_denied(ev, event == Event::Deny),
         };
-        (self.model).handle(score, &self.profile, EntropyFormat::default(), Time(0));
+        (self.model).handle(score, &self.profile, Time(0));
     }
 
     /// The model's EVs take their turns through a sprayer, so this asks one that has no other.

@@ -63,8 +63,8 @@ impl Ledger {
         self.close(qpn, wr_id)
     }
 
-    /// It may overtake its request's result.
-    pub fn completion(&mut self, done: &Completion) -> Result<(), String> {
+    /// Returns the completed request. A completion may overtake its request's result.
+    pub fn completion(&mut self, done: &Completion) -> Result<Work, String> {
         let Completion {
             opcode, qpn, wr_id, ..
         } = *done;
@@ -72,11 +72,12 @@ impl Ledger {
         let entry = self.entry(qpn, wr_id).filter(is_due);
         let entry = entry.ok_or_else(|| not_due("completion", qpn, wr_id))?;
         entry.is_completed = true;
+        let work = entry.work;
         let queue = (qpn, opcode == WorkOpcode::Receive as u8);
         if self.latest.insert(queue, wr_id as u32) > Some(wr_id as u32) {
             return Err(format!("QP {qpn:#x} completed {wr_id:#x} out of order"));
         }
-        self.close(qpn, wr_id)
+        self.close(qpn, wr_id).map(|()| work)
     }
 
     pub fn sent(&self, frame: &Headers) -> Result<(), String> {
@@ -163,8 +164,8 @@ mod tests {
             ..results[1]
         };
         let faults = [
-            ledger.completion(&completions[1]),
-            ledger.completion(&completions[0]),
+            ledger.completion(&completions[1]).map(drop),
+            ledger.completion(&completions[0]).map(drop),
             ledger.result(&refusal),
         ];
         let endings = ["none is due", "out of order", "and completed it"];

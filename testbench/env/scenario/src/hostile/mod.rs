@@ -3,6 +3,7 @@
 //! Their own work may fail in any way. The flows' QPs must not notice, as the scoreboard goes on
 //! to check; what is checked of the hostile QPs is in [`ledger`].
 
+mod delivery;
 mod driver;
 mod frames;
 mod ledger;
@@ -16,12 +17,13 @@ use std::collections::VecDeque;
 use fastrand::Rng;
 use mrc_host::{Activity, Frame, Host};
 use mrc_model::Engine;
-use mrc_registers::EventKind;
+use mrc_registers::{CompletionStatus, EventKind, WorkOpcode};
 use mrc_wire::Icrc;
 
 use crate::Scenario;
 use crate::counters::HostileCounts;
 use crate::scenario::hostile::{HostileTable, Phase};
+use delivery::Delivery;
 use driver::Driver;
 use peer::Peer;
 use territory::Territory;
@@ -88,6 +90,7 @@ pub(crate) struct Hostile {
     ended: u64,
     driver: Driver,
     peer: Peer,
+    delivery: Delivery,
     /// The planes of frames that it has taken, and not given a credit for.
     owed_credits: Vec<u8>,
     /// The ports that it leaves up.
@@ -126,6 +129,7 @@ impl Hostile {
             ended: 0,
             driver,
             peer,
+            delivery: Delivery::default(),
             owed_credits: Vec::new(),
             ports_up: u8::MAX,
             is_over: false,
@@ -160,7 +164,7 @@ impl Hostile {
         }
         self.driver.step(host, &mut self.peer, &mood);
         Ok(match host.frames_waiting() {
-            0 => self.peer.speak(now, &mood),
+            0 => (self.peer.speak(now, &mood)).inspect(|it| self.delivery.sent_by_peer(&it.bytes)),
             _ => None,
         })
     }
@@ -200,6 +204,7 @@ impl Hostile {
                 }
                 ledger.sent(&frame.headers)?;
                 self.owed_credits.push(*plane);
+                self.delivery.sent_by_nic(&frame.headers);
                 if let Some(mood) = self.moods.front() {
                     self.peer.hear(&frame.headers, now, mood);
                 }
@@ -208,7 +213,12 @@ impl Hostile {
                 ledger.result(result)?;
             }
             Activity::Completion(done) if !territory.is_honest_qp(done.qpn) => {
-                ledger.completion(done)?;
+                let work = ledger.completion(done)?;
+                if done.status == CompletionStatus::Success as u8
+                    && work.opcode != WorkOpcode::Receive as u8
+                {
+                    self.delivery.check_success(&work)?;
+                }
             }
             Activity::Event(event) if !territory.is_honest_qp(event.qpn) => self.driver.hear(event),
             // These belong to the node, and name slot 0 whoever caused them.

@@ -70,7 +70,8 @@ impl Peer {
                 answers.push((Opcode::SACK, psn, link.sack(random, mood, heard, entropy)));
                 if happens(random, mood.lies / 8.0) {
                     let nak = Aeth::new(pick(random, Syndrome::ALL), 0);
-                    answers.push((Opcode::ACK, psn, Transport::Ack(nak)));
+                    let named = pick(random, &[psn, psn, link.cack]);
+                    answers.push((Opcode::ACK, named, Transport::Ack(nak)));
                 } else if heard.bth.ackreq() && !happens(random, 3.0 * mood.loss) {
                     let ack = Aeth::new(Syndrome::ACK, 0);
                     answers.push((Opcode::ACK, link.cack, Transport::Ack(ack)));

@@ -78,6 +78,11 @@ impl FlowFault {
         }
     }
 
+    /// Whether the responder answers the message with a NAK.
+    pub fn draws_a_nak(self) -> bool {
+        self.responder_event().is_some() && self != Self::WriteError
+    }
+
     /// Whether some bytes of the message may still reach the peer's memory.
     pub fn lets_bytes_through(self) -> bool {
         matches!(

@@ -83,6 +83,8 @@ impl Failures {
             _ if status == CompletionStatus::RetryExcErr => gives_up && is_first,
             // Payload is read ahead, so older messages may be flushed before this one.
             (Some(fault @ FlowFault::ReadError), _) => status == fault.status(),
+            // A NAK may overtake the SACKs of older messages, which are then flushed.
+            (Some(fault), _) if fault.draws_a_nak() && status == fault.status() => true,
             // A NACK acknowledges nothing, so the oldest message takes the blame.
             (Some(fault), _) | (_, Some(fault @ FlowFault::WriteError)) => {
                 status == fault.status() && is_first
