@@ -42,6 +42,7 @@ jobs:
           path: target/release/mrc
 
   shard:
+    # `mrc merge` joins only shards that ran the same file, so all take it from one build.
     needs: build
     runs-on: ubuntu-24.04
     timeout-minutes: 90

@@ -126,3 +126,12 @@ fn each_built_in_vector_is_selected_by_its_name() {
     let built_in = Suite::built_in();
     assert_eq!(names(&Suite::select(&names(&built_in))), names(&built_in));
 }
+
+#[test]
+fn a_suite_takes_little_more_memory_than_its_files() {
+    Suite::built_in(); // Fills the tables that all suites share.
+    let mut suite = Suite::default();
+    let held = allocation_counter::measure(|| suite = Suite::built_in()).bytes_current;
+    let files: usize = suite.vectors.iter().map(|it| it.bytes().len()).sum();
+    assert!(held < 3 * files as i64, "{held} bytes for {files}");
+}
