@@ -15,6 +15,7 @@ module mrc_sprayer_checks
     input logic       probe_i,
     input logic       scout_i,
     input logic       peer_down_i,
+    input logic       overruled_i,   // The frame has found no plane but those that the peer calls down.
     input logic       reply_sent_i,
     input logic [5:0] active_rows_i,
     input rows_t      usable_below_i,
@@ -39,12 +40,12 @@ module mrc_sprayer_checks
       if (sent_i) SendsOnAnOpenPlane : assert (was_open_q[plane_i]);
       if (sent_i && ev_chosen_i) SendsOnAnAllowedEv : assert (ev_allowed_i);
       if (data_sent_i) DataKeepsOffBadEvs : assert (!ev_bad_i);
-      if (probe_i && !scout_i) ProbesOnlyBadEvs : assert (ev_bad_i);
+      if (probe_i && !scout_i) ProbesOnlyBadEvs : assert (ev_bad_i || peer_down_i);
       if (scout_i) ScoutsKeepOffBadEvs : assert (!ev_bad_i);
       if (data_sent_i && active_rows_i != '0)
         DataKeepsOffSpares : assert ($countones(usable_below_i) < int'(active_rows_i));
       if ((data_sent_i || reply_sent_i) && ev_chosen_i)
-        KeepsOffThePeersDeadPorts : assert (!peer_down_i);
+        KeepsOffThePeersDeadPorts : assert (!peer_down_i || overruled_i);
       if (proved_i) ProvesOnlyWorkingEvs : assert (ev_allowed_i && !ev_bad_i);
       if (sweeping_i && phase_i == '0) SweepKeepsItsCommand : assert (command_valid_i);
       if (scored_i) ScoreSaturates : assert (score_i <= 6'd48);
@@ -69,6 +70,7 @@ bind mrc_sprayer mrc_sprayer_checks u_checks (
     .probe_i(probe),
     .scout_i(scout),
     .peer_down_i(qp_context.peer_down[plane_q]),
+    .overruled_i(u_picker.overruled),
     .reply_sent_i(sent && (reply_ready_o || ack_ready_o || notice_ready)),
     .active_rows_i(qp_context.active_rows),
     .usable_below_i(allowed & ~bad & ~(32'hFFFFFFFF << row_q)),

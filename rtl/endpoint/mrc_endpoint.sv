@@ -151,11 +151,20 @@ module mrc_endpoint
 
   assign write_context_o = matched && !endpoint_i.is_ev_probe;
 
+  planes_t reachable;
+  logic [27:0] period;
+
+  assign reachable = AllPlanes &
+      (settings_i.ports_from_zero ? endpoint_i.port_mask[7:0] : endpoint_i.port_mask[8:1]);
+  assign period =
+      settings_i.port_status_period != '0 ? settings_i.port_status_period : context_i.probe_period;
+
   always_comb begin
     context_o = context_i;
-    context_o.peer_down = AllPlanes &
-        ~(settings_i.ports_from_zero ? endpoint_i.port_mask[7:0] : endpoint_i.port_mask[8:1]);
-    context_o.peer_down_until = began_i + ticks_t'({settings_i.port_status_period, 2'd0});
+    // The update came by some port, so a mask that names none of ours says nothing about them.
+    context_o.peer_down = reachable == '0 ? '0 : AllPlanes & ~reachable;
+    context_o.peer_down_until = began_i + ticks_t'({period, 2'd0});
+    if (context_i.bad_count == '0) context_o.probe_due = began_i + ticks_t'(context_i.probe_period);
   end
 
   assign raise_o = endpoint_i.is_ev_probe ? responded : answer;

@@ -75,6 +75,7 @@ module mrc_ev_picker
     PlanStale,
     PlanReadError,
     PlanRelax,
+    PlanOverrule,
     PlanPutBack,
     PlanSearch
   } plan_e;
@@ -91,12 +92,13 @@ module mrc_ev_picker
     logic [3:0] skips;
     logic avoided;
     logic relaxed;
+    logic overruled;
   } search_t;
 
   search_t search_q;
   planes_t reply_exhausted_q;
   origin_e origin, origin_q;
-  logic reply_begun_q, is_reply_q;
+  logic reply_begun_q, reply_overruled_q, is_reply_q;
 
   // ---- The frame at hand ----
 
@@ -140,20 +142,28 @@ module mrc_ev_picker
   planes_t favoured, planes, planes_visited, planes_visited_q;
   plan_e plan, plan_q;
   plane_t plane_q;
+  logic overruled, can_overrule;
+
+  // A plane that the peer calls down is better than none, as the peer's word may be out of date.
+  assign overruled = is_reply_q ? reply_overruled_q : search_q.overruled;
+  assign can_overrule = context_i.peer_down != '0 && !overruled;
 
   always_comb begin
     plan = PlanSearch;
     if (is_reply_q) begin
       if (context_i.state inside {QpStateReset, QpStateInit} ||
-          context_i.generation != reply_o.generation || candidates_q == '0) begin
+          context_i.generation != reply_o.generation) begin
         plan = PlanStale;
+      end else if (candidates_q == '0) begin
+        plan = can_overrule ? PlanOverrule : PlanStale;
       end
     end else if (context_i.state != QpStateRts || context_i.generation != staged_i.generation) begin
       plan = PlanStale;
     end else if (staged_i.refused || has_payload && arrival_i) begin
       plan = PlanReadError;
     end else if (candidates_q == '0) begin
-      plan = search_q.avoided && !search_q.relaxed ? PlanRelax : PlanPutBack;
+      if (search_q.avoided && !search_q.relaxed) plan = PlanRelax;
+      else plan = can_overrule ? PlanOverrule : PlanPutBack;
     end
   end
 
@@ -205,7 +215,7 @@ module mrc_ev_picker
   assign preferred = active & (is_reply_q ? usable : usable & ~shunned & ~visited_i);
   assign fixed = is_reply_q && origin_q == FromNotices && notice_i.barred != '0;
   assign pinned = fixed || (is_reply_q && context_i.has_reverse[plane_q] && usable[reverse_i]);
-  assign peer_up = !context_i.peer_down[plane_q];
+  assign peer_up = overruled || !context_i.peer_down[plane_q];
   assign row_key = row_key_of(drawn_q, Rows);
 
   always_comb begin
@@ -227,13 +237,15 @@ module mrc_ev_picker
 
   // ---- The commit phase ----
 
-  logic searched, searched_data, skipped, disposed;
+  logic searched, searched_data, overrules, skipped, disposed;
 
   assign searched = phase_i.commit && plan_q == PlanSearch;
   assign searched_data = searched && !is_reply_q;
+  assign overrules = phase_i.commit && plan_q == PlanOverrule;
   assign drew_o = searched && is_reply_q;
   assign skipped = !is_reply_q && health_i.skip != '0 && search_q.skips < MostSkips;
-  assign acted_o = phase_i.commit && (plan_q == PlanSearch ? found_q : plan_q != PlanRelax);
+  assign acted_o = phase_i.commit &&
+      (plan_q == PlanSearch ? found_q : !(plan_q inside {PlanRelax, PlanOverrule}));
   assign read_failed_o = plan_q == PlanReadError;
 
   always_comb begin
@@ -288,10 +300,18 @@ module mrc_ev_picker
     end else if (phase_i.commit && plan_q == PlanRelax) begin
       search_q.relaxed   <= 1'b1;
       search_q.exhausted <= '0;
+    end else if (overrules && !is_reply_q) begin
+      search_q.overruled <= 1'b1;
+      search_q.exhausted <= '0;
     end
 
     if (!rst_ni || (disposed && is_reply_q)) begin
       reply_begun_q <= 1'b0;
+      reply_overruled_q <= 1'b0;
+      reply_exhausted_q <= '0;
+    end else if (overrules && is_reply_q) begin
+      reply_begun_q <= 1'b1;
+      reply_overruled_q <= 1'b1;
       reply_exhausted_q <= '0;
     end else if (drew_o) begin
       reply_begun_q <= 1'b1;

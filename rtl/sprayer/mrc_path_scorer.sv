@@ -117,6 +117,7 @@ module mrc_path_scorer
       end
       default: begin
         action = health_i.bad ? ScoreActionRestored : ScoreActionScouted;
+        context_o.peer_down[plane_of(score_q.ev, Planes)] = 1'b0;
         if (health_i.bad) begin
           health_o = '{skip: score_q.m, default: '0};
           context_o.bad_count = context_i.bad_count - 1'b1;

@@ -1,5 +1,5 @@
-// Probes the EVs that are taken for bad, so that they can come back (EV-11), and scouts for reverse
-// paths on behalf of a QP that only receives (EV-20).
+// Probes the EVs that are taken for bad (EV-11) and the planes that the peer calls down (EP-6), so
+// that they can come back. Scouts for reverse paths on behalf of a QP that only receives (EV-20).
 //
 // It looks at one QP on each tick. If that QP's probes are due it makes a round of its planes, one
 // step for each probe and one for each plane. A scout takes one step.
@@ -59,7 +59,8 @@ module mrc_prober
   plane_t probed_plane_q, watched_plane_q;
   logic active, round_due, scout_due, looked, watched, last_plane, unused_phase;
   logic [$bits(row_t):0] next_row_q;
-  row_t row_q;
+  logic verifies, forgets_peer_down, has_doubts;
+  row_t row_q, row_key;
   rows_t targets;
 
   assign unused_phase = phase_i.plane;
@@ -68,11 +69,19 @@ module mrc_prober
       frame_room_i && (open_i[probed_plane_q] || !up_i[probed_plane_q]);
 
   always_comb begin
-    targets = allowed_i & (job_q == InRound ? bad_i & '1 << next_row_q : ~bad_i);
-    row_o   = '0;
-    if (phase_i.row) begin
-      row_o = choose(targets, job_q == Scouting ? row_key_of(draw_i, Evs / Planes) : '0);
+    if (job_q != InRound) begin
+      targets = allowed_i & ~bad_i;
+      row_key = row_key_of(draw_i, Evs / Planes);
+    end else if (context_i.peer_down[probed_plane_q]) begin
+      // One probe stands for the plane. Its row changes from round to round, as a path may be dead.
+      targets = next_row_q == '0 ? allowed_i : '0;
+      row_key = row_t'(context_i.serial & 8'(Evs / Planes - 1));
+    end else begin
+      targets = allowed_i & bad_i & '1 << next_row_q;
+      row_key = '0;
     end
+    row_o = '0;
+    if (phase_i.row) row_o = choose(targets, row_key);
   end
 
   always_ff @(posedge clk_i) begin
@@ -89,7 +98,12 @@ module mrc_prober
   end
 
   assign active = context_i.state == QpStateRts;
-  assign round_due = active && context_i.bad_count != '0 && time_after(now_i, context_i.probe_due);
+  assign verifies = active && context_i.mode != SprayModeBlind;
+  assign forgets_peer_down =
+      (peer_status_expires_i || !verifies) && time_after(now_i, context_i.peer_down_until);
+  assign has_doubts =
+      context_i.bad_count != '0 || (verifies && context_i.peer_down != '0 && !forgets_peer_down);
+  assign round_due = active && has_doubts && time_after(now_i, context_i.probe_due);
   assign scout_due = active && context_i.scout_period != '0 && context_i.replied &&
       time_after(now_i, context_i.scout_due);
   assign last_plane = plane_o == plane_t'(Planes - 1);
@@ -98,17 +112,14 @@ module mrc_prober
   assign scout_o = probe_o && job_q == Scouting;
   assign watched = looked && active && outcome_room_q;
   assign no_path_o = watched && !context_i.waiting_for_path && !any_plane_up_q;
-  assign path_found_o = watched && context_i.waiting_for_path && found_q &&
-      !context_i.peer_down[plane_o];
+  assign path_found_o = watched && context_i.waiting_for_path && found_q;
   assign write_context_o = looked || scout_o;
 
   always_comb begin
     context_o = context_i;
     if (looked) begin
       if (no_path_o || path_found_o) context_o.waiting_for_path = no_path_o;
-      if (peer_status_expires_i && time_after(now_i, context_i.peer_down_until)) begin
-        context_o.peer_down = '0;
-      end
+      if (forgets_peer_down) context_o.peer_down = '0;
       if (round_due) begin
         context_o.serial = context_i.serial + 1'b1;
         context_o.probe_due = now_i + ticks_t'(context_i.probe_period);

@@ -1,7 +1,7 @@
 //! EV probes and port status updates, which belong to a node and not to a QP (EP-1).
 
 use crate::packet::Timestamp;
-use crate::{Set, Ticks, Time};
+use crate::{Plane, Set, Ticks, Time};
 
 /// An endpoint frame to be sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,36 +101,37 @@ impl Announcer {
     }
 }
 
-/// The planes in which a QP's peer cannot be reached, by its own word.
+/// The planes in which a QP's peer cannot be reached, by its own word. That may be out of date, as
+/// updates are neither reliable nor ordered (MRC 7.3).
 #[derive(Clone, Copy, Debug, Default)]
-pub struct PeerPorts {
+pub(crate) struct PeerPorts {
     down: Set,
     until: Time,
 }
 
 impl PeerPorts {
-    /// The update that ends an outage may be lost, so an outage lasts only while it is repeated.
+    /// An update is believed for so many periods, in case its next repetitions are lost.
     const PERIODS_BELIEVED: u32 = 4;
 
-    /// Takes an update from a peer that repeats it each `period`.
-    pub fn update(&mut self, reachable: Set, period: Ticks, now: Time) {
-        self.down = Set(!reachable.0);
+    /// Takes an update about `all` our planes, from a peer that is taken to repeat it each `period`.
+    pub fn update(&mut self, reachable: Set, all: Set, period: Ticks, now: Time) {
+        // The update came by some port, so a mask that names none of ours says nothing about them.
+        let down = Some(all - reachable).filter(|&down| down != all);
+        self.down = down.unwrap_or_default();
         self.until = now + Ticks(period.0.wrapping_mul(Self::PERIODS_BELIEVED));
     }
 
-    /// Forgets an update that is too old. With a `period` of 0 none is.
-    pub fn expire(&mut self, period: Ticks, now: Time) {
-        if period > Ticks(0) && now.is_after(self.until) {
-            self.down = Set::default();
-        }
+    /// The time after which the update is too old, if it calls any plane down.
+    pub fn expiry(self) -> Option<Time> {
+        (!self.down.is_empty()).then_some(self.until)
     }
 
-    /// The time until which [`PeerPorts::expire`] would forget nothing, if that is not for ever.
-    pub fn alarm(&self, period: Ticks) -> Option<Time> {
-        (period > Ticks(0) && !self.down.is_empty()).then_some(self.until)
+    /// `plane` has carried a probe to the peer.
+    pub fn reached(&mut self, plane: Plane) {
+        self.down.set(plane.0, false);
     }
 
-    pub(crate) fn down(self) -> Set {
+    pub fn down(self) -> Set {
         self.down
     }
 }

@@ -95,7 +95,7 @@ pub struct PathScorer {
     /// The paths that its replies prefer.
     pub reverse: ReversePaths,
     /// What its peer says of its own ports.
-    pub peer: PeerPorts,
+    pub(crate) peer: PeerPorts,
     settings: Settings,
     health: [Health; 256],
     bad: EvSet,
@@ -149,7 +149,9 @@ impl PathScorer {
                 let is_usable = matches!(mark, PathMark::None | PathMark::SkipOnce);
                 if !took_this_path || !is_usable {
                     return None;
-                } else if !is_bad {
+                }
+                self.peer.reached(profile.grid().plane(ev));
+                if !is_bad {
                     self.prove(ev, profile);
                     return Some(ScoreAction::Scouted);
                 }
@@ -224,9 +226,40 @@ impl PathScorer {
         Some(ScoreAction::Demoted)
     }
 
-    /// The time after which a round of probes is due, if any EV is bad.
+    /// Takes a port status update. `period` is this NIC's own for such updates, or 0 if it has none.
+    pub fn hear_ports(&mut self, reachable: Set, planes: u8, period: Ticks, now: Time) {
+        let probe_period = self.settings.probe_period;
+        let period = if period > Ticks(0) {
+            period
+        } else {
+            probe_period
+        };
+        let all = Set::below(planes.into());
+        self.peer.update(reachable, all, period, now);
+        if self.bad_count() == 0 {
+            self.probe_due = now + probe_period;
+        }
+    }
+
+    /// The time after which the peer's last update is forgotten. With no `period` to say that the
+    /// peer would have repeated it, a QP that can probe keeps it until a probe is answered.
+    pub fn ports_expiry(&self, period: Ticks, can_send: bool) -> Option<Time> {
+        let verifies = can_send && self.settings.mode != SprayMode::Blind;
+        (self.peer.expiry()).filter(|_| period > Ticks(0) || !verifies)
+    }
+
+    /// Forgets the peer's last update, if [`PathScorer::ports_expiry`] has passed.
+    pub fn expire_ports(&mut self, period: Ticks, can_send: bool, now: Time) {
+        let expiry = self.ports_expiry(period, can_send);
+        if expiry.is_some_and(|expiry| now.is_after(expiry)) {
+            self.peer = PeerPorts::default();
+        }
+    }
+
+    /// The time after which a round of probes is due, if any EV is bad or any plane is called down.
     pub fn alarm(&self) -> Option<Time> {
-        (self.bad_count() > 0).then_some(self.probe_due)
+        let doubts_peer = self.settings.mode != SprayMode::Blind && !self.peer.down().is_empty();
+        (self.bad_count() > 0 || doubts_peer).then_some(self.probe_due)
     }
 
     /// Starts a round of probes, one for each bad EV, if it is time for one.
@@ -240,9 +273,14 @@ impl PathScorer {
     }
 
     /// The probe for the lowest bad EV of `plane` from `row` on, and the row after that EV's.
+    /// A plane that the peer calls down gets just one probe, on another row in each round.
     pub fn next_probe(&self, profile: &Profile, plane: Plane, row: u8) -> Option<(ProbeId, u8)> {
-        let row =
-            ((profile.allowed(plane) & self.bad.rows(plane)) - Set::below(row.into())).first()?;
+        let allowed = profile.allowed(plane);
+        let row = match self.peer.down().has(plane.0) {
+            true if row > 0 => None,
+            true => allowed.choose(self.probe_round & (profile.grid().rows() - 1)),
+            false => ((allowed & self.bad.rows(plane)) - Set::below(row.into())).first(),
+        }?;
         Some((self.probe_id(profile.grid().ev(plane, row)), row + 1))
     }
 
@@ -262,7 +300,6 @@ impl PathScorer {
     /// The rows of `plane` that data may take. A spare steps in for each that goes bad (EV-19).
     pub(crate) fn active(&self, profile: &Profile, plane: Plane) -> Set {
         match self.settings.active_rows {
-            _ if self.peer.down().has(plane.0) => Set::default(),
             0 => self.usable(profile, plane),
             rows => self.usable(profile, plane).least(rows),
         }

@@ -46,6 +46,8 @@ pub struct Search {
     avoided: bool,
     /// That EV is all there is, so it will do.
     relaxed: bool,
+    /// Only planes that the peer calls down are left, so they will do.
+    overruled: bool,
 }
 
 impl Search {
@@ -60,6 +62,19 @@ impl Search {
 
     fn has_tried_all(&self, planes: Planes) -> bool {
         (planes.up - self.exhausted).is_empty()
+    }
+
+    fn keeps_off(&self, plane: Plane, scorer: &PathScorer) -> bool {
+        !self.overruled && scorer.peer.down().has(plane.0)
+    }
+
+    /// The last resort once all planes are tried: the peer's word may be out of date (EP-6).
+    fn overrule(&mut self, scorer: &PathScorer) -> Pick {
+        if self.overruled || scorer.peer.down().is_empty() {
+            return Pick::NoPath;
+        }
+        (self.overruled, self.exhausted) = (true, Set::default());
+        Pick::Again
     }
 
     fn exhaust(&mut self, plane: Plane) -> Pick {
@@ -148,7 +163,7 @@ impl Sprayer {
     ) -> Pick {
         if search.has_tried_all(planes) {
             if !search.avoided || search.relaxed {
-                return Pick::NoPath;
+                return search.overrule(scorer);
             }
             search.relaxed = true;
             search.exhausted = Set::default();
@@ -166,6 +181,9 @@ impl Sprayer {
             return Pick::Again;
         };
 
+        if search.keeps_off(plane, scorer) {
+            return search.exhaust(plane);
+        }
         let mut rows = scorer.active(profile, plane);
         if let Some(ev) = avoid.filter(|&ev| grid.plane(ev) == plane && !search.relaxed) {
             search.avoided |= rows.has(grid.row(ev));
@@ -218,7 +236,7 @@ pub fn pick_for_reply(
     let grid = profile.grid();
     let planes = steering.narrow(planes, grid);
     if search.has_tried_all(planes) {
-        return Pick::NoPath;
+        return search.overrule(scorer);
     }
     let (plane_key, row_key) = random.keys(grid);
     let preferred = match steering {
@@ -239,7 +257,7 @@ pub fn pick_for_reply(
     let row = (scorer.reverse.row(plane).filter(|&row| usable.has(row)))
         .or_else(|| usable.choose(row_key))
         .or_else(|| profile.allowed(plane).choose(row_key));
-    match row.filter(|_| !scorer.peer.down().has(plane.0)) {
+    match row.filter(|_| !search.keeps_off(plane, scorer)) {
         Some(row) => Pick::Use(grid.ev(plane, row)),
         None => search.exhaust(plane),
     }

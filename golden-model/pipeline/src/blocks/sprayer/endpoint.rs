@@ -167,9 +167,8 @@ impl Sprayer {
         {
             if is_update {
                 let reachable = settings.port_numbering.planes(request.mask);
-                qp.scorer
-                    .peer
-                    .update(reachable, settings.port_status_period, shared.clock.now);
+                let (planes, period) = (shared.config.planes as u8, settings.port_status_period);
+                (qp.scorer).hear_ports(reachable, planes, period, shared.clock.now);
             }
             if !std::mem::replace(&mut answered, true) {
                 self.answer(request, slot, shared, queues);

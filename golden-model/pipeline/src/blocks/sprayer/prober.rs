@@ -108,7 +108,8 @@ impl Sprayer {
             }
             let probes = [qp.scorer.alarm(), qp.scorer.reverse.alarm()].into_iter();
             let probes = probes.filter(|_| qp.state == QpState::Rts);
-            let expiry = qp.scorer.peer.alarm(shared.settings.port_status_period);
+            let period = shared.settings.port_status_period;
+            let expiry = qp.scorer.ports_expiry(period, qp.state == QpState::Rts);
             for alarm in probes.chain([expiry]).flatten() {
                 end = end.min(clock.cycle_after(alarm).max(woken));
             }
@@ -151,9 +152,8 @@ impl Sprayer {
             queues.outcomes.push(last_cycle(shared), (qp.id, news));
             queues.agenda.wake(last_cycle(shared) + 1, REQUESTER);
         }
-        qp.scorer
-            .peer
-            .expire(shared.settings.port_status_period, now);
+        let period = shared.settings.port_status_period;
+        (qp.scorer).expire_ports(period, qp.state == QpState::Rts, now);
         if qp.state != QpState::Rts {
             None
         } else if qp.scorer.start_probing(now) {
