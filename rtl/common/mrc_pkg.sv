@@ -299,12 +299,14 @@ package mrc_pkg;
 
   typedef struct packed {
     slot_t qp;
+    generation_t generation;
     logic [15:0] pkey;
     control_t control;
   } feedback_t;
 
   typedef struct packed {
     slot_t qp;
+    generation_t generation;
     plane_t plane;
     logic [7:0] opcode;
     psn_t psn;
@@ -405,7 +407,7 @@ package mrc_pkg;
   endfunction
 
   function automatic logic pkeys_match(logic [15:0] a, logic [15:0] b);
-    return a[14:0] == b[14:0] && (a[15] || b[15]);
+    return a[14:0] == b[14:0] && a[14:0] != '0 && (a[15] || b[15]);
   endfunction
 
   function automatic entropy_t entropy_of(logic [15:0] udp_port, logic [15:0] flow_label,

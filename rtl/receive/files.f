@@ -2,6 +2,7 @@ mrc_rx_pkg.sv
 mrc_rx_headers.sv
 mrc_rx_icrc.sv
 mrc_rx_decoder.sv
+mrc_rx_peers.sv
 mrc_rx_parser.sv
 mrc_rx_buffer.sv
 mrc_placer.sv

@@ -1,13 +1,15 @@
 // The receive datapath: the parser, the RX buffer, and the placer that empties it into memory.
 //
 // A payload waits in the buffer while the responder judges its request, so no byte reaches memory
-// before its frame's iCRC, key and bounds have passed.
+// before its frame's iCRC, source, key and bounds have passed.
 module mrc_receive
   import mrc_pkg::*;
+  import mrc_regs_pkg::operands_t;
   import mrc_regs_pkg::settings_t;
   import mrc_trace_pkg::rx_parser_trace_t;
 #(
     parameter int BeatBytes = 128,
+    parameter int Qps       = 64,
     parameter int Reads     = 128,
     parameter int RxBytes   = 131072
 ) (
@@ -16,6 +18,10 @@ module mrc_receive
     input settings_t        settings_i,
     input ticks_t           now_i,
     input logic      [12:0] qp_limit_i,
+
+    input logic      commanded_i,  // The responder takes `command_i`.
+    input command_t  command_i,
+    input operands_t operands_i,
 
     input logic                     rx_valid_i,
     input logic   [8*BeatBytes-1:0] rx_data_i,
@@ -58,7 +64,7 @@ module mrc_receive
   logic [8*BeatBytes-1:0] store_data, read_data;
   words_t read_word, freed_words;
 
-  mrc_rx_parser #(.BeatBytes(BeatBytes), .Reads(Reads)) u_rx_parser (
+  mrc_rx_parser #(.BeatBytes(BeatBytes), .Qps(Qps), .Reads(Reads)) u_rx_parser (
       .store_o(store),
       .store_data_o(store_data),
       .store_last_o(store_last),

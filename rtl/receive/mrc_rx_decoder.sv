@@ -31,6 +31,7 @@ module mrc_rx_decoder
   localparam position_t UdpAndBthBytes = 17'd20;
   localparam position_t MethAndTsethBytes = 17'd8;
   localparam position_t IcrcBytes = 17'd4;
+  localparam int MacGroupBit = 40;
 
   // ---- First cycle: the IP layer ----
 
@@ -48,13 +49,14 @@ module mrc_rx_decoder
     return dscp == settings_i.dscp_trimmed || dscp == settings_i.dscp_trimmed_lasthop;
   endfunction
 
-  logic valid_q, enabled_q, bad_q, is_mrc_q, our_address_q, trimmed_q, last_hop_q, marked_q;
+  logic valid_q, enabled_q, bad_q, is_mrc_q, our_address_q, trim_dscp_q, last_hop_q, marked_q;
   words_t index_q;
   plane_t plane_q;
   logic is_ipv4_q;
   logic [47:0] source_mac_q;
   logic [127:0] source_ip_q;
   logic [15:0] flow_label_q;
+  logic [19:0] ipv4_sum_q;
   position_t present_q, inner_end_q, bth_end_q;
   transport_t transport_q;
 
@@ -74,7 +76,7 @@ module mrc_rx_decoder
       plane_q <= beat_i.plane;
       is_ipv4_q <= envelope_i.inner_ipv4;
       source_mac_q <= envelope_i.source_mac;
-      trimmed_q <= is_trim(dscp);
+      trim_dscp_q <= is_trim(dscp);
       last_hop_q <= is_trim(dscp) && dscp != settings_i.dscp_trimmed;
       marked_q <= inner_ecn == EcnCongested ||
           (envelope_i.has_outer && envelope_i.outer_ecn == EcnCongested);
@@ -83,14 +85,15 @@ module mrc_rx_decoder
       if (envelope_i.inner_ipv4) begin
         is_mrc_q <= envelope_i.known && ipv4.version == 4'd4 && ipv4.ihl == 4'd5 &&
             !ipv4.more_fragments && ipv4.fragment_offset == '0 && ipv4.protocol == ProtocolUdp;
-        our_address_q <= ipv4.destination == settings_i.ipv4;
+        our_address_q <= !envelope_i.has_segments_left && ipv4.destination == settings_i.ipv4;
+        ipv4_sum_q <= sum_of(ipv4);
         source_ip_q <= 128'(ipv4.source);
         flow_label_q <= '0;
         bth_end_q <= inner_start + (Ipv4Bytes + UdpAndBthBytes);
         transport_q <= inner_i[InnerBits-1-$bits(ipv4_t)-:$bits(transport_t)];
       end else begin
         is_mrc_q <= envelope_i.known && ipv6.version == 4'd6 && ipv6.next_header == ProtocolUdp;
-        our_address_q <= ipv6.destination == settings_i.ipv6;
+        our_address_q <= !envelope_i.has_segments_left && ipv6.destination == settings_i.ipv6;
         source_ip_q <= ipv6.source;
         flow_label_q <= ipv6.flow_label[15:0];
         bth_end_q <= inner_start + (Ipv6Bytes + UdpAndBthBytes);
@@ -112,7 +115,7 @@ module mrc_rx_decoder
   eeth_t eeth;
   logic [1:0] endpoint_op;
   logic [31:0] aeth;
-  logic unused_fields;
+  logic trimmed, bad_checksum, bad_udp_length, can_be_answered, unused_fields;
 
   assign udp = transport_q.udp;
   assign bth = transport_q.bth;
@@ -127,6 +130,13 @@ module mrc_rx_decoder
   assign eeth = transport_q.extension;
   assign endpoint_op = bth.opcode == OpEndpointRequest ? erth.op : eeth.op;
   assign aeth = transport_q.extension[ExtensionBits-1-:32];
+  // Only a write is long enough to be cut. Of any other frame, the iCRC tells whether it is whole.
+  assign trimmed = trim_dscp_q && is_write(bth.opcode);
+  assign bad_checksum = is_ipv4_q && ipv4_sum_q[15:0] != ~(16'(ipv4_sum_q[19:16]));
+  // A NACK may carry the length of the packet that it answers (NACK-4).
+  assign bad_udp_length =
+      bth.opcode != OpNack && bth_end_q + 17'(udp.length) != inner_end_q + UdpAndBthBytes;
+  assign can_be_answered = is_unicast(is_ipv4_q, source_ip_q) && !source_mac_q[MacGroupBit];
   assign unused_fields =
       ^{settings_i, beat_i.last, ipv4, ipv6, udp, bth, peth, seth, neth, erth, eeth};
 
@@ -148,7 +158,7 @@ module mrc_rx_decoder
     request.ack_request = bth.ack_request;
     request.rtx = bth.rtx;
     request.solicited = bth.solicited;
-    request.trimmed = trimmed_q;
+    request.trimmed = trimmed;
     request.last_hop = last_hop_q;
     request.marked = marked_q;
     request.entropy = entropy_of(udp.source_port, flow_label_q, settings_i.entropy_swap);
@@ -158,7 +168,7 @@ module mrc_rx_decoder
       request.tsr = time_word.tsr;
     end
     if (bth.opcode == OpProbe) request.probe_id = peth.probe_id;
-    if (is_write(bth.opcode) && !trimmed_q) begin
+    if (is_write(bth.opcode) && !trimmed) begin
       request.va = reth.va;
       request.rkey = reth.rkey;
       request.dmalen = reth.dmalen;
@@ -237,7 +247,7 @@ module mrc_rx_decoder
       automatic position_t trailer = IcrcBytes + (is_write(bth.opcode) ? 17'(bth.pad) : '0);
       automatic logic [17:0] payload_length = 18'(inner_end_q) - 18'(trailer) - 18'(payload_start);
       automatic logic is_malformed =
-          bth.tver != '0 || (trimmed_q ? !is_write(bth.opcode) : $signed(payload_length) < 0) ||
+          bth.tver != '0 || !trimmed && ($signed(payload_length) < 0 || bad_udp_length) ||
           is_endpoint(bth.opcode) && (bth.dqp != EndpointQpn || endpoint_op > EndpointOpEvProbe);
 
       parsed_q.qpn <= bth.dqp;
@@ -254,8 +264,12 @@ module mrc_rx_decoder
       end else if (!is_mrc_q || !reaches(bth_end_q)) parsed_q.verdict <= RxVerdictNotMrc;
       else if (!our_address_q || udp.destination_port != settings_i.udp_port) begin
         parsed_q.verdict <= RxVerdictNotOurs;
-      end else if (is_malformed) parsed_q.verdict <= RxVerdictMalformed;
-      else begin
+      end else if (bad_checksum) parsed_q.verdict <= RxVerdictBadChecksum;
+      else if (!is_for_mrc(bth.opcode)) parsed_q.verdict <= RxVerdictWrongOpcode;
+      else if (is_malformed) parsed_q.verdict <= RxVerdictMalformed;
+      else if (bth.opcode == OpEndpointRequest && !can_be_answered) begin
+        parsed_q.verdict <= RxVerdictWrongSource;
+      end else begin
         case (bth.opcode)
           OpEndpointRequest, OpEndpointResponse: parsed_q.verdict <= RxVerdictEndpoint;
           OpSack, OpNack, OpAck: parsed_q.verdict <= RxVerdictFeedback;

@@ -57,6 +57,7 @@ module mrc_rx_headers
     envelope.source_mac = opening.source_mac;
     envelope.has_outer =
         opening.ether_type == EtherTypeIpv6 && opening.ipv6.next_header != ProtocolUdp;
+    envelope.has_segments_left = envelope.has_outer && has_srh && opening.srh.segments_left != '0;
     envelope.outer_dscp = opening.ipv6.dscp;
     envelope.outer_ecn = opening.ipv6.ecn;
     envelope.outer_payload_length = opening.ipv6.payload_length;

@@ -1,15 +1,18 @@
-// Parses received frames, strips SRv6, checks the iCRC, and sorts them into three queues.
+// Parses received frames, strips SRv6, checks the iCRC and the source, and sorts them into three
+// queues.
 //
 // It takes a beat in any cycle, and the beat leaves for the RX buffer 8 cycles later. A frame's
 // verdict is given as its last beat leaves, so the buffer can forget a frame that is not wanted.
 module mrc_rx_parser
   import mrc_codes_pkg::*;
   import mrc_pkg::*;
+  import mrc_regs_pkg::operands_t;
   import mrc_regs_pkg::settings_t;
   import mrc_rx_pkg::*;
   import mrc_trace_pkg::rx_parser_trace_t;
 #(
     parameter int BeatBytes = 128,
+    parameter int Qps       = 64,
     parameter int Reads     = 128
 ) (
     input logic             clk_i,
@@ -17,6 +20,10 @@ module mrc_rx_parser
     input settings_t        settings_i,
     input ticks_t           now_i,
     input logic      [12:0] qp_limit_i,
+
+    input logic      commanded_i,  // The responder takes `command_i`.
+    input command_t  command_i,
+    input operands_t operands_i,
 
     input logic                     rx_valid_i,
     input logic   [8*BeatBytes-1:0] rx_data_i,
@@ -96,6 +103,24 @@ module mrc_rx_parser
       .parsed_o(decoded)
   );
 
+  // ---- The source, which takes the other 4 ----
+
+  localparam int SlotBits = $clog2(Qps);
+
+  peer_match_t peer;
+
+  mrc_rx_peers #(.Qps(Qps)) u_peers (
+      .clk_i,
+      .commanded_i,
+      .command_i,
+      .operands_i,
+      .lookup_i(decoded_valid),
+      .slot_i(decoded.qpn[SlotBits-1:0] - settings_i.qpn_base[SlotBits-1:0]),
+      .is_ipv4_i(decoded.endpoint.is_ipv4),
+      .source_i(decoded.endpoint.source_ip),
+      .match_o(peer)
+  );
+
   // ---- The delay. Beats and parsed frames wait in rings, so nothing wide is shifted ----
 
   logic [Latency-1:0] valid_q, last_q;
@@ -148,13 +173,20 @@ module mrc_rx_parser
   assign slot = parsed.qpn - settings_i.qpn_base;
   assign has_payload = parsed.request.length != '0;
   assign keep_o = verdict == RxVerdictRequest && has_payload && has_buffer_i;
-  assign feedback = '{qp: slot_t'(slot), pkey: parsed.request.pkey, control: parsed.control};
+  assign feedback = '{
+          qp: slot_t'(slot),
+          generation: peer.generation,
+          pkey: parsed.request.pkey,
+          control: parsed.control
+      };
   assign unused_now = ^now_i[31:16];
 
   always_comb begin
     verdict = parsed.verdict;
     if (verdict == RxVerdictRequest || verdict == RxVerdictFeedback) begin
       if (slot >= 24'(qp_limit_i)) verdict = RxVerdictUnknownQp;
+      else if (!peer.connected) verdict = RxVerdictNotConnected;
+      else if (!peer.is_source) verdict = RxVerdictWrongSource;
       else if (verdict == RxVerdictRequest ? requests_free == '0 : feedback_free == '0) begin
         verdict = RxVerdictOverflow;
       end
@@ -170,6 +202,7 @@ module mrc_rx_parser
   always_comb begin
     request = parsed.request;
     request.qp = slot_t'(slot);
+    request.generation = peer.generation;
     request.arrived = now_i[15:0];
     request.no_buffer = has_payload && !has_buffer_i;
     if (!has_payload || !has_buffer_i) request.words = '0;

@@ -178,6 +178,7 @@ package mrc_rx_pkg;
     logic inner_ipv4;
     logic [8:0] inner_chunk;
     logic has_outer;
+    logic has_segments_left;
     logic [5:0] outer_dscp;
     logic [1:0] outer_ecn;
     logic [15:0] outer_payload_length;
@@ -202,6 +203,13 @@ package mrc_rx_pkg;
     endpoint_t endpoint;
   } parsed_t;
 
+  // How a frame's source compares with the peer of the slot that it names.
+  typedef struct packed {
+    logic connected;
+    logic is_source;
+    generation_t generation;
+  } peer_match_t;
+
   // Whether a frame with this verdict was read as far as its BTH.
   function automatic logic has_bth(rx_verdict_e verdict);
     return !(verdict inside {
@@ -210,6 +218,24 @@ package mrc_rx_pkg;
 
   function automatic logic is_write(logic [7:0] opcode);
     return opcode inside {[OpWriteFirst : OpWriteOnlyImm]};
+  endfunction
+
+  // Neither of another service, nor one of RC's responses to a Read or an Atomic.
+  function automatic logic is_for_mrc(logic [7:0] opcode);
+    return opcode[7:5] == 3'b110 && !(opcode[4:0] inside {[5'h0D : 5'h10], 5'h12});
+  endfunction
+
+  // Neither unspecified, multicast nor broadcast. An IPv4 address is in the low 32 bits.
+  function automatic logic is_unicast(logic is_ipv4, logic [127:0] address);
+    if (address == '0) return 1'b0;
+    return is_ipv4 ? address[31:28] != 4'hE && address[31:0] != '1 : address[127:120] != 8'hFF;
+  endfunction
+
+  // The sum of a header's 16-bit words, with its carries not yet folded in.
+  function automatic logic [19:0] sum_of(ipv4_t header);
+    logic [19:0] sum = '0;
+    for (int i = 0; i < $bits(ipv4_t) / 16; i++) sum += 20'(header[16*i+:16]);
+    return sum;
   endfunction
 
   function automatic logic is_endpoint(logic [7:0] opcode);

@@ -153,7 +153,11 @@ package mrc_codes_pkg;
     RxVerdictMalformed = 4'd8,
     RxVerdictEndpoint = 4'd9,
     RxVerdictUnknownQp = 4'd10,
-    RxVerdictOverflow = 4'd11
+    RxVerdictOverflow = 4'd11,
+    RxVerdictWrongSource = 4'd12,
+    RxVerdictWrongOpcode = 4'd13,
+    RxVerdictBadChecksum = 4'd14,
+    RxVerdictNotConnected = 4'd15
   } rx_verdict_e;
 
   // What the responder made of a request.

@@ -151,12 +151,16 @@
 #define MRC_REG_RX_BAD_FRAME 0x80c /* [31:0] The MAC flagged it. */
 #define MRC_REG_RX_OVERSIZE 0x810 /* [31:0] Longer than 4608 bytes. */
 #define MRC_REG_RX_NOT_MRC 0x814 /* [31:0] Another protocol, or a runt. */
-#define MRC_REG_RX_NOT_OURS 0x818 /* [31:0] For another address or UDP port. */
+#define MRC_REG_RX_NOT_OURS 0x818 /* [31:0] For another address or UDP port, or with SRv6 segments left. */
 #define MRC_REG_RX_BAD_ICRC 0x81c /* [31:0] The iCRC is wrong or missing. */
-#define MRC_REG_RX_MALFORMED 0x820 /* [31:0] Its headers do not fit its opcode. */
+#define MRC_REG_RX_MALFORMED 0x820 /* [31:0] Its headers do not fit its opcode or its length. */
 #define MRC_REG_RX_ENDPOINT 0x824 /* [31:0] An endpoint operation. */
 #define MRC_REG_RX_UNKNOWN_QP 0x828 /* [31:0] For a QP that does not exist. */
 #define MRC_REG_RX_OVERFLOW 0x82c /* [31:0] Dropped for want of a place in a queue. */
+#define MRC_REG_RX_WRONG_SOURCE 0x830 /* [31:0] Not from the QP's peer, or from an address that cannot be answered. */
+#define MRC_REG_RX_WRONG_OPCODE 0x834 /* [31:0] Of another service, or a response to a Read or an Atomic. */
+#define MRC_REG_RX_BAD_CHECKSUM 0x838 /* [31:0] The IPv4 header checksum is wrong. */
+#define MRC_REG_RX_NOT_CONNECTED 0x83c /* [31:0] For a QP that has had no QP_RTR since its reset. */
 
 /* What the responder made of a request. */
 #define MRC_REG_REQUEST_IN_ORDER 0x880 /* [31:0] Received, with no hole below it. */

@@ -6,7 +6,7 @@ package mrc_regs_pkg;
 
   localparam address_t CommandAddress = 'h0c0;
   localparam address_t RxVerdictCounters = 'h800;
-  localparam int RxVerdictCount = 12;
+  localparam int RxVerdictCount = 16;
   localparam address_t RequestVerdictCounters = 'h880;
   localparam int RequestVerdictCount = 11;
   localparam address_t ReplyActionCounters = 'h900;

@@ -49,6 +49,15 @@ module mrc_requester_decide
     return effect;
   endfunction
 
+  // For feedback that arrived before the QP's last reset.
+  function automatic effect_t stale_effect(psn_t psn, qp_t qp, subject_t subject);
+    effect_t effect = no_effect(qp, subject);
+
+    effect.subject.psn = psn;
+    effect.trace = traced(RequesterActionIgnored);
+    return effect;
+  endfunction
+
   logic unused_fields;
 
   assign unused_fields = ^step_i;
@@ -74,6 +83,10 @@ module mrc_requester_decide
         StepWindow: effect5_o <= window_effect(step_i.window, qp_i, subject_i);
         default: effect5_o <= sweep_effect(step_i.now, qp_i, subject_i, work_i.last_psn, timer_i);
       endcase
+      if (step_i.kind inside {StepSack, StepAck, StepNack} &&
+          step_i.feedback.generation != qp_i.generation) begin
+        effect5_o <= stale_effect(control.psn, qp_i, subject_i);
+      end
 
       setup5_o <= setup_i;
       if (step_i.kind == StepCommand) begin

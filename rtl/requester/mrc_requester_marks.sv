@@ -52,6 +52,7 @@ module mrc_requester_marks
 
   always_comb begin
     job1.merge = step1_i.kind == StepSack && qp1_i.phase == PhaseRts &&
+        step1_i.feedback.generation == qp1_i.generation &&
         sack_is_plausible(sack1.psn, qp1_i.next, psn_t'(Window));
     job1.clear = step1_i.kind == StepSend && !qp1_i.resending &&
         opens_group(qp1_i.next[GroupBits-1:0], qp1_i.recorded);

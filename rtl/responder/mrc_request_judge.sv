@@ -63,8 +63,9 @@ module mrc_request_judge
 
       failed_o   <= 1'b0;
       syndrome_o <= is_invalid ? SyndromeInvalidRequest : SyndromeRemoteAccess;
-      if (qp_i.state != QpStateRtr) verdict_o <= RequestVerdictNotReady;
-      else if (request_o.opcode == OpProbe) verdict_o <= RequestVerdictProbe;
+      if (qp_i.state != QpStateRtr || qp_i.generation != request_o.generation) begin
+        verdict_o <= RequestVerdictNotReady;
+      end else if (request_o.opcode == OpProbe) verdict_o <= RequestVerdictProbe;
       else if (!pkeys_match(request_o.pkey, qp_i.pkey)) verdict_o <= RequestVerdictBadPkey;
       else if (is_beyond) verdict_o <= RequestVerdictBeyondWindow;
       else if (request_o.trimmed) verdict_o <= RequestVerdictTrimmed;

@@ -92,12 +92,15 @@ module mrc_receive_path
   pending_t pending;
   fill_t rx_fill;
 
-  mrc_receive #(.BeatBytes(BeatBytes), .Reads(Reads), .RxBytes(RxBytes)) u_receive (
+  mrc_receive #(.BeatBytes(BeatBytes), .Qps(Qps), .Reads(Reads), .RxBytes(RxBytes)) u_receive (
       .clk_i,
       .rst_ni,
       .settings_i,
       .now_i,
       .qp_limit_i,
+      .commanded_i(command_valid_i && command_ready_o),
+      .command_i,
+      .operands_i,
       .rx_valid_i,
       .rx_data_i,
       .rx_keep_i,

@@ -132,6 +132,8 @@ module mrc_four_state;
         {s_axis_rx_tdata[8*14+:4], s_axis_rx_tdata[8*15+6+:2]} <= 6'd47;
       end
       if (is_first_beat && frames == Marked) s_axis_rx_tdata[8*15+4+:2] <= 2'b11;
+      // The switches would have used up the segments of a routing header.
+      if (is_first_beat && nic.m_axis_tx_tdata[8*20+:8] == 43) s_axis_rx_tdata[8*57+:8] <= 0;
       is_first_beat <= nic.m_axis_tx_tlast;
       if (nic.m_axis_tx_tlast) begin
         {s_axis_rx_tid, s_axis_rx_tuser} <= {nic.m_axis_tx_tdest, 1'b0};
@@ -209,7 +211,7 @@ module mrc_four_state;
   endtask
 
   task automatic connect(logic [15:0] slot, logic [2:0] envelope);
-    set(RegQpPeerQpn, FirstQpn + (slot ^ 1));
+    set(RegQpPeerQpn, FirstQpn + slot);  // Itself, as both ends need one IP version.
     set(RegQpEnvelope, envelope);
     for (int step = OperationQpReset; step <= OperationQpRts; step++) command(step, slot);
   endtask
@@ -242,7 +244,7 @@ module mrc_four_state;
     @(negedge clk_i);
     set_up();
 
-    post(WorkOpcodeReceive, 1, 'x, 'x);
+    post(WorkOpcodeReceive, 0, 'x, 'x);
     post(WorkOpcodeWriteImm, 0, 1031, Key);
     while (successes < 2) @(negedge clk_i);
     post(WorkOpcodeWrite, 1, 0, Key);
@@ -250,7 +252,7 @@ module mrc_four_state;
     command(OperationEvProbe, 0);
     while (successes < 4) @(negedge clk_i);
 
-    post(WorkOpcodeReceive, 1, 'x, 'x);
+    post(WorkOpcodeReceive, 0, 'x, 'x);
     post(WorkOpcodeWrite, 0, 8, ~Key);
     while (failures < 2) @(negedge clk_i);
 

@@ -105,6 +105,13 @@ impl Default for Route {
     }
 }
 
+/// The one address from which a QP takes frames, until its next reset.
+#[derive(Clone, Copy, Debug)]
+pub struct Peer {
+    pub address: IpAddr,
+    pub generation: u8,
+}
+
 /// A QP has failed.
 pub type Report = (QpId, EventKind);
 
@@ -120,6 +127,17 @@ pub enum Feedback {
         rtx: bool,
     },
     Ack(Bth, Aeth),
+}
+
+impl Feedback {
+    /// The PSN that it is about.
+    pub fn psn(&self) -> Psn {
+        match self {
+            Self::Sack { seth, .. } => seth.cack_psn,
+            Self::Nack { neth, .. } => neth.nack_psn,
+            Self::Ack(bth, _) => bth.psn,
+        }
+    }
 }
 
 /// A packet that has left `payload_fetch`.

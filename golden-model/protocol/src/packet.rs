@@ -10,10 +10,12 @@ pub(crate) const MPR_UNIT: u32 = 128;
 /// The unit of a SACK's count of received bytes.
 pub(crate) const RCVD_BYTES_UNIT: u32 = 256;
 
-/// Whether two ends are in one partition, and at least one is a full member of it.
+/// Whether two ends are in one partition, and at least one is a full member of it. Partition 0 is
+/// the invalid key, which matches nothing.
 pub(crate) fn pkeys_match(ours: u16, theirs: u16) -> bool {
     const FULL_MEMBER: u16 = 0x8000;
-    (ours ^ theirs) & !FULL_MEMBER == 0 && (ours | theirs) & FULL_MEMBER != 0
+    let partition = ours & !FULL_MEMBER;
+    partition != 0 && partition == theirs & !FULL_MEMBER && (ours | theirs) & FULL_MEMBER != 0
 }
 
 /// One packet of a write, as the requester issues it: with no payload read and no path chosen.

@@ -265,11 +265,11 @@ codes! {
         Oversize = 4 "OVERSIZE",
         /// Another protocol, or a runt.
         NotMrc = 5 "NOT_MRC",
-        /// For another address or UDP port.
+        /// For another address or UDP port, or with SRv6 segments left.
         NotOurs = 6 "NOT_OURS",
         /// The iCRC is wrong or missing.
         BadIcrc = 7 "BAD_ICRC",
-        /// Its headers do not fit its opcode.
+        /// Its headers do not fit its opcode or its length.
         Malformed = 8 "MALFORMED",
         /// An endpoint operation.
         Endpoint = 9 "ENDPOINT",
@@ -277,6 +277,14 @@ codes! {
         UnknownQp = 10 "UNKNOWN_QP",
         /// Dropped for want of a place in a queue.
         Overflow = 11 "OVERFLOW",
+        /// Not from the QP's peer, or from an address that cannot be answered.
+        WrongSource = 12 "WRONG_SOURCE",
+        /// Of another service, or a response to a Read or an Atomic.
+        WrongOpcode = 13 "WRONG_OPCODE",
+        /// The IPv4 header checksum is wrong.
+        BadChecksum = 14 "BAD_CHECKSUM",
+        /// For a QP that has had no QP_RTR since its reset.
+        NotConnected = 15 "NOT_CONNECTED",
     }
 }
 

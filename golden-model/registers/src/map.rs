@@ -261,11 +261,11 @@ pub const RX_BAD_FRAME: Register = Register { name: "RX_BAD_FRAME", at: 0x80c, b
 pub const RX_OVERSIZE: Register = Register { name: "RX_OVERSIZE", at: 0x810, bits: 32, reset: 0, kind: Kind::Counter };
 /// Another protocol, or a runt.
 pub const RX_NOT_MRC: Register = Register { name: "RX_NOT_MRC", at: 0x814, bits: 32, reset: 0, kind: Kind::Counter };
-/// For another address or UDP port.
+/// For another address or UDP port, or with SRv6 segments left.
 pub const RX_NOT_OURS: Register = Register { name: "RX_NOT_OURS", at: 0x818, bits: 32, reset: 0, kind: Kind::Counter };
 /// The iCRC is wrong or missing.
 pub const RX_BAD_ICRC: Register = Register { name: "RX_BAD_ICRC", at: 0x81c, bits: 32, reset: 0, kind: Kind::Counter };
-/// Its headers do not fit its opcode.
+/// Its headers do not fit its opcode or its length.
 pub const RX_MALFORMED: Register = Register { name: "RX_MALFORMED", at: 0x820, bits: 32, reset: 0, kind: Kind::Counter };
 /// An endpoint operation.
 pub const RX_ENDPOINT: Register = Register { name: "RX_ENDPOINT", at: 0x824, bits: 32, reset: 0, kind: Kind::Counter };
@@ -273,6 +273,14 @@ pub const RX_ENDPOINT: Register = Register { name: "RX_ENDPOINT", at: 0x824, bit
 pub const RX_UNKNOWN_QP: Register = Register { name: "RX_UNKNOWN_QP", at: 0x828, bits: 32, reset: 0, kind: Kind::Counter };
 /// Dropped for want of a place in a queue.
 pub const RX_OVERFLOW: Register = Register { name: "RX_OVERFLOW", at: 0x82c, bits: 32, reset: 0, kind: Kind::Counter };
+/// Not from the QP's peer, or from an address that cannot be answered.
+pub const RX_WRONG_SOURCE: Register = Register { name: "RX_WRONG_SOURCE", at: 0x830, bits: 32, reset: 0, kind: Kind::Counter };
+/// Of another service, or a response to a Read or an Atomic.
+pub const RX_WRONG_OPCODE: Register = Register { name: "RX_WRONG_OPCODE", at: 0x834, bits: 32, reset: 0, kind: Kind::Counter };
+/// The IPv4 header checksum is wrong.
+pub const RX_BAD_CHECKSUM: Register = Register { name: "RX_BAD_CHECKSUM", at: 0x838, bits: 32, reset: 0, kind: Kind::Counter };
+/// For a QP that has had no QP_RTR since its reset.
+pub const RX_NOT_CONNECTED: Register = Register { name: "RX_NOT_CONNECTED", at: 0x83c, bits: 32, reset: 0, kind: Kind::Counter };
 /// Received, with no hole below it.
 pub const REQUEST_IN_ORDER: Register = Register { name: "REQUEST_IN_ORDER", at: 0x880, bits: 32, reset: 0, kind: Kind::Counter };
 /// Received above a hole.
@@ -459,6 +467,7 @@ pub const ALL: &[Register] = &[
     RX_REQUEST, RX_FEEDBACK, RX_DISABLED, RX_BAD_FRAME,
     RX_OVERSIZE, RX_NOT_MRC, RX_NOT_OURS, RX_BAD_ICRC,
     RX_MALFORMED, RX_ENDPOINT, RX_UNKNOWN_QP, RX_OVERFLOW,
+    RX_WRONG_SOURCE, RX_WRONG_OPCODE, RX_BAD_CHECKSUM, RX_NOT_CONNECTED,
     REQUEST_IN_ORDER, REQUEST_OUT_OF_ORDER, REQUEST_DUPLICATE, REQUEST_BEYOND_WINDOW,
     REQUEST_TRIMMED, REQUEST_PROBE, REQUEST_NOT_READY, REQUEST_BAD_PKEY,
     REQUEST_NO_BUFFER, REQUEST_REFUSED, REQUEST_BUSY,

@@ -98,6 +98,17 @@ impl Opcode {
         Self::WRITE_FIRST.0 <= self.0 && self.0 <= Self::WRITE_ONLY_IMM.0
     }
 
+    /// Whether its top three bits name MRC's service (MRC 6.2.2).
+    pub const fn has_mrc_prefix(self) -> bool {
+        self.0 >> 5 == 0b110
+    }
+
+    /// Whether an MRC QP acts on it, if only to refuse it. It does not on the opcodes of another
+    /// service, nor on RC's responses to Reads and Atomics, which it never asks for.
+    pub const fn is_for_mrc(self) -> bool {
+        self.has_mrc_prefix() && !matches!(self.0, 0xCD..=0xD0 | 0xD2)
+    }
+
     /// Whether the packet opens a write.
     pub const fn is_first(self) -> bool {
         matches!(

@@ -111,6 +111,11 @@ impl Mac {
         self.0
     }
 
+    /// Whether it is a multicast or broadcast address, which no sender has.
+    pub const fn is_group(self) -> bool {
+        self.0 >> 40 & 1 == 1
+    }
+
     /// Reads the form `02:00:00:00:00:01`.
     pub fn parse(text: &str) -> Option<Self> {
         let mut octets = text.split(':');

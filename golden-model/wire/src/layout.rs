@@ -79,6 +79,14 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// Leaves an SRH, if there is one, with no segment left, as the switches on its path would.
+    pub fn exhaust_segments(&self, bytes: &mut [u8]) {
+        const SEGMENTS_LEFT: usize = 3;
+        if let Some(srh) = self.range(Part::Srh) {
+            bytes[srh.start + SEGMENTS_LEFT] = 0;
+        }
+    }
+
     /// The bytes of `part`.
     pub fn range(&self, part: Part) -> Option<Range<usize>> {
         let (start, end) = self.spans[part as usize];

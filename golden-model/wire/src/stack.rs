@@ -23,6 +23,12 @@ pub struct Headers {
 }
 
 impl Headers {
+    /// Whether its SRH sends it on to another node, so that this one may not take it (RFC 8986).
+    pub fn has_segments_left(&self) -> bool {
+        let routing = self.srv6.and_then(|srv6| srv6.routing);
+        routing.is_some_and(|routing| routing.srh.segments_left > 0)
+    }
+
     /// The DSCP that switches see and rewrite: the outermost.
     pub fn dscp(&self) -> Dscp {
         self.srv6.map_or(self.ip.dscp(), |srv6| srv6.outer.dscp())

@@ -1,14 +1,15 @@
 //! Runs every QP's responder, one step at a time.
 
 use mrc_protocol::packet::{Body, Reply, Request};
-use mrc_protocol::responder::{self as protocol, Next, Owed};
-use mrc_registers::{CompletionStatus, ReplyAction, StubReason, WorkOpcode};
+use mrc_protocol::responder::{self as protocol, Accepted, Next, Owed};
+use mrc_registers::{CompletionStatus, ReplyAction, RequestVerdict, StubReason, WorkOpcode};
 use mrc_wire::NackReason;
 
 use super::Shared;
 use super::retirer::flushed;
+use super::rx_parser::set_peer;
 use crate::agenda::*;
-use crate::messages::{Command, Outgoing, Pending, Placement, QpId, Slot};
+use crate::messages::{Command, Outgoing, Peer, Pending, Placement, QpId, Slot};
 use crate::parts::{Cycle, RoundRobin};
 use crate::ports::{Completion, PostResult, ReorderBufferTrace, ResponderTrace, StubTrace};
 use crate::queues::{Queues, Taker};
@@ -153,9 +154,17 @@ impl Responder {
                 qp.id.generation = generation;
                 qp.protocol.reset();
                 queues.pending.push(last, Pending::Reset(slot));
+                set_peer(slot, None, shared, queues);
             }
             Command::Init(_, domain) => qp.protocol.init(domain),
-            Command::Rtr(settings, _) => qp.protocol.start(settings),
+            Command::Rtr(settings, route) => {
+                qp.protocol.start(settings);
+                let peer = Peer {
+                    address: route.peer(),
+                    generation: qp.id.generation,
+                };
+                set_peer(slot, Some(peer), shared, queues);
+            }
             Command::Update { mpr, pressure } => qp.protocol.update(mpr, pressure),
             Command::Error => qp.protocol.stop(),
             _ => {}
@@ -164,9 +173,13 @@ impl Responder {
     }
 
     fn accept(&mut self, last: Cycle, shared: &Shared, queues: &mut Queues) -> Option<Next> {
-        let (slot, request, kept) = queues.requests.pop(shared.clock.cycle)?;
+        let (id, request, kept) = queues.requests.pop(shared.clock.cycle)?;
+        let slot = id.slot;
         let qp = &mut self.qps[usize::from(slot)];
-        let accepted = qp.protocol.accept(&request, &shared.regions);
+        let accepted = match id == qp.id {
+            true => qp.protocol.accept(&request, &shared.regions),
+            false => Accepted::only(RequestVerdict::NotReady),
+        };
         let outgoing = |nack| Outgoing {
             qp: qp.id,
             reply: Reply::Nack(nack),

@@ -5,18 +5,22 @@ use std::net::IpAddr;
 use mrc_protocol::packet::{Body, Request, Write};
 use mrc_protocol::{Bytes, Plane};
 use mrc_registers::RxVerdict;
-use mrc_wire::{Dscp, Erth, Frame, Headers, Icrc, Qpn, Transport, Tseth};
+use mrc_wire::{Dscp, Erth, Frame, Headers, Icrc, Opcode, Qpn, Transport, Tseth};
 
 use super::{Settings, Shared};
 use crate::Inputs;
 use crate::agenda::{NOBODY, REQUESTER, RESPONDER, SPRAYER};
-use crate::messages::{EndpointFrame, EndpointRequest, EndpointResponse, Feedback, Kept, Slot};
+use crate::messages::{
+    EndpointFrame, EndpointRequest, EndpointResponse, Feedback, Kept, Peer, QpId, Slot,
+};
 use crate::parts::{Cycle, MAX_FRAME_BYTES, Queue, Reel, copy_lanes};
 use crate::ports::{RxBeat, RxParserTrace};
 use crate::queues::Queues;
 
 /// Cycles from a beat's entering to its leaving.
 const LATENCY: Cycle = 8;
+/// Cycles from the lookup of a frame's peer to its verdict.
+const PEER_LATENCY: Cycle = 4;
 
 /// What is known of a frame before its bytes are looked at.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,6 +46,15 @@ pub struct RxParser {
     last_beats: Queue<Reception>,
     /// The RX buffer had room for the longest frame when the latest first beat left.
     has_buffer: bool,
+    /// By slot.
+    peers: Vec<Option<Peer>>,
+}
+
+/// Tells the parser of a command that the responder takes in this cycle.
+pub(super) fn set_peer(slot: Slot, peer: Option<Peer>, shared: &Shared, queues: &mut Queues) {
+    let pushed = shared.clock.cycle + PEER_LATENCY;
+    queues.peers.push(pushed, (slot, peer));
+    queues.agenda.wake(pushed + 1, NOBODY);
 }
 
 impl RxParser {
@@ -52,6 +65,7 @@ impl RxParser {
             first_beats: Queue::new(1),
             last_beats: Queue::new(1),
             has_buffer: false,
+            peers: Vec::new(),
         }
     }
 
@@ -61,6 +75,12 @@ impl RxParser {
         if self.first_beats.pop(cycle).is_some() {
             let buffer = &queues.rx_buffer;
             self.has_buffer = buffer.has_free(buffer.words(MAX_FRAME_BYTES));
+        }
+        if let Some((slot, peer)) = queues.peers.pop(cycle) {
+            match self.peers.get_mut(usize::from(slot)) {
+                Some(known) => *known = peer,
+                None => self.peers.push(peer),
+            }
         }
         if self.last_beats.has_entry(cycle) {
             self.leave(shared, queues);
@@ -109,7 +129,8 @@ impl RxParser {
         if let Some(mut reception) = self.last_beats.pop(cycle) {
             reception.has_buffer = self.has_buffer;
             let bytes = &self.reel[reception.start..][..reception.length];
-            queues.trace.at(cycle).rx_parser = Some(judge(bytes, &reception, shared, queues));
+            let trace = judge(bytes, &reception, &self.peers, shared, queues);
+            queues.trace.at(cycle).rx_parser = Some(trace);
         }
     }
 }
@@ -117,6 +138,7 @@ impl RxParser {
 fn judge(
     bytes: &[u8],
     reception: &Reception,
+    peers: &[Option<Peer>],
     shared: &Shared,
     queues: &mut Queues,
 ) -> RxParserTrace {
@@ -138,21 +160,27 @@ fn judge(
     let (bth, layout) = (frame.headers.bth, frame.layout());
     let icrc_ok = (layout.end() - layout.ip()).is_multiple_of(4) && frame.icrc() == Icrc::Good;
     let trim = trim(&frame.headers, &shared.settings);
-    let is_sound = if trim.is_some() {
-        bth.opcode.is_write()
-    } else {
-        frame.payload().is_some()
-    };
     let verdict = if !is_ours(&frame.headers, &shared.settings) {
         RxVerdict::NotOurs
     } else if trim.is_none() && !icrc_ok {
         RxVerdict::BadIcrc
-    } else if bth.tver() != 0 || !is_sound {
+    } else if !frame.ipv4_checksum_ok() {
+        RxVerdict::BadChecksum
+    } else if !bth.opcode.is_for_mrc() {
+        RxVerdict::WrongOpcode
+    } else if bth.tver() != 0 || trim.is_none() && !fits_its_lengths(&frame) {
         RxVerdict::Malformed
     } else if let Some(endpoint) = endpoint(&frame.headers, reception.plane, shared) {
         dispatch_endpoint(endpoint, bth.dqp, shared.clock.cycle, queues)
     } else if let Some(slot) = shared.slot(bth.dqp) {
-        dispatch(slot, &frame, trim, reception, shared, queues)
+        match peers[usize::from(slot)] {
+            None => RxVerdict::NotConnected,
+            Some(peer) if peer.address != frame.headers.ip.src() => RxVerdict::WrongSource,
+            Some(Peer { generation, .. }) => {
+                let qp = QpId { slot, generation };
+                dispatch(qp, &frame, trim, reception, shared, queues)
+            }
+        }
     } else {
         RxVerdict::UnknownQp
     };
@@ -168,14 +196,33 @@ fn judge(
 
 fn is_ours(headers: &Headers, settings: &Settings) -> bool {
     headers.udp.dport == settings.udp_port
+        && !headers.has_segments_left()
         && match headers.ip.dst() {
             IpAddr::V4(dst) => dst == settings.ipv4,
             IpAddr::V6(dst) => dst == settings.ipv6,
         }
 }
 
-/// The body of a frame whose DSCP says that it was trimmed (TRIM-2).
+/// A NACK may carry the UDP length of the packet that it answers (NACK-4).
+fn fits_its_lengths(frame: &Frame) -> bool {
+    let Headers { udp, bth, .. } = frame.headers;
+    frame.payload().is_some()
+        && (bth.opcode == Opcode::NACK || usize::from(udp.length) == frame.udp_bytes())
+}
+
+/// Whether an answer to `request` would go to one node.
+fn can_be_answered(request: &EndpointRequest) -> bool {
+    let source = request.source;
+    let is_broadcast = matches!(source, IpAddr::V4(source) if source.is_broadcast());
+    !(source.is_unspecified() || source.is_multicast() || is_broadcast || request.mac.is_group())
+}
+
+/// The body of a write whose DSCP says that it was trimmed (TRIM-2). Of any other frame, the iCRC
+/// tells whether it is whole.
 fn trim(headers: &Headers, settings: &Settings) -> Option<Body> {
+    if !headers.bth.opcode.is_write() {
+        return None;
+    }
     let says_trimmed =
         |dscp: &Dscp| [settings.dscp_trimmed, settings.dscp_trimmed_lasthop].contains(dscp);
     let outermost = [headers.dscp(), headers.ip.dscp()]
@@ -187,7 +234,7 @@ fn trim(headers: &Headers, settings: &Settings) -> Option<Body> {
 }
 
 fn dispatch(
-    slot: Slot,
+    qp: QpId,
     frame: &Frame,
     trim: Option<Body>,
     reception: &Reception,
@@ -199,7 +246,7 @@ fn dispatch(
         if !queues.feedback.has_room(cycle) {
             return RxVerdict::Overflow;
         }
-        queues.feedback.push(cycle, (slot, feedback));
+        queues.feedback.push(cycle, (qp, feedback));
         queues.agenda.wake(cycle + 1, REQUESTER);
         return RxVerdict::Feedback;
     } else if !queues.requests.has_room(cycle) {
@@ -237,7 +284,7 @@ fn dispatch(
         plane: reception.plane,
         no_buffer: needs_buffer && !reception.has_buffer,
     };
-    queues.requests.push(cycle, (slot, request, kept));
+    queues.requests.push(cycle, (qp, request, kept));
     queues.agenda.wake(cycle + 1, RESPONDER);
     RxVerdict::Request
 }
@@ -252,6 +299,8 @@ fn dispatch_endpoint(
     | EndpointFrame::Response(EndpointResponse { op, .. })) = frame;
     if dqp != Qpn::ENDPOINT || op > Erth::EV_PROBE {
         RxVerdict::Malformed
+    } else if matches!(&frame, EndpointFrame::Request(request) if !can_be_answered(request)) {
+        RxVerdict::WrongSource
     } else if queues.endpoint.has_room(cycle) {
         queues.endpoint.push(cycle, frame);
         queues.agenda.wake(cycle + 1, SPRAYER);

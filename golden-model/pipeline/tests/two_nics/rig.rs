@@ -268,7 +268,9 @@ impl Pair {
 fn meet_fate(bytes: &mut Vec<u8>, link: impl FnOnce(&Frame) -> Fate) {
     let frame = Frame::parse(bytes).unwrap();
     let layout = frame.layout();
-    match link(&frame) {
+    let fate = link(&frame);
+    layout.exhaust_segments(bytes);
+    match fate {
         Fate::Deliver => {}
         Fate::Drop => bytes.clear(),
         Fate::Trim => {

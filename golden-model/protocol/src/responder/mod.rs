@@ -96,7 +96,8 @@ pub struct Accepted {
 }
 
 impl Accepted {
-    fn only(verdict: RequestVerdict) -> Self {
+    /// A request that changes nothing and draws no reply.
+    pub fn only(verdict: RequestVerdict) -> Self {
         Self {
             verdict,
             write: None,

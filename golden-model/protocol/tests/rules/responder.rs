@@ -300,3 +300,40 @@ proptest! {
         }
     }
 }
+
+/// The count goes by `udp.length`, so packets that claim 64 KiB get there quickly.
+#[test]
+fn a_receivers_byte_count_wraps() {
+    const WRAP: u32 = 1 << 16;
+    let mut rig = Rig::quiet(0);
+    let mut counts = Vec::new();
+    for psn in 0..=WRAP {
+        let mut request = packet(psn, Opcode::WRITE_ONLY, 0, 0);
+        request.udp_length = u16::MAX - 39;
+        request.bth.set_ackreq(true);
+        if let Some(Reply::Sack(_, cc_state, _)) = rig.take(request).1.sack {
+            counts.push(cc_state.rcvd_bytes());
+        }
+    }
+    assert_eq!(counts[WRAP as usize - 2..], [0xFF_FF00, 0, 0x100]);
+}
+
+#[test]
+fn the_invalid_pkey_matches_nothing_not_even_itself() {
+    for (ours, theirs, matches) in [
+        (0x8000, 0x8000, false),
+        (0x8000, 0, false),
+        (0x8001, 1, true),
+        (1, 1, false),
+    ] {
+        let mut qp = Responder::new(WINDOW as usize, 32);
+        qp.start(Settings {
+            pkey: ours,
+            ..Settings::default()
+        });
+        let mut request = write(0);
+        request.bth.pkey = theirs;
+        let verdict = qp.accept(&request, &regions()).verdict;
+        assert_eq!(verdict != RequestVerdict::BadPkey, matches, "{ours:#x}");
+    }
+}

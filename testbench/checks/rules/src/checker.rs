@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use mrc_wire::{Frame, Headers, Icrc, NotMrc, Opcode, Qpn, Transport};
 
+use crate::admission::Admission;
 use crate::connections::{Connections, Pair};
 use crate::endpoint::Endpoints;
 use crate::integrity::Integrity;
@@ -24,6 +25,7 @@ const RC_OPCODES: u8 = 0b000;
 /// Judges one trace.
 pub struct Checker {
     judge: Judge,
+    admission: Admission,
     connections: Connections,
     endpoints: Endpoints,
     integrity: Integrity,
@@ -44,6 +46,7 @@ impl Checker {
     pub fn new(profile: Profile, trace: Trace) -> Self {
         Self {
             judge: Judge::new(profile, trace),
+            admission: Admission::default(),
             connections: Connections::default(),
             endpoints: Endpoints::default(),
             integrity: Integrity::default(),
@@ -93,6 +96,11 @@ impl Checker {
     /// Declares a QP of the device at [`Vantage::Device`], in place of any with its numbers.
     pub fn connect(&mut self, qp: &Qp) -> Result<(), TooManyConnections> {
         self.connections.declare(qp)
+    }
+
+    /// Says where the peer of a declared QP is. What comes from elsewhere must then have no effect.
+    pub fn set_peer(&mut self, qpn: Qpn, address: IpAddr) {
+        self.admission.peers.insert(qpn, address);
     }
 
     /// Takes an event of a declared QP. Those of other QPs are left out.
@@ -167,6 +175,13 @@ impl Checker {
             Body::Whole | Body::Damaged => form::check(judge, &packet),
             Body::Stub => {}
             Body::Short => self.short(&packet),
+        }
+        if let Vantage::Device { ours } = self.judge.trace.vantage
+            && packet.place == Place::Receiver
+            && !self.admission.admits(&packet, ours)
+        {
+            self.judge.tally.count(&packet, Err(Reason::NotAdmitted));
+            return Ok(());
         }
         self.dispatch(pair, &packet)
     }

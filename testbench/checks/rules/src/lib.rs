@@ -26,6 +26,7 @@
 
 #![forbid(unsafe_code)]
 
+mod admission;
 mod checker;
 mod connections;
 mod echo;

@@ -36,6 +36,8 @@ pub(crate) struct Packet {
     pub body: Body,
     /// Whether the iCRC was captured, and found right.
     pub is_verified: bool,
+    /// False only if it has an IPv4 header whose checksum is wrong.
+    pub ipv4_checksum_ok: bool,
     /// Bytes on the wire from the UDP header on.
     pub udp_bytes: usize,
     /// Bytes between the headers and the iCRC, pad included. Negative if the headers do not fit.
@@ -67,8 +69,10 @@ impl Packet {
         let is_request = headers.bth.opcode.is_write() || headers.bth.opcode == Opcode::PROBE;
         let is_marked = dscp.is_trim(headers.dscp()) || dscp.is_trim(headers.ip.dscp());
         let is_short = udp_bytes < usize::from(headers.udp.length) && icrc != Icrc::Good;
+        // A probe is too short to cut, and may have been only re-marked.
+        let may_be_stub = is_request && (headers.bth.opcode.is_write() || icrc != Icrc::Good);
         let body = match icrc {
-            _ if is_request && is_marked && place != Place::Sender => Body::Stub,
+            _ if may_be_stub && is_marked && place != Place::Sender => Body::Stub,
             _ if is_request && is_short => Body::Short,
             Icrc::Absent if sighting.uncaptured == 0 || packet_end > wire_len => Body::Short,
             Icrc::Bad { .. } => Body::Damaged,
@@ -85,6 +89,7 @@ impl Packet {
             headers,
             body,
             is_verified: icrc == Icrc::Good,
+            ipv4_checksum_ok: frame.ipv4_checksum_ok(),
             udp_bytes,
             padded_payload: udp_bytes as i32 - (header_bytes + ICRC_LEN) as i32,
             bth_flags: FLAGS_AT.map(|at| sighting.bytes[layout.bth() + at]),
@@ -136,7 +141,7 @@ pub(crate) fn is_reply(opcode: Opcode) -> bool {
 
 /// Whether an opcode is of another transport service than MRC, whose top three bits are 110.
 pub fn is_plain_roce(opcode: Opcode) -> bool {
-    opcode.0 >> 5 != 0b110
+    !opcode.has_mrc_prefix()
 }
 
 /// Where the least of its IP lengths says that the packet ends.

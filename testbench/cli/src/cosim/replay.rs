@@ -257,7 +257,7 @@ impl Summary {
                         (true, false) => "icrc=ok",
                         (false, false) => "icrc=bad",
                     };
-                    writeln!(output, "{verdict:<10}  {opcode} qp={qpn} psn={psn} {icrc}")?;
+                    writeln!(output, "{verdict:<12}  {opcode} qp={qpn} psn={psn} {icrc}")?;
                 }
             }
         }

@@ -5,8 +5,7 @@
 mod listing;
 mod rig;
 
-use mrc_model::Config;
-use mrc_registers::{Envelope, map};
+use mrc_registers::{Envelope, Operation, map};
 use mrc_wire::{Aeth, Frame, Icrc, Opcode, Syndrome, Transport};
 
 use rig::{CONFIGS, Rig, field, with_field};
@@ -21,7 +20,7 @@ fn each_length_across_two_beats_is_sent_with_its_icrc_in_each_envelope() {
         for envelope in [Ipv4, Ipv6, Srv6, Srv6Srh, Srv6SrhCopy] {
             let mut rig = Rig::new(config, |qp| qp.rtr.envelope = envelope);
             for length in 0..=2 * config.beat_bytes as u32 + 3 {
-                rig.write(length, |bytes| {
+                rig.write(length, |mut bytes| {
                     let frame = Frame::parse(&bytes).unwrap();
                     assert_eq!(frame.icrc(), Icrc::Good, "{envelope:?}, {length} bytes");
                     assert_eq!(frame.layout().end(), bytes.len());
@@ -29,6 +28,7 @@ fn each_length_across_two_beats_is_sent_with_its_icrc_in_each_envelope() {
                         assert_eq!(frame.payload().unwrap().len(), length as usize);
                         assert_eq!(frame.udp_bytes() % 4, 0);
                     }
+                    frame.layout().exhaust_segments(&mut bytes);
                     vec![bytes]
                 });
             }
@@ -80,36 +80,34 @@ fn a_sender_follows_the_peers_byte_count_across_its_wrap() {
     }
 }
 
-/// The count goes by `udp.length`, so empty writes that claim 64 KiB get there in seconds.
 #[test]
-fn a_receivers_byte_count_wraps() {
-    const WRAP: u32 = 1 << 16;
-    let mut rig = Rig::new(Config::FPGA100, |qp| qp.rtr.sack_threshold = 0xFF_FFFF);
-    let mut counts = Vec::new();
-    for psn in 0..=WRAP {
-        let mut headers = rig.write_only(psn, 0);
-        headers.bth.set_ackreq(psn + 2 >= WRAP);
-        rig.deliver(
-            headers
-                .builder()
-                .udp_length(u16::MAX - 39)
-                .to_vec()
-                .unwrap(),
-        );
-        // The responder takes just over 9 cycles for each.
-        for _ in 0..10 {
+fn frames_that_wait_through_a_reconnection_do_not_reach_the_new_connection() {
+    const WRITES: u32 = 120;
+    for config in CONFIGS {
+        let mut rig = Rig::new(config, |_| {});
+        // They enter several times faster than the responder takes them.
+        for psn in 0..WRITES {
+            rig.deliver(rig.write_only(psn, 0).builder().to_vec().unwrap());
+        }
+        while rig.nic.frames_waiting() > 0 {
             rig.step(&mut |_| Vec::new());
         }
-        if psn + 2 >= WRAP {
-            counts.extend(
-                rig.drain()
-                    .iter()
-                    .filter_map(|bytes| field(bytes, BYTE_COUNT)),
-            );
+        // The operands are still those of the receiver.
+        for operation in [Operation::QpReset, Operation::QpInit, Operation::QpRtr] {
+            let word = u32::from(rig.receiver.slot) << 16 | operation as u32;
+            rig.nic.poke(map::COMMAND.at, word, 0xF);
         }
+        rig.drain();
+        rig.drain();
+        let names = [
+            "REQUEST_IN_ORDER",
+            "REQUEST_OUT_OF_ORDER",
+            "REQUEST_NOT_READY",
+        ];
+        let [before, after, dropped] = rig.counters(names);
+        assert!(dropped > WRITES / 2, "{dropped}");
+        assert_eq!((before + dropped, after), (WRITES, 0));
     }
-    assert_eq!(counts, [0xFF_FF00, 0, 0x100]);
-    assert_eq!(rig.counters(["REQUEST_IN_ORDER"]), [WRAP + 1]);
 }
 
 #[test]

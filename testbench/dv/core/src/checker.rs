@@ -52,6 +52,10 @@ impl Watch {
         seen.map_err(|limit| Error::Usage(limit.to_string()))
     }
 
+    pub fn set_peer(&mut self, qpn: mrc_wire::Qpn, address: std::net::IpAddr) {
+        self.checker.set_peer(qpn, address);
+    }
+
     pub fn connect(&mut self, qp: &Qp) -> Result<(), Error> {
         (self.checker.connect(qp)).map_err(|limit| Error::Usage(limit.to_string()))
     }

@@ -1,6 +1,7 @@
 //! Shows the rule checker what passes a NIC's ports.
 
 use std::collections::VecDeque;
+use std::net::{Ipv4Addr, Ipv6Addr};
 use std::time::Duration;
 
 use mrc_checker::{
@@ -9,7 +10,7 @@ use mrc_checker::{
 };
 use mrc_model::Engine;
 use mrc_model::ports::{Completion, PostResult, Work};
-use mrc_registers::{CompletionStatus, PostStatus, WorkOpcode};
+use mrc_registers::{CompletionStatus, Envelope, PostStatus, WorkOpcode};
 use mrc_wire::{Psn, Qpn};
 
 use crate::{Activity, Frame, Host, Observation, Qp, QpAttributes, Settings};
@@ -124,6 +125,11 @@ impl Watch {
             },
         });
         declared.expect("a NIC has fewer QPs than the checker can follow");
+        let peer = match rtr.envelope {
+            Envelope::Ipv4 => Ipv4Addr::from_bits(rtr.peer_ip as u32).into(),
+            _ => Ipv6Addr::from_bits(rtr.peer_ip).into(),
+        };
+        self.checker.set_peer(Qpn::new(qp.qpn), peer);
     }
 
     pub fn posted(&mut self, work: Work) {

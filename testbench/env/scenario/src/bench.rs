@@ -210,6 +210,9 @@ impl<'a, E: Engine> Bench<'a, E> {
             count_arrival(nic, &arrival, &frame, &mut self.wire);
             self.taps[seat].record(host.cycle(), Direction::In, &frame);
             self.show(seat, Sight::Arrival(&frame));
+            if let Some(hostile) = self.hostiles.iter_mut().find(|it| it.nic == nic) {
+                hostile.forger.overhear(&frame.bytes);
+            }
             self.hosts[seat].deliver(frame);
         }
     }

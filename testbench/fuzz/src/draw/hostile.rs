@@ -27,6 +27,7 @@ fn phase(config: &Config) -> Draw {
         (75, "writes", percent(&[1.0, 5.0, 100.0])),
         (60, "strays", percent(&[1.0, 1.0, 50.0])),
         (30, "stale", percent(&[0.5, 5.0])),
+        (50, "forgeries", percent(&[1.0, 10.0])),
         (75, "posts", percent(&[1.0, 3.0, 30.0])),
         (65, "commands", percent(&[0.2, 2.0])),
         (20, "flaps", percent(&[1.0])),

@@ -168,7 +168,7 @@ impl Requester {
     fn candidate(&self, source: Source, cycle: Cycle, queues: &Queues) -> Option<Slot> {
         let slot = match source {
             Source::Command => queues.command.waiting(cycle, Taker::Requester)?,
-            Source::Feedback => queues.feedback.head(cycle)?.0,
+            Source::Feedback => queues.feedback.head(cycle)?.0.slot,
             Source::Outcome => queues.outcomes.head(cycle)?.0.slot,
             Source::Post => queues.posts.head(cycle)?.0,
             Source::List(list) => *self.lists[list as usize].head(cycle)?,

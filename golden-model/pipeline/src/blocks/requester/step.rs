@@ -44,9 +44,12 @@ impl Step<'_> {
 
     pub fn feedback(&mut self) {
         let (protocol, now) = (&mut self.qp.protocol, self.shared.clock.now);
-        let Some((slot, feedback)) = self.queues.feedback.pop(self.shared.clock.cycle) else {
+        let Some((id, feedback)) = self.queues.feedback.pop(self.shared.clock.cycle) else {
             return;
         };
+        if id != self.qp.id {
+            return self.trace(RequesterAction::Ignored, feedback.psn());
+        }
         match feedback {
             Feedback::Sack {
                 seth,
@@ -75,7 +78,7 @@ impl Step<'_> {
                     self.pass_on(score, sample);
                     self.queues.trace.at(self.last).nack = Some(NackTrace {
                         verdict: verdict as u8,
-                        qp: slot,
+                        qp: id.slot,
                         psn: neth.nack_psn.get(),
                     });
                 }

@@ -168,7 +168,11 @@ impl Partner {
             "sent" => {
                 fields.within("plane", 0..=self.planes - 1)?;
                 let (plane, data, bad) = read_frame(fields)?;
-                let bytes = data.to_vec();
+                let mut bytes = data.to_vec();
+                // A bench seldom has switches, and the NIC drops what is still bound for one.
+                if let Ok(frame) = mrc_wire::Frame::parse(data) {
+                    frame.layout().exhaust_segments(&mut bytes);
+                }
                 Stimulus::Frame(Frame { plane, bad, bytes })
             }
             _ => {

@@ -144,6 +144,11 @@ impl Play {
         if let (Request::SetUp(qp), Stage::Answered(Reply::Connected(made))) = (request, &stage) {
             bench.qpn = Qpn::new(made.qpn);
             (bench.watch).connect(&rules::qp(bench.qpn, qp, &bench.profile))?;
+            let peer = match qp.envelope {
+                mrc_vectors::Envelope::Ipv4 => qp.peer.ipv4.into(),
+                _ => qp.peer.ipv6.into(),
+            };
+            bench.watch.set_peer(bench.qpn, peer);
         }
         (*now, bench.stage) = (time, stage);
         Ok(())

@@ -16,6 +16,10 @@ impl<E: Engine> Bench<'_, E> {
         for hostile in &mut self.hostiles {
             let (nic, host) = (hostile.nic, &mut self.hosts[hostile.nic]);
             let (cycle, frame) = (host.cycle(), hostile.step(self.now, host));
+            if let Some(trace) = &host.engine().outputs().trace.rx_parser {
+                let judged = hostile.forger.judge(trace);
+                judged.map_err(|cause| fault(Check::Scoreboard, nic, cycle, cause))?;
+            }
             if let Some(frame) = frame.map_err(|cause| fault(Check::Watchdog, nic, cycle, cause))? {
                 self.taps[nic].record(cycle, Direction::In, &frame);
                 if let Some(observer) = &mut self.observer {

@@ -12,12 +12,18 @@ pub fn noise<H: Header>(random: &mut Rng) -> H {
     H::read(&bytes).expect("any bits are a header")
 }
 
-/// Headers from the peer, in any envelope.
-pub fn headers(random: &mut Rng, to: &Territory, mut bth: Bth, transport: Transport) -> Headers {
+/// Headers from the peer, in any envelope. Now and then the IP version is not the QP's.
+pub fn headers(
+    random: &mut Rng,
+    to: &Territory,
+    is_ipv4: bool,
+    mut bth: Bth,
+    transport: Transport,
+) -> Headers {
     bth.pkey = 0xffff;
-    let mut ip = match random.u8(..3) {
-        0 => Ip::V4(Ipv4::new(PEER_IPV4, to.nic_ipv4)),
-        _ => Ip::V6(Ipv6::new(PEER_IPV6, to.nic_ipv6)),
+    let mut ip = match is_ipv4 != (random.u8(..32) == 0) {
+        true => Ip::V4(Ipv4::new(PEER_IPV4, to.nic_ipv4)),
+        false => Ip::V6(Ipv6::new(PEER_IPV6, to.nic_ipv6)),
     };
     ip.set_flow_label(random.u32(..1 << 20));
     let srv6 = random.bool().then(|| Srv6 {
@@ -26,7 +32,7 @@ pub fn headers(random: &mut Rng, to: &Territory, mut bth: Bth, transport: Transp
             .bool()
             .then(|| SegmentRouting::new(random.u128(..).into(), 0)),
     });
-    let eth = Eth::new(Mac::new(random.u64(..1 << 48)), Mac::new(1));
+    let eth = Eth::new(source_mac(random), Mac::new(1));
     Headers {
         eth,
         srv6,
@@ -35,6 +41,12 @@ pub fn headers(random: &mut Rng, to: &Territory, mut bth: Bth, transport: Transp
         bth,
         transport,
     }
+}
+
+/// One in 64 is a group address, which no sender should have.
+fn source_mac(random: &mut Rng) -> Mac {
+    let group_bit = u64::from(random.u8(..32) > 0) << 40;
+    Mac::new(random.u64(..1 << 48) & !group_bit)
 }
 
 /// Transport headers of random bits, for an opcode.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
+use mrc_registers::Envelope;
 use mrc_wire::{CcState, Entropy, Headers, PathMark, Psn, Seth, Transport};
 
 use super::{Mood, happens, pick};
@@ -37,6 +38,10 @@ impl Link {
             received: BTreeSet::new(),
             received_bytes: 0,
         }
+    }
+
+    pub fn is_ipv4(&self) -> bool {
+        self.envelope == Envelope::Ipv4 as u8
     }
 
     pub fn receive(&mut self, psn: Psn, udp_length: u16) {

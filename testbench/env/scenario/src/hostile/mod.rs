@@ -5,6 +5,7 @@
 
 mod delivery;
 mod driver;
+mod forger;
 mod frames;
 mod ledger;
 mod link;
@@ -25,6 +26,7 @@ use crate::counters::HostileCounts;
 use crate::scenario::hostile::{HostileTable, Phase};
 use delivery::Delivery;
 use driver::Driver;
+use forger::Forger;
 use peer::Peer;
 use territory::Territory;
 
@@ -38,6 +40,7 @@ struct Mood {
     writes: f64,
     strays: f64,
     stale: f64,
+    forgeries: f64,
     posts: f64,
     commands: f64,
     flaps: f64,
@@ -58,6 +61,7 @@ impl Mood {
             writes: phase.writes.fraction(),
             strays: phase.strays.fraction(),
             stale: phase.stale.fraction(),
+            forgeries: phase.forgeries.fraction(),
             posts: phase.posts.fraction(),
             commands: phase.commands.fraction(),
             flaps: phase.flaps.fraction(),
@@ -91,6 +95,7 @@ pub(crate) struct Hostile {
     driver: Driver,
     peer: Peer,
     delivery: Delivery,
+    pub forger: Forger,
     /// The planes of frames that it has taken, and not given a credit for.
     owed_credits: Vec<u8>,
     /// The ports that it leaves up.
@@ -124,6 +129,7 @@ impl Hostile {
         });
         Self {
             nic: table.nic,
+            forger: Forger::new(&territory, random.fork()),
             territory,
             moods: moods.collect(),
             ended: 0,
@@ -164,8 +170,20 @@ impl Hostile {
         }
         self.driver.step(host, &mut self.peer, &mood);
         Ok(match host.frames_waiting() {
-            0 => (self.peer.speak(now, &mood)).inspect(|it| self.delivery.sent_by_peer(&it.bytes)),
+            0 => self.forge(&mood).or_else(|| {
+                (self.peer.speak(now, &mood)).inspect(|it| self.delivery.sent_by_peer(&it.bytes))
+            }),
             _ => None,
+        })
+    }
+
+    fn forge(&mut self, mood: &Mood) -> Option<Frame> {
+        let bytes = happens(&mut self.random, mood.forgeries).then(|| self.forger.forge())??;
+        self.peer.frames += 1;
+        Some(Frame {
+            plane: self.random.u8(..self.territory.config.planes as u8),
+            bad: false,
+            bytes,
         })
     }
 
@@ -199,7 +217,10 @@ impl Hostile {
                 let parsed = mrc_wire::Frame::parse(bytes).ok();
                 let frame = parsed.filter(|frame| frame.icrc() == Icrc::Good);
                 let frame = frame.ok_or("it sent a frame that is not MRC, or has a bad iCRC")?;
-                if territory.is_honest_address(frame.headers.ip.dst()) {
+                let to = frame.headers.ip.dst();
+                if to.is_multicast() || to.is_unspecified() {
+                    return Err(format!("it sent a frame to {to}, which is no one node"));
+                } else if territory.is_honest_address(to) {
                     return Ok(false);
                 }
                 ledger.sent(&frame.headers)?;

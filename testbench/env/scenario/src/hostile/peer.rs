@@ -83,7 +83,7 @@ impl Peer {
             let mut bth = Bth::new(opcode, Qpn::new(self.territory.qpn(slot)), psn);
             bth.set_rtx(heard.bth.rtx());
             let due = now + mood.delay + random.u64(..=mood.delay / 4);
-            let answer = frames::headers(random, &self.territory, bth, transport);
+            let answer = frames::headers(random, &self.territory, link.is_ipv4(), bth, transport);
             self.answers.entry(due).or_default().push_back(answer);
         }
     }
@@ -148,9 +148,18 @@ impl Peer {
             _ => {}
         }
         let bth = Bth::new(opcode, Qpn::new(qpn), bth_psn);
-        let mut headers = frames::headers(random, &self.territory, bth, transport);
-        if let (Ip::V6(ip), 0) = (&mut headers.ip, random.u8(..4)) {
-            ip.src = random.u128(..).into();
+        let is_ipv4 = self.links.get(&slot).is_some_and(Link::is_ipv4);
+        let mut headers = frames::headers(random, &self.territory, is_ipv4, bth, transport);
+        if random.u8(..4) == 0 {
+            // A stranger, or no one node.
+            let any = random.u128(..);
+            match &mut headers.ip {
+                Ip::V4(ip) => ip.src = pick(random, &[any as u32, 0, 0xe000_0001, !0]).into(),
+                Ip::V6(ip) => ip.src = pick(random, &[any, any, 0, any | 0xff << 120]).into(),
+            }
+        }
+        if random.u8(..8) == 0 {
+            headers.ip.set_class(Dscp::TRIMMED, Ecn::Ect0);
         }
         headers
     }
@@ -191,7 +200,13 @@ impl Peer {
         bth.set_ackreq(random.u8(..4) == 0)
             .set_rtx(random.u8(..8) == 0)
             .set_se(random.bool());
-        let mut headers = frames::headers(random, territory, bth, Transport::Write(write));
+        let mut headers = frames::headers(
+            random,
+            territory,
+            link.is_ipv4(),
+            bth,
+            Transport::Write(write),
+        );
         let is_trimmed = happens(random, mood.nacks / 2.0);
         let dscp = match is_trimmed {
             true => pick(random, &[Dscp::TRIMMED, Dscp::TRIMMED_LASTHOP]),

@@ -1,7 +1,8 @@
 //! What a hostile peer and its driver may touch: all but what the flows use.
 //!
-//! MRC has no authentication, so a sound frame that names a flow's QP is that flow's frame, and a
-//! command on its slot is its driver's. Neither would be a fault of the NIC.
+//! MRC has no authentication, so a sound frame from a flow's peer is that flow's frame, and a
+//! command on its slot is its driver's. Neither would be a fault of the NIC. Only the forger aims
+//! at the flows.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::ops::Range;

@@ -41,6 +41,8 @@ pub(crate) struct Phase {
     pub strays: Probability,
     /// That it sends one of its earlier frames again.
     pub stale: Probability,
+    /// That it forges a frame for a flow's QP, which must do no harm.
+    pub forgeries: Probability,
     /// That the driver posts a work request.
     pub posts: Probability,
     /// That it makes a random register access or command.

@@ -258,16 +258,25 @@ impl Device for Toy {
             return Ok(());
         };
         let (bth, dscp) = (frame.headers.bth, frame.headers.dscp().get());
-        let has_pkey = !bth.opcode.is_write() || bth.pkey == self.qp().pkey;
+        let has_pkey = !bth.opcode.is_write() || bth.pkey | 0x8000 == self.qp().pkey;
+        let is_from_peer = match frame.headers.ip {
+            Ip::V4(ip) => self.qp().envelope == Envelope::Ipv4 && ip.src == self.qp().peer.ipv4,
+            Ip::V6(ip) => self.qp().envelope != Envelope::Ipv4 && ip.src == self.qp().peer.ipv6,
+        };
+        let is_sound = bth.tver() == 0 && bth.opcode.is_for_mrc() && frame.ipv4_checksum_ok();
+        let has_its_length = usize::from(frame.headers.udp.length) == frame.udp_bytes()
+            || matches!(frame.headers.transport, Transport::Nack(_));
         let is_for_us = frame.headers.udp.dport == self.profile.udp_port
+            && !frame.headers.has_segments_left()
             && bth.dqp.get() == self.qp().local.qpn
             && !matches!(frame.headers.ip, Ip::V6(ip) if ip.dst != self.qp().local.ipv6);
-        if self.has_failed || !is_for_us || bth.tver() != 0 || !has_pkey {
+        if self.has_failed || !is_for_us || !is_from_peer || !is_sound || !has_pkey {
             return Ok(());
         }
-        if [self.profile.dscp.trimmed, self.profile.dscp.trimmed_lasthop].contains(&dscp) {
+        let trims = [self.profile.dscp.trimmed, self.profile.dscp.trimmed_lasthop];
+        if bth.opcode.is_write() && trims.contains(&dscp) {
             self.on_stub(&frame);
-        } else if frame.icrc() == Icrc::Good || self.has(Flaw::IgnoresIcrc) {
+        } else if has_its_length && (frame.icrc() == Icrc::Good || self.has(Flaw::IgnoresIcrc)) {
             match frame.headers.transport {
                 Transport::Ack(aeth) => self.on_ack(bth.psn, aeth.syndrome()),
                 Transport::Sack(seth, _) => self.on_sack(&seth),
