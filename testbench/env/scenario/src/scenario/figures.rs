@@ -29,7 +29,8 @@ impl ShareOf {
     }
 
     pub fn of(&self, whole: f64) -> f64 {
-        whole * self.percent / 100.0
+        // In this form no rounding parts 100% of a figure from the figure.
+        whole + whole * (self.percent - 100.0) / 100.0
     }
 }
 
