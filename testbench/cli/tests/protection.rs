@@ -11,6 +11,9 @@ use mrc_registers::CompletionStatus::{self, LocProtErr, RemAccessErr, Success};
 use mrc_registers::{Code, Operation, Pmtu, map};
 use mrc_wire::{Frame, Opcode};
 
+type Nic = Host<AnyEngine>;
+type Revocation = Box<dyn Fn(&mut Nic)>;
+
 const CONFIGS: [Config; 2] = [Config::ASIC800, Config::FPGA100];
 const SOURCE: Region = Region {
     key: 0x1001,
@@ -32,7 +35,7 @@ const MAX_CYCLES: u64 = 30_000;
 
 /// One NIC that writes from [`SOURCE`] to [`TARGET`], between a QP in the domain of each.
 struct Loopback {
-    nic: Host<AnyEngine>,
+    nic: Nic,
     sender: Qp,
     /// Frames with these opcodes are lost.
     lost: Vec<Opcode>,
@@ -135,7 +138,7 @@ impl Loopback {
 }
 
 /// Each way for a driver to take a region from its QP.
-fn revocations(region: Region) -> [Box<dyn Fn(&mut Host<AnyEngine>)>; 4] {
+fn revocations(region: Region) -> [Revocation; 4] {
     let moved = Region {
         base: 0x90_0000,
         ..region
@@ -211,7 +214,7 @@ fn a_lost_packet_is_not_read_again_from_a_revoked_region() {
 
 #[test]
 fn a_delivered_message_fails_if_its_ack_is_lost_and_its_payload_cannot_be_read_again() {
-    let breakages: [(fn(&mut Host<AnyEngine>), _); 3] = [
+    let breakages: [(fn(&mut Nic), _); 3] = [
         (|_| {}, Success),
         (|nic| nic.deregister_region(SOURCE.key), LocProtErr),
         (
