@@ -46,7 +46,7 @@ help:
 	@echo 'make fuzz-parsers  Fuzz each parser for a minute, with cargo-fuzz'
 	@echo 'make farm       Run the Slurm job-array script on a one-host Slurm'
 	@echo 'make large      Run the scenarios with many NICs that take minutes'
-	@echo 'make fabrics    Compare the fabrics, and rewrite the table of docs/fabrics.md'
+	@echo 'make fabrics    Compare the fabrics, and rewrite the table of docs/reference/fabrics.md'
 	@echo 'make coverage   Measure line, branch, toggle and functional coverage'
 	@echo 'make mutate     See how many of 400 random RTL mutants the tests catch'
 	@echo 'make long-fuzz  Fuzz for 100 million lockstep cycles'

@@ -1,6 +1,6 @@
 //! Verilates `mrc_nic` once for each set of sizes, and links the results.
 //!
-//! `docs/lockstep.md` lists the environment variables that steer it.
+//! `docs/reference/lockstep.md` lists the environment variables that steer it.
 
 #[path = "builder/cache.rs"]
 mod cache;

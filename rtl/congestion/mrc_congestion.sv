@@ -1,4 +1,4 @@
-// NSCC: turns the requester's samples into new congestion windows (docs/blocks/congestion.md).
+// NSCC: turns the requester's samples into new congestion windows (docs/design/blocks/congestion.md).
 //
 // One step runs at a time. A command takes 4 cycles. A sample takes 8, and then 30 for a decrease
 // and 30 for an adjustment, where those are due. Its QP is read as the first of these steps begins,

@@ -1,5 +1,5 @@
 // NSCC's steps and per-QP state, and its rules that need no clock. The names are those of
-// docs/blocks/congestion.md.
+// docs/design/blocks/congestion.md.
 package mrc_congestion_pkg;
   import mrc_pkg::*;
   import mrc_regs_pkg::operands_t;

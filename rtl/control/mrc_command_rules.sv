@@ -1,4 +1,4 @@
-// The table of commands in docs/blocks/control.md: whether one is refused, and whom it involves.
+// The table of commands in docs/design/blocks/control.md: whether one is refused, and whom it involves.
 //
 // Combinational.
 module mrc_command_rules

@@ -1,4 +1,4 @@
-// The AXI4-Lite port and the registers behind it (docs/registers.md).
+// The AXI4-Lite port and the registers behind it (docs/reference/registers.md).
 //
 // Each channel is a queue of depth 1. An access is answered in the cycle after it is taken from its
 // queues, but a write to COMMAND only when the command ends. No other write happens until then, so

@@ -2,7 +2,7 @@
 //
 // These have no QP, so a job scans the slots, one a step of the sprayer's engine, for a route to
 // borrow. A request that finds none is answered directly, in one more step. An entry stays at the
-// head of its queue until the last cycle of its job. The contract is docs/blocks/endpoint.md.
+// head of its queue until the last cycle of its job. The contract is docs/design/blocks/endpoint.md.
 module mrc_endpoint
   import mrc_codes_pkg::*;
   import mrc_regs_pkg::*;

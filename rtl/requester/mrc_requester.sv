@@ -1,5 +1,5 @@
 // Owns each QP's send queue and all that is known of its packets in flight: it schedules and
-// segments work, takes feedback, runs the timers and completes requests (docs/blocks/requester.md).
+// segments work, takes feedback, runs the timers and completes requests (docs/design/blocks/requester.md).
 //
 // A step takes 6 cycles, and one can begin in every cycle. No QP is in two stages at once, so
 // nothing is forwarded, and every kind of step uses a given RAM port in the same stage:

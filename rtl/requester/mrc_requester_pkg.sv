@@ -1,5 +1,5 @@
 // The requester's state, and what its stages hand to each other. The names are those of
-// docs/blocks/requester.md.
+// docs/design/blocks/requester.md.
 package mrc_requester_pkg;
   import mrc_codes_pkg::*;
   import mrc_pkg::*;

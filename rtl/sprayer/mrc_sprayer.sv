@@ -8,7 +8,7 @@
 //   row     Choose a row; read that EV's path and health.
 //   commit  Decide, write back and push.
 //
-// Steps do not overlap, so nothing needs forwarding. The contract is docs/blocks/sprayer.md.
+// Steps do not overlap, so nothing needs forwarding. The contract is docs/design/blocks/sprayer.md.
 module mrc_sprayer
   import mrc_codes_pkg::*;
   import mrc_regs_pkg::*;

@@ -1,8 +1,8 @@
-// An MRC 1.0 RDMA NIC. docs/microarchitecture.md says what it does on every clock.
+// An MRC 1.0 RDMA NIC. docs/design/microarchitecture.md says what it does on every clock.
 //
 // One clock, and a synchronous reset. No output depends on an input of the same cycle. A channel
 // moves one entry in each cycle in which its valid and ready are high; an output holds until then,
-// and means nothing while its valid is low. docs/codes.md lists the codes.
+// and means nothing while its valid is low. docs/reference/registers.md lists the codes.
 module mrc_nic
   import mrc_host_pkg::*;
   import mrc_pkg::*;

@@ -1,7 +1,7 @@
 // The transmit datapath: fetches payloads into staging, and turns the sprayer's frames into beats.
 //
 // Store-and-forward: a frame begins only once its payload is staged, so it has no gaps. The
-// contract is docs/blocks/transmit.md.
+// contract is docs/design/blocks/transmit.md.
 module mrc_transmit
   import mrc_regs_pkg::*;
   import mrc_pkg::*;

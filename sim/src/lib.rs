@@ -9,7 +9,7 @@
 //! # Ok::<(), mrc_sim::Error>(())
 //! ```
 //!
-//! Sizes are fixed when the crate is built. `docs/lockstep.md` lists the variables that steer that.
+//! Sizes are fixed when the crate is built. `docs/reference/lockstep.md` lists the variables that steer that.
 
 mod channel;
 mod error;

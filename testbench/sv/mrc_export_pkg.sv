@@ -1,6 +1,6 @@
 // One vector as `mrc vectors export` writes it: a type for each row, and the tables.
 //
-// docs/export.md describes the files. In a row, `_` divides the members of its struct.
+// docs/reference/export.md describes the files. In a row, `_` divides the members of its struct.
 package mrc_export_pkg;
 
   localparam logic [63:0] Format = {"MRCV", 32'd1};

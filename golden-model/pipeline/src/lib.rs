@@ -1,6 +1,6 @@
 //! The cycle-accurate golden model of the MRC NIC.
 //!
-//! It adds queues, latencies and arbiters to `mrc-protocol`, as `docs/microarchitecture.md` lays
+//! It adds queues, latencies and arbiters to `mrc-protocol`, as `docs/design/microarchitecture.md` lays
 //! them out. [`Engine`] is what it has in common with the RTL: inputs in, outputs out, a cycle at
 //! a time.
 //!

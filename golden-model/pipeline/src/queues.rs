@@ -1,4 +1,4 @@
-//! The queue table of `docs/microarchitecture.md`. Queues within one block are that block's own.
+//! The queue table of `docs/design/microarchitecture.md`. Queues within one block are that block's own.
 
 use mrc_protocol::Bytes;
 use mrc_protocol::nscc::Sample;

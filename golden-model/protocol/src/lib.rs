@@ -14,7 +14,7 @@
 //!    [`endpoint`] says which of its ports are down.
 //! 6. A transport ACK, and nothing else, completes the write.
 //!
-//! Each method does a bounded piece of work, one step of the contracts in `docs/blocks/`. Ids such
+//! Each method does a bounded piece of work, one step of the contracts in `docs/design/blocks/`. Ids such
 //! as RSP-3 name requirements of MRC 1.0.
 //!
 //! ```

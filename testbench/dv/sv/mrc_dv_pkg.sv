@@ -1,4 +1,4 @@
-// Checks your own MRC design from SystemVerilog. docs/bindings.md is the reference.
+// Checks your own MRC design from SystemVerilog. docs/reference/library.md is the reference.
 //
 // A wrong call ends the simulation with $fatal, and says why. Nothing here takes time.
 package mrc_dv_pkg;

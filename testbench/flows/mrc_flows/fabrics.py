@@ -1,4 +1,4 @@
-"""Runs two collectives on each fabric, and rewrites the table of docs/fabrics.md."""
+"""Runs two collectives on each fabric, and rewrites the table of docs/reference/fabrics.md."""
 
 import argparse
 import json
@@ -11,7 +11,7 @@ from .project import ROOT, CannotRun
 from .tools import mrc
 
 SCENARIOS = ROOT / "mrc-out" / "fabrics"
-PAGE = ROOT / "docs" / "fabrics.md"
+PAGE = ROOT / "docs" / "reference" / "fabrics.md"
 TABLE = re.compile(r"^\| Fabric \| Switches \|.*\n(?:\|.*\n)*", re.MULTILINE)
 SHARE = "99.5%"
 

@@ -80,6 +80,6 @@ def test_a_front_page_needs_an_example_that_runs() -> None:
 
 def test_a_page_must_be_in_a_table_of_the_readme() -> None:
     readme = Page.read(ROOT / "README.md")
-    check_listed(Page(ROOT / "docs/scenarios.md"), readme)
+    check_listed(Page(ROOT / "docs/reference/scenarios.md"), readme)
     with pytest.raises(CheckFailed):
         check_listed(Page(ROOT / "docs/unlisted.md"), readme)

@@ -1,7 +1,7 @@
 //! Times the model, the RTL and the two in lockstep on one recorded stimulus, for `mrc bench`.
 //! Internal to the project.
 //!
-//! `docs/performance.md` gives the method.
+//! `docs/design/performance.md` gives the method.
 //!
 //! ```
 //! use mrc_bench::Preset;

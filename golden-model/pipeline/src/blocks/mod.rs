@@ -1,4 +1,4 @@
-//! A module for each block of `docs/blocks/`. `trim_nack` and `reorder_buffer` have no timing of
+//! A module for each block of `docs/design/blocks/`. `trim_nack` and `reorder_buffer` have no timing of
 //! their own, and are in `mrc-protocol` alone. `endpoint` is part of the sprayer's engine.
 
 mod congestion;

@@ -1,4 +1,4 @@
-//! One JSON object for each frame. docs/decode.md lists the keys.
+//! One JSON object for each frame. docs/reference/captures.md lists the keys.
 
 use mrc_capture::{Direction, Record};
 use mrc_wire::Icrc;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-const MANUAL: &str = include_str!("../../../../docs/known-faults.md");
+const MANUAL: &str = include_str!("../../../../docs/design/known-faults.md");
 
 fn rust_below(folder: &Path) -> String {
     let paths = fs::read_dir(folder)
@@ -33,6 +33,6 @@ fn each_test_in_the_manual_exists() {
     let names: Vec<_> = quoted.filter(|name| !name.starts_with("make ")).collect();
     assert!(names.len() > 40);
     for name in names {
-        assert!(exists(name), "docs/known-faults.md names {name}");
+        assert!(exists(name), "docs/design/known-faults.md names {name}");
     }
 }

@@ -1,4 +1,4 @@
-//! The cases of docs/known-faults.md that no vector or scenario reaches.
+//! The cases of docs/design/known-faults.md that no vector or scenario reaches.
 //!
 //! They run in lockstep, or on the model alone without the feature `rtl`.
 

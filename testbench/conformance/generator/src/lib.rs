@@ -1,7 +1,7 @@
 //! Makes new conformance vectors, and exports vectors for other testbenches. Internal to the
 //! project: users run `mrc vectors generate` and `mrc vectors export`.
 //!
-//! `docs/export.md` describes both. Nothing here runs a NIC, and the same seed gives the same bytes.
+//! `docs/reference/export.md` describes both. Nothing here runs a NIC, and the same seed gives the same bytes.
 //!
 //! ```
 //! use mrc_generator::generate::{Axes, draw};

@@ -1,4 +1,4 @@
-//! The conformance vector format and its runner. `docs/vectors.md` describes the format.
+//! The conformance vector format and its runner. `docs/reference/vectors.md` describes the format.
 //!
 //! Load a [`Suite`], and [`run`](Vector::run) each of its vectors on a fresh [`Device`]:
 //!

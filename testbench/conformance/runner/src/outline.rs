@@ -36,7 +36,7 @@ pub enum Obstacle {
     Fault(String),
 }
 
-/// A step, as `docs/vectors.md` describes it.
+/// A step, as `docs/reference/vectors.md` describes it.
 #[derive(Clone, Debug)]
 #[expect(missing_docs, reason = "the names are those of the format")]
 pub enum Step {

@@ -1,5 +1,5 @@
 //! `libmrc_dv`, the C face of [`mrc_dv_core`]. Its header is `include/mrc_dv.h`, and
-//! `docs/bindings.md` is the reference. Each parameter has a type that DPI-C can pass.
+//! `docs/reference/library.md` is the reference. Each parameter has a type that DPI-C can pass.
 //!
 //! <!-- test: run -->
 //! ```c

@@ -45,7 +45,7 @@ fn a_c_program_works_with_the_shared_and_the_static_library() {
 
 #[test]
 fn the_manuals_example_runs() {
-    let manual = std::fs::read_to_string(in_crate("../../../docs/bindings.md")).unwrap();
+    let manual = std::fs::read_to_string(in_crate("../../../docs/reference/library.md")).unwrap();
     let example = manual.split("```c\n").nth(1).unwrap().split("```").next();
     let folder = tempfile::tempdir().unwrap();
     let source = folder.path().join("example.c");

@@ -39,8 +39,8 @@ fn open<B: Behaviour + 'static>(settings: &Record) -> Result<Box<dyn Behaviour>,
     Ok(Box::new(B::open(settings)?))
 }
 
-/// The vectors, the rule checker, a link partner or one block. `docs/components.md` and
-/// `docs/one-block.md` list the records of each. Components share nothing.
+/// The vectors, the rule checker, a link partner or one block. `docs/reference/library.md` lists
+/// the records of each. Components share nothing.
 pub struct Component {
     kind: &'static str,
     behaviour: Box<dyn Behaviour>,

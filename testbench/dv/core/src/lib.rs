@@ -1,5 +1,5 @@
 //! Checks your own MRC design, from your own testbench. The C, SystemVerilog and Python bindings
-//! all wrap this crate; `docs/your-design.md` is the guide.
+//! all wrap this crate; `docs/guide/your-design.md` is the guide.
 //!
 //! Everything that passes in or out is a [`Record`]: a kind, and fields with names. A
 //! [`Component`] is opened from one, is pushed what the design did, and is pulled for what comes

@@ -1,4 +1,4 @@
-// The example NIC's firmware: it turns calls into register writes (docs/registers.md).
+// The example NIC's firmware: it turns calls into register writes (docs/reference/registers.md).
 //
 // A call is a beat for each operand, with its name in ASCII, and a last beat that names the call.
 // That beat is taken once the call has been carried out. Calls and operands have the names of the

@@ -1,4 +1,4 @@
-//! The Python package `mrc_dv`, which wraps `mrc-dv-core`. `docs/bindings.md` is the reference.
+//! The Python package `mrc_dv`, which wraps `mrc-dv-core`. `docs/reference/library.md` is the reference.
 //! maturin builds it, with the feature `extension`; without that, the crate is empty.
 //!
 //! <!-- test: run -->

@@ -1,5 +1,5 @@
 //! The simulated network between NICs: switches, links and their faults. Users may drive it from
-//! Rust, as `docs/network.md` shows.
+//! Rust, as `docs/reference/network.md` shows.
 //!
 //! Each plane is a graph of switches. A frame leaves a NIC's MAC, and each switch on its way reads
 //! its bytes and puts it in the queue of one link:

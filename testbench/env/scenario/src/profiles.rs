@@ -156,7 +156,7 @@ fn explicit(entropy: Entropy, bits: Usids) -> Ev {
     }
 }
 
-/// The layout is that of `docs/network.md`.
+/// The layout is that of `docs/reference/network.md`.
 fn fields(planes: usize, paths: usize) -> [GeneratedField; 6] {
     use FieldSource::{Plane, Random, Row};
     use FieldTarget::{Entropy, Usid};

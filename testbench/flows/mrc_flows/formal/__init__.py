@@ -1,1 +1,1 @@
-"""Formal proofs of the RTL. docs/proofs.md describes them."""
+"""Formal proofs of the RTL. docs/design/verification.md describes them."""

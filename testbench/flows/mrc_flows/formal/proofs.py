@@ -1,4 +1,4 @@
-"""What is proved, at what sizes and how. docs/proofs.md says what each proof means."""
+"""What is proved, at what sizes and how. docs/design/verification.md says what each proof means."""
 
 from typing import NamedTuple
 

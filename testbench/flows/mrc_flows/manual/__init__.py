@@ -1,1 +1,1 @@
-"""Tests the manual's examples, commands and links. docs/contributing.md lists the marks."""
+"""Tests the manual's examples, commands and links. docs/guide/contributing.md lists the marks."""

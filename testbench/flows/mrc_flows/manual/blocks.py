@@ -19,7 +19,7 @@ def check_block(block: Block, scratch: Scratch) -> None:
     mark, text = block.mark, block.text
     if mark is None:
         raise CheckFailed(
-            "this block needs a mark that says how to test it: see docs/contributing.md"
+            "this block needs a mark that says how to test it: see docs/guide/contributing.md"
         )
     if text is None and mark.startswith("do "):
         scratch.run(mark.removeprefix("do "))
@@ -44,7 +44,7 @@ def check_block(block: Block, scratch: Scratch) -> None:
     elif re.fullmatch(r"not run: \S.*", mark) and block.language in ("sh", "console"):
         check_script(commands_of(block.language, text))
     elif (mark, block.language) != ("diagram", "text"):
-        raise CheckFailed(f"`{mark}` is no mark for this block: see docs/contributing.md")
+        raise CheckFailed(f"`{mark}` is no mark for this block: see docs/guide/contributing.md")
 
 
 def commands_of(language: str, text: str) -> str:

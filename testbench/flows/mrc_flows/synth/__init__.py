@@ -1,1 +1,1 @@
-"""Size and logic depth, from Yosys. docs/synthesis.md describes them."""
+"""Size and logic depth, from Yosys. docs/design/synthesis.md describes them."""

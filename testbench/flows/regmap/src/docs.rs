@@ -1,4 +1,4 @@
-//! The map as two pages of the manual.
+//! The map as a page of the manual.
 
 use crate::map::{Kind, Map, NOTICE, Register};
 
@@ -7,15 +7,15 @@ const INTRODUCTION: &str = "\
 
 Registers are 32-bit words on AXI4-Lite. A wider one takes consecutive words, least significant
 first. To set up a QP, an EV or a region, fill in the operands and write `COMMAND`; the
-[control contract](blocks/control.md) says what is refused. `rtl/registers/mrc_registers.h` has the
+[control contract](../design/blocks/control.md) says what is refused. `rtl/registers/mrc_registers.h` has the
 same map for C, and `mrc_address_pkg.sv` its addresses for a bench.
-[Codes](codes.md) lists the commands and other named values.";
+[Codes](#codes) lists the commands and other named values.";
 
 const CODES_INTRODUCTION: &str = "\
-# Codes
+## Codes
 
 The named values of the [registers](registers.md) and the host channels. A trace code is the
-position of its [counter](registers.md#counter-registers) in its table.";
+position of its [counter](#counter-registers) in its table.";
 
 pub fn registers(map: &Map) -> Vec<String> {
     let mut lines = vec![format!("<!-- {NOTICE} -->\n\n{INTRODUCTION}")];
@@ -42,20 +42,21 @@ pub fn registers(map: &Map) -> Vec<String> {
             };
             let link = codes
                 .as_ref()
-                .map(|codes| format!(" See [`{codes}`](codes.md#{codes})."));
+                .map(|codes| format!(" See [`{codes}`](#{codes})."));
             let link = link.unwrap_or_default();
             lines.push(format!(
                 "| {at:#05x} | `{name}` | {bits} | {reset} | {doc}{link} |"
             ));
         }
     }
+    lines.extend(codes(map));
     lines
 }
 
-pub fn codes(map: &Map) -> Vec<String> {
-    let mut lines = vec![format!("<!-- {NOTICE} -->\n\n{CODES_INTRODUCTION}")];
+fn codes(map: &Map) -> Vec<String> {
+    let mut lines = vec![format!("\n{CODES_INTRODUCTION}")];
     for codes in map.codes.iter().filter(|codes| codes.counters.is_none()) {
-        lines.push(format!("\n## {}\n\n{}\n", codes.name, codes.doc));
+        lines.push(format!("\n### {}\n\n{}\n", codes.name, codes.doc));
         lines.push("| Value | Name | Meaning |\n|---|---|---|".into());
         let rows = codes.values.iter();
         lines.extend(rows.map(|v| format!("| {} | `{}` | {} |", v.value, v.name, v.doc)));

@@ -54,8 +54,7 @@ fn generate() -> Result<Vec<(&'static str, String)>, Box<dyn Error>> {
         ("rtl/registers/mrc_registers.h", c::header(&map)),
         ("golden-model/registers/src/codes.rs", rust::codes(&map)),
         ("golden-model/registers/src/map.rs", rust::registers(&map)),
-        ("docs/registers.md", docs::registers(&map)),
-        ("docs/codes.md", docs::codes(&map)),
+        ("docs/reference/registers.md", docs::registers(&map)),
     ];
     Ok(files
         .map(|(path, lines)| (path, lines.join("\n") + "\n"))

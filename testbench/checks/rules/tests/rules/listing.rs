@@ -39,7 +39,7 @@ fn the_committed_schema_is_current() {
 
 #[test]
 fn the_manual_names_each_rule_and_its_example_is_a_profile() {
-    let manual = text("docs/check.md");
+    let manual = text("docs/reference/captures.md");
     let words: Vec<_> = manual.split([' ', ',', '\n']).collect();
     for rule in Rule::ALL {
         assert!(words.contains(&rule.id()), "the manual lacks {rule}");
@@ -52,7 +52,7 @@ fn the_manual_names_each_rule_and_its_example_is_a_profile() {
         .next()
         .unwrap();
     assert_eq!(
-        Profile::parse("check.md", example.as_bytes())
+        Profile::parse("captures.md", example.as_bytes())
             .unwrap()
             .waiver
             .len(),

@@ -187,7 +187,7 @@ mod tests {
 
     use super::*;
 
-    /// The order that `docs/vectors.md` defines, on four bits.
+    /// The order that `docs/reference/vectors.md` defines, on four bits.
     fn order(seen: i128, wanted: i128, wraps: bool) -> Ordering {
         match (wraps, (seen - wanted).rem_euclid(16)) {
             (false, _) => seen.cmp(&wanted),

@@ -160,7 +160,7 @@ fn damaged_vectors_never_panic() {
 
 #[test]
 fn the_manuals_example_passes() {
-    let manual = include_str!("../../../../../docs/vectors.md");
+    let manual = include_str!("../../../../../docs/reference/vectors.md");
     let example = manual
         .split("```toml")
         .nth(1)

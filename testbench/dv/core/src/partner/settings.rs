@@ -169,7 +169,7 @@ impl Partner {
         match CommandStatus::from_code(status as u8) {
             Some(CommandStatus::Ok) => Ok(()),
             status => refuse!(
-                "the partner refused {} with {}; docs/blocks/control.md gives the limits",
+                "the partner refused {} with {}; docs/design/blocks/control.md gives the limits",
                 operation.name(),
                 status.map_or("no status", Code::name)
             ),

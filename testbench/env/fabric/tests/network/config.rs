@@ -4,7 +4,7 @@ use mrc_fabric::{Counters, Network};
 
 use crate::rig::load;
 
-const MANUAL: &str = include_str!("../../../../../docs/network.md");
+const MANUAL: &str = include_str!("../../../../../docs/reference/network.md");
 
 #[test]
 fn bad_values_are_refused_with_key_and_cause() {

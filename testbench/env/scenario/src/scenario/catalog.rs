@@ -59,7 +59,7 @@ const QUICK: &[(&str, &str)] = embedded![
     "registers",
 ];
 
-/// Those of `docs/performance.md`, `docs/published.md` and `docs/fabrics.md`, which take longer.
+/// Those of `docs/design/performance.md` and `docs/reference/fabrics.md`, which take longer.
 const LONG: &[(&str, &str)] = embedded![
     "rate-one-qp",
     "rate-all-qps",

@@ -47,7 +47,7 @@ const WRITE_HEADER_BYTES: usize = 138;
 const FULL_FRAME_BYTES: usize = WRITE_HEADER_BYTES + 4096;
 const SACK_FRAME_BYTES: usize = 154;
 
-/// A scenario, checked and scaled for one configuration. `docs/scenarios.md` gives the format.
+/// A scenario, checked and scaled for one configuration. `docs/reference/scenarios.md` gives the format.
 #[derive(Clone, Debug)]
 pub struct Scenario {
     name: String,

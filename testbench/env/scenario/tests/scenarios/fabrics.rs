@@ -8,7 +8,7 @@ use mrc_model::Nic;
 
 use crate::{on_model, parse};
 
-const MANUAL: &str = include_str!("../../../../../docs/fabrics.md");
+const MANUAL: &str = include_str!("../../../../../docs/reference/fabrics.md");
 const CLOS: &str = "network.topology.clos = { leaves = 3, nics_per_leaf = 4, spines = 2 }\n";
 const RAILS: &str =
     "network.topology.rail_optimised = { rails = 2, pods = 2, servers_per_pod = 2, spines = 1 }\n";

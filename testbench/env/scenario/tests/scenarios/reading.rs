@@ -32,12 +32,7 @@ fn each_file_in_the_folder_is_built_in() {
 
 #[test]
 fn the_examples_in_the_manual_are_scenarios() {
-    let manual = concat!(
-        include_str!("../../../../../docs/scenarios.md"),
-        include_str!("../../../../../docs/many-nics.md"),
-        include_str!("../../../../../docs/actions.md")
-    )
-    .replace('\r', "");
+    let manual = include_str!("../../../../../docs/reference/scenarios.md").replace('\r', "");
     let examples: Vec<_> = manual.split("```toml\n").skip(1).collect();
     assert!(!examples.is_empty());
     for (example, preset) in examples
