@@ -35,9 +35,12 @@ fn asic800_passes_every_vector() {
 
 #[test]
 fn fpga100_passes_every_vector_that_fits_it() {
-    let too_large = "segmentation/every-length-is-padded: skipped\n  \
-        it needs 256 send queue entries, and the device has 64";
-    assert_eq!(exceptions(Config::FPGA100, 2), [too_large]);
+    let too_large = [
+        "segmentation/every-length-is-padded: skipped\n  \
+        it needs 256 send queue entries, and the device has 64",
+        "timers/retries-run-out-with-no-port: skipped\n  it needs 8 planes, and the device has 4",
+    ];
+    assert_eq!(exceptions(Config::FPGA100, 2), too_large);
 }
 
 #[test]

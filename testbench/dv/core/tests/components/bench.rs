@@ -97,6 +97,7 @@ impl Bench {
                     (self.bytes_at(address, length as usize)).copy_from_slice(&data());
                     record!("memory_write", address = address, length = length)
                 }
+                "qp_event" if number("event") >= 32 => continue, // The QP has not failed.
                 "qp_event" => record!("qp_event", event = number("event")),
                 _ => act.clone(),
             };

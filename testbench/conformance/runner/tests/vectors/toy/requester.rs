@@ -163,8 +163,9 @@ impl Toy {
     }
 
     fn ev_of(&self, entropy: Entropy) -> Option<usize> {
-        let port = entropy.port(self.order());
-        self.paths.iter().position(|path| path.udp_sport == port)
+        let ev_of = |order| (self.paths.iter()).position(|it| it.udp_sport == entropy.port(order));
+        let orders = [self.order(), EntropyOrder::PortHigh, EntropyOrder::PortLow];
+        orders.into_iter().find_map(ev_of)
     }
 
     fn cover(&mut self, count: usize) {
@@ -218,10 +219,18 @@ impl Toy {
     }
 
     pub fn on_ack(&mut self, psn: Psn, syndrome: Syndrome) {
-        match (self.number(psn), syndrome.0) {
-            (Some(number), 0x1F) => self.acknowledge(number + 1),
-            (Some(number), code @ 0x61..=0x63) => {
-                self.acknowledge(number);
+        // A NAK may name the cumulative PSN, and then the bad packet is the next.
+        let bad = self.number(psn).filter(|&it| it >= self.tx.acked);
+        let bad = bad.or(self.number(psn + 1).filter(|&it| it == self.tx.acked));
+        match (self.number(psn), bad, syndrome.0) {
+            (Some(number), _, 0x1F) => self.acknowledge(number + 1),
+            (_, Some(bad), code @ 0x61..=0x63) => {
+                if bad <= self.tx.covered {
+                    self.acknowledge(bad);
+                }
+                while self.tx.completed < self.tx.packets[bad].message {
+                    self.complete(FLUSHED);
+                }
                 self.fail(code - 0x61 + 9);
             }
             _ => {}

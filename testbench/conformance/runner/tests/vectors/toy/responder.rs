@@ -161,7 +161,12 @@ impl Toy {
         while let Some(next) = self.rx.held.remove(&(self.rx.cack + 1)) {
             let (bth, write) = match next {
                 Ok(packet) => packet,
-                Err(syndrome) => return self.nak(syndrome),
+                Err(syndrome) => {
+                    if owes_ack {
+                        self.sack(request);
+                    }
+                    return self.nak(syndrome);
+                }
             };
             if !self.complete_receive(&write) {
                 return self.nak(Syndrome::NAK_REMOTE_OPERATION);
