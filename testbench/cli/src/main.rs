@@ -16,6 +16,7 @@ mod doctor;
 mod fuzz;
 mod init;
 mod junit;
+mod logging;
 mod merge;
 mod output;
 mod page;
@@ -32,7 +33,6 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
-use tracing::Level;
 
 use output::{BAD, Output};
 
@@ -50,7 +50,7 @@ struct Cli {
     #[arg(long, global = true)]
     json: bool,
 
-    /// Log to standard error; repeat for more
+    /// Log to standard error: -v progress, -vv commands and work, -vvv frames and block events
     #[arg(short, long, global = true, action = ArgAction::Count)]
     verbose: u8,
 }
@@ -105,7 +105,10 @@ fn main() -> ExitCode {
         Err(help) => help.exit(),
     };
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    start_logging(cli.verbose);
+    if let Err(error) = logging::start(cli.verbose) {
+        output::note(format_args!("{BAD}error:{BAD:#} {error}"));
+        return ExitCode::from(2);
+    }
     let mut output = Output::new(cli.json);
     let outcome = match cli.command {
         Command::Bench(args) => bench::run(&args, &mut output),
@@ -135,20 +138,4 @@ fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
-}
-
-fn start_logging(verbosity: u8) {
-    let level = match verbosity {
-        0 => Level::WARN,
-        1 => Level::INFO,
-        2 => Level::DEBUG,
-        _ => Level::TRACE,
-    };
-    tracing_subscriber::fmt()
-        .with_max_level(level)
-        .with_writer(|| output::Stderr)
-        .with_target(false)
-        .log_internal_errors(false)
-        .without_time()
-        .init();
 }

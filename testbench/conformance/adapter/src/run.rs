@@ -45,6 +45,7 @@ pub fn run_sampled(
     origin: &Origin<'_>,
     coverage: bool,
 ) -> Result<Run, BuildError> {
+    let _span = tracing::error_span!("vector", name = %vector.name()).entered();
     let engine = AnyEngine::new(target.engine, &target.config, target.seed)?;
     let mut adapter = Adapter::new(Sampled::new(engine, coverage), target.seed);
     let mut outcome = vector.run(&mut adapter, target.seed);

@@ -9,6 +9,7 @@ use mrc_model::{Inputs, Outputs};
 use mrc_registers::{Code, CommandStatus, Operation, map};
 
 use crate::channel::{Sink, Source};
+use crate::log::{self, register_name};
 use crate::protection::Protection;
 use crate::{Error, Stall};
 
@@ -181,6 +182,7 @@ impl Bus {
     }
 
     fn issue_write(&mut self, address: u16, data: u32, strobes: u8) {
+        log::register_write(address, data);
         self.aw.queue.push_back(RegisterAddress { address });
         self.w.queue.push_back(RegisterWrite { data, strobes });
         self.protection.write_issued(address, data, strobes);
@@ -207,7 +209,7 @@ impl Bus {
             self.waiting.push_front(Access::Explain { command: data });
             Ok(())
         } else {
-            let register = name_of(address);
+            let register = register_name(address);
             Err(Error::Refused(format!("{data:#x} for {register}")))
         }
     }
@@ -221,12 +223,16 @@ impl Bus {
             }
             Some(Access::Verify { data, .. }) if r.response == OKAY && r.data == data => Ok(()),
             Some(Access::Verify { address, data }) if r.response == OKAY => {
-                let fault = format!("{} reads {:#x}, not {data:#x}", name_of(address), r.data);
+                let fault = format!(
+                    "{} reads {:#x}, not {data:#x}",
+                    register_name(address),
+                    r.data
+                );
                 Err(Error::port("r", fault))
             }
-            Some(Access::Read { address } | Access::Verify { address, .. }) => {
-                Err(Error::Refused(format!("a read of {}", name_of(address))))
-            }
+            Some(Access::Read { address } | Access::Verify { address, .. }) => Err(Error::Refused(
+                format!("a read of {}", register_name(address)),
+            )),
             Some(Access::Explain { command }) => {
                 let operation = Operation::from_code(command as u8).map_or("a command", Code::name);
                 let status = CommandStatus::from_code(r.data as u8).map_or("?", Code::name);
@@ -244,11 +250,4 @@ impl Bus {
             _ => Err(Error::port("r", "a response to no read")),
         }
     }
-}
-
-fn name_of(address: u16) -> String {
-    map::ALL
-        .iter()
-        .find(|register| register.words().any(|(at, _)| at == address))
-        .map_or_else(|| format!("address {address:#x}"), |r| r.name.to_owned())
 }

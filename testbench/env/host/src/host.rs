@@ -5,11 +5,13 @@ use std::collections::VecDeque;
 use fastrand::Rng;
 use mrc_model::ports::{Completion, Event, PostResult, Work};
 use mrc_model::{Engine, Inputs};
+use tracing::Span;
 
 use crate::bus::Bus;
 use crate::channel::{Sink, Source};
 use crate::dma::{Reader, Writer};
 use crate::driver::Driver;
+use crate::log;
 use crate::mac::Mac;
 use crate::rules::Watch;
 use crate::{Error, Frame, HostConfig, Memory};
@@ -70,6 +72,8 @@ pub struct Host<E> {
     completions: Sink<Completion>,
     events: Sink<Event>,
     observations: VecDeque<Observation>,
+    /// The `tracing` span in which the host was made, and so the parent of all that it logs.
+    span: Span,
     pub(crate) bus: Bus,
     pub(crate) driver: Driver,
     pub(crate) watch: Option<Box<Watch>>,
@@ -97,6 +101,7 @@ impl<E: Engine> Host<E> {
             completions: Sink::new("completion", stalls.completion, seeds),
             events: Sink::new("event", stalls.event, seeds),
             observations: VecDeque::new(),
+            span: Span::current(),
             bus: Bus::new(stalls.registers, regions, seeds),
             driver: Driver::default(),
             watch: None,
@@ -108,10 +113,12 @@ impl<E: Engine> Host<E> {
     /// Runs one cycle. After an error the host is of no further use, except to inspect.
     pub fn step(&mut self) -> Result<(), Error> {
         let (cycle, outputs, inputs) = (self.cycle, self.engine.outputs(), &mut self.inputs);
+        let logging = log::enter_cycle(&self.span, cycle);
         let mut saw =
             |cycle, activity| self.observations.push_back(Observation { cycle, activity });
 
         if let Some(frame) = self.mac.step(cycle, outputs, inputs)? {
+            log::frame("tx", &frame);
             saw(cycle, Activity::Sent(frame));
         }
         let protection = &self.bus.protection;
@@ -142,6 +149,9 @@ impl<E: Engine> Host<E> {
         };
         self.bus.step(cycle, awaits_memory, outputs, inputs)?;
 
+        if logging.is_some() {
+            log::ports(outputs, inputs);
+        }
         self.engine.step(inputs)?;
         self.shown_up = inputs.port_up;
         self.cycle += 1;
@@ -225,6 +235,8 @@ impl<E: Engine> Host<E> {
     /// Queues a frame for the RX port. An empty one has no beat, and is left out.
     pub fn deliver(&mut self, frame: Frame) {
         if !frame.bytes.is_empty() {
+            let _logging = log::enter_cycle(&self.span, self.cycle);
+            log::frame("rx", &frame);
             self.tell_checker(|watch, cycle| watch.delivered(cycle, &frame));
             self.mac.arriving.push_back(frame);
         }

@@ -32,6 +32,7 @@ mod dma;
 mod driver;
 mod error;
 mod host;
+mod log;
 mod mac;
 mod memory;
 mod nscc;

@@ -92,8 +92,10 @@ impl<'a, E: Engine> Bench<'a, E> {
         let (random, roster) = (&mut Rng::with_seed(seed), &*scenario.roster);
         let nics = || roster.seats.iter().map(|seat| seat.nic);
         assert_eq!(engines.len(), nics().len(), "each NIC needs one engine");
-        let host =
-            |(engine, nic)| Host::new(engine, &setup::host_config(scenario, nic), random.u64(..));
+        let host = |(engine, nic)| {
+            let _span = tracing::error_span!("nic", n = nic).entered();
+            Host::new(engine, &setup::host_config(scenario, nic), random.u64(..))
+        };
         let mut hosts: Vec<_> = engines.into_iter().zip(nics()).map(host).collect();
         for host in &mut hosts {
             host.watch_rules(RESPONSE_TIME);

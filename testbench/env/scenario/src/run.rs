@@ -222,6 +222,7 @@ impl Scenario {
         options: &Options,
         observer: Option<&mut (dyn Observer + '_)>,
     ) -> Run {
+        let _span = tracing::error_span!("scenario", name = %self.name()).entered();
         engines.iter_mut().for_each(AnyEngine::take_turns);
         let engines = engines
             .into_iter()
