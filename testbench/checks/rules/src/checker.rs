@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::net::IpAddr;
 use std::time::Duration;
 
+use mrc_verbs::{Queue, Work};
 use mrc_wire::{Frame, Headers, Icrc, NotMrc, Opcode, Qpn, Transport};
 
 use crate::admission::Admission;
@@ -109,11 +110,14 @@ impl Checker {
             frame: self.latest,
             ..Subject::default()
         };
-        let index = match event {
-            HostEvent::WritePosted(_) | HostEvent::WriteCompleted { .. } => {
-                self.connections.of_requester(Pair::DeviceRequests, qpn)
-            }
-            _ => self.connections.of_responder(Pair::DeviceResponds, qpn),
+        let queue = match event {
+            HostEvent::Posted(Work::Write(_)) => Queue::Send,
+            HostEvent::Posted(Work::Receive { .. }) => Queue::Receive,
+            HostEvent::Completed(done) => done.queue,
+        };
+        let index = match queue {
+            Queue::Send => self.connections.of_requester(Pair::DeviceRequests, qpn),
+            Queue::Receive => self.connections.of_responder(Pair::DeviceResponds, qpn),
         };
         if let Some(index) = index {
             self.connections

@@ -93,7 +93,7 @@ fn class(judge: &mut Judge, packet: &Packet) {
         _ if is_port_status => Ep5.into(),
         Opcode::ENDPOINT_RESPONSE => Ep5.ours(),
         _ if opcode.is_write() => {
-            let data = [given.no_trim, given.trimmable, given.retransmission];
+            let data = [given.no_trim, given.trimmable, given.trimmable_retx];
             let is_data = data.contains(&Some(dscp.get()));
             let is_other = given.is_trim(dscp) || given.control == Some(dscp.get());
             if is_data || is_other || !data.contains(&None) {

@@ -4,6 +4,7 @@ use std::fmt;
 use std::net::IpAddr;
 use std::time::Duration;
 
+use mrc_verbs::{Completion, Work};
 use mrc_wire::{Psn, Qpn};
 use serde::Serialize;
 
@@ -119,44 +120,8 @@ pub struct Qp {
 /// Something that passed between a declared QP and its host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HostEvent {
-    /// The device took a write.
-    WritePosted(Write),
-    /// The device took a receive.
-    ReceivePosted {
-        /// Comes back in the completion.
-        wr_id: u64,
-    },
-    /// A write ended.
-    WriteCompleted {
-        /// That of the request.
-        wr_id: u64,
-        /// A value of verbs' `ibv_wc_status`.
-        status: u8,
-    },
-    /// A WriteIMM used up a receive.
-    ReceiveCompleted {
-        /// That of the receive.
-        wr_id: u64,
-        /// The length of the WriteIMM.
-        length: u32,
-        /// Its immediate.
-        immediate: u32,
-    },
-}
-
-/// A posted RDMA Write.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Write {
-    /// Comes back in the completion.
-    pub wr_id: u64,
-    /// It has a completion even if it succeeds.
-    pub signalled: bool,
-    /// Bytes in the message.
-    pub length: u32,
-    /// Where the peer is to place them.
-    pub remote_address: u64,
-    /// The peer's key for that address.
-    pub rkey: u32,
-    /// Makes it a WriteIMM.
-    pub immediate: Option<u32>,
+    /// The device accepted a work request.
+    Posted(Work),
+    /// The device completed a work request.
+    Completed(Completion),
 }

@@ -45,7 +45,8 @@ mod tap;
 
 pub use checker::Checker;
 pub use connections::{MAX_CONNECTIONS, TooManyConnections};
-pub use input::{Direction, FrameId, HostEvent, Qp, Sighting, Trace, Vantage, Write};
+pub use input::{Direction, FrameId, HostEvent, Qp, Sighting, Trace, Vantage};
+pub use mrc_verbs::{Completion, Queue, Status, Work, Write};
 pub use packet::is_plain_roce;
 pub use profile::{Dscps, EntropyHalves, Profile, QpSettings, Waiver};
 pub use report::{Connection, Finding, FrameCounts, PassedOver, Report};

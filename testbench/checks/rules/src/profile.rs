@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use mrc_text::{Bytes, Duration, Error, Format};
-use mrc_wire::{ALTERNATE_PORT, Dscp, EntropyOrder, ROCE_PORT};
+use mrc_wire::{ALTERNATE_PORT, EntropyOrder, ROCE_PORT};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, de};
@@ -82,47 +82,8 @@ impl From<EntropyHalves> for EntropyOrder {
     }
 }
 
-/// The six code points of MRC table 7-7, each from 0 to 63.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Dscps {
-    /// Data that a switch may not trim.
-    #[serde(deserialize_with = "within::<_, 0, 63>")]
-    pub no_trim: Option<u8>,
-    /// Data that a switch may trim.
-    #[serde(deserialize_with = "within::<_, 0, 63>")]
-    pub trimmable: Option<u8>,
-    /// Retransmitted data.
-    #[serde(deserialize_with = "within::<_, 0, 63>")]
-    pub retransmission: Option<u8>,
-    /// Trimmed by a switch.
-    #[serde(deserialize_with = "within::<_, 0, 63>")]
-    pub trimmed: Option<u8>,
-    /// Trimmed by the last switch.
-    #[serde(deserialize_with = "within::<_, 0, 63>")]
-    pub trimmed_last_hop: Option<u8>,
-    /// SACKs, NACKs and ACKs.
-    #[serde(deserialize_with = "within::<_, 0, 63>")]
-    pub control: Option<u8>,
-}
-
-impl Dscps {
-    /// Each code point with its key.
-    pub fn entries(&mut self) -> [(&'static str, &mut Option<u8>); 6] {
-        [
-            ("no_trim", &mut self.no_trim),
-            ("trimmable", &mut self.trimmable),
-            ("retransmission", &mut self.retransmission),
-            ("trimmed", &mut self.trimmed),
-            ("trimmed_last_hop", &mut self.trimmed_last_hop),
-            ("control", &mut self.control),
-        ]
-    }
-
-    pub(crate) fn is_trim(&self, dscp: Dscp) -> bool {
-        [self.trimmed, self.trimmed_last_hop].contains(&Some(dscp.get()))
-    }
-}
+/// The code points that a profile gives. Checks that need an absent one are not made.
+pub type Dscps = mrc_verbs::Dscps<Option<u8>>;
 
 /// The settings that bear on one direction of a connection.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]

@@ -3,9 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use mrc_generator::generate::{
-    self, Axes, ENVELOPES, FAULTS, Fault, Generated, NarrowedAxis, PMTUS,
-};
+use mrc_generator::generate::{self, Axes, FAULTS, Fault, Generated, NarrowedAxis, PMTUS};
 use mrc_text::Bytes;
 use mrc_vectors::{Envelope, Vector};
 use serde::Serialize;
@@ -33,7 +31,7 @@ pub struct Args {
     seed: u64,
 
     /// Only these: ipv4, ipv6, srv6, srv6-srh
-    #[arg(long, value_delimiter = ',', value_parser = |word: &str| named(word, &ENVELOPES))]
+    #[arg(long, value_delimiter = ',', value_parser = |word: &str| named(word, &Envelope::NAMES))]
     envelope: Vec<Envelope>,
 
     /// Only these: 256, 512, 1024, 2048, 4096

@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use mrc_host::{Activity, Frame, Host, HostConfig, Qp};
+use mrc_host::{Activity, Frame, Host, HostConfig, Qp, decode_completion, encode_work};
 use mrc_model::{Engine, ports};
-use mrc_registers::{Code, CompletionStatus, EventKind, PostStatus, WorkOpcode};
+use mrc_registers::{Code, EventKind, PostStatus};
 use mrc_vectors::{
-    Capability, Completion, Connection, Device, Event, Fault, HostAction, Observation, Profile,
-    QpEvent, QpSetup, Queue, Region, Status, Work,
+    Capability, Connection, Device, Event, Fault, HostAction, Observation, Profile, QpEvent,
+    QpSetup, Region, Work,
 };
 
 use crate::controller::Controller;
@@ -86,7 +86,9 @@ impl<E: Engine> Adapter<E> {
                 let status = PostStatus::from_code(result.status).map_or("no status", Code::name);
                 return Err(Fault(format!("the NIC refused a work request: {status}")));
             }
-            Activity::Completion(done) if done.qpn == ours => Event::Completion(completion(&done)),
+            Activity::Completion(done) if done.qpn == ours => {
+                Event::Completion(decode_completion(&done))
+            }
             Activity::Event(event) if is_vendor_event(&event) => return Ok(None),
             Activity::Event(event) if event.qpn == ours => Event::Qp(qp_event(&event)?),
             Activity::Written { address, bytes } => Event::MemoryWrite {
@@ -178,7 +180,7 @@ impl<E: Engine> Device for Adapter<E> {
     }
 
     fn post(&mut self, work: &Work) -> Result<(), Fault> {
-        self.host.post(work_request(self.qp.qpn, work));
+        self.host.post(encode_work(self.qp.qpn, *work));
         self.unanswered_posts += 1;
         let deadline = self.now() + self.profile().response_time;
         while self.unanswered_posts > 0 {
@@ -223,50 +225,6 @@ impl<E: Engine> Device for Adapter<E> {
 
 fn fault(error: mrc_host::Error) -> Fault {
     Fault(error.to_string())
-}
-
-fn work_request(qpn: u32, work: &Work) -> ports::Work {
-    let common = ports::Work {
-        qpn,
-        signalled: true,
-        ..ports::Work::default()
-    };
-    match *work {
-        Work::Receive { wr_id } => ports::Work {
-            opcode: WorkOpcode::Receive as u8,
-            wr_id,
-            ..common
-        },
-        Work::Write(ref write) => ports::Work {
-            opcode: write
-                .immediate
-                .map_or(WorkOpcode::Write, |_| WorkOpcode::WriteImm) as u8,
-            wr_id: write.wr_id,
-            local_address: write.local_address,
-            lkey: write.lkey,
-            length: write.length,
-            remote_address: write.remote_address,
-            rkey: write.rkey,
-            immediate: write.immediate.unwrap_or(0),
-            ..common
-        },
-    }
-}
-
-fn completion(done: &ports::Completion) -> Completion {
-    let is_receive = done.opcode == WorkOpcode::Receive as u8;
-    let succeeded = done.status == CompletionStatus::Success as u8;
-    Completion {
-        queue: if is_receive {
-            Queue::Receive
-        } else {
-            Queue::Send
-        },
-        wr_id: done.wr_id,
-        status: Status(done.status),
-        byte_len: done.length,
-        immediate: (is_receive && succeeded).then_some(done.immediate),
-    }
 }
 
 /// Events that the specification leaves to the implementation are outside the vectors.

@@ -126,12 +126,13 @@ pub(crate) fn ev(index: u16) -> Ev {
 pub(crate) fn path(index: u16, envelope: vectors::Envelope, planes: u8) -> Path {
     let ev = ev(index);
     let has_srh = envelope == vectors::Envelope::Srv6Srh;
-    let has_outer = has_srh || envelope == vectors::Envelope::Srv6;
     Path {
         plane: (index % u16::from(planes)) as u8,
         udp_sport: ev.udp_port,
         flow_label: ev.flow_label,
-        outer_dst: has_outer.then(|| USID_TEMPLATE | Ipv6Addr::from_bits(ev.usid)),
+        outer_dst: envelope
+            .is_srv6()
+            .then(|| USID_TEMPLATE | Ipv6Addr::from_bits(ev.usid)),
         segment: has_srh.then(|| SEGMENT_TEMPLATE | Ipv6Addr::from_bits(ev.segment)),
     }
 }

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
+use mrc_verbs::{Completion, QpEvent, Region, Work};
+
 use crate::profile::Profile;
-use crate::setup::{Connection, QpSetup, Region};
+use crate::setup::{Connection, QpSetup};
 
 /// A device under test, fresh from reset, with all of its ports up.
 ///
@@ -79,37 +81,6 @@ pub enum HostAction {
     Accept,
 }
 
-/// A work request. Each one asks for a completion.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Work {
-    /// An RDMA Write, with or without an immediate.
-    Write(Write),
-    /// A receive for a WriteIMM to use up. It has no buffer (RSP-16).
-    Receive {
-        /// Comes back in the completion.
-        wr_id: u64,
-    },
-}
-
-/// An RDMA Write from a registered region.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Write {
-    /// Comes back in the completion.
-    pub wr_id: u64,
-    /// Where the payload is read from.
-    pub local_address: u64,
-    /// The key of the region that holds the payload.
-    pub lkey: u32,
-    /// Bytes in the message.
-    pub length: u32,
-    /// Where the peer is to place the payload.
-    pub remote_address: u64,
-    /// The peer's key for that address.
-    pub rkey: u32,
-    /// Makes the message a WriteIMM.
-    pub immediate: Option<u32>,
-}
-
 /// One thing that the device did.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Observation {
@@ -140,43 +111,4 @@ pub enum Event {
         /// Bytes written.
         length: u32,
     },
-}
-
-/// The outcome of a work request.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Completion {
-    /// The queue that the request was posted to.
-    pub queue: Queue,
-    /// The request's identifier.
-    pub wr_id: u64,
-    /// How it ended.
-    pub status: Status,
-    /// For a receive that succeeded, the length of the WriteIMM.
-    pub byte_len: u32,
-    /// For a receive that succeeded, the immediate.
-    pub immediate: Option<u32>,
-}
-
-/// The two work queues of a QP.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Queue {
-    /// Writes.
-    Send,
-    /// Receives.
-    Receive,
-}
-
-/// A completion status: the value of verbs' `enum ibv_wc_status`, such as 0 for `SUCCESS`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Status(pub u8);
-
-/// Why a QP went to ERROR, numbered as verbs' `enum ibv_event_type` (QP-4).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum QpEvent {
-    /// `QP_FATAL`: any cause but the two below.
-    Fatal = 1,
-    /// `QP_REQ_ERR`: the peer sent an invalid request.
-    InvalidRequest = 2,
-    /// `QP_ACCESS_ERR`: the peer broke a key, a permission or a bound.
-    AccessError = 3,
 }

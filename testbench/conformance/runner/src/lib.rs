@@ -32,16 +32,15 @@ mod setup;
 mod suite;
 mod vector;
 
-pub use device::{
-    Completion, Device, Event, Fault, HostAction, Observation, QpEvent, Queue, Status, Work, Write,
-};
+pub use device::{Device, Event, Fault, HostAction, Observation};
 pub use format::{Role, schema};
+pub use mrc_verbs::{Completion, Dscps, Envelope, QpEvent, Queue, Region, Status, Work, Write};
 pub use outcome::{Finding, Outcome, Tally, Verdict};
-pub use profile::{Capability, Dscps, Profile};
+pub use profile::{Capability, Profile};
 pub use request::{Reply, Request};
 pub use requirements::{Coverage, Requirement, Strength};
 pub use rule::{Level, Rule};
 pub use run::{PausedRun, Progress, Proof};
-pub use setup::{Connection, Endpoint, Envelope, Path, QpSetup, Region};
+pub use setup::{Connection, Endpoint, Path, QpSetup};
 pub use suite::Suite;
 pub use vector::Vector;

@@ -3,10 +3,9 @@
 use std::fmt;
 use std::time::Duration;
 
+use mrc_verbs::{Dscps, Envelope};
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-use crate::setup::Envelope;
 
 /// A device's capabilities and settings. They pick the vectors that apply, and shape the frames
 /// that the runner builds.
@@ -55,12 +54,7 @@ impl Default for Profile {
         Self {
             ours: false,
             response_time: Duration::from_micros(1),
-            envelopes: vec![
-                Envelope::Ipv4,
-                Envelope::Ipv6,
-                Envelope::Srv6,
-                Envelope::Srv6Srh,
-            ],
+            envelopes: Envelope::NAMES.map(|(_, it)| it).into(),
             planes: 1,
             max_evs: 64,
             max_mpr: 4,
@@ -72,7 +66,7 @@ impl Default for Profile {
             capabilities: Vec::new(),
             memory_writes_visible: true,
             dscp: Dscps::default(),
-            udp_port: 4791,
+            udp_port: mrc_wire::ROCE_PORT,
             control_pkey: 0,
             port_in_upper_half: true,
         }
@@ -117,35 +111,5 @@ impl fmt::Display for Capability {
             Self::Penalty => "a way to set the receiver penalty",
             Self::Refusal => "a way to run short of resources",
         })
-    }
-}
-
-/// The six code points of MRC table 7-7, to which the specification gives no numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Dscps {
-    /// Data that a switch may not trim.
-    pub no_trim: u8,
-    /// Data that a switch may trim.
-    pub trimmable: u8,
-    /// Retransmitted data.
-    pub trimmable_retx: u8,
-    /// Trimmed by a switch.
-    pub trimmed: u8,
-    /// Trimmed by the last switch.
-    pub trimmed_lasthop: u8,
-    /// SACKs, NACKs and ACKs.
-    pub control: u8,
-}
-
-impl Default for Dscps {
-    fn default() -> Self {
-        Self {
-            no_trim: 24,
-            trimmable: 26,
-            trimmable_retx: 34,
-            trimmed: 47,
-            trimmed_lasthop: 51,
-            control: 48,
-        }
     }
 }

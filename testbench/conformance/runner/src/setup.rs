@@ -1,24 +1,9 @@
-//! The plain description of a QP and its memory that a device is set up from.
+//! The plain description of a QP that a device is set up from.
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 use std::time::Duration;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-/// The headers that come before the BTH (MRC 7.5.5).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Envelope {
-    /// IPv4 and UDP.
-    Ipv4,
-    /// IPv6 and UDP.
-    Ipv6,
-    /// An outer IPv6 header that holds a uSID container, then IPv6 and UDP.
-    Srv6,
-    /// The same, with an SRH of one segment.
-    Srv6Srh,
-}
+use mrc_verbs::Envelope;
 
 /// One QP, both directions.
 ///
@@ -119,17 +104,4 @@ pub struct Path {
     pub outer_dst: Option<Ipv6Addr>,
     /// The SRH's segment, where there is one.
     pub segment: Option<Ipv6Addr>,
-}
-
-/// A memory region. The device may always read it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Region {
-    /// Its first byte, as work requests and RETHs name it.
-    pub address: u64,
-    /// Its size in bytes.
-    pub length: u32,
-    /// Its local and remote key.
-    pub key: u32,
-    /// The peer may write to it.
-    pub remote_write: bool,
 }

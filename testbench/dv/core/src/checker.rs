@@ -4,13 +4,15 @@ use std::collections::VecDeque;
 use std::path::Path;
 use std::time::Duration;
 
-use mrc_checker::{Checker, Direction, Finding, Profile, Qp, QpSettings, Sighting, Trace, Vantage};
+use mrc_checker::{
+    Checker, Direction, Finding, HostEvent, Profile, Qp, QpSettings, Sighting, Trace, Vantage,
+};
 use mrc_wire::Qpn;
 
 use crate::component::{Behaviour, heading, report};
 use crate::error::refuse;
 use crate::fields::Fields;
-use crate::work::{completed, posted, read_completion, read_work};
+use crate::work::{read_completion, read_work};
 use crate::{Error, Record};
 
 const ON_A_LINK: [&str; 3] = ["sent", "received", "advance"];
@@ -168,15 +170,13 @@ impl RuleChecker {
     fn host_event(&mut self, record: &Record) -> Result<(), Error> {
         let (time, qpn, event) = record.read(|fields| {
             let event = match record.kind() {
-                "completion" => completed(&read_completion(fields)?),
-                kind => read_work(kind, fields).map(|(work, flag)| Some(posted(&work, flag)))?,
+                "completion" => HostEvent::Completed(read_completion(fields)?),
+                kind => HostEvent::Posted(read_work(kind, fields)?),
             };
             Ok((fields.time(self.now)?, fields.need::<Qpn>("qpn")?, event))
         })?;
         self.now = time;
-        if let Some(event) = event {
-            self.watch.checker.host(qpn, event);
-        }
+        self.watch.checker.host(qpn, event);
         Ok(())
     }
 

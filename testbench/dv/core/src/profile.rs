@@ -110,7 +110,7 @@ impl File {
     }
 
     fn profile(&self) -> Profile {
-        let (usual, dscp) = (Profile::default(), &self.dscp);
+        let usual = Profile::default();
         let nanoseconds = |time: mrc_text::Duration| Duration::from_nanos(time.ps().div_ceil(1000));
         Profile {
             ours: false,
@@ -127,14 +127,7 @@ impl File {
             capabilities: self.capabilities.clone(),
             memory_writes_visible: (self.memory_writes_visible)
                 .unwrap_or(usual.memory_writes_visible),
-            dscp: mrc_vectors::Dscps {
-                no_trim: dscp.no_trim.unwrap_or(usual.dscp.no_trim),
-                trimmable: dscp.trimmable.unwrap_or(usual.dscp.trimmable),
-                trimmable_retx: dscp.retransmission.unwrap_or(usual.dscp.trimmable_retx),
-                trimmed: dscp.trimmed.unwrap_or(usual.dscp.trimmed),
-                trimmed_lasthop: dscp.trimmed_last_hop.unwrap_or(usual.dscp.trimmed_lasthop),
-                control: dscp.control.unwrap_or(usual.dscp.control),
-            },
+            dscp: self.dscp.unwrap_or(usual.dscp),
             udp_port: self.udp_port.unwrap_or(usual.udp_port),
             control_pkey: self.control_pkey.unwrap_or(usual.control_pkey),
             port_in_upper_half: self.entropy != Some(EntropyHalves::PortLow),

@@ -42,6 +42,7 @@ mod refusals;
 mod rules;
 mod self_test;
 mod srv6_format;
+mod verbs;
 
 pub use attributes::{
     Ev, GeneratedField, QpAttributes, QpCongestion, QpInit, QpRtr, QpRts, Region, Settings,
@@ -54,3 +55,4 @@ pub use mac::Frame;
 pub use memory::Memory;
 pub use nscc::NsccPath;
 pub use srv6_format::{FormatError, FormatField, Srv6Format};
+pub use verbs::{decode_completion, encode_work};

@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use mrc_checker::{
     Checker, Direction, Dscps, EntropyHalves, HostEvent, Profile, QpSettings, Report, Sighting,
-    Trace, Vantage, Write,
+    Trace, Vantage,
 };
 use mrc_model::Engine;
 use mrc_model::ports::{Completion, PostResult, Work};
-use mrc_registers::{CompletionStatus, Envelope, PostStatus, WorkOpcode};
+use mrc_registers::{Envelope, PostStatus};
 use mrc_wire::{Psn, Qpn};
 
+use crate::verbs::{decode_completion, decode_work};
 use crate::{Activity, Frame, Host, Observation, Qp, QpAttributes, Settings};
 
 /// A PMTU is this times 2 to the power of its code, as in verbs.
@@ -91,9 +92,9 @@ impl Watch {
         profile.dscp = Dscps {
             no_trim: Some(settings.dscp_no_trim),
             trimmable: Some(settings.dscp_trimmable),
-            retransmission: Some(settings.dscp_retx),
+            trimmable_retx: Some(settings.dscp_retx),
             trimmed: Some(settings.dscp_trimmed),
-            trimmed_last_hop: Some(settings.dscp_trimmed_lasthop),
+            trimmed_lasthop: Some(settings.dscp_trimmed_lasthop),
             control: Some(settings.dscp_control),
         };
     }
@@ -156,7 +157,8 @@ impl Watch {
             && self.position(done.qpn, done.wr_id).is_none()
         {
             self.completions.pop_front();
-            self.completed(&done);
+            let event = HostEvent::Completed(decode_completion(&done));
+            self.checker.host(Qpn::new(done.qpn), event);
         }
     }
 
@@ -188,46 +190,7 @@ impl Watch {
         let Some(work) = work.filter(|_| result.status == PostStatus::Accepted as u8) else {
             return;
         };
-        let Work {
-            wr_id,
-            signalled,
-            length,
-            remote_address,
-            rkey,
-            ..
-        } = work;
-        let immediate = (work.opcode == WorkOpcode::WriteImm as u8).then_some(work.immediate);
-        let event = match work.opcode == WorkOpcode::Receive as u8 {
-            true => HostEvent::ReceivePosted { wr_id },
-            false => HostEvent::WritePosted(Write {
-                wr_id,
-                signalled,
-                length,
-                remote_address,
-                rkey,
-                immediate,
-            }),
-        };
+        let event = HostEvent::Posted(decode_work(&work));
         self.checker.host(Qpn::new(work.qpn), event);
-    }
-
-    fn completed(&mut self, done: &Completion) {
-        let Completion {
-            wr_id,
-            status,
-            length,
-            immediate,
-            ..
-        } = *done;
-        let event = match done.opcode == WorkOpcode::Receive as u8 {
-            true if status != CompletionStatus::Success as u8 => return,
-            true => HostEvent::ReceiveCompleted {
-                wr_id,
-                length,
-                immediate,
-            },
-            false => HostEvent::WriteCompleted { wr_id, status },
-        };
-        self.checker.host(Qpn::new(done.qpn), event);
     }
 }

@@ -26,6 +26,7 @@ ACYCLIC_CRATES = [
     "mrc-sim",
     "mrc-speed",
     "mrc-text",
+    "mrc-verbs",
     "mrc-wire",
 ]
 

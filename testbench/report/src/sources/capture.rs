@@ -90,7 +90,7 @@ impl Traffic {
         let ns = u64::try_from(since.unwrap_or_default().as_nanos()).unwrap_or(u64::MAX);
         self.end = self.end.max(ns);
 
-        let is_marked = [dscp.trimmed, dscp.trimmed_last_hop].contains(&Some(headers.dscp().get()));
+        let is_marked = [dscp.trimmed, dscp.trimmed_lasthop].contains(&Some(headers.dscp().get()));
         let is_short =
             frame.udp_bytes().saturating_add(sighting.uncaptured) < headers.udp.length.into();
         let is_trimmed = is_request(frame) && (is_marked || is_short);

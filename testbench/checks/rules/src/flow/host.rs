@@ -2,21 +2,21 @@
 
 use std::collections::VecDeque;
 
+use mrc_verbs::{Completion, Queue, Status, Work, Write};
 use mrc_wire::Syndrome;
 
 use super::Flow;
 use super::ledger::{Seq, psn};
 use super::messages::Request;
+use crate::HostEvent;
 use crate::Rule::*;
 use crate::judge::{Judge, require};
-use crate::{HostEvent, Write};
 
 const LEFT_OVER_KEPT: usize = 1024;
-const SUCCESS: u8 = 0;
 /// The statuses of verbs that only a NAK can cause.
-const NAK_STATUSES: [(u8, Syndrome); 2] = [
-    (9, Syndrome::NAK_INVALID_REQUEST),
-    (10, Syndrome::NAK_REMOTE_ACCESS),
+const NAK_STATUSES: [(Status, Syndrome); 2] = [
+    (Status::REM_INV_REQ_ERR, Syndrome::NAK_INVALID_REQUEST),
+    (Status::REM_ACCESS_ERR, Syndrome::NAK_REMOTE_ACCESS),
 ];
 
 #[derive(Clone)]
@@ -63,9 +63,8 @@ impl State {
 impl Flow {
     pub fn host(&mut self, judge: &mut Judge, event: HostEvent) {
         match event {
-            HostEvent::WriteCompleted { wr_id, .. } | HostEvent::ReceiveCompleted { wr_id, .. }
-                if self.host.is_left_over(wr_id) => {}
-            HostEvent::WritePosted(write) => {
+            HostEvent::Completed(done) if self.host.is_left_over(done.wr_id) => {}
+            HostEvent::Posted(Work::Write(write)) => {
                 if let (Some(start), Some(pmtu)) = (self.start, self.settings.pmtu) {
                     let first = start + self.host.psns;
                     self.host.psns += Seq::from(write.length.div_ceil(pmtu).max(1));
@@ -73,19 +72,24 @@ impl Flow {
                     self.host.writes.push_back(Posted { write, first, last });
                 }
             }
-            HostEvent::ReceivePosted { wr_id } => self.host.receives.push_back(wr_id),
-            HostEvent::WriteCompleted { wr_id, status } => {
-                self.write_completed(judge, wr_id, status)
+            HostEvent::Posted(Work::Receive { wr_id }) => self.host.receives.push_back(wr_id),
+            HostEvent::Completed(done) if done.queue == Queue::Send => {
+                self.write_completed(judge, done.wr_id, done.status)
             }
-            HostEvent::ReceiveCompleted {
+            // No frame accounts for a flushed receive.
+            HostEvent::Completed(Completion {
+                immediate: None, ..
+            }) => {}
+            HostEvent::Completed(Completion {
                 wr_id,
-                length,
-                immediate,
-            } => {
+                byte_len,
+                immediate: Some(immediate),
+                ..
+            }) => {
                 let oldest = self.host.receives.pop_front();
                 require!(judge, Rsp16 => oldest == Some(wr_id);
                     "receive {wr_id} completes, and is not the oldest that is posted");
-                self.immediate_completed(judge, length, immediate);
+                self.immediate_completed(judge, byte_len, immediate);
             }
         }
     }
@@ -115,7 +119,7 @@ impl Flow {
             "PSN {psn} has immediate {:x?}; write {wr_id} calls for {due:x?}", request.immediate);
     }
 
-    fn write_completed(&mut self, judge: &mut Judge, wr_id: u64, status: u8) {
+    fn write_completed(&mut self, judge: &mut Judge, wr_id: u64, status: Status) {
         if self.settings.pmtu.is_none() {
             return;
         }
@@ -133,11 +137,11 @@ impl Flow {
             .position(|posted| posted.write.wr_id == wr_id);
         require!(judge, Req10 => index == Some(0); "write {wr_id} completes, and is not the oldest that is posted");
         let posted = index.and_then(|index| host.writes.remove(index));
-        if status != SUCCESS {
+        if status != Status::SUCCESS {
             host.has_failed = true;
             if let Some((_, syndrome)) = NAK_STATUSES.into_iter().find(|it| it.0 == status) {
                 require!(judge, Qp4.if_complete() => self.acks.has_seen(syndrome);
-                    "write {wr_id} fails with status {status}, and no {syndrome} has arrived");
+                    "write {wr_id} fails with status {}, and no {syndrome} has arrived", status.0);
             }
             return;
         }

@@ -69,11 +69,11 @@ fn trim_reason(judge: &mut Judge, neth: &Neth, refused: &Attempt) {
         return;
     }
     let (psn, reason, dscp) = (neth.nack_psn, neth.nack_reason, judge.profile.dscp);
-    if dscp.trimmed.is_some() && dscp.trimmed_last_hop.is_some() {
+    if dscp.trimmed.is_some() && dscp.trimmed_lasthop.is_some() {
         require!(judge, Trim5.if_complete() => refused.may_be_stub, [refused.frame];
             "PSN {psn} drew a {reason} NACK, and it arrived whole");
     }
-    if dscp.trimmed == Some(refused.dscp) && dscp.trimmed_last_hop != dscp.trimmed {
+    if dscp.trimmed == Some(refused.dscp) && dscp.trimmed_lasthop != dscp.trimmed {
         require!(judge, Trim5.if_complete() => reason == NackReason::TRIMMED, [refused.frame];
             "PSN {psn} drew a {reason} NACK, and its DSCP was that of an ordinary trim");
     }

@@ -2,7 +2,7 @@
 
 use mrc_checker::HostEvent::{self, *};
 use mrc_checker::Rule::*;
-use mrc_checker::Write;
+use mrc_checker::{Completion, Queue, Status, Work, Write};
 use mrc_wire::Syndrome;
 
 use crate::Case;
@@ -18,30 +18,39 @@ fn post(story: &mut Story, wr_id: u64, immediate: Option<u32>) -> &mut Story {
         remote_address: 0x10000,
         rkey: 0x77,
         immediate,
+        ..Write::default()
     };
     story
         .on_a_bench()
-        .host(WritePosted(write))
+        .host(Posted(Work::Write(write)))
         .message(8, immediate)
 }
 
 fn done(wr_id: u64, status: u8) -> HostEvent {
-    WriteCompleted { wr_id, status }
+    Completed(Completion {
+        queue: Queue::Send,
+        wr_id,
+        status: Status(status),
+        byte_len: 0,
+        immediate: None,
+    })
 }
 
 fn receives(story: &mut Story) -> &mut Story {
     story
         .on_a_bench()
-        .host(ReceivePosted { wr_id: 1 })
-        .host(ReceivePosted { wr_id: 2 })
+        .host(Posted(Work::Receive { wr_id: 1 }))
+        .host(Posted(Work::Receive { wr_id: 2 }))
 }
 
 fn received(wr_id: u64, length: u32, immediate: u32) -> HostEvent {
-    ReceiveCompleted {
+    Completed(Completion {
+        queue: Queue::Receive,
         wr_id,
-        length,
-        immediate,
-    }
+        status: Status::SUCCESS,
+        byte_len: length,
+        immediate: Some(immediate),
+    })
 }
 
 #[rustfmt::skip]

@@ -56,7 +56,7 @@ fn path(index: u16, envelope: Envelope, planes: u8) -> Path {
         plane: (index % u16::from(planes.max(1))) as u8,
         udp_sport: 0xC000 | index,
         flow_label: index.wrapping_mul(3).wrapping_add(0x5000),
-        outer_dst: (has_srh || envelope == Envelope::Srv6).then(|| container(0x1000, 0xE002)),
+        outer_dst: envelope.is_srv6().then(|| container(0x1000, 0xE002)),
         segment: has_srh.then(|| container(0x3000, 0xE003)),
     }
 }

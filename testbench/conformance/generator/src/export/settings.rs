@@ -1,15 +1,9 @@
 //! What the device is to be set to. The order is that of `setup.memh`: only append to it.
 
-use mrc_vectors::{Endpoint, Envelope, Profile, QpSetup};
+use mrc_vectors::{Endpoint, Profile, QpSetup};
 use mrc_wire::{Mac, Value};
 
 pub(super) fn of(qp: &QpSetup, profile: &Profile) -> Vec<(&'static str, Value)> {
-    let envelope: u8 = match qp.envelope {
-        Envelope::Ipv4 => 0,
-        Envelope::Ipv6 => 1,
-        Envelope::Srv6 => 2,
-        Envelope::Srv6Srh => 3,
-    };
     vec![
         ("planes", number(profile.planes)),
         (
@@ -35,7 +29,7 @@ pub(super) fn of(qp: &QpSetup, profile: &Profile) -> Vec<(&'static str, Value)> 
         ("peer_ipv6", Value::Ipv6(qp.peer.ipv6)),
         ("peer_qpn", number(qp.peer.qpn)),
         ("peer_trim_nack", number(qp.peer_trim_nack)),
-        ("envelope", number(envelope)),
+        ("envelope", number(qp.envelope as u8)),
         ("pkey", number(qp.pkey)),
         ("pmtu", number(qp.pmtu)),
         ("sq_psn", number(qp.sq_psn)),

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::traffic::{Traffic, pick};
-use super::{Axes, ENVELOPES, FAULTS, Generated, given_or, name_in, requester, responder};
+use super::{Axes, FAULTS, Generated, given_or, requester, responder};
 use crate::document::Document;
 
 const PSNS: u32 = 1 << 24;
@@ -15,7 +15,7 @@ pub fn draw(seed: u64, index: u32, axes: &Axes) -> Generated {
     // Roles and faults take turns, so that a short run has them all.
     let is_responder = index.is_multiple_of(2);
     let fault = faults[(index / 2) as usize % faults.len()];
-    let envelope = name_in(&ENVELOPES, pick(rng, &axes.envelopes()));
+    let envelope = pick(rng, &axes.envelopes()).name();
     let pmtu = pick(rng, &axes.pmtus());
     let traffic = Traffic::draw(rng, pmtu.into(), fault);
     let count = traffic.packets.len() as u32;

@@ -14,14 +14,6 @@ use crate::document::Document;
 pub use draw::draw;
 pub use sweep::{NarrowedAxis, Sweep, sweep};
 
-/// Every envelope, with its name in a vector.
-pub const ENVELOPES: [(&str, Envelope); 4] = [
-    ("ipv4", Envelope::Ipv4),
-    ("ipv6", Envelope::Ipv6),
-    ("srv6", Envelope::Srv6),
-    ("srv6-srh", Envelope::Srv6Srh),
-];
-
 /// Every PMTU, in bytes.
 pub const PMTUS: [u16; 5] = [256, 512, 1024, 2048, 4096];
 
@@ -73,7 +65,7 @@ pub struct Axes {
 
 impl Axes {
     fn envelopes(&self) -> Vec<Envelope> {
-        given_or(&self.envelopes, &ENVELOPES.map(|it| it.1))
+        given_or(&self.envelopes, &Envelope::NAMES.map(|it| it.1))
     }
 
     fn pmtus(&self) -> Vec<u16> {

@@ -3,7 +3,7 @@
 use mrc_vectors::{Envelope, Vector};
 use serde::Serialize;
 
-use super::{Axes, ENVELOPES, Fault, Generated, PMTUS, given_or, name_in};
+use super::{Axes, Fault, Generated, PMTUS, given_or};
 use crate::document::{Document, Table};
 
 /// The first PSN, and those just before the sign bit and the wrap.
@@ -48,7 +48,7 @@ pub fn sweep(vector: &Vector, axes: &Axes) -> Sweep {
 
     let mut points = vec![(vector.name().to_owned(), document)];
     points = cross(points, &envelopes, |document, envelope| {
-        let name = name_in(&ENVELOPES, envelope);
+        let name = envelope.name();
         document.header.set_text("qp.envelope", name);
         name.to_owned()
     });

@@ -59,22 +59,6 @@ pub(crate) fn classes(field: Field) -> &'static [Class] {
     }
 }
 
-/// verbs' `enum ibv_wc_status`, as far as a write can meet it.
-const STATUSES: &[(&str, u8)] = &[
-    ("SUCCESS", 0),
-    ("LOC_LEN_ERR", 1),
-    ("LOC_QP_OP_ERR", 2),
-    ("LOC_PROT_ERR", 4),
-    ("WR_FLUSH_ERR", 5),
-    ("BAD_RESP_ERR", 7),
-    ("LOC_ACCESS_ERR", 8),
-    ("REM_INV_REQ_ERR", 9),
-    ("REM_ACCESS_ERR", 10),
-    ("REM_OP_ERR", 11),
-    ("RETRY_EXC_ERR", 12),
-    ("GENERAL_ERR", 21),
-];
-
 /// The named values of `field`.
 pub(crate) fn codes(field: Field) -> Vec<(&'static str, u8)> {
     macro_rules! of_wire {
@@ -92,7 +76,7 @@ pub(crate) fn codes(field: Field) -> Vec<(&'static str, u8)> {
         "seth.m" => vec![("NONE", 0), ("SKIP_ONCE", 1), ("ALWAYS_SKIP", 2)],
         "erth.op" | "eeth.op" => vec![("PORT_STATUS", 0), ("EV_PROBE", 1)],
         "queue" => vec![("SEND", 0), ("RECEIVE", 1)],
-        "status" => STATUSES.to_vec(),
+        "status" => mrc_verbs::Status::NAMES.to_vec(),
         "event" => vec![("QP_FATAL", 1), ("QP_REQ_ERR", 2), ("QP_ACCESS_ERR", 3)],
         name if name.ends_with("ecn") => vec![("NOT_ECT", 0), ("ECT1", 1), ("ECT0", 2), ("CE", 3)],
         _ => Vec::new(),

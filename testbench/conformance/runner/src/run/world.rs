@@ -114,6 +114,7 @@ impl World {
         self.outbound.posted.push(span);
         Ok(Work::Write(Write {
             wr_id,
+            signalled: true,
             local_address: source.address + span.offset as u64,
             lkey: source.key,
             length: span.length as u32,

@@ -6,10 +6,9 @@ mod settings;
 use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
-use mrc_host::{Activity, Ev, Frame, Host, HostConfig, Observation};
+use mrc_host::{Activity, Ev, Frame, Host, HostConfig, Observation, encode_work};
 use mrc_model::{Config, Engine, Nic, ports};
 use mrc_registers::{Code, PostStatus, WorkOpcode};
-use mrc_vectors::Work;
 use mrc_wire::Qpn;
 
 use crate::checker::read_frame;
@@ -176,8 +175,8 @@ impl Partner {
                 Stimulus::Frame(Frame { plane, bad, bytes })
             }
             _ => {
-                let (qpn, (work, signalled)) = (fields.need("qpn")?, read_work(kind, fields)?);
-                Stimulus::Work(work_request(qpn, &work, signalled))
+                let qpn: Qpn = fields.need("qpn")?;
+                Stimulus::Work(encode_work(qpn.get(), read_work(kind, fields)?))
             }
         })
     }
@@ -227,27 +226,6 @@ fn output(activity: Activity) -> Option<Record> {
             .with("data", bytes),
         _ => return None,
     })
-}
-
-fn work_request(qpn: Qpn, work: &Work, signalled: bool) -> ports::Work {
-    let mut request = ports::Work {
-        qpn: qpn.get(),
-        signalled,
-        ..ports::Work::default()
-    };
-    match work {
-        Work::Receive { wr_id } => {
-            (request.opcode, request.wr_id) = (WorkOpcode::Receive as u8, *wr_id);
-        }
-        Work::Write(write) => {
-            let opcode = (write.immediate).map_or(WorkOpcode::Write, |_| WorkOpcode::WriteImm);
-            (request.opcode, request.wr_id) = (opcode as u8, write.wr_id);
-            (request.local_address, request.lkey) = (write.local_address, write.lkey);
-            (request.remote_address, request.rkey) = (write.remote_address, write.rkey);
-            (request.length, request.immediate) = (write.length, write.immediate.unwrap_or(0));
-        }
-    }
-    request
 }
 
 fn broken(error: mrc_host::Error) -> Error {

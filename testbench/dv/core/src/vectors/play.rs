@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use mrc_checker::{Direction, Finding};
+use mrc_checker::{Direction, Finding, HostEvent};
 use mrc_vectors::{
     Connection, Event, Fault, Observation, Outcome, Path, Profile, Progress, Region, Reply,
     Request, Vector,
@@ -15,7 +15,6 @@ use super::steps::{self, News};
 use crate::checker::Watch;
 use crate::error::refuse;
 use crate::fields::Fields;
-use crate::work::{completed, posted};
 use crate::{Error, Record};
 
 /// What a pull finds.
@@ -115,7 +114,7 @@ impl Play {
         match &event {
             Event::Frame { bytes, .. } => bench.watch.frame(at, Direction::Out, bytes, false)?,
             Event::Completion(done) => {
-                completed(done).inspect(|&event| bench.watch.checker.host(bench.qpn, event));
+                (bench.watch.checker).host(bench.qpn, HostEvent::Completed(*done));
             }
             _ => {}
         }
@@ -189,7 +188,7 @@ impl Bench {
             return Record::new("reset").with("name", self.name.as_str());
         }
         match request {
-            Request::Post(work) => self.watch.checker.host(self.qpn, posted(work, true)),
+            Request::Post(work) => self.watch.checker.host(self.qpn, HostEvent::Posted(*work)),
             Request::Inject { frame, .. } => {
                 let seen = self.watch.frame(now, Direction::In, frame, false);
                 self.fault = seen.err().map(|error| Fault(error.to_string()));

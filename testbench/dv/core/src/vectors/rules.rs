@@ -1,6 +1,6 @@
 //! The rule checker beside each vector, and the waivers that apply to both.
 
-use mrc_checker::{Dscps, EntropyHalves, Finding, Qp, QpSettings, Vantage};
+use mrc_checker::{EntropyHalves, Finding, Qp, QpSettings, Vantage};
 use mrc_vectors::{Level, Outcome, Profile, QpSetup, Verdict};
 use mrc_wire::{Psn, Qpn};
 
@@ -19,14 +19,7 @@ pub(super) fn watch(device: &Profile) -> Watch {
             false => EntropyHalves::PortLow,
         }),
         response_time: mrc_text::Duration::from_ns(patience),
-        dscp: Dscps {
-            no_trim: Some(device.dscp.no_trim),
-            trimmable: Some(device.dscp.trimmable),
-            retransmission: Some(device.dscp.trimmable_retx),
-            trimmed: Some(device.dscp.trimmed),
-            trimmed_last_hop: Some(device.dscp.trimmed_lasthop),
-            control: Some(device.dscp.control),
-        },
+        dscp: device.dscp.map(Some),
         ..Default::default()
     };
     Watch::new(profile, Vantage::Device { ours: false })

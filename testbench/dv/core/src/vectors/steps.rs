@@ -8,16 +8,9 @@ use mrc_vectors::{
 use mrc_wire::Qpn;
 
 use crate::checker::read_frame;
-use crate::fields::{Fields, name_of};
+use crate::fields::Fields;
 use crate::work::{read_completion, work_record};
 use crate::{Error, Record};
-
-const ENVELOPES: [(&str, Envelope); 4] = [
-    ("ipv4", Envelope::Ipv4),
-    ("ipv6", Envelope::Ipv6),
-    ("srv6", Envelope::Srv6),
-    ("srv6-srh", Envelope::Srv6Srh),
-];
 
 /// What a bench may tell at any time.
 pub(super) enum News {
@@ -68,7 +61,7 @@ fn set_up(qp: &QpSetup) -> Record {
     }
     let denied = (0..qp.ev_count).map(|ev| u8::from(qp.denied_evs.contains(&ev)));
     record
-        .with("envelope", name_of(&ENVELOPES, qp.envelope))
+        .with("envelope", qp.envelope.name())
         .with("pkey", qp.pkey)
         .with("pmtu", qp.pmtu)
         .with("sq_psn", qp.sq_psn)
@@ -154,10 +147,9 @@ pub(super) fn path(
             .map(|bits| Some(Ipv6Addr::from_bits(bits))),
         false => fields.get::<u128>(name).map(|_| None),
     };
-    let has_srh = envelope == Envelope::Srv6Srh;
     Ok(Path {
-        outer_dst: address("outer_dst", has_srh || envelope == Envelope::Srv6)?,
-        segment: address("segment", has_srh)?,
+        outer_dst: address("outer_dst", envelope.is_srv6())?,
+        segment: address("segment", envelope == Envelope::Srv6Srh)?,
         plane: fields.index("plane", profile.planes.into())? as u8,
         udp_sport: fields.need("udp_sport")?,
         flow_label: fields.or("flow_label", 0)?,

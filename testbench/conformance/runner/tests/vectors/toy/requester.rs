@@ -73,7 +73,7 @@ impl Toy {
                 ..Packet::default()
             });
         }
-        self.tx.messages.push(write.clone());
+        self.tx.messages.push(*write);
         self.transmit();
     }
 
