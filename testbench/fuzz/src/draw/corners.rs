@@ -1,12 +1,17 @@
 //! States that take one fault and one flow made for each other, which apart would seldom meet.
 
 use mrc_model::Config;
+use proptest::strategy::Strategy;
 
 use super::values::*;
 
 /// The `network`, `flow` and `action` keys.
 pub fn any(config: &Config) -> Draw {
-    weighted([(2, top_score(config)), (1, widest_window(config))])
+    weighted([
+        (2, top_score(config)),
+        (1, widest_window(config)),
+        (1, no_port(config)),
+    ])
 }
 
 /// Few EVs take trim after trim, and are denied while they sit out.
@@ -44,6 +49,30 @@ fn widest_window(config: &Config) -> Draw {
     ]);
     let bytes = 256 * config.window;
     around(config, hole, number(bytes + 1..=bytes * 9 / 8), qp)
+}
+
+/// Every port of the sender goes down for good, so its work must fail once its retries run out.
+fn no_port(config: &Config) -> Draw {
+    let outage = |plane: i64| {
+        let port = [(100, "nic", one_of([0])), (100, "plane", one_of([plane]))];
+        joined(table(port), table([(100, "at", cycles(config, 0..=2000))]))
+    };
+    let outages = (outage(0), outage(1)).prop_map(|(first, second)| vec![first, second].into());
+    let network = table([
+        (100, "planes", one_of([2])),
+        (100, "base_rtt", cycles(config, 20..=200)),
+        (100, "port_down", outages.boxed()),
+    ]);
+    let retries = table([
+        (100, "linear_retries", number(0..=2)),
+        (100, "exponential_retries", number(0..=1)),
+    ]);
+    let flow = table([
+        (100, "fault", one_of(["retries"])),
+        (100, "count", number(4..=12)),
+        (100, "qp", retries),
+    ]);
+    table([(100, "network", network), (100, "flow", list(flow, 1..=1))])
 }
 
 /// One long message in small packets, over a short network with one rule.
