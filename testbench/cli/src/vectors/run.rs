@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use mrc_conformance::Run;
 use mrc_coverage::Coverage;
 use mrc_lockstep::{Origin, Report};
-use mrc_vectors::{Finding, Outcome, Suite, Tally, Vector, Verdict};
+use mrc_vectors::{Finding, Outcome, RuleCounts, Suite, Vector, Verdict};
 use serde::Serialize;
 
 use crate::output::{BAD, GOOD, NOTABLE, Output, grouped};
@@ -39,7 +39,7 @@ pub struct Row {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     messages: Vec<String>,
     findings: Vec<Finding>,
-    rules: Vec<Tally>,
+    rules: Vec<RuleCounts>,
 }
 
 #[derive(Serialize)]

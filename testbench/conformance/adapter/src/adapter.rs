@@ -1,4 +1,4 @@
-//! This project's NIC, as the vector runner sees it.
+//! Implements the vector runner's [`Device`] for this project's NIC, on any engine.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -14,14 +14,15 @@ use mrc_vectors::{
 use crate::controller::Controller;
 use crate::{Choices, setup};
 
-/// Enough to fetch and send a full packet at the narrowest width, with room to spare.
+/// Enough cycles to fetch and send a full packet at the narrowest width, with room to spare.
 const RESPONSE_CYCLES: u64 = 500;
-/// Timers are swept every 512 ns whatever the clock, so no response time is shorter than this.
-const LEAST_RESPONSE_TIME: Duration = Duration::from_micros(1);
-/// The rule checker times a frame from when it is queued, and a vector may queue a window of them.
-const CHECKER_PATIENCE: Duration = Duration::from_micros(20);
+/// Timers are scanned every 512 ns whatever the clock, so no response time is shorter than this.
+const MIN_RESPONSE_TIME: Duration = Duration::from_micros(1);
+/// The time that the rule checker allows for a response. It times a frame from when it is queued,
+/// and a vector may queue a window of them.
+const CHECKER_RESPONSE_TIME: Duration = Duration::from_micros(20);
 
-/// An engine with a prompt host, and MACs that drain each frame at once.
+/// An engine as a [`Device`], with a host that never stalls and MACs that drain each frame at once.
 pub struct Adapter<E> {
     host: Host<E>,
     choices: Choices,
@@ -32,10 +33,10 @@ pub struct Adapter<E> {
 }
 
 impl<E: Engine> Adapter<E> {
-    /// Surrounds an engine that has just left reset. The seed decides the garbage in dead lanes.
+    /// Wraps an engine that has just left reset. The seed decides the garbage in dead lanes.
     pub fn new(engine: E, seed: u64) -> Self {
         let mut host = Host::new(engine, &HostConfig::default(), seed);
-        host.watch_rules(CHECKER_PATIENCE);
+        host.watch_rules(CHECKER_RESPONSE_TIME);
         Self {
             host,
             choices: Choices::Ours,
@@ -46,12 +47,12 @@ impl<E: Engine> Adapter<E> {
         }
     }
 
-    /// Sets the NIC up in another way.
+    /// Sets the NIC up with other choices than this project's own.
     pub fn with_choices(self, choices: Choices) -> Self {
         Self { choices, ..self }
     }
 
-    /// Gives up the host, whose counters and engine can then be read.
+    /// Returns the host, whose counters and engine can then be read.
     pub fn into_host(self) -> Host<E> {
         self.host
     }
@@ -105,7 +106,7 @@ impl<E: Engine> Device for Adapter<E> {
         let config = self.host.engine().config();
         self.choices.profile(Profile {
             ours: true,
-            response_time: self.time_of(RESPONSE_CYCLES).max(LEAST_RESPONSE_TIME),
+            response_time: self.time_of(RESPONSE_CYCLES).max(MIN_RESPONSE_TIME),
             planes: config.planes as u8,
             max_evs: config.evs as u16,
             max_mpr: (config.window / 128) as u8,
@@ -236,7 +237,7 @@ fn is_vendor_event(event: &ports::Event) -> bool {
     )
 }
 
-/// EV events are turned off, so one is as wrong as an unknown code.
+/// Translates an event of the NIC. EV events are turned off, so one is as wrong as an unknown code.
 fn qp_event(event: &ports::Event) -> Result<QpEvent, Fault> {
     match EventKind::from_code(event.kind) {
         Some(EventKind::QpFatal) => Ok(QpEvent::Fatal),

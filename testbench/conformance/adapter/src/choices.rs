@@ -8,22 +8,22 @@ use mrc_vectors::{Dscps, Profile};
 /// How the NIC is set where the specification leaves a choice.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Choices {
-    /// This project's own, to which `ours` checks hold it.
+    /// This project's own choices, which `ours` checks test.
     #[default]
     Ours,
-    /// It SACKs every packet, NACKs beyond the window, stamps its writes and skips a marked EV
+    /// The NIC SACKs every packet, NACKs beyond the window, stamps its writes and skips a marked EV
     /// just once. It has other code points, the other UDP port and the other entropy order.
-    Talkative,
-    /// It SACKs only when asked, sends no trim NACKs, is slow to give a packet up or to probe, and
-    /// numbers its messages from elsewhere.
-    Reticent,
+    EagerFeedback,
+    /// The NIC SACKs only when asked, sends no trim NACKs, is slow to give a packet up or to probe,
+    /// and numbers its messages from elsewhere.
+    MinimalFeedback,
 }
 
 impl Choices {
     pub(crate) fn profile(self, ours: Profile) -> Profile {
         match self {
             Self::Ours => ours,
-            Self::Talkative => Profile {
+            Self::EagerFeedback => Profile {
                 ours: false,
                 udp_port: 4971,
                 control_pkey: 0x7FFF,
@@ -38,7 +38,7 @@ impl Choices {
                 },
                 ..ours
             },
-            Self::Reticent => Profile {
+            Self::MinimalFeedback => Profile {
                 ours: false,
                 trim_nack: false,
                 memory_writes_visible: false,
@@ -50,7 +50,7 @@ impl Choices {
     pub(crate) fn apply(self, settings: &mut Settings, qp: &mut QpAttributes) {
         match self {
             Self::Ours => {}
-            Self::Talkative => {
+            Self::EagerFeedback => {
                 settings.nack_beyond_window = true;
                 settings.hop_limit = 255;
                 settings.endpoint_service_time = true;
@@ -60,7 +60,7 @@ impl Choices {
                 qp.rtr.timestamps = true;
                 qp.rts.fast_loss_gap = 8;
             }
-            Self::Reticent => {
+            Self::MinimalFeedback => {
                 settings.plane_credits = 1;
                 settings.port_status_period = 0;
                 qp.init.probe_period = qp.init.probe_period.saturating_mul(8).min(1 << 27);

@@ -1,4 +1,4 @@
-//! From a vector's host actions to commands and pins.
+//! Turns a vector's host actions into driver commands and link states.
 
 use mrc_host::{Host, Qp, QpRtr};
 use mrc_model::Engine;
@@ -11,11 +11,11 @@ use crate::setup::EV_PROFILE;
 /// The NIC's own port status updates use the ids below this.
 const FIRST_PROBE_ID: u16 = 0x8000;
 
-/// What earlier actions left in force.
+/// The settings that earlier host actions left in force.
 #[derive(Default)]
 pub(crate) struct Controller {
     pub rtr: QpRtr,
-    /// A bit for each plane, as in `denied_ports`.
+    /// The links that are down, as a bit for each plane.
     links_down: u8,
     denied_ports: u8,
     probes: u16,

@@ -1,4 +1,4 @@
-//! Runs the conformance vectors on this project's NIC.
+//! For users: runs the conformance vectors on this project's NIC.
 //!
 //! [`Adapter`] is the [`mrc_vectors::Device`] for any engine, and an example for another NIC's.
 //! [`run`] plays one vector on a fresh engine and gathers all that a report needs.

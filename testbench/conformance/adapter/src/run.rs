@@ -1,4 +1,4 @@
-//! One vector on one fresh engine.
+//! Runs one vector on a fresh engine, and gathers its outcome, counters and coverage.
 
 use mrc_coverage::{Coverage, Sampled};
 use mrc_lockstep::{AnyEngine, BuildError, EngineKind, Origin, Report};
@@ -10,15 +10,15 @@ use crate::Adapter;
 /// The NIC that vectors run on.
 #[derive(Clone, Copy, Debug)]
 pub struct Target {
-    /// Which statement of it.
+    /// The model, the RTL, or both in lockstep.
     pub engine: EngineKind,
-    /// Its sizes.
+    /// The NIC's sizes.
     pub config: Config,
-    /// For the vector's PSNs and payloads, and the RTL's first state.
+    /// The seed for the vector's PSNs and payloads, and the RTL's first state.
     pub seed: u64,
 }
 
-/// What came of one vector.
+/// The results of one vector on one engine.
 #[derive(Clone, Debug)]
 pub struct Run {
     /// The verdict, and the checks behind it.
@@ -27,9 +27,9 @@ pub struct Run {
     pub cycles: u64,
     /// The NIC's counters at the end. None are read after a failed lockstep.
     pub counters: Vec<(&'static str, u32)>,
-    /// The mismatch or assertion that cut it short.
+    /// The mismatch or assertion that cut the run short.
     pub report: Option<Report>,
-    /// The bins that it hit, if they were sampled.
+    /// The coverage bins that the run hit, if they were sampled.
     pub coverage: Option<Coverage>,
 }
 
@@ -38,7 +38,7 @@ pub fn run(vector: &Vector, target: &Target, origin: &Origin<'_>) -> Result<Run,
     run_sampled(vector, target, origin, false)
 }
 
-/// The same, sampling functional coverage if `coverage` is set.
+/// Like [`run`], and samples functional coverage if `coverage` is set.
 pub fn run_sampled(
     vector: &Vector,
     target: &Target,
@@ -75,7 +75,7 @@ pub fn run_sampled(
     })
 }
 
-/// Plays `vector` on the model, and again with the model's output spoiled for each of its rules.
+/// Plays `vector` on the model, and again with the model's output mutated for each of its rules.
 pub fn prove(vector: &Vector, config: &Config, seed: u64) -> Result<Proof, BuildError> {
     let new_model = || AnyEngine::new(EngineKind::Model, config, seed);
     new_model()?;

@@ -1,4 +1,4 @@
-//! From a vector's description of a QP to register values.
+//! Turns a vector's description of a QP into the NIC's settings and QP attributes.
 
 use std::net::Ipv6Addr;
 
@@ -9,13 +9,13 @@ use mrc_vectors::{self as vectors, Fault, Path, Profile, QpSetup};
 /// The EV profile of the vector's QP.
 pub(crate) const EV_PROFILE: u8 = 0;
 const TICK_NS: u128 = 128;
-const SHORTEST_TIMEOUT_TICKS: u32 = 8;
-/// A millisecond, so that a peer's report outlasts any vector.
+const MIN_TIMEOUT_TICKS: u32 = 8;
+/// The port status period: a millisecond, so that a peer's report outlasts any vector.
 const PORT_STATUS_TICKS: u32 = 7812;
 const FIRST_UDP_PORT: u16 = 0xc000;
 /// The uSID block and the last hop. Each EV fills in the two hops between them.
 const USID_TEMPLATE: Ipv6Addr = Ipv6Addr::new(0xfcbb, 0xbb00, 0, 0, 0xe002, 0, 0, 0);
-/// The same block, for the SRH's segment. Each EV fills in its first hop.
+/// The uSID block, for the SRH's segment. Each EV fills in its first hop.
 const SEGMENT_TEMPLATE: Ipv6Addr = Ipv6Addr::new(0xfcbb, 0xbb00, 0, 0xe003, 0, 0, 0, 0);
 
 pub(crate) fn settings(qp: &QpSetup, profile: &Profile) -> Settings {
@@ -47,7 +47,7 @@ pub(crate) fn attributes(qp: &QpSetup) -> Result<QpAttributes, Fault> {
         seed: (qp.seed ^ (qp.seed >> 32)) as u32,
         min_active: qp.min_active_evs,
         // One ACK timeout, as the reset values of the two registers have it.
-        probe_period: SHORTEST_TIMEOUT_TICKS.unbounded_shl(qp.timeout.into()),
+        probe_period: MIN_TIMEOUT_TICKS.unbounded_shl(qp.timeout.into()),
         ..QpInit::default()
     };
     let rtr = QpRtr {
@@ -122,7 +122,7 @@ pub(crate) fn ev(index: u16) -> Ev {
     }
 }
 
-/// How that EV should look on the wire.
+/// How the EV with this index should look on the wire.
 pub(crate) fn path(index: u16, envelope: vectors::Envelope, planes: u8) -> Path {
     let ev = ev(index);
     let has_srh = envelope == vectors::Envelope::Srv6Srh;

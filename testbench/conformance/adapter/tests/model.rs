@@ -57,7 +57,7 @@ fn the_suite_is_quick() {
 #[test]
 fn no_must_fails_under_other_legal_choices() {
     let mut failures = Vec::new();
-    for (choices, seed) in [(Choices::Talkative, 3), (Choices::Reticent, 4)] {
+    for (choices, seed) in [(Choices::EagerFeedback, 3), (Choices::MinimalFeedback, 4)] {
         let run = |vector: &mrc_vectors::Vector| {
             let model = AnyEngine::new(EngineKind::Model, &Config::ASIC800, seed).unwrap();
             vector.run(&mut Adapter::new(model, seed).with_choices(choices), seed)
@@ -109,9 +109,9 @@ fn each_rule_that_a_vector_cites_is_seen_to_fail_and_each_must_is_covered() {
 }
 
 /// A model that halts rather than send a frame.
-struct Mute(AnyEngine);
+struct HaltsOnSend(AnyEngine);
 
-impl Engine for Mute {
+impl Engine for HaltsOnSend {
     fn config(&self) -> &Config {
         self.0.config()
     }
@@ -130,7 +130,7 @@ impl Engine for Mute {
 fn halt_fails_the_vector_and_names_the_step() {
     let model = AnyEngine::new(EngineKind::Model, &Config::ASIC800, 1).unwrap();
     let suite = Suite::select(&["placement/empty-write"]);
-    let outcome = suite.vectors[0].run(&mut Adapter::new(Mute(model), 1), 1);
+    let outcome = suite.vectors[0].run(&mut Adapter::new(HaltsOnSend(model), 1), 1);
     assert_eq!(outcome.verdict, Verdict::Fail);
     assert!(outcome.reason.unwrap().ends_with("step 2: mute"));
 }

@@ -1,4 +1,5 @@
-//! What the runner asks of a device: transactions and times, never pins or cycles.
+//! The [`Device`] trait, through which the runner drives a NIC: in transactions and times, never
+//! pins or cycles.
 
 use std::time::Duration;
 
@@ -34,7 +35,7 @@ pub trait Device {
     /// Posts a work request to the QP, and returns once the device has taken it.
     fn post(&mut self, work: &Work) -> Result<(), Fault>;
 
-    /// Does this, and returns once it is in force. Only an action that a
+    /// Performs a host action, and returns once it is in force. Only an action that a
     /// [`Capability`](crate::Capability) in the profile allows is ever asked for.
     fn act(&mut self, action: HostAction) -> Result<(), Fault> {
         Err(Fault(format!("the device cannot do {action:?}")))
@@ -57,19 +58,19 @@ pub struct Fault(pub String);
 /// [`Connection::paths`], and ports count from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HostAction {
-    /// Denies this EV.
+    /// Denies an EV, so that no packet uses it.
     DenyEv(u16),
-    /// Allows it again.
+    /// Allows a denied EV again.
     AllowEv(u16),
     /// Sends the peer one EV probe on this EV, with an id that has not been used.
     ProbeEv(u16),
-    /// Denies this port.
+    /// Denies a port, so that no packet leaves by it.
     DenyPort(u8),
-    /// Allows it again.
+    /// Allows a denied port again.
     AllowPort(u8),
     /// Takes this port's link down.
     PortDown(u8),
-    /// Brings it back.
+    /// Brings a port's link back up.
     PortUp(u8),
     /// Advertises this window, in units of 128 packets.
     SetMpr(u8),
@@ -77,34 +78,34 @@ pub enum HostAction {
     SetPenalty(u8),
     /// Turns new packets away with this NACK reason: `NO_BITMAP` or `NO_RESOURCE`.
     Refuse(u8),
-    /// Takes them again.
+    /// Ends a [`Refuse`](Self::Refuse), so that new packets are accepted again.
     Accept,
 }
 
-/// One thing that the device did.
+/// An output of the device, with its time.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Observation {
-    /// When, on the clock of [`Device::now`].
+    /// The time of the event, on the clock of [`Device::now`].
     pub at: Duration,
-    /// What.
+    /// What the device did.
     pub event: Event,
 }
 
-/// The things that a device is seen to do.
+/// The outputs of a device that a vector can check.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
-    /// It sent a frame.
+    /// The device sent a frame.
     Frame {
-        /// The port that it left by, from 0.
+        /// The port that the frame left by, from 0.
         plane: u8,
         /// The Ethernet frame, without FCS.
         bytes: Vec<u8>,
     },
-    /// It completed a work request.
+    /// The device completed a work request.
     Completion(Completion),
-    /// It reported that the QP went to ERROR.
+    /// The device reported that the QP went to ERROR.
     Qp(QpEvent),
-    /// It wrote payload to host memory, and the host can now read it.
+    /// The device wrote payload to host memory, and the host can now read it.
     MemoryWrite {
         /// The first byte written, in the addresses of [`Region`].
         address: u64,

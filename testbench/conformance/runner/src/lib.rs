@@ -1,4 +1,5 @@
-//! The conformance vector format and its runner. `docs/reference/vectors.md` describes the format.
+//! For users: reads conformance vectors, and runs them on any NIC that implements [`Device`].
+//! `docs/reference/vectors.md` describes the format.
 //!
 //! Load a [`Suite`], and [`run`](Vector::run) each of its vectors on a fresh [`Device`]:
 //!
@@ -19,6 +20,7 @@
 //!
 //! A bench that must keep control, such as one in a simulator, calls [`Vector::start`] instead.
 
+mod coverage;
 mod device;
 mod format;
 mod outcome;
@@ -32,13 +34,14 @@ mod setup;
 mod suite;
 mod vector;
 
+pub use coverage::Coverage;
 pub use device::{Device, Event, Fault, HostAction, Observation};
 pub use format::{Role, schema};
 pub use mrc_verbs::{Completion, Dscps, Envelope, QpEvent, Queue, Region, Status, Work, Write};
-pub use outcome::{Finding, Outcome, Tally, Verdict};
+pub use outcome::{Finding, Outcome, RuleCounts, Verdict};
 pub use profile::{Capability, Profile};
 pub use request::{Reply, Request};
-pub use requirements::{Coverage, Requirement, Strength};
+pub use requirements::{Requirement, Strength};
 pub use rule::{Level, Rule};
 pub use run::{PausedRun, Progress, Proof};
 pub use setup::{Connection, Endpoint, Path, QpSetup};

@@ -1,4 +1,4 @@
-//! What came of running a vector.
+//! The result of running a vector: its verdict, its failed checks, and counts for each rule.
 
 use std::fmt;
 
@@ -12,7 +12,7 @@ use crate::Rule;
 pub enum Verdict {
     /// Checks were made, and all that bind this device held.
     Pass,
-    /// The same, but for a `should`.
+    /// No binding check failed, but a `should` did.
     Warn,
     /// A check that binds this device was broken, or the run could not go on.
     Fail,
@@ -48,8 +48,8 @@ pub struct Outcome {
     pub reason: Option<String>,
     /// The checks that were broken, at any level, in order.
     pub findings: Vec<Finding>,
-    /// How the checks of each rule fared.
-    pub rules: Vec<Tally>,
+    /// The counts of checks, for each rule and level.
+    pub rules: Vec<RuleCounts>,
     /// The simulated time that the run took, set-up included.
     pub simulated_ns: u64,
 }
@@ -82,9 +82,9 @@ pub struct Finding {
     pub file: String,
     /// The check's line, from 1.
     pub line: usize,
-    /// Its step, from 1.
+    /// The check's step, from 1.
     pub step: usize,
-    /// Its rule and level.
+    /// The check's rule and level.
     #[serde(flatten)]
     pub rule: Rule,
     /// What the vector asked for.
@@ -103,10 +103,10 @@ impl fmt::Display for Finding {
     }
 }
 
-/// How the checks of one rule at one level fared. Checks that the run never reached are not
+/// The counts of the checks of one rule at one level. Checks that the run never reached are not
 /// exercised.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Tally {
+pub struct RuleCounts {
     /// The rule and level.
     #[serde(flatten)]
     pub rule: Rule,

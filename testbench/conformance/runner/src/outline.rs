@@ -8,31 +8,31 @@ use mrc_wire::Value;
 
 use crate::{Connection, QpSetup, Rule, Work};
 
-/// What [`Vector::outline`](crate::Vector::outline) gives.
+/// A vector's set-up and steps in plain values, from [`Vector::outline`](crate::Vector::outline).
 #[derive(Clone, Debug)]
 pub struct Outline {
     /// The QP that the device was asked for.
     pub qp: QpSetup,
-    /// What the device chose.
+    /// The QP number and EVs that the device chose.
     pub connection: Connection,
-    /// The NACK reasons that leave a run undecided.
+    /// The NACK reasons that make a run inconclusive.
     pub inconclusive_on: Vec<u8>,
     /// The script counts on probes being answered.
     pub answers_probes: bool,
-    /// With repetitions spelled out, each with the line that it starts on.
+    /// The steps, with repetitions spelled out, each with the line that it starts on.
     pub steps: Vec<(usize, Step)>,
 }
 
 /// Why a vector has no outline.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Obstacle {
-    /// Its stimulus depends on what the device sends.
+    /// The vector's stimulus depends on what the device sends.
     Interactive(String),
-    /// It needs something that the device's profile lacks.
-    Lack(String),
-    /// It has a construct that an outline cannot state.
+    /// The vector needs something that the device's profile lacks.
+    Skipped(String),
+    /// The vector has a construct that an outline cannot state.
     Unsupported(String),
-    /// It cannot be played on any device.
+    /// The vector cannot be played on any device.
     Fault(String),
 }
 
@@ -40,7 +40,7 @@ pub enum Obstacle {
 #[derive(Clone, Debug)]
 #[expect(missing_docs, reason = "the names are those of the format")]
 pub enum Step {
-    /// For a write, with its first PSN.
+    /// A work request and, for a write, its first PSN.
     Post(Work, Option<u32>),
     Inject {
         plane: u8,
@@ -52,44 +52,44 @@ pub enum Step {
     },
     Wait(Duration),
     Expect {
-        watch: Watch,
-        /// From 1. The window is already so many times as long.
+        expectation: Expectation,
+        /// The step's repetition, from 1. The window's length is already multiplied by this.
         repetition: u32,
         capture: Option<String>,
         checks: Vec<Check>,
     },
-    ExpectNone(Watch),
+    ExpectNone(Expectation),
     Inspect(Window, Vec<Check>),
 }
 
-/// An event to look out for.
+/// An event that a step expects or forbids.
 #[derive(Clone, Debug)]
-pub struct Watch {
-    /// Its kind, such as `sack`.
+pub struct Expectation {
+    /// The event's kind, such as `sack`.
     pub subject: &'static str,
-    /// What picks it out.
+    /// The tests that an event must pass to be the one that is meant.
     pub matches: Vec<Test>,
-    /// How long it has.
+    /// The time in which the event must, or must not, occur.
     pub window: Window,
-    /// The rule that says whether it should come.
+    /// The rule that says whether the event should come.
     pub rule: Rule,
 }
 
 /// A stretch of time.
 #[derive(Clone, Debug)]
 pub struct Window {
-    /// The capture that it counts from, in place of the last stimulus.
+    /// The capture that the window counts from, in place of the last stimulus.
     pub from: Option<String>,
-    /// Its length.
+    /// The window's length.
     pub length: Duration,
 }
 
 /// A test that counts for a rule.
 #[derive(Clone, Debug)]
 pub struct Check {
-    /// The rule.
+    /// The rule that a failure breaks.
     pub rule: Rule,
-    /// Its line in the file.
+    /// The check's line in the file.
     pub line: usize,
     /// What must hold.
     pub test: Test,
@@ -98,28 +98,28 @@ pub struct Check {
 /// What one field is asked to be.
 #[derive(Clone, Debug)]
 pub struct Test {
-    /// Its name.
+    /// The field's name.
     pub field: &'static str,
-    /// The numbers that it can hold.
+    /// The numbers that the field can hold.
     pub range: RangeInclusive<i128>,
-    /// It is a counter that is compared the short way round.
+    /// The field is a counter that wraps, and is compared in serial number arithmetic.
     pub wraps: bool,
-    /// One of these must hold.
+    /// The conditions, of which at least one must hold.
     pub any_of: Vec<Condition>,
 }
 
 /// One way for a field to pass.
 #[derive(Clone, Debug)]
 pub enum Condition {
-    /// It stands to the operand in one of these orders.
+    /// The field compares with the operand in one of these ways.
     Compare(&'static [Ordering], Operand),
-    /// It lies between the two, ends included.
+    /// The field lies between the two operands, ends included.
     Between(Operand, Operand),
-    /// It is there.
+    /// The field is in the event.
     Present,
-    /// It is not.
+    /// The field is not in the event.
     Absent,
-    /// It agrees with what was posted, or with what arrived.
+    /// The field agrees with what was posted, or with what arrived.
     Truthful,
     /// A bitmap has just these PSNs.
     Psns(Vec<u32>),

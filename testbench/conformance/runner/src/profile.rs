@@ -16,31 +16,31 @@ pub struct Profile {
     /// The longest that the device takes to react to one frame or work request, memory included.
     /// The specification bounds no latency, so each window in a vector is built from this.
     pub response_time: Duration,
-    /// The envelopes that it can send and receive.
+    /// The envelopes that the device can send and receive.
     pub envelopes: Vec<Envelope>,
-    /// Its ports, one for each plane.
+    /// The number of ports, one for each plane.
     pub planes: u8,
     /// The most EVs that a QP can have.
     pub max_evs: u16,
-    /// Its widest PSN window, in units of 128 packets.
+    /// The device's widest PSN window, in units of 128 packets.
     pub max_mpr: u8,
     /// The most WriteIMMs that a QP can have in flight, in either direction.
     pub max_wimm: u16,
     /// The most writes that can be posted to a QP at once.
     pub send_queue: u32,
-    /// It answers trimmed packets with NACKs (TRIM-6).
+    /// The device answers trimmed packets with NACKs (TRIM-6).
     pub trim_nack: bool,
-    /// It can report its service time (CC-21).
+    /// The device can report its service time (CC-21).
     pub service_time: bool,
-    /// It supports Dynamic MPR (SACK-12, SACK-17).
+    /// The device supports Dynamic MPR (SACK-12, SACK-17).
     pub dynamic_mpr: bool,
-    /// What else it can do, or be made to do.
+    /// The optional features of the device and its bench.
     pub capabilities: Vec<Capability>,
-    /// The bench reports its writes to memory. If not, checks on those are not exercised.
+    /// The bench reports the device's writes to memory. If not, checks on those are not exercised.
     pub memory_writes_visible: bool,
-    /// Its code points.
+    /// The device's DSCP values.
     pub dscp: Dscps,
-    /// The UDP destination port that it sends to and listens on.
+    /// The UDP destination port that the device sends to and listens on.
     pub udp_port: u16,
     /// The P_Key of SACKs, NACKs and probes.
     pub control_pkey: u16,
@@ -78,23 +78,23 @@ impl Default for Profile {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Capability {
-    /// It sends and answers EV probes and port status updates (EP-1 to EP-5).
+    /// The device sends and answers EV probes and port status updates (EP-1 to EP-5).
     EndpointOperations,
-    /// Its writes can carry a TSETH (REQ-16).
+    /// The device's writes can carry a TSETH (REQ-16).
     Timestamps,
-    /// Its congestion window can be held at a given size (CC-7).
+    /// The congestion window can be held at a given size (CC-7).
     FixedWindow,
     /// An EV can be denied and allowed while the QP runs (EV-10).
     EvDenial,
-    /// So can a port.
+    /// A port can be denied and allowed while the QP runs.
     PortDenial,
     /// A link can be taken down and brought back (EP-7).
     LinkControl,
-    /// The window that it advertises can be changed (SACK-12).
+    /// The advertised PSN window can be changed (SACK-12).
     MprControl,
-    /// Its receiver penalty can be set (SACK-13).
+    /// The receiver penalty can be set (SACK-13).
     Penalty,
-    /// It can be made to run short of resources (NACK-2).
+    /// The device can be made to run short of resources (NACK-2).
     Refusal,
 }
 

@@ -13,16 +13,16 @@ pub enum Request {
     Register(Region),
     /// [`Device::fill_memory`].
     FillMemory {
-        /// Where.
+        /// The address of the first byte to store.
         address: u64,
-        /// What.
+        /// The bytes to store.
         bytes: Vec<u8>,
     },
     /// [`Device::read_memory`]; the reply is [`Reply::Memory`].
     ReadMemory {
-        /// Where.
+        /// The address of the first byte to read.
         address: u64,
-        /// How many bytes.
+        /// The number of bytes to read.
         length: usize,
     },
     /// [`Device::post`].
@@ -46,7 +46,7 @@ pub enum Request {
 /// What a call of [`Device`] returns.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reply {
-    /// It was carried out.
+    /// The request was carried out.
     Done,
     /// The QP is in RTS.
     Connected(Connection),
@@ -54,12 +54,12 @@ pub enum Reply {
     Registered(Region),
     /// The bytes that were read.
     Memory(Vec<u8>),
-    /// The device's oldest act that has not been returned, if it has one by the deadline.
+    /// The oldest observation not yet returned; `None` if there was none by the deadline.
     Observed(Option<Observation>),
 }
 
 impl Request {
-    /// Makes the call.
+    /// Calls the method of `device` that this request stands for.
     pub fn ask(&self, device: &mut dyn Device) -> Result<Reply, Fault> {
         let done = |()| Reply::Done;
         match self {

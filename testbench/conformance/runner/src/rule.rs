@@ -1,11 +1,11 @@
-//! What a check stands on: a requirement, and how strongly it binds.
+//! The rule that a check cites: a requirement's id and a level, such as `must.REQ-5`.
 
 use std::fmt;
 
 use mrc_text::{Error, Node, Place};
 use serde::Serialize;
 
-use crate::Requirement;
+use crate::{Requirement, Strength};
 
 /// How strongly a check binds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -83,17 +83,28 @@ impl Rule {
     }
 }
 
-/// Whether `area` is one of the specification's, or one slip away from it. Any other is the user's
-/// own. A single letter is one slip away from too much.
+/// Whether `area` is one of the specification's, or one typo away from one. Any other is the user's
+/// own. A single letter must match exactly, as it is one typo away from too much.
 fn resembles_known_area(area: &str) -> bool {
     Requirement::all().iter().any(|requirement| {
-        let slips = usize::from(area.len().min(requirement.area().len()) > 1);
-        strsim::osa_distance(area, requirement.area()) <= slips
+        let typos = usize::from(area.len().min(requirement.area().len()) > 1);
+        strsim::osa_distance(area, requirement.area()) <= typos
     })
 }
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}", self.level.name(), self.id)
+    }
+}
+
+impl Strength {
+    /// The strongest level that a check of such a requirement can have.
+    pub fn strongest_check(self) -> Level {
+        match self {
+            Self::Must => Level::Must,
+            Self::Should => Level::Should,
+            Self::May | Self::Info | Self::Ours => Level::Ours,
+        }
     }
 }

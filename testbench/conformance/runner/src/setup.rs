@@ -12,7 +12,7 @@ use mrc_verbs::Envelope;
 /// device's own choice.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct QpSetup {
-    /// The device. It may pick another QP number: see [`Connection::qpn`].
+    /// The device's addresses. It may pick another QP number: see [`Connection::qpn`].
     pub local: Endpoint,
     /// The peer, which the runner plays.
     pub peer: Endpoint,
@@ -28,13 +28,13 @@ pub struct QpSetup {
     pub rq_psn: u32,
     /// The first MSN, in both directions. A device that cannot be told ignores it.
     pub first_msn: u16,
-    /// The first RQMSN, likewise.
+    /// The first RQMSN, in both directions. A device that cannot be told ignores it.
     pub first_rqmsn: u16,
     /// The ACK timeout is 1.024 µs times 2 to this power (RTO-2).
     pub timeout: u8,
-    /// Retries at that timeout.
+    /// The number of retries that each wait one ACK timeout.
     pub linear_retries: u8,
-    /// Further retries, each waiting twice as long; 25 means for ever.
+    /// Retries after the linear ones, each waiting twice as long; 25 means for ever.
     pub exponential_retries: u8,
     /// The PSN window in both directions, in units of 128 packets.
     pub mpr: u8,
@@ -46,9 +46,9 @@ pub struct QpSetup {
     pub max_wimm_dest: u16,
     /// The device reports its service time.
     pub service_time: bool,
-    /// Its writes carry a TSETH. If not, they may or may not.
+    /// The device's writes must carry a TSETH. If false, the device chooses.
     pub timestamps: bool,
-    /// Holds its congestion window at this many bytes.
+    /// Holds the device's congestion window at this many bytes.
     pub cwnd: Option<u32>,
     /// The peer answers trimmed packets with NACKs. The device does so if its profile says it can.
     pub peer_trim_nack: bool,
@@ -63,30 +63,31 @@ pub struct QpSetup {
     /// The age at which a packet that later ones have overtaken is taken for lost (RTO-11), for a
     /// device that can set it. No `must` depends on it.
     pub fast_loss_age: Duration,
-    /// For the device's own random choices, such as the order of EVs.
+    /// The seed for the device's own random choices, such as the order of EVs.
     pub seed: u64,
 }
 
 /// The addresses of one end of the connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Endpoint {
-    /// Its Ethernet address, on every plane.
+    /// The Ethernet address, on every plane.
     pub mac: [u8; 6],
-    /// Its address in the IPv4 envelope.
+    /// The address in the IPv4 envelope.
     pub ipv4: Ipv4Addr,
-    /// Its address in the other envelopes. It is also the outer destination of the SRv6 frames
-    /// that reach it with their outer header still on.
+    /// The address in the IPv6 and SRv6 envelopes. It is also the outer destination of the SRv6
+    /// frames that reach it with their outer header still on.
     pub ipv6: Ipv6Addr,
-    /// Its QP number.
+    /// The QP number at this end.
     pub qpn: u32,
 }
 
 /// What the device chose in setting up the QP.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Connection {
-    /// Its QP number.
+    /// The device's QP number.
     pub qpn: u32,
-    /// Its EVs, denied ones included. Empty if it cannot tell; checks on `ev` are then not exercised.
+    /// The QP's EVs, denied ones included. Empty if it cannot tell; checks on `ev` are then not
+    /// exercised.
     pub paths: Vec<Path>,
 }
 
@@ -94,7 +95,7 @@ pub struct Connection {
 /// the device's output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Path {
-    /// The plane that it belongs to.
+    /// The plane that the EV belongs to.
     pub plane: u8,
     /// The UDP source port.
     pub udp_sport: u16,

@@ -12,7 +12,7 @@ use crate::{Outcome, Requirement, Vector, Verdict};
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/vectors");
 
-/// The list of rules lives among the vectors, and is not one.
+/// The file of rules, which lies among the vectors and is not one.
 const REQUIREMENTS: &str = "requirements.toml";
 
 /// A set of vectors. A file that cannot be read does not keep the others from running.
@@ -155,7 +155,7 @@ impl Loader {
         }
     }
 
-    /// False if there was nothing to read.
+    /// Reads a file, or a folder at any depth. Returns false if there was nothing to read.
     fn add_path(&mut self, path: &Path) -> bool {
         if !self
             .visited

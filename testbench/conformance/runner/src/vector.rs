@@ -1,4 +1,4 @@
-//! A vector as a suite holds it.
+//! One vector file: its name, summary and rules, and the bytes that each run parses.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -44,17 +44,17 @@ impl Vector {
         ParsedVector::parse(&self.file, &self.bytes).expect(WAS_PARSED)
     }
 
-    /// Its name, such as `trim/stub-draws-a-nack`.
+    /// The vector's name, such as `trim/stub-draws-a-nack`.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Its name up to the first `/`.
+    /// The vector's area: its name up to the first `/`.
     pub fn area(&self) -> &str {
         self.name().split('/').next().unwrap_or_default()
     }
 
-    /// What it shows, in a sentence.
+    /// What the vector shows, in a sentence.
     pub fn summary(&self) -> &str {
         &self.summary
     }
@@ -64,22 +64,22 @@ impl Vector {
         self.role
     }
 
-    /// The file that it came from.
+    /// The file that the vector came from.
     pub fn file(&self) -> &str {
         &self.file
     }
 
-    /// The contents of that file.
+    /// The contents of the vector's file.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
 
-    /// Its keys and values, as they were written.
+    /// The vector's keys and values, as they were written.
     pub fn document(&self) -> Node {
         mrc_text::parse(&self.file, &self.bytes).expect(WAS_PARSED)
     }
 
-    /// The rules that it checks, once for each level.
+    /// The rules that the vector checks, once for each level.
     pub fn rules(&self) -> BTreeSet<&Rule> {
         self.rules.iter().collect()
     }

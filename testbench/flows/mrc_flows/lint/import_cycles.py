@@ -26,6 +26,7 @@ ACYCLIC_CRATES = [
     "mrc-sim",
     "mrc-speed",
     "mrc-text",
+    "mrc-vectors",
     "mrc-verbs",
     "mrc-wire",
 ]

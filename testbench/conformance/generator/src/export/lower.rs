@@ -129,7 +129,7 @@ fn action(step: Step) -> Result<Action, Obstacle> {
         },
         Step::Wait(time) => Action::Wait { ns: ns(time) },
         Step::Expect {
-            watch: wanted,
+            expectation: wanted,
             repetition,
             capture,
             checks: list,
@@ -155,7 +155,7 @@ fn pattern(event: &str, matches: &[outline::Test]) -> Result<Pattern, Obstacle> 
     Ok(Pattern { event, matches })
 }
 
-fn watch(watch: outline::Watch) -> Result<Watch, Obstacle> {
+fn watch(watch: outline::Expectation) -> Result<Watch, Obstacle> {
     Ok(Watch {
         pattern: pattern(watch.subject, &watch.matches)?,
         window: window(watch.window),

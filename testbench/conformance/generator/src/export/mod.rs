@@ -128,7 +128,7 @@ impl Exporter {
 fn omission(name: String, obstacle: Obstacle) -> Omission {
     let (cause, reason) = match obstacle {
         Obstacle::Interactive(why) => (Cause::Interactive, why),
-        Obstacle::Lack(why) => (Cause::Skipped, why),
+        Obstacle::Skipped(why) => (Cause::Skipped, why),
         Obstacle::Unsupported(why) => (Cause::Unsupported, why),
         Obstacle::Fault(why) => (Cause::Broken, why),
     };

@@ -1,11 +1,11 @@
-//! What a field is asked to be.
+//! The conditions that `match` keys and checks put on a field, such as `">= +1"` or `"absent"`.
 
 use std::cmp::Ordering;
 
 use mrc_text::{Error, Node, Value};
 
 use super::expr::{Expr, Scope};
-use super::field::{Derived, Field, Sort};
+use super::field::{Derived, Field, ValueType};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Condition {
@@ -15,23 +15,24 @@ pub(crate) enum Condition {
     AnyOf(Vec<Condition>),
     Present,
     Absent,
-    /// It agrees with what the runner knows to have happened.
+    /// The field agrees with what the runner knows to have happened.
     Truthful,
-    /// For a bitmap, just these are set; for `placed`, all of these are.
+    /// The PSNs that a SACK bitmap must hold exactly, or that `placed` must include.
     Psns(PsnSet),
 }
 
 /// Ranges of PSNs, each with both ends included.
 pub(crate) type PsnSet = Vec<(Expr, Expr)>;
 
-/// A sign, and the orderings that satisfy it.
+/// A comparison operator as written, and the orderings that satisfy it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Relation(pub &'static str, pub &'static [Ordering]);
 
 impl Relation {
     pub const EQUAL: Self = Self("=", &[Ordering::Equal]);
     pub const UNEQUAL: Self = Self("!=", &[Ordering::Less, Ordering::Greater]);
-    /// Longer signs come first, so that `<` does not take the start of `<=`.
+    /// The operators that a value can start with. Longer ones come first, so that `<` does not take
+    /// the start of `<=`.
     const WRITTEN: [Self; 5] = [
         Self::UNEQUAL,
         Self("<=", &[Ordering::Less, Ordering::Equal]),
@@ -72,8 +73,8 @@ impl Condition {
         };
         let text = text.trim();
         let value = |text| scope.value_in(field, text, node);
-        let ordered = |condition| match field.sort() {
-            Sort::Other(_) => Err(node.error(format!("`{}` has no order", field.name()))),
+        let ordered = |condition| match field.value_type() {
+            ValueType::Other(_) => Err(node.error(format!("`{}` has no order", field.name()))),
             _ => Ok(condition),
         };
         match text.to_ascii_lowercase().as_str() {

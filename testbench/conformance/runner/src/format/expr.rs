@@ -10,10 +10,10 @@ use std::collections::HashMap;
 
 use mrc_text::{Bytes, Duration, Error, Node, Place, Value};
 
-use super::field::{Field, Sort, Subject};
-use super::names::{self, Class, Setting};
+use super::field::{Field, Subject, ValueType};
+use super::names::{self, DscpClass, Setting};
 
-/// The longest expression. It bounds the depth of the tree.
+/// The most characters in an expression, which bounds the depth of its tree.
 const MAX_CHARACTERS: usize = 200;
 
 #[derive(Clone, Debug)]
@@ -24,7 +24,7 @@ pub(crate) enum Expr {
     /// The PSN that `"+0"` stands for.
     Origin,
     Setting(Setting),
-    Class(Class),
+    DscpClass(DscpClass),
     Captured(String, Field),
     Binary(Box<Expr>, Operator, Box<Expr>),
 }
@@ -39,8 +39,9 @@ pub(crate) enum Operator {
     Otherwise,
 }
 
-/// What the steps so far have made known.
+/// The names that an expression may use: the captures of earlier steps.
 pub(super) struct Scope {
+    /// The vector sets `psn_origin`, so absolute PSNs are allowed.
     origin_is_fixed: bool,
     /// What each name captures, and the number of the step that does so.
     captures: HashMap<String, (Subject, usize)>,
@@ -88,57 +89,64 @@ impl Scope {
 
     /// Reads a length of time.
     pub fn time(&self, node: &Node) -> Result<Expr, Error> {
-        self.reader(Sort::Time, None, node).node(node)
+        self.reader(ValueType::Time, None, node).node(node)
     }
 
     /// Reads a number that belongs to no field.
     pub fn number(&self, node: &Node) -> Result<Expr, Error> {
-        self.reader(Sort::Number, None, node).node(node)
+        self.reader(ValueType::Number, None, node).node(node)
     }
 
     /// Reads a value for `field`.
     pub fn value(&self, field: Field, node: &Node) -> Result<Expr, Error> {
-        self.reader(field.sort(), Some(field), node).node(node)
+        self.reader(field.value_type(), Some(field), node)
+            .node(node)
     }
 
     /// Reads a value for `field` from part of the string in `node`.
     pub fn value_in(&self, field: Field, text: &str, node: &Node) -> Result<Expr, Error> {
-        self.reader(field.sort(), Some(field), node)
+        self.reader(field.value_type(), Some(field), node)
             .text(text.trim())
     }
 
-    fn reader<'a>(&'a self, sort: Sort, field: Option<Field>, node: &'a Node) -> Reader<'a> {
+    fn reader<'a>(
+        &'a self,
+        value_type: ValueType,
+        field: Option<Field>,
+        node: &'a Node,
+    ) -> Reader<'a> {
         Reader {
             scope: self,
-            sort,
+            value_type,
             field,
             place: &node.place,
         }
     }
 }
 
+/// Parses one expression, and checks that it has the type that its key needs.
 struct Reader<'a> {
     scope: &'a Scope,
-    sort: Sort,
+    value_type: ValueType,
     field: Option<Field>,
     place: &'a Place,
 }
 
-type Sorted = (Expr, Sort);
+type Typed = (Expr, ValueType);
 
 impl Reader<'_> {
     fn node(&self, node: &Node) -> Result<Expr, Error> {
         let is_flag = self.field.is_some_and(|field| field.range() == (0..=1));
         match &node.value {
-            Value::Integer(number) => self.checked((Expr::Number(*number), Sort::Number)),
+            Value::Integer(number) => self.checked((Expr::Number(*number), ValueType::Number)),
             Value::Boolean(truth) if is_flag => Ok(Expr::Number((*truth).into())),
             Value::String(text) => self.text(text.trim()),
-            _ => Err(node.mismatch(describe(self.sort))),
+            _ => Err(node.mismatch(describe(self.value_type))),
         }
     }
 
     fn text(&self, text: &str) -> Result<Expr, Error> {
-        if let (Some(Field::Wire(field)), Sort::Other(_)) = (self.field, self.sort) {
+        if let (Some(Field::Wire(field)), ValueType::Other(_)) = (self.field, self.value_type) {
             match field.parse(text) {
                 Ok(value) => return Ok(Expr::Literal(value)),
                 Err(unfit) if text.contains(':') || !text.starts_with(char::is_alphabetic) => {
@@ -159,9 +167,13 @@ impl Reader<'_> {
         })
     }
 
-    fn checked(&self, (expr, sort): Sorted) -> Result<Expr, Error> {
-        if sort != self.sort {
-            let cause = format!("expected {}, found {}", describe(self.sort), describe(sort));
+    fn checked(&self, (expr, value_type): Typed) -> Result<Expr, Error> {
+        if value_type != self.value_type {
+            let cause = format!(
+                "expected {}, found {}",
+                describe(self.value_type),
+                describe(value_type)
+            );
             return Err(self.place.error(cause));
         }
         let (Some(field), Expr::Number(number)) = (self.field, &expr) else {
@@ -180,7 +192,7 @@ impl Reader<'_> {
         Ok(expr)
     }
 
-    fn sum(&self, text: &str) -> Result<Sorted, Error> {
+    fn sum(&self, text: &str) -> Result<Typed, Error> {
         let text = text.trim();
         let Some(at) = text.rfind(['+', '-']) else {
             return self.product(text);
@@ -192,17 +204,17 @@ impl Reader<'_> {
         };
         match (left, right) {
             ("", right) if self.field.is_some_and(Field::is_psn) => {
-                self.join((Expr::Origin, Sort::Number), operator, right)
+                self.join((Expr::Origin, ValueType::Number), operator, right)
             }
-            ("", (Expr::Number(number), Sort::Number)) if operator == Operator::Subtract => {
-                Ok((Expr::Number(-number), Sort::Number))
+            ("", (Expr::Number(number), ValueType::Number)) if operator == Operator::Subtract => {
+                Ok((Expr::Number(-number), ValueType::Number))
             }
             ("", _) => Err(self.place.error("only a PSN can be relative")),
             (left, right) => self.join(self.sum(left)?, operator, right),
         }
     }
 
-    fn product(&self, text: &str) -> Result<Sorted, Error> {
+    fn product(&self, text: &str) -> Result<Typed, Error> {
         let Some(at) = text.rfind(['*', '/']) else {
             return self.word(text.trim());
         };
@@ -212,28 +224,31 @@ impl Reader<'_> {
         );
         match (&text[at..=at], &right) {
             ("*", _) => self.join(left, Operator::Multiply, right),
-            (_, (Expr::Number(1..), Sort::Number)) => self.join(left, Operator::Divide, right),
+            (_, (Expr::Number(1..), ValueType::Number)) => self.join(left, Operator::Divide, right),
             _ => Err(self.place.error("a divisor must be a plain number above 0")),
         }
     }
 
-    fn join(&self, left: Sorted, operator: Operator, right: Sorted) -> Result<Sorted, Error> {
+    fn join(&self, left: Typed, operator: Operator, right: Typed) -> Result<Typed, Error> {
         use Operator::*;
-        let sort = match (left.1, operator, right.1) {
+        let value_type = match (left.1, operator, right.1) {
             (a, Otherwise, b) if a == b => a,
-            (Sort::Number, _, Sort::Number) => Sort::Number,
-            (Sort::Time, Add | Subtract, Sort::Time)
-            | (Sort::Time, Multiply | Divide, Sort::Number)
-            | (Sort::Number, Multiply, Sort::Time) => Sort::Time,
+            (ValueType::Number, _, ValueType::Number) => ValueType::Number,
+            (ValueType::Time, Add | Subtract, ValueType::Time)
+            | (ValueType::Time, Multiply | Divide, ValueType::Number)
+            | (ValueType::Number, Multiply, ValueType::Time) => ValueType::Time,
             (a, _, b) => {
                 let cause = format!("cannot combine {} with {}", describe(a), describe(b));
                 return Err(self.place.error(cause));
             }
         };
-        Ok((Expr::Binary(left.0.into(), operator, right.0.into()), sort))
+        Ok((
+            Expr::Binary(left.0.into(), operator, right.0.into()),
+            value_type,
+        ))
     }
 
-    fn word(&self, word: &str) -> Result<Sorted, Error> {
+    fn word(&self, word: &str) -> Result<Typed, Error> {
         if word.is_empty() {
             return Err(self.place.error("a value is missing"));
         }
@@ -251,7 +266,7 @@ impl Reader<'_> {
             Some((name, field)) if !["qp", "peer", "target"].contains(&name) => {
                 let (name, subject) = self.scope.capture(name, self.place)?;
                 let field = Field::of(subject, field, self.place)?;
-                Ok((Expr::Captured(name, field), field.sort()))
+                Ok((Expr::Captured(name, field), field.value_type()))
             }
             _ => Err((self
                 .place
@@ -260,17 +275,21 @@ impl Reader<'_> {
         }
     }
 
-    fn names(&self) -> Vec<(&'static str, Sorted)> {
+    fn names(&self) -> Vec<(&'static str, Typed)> {
         let codes = self.field.map(names::codes).unwrap_or_default().into_iter();
         let classes = self.field.map(names::classes).unwrap_or_default().iter();
-        (codes.map(|(name, code)| (name, (Expr::Number(code.into()), Sort::Number))))
-            .chain(classes.map(|&class| (class.name(), (Expr::Class(class), Sort::Number))))
-            .chain((Setting::ALL.iter()).map(|&it| (it.name(), (Expr::Setting(it), it.sort()))))
+        (codes.map(|(name, code)| (name, (Expr::Number(code.into()), ValueType::Number))))
+            .chain(
+                classes.map(|&class| (class.name(), (Expr::DscpClass(class), ValueType::Number))),
+            )
+            .chain(
+                (Setting::ALL.iter()).map(|&it| (it.name(), (Expr::Setting(it), it.value_type()))),
+            )
             .collect()
     }
 
     /// A number, a size or a time.
-    fn quantity(&self, word: &str) -> Result<Sorted, String> {
+    fn quantity(&self, word: &str) -> Result<Typed, String> {
         let digits = word.replace('_', "").to_ascii_lowercase();
         let number = match digits.strip_prefix("0x") {
             Some(hex) => u64::from_str_radix(hex, 16)
@@ -278,28 +297,28 @@ impl Reader<'_> {
             None if digits.bytes().all(|byte| byte.is_ascii_digit()) => {
                 (digits.parse()).map_err(|_| format!("{word} does not fit in 64 bits"))?
             }
-            None if self.sort == Sort::Time => {
+            None if self.value_type == ValueType::Time => {
                 let ps = word.parse::<Duration>()?.ps();
                 return match ps % 1000 {
-                    0 => Ok((Expr::Number((ps / 1000).into()), Sort::Time)),
+                    0 => Ok((Expr::Number((ps / 1000).into()), ValueType::Time)),
                     _ => Err(format!("{word:?} is not a whole number of nanoseconds")),
                 };
             }
             None => word.parse::<Bytes>()?.0,
         };
-        Ok((Expr::Number(number.into()), Sort::Number))
+        Ok((Expr::Number(number.into()), ValueType::Number))
     }
 }
 
-fn describe(sort: Sort) -> &'static str {
+fn describe(value_type: ValueType) -> &'static str {
     use mrc_wire::Kind;
-    match sort {
-        Sort::Number => "a number",
-        Sort::Time => "a time such as \"2us\"",
-        Sort::Other(Kind::Mac) => "an Ethernet address",
-        Sort::Other(Kind::Ipv4) => "an IPv4 address",
-        Sort::Other(Kind::Ipv6) => "an IPv6 address",
-        Sort::Other(Kind::Segments) => "a segment list",
-        Sort::Other(_) => "bytes in hex",
+    match value_type {
+        ValueType::Number => "a number",
+        ValueType::Time => "a time such as \"2us\"",
+        ValueType::Other(Kind::Mac) => "an Ethernet address",
+        ValueType::Other(Kind::Ipv4) => "an IPv4 address",
+        ValueType::Other(Kind::Ipv6) => "an IPv6 address",
+        ValueType::Other(Kind::Segments) => "a segment list",
+        ValueType::Other(_) => "bytes in hex",
     }
 }

@@ -6,7 +6,7 @@ use mrc_text::{Error, Node, Place};
 use mrc_wire::{Kind, Part};
 
 /// Declares an enum with a name in the file for each variant.
-macro_rules! vocabulary {
+macro_rules! named_enum {
     ($(#[$doc:meta])* $type:ident { $($variant:ident $name:literal,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,10 +21,10 @@ macro_rules! vocabulary {
         }
     };
 }
-pub(super) use vocabulary;
+pub(super) use named_enum;
 
-vocabulary! {
-    /// What a step injects or expects.
+named_enum! {
+    /// The kind of frame or event that a step injects or expects.
     Subject {
         Write "write",
         Ack "ack",
@@ -43,7 +43,7 @@ vocabulary! {
 }
 
 impl Subject {
-    /// A NAK is injected as an `ack` with its syndrome.
+    /// What an `inject` step can send. A NAK is injected as an `ack` with its syndrome.
     pub const INJECTABLE: &[Self] = &[
         Self::Write,
         Self::Ack,
@@ -54,7 +54,7 @@ impl Subject {
         Self::EndpointResponse,
     ];
 
-    /// All but `memory`, which is a state.
+    /// Every subject but `memory`, which is a state.
     pub fn events() -> &'static [Self] {
         &Self::ALL[..Self::ALL.len() - 1]
     }
@@ -90,7 +90,7 @@ impl Subject {
     }
 }
 
-vocabulary! {
+named_enum! {
     /// A field that is not a run of bits in a header.
     Derived {
         Time "time",
@@ -116,9 +116,9 @@ vocabulary! {
     }
 }
 
-/// What can be compared with what.
+/// The type of a field or expression. Only values of one type can be compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Sort {
+pub(crate) enum ValueType {
     Number,
     /// Nanoseconds.
     Time,
@@ -177,7 +177,7 @@ impl Field {
         }
     }
 
-    /// Whether an `inject` step can give it a value.
+    /// Whether an `inject` step can set the field.
     pub fn is_settable(self) -> bool {
         use Derived::*;
         matches!(
@@ -186,13 +186,13 @@ impl Field {
         )
     }
 
-    pub fn sort(self) -> Sort {
+    pub fn value_type(self) -> ValueType {
         match self {
-            Self::Derived(Derived::Time) => Sort::Time,
-            Self::Derived(_) => Sort::Number,
+            Self::Derived(Derived::Time) => ValueType::Time,
+            Self::Derived(_) => ValueType::Number,
             Self::Wire(field) => match field.kind() {
-                Kind::Unsigned | Kind::Signed | Kind::Wide => Sort::Number,
-                kind => Sort::Other(kind),
+                Kind::Unsigned | Kind::Signed | Kind::Wide => ValueType::Number,
+                kind => ValueType::Other(kind),
             },
         }
     }
@@ -219,7 +219,7 @@ impl Field {
         wraps.then(|| self.range().end() + 1)
     }
 
-    /// The numbers that it can hold.
+    /// The numbers that the field can hold.
     pub fn range(self) -> RangeInclusive<i128> {
         use Derived::*;
         let bits = match self {

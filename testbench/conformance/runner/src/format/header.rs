@@ -5,11 +5,11 @@
 use std::fmt;
 
 use mrc_text::{Bytes, Duration, Error, Format, Node};
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, IgnoredAny, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::schema;
+use super::step_schema;
 use crate::Envelope;
 
 /// A conformance vector for an MRC 1.0 NIC.
@@ -29,7 +29,8 @@ pub(crate) struct Header {
     pub psn_origin: Option<u32>,
     #[serde(default)]
     pub needs: Needs,
-    /// NACKs that a device may send at any time, and that leave it undecided; all three by default.
+    /// NACKs that a device may send at any time, and that make the run inconclusive; all three by
+    /// default.
     #[serde(default = "all_shortages")]
     pub inconclusive_on: Vec<Shortage>,
     #[serde(default)]
@@ -38,7 +39,7 @@ pub(crate) struct Header {
     pub peer: Peer,
     /// The script.
     #[serde(rename = "step")]
-    #[schemars(schema_with = "schema::steps")]
+    #[schemars(schema_with = "step_schema::steps")]
     _steps: IgnoredAny,
 }
 
@@ -46,11 +47,11 @@ pub(crate) struct Header {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
-    /// It sends writes.
+    /// The device sends writes.
     Requester,
-    /// It receives writes.
+    /// The device receives writes.
     Responder,
-    /// It does both.
+    /// The device sends and receives writes.
     Both,
 }
 
@@ -64,7 +65,7 @@ impl fmt::Display for Role {
     }
 }
 
-/// A NACK reason that says nothing against the device.
+/// A NACK reason that reports a lack of resources, which is legal at any time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 pub(crate) enum Shortage {
     #[serde(rename = "NO_BITMAP")]
@@ -79,19 +80,20 @@ fn all_shortages() -> Vec<Shortage> {
     vec![Shortage::Bitmap, Shortage::Buffer, Shortage::Resource]
 }
 
-/// What the device must have, beyond what `qp` and the steps imply. Otherwise it skips the vector.
+/// What the device must have, beyond what `qp` and the steps imply. A device that lacks any of it
+/// skips the vector.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Needs {
-    /// EVs for one QP.
+    /// The fewest EVs that a QP must be able to have.
     pub min_evs: u16,
-    /// A PSN window, in units of 128 packets.
+    /// The narrowest PSN window that will do, in units of 128 packets.
     pub min_mpr: u8,
-    /// Ports.
+    /// The fewest ports that will do.
     pub min_planes: u8,
-    /// Writes that can be posted at once.
+    /// The number of writes that the send queue must hold.
     pub min_send_queue: u32,
-    /// NACKs for trimmed packets.
+    /// The device must answer trimmed packets with NACKs.
     pub trim_nack: bool,
 }
 
@@ -112,11 +114,11 @@ pub(crate) struct Qp {
     /// The first RQMSN, in both directions.
     pub first_rqmsn: u16,
     /// The ACK timeout's exponent, 14 by default; "short" is the least that gives four response times.
-    #[schemars(schema_with = "schema::timeout")]
+    #[schemars(schema_with = "timeout_schema")]
     pub timeout: Timeout,
-    /// Retries at that timeout.
+    /// The number of retries that each wait one ACK timeout.
     pub linear_retries: u8,
-    /// Further retries, each waiting twice as long; 25 means for ever.
+    /// Retries after the linear ones, each waiting twice as long; 25 means for ever.
     pub exponential_retries: u8,
     /// The PSN window in both directions, in units of 128 packets.
     pub mpr: u8,
@@ -197,7 +199,7 @@ pub(crate) struct Peer {
     pub answer_probes: bool,
     /// The messages whose packets the script can inject.
     #[serde(rename = "write")]
-    #[schemars(schema_with = "schema::peer_writes")]
+    #[schemars(schema_with = "step_schema::peer_writes")]
     _writes: IgnoredAny,
 }
 
@@ -242,6 +244,13 @@ impl<'de> Deserialize<'de> for Timeout {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(TimeoutVisitor)
     }
+}
+
+fn timeout_schema(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "anyOf": [
+        { "type": "integer", "minimum": 0, "maximum": Timeout::MAX_EXPONENT },
+        { "const": "short" },
+    ] })
 }
 
 struct TimeoutVisitor;
@@ -295,7 +304,7 @@ impl Header {
         require(qp.mpr > 0, "qp.mpr", "at least 1")?;
         let is_window = |cwnd: Bytes| (1..=1 << 20).contains(&cwnd.0);
         require(qp.cwnd.is_none_or(is_window), "qp.cwnd", "from 1B to 1MiB")?;
-        let evs = header.fewest_evs();
+        let evs = header.min_evs();
         require(
             evs >= header.needs.min_evs.max(1),
             "qp.evs",
@@ -320,7 +329,7 @@ impl Header {
     }
 
     /// The fewest EVs that the vector can run with.
-    pub fn fewest_evs(&self) -> u16 {
+    pub fn min_evs(&self) -> u16 {
         let least = self.needs.min_evs.max(self.qp.min_active_evs).max(1);
         self.qp.evs.unwrap_or(least)
     }

@@ -3,13 +3,13 @@
 use mrc_text::{Error, Node};
 
 use super::expr::{Expr, Scope};
-use super::field::{Field, Subject, vocabulary};
+use super::field::{Field, Subject, named_enum};
 use super::row::{Key, Row};
 use crate::Capability;
 
-vocabulary! {
+named_enum! {
     /// What a `host` step does.
-    Deed {
+    ActionKind {
         DenyEv "deny_ev",
         AllowEv "allow_ev",
         ProbeEv "probe_ev",
@@ -30,7 +30,7 @@ const MPR: Key = ("mpr", "The window to advertise, in units of 128 packets.");
 const PENALTY: Key = ("penalty", "The receiver's penalty, from 0 to 127.");
 const REASON: Key = ("reason", "\"NO_BITMAP\" or \"NO_RESOURCE\".");
 
-impl Deed {
+impl ActionKind {
     pub fn needs(self) -> Capability {
         match self {
             Self::DenyEv | Self::AllowEv => Capability::EvDenial,
@@ -58,8 +58,8 @@ impl Deed {
 /// A `host` step.
 #[derive(Clone, Debug)]
 pub(crate) struct HostStep {
-    pub deed: Deed,
-    /// Its key and value.
+    pub kind: ActionKind,
+    /// The key and value of the action's operand; `None` for `accept`.
     pub operand: Option<(&'static str, Expr)>,
 }
 
@@ -67,10 +67,10 @@ impl HostStep {
     pub(super) const KEYS: &[Key] = &[EV, PLANE, MPR, PENALTY, REASON];
 
     pub(super) fn read(what: &Node, row: &mut Row, scope: &Scope) -> Result<Self, Error> {
-        let names: Vec<&str> = Deed::ALL.iter().map(|deed| deed.name()).collect();
+        let names: Vec<&str> = ActionKind::ALL.iter().map(|kind| kind.name()).collect();
         let name = what.one_of(&names)?;
-        let deed = Deed::ALL[names.iter().take_while(|other| **other != name).count()];
-        row.allow(deed.operand().as_slice())?;
+        let kind = ActionKind::ALL[names.iter().take_while(|other| **other != name).count()];
+        row.allow(kind.operand().as_slice())?;
         let read = |(key, _): Key| {
             if key != REASON.0 {
                 let node = row.take(key).ok_or_else(|| row.missing(key, "1"))?;
@@ -81,7 +81,7 @@ impl HostStep {
             let reason = Field::of(Subject::Nack, "neth.nack_reason", &node.place)?;
             Ok((key, scope.value(reason, &node)?))
         };
-        let operand = deed.operand().map(read).transpose()?;
-        Ok(Self { deed, operand })
+        let operand = kind.operand().map(read).transpose()?;
+        Ok(Self { kind, operand })
     }
 }

@@ -11,7 +11,7 @@ use super::row::{Key, Row};
 #[derive(Clone, Debug)]
 pub(crate) struct Post {
     pub wr_id: Option<u64>,
-    /// Absent for a receive.
+    /// The message to write; `None` for a receive.
     pub write: Option<Message>,
     pub va: Option<u64>,
     pub rkey: Option<u32>,
@@ -33,6 +33,7 @@ pub(crate) struct Message {
     pub immediate: Option<u32>,
 }
 
+/// The region of the device's memory that a peer's write goes to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Destination {

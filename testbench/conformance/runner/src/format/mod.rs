@@ -8,16 +8,16 @@ pub(crate) mod host;
 pub(crate) mod message;
 pub(crate) mod names;
 mod row;
-mod schema;
 pub(crate) mod step;
+mod step_schema;
 
 use mrc_text::{Error, Place};
+use schemars::generate::SchemaSettings;
 
 use expr::Scope;
 use header::Header;
 pub use header::Role;
 use message::PeerWrite;
-pub use schema::schema;
 use step::Step;
 
 /// All that a vector's file says, checked and ready to play.
@@ -25,7 +25,7 @@ pub(crate) struct ParsedVector {
     pub header: Header,
     pub name_place: Place,
     pub peer_writes: Vec<PeerWrite>,
-    /// With `each` and `repeat` spelled out.
+    /// The script, with `each` and `repeat` spelled out.
     pub steps: Vec<Step>,
 }
 
@@ -63,4 +63,13 @@ impl ParsedVector {
     pub fn name(&self) -> &str {
         &self.header.name
     }
+}
+
+/// The JSON Schema of a vector file, as text.
+pub fn schema() -> String {
+    let generator = SchemaSettings::draft07().into_generator();
+    format!(
+        "{:#}\n",
+        generator.into_root_schema_for::<Header>().as_value()
+    )
 }

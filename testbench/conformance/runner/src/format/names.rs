@@ -2,9 +2,9 @@
 
 use mrc_wire::{Kind, NackReason, Opcode, Syndrome};
 
-use super::field::{Field, Sort, vocabulary};
+use super::field::{Field, ValueType, named_enum};
 
-vocabulary! {
+named_enum! {
     /// A value that depends on the device or on the run.
     Setting {
         ResponseTime "response_time",
@@ -28,19 +28,19 @@ vocabulary! {
 }
 
 impl Setting {
-    pub fn sort(self) -> Sort {
+    pub fn value_type(self) -> ValueType {
         match self {
-            Self::ResponseTime | Self::Timeout => Sort::Time,
-            Self::Ipv4 | Self::PeerIpv4 => Sort::Other(Kind::Ipv4),
-            Self::Ipv6 | Self::PeerIpv6 => Sort::Other(Kind::Ipv6),
-            _ => Sort::Number,
+            Self::ResponseTime | Self::Timeout => ValueType::Time,
+            Self::Ipv4 | Self::PeerIpv4 => ValueType::Other(Kind::Ipv4),
+            Self::Ipv6 | Self::PeerIpv6 => ValueType::Other(Kind::Ipv6),
+            _ => ValueType::Number,
         }
     }
 }
 
-vocabulary! {
-    /// A DSCP by its purpose. The device's profile has its number.
-    Class {
+named_enum! {
+    /// A DSCP by its purpose. The device's profile gives the code point.
+    DscpClass {
         NoTrim "NO_TRIM",
         Trimmable "TRIMMABLE",
         TrimmableRetx "TRIMMABLE_RETX",
@@ -51,9 +51,9 @@ vocabulary! {
 }
 
 /// The DSCP names, if `field` holds a DSCP.
-pub(crate) fn classes(field: Field) -> &'static [Class] {
+pub(crate) fn classes(field: Field) -> &'static [DscpClass] {
     if field.name().ends_with("dscp") {
-        Class::ALL
+        DscpClass::ALL
     } else {
         &[]
     }

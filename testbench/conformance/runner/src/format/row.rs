@@ -1,4 +1,5 @@
-//! Tables as flat lists of dotted keys, with `each` and `repeat` spelled out.
+//! Flattens TOML tables into rows of dotted keys, one row for each repetition that `each` or
+//! `repeat` asks for.
 
 use mrc_text::{Error, Node, Place, Value};
 

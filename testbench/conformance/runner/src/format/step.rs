@@ -1,4 +1,4 @@
-//! The steps of a script.
+//! Reads a `[[step]]` table into the action that it stands for.
 
 use mrc_text::{Error, Node, Place};
 use mrc_wire::Part;
@@ -15,7 +15,7 @@ use crate::{Envelope, Level, Rule};
 /// One repetition of a `[[step]]`.
 #[derive(Clone, Debug)]
 pub(crate) struct Step {
-    /// Its position in the file, from 1.
+    /// The step's position in the file, from 1.
     pub number: usize,
     /// Which repetition this is, from 1.
     pub repetition: u32,
@@ -30,7 +30,7 @@ pub(crate) enum Action {
     Inject(Inject),
     Wait(Expr),
     Expect(Expect),
-    ExpectNone(Watch),
+    ExpectNone(Expectation),
     /// `expect = "memory"`.
     Inspect(Window, Vec<Check>),
 }
@@ -44,7 +44,7 @@ pub(crate) struct Inject {
     pub fields: Vec<(Field, Expr)>,
     /// `seth.sack_bitmap`, when it is written as PSNs.
     pub sacked: Option<PsnSet>,
-    /// Written after the iCRC has been worked out.
+    /// Fields that are overwritten after the iCRC has been worked out.
     pub in_flight: Vec<(Field, Expr)>,
     pub trim_to: Option<Expr>,
     pub gap: Option<Expr>,
@@ -69,14 +69,14 @@ impl Inject {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Expect {
-    pub watch: Watch,
+    pub expectation: Expectation,
     pub capture: Option<String>,
     pub checks: Vec<Check>,
 }
 
 /// An event to look out for, and the rule that says whether it should come.
 #[derive(Clone, Debug)]
-pub(crate) struct Watch {
+pub(crate) struct Expectation {
     pub subject: Subject,
     pub matches: Vec<(Field, Condition)>,
     pub window: Window,
@@ -84,13 +84,15 @@ pub(crate) struct Watch {
     pub place: Place,
 }
 
+/// The time in which an event must, or must not, occur.
 #[derive(Clone, Debug)]
 pub(crate) struct Window {
-    /// The capture that it is counted from, in place of the last stimulus.
+    /// The capture that the window is counted from, in place of the last stimulus.
     pub from: Option<String>,
     pub length: Expr,
 }
 
+/// A condition on one field of an event, and the rule that it tests.
 #[derive(Clone, Debug)]
 pub(crate) struct Check {
     pub rule: Rule,
@@ -153,7 +155,7 @@ impl Step {
                 let matches = take_matches(subject, &mut row, scope)?;
                 row.allow(EXPECT_NONE_KEYS)?;
                 let keys = ["during", "rule"];
-                Action::ExpectNone(take_watch(subject, matches, keys, &mut row, scope)?)
+                Action::ExpectNone(take_expectation(subject, matches, keys, &mut row, scope)?)
             }
         };
         Ok(Self {
@@ -164,15 +166,15 @@ impl Step {
         })
     }
 
-    /// The rule of each of its checks.
+    /// The rule of each of the step's checks.
     pub fn rules(&self) -> impl Iterator<Item = &Rule> {
-        let (watch, checks): (_, &[Check]) = match &self.action {
-            Action::Expect(expect) => (Some(&expect.watch), &expect.checks),
-            Action::ExpectNone(watch) => (Some(watch), &[]),
+        let (expectation, checks): (_, &[Check]) = match &self.action {
+            Action::Expect(expect) => (Some(&expect.expectation), &expect.checks),
+            Action::ExpectNone(expectation) => (Some(expectation), &[]),
             Action::Inspect(_, checks) => (None, checks),
             Action::Post(_) | Action::Host(_) | Action::Inject(_) | Action::Wait(_) => (None, &[]),
         };
-        let presence = watch.map(|watch| &watch.rule);
+        let presence = expectation.map(|expectation| &expectation.rule);
         (presence.into_iter()).chain(checks.iter().map(|check| &check.rule))
     }
 }
@@ -285,7 +287,7 @@ fn read_expect(what: &Node, row: &mut Row, scope: &mut Scope) -> Result<Action, 
     row.allow(EXPECT_KEYS)?;
     let number = row.number;
     Ok(Action::Expect(Expect {
-        watch: take_watch(subject, matches, ["within", "arrives"], row, scope)?,
+        expectation: take_expectation(subject, matches, ["within", "arrives"], row, scope)?,
         capture: row.read("as", |name| scope.define(name, subject, number))?,
         checks,
     }))
@@ -319,15 +321,15 @@ fn take_matches(subject: Subject, row: &mut Row, scope: &Scope) -> Result<Matche
     take_under("match.", row).into_iter().map(read).collect()
 }
 
-fn take_watch(
+fn take_expectation(
     subject: Subject,
     matches: Matches,
     [window_key, rule_key]: [&str; 2],
     row: &mut Row,
     scope: &Scope,
-) -> Result<Watch, Error> {
+) -> Result<Expectation, Error> {
     let rule = (row.take(rule_key)).ok_or_else(|| row.missing(rule_key, "\"must.REQ-5\""))?;
-    Ok(Watch {
+    Ok(Expectation {
         subject,
         matches,
         window: take_window(window_key, row, scope)?,

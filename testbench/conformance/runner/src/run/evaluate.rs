@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use mrc_wire::{Entropy, EntropyOrder, Psn, Value};
 
-use super::record::{Body, Packet, Record};
-use super::world::World;
-use super::{Stop, plan};
+use super::qp_setup;
+use super::record::{EventBody, Packet, TimedEvent};
+use super::state::RunState;
+use super::stop::Stop;
 use crate::format::condition::{Condition, PsnSet, Relation};
 use crate::format::expr::{Expr, Operator};
 use crate::format::field::{Derived, Field};
-use crate::format::names::{Class, Setting};
+use crate::format::names::{DscpClass, Setting};
 use crate::{Path, Queue};
 
 /// The longest message (MRC 6.2.2.2), and so the largest size or offset.
@@ -19,37 +20,40 @@ const MAX_SIZE: i128 = 1 << 31;
 /// The most PSNs in a set: the widest window.
 const MAX_PSNS: usize = 255 * 128;
 
+/// The value of a field or expression in a run.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Datum {
+pub(super) enum FieldValue {
     Number(i128),
     Other(Value),
-    /// Its header is not there.
+    /// The field's header is not there.
     Absent,
-    /// The runner cannot tell, as when it comes from an event that was excused.
+    /// The runner cannot tell, as when the value is of an optional event that never came.
     Unknown,
 }
 
-impl From<Value> for Datum {
+impl From<Value> for FieldValue {
     fn from(value: Value) -> Self {
         value.as_integer().map_or(Self::Other(value), Self::Number)
     }
 }
 
-fn datum(number: Option<impl Into<i128>>) -> Datum {
-    number.map_or(Datum::Absent, |number| Datum::Number(number.into()))
+fn field_value(number: Option<impl Into<i128>>) -> FieldValue {
+    number.map_or(FieldValue::Absent, |number| {
+        FieldValue::Number(number.into())
+    })
 }
 
-impl World {
-    pub fn evaluate(&self, expr: &Expr) -> Datum {
+impl RunState {
+    pub fn evaluate(&self, expr: &Expr) -> FieldValue {
         match expr {
-            Expr::Number(number) => Datum::Number(*number),
+            Expr::Number(number) => FieldValue::Number(*number),
             Expr::Literal(value) => value.clone().into(),
-            Expr::Origin => Datum::Number(self.origin.get().into()),
+            Expr::Origin => FieldValue::Number(self.origin.get().into()),
             Expr::Setting(setting) => self.setting(*setting),
-            Expr::Class(class) => Datum::Number(self.dscp(*class).into()),
+            Expr::DscpClass(class) => FieldValue::Number(self.dscp(*class).into()),
             Expr::Captured(name, field) => match self.captures.get(name) {
                 Some(record) => self.read(*field, record),
-                None => Datum::Unknown,
+                None => FieldValue::Unknown,
             },
             Expr::Binary(left, operator, right) => {
                 combine(self.evaluate(left), *operator, self.evaluate(right))
@@ -57,13 +61,13 @@ impl World {
         }
     }
 
-    /// A value that the script cannot go on without.
-    pub fn definite(&self, expr: &Expr) -> Result<Datum, Stop> {
+    /// Evaluates `expr`, and stops the script if the value is absent or unknown.
+    pub fn evaluate_or_stop(&self, expr: &Expr) -> Result<FieldValue, Stop> {
         match self.evaluate(expr) {
-            Datum::Unknown => Err(Stop::Inconclusive(
+            FieldValue::Unknown => Err(Stop::Inconclusive(
                 "it uses an event that never came".into(),
             )),
-            Datum::Absent => Err(Stop::Fault(
+            FieldValue::Absent => Err(Stop::Fault(
                 "it uses a field that is absent; give a fallback with `??`".into(),
             )),
             known => Ok(known),
@@ -71,8 +75,8 @@ impl World {
     }
 
     pub fn number(&self, expr: &Expr) -> Result<i128, Stop> {
-        match self.definite(expr)? {
-            Datum::Number(number) => Ok(number),
+        match self.evaluate_or_stop(expr)? {
+            FieldValue::Number(number) => Ok(number),
             _ => Err(Stop::Fault("it needs a number".into())),
         }
     }
@@ -107,23 +111,23 @@ impl World {
         Ok(psns)
     }
 
-    pub fn dscp(&self, class: Class) -> u8 {
+    pub fn dscp(&self, class: DscpClass) -> u8 {
         let dscp = self.profile.dscp;
         match class {
-            Class::NoTrim => dscp.no_trim,
-            Class::Trimmable => dscp.trimmable,
-            Class::TrimmableRetx => dscp.trimmable_retx,
-            Class::Trimmed => dscp.trimmed,
-            Class::TrimmedLasthop => dscp.trimmed_lasthop,
-            Class::Control => dscp.control,
+            DscpClass::NoTrim => dscp.no_trim,
+            DscpClass::Trimmable => dscp.trimmable,
+            DscpClass::TrimmableRetx => dscp.trimmable_retx,
+            DscpClass::Trimmed => dscp.trimmed,
+            DscpClass::TrimmedLasthop => dscp.trimmed_lasthop,
+            DscpClass::Control => dscp.control,
         }
     }
 
-    fn setting(&self, setting: Setting) -> Datum {
+    fn setting(&self, setting: Setting) -> FieldValue {
         let (qp, target) = (&self.qp, self.memory.target.region);
-        Datum::Number(match setting {
+        FieldValue::Number(match setting {
             Setting::ResponseTime => self.profile.response_time.as_nanos() as i128,
-            Setting::Timeout => plan::ack_timeout(qp.timeout).as_nanos() as i128,
+            Setting::Timeout => qp_setup::ack_timeout(qp.timeout).as_nanos() as i128,
             Setting::Qpn => self.connection.qpn.into(),
             Setting::Pkey => qp.pkey.into(),
             Setting::Pmtu => qp.pmtu.into(),
@@ -142,7 +146,7 @@ impl World {
         })
     }
 
-    pub fn read(&self, field: Field, record: &Record) -> Datum {
+    pub fn read(&self, field: Field, record: &TimedEvent) -> FieldValue {
         use Derived::*;
         let derived = match field {
             Field::Derived(derived) => derived,
@@ -150,43 +154,45 @@ impl World {
                 let value = record
                     .packet()
                     .and_then(|it| field.get(&it.layout, &it.bytes));
-                return value.map_or(Datum::Absent, Datum::from);
+                return value.map_or(FieldValue::Absent, FieldValue::from);
             }
         };
-        Datum::Number(match (&record.body, derived) {
+        FieldValue::Number(match (&record.body, derived) {
             (_, Time) => record.at.as_nanos() as i128,
-            (Body::Packet(packet), _) => return self.derive(derived, packet),
-            (Body::Completion(done), Queue) => (done.queue == self::Queue::Receive).into(),
-            (Body::Completion(done), WrId) => done.wr_id.into(),
-            (Body::Completion(done), Status) => done.status.0.into(),
-            (Body::Completion(done), ByteLen) => done.byte_len.into(),
-            (Body::Completion(done), Immediate) => return datum(done.immediate),
-            (Body::Qp(event), Event) => *event as i128,
-            (Body::MemoryWrite { address, .. }, Address) => (*address).into(),
-            (Body::MemoryWrite { length, .. }, Length) => (*length).into(),
-            _ => return Datum::Absent,
+            (EventBody::Packet(packet), _) => return self.derive(derived, packet),
+            (EventBody::Completion(done), Queue) => (done.queue == self::Queue::Receive).into(),
+            (EventBody::Completion(done), WrId) => done.wr_id.into(),
+            (EventBody::Completion(done), Status) => done.status.0.into(),
+            (EventBody::Completion(done), ByteLen) => done.byte_len.into(),
+            (EventBody::Completion(done), Immediate) => return field_value(done.immediate),
+            (EventBody::Qp(event), Event) => *event as i128,
+            (EventBody::MemoryWrite { address, .. }, Address) => (*address).into(),
+            (EventBody::MemoryWrite { length, .. }, Length) => (*length).into(),
+            _ => return FieldValue::Absent,
         })
     }
 
-    fn derive(&self, field: Derived, packet: &Packet) -> Datum {
+    fn derive(&self, field: Derived, packet: &Packet) -> FieldValue {
         match field {
-            Derived::Plane => datum(Some(packet.plane)),
-            Derived::Entropy => datum(Some(self.entropy(packet).get())),
-            Derived::Dscp | Derived::Ecn => datum(packet.find(&packet.outermost(field.name()))),
-            Derived::IcrcOk => datum(Some(packet.icrc_ok())),
-            Derived::AckPsn => datum(packet.ack_psn().map(Psn::get)),
-            Derived::Ev if self.connection.paths.is_empty() => Datum::Unknown,
+            Derived::Plane => field_value(Some(packet.plane)),
+            Derived::Entropy => field_value(Some(self.entropy(packet).get())),
+            Derived::Dscp | Derived::Ecn => {
+                field_value(packet.find(&packet.outermost(field.name())))
+            }
+            Derived::IcrcOk => field_value(Some(packet.icrc_ok())),
+            Derived::AckPsn => field_value(packet.ack_psn().map(Psn::get)),
+            Derived::Ev if self.connection.paths.is_empty() => FieldValue::Unknown,
             Derived::Ev => {
                 let mut paths = self.connection.paths.iter();
-                datum(
+                field_value(
                     paths
-                        .position(|path| follows(packet, path))
+                        .position(|path| is_on_path(packet, path))
                         .map(|ev| ev as u32),
                 )
             }
-            Derived::EvsUsed => datum(Some(packet.evs_used)),
-            Derived::Transmission => datum(Some(packet.transmission)),
-            _ => Datum::Absent,
+            Derived::EvsUsed => field_value(Some(packet.evs_used)),
+            Derived::Transmission => field_value(Some(packet.transmission)),
+            _ => FieldValue::Absent,
         }
     }
 
@@ -203,12 +209,12 @@ impl World {
     }
 
     /// Whether `seen` meets a condition on its value alone. `None` if that cannot be told.
-    pub fn meets(&self, field: Field, condition: &Condition, seen: &Datum) -> Option<bool> {
+    pub fn meets(&self, field: Field, condition: &Condition, seen: &FieldValue) -> Option<bool> {
         let compare = |expr| compare(field, seen, &self.evaluate(expr));
         match condition {
-            _ if *seen == Datum::Unknown => None,
-            Condition::Compare(Relation::EQUAL, expr) if *seen == Datum::Absent => {
-                compare(expr).map(|_| self.evaluate(expr) == Datum::Absent)
+            _ if *seen == FieldValue::Unknown => None,
+            Condition::Compare(Relation::EQUAL, expr) if *seen == FieldValue::Absent => {
+                compare(expr).map(|_| self.evaluate(expr) == FieldValue::Absent)
             }
             Condition::Compare(relation, expr) => {
                 Some(compare(expr)?.is_some_and(|order| relation.admits(order)))
@@ -222,15 +228,15 @@ impl World {
                 let any = answers().any(|answer| answer == Some(true));
                 (any || answers().all(|answer| answer.is_some())).then_some(any)
             }
-            Condition::Present => Some(*seen != Datum::Absent),
-            Condition::Absent => Some(*seen == Datum::Absent),
+            Condition::Present => Some(*seen != FieldValue::Absent),
+            Condition::Absent => Some(*seen == FieldValue::Absent),
             Condition::Truthful | Condition::Psns(_) => Some(false),
         }
     }
 }
 
-fn combine(left: Datum, operator: Operator, right: Datum) -> Datum {
-    use Datum::*;
+fn combine(left: FieldValue, operator: Operator, right: FieldValue) -> FieldValue {
+    use FieldValue::*;
     match (left, operator, right) {
         (Absent, Operator::Otherwise, right) => right,
         (left, Operator::Otherwise, _) => left,
@@ -243,14 +249,14 @@ fn combine(left: Datum, operator: Operator, right: Datum) -> Datum {
     }
 }
 
-/// `None` if the runner cannot tell, and `Some(None)` if either side is absent.
-/// Counters that wrap are compared the short way round.
-fn compare(field: Field, seen: &Datum, wanted: &Datum) -> Option<Option<Ordering>> {
+/// Compares two values of `field`, in serial number arithmetic if it wraps. `None` if the runner
+/// cannot tell, and `Some(None)` if either side is absent.
+fn compare(field: Field, seen: &FieldValue, wanted: &FieldValue) -> Option<Option<Ordering>> {
     Some(match (seen, wanted, field.modulus()) {
-        (_, Datum::Unknown, _) => return None,
-        (Datum::Absent, ..) | (_, Datum::Absent, _) => None,
-        (Datum::Number(a), Datum::Number(b), None) => Some(a.cmp(b)),
-        (Datum::Number(a), Datum::Number(b), Some(modulus)) => {
+        (_, FieldValue::Unknown, _) => return None,
+        (FieldValue::Absent, ..) | (_, FieldValue::Absent, _) => None,
+        (FieldValue::Number(a), FieldValue::Number(b), None) => Some(a.cmp(b)),
+        (FieldValue::Number(a), FieldValue::Number(b), Some(modulus)) => {
             Some(match a.wrapping_sub(*b).rem_euclid(modulus) {
                 0 => Ordering::Equal,
                 ahead if ahead < modulus / 2 => Ordering::Greater,
@@ -266,7 +272,7 @@ fn compare(field: Field, seen: &Datum, wanted: &Datum) -> Option<Option<Ordering
     })
 }
 
-fn follows(packet: &Packet, path: &Path) -> bool {
+fn is_on_path(packet: &Packet, path: &Path) -> bool {
     let (port, label) = packet.port_and_label();
     (packet.plane, port) == (path.plane, path.udp_sport)
         && (label == path.flow_label || packet.value("ipv4.src").is_some())

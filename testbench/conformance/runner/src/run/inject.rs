@@ -6,12 +6,12 @@ use mrc_wire::{
     Transport, Tseth, Udp, Value, WriteHeaders,
 };
 
-use super::Stop;
+use super::overrides::Overrides;
 use super::record::Packet;
-use super::tamper::Given;
-use super::world::World;
+use super::state::RunState;
+use super::stop::Stop;
 use crate::format::field::Subject;
-use crate::format::names::Class;
+use crate::format::names::DscpClass;
 use crate::format::step::Inject;
 use crate::{Endpoint, Envelope};
 
@@ -21,12 +21,12 @@ struct Content {
     psn: Psn,
     transport: Transport,
     payload: Vec<u8>,
-    echo: Echo,
+    reflected: Reflected,
 }
 
-/// What a reply takes from its request.
+/// The fields that a reply reflects from its request.
 #[derive(Clone, Copy, Default)]
-struct Echo {
+struct Reflected {
     plane: u8,
     entropy: Entropy,
     timestamp: u16,
@@ -34,47 +34,47 @@ struct Echo {
     udp_length: Option<u16>,
 }
 
-impl World {
-    /// The step's frame, before and after any trimming.
+impl RunState {
+    /// Builds the step's frame. Returns the whole packet, and the bytes to send after any trimming.
     pub fn compose(
         &mut self,
         inject: &Inject,
         request: Option<&Packet>,
     ) -> Result<(Packet, Vec<u8>), Stop> {
-        let given = Given::new(self, &inject.fields)?;
+        let overrides = Overrides::new(self, &inject.fields)?;
         let content = match inject.subject {
-            Subject::Write => self.write(&given)?,
-            Subject::Sack => self.sack(inject, &given, request)?,
-            Subject::Nack => self.nack(&given, request),
-            Subject::Probe => self.probe(&given),
-            Subject::EndpointRequest => self.endpoint_request(&given),
+            Subject::Write => self.write(&overrides)?,
+            Subject::Sack => self.sack(inject, &overrides, request)?,
+            Subject::Nack => self.nack(&overrides, request),
+            Subject::Probe => self.probe(&overrides),
+            Subject::EndpointRequest => self.endpoint_request(&overrides),
             Subject::EndpointResponse => self.endpoint_response(request),
-            _ => self.ack(&given, request),
+            _ => self.ack(&overrides, request),
         };
-        let headers = self.headers(inject, &given, &content);
+        let headers = self.headers(inject, &overrides, &content);
         let mut builder = headers.builder().payload(&content.payload);
-        if let Some(length) = content.echo.udp_length {
+        if let Some(length) = content.reflected.udp_length {
             builder = builder.udp_length(length);
         }
         let mut bytes = Vec::new();
         let layout = (builder.write_vec(&mut bytes)).map_err(|it| Stop::Fault(it.to_string()))?;
-        let plane = given
+        let plane = overrides
             .word("plane")
-            .map_or(content.echo.plane, |plane| plane as u8);
+            .map_or(content.reflected.plane, |plane| plane as u8);
         if plane >= self.profile.planes {
             let cause = format!("the device has no plane {plane}; set `needs.min_planes`");
             return Err(Stop::Fault(cause));
         }
-        self.tamper(inject, &given, Packet::new(plane, bytes, layout))
+        self.apply_overrides(inject, &overrides, Packet::new(plane, bytes, layout))
     }
 
-    fn headers(&self, inject: &Inject, given: &Given, content: &Content) -> Headers {
+    fn headers(&self, inject: &Inject, overrides: &Overrides, content: &Content) -> Headers {
         let (from, to) = (self.qp.peer, self.qp.local);
-        let is_resend = given.word("bth.rtx") == Some(1);
+        let is_resend = overrides.word("bth.rtx") == Some(1);
         let (class, ecn) = match inject.subject {
-            Subject::Write if is_resend => (Class::TrimmableRetx, Ecn::Ect0),
-            Subject::Write | Subject::Probe => (Class::Trimmable, Ecn::Ect0),
-            _ => (Class::Control, Ecn::NotEct),
+            Subject::Write if is_resend => (DscpClass::TrimmableRetx, Ecn::Ect0),
+            Subject::Write | Subject::Probe => (DscpClass::Trimmable, Ecn::Ect0),
+            _ => (DscpClass::Control, Ecn::NotEct),
         };
         let dscp = Dscp::new(self.dscp(class));
         // Each frame has an entropy of its own, so that a reply shows which one it answers.
@@ -84,7 +84,7 @@ impl World {
             (0x5000 ^ count).into(),
             self.entropy_order(),
         );
-        let entropy = given.word("entropy").map_or(own, Entropy::new);
+        let entropy = overrides.word("entropy").map_or(own, Entropy::new);
         let mut ipv6 = Ipv6::new(from.ipv6, to.ipv6);
         ipv6.set_dscp(dscp).set_ecn(ecn);
         ipv6.set_flow_label(entropy.flow_label(self.entropy_order()));
@@ -106,7 +106,7 @@ impl World {
             false => Qpn::new(self.connection.qpn),
         };
         let mut bth = Bth::new(content.opcode, qpn, content.psn);
-        bth.set_rtx(content.echo.rtx);
+        bth.set_rtx(content.reflected.rtx);
         bth.pkey = match inject.subject {
             Subject::Write | Subject::Ack => self.qp.pkey,
             _ => self.profile.control_pkey,
@@ -121,13 +121,13 @@ impl World {
         }
     }
 
-    fn write(&self, given: &Given) -> Result<Content, Stop> {
-        let psn = given.psn("bth.psn").unwrap_or_default();
+    fn write(&self, overrides: &Overrides) -> Result<Content, Stop> {
+        let psn = overrides.psn("bth.psn").unwrap_or_default();
         let (message, bytes, mut payload) = self.peer_packet(psn)?;
-        if let Some(Value::Bytes(bytes)) = given.value("payload.hex") {
+        if let Some(Value::Bytes(bytes)) = overrides.value("payload.hex") {
             payload.clone_from(bytes);
         }
-        if let Some(length) = given.word("payload.len") {
+        if let Some(length) = overrides.word("payload.len") {
             payload.resize(length as usize, 0xA5);
         }
         let (span, region) = (message.span, self.memory.buffer(message.region).region);
@@ -137,7 +137,7 @@ impl World {
                 rqmsn: message.rqmsn,
                 msn: message.msn,
             },
-            tseth: given.has_any("tseth.").then(|| Tseth::new(0, false)),
+            tseth: overrides.has_any("tseth.").then(|| Tseth::new(0, false)),
             reth: Reth {
                 va: region.address.wrapping_add(bytes.start as u64),
                 rkey: region.key,
@@ -150,41 +150,41 @@ impl World {
             psn,
             transport: Transport::Write(headers),
             payload,
-            echo: Echo::default(),
+            reflected: Reflected::default(),
         })
     }
 
-    fn probe(&self, given: &Given) -> Content {
+    fn probe(&self, overrides: &Overrides) -> Content {
         let mut peth = Peth {
             probe_id: self.frames_injected,
             spdcid: self.qp.peer.qpn as u16,
             dpdcid: self.connection.qpn as u16,
             ..Peth::default()
         };
-        if given.has_any("peth.tx_timestamp") {
+        if overrides.has_any("peth.tx_timestamp") {
             peth.set_ftype(Tseth::FTYPE_TIMESTAMP);
         }
         control(
             Opcode::PROBE,
             Psn::new(0),
             Transport::Probe(peth),
-            Echo::default(),
+            Reflected::default(),
         )
     }
 
-    fn endpoint_request(&self, given: &Given) -> Content {
+    fn endpoint_request(&self, overrides: &Overrides) -> Content {
         let mut erth = Erth::default();
-        if !given.has_any("erth.port_status_mask") {
+        if !overrides.has_any("erth.port_status_mask") {
             erth.set_op(Erth::EV_PROBE);
         }
-        if given.has_any("erth.tx_timestamp") {
+        if overrides.has_any("erth.tx_timestamp") {
             erth.set_ftype(Tseth::FTYPE_TIMESTAMP);
         }
         let (id, request) = (
             Psn::new(self.frames_injected.into()),
             Transport::EndpointRequest(erth),
         );
-        control(Opcode::ENDPOINT_REQUEST, id, request, Echo::default())
+        control(Opcode::ENDPOINT_REQUEST, id, request, Reflected::default())
     }
 
     fn endpoint_response(&self, request: Option<&Packet>) -> Content {
@@ -194,80 +194,80 @@ impl World {
             ..Eeth::default()
         };
         eeth.set_op(word("erth.op").map_or(Erth::EV_PROBE, |op| op as u8));
-        let echo = Echo {
+        let reflected = Reflected {
             plane: request.map_or(0, |it| it.plane),
-            ..Echo::default()
+            ..Reflected::default()
         };
         let id = Psn::new(word("bth.psn").unwrap_or(0) & 0xFFFF);
         control(
             Opcode::ENDPOINT_RESPONSE,
             id,
             Transport::EndpointResponse(eeth),
-            echo,
+            reflected,
         )
     }
 
-    fn ack(&mut self, given: &Given, request: Option<&Packet>) -> Content {
-        let psn = given
+    fn ack(&mut self, overrides: &Overrides, request: Option<&Packet>) -> Content {
+        let psn = overrides
             .psn("bth.psn")
             .or(request.map(Packet::psn))
             .unwrap_or_default();
-        let syndrome = given
+        let syndrome = overrides
             .word("aeth.syndrome")
             .map_or(Syndrome::ACK, |it| Syndrome(it as u8));
         let good = if syndrome.is_ack() { psn } else { psn - 1 };
         self.outbound.acknowledge(good);
         let aeth = Aeth::new(syndrome, self.outbound.messages_through(good));
-        let echo = Echo {
+        let reflected = Reflected {
             rtx: false,
-            ..self.echo(request, psn)
+            ..self.reflected(request, psn)
         };
-        control(Opcode::ACK, psn, Transport::Ack(aeth), echo)
+        control(Opcode::ACK, psn, Transport::Ack(aeth), reflected)
     }
 
-    fn nack(&self, given: &Given, request: Option<&Packet>) -> Content {
-        let psn = given
+    fn nack(&self, overrides: &Overrides, request: Option<&Packet>) -> Content {
+        let psn = overrides
             .psn("neth.nack_psn")
             .or(request.map(Packet::psn))
             .unwrap_or_default();
-        let reason = NackReason(given.word("neth.nack_reason").unwrap_or(0) as u8);
-        let mut echo = self.echo(request, psn);
+        let reason = NackReason(overrides.word("neth.nack_reason").unwrap_or(0) as u8);
+        let mut reflected = self.reflected(request, psn);
         if matches!(reason, NackReason::TRIMMED | NackReason::TRIMMED_LASTHOP) {
             let trimmed = request.or(self.outbound.latest(psn));
-            echo.udp_length = trimmed.map(|write| write.word("udp.length") as u16);
+            reflected.udp_length = trimmed.map(|write| write.word("udp.length") as u16);
         }
         let neth = Neth {
-            entropy: echo.entropy,
-            tx_timestamp: echo.timestamp,
+            entropy: reflected.entropy,
+            tx_timestamp: reflected.timestamp,
             spdcid: self.connection.qpn as u16,
             dpdcid: self.qp.peer.qpn as u16,
             ..Neth::new(reason, psn)
         };
-        control(Opcode::NACK, psn, Transport::Nack(neth), echo)
+        control(Opcode::NACK, psn, Transport::Nack(neth), reflected)
     }
 
     fn sack(
         &mut self,
         inject: &Inject,
-        given: &Given,
+        overrides: &Overrides,
         request: Option<&Packet>,
     ) -> Result<Content, Stop> {
-        let cack = given.psn("seth.cack_psn").unwrap_or(self.outbound.cack);
+        let cack = overrides.psn("seth.cack_psn").unwrap_or(self.outbound.cack);
         let probe_id = request.and_then(|probe| probe.find("peth.probe_id"));
-        let answers_probe = given
+        let answers_probe = overrides
             .word("seth.pr")
             .map_or(probe_id.is_some(), |pr| pr == 1);
-        let trigger = (given
+        let trigger = (overrides
             .word("seth.ack_psn_offset")
             .map(|offset| cack + offset))
-        .or(given.psn("ack_psn"))
+        .or(overrides.psn("ack_psn"))
         .or(request.filter(|_| probe_id.is_none()).map(Packet::psn))
         .unwrap_or(cack);
         let offset = i16::try_from(trigger.offset_from(cack))
             .map_err(|_| Stop::Fault("`ack_psn` is too far from `seth.cack_psn`".into()))?;
-        let base = cack + given.word("seth.sack_offset").unwrap_or(0);
+        let base = cack + overrides.word("seth.sack_offset").unwrap_or(0);
         let arrived = (!answers_probe).then_some(trigger);
-        let bitmap = match given.number("seth.sack_bitmap") {
+        let bitmap = match overrides.number("seth.sack_bitmap") {
             Some(bitmap) => bitmap as u64,
             None => self.bitmap(inject, cack, base, arrived)?,
         };
@@ -277,12 +277,12 @@ impl World {
             .map(|bit| base + bit);
         reported
             .chain(arrived)
-            .for_each(|psn| self.outbound.select(psn));
+            .for_each(|psn| self.outbound.mark_sacked(psn));
 
-        let echo = self.echo(request, trigger);
+        let reflected = self.reflected(request, trigger);
         let mut seth = Seth {
             ack_psn_offset: probe_id.map_or(offset, |id| id as i16),
-            entropy: echo.entropy,
+            entropy: reflected.entropy,
             spdcid: self.connection.qpn as u16,
             dpdcid: self.qp.peer.qpn as u16,
             cack_psn: cack,
@@ -292,7 +292,7 @@ impl World {
         };
         seth.set_pr(answers_probe);
         let mut state = CcState {
-            tx_timestamp: echo.timestamp,
+            tx_timestamp: reflected.timestamp,
             ..CcState::default()
         };
         state.set_ooo_count(self.outbound.out_of_order());
@@ -301,11 +301,11 @@ impl World {
             Opcode::SACK,
             cack,
             Transport::Sack(seth, state),
-            echo,
+            reflected,
         ))
     }
 
-    /// The listed PSNs, the trigger, and all up to `cack`.
+    /// A SACK bitmap of the listed PSNs, the trigger, and all up to `cack`.
     fn bitmap(
         &self,
         inject: &Inject,
@@ -331,8 +331,8 @@ impl World {
     }
 
     /// Reflects `request`, or else the latest transmission of `psn`.
-    fn echo(&self, request: Option<&Packet>, psn: Psn) -> Echo {
-        let reflect = |it: &Packet| Echo {
+    fn reflected(&self, request: Option<&Packet>, psn: Psn) -> Reflected {
+        let reflect = |it: &Packet| Reflected {
             plane: it.plane,
             entropy: self.entropy(it),
             timestamp: (it.word("tseth.tx_timestamp") | it.word("peth.tx_timestamp")) as u16,
@@ -346,13 +346,13 @@ impl World {
     }
 }
 
-fn control(opcode: Opcode, psn: Psn, transport: Transport, echo: Echo) -> Content {
+fn control(opcode: Opcode, psn: Psn, transport: Transport, reflected: Reflected) -> Content {
     Content {
         opcode,
         psn,
         transport,
         payload: Vec::new(),
-        echo,
+        reflected,
     }
 }
 

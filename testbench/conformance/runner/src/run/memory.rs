@@ -2,12 +2,14 @@
 
 use fastrand::Rng;
 
-use super::bench::Bench;
+use super::proxy::DeviceProxy;
 use crate::format::message::Destination;
 use crate::{Fault, Region, Request};
 
-const LARGE: u32 = 256 << 10;
-const SMALL: u32 = 4 << 10;
+/// The size in bytes of the source and target regions.
+const LARGE_REGION_BYTES: u32 = 256 << 10;
+/// The size in bytes of the read-only region.
+const SMALL_REGION_BYTES: u32 = 4 << 10;
 
 /// A region, filled with random bytes.
 pub(super) struct Buffer {
@@ -16,15 +18,15 @@ pub(super) struct Buffer {
 }
 
 pub(super) struct Memory {
-    /// What the device's writes are read from.
+    /// The region that the device's writes are read from.
     pub source: Buffer,
-    /// What the peer writes to.
+    /// The region that the peer writes to.
     pub target: Buffer,
     pub read_only: Buffer,
 }
 
 impl Memory {
-    pub async fn set_up(bench: &Bench, rng: &mut Rng) -> Result<Self, Fault> {
+    pub async fn set_up(device: &DeviceProxy, rng: &mut Rng) -> Result<Self, Fault> {
         let region = |number: u32, length: u32, remote_write: bool| Region {
             address: u64::from(number) << 32,
             length,
@@ -32,9 +34,9 @@ impl Memory {
             remote_write,
         };
         Ok(Self {
-            source: Buffer::set_up(bench, region(1, LARGE, false), rng).await?,
-            target: Buffer::set_up(bench, region(2, LARGE, true), rng).await?,
-            read_only: Buffer::set_up(bench, region(3, SMALL, false), rng).await?,
+            source: Buffer::set_up(device, region(1, LARGE_REGION_BYTES, false), rng).await?,
+            target: Buffer::set_up(device, region(2, LARGE_REGION_BYTES, true), rng).await?,
+            read_only: Buffer::set_up(device, region(3, SMALL_REGION_BYTES, false), rng).await?,
         })
     }
 
@@ -54,11 +56,11 @@ impl Memory {
         key
     }
 
-    /// The bytes, in all regions, that are no longer as they were.
-    pub async fn changed_bytes(&self, bench: &Bench) -> Result<usize, Fault> {
+    /// Counts the bytes, in all regions, that differ from their initial values.
+    pub async fn changed_bytes(&self, device: &DeviceProxy) -> Result<usize, Fault> {
         let mut changed = 0;
         for Buffer { region, initial } in self.buffers() {
-            let now = bench.read_memory(region.address, initial.len()).await?;
+            let now = device.read_memory(region.address, initial.len()).await?;
             changed += now.iter().zip(initial).filter(|(a, b)| a != b).count();
         }
         Ok(changed)
@@ -70,12 +72,12 @@ impl Memory {
 }
 
 impl Buffer {
-    async fn set_up(bench: &Bench, wanted: Region, rng: &mut Rng) -> Result<Self, Fault> {
-        let region = bench.register(wanted).await?;
+    async fn set_up(device: &DeviceProxy, wanted: Region, rng: &mut Rng) -> Result<Self, Fault> {
+        let region = device.register(wanted).await?;
         let mut initial = vec![0; wanted.length as usize];
         rng.fill(&mut initial);
         let (address, bytes) = (region.address, initial.clone());
-        bench
+        device
             .perform(Request::FillMemory { address, bytes })
             .await?;
         Ok(Self { region, initial })

@@ -1,15 +1,16 @@
-//! Works out an [`Outline`]. What it does not know is an [`Obstacle`], and is never passed over.
+//! Builds an [`Outline`]. A construct that cannot be translated is an [`Obstacle`], and is never
+//! left out.
 
 use std::time::Duration;
 
-use super::Stop;
-use super::bench::Script;
-use super::evaluate::Datum;
-use super::world::World;
+use super::evaluate::FieldValue;
+use super::proxy::Coroutine;
+use super::state::RunState;
+use super::stop::Stop;
 use crate::format::condition::Condition;
 use crate::format::expr::{Expr, Operator};
 use crate::format::field::{Derived, Field, Subject};
-use crate::format::step::{Action, Check, Inject, Step, Watch, Window};
+use crate::format::step::{Action, Check, Expectation, Inject, Step, Window};
 use crate::outline::{self as plain, Obstacle, Operand, Outline};
 use crate::{Device, Vector};
 
@@ -18,18 +19,19 @@ impl Vector {
     /// without playing it. The device gets no work or frame, and is never advanced.
     pub fn outline(&self, device: &mut dyn Device, seed: u64) -> Result<Outline, Obstacle> {
         let (vector, profile) = (&self.parsed(), device.profile());
-        let set_up = async |bench| World::set_up(vector, &bench, profile, vector.rng(seed)).await;
-        let mut world = Script::new(device.now(), set_up).play_on(device)?;
+        let set_up =
+            async |device| RunState::set_up(vector, &device, profile, vector.rng(seed)).await;
+        let mut state = Coroutine::new(device.now(), set_up).play_on(device)?;
         let mut steps = Vec::new();
         for step in &vector.steps {
             let line = step.place.line();
-            let outlined = world.outline(step, steps.len());
+            let outlined = state.outline(step, steps.len());
             steps.push((line, outlined.map_err(|obstacle| at(line, obstacle))?));
         }
         let shortages = vector.header.inconclusive_on.iter();
         Ok(Outline {
-            qp: world.qp,
-            connection: world.connection,
+            qp: state.qp,
+            connection: state.connection,
             inconclusive_on: shortages.map(|&reason| reason as u8).collect(),
             answers_probes: vector.header.peer.answer_probes,
             steps,
@@ -40,7 +42,7 @@ impl Vector {
 impl From<Stop> for Obstacle {
     fn from(stop: Stop) -> Self {
         match stop {
-            Stop::Skipped(lack) => Self::Lack(lack),
+            Stop::Skipped(skip_reason) => Self::Skipped(skip_reason),
             Stop::Fault(cause) => Self::Fault(cause),
             _ => Self::Interactive("it uses a field of what the device sends".into()),
         }
@@ -49,7 +51,7 @@ impl From<Stop> for Obstacle {
 
 fn at(line: usize, mut obstacle: Obstacle) -> Obstacle {
     use Obstacle::*;
-    let (Interactive(why) | Lack(why) | Unsupported(why) | Fault(why)) = &mut obstacle;
+    let (Interactive(why) | Skipped(why) | Unsupported(why) | Fault(why)) = &mut obstacle;
     *why = format!("line {line}: {why}");
     obstacle
 }
@@ -61,7 +63,7 @@ fn unsupported<T>(what: &str) -> Result<T, Obstacle> {
 }
 
 #[allow(unreachable_patterns, reason = "the format grows")]
-impl World {
+impl RunState {
     fn outline(&mut self, step: &Step, index: usize) -> Result<plain::Step, Obstacle> {
         Ok(match &step.action {
             Action::Post(post) => {
@@ -72,12 +74,14 @@ impl World {
             Action::Inject(inject) => self.outline_inject(inject, index)?,
             Action::Wait(time) => plain::Step::Wait(self.fixed_duration(time)?),
             Action::Expect(expect) => plain::Step::Expect {
-                watch: self.outline_watch(&expect.watch, step.repetition)?,
+                expectation: self.outline_expectation(&expect.expectation, step.repetition)?,
                 repetition: step.repetition,
                 capture: expect.capture.clone(),
                 checks: self.outline_checks(&expect.checks)?,
             },
-            Action::ExpectNone(watch) => plain::Step::ExpectNone(self.outline_watch(watch, 1)?),
+            Action::ExpectNone(expectation) => {
+                plain::Step::ExpectNone(self.outline_expectation(expectation, 1)?)
+            }
             Action::Inspect(window, checks) => {
                 let window = self.outline_window(window, 1)?;
                 plain::Step::Inspect(window, self.outline_checks(checks)?)
@@ -108,18 +112,26 @@ impl World {
             plane,
             bytes,
             capture: inject.capture.clone(),
-            arrival: arrival.map(|it| (psn.get(), it.is_sound)),
+            arrival: arrival.map(|it| (psn.get(), it.is_legal)),
             gap: gap.transpose()?,
         })
     }
 
-    fn outline_watch(&self, watch: &Watch, windows: u32) -> Result<plain::Watch, Obstacle> {
+    fn outline_expectation(
+        &self,
+        expectation: &Expectation,
+        windows: u32,
+    ) -> Result<plain::Expectation, Obstacle> {
         let test = |(field, condition): &(Field, Condition)| self.outline_test(*field, condition);
-        Ok(plain::Watch {
-            subject: watch.subject.name(),
-            matches: watch.matches.iter().map(test).collect::<Result<_, _>>()?,
-            window: self.outline_window(&watch.window, windows)?,
-            rule: watch.rule.clone(),
+        Ok(plain::Expectation {
+            subject: expectation.subject.name(),
+            matches: expectation
+                .matches
+                .iter()
+                .map(test)
+                .collect::<Result<_, _>>()?,
+            window: self.outline_window(&expectation.window, windows)?,
+            rule: expectation.rule.clone(),
         })
     }
 
@@ -191,12 +203,13 @@ impl World {
         }
     }
 
-    /// Only injected frames are among the captures, and even their times are not known yet.
+    /// Whether `expr` cannot be evaluated until the device runs. Only injected frames are among the
+    /// captures, and even their times are not known yet.
     fn awaits_device(&self, expr: &Expr) -> bool {
         match expr {
             Expr::Captured(_, Field::Derived(Derived::Time)) => true,
             Expr::Binary(left, _, right) => self.awaits_device(left) || self.awaits_device(right),
-            other => self.evaluate(other) == Datum::Unknown,
+            other => self.evaluate(other) == FieldValue::Unknown,
         }
     }
 
@@ -204,8 +217,8 @@ impl World {
         use Operand::{Captured, Number};
         let (left, operator, right) = match expr {
             _ if !self.awaits_device(expr) => match self.evaluate(expr) {
-                Datum::Number(number) => return Ok(Number(number)),
-                Datum::Other(value) => return Ok(Operand::Other(value)),
+                FieldValue::Number(number) => return Ok(Number(number)),
+                FieldValue::Other(value) => return Ok(Operand::Other(value)),
                 _ => return unsupported("a comparison with an absent field"),
             },
             Expr::Captured(name, field) => return Ok(Captured(name.clone(), field.name(), 0)),

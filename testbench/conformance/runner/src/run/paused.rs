@@ -3,20 +3,20 @@
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use super::bench::Script;
-use super::score::Score;
+use super::proxy::Coroutine;
+use super::scoreboard::Scoreboard;
 use crate::{Fault, Outcome, Profile, Reply, Request, Vector};
 
 /// How far a run has got.
 pub enum Progress {
-    /// It needs this of the device, and then to be [resumed](PausedRun::resume).
+    /// The run needs this request carried out, and then to be [resumed](PausedRun::resume).
     Paused(Request, PausedRun),
-    /// It is over.
+    /// The run has ended.
     Finished(Outcome),
 }
 
 /// A run that waits for the reply to a request.
-pub struct PausedRun(Script<'static, Outcome>);
+pub struct PausedRun(Coroutine<'static, Outcome>);
 
 impl Vector {
     /// Begins what [`run`](Self::run) does, on a device that has this profile and whose clock reads
@@ -40,9 +40,12 @@ impl Vector {
     /// ```
     pub fn start(&self, profile: Profile, seed: u64, now: Duration) -> Progress {
         let vector = self.parsed();
-        let script = Script::new(now, async move |bench| {
-            let score = Score::new(&vector, profile.ours);
-            vector.judge(bench, profile, seed, score).await.0
+        let script = Coroutine::new(now, async move |device| {
+            let scoreboard = Scoreboard::new(&vector, profile.ours);
+            vector
+                .play_scored(device, profile, seed, scoreboard)
+                .await
+                .0
         });
         PausedRun(script).proceed()
     }

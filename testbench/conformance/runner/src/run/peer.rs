@@ -1,4 +1,4 @@
-//! The books that the runner keeps as the other end of the connection.
+//! The state of the peer that the runner plays: what it has sent, received and acknowledged.
 
 use std::collections::{HashMap, HashSet};
 use std::net::Ipv6Addr;
@@ -8,23 +8,23 @@ use std::time::Duration;
 
 use mrc_wire::{Psn, Value};
 
-use super::record::{Packet, Record};
+use super::record::{Packet, TimedEvent};
 use crate::format::message::Destination;
 
 /// What IP adds to a packet's UDP length to give its nominal size (CC-1).
-const NOMINAL_HEADER: u32 = 40;
+const NOMINAL_HEADER_BYTES: u32 = 40;
 
 /// A message, cut into packets as REQ-2 says.
 #[derive(Clone, Copy)]
-pub(super) struct Span {
+pub(super) struct MessageLayout {
     pub first_psn: Psn,
-    /// Its first byte, within its region.
+    /// The offset of the message's first byte, within its region.
     pub offset: usize,
     pub length: usize,
     pub pmtu: usize,
 }
 
-impl Span {
+impl MessageLayout {
     pub fn packets(&self) -> u32 {
         self.length.div_ceil(self.pmtu).max(1) as u32
     }
@@ -43,13 +43,15 @@ impl Span {
 
 /// The device's writes, and what the script has said about them.
 pub(super) struct Outbound {
-    pub posted: Vec<Span>,
+    pub posted: Vec<MessageLayout>,
     /// The highest cumulative PSN that the device has been told.
     pub cack: Psn,
-    pub latest: HashMap<Psn, Arc<Record>>,
+    /// The latest transmission of each PSN.
+    pub latest: HashMap<Psn, Arc<TimedEvent>>,
+    /// The EVs used so far: plane, UDP port and flow label, and outer destination.
     evs: HashSet<(u8, (u16, u16), Option<Ipv6Addr>)>,
-    /// Those above `cack` that the device has been told of.
-    selected: HashSet<Psn>,
+    /// The PSNs above `cack` that the peer has SACKed.
+    sacked: HashSet<Psn>,
     received_bytes: u32,
 }
 
@@ -60,7 +62,7 @@ impl Outbound {
             cack: sq_psn - 1,
             latest: HashMap::new(),
             evs: HashSet::new(),
-            selected: HashSet::new(),
+            sacked: HashSet::new(),
             received_bytes: 0,
         }
     }
@@ -69,7 +71,7 @@ impl Outbound {
         self.latest.get(&psn)?.packet()
     }
 
-    /// Fills in the counts of a write that has just been seen.
+    /// Fills in `evs_used` and `transmission` of a write that has just been seen.
     pub fn count(&mut self, write: &mut Packet) {
         let outer = match write.value("outer.dst") {
             Some(Value::Ipv6(address)) => Some(address),
@@ -82,43 +84,45 @@ impl Outbound {
     }
 
     /// Notes that the device is told of this packet's arrival, unless it never sent it.
-    pub fn select(&mut self, psn: Psn) {
+    pub fn mark_sacked(&mut self, psn: Psn) {
         let Some(length) = self.latest(psn).map(|write| write.word("udp.length")) else {
             return;
         };
-        if psn.offset_from(self.cack) > 0 && self.selected.insert(psn) {
-            self.received_bytes = self.received_bytes.wrapping_add(length + NOMINAL_HEADER);
+        if psn.offset_from(self.cack) > 0 && self.sacked.insert(psn) {
+            self.received_bytes = self
+                .received_bytes
+                .wrapping_add(length + NOMINAL_HEADER_BYTES);
         }
     }
 
     /// Notes that the device is told of everything up to `cack`, unless it never sent that.
     pub fn acknowledge(&mut self, cack: Psn) {
         while self.latest.contains_key(&cack) && cack.offset_from(self.cack) > 0 {
-            self.select(self.cack + 1);
+            self.mark_sacked(self.cack + 1);
             self.cack += 1;
-            self.selected.remove(&self.cack);
+            self.sacked.remove(&self.cack);
         }
     }
 
     pub fn out_of_order(&self) -> u16 {
-        self.selected.len() as u16
+        self.sacked.len() as u16
     }
 
-    /// As a SACK states them (SACK-11).
+    /// The bytes received, in the 256-byte units of a SACK (SACK-11).
     pub fn rcvd_bytes(&self) -> u32 {
         self.received_bytes.div_ceil(256)
     }
 
-    /// The messages that lie wholly at or below `psn`.
+    /// Counts the messages that lie wholly at or below `psn`.
     pub fn messages_through(&self, psn: Psn) -> u32 {
-        let is_covered = |span: &&Span| psn.offset_from(span.next_psn() - 1) >= 0;
+        let is_covered = |span: &&MessageLayout| psn.offset_from(span.next_psn() - 1) >= 0;
         self.posted.iter().take_while(is_covered).count() as u32
     }
 }
 
 /// A `[[peer.write]]`, with its numbers worked out.
 pub(super) struct PeerMessage {
-    pub span: Span,
+    pub span: MessageLayout,
     pub region: Destination,
     pub msn: u16,
     pub rqmsn: u16,
@@ -130,8 +134,8 @@ pub(super) struct PeerMessage {
 pub(super) struct Arrival {
     pub at: Duration,
     pub plane: u8,
-    /// The script left it legal, so the device has no ground to refuse it.
-    pub is_sound: bool,
+    /// The script left the write legal, so the device has no ground to refuse it.
+    pub is_legal: bool,
 }
 
 /// The peer's writes, and which of them have arrived.
@@ -187,6 +191,6 @@ impl Inbound {
         let is_settled = |copy: &Arrival| {
             copy.at + lag <= at || trigger.is_some_and(|t| t.plane == copy.plane && copy.at <= t.at)
         };
-        (copies(psn).any(|copy| copy.is_sound && is_settled(copy))).then_some(true)
+        (copies(psn).any(|copy| copy.is_legal && is_settled(copy))).then_some(true)
     }
 }

@@ -1,4 +1,4 @@
-//! Things that have happened, in either direction.
+//! The events of a run: the device's outputs, and the frames that were injected.
 
 use std::time::Duration;
 
@@ -7,18 +7,18 @@ use mrc_wire::{Field, Frame, Icrc, Layout, Opcode, Part, Psn, Syndrome};
 use crate::format::field::Subject;
 use crate::{Completion, Event, QpEvent};
 
-pub(super) struct Record {
+pub(super) struct TimedEvent {
     pub at: Duration,
-    pub body: Body,
-    /// The call of `Device::advance` that brought it, from 1; 0 if it was injected.
+    pub body: EventBody,
+    /// The call of `Device::advance` that returned the event, from 1; 0 if it was injected.
     pub call: usize,
 }
 
 #[derive(Clone)]
-pub(super) enum Body {
+pub(super) enum EventBody {
     Packet(Box<Packet>),
     /// A frame that is not MRC, and why. It matches nothing.
-    Foreign(String),
+    NotMrc(String),
     Completion(Completion),
     Qp(QpEvent),
     MemoryWrite {
@@ -39,10 +39,10 @@ pub(super) struct Packet {
     pub evs_used: u32,
 }
 
-impl Record {
+impl TimedEvent {
     pub fn packet(&self) -> Option<&Packet> {
         match &self.body {
-            Body::Packet(packet) => Some(packet),
+            EventBody::Packet(packet) => Some(packet),
             _ => None,
         }
     }
@@ -59,12 +59,12 @@ impl Record {
     }
 }
 
-impl Body {
+impl EventBody {
     pub fn of(event: Event) -> Self {
         match event {
             Event::Frame { plane, bytes } => match Frame::parse(&bytes).map(|it| it.layout()) {
                 Ok(layout) => Self::Packet(Packet::new(plane, bytes, layout).into()),
-                Err(why) => Self::Foreign(why.to_string()),
+                Err(why) => Self::NotMrc(why.to_string()),
             },
             Event::Completion(completion) => Self::Completion(completion),
             Event::Qp(event) => Self::Qp(event),
@@ -78,7 +78,7 @@ impl Body {
                 plane: packet.plane,
                 bytes: packet.bytes,
             },
-            Self::Foreign(_) => return None,
+            Self::NotMrc(_) => return None,
             Self::Completion(completion) => Event::Completion(completion),
             Self::Qp(event) => Event::Qp(event),
             Self::MemoryWrite { address, length } => Event::MemoryWrite { address, length },
@@ -88,7 +88,7 @@ impl Body {
     pub fn subject(&self) -> Option<Subject> {
         Some(match self {
             Self::Packet(packet) => packet.subject(),
-            Self::Foreign(_) => return None,
+            Self::NotMrc(_) => return None,
             Self::Completion(_) => Subject::Completion,
             Self::Qp(_) => Subject::QpEvent,
             Self::MemoryWrite { .. } => Subject::MemoryWrite,

@@ -2,11 +2,11 @@
 
 use mrc_wire::{Psn, Value};
 
-use super::evaluate::Datum;
-use super::record::{Body, Record};
-use super::world::World;
+use super::evaluate::FieldValue;
+use super::record::{EventBody, TimedEvent};
+use super::state::RunState;
 use crate::format::condition::{Condition, Relation};
-use crate::format::field::{Field, Sort, Subject};
+use crate::format::field::{Field, Subject, ValueType};
 use crate::format::names;
 
 /// Longer payloads are cut short in a message.
@@ -32,18 +32,18 @@ pub(super) fn show_difference(wanted: &[u8], seen: &[u8]) -> (String, String) {
     (wanted, show_bytes(&seen[at..]))
 }
 
-impl World {
+impl RunState {
     pub fn show_psn(&self, psn: Psn) -> String {
         format!("{:+} ({psn})", psn.offset_from(self.origin))
     }
 
-    pub fn show(&self, field: Field, datum: &Datum) -> String {
-        let number = match datum {
-            Datum::Number(number) => *number,
-            Datum::Other(Value::Bytes(bytes)) => return show_bytes(bytes),
-            Datum::Other(value) => return value.to_string(),
-            Datum::Absent => return "absent".into(),
-            Datum::Unknown => return "unknown".into(),
+    pub fn show(&self, field: Field, field_value: &FieldValue) -> String {
+        let number = match field_value {
+            FieldValue::Number(number) => *number,
+            FieldValue::Other(Value::Bytes(bytes)) => return show_bytes(bytes),
+            FieldValue::Other(value) => return value.to_string(),
+            FieldValue::Absent => return "absent".into(),
+            FieldValue::Unknown => return "unknown".into(),
         };
         let number = field
             .modulus()
@@ -53,13 +53,13 @@ impl World {
         match codes.find(|&(_, code)| number == code.into()) {
             Some((name, _)) => name.into(),
             None if field.is_psn() => self.show_psn(Psn::new(number as u32)),
-            None if field.sort() == Sort::Time => show_time(number),
+            None if field.value_type() == ValueType::Time => show_time(number),
             None if number > 0xFFFF || field.is_bitmap() => format!("{number:#x}"),
             None => number.to_string(),
         }
     }
 
-    /// Such as `bth.psn >= +1 (4097)`.
+    /// A condition in words, such as `bth.psn >= +1 (4097)`.
     pub fn show_condition(&self, field: Field, condition: &Condition) -> String {
         format!("{} {}", field.name(), self.show_demand(field, condition))
     }
@@ -80,18 +80,18 @@ impl World {
         }
     }
 
-    /// The event, with its telling fields and its time.
-    pub fn show_record(&self, record: &Record) -> String {
+    /// An event in words, with its key fields and its time.
+    pub fn show_record(&self, record: &TimedEvent) -> String {
         self.show_record_with(record, &[])
     }
 
-    pub fn show_record_with(&self, record: &Record, wanted: &[Field]) -> String {
+    pub fn show_record_with(&self, record: &TimedEvent, wanted: &[Field]) -> String {
         let at = show_time(record.at.as_nanos() as i128);
-        if let Body::Foreign(why) = &record.body {
+        if let EventBody::NotMrc(why) = &record.body {
             return format!("a frame that is not MRC ({why}) at {at}");
         }
         let subject = record.subject().unwrap_or(Subject::Frame);
-        let telling: &[&str] = match subject {
+        let key_fields: &[&str] = match subject {
             Subject::Write => &["bth.psn", "bth.rtx"],
             Subject::Ack => &["bth.psn"],
             Subject::Nak => &["bth.psn", "aeth.syndrome"],
@@ -103,9 +103,10 @@ impl World {
             Subject::Frame => &["bth.opcode"],
             _ => &["wr_id", "status", "event", "address", "length"],
         };
-        let fields = Field::all().filter(|it| telling.contains(&it.name()) || wanted.contains(it));
+        let fields =
+            Field::all().filter(|it| key_fields.contains(&it.name()) || wanted.contains(it));
         let values: Vec<String> = (fields.map(|field| (field, self.read(field, record))))
-            .filter(|(_, value)| *value != Datum::Absent)
+            .filter(|(_, value)| *value != FieldValue::Absent)
             .map(|(field, value)| format!("{} = {}", field.name(), self.show(field, &value)))
             .collect();
         format!("{} [{}] at {at}", subject.name(), values.join(", "))

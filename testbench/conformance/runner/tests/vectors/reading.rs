@@ -1,4 +1,4 @@
-//! What the reader takes, and what it says about the rest.
+//! Parsing vectors: what is accepted, and the message for each thing that is not.
 
 use std::fmt::Write;
 
@@ -114,10 +114,10 @@ const FROZEN: &str = include_str!("format-1.toml");
 
 #[test]
 fn a_stored_vector_of_format_1_still_opens_and_passes_in_any_spelling() {
-    let shouted = FROZEN.to_uppercase().replace("0X", "0x");
-    let shouted = shouted.replace("TRUE", "true").replace("FALSE", "false");
+    let upper_case = FROZEN.to_uppercase().replace("0X", "0x");
+    let upper_case = upper_case.replace("TRUE", "true").replace("FALSE", "false");
     let from_windows = format!("\u{FEFF}{}", FROZEN.replace('\r', "").replace('\n', "\r\n"));
-    for text in [FROZEN, &shouted, &from_windows] {
+    for text in [FROZEN, &upper_case, &from_windows] {
         let vector = Vector::parse("format-1.toml", text.as_bytes());
         let outcome = vector
             .unwrap_or_else(|error| panic!("{error}"))
@@ -130,7 +130,7 @@ fn a_stored_vector_of_format_1_still_opens_and_passes_in_any_spelling() {
 #[test]
 fn damaged_vectors_never_panic() {
     let mut rng = fastrand::Rng::with_seed(1);
-    let scraps = [
+    let fragments = [
         "",
         "+",
         "-",
@@ -148,8 +148,8 @@ fn damaged_vectors_never_panic() {
     let mut opened = 0;
     for _ in 0..1500 {
         let at = rng.usize(..FROZEN.len() - 1);
-        let scrap = scraps[rng.usize(..scraps.len())];
-        let text = [&FROZEN[..at], scrap, &FROZEN[at + rng.usize(..2)..]].concat();
+        let fragment = fragments[rng.usize(..fragments.len())];
+        let text = [&FROZEN[..at], fragment, &FROZEN[at + rng.usize(..2)..]].concat();
         if let Ok(vector) = Vector::parse("damaged.toml", text.as_bytes()) {
             opened += 1;
             assert_ne!(vector.run(&mut Toy::new(), 1).to_string(), "");

@@ -7,7 +7,7 @@ use mrc_vectors::{Proof, Requirement, Strength, Suite};
 use crate::parse;
 use crate::toy::{Flaw, Toy};
 
-const MOST_EXCEPTIONS: usize = 10;
+const MAX_EXCEPTIONS: usize = 10;
 
 fn requirement(id: &str) -> &'static Requirement {
     Requirement::select(id).unwrap()[0]
@@ -32,7 +32,7 @@ fn ids_are_distinct_and_only_a_few_musts_are_excepted() {
     assert_eq!(ids.len(), all.len());
     let excepted: Vec<_> = all.iter().filter(|it| it.exception.is_some()).collect();
     assert!(excepted.iter().all(|it| it.level == Strength::Must));
-    assert!(excepted.len() <= MOST_EXCEPTIONS);
+    assert!(excepted.len() <= MAX_EXCEPTIONS);
 }
 
 #[test]

@@ -61,7 +61,7 @@ pub struct Toy {
 }
 
 impl Toy {
-    /// It makes this project's choices, and is held to them.
+    /// A flawless toy that makes this project's choices, and is held to them.
     pub fn new() -> Self {
         Self {
             profile: Profile {
@@ -263,14 +263,14 @@ impl Device for Toy {
             Ip::V4(ip) => self.qp().envelope == Envelope::Ipv4 && ip.src == self.qp().peer.ipv4,
             Ip::V6(ip) => self.qp().envelope != Envelope::Ipv4 && ip.src == self.qp().peer.ipv6,
         };
-        let is_sound = bth.tver() == 0 && bth.opcode.is_for_mrc() && frame.ipv4_checksum_ok();
+        let is_well_formed = bth.tver() == 0 && bth.opcode.is_for_mrc() && frame.ipv4_checksum_ok();
         let has_its_length = usize::from(frame.headers.udp.length) == frame.udp_bytes()
             || matches!(frame.headers.transport, Transport::Nack(_));
         let is_for_us = frame.headers.udp.dport == self.profile.udp_port
             && !frame.headers.has_segments_left()
             && bth.dqp.get() == self.qp().local.qpn
             && !matches!(frame.headers.ip, Ip::V6(ip) if ip.dst != self.qp().local.ipv6);
-        if self.has_failed || !is_for_us || !is_from_peer || !is_sound || !has_pkey {
+        if self.has_failed || !is_for_us || !is_from_peer || !is_well_formed || !has_pkey {
             return Ok(());
         }
         let trims = [self.profile.dscp.trimmed, self.profile.dscp.trimmed_lasthop];

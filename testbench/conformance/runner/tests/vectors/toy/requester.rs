@@ -17,7 +17,7 @@ pub struct Requester {
     acked: usize,
     completed: usize,
     window: usize,
-    evs: Vec<Health>,
+    evs: Vec<EvState>,
     next_ev: usize,
     probes: u16,
 }
@@ -32,12 +32,12 @@ struct Packet {
     ev: usize,
     sent_at: Duration,
     retries: u8,
-    /// Since the last NACK.
+    /// Timeouts since the last NACK.
     timeouts: u8,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Health {
+enum EvState {
     Good,
     Skip,
     Bad { probe_at: Duration },
@@ -46,10 +46,10 @@ enum Health {
 
 impl Requester {
     pub fn new(qp: &QpSetup) -> Self {
-        let health = |ev| [Health::Good, Health::Denied][usize::from(qp.denied_evs.contains(&ev))];
+        let state = |ev| [EvState::Good, EvState::Denied][usize::from(qp.denied_evs.contains(&ev))];
         Self {
             window: 128 * usize::from(qp.mpr),
-            evs: (0..qp.ev_count).map(health).collect(),
+            evs: (0..qp.ev_count).map(state).collect(),
             ..Self::default()
         }
     }
@@ -102,9 +102,9 @@ impl Toy {
             self.tx.next_ev = (ev + 1) % self.tx.evs.len();
             match self.tx.evs[ev] {
                 _ if self.has(Flaw::UsesOneEv) => return 0,
-                Health::Good => return ev,
-                Health::Denied if self.has(Flaw::IgnoresDenial) => return ev,
-                Health::Skip => self.tx.evs[ev] = Health::Good,
+                EvState::Good => return ev,
+                EvState::Denied if self.has(Flaw::IgnoresDenial) => return ev,
+                EvState::Skip => self.tx.evs[ev] = EvState::Good,
                 _ => {}
             }
         }
@@ -257,19 +257,19 @@ impl Toy {
         }
         if let Some(ev) = self.ev_of(seth.entropy) {
             match seth.m() {
-                PathMark::SkipOnce => self.tx.evs[ev] = Health::Skip,
-                PathMark::AlwaysSkip => self.condemn(ev),
-                _ if seth.pr() => self.tx.evs[ev] = Health::Good,
+                PathMark::SkipOnce => self.tx.evs[ev] = EvState::Skip,
+                PathMark::AlwaysSkip => self.mark_bad(ev),
+                _ if seth.pr() => self.tx.evs[ev] = EvState::Good,
                 _ => {}
             }
         }
     }
 
-    fn condemn(&mut self, ev: usize) {
-        let is_active = |it: &&Health| matches!(it, Health::Good | Health::Skip);
+    fn mark_bad(&mut self, ev: usize) {
+        let is_active = |it: &&EvState| matches!(it, EvState::Good | EvState::Skip);
         if self.tx.evs.iter().filter(is_active).count() > self.qp().min_active_evs.into() {
             let probe_at = self.now + self.timeout();
-            self.tx.evs[ev] = Health::Bad { probe_at };
+            self.tx.evs[ev] = EvState::Bad { probe_at };
         }
     }
 
@@ -284,7 +284,7 @@ impl Toy {
             self.fail(REMOTE_OPERATION);
         } else if neth.nack_reason.name().is_some() && is_current && !packet.is_delivered {
             if neth.nack_reason == NackReason::TRIMMED {
-                self.tx.evs[packet.ev] = Health::Skip;
+                self.tx.evs[packet.ev] = EvState::Skip;
             }
             self.tx.packets[number].timeouts = 0;
             self.retry(number);
@@ -316,7 +316,7 @@ impl Toy {
             };
             if is_lost && !packet.is_queued && !self.has_failed {
                 if !packet.is_delivered {
-                    self.condemn(packet.ev);
+                    self.mark_bad(packet.ev);
                 }
                 self.tx.packets[number].timeouts += 1;
                 self.retry(number);
@@ -325,8 +325,8 @@ impl Toy {
         }
         self.transmit();
         for ev in 0..self.tx.evs.len() {
-            if matches!(self.tx.evs[ev], Health::Bad { probe_at } if probe_at <= self.now) {
-                self.tx.evs[ev] = Health::Bad {
+            if matches!(self.tx.evs[ev], EvState::Bad { probe_at } if probe_at <= self.now) {
+                self.tx.evs[ev] = EvState::Bad {
                     probe_at: self.now + self.timeout(),
                 };
                 self.tx.probes += 1;

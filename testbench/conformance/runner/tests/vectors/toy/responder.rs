@@ -157,12 +157,12 @@ impl Toy {
         self.rx.highest = self.rx.highest.max(number);
         self.rx.bytes += u32::from(request.udp.length) + 40;
         self.rx.unsacked_bytes += payload.len().max(1024) as u32;
-        let (before, mut owes_ack) = (self.rx.cack, false);
+        let (before, mut needs_ack) = (self.rx.cack, false);
         while let Some(next) = self.rx.held.remove(&(self.rx.cack + 1)) {
             let (bth, write) = match next {
                 Ok(packet) => packet,
                 Err(syndrome) => {
-                    if owes_ack {
+                    if needs_ack {
                         self.sack(request);
                     }
                     return self.nak(syndrome);
@@ -171,21 +171,21 @@ impl Toy {
             if !self.complete_receive(&write) {
                 return self.nak(Syndrome::NAK_REMOTE_OPERATION);
             }
-            owes_ack |= bth.ackreq();
+            needs_ack |= bth.ackreq();
             self.rx.messages += u32::from(bth.opcode.is_last());
             self.rx.cack += 1;
         }
         let is_asked =
             request.bth.ackreq() || request.bth.rtx() || request.congestion_experienced();
         let is_asked = is_asked || self.has(Flaw::SacksEveryPacket);
-        if owes_ack || is_asked || self.rx.unsacked_bytes > self.qp().sack_gen_threshold {
+        if needs_ack || is_asked || self.rx.unsacked_bytes > self.qp().sack_gen_threshold {
             self.sack(request);
         } else if self.rx.cack > before {
             self.rx.lowest_unsacked = self.rx.lowest_unsacked.max(self.rx.cack);
         } else {
             self.rx.lowest_unsacked = self.rx.lowest_unsacked.min(number);
         }
-        if owes_ack {
+        if needs_ack {
             self.ack(self.rx.cack, Syndrome::ACK);
         }
     }

@@ -1,34 +1,17 @@
-//! The JSON Schema, for editors. It knows the keys; only the reader knows what values suit them.
+//! The JSON Schema of steps and peer writes, for editors. It lists the keys; only the parser checks
+//! their values.
 
-use schemars::generate::SchemaSettings;
 use schemars::{Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value, json};
 
 use super::field::{Field, Subject};
-use super::header::{Header, Timeout};
-use super::host::{Deed, HostStep};
+use super::host::{ActionKind, HostStep};
 use super::message::{PeerWrite, Post};
 use super::row::Key;
 use super::step::{EXPECT_KEYS, EXPECT_NONE_KEYS, INJECT_KEYS};
 use crate::Level;
 
 type Properties = Map<String, Value>;
-
-/// The JSON Schema of a vector file, as text.
-pub fn schema() -> String {
-    let generator = SchemaSettings::draft07().into_generator();
-    format!(
-        "{:#}\n",
-        generator.into_root_schema_for::<Header>().as_value()
-    )
-}
-
-pub(super) fn timeout(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({ "anyOf": [
-        { "type": "integer", "minimum": 0, "maximum": Timeout::MAX_EXPONENT },
-        { "const": "short" },
-    ] })
-}
 
 pub(super) fn peer_writes(generator: &mut SchemaGenerator) -> Schema {
     repeatable("PeerWrite", described(PeerWrite::KEYS), generator)
@@ -57,7 +40,7 @@ pub(super) fn steps(generator: &mut SchemaGenerator) -> Schema {
         ("post", vec!["write", "receive"], "Posts a work request."),
         (
             "host",
-            Deed::ALL.iter().map(|deed| deed.name()).collect(),
+            ActionKind::ALL.iter().map(|kind| kind.name()).collect(),
             "Acts as the controller, the driver or the cabling.",
         ),
         ("inject", names(Subject::INJECTABLE), "Delivers a frame."),

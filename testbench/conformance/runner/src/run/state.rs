@@ -1,4 +1,4 @@
-//! All that the runner knows in the course of a run.
+//! The state of a run: the QP, its memory, the peer's view of the traffic, and the captures.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -8,11 +8,12 @@ use std::time::Duration;
 use fastrand::Rng;
 use mrc_wire::Psn;
 
-use super::bench::Bench;
 use super::memory::Memory;
-use super::peer::{Arrival, Inbound, Outbound, PeerMessage, Span};
-use super::record::{Body, Packet, Record};
-use super::{Stop, plan};
+use super::peer::{Arrival, Inbound, MessageLayout, Outbound, PeerMessage};
+use super::proxy::DeviceProxy;
+use super::qp_setup;
+use super::record::{EventBody, Packet, TimedEvent};
+use super::stop::Stop;
 use crate::format::ParsedVector;
 use crate::format::field::Subject;
 use crate::format::message::{Message, PeerWrite, Post};
@@ -23,7 +24,7 @@ use crate::{Connection, Event, Profile, QpSetup, Work, Write};
 const REMOTE_ADDRESS: u64 = 0x7F00_0000_0000;
 const REMOTE_KEY: u32 = 0x00C0_FFEE;
 
-pub(super) struct World {
+pub(super) struct RunState {
     pub profile: Profile,
     pub qp: QpSetup,
     pub connection: Connection,
@@ -31,26 +32,26 @@ pub(super) struct World {
     pub memory: Memory,
     pub outbound: Outbound,
     pub inbound: Inbound,
-    pub captures: HashMap<String, Arc<Record>>,
+    pub captures: HashMap<String, Arc<TimedEvent>>,
     pub frames_injected: u16,
     posts: u64,
 }
 
-impl World {
+impl RunState {
     pub async fn set_up(
         vector: &ParsedVector,
-        bench: &Bench,
+        device: &DeviceProxy,
         profile: Profile,
         mut rng: Rng,
     ) -> Result<Self, Stop> {
-        if let Some(lack) = plan::lack(vector, &profile) {
-            return Err(Stop::Skipped(lack));
+        if let Some(skip_reason) = qp_setup::skip_reason(vector, &profile) {
+            return Err(Stop::Skipped(skip_reason));
         }
         let origin = Psn::new(vector.header.psn_origin.unwrap_or(rng.u32(..)));
-        let qp = plan::qp_setup(vector, &profile, origin, rng.u64(..));
-        let mut world = Self {
-            connection: bench.set_up(&qp).await?,
-            memory: Memory::set_up(bench, &mut rng).await?,
+        let qp = qp_setup::qp_setup(vector, &profile, origin, rng.u64(..));
+        let mut state = Self {
+            connection: device.set_up(&qp).await?,
+            memory: Memory::set_up(device, &mut rng).await?,
             outbound: Outbound::new(Psn::new(qp.sq_psn)),
             inbound: Inbound::new(Psn::new(qp.rq_psn), qp.mpr),
             captures: HashMap::new(),
@@ -62,18 +63,23 @@ impl World {
         };
         for write in &vector.peer_writes {
             let at = |stop: Stop| stop.at(&format!("line {}", write.place.line()));
-            let message = world.peer_message(write).map_err(at)?;
-            world.inbound.messages.push(message);
+            let message = state.peer_message(write).map_err(at)?;
+            state.inbound.messages.push(message);
         }
-        Ok(world)
+        Ok(state)
     }
 
     /// Lays a message out after `previous`.
-    fn span(&self, message: &Message, previous: Option<&Span>, start: u32) -> Result<Span, Stop> {
+    fn span(
+        &self,
+        message: &Message,
+        previous: Option<&MessageLayout>,
+        start: u32,
+    ) -> Result<MessageLayout, Stop> {
         let offset = message.offset.as_ref().map(|it| self.size("offset", it));
         let after = previous.map_or(0, |span| span.offset + span.length);
-        Ok(Span {
-            first_psn: previous.map_or(Psn::new(start), Span::next_psn),
+        Ok(MessageLayout {
+            first_psn: previous.map_or(Psn::new(start), MessageLayout::next_psn),
             offset: offset.unwrap_or(Ok(after))?,
             length: self.size("length", &message.length)?,
             pmtu: self.qp.pmtu.into(),
@@ -148,16 +154,16 @@ impl World {
         Ok((message, bytes, payload))
     }
 
-    pub fn observed(&mut self, at: Duration, event: Event, call: usize) -> Arc<Record> {
-        match Body::of(event) {
-            Body::Packet(mut write) if write.subject() == Subject::Write => {
+    pub fn observed(&mut self, at: Duration, event: Event, call: usize) -> Arc<TimedEvent> {
+        match EventBody::of(event) {
+            EventBody::Packet(mut write) if write.subject() == Subject::Write => {
                 self.outbound.count(&mut write);
-                let (psn, body) = (write.psn(), Body::Packet(write));
-                let record = Arc::new(Record { at, body, call });
+                let (psn, body) = (write.psn(), EventBody::Packet(write));
+                let record = Arc::new(TimedEvent { at, body, call });
                 self.outbound.latest.insert(psn, record.clone());
                 record
             }
-            body => Arc::new(Record { at, body, call }),
+            body => Arc::new(TimedEvent { at, body, call }),
         }
     }
 
@@ -170,21 +176,21 @@ impl World {
             let arrival = Arrival {
                 at,
                 plane: packet.plane,
-                is_sound: (inject.fields.iter().chain(&inject.in_flight))
-                    .all(|(field, _)| is_harmless(field.name())),
+                is_legal: (inject.fields.iter().chain(&inject.in_flight))
+                    .all(|(field, _)| may_take_any_value(field.name())),
             };
             self.inbound.arrive(packet.psn(), arrival);
         }
         if let Some(name) = &inject.capture {
-            let body = Body::Packet(packet.into());
+            let body = EventBody::Packet(packet.into());
             self.captures
-                .insert(name.clone(), Arc::new(Record { at, body, call: 0 }));
+                .insert(name.clone(), Arc::new(TimedEvent { at, body, call: 0 }));
         }
     }
 }
 
 /// Whether a write with a good iCRC is legal with any value in this field.
-fn is_harmless(field: &str) -> bool {
+fn may_take_any_value(field: &str) -> bool {
     let endings = [
         "ecn",
         "flow_label",

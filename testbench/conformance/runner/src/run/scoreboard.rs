@@ -5,77 +5,77 @@ use std::time::Duration;
 
 use mrc_text::Place;
 
-use super::Stop;
-use super::sabotage::{Plans, Sabotage};
+use super::mutation::{Mutation, Mutations};
+use super::stop::Stop;
 use crate::format::ParsedVector;
 use crate::format::step::Step;
-use crate::{Finding, Level, Outcome, Rule, Tally, Verdict};
+use crate::{Finding, Level, Outcome, Rule, RuleCounts, Verdict};
 
-pub(super) enum Judgement {
+pub(super) enum CheckResult {
     Held,
     Broken { expected: String, seen: String },
     NotExercised,
 }
 
-pub(super) struct Score<'a> {
+pub(super) struct Scoreboard<'a> {
     vector: &'a ParsedVector,
     is_ours: bool,
-    tallies: BTreeMap<&'a Rule, Tally>,
+    counts: BTreeMap<&'a Rule, RuleCounts>,
     findings: Vec<Finding>,
-    /// Ways to break the checks that held, if they are wanted.
-    sabotage: Option<Plans>,
+    /// Mutations that should break the checks that held; `None` unless a proof wants them.
+    mutations: Option<Mutations>,
 }
 
-impl<'a> Score<'a> {
+impl<'a> Scoreboard<'a> {
     pub fn new(vector: &'a ParsedVector, is_ours: bool) -> Self {
-        let mut tallies = BTreeMap::new();
+        let mut counts = BTreeMap::new();
         for rule in vector.steps.iter().flat_map(Step::rules) {
-            let tally = tallies.entry(rule).or_insert_with(|| Tally {
+            let count = counts.entry(rule).or_insert_with(|| RuleCounts {
                 rule: rule.clone(),
                 held: 0,
                 broken: 0,
                 not_exercised: 0,
             });
-            tally.not_exercised += 1;
+            count.not_exercised += 1;
         }
         Self {
             vector,
             is_ours,
-            tallies,
+            counts,
             findings: Vec::new(),
-            sabotage: None,
+            mutations: None,
         }
     }
 
-    pub fn with_sabotage(self) -> Self {
-        let sabotage = Some(Vec::new());
-        Self { sabotage, ..self }
+    pub fn collecting_mutations(self) -> Self {
+        let mutations = Some(Vec::new());
+        Self { mutations, ..self }
     }
 
     /// Notes how a check of `rule` might be broken.
-    pub fn plan<P: IntoIterator<Item = Sabotage>>(
+    pub fn plan<P: IntoIterator<Item = Mutation>>(
         &mut self,
         rule: &Rule,
         plan: impl FnOnce() -> P,
     ) {
-        if let Some(plans) = &mut self.sabotage {
-            plans.extend(plan().into_iter().map(|it| (rule.clone(), it)));
+        if let Some(mutations) = &mut self.mutations {
+            mutations.extend(plan().into_iter().map(|it| (rule.clone(), it)));
         }
     }
 
-    pub fn take_sabotage(&mut self) -> Plans {
-        self.sabotage.take().unwrap_or_default()
+    pub fn take_mutations(&mut self) -> Mutations {
+        self.mutations.take().unwrap_or_default()
     }
 
-    pub fn record(&mut self, step: &Step, rule: &Rule, place: &Place, judgement: Judgement) {
-        let Some(tally) = self.tallies.get_mut(rule) else {
+    pub fn record(&mut self, step: &Step, rule: &Rule, place: &Place, result: CheckResult) {
+        let Some(count) = self.counts.get_mut(rule) else {
             return;
         };
-        match judgement {
-            Judgement::NotExercised => return,
-            Judgement::Held => tally.held += 1,
-            Judgement::Broken { expected, seen } => {
-                tally.broken += 1;
+        match result {
+            CheckResult::NotExercised => return,
+            CheckResult::Held => count.held += 1,
+            CheckResult::Broken { expected, seen } => {
+                count.broken += 1;
                 let line = place.line();
                 // A check that is repeated is reported once.
                 if !(self.findings.iter()).any(|old| old.line == line && old.rule == *rule) {
@@ -90,7 +90,7 @@ impl<'a> Score<'a> {
                 }
             }
         }
-        tally.not_exercised -= 1;
+        count.not_exercised -= 1;
     }
 
     /// Ends the script once it has failed: what follows would only report consequences.
@@ -107,9 +107,9 @@ impl<'a> Score<'a> {
     }
 
     pub fn into_outcome(self, stop: Option<Stop>, seed: u64, took: Duration) -> Outcome {
-        let binds = |tally: &&Tally| self.is_ours || tally.rule.level != Level::Ours;
+        let binds = |count: &&RuleCounts| self.is_ours || count.rule.level != Level::Ours;
         let checked = self
-            .tallies
+            .counts
             .values()
             .filter(binds)
             .any(|it| it.held + it.broken > 0);
@@ -132,7 +132,7 @@ impl<'a> Score<'a> {
             verdict,
             reason,
             findings: self.findings,
-            rules: self.tallies.into_values().collect(),
+            rules: self.counts.into_values().collect(),
             simulated_ns: took.as_nanos() as u64,
         }
     }

@@ -1,27 +1,28 @@
-//! Turns a legal frame into the one that an `inject` step asks for.
+//! Applies an `inject` step's field values, corruption and trimming to the legal frame that it
+//! starts from.
 
 use mrc_wire::{Eth, Header, Ipv6, Part, Psn, Value};
 
-use super::Stop;
-use super::evaluate::Datum;
+use super::evaluate::FieldValue;
 use super::record::Packet;
-use super::world::World;
+use super::state::RunState;
+use super::stop::Stop;
 use crate::format::expr::Expr;
 use crate::format::field::{Derived, Field};
 use crate::format::step::Inject;
 
 /// The shortest Ethernet frame, without its FCS.
-const MIN_FRAME: usize = 60;
+const MIN_FRAME_BYTES: usize = 60;
 
 /// The fields that a step sets, with their values worked out.
-pub(super) struct Given(Vec<(Field, Value)>);
+pub(super) struct Overrides(Vec<(Field, Value)>);
 
-impl Given {
-    pub fn new(world: &World, fields: &[(Field, Expr)]) -> Result<Self, Stop> {
+impl Overrides {
+    pub fn new(state: &RunState, fields: &[(Field, Expr)]) -> Result<Self, Stop> {
         let value = |(field, expr): &(Field, Expr)| {
-            let number = match world.definite(expr)? {
-                Datum::Other(value) => return Ok((*field, value)),
-                _ => world.number(expr)?,
+            let number = match state.evaluate_or_stop(expr)? {
+                FieldValue::Other(value) => return Ok((*field, value)),
+                _ => state.number(expr)?,
             };
             let number = field
                 .modulus()
@@ -74,41 +75,42 @@ impl Given {
     }
 }
 
-impl World {
-    pub fn tamper(
+impl RunState {
+    pub fn apply_overrides(
         &self,
         inject: &Inject,
-        given: &Given,
+        overrides: &Overrides,
         mut packet: Packet,
     ) -> Result<(Packet, Vec<u8>), Stop> {
         let layout = packet.layout;
-        given.apply(&mut packet)?;
-        if !given.has_any("icrc.") {
+        overrides.apply(&mut packet)?;
+        if !overrides.has_any("icrc.") {
             layout.refresh_icrc(&mut packet.bytes);
         }
-        if given.word("icrc_ok") == Some(0) {
+        if overrides.word("icrc_ok") == Some(0) {
             packet.bytes[layout.end() - 1] ^= 1;
         }
-        let in_flight = Given::new(self, &inject.in_flight)?;
+        let in_flight = Overrides::new(self, &inject.in_flight)?;
         in_flight.apply(&mut packet)?;
-        let keeps_checksum = given.has_any("ipv4.checksum") || in_flight.has_any("ipv4.checksum");
-        let seal = |bytes: &mut [u8]| {
+        let keeps_checksum =
+            overrides.has_any("ipv4.checksum") || in_flight.has_any("ipv4.checksum");
+        let refresh_checksums = |bytes: &mut [u8]| {
             if !keeps_checksum {
                 layout.refresh_ipv4_checksum(bytes);
             }
         };
-        seal(&mut packet.bytes);
+        refresh_checksums(&mut packet.bytes);
         let mut sent = match &inject.trim_to {
             Some(length) => trimmed(&packet, self.size("trim_to", length)?)?,
             None => packet.bytes.clone(),
         };
-        seal(&mut sent);
-        sent.resize(sent.len().max(MIN_FRAME), 0);
+        refresh_checksums(&mut sent);
+        sent.resize(sent.len().max(MIN_FRAME_BYTES), 0);
         Ok((packet, sent))
     }
 }
 
-/// Cuts a frame as a switch does: it mends the outermost IP length, and no other (TRIM-3).
+/// Cuts a frame as a switch does: it corrects the outermost IP length, and no other (TRIM-3).
 fn trimmed(packet: &Packet, udp_bytes: usize) -> Result<Vec<u8>, Stop> {
     let (layout, end) = (packet.layout, packet.layout.udp() + udp_bytes);
     if end > layout.end() {

@@ -1,4 +1,5 @@
-//! Plans the sabotage that should break a check which has just held.
+//! For a check that has just held, plans the mutations of the device's output that should make it
+//! fail.
 
 use std::time::Duration;
 
@@ -7,96 +8,97 @@ use mrc_wire::{
     Peth, Qpn, Seth, Syndrome, Transport, Udp, Value, WriteHeaders,
 };
 
-use super::Session;
-use super::evaluate::Datum;
-use super::record::{Body, Packet, Record};
-use super::sabotage::{Harm, Sabotage};
-use super::world::World;
+use super::evaluate::FieldValue;
+use super::mutation::{Mutation, MutationKind};
+use super::record::{EventBody, Packet, TimedEvent};
+use super::session::Session;
+use super::state::RunState;
 use crate::format::condition::Condition;
 use crate::format::field::{Derived, Field, Subject};
-use crate::format::step::{Check, Watch};
+use crate::format::step::{Check, Expectation};
 use crate::{Completion, Event, Observation, Path, QpEvent, Queue, Status};
 
 /// How many wrong values are tried for one check. Some make the frame another kind of frame.
 const WRONG_VALUES: usize = 3;
-/// The most copies of a forged write, for a check on `transmission`.
+/// The most copies of an added write, for a check on `transmission`.
 const MAX_COPIES: i128 = 64;
 
 impl Session<'_> {
-    /// Loses `record`, and all of its kind that come after it.
-    pub(super) fn plan_loss(&self, record: &Record) -> Vec<Sabotage> {
+    /// Drops `record`, and all events of its kind that come after it.
+    pub(super) fn plan_loss(&self, record: &TimedEvent) -> Vec<Mutation> {
         let subject = record.subject();
-        let keep =
-            move |event: Event| (Body::of(event.clone()).subject() != subject).then_some(event);
-        vec![Sabotage {
+        let keep = move |event: Event| {
+            (EventBody::of(event.clone()).subject() != subject).then_some(event)
+        };
+        vec![Mutation {
             call: record.call,
-            harm: Harm::Filter(Box::new(keep)),
+            kind: MutationKind::Filter(Box::new(keep)),
         }]
     }
 
     /// Gives the checked field of `record` values that the check should refuse.
-    pub(super) fn plan_change(&self, check: &Check, record: &Record) -> Vec<Sabotage> {
-        let (world, field, condition) = (&self.world, check.field, &check.condition);
+    pub(super) fn plan_change(&self, check: &Check, record: &TimedEvent) -> Vec<Mutation> {
+        let (state, field, condition) = (&self.state, check.field, &check.condition);
         if field == Field::Derived(Derived::EvsUsed) {
-            return world.plan_one_path().into_iter().collect();
+            return state.plan_one_path().into_iter().collect();
         }
         let change = |value: i128| {
             let (mut at, mut body) = (record.at, record.body.clone());
             match field {
                 Field::Derived(Derived::Time) => at = Duration::from_nanos(value.try_into().ok()?),
-                _ => world.overwrite(&mut body, field, value)?,
+                _ => state.overwrite(&mut body, field, value)?,
             }
             let (at, event) = (self.start + at, body.into_event()?);
-            Some(Sabotage {
+            Some(Mutation {
                 call: record.call,
-                harm: Harm::Replace(Observation { at, event }),
+                kind: MutationKind::Replace(Observation { at, event }),
             })
         };
-        let values = match (world.read(field, record), condition) {
-            (Datum::Number(bits), Condition::Truthful | Condition::Psns(_)) => {
+        let values = match (state.read(field, record), condition) {
+            (FieldValue::Number(bits), Condition::Truthful | Condition::Psns(_)) => {
                 vec![(!(bits as u64)).into()]
             }
-            (Datum::Number(seen), _) => world.values(field, condition, seen, false),
+            (FieldValue::Number(seen), _) => state.values(field, condition, seen, false),
             _ => vec![0],
         };
         let changes = values.into_iter().filter_map(change);
         changes.take(WRONG_VALUES).collect()
     }
 
-    /// Adds an event of the kind that `watch` forbids, at the device's next turn.
-    pub(super) fn plan_addition(&self, watch: &Watch) -> Option<Sabotage> {
-        let (mut body, mut copies) = (self.world.specimen(watch.subject)?, 1);
-        for (field, condition) in &watch.matches {
-            let value = *self.world.values(*field, condition, 0, true).first()?;
+    /// Adds an event of the kind that `watch` forbids, at the next call of `Device::advance`.
+    pub(super) fn plan_addition(&self, expectation: &Expectation) -> Option<Mutation> {
+        let (mut body, mut copies) = (self.state.sample_event(expectation.subject)?, 1);
+        for (field, condition) in &expectation.matches {
+            let value = *self.state.values(*field, condition, 0, true).first()?;
             match field {
                 Field::Derived(Derived::Transmission) => copies = value.clamp(1, MAX_COPIES),
-                _ => self.world.overwrite(&mut body, *field, value)?,
+                _ => self.state.overwrite(&mut body, *field, value)?,
             }
         }
-        Some(Sabotage {
+        Some(Mutation {
             call: self.calls + 1,
-            harm: Harm::Add(vec![body.into_event()?; copies as usize]),
+            kind: MutationKind::Add(vec![body.into_event()?; copies as usize]),
         })
     }
 
-    /// Spoils a byte of memory that the check should look at.
-    pub(super) fn plan_scribble(&self, check: &Check) -> Option<Sabotage> {
-        let world = &self.world;
+    /// Corrupts a byte of memory that the check should look at.
+    pub(super) fn plan_memory_corruption(&self, check: &Check) -> Option<Mutation> {
+        let state = &self.state;
         let address = match &check.condition {
-            Condition::Psns(set) => world.psns(set).ok()?.into_iter().find_map(|psn| {
-                let (message, mut bytes, _) = world.peer_packet(psn).ok()?;
-                Some(world.memory.buffer(message.region).region.address + bytes.next_back()? as u64)
+            Condition::Psns(set) => state.psns(set).ok()?.into_iter().find_map(|psn| {
+                let (message, mut bytes, _) = state.peer_packet(psn).ok()?;
+                Some(state.memory.buffer(message.region).region.address + bytes.next_back()? as u64)
             })?,
-            _ => world.memory.source.region.address,
+            _ => state.memory.source.region.address,
         };
-        Some(Sabotage {
+        Some(Mutation {
             call: self.calls,
-            harm: Harm::Scribble(address),
+            kind: MutationKind::CorruptMemory(address),
         })
     }
 }
 
-impl World {
+impl RunState {
     /// Values of `field`, near `seen` or near a bound, for which `condition` gives `holds`.
     fn values(&self, field: Field, condition: &Condition, seen: i128, holds: bool) -> Vec<i128> {
         let mut anchors = Vec::new();
@@ -106,7 +108,7 @@ impl World {
         let wrapped = near.map(|it| field.modulus().map_or(it, |modulus| it.rem_euclid(modulus)));
         let suits = |value: &i128| {
             field.range().contains(value)
-                && self.meets(field, condition, &Datum::Number(*value)) == Some(holds)
+                && self.meets(field, condition, &FieldValue::Number(*value)) == Some(holds)
         };
         let mut values: Vec<i128> = wrapped.filter(suits).collect();
         // No EV has this number, so it stands for "none of them".
@@ -129,12 +131,12 @@ impl World {
     }
 
     /// Makes `field` read as `value`. An address or a payload has its last bit flipped instead.
-    fn overwrite(&self, body: &mut Body, field: Field, value: i128) -> Option<()> {
+    fn overwrite(&self, body: &mut EventBody, field: Field, value: i128) -> Option<()> {
         use Derived::{Address, ByteLen, Immediate, Length, WrId};
         match (body, field) {
-            (Body::Packet(packet), _) => return self.overwrite_packet(packet, field, value),
+            (EventBody::Packet(packet), _) => return self.overwrite_packet(packet, field, value),
             (_, Field::Wire(_)) => return None,
-            (Body::Completion(done), Field::Derived(field)) => match field {
+            (EventBody::Completion(done), Field::Derived(field)) => match field {
                 Derived::Queue => done.queue = [Queue::Send, Queue::Receive][value as usize],
                 Derived::Status => done.status = Status(value as u8),
                 WrId => done.wr_id = value as u64,
@@ -142,7 +144,7 @@ impl World {
                 Immediate => done.immediate = Some(value as u32),
                 _ => return None,
             },
-            (Body::Qp(event), _) => {
+            (EventBody::Qp(event), _) => {
                 let events = [
                     QpEvent::Fatal,
                     QpEvent::InvalidRequest,
@@ -150,8 +152,12 @@ impl World {
                 ];
                 *event = events.into_iter().find(|it| *it as i128 == value)?;
             }
-            (Body::MemoryWrite { address, .. }, Field::Derived(Address)) => *address = value as u64,
-            (Body::MemoryWrite { length, .. }, Field::Derived(Length)) => *length = value as u32,
+            (EventBody::MemoryWrite { address, .. }, Field::Derived(Address)) => {
+                *address = value as u64
+            }
+            (EventBody::MemoryWrite { length, .. }, Field::Derived(Length)) => {
+                *length = value as u32
+            }
             _ => return None,
         }
         Some(())
@@ -189,29 +195,29 @@ impl World {
             }
             Field::Derived(_) => return None,
         }
-        seal(packet);
+        refresh_checksums(packet);
         Some(())
     }
 
     /// Sends every write by the QP's first EV.
-    fn plan_one_path(&self) -> Option<Sabotage> {
+    fn plan_one_path(&self) -> Option<Mutation> {
         let path = *self.connection.paths.first()?;
-        let filter = move |event: Event| match Body::of(event.clone()) {
-            Body::Packet(mut write) if write.subject() == Subject::Write => {
+        let filter = move |event: Event| match EventBody::of(event.clone()) {
+            EventBody::Packet(mut write) if write.subject() == Subject::Write => {
                 reroute(&mut write, &path);
-                seal(&mut write);
-                Body::Packet(write).into_event()
+                refresh_checksums(&mut write);
+                EventBody::Packet(write).into_event()
             }
             _ => Some(event),
         };
-        Some(Sabotage {
+        Some(Mutation {
             call: 1,
-            harm: Harm::Filter(Box::new(filter)),
+            kind: MutationKind::Filter(Box::new(filter)),
         })
     }
 
-    /// Some event of this kind.
-    fn specimen(&self, subject: Subject) -> Option<Body> {
+    /// An arbitrary event of this kind.
+    fn sample_event(&self, subject: Subject) -> Option<EventBody> {
         let ack = |syndrome| (Opcode::ACK, Transport::Ack(Aeth::new(syndrome, 0)));
         let (opcode, transport) = match subject {
             Subject::Write => (
@@ -237,11 +243,11 @@ impl World {
                 Opcode::ENDPOINT_RESPONSE,
                 Transport::EndpointResponse(Eeth::default()),
             ),
-            Subject::Completion => return Some(Body::Completion(SOME_COMPLETION)),
-            Subject::QpEvent => return Some(Body::Qp(QpEvent::Fatal)),
+            Subject::Completion => return Some(EventBody::Completion(SOME_COMPLETION)),
+            Subject::QpEvent => return Some(EventBody::Qp(QpEvent::Fatal)),
             Subject::MemoryWrite => {
                 let address = self.memory.target.region.address;
-                return Some(Body::MemoryWrite { address, length: 1 });
+                return Some(EventBody::MemoryWrite { address, length: 1 });
             }
             Subject::Memory => return None,
         };
@@ -255,7 +261,7 @@ impl World {
         };
         let mut bytes = Vec::new();
         headers.builder().write_vec(&mut bytes).ok()?;
-        Some(Body::of(Event::Frame { plane: 0, bytes }))
+        Some(EventBody::of(Event::Frame { plane: 0, bytes }))
     }
 }
 
@@ -277,7 +283,7 @@ fn put(packet: &mut Packet, name: &str, value: &Value) -> Option<()> {
     field.set(&packet.layout, &mut packet.bytes, value).ok()
 }
 
-/// Headers that the packet lacks are passed over.
+/// Moves a packet to another EV, in each header that it has.
 fn reroute(packet: &mut Packet, path: &Path) {
     packet.plane = path.plane;
     _ = set(packet, "udp.sport", path.udp_sport.into());
@@ -286,8 +292,8 @@ fn reroute(packet: &mut Packet, path: &Path) {
     _ = (path.segment).and_then(|it| put(packet, "srh.segments", &Value::Segments(vec![it])));
 }
 
-/// Mends the checksums, so that only the changed field is wrong.
-fn seal(packet: &mut Packet) {
+/// Recomputes the checksums, so that only the changed field is wrong.
+fn refresh_checksums(packet: &mut Packet) {
     packet.layout.refresh_ipv4_checksum(&mut packet.bytes);
     packet.layout.refresh_icrc(&mut packet.bytes);
 }

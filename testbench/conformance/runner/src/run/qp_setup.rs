@@ -19,7 +19,7 @@ pub(super) fn ack_timeout(exponent: u8) -> Duration {
 }
 
 /// What the vector needs and the device lacks, if anything.
-pub(super) fn lack(vector: &ParsedVector, device: &Profile) -> Option<String> {
+pub(super) fn skip_reason(vector: &ParsedVector, device: &Profile) -> Option<String> {
     let (needs, qp) = (&vector.header.needs, &vector.header.qp);
     let actions = || vector.steps.iter().map(|step| &step.action);
     let posted = actions().filter_map(|action| match action {
@@ -33,11 +33,7 @@ pub(super) fn lack(vector: &ParsedVector, device: &Profile) -> Option<String> {
     };
     let wimm = slots(qp.max_wimm, posted.count()).max(slots(qp.max_wimm_dest, received.count()));
     let amounts: [(&str, u32, u32); 5] = [
-        (
-            "EVs",
-            vector.header.fewest_evs().into(),
-            device.max_evs.into(),
-        ),
+        ("EVs", vector.header.min_evs().into(), device.max_evs.into()),
         (
             "units of MPR",
             needs.min_mpr.max(qp.mpr).into(),
@@ -76,13 +72,13 @@ pub(super) fn lack(vector: &ParsedVector, device: &Profile) -> Option<String> {
     Some(format!("it needs the envelope {missing:?}"))
 }
 
-/// Those that the vector's settings and steps use.
+/// The capabilities that the vector's settings and steps use.
 fn capabilities(vector: &ParsedVector) -> impl Iterator<Item = Capability> {
     let of_step = |step: &Step| {
         let subject = match &step.action {
-            Action::Host(host) => return Some(host.deed.needs()),
+            Action::Host(host) => return Some(host.kind.needs()),
             Action::Inject(inject) => inject.subject,
-            Action::Expect(expect) => expect.watch.subject,
+            Action::Expect(expect) => expect.expectation.subject,
             _ => return None,
         };
         (subject.is_endpoint_operation()).then_some(Capability::EndpointOperations)
@@ -100,9 +96,7 @@ pub(super) fn qp_setup(vector: &ParsedVector, device: &Profile, origin: Psn, see
         Timeout::Exponent(exponent) => Some(exponent),
         Timeout::Short => (0..Timeout::MAX_EXPONENT).find(is_long_enough),
     };
-    let evs = DEFAULT_EVS
-        .min(device.max_evs)
-        .max(vector.header.fewest_evs());
+    let evs = DEFAULT_EVS.min(device.max_evs).max(vector.header.min_evs());
     let wimm = DEFAULT_WIMM.min(device.max_wimm);
     QpSetup {
         local: endpoint(1, 0x11),

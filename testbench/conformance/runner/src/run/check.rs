@@ -1,32 +1,32 @@
-//! Judges one field of one event.
+//! Decides whether a field of an event meets a condition, and words the failure.
 
 use mrc_wire::{Psn, Value};
 
-use super::Stop;
-use super::evaluate::Datum;
-use super::record::{Packet, Record};
-use super::score::Judgement;
+use super::evaluate::FieldValue;
+use super::record::{Packet, TimedEvent};
+use super::scoreboard::CheckResult;
 use super::show::show_difference;
-use super::world::World;
+use super::state::RunState;
+use super::stop::Stop;
 use crate::format::condition::{Condition, Relation};
 use crate::format::field::Field;
-use crate::format::step::Watch;
+use crate::format::step::Expectation;
 
-pub(super) fn broken(expected: String, seen: String) -> Judgement {
-    Judgement::Broken { expected, seen }
+pub(super) fn broken(expected: String, seen: String) -> CheckResult {
+    CheckResult::Broken { expected, seen }
 }
 
-impl World {
+impl RunState {
     /// Whether `record` is the event that `watch` looks for.
-    pub fn selects(&self, watch: &Watch, record: &Record) -> Result<bool, Stop> {
-        if !record.is(watch.subject) {
+    pub fn selects(&self, expectation: &Expectation, record: &TimedEvent) -> Result<bool, Stop> {
+        if !record.is(expectation.subject) {
             return Ok(false);
         }
-        for (field, condition) in &watch.matches {
+        for (field, condition) in &expectation.matches {
             let holds = match condition {
                 Condition::Truthful | Condition::Psns(_) => !matches!(
-                    self.judge(*field, condition, record)?,
-                    Judgement::Broken { .. }
+                    self.check_field(*field, condition, record)?,
+                    CheckResult::Broken { .. }
                 ),
                 _ => self.meets(*field, condition, &self.read(*field, record)) == Some(true),
             };
@@ -37,52 +37,63 @@ impl World {
         Ok(true)
     }
 
-    pub fn judge(
+    pub fn check_field(
         &self,
         field: Field,
         condition: &Condition,
-        record: &Record,
-    ) -> Result<Judgement, Stop> {
+        record: &TimedEvent,
+    ) -> Result<CheckResult, Stop> {
         Ok(
             match (condition, record.packet(), self.read(field, record)) {
-                (Condition::Truthful, Some(sack), Datum::Number(bits)) => {
-                    self.judge_truth(sack, record, bits as u64)
+                (Condition::Truthful, Some(sack), FieldValue::Number(bits)) => {
+                    self.check_bitmap_is_truthful(sack, record, bits as u64)
                 }
-                (Condition::Psns(set), Some(sack), Datum::Number(bits)) => {
-                    self.judge_bitmap(&self.psns(set)?, sack.bitmap_base(), bits as u64)
+                (Condition::Psns(set), Some(sack), FieldValue::Number(bits)) => {
+                    self.check_bitmap(&self.psns(set)?, sack.bitmap_base(), bits as u64)
                 }
-                (Condition::Truthful, Some(write), Datum::Other(Value::Bytes(seen))) => {
+                (Condition::Truthful, Some(write), FieldValue::Other(Value::Bytes(seen))) => {
                     match self.posted_payload(write.psn()) {
-                        Some(posted) => judge_payload(posted, &seen),
+                        Some(posted) => check_payload(posted, &seen),
                         None => broken("a packet of a posted write".into(), "another PSN".into()),
                     }
                 }
-                (_, _, seen) => self.judge_value(field, condition, &seen),
+                (_, _, seen) => self.check_value(field, condition, &seen),
             },
         )
     }
 
-    pub fn judge_value(&self, field: Field, condition: &Condition, seen: &Datum) -> Judgement {
-        if let (Condition::Compare(Relation::EQUAL, expr), Datum::Other(Value::Bytes(seen))) =
+    pub fn check_value(
+        &self,
+        field: Field,
+        condition: &Condition,
+        seen: &FieldValue,
+    ) -> CheckResult {
+        if let (Condition::Compare(Relation::EQUAL, expr), FieldValue::Other(Value::Bytes(seen))) =
             (condition, seen)
-            && let Datum::Other(Value::Bytes(wanted)) = self.evaluate(expr)
+            && let FieldValue::Other(Value::Bytes(wanted)) = self.evaluate(expr)
         {
-            return judge_payload(&wanted, seen);
+            return check_payload(&wanted, seen);
         }
         match self.meets(field, condition, seen) {
-            Some(true) => Judgement::Held,
+            Some(true) => CheckResult::Held,
             Some(false) => broken(
                 self.show_condition(field, condition),
                 self.show(field, seen),
             ),
-            None => Judgement::NotExercised,
+            None => CheckResult::NotExercised,
         }
     }
 
-    /// SACK-7. A bitmap that need show no packet says nothing about the order of its bits.
-    fn judge_truth(&self, sack: &Packet, record: &Record, bits: u64) -> Judgement {
+    /// Checks a SACK's bitmap against the packets that have arrived (SACK-7). A bitmap in which no
+    /// bit has to be set shows nothing about bit order, so the check is then not exercised.
+    fn check_bitmap_is_truthful(
+        &self,
+        sack: &Packet,
+        record: &TimedEvent,
+        bits: u64,
+    ) -> CheckResult {
         let (base, lag) = (sack.bitmap_base(), self.profile.response_time);
-        let mut judgement = Judgement::NotExercised;
+        let mut result = CheckResult::NotExercised;
         for bit in 0..u64::BITS {
             let psn = base + bit;
             let Some(wanted) = self.inbound.must_report(psn, sack, record.at, lag) else {
@@ -100,17 +111,17 @@ impl World {
                 return broken(expected, format!("{bits:#x}"));
             }
             if wanted {
-                judgement = Judgement::Held;
+                result = CheckResult::Held;
             }
         }
-        judgement
+        result
     }
 
-    fn judge_bitmap(&self, wanted: &[Psn], base: Psn, bits: u64) -> Judgement {
+    fn check_bitmap(&self, wanted: &[Psn], base: Psn, bits: u64) -> CheckResult {
         let set = (0..u64::BITS).filter(|bit| bits >> bit & 1 == 1);
         let seen: Vec<Psn> = set.map(|bit| base + bit).collect();
         if wanted.iter().all(|it| seen.contains(it)) && seen.iter().all(|it| wanted.contains(it)) {
-            return Judgement::Held;
+            return CheckResult::Held;
         }
         let list = |psns: &[Psn]| {
             let offsets = psns
@@ -122,9 +133,9 @@ impl World {
     }
 }
 
-fn judge_payload(wanted: &[u8], seen: &[u8]) -> Judgement {
+fn check_payload(wanted: &[u8], seen: &[u8]) -> CheckResult {
     if wanted == seen {
-        return Judgement::Held;
+        return CheckResult::Held;
     }
     let (wanted, seen) = show_difference(wanted, seen);
     broken(format!("payload.hex = {wanted}"), seen)

@@ -18,11 +18,12 @@ struct Mailbox {
     reply: Option<Result<Reply, Fault>>,
 }
 
-/// The device, as a script sees it. Each method stands for that of [`Device`].
+/// A script's handle on the device. Each method pauses the script until the caller has made the
+/// [`Device`] call of the same name.
 #[derive(Clone, Default)]
-pub(super) struct Bench(Arc<Mutex<Mailbox>>);
+pub(super) struct DeviceProxy(Arc<Mutex<Mailbox>>);
 
-impl Bench {
+impl DeviceProxy {
     pub fn now(&self) -> Duration {
         self.mailbox().now
     }
@@ -59,7 +60,7 @@ impl Bench {
         }
     }
 
-    /// For a request whose reply says only that it was carried out.
+    /// Makes a request whose reply says only that it was carried out.
     pub async fn perform(&self, request: Request) -> Result<(), Fault> {
         match self.ask(request).await? {
             Reply::Done => Ok(()),
@@ -81,22 +82,22 @@ fn mismatch(wanted: &str) -> Fault {
     Fault(format!("the bench must answer with `Reply::{wanted}`"))
 }
 
-/// A script that ends in a `T`.
-pub(super) struct Script<'a, T> {
+/// A script that can be paused and resumed, and whose result is a `T`.
+pub(super) struct Coroutine<'a, T> {
     body: Pin<Box<dyn Future<Output = T> + Send + 'a>>,
-    bench: Bench,
+    device: DeviceProxy,
 }
 
-impl<'a, T> Script<'a, T> {
-    pub fn new<F>(now: Duration, body: impl FnOnce(Bench) -> F) -> Self
+impl<'a, T> Coroutine<'a, T> {
+    pub fn new<F>(now: Duration, body: impl FnOnce(DeviceProxy) -> F) -> Self
     where
         F: Future<Output = T> + Send + 'a,
     {
-        let bench = Bench::default();
-        bench.mailbox().now = now;
+        let device = DeviceProxy::default();
+        device.mailbox().now = now;
         Self {
-            body: Box::pin(body(bench.clone())),
-            bench,
+            body: Box::pin(body(device.clone())),
+            device,
         }
     }
 
@@ -106,14 +107,14 @@ impl<'a, T> Script<'a, T> {
         match self.body.as_mut().poll(context) {
             Poll::Ready(result) => ControlFlow::Break(result),
             Poll::Pending => {
-                let request = self.bench.mailbox().request.take();
+                let request = self.device.mailbox().request.take();
                 ControlFlow::Continue(request.expect("a script waits only for its bench"))
             }
         }
     }
 
     pub fn answer(&mut self, now: Duration, reply: Result<Reply, Fault>) {
-        let mut mailbox = self.bench.mailbox();
+        let mut mailbox = self.device.mailbox();
         (mailbox.now, mailbox.reply) = (now, Some(reply));
     }
 
