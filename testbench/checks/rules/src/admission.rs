@@ -1,4 +1,4 @@
-//! The frames that a sound receiver drops unseen, so that no rule may take them for arrivals (RSP-2).
+//! Finds the frames that a correct receiver drops, so that no rule counts them as arrivals (RSP-2).
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;

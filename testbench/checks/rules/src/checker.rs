@@ -1,4 +1,5 @@
-//! Takes each frame to the checks that concern it.
+//! The [`Checker`]: parses each frame, finds its connection, and passes it to the checks that
+//! apply.
 
 use std::collections::BTreeSet;
 use std::net::IpAddr;
@@ -8,37 +9,39 @@ use mrc_verbs::{Queue, Work};
 use mrc_wire::{Frame, Headers, Icrc, NotMrc, Opcode, Qpn, Transport};
 
 use crate::admission::Admission;
-use crate::connections::{Connections, Pair};
+use crate::connections::{Connections, NicPair};
 use crate::endpoint::Endpoints;
-use crate::integrity::Integrity;
-use crate::judge::{Judge, Subject, require};
-use crate::packet::{Body, Packet, Place, is_plain_roce, is_reply};
-use crate::tally::Reason;
+use crate::frame_stats::SkipReason;
+use crate::icrc::IcrcMonitor;
+use crate::packet::{Body, CapturePoint, FrameOrigin, Packet, is_plain_roce, is_reply};
+use crate::scoreboard::{Scoreboard, require};
 use crate::tap::Tap;
 use crate::{
-    Connection, Direction, Finding, FrameId, HostEvent, Profile, Qp, Report, Rule, Sighting,
-    TooManyConnections, Trace, Vantage, form,
+    CapturedFrame, Connection, Direction, Finding, FrameId, HostEvent, Profile, Qp, Report, Rule,
+    TooManyConnections, Trace, Vantage, single_frame,
 };
 
 /// The top three bits of the opcodes of RoCE's reliable connections.
 const RC_OPCODES: u8 = 0b000;
 
-/// Judges one trace.
+/// Checks one trace of frames and host events against the rules.
 pub struct Checker {
-    judge: Judge,
+    scoreboard: Scoreboard,
     admission: Admission,
     connections: Connections,
     endpoints: Endpoints,
-    integrity: Integrity,
+    icrc_monitor: IcrcMonitor,
     tap: Tap,
-    /// The findings that [`Checker::new_violations`] has been through.
-    findings_told: usize,
-    /// The overdue frames that it has told of, by rule and sender.
-    overdue_told: BTreeSet<(Rule, Option<IpAddr>)>,
+    /// The number of findings that [`Checker::new_violations`] has already looked at.
+    findings_reported: usize,
+    /// The overdue frames that [`Checker::new_violations`] has reported, by rule and sender.
+    overdue_reported: BTreeSet<(Rule, Option<IpAddr>)>,
+    /// The latest frame, which findings about host events cite.
     latest: FrameId,
     now: Duration,
     has_directions: bool,
     saw_a_nic_end: bool,
+    /// A UDP port that is not in the profile, and yet carries MRC frames.
     other_port: Option<u16>,
 }
 
@@ -46,14 +49,14 @@ impl Checker {
     /// Starts on a trace of NICs that `profile` describes.
     pub fn new(profile: Profile, trace: Trace) -> Self {
         Self {
-            judge: Judge::new(profile, trace),
+            scoreboard: Scoreboard::new(profile, trace),
             admission: Admission::default(),
             connections: Connections::default(),
             endpoints: Endpoints::default(),
-            integrity: Integrity::default(),
+            icrc_monitor: IcrcMonitor::default(),
             tap: Tap::default(),
-            findings_told: 0,
-            overdue_told: BTreeSet::new(),
+            findings_reported: 0,
+            overdue_reported: BTreeSet::new(),
             latest: FrameId::default(),
             now: Duration::ZERO,
             has_directions: false,
@@ -62,33 +65,37 @@ impl Checker {
         }
     }
 
-    /// The settings, for a device that is set up while it is watched.
+    /// The settings, for a device that is set up in the course of the trace.
     pub fn profile_mut(&mut self) -> &mut Profile {
-        &mut self.judge.profile
+        &mut self.scoreboard.profile
     }
 
     /// How many violations, warnings and waived findings there are so far. Unlike a report, it
     /// costs nothing, and leaves out what only the end of a trace can show.
     pub fn findings(&self) -> usize {
-        self.judge.certain
+        self.scoreboard.certain
     }
 
-    /// The violations since the last call, at a cost that does not grow with the trace. They include
-    /// what a connection that has fallen quiet still owes; a report may have more.
+    /// The violations since the last call, at a cost that does not grow with the trace. They
+    /// include the frames that are overdue on an idle connection; a report may have more.
     pub fn new_violations(&mut self) -> Vec<Finding> {
-        let (judge, now) = (&self.judge, self.now);
-        let mut found = Vec::from_iter(judge.violations_from(&mut self.findings_told).cloned());
+        let (scoreboard, now) = (&self.scoreboard, self.now);
+        let mut found = Vec::from_iter(
+            scoreboard
+                .violations_from(&mut self.findings_reported)
+                .cloned(),
+        );
         while let Some(flows) = self
             .connections
-            .next_quiet(|then| judge.has_had_time(then, now))
+            .next_idle(|then| scoreboard.has_had_time(then, now))
         {
             if flows.is_undecided() {
                 continue;
             }
-            let mut scratch = Judge::new(judge.profile.clone(), judge.trace.clone());
-            scratch.has_gaps = judge.has_gaps;
+            let mut scratch = Scoreboard::new(scoreboard.profile.clone(), scoreboard.trace.clone());
+            scratch.has_gaps = scoreboard.has_gaps;
             flows.current.finish(&mut scratch, now);
-            let is_new = |it: &&Finding| self.overdue_told.insert((it.rule, it.sender));
+            let is_new = |it: &&Finding| self.overdue_reported.insert((it.rule, it.sender));
             found.extend(scratch.violations_from(&mut 0).filter(is_new).cloned());
         }
         found
@@ -106,9 +113,9 @@ impl Checker {
 
     /// Takes an event of a declared QP. Those of other QPs are left out.
     pub fn host(&mut self, qpn: Qpn, event: HostEvent) {
-        self.judge.subject = Subject {
+        self.scoreboard.origin = FrameOrigin {
             frame: self.latest,
-            ..Subject::default()
+            ..FrameOrigin::default()
         };
         let queue = match event {
             HostEvent::Posted(Work::Write(_)) => Queue::Send,
@@ -116,16 +123,18 @@ impl Checker {
             HostEvent::Completed(done) => done.queue,
         };
         let index = match queue {
-            Queue::Send => self.connections.of_requester(Pair::DeviceRequests, qpn),
-            Queue::Receive => self.connections.of_responder(Pair::DeviceResponds, qpn),
+            Queue::Send => self.connections.of_requester(NicPair::DeviceRequests, qpn),
+            Queue::Receive => self.connections.of_responder(NicPair::DeviceResponds, qpn),
         };
         if let Some(index) = index {
-            self.connections
-                .change(index, |flows| flows.current.host(&mut self.judge, event));
+            self.connections.change(index, |flows| {
+                flows.current.host(&mut self.scoreboard, event)
+            });
         }
     }
 
-    /// Says that the trace went on until `time`, so that what was owed long before is overdue.
+    /// Says that the trace went on until `time`, so that frames which were due long before count as
+    /// overdue.
     pub fn advance(&mut self, time: Duration) {
         self.now = self.now.max(time);
     }
@@ -133,91 +142,98 @@ impl Checker {
     /// Says that back-pressure may have kept each of the device's next frames waiting this long, so
     /// that they can leave closer together than its timers made them.
     pub fn hold_back(&mut self, time: Duration) {
-        self.judge.held_back = time;
+        self.scoreboard.held_back = time;
     }
 
     /// Counts a record of the capture that holds no Ethernet frame.
     pub fn skip(&mut self, id: FrameId, why: impl ToString) {
-        self.judge.tally.pass_over(id, Reason::NotMrc, false);
-        self.judge.tally.explain(Reason::NotMrc, why);
+        self.scoreboard
+            .frame_stats
+            .skip(id, SkipReason::NotMrc, false);
+        self.scoreboard.frame_stats.explain(SkipReason::NotMrc, why);
     }
 
-    /// Takes the next frame. One that is refused leaves all else as it was, but bars a pass.
-    pub fn frame(&mut self, sighting: &Sighting<'_>) -> Result<(), TooManyConnections> {
+    /// Checks the next frame. A frame that is refused changes no connection, but the trace can no
+    /// longer pass.
+    pub fn frame(&mut self, captured: &CapturedFrame<'_>) -> Result<(), TooManyConnections> {
         // A file's clock may go back, as where the captures of two simulations were joined.
-        (self.latest, self.now) = (sighting.id, sighting.time);
-        let Some((pair, mut packet)) = self.read(sighting) else {
+        (self.latest, self.now) = (captured.id, captured.time);
+        let Some((pair, mut packet)) = self.read(captured) else {
             return Ok(());
         };
         let is_device = self.is_device();
-        let judge = &mut self.judge;
-        judge.subject = packet.subject;
+        let scoreboard = &mut self.scoreboard;
+        scoreboard.origin = packet.origin;
         if !is_device {
             self.tap.see(&mut packet);
         }
         let is_short = packet.body == Body::Short && !is_device;
         let is_request = packet.headers.bth.opcode.is_write() || !packet.has_psn();
         if packet.is_snapped_in_headers() || (is_short && !is_request) {
-            judge.tally.note_cut(sighting.bytes);
-            judge.has_gaps |= !is_device;
+            scoreboard.frame_stats.note_cut(captured.bytes);
+            scoreboard.has_gaps |= !is_device;
         }
         if is_short && !is_request {
             // No switch trims it, and its last bytes may be a trailer.
-            judge.tally.count(&packet, Err(Reason::Cut));
+            scoreboard.frame_stats.count(&packet, Err(SkipReason::Cut));
             return Ok(());
         }
         if !packet.is_plain_roce() || is_device {
-            self.integrity.see(judge, &packet);
+            self.icrc_monitor.see(scoreboard, &packet);
         }
         match packet.body {
-            Body::Damaged if packet.place != Place::Sender => {
-                judge.tally.count(&packet, Err(Reason::BadIcrc));
+            Body::Damaged if packet.place != CapturePoint::Sender => {
+                scoreboard
+                    .frame_stats
+                    .count(&packet, Err(SkipReason::BadIcrc));
                 return Ok(());
             }
             // Its connection first decides whether it is the MRC QP's.
             _ if packet.is_plain_roce() => {}
-            Body::Whole | Body::Damaged => form::check(judge, &packet),
+            Body::Whole | Body::Damaged => single_frame::check(scoreboard, &packet),
             Body::Stub => {}
-            Body::Short => self.short(&packet),
+            Body::Short => self.check_short_packet(&packet),
         }
-        if let Vantage::Device { ours } = self.judge.trace.vantage
-            && packet.place == Place::Receiver
+        if let Vantage::Device { ours } = self.scoreboard.trace.vantage
+            && packet.place == CapturePoint::Receiver
             && !self.admission.admits(&packet, ours)
         {
-            self.judge.tally.count(&packet, Err(Reason::NotAdmitted));
+            self.scoreboard
+                .frame_stats
+                .count(&packet, Err(SkipReason::NotAdmitted));
             return Ok(());
         }
         self.dispatch(pair, &packet)
     }
 
-    /// The packet in a frame, unless it is passed over.
-    fn read(&mut self, sighting: &Sighting<'_>) -> Option<(Pair, Packet)> {
+    /// Parses a frame, and finds its two NICs. `None` if the frame is skipped.
+    fn read(&mut self, captured: &CapturedFrame<'_>) -> Option<(NicPair, Packet)> {
         let is_device = self.is_device();
-        let is_ours = !is_device || sighting.direction == Some(Direction::Out);
-        let ports = &self.judge.profile.udp_ports;
-        let frame = match Frame::parse_if(sighting.bytes, |port| ports.contains(&port)) {
-            parsed if sighting.bad_fcs => {
-                let is_ours = is_ours && parsed.is_ok();
-                self.judge
-                    .tally
-                    .pass_over(sighting.id, Reason::BadFcs, is_ours);
+        let is_under_test = !is_device || captured.direction == Some(Direction::Out);
+        let ports = &self.scoreboard.profile.udp_ports;
+        let frame = match Frame::parse_if(captured.bytes, |port| ports.contains(&port)) {
+            parsed if captured.bad_fcs => {
+                let is_under_test = is_under_test && parsed.is_ok();
+                self.scoreboard
+                    .frame_stats
+                    .skip(captured.id, SkipReason::BadFcs, is_under_test);
                 return None;
             }
             Ok(frame) => frame,
             Err(error) => {
-                self.not_mrc(sighting, error, is_ours);
+                self.not_mrc(captured, error, is_under_test);
                 return None;
             }
         };
-        let (headers, trace) = (&frame.headers, &self.judge.trace);
+        let (headers, trace) = (&frame.headers, &self.scoreboard.trace);
         let (opcode, dqp) = (headers.bth.opcode, headers.bth.dqp);
-        let (place, is_reply) = (self.place(sighting, headers), is_reply(opcode));
+        let (place, is_reply) = (self.place(captured, headers), is_reply(opcode));
         let (source, destination) = (headers.ip.src(), headers.ip.dst());
         let pair = match (is_device, is_reply) {
-            (true, _) if is_reply == (place == Place::Sender) => Pair::DeviceResponds,
-            (true, _) => Pair::DeviceRequests,
-            (false, false) => Pair::Addresses(source, destination),
-            (false, true) => Pair::Addresses(destination, source),
+            (true, _) if is_reply == (place == CapturePoint::Sender) => NicPair::DeviceResponds,
+            (true, _) => NicPair::DeviceRequests,
+            (false, false) => NicPair::Addresses(source, destination),
+            (false, true) => NicPair::Addresses(destination, source),
         };
         // Plain RoCE shares the UDP port, and may come to share a QP number.
         let may_be_mrc = !is_plain_roce(opcode)
@@ -225,51 +241,53 @@ impl Checker {
         let is_asked_for = trace.qps.is_empty()
             || trace.qps.contains(&dqp)
             || (is_reply && self.answers_chosen_qp(pair, headers));
-        self.has_directions |= sighting.direction.is_some();
-        self.saw_a_nic_end |= place != Place::Between;
+        self.has_directions |= captured.direction.is_some();
+        self.saw_a_nic_end |= place != CapturePoint::Between;
         if !may_be_mrc || !is_asked_for {
             let reason = if may_be_mrc {
-                Reason::OtherQp
+                SkipReason::OtherQp
             } else {
-                Reason::PlainRoce
+                SkipReason::PlainRoce
             };
-            self.judge.tally.pass_over(sighting.id, reason, is_ours);
+            self.scoreboard
+                .frame_stats
+                .skip(captured.id, reason, is_under_test);
             return None;
         }
-        let subject = Subject {
-            frame: sighting.id,
+        let origin = FrameOrigin {
+            frame: captured.id,
             sender: (!is_device).then_some(source),
-            exempt: !is_ours,
+            is_stimulus: !is_under_test,
         };
-        let dscp = &self.judge.profile.dscp;
-        Some((pair, Packet::new(sighting, &frame, subject, place, dscp)))
+        let dscp = &self.scoreboard.profile.dscp;
+        Some((pair, Packet::new(captured, &frame, origin, place, dscp)))
     }
 
-    fn not_mrc(&mut self, sighting: &Sighting<'_>, error: NotMrc, is_ours: bool) {
-        let tally = &mut self.judge.tally;
+    fn not_mrc(&mut self, captured: &CapturedFrame<'_>, error: NotMrc, is_under_test: bool) {
+        let frame_stats = &mut self.scoreboard.frame_stats;
         let reason = match error {
-            NotMrc::Cut(_) if is_cut_by_capture(sighting) => {
-                tally.note_cut(sighting.bytes);
-                Reason::Cut
+            NotMrc::Cut(_) if is_cut_by_capture(captured) => {
+                frame_stats.note_cut(captured.bytes);
+                SkipReason::Cut
             }
             NotMrc::Port(port) => {
                 let is_mrc = |frame: Frame<'_>| {
                     !is_plain_roce(frame.headers.bth.opcode) && frame.icrc() == Icrc::Good
                 };
-                if self.other_port.is_none() && Frame::parse(sighting.bytes).is_ok_and(is_mrc) {
+                if self.other_port.is_none() && Frame::parse(captured.bytes).is_ok_and(is_mrc) {
                     self.other_port = Some(port);
                 }
-                Reason::OtherPort
+                SkipReason::OtherPort
             }
-            _ => Reason::NotMrc,
+            _ => SkipReason::NotMrc,
         };
-        tally.pass_over(sighting.id, reason, is_ours);
-        tally.explain(reason, error);
+        frame_stats.skip(captured.id, reason, is_under_test);
+        frame_stats.explain(reason, error);
     }
 
-    fn answers_chosen_qp(&self, pair: Pair, headers: &Headers) -> bool {
+    fn answers_chosen_qp(&self, pair: NicPair, headers: &Headers) -> bool {
         let names = |pdcids: [u16; 2]| {
-            self.judge
+            self.scoreboard
                 .trace
                 .qps
                 .iter()
@@ -283,30 +301,32 @@ impl Checker {
     }
 
     fn is_device(&self) -> bool {
-        matches!(self.judge.trace.vantage, Vantage::Device { .. })
+        matches!(self.scoreboard.trace.vantage, Vantage::Device { .. })
     }
 
-    fn place(&self, sighting: &Sighting<'_>, headers: &Headers) -> Place {
-        match (&self.judge.trace.vantage, sighting.direction) {
-            (Vantage::Nic(addresses), _) if addresses.contains(&headers.ip.src()) => Place::Sender,
-            (Vantage::Nic(addresses), _) if addresses.contains(&headers.ip.dst()) => {
-                Place::Receiver
+    fn place(&self, captured: &CapturedFrame<'_>, headers: &Headers) -> CapturePoint {
+        match (&self.scoreboard.trace.vantage, captured.direction) {
+            (Vantage::Nic(addresses), _) if addresses.contains(&headers.ip.src()) => {
+                CapturePoint::Sender
             }
-            (Vantage::Nic(_) | Vantage::Network, _) | (_, None) => Place::Between,
-            (_, Some(Direction::Out)) => Place::Sender,
-            (_, Some(Direction::In)) => Place::Receiver,
+            (Vantage::Nic(addresses), _) if addresses.contains(&headers.ip.dst()) => {
+                CapturePoint::Receiver
+            }
+            (Vantage::Nic(_) | Vantage::Network, _) | (_, None) => CapturePoint::Between,
+            (_, Some(Direction::Out)) => CapturePoint::Sender,
+            (_, Some(Direction::In)) => CapturePoint::Receiver,
         }
     }
 
-    /// A packet that is cut short, and whose DSCP is not known to mean that.
-    fn short(&mut self, packet: &Packet) {
+    /// Handles a short packet whose DSCP is not known to mean that it was trimmed.
+    fn check_short_packet(&mut self, packet: &Packet) {
         let (frame, dscp, length) = (
             packet.id(),
             packet.headers.dscp(),
             packet.headers.udp.length,
         );
         if self.is_device() {
-            require!(self.judge, Rule::Req18 => false;
+            require!(self.scoreboard, Rule::Req18 => false;
                 "udp.length is {length} in a packet of {} UDP bytes", packet.udp_bytes);
         } else if packet.headers.bth.opcode.is_write() {
             let cut = match packet.is_cut_by_tap {
@@ -316,7 +336,7 @@ impl Checker {
                 ),
                 false => String::new(),
             };
-            self.judge.hint(|| {
+            self.scoreboard.hint(|| {
                 format!(
                     "frame {frame} is shorter than its UDP length, and has DSCP {dscp}; \
                  {cut}if switches mark trimmed packets so, give --dscp trimmed={dscp} \
@@ -326,14 +346,14 @@ impl Checker {
         }
     }
 
-    fn dispatch(&mut self, pair: Pair, packet: &Packet) -> Result<(), TooManyConnections> {
+    fn dispatch(&mut self, pair: NicPair, packet: &Packet) -> Result<(), TooManyConnections> {
         let (headers, is_device) = (&packet.headers, self.is_device());
         let (opcode, dqp, connections) =
             (headers.bth.opcode, headers.bth.dqp, &mut self.connections);
         let index = match opcode {
             Opcode::ENDPOINT_REQUEST | Opcode::ENDPOINT_RESPONSE => {
-                self.endpoints.see(&mut self.judge, pair, packet);
-                self.judge.tally.count(packet, Ok(()));
+                self.endpoints.see(&mut self.scoreboard, pair, packet);
+                self.scoreboard.frame_stats.count(packet, Ok(()));
                 return Ok(());
             }
             Opcode::ACK | Opcode::SACK | Opcode::NACK => match pdcids(headers) {
@@ -342,21 +362,24 @@ impl Checker {
             },
             _ if is_device || opcode.name().is_none() => connections.of_responder(pair, dqp),
             _ => {
-                let opened = connections.open(pair, dqp, self.judge.profile.qp);
+                let opened = connections.open(pair, dqp, self.scoreboard.profile.qp);
                 let refuse = |_: &_| {
-                    self.judge
-                        .tally
-                        .count(packet, Err(Reason::TooManyConnections))
+                    self.scoreboard
+                        .frame_stats
+                        .count(packet, Err(SkipReason::TooManyConnections))
                 };
                 Some(opened.inspect_err(refuse)?)
             }
         };
         match index {
-            Some(index) => connections.see(index, &mut self.judge, packet),
-            None if is_device => self.judge.tally.count(packet, Err(Reason::Undeclared)),
+            Some(index) => connections.see(index, &mut self.scoreboard, packet),
+            None if is_device => self
+                .scoreboard
+                .frame_stats
+                .count(packet, Err(SkipReason::Undeclared)),
             None => {
-                self.judge.tally.counts.unmatched += 1;
-                self.judge.tally.count(packet, Ok(()));
+                self.scoreboard.frame_stats.counts.unmatched += 1;
+                self.scoreboard.frame_stats.count(packet, Ok(()));
             }
         }
         Ok(())
@@ -369,12 +392,12 @@ impl Checker {
 
     /// The verdict, if the trace goes on until `time` with nothing more in it.
     pub fn report_at(&self, time: Duration) -> Report {
-        let mut judge = self.judge.clone();
-        let mostly_damaged = self.integrity.finish(&mut judge, &self.tap);
+        let mut scoreboard = self.scoreboard.clone();
+        let mostly_damaged = self.icrc_monitor.finish(&mut scoreboard, &self.tap);
         let mut connections = Vec::new();
         for (connection, flows) in self.connections.iter() {
-            let flows = flows.decided(&mut judge);
-            flows.current.finish(&mut judge, self.now.max(time));
+            let flows = flows.decided(&mut scoreboard);
+            flows.current.finish(&mut scoreboard, self.now.max(time));
             connections.push(Connection {
                 pmtu: flows.current.pmtu(),
                 restarts: flows.restarts,
@@ -382,16 +405,16 @@ impl Checker {
             });
         }
         if let Some(port) = self.other_port {
-            judge.hint(|| {
+            scoreboard.hint(|| {
                 format!("UDP port {port} carries frames with a valid iCRC; give --udp-port {port}")
             });
         }
-        if !judge.trace.qps.is_empty() && self.connections.iter().next().is_none() {
-            judge.hint(|| {
+        if !scoreboard.trace.qps.is_empty() && self.connections.iter().next().is_none() {
+            scoreboard.hint(|| {
                 "no write went to a QP given with --qp, which names the responder's".into()
             });
         }
-        let mut report = judge.into_report();
+        let mut report = scoreboard.into_report();
         if report.inconclusive.is_empty() {
             report.inconclusive.extend(mostly_damaged);
         }
@@ -402,7 +425,7 @@ impl Checker {
     }
 
     fn assumptions(&self, report: &Report) -> Vec<String> {
-        let Judge { profile, trace, .. } = &self.judge;
+        let Scoreboard { profile, trace, .. } = &self.scoreboard;
         let place = match &trace.vantage {
             Vantage::ByDirection if self.has_directions => {
                 "frames marked as inbound or outbound were seen at a NIC's own port; \
@@ -419,7 +442,7 @@ impl Checker {
             Vantage::Nic(_) | Vantage::Device { .. } => "frames were seen at the NIC's own ports",
         };
         let extent = match trace.complete {
-            true if self.judge.has_gaps => {
+            true if self.scoreboard.has_gaps => {
                 "the trace is not complete, since the capture cut off headers"
             }
             true => "the trace holds each frame once, from each connection's start",
@@ -446,10 +469,10 @@ impl Checker {
 }
 
 /// Whether a frame that ends in its headers was longer on the wire, and is no short packet.
-fn is_cut_by_capture(sighting: &Sighting<'_>) -> bool {
-    let mut longer = sighting.bytes.to_vec();
-    longer.resize(longer.len() + crate::snap_length_needed(sighting.bytes), 0);
-    sighting.uncaptured > 0 || !matches!(Frame::parse(&longer), Err(NotMrc::Cut(_)))
+fn is_cut_by_capture(captured: &CapturedFrame<'_>) -> bool {
+    let mut longer = captured.bytes.to_vec();
+    longer.resize(longer.len() + crate::snap_length_needed(captured.bytes), 0);
+    captured.uncaptured > 0 || !matches!(Frame::parse(&longer), Err(NotMrc::Cut(_)))
 }
 
 fn pdcids(headers: &Headers) -> Option<[u16; 2]> {

@@ -9,25 +9,18 @@ use std::time::Duration;
 
 use mrc_wire::Qpn;
 
-use crate::flow::{Flow, Generations, LONGEST_SPAN};
-use crate::judge::Judge;
+use crate::flow::{Flow, Generations, MAX_HISTORY_PSNS};
 use crate::packet::Packet;
-use crate::{Connection, Qp, QpSettings};
+use crate::scoreboard::Scoreboard;
+use crate::{Connection, MAX_CONNECTIONS, Qp, QpSettings, TooManyConnections};
 
-/// The most connections in one trace, each direction counting as one.
-pub const MAX_CONNECTIONS: usize = 16_384;
-
-/// Beyond this many PSNs over all flows, each flow remembers only an equal share of them.
+/// The budget of history: beyond this many PSNs over all flows, each flow remembers only an equal
+/// share of them.
 const PSNS_KEPT: usize = 1 << 18;
 
-/// The trace has more than [`MAX_CONNECTIONS`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("there are more than {MAX_CONNECTIONS} connections")]
-pub struct TooManyConnections;
-
-/// The requester and the responder.
+/// The requester and the responder of a flow: two addresses, or the role of the one device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Pair {
+pub(crate) enum NicPair {
     Addresses(IpAddr, IpAddr),
     DeviceRequests,
     DeviceResponds,
@@ -37,26 +30,26 @@ pub(crate) enum Pair {
 pub(crate) struct Connections {
     flows: Vec<(Connection, Generations)>,
     psns_kept: usize,
-    /// The flows that have had a frame since they were last [quiet](Self::next_quiet), by the time
-    /// of some such frame.
+    /// The flows that have had a frame since they were last [idle](Self::next_idle), by the time of
+    /// one such frame.
     active: BTreeSet<(Duration, usize)>,
     is_active: Vec<bool>,
-    /// By the low 16 bits of the responder's QP, and then all of it.
-    by_responder: BTreeMap<(u16, Pair, Qpn), usize>,
-    by_requester: BTreeMap<(Qpn, Pair), usize>,
+    /// Each flow's index, by the low 16 bits of the responder's QP, and then all of it.
+    by_responder: BTreeMap<(u16, NicPair, Qpn), usize>,
+    by_requester: BTreeMap<(Qpn, NicPair), usize>,
 }
 
 impl Connections {
     pub fn declare(&mut self, qp: &Qp) -> Result<(), TooManyConnections> {
         let directions = [
             (
-                Pair::DeviceRequests,
+                NicPair::DeviceRequests,
                 qp.qpn,
                 qp.peer_qpn,
                 Flow::starting_at(qp.sq_psn, qp.sending),
             ),
             (
-                Pair::DeviceResponds,
+                NicPair::DeviceResponds,
                 qp.peer_qpn,
                 qp.qpn,
                 Flow::starting_at(qp.rq_psn, qp.receiving),
@@ -64,7 +57,7 @@ impl Connections {
         ];
         for (pair, requester, responder, flow) in directions {
             let index = self.open(pair, responder, QpSettings::default())?;
-            self.change(index, |flows| flows.current.give_way(flow));
+            self.change(index, |flows| flows.current.replace_with(flow));
             self.bind(pair, requester, index);
         }
         Ok(())
@@ -73,7 +66,7 @@ impl Connections {
     /// The flow to this responder, which is made if there is none.
     pub fn open(
         &mut self,
-        pair: Pair,
+        pair: NicPair,
         qpn: Qpn,
         settings: QpSettings,
     ) -> Result<usize, TooManyConnections> {
@@ -85,7 +78,7 @@ impl Connections {
             return Err(TooManyConnections);
         }
         let (requester, responder) = match pair {
-            Pair::Addresses(requester, responder) => (Some(requester), Some(responder)),
+            NicPair::Addresses(requester, responder) => (Some(requester), Some(responder)),
             _ => (None, None),
         };
         let connection = Connection {
@@ -106,16 +99,16 @@ impl Connections {
         Ok(index)
     }
 
-    pub fn of_responder(&self, pair: Pair, qpn: Qpn) -> Option<usize> {
+    pub fn of_responder(&self, pair: NicPair, qpn: Qpn) -> Option<usize> {
         self.by_responder.get(&(qpn.pdcid(), pair, qpn)).copied()
     }
 
-    pub fn of_requester(&self, pair: Pair, qpn: Qpn) -> Option<usize> {
+    pub fn of_requester(&self, pair: NicPair, qpn: Qpn) -> Option<usize> {
         self.by_requester.get(&(qpn, pair)).copied()
     }
 
     /// The flow of a SACK or NACK, if just one fits. `pdcids` may be in either order.
-    pub fn of_reply(&mut self, pair: Pair, requester: Qpn, pdcids: [u16; 2]) -> Option<usize> {
+    pub fn of_reply(&mut self, pair: NicPair, requester: Qpn, pdcids: [u16; 2]) -> Option<usize> {
         let responder = match pdcids {
             [own, other] | [other, own] if own == requester.pdcid() => other,
             _ => return None,
@@ -130,7 +123,7 @@ impl Connections {
         found
     }
 
-    fn bind(&mut self, pair: Pair, requester: Qpn, index: usize) {
+    fn bind(&mut self, pair: NicPair, requester: Qpn, index: usize) {
         let former = self.flows[index].0.requester_qp.replace(requester.get());
         if let Some(former) = former.filter(|&former| former != requester.get()) {
             self.by_requester.remove(&(Qpn::new(former), pair));
@@ -138,9 +131,9 @@ impl Connections {
         self.by_requester.insert((requester, pair), index);
     }
 
-    pub fn see(&mut self, index: usize, judge: &mut Judge, packet: &Packet) {
+    pub fn see(&mut self, index: usize, scoreboard: &mut Scoreboard, packet: &Packet) {
         self.flows[index].0.frames += 1;
-        self.change(index, |flows| flows.see(judge, packet));
+        self.change(index, |flows| flows.see(scoreboard, packet));
         if !std::mem::replace(&mut self.is_active[index], true) {
             self.active.insert((packet.time, index));
         }
@@ -149,8 +142,8 @@ impl Connections {
     /// Applies `change` to a flow, and then holds it to its share of the memory.
     pub fn change(&mut self, index: usize, change: impl FnOnce(&mut Generations)) {
         let share = match self.psns_kept > PSNS_KEPT {
-            true => (PSNS_KEPT / self.flows.len().next_power_of_two()).min(LONGEST_SPAN),
-            false => LONGEST_SPAN,
+            true => (PSNS_KEPT / self.flows.len().next_power_of_two()).min(MAX_HISTORY_PSNS),
+            false => MAX_HISTORY_PSNS,
         };
         let flows = &mut self.flows[index].1;
         self.psns_kept -= flows.psns_kept();
@@ -159,8 +152,9 @@ impl Connections {
         self.psns_kept += flows.psns_kept();
     }
 
-    /// A flow whose latest frame `is_long_ago`. It comes once for each time that it falls quiet.
-    pub fn next_quiet(&mut self, is_long_ago: impl Fn(Duration) -> bool) -> Option<&Generations> {
+    /// The next flow whose latest frame `is_long_ago`. Each is returned once each time that it goes
+    /// idle.
+    pub fn next_idle(&mut self, is_long_ago: impl Fn(Duration) -> bool) -> Option<&Generations> {
         while self
             .active
             .first()

@@ -2,22 +2,23 @@
 
 use mrc_wire::{Ecn, Entropy, EntropyOrder, Tseth};
 
-use crate::judge::{Check, Judge, require};
-use crate::packet::{Body, Packet, Place};
+use crate::packet::{Body, CapturePoint, Packet};
+use crate::scoreboard::{Check, Scoreboard, require};
 use crate::{FrameId, Rule};
 
 /// A request's timestamp.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Stamp {
-    /// It was cut off.
+pub(crate) enum Timestamp {
+    /// The capture does not show the timestamp, or its format is unknown.
     Unknown,
     Absent,
-    /// In units of 128 ns.
+    /// A time in units of 128 ns.
     Standard(u16),
+    /// A time in units of the requester's own choice.
     Private(u16),
 }
 
-impl Stamp {
+impl Timestamp {
     pub fn new(time: u16, tsr: bool, ftype: u8) -> Self {
         match (ftype, tsr) {
             (Tseth::FTYPE_TIMESTAMP, false) => Self::Standard(time),
@@ -37,7 +38,7 @@ impl Stamp {
         }
     }
 
-    /// What a reply must hold, where that is certain.
+    /// The timestamp that a reply must return, where that is certain.
     pub fn returned(self, service_time: Option<bool>) -> Option<u16> {
         match (self, service_time) {
             (Self::Private(time), _) | (Self::Standard(time), Some(false)) => Some(time),
@@ -49,25 +50,28 @@ impl Stamp {
 
 /// One transmission of a request, with all its copies.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Attempt {
+pub(crate) struct Transmission {
     pub frame: FrameId,
+    /// The UDP source port.
     pub port: u16,
+    /// The low 16 bits of the flow label.
     pub label: u16,
     pub rtx: bool,
     /// See [`Packet::bth_flags`].
     pub flags: [u8; 2],
-    pub stamp: Stamp,
+    pub stamp: Timestamp,
     pub dscp: u8,
+    /// Some copy was captured at the responder.
     pub at_responder: bool,
     pub may_be_whole: bool,
     pub may_be_stub: bool,
-    /// Every copy has a mark that the responder will see.
+    /// Every copy has an ECN mark that the responder will see.
     pub is_marked: bool,
     pub may_be_marked: bool,
 }
 
-impl Attempt {
-    pub fn new(packet: &Packet, stamp: Stamp) -> Self {
+impl Transmission {
+    pub fn new(packet: &Packet, stamp: Timestamp) -> Self {
         let headers = &packet.headers;
         Self {
             frame: packet.id(),
@@ -77,7 +81,7 @@ impl Attempt {
             flags: packet.bth_flags,
             stamp,
             dscp: headers.dscp().get(),
-            at_responder: packet.place == Place::Receiver,
+            at_responder: packet.place == CapturePoint::Receiver,
             may_be_whole: packet.body != Body::Stub,
             may_be_stub: packet.body != Body::Whole,
             // A mark on the outer header may be lost with it.
@@ -90,12 +94,12 @@ impl Attempt {
     pub fn is_copy_of(&self, other: &Self) -> bool {
         let stamps = [self.stamp, other.stamp];
         (self.port, self.flags) == (other.port, other.flags)
-            && (self.stamp == other.stamp || stamps.contains(&Stamp::Unknown))
+            && (self.stamp == other.stamp || stamps.contains(&Timestamp::Unknown))
     }
 
     pub fn merge(&mut self, copy: &Self) {
         if self.stamp != copy.stamp {
-            self.stamp = Stamp::Unknown;
+            self.stamp = Timestamp::Unknown;
         }
         if self.dscp != copy.dscp {
             self.dscp = u8::MAX;
@@ -107,7 +111,8 @@ impl Attempt {
         self.may_be_marked |= copy.may_be_marked;
     }
 
-    /// The network may change a flow label, so it counts only as the responder received it.
+    /// Whether the request had this entropy. The network may change a flow label, so that counts
+    /// only as the responder received it.
     pub fn has_entropy(&self, entropy: Entropy, order: EntropyOrder) -> bool {
         entropy.port(order) == self.port
             && (!self.at_responder || entropy.flow_label(order) == u32::from(self.label))
@@ -119,10 +124,10 @@ impl Attempt {
     }
 }
 
-/// The fields that a reply copies.
+/// The fields that a reply copies from its request.
 #[derive(Clone, Copy)]
 pub(crate) struct Echo {
-    /// The rule that asks for them.
+    /// The rule that requires the copy.
     pub rule: Rule,
     pub entropy: Entropy,
     pub rtx: bool,
@@ -131,65 +136,72 @@ pub(crate) struct Echo {
 }
 
 impl Echo {
-    /// Judges the echo against the attempts that may have drawn it, and returns what is known of
-    /// the one that did. With `is_certain`, no attempt that the trace lacks can have drawn it.
-    pub fn trace(
+    /// Checks the echoed fields against the transmissions that may have triggered the reply, and
+    /// returns what is known of the one that did. `is_certain` says that the trigger cannot be
+    /// missing from the trace.
+    pub fn check_against(
         &self,
-        judge: &mut Judge,
-        attempts: impl Iterator<Item = Attempt> + Clone,
+        scoreboard: &mut Scoreboard,
+        transmissions: impl Iterator<Item = Transmission> + Clone,
         is_certain: bool,
-    ) -> Option<Attempt> {
+    ) -> Option<Transmission> {
         let Self {
             entropy,
             rtx,
             timestamp,
             ..
         } = *self;
-        let latest = attempts.clone().last()?;
+        let latest = transmissions.clone().last()?;
         let check = Check::from(self.rule).if_complete_or(is_certain);
-        let matching = attempts.filter(|it| it.rtx == rtx && it.has_entropy_in_any_order(entropy));
+        let matching =
+            transmissions.filter(|it| it.rtx == rtx && it.has_entropy_in_any_order(entropy));
         let found = matching.clone().next();
-        require!(judge, check => found.is_some(), [latest.frame];
+        require!(scoreboard, check => found.is_some(), [latest.frame];
             "the reply returns entropy {entropy} and rtx {}, which no copy of its packet had; \
              the latest had UDP port {:#06x}, flow label {:#06x} and rtx {}",
             u8::from(rtx), latest.port, latest.label, u8::from(latest.rtx));
         let mut trigger = found?;
-        self.check_order(judge, matching.clone());
+        self.check_order(scoreboard, matching.clone());
 
-        let expected = |it: &Attempt| it.stamp.returned(self.service_time);
+        let expected = |it: &Transmission| it.stamp.returned(self.service_time);
         if let Some(sent) = expected(&trigger) {
             // A switch may trim the TSETH off, and the responder then has nothing to return.
-            let may_be_gone = |it: &Attempt| {
+            let may_be_gone = |it: &Transmission| {
                 timestamp == 0 && (!it.at_responder || it.may_be_stub) && self.rule == Rule::Nack3
             };
-            let fits = |it: Attempt| {
+            let fits = |it: Transmission| {
                 expected(&it).is_none_or(|time| time == timestamp) || may_be_gone(&it)
             };
             let check = match trigger.stamp {
-                Stamp::Private(_) if self.service_time != Some(false) => Rule::Cc25.into(),
-                Stamp::Absent if self.rule != Rule::Nack3 => self.rule.ours(),
+                Timestamp::Private(_) if self.service_time != Some(false) => Rule::Cc25.into(),
+                Timestamp::Absent if self.rule != Rule::Nack3 => self.rule.ours(),
                 _ => Check::from(self.rule),
             };
-            require!(judge, check.if_complete_or(is_certain) => matching.clone().any(fits), [trigger.frame];
+            require!(scoreboard, check.if_complete_or(is_certain) => matching.clone().any(fits), [trigger.frame];
                 "the reply returns timestamp {timestamp}, not {sent}");
         }
         matching.for_each(|copy| trigger.merge(&copy));
         Some(trigger)
     }
 
-    /// The specification gives both orders (A-16), so the other one is no violation.
-    fn check_order(&self, judge: &mut Judge, mut matching: impl Iterator<Item = Attempt>) {
-        let given = judge.profile.entropy;
+    /// Checks the order of the entropy's halves. The specification gives both orders (A-16), so the
+    /// other one is no violation.
+    fn check_order(
+        &self,
+        scoreboard: &mut Scoreboard,
+        mut matching: impl Iterator<Item = Transmission>,
+    ) {
+        let given = scoreboard.profile.entropy;
         let order = given.map_or(EntropyOrder::PortHigh, EntropyOrder::from);
         let is_in_order = matching.any(|it| it.has_entropy(self.entropy, order));
         if !is_in_order {
-            let frame = judge.subject.frame;
+            let frame = scoreboard.origin.frame;
             let other = if order == EntropyOrder::PortHigh {
                 "port-low"
             } else {
                 "port-high"
             };
-            judge.hint(|| {
+            scoreboard.hint(|| {
                 format!(
                     "frame {frame} returns the halves of the entropy swapped; \
                  `entropy = \"{other}\"` in a profile describes that"
@@ -197,7 +209,7 @@ impl Echo {
             });
         }
         if given.is_some() {
-            require!(judge, self.rule.ours() => is_in_order;
+            require!(scoreboard, self.rule.ours() => is_in_order;
                 "the reply returns the halves of entropy {} swapped", self.entropy);
         }
     }

@@ -13,9 +13,10 @@ use crate::QpSettings;
 /// How a trace was taken.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Trace {
-    /// Where.
+    /// Where the frames were captured.
     pub vantage: Vantage,
-    /// It holds each frame that passed there, once and in order, from each connection's start.
+    /// The trace holds each frame that passed there, once and in order, from each connection's
+    /// start.
     pub complete: bool,
     /// Only frames for these destination QPs, and the replies to them, are judged. Empty is all.
     pub qps: Vec<Qpn>,
@@ -36,7 +37,7 @@ pub enum Vantage {
     ///
     /// [`Checker::connect`]: crate::Checker::connect
     Device {
-        /// It is this project's NIC, which this project's readings bind.
+        /// The device is this project's NIC, so breaking a check of level `Ours` is a violation.
         ours: bool,
     },
 }
@@ -44,18 +45,18 @@ pub enum Vantage {
 /// Which way a frame passed a NIC's port.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
-    /// The NIC received it.
+    /// The NIC received the frame.
     In,
-    /// The NIC sent it.
+    /// The NIC sent the frame.
     Out,
 }
 
-/// What findings call a frame.
+/// The number by which findings refer to a frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct FrameId {
-    /// Its number in its file, from 1.
+    /// The frame's number in its file, from 1.
     pub frame: u64,
-    /// Its file, from 1, where there are several.
+    /// The frame's file, from 1, where there are several.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<u16>,
 }
@@ -69,24 +70,24 @@ impl fmt::Display for FrameId {
     }
 }
 
-/// One frame, as it was seen.
+/// A frame, with what the capture says about it.
 #[derive(Clone, Copy, Debug)]
-pub struct Sighting<'a> {
-    /// What to call it.
+pub struct CapturedFrame<'a> {
+    /// The number by which findings refer to the frame.
     pub id: FrameId,
-    /// When, from any fixed origin.
+    /// When the frame was seen, from any fixed origin.
     pub time: Duration,
-    /// Which way it went, if that is known.
+    /// Which way the frame went, if that is known.
     pub direction: Option<Direction>,
     /// The Ethernet frame, with no VLAN tag and no FCS.
     pub bytes: &'a [u8],
-    /// Bytes at its end that the capture left out.
+    /// The number of bytes at the frame's end that the capture left out.
     pub uncaptured: usize,
-    /// A link damaged it.
+    /// The FCS was wrong, so a link damaged the frame.
     pub bad_fcs: bool,
 }
 
-impl<'a> Sighting<'a> {
+impl<'a> CapturedFrame<'a> {
     /// A whole frame of which only the number is known.
     pub fn new(frame: u64, bytes: &'a [u8]) -> Self {
         Self {
@@ -103,17 +104,17 @@ impl<'a> Sighting<'a> {
 /// A QP of the device at [`Vantage::Device`].
 #[derive(Clone, Copy, Debug)]
 pub struct Qp {
-    /// Its number.
+    /// The QP's number.
     pub qpn: Qpn,
-    /// Its peer's number.
+    /// The peer's QP number.
     pub peer_qpn: Qpn,
-    /// The first PSN that it sends.
+    /// The first PSN that the QP sends.
     pub sq_psn: Psn,
-    /// The first PSN that it expects.
+    /// The first PSN that the QP expects.
     pub rq_psn: Psn,
-    /// What holds for the writes that it sends.
+    /// The settings for the writes that the QP sends.
     pub sending: QpSettings,
-    /// What holds for the writes that it receives.
+    /// The settings for the writes that the QP receives.
     pub receiving: QpSettings,
 }
 
@@ -125,3 +126,11 @@ pub enum HostEvent {
     /// The device completed a work request.
     Completed(Completion),
 }
+
+/// The most connections in one trace, each direction counting as one.
+pub const MAX_CONNECTIONS: usize = 16_384;
+
+/// The trace has more than [`MAX_CONNECTIONS`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there are more than {MAX_CONNECTIONS} connections")]
+pub struct TooManyConnections;

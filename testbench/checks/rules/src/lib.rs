@@ -1,4 +1,4 @@
-//! Judges MRC traffic against the rules of the specification, whatever NIC sent it.
+//! For users: checks MRC traffic against the rules of the specification, whatever NIC sent it.
 //!
 //! A [`Checker`] takes frames in the order in which they were seen, and host events where there
 //! are any. It knows no NIC's timing, and its memory is bounded.
@@ -7,7 +7,7 @@
 //! unless the trace is [complete](Trace::complete): a capture may have missed the frame.
 //!
 //! ```
-//! use mrc_checker::{Checker, Profile, Rule, Sighting, Trace};
+//! use mrc_checker::{Checker, Profile, Rule, CapturedFrame, Trace};
 //! use mrc_wire::*;
 //!
 //! let headers = Headers {
@@ -19,7 +19,7 @@
 //!     transport: Transport::Ack(Aeth::new(Syndrome::NAK_PSN_SEQUENCE, 1)),
 //! };
 //! let mut checker = Checker::new(Profile::default(), Trace::default());
-//! checker.frame(&Sighting::new(1, &headers.builder().to_vec()?))?;
+//! checker.frame(&CapturedFrame::new(1, &headers.builder().to_vec()?))?;
 //! assert_eq!(checker.report().violations[0].rule, Rule::Rsp11);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -32,20 +32,22 @@ mod connections;
 mod echo;
 mod endpoint;
 mod flow;
-mod form;
+mod frame_stats;
+mod icrc;
 mod input;
-mod integrity;
-mod judge;
 mod packet;
 mod profile;
 mod report;
 mod rule;
-mod tally;
+mod scoreboard;
+mod single_frame;
 mod tap;
 
 pub use checker::Checker;
-pub use connections::{MAX_CONNECTIONS, TooManyConnections};
-pub use input::{Direction, FrameId, HostEvent, Qp, Sighting, Trace, Vantage};
+pub use input::{
+    CapturedFrame, Direction, FrameId, HostEvent, MAX_CONNECTIONS, Qp, TooManyConnections, Trace,
+    Vantage,
+};
 pub use mrc_verbs::{Completion, Queue, Status, Work, Write};
 pub use packet::is_plain_roce;
 pub use profile::{Dscps, EntropyHalves, Profile, QpSettings, Waiver};

@@ -1,15 +1,24 @@
 //! A frame's headers, and how far they can be trusted.
 
+use std::net::IpAddr;
 use std::time::Duration;
 
 use mrc_wire::{Frame, Headers, ICRC_LEN, Icrc, Ip, Opcode, Part, Transport};
 
-use crate::judge::Subject;
-use crate::{Dscps, FrameId, Sighting};
+use crate::{CapturedFrame, Dscps, FrameId};
+
+/// A frame's number, and the sender that a finding about it would blame.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct FrameOrigin {
+    pub frame: FrameId,
+    pub sender: Option<IpAddr>,
+    /// A bench made the frame, so it is evidence and is not judged.
+    pub is_stimulus: bool,
+}
 
 /// Where on its way a frame was seen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Place {
+pub(crate) enum CapturePoint {
     Sender,
     Between,
     Receiver,
@@ -19,24 +28,26 @@ pub(crate) enum Place {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Body {
     Whole,
-    /// Its DSCP says that it is trimmed.
+    /// The DSCP says that the packet is trimmed.
     Stub,
-    /// It is shorter than its UDP length: trimmed under an unknown DSCP, or cut by a mirror port.
+    /// The packet is shorter than its UDP length: trimmed under an unknown DSCP, or cut by a mirror
+    /// port.
     Short,
-    /// Its iCRC is wrong.
+    /// The iCRC is wrong.
     Damaged,
 }
 
+/// A parsed MRC frame, without its payload.
 #[derive(Clone, Copy)]
 pub(crate) struct Packet {
-    pub subject: Subject,
+    pub origin: FrameOrigin,
     pub time: Duration,
-    pub place: Place,
+    pub place: CapturePoint,
     pub headers: Headers,
     pub body: Body,
     /// Whether the iCRC was captured, and found right.
     pub is_verified: bool,
-    /// False only if it has an IPv4 header whose checksum is wrong.
+    /// False only if the packet has an IPv4 header whose checksum is wrong.
     pub ipv4_checksum_ok: bool,
     /// Bytes on the wire from the UDP header on.
     pub udp_bytes: usize,
@@ -54,16 +65,16 @@ pub(crate) struct Packet {
 
 impl Packet {
     pub fn new(
-        sighting: &Sighting<'_>,
+        captured: &CapturedFrame<'_>,
         frame: &Frame<'_>,
-        subject: Subject,
-        place: Place,
+        origin: FrameOrigin,
+        place: CapturePoint,
         dscp: &Dscps,
     ) -> Self {
         const FLAGS_AT: [usize; 2] = [1, 8];
         let (headers, layout) = (frame.headers, frame.layout());
-        let (frame_len, packet_end) = (sighting.bytes.len(), packet_end(frame));
-        let wire_len = frame_len.saturating_add(sighting.uncaptured);
+        let (frame_len, packet_end) = (captured.bytes.len(), packet_end(frame));
+        let wire_len = frame_len.saturating_add(captured.uncaptured);
         let udp_bytes = packet_end.min(wire_len).saturating_sub(layout.udp());
         let icrc = frame.icrc();
         let is_request = headers.bth.opcode.is_write() || headers.bth.opcode == Opcode::PROBE;
@@ -72,9 +83,9 @@ impl Packet {
         // A probe is too short to cut, and may have been only re-marked.
         let may_be_stub = is_request && (headers.bth.opcode.is_write() || icrc != Icrc::Good);
         let body = match icrc {
-            _ if may_be_stub && is_marked && place != Place::Sender => Body::Stub,
+            _ if may_be_stub && is_marked && place != CapturePoint::Sender => Body::Stub,
             _ if is_request && is_short => Body::Short,
-            Icrc::Absent if sighting.uncaptured == 0 || packet_end > wire_len => Body::Short,
+            Icrc::Absent if captured.uncaptured == 0 || packet_end > wire_len => Body::Short,
             Icrc::Bad { .. } => Body::Damaged,
             _ => Body::Whole,
         };
@@ -83,8 +94,8 @@ impl Packet {
             .find_map(|part| layout.range(part));
         let header_bytes = last_header.map_or(0, |range| range.end - layout.udp());
         Self {
-            subject,
-            time: sighting.time,
+            origin,
+            time: captured.time,
             place,
             headers,
             body,
@@ -92,7 +103,7 @@ impl Packet {
             ipv4_checksum_ok: frame.ipv4_checksum_ok(),
             udp_bytes,
             padded_payload: udp_bytes as i32 - (header_bytes + ICRC_LEN) as i32,
-            bth_flags: FLAGS_AT.map(|at| sighting.bytes[layout.bth() + at]),
+            bth_flags: FLAGS_AT.map(|at| captured.bytes[layout.bth() + at]),
             frame_len,
             trailer: frame_len.saturating_sub(packet_end),
             is_cut_by_tap: packet_end > wire_len,
@@ -100,7 +111,7 @@ impl Packet {
     }
 
     pub fn id(&self) -> FrameId {
-        self.subject.frame
+        self.origin.frame
     }
 
     /// The payload length of a write.
@@ -108,12 +119,12 @@ impl Packet {
         i64::from(self.padded_payload) - i64::from(self.headers.bth.pad())
     }
 
-    /// Whether some of its headers are missing.
+    /// Whether some of the packet's headers are missing.
     pub fn is_cut(&self) -> bool {
         matches!(self.headers.transport, Transport::Cut { .. })
     }
 
-    /// Whether the snap length left out some of its headers.
+    /// Whether the snap length left out some of the packet's headers.
     pub fn is_snapped_in_headers(&self) -> bool {
         self.body == Body::Whole && self.is_cut() && !self.is_verified
     }
@@ -122,7 +133,7 @@ impl Packet {
         is_reply(self.headers.bth.opcode)
     }
 
-    /// Whether its PSN is one of its connection's. A probe's is not.
+    /// Whether the packet's PSN belongs to its connection. A probe's is not.
     pub fn has_psn(&self) -> bool {
         self.headers.bth.opcode != Opcode::PROBE
     }
@@ -144,7 +155,7 @@ pub fn is_plain_roce(opcode: Opcode) -> bool {
     !opcode.has_mrc_prefix()
 }
 
-/// Where the least of its IP lengths says that the packet ends.
+/// The offset at which the packet ends, by the smallest of its IP lengths.
 fn packet_end(frame: &Frame<'_>) -> usize {
     let (headers, layout) = (&frame.headers, frame.layout());
     let inner = match headers.ip {

@@ -67,9 +67,9 @@ impl Profile {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum EntropyHalves {
-    /// The upper, as MRC table 9-1 draws it.
+    /// The port is the upper half, as MRC table 9-1 draws it.
     PortHigh,
-    /// The lower.
+    /// The port is the lower half.
     PortLow,
 }
 
@@ -103,10 +103,10 @@ pub struct QpSettings {
     /// The ACK timeout is 1.024 us times 2 to this power: 0 to 24.
     #[serde(deserialize_with = "within::<_, 0, 24>")]
     pub timeout: Option<u8>,
-    /// Retries at that timeout: 0 to 7.
+    /// Retries that each wait one ACK timeout: 0 to 7.
     #[serde(deserialize_with = "within::<_, 0, 7>")]
     pub linear_retries: Option<u8>,
-    /// Further retries: 0 to 25, which means for ever.
+    /// Retries after the linear ones: 0 to 25, which means for ever.
     #[serde(deserialize_with = "within::<_, 0, 25>")]
     pub exponential_retries: Option<u8>,
     /// The responder answers trimmed packets with NACKs.
@@ -121,20 +121,20 @@ pub struct QpSettings {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Waiver {
-    /// Its id, such as `SACK-11`.
+    /// The rule's id, such as `SACK-11`.
     pub rule: Rule,
-    /// Why that is accepted.
+    /// Why breaking the rule is accepted.
     pub reason: String,
 }
 
-fn within<'de, D: Deserializer<'de>, const LEAST: u8, const MOST: u8>(
+fn within<'de, D: Deserializer<'de>, const MIN: u8, const MAX: u8>(
     deserializer: D,
 ) -> Result<Option<u8>, D::Error> {
     let number = i64::deserialize(deserializer)?;
     let fits = u8::try_from(number)
         .ok()
-        .filter(|n| (LEAST..=MOST).contains(n));
-    let refusal = || de::Error::custom(format!("{number} is not from {LEAST} to {MOST}"));
+        .filter(|n| (MIN..=MAX).contains(n));
+    let refusal = || de::Error::custom(format!("{number} is not from {MIN} to {MAX}"));
     fits.map(Some).ok_or_else(refusal)
 }
 

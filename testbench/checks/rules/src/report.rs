@@ -17,19 +17,19 @@ pub struct Report {
     pub inconclusive: Vec<String>,
     /// MRC frames that were judged.
     pub frames_checked: u64,
-    /// What became of the others, and what was special.
+    /// Counts of the frames that were skipped, damaged or otherwise special.
     pub frames: FrameCounts,
     /// The frames that were not checked, by reason.
     pub passed_over: Vec<PassedOver>,
     /// Broken checks that bind the sender, in the order found.
     pub violations: Vec<Finding>,
-    /// Broken checks that do not.
+    /// Broken checks that do not bind the sender, such as a SHOULD.
     pub warnings: Vec<Finding>,
     /// Broken checks of rules that the profile waives.
     pub waived: Vec<Finding>,
     /// Checks that would be broken if the trace were complete.
     pub doubts: Vec<Finding>,
-    /// What was taken for granted.
+    /// What the checker assumed about the trace.
     pub assumptions: Vec<String>,
     /// Settings that the traffic suggests.
     pub hints: Vec<String>,
@@ -37,7 +37,7 @@ pub struct Report {
     pub connections: Vec<Connection>,
     /// The rules of which some check was decided.
     pub exercised: Vec<Rule>,
-    /// The other rules: see [`Rule::needs`].
+    /// The rules of which no check was decided: see [`Rule::needs`].
     pub undecided: Vec<Rule>,
 }
 
@@ -45,15 +45,15 @@ pub struct Report {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct FrameCounts {
-    /// Passed over for any reason but damage: see [`Report::passed_over`].
+    /// Frames skipped for any reason but damage: see [`Report::passed_over`].
     pub skipped: u64,
-    /// Set aside for a bad FCS or iCRC that the network may have caused.
+    /// Frames set aside for a bad FCS or iCRC that the network may have caused.
     pub damaged: u64,
-    /// Cut short by a switch.
+    /// Frames trimmed by a switch.
     pub trimmed: u64,
-    /// Cut short by the capture, so that the iCRC was not checked.
+    /// Frames cut short by the capture, so that the iCRC was not checked.
     pub not_captured_whole: u64,
-    /// Writes that were seen before, by the doing of the network or the capture.
+    /// Writes that the network or the capture duplicated.
     pub doubled: u64,
     /// Replies whose connection is not in the trace. Only their form was judged.
     pub unmatched: u64,
@@ -63,13 +63,13 @@ pub struct FrameCounts {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct PassedOver {
-    /// Why, in words that follow "frames".
+    /// Why they were not checked, in words that follow "frames".
     pub reason: String,
-    /// How many.
+    /// The number of such frames.
     pub frames: u64,
-    /// The first of them.
+    /// The first such frame.
     pub first: FrameId,
-    /// More about the first.
+    /// Details of the first such frame.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
 }
@@ -78,25 +78,25 @@ pub struct PassedOver {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Finding {
-    /// The rule.
+    /// The rule that was broken.
     pub rule: Rule,
     /// How strongly this check binds.
     pub level: Level,
     /// Where MRC 1.0 states the rule.
     pub section: &'static str,
-    /// The first frame that broke it. For a host event, the latest frame before it.
+    /// The first frame that broke the check. For a host event, the latest frame before it.
     #[serde(flatten)]
     pub at: FrameId,
-    /// What was wrong with that frame.
+    /// What was wrong with the first frame.
     pub message: String,
-    /// Other frames that show it.
+    /// Other frames that are part of the evidence.
     pub related: Vec<FrameId>,
     /// The NIC at fault. Absent at a device's own ports, and once very many have been named.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sender: Option<IpAddr>,
-    /// How often it was broken.
+    /// How often the check was broken.
     pub count: u64,
-    /// The next few frames that broke it.
+    /// The next few frames that broke the check.
     pub also: Vec<FrameId>,
 }
 
@@ -140,16 +140,16 @@ impl fmt::Display for Finding {
 pub struct Connection {
     /// The NIC that sends the writes.
     pub requester: Option<IpAddr>,
-    /// Its QP, which only a reply shows.
+    /// The requester's QP number, which only a reply shows.
     pub requester_qp: Option<u32>,
-    /// The NIC that receives them.
+    /// The NIC that receives the writes.
     pub responder: Option<IpAddr>,
-    /// Its QP.
+    /// The responder's QP number.
     pub responder_qp: u32,
     /// Payload bytes in a full packet, if they were given or a full packet was seen.
     pub pmtu: Option<u32>,
     /// Frames in both directions.
     pub frames: u64,
-    /// How often its PSNs started afresh, as after a reset of the QP.
+    /// How often the connection's PSNs started afresh, as after a reset of the QP.
     pub restarts: u64,
 }

@@ -65,17 +65,17 @@ impl Rule {
             .find(|rule| rule.id().eq_ignore_ascii_case(id))
     }
 
-    /// Its id, such as `REQ-5`.
+    /// The rule's id, such as `REQ-5`.
     pub fn id(self) -> &'static str {
         ENTRIES[self as usize].id
     }
 
-    /// How strongly it binds. A check of it may bind less.
+    /// How strongly the rule binds. A check of it may bind less.
     pub fn level(self) -> Level {
         ENTRIES[self as usize].level
     }
 
-    /// Where MRC 1.0 states it.
+    /// Where MRC 1.0 states the rule.
     pub fn section(self) -> &'static str {
         ENTRIES[self as usize].section
     }
@@ -85,7 +85,7 @@ impl Rule {
         ENTRIES[self as usize].summary
     }
 
-    /// What it takes to decide it.
+    /// What a trace must hold for the rule to be decided.
     pub fn needs(self) -> &'static str {
         ENTRIES[self as usize].needs
     }

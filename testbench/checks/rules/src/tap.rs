@@ -6,8 +6,8 @@ use mrc_wire::{Eth, Header, Ipv4, Ipv6, Srh, Udp};
 
 use crate::packet::{Body, Packet};
 
-/// A SACK from its UDP header on. No other packet has as many bytes of headers.
-const SACK_LEN: usize = 60;
+/// The bytes in a SACK from its UDP header on. No other packet has as many bytes of headers.
+const SACK_BYTES: usize = 60;
 const CUT_LENGTHS_KEPT: usize = 64;
 
 /// The least snap length that keeps all MRC headers in the envelope of this frame, which may be cut.
@@ -28,12 +28,12 @@ pub fn snap_length_needed(frame: &[u8]) -> usize {
             2 * Ipv6::LEN + Srh::LEN + segments.unwrap_or(Srh::SEGMENT_LEN)
         }
     };
-    Eth::LEN + envelope + SACK_LEN
+    Eth::LEN + envelope + SACK_BYTES
 }
 
 #[derive(Default)]
 pub(crate) struct Tap {
-    /// The bytes that followed the latest intact packet.
+    /// The number of bytes that followed the latest intact packet.
     trailer: Option<usize>,
     /// The lengths of frames that ended before their packets did.
     cut_lengths: BTreeSet<usize>,

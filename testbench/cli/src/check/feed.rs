@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
 use mrc_capture::Record;
-use mrc_checker::{Checker, Direction, FrameId, Sighting};
+use mrc_checker::{CapturedFrame, Checker, Direction, FrameId};
 use mrc_report::Traffic;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
@@ -64,23 +64,23 @@ fn read(paths: &[PathBuf], shared: &Mutex<Option<Progress>>) -> Result<(), Strin
             progress.error = merge.faults();
             return Ok(());
         };
-        let sighting = sighting(&record, (paths.len() > 1).then_some(index as u16 + 1));
+        let captured = captured(&record, (paths.len() > 1).then_some(index as u16 + 1));
         if let Err(why) = record.ethernet {
-            progress.checker.skip(sighting.id, why);
-        } else if let Err(limit) = progress.checker.frame(&sighting) {
+            progress.checker.skip(captured.id, why);
+        } else if let Err(limit) = progress.checker.frame(&captured) {
             let (file, frame) = (paths[index].display(), record.number);
             progress.error = Some(format!(
                 "{file}: frame {frame}: {limit}; pick some with --qp"
             ));
             return Ok(());
         } else if let Some(traffic) = &mut progress.traffic {
-            traffic.frame(&sighting, &progress.checker);
+            traffic.frame(&captured, &progress.checker);
         }
     }
 }
 
-fn sighting(record: &Record, file: Option<u16>) -> Sighting<'_> {
-    Sighting {
+fn captured(record: &Record, file: Option<u16>) -> CapturedFrame<'_> {
+    CapturedFrame {
         id: FrameId {
             frame: record.number,
             file,

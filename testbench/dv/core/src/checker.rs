@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use mrc_checker::{
-    Checker, Direction, Finding, HostEvent, Profile, Qp, QpSettings, Sighting, Trace, Vantage,
+    CapturedFrame, Checker, Direction, Finding, HostEvent, Profile, Qp, QpSettings, Trace, Vantage,
 };
 use mrc_wire::Qpn;
 
@@ -45,11 +45,11 @@ impl Watch {
         bad_fcs: bool,
     ) -> Result<(), Error> {
         self.frames += 1;
-        let seen = self.checker.frame(&Sighting {
+        let seen = self.checker.frame(&CapturedFrame {
             time,
             direction: Some(direction),
             bad_fcs,
-            ..Sighting::new(self.frames, bytes)
+            ..CapturedFrame::new(self.frames, bytes)
         });
         seen.map_err(|limit| Error::Usage(limit.to_string()))
     }

@@ -5,8 +5,8 @@ use std::net::{Ipv4Addr, Ipv6Addr};
 use std::time::Duration;
 
 use mrc_checker::{
-    Checker, Direction, Dscps, EntropyHalves, HostEvent, Profile, QpSettings, Report, Sighting,
-    Trace, Vantage,
+    CapturedFrame, Checker, Direction, Dscps, EntropyHalves, HostEvent, Profile, QpSettings,
+    Report, Trace, Vantage,
 };
 use mrc_model::Engine;
 use mrc_model::ports::{Completion, PostResult, Work};
@@ -168,11 +168,11 @@ impl Watch {
 
     fn frame(&mut self, cycle: u64, direction: Direction, frame: &Frame) {
         self.frames += 1;
-        let seen = self.checker.frame(&Sighting {
+        let seen = self.checker.frame(&CapturedFrame {
             time: self.time(cycle),
             direction: Some(direction),
             bad_fcs: frame.bad,
-            ..Sighting::new(self.frames, &frame.bytes)
+            ..CapturedFrame::new(self.frames, &frame.bytes)
         });
         seen.expect("frames open no connection at a device's ports");
     }

@@ -12,6 +12,7 @@ from .rust_modules import Module
 # The crates that `make lint` checks. Add each of the others once it passes.
 ACYCLIC_CRATES = [
     "mrc-capture",
+    "mrc-checker",
     "mrc-conformance",
     "mrc-coverage",
     "mrc-dv",
@@ -20,6 +21,7 @@ ACYCLIC_CRATES = [
     "mrc-generator",
     "mrc-lockstep",
     "mrc-parser-fuzz",
+    "mrc-pool",
     "mrc-registers",
     "mrc-regmap",
     "mrc-report",

@@ -1,7 +1,7 @@
 //! The fuzz check of the capture reader, and of the rule checker behind it.
 
 use mrc_capture::{Reader, Record};
-use mrc_checker::{Checker, Direction, Profile, Sighting, Trace};
+use mrc_checker::{CapturedFrame, Checker, Direction, Profile, Trace};
 use mrc_wire::Frame;
 
 const NAME: &str = "fuzzed.pcap";
@@ -56,7 +56,7 @@ fn judge(records: &[Record], complete: bool) {
             layout.refresh_ipv4_checksum(&mut bytes);
             layout.refresh_icrc(&mut bytes);
         }
-        let sighting = Sighting {
+        let captured = CapturedFrame {
             time: record.time.unwrap_or_default(),
             direction: record.direction.map(|direction| match direction {
                 mrc_capture::Direction::In => Direction::In,
@@ -64,10 +64,10 @@ fn judge(records: &[Record], complete: bool) {
             }),
             uncaptured: record.uncaptured,
             bad_fcs: record.bad_fcs,
-            ..Sighting::new(record.number, &bytes)
+            ..CapturedFrame::new(record.number, &bytes)
         };
         checker
-            .frame(&sighting)
+            .frame(&captured)
             .expect("so few frames hold few connections");
     }
     let report = checker.report();

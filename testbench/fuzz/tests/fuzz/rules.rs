@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use mrc_bench::{Options, Preset, Run};
 use mrc_capture::{Reader, Record};
-use mrc_checker::{Checker, Direction, Profile, Report, Sighting, Trace};
+use mrc_checker::{CapturedFrame, Checker, Direction, Profile, Report, Trace};
 use mrc_fuzz::{Case, options};
 use mrc_lockstep::EngineKind;
 
@@ -55,7 +55,7 @@ fn check<'a>(
         let bytes = record.ethernet.as_ref().unwrap();
         let (bytes, rest) = bytes.split_at(snap.min(bytes.len()));
         let is_out = record.direction == Some(mrc_capture::Direction::Out);
-        let sighting = Sighting {
+        let captured = CapturedFrame {
             time: record.time.unwrap(),
             direction: has_directions.then_some(if is_out {
                 Direction::Out
@@ -64,9 +64,9 @@ fn check<'a>(
             }),
             uncaptured: rest.len(),
             bad_fcs: record.bad_fcs,
-            ..Sighting::new(record.number, bytes)
+            ..CapturedFrame::new(record.number, bytes)
         };
-        checker.frame(&sighting).unwrap();
+        checker.frame(&captured).unwrap();
     }
     checker.report()
 }

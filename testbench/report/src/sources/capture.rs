@@ -7,7 +7,7 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 use maud::{Markup, html};
-use mrc_checker::{Checker, Finding, Profile, Report, Sighting, Trace};
+use mrc_checker::{CapturedFrame, Checker, Finding, Profile, Report, Trace};
 use mrc_wire::{Frame, NackReason, Qpn, Transport};
 
 use super::{QPS_FOLLOWED, WINDOWS_SHOWN, choice, window_thinning};
@@ -71,37 +71,37 @@ impl Traffic {
     }
 
     /// Records a frame that the checker has just judged.
-    pub fn frame(&mut self, sighting: &Sighting<'_>, checker: &Checker) {
+    pub fn frame(&mut self, captured: &CapturedFrame<'_>, checker: &Checker) {
         let is_mrc = |port| self.profile.udp_ports.contains(&port);
-        if let Ok(frame) = Frame::parse_if(sighting.bytes, is_mrc) {
-            self.record(sighting, &frame);
+        if let Ok(frame) = Frame::parse_if(captured.bytes, is_mrc) {
+            self.record(captured, &frame);
         }
         if std::mem::replace(&mut self.findings, checker.findings()) < self.findings {
             self.log.keep();
         }
     }
 
-    fn record(&mut self, sighting: &Sighting<'_>, frame: &Frame<'_>) {
+    fn record(&mut self, captured: &CapturedFrame<'_>, frame: &Frame<'_>) {
         let (headers, dscp) = (&frame.headers, &self.profile.dscp);
         if is_request(frame) && !self.qps.is_empty() && !self.qps.contains(&headers.bth.dqp) {
             return;
         }
-        let since = (sighting.time).checked_sub(*self.origin.get_or_insert(sighting.time));
+        let since = (captured.time).checked_sub(*self.origin.get_or_insert(captured.time));
         let ns = u64::try_from(since.unwrap_or_default().as_nanos()).unwrap_or(u64::MAX);
         self.end = self.end.max(ns);
 
         let is_marked = [dscp.trimmed, dscp.trimmed_lasthop].contains(&Some(headers.dscp().get()));
         let is_short =
-            frame.udp_bytes().saturating_add(sighting.uncaptured) < headers.udp.length.into();
+            frame.udp_bytes().saturating_add(captured.uncaptured) < headers.udp.length.into();
         let is_trimmed = is_request(frame) && (is_marked || is_short);
         let direction = Direction::Between(headers.ip.src(), headers.ip.dst());
-        let mut arrow = Arrow::frame(ns, direction, frame, is_trimmed, sighting.bad_fcs);
-        arrow.frame = Some(sighting.id);
+        let mut arrow = Arrow::frame(ns, direction, frame, is_trimmed, captured.bad_fcs);
+        arrow.frame = Some(captured.id);
         self.log.push(arrow);
         match headers.bth.opcode.is_write() {
             _ if since.is_none() => self.early += 1,
             // Its addresses and its PSN may be wrong.
-            _ if sighting.bad_fcs || (!is_trimmed && has_bad_icrc(frame)) => {}
+            _ if captured.bad_fcs || (!is_trimmed && has_bad_icrc(frame)) => {}
             true => self.write(ns, frame, is_trimmed),
             false => self.reply(ns, frame),
         }

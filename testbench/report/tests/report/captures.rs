@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use mrc_checker::{Checker, Profile, Sighting, Trace};
+use mrc_checker::{CapturedFrame, Checker, Profile, Trace};
 use mrc_report::Traffic;
 
 use crate::{between, frames, html, peak};
@@ -16,13 +16,13 @@ fn page(frames: impl Iterator<Item = (Duration, Vec<u8>)>, snap: usize) -> Strin
     let (mut traffic, mut checker) = (Traffic::new(&profile, &trace), Checker::new(profile, trace));
     for (number, (time, bytes)) in (1..).zip(frames) {
         let (kept, lost) = bytes.split_at(snap.min(bytes.len()));
-        let sighting = Sighting {
+        let captured = CapturedFrame {
             time,
             uncaptured: lost.len(),
-            ..Sighting::new(number, kept)
+            ..CapturedFrame::new(number, kept)
         };
-        checker.frame(&sighting).unwrap();
-        traffic.frame(&sighting, &checker);
+        checker.frame(&captured).unwrap();
+        traffic.frame(&captured, &checker);
     }
     let report = checker.report();
     html(

@@ -1,67 +1,24 @@
-//! Work requests and completions, against the frames that carry them (MRC 6.2.1, 6.3.2).
-
-use std::collections::VecDeque;
+//! Checks work requests and completions against the frames that carry them (MRC 6.2.1, 6.3.2).
 
 use mrc_verbs::{Completion, Queue, Status, Work, Write};
 use mrc_wire::Syndrome;
 
 use super::Flow;
-use super::ledger::{Seq, psn};
-use super::messages::Request;
+use super::seq::{Seq, psn};
+use super::state::Posted;
+use super::write_fields::WriteFields;
 use crate::HostEvent;
 use crate::Rule::*;
-use crate::judge::{Judge, require};
+use crate::scoreboard::{Scoreboard, require};
 
-const LEFT_OVER_KEPT: usize = 1024;
 /// The statuses of verbs that only a NAK can cause.
 const NAK_STATUSES: [(Status, Syndrome); 2] = [
     (Status::REM_INV_REQ_ERR, Syndrome::NAK_INVALID_REQUEST),
     (Status::REM_ACCESS_ERR, Syndrome::NAK_REMOTE_ACCESS),
 ];
 
-#[derive(Clone)]
-struct Posted {
-    write: Write,
-    first: Seq,
-    last: Seq,
-}
-
-#[derive(Clone, Default)]
-pub(super) struct State {
-    writes: VecDeque<Posted>,
-    /// PSNs that the writes so far take.
-    psns: Seq,
-    has_failed: bool,
-    receives: VecDeque<u64>,
-    /// The last PSN of the latest WriteIMM to complete.
-    completed: Option<Seq>,
-    /// Work of an earlier connection, whose completion may have been on its way at the reset.
-    left_over: Vec<u64>,
-}
-
-impl State {
-    pub fn inherit(&mut self, former: &Self) {
-        self.left_over = former
-            .posted()
-            .chain(former.left_over.iter().copied())
-            .take(LEFT_OVER_KEPT)
-            .collect();
-    }
-
-    fn posted(&self) -> impl Iterator<Item = u64> {
-        self.writes
-            .iter()
-            .map(|posted| posted.write.wr_id)
-            .chain(self.receives.iter().copied())
-    }
-
-    fn is_left_over(&self, wr_id: u64) -> bool {
-        self.left_over.contains(&wr_id) && !self.posted().any(|posted| posted == wr_id)
-    }
-}
-
 impl Flow {
-    pub fn host(&mut self, judge: &mut Judge, event: HostEvent) {
+    pub fn host(&mut self, scoreboard: &mut Scoreboard, event: HostEvent) {
         match event {
             HostEvent::Completed(done) if self.host.is_left_over(done.wr_id) => {}
             HostEvent::Posted(Work::Write(write)) => {
@@ -74,7 +31,7 @@ impl Flow {
             }
             HostEvent::Posted(Work::Receive { wr_id }) => self.host.receives.push_back(wr_id),
             HostEvent::Completed(done) if done.queue == Queue::Send => {
-                self.write_completed(judge, done.wr_id, done.status)
+                self.write_completed(scoreboard, done.wr_id, done.status)
             }
             // No frame accounts for a flushed receive.
             HostEvent::Completed(Completion {
@@ -87,15 +44,20 @@ impl Flow {
                 ..
             }) => {
                 let oldest = self.host.receives.pop_front();
-                require!(judge, Rsp16 => oldest == Some(wr_id);
+                require!(scoreboard, Rsp16 => oldest == Some(wr_id);
                     "receive {wr_id} completes, and is not the oldest that is posted");
-                self.immediate_completed(judge, byte_len, immediate);
+                self.immediate_completed(scoreboard, byte_len, immediate);
             }
         }
     }
 
     /// Compares a packet with the write that its PSN falls in.
-    pub(super) fn as_posted(&self, judge: &mut Judge, seq: Seq, request: &Request) {
+    pub(super) fn check_against_posted(
+        &self,
+        scoreboard: &mut Scoreboard,
+        seq: Seq,
+        request: &WriteFields,
+    ) {
         let (writes, psn) = (&self.host.writes, psn(seq));
         let posted = writes.get(writes.partition_point(|posted| posted.last < seq));
         let Some((posted, pmtu)) = posted.filter(|it| it.first <= seq).zip(self.settings.pmtu)
@@ -111,15 +73,15 @@ impl Flow {
             ..
         } = posted.write;
         let va = remote_address.wrapping_add((seq - posted.first) as u64 * u64::from(pmtu));
-        require!(judge, Req3 => (request.va, request.rkey, request.dmalen) == (va, rkey, length);
+        require!(scoreboard, Req3 => (request.va, request.rkey, request.dmalen) == (va, rkey, length);
             "PSN {psn} has va {:#x}, rkey {:#x} and dmalen {}; write {wr_id} calls for {va:#x}, {rkey:#x} and {length}",
             request.va, request.rkey, request.dmalen);
         let due = immediate.filter(|_| seq == posted.last);
-        require!(judge, Req4 => request.immediate == due;
+        require!(scoreboard, Req4 => request.immediate == due;
             "PSN {psn} has immediate {:x?}; write {wr_id} calls for {due:x?}", request.immediate);
     }
 
-    fn write_completed(&mut self, judge: &mut Judge, wr_id: u64, status: Status) {
+    fn write_completed(&mut self, scoreboard: &mut Scoreboard, wr_id: u64, status: Status) {
         if self.settings.pmtu.is_none() {
             return;
         }
@@ -135,52 +97,52 @@ impl Flow {
             .writes
             .iter()
             .position(|posted| posted.write.wr_id == wr_id);
-        require!(judge, Req10 => index == Some(0); "write {wr_id} completes, and is not the oldest that is posted");
+        require!(scoreboard, Req10 => index == Some(0); "write {wr_id} completes, and is not the oldest that is posted");
         let posted = index.and_then(|index| host.writes.remove(index));
         if status != Status::SUCCESS {
             host.has_failed = true;
             if let Some((_, syndrome)) = NAK_STATUSES.into_iter().find(|it| it.0 == status) {
-                require!(judge, Qp4.if_complete() => self.acks.has_seen(syndrome);
+                require!(scoreboard, Qp4.if_complete() => self.acks.has_seen(syndrome);
                     "write {wr_id} fails with status {}, and no {syndrome} has arrived", status.0);
             }
             return;
         }
-        require!(judge, Qp5 => !host.has_failed; "write {wr_id} succeeds after an earlier one failed");
+        require!(scoreboard, Qp5 => !host.has_failed; "write {wr_id} succeeds after an earlier one failed");
         if let Some(Posted { last, .. }) = posted {
-            require!(judge, Req11.if_complete() => self.acked.is_some_and(|ack| ack.seq >= last);
+            require!(scoreboard, Req11.if_complete() => self.acked.is_some_and(|ack| ack.seq >= last);
                 "write {wr_id} succeeds, and no ACK has covered its last PSN, {}", psn(last));
         }
     }
 
-    fn immediate_completed(&mut self, judge: &mut Judge, length: u32, immediate: u32) {
+    fn immediate_completed(&mut self, scoreboard: &mut Scoreboard, length: u32, immediate: u32) {
         let from = self
             .host
             .completed
             .map_or(self.start.unwrap_or(Seq::MIN), |seq| seq + 1);
         let mut due = self
-            .ledger
+            .history
             .range(from..=Seq::MAX)
-            .filter_map(|(seq, slot)| {
-                let request = slot
+            .filter_map(|(seq, entry)| {
+                let request = entry
                     .request
-                    .filter(|it| it.immediate.is_some() || slot.is_disputed)?;
-                Some((seq, request, slot.is_disputed))
+                    .filter(|it| it.immediate.is_some() || entry.copies_differ)?;
+                Some((seq, request, entry.copies_differ))
             });
         let next = due.next();
-        // Once the ledger has forgotten or doubts a packet, completions cannot be matched to PSNs.
-        if from < self.ledger.floor() || next.is_some_and(|(.., is_disputed)| is_disputed) {
+        // Once a packet is forgotten, or its copies differ, completions cannot be matched to PSNs.
+        if from < self.history.floor() || next.is_some_and(|(.., copies_differ)| copies_differ) {
             return;
         }
         let Some((seq, request, _)) = next else {
-            require!(judge, Rsp12.if_complete() => false; "a receive completes, and no WriteIMM has arrived for it");
+            require!(scoreboard, Rsp12.if_complete() => false; "a receive completes, and no WriteIMM has arrived for it");
             return;
         };
-        let (last, missing) = (psn(seq), self.ledger.first_missing(from..=seq));
-        require!(judge, Rsp12.if_complete() => missing.is_none(), [request.frame];
+        let (last, missing) = (psn(seq), self.history.first_missing(from..=seq));
+        require!(scoreboard, Rsp12.if_complete() => missing.is_none(), [request.frame];
             "the WriteIMM that ends at PSN {last} completes before PSN {} has arrived", psn(missing.unwrap_or(0)));
-        require!(judge, Rsp12.if_complete() => request.immediate == Some(immediate), [request.frame];
+        require!(scoreboard, Rsp12.if_complete() => request.immediate == Some(immediate), [request.frame];
             "a receive completes with immediate {immediate:#x}, which is not that of the next WriteIMM, at PSN {last}");
-        require!(judge, Rsp16.if_complete() => request.dmalen == length || request.immediate != Some(immediate), [request.frame];
+        require!(scoreboard, Rsp16.if_complete() => request.dmalen == length || request.immediate != Some(immediate), [request.frame];
             "a receive completes with length {length}, and its WriteIMM had {}", request.dmalen);
         drop(due);
         self.host.completed = Some(seq);

@@ -1,50 +1,53 @@
-//! Tells a connection that starts afresh among the PSNs of the last from a fault of that one.
+//! Decides whether an unexpected PSN starts a new connection on the QP, or is a fault of the old
+//! one.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use mrc_wire::{Opcode, Transport};
 
-use super::ledger::{LONGEST_SPAN, Seq, Slot};
-use super::messages::{REACH, Request};
-use super::{Flow, WIDEST_WINDOW, telling_psn};
-use crate::echo::{Attempt, Stamp};
-use crate::packet::{Packet, Place};
+use super::history::{MAX_HISTORY_PSNS, PsnEntry};
+use super::messages::NEIGHBOUR_DISTANCE;
+use super::seq::{MAX_WINDOW, Seq};
+use super::write_fields::WriteFields;
+use super::{Flow, progress_psn};
+use crate::echo::{Timestamp, Transmission};
+use crate::packet::{CapturePoint, Packet};
 
 /// A silence in which software could have given the QP a new connection.
 const PAUSE: Duration = Duration::from_millis(1);
-/// A step in the PSNs that would cost the ledger much of what it holds.
-pub(super) const LEAP: Seq = LONGEST_SPAN as Seq / 2;
-/// The network does not double this many packets long after they were acknowledged.
-const MANY_DOUBLES: usize = 8;
+/// A step in the PSNs that would cost the history much of what it holds.
+pub(super) const PSN_JUMP: Seq = MAX_HISTORY_PSNS as Seq / 2;
+/// The network does not duplicate this many packets long after they were acknowledged.
+const MANY_DUPLICATES: usize = 8;
 
-/// What a write says of the connection so far.
+/// How a write relates to the connection so far.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Fit {
-    /// It continues the connection with a new PSN.
-    Follows,
-    /// It says nothing, as a plain retransmission or a reply does.
-    Silent,
-    /// It is a first transmission again, bit for bit, as the network could have made it.
-    Double,
-    /// It is a second first transmission, with the same contents as far as is known.
+    /// The write continues the connection with a new PSN.
+    Continues,
+    /// The packet gives no evidence, as a plain retransmission or a reply does.
+    Neutral,
+    /// The write is a first transmission again, bit for bit, as the network could have made it.
+    Duplicate,
+    /// The write is a second first transmission, with the same contents as far as is known.
     Repeat,
-    /// Its contents or its MSN contradict an earlier packet.
-    Clash,
+    /// The write's contents or its MSN contradict an earlier packet.
+    Conflict,
 }
 
 impl Flow {
     fn seq(&self, packet: &Packet) -> Seq {
-        self.ledger.unwrap(telling_psn(packet))
+        self.history.unwrap(progress_psn(packet))
     }
 
     /// How far the packet is from the highest PSN, if there is one.
     pub(super) fn distance(&self, packet: &Packet) -> Option<Seq> {
-        Some((self.seq(packet) - self.ledger.highest()?).abs())
+        Some((self.seq(packet) - self.history.highest()?).abs())
     }
 
     fn ahead(&self, packet: &Packet) -> Seq {
-        (self.ledger.highest()).map_or(0, |highest| self.seq(packet) - highest)
+        (self.history.highest()).map_or(0, |highest| self.seq(packet) - highest)
     }
 
     fn is_after_pause(&self, packet: &Packet) -> bool {
@@ -59,78 +62,89 @@ impl Flow {
 
     /// Whether the connection had nothing left to do before this packet.
     fn is_over(&self, packet: &Packet) -> bool {
-        self.has_failed || self.told() >= self.ledger.highest() || self.steps_back(packet)
+        self.has_failed || self.cumulative() >= self.history.highest() || self.steps_back(packet)
     }
 
     /// Whether a packet takes a free PSN of a connection that is at work.
     pub(super) fn is_next_in_line(&self, packet: &Packet) -> bool {
-        self.ledger.get(self.seq(packet)).is_none()
-            && self.ledger.would_hold(self.seq(packet))
-            && self.ahead(packet) <= REACH
+        self.history.get(self.seq(packet)).is_none()
+            && self.history.would_hold(self.seq(packet))
+            && self.ahead(packet) <= NEIGHBOUR_DISTANCE
             && !self.is_after_pause(packet)
             && !self.steps_back(packet)
     }
 
     pub(super) fn fit(&self, packet: &Packet) -> Fit {
         let (seq, bth) = (self.seq(packet), &packet.headers.bth);
-        if !bth.opcode.is_write() || !self.ledger.is_near(seq) {
-            return Fit::Silent;
+        if !bth.opcode.is_write() || !self.history.is_near(seq) {
+            return Fit::Neutral;
         }
-        let is_double = |slot: &Slot| {
-            let attempt = Attempt::new(packet, Stamp::of_write(packet));
-            packet.place != Place::Sender && slot.attempts.iter().any(|it| it.is_copy_of(&attempt))
+        let is_duplicate = |entry: &PsnEntry| {
+            let transmission = Transmission::new(packet, Timestamp::of_write(packet));
+            packet.place != CapturePoint::Sender
+                && entry
+                    .transmissions
+                    .iter()
+                    .any(|it| it.is_copy_of(&transmission))
         };
-        match self.ledger.get(seq) {
-            Some(slot) if slot.differs_from(packet) => Fit::Clash,
-            _ if bth.rtx() => Fit::Silent,
-            Some(slot) if is_double(slot) => Fit::Double,
-            Some(slot) if slot.has_original() => Fit::Repeat,
-            Some(_) => Fit::Silent,
-            None if self.ledger.has_forgotten(seq) => Fit::Repeat,
-            None if Request::of(packet).is_some_and(|it| !self.is_in_step(seq, &it)) => Fit::Clash,
-            None if seq < self.ledger.lowest().saturating_sub(LEAP) => Fit::Clash,
-            None if seq < self.ledger.lowest() && self.told() >= Some(seq) => Fit::Repeat,
-            None if self.ahead(packet) > 0 => Fit::Follows,
-            None => Fit::Silent,
+        match self.history.get(seq) {
+            Some(entry) if entry.differs_from(packet) => Fit::Conflict,
+            _ if bth.rtx() => Fit::Neutral,
+            Some(entry) if is_duplicate(entry) => Fit::Duplicate,
+            Some(entry) if entry.has_original() => Fit::Repeat,
+            Some(_) => Fit::Neutral,
+            None if self.history.has_forgotten(seq) => Fit::Repeat,
+            None if WriteFields::of(packet).is_some_and(|it| !self.msn_fits(seq, &it)) => {
+                Fit::Conflict
+            }
+            None if seq < self.history.lowest().saturating_sub(PSN_JUMP) => Fit::Conflict,
+            None if seq < self.history.lowest() && self.cumulative() >= Some(seq) => Fit::Repeat,
+            None if self.ahead(packet) > 0 => Fit::Continues,
+            None => Fit::Neutral,
         }
     }
 
     /// Whether the MSN of a new PSN suits that of the nearest packet.
-    fn is_in_step(&self, seq: Seq, request: &Request) -> bool {
-        let whole = |(seq, slot): (Seq, &Slot)| Some((seq, slot.request?));
-        let below = (seq - 1).min(self.ledger.highest().unwrap_or(seq));
-        let above = (seq + 1).max(self.ledger.floor());
-        let mut before = self.ledger.range(below - REACH..=below).rev();
+    fn msn_fits(&self, seq: Seq, request: &WriteFields) -> bool {
+        let whole = |(seq, entry): (Seq, &PsnEntry)| Some((seq, entry.request?));
+        let below = (seq - 1).min(self.history.highest().unwrap_or(seq));
+        let above = (seq + 1).max(self.history.floor());
+        let mut before = self.history.range(below - NEIGHBOUR_DISTANCE..=below).rev();
         let ((low, a), (high, b)) = match before.find_map(whole) {
             Some(before) => (before, (seq, *request)),
-            None => match self.ledger.range(above..=above + REACH).find_map(whole) {
+            None => match self
+                .history
+                .range(above..=above + NEIGHBOUR_DISTANCE)
+                .find_map(whole)
+            {
                 Some(after) => ((seq, *request), after),
                 None => return true,
             },
         };
-        let least = Seq::from(a.opcode.is_last() || b.opcode.is_first());
-        (least..=high - low).contains(&b.msn.wrapping_sub(a.msn).into())
+        let min = Seq::from(a.opcode.is_last() || b.opcode.is_first());
+        (min..=high - low).contains(&b.msn.wrapping_sub(a.msn).into())
     }
 
     /// Whether a write could be the first of a connection: it goes back to the lowest PSN, or its
     /// MSN starts again.
     fn could_begin(&self, packet: &Packet) -> bool {
         let seq = self.seq(packet);
-        let known = self.ledger.get(seq).and_then(|slot| slot.request);
-        let starts_again = |it: Request| it.msn <= 1 && known.is_none_or(|old| old.msn != it.msn);
+        let known = self.history.get(seq).and_then(|entry| entry.request);
+        let starts_again =
+            |it: WriteFields| it.msn <= 1 && known.is_none_or(|old| old.msn != it.msn);
         packet.headers.bth.opcode.is_first()
-            && (seq <= self.ledger.lowest() || Request::of(packet).is_some_and(starts_again))
+            && (seq <= self.history.lowest() || WriteFields::of(packet).is_some_and(starts_again))
     }
 
-    /// Whether a reply tells of less than an earlier one did.
+    /// Whether a reply acknowledges less than an earlier one did.
     fn goes_back(&self, packet: &Packet) -> bool {
         let seq = self.seq(packet);
         match packet.headers.transport {
             Transport::Sack(_, state) => {
-                self.sacked.is_some_and(|mark| seq < mark.seq)
+                self.sacked.is_some_and(|seen| seq < seen.seq)
                     || self.sacks.has_counted_more_than(state.rcvd_bytes())
             }
-            Transport::Ack(_) => self.acked.is_some_and(|mark| seq < mark.seq),
+            Transport::Ack(_) => self.acked.is_some_and(|seen| seq < seen.seq),
             _ => false,
         }
     }
@@ -143,25 +157,25 @@ impl Flow {
             return is_after_break() && self.goes_back(packet);
         }
         match self.fit(packet) {
-            _ if self.ahead(packet) > LEAP => true,
-            Fit::Clash if bth.rtx() => is_after_break(),
-            Fit::Clash if (1..=REACH).contains(&self.ahead(packet)) => {
+            _ if self.ahead(packet) > PSN_JUMP => true,
+            Fit::Conflict if bth.rtx() => is_after_break(),
+            Fit::Conflict if (1..=NEIGHBOUR_DISTANCE).contains(&self.ahead(packet)) => {
                 is_after_break() || self.could_begin(packet)
             }
-            Fit::Clash => true,
-            Fit::Repeat | Fit::Double => {
+            Fit::Conflict => true,
+            Fit::Repeat | Fit::Duplicate => {
                 self.is_over(packet)
-                    || (self.told() >= Some(self.seq(packet)) && self.could_begin(packet))
+                    || (self.cumulative() >= Some(self.seq(packet)) && self.could_begin(packet))
             }
-            Fit::Follows | Fit::Silent => false,
+            Fit::Continues | Fit::Neutral => false,
         }
     }
 
     /// Whether the PSNs go on from where they were, and not from this write far above them.
-    pub(super) fn is_wild_leap(&self, packet: &Packet, later: &VecDeque<Packet>) -> bool {
-        let mut new_packets = later.iter().filter(|it| self.fit(it) == Fit::Follows);
-        self.ahead(packet) > LEAP
-            && (new_packets.next_back()).is_some_and(|it| self.ahead(it) <= LEAP)
+    pub(super) fn is_stray_jump(&self, packet: &Packet, later: &VecDeque<Packet>) -> bool {
+        let mut new_packets = later.iter().filter(|it| self.fit(it) == Fit::Continues);
+        self.ahead(packet) > PSN_JUMP
+            && (new_packets.next_back()).is_some_and(|it| self.ahead(it) <= PSN_JUMP)
     }
 
     /// Whether the `later` frames confirm that a new connection began with `first`.
@@ -170,7 +184,7 @@ impl Flow {
     pub(super) fn has_restarted(&self, first: &Packet, later: &VecDeque<Packet>) -> bool {
         let (writes, replies) = self.one_connection(first, later);
         let misfits = || {
-            let is_misfit = |fit| matches!(fit, Fit::Clash | Fit::Repeat | Fit::Double);
+            let is_misfit = |fit| matches!(fit, Fit::Conflict | Fit::Repeat | Fit::Duplicate);
             writes.iter().filter(move |it| is_misfit(it.1))
         };
         let seqs = || misfits().map(|(packet, _)| self.seq(packet));
@@ -178,45 +192,48 @@ impl Flow {
             return false;
         };
         // Once the new PSNs have reached the old, what follows suits both connections.
-        let has_caught_up = Some(reach + 1) >= self.ledger.highest();
+        let has_caught_up = Some(reach + 1) >= self.history.highest();
         let is_old = |seq: Seq| seq < lowest - 1 || (!has_caught_up && seq > reach + 1);
         let old_writes =
-            (writes.iter()).filter(|it| it.1 == Fit::Follows && is_old(self.seq(it.0)));
+            (writes.iter()).filter(|it| it.1 == Fit::Continues && is_old(self.seq(it.0)));
         let old_replies = (replies.iter()).filter(|it| !self.goes_back(it) && is_old(self.seq(it)));
         let against = old_writes.count() + old_replies.count();
 
         // A retransmission is of the connection that made the first transmission.
         let count = |fit| (misfits().filter(|it| it.1 == fit && !it.0.headers.bth.rtx())).count();
-        let [clashes, repeats, doubles] = [Fit::Clash, Fit::Repeat, Fit::Double].map(count);
+        let [conflicts, repeats, duplicates] =
+            [Fit::Conflict, Fit::Repeat, Fit::Duplicate].map(count);
         let went_back = replies.iter().filter(|it| self.goes_back(it)).count();
         let (is_over, steps_back) = (self.is_over(first), self.steps_back(first));
         // With every first transmission lost, only the responder's state can show a new connection.
         let is_sack = |it: &&&Packet| it.headers.bth.opcode == Opcode::SACK;
         let has_less = replies.iter().filter(is_sack).any(|it| self.goes_back(it));
-        if clashes + repeats + doubles == 0 && (!has_less || first.place == Place::Sender) {
+        if conflicts + repeats + duplicates == 0
+            && (!has_less || first.place == CapturePoint::Sender)
+        {
             return false;
         }
-        let may_be_the_network = self.fit(first) == Fit::Double && clashes + repeats == 0;
+        let may_be_the_network = self.fit(first) == Fit::Duplicate && conflicts + repeats == 0;
         let are_enough = match steps_back {
-            true => doubles + went_back >= 2,
-            false => doubles >= MANY_DOUBLES && against == 0,
+            true => duplicates + went_back >= 2,
+            false => duplicates >= MANY_DUPLICATES && against == 0,
         };
         if may_be_the_network && !are_enough {
             return false;
         }
         // PSNs that simply go on are one connection, unless its responder started again too.
-        if (1..=REACH).contains(&self.ahead(first)) && went_back == 0 && !steps_back {
+        if (1..=NEIGHBOUR_DISTANCE).contains(&self.ahead(first)) && went_back == 0 && !steps_back {
             return false;
         }
         let is_answered = (replies.iter()).any(|it| (lowest..=reach).contains(&self.seq(it)));
-        let signs = clashes
+        let signs = conflicts
             + went_back
-            + usize::from(is_over || went_back > 0) * (repeats + doubles)
+            + usize::from(is_over || went_back > 0) * (repeats + duplicates)
             + usize::from(is_over && has_caught_up && is_answered)
             + usize::from(steps_back);
         let has_start = steps_back
             || misfits().any(|(packet, _)| self.could_begin(packet))
-            || went_back.min(clashes) >= 2;
+            || went_back.min(conflicts) >= 2;
         has_start && signs >= 2 && signs > against
     }
 
@@ -227,7 +244,7 @@ impl Flow {
         later: &'a VecDeque<Packet>,
     ) -> (Vec<(&'a Packet, Fit)>, Vec<&'a Packet>) {
         let (mut writes, mut replies) = (Vec::<(&Packet, Fit)>::new(), Vec::new());
-        let is_near = |it: &&Packet| self.distance(it).is_some_and(|it| it <= WIDEST_WINDOW);
+        let is_near = |it: &&Packet| self.distance(it).is_some_and(|it| it <= MAX_WINDOW);
         for packet in std::iter::once(first).chain(later).filter(is_near) {
             let bth = &packet.headers.bth;
             if let Transport::Sack(..) | Transport::Ack(_) = packet.headers.transport {
@@ -238,7 +255,7 @@ impl Flow {
                     writes.push((packet, self.fit(packet)));
                     continue;
                 };
-                let both = Request::of(copy).zip(Request::of(packet));
+                let both = WriteFields::of(copy).zip(WriteFields::of(packet));
                 if both.is_some_and(|(a, b)| a.difference(&b).is_some()) {
                     break;
                 }

@@ -6,23 +6,23 @@ use mrc_checker::*;
 use mrc_wire::{NackReason, Opcode, Psn, Qpn, Transport, WriteHeaders};
 
 use crate::flagged;
-use crate::story::{End, FIRST, RESPONDER_QP, Step, Story, headers};
+use crate::traffic::{End, FIRST, RESPONDER_QP, Step, Traffic, headers};
 
 /// Reordering, a loss, a trim and a probe.
-pub fn eventful() -> Story {
-    let mut story = Story::new(End::Responder, false);
-    story
+pub fn with_loss_and_trim() -> Traffic {
+    let mut traffic = Traffic::new(End::Responder, false);
+    traffic
         .message(600, Some(1))
         .message(5, None)
         .message(520, Some(2));
-    story
+    traffic
         .send([1, 0])
         .sack(0)
         .stub(2)
         .nack(2, NackReason::TRIMMED)
         .send([3])
         .sack(3);
-    story
+    traffic
         .resend(2)
         .arrive(2)
         .sack(2)
@@ -33,12 +33,12 @@ pub fn eventful() -> Story {
         .arrive(5)
         .sack(5)
         .ack(6);
-    story
+    traffic
 }
 
 #[test]
 fn no_two_frames_missing_or_doubled_or_swapped_bring_a_finding() {
-    let whole = eventful();
+    let whole = with_loss_and_trim();
     assert!(whole.check().passed && whole.check().warnings.is_empty());
     type Edit = fn(&mut Vec<(Duration, Step)>, usize, usize);
     let edits: [Edit; 4] = [
@@ -49,10 +49,10 @@ fn no_two_frames_missing_or_doubled_or_swapped_bring_a_finding() {
     ];
     for (a, b) in (0..whole.steps.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
         for edit in edits {
-            let mut story = eventful();
-            edit(&mut story.steps, a, b);
-            let told = story.check_as(story.profile.clone(), Trace::default());
-            for report in [story.check_unaided(), told] {
+            let mut traffic = with_loss_and_trim();
+            edit(&mut traffic.steps, a, b);
+            let with_profile = traffic.check_as(traffic.profile.clone(), Trace::default());
+            for report in [traffic.check_frames_alone(), with_profile] {
                 assert!(flagged(&report).is_empty(), "{a}, {b}: {report:#?}");
             }
         }
@@ -61,56 +61,61 @@ fn no_two_frames_missing_or_doubled_or_swapped_bring_a_finding() {
 
 #[test]
 fn what_a_missed_frame_would_explain_is_a_doubt() {
-    let mut story = eventful();
-    story
+    let mut traffic = with_loss_and_trim();
+    traffic
         .steps
         .retain(|(time, _)| *time != Duration::from_nanos(10));
-    let report = story.check_unaided();
+    let report = traffic.check_frames_alone();
     assert!(report.passed);
     assert_eq!(report.doubts[0].rule, Rule::Rsp5);
-    assert_eq!(story.check().violations[0].rule, Rule::Rsp5);
+    assert_eq!(traffic.check().violations[0].rule, Rule::Rsp5);
 }
 
 #[test]
 fn a_reply_before_its_packet_left_is_no_doubt() {
-    let mut story = Story::new(End::Requester, false);
-    story.message(600, None).send([0]).sack(0).ack(1).send([1]);
-    let report = story.check_as(Profile::default(), Trace::default());
+    let mut traffic = Traffic::new(End::Requester, false);
+    traffic
+        .message(600, None)
+        .send([0])
+        .sack(0)
+        .ack(1)
+        .send([1]);
+    let report = traffic.check_as(Profile::default(), Trace::default());
     assert_eq!(flagged(&report), [Rule::Rsp17].into());
     assert_eq!(report.violations[0].sender, Some(End::Responder.address()));
-    assert!(story.check_unaided().passed);
+    assert!(traffic.check_frames_alone().passed);
 }
 
 #[test]
 fn a_long_timeout_is_not_taken_for_a_new_connection() {
-    let mut story = Story::new(End::Requester, false);
-    story
+    let mut traffic = Traffic::new(End::Requester, false);
+    traffic
         .message(8, None)
         .lose([0])
         .wait(5000)
         .resend(0)
         .set("bth.rtx", 0);
-    assert_eq!(flagged(&story.check_unaided()), [Rule::Req14].into());
+    assert_eq!(flagged(&traffic.check_frames_alone()), [Rule::Req14].into());
 }
 
 #[test]
 fn one_bad_icrc_away_from_its_sender_is_set_aside() {
-    let mut story = eventful();
-    story.resend(6).bytes()[70] ^= 1;
-    let report = story.check();
+    let mut traffic = with_loss_and_trim();
+    traffic.resend(6).bytes()[70] ^= 1;
+    let report = traffic.check();
     assert!(flagged(&report).is_empty() && report.frames.damaged == 1);
     assert!(report.hints[0].contains("--at"));
 }
 
 #[test]
 fn stubs_and_swapped_halves_bring_hints() {
-    let mut story = Story::new(End::Responder, false);
-    story
+    let mut traffic = Traffic::new(End::Responder, false);
+    traffic
         .message(8, None)
         .stub(0)
         .nack(0, NackReason::TRIMMED)
         .set("neth.entropy", 0x5000_C000);
-    let report = story.check_unaided();
+    let report = traffic.check_frames_alone();
     assert!(flagged(&report).is_empty());
     let hints = report.hints.concat();
     assert!(
@@ -118,21 +123,21 @@ fn stubs_and_swapped_halves_bring_hints() {
         "{hints}"
     );
 
-    story.profile.entropy = Some(EntropyHalves::PortLow);
-    assert_eq!(story.check().hints, [""; 0]);
+    traffic.profile.entropy = Some(EntropyHalves::PortLow);
+    assert_eq!(traffic.check().hints, [""; 0]);
 }
 
 #[test]
 fn our_reading_fails_our_nic_alone() {
-    let mut story = Story::new(End::Responder, true);
-    story
+    let mut traffic = Traffic::new(End::Responder, true);
+    traffic
         .message(8, None)
         .send([0])
         .sack(0)
-        .spoil("seth.mpr", 4);
+        .set_if_broken("seth.mpr", 4);
     for ours in [false, true] {
-        story.vantage = Vantage::Device { ours };
-        let report = story.check();
+        traffic.vantage = Vantage::Device { ours };
+        let report = traffic.check();
         assert_eq!(
             (report.passed, flagged(&report)),
             (!ours, [Rule::Sack12].into())
@@ -142,7 +147,7 @@ fn our_reading_fails_our_nic_alone() {
 
 #[test]
 fn a_qp_that_is_connected_again_starts_afresh() {
-    let (mut story, mut again) = (eventful(), Story::new(End::Responder, false));
+    let (mut traffic, mut again) = (with_loss_and_trim(), Traffic::new(End::Responder, false));
     again
         .wait(5000)
         .message(8, None)
@@ -150,16 +155,16 @@ fn a_qp_that_is_connected_again_starts_afresh() {
         .send(0..3)
         .sack(2)
         .ack(2);
-    story.steps.append(&mut again.steps);
-    let report = story.check();
+    traffic.steps.append(&mut again.steps);
+    let report = traffic.check();
     assert!(flagged(&report).is_empty(), "{report:#?}");
     assert_eq!(report.connections[0].restarts, 1);
 }
 
 #[test]
 fn frames_that_trail_into_a_new_connection_are_left_out() {
-    let (mut story, mut again) = (eventful(), Story::new(End::Responder, false));
-    let stale = story.steps[0].clone();
+    let (mut traffic, mut again) = (with_loss_and_trim(), Traffic::new(End::Responder, false));
+    let stale = traffic.steps[0].clone();
     again
         .message(600, None)
         .send([0])
@@ -167,20 +172,20 @@ fn frames_that_trail_into_a_new_connection_are_left_out() {
         .send([1])
         .set("bth.psn", 0x40_0001);
     again.steps.insert(1, stale);
-    story.steps.append(&mut again.steps);
-    assert_eq!(story.check().connections[0].restarts, 1);
+    traffic.steps.append(&mut again.steps);
+    assert_eq!(traffic.check().connections[0].restarts, 1);
 }
 
 #[test]
 fn connections_and_their_pmtu_are_found_and_can_be_picked() {
-    let story = eventful();
-    let found = &story.check_unaided().connections[0];
+    let traffic = with_loss_and_trim();
+    let found = &traffic.check_frames_alone().connections[0];
     assert_eq!(
         (found.requester_qp, found.responder_qp, found.pmtu),
         (Some(0x11_0005), 0x22_0009, Some(256))
     );
     let checked = |qpn| {
-        story.check_as(
+        traffic.check_as(
             Profile::default(),
             Trace {
                 qps: vec![qpn],
@@ -190,22 +195,22 @@ fn connections_and_their_pmtu_are_found_and_can_be_picked() {
     };
     assert_eq!(
         checked(RESPONDER_QP).frames_checked,
-        story.steps.len() as u64
+        traffic.steps.len() as u64
     );
     assert!(!checked(Qpn::new(3)).passed);
 }
 
 #[test]
 fn plain_roce_on_the_same_port_is_skipped() {
-    let mut story = Story::new(End::Requester, false);
+    let mut traffic = Traffic::new(End::Requester, false);
     for opcode in [0x0A, 0x11, 0x81] {
-        story.frame(
+        traffic.frame(
             End::Requester,
             &headers(End::Requester, Opcode(opcode), FIRST, Transport::Unknown),
             16,
         );
     }
-    assert_eq!(story.check().frames.skipped, 3);
+    assert_eq!(traffic.check().frames.skipped, 3);
 }
 
 #[test]
@@ -216,7 +221,7 @@ fn one_connection_too_many_is_refused() {
     let refused = (0..).find(|&qpn| {
         write.bth.dqp = Qpn::new(qpn);
         checker
-            .frame(&Sighting::new(1, &write.builder().to_vec().unwrap()))
+            .frame(&CapturedFrame::new(1, &write.builder().to_vec().unwrap()))
             .is_err()
     });
     assert_eq!(refused, Some(MAX_CONNECTIONS as u32));
@@ -224,7 +229,7 @@ fn one_connection_too_many_is_refused() {
 
 #[test]
 fn no_value_of_any_byte_and_no_cut_makes_it_panic() {
-    let whole = eventful();
+    let whole = with_loss_and_trim();
     for (index, (_, step)) in whole.steps.iter().enumerate() {
         let Step::Frame(from, bytes) = step else {
             continue;
@@ -238,10 +243,10 @@ fn no_value_of_any_byte_and_no_cut_makes_it_panic() {
                 bytes
             });
             for bytes in changed.into_iter().chain([bytes[..at].to_vec()]) {
-                let mut story = eventful();
-                story.steps[index].1 = Step::Frame(*from, bytes);
-                assert!(story.check().frames_checked > 0);
-                assert!(story.on_a_bench().check().frames_checked > 0);
+                let mut traffic = with_loss_and_trim();
+                traffic.steps[index].1 = Step::Frame(*from, bytes);
+                assert!(traffic.check().frames_checked > 0);
+                assert!(traffic.on_a_bench().check().frames_checked > 0);
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Stories in which completions, or packets, do not fit the work that was posted.
+//! Traces in which completions, or packets, do not fit the work that was posted.
 
 use mrc_checker::HostEvent::{self, *};
 use mrc_checker::Rule::*;
@@ -6,11 +6,11 @@ use mrc_checker::{Completion, Queue, Status, Work, Write};
 use mrc_wire::Syndrome;
 
 use crate::Case;
-use crate::Shows::*;
-use crate::story::End::*;
-use crate::story::Story;
+use crate::Evidence::*;
+use crate::traffic::End::*;
+use crate::traffic::Traffic;
 
-fn post(story: &mut Story, wr_id: u64, immediate: Option<u32>) -> &mut Story {
+fn post(traffic: &mut Traffic, wr_id: u64, immediate: Option<u32>) -> &mut Traffic {
     let write = Write {
         wr_id,
         signalled: true,
@@ -20,7 +20,7 @@ fn post(story: &mut Story, wr_id: u64, immediate: Option<u32>) -> &mut Story {
         immediate,
         ..Write::default()
     };
-    story
+    traffic
         .on_a_bench()
         .host(Posted(Work::Write(write)))
         .message(8, immediate)
@@ -36,8 +36,8 @@ fn done(wr_id: u64, status: u8) -> HostEvent {
     })
 }
 
-fn receives(story: &mut Story) -> &mut Story {
-    story
+fn receives(traffic: &mut Traffic) -> &mut Traffic {
+    traffic
         .on_a_bench()
         .host(Posted(Work::Receive { wr_id: 1 }))
         .host(Posted(Work::Receive { wr_id: 2 }))
@@ -55,35 +55,35 @@ fn received(wr_id: u64, length: u32, immediate: u32) -> HostEvent {
 
 #[rustfmt::skip]
 pub const CASES: &[Case] = &[
-    (Requester, Req3, Aided, |s, _| {
-        post(s, 1, None).send([0]).spoil("reth.va", 4);
+    (Requester, Req3, NeedsContext, |s, _| {
+        post(s, 1, None).send([0]).set_if_broken("reth.va", 4);
     }),
-    (Requester, Req4, Aided, |s, _| {
-        post(s, 1, Some(5)).send([0]).spoil("immdt.value", 6);
+    (Requester, Req4, NeedsContext, |s, _| {
+        post(s, 1, Some(5)).send([0]).set_if_broken("immdt.value", 6);
     }),
-    (Requester, Req10, Aided, |s, bad| {
+    (Requester, Req10, NeedsContext, |s, bad| {
         post(post(s, 1, None), 2, None).send(0..2).ack(1).host(done(bad.or(1, 2), 0));
     }),
-    (Requester, Req11, Aided, |s, bad| {
+    (Requester, Req11, NeedsContext, |s, bad| {
         post(s, 1, None).send([0]);
         if bad.0 { s.sack(0) } else { s.ack(0) }.host(done(1, 0));
     }),
-    (Requester, Qp4, Aided, |s, bad| {
+    (Requester, Qp4, NeedsContext, |s, bad| {
         post(s, 1, None).send([0]).nak(0, Syndrome::NAK_REMOTE_ACCESS).host(done(1, bad.or(10, 9)));
     }),
-    (Requester, Qp5, Aided, |s, bad| {
+    (Requester, Qp5, NeedsContext, |s, bad| {
         post(post(s, 1, None), 2, None).send(0..2).ack(1).host(done(1, 4)).host(done(2, bad.or(5, 0)));
     }),
-    (Responder, Rsp12, Aided, |s, bad| {
+    (Responder, Rsp12, NeedsContext, |s, bad| {
         receives(s).message(300, Some(5)).send(bad.or(0, 1)..2).host(received(1, 300, 5));
     }),
-    (Responder, Rsp12, Aided, |s, bad| {
+    (Responder, Rsp12, NeedsContext, |s, bad| {
         receives(s).message(8, Some(5)).message(8, Some(6)).send(0..2).host(received(1, 8, bad.or(5, 6)));
     }),
-    (Responder, Rsp16, Aided, |s, bad| {
+    (Responder, Rsp16, NeedsContext, |s, bad| {
         receives(s).message(8, Some(5)).send([0]).host(received(bad.or(1, 2), 8, 5));
     }),
-    (Responder, Rsp16, Aided, |s, bad| {
+    (Responder, Rsp16, NeedsContext, |s, bad| {
         receives(s).message(300, Some(5)).send(0..2).host(received(1, bad.or(300, 44), 5));
     }),
 ];

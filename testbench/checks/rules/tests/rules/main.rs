@@ -7,22 +7,22 @@ mod listing;
 mod requester;
 mod responder;
 mod restarts;
-mod story;
+mod traffic;
 
 use std::collections::BTreeSet;
 
 use mrc_checker::{Report, Rule};
-use story::{Broken, End, Story};
+use traffic::{Broken, End, Traffic};
 
-/// Where a story is seen, the rule that it breaks, whether it shows that with no set-up, and the
-/// story. It is told twice: as it should be, and broken.
-type Case = (End, Rule, Shows, fn(&mut Story, Broken));
+/// Where the traffic is captured, the rule that it breaks, the evidence that shows that, and a
+/// function that builds it. The function runs twice: for legal traffic, and for broken.
+type Case = (End, Rule, Evidence, fn(&mut Traffic, Broken));
 
 #[derive(Clone, Copy, PartialEq)]
-enum Shows {
-    Unaided,
-    /// Only given a profile, the place of capture, a complete trace or host events.
-    Aided,
+enum Evidence {
+    FramesAlone,
+    /// The fault shows only given a profile, the place of capture, a complete trace or host events.
+    NeedsContext,
 }
 
 fn flagged(report: &Report) -> BTreeSet<Rule> {
@@ -36,17 +36,21 @@ fn cases() -> impl Iterator<Item = &'static Case> {
         .flatten()
 }
 
-fn told(&(at, _, _, tell): &Case, is_broken: bool) -> Story {
-    let mut story = Story::new(at, is_broken);
-    tell(&mut story, Broken(is_broken));
-    story
+fn traffic_of(&(at, _, _, build): &Case, is_broken: bool) -> Traffic {
+    let mut traffic = Traffic::new(at, is_broken);
+    build(&mut traffic, Broken(is_broken));
+    traffic
 }
 
 /// Fails with every case whose flagged rules are not as `expected` says.
-fn assert_flags(is_broken: bool, check: fn(&Story) -> Report, expected: fn(&Case) -> Option<Rule>) {
+fn assert_flags(
+    is_broken: bool,
+    check: fn(&Traffic) -> Report,
+    expected: fn(&Case) -> Option<Rule>,
+) {
     let mut wrong = String::new();
     for (number, case) in cases().enumerate() {
-        let report = check(&told(case, is_broken));
+        let report = check(&traffic_of(case, is_broken));
         if flagged(&report) != expected(case).into_iter().collect() {
             wrong += &format!("case {number}, of {}, flags:\n", case.1);
             wrong.extend(
@@ -62,34 +66,34 @@ fn assert_flags(is_broken: bool, check: fn(&Story) -> Report, expected: fn(&Case
 }
 
 #[test]
-fn each_broken_story_is_flagged_for_just_its_rule() {
-    assert_flags(true, Story::check, |case| Some(case.1));
+fn each_broken_trace_is_flagged_for_just_its_rule() {
+    assert_flags(true, Traffic::check, |case| Some(case.1));
 }
 
 #[test]
-fn with_no_set_up_it_is_flagged_only_if_its_frames_prove_it() {
-    assert_flags(true, Story::check_unaided, |case| {
-        (case.2 == Shows::Unaided).then_some(case.1)
+fn with_no_context_a_fault_is_flagged_only_if_its_frames_prove_it() {
+    assert_flags(true, Traffic::check_frames_alone, |case| {
+        (case.2 == Evidence::FramesAlone).then_some(case.1)
     });
 }
 
 #[test]
-fn the_same_stories_unbroken_are_not_flagged() {
-    assert_flags(false, Story::check, |_| None);
-    assert_flags(false, Story::check_unaided, |_| None);
+fn the_same_traces_unbroken_are_not_flagged() {
+    assert_flags(false, Traffic::check, |_| None);
+    assert_flags(false, Traffic::check_frames_alone, |_| None);
 }
 
 #[test]
-fn every_rule_has_a_story() {
-    let told: BTreeSet<Rule> = cases().map(|case| case.1).collect();
-    assert_eq!(told, Rule::ALL.iter().copied().collect());
+fn every_rule_has_a_case() {
+    let covered: BTreeSet<Rule> = cases().map(|case| case.1).collect();
+    assert_eq!(covered, Rule::ALL.iter().copied().collect());
 }
 
 #[test]
 fn each_finding_says_what_is_wrong() {
     let mut text = String::new();
     for case in cases() {
-        let report = told(case, true).check();
+        let report = traffic_of(case, true).check();
         text.extend(
             report
                 .violations

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use crate::packet::{Body, Packet};
 use crate::{FrameCounts, FrameId, PassedOver, Report};
 
-/// A write that a tap cut tells only its PSN. A pass takes a whole frame for each so many of those.
+/// The most writes cut by a tap that a pass allows for each whole frame. Such a write shows only
+/// its PSN.
 const MAX_CUT_PER_WHOLE: u64 = 100;
 
 /// Why a frame was not checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Reason {
+pub(crate) enum SkipReason {
     NotMrc,
     OtherPort,
     PlainRoce,
@@ -25,7 +26,7 @@ pub(crate) enum Reason {
     TooManyConnections,
 }
 
-impl Reason {
+impl SkipReason {
     fn text(self) -> &'static str {
         match self {
             Self::NotMrc => "not MRC",
@@ -50,12 +51,13 @@ impl Reason {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Tally {
+pub(crate) struct FrameStats {
     pub checked: u64,
     pub counts: FrameCounts,
-    passed_over: BTreeMap<Reason, PassedOver>,
-    /// Frames that were checked, and that should have been, a bench's own apart.
+    passed_over: BTreeMap<SkipReason, PassedOver>,
+    /// The frames that were checked, less those that a bench made.
     judged: u64,
+    /// The frames that should have been checked and were not, less those that a bench made.
     gaps: u64,
     cut_by_tap: u64,
     has_forgotten: bool,
@@ -63,16 +65,16 @@ pub(crate) struct Tally {
     cut: Option<(usize, usize)>,
 }
 
-impl Tally {
-    pub fn count(&mut self, packet: &Packet, outcome: Result<(), Reason>) {
-        let is_ours = !packet.subject.exempt;
+impl FrameStats {
+    pub fn count(&mut self, packet: &Packet, outcome: Result<(), SkipReason>) {
+        let is_under_test = !packet.origin.is_stimulus;
         match outcome {
             Ok(()) if packet.is_snapped_in_headers() => {
-                self.pass_over(packet.id(), Reason::Cut, is_ours)
+                self.skip(packet.id(), SkipReason::Cut, is_under_test)
             }
             Ok(()) => {
                 self.checked += 1;
-                self.judged += u64::from(is_ours);
+                self.judged += u64::from(is_under_test);
                 match packet.body {
                     Body::Whole => self.counts.not_captured_whole += u64::from(!packet.is_verified),
                     Body::Short if packet.is_cut_by_tap => {
@@ -83,18 +85,19 @@ impl Tally {
                     Body::Damaged => {}
                 }
             }
-            Err(reason) => self.pass_over(packet.id(), reason, is_ours),
+            Err(reason) => self.skip(packet.id(), reason, is_under_test),
         }
     }
 
-    /// `is_ours` is false for a frame that a bench made, which would not have been judged anyway.
-    pub fn pass_over(&mut self, frame: FrameId, reason: Reason, is_ours: bool) {
+    /// Counts a skipped frame. `is_under_test` is false for a frame that a bench made, which would not
+    /// have been judged anyway.
+    pub fn skip(&mut self, frame: FrameId, reason: SkipReason, is_under_test: bool) {
         match reason {
-            Reason::BadFcs | Reason::BadIcrc => self.counts.damaged += 1,
+            SkipReason::BadFcs | SkipReason::BadIcrc => self.counts.damaged += 1,
             _ => self.counts.skipped += 1,
         }
-        self.gaps += u64::from(is_ours && reason.is_a_gap());
-        self.has_forgotten |= is_ours && reason == Reason::Forgotten;
+        self.gaps += u64::from(is_under_test && reason.is_a_gap());
+        self.has_forgotten |= is_under_test && reason == SkipReason::Forgotten;
         let new = || PassedOver {
             reason: reason.text().into(),
             frames: 0,
@@ -104,8 +107,8 @@ impl Tally {
         self.passed_over.entry(reason).or_insert_with(new).frames += 1;
     }
 
-    /// Says more of the first frame that was passed over for `reason`.
-    pub fn explain(&mut self, reason: Reason, detail: impl ToString) {
+    /// Adds details of the first frame that was skipped for `reason`.
+    pub fn explain(&mut self, reason: SkipReason, detail: impl ToString) {
         if let Some(entry) = self.passed_over.get_mut(&reason) {
             entry.detail.get_or_insert_with(|| detail.to_string());
         }
@@ -118,13 +121,14 @@ impl Tally {
         self.cut = Some((kept.max(bytes.len()), needed.max(needs)));
     }
 
-    /// Adds the counts to a report that has its findings, with what they say against a pass.
+    /// Adds the counts to a report that has its findings, with any reason that they give why the
+    /// trace cannot pass.
     pub fn report(self, report: &mut Report, is_complete: bool) {
         let (gaps, given) = (self.gaps, self.gaps + self.judged);
         let causes = self.passed_over.iter().filter(|it| it.0.is_a_gap());
-        let chief = causes.map(|it| it.1).max_by_key(|it| it.frames);
+        let main_cause = causes.map(|it| it.1).max_by_key(|it| it.frames);
         let mut say = |text: String| report.inconclusive.push(text);
-        match chief {
+        match main_cause {
             Some(PassedOver { reason, frames, .. }) if gaps > self.judged => say(format!(
                 "{gaps} of {given} frames could not be judged, {frames} of them {reason}"
             )),
@@ -144,7 +148,10 @@ impl Tally {
                     .into(),
             );
         }
-        if self.passed_over.contains_key(&Reason::TooManyConnections) {
+        if self
+            .passed_over
+            .contains_key(&SkipReason::TooManyConnections)
+        {
             say(crate::TooManyConnections.to_string());
         }
         if let Some((kept, needed)) = self.cut {

@@ -1,13 +1,15 @@
-//! Short traces of one connection, in which all is legal until a test edits a field.
+//! Builds short traces of one connection, in which all is legal until a test edits a field.
 
 use std::collections::BTreeSet;
 use std::net::IpAddr;
 use std::time::Duration;
 
-use mrc_checker::{Checker, Direction, HostEvent, Profile, Qp, Report, Sighting, Trace, Vantage};
+use mrc_checker::{
+    CapturedFrame, Checker, Direction, HostEvent, Profile, Qp, Report, Trace, Vantage,
+};
 use mrc_wire::*;
 
-/// Two below the wrap, which every story of three packets therefore crosses.
+/// Two below the wrap, which every trace of three packets therefore crosses.
 pub const FIRST: Psn = Psn::new(0xFF_FFFE);
 pub const PMTU: u32 = 256;
 pub const REQUESTER_QP: Qpn = Qpn::new(0x11_0005);
@@ -60,7 +62,7 @@ pub enum Step {
     Host(HostEvent),
 }
 
-/// Whether a story is told broken.
+/// Whether a case is to build its broken trace, or its legal one.
 #[derive(Clone, Copy)]
 pub struct Broken(pub bool);
 
@@ -70,10 +72,10 @@ impl Broken {
     }
 }
 
-pub struct Story {
+pub struct Traffic {
     pub steps: Vec<(Duration, Step)>,
     pub profile: Profile,
-    /// Where it is seen.
+    /// The end at which the traffic is captured.
     at: End,
     pub vantage: Vantage,
     is_broken: bool,
@@ -103,11 +105,11 @@ pub fn headers(from: End, opcode: Opcode, psn: Psn, transport: Transport) -> Hea
     }
 }
 
-impl Story {
+impl Traffic {
     pub fn new(at: End, is_broken: bool) -> Self {
         Self {
             steps: Vec::new(),
-            profile: Profile::parse("story.toml", PROFILE.as_bytes()).unwrap(),
+            profile: Profile::parse("profile.toml", PROFILE.as_bytes()).unwrap(),
             at,
             vantage: Vantage::ByDirection,
             is_broken,
@@ -156,7 +158,7 @@ impl Story {
         }
     }
 
-    /// Changes a field of the latest frame, and mends its iCRC.
+    /// Changes a field of the latest frame, and recomputes its iCRC.
     pub fn set(&mut self, field: &str, value: i64) -> &mut Self {
         let bytes = self.bytes();
         let layout = Frame::parse(bytes).unwrap().layout();
@@ -168,8 +170,8 @@ impl Story {
         self
     }
 
-    /// The same, in the broken story only.
-    pub fn spoil(&mut self, field: &str, value: i64) -> &mut Self {
+    /// Like [`set`](Self::set), but only in the broken trace.
+    pub fn set_if_broken(&mut self, field: &str, value: i64) -> &mut Self {
         if self.is_broken {
             self.set(field, value)
         } else {
@@ -385,7 +387,7 @@ impl Story {
         self.frame(End::Responder, &response, 0).set("bth.dqp", 2)
     }
 
-    /// The verdict when all is known.
+    /// The verdict given the profile, the place of capture and a complete trace.
     pub fn check(&self) -> Report {
         let vantage = self.vantage.clone();
         self.check_as(
@@ -398,8 +400,9 @@ impl Story {
         )
     }
 
-    /// The verdict when nothing is. A story on a bench has none, as its stimulus may be illegal.
-    pub fn check_unaided(&self) -> Report {
+    /// The verdict from the frames alone. A trace on a bench has none, as its stimulus may be
+    /// illegal.
+    pub fn check_frames_alone(&self) -> Report {
         let vantage = match self.vantage {
             Vantage::ByDirection => Vantage::Network,
             _ => return Report::default(),
@@ -443,10 +446,10 @@ impl Story {
                         Direction::In
                     });
                     checker
-                        .frame(&Sighting {
+                        .frame(&CapturedFrame {
                             time,
                             direction,
-                            ..Sighting::new(number, bytes)
+                            ..CapturedFrame::new(number, bytes)
                         })
                         .unwrap();
                 }

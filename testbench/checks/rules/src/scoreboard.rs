@@ -5,27 +5,29 @@ use std::net::IpAddr;
 use std::panic::Location;
 use std::time::Duration;
 
-use crate::tally::Tally;
+use crate::frame_stats::FrameStats;
+use crate::packet::FrameOrigin;
 use crate::{Finding, FrameId, Level, Profile, Report, Rule, Trace, Vantage};
 
 /// Beyond this many groups, senders are no longer told apart.
 const MAX_GROUPS: usize = 1000;
 const FRAMES_LISTED: usize = 5;
 
-/// `require!(judge, check => condition, [related frames]; "what is wrong if it is false")`
+/// Records a check as held or broken: `require!(scoreboard, check => condition, [related frames];
+/// "message if it is false")`.
 macro_rules! require {
-    ($judge:expr, $check:expr => $holds:expr $(, [$($related:expr),+])?; $($message:tt)+) => {{
-        let check = $crate::judge::Check::from($check);
+    ($scoreboard:expr, $check:expr => $holds:expr $(, [$($related:expr),+])?; $($message:tt)+) => {{
+        let check = $crate::scoreboard::Check::from($check);
         if $holds {
-            $judge.held(check);
+            $scoreboard.held(check);
         } else {
-            $judge.broken(check, &[$($($related),+)?], || format!($($message)+));
+            $scoreboard.broken(check, &[$($($related),+)?], || format!($($message)+));
         }
     }};
 }
 pub(crate) use require;
 
-/// A rule, as one check of it binds.
+/// One check of a rule: its level, and whether it needs a complete trace.
 #[derive(Clone, Copy)]
 pub(crate) struct Check {
     rule: Rule,
@@ -68,15 +70,7 @@ impl Check {
     }
 }
 
-/// The frame that is being judged, and who answers for it.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Subject {
-    pub frame: FrameId,
-    pub sender: Option<IpAddr>,
-    /// A bench made the frame, so it is evidence and is not judged.
-    pub exempt: bool,
-}
-
+/// What the failures of one group share: rule, level, being a doubt, source line and sender.
 type GroupKey = (
     Rule,
     Level,
@@ -85,33 +79,35 @@ type GroupKey = (
     Option<IpAddr>,
 );
 
+/// The settings of a check, and all that it has found so far.
 #[derive(Clone)]
-pub(crate) struct Judge {
+pub(crate) struct Scoreboard {
     pub profile: Profile,
     pub trace: Trace,
-    pub subject: Subject,
-    /// How long the device's port may have kept the frame at hand waiting.
+    /// The frame that is being checked.
+    pub origin: FrameOrigin,
+    /// How long the device's port may have kept the current frame waiting.
     pub held_back: Duration,
-    pub tally: Tally,
+    pub frame_stats: FrameStats,
     /// The capture cut off a frame that a check of a complete trace would need.
     pub has_gaps: bool,
     exercised: [bool; Rule::ALL.len()],
-    /// Each group, and whether it is only a doubt.
+    /// Each group of failures, and whether it is only a doubt.
     findings: Vec<(Finding, bool)>,
-    /// How many of them are not.
+    /// The number of findings that are not doubts.
     pub certain: usize,
     groups: BTreeMap<GroupKey, usize>,
     hints: BTreeMap<&'static Location<'static>, String>,
 }
 
-impl Judge {
+impl Scoreboard {
     pub fn new(profile: Profile, trace: Trace) -> Self {
         Self {
             profile,
             trace,
-            subject: Subject::default(),
+            origin: FrameOrigin::default(),
             held_back: Duration::ZERO,
-            tally: Tally::default(),
+            frame_stats: FrameStats::default(),
             has_gaps: false,
             exercised: [false; Rule::ALL.len()],
             findings: Vec::new(),
@@ -135,19 +131,19 @@ impl Judge {
     }
 
     pub fn held(&mut self, check: Check) {
-        self.exercised[check.rule as usize] |= self.decides(check) && !self.subject.exempt;
+        self.exercised[check.rule as usize] |= self.decides(check) && !self.origin.is_stimulus;
     }
 
-    /// Failures are grouped by sender and by the place that calls this.
+    /// Records a failed check. Failures are grouped by sender and by the place that calls this.
     #[cold]
     #[track_caller]
     pub fn broken(&mut self, check: Check, related: &[FrameId], message: impl FnOnce() -> String) {
-        let Subject {
+        let FrameOrigin {
             frame,
             sender,
-            exempt,
-        } = self.subject;
-        if exempt {
+            is_stimulus,
+        } = self.origin;
+        if is_stimulus {
             return;
         }
         self.held(check);
@@ -221,7 +217,7 @@ impl Judge {
         (report.exercised, report.undecided) =
             rules.partition(|&&rule| self.exercised[rule as usize]);
         report.hints = self.hints.into_values().collect();
-        self.tally.report(&mut report, self.trace.complete);
+        self.frame_stats.report(&mut report, self.trace.complete);
         report
     }
 }
