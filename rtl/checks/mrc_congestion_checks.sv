@@ -5,7 +5,7 @@ module mrc_congestion_checks
 (
     input logic               clk_i,
     input logic               rst_ni,
-    input logic               concludes_i,  // A sample's last step ends.
+    input logic               sample_ends_i,  // A sample's last step ends.
     input step_e              step_i,
     input congestion_action_e action_i,
     input setup_t             setup_i,
@@ -18,17 +18,17 @@ module mrc_congestion_checks
   assign unused_fields = ^{setup_i, before_i, after_i};
 
   always_ff @(posedge clk_i) begin
-    if (rst_ni && concludes_i) begin
-      WindowHoldsAPacket : assert (after_i.cwnd >= cwnd_t'(setup_i.mtu));
-      LimitHoldsAPacket : assert (after_i.max_wnd >= cwnd_t'(setup_i.mtu));
-      LimitNeverRises : assert (after_i.max_wnd <= before_i.max_wnd);
+    if (rst_ni && sample_ends_i) begin
+      CwndHoldsAPacket : assert (after_i.cwnd >= cwnd_t'(setup_i.mtu));
+      MaxWndHoldsAPacket : assert (after_i.max_wnd >= cwnd_t'(setup_i.mtu));
+      MaxWndNeverRises : assert (after_i.max_wnd <= before_i.max_wnd);
       BaseRttNeverRises : assert (after_i.base_rtt <= before_i.base_rtt);
-      WindowNeverRisesPastTheLimit :
+      CwndNeverRisesPastMaxWnd :
       assert (after_i.cwnd <= before_i.cwnd || after_i.cwnd <= before_i.max_wnd);
       if (step_i == StepAdjust)
-        AdjustmentKeepsToTheLimit : assert (after_i.cwnd <= after_i.max_wnd);
+        AdjustmentKeepsToMaxWnd : assert (after_i.cwnd <= after_i.max_wnd);
       if (action_i inside {CongestionActionTrim, CongestionActionNack, CongestionActionLoss})
-        BadNewsNeverOpensTheWindow : assert (after_i.cwnd <= before_i.cwnd);
+        LossNeverRaisesCwnd : assert (after_i.cwnd <= before_i.cwnd);
     end
   end
 
@@ -37,7 +37,7 @@ endmodule
 bind mrc_congestion mrc_congestion_checks u_checks (
     .clk_i,
     .rst_ni,
-    .concludes_i(concludes),
+    .sample_ends_i(sample_ends),
     .step_i(step_q),
     .action_i(action),
     .setup_i(setup),

@@ -8,7 +8,7 @@ module mrc_endpoint_checks
     input logic             valid_i,
     input logic             pop_i,
     input logic             is_response_i,
-    input logic             resolved_i,     // Answered in either way, or given up.
+    input logic             resolved_i,     // The request is answered, or given up.
     input logic             borrowed_i,
     input slot_t            qp_i,
     input qp_state_e        state_i,
@@ -41,7 +41,7 @@ bind mrc_endpoint mrc_endpoint_checks u_checks (
     .valid_i(endpoint_valid_i),
     .pop_i(endpoint_ready_o),
     .is_response_i(endpoint_i.is_response),
-    .resolved_i(answer || returned),
+    .resolved_i(answer || direct_step),
     .borrowed_i(announce || matched),
     .qp_i,
     .state_i(context_i.state),

@@ -4,8 +4,8 @@ module mrc_qp_control_checks #(
 ) (
     input logic        clk_i,
     input logic        rst_ni,
-    input logic        order_valid_i,
-    input logic        order_done_o,
+    input logic        command_busy_i,
+    input logic        command_done_o,
     input logic [ 2:0] report_ready_o,
     input logic [ 3:0] command_valid_o,
     input logic [ 3:0] command_ready_i,
@@ -14,11 +14,11 @@ module mrc_qp_control_checks #(
 
   always_ff @(posedge clk_i) begin
     if (rst_ni) begin
-      if (order_done_o) OnlyACommandInProgressEnds : assert (order_valid_i);
+      if (command_done_o) OnlyACommandInProgressEnds : assert (command_busy_i);
       if (command_valid_o != '0)
-        NoJobBeginsOrEndsDuringAnOffer : assert (!order_done_o && report_ready_o == '0);
+        NoJobBeginsOrEndsDuringAnOffer : assert (!command_done_o && report_ready_o == '0);
       EnginesBeginOnlyOfferedCommands : assert ((command_ready_i & ~command_valid_o) == '0);
-      LimitStaysWithinTheSlots : assert (int'(qp_limit_o) <= Qps);
+      QpLimitStaysWithinTheSlots : assert (int'(qp_limit_o) <= Qps);
     end
   end
 

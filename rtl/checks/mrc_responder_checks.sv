@@ -15,21 +15,21 @@ module mrc_responder_checks
     input logic        stashes_i,
     input logic [ 5:0] stashed_count_i,
     input psn_t        cack_i,
-    input psn_t        max_received_i,
-    input logic [14:0] out_of_order_i,
+    input psn_t        max_rcv_psn_i,
+    input logic [14:0] rx_ooo_count_i,
     input logic [15:0] sack_offset_i
 );
 
   psn_t span;
 
-  assign span = max_received_i - cack_i;
+  assign span = max_rcv_psn_i - cack_i;
 
   always_ff @(posedge clk_i) begin
     if (rst_ni) begin
       if (replies_i) begin
         ReceivedPsnsLieInTheWindow : assert (span <= 24'(Window));
         OutOfOrderCountFitsTheSpan :
-        assert (24'(out_of_order_i) <= span && (out_of_order_i == '0) == (span == '0));
+        assert (24'(rx_ooo_count_i) <= span && (rx_ooo_count_i == '0) == (span == '0));
         SackBitmapLiesInTheWindow : assert (sack_offset_i <= 16'(Window - 64));  // SACK-6.
       end
       if (receives_i) begin
@@ -53,8 +53,8 @@ bind mrc_responder mrc_responder_checks #(.Window(Window), .Immediates(Immediate
     .busy_i(qp.busy != mrc_codes_pkg::BusyNo),
     .stashes_i(receives && mrc_rx_pkg::has_immediate(request.opcode)),
     .stashed_count_i(stashed_count),
-    .cack_i(progress.cack),
-    .max_received_i(u_reorder_buffer.state_q.max_received),
-    .out_of_order_i(progress.out_of_order),
-    .sack_offset_i(progress.sack_offset)
+    .cack_i(sack_state.cack),
+    .max_rcv_psn_i(u_reorder_buffer.state_q.max_rcv_psn),
+    .rx_ooo_count_i(sack_state.rx_ooo_count),
+    .sack_offset_i(sack_state.sack_offset)
 );

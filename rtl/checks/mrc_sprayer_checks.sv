@@ -2,35 +2,35 @@
 module mrc_sprayer_checks
   import mrc_sprayer_pkg::*;
 (
-    input logic       clk_i,
-    input logic       rst_ni,
-    input phase_t     phase_i,
-    input logic       sent_i,
-    input logic       data_sent_i,
-    input planes_t    open_i,
-    input logic [2:0] plane_i,
-    input logic       ev_chosen_i,   // Neither fixed by software nor borrowed from a request.
-    input logic       ev_allowed_i,
-    input logic       ev_bad_i,
-    input logic       probe_i,
-    input logic       scout_i,
-    input logic       peer_down_i,
-    input logic       overruled_i,   // The frame has found no plane but those that the peer calls down.
-    input logic       reply_sent_i,
-    input logic [5:0] active_rows_i,
-    input rows_t      usable_below_i,
-    input logic       proved_i,
-    input logic       sweeping_i,
-    input logic       command_valid_i,
-    input logic       scored_i,
-    input logic [5:0] score_i,
-    input logic       spared_i,
-    input ev_count_t  most_in_use_i,  // The census if there was one, else the profile's size.
-    input ev_count_t  min_active_i,
-    input logic       pop_without_entry_i
+    input logic            clk_i,
+    input logic            rst_ni,
+    input phase_t          phase_i,
+    input logic            sent_i,
+    input logic            data_sent_i,
+    input planes_t         open_i,
+    input logic      [2:0] plane_i,
+    input logic            ev_chosen_i,  // Neither fixed by software nor borrowed from a request.
+    input logic            ev_allowed_i,
+    input logic            ev_bad_i,
+    input logic            probe_i,
+    input logic            reverse_probe_i,
+    input logic            peer_down_i,
+    input logic            ignore_peer_down_i,  // Only `peer_down` planes are left.
+    input logic            reply_sent_i,
+    input logic      [5:0] active_rows_i,
+    input rows_t           usable_below_i,
+    input logic            proved_i,
+    input logic            bulk_writing_i,
+    input logic            command_valid_i,
+    input logic            scored_i,
+    input logic      [5:0] score_i,
+    input logic            spared_i,
+    input ev_count_t       max_active_evs_i,  // The count if made, else the profile's size.
+    input ev_count_t       min_active_i,
+    input logic            pop_without_entry_i
 );
 
-  planes_t was_open_q;  // As the step began.
+  planes_t was_open_q;  // The planes open when the step began.
 
   always_ff @(posedge clk_i) if (phase_i == '0) was_open_q <= open_i;
 
@@ -40,17 +40,17 @@ module mrc_sprayer_checks
       if (sent_i) SendsOnAnOpenPlane : assert (was_open_q[plane_i]);
       if (sent_i && ev_chosen_i) SendsOnAnAllowedEv : assert (ev_allowed_i);
       if (data_sent_i) DataKeepsOffBadEvs : assert (!ev_bad_i);
-      if (probe_i && !scout_i) ProbesOnlyBadEvs : assert (ev_bad_i || peer_down_i);
-      if (scout_i) ScoutsKeepOffBadEvs : assert (!ev_bad_i);
+      if (probe_i && !reverse_probe_i) ProbesOnlyBadEvs : assert (ev_bad_i || peer_down_i);
+      if (reverse_probe_i) ReverseProbesKeepOffBadEvs : assert (!ev_bad_i);
       if (data_sent_i && active_rows_i != '0)
         DataKeepsOffSpares : assert ($countones(usable_below_i) < int'(active_rows_i));
       if ((data_sent_i || reply_sent_i) && ev_chosen_i)
-        KeepsOffThePeersDeadPorts : assert (!peer_down_i || overruled_i);
+        KeepsOffThePeersDeadPorts : assert (!peer_down_i || ignore_peer_down_i);
       if (proved_i) ProvesOnlyWorkingEvs : assert (ev_allowed_i && !ev_bad_i);
-      if (sweeping_i && phase_i == '0) SweepKeepsItsCommand : assert (command_valid_i);
+      if (bulk_writing_i && phase_i == '0) BulkWriteKeepsItsCommand : assert (command_valid_i);
       if (scored_i) ScoreSaturates : assert (score_i <= 6'd48);
-      if (scored_i && spared_i) SparesOnlyAtTheFloor : assert (most_in_use_i <= min_active_i);
-      FrameAtHandIsStillQueued : assert (!pop_without_entry_i);
+      if (scored_i && spared_i) SparesOnlyAtTheFloor : assert (max_active_evs_i <= min_active_i);
+      CurrentFrameIsStillQueued : assert (!pop_without_entry_i);
     end
   end
 
@@ -64,25 +64,25 @@ bind mrc_sprayer mrc_sprayer_checks u_checks (
     .data_sent_i(sent && staged_ready_o),
     .open_i(open),
     .plane_i(plane_q),
-    .ev_chosen_i(!direct && !(notice_ready && u_picker.fixed)),
+    .ev_chosen_i(!direct && !(endpoint_frame_ready && u_picker.fixed)),
     .ev_allowed_i(allowed[row_q]),
     .ev_bad_i(health.bad),
     .probe_i(probe),
-    .scout_i(scout),
+    .reverse_probe_i(reverse_probe),
     .peer_down_i(qp_context.peer_down[plane_q]),
-    .overruled_i(u_picker.overruled),
-    .reply_sent_i(sent && (reply_ready_o || ack_ready_o || notice_ready)),
+    .ignore_peer_down_i(u_picker.ignore_peer_down),
+    .reply_sent_i(sent && (reply_ready_o || ack_ready_o || endpoint_frame_ready)),
     .active_rows_i(qp_context.active_rows),
     .usable_below_i(allowed & ~bad & ~(32'hFFFFFFFF << row_q)),
     .proved_i(scorer_writes && prove),
-    .sweeping_i(u_generator.ev_q != '0),
+    .bulk_writing_i(u_generator.ev_q != '0),
     .command_valid_i,
     .scored_i(scorer_writes),
     .score_i(scorer_health.score),
     .spared_i(u_path_scorer.action == mrc_codes_pkg::ScoreActionSpared),
-    .most_in_use_i(u_path_scorer.held ? u_path_scorer.in_use : ev_count),
+    .max_active_evs_i(u_path_scorer.count_busy ? u_path_scorer.active_ev_count : ev_count),
     .min_active_i(qp_context.min_active),
     .pop_without_entry_i(|(
-        {staged_ready_o, arrival_ready_o, reply_ready_o, ack_ready_o, notice_ready} &
-        ~{staged_valid_i, arrival_valid_i, reply_valid_i, ack_valid_i, notice_valid}))
+        {staged_ready_o, arrival_ready_o, reply_ready_o, ack_ready_o, endpoint_frame_ready} &
+        ~{staged_valid_i, arrival_valid_i, reply_valid_i, ack_valid_i, endpoint_frame_valid}))
 );

@@ -1,8 +1,8 @@
 // Multiplies a polynomial by x^Power, modulo the CRC-32 polynomial. Power may be negative.
 //
-// Bits are in wire order: bit 0 is the highest term. It is combinational: each nibble's product
-// comes from a constant table, and a balanced tree adds them. That makes the same gates as an XOR
-// matrix, but a simulator works on all 32 bits of the product at once.
+// Bits are in wire order: bit 0 is the highest term. The logic is combinational: each nibble's
+// product comes from a constant table, and a balanced tree adds them. That makes the same gates as
+// an XOR matrix, but a simulator works on all 32 bits of the product at once.
 module mrc_crc_multiply #(
     parameter int Width = 32,  // A power of 2, from 32.
     parameter int Power = 0
@@ -12,14 +12,14 @@ module mrc_crc_multiply #(
     output logic [     31:0] product_o
 );
 
-  localparam int Quads = Width / 32;
+  localparam int Dwords = Width / 32;
   localparam logic [31:0] Polynomial = 32'hEDB88320;
   localparam logic [31:0] One = 32'h80000000;
 
   // The product of each value of one nibble, indexed by its complement. Yosys takes a table for a
   // ROM, and would move a register that drove the index directly to the table's wider output.
   typedef logic [15:0][31:0] table_t;
-  typedef table_t [Quads-1:0][7:0] tables_t;
+  typedef table_t [Dwords-1:0][7:0] tables_t;
 
   function automatic logic [31:0] times_x(logic [31:0] term);
     return term[0] ? term >> 1 ^ Polynomial : term >> 1;
@@ -29,52 +29,52 @@ module mrc_crc_multiply #(
     return term[31] ? (term ^ Polynomial) << 1 | 32'd1 : term << 1;
   endfunction
 
-  function automatic logic [31:0] x_to_the(int power);
+  function automatic logic [31:0] x_power(int power);
     logic [31:0] term = One;
     for (int n = 0; n < power; n++) term = times_x(term);
     for (int n = 0; n > power; n--) term = over_x(term);
     return term;
   endfunction
 
-  function automatic tables_t tabulate();
+  function automatic tables_t build_tables();
     tables_t tables;
-    table_t [7:0] of_quad;
-    table_t of_nibble;
-    logic [31:0] term = x_to_the(Power);
-    for (int quad = Quads - 1; quad >= 0; quad--) begin
+    table_t [7:0] dword_tables;
+    table_t entries;
+    logic [31:0] term = x_power(Power);
+    for (int dword = Dwords - 1; dword >= 0; dword--) begin
       for (int nibble = 7; nibble >= 0; nibble--) begin
-        of_nibble = '0;
+        entries = '0;
         for (int weight = 8; weight > 0; weight /= 2) begin
           for (int above = 0; above < 16; above += 2 * weight) begin
-            of_nibble[15-above-weight] = of_nibble[15-above] ^ term;
+            entries[15-above-weight] = entries[15-above] ^ term;
           end
           term = times_x(term);
         end
-        of_quad[nibble] = of_nibble;
+        dword_tables[nibble] = entries;
       end
-      tables[quad] = of_quad;
+      tables[dword] = dword_tables;
     end
     return tables;
   endfunction
 
-  localparam tables_t Tables = tabulate();
+  localparam tables_t Tables = build_tables();
 
   function automatic logic [31:0] product();
-    logic [31:0] of_quads[Quads];
-    logic [31:0] of_nibbles[8];
-    for (int quad = 0; quad < Quads; quad++) begin
-      logic [7:0][3:0] indices = ~value_i[32*quad+:32];
+    logic [31:0] sums[Dwords];
+    logic [31:0] terms[8];
+    for (int dword = 0; dword < Dwords; dword++) begin
+      logic [7:0][3:0] indices = ~value_i[32*dword+:32];
       for (int n = 0; n < 8; n++) begin
-        table_t products = Tables[quad][n];
-        of_nibbles[n] = products[indices[n]];
+        table_t products = Tables[dword][n];
+        terms[n] = products[indices[n]];
       end
-      of_quads[quad] = ((of_nibbles[0] ^ of_nibbles[1]) ^ (of_nibbles[2] ^ of_nibbles[3])) ^
-          ((of_nibbles[4] ^ of_nibbles[5]) ^ (of_nibbles[6] ^ of_nibbles[7]));
+      sums[dword] = ((terms[0] ^ terms[1]) ^ (terms[2] ^ terms[3])) ^
+          ((terms[4] ^ terms[5]) ^ (terms[6] ^ terms[7]));
     end
-    for (int span = 1; span < Quads; span *= 2) begin
-      for (int quad = 0; quad < Quads; quad += 2 * span) of_quads[quad] ^= of_quads[quad+span];
+    for (int span = 1; span < Dwords; span *= 2) begin
+      for (int dword = 0; dword < Dwords; dword += 2 * span) sums[dword] ^= sums[dword+span];
     end
-    return of_quads[0];
+    return sums[0];
   endfunction
 
   always_comb begin

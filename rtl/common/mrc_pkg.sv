@@ -1,19 +1,19 @@
-// What the blocks hand to each other. Indices have the width of the largest NIC that can be built;
-// synthesis drops the bits that a smaller one leaves unused.
+// The types that the blocks pass to each other. Indices have the width of the largest NIC that can
+// be built; synthesis drops the bits that a smaller one leaves unused.
 package mrc_pkg;
   import mrc_codes_pkg::*;
 
   typedef logic [23:0] psn_t;
   typedef logic [23:0] qpn_t;
-  typedef logic [11:0] slot_t;
-  typedef logic [7:0] generation_t;
+  typedef logic [11:0] slot_t;  // The index of a QP: its number less QPN_BASE.
+  typedef logic [7:0] generation_t;  // Rises each time that a slot is reset.
   typedef logic [15:0] domain_t;  // A protection domain.
   typedef logic [7:0] ev_t;
   typedef logic [2:0] plane_t;
   typedef logic [31:0] entropy_t;
-  typedef logic [31:0] ticks_t;
-  typedef logic [12:0] bytes_t;  // Of one payload or frame.
-  typedef logic [6:0] words_t;  // Of one payload or frame, in a buffer.
+  typedef logic [31:0] ticks_t;  // A time, in ticks of 128 ns.
+  typedef logic [12:0] bytes_t;  // The length of one payload or frame.
+  typedef logic [6:0] words_t;  // Buffer words (beats) of one payload or frame.
   typedef logic [8:0] fill_t;  // How much of a buffer is in use, in 1/256, rounded down.
 
   // MRC Table 6-2.
@@ -52,7 +52,7 @@ package mrc_pkg;
 
   // ---- Host channels ----
 
-  // host_port has turned the QP number into a slot.
+  // A posted write, whose QP number host_port has turned into a slot.
   typedef struct packed {
     slot_t qp;
     logic [63:0] wr_id;
@@ -72,6 +72,7 @@ package mrc_pkg;
     logic [63:0] wr_id;
   } receive_post_t;
 
+  // Whether a work request was accepted.
   typedef struct packed {
     slot_t qp;
     logic [63:0] wr_id;
@@ -103,6 +104,7 @@ package mrc_pkg;
 
   // ---- Control ----
 
+  // A command that qp_control offers to an engine. The operand registers hold its arguments.
   typedef struct packed {
     operation_e operation;
     slot_t index;  // A slot or a profile.
@@ -110,12 +112,14 @@ package mrc_pkg;
     generation_t generation;
   } command_t;
 
+  // An engine's report of a QP's error to qp_control.
   typedef struct packed {
     slot_t qp;
     generation_t generation;
     event_kind_e kind;
   } report_t;
 
+  // A change to the table of memory regions.
   typedef struct packed {
     logic write;
     logic present;  // Clear to empty the index of `key`.
@@ -149,16 +153,18 @@ package mrc_pkg;
     bytes_t length;
   } write_t;
 
+  // A data packet on its way from the requester to the sprayer.
   typedef struct packed {
     slot_t qp;
     generation_t generation;
     logic tracked;  // The requester wants an outcome.
-    logic refused;  // Its region did not hold its payload, which was not read.
-    logic avoids;
+    logic refused;  // The payload was outside its region, and was not read.
+    logic avoids;  // A retransmission should keep off `avoided_ev`.
     ev_t avoided_ev;
     write_t write;
   } packet_t;
 
+  // A data packet, and where in host memory its payload is.
   typedef struct packed {
     packet_t packet;
     logic [63:0] local_address;
@@ -166,7 +172,7 @@ package mrc_pkg;
     domain_t domain;
   } fetch_t;
 
-  // The last two concern the QP, and name no packet.
+  // What became of a staged packet. NoPath and PathFound concern the QP, and name no packet.
   typedef enum logic [2:0] {
     OutcomeSent,
     OutcomePutBack,
@@ -193,12 +199,13 @@ package mrc_pkg;
     ScoreProbeReply
   } score_e;
 
+  // Feedback about one EV, from the requester to the path scorer.
   typedef struct packed {
     score_e kind;
     slot_t qp;
     generation_t generation;
     ev_t ev;  // For a probe reply, the low half of its id.
-    entropy_t entropy;  // The last two are for a probe reply.
+    entropy_t entropy;  // `entropy` and `m` are for a probe reply.
     logic [1:0] m;
   } score_t;
 
@@ -209,18 +216,20 @@ package mrc_pkg;
     SampleLoss
   } sample_e;
 
+  // One input to NSCC, from the requester.
   typedef struct packed {
     sample_e kind;
     slot_t qp;
     generation_t generation;
-    logic [14:0] rtt;  // 0 if it has none.
+    logic [14:0] rtt;  // In ticks; 0 if unknown.
     logic [23:0] inflight;
     logic [15:0] amount;  // A SACK's units, or a packet's size.
-    logic marked;
+    logic marked;  // By ECN.
     logic [6:0] penalty;
     logic restore;
   } sample_t;
 
+  // A new congestion window, from NSCC to the requester.
   typedef struct packed {
     slot_t qp;
     generation_t generation;
@@ -228,7 +237,8 @@ package mrc_pkg;
   } window_t;
 
   // The transport fields of a SACK, NACK or ACK, sent or received, or of a probe or an endpoint
-  // frame being sent. The last keeps its id in `psn`, its op in `code` and its mask in `entropy`.
+  // frame being sent. An endpoint frame keeps its id in `psn`, its op in `code` and its mask in
+  // `entropy`.
   typedef struct packed {
     logic [7:0] opcode;
     psn_t psn;  // seth.cack_psn, neth.nack_psn, or an ACK's bth.psn.
@@ -247,11 +257,12 @@ package mrc_pkg;
     logic [23:0] count;  // cc_state.rcvd_bytes or aeth.msn.
   } control_t;
 
+  // A SACK, NACK, ACK or endpoint frame that waits for an EV.
   typedef struct packed {
     slot_t qp;
     generation_t generation;
-    plane_t plane;  // That the request arrived on.
-    logic stamped;
+    plane_t plane;  // The plane on which the request arrived.
+    logic stamped;  // The framer adds the time of sending to the timestamp.
     logic [15:0] trimmed_udp_length;  // Used by the two trim NACKs.
     control_t control;
   } reply_t;
@@ -283,6 +294,7 @@ package mrc_pkg;
     FrameDiscard  // Only write.length is used.
   } frame_e;
 
+  // All that the framer needs to build one frame.
   typedef struct packed {
     frame_e kind;
     slot_t qp;
@@ -291,12 +303,13 @@ package mrc_pkg;
     path_t path;
     write_t write;
     control_t control;
-    logic stamped;  // The last two are for a control frame.
+    logic stamped;  // `stamped` and the next field are for a control frame.
     logic [15:0] trimmed_udp_length;
   } frame_t;
 
   // ---- Receiving ----
 
+  // A received SACK, NACK or ACK, for the requester.
   typedef struct packed {
     slot_t qp;
     generation_t generation;
@@ -304,6 +317,7 @@ package mrc_pkg;
     control_t control;
   } feedback_t;
 
+  // A received write packet or probe, for the responder.
   typedef struct packed {
     slot_t qp;
     generation_t generation;
@@ -319,29 +333,29 @@ package mrc_pkg;
     logic marked;
     entropy_t entropy;
     logic [15:0] udp_length;
-    logic [15:0] timestamp;  // 0 if it has none.
-    logic tsr;  // Likewise.
-    logic [15:0] arrived;
+    logic [15:0] timestamp;  // 0 if the frame has none.
+    logic tsr;  // 0 if the frame has no timestamp.
+    logic [15:0] arrival_time;
     logic [15:0] probe_id;
-    logic [63:0] va;  // The rest is for an untrimmed write.
+    logic [63:0] va;  // The fields from here on are for an untrimmed write.
     logic [31:0] rkey;
     logic [31:0] dmalen;
     logic [31:0] immediate;
     bytes_t length;
     logic no_buffer;
-    words_t words;  // Kept in the RX buffer; 0 if none.
-    bytes_t offset;  // Of the payload in the frame.
+    words_t words;  // The words kept in the RX buffer; 0 if none.
+    bytes_t offset;  // Where the payload starts in the frame.
   } request_t;
 
-  // An endpoint request or response.
+  // A received endpoint request or response.
   typedef struct packed {
     logic is_response;
     logic is_ev_probe;
     logic [15:0] id;
     logic [31:0] port_mask;
-    logic [15:0] timestamp;  // 0 if it has none.
-    logic tsr;  // Likewise.
-    logic [15:0] arrived;
+    logic [15:0] timestamp;  // 0 if the frame has none.
+    logic tsr;  // 0 if the frame has no timestamp.
+    logic [15:0] arrival_time;
     plane_t plane;
     logic [47:0] source_mac;
     logic is_ipv4;
@@ -350,6 +364,7 @@ package mrc_pkg;
     logic [15:0] flow_label;
   } endpoint_t;
 
+  // Tells the placer to write a buffered frame's payload to memory, or to discard it.
   typedef struct packed {
     logic discard;
     words_t words;
@@ -364,19 +379,20 @@ package mrc_pkg;
     PendingCompletion
   } pending_e;
 
+  // An entry that the retirer holds until the memory writes before it are done.
   typedef struct packed {
     pending_e kind;
     slot_t qp;
     generation_t generation;
-    plane_t plane;  // Writes and ACKs.
+    plane_t plane;  // For writes and ACKs.
     psn_t psn;
-    logic rtx;  // Writes.
+    logic rtx;  // For writes, down to `stamped`.
     entropy_t entropy;
     logic [15:0] timestamp;
     logic stamped;
-    logic [7:0] syndrome;  // ACKs.
+    logic [7:0] syndrome;  // For ACKs, with `msn`.
     logic [23:0] msn;
-    logic flushed;  // Completions.
+    logic flushed;  // For completions, from here on.
     logic [63:0] wr_id;
     logic [31:0] length;
     logic [31:0] immediate;
@@ -387,13 +403,13 @@ package mrc_pkg;
 
   // What a packet's nominal size counts besides its padded payload and an immediate: 40 bytes for
   // IP, and the UDP, BTH, METH, TSETH, RETH and iCRC (MRC 8.3.1).
-  function automatic bytes_t overhead(logic timestamps);
+  function automatic bytes_t nominal_overhead(logic timestamps);
     return timestamps ? 13'd88 : 13'd84;
   endfunction
 
-  // Of a full packet, given a pmtu_e.
+  // The nominal size of a full packet in bytes, given a pmtu_e.
   function automatic bytes_t mtu_of(logic [2:0] pmtu, logic timestamps);
-    return (13'd128 << pmtu) + overhead(timestamps);
+    return (13'd128 << pmtu) + nominal_overhead(timestamps);
   endfunction
 
   // ---- Arithmetic that wraps ----
@@ -415,7 +431,8 @@ package mrc_pkg;
     return swap ? {flow_label, udp_port} : {udp_port, flow_label};
   endfunction
 
-  // Peers differ in the order of the halves, and a switch may rewrite a flow label (A-16).
+  // Whether either half of `entropy` is `udp_port`. Peers differ in the order of the halves, and a
+  // switch may rewrite a flow label (A-16).
   function automatic logic reflects_port(entropy_t entropy, logic [15:0] udp_port);
     return entropy[31:16] == udp_port || entropy[15:0] == udp_port;
   endfunction

@@ -1,5 +1,5 @@
-// The queue of the timing rules: an entry pushed in one cycle is at the head in the next, and a
-// pop frees its place from the next.
+// A synchronous FIFO. An entry pushed in one cycle can be at the head in the next, and a pop makes
+// room from the next.
 //
 // The producer must not push while `free_o` is 0. `ready_i` does nothing while `valid_o` is low.
 // A short queue is a register file. A long one is a RAM, read one cycle ahead, with a bypass for an
@@ -18,12 +18,12 @@ module mrc_queue #(
     output logic [          Width-1:0] data_o
 );
 
-  localparam int LongestInRegisters = 32;
+  localparam int MaxRegisterDepth = 32;
   localparam int IndexBits = Depth > 1 ? $clog2(Depth) : 1;
   typedef logic [IndexBits-1:0] index_t;
   typedef logic [$clog2(Depth+1)-1:0] count_t;
 
-  function automatic index_t following(index_t index);
+  function automatic index_t next_index(index_t index);
     return Depth != 2 ** IndexBits && index == index_t'(Depth - 1) ? '0 : index + 1'b1;
   endfunction
 
@@ -34,8 +34,8 @@ module mrc_queue #(
   assign pop = valid_o && ready_i;
 
   always_ff @(posedge clk_i) begin
-    if (pop) head_q <= following(head_q);
-    if (push_i) tail_q <= following(tail_q);
+    if (pop) head_q <= next_index(head_q);
+    if (push_i) tail_q <= next_index(tail_q);
     if (push_i != pop) free_o <= pop ? free_o + 1'b1 : free_o - 1'b1;
     if (!rst_ni) begin
       head_q <= '0;
@@ -46,7 +46,7 @@ module mrc_queue #(
 
   if (Depth == 1) begin : gen_register
     always_ff @(posedge clk_i) if (push_i) data_o <= data_i;
-  end else if (Depth <= LongestInRegisters) begin : gen_register_file
+  end else if (Depth <= MaxRegisterDepth) begin : gen_register_file
     logic [Width-1:0] entries_q[Depth];
 
     always_ff @(posedge clk_i) if (push_i) entries_q[tail_q] <= data_i;
@@ -63,7 +63,7 @@ module mrc_queue #(
         .write_address_i(tail_q),
         .write_data_i(data_i),
         .read_i(pop),
-        .read_address_i(following(head_q)),
+        .read_address_i(next_index(head_q)),
         .read_data_o(stored)
     );
 

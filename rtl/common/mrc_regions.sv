@@ -1,7 +1,7 @@
 // A copy of the table of memory regions, and the check of one access against it (RSP-7).
 //
-// One check a cycle; its result is on the outputs 2 cycles later. It sees the table as it was when
-// the cycle of the check began.
+// One check a cycle; its result is on the outputs 2 cycles later. A check sees the table as it was
+// when the cycle of the check began.
 module mrc_regions
   import mrc_pkg::*;
 #(
@@ -14,9 +14,9 @@ module mrc_regions
     input  logic          [31:0] key_i,
     input  logic          [63:0] address_i,
     input  logic          [31:0] length_i,
-    input  domain_t              domain_i,    // The QP's, in the cycle after the check.
+    input  domain_t              domain_i,    // The QP's domain, in the cycle after the check.
     output logic                 readable_o,  // The key's region holds the range.
-    output logic                 writable_o   // And peers may write to it.
+    output logic                 writable_o   // Readable, and peers may write to the region.
 );
 
   localparam int IndexBits = $clog2(Regions);

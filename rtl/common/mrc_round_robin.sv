@@ -11,19 +11,20 @@ module mrc_round_robin #(
 );
 
   // The pointer, as a mask of the sources at or after it.
-  logic [Sources-1:0] ahead_q, candidates, beaten;
+  logic [Sources-1:0] pointer_mask_q, candidates, outranked;
 
-  assign candidates = (eligible_i & ahead_q) != '0 ? eligible_i & ahead_q : eligible_i;
-  assign grant_o = candidates & ~beaten;
+  assign candidates =
+      (eligible_i & pointer_mask_q) != '0 ? eligible_i & pointer_mask_q : eligible_i;
+  assign grant_o = candidates & ~outranked;
 
   // Plain ORs: a subtraction would put a carry chain in every engine's first cycle.
-  for (genvar source = 0; source < Sources; source++) begin : gen_beaten
-    assign beaten[source] = (candidates & Sources'((1 << source) - 1)) != '0;
+  for (genvar source = 0; source < Sources; source++) begin : gen_outranked
+    assign outranked[source] = (candidates & Sources'((1 << source) - 1)) != '0;
   end
 
   always_ff @(posedge clk_i) begin
-    if (!rst_ni) ahead_q <= '1;
-    else if (eligible_i != '0) ahead_q <= beaten;
+    if (!rst_ni) pointer_mask_q <= '1;
+    else if (eligible_i != '0) pointer_mask_q <= outranked;
   end
 
 endmodule

@@ -1,4 +1,4 @@
-// The events on the trace ports. They are for the bench, and may change in any release.
+// The events on the trace ports. All are for the bench, and may change in any release.
 // An event's other fields mean nothing while `valid` is low.
 package mrc_trace_pkg;
   import mrc_codes_pkg::*;

@@ -1,4 +1,4 @@
-// NSCC: turns the requester's samples into new congestion windows (docs/design/blocks/congestion.md).
+// NSCC: turns the requester's samples into new windows (docs/design/blocks/congestion.md).
 //
 // One step runs at a time. A command takes 4 cycles. A sample takes 8, and then 30 for a decrease
 // and 30 for an adjustment, where those are due. Its QP is read as the first of these steps begins,
@@ -35,7 +35,7 @@ module mrc_congestion
   localparam int WindowDepth = 4;
   localparam cycle_t CommandCycles = 4, SampleCycles = 8, LongCycles = 30;
 
-  step_e step_q, follow;
+  step_e step_q, next_step;
   cycle_t cycle_q, cycles;
   sample_t sample_q;
   ticks_t now_q;
@@ -44,7 +44,7 @@ module mrc_congestion
   state_t stored, state;
   congestion_action_e action;
   logic [$clog2(WindowDepth+1)-1:0] windows_free;
-  logic may_begin, begins, ends, is_current, adjust_due, starts_qp, concludes, unused_command;
+  logic may_begin, begins, ends, is_current, adjust_due, starts_qp, sample_ends, unused_command;
 
   // ---- The steps ----
 
@@ -60,15 +60,15 @@ module mrc_congestion
   assign is_current = sample_q.generation == setup.generation;
 
   always_comb begin
-    follow = StepNone;
+    next_step = StepNone;
     if (step_q == StepDecrease || step_q == StepSample && is_current) begin
-      if (step_q == StepSample && action == CongestionActionDecrease) follow = StepDecrease;
-      else if (adjust_due) follow = StepAdjust;
+      if (step_q == StepSample && action == CongestionActionDecrease) next_step = StepDecrease;
+      else if (adjust_due) next_step = StepAdjust;
     end
   end
 
   assign starts_qp = ends && step_q == StepCommand;
-  assign concludes = ends && step_q != StepCommand && is_current && follow == StepNone;
+  assign sample_ends = ends && step_q != StepCommand && is_current && next_step == StepNone;
   assign unused_command = ^command_i;
 
   always_ff @(posedge clk_i) begin
@@ -76,7 +76,7 @@ module mrc_congestion
       step_q  <= StepNone;
       cycle_q <= '0;
     end else if (ends) begin
-      step_q  <= follow;
+      step_q  <= next_step;
       cycle_q <= '0;
     end else if (begins || step_q != StepNone) begin
       if (begins) step_q <= command_ready_o ? StepCommand : StepSample;
@@ -104,7 +104,7 @@ module mrc_congestion
 
   mrc_ram #(.Width($bits(state_t)), .Depth(Qps)) u_states (
       .clk_i,
-      .write_i(starts_qp || concludes),
+      .write_i(starts_qp || sample_ends),
       .write_address_i(slot_q),
       .write_data_i(state),
       .read_i(sample_ready_o),
@@ -132,7 +132,7 @@ module mrc_congestion
   mrc_queue #(.Width($bits(window_t)), .Depth(WindowDepth)) u_windows (
       .clk_i,
       .rst_ni,
-      .push_i (concludes && state.cwnd != stored.cwnd),
+      .push_i (sample_ends && state.cwnd != stored.cwnd),
       .data_i (window_t'{qp: slot_t'(slot_q), generation: setup.generation, cwnd: state.cwnd}),
       .free_o (windows_free),
       .valid_o(window_valid_o),
@@ -142,13 +142,13 @@ module mrc_congestion
 
   always_ff @(posedge clk_i) begin
     congestion_trace_o <= '0;
-    if (rst_ni && concludes) begin
+    if (rst_ni && sample_ends) begin
       congestion_trace_o <= '{
           valid: 1'b1,
           action: action,
           qp: slot_t'(slot_q),
           cwnd: state.cwnd,
-          average: state.average
+          average: state.avg_delay
       };
     end
   end

@@ -23,7 +23,7 @@ module mrc_congestion_datapath
     input step_e  step_i,  // StepNone in cycle 0 of a command or a sample.
     input cycle_t cycle_i,
 
-    // These hold from cycle 1 of a command or a sample to the end of its last step.
+    // These inputs hold from cycle 1 of a command or a sample to the end of its last step.
     input operands_t operands_i,
     input ticks_t    now_i,
     input sample_t   sample_i,
@@ -42,15 +42,15 @@ module mrc_congestion_datapath
   delay_t delay_q;
   logic [39:0] product_q;
   logic [15:0] factor_q;  // A part of one product that goes into another.
-  logic is_sack, is_trim, is_timed, learns_q, period_over_q, unused_fields;
+  logic is_sack, is_trim, is_rtt_sack, learns_q, period_over_q, unused_fields;
   cwnd_t bytes, quotient;
   average_t target_average;
 
   assign is_sack = sample_i.kind == SampleSack;
   assign is_trim = sample_i.kind == SampleTrim;
-  assign is_timed = is_sack && sample_i.rtt != '0;
+  assign is_rtt_sack = is_sack && sample_i.rtt != '0;
   assign bytes = is_sack ? {sample_i.amount, 8'd0} : cwnd_t'(sample_i.amount);
-  assign target_average = average_t'({setup_i.target, 8'd0});
+  assign target_average = average_t'({setup_i.target_qdelay, 8'd0});
   assign unused_fields = ^{sample_i, setup_i};
 
   // ---- The divider and the multiplier ----
@@ -60,8 +60,8 @@ module mrc_congestion_datapath
       .rst_ni,
       .start_i(step_i != StepNone && cycle_i == '0),
       .dividend_i(step_i == StepAdjust ? state_o.inc_bytes :
-                                         {9'd0, state_o.average - target_average, 16'd0}),
-      .divisor_i(step_i == StepAdjust ? state_o.cwnd : cwnd_t'(state_o.average)),
+                                         {9'd0, state_o.avg_delay - target_average, 16'd0}),
+      .divisor_i(step_i == StepAdjust ? state_o.cwnd : cwnd_t'(state_o.avg_delay)),
       .quotient_o(quotient)
   );
 
@@ -87,12 +87,12 @@ module mrc_congestion_datapath
       product_q <= 40'(wide) * 40'(narrow);
 
       case (cycle_i)
-        Penalize: factor_q <= 16'(setup_i.target) - 16'(delay_q);
+        Penalize: factor_q <= 16'(setup_i.target_qdelay) - 16'(delay_q);
         Choose: factor_q <= product_q[31:16];
         Share: begin
           // The excess is at most 2^16 and GAMMA is below 2^8, so the lesser of the two fits.
-          automatic logic [16:0] most = {9'd256 - 9'(setup_i.max_md_jump), 8'd0};
-          factor_q <= 17'(product_q[23:8]) < most ? product_q[23:8] : most[15:0];
+          automatic logic [16:0] max_share = {9'd256 - 9'(setup_i.max_md_jump), 8'd0};
+          factor_q <= 17'(product_q[23:8]) < max_share ? product_q[23:8] : max_share[15:0];
         end
         default: ;
       endcase
@@ -107,14 +107,15 @@ module mrc_congestion_datapath
     learns_q <= below_base && sample_i.rtt != '0;
     if (is_trim) delay_q <= delay_t'(setup_i.base_rtt);
     else delay_q <= below_base ? '0 : sample_i.rtt - delay_t'(stored_i.base_rtt);
-    period_over_q <= now_i - stored_i.last_adjust >= ticks_t'(setup_i.adjust_period);
+    period_over_q <= now_i - stored_i.last_adjust_time >= ticks_t'(setup_i.adjust_period);
 
     state_o <= stored_i;
-    if (sample_i.kind != SampleNack) state_o.ignored <= counted(stored_i.ignored, bytes);
+    if (sample_i.kind != SampleNack) state_o.bytes_ignored <=
+        add_count(stored_i.bytes_ignored, bytes);
     if (is_trim) state_o.trigger_qa <= 1'b1;
     if (is_sack) begin
-      state_o.received <= counted(stored_i.received, bytes);
-      state_o.achieved <= counted(stored_i.achieved, bytes);
+      state_o.received_bytes <= add_count(stored_i.received_bytes, bytes);
+      state_o.achieved_bytes <= add_count(stored_i.achieved_bytes, bytes);
     end
   endtask
 
@@ -130,49 +131,51 @@ module mrc_congestion_datapath
       state_o.has_saved_cwnd <= 1'b0;
       state_o.cwnd <= at_most(32'(state_o.saved_cwnd), state_o.max_wnd);
     end
-    if (is_timed || is_trim) begin
-      state_o.average <= averaged(state_o.average, delay_q, setup_i.average_shift);
+    if (is_rtt_sack || is_trim) begin
+      state_o.avg_delay <= ewma(state_o.avg_delay, delay_q, setup_i.average_shift);
     end
   endtask
 
-  task automatic learn();
+  task automatic update_base_rtt();
     if (learns_q) begin
       state_o.base_rtt <= sample_i.rtt[11:0];
-      state_o.max_wnd  <= at_least(at_most(product_q[31:0], state_o.max_wnd), setup_i.mtu);
+      state_o.max_wnd  <= at_least_mtu(at_most(product_q[31:0], state_o.max_wnd), setup_i.mtu);
     end
   endtask
 
   task automatic quick_adapt(output logic handled);
-    logic ignores = (is_trim || sample_i.marked) && state_o.ignored < count_t'(state_o.to_ignore);
+    logic ignores =
+        (is_trim || sample_i.marked) && state_o.bytes_ignored < count_t'(state_o.bytes_to_ignore);
     logic has_cause = state_o.trigger_qa || delay_q > setup_i.qa_threshold;
-    logic is_starved = state_o.achieved < count_t'(cwnd_t'(state_o.max_wnd >> setup_i.qa_gate));
+    logic is_under_gate =
+        state_o.achieved_bytes < count_t'(cwnd_t'(state_o.max_wnd >> setup_i.qa_gate));
 
     handled = ignores;
-    if (!ignores && !(state_o.has_qa_end && time_after(state_o.qa_end, now_i))) begin
-      if (state_o.has_qa_end && has_cause && is_starved) begin
-        state_o.cwnd <= at_least(cwnd_t'(state_o.achieved), setup_i.mtu);
-        state_o.to_ignore <= sample_i.inflight;
-        state_o.ignored <= '0;
+    if (!ignores && !(state_o.has_qa_endtime && time_after(state_o.qa_endtime, now_i))) begin
+      if (state_o.has_qa_endtime && has_cause && is_under_gate) begin
+        state_o.cwnd <= at_least_mtu(cwnd_t'(state_o.achieved_bytes), setup_i.mtu);
+        state_o.bytes_to_ignore <= sample_i.inflight;
+        state_o.bytes_ignored <= '0;
         state_o.trigger_qa <= 1'b0;
         handled = 1'b1;
       end
-      state_o.achieved <= '0;
-      state_o.has_qa_end <= 1'b1;
-      state_o.qa_end <= now_i + ticks_t'(state_o.base_rtt) + ticks_t'(setup_i.target);
+      state_o.achieved_bytes <= '0;
+      state_o.has_qa_endtime <= 1'b1;
+      state_o.qa_endtime <= now_i + ticks_t'(state_o.base_rtt) + ticks_t'(setup_i.target_qdelay);
     end
   endtask
 
   // The table of marks and delays, for a SACK that has a round trip.
-  task automatic weigh_delay();
-    logic is_delayed = delay_q >= delay_t'(setup_i.target);
-    logic is_prompt = delay_q < delay_t'(setup_i.fast_delay);
-    count_t fi_count = counted(state_o.fi_count, bytes);
-    logic fast = is_prompt && (state_o.fast || fi_count > count_t'(state_o.cwnd));
-    logic may_decrease = state_o.average > target_average &&
-        now_i - state_o.last_decrease > ticks_t'(state_o.base_rtt);
+  task automatic choose_by_delay();
+    logic is_delayed = delay_q >= delay_t'(setup_i.target_qdelay);
+    logic is_undelayed = delay_q < delay_t'(setup_i.fast_delay);
+    count_t fi_count = add_count(state_o.fi_count, bytes);
+    logic fast_mode = is_undelayed && (state_o.fast_mode || fi_count > count_t'(state_o.cwnd));
+    logic may_decrease = state_o.avg_delay > target_average &&
+        now_i - state_o.last_dec_time > ticks_t'(state_o.base_rtt);
 
     if (sample_i.marked && is_delayed) begin
-      state_o.fast <= 1'b0;
+      state_o.fast_mode <= 1'b0;
       state_o.fi_count <= '0;
       action_o <= may_decrease ? CongestionActionDecrease : CongestionActionHold;
     end else if (sample_i.marked || sample_i.penalty != '0) begin
@@ -180,20 +183,20 @@ module mrc_congestion_datapath
     end else if (is_delayed) begin
       action_o <= CongestionActionFairIncrease;
     end else begin
-      state_o.fast <= fast;
-      state_o.fi_count <= is_prompt ? fi_count : '0;
-      action_o <= fast ? CongestionActionFastIncrease : CongestionActionProportionalIncrease;
+      state_o.fast_mode <= fast_mode;
+      state_o.fi_count <= is_undelayed ? fi_count : '0;
+      action_o <= fast_mode ? CongestionActionFastIncrease : CongestionActionProportionalIncrease;
     end
   endtask
 
   task automatic choose();
     logic handled = 1'b0;
 
-    if (setup_i.qa_enable && (is_timed || is_trim)) quick_adapt(handled);
-    adjust_due_o <= is_timed && !handled &&
-        (period_over_q || state_o.received > count_t'(setup_i.adjust_bytes));
+    if (setup_i.qa_enable && (is_rtt_sack || is_trim)) quick_adapt(handled);
+    adjust_due_o <= is_rtt_sack && !handled &&
+        (period_over_q || state_o.received_bytes > count_t'(setup_i.adjust_bytes));
     if (handled) action_o <= CongestionActionQuickAdapt;
-    else if (is_timed) weigh_delay();
+    else if (is_rtt_sack) choose_by_delay();
     else if (is_sack) action_o <= CongestionActionHold;
     else if (is_trim) action_o <= CongestionActionTrim;
     else action_o <= sample_i.kind == SampleNack ? CongestionActionNack : CongestionActionLoss;
@@ -205,10 +208,10 @@ module mrc_congestion_datapath
       state_o.cwnd <= cut(state_o.cwnd, bytes, setup_i.mtu);
       CongestionActionQuickAdapt: begin
         state_o.inc_bytes <= '0;
-        state_o.received  <= '0;
+        state_o.received_bytes <= '0;
       end
       CongestionActionProportionalIncrease:
-      state_o.inc_bytes <= increased(state_o.inc_bytes, 56'(product_q));
+      state_o.inc_bytes <= add_inc_bytes(state_o.inc_bytes, 56'(product_q));
       default: ;
     endcase
   endtask
@@ -216,9 +219,9 @@ module mrc_congestion_datapath
   task automatic increase();
     case (action_o)
       CongestionActionProportionalIncrease:
-      state_o.inc_bytes <= increased(state_o.inc_bytes, {product_q, 16'd0});
+      state_o.inc_bytes <= add_inc_bytes(state_o.inc_bytes, {product_q, 16'd0});
       CongestionActionFairIncrease:
-      state_o.inc_bytes <= increased(state_o.inc_bytes, 56'({product_q, 8'd0}));
+      state_o.inc_bytes <= add_inc_bytes(state_o.inc_bytes, 56'({product_q, 8'd0}));
       CongestionActionFastIncrease:
       state_o.cwnd <= at_most(32'(state_o.cwnd) + 32'(product_q[31:4]), state_o.max_wnd);
       default: ;
@@ -229,26 +232,26 @@ module mrc_congestion_datapath
 
   task automatic decrease();
     state_o.cwnd <= cut(state_o.cwnd, product_q[39:16], setup_i.mtu);
-    state_o.last_decrease <= now_i;
+    state_o.last_dec_time <= now_i;
   endtask
 
   task automatic adjust();
     logic [15:0] eta = period_over_q ? setup_i.eta : '0;
 
     state_o.cwnd <= at_most(32'(state_o.cwnd) + 32'(quotient) + 32'(eta), state_o.max_wnd);
-    if (period_over_q) state_o.last_adjust <= now_i;
+    if (period_over_q) state_o.last_adjust_time <= now_i;
     state_o.inc_bytes <= '0;
-    state_o.received  <= '0;
+    state_o.received_bytes <= '0;
   endtask
 
   always_ff @(posedge clk_i) begin
     case (step_i)
-      StepCommand: state_o <= first_state(operands_i, now_i);
+      StepCommand: state_o <= initial_state(operands_i, now_i);
       StepSample: begin
         case (cycle_i)
           Load: load();
           Penalize: penalize();
-          Learn: learn();
+          Learn: update_base_rtt();
           Choose: choose();
           Act: act();
           Increase: increase();

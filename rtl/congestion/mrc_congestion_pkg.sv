@@ -5,10 +5,10 @@ package mrc_congestion_pkg;
   import mrc_regs_pkg::operands_t;
 
   typedef logic [23:0] cwnd_t;
-  typedef logic [24:0] count_t;  // Of bytes. It saturates.
+  typedef logic [24:0] count_t;  // A saturating count of bytes.
   typedef logic [14:0] delay_t;  // In ticks.
   typedef logic [22:0] average_t;  // In 1/256 ticks.
-  typedef logic [4:0] cycle_t;  // Of a step, from 0.
+  typedef logic [4:0] cycle_t;  // The cycle within a step, from 0.
 
   typedef enum logic [2:0] {
     StepNone,
@@ -18,12 +18,12 @@ package mrc_congestion_pkg;
     StepAdjust
   } step_e;
 
-  // What QP_RTS fixes.
+  // A QP's settings, which QP_RTS fixes.
   typedef struct packed {
     generation_t generation;
     bytes_t mtu;
     logic [11:0] base_rtt;
-    logic [11:0] target;
+    logic [11:0] target_qdelay;
     logic [19:0] window_per_tick;
     logic [23:0] alpha;
     logic [19:0] fi;
@@ -44,24 +44,24 @@ package mrc_congestion_pkg;
     cwnd_t cwnd;
     cwnd_t max_wnd;
     logic [11:0] base_rtt;
-    average_t average;
+    average_t avg_delay;
     logic [47:0] inc_bytes;
-    count_t received;
-    count_t achieved;
-    count_t ignored;
-    cwnd_t to_ignore;
+    count_t received_bytes;
+    count_t achieved_bytes;
+    count_t bytes_ignored;
+    cwnd_t bytes_to_ignore;
     count_t fi_count;
-    ticks_t last_adjust;
-    ticks_t last_decrease;
-    logic has_qa_end;
-    ticks_t qa_end;
+    ticks_t last_adjust_time;
+    ticks_t last_dec_time;
+    logic has_qa_endtime;
+    ticks_t qa_endtime;
     logic has_saved_cwnd;
     cwnd_t saved_cwnd;
-    logic fast;
+    logic fast_mode;
     logic trigger_qa;
   } state_t;
 
-  function automatic cwnd_t at_least(cwnd_t bytes, bytes_t mtu);
+  function automatic cwnd_t at_least_mtu(cwnd_t bytes, bytes_t mtu);
     return bytes < cwnd_t'(mtu) ? cwnd_t'(mtu) : bytes;
   endfunction
 
@@ -70,22 +70,22 @@ package mrc_congestion_pkg;
   endfunction
 
   function automatic cwnd_t cut(cwnd_t cwnd, cwnd_t bytes, bytes_t mtu);
-    return bytes > cwnd ? cwnd_t'(mtu) : at_least(cwnd - bytes, mtu);
+    return bytes > cwnd ? cwnd_t'(mtu) : at_least_mtu(cwnd - bytes, mtu);
   endfunction
 
-  function automatic count_t counted(count_t count, cwnd_t bytes);
+  function automatic count_t add_count(count_t count, cwnd_t bytes);
     logic [25:0] sum = 26'(count) + 26'(bytes);
     return sum[25] ? '1 : sum[24:0];
   endfunction
 
-  function automatic logic [47:0] increased(logic [47:0] inc_bytes, logic [55:0] bytes);
+  function automatic logic [47:0] add_inc_bytes(logic [47:0] inc_bytes, logic [55:0] bytes);
     logic [56:0] sum = 57'(inc_bytes) + 57'(bytes);
     return sum[56:48] != '0 ? '1 : sum[47:0];
   endfunction
 
-  function automatic average_t averaged(average_t average, delay_t delay, logic [2:0] shift);
-    logic signed [23:0] error = 24'({delay, 8'd0}) - 24'(average);
-    return average + average_t'(error >>> shift);
+  function automatic average_t ewma(average_t avg_delay, delay_t delay, logic [2:0] shift);
+    logic signed [23:0] error = 24'({delay, 8'd0}) - 24'(avg_delay);
+    return avg_delay + average_t'(error >>> shift);
   endfunction
 
   function automatic setup_t setup_of(operands_t operands, generation_t generation);
@@ -94,7 +94,7 @@ package mrc_congestion_pkg;
         generation: generation,
         mtu: mtu_of(operands.qp_pmtu, operands.qp_timestamps),
         base_rtt: operands.cc_base_rtt,
-        target: operands.cc_target,
+        target_qdelay: operands.cc_target,
         window_per_tick: operands.cc_window_per_tick,
         alpha: operands.cc_alpha,
         fi: operands.cc_fi,
@@ -112,14 +112,14 @@ package mrc_congestion_pkg;
     };
   endfunction
 
-  function automatic state_t first_state(operands_t operands, ticks_t now);
+  function automatic state_t initial_state(operands_t operands, ticks_t now);
     state_t state = '0;
     logic unused_operands = ^operands;
-    state.cwnd = at_least(operands.qp_cwnd, mtu_of(operands.qp_pmtu, operands.qp_timestamps));
+    state.cwnd = at_least_mtu(operands.qp_cwnd, mtu_of(operands.qp_pmtu, operands.qp_timestamps));
     state.max_wnd = state.cwnd;
     state.base_rtt = operands.cc_base_rtt;
-    state.last_adjust = now;
-    state.last_decrease = now;
+    state.last_adjust_time = now;
+    state.last_dec_time = now;
     return state;
   endfunction
 

@@ -11,7 +11,7 @@ module mrc_control
     input  logic           rst_ni,
     input  axil_request_t  axil_i,
     output axil_response_t axil_o,
-    input  tallies_t       tallies_i,
+    input  increments_t    increments_i,
     input  accesses_t      reads_i,
     input  accesses_t      writes_i,
 
@@ -70,8 +70,8 @@ module mrc_control
     output host_event_t event_o
 );
 
-  logic order_valid, order_done, order_refused, qp_event_valid, qp_event_ready;
-  order_t order;
+  logic command_busy, command_done, command_refused, qp_event_valid, qp_event_ready;
+  command_reg_t command_reg;
   event_t qp_event;
   command_status_e command_status;
   qp_state_e qp_state;
@@ -98,13 +98,13 @@ module mrc_control
       .axil_i,
       .axil_o,
       .status_i(status),
-      .tallies_i,
+      .increments_i,
       .settings_o,
       .operands_o,
-      .order_valid_o(order_valid),
-      .order_o(order),
-      .order_done_i(order_done),
-      .order_refused_i(order_refused)
+      .command_busy_o(command_busy),
+      .command_reg_o(command_reg),
+      .command_done_i(command_done),
+      .command_refused_i(command_refused)
   );
 
   mrc_timebase u_timebase (
@@ -130,10 +130,10 @@ module mrc_control
       .rst_ni,
       .enable_i(settings_o.enable),
       .operands_i(operands_o),
-      .order_valid_i(order_valid),
-      .order_i(order),
-      .order_done_o(order_done),
-      .order_refused_o(order_refused),
+      .command_busy_i(command_busy),
+      .command_reg_i(command_reg),
+      .command_done_o(command_done),
+      .command_refused_o(command_refused),
       .report_valid_i,
       .report_ready_o,
       .report_i,

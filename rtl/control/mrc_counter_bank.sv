@@ -3,19 +3,19 @@
 // At most one rises in a cycle, so they share an adder and sit in a register file. Reset clears a
 // mask, not the file. A read is combinational.
 module mrc_counter_bank
-  import mrc_host_pkg::tally_t;
+  import mrc_host_pkg::increment_t;
   import mrc_regs_pkg::*;
 #(
-    parameter address_t Base  = '0,  // Of the counter of code 0; a multiple of 64.
+    parameter address_t Base  = '0,  // The address of code 0's counter; a multiple of 64.
     parameter int       Count = 16
 ) (
-    input  logic     clk_i,
-    input  logic     rst_ni,
-    input  tally_t   tally_i,
-    input  logic     read_i,
-    input  address_t address_i,
-    output logic     hit_o,      // One of these counters is being read.
-    output logic [31:0] value_o  // Its value, or else 0.
+    input  logic              clk_i,
+    input  logic              rst_ni,
+    input  increment_t        increment_i,
+    input  logic              read_i,
+    input  address_t          address_i,
+    output logic              hit_o,        // One of these counters is being read.
+    output logic       [31:0] value_o       // The counter's value, or else 0.
 );
 
   logic [31:0] counts_q[16];
@@ -23,11 +23,11 @@ module mrc_counter_bank
   logic [3:0] code;
 
   always_ff @(posedge clk_i) begin
-    if (tally_i.valid) begin
-      automatic logic [31:0] count = counted_q[tally_i.code] ? counts_q[tally_i.code] : '0;
+    if (increment_i.valid) begin
+      automatic logic [31:0] count = counted_q[increment_i.code] ? counts_q[increment_i.code] : '0;
 
-      if (count != '1) counts_q[tally_i.code] <= count + 1'b1;
-      counted_q[tally_i.code] <= 1'b1;
+      if (count != '1) counts_q[increment_i.code] <= count + 1'b1;
+      counted_q[increment_i.code] <= 1'b1;
     end
     if (!rst_ni) counted_q <= '0;
   end

@@ -3,17 +3,17 @@ module mrc_counters
   import mrc_host_pkg::*;
   import mrc_regs_pkg::*;
 (
-    input  logic            clk_i,
-    input  logic            rst_ni,
-    input  tallies_t        tallies_i,
-    input  logic            read_i,
-    input  address_t        address_i,
-    output logic            hit_o,      // A counter is being read.
-    output logic     [31:0] value_o     // Its value, or else 0.
+    input  logic               clk_i,
+    input  logic               rst_ni,
+    input  increments_t        increments_i,
+    input  logic               read_i,
+    input  address_t           address_i,
+    output logic               hit_o,         // A counter is being read.
+    output logic        [31:0] value_o        // The counter's value, or else 0.
 );
 
-  // In the order of tallies_t.
-  localparam int Banks = $bits(tallies_t) / $bits(tally_t);
+  // In the order of increments_t.
+  localparam int Banks = $bits(increments_t) / $bits(increment_t);
   localparam address_t Bases[Banks] = '{
       RxVerdictCounters, RequestVerdictCounters, ReplyActionCounters, StubReasonCounters,
       RequesterActionCounters, NackVerdictCounters, SprayActionCounters, ScoreActionCounters,
@@ -25,17 +25,17 @@ module mrc_counters
       CongestionActionCount, EndpointActionCount
   };
 
-  tally_t [Banks-1:0] tallies;
+  increment_t [Banks-1:0] increments;
   logic [Banks-1:0] hits;
   logic [31:0] values[Banks];
 
-  assign tallies = tallies_i;
+  assign increments = increments_i;
 
   for (genvar bank = 0; bank < Banks; bank++) begin : gen_banks
     mrc_counter_bank #(.Base(Bases[bank]), .Count(Counts[bank])) u_bank (
         .clk_i,
         .rst_ni,
-        .tally_i(tallies[Banks-1-bank]),
+        .increment_i(increments[Banks-1-bank]),
         .read_i,
         .address_i,
         .hit_o(hits[bank]),

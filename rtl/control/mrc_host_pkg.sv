@@ -1,4 +1,4 @@
-// The host's channels as it sees them, with QP numbers where the blocks have slots.
+// The types of the host's channels, with QP numbers where the blocks have slots.
 // mrc_nic has a port for each field, and describes it.
 package mrc_host_pkg;
   import mrc_codes_pkg::*;
@@ -55,7 +55,7 @@ package mrc_host_pkg;
     logic rready;
   } axil_request_t;
 
-  // What the NIC drives.
+  // What the NIC drives on AXI4-Lite.
   typedef struct packed {
     logic awready;
     logic wready;
@@ -72,12 +72,12 @@ package mrc_host_pkg;
     logic [15:0] index;
     logic [7:0] reserved;
     logic [7:0] operation;  // Not yet known to be an operation_e.
-  } order_t;
+  } command_reg_t;
 
   // What happens in one cycle to the accesses of one memory port.
   typedef struct packed {
-    logic granted;   // One has passed its region's check.
-    logic answered;  // The host has finished one.
+    logic granted;  // An access has passed its region's check.
+    logic answered;  // The host has finished an access.
   } accesses_t;
 
   // A bit for each engine that takes commands.
@@ -88,26 +88,26 @@ package mrc_host_pkg;
     logic requester;
   } engines_t;
 
-  // Those that must hear when a QP is reset or fails. Congestion needs only its start.
+  // The engines that are told when a QP is reset or fails. Congestion needs only QP_RTS.
   localparam engines_t QpEngines = '{congestion: 1'b0, default: 1'b1};
 
   // What each trace port gives its counters: `valid`, and the code in its first field.
   typedef struct packed {
     logic valid;
     logic [3:0] code;
-  } tally_t;
+  } increment_t;
 
   typedef struct packed {
-    tally_t rx_verdict;
-    tally_t request_verdict;
-    tally_t reply_action;
-    tally_t stub_reason;
-    tally_t requester_action;
-    tally_t nack_verdict;
-    tally_t spray_action;
-    tally_t score_action;
-    tally_t congestion_action;
-    tally_t endpoint_action;
-  } tallies_t;
+    increment_t rx_verdict;
+    increment_t request_verdict;
+    increment_t reply_action;
+    increment_t stub_reason;
+    increment_t requester_action;
+    increment_t nack_verdict;
+    increment_t spray_action;
+    increment_t score_action;
+    increment_t congestion_action;
+    increment_t endpoint_action;
+  } increments_t;
 
 endpackage

@@ -55,7 +55,7 @@ module mrc_host_port
   logic [1:0] work_free;
   logic [2:0] posts_free, receive_posts_free;
   logic [4:0] refusals_free;
-  logic work_waits, has_slot, is_send, is_receive, push_post, push_receive_post, push_refusal;
+  logic work_queued, has_slot, is_send, is_receive, push_post, push_receive_post, push_refusal;
 
   assign work_ready_o = work_free != '0;
 
@@ -65,7 +65,7 @@ module mrc_host_port
       .push_i (work_valid_i && work_ready_o),
       .data_i (work_i),
       .free_o (work_free),
-      .valid_o(work_waits),
+      .valid_o(work_queued),
       .ready_i(push_post || push_receive_post || push_refusal),
       .data_o (work)
   );
@@ -74,9 +74,9 @@ module mrc_host_port
   assign has_slot = offset < qpn_t'(qp_limit_i);
   assign is_send = has_slot && work.opcode inside {WorkOpcodeWrite, WorkOpcodeWriteImm};
   assign is_receive = has_slot && work.opcode == WorkOpcodeReceive;
-  assign push_post = work_waits && is_send && posts_free != '0;
-  assign push_receive_post = work_waits && is_receive && receive_posts_free != '0;
-  assign push_refusal = work_waits && !is_send && !is_receive && refusals_free != '0;
+  assign push_post = work_queued && is_send && posts_free != '0;
+  assign push_receive_post = work_queued && is_receive && receive_posts_free != '0;
+  assign push_refusal = work_queued && !is_send && !is_receive && refusals_free != '0;
 
   post_t post;
   receive_post_t receive_post;

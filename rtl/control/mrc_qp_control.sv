@@ -1,6 +1,6 @@
 // Owns the state and generation of every slot, and carries out commands and reports of errors.
 //
-// One job at a time. It reads the slot in its first cycle and is decided in its second, where it
+// One job at a time. A job reads the slot in its first cycle and is decided in its second, where it
 // ends unless it involves engines. Then it offers each a command, and ends 6 cycles after the last
 // has taken it. One that revokes a region ends once the host has answered all earlier accesses.
 module mrc_qp_control
@@ -23,10 +23,10 @@ module mrc_qp_control
     input logic      enable_i,
     input operands_t operands_i,
 
-    input  logic   order_valid_i,
-    input  order_t order_i,
-    output logic   order_done_o,
-    output logic   order_refused_o,
+    input  logic         command_busy_i,
+    input  command_reg_t command_reg_i,
+    output logic         command_done_o,
+    output logic         command_refused_o,
 
     // From the requester, the responder and the retirer, in that order.
     input  logic    [2:0] report_valid_i,
@@ -45,12 +45,12 @@ module mrc_qp_control
     output event_t event_o,
 
     output logic            [12:0] qp_limit_o,
-    output command_status_e        command_status_o,  // Of the last command.
-    output qp_state_e              qp_state_o         // That QP_QUERY last read.
+    output command_status_e        command_status_o,  // How the last command ended.
+    output qp_state_e              qp_state_o         // The state that QP_QUERY last read.
 );
 
   localparam int SlotBits = $clog2(Qps);
-  localparam logic [2:0] LongestStep = 3'd6;
+  localparam logic [2:0] MaxStepCycles = 3'd6;
 
   typedef enum logic [2:0] {
     Idle,
@@ -83,9 +83,9 @@ module mrc_qp_control
   );
 
   assign begin_report = report_ready_o != '0;
-  assign begin_job = begin_report || phase_q == Idle && order_valid_i;
+  assign begin_job = begin_report || phase_q == Idle && command_busy_i;
   assign report = report_ready_o[0] ? report_i[0] : report_ready_o[1] ? report_i[1] : report_i[2];
-  assign index = begin_report ? report.qp : slot_t'(order_i.index);
+  assign index = begin_report ? report.qp : slot_t'(command_reg_i.index);
 
   always_ff @(posedge clk_i) begin
     if (begin_job) begin
@@ -99,15 +99,15 @@ module mrc_qp_control
 
   record_t record, updated;
   command_status_e status;
-  engines_t order_engines, engines;
-  qp_state_e order_state;
+  engines_t command_engines, engines;
+  qp_state_e command_state;
   logic [64:0] region_limit;
-  logic order_moves, raises_event, fails_qp, obeys, resets, exists, creates;
+  logic command_sets_state, raises_event, fails_qp, executes, resets, exists, creates;
   logic key_held, key_collides, sets_region, revokes;
 
   mrc_ram #(.Width($bits(record_t)), .Depth(Qps)) u_slots (
       .clk_i,
-      .write_i(fails_qp || obeys && order_moves),
+      .write_i(fails_qp || executes && command_sets_state),
       .write_address_i(index_q[SlotBits-1:0]),
       .write_data_i(updated),
       .read_i(begin_job),
@@ -137,36 +137,38 @@ module mrc_qp_control
       .Immediates(Immediates)
   ) u_rules (
       .enable_i,
-      .order_i,
+      .command_reg_i,
       .operands_i,
       .qp_limit_i(qp_limit_o),
       .region_limit_i(region_limit),
       .key_collides_i(key_collides),
       .state_i(record.state),
       .status_o(status),
-      .engines_o(order_engines),
-      .moves_o(order_moves),
-      .state_o(order_state)
+      .engines_o(command_engines),
+      .sets_state_o(command_sets_state),
+      .state_o(command_state)
   );
 
   assign raises_event = phase_q == Decide && is_report_q &&
-      report_q.generation == record.generation && !(record.state inside {QpStateReset, QpStateError});
+      report_q.generation == record.generation &&
+      !(record.state inside {QpStateReset, QpStateError});
   assign fails_qp = raises_event && report_q.kind != EventKindPeerMprZero;
-  assign obeys = phase_q == Decide && !is_report_q && status == CommandStatusOk;
-  assign engines = fails_qp ? QpEngines : obeys ? order_engines : '0;
+  assign executes = phase_q == Decide && !is_report_q && status == CommandStatusOk;
+  assign engines = fails_qp ? QpEngines : executes ? command_engines : '0;
 
-  assign resets = !is_report_q && order_i.operation == OperationQpReset;
+  assign resets = !is_report_q && command_reg_i.operation == OperationQpReset;
   assign exists = 13'(index_q) < qp_limit_o;
   assign creates = resets && !exists;
   assign updated = '{
-          state: is_report_q ? QpStateError : order_state,
+          state: is_report_q ? QpStateError : command_state,
           generation: exists ? record.generation + generation_t'(resets) : '0
       };
 
-  assign sets_region = order_i.operation == OperationRegionSet;
-  assign revokes = obeys && key_held && (sets_region || order_i.operation == OperationRegionClear);
+  assign sets_region = command_reg_i.operation == OperationRegionSet;
+  assign revokes =
+      executes && key_held && (sets_region || command_reg_i.operation == OperationRegionClear);
   assign region_write_o = '{
-          write: obeys && sets_region || revokes,
+          write: executes && sets_region || revokes,
           present: sets_region,
           key: operands_i.region_key,
           base: operands_i.region_base,
@@ -189,7 +191,7 @@ module mrc_qp_control
   always_ff @(posedge clk_i) begin
     if (phase_q == Decide) begin
       command_o <= '{
-          operation: is_report_q ? OperationQpError : operation_e'(order_i.operation),
+          operation: is_report_q ? OperationQpError : operation_e'(command_reg_i.operation),
           index: index_q,
           is_new: creates,
           generation: updated.generation
@@ -201,7 +203,7 @@ module mrc_qp_control
 
   logic reads_drained, writes_drained, drained;
 
-  // Each read keeps a place in the staged queue, and each write one in the pending queue.
+  // Each read keeps an entry in the staged queue, and each write one in the pending queue.
   mrc_fence #(.Latency(2), .Accesses(Reads)) u_read_fence (
       .clk_i,
       .rst_ni,
@@ -228,7 +230,7 @@ module mrc_qp_control
   logic settled;
 
   assign still_offered = command_valid_o & ~command_ready_i;
-  assign settled = phase_q == Settle && waited_q == LongestStep;
+  assign settled = phase_q == Settle && waited_q == MaxStepCycles;
 
   always_comb begin
     phase_d = phase_q;
@@ -241,9 +243,9 @@ module mrc_qp_control
     endcase
   end
 
-  assign order_done_o = !is_report_q &&
+  assign command_done_o = !is_report_q &&
       (settled || drained || phase_q == Decide && engines == '0 && !revokes);
-  assign order_refused_o = phase_q == Decide && !obeys;
+  assign command_refused_o = phase_q == Decide && !executes;
 
   always_ff @(posedge clk_i) begin
     waited_q <= phase_q == Settle ? waited_q + 1'b1 : 3'd1;
@@ -256,9 +258,9 @@ module mrc_qp_control
     end else begin
       phase_q <= phase_d;
       command_valid_o <= still_offered | engines;
-      if (order_done_o) command_status_o <= order_refused_o ? status : CommandStatusOk;
+      if (command_done_o) command_status_o <= command_refused_o ? status : CommandStatusOk;
       if (settled && command_o.is_new) qp_limit_o <= qp_limit_o + 1'b1;
-      if (obeys && order_i.operation == OperationQpQuery) qp_state_o <= record.state;
+      if (executes && command_reg_i.operation == OperationQpQuery) qp_state_o <= record.state;
     end
   end
 

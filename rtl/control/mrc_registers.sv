@@ -16,14 +16,14 @@ module mrc_registers
     input  axil_request_t  axil_i,
     output axil_response_t axil_o,
     input  status_t        status_i,
-    input  tallies_t       tallies_i,
+    input  increments_t    increments_i,
     output settings_t      settings_o,
     output operands_t      operands_o,
 
-    output logic   order_valid_o,    // A command is in progress.
-    output order_t order_o,
-    input  logic   order_done_i,     // It ends in this cycle.
-    input  logic   order_refused_i   // And its status is not OK.
+    output logic         command_busy_o,    // A command is in progress.
+    output command_reg_t command_reg_o,
+    input  logic         command_done_i,    // The command ends in this cycle.
+    input  logic         command_refused_i  // The ending command's status is not OK.
 );
 
   localparam logic [1:0] Okay = 2'b00, SlaveError = 2'b10;
@@ -37,7 +37,7 @@ module mrc_registers
   // ---- Reads ----
 
   address_t read_address;
-  logic read_waits, read_data_room, read, is_counter;
+  logic read_queued, read_data_room, read, is_counter;
   logic [31:0] count;
   word_t word;
 
@@ -47,7 +47,7 @@ module mrc_registers
       .push_i (axil_i.arvalid && arready),
       .data_i (axil_i.araddr),
       .free_o (arready),
-      .valid_o(read_waits),
+      .valid_o(read_queued),
       .ready_i(read),
       .data_o (read_address)
   );
@@ -55,14 +55,14 @@ module mrc_registers
   mrc_counters u_counters (
       .clk_i,
       .rst_ni,
-      .tallies_i,
+      .increments_i,
       .read_i(read),
       .address_i(read_address),
       .hit_o(is_counter),
       .value_o(count)
   );
 
-  assign read = read_waits && read_data_room;
+  assign read = read_queued && read_data_room;
 
   always_comb begin
     word = '0;
@@ -90,8 +90,8 @@ module mrc_registers
   address_t address;
   logic [31:0] value;
   logic [3:0] strobes;
-  logic address_waits, value_waits, response_room, write;
-  logic write_setting, write_operand, start_order, refused;
+  logic address_queued, value_queued, response_room, write;
+  logic write_setting, write_operand, start_command, refused;
 
   mrc_queue #(.Width($bits(address_t)), .Depth(1)) u_aw (
       .clk_i,
@@ -99,7 +99,7 @@ module mrc_registers
       .push_i (axil_i.awvalid && awready),
       .data_i (axil_i.awaddr),
       .free_o (awready),
-      .valid_o(address_waits),
+      .valid_o(address_queued),
       .ready_i(write),
       .data_o (address)
   );
@@ -110,48 +110,48 @@ module mrc_registers
       .push_i (axil_i.wvalid && wready),
       .data_i ({axil_i.wdata, axil_i.wstrb}),
       .free_o (wready),
-      .valid_o(value_waits),
+      .valid_o(value_queued),
       .ready_i(write),
       .data_o ({value, strobes})
   );
 
-  // Whether there is such a word, and it has every bit that `bits` sets.
-  function automatic logic takes(word_t target, logic [31:0] bits);
+  // Whether the register word exists, and has every bit that `bits` sets.
+  function automatic logic is_writable(word_t target, logic [31:0] bits);
     logic unused_value = ^target.value;
     return target.mask != '0 && (bits & ~target.mask) == '0;
   endfunction
 
-  assign write = address_waits && value_waits && response_room && !order_valid_o;
+  assign write = address_queued && value_queued && response_room && !command_busy_o;
 
   always_comb begin
     write_setting = 1'b0;
     write_operand = 1'b0;
-    start_order   = 1'b0;
+    start_command = 1'b0;
     if (write && strobes == '1) begin
-      write_setting = !settings_o.enable && takes(read_settings('0, address), value);
-      write_operand = takes(read_operands('0, address), value);
-      start_order   = address == CommandAddress;
+      write_setting = !settings_o.enable && is_writable(read_settings('0, address), value);
+      write_operand = is_writable(read_operands('0, address), value);
+      start_command = address == CommandAddress;
     end
   end
 
   always_ff @(posedge clk_i) begin
     if (write_setting) settings_o <= write_settings(settings_o, address, value);
     if (write_operand) operands_o <= write_operands(operands_o, address, value);
-    if (start_order || order_done_i) order_valid_o <= start_order;
+    if (start_command || command_done_i) command_busy_o <= start_command;
     if (!rst_ni) begin
       settings_o <= SettingsReset;
       operands_o <= OperandsReset;
-      order_valid_o <= 1'b0;
+      command_busy_o <= 1'b0;
     end
-    if (start_order) order_o <= value;
+    if (start_command) command_reg_o <= value;
   end
 
-  assign refused = order_valid_o ? order_refused_i : !write_setting && !write_operand;
+  assign refused = command_busy_o ? command_refused_i : !write_setting && !write_operand;
 
   mrc_queue #(.Width(2), .Depth(1)) u_b (
       .clk_i,
       .rst_ni,
-      .push_i (write && !start_order || order_done_i),
+      .push_i (write && !start_command || command_done_i),
       .data_i (refused ? SlaveError : Okay),
       .free_o (response_room),
       .valid_o(bvalid),

@@ -1,8 +1,9 @@
 // Sends and answers EV probes and port status updates (MRC 7.3, EP-1).
 //
-// These have no QP, so a job scans the slots, one a step of the sprayer's engine, for a route to
-// borrow. A request that finds none is answered directly, in one more step. An entry stays at the
-// head of its queue until the last cycle of its job. The contract is docs/design/blocks/endpoint.md.
+// These operations have no QP, so a job scans the slots, one in each sprayer step, for a QP whose
+// route it can borrow. A request that finds none is answered directly, in one more step. An entry
+// stays at the head of its queue until the last cycle of its job. The contract is
+// docs/design/blocks/endpoint.md.
 module mrc_endpoint
   import mrc_codes_pkg::*;
   import mrc_regs_pkg::*;
@@ -27,14 +28,14 @@ module mrc_endpoint
     input  planes_t up_i,
     input  planes_t open_i,
     input  logic    frame_room_i,
-    output logic    notice_room_o,
+    output logic    endpoint_frame_room_o,
     output logic    eligible_o,
     output slot_t   qp_o,
     input  logic    begin_i,
     input  phase_t  phase_i,
 
     // Throughout any step of the engine.
-    input ticks_t         began_i,
+    input ticks_t         step_time_i,
     input slot_t          qp_i,
     input spray_context_t context_i,
     input route_t         route_i,
@@ -52,26 +53,26 @@ module mrc_endpoint
     output logic           direct_o,
     output reply_t         answer_o,
 
-    output logic            notice_valid_o,
-    input  logic            notice_ready_i,
-    output notice_t         notice_o,
+    output logic            endpoint_frame_valid_o,
+    input  logic            endpoint_frame_ready_i,
+    output endpoint_frame_t endpoint_frame_o,
     output endpoint_trace_t endpoint_trace_o
 );
 
-  localparam int NoticesDepth = 2;
+  localparam int EndpointFramesDepth = 2;
   localparam planes_t AllPlanes = planes_t'({Planes{1'b1}});
 
   typedef enum logic [1:0] {
     Idle,
     Announcing,
-    Serving,   // The head of the endpoint queue.
-    Returning  // No QP matched it.
+    Serving,  // Working on the head of the endpoint queue.
+    AnsweringDirectly  // No QP matched the request.
   } job_e;
 
   // ---- Beginning a step ----
 
   job_e job_q;
-  logic [$clog2(NoticesDepth+1)-1:0] notices_free;
+  logic [$clog2(EndpointFramesDepth+1)-1:0] endpoint_frames_free;
   logic wanted, last_slot_q, has_slot_q, plane_up_q, unused_fields;
   planes_t announced, announced_q;
   plane_t arrival_plane_q;
@@ -81,14 +82,15 @@ module mrc_endpoint
       .taken_i(begin_i && job_q == Idle), .wanted_o(wanted), .announced_o(announced)
   );
 
-  assign notice_room_o = notices_free != '0;
+  assign endpoint_frame_room_o = endpoint_frames_free != '0;
   assign unused_fields = ^{settings_i, route_i, endpoint_i, phase_i.row};
 
   always_comb begin
     case (job_q)
-      Idle: eligible_o = notice_room_o && (wanted || endpoint_valid_i);
-      Returning: eligible_o = frame_room_i && (open_i[arrival_plane_q] || !up_i[arrival_plane_q]);
-      default: eligible_o = notice_room_o;
+      Idle: eligible_o = endpoint_frame_room_o && (wanted || endpoint_valid_i);
+      AnsweringDirectly:
+      eligible_o = frame_room_i && (open_i[arrival_plane_q] || !up_i[arrival_plane_q]);
+      default: eligible_o = endpoint_frame_room_o;
     endcase
   end
 
@@ -117,7 +119,7 @@ module mrc_endpoint
 
   // ---- The commit phase ----
 
-  logic announce, served, responded, matched, answer, returned, answered_q, scan_ends;
+  logic announce, served, responded, matched, answer, direct_step, answered_q, scan_ends;
   logic [14:0] announcements_q;
 
   assign announce = phase_i.commit && job_q == Announcing && connected_q;
@@ -125,10 +127,10 @@ module mrc_endpoint
   assign responded = served && endpoint_i.is_response;
   assign matched = served && !endpoint_i.is_response && connected_q && is_source_q;
   assign answer = matched && !answered_q;
-  assign returned = phase_i.commit && job_q == Returning;
-  assign direct_o = returned && plane_up_q;
+  assign direct_step = phase_i.commit && job_q == AnsweringDirectly;
+  assign direct_o = direct_step && plane_up_q;
   assign scan_ends = phase_i.commit && last_slot_q;
-  assign endpoint_ready_o = responded || returned || (matched && endpoint_i.is_ev_probe) ||
+  assign endpoint_ready_o = responded || direct_step || (matched && endpoint_i.is_ev_probe) ||
       (served && last_slot_q && (matched || answered_q));
 
   always_ff @(posedge clk_i) begin
@@ -137,7 +139,7 @@ module mrc_endpoint
       qp_o <= '0;
       answered_q <= 1'b0;
     end else if (scan_ends) begin
-      job_q <= Returning;
+      job_q <= AnsweringDirectly;
     end else if (phase_i.commit) begin
       qp_o <= qp_o + 1'b1;
       if (answer) answered_q <= 1'b1;
@@ -163,8 +165,9 @@ module mrc_endpoint
     context_o = context_i;
     // The update came by some port, so a mask that names none of ours says nothing about them.
     context_o.peer_down = reachable == '0 ? '0 : AllPlanes & ~reachable;
-    context_o.peer_down_until = began_i + ticks_t'({period, 2'd0});
-    if (context_i.bad_count == '0) context_o.probe_due = began_i + ticks_t'(context_i.probe_period);
+    context_o.peer_down_until = step_time_i + ticks_t'({period, 2'd0});
+    if (context_i.bad_count == '0)
+      context_o.probe_due = step_time_i + ticks_t'(context_i.probe_period);
   end
 
   assign raise_o = endpoint_i.is_ev_probe ? responded : answer;
@@ -175,47 +178,48 @@ module mrc_endpoint
       event_o.kind = EventKindEndpointResponse;
       event_o.qp = '0;
       event_o.ev = ev_t'(endpoint_i.plane);
-      event_o.data = {endpoint_i.id, endpoint_i.arrived - endpoint_i.timestamp};
+      event_o.data = {endpoint_i.id, endpoint_i.arrival_time - endpoint_i.timestamp};
     end
   end
 
-  // ---- Notices ----
+  // ---- Endpoint frames to send ----
 
-  notice_t notice;
+  endpoint_frame_t endpoint_frame;
   logic push;
 
   assign push = probe_i || announce || answer;
-  assign answer_o = reply_of(notice);
+  assign answer_o = reply_of(endpoint_frame);
 
   always_comb begin
-    notice = '{qp: qp_i, generation: context_i.generation, stamped: 1'b1, default: '0};
+    endpoint_frame = '{qp: qp_i, generation: context_i.generation, stamped: 1'b1, default: '0};
     if (probe_i) begin
-      notice.plane = plane_of(probe_ev_i, Planes);
-      notice.row = row_of(probe_ev_i, Planes);
-      notice.barred = AllPlanes & ~(planes_t'(1) << notice.plane);
-      notice.is_ev_probe = 1'b1;
-      notice.id = probe_id_i;
+      endpoint_frame.plane = plane_of(probe_ev_i, Planes);
+      endpoint_frame.row = row_of(probe_ev_i, Planes);
+      endpoint_frame.excluded = AllPlanes & ~(planes_t'(1) << endpoint_frame.plane);
+      endpoint_frame.is_ev_probe = 1'b1;
+      endpoint_frame.id = probe_id_i;
     end else if (job_q == Announcing) begin
-      notice.id = 16'(announcements_q);
-      notice.port_mask = settings_i.ports_from_zero ? 9'(announced_q) : {announced_q, 1'b0};
+      endpoint_frame.id = 16'(announcements_q);
+      endpoint_frame.port_mask = settings_i.ports_from_zero ? 9'(announced_q) : {announced_q, 1'b0};
     end else begin
-      notice.plane = endpoint_i.plane;
-      notice.is_response = 1'b1;
-      notice.is_ev_probe = endpoint_i.is_ev_probe;
-      notice.id = endpoint_i.id;
-      notice.stamped = settings_i.endpoint_service_time && !endpoint_i.tsr;
-      notice.timestamp = endpoint_i.timestamp - (notice.stamped ? endpoint_i.arrived : '0);
+      endpoint_frame.plane = endpoint_i.plane;
+      endpoint_frame.is_response = 1'b1;
+      endpoint_frame.is_ev_probe = endpoint_i.is_ev_probe;
+      endpoint_frame.id = endpoint_i.id;
+      endpoint_frame.stamped = settings_i.endpoint_service_time && !endpoint_i.tsr;
+      endpoint_frame.timestamp =
+          endpoint_i.timestamp - (endpoint_frame.stamped ? endpoint_i.arrival_time : '0);
     end
   end
 
-  mrc_queue #(.Width($bits(notice_t)), .Depth(NoticesDepth)) u_notices (
+  mrc_queue #(.Width($bits(endpoint_frame_t)), .Depth(EndpointFramesDepth)) u_endpoint_frames (
       .clk_i, .rst_ni,
-      .push_i(push), .data_i(notice), .free_o(notices_free),
-      .valid_o(notice_valid_o), .ready_i(notice_ready_i), .data_o(notice_o)
+      .push_i(push), .data_i(endpoint_frame), .free_o(endpoint_frames_free),
+      .valid_o(endpoint_frame_valid_o), .ready_i(endpoint_frame_ready_i), .data_o(endpoint_frame_o)
   );
 
   always_ff @(posedge clk_i) begin
-    if (push || responded || returned) begin
+    if (push || responded || direct_step) begin
       if (probe_i) endpoint_trace_o.action <= EndpointActionProbed;
       else if (announce) endpoint_trace_o.action <= EndpointActionAnnounced;
       else if (answer) endpoint_trace_o.action <= EndpointActionAnswered;
@@ -223,9 +227,9 @@ module mrc_endpoint
       else if (direct_o) endpoint_trace_o.action <= EndpointActionAnsweredDirectly;
       else endpoint_trace_o.action <= EndpointActionUnanswered;
       endpoint_trace_o.qp <= push ? qp_i : '0;
-      endpoint_trace_o.id <= notice.id;
+      endpoint_trace_o.id <= endpoint_frame.id;
     end
-    endpoint_trace_o.valid <= rst_ni && (push || responded || returned);
+    endpoint_trace_o.valid <= rst_ni && (push || responded || direct_step);
   end
 
 endmodule

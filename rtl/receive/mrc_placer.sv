@@ -1,8 +1,8 @@
 // Writes payloads from the RX buffer to host memory, or discards them, in order of arrival (RSP-4).
 //
-// A payload starts in mid-word, so each beat is cut from two words and a write of b beats takes
+// A payload starts in mid-word, so each beat is taken from two words and a write of b beats takes
 // b + 1 *slots*, each of which reads one word. A slot's beat is pushed 3 cycles later, with zeros
-// in its dead lanes.
+// in its unused lanes.
 module mrc_placer
   import mrc_pkg::*;
 #(
@@ -37,12 +37,12 @@ module mrc_placer
 
   typedef logic [LaneBits-1:0] lane_t;
 
-  // How a beat is cut.
+  // Where a beat lies in its two words.
   typedef struct packed {
     logic [LaneBits-1:2] start;  // The payload's first lane, which is always 2 modulo 4.
     logic last;
     lane_t top_lane;
-  } cut_t;
+  } align_t;
 
   // ---- Slots ----
 
@@ -50,7 +50,7 @@ module mrc_placer
   logic [3:0] beats_free;
   logic writing_q, has_room, starts, continues, finishes, discards, unused_offset;
   words_t word_q, words_q;
-  bytes_t rest_q;  // The bytes that are left, less 1.
+  bytes_t left_q;  // The bytes that are left, less 1.
   logic [LaneBits-1:2] start_q;
 
   assign has_room = beats_free > Latency;
@@ -58,7 +58,7 @@ module mrc_placer
   assign starts = !writing_q && placement_valid_i && !placement_i.discard && has_room &&
       requests_free != '0;
   assign continues = writing_q && has_room;
-  assign finishes = continues && rest_q < bytes_t'(BeatBytes);
+  assign finishes = continues && left_q < bytes_t'(BeatBytes);
 
   assign placement_ready_o = starts || discards;
   assign read_o = starts || continues;
@@ -74,13 +74,13 @@ module mrc_placer
     if (starts) begin
       words_q <= placement_i.words;
       start_q <= placement_i.offset[LaneBits-1:2];
-      rest_q  <= placement_i.target.length - 1'b1;
+      left_q  <= placement_i.target.length - 1'b1;
     end else if (continues) begin
-      rest_q <= rest_q - bytes_t'(BeatBytes);
+      left_q <= left_q - bytes_t'(BeatBytes);
     end
   end
 
-  // ---- Cutting. Element n of an array is for the slot of n cycles ago ----
+  // ---- Alignment. Element n of an array is for the slot of n cycles ago ----
 
   // The widest shift comes first, which leaves the least for the others to move.
   function automatic logic [BeatBits-1:0] beat_from(logic [2*BeatBits-1:0] words,
@@ -92,18 +92,18 @@ module mrc_placer
 
   logic read_q;
   logic [3:1] pushes_q;
-  cut_t cut_q[1:3];
+  align_t align_q[1:3];
   logic [BeatBits-1:0] earlier_word_q, shifted_q, data_q;
 
   always_ff @(posedge clk_i) begin
-    read_q   <= read_o;
+    read_q <= read_o;
     pushes_q <= rst_ni ? {pushes_q[2:1], continues} : '0;
-    cut_q[1] <= '{start: start_q, last: finishes, top_lane: finishes ? lane_t'(rest_q) : '1};
-    cut_q[2] <= cut_q[1];
-    cut_q[3] <= cut_q[2];
+    align_q[1] <= '{start: start_q, last: finishes, top_lane: finishes ? lane_t'(left_q) : '1};
+    align_q[2] <= align_q[1];
+    align_q[3] <= align_q[2];
 
-    if (pushes_q[2]) data_q <= shifted_q & ({BeatBits{1'b1}} >> {~cut_q[2].top_lane, 3'd0});
-    if (pushes_q[1]) shifted_q <= beat_from({read_data_i, earlier_word_q}, cut_q[1].start);
+    if (pushes_q[2]) data_q <= shifted_q & ({BeatBits{1'b1}} >> {~align_q[2].top_lane, 3'd0});
+    if (pushes_q[1]) shifted_q <= beat_from({read_data_i, earlier_word_q}, align_q[1].start);
     if (read_q) earlier_word_q <= read_data_i;
   end
 
@@ -128,7 +128,7 @@ module mrc_placer
       .clk_i,
       .rst_ni,
       .push_i (pushes_q[3]),
-      .data_i ({cut_q[3].last, cut_q[3].top_lane, data_q}),
+      .data_i ({align_q[3].last, align_q[3].top_lane, data_q}),
       .free_o (beats_free),
       .valid_o(write_data_valid_o),
       .ready_i(write_data_ready_i),

@@ -1,6 +1,6 @@
 // The receive datapath: the parser, the RX buffer, and the placer that empties it into memory.
 //
-// A payload waits in the buffer while the responder judges its request, so no byte reaches memory
+// A payload waits in the buffer while the responder checks its request, so no byte reaches memory
 // before its frame's iCRC, source, key and bounds have passed.
 module mrc_receive
   import mrc_pkg::*;
@@ -19,7 +19,7 @@ module mrc_receive
     input ticks_t           now_i,
     input logic      [12:0] qp_limit_i,
 
-    input logic      commanded_i,  // The responder takes `command_i`.
+    input logic      command_taken_i,  // The responder takes `command_i`.
     input command_t  command_i,
     input operands_t operands_i,
 

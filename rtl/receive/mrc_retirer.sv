@@ -4,7 +4,7 @@
 // the QP's receives are flushed.
 //
 // A step takes 2 cycles. Write responses are always accepted: each has an entry in the pending
-// queue, which is as deep as theirs.
+// queue, which is as deep as the response queue.
 module mrc_retirer
   import mrc_codes_pkg::*;
   import mrc_pkg::*;
@@ -36,12 +36,12 @@ module mrc_retirer
 );
 
   localparam int SlotBits = $clog2(Qps);
-  localparam int Responses = 4 * Reads;
-  localparam int Reports = 2 * Qps + 8;
+  localparam int ResponseDepth = 4 * Reads;
+  localparam int ReportDepth = 2 * Qps + 8;
 
   logic [4:0] acks_free, completions_free;
-  logic [$clog2(Reports+1)-1:0] reports_free;
-  logic [$clog2(Responses+1)-1:0] unused_responses_free;
+  logic [$clog2(ReportDepth+1)-1:0] reports_free;
+  logic [$clog2(ResponseDepth+1)-1:0] unused_responses_free;
   logic response_valid, response_error, is_write;
 
   // ---- First cycle: pop ----
@@ -116,7 +116,7 @@ module mrc_retirer
       .read_data_o(poisoned)
   );
 
-  mrc_queue #(.Width(1), .Depth(Responses)) u_responses (
+  mrc_queue #(.Width(1), .Depth(ResponseDepth)) u_responses (
       .clk_i,
       .rst_ni,
       .push_i (write_response_valid_i),
@@ -149,7 +149,7 @@ module mrc_retirer
       .data_o (completion_o)
   );
 
-  mrc_queue #(.Width($bits(report_t)), .Depth(Reports)) u_reports (
+  mrc_queue #(.Width($bits(report_t)), .Depth(ReportDepth)) u_reports (
       .clk_i,
       .rst_ni,
       .push_i (poisons),

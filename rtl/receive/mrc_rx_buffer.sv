@@ -4,7 +4,7 @@
 // tail moves past it only if it is kept. Read data follows its address by 1 cycle.
 module mrc_rx_buffer
   import mrc_pkg::*;
-  import mrc_rx_pkg::LongestFrameBytes;
+  import mrc_rx_pkg::MaxFrameBytes;
 #(
     parameter int BeatBytes = 128,
     parameter int RxBytes   = 131072
@@ -12,21 +12,21 @@ module mrc_rx_buffer
     input logic clk_i,
     input logic rst_ni,
 
-    input  logic                   store_i,
-    input  logic [8*BeatBytes-1:0] store_data_i,
-    input  logic                   store_last_i,
-    input  logic                   keep_i,        // With a last beat; needs `has_buffer_o`.
-    output logic                   has_buffer_o,  // For the frame of the beat being stored.
-    output fill_t                  fill_o,        // Counting the frames that are kept.
+    input  logic                    store_i,
+    input  logic  [8*BeatBytes-1:0] store_data_i,
+    input  logic                    store_last_i,
+    input  logic                    keep_i,        // On a last beat; needs `has_buffer_o`.
+    output logic                    has_buffer_o,  // The frame being stored has room.
+    output fill_t                   fill_o,        // The share taken by kept frames.
 
     input  logic                     read_i,
     input  words_t                   read_word_i,   // Counted from the start of the oldest frame.
     output logic   [8*BeatBytes-1:0] read_data_o,
-    input  words_t                   freed_words_i  // Those of the oldest frame, or 0.
+    input  words_t                   freed_words_i  // The oldest frame's words, or 0.
 );
 
   localparam int Words = RxBytes / BeatBytes;
-  localparam words_t MostBeats = words_t'(LongestFrameBytes / BeatBytes);
+  localparam words_t MaxBeats = words_t'(MaxFrameBytes / BeatBytes);
 
   typedef logic [$clog2(Words)-1:0] address_t;
   typedef logic [$clog2(Words):0] count_t;
@@ -39,7 +39,7 @@ module mrc_rx_buffer
   assign used = tail_q - head_q;
   assign fill_o = fill_t'({used, 8'd0} >> $clog2(Words));
   assign has_buffer_o =
-      index_q == '0 ? used <= count_t'(Words) - count_t'(MostBeats) : has_buffer_q;
+      index_q == '0 ? used <= count_t'(Words) - count_t'(MaxBeats) : has_buffer_q;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
@@ -51,7 +51,7 @@ module mrc_rx_buffer
       if (store_i && store_last_i) begin
         index_q <= '0;
         if (keep_i) tail_q <= tail_q + count_t'(index_q) + 1'b1;
-      end else if (store_i && index_q != MostBeats) begin
+      end else if (store_i && index_q != MaxBeats) begin
         index_q <= index_q + 1'b1;
       end
     end
@@ -60,7 +60,7 @@ module mrc_rx_buffer
 
   mrc_ram #(.Width(8 * BeatBytes), .Depth(Words)) u_words (
       .clk_i,
-      .write_i(store_i && has_buffer_o && index_q != MostBeats),
+      .write_i(store_i && has_buffer_o && index_q != MaxBeats),
       .write_address_i(address_t'(tail_q) + address_t'(index_q)),
       .write_data_i(store_data_i),
       .read_i,

@@ -1,4 +1,4 @@
-// Reads a frame's gathered headers, and judges the frame as far as its own bytes allow.
+// Reads a frame's gathered headers, and gives the verdict that its own bytes allow.
 //
 // One frame a cycle. `parsed_o` is valid 2 cycles after `valid_i`, which is also when the iCRC's
 // result is taken. Headers past the frame's end hold stale bytes; the verdict never rests on them.
@@ -57,7 +57,7 @@ module mrc_rx_decoder
   logic [127:0] source_ip_q;
   logic [15:0] flow_label_q;
   logic [19:0] ipv4_sum_q;
-  position_t present_q, inner_end_q, bth_end_q;
+  position_t frame_end_q, inner_end_q, bth_end_q;
   transport_t transport_q;
 
   always_ff @(posedge clk_i) begin
@@ -80,7 +80,7 @@ module mrc_rx_decoder
       last_hop_q <= is_trim(dscp) && dscp != settings_i.dscp_trimmed;
       marked_q <= inner_ecn == EcnCongested ||
           (envelope_i.has_outer && envelope_i.outer_ecn == EcnCongested);
-      present_q <= envelope_i.has_outer && outer_end < count ? outer_end : count;
+      frame_end_q <= envelope_i.has_outer && outer_end < count ? outer_end : count;
       inner_end_q <= inner_end_o;
       if (envelope_i.inner_ipv4) begin
         is_mrc_q <= envelope_i.known && ipv4.version == 4'd4 && ipv4.ihl == 4'd5 &&
@@ -140,8 +140,8 @@ module mrc_rx_decoder
   assign unused_fields =
       ^{settings_i, beat_i.last, ipv4, ipv6, udp, bth, peth, seth, neth, erth, eeth};
 
-  function automatic logic reaches(position_t place);
-    return present_q >= place && inner_end_q >= place;
+  function automatic logic reaches(position_t position);
+    return frame_end_q >= position && inner_end_q >= position;
   endfunction
 
   function automatic request_t request_of(bytes_t payload_start, bytes_t payload_length);
@@ -251,7 +251,7 @@ module mrc_rx_decoder
           is_endpoint(bth.opcode) && (bth.dqp != EndpointQpn || endpoint_op > EndpointOpEvProbe);
 
       parsed_q.qpn <= bth.dqp;
-      parsed_q.icrc_ok <= inner_end_q <= present_q && inner_end_q[1:0] == bth_end_q[1:0] &&
+      parsed_q.icrc_ok <= inner_end_q <= frame_end_q && inner_end_q[1:0] == bth_end_q[1:0] &&
           inner_end_q >= bth_end_q + IcrcBytes;
       parsed_q.request <= request_of(bytes_t'(payload_start), bytes_t'(payload_length));
       parsed_q.control <= control_of();
@@ -259,7 +259,7 @@ module mrc_rx_decoder
 
       if (!enabled_q) parsed_q.verdict <= RxVerdictDisabled;
       else if (bad_q) parsed_q.verdict <= RxVerdictBadFrame;
-      else if (index_q == words_t'(LongestFrameBytes / BeatBytes)) begin
+      else if (index_q == words_t'(MaxFrameBytes / BeatBytes)) begin
         parsed_q.verdict <= RxVerdictOversize;
       end else if (!is_mrc_q || !reaches(bth_end_q)) parsed_q.verdict <= RxVerdictNotMrc;
       else if (!our_address_q || udp.destination_port != settings_i.udp_port) begin

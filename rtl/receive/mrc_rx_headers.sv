@@ -29,8 +29,8 @@ module mrc_rx_headers
   localparam int Chunks = BeatBytes / 8;
   localparam int ChunkBits = $clog2(Chunks);
   localparam int InnerChunks = (6 + InnerBits / 8 + 7) / 8;
-  localparam int SpannedBeats = (InnerChunks + 2 * Chunks - 2) / Chunks;  // At most.
-  localparam words_t MostBeats = words_t'(LongestFrameBytes / BeatBytes);
+  localparam int SpannedBeats = (InnerChunks + 2 * Chunks - 2) / Chunks;  // Worst case.
+  localparam words_t MaxBeats = words_t'(MaxFrameBytes / BeatBytes);
 
   // Ethernet, an outer header and the start of an SRH all fit the narrowest beat.
   typedef struct packed {
@@ -40,37 +40,37 @@ module mrc_rx_headers
     ipv6_t ipv6;
     srh_t srh;
     logic [15:0] rest;
-  } opening_t;
+  } first_headers_t;
 
   function automatic envelope_t envelope_of(logic [511:0] lanes, logic enabled);
-    opening_t opening;
+    first_headers_t headers;
     envelope_t envelope;
     logic has_srh, unused_fields;
     logic [7:0] inner_protocol;
 
-    for (int i = 0; i < 8; i++) opening[64*(7-i)+:64] = big_endian(lanes[64*i+:64]);
-    unused_fields = ^opening;
-    has_srh = opening.ipv6.next_header == ProtocolRouting;
-    inner_protocol = has_srh ? opening.srh.next_header : opening.ipv6.next_header;
+    for (int i = 0; i < 8; i++) headers[64*(7-i)+:64] = big_endian(lanes[64*i+:64]);
+    unused_fields = ^headers;
+    has_srh = headers.ipv6.next_header == ProtocolRouting;
+    inner_protocol = has_srh ? headers.srh.next_header : headers.ipv6.next_header;
 
     envelope.enabled = enabled;
-    envelope.source_mac = opening.source_mac;
+    envelope.source_mac = headers.source_mac;
     envelope.has_outer =
-        opening.ether_type == EtherTypeIpv6 && opening.ipv6.next_header != ProtocolUdp;
-    envelope.has_segments_left = envelope.has_outer && has_srh && opening.srh.segments_left != '0;
-    envelope.outer_dscp = opening.ipv6.dscp;
-    envelope.outer_ecn = opening.ipv6.ecn;
-    envelope.outer_payload_length = opening.ipv6.payload_length;
+        headers.ether_type == EtherTypeIpv6 && headers.ipv6.next_header != ProtocolUdp;
+    envelope.has_segments_left = envelope.has_outer && has_srh && headers.srh.segments_left != '0;
+    envelope.outer_dscp = headers.ipv6.dscp;
+    envelope.outer_ecn = headers.ipv6.ecn;
+    envelope.outer_payload_length = headers.ipv6.payload_length;
     if (envelope.has_outer) begin
-      envelope.known = opening.ipv6.version == 4'd6 &&
+      envelope.known = headers.ipv6.version == 4'd6 &&
           inner_protocol inside {ProtocolIpv4, ProtocolIpv6} &&
-          (!has_srh || (opening.srh.routing_type == RoutingTypeSrh &&
-                        opening.srh.last_entry < opening.srh.length >> 1));
+          (!has_srh || (headers.srh.routing_type == RoutingTypeSrh &&
+                        headers.srh.last_entry < headers.srh.length >> 1));
       envelope.inner_ipv4 = inner_protocol == ProtocolIpv4;
-      envelope.inner_chunk = has_srh ? 9'd7 + 9'(opening.srh.length) : 9'd6;
+      envelope.inner_chunk = has_srh ? 9'd7 + 9'(headers.srh.length) : 9'd6;
     end else begin
-      envelope.known = opening.ether_type inside {EtherTypeIpv4, EtherTypeIpv6};
-      envelope.inner_ipv4 = opening.ether_type == EtherTypeIpv4;
+      envelope.known = headers.ether_type inside {EtherTypeIpv4, EtherTypeIpv6};
+      envelope.inner_ipv4 = headers.ether_type == EtherTypeIpv4;
       envelope.inner_chunk = 9'd1;
     end
     return envelope;
@@ -98,7 +98,7 @@ module mrc_rx_headers
   always_ff @(posedge clk_i) begin
     valid_q <= rst_ni && rx_valid_i;
     if (!rst_ni || (rx_valid_i && rx_last_i)) index_q <= '0;
-    else if (rx_valid_i && index_q != MostBeats) index_q <= index_q + 1'b1;
+    else if (rx_valid_i && index_q != MaxBeats) index_q <= index_q + 1'b1;
 
     if (rx_valid_i) begin
       data_q <= rx_data_i;

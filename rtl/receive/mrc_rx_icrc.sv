@@ -19,7 +19,7 @@ module mrc_rx_icrc
     input words_t                      index_i,
     input logic                        ipv4_i,
     input logic      [            8:0] start_chunk_i,
-    input position_t                   end_i,          // Valid once the chunk after that has come.
+    input position_t                   end_i,          // Valid from chunk `start_chunk_i` + 1.
 
     output logic matches_o
 );
@@ -46,10 +46,11 @@ module mrc_rx_icrc
   // The CRC after the eight bytes of ones that stand for the link header.
   localparam pattern_t Initial = at_byte(0, 'hdebb_20e3);
 
-  // The pairs of lanes, of the beat at `index`, that come before pair `place` of the frame.
-  function automatic logic [Pairs-1:0] pairs_before(logic [15:0] place, words_t index);
-    if ((place >> (LaneBits - 1)) == 16'(index)) return ~({Pairs{1'b1}} << place[LaneBits-2:0]);
-    return {Pairs{(place >> (LaneBits - 1)) > 16'(index)}};
+  // The pairs of lanes, of the beat at `index`, that come before pair `position` of the frame.
+  function automatic logic [Pairs-1:0] pairs_before(logic [15:0] position, words_t index);
+    if ((position >> (LaneBits - 1)) == 16'(index))
+      return ~({Pairs{1'b1}} << position[LaneBits-2:0]);
+    return {Pairs{(position >> (LaneBits - 1)) > 16'(index)}};
   endfunction
 
   function automatic logic [63:0] lanes_of(logic [3:0] pairs);

@@ -21,7 +21,7 @@ module mrc_rx_parser
     input ticks_t           now_i,
     input logic      [12:0] qp_limit_i,
 
-    input logic      commanded_i,  // The responder takes `command_i`.
+    input logic      command_taken_i,  // The responder takes `command_i`.
     input command_t  command_i,
     input operands_t operands_i,
 
@@ -54,9 +54,9 @@ module mrc_rx_parser
 );
 
   localparam int Latency = 8;
-  localparam int Requests = 4 * Reads;
-  localparam int Feedbacks = 2 * Reads;
-  localparam int Endpoints = 16;
+  localparam int RequestDepth = 4 * Reads;
+  localparam int FeedbackDepth = 2 * Reads;
+  localparam int EndpointDepth = 16;
 
   // ---- Parsing, which takes 4 of the 8 cycles ----
 
@@ -111,7 +111,7 @@ module mrc_rx_parser
 
   mrc_rx_peers #(.Qps(Qps)) u_peers (
       .clk_i,
-      .commanded_i,
+      .command_taken_i,
       .command_i,
       .operands_i,
       .lookup_i(decoded_valid),
@@ -124,14 +124,14 @@ module mrc_rx_parser
   // ---- The delay. Beats and parsed frames wait in rings, so nothing wide is shifted ----
 
   logic [Latency-1:0] valid_q, last_q;
-  logic [$clog2(Latency)-1:0] turn_q;
+  logic [$clog2(Latency)-1:0] ring_index_q;
   logic ends;
   parsed_t parsed;
 
   always_ff @(posedge clk_i) begin
     valid_q <= rst_ni ? {valid_q[Latency-2:0], rx_valid_i} : '0;
-    last_q  <= {last_q[Latency-2:0], rx_last_i};
-    turn_q  <= rst_ni ? turn_q + 1'b1 : '0;
+    last_q <= {last_q[Latency-2:0], rx_last_i};
+    ring_index_q <= rst_ni ? ring_index_q + 1'b1 : '0;
   end
 
   assign store_o = valid_q[Latency-1];
@@ -141,28 +141,28 @@ module mrc_rx_parser
   mrc_ram #(.Width(8 * BeatBytes), .Depth(Latency)) u_beats (
       .clk_i,
       .write_i(rx_valid_i),
-      .write_address_i(turn_q),
+      .write_address_i(ring_index_q),
       .write_data_i(rx_data_i),
       .read_i(valid_q[Latency-2]),
-      .read_address_i(turn_q + 1'b1),
+      .read_address_i(ring_index_q + 1'b1),
       .read_data_o(store_data_o)
   );
 
   mrc_ram #(.Width($bits(parsed_t)), .Depth(Latency / 2)) u_parsed (
       .clk_i,
       .write_i(decoded_valid),
-      .write_address_i(turn_q[1:0]),
+      .write_address_i(ring_index_q[1:0]),
       .write_data_i(decoded),
       .read_i(valid_q[Latency-2] && last_q[Latency-2]),
-      .read_address_i(turn_q[1:0] + 1'b1),
+      .read_address_i(ring_index_q[1:0] + 1'b1),
       .read_data_o(parsed)
   );
 
   // ---- The verdict ----
 
-  logic [$clog2(Requests+1)-1:0] requests_free;
-  logic [$clog2(Feedbacks+1)-1:0] feedback_free;
-  logic [$clog2(Endpoints+1)-1:0] endpoints_free;
+  logic [$clog2(RequestDepth+1)-1:0] requests_free;
+  logic [$clog2(FeedbackDepth+1)-1:0] feedback_free;
+  logic [$clog2(EndpointDepth+1)-1:0] endpoints_free;
   logic has_payload, unused_now;
   qpn_t slot;
   rx_verdict_e verdict;
@@ -196,14 +196,14 @@ module mrc_rx_parser
 
   always_comb begin
     endpoint = parsed.endpoint;
-    endpoint.arrived = now_i[15:0];
+    endpoint.arrival_time = now_i[15:0];
   end
 
   always_comb begin
     request = parsed.request;
     request.qp = slot_t'(slot);
     request.generation = peer.generation;
-    request.arrived = now_i[15:0];
+    request.arrival_time = now_i[15:0];
     request.no_buffer = has_payload && !has_buffer_i;
     if (!has_payload || !has_buffer_i) request.words = '0;
   end
@@ -223,7 +223,7 @@ module mrc_rx_parser
     end
   end
 
-  mrc_queue #(.Width($bits(request_t)), .Depth(Requests)) u_requests (
+  mrc_queue #(.Width($bits(request_t)), .Depth(RequestDepth)) u_requests (
       .clk_i,
       .rst_ni,
       .push_i (ends && verdict == RxVerdictRequest),
@@ -234,7 +234,7 @@ module mrc_rx_parser
       .data_o (request_o)
   );
 
-  mrc_queue #(.Width($bits(feedback_t)), .Depth(Feedbacks)) u_feedback (
+  mrc_queue #(.Width($bits(feedback_t)), .Depth(FeedbackDepth)) u_feedback (
       .clk_i,
       .rst_ni,
       .push_i (ends && verdict == RxVerdictFeedback),
@@ -245,7 +245,7 @@ module mrc_rx_parser
       .data_o (feedback_o)
   );
 
-  mrc_queue #(.Width($bits(endpoint_t)), .Depth(Endpoints)) u_endpoints (
+  mrc_queue #(.Width($bits(endpoint_t)), .Depth(EndpointDepth)) u_endpoints (
       .clk_i,
       .rst_ni,
       .push_i (ends && verdict == RxVerdictEndpoint),

@@ -1,17 +1,18 @@
-// Knows each QP's peer, and says whether a frame came from it (MRC 6.3.1, RSP-2).
+// Stores each QP's peer, and says whether a frame came from it (MRC 6.3.1, RSP-2).
 //
-// One lookup a cycle; `match_o` follows it by 4 cycles. A lookup sees the commands of earlier cycles.
+// One lookup a cycle; `match_o` follows it by 4 cycles. A lookup sees the commands of earlier
+// cycles.
 module mrc_rx_peers
   import mrc_codes_pkg::*;
   import mrc_pkg::*;
   import mrc_regs_pkg::operands_t;
   import mrc_rx_pkg::peer_match_t;
 #(
-    parameter int Qps = 64  // Slots.
+    parameter int Qps = 64  // QP slots.
 ) (
     input logic clk_i,
 
-    input logic      commanded_i,  // The responder takes `command_i`.
+    input logic      command_taken_i,  // The responder takes `command_i`.
     input command_t  command_i,
     input operands_t operands_i,
 
@@ -50,7 +51,7 @@ module mrc_rx_peers
 
   mrc_ram #(.Width($bits(peer_t)), .Depth(Qps)) u_peers (
       .clk_i,
-      .write_i(commanded_i && command_i.operation inside {OperationQpReset, OperationQpRtr}),
+      .write_i(command_taken_i && command_i.operation inside {OperationQpReset, OperationQpRtr}),
       .write_address_i(command_i.index[$clog2(Qps)-1:0]),
       .write_data_i(commanded),
       .read_i(lookup_i),

@@ -3,7 +3,7 @@ package mrc_rx_pkg;
   import mrc_codes_pkg::*;
   import mrc_pkg::*;
 
-  localparam int LongestFrameBytes = 4608;
+  localparam int MaxFrameBytes = 4608;
 
   localparam logic [15:0] EtherTypeIpv4 = 16'h0800;
   localparam logic [15:0] EtherTypeIpv6 = 16'h86dd;
@@ -15,9 +15,9 @@ package mrc_rx_pkg;
   localparam logic [1:0] EcnCongested = 2'd3;
   localparam logic [3:0] FtypeTimestamp = 4'd1;
   localparam qpn_t EndpointQpn = 24'd2;
-  localparam logic [1:0] EndpointOpEvProbe = 2'd1;  // The highest that is defined.
+  localparam logic [1:0] EndpointOpEvProbe = 2'd1;  // The highest defined op.
 
-  // A place in a frame, wide enough for any end that an IP header can claim.
+  // A byte offset in a frame, wide enough for any end that an IP header can claim.
   typedef logic [16:0] position_t;
 
   // ---- Headers ----
@@ -83,7 +83,7 @@ package mrc_rx_pkg;
     psn_t psn;
   } bth_t;
 
-  // Also the last word of a PETH and of an ERTH.
+  // A TSETH, which is also the last word of a PETH and of an ERTH.
   typedef struct packed {
     logic [15:0] timestamp;
     logic tsr;
@@ -105,7 +105,7 @@ package mrc_rx_pkg;
     tseth_t time_word;
   } peth_t;
 
-  // With the congestion state that follows it.
+  // A SETH, with the congestion state that follows it.
   typedef struct packed {
     logic [8:0] reserved0;
     logic [1:0] m;
@@ -174,7 +174,7 @@ package mrc_rx_pkg;
   typedef struct packed {
     logic enabled;
     logic [47:0] source_mac;
-    logic known;  // It is one of MRC's envelopes, as far as the inner IP header.
+    logic known;  // The frame has an MRC envelope, as far as the inner IP header.
     logic inner_ipv4;
     logic [8:0] inner_chunk;
     logic has_outer;
@@ -188,17 +188,17 @@ package mrc_rx_pkg;
   typedef struct packed {
     logic last;
     words_t index;  // Stops rising at the first beat past the longest frame.
-    logic [7:0] bytes;  // The rest is for a last beat.
+    logic [7:0] bytes;  // The fields from here on are for a last beat.
     plane_t plane;
     logic bad;
   } beat_t;
 
-  // A frame, judged as far as its own bytes allow.
+  // A parsed frame, with the verdict that its own bytes allow.
   typedef struct packed {
     rx_verdict_e verdict;
     qpn_t qpn;
     logic icrc_ok;
-    request_t request;  // Its BTH fields and `trimmed` are filled in for any frame.
+    request_t request;  // The BTH fields and `trimmed` are filled in for any frame.
     control_t control;
     endpoint_t endpoint;
   } parsed_t;
@@ -220,12 +220,12 @@ package mrc_rx_pkg;
     return opcode inside {[OpWriteFirst : OpWriteOnlyImm]};
   endfunction
 
-  // Neither of another service, nor one of RC's responses to a Read or an Atomic.
+  // Whether an opcode is neither of another service, nor RC's response to a Read or an Atomic.
   function automatic logic is_for_mrc(logic [7:0] opcode);
     return opcode[7:5] == 3'b110 && !(opcode[4:0] inside {[5'h0D : 5'h10], 5'h12});
   endfunction
 
-  // Neither unspecified, multicast nor broadcast. An IPv4 address is in the low 32 bits.
+  // Whether an address is not unspecified, multicast or broadcast. IPv4 is in the low 32 bits.
   function automatic logic is_unicast(logic is_ipv4, logic [127:0] address);
     if (address == '0) return 1'b0;
     return is_ipv4 ? address[31:28] != 4'hE && address[31:0] != '1 : address[127:120] != 8'hFF;

@@ -10,8 +10,8 @@
 #define MRC_REG_WINDOW 0x00c /* [15:0] Widest PSN window, in packets. */
 #define MRC_REG_PROFILES 0x010 /* [15:0] EV profiles. */
 #define MRC_REG_EVS 0x014 /* [15:0] EVs in a profile. */
-#define MRC_REG_SENDS 0x018 /* [15:0] Places in a send queue. */
-#define MRC_REG_RECEIVES 0x01c /* [15:0] Places in a receive queue. */
+#define MRC_REG_SENDS 0x018 /* [15:0] Send queue depth. */
+#define MRC_REG_RECEIVES 0x01c /* [15:0] Receive queue depth. */
 #define MRC_REG_IMMEDIATES 0x020 /* [15:0] Immediates that a QP can stash. */
 #define MRC_REG_REGIONS 0x024 /* [15:0] Memory regions. */
 #define MRC_REG_READS 0x028 /* [15:0] Packets being fetched or staged. */
@@ -56,12 +56,12 @@
 #define MRC_REG_QP_PROFILE 0x200 /* [7:0] EV profile. */
 #define MRC_REG_QP_SEED 0x204 /* [31:0] Seeds the order of EVs. */
 #define MRC_REG_QP_SPRAY_MODE 0x208 /* [1:0] How feedback steers the EVs. */
-#define MRC_REG_QP_MIN_ACTIVE 0x20c /* [8:0] No EV is taken for bad if that leaves fewer in use (EV-16). */
+#define MRC_REG_QP_MIN_ACTIVE 0x20c /* [8:0] No EV is assumed bad if that leaves fewer in use (EV-16). */
 #define MRC_REG_QP_PROBE_PERIOD 0x210 /* [27:0] Ticks between probes of a bad EV. */
 #define MRC_REG_QP_EV_EVENTS 0x214 /* [0:0] Reports EVs that go bad and come back. */
 #define MRC_REG_QP_ACTIVE_ROWS 0x218 /* [5:0] EVs in use in each plane, the rest being spares; 0 uses all. */
-#define MRC_REG_QP_SCOUT_PERIOD 0x21c /* [19:0] Ticks between probes for reverse paths while only receiving; 0 sends none. */
-#define MRC_REG_QP_DOMAIN 0x220 /* [15:0] Protection domain. Its peer and its work requests reach only that domain's regions. */
+#define MRC_REG_QP_SCOUT_PERIOD 0x21c /* [19:0] Ticks between reverse-path probes while only receiving; 0 sends none. */
+#define MRC_REG_QP_DOMAIN 0x220 /* [15:0] Protection domain. The QP's peer and work requests reach only its regions. */
 
 /* Operands of QP_RTR; QP_UPDATE reads some again. QP_RTS reads QP_PMTU, QP_PKEY, QP_DYNAMIC_MPR and QP_TIMESTAMPS too, so they must be the same for both. */
 #define MRC_REG_QP_PEER_QPN 0x280 /* [23:0] The peer's QP number. */
@@ -94,10 +94,10 @@
 #define MRC_REG_QP_MPR 0x38c /* [7:0] The peer's window, in units of 128 packets. */
 #define MRC_REG_QP_MAX_WIMM 0x390 /* [7:0] WriteIMMs that may be in flight. */
 #define MRC_REG_QP_TIMEOUT 0x394 /* [4:0] The ACK timeout is 1.024 us times 2 to this power. */
-#define MRC_REG_QP_LINEAR_RETRIES 0x398 /* [2:0] Retries at that timeout. */
-#define MRC_REG_QP_EXPONENTIAL_RETRIES 0x39c /* [4:0] Further retries, each waiting twice as long; 25 means for ever. */
-#define MRC_REG_QP_FAST_LOSS_AGE 0x3a0 /* [23:0] Ticks after which an overtaken packet is taken for lost; 0 turns that off. */
-#define MRC_REG_QP_FAST_LOSS_GAP 0x3a4 /* [11:0] PSNs by which it must be overtaken. */
+#define MRC_REG_QP_LINEAR_RETRIES 0x398 /* [2:0] Retries that each wait one ACK timeout. */
+#define MRC_REG_QP_EXPONENTIAL_RETRIES 0x39c /* [4:0] Retries after the linear ones, each waiting twice as long; 25 means for ever. */
+#define MRC_REG_QP_FAST_LOSS_AGE 0x3a0 /* [23:0] Ticks after which an overtaken packet is declared lost; 0 turns that off. */
+#define MRC_REG_QP_FAST_LOSS_GAP 0x3a4 /* [11:0] PSNs by which a packet must be overtaken to be declared lost. */
 #define MRC_REG_QP_CWND 0x3a8 /* [23:0] Congestion window in bytes; under NSCC, its first and greatest value. */
 #define MRC_REG_QP_NSCC 0x3ac /* [0:0] NSCC moves the window. */
 #define MRC_REG_QP_PEER_SACK_THRESHOLD 0x3b0 /* [23:0] The peer's SACK threshold; under a smaller window each packet asks for a SACK. */
@@ -118,47 +118,47 @@
 #define MRC_REG_CC_ADJUST_BYTES 0x42c /* [23:0] Bytes acknowledged between adjustments. */
 #define MRC_REG_CC_ADJUST_PERIOD 0x430 /* [11:0] Ticks between adjustments, at most. */
 #define MRC_REG_CC_QA_ENABLE 0x434 /* [0:0] Quick adapt is on. */
-#define MRC_REG_CC_QA_GATE 0x438 /* [2:0] It fires only if under the greatest window, shifted down by this, got through. */
-#define MRC_REG_CC_QA_THRESHOLD 0x43c /* [14:0] A delay above this many ticks triggers it. */
+#define MRC_REG_CC_QA_GATE 0x438 /* [2:0] Quick adapt fires only if the bytes delivered are under the greatest window shifted right by this. */
+#define MRC_REG_CC_QA_THRESHOLD 0x43c /* [14:0] A delay above this many ticks triggers quick adapt. */
 
 /* Operands of the profile, EV and port commands. */
 #define MRC_REG_PROFILE_EVS 0x480 /* [8:0] EVs in the profile. */
-#define MRC_REG_EV_INDEX 0x484 /* [8:0] Which EV. Its plane is this modulo PLANES. */
+#define MRC_REG_EV_INDEX 0x484 /* [8:0] The EV's index. Its plane is this modulo PLANES. */
 #define MRC_REG_EV_UDP_PORT 0x488 /* [15:0] UDP source port. */
 #define MRC_REG_EV_FLOW_LABEL 0x48c /* [15:0] Low 16 bits of the flow label. */
 #define MRC_REG_EV_USID 0x490 /* [127:0] Bits for the outer destination. */
 #define MRC_REG_EV_SEGMENT 0x4a0 /* [127:0] Bits for the SRH segment. */
 #define MRC_REG_FIELD_TARGET 0x4b0 /* [1:0] What PROFILE_FIELD writes. */
-#define MRC_REG_FIELD_SOURCE 0x4b4 /* [1:0] How it picks values. */
+#define MRC_REG_FIELD_SOURCE 0x4b4 /* [1:0] How PROFILE_FIELD picks values. */
 #define MRC_REG_FIELD_SHIFT 0x4b8 /* [6:0] The field's lowest bit. */
-#define MRC_REG_FIELD_WIDTH 0x4bc /* [4:0] Its width, from 1 to 16. */
-#define MRC_REG_FIELD_MIN 0x4c0 /* [15:0] Its least value. */
-#define MRC_REG_FIELD_MAX 0x4c4 /* [15:0] Its greatest value. */
+#define MRC_REG_FIELD_WIDTH 0x4bc /* [4:0] The field's width, from 1 to 16. */
+#define MRC_REG_FIELD_MIN 0x4c0 /* [15:0] The field's minimum value. */
+#define MRC_REG_FIELD_MAX 0x4c4 /* [15:0] The field's maximum value. */
 #define MRC_REG_DENIED_PORTS 0x4c8 /* [7:0] Planes that PORT_DENY takes out of use. */
 #define MRC_REG_ENDPOINT_ID 0x4cc /* [15:0] Id of the probe that EV_PROBE sends. */
 
 /* Operands of the region commands. */
 #define MRC_REG_REGION_KEY 0x500 /* [31:0] Local and remote key. */
-#define MRC_REG_REGION_BASE 0x504 /* [63:0] First byte. */
-#define MRC_REG_REGION_LENGTH 0x50c /* [47:0] Bytes. */
-#define MRC_REG_REGION_REMOTE_WRITE 0x514 /* [0:0] Peers may write to it. */
-#define MRC_REG_REGION_DOMAIN 0x518 /* [15:0] Protection domain of the QPs that may use it. */
+#define MRC_REG_REGION_BASE 0x504 /* [63:0] Address of the region's first byte. */
+#define MRC_REG_REGION_LENGTH 0x50c /* [47:0] The region's length in bytes. */
+#define MRC_REG_REGION_REMOTE_WRITE 0x514 /* [0:0] Peers may write to the region. */
+#define MRC_REG_REGION_DOMAIN 0x518 /* [15:0] Protection domain of the QPs that may use the region. */
 
 /* What the parser made of a frame. */
 #define MRC_REG_RX_REQUEST 0x800 /* [31:0] Passed to the responder. */
 #define MRC_REG_RX_FEEDBACK 0x804 /* [31:0] Passed to the requester. */
 #define MRC_REG_RX_DISABLED 0x808 /* [31:0] The NIC was not enabled. */
-#define MRC_REG_RX_BAD_FRAME 0x80c /* [31:0] The MAC flagged it. */
+#define MRC_REG_RX_BAD_FRAME 0x80c /* [31:0] The MAC flagged the frame. */
 #define MRC_REG_RX_OVERSIZE 0x810 /* [31:0] Longer than 4608 bytes. */
 #define MRC_REG_RX_NOT_MRC 0x814 /* [31:0] Another protocol, or a runt. */
 #define MRC_REG_RX_NOT_OURS 0x818 /* [31:0] For another address or UDP port, or with SRv6 segments left. */
 #define MRC_REG_RX_BAD_ICRC 0x81c /* [31:0] The iCRC is wrong or missing. */
-#define MRC_REG_RX_MALFORMED 0x820 /* [31:0] Its headers do not fit its opcode or its length. */
+#define MRC_REG_RX_MALFORMED 0x820 /* [31:0] The headers do not fit the opcode or the length. */
 #define MRC_REG_RX_ENDPOINT 0x824 /* [31:0] An endpoint operation. */
 #define MRC_REG_RX_UNKNOWN_QP 0x828 /* [31:0] For a QP that does not exist. */
-#define MRC_REG_RX_OVERFLOW 0x82c /* [31:0] Dropped for want of a place in a queue. */
+#define MRC_REG_RX_OVERFLOW 0x82c /* [31:0] Dropped, as a queue was full. */
 #define MRC_REG_RX_WRONG_SOURCE 0x830 /* [31:0] Not from the QP's peer, or from an address that cannot be answered. */
-#define MRC_REG_RX_WRONG_OPCODE 0x834 /* [31:0] Of another service, or a response to a Read or an Atomic. */
+#define MRC_REG_RX_WRONG_OPCODE 0x834 /* [31:0] Another service's opcode, or a response to a Read or an Atomic. */
 #define MRC_REG_RX_BAD_CHECKSUM 0x838 /* [31:0] The IPv4 header checksum is wrong. */
 #define MRC_REG_RX_NOT_CONNECTED 0x83c /* [31:0] For a QP that has had no QP_RTR since its reset. */
 
@@ -170,7 +170,7 @@
 #define MRC_REG_REQUEST_TRIMMED 0x890 /* [31:0] Trimmed by a switch. */
 #define MRC_REG_REQUEST_PROBE 0x894 /* [31:0] A reliability probe. */
 #define MRC_REG_REQUEST_NOT_READY 0x898 /* [31:0] The QP was not receiving. */
-#define MRC_REG_REQUEST_BAD_PKEY 0x89c /* [31:0] Of another partition. */
+#define MRC_REG_REQUEST_BAD_PKEY 0x89c /* [31:0] The P_Key does not match. */
 #define MRC_REG_REQUEST_NO_BUFFER 0x8a0 /* [31:0] The RX buffer was full. */
 #define MRC_REG_REQUEST_REFUSED 0x8a4 /* [31:0] Failed a length, key or bounds check. */
 #define MRC_REG_REQUEST_BUSY 0x8a8 /* [31:0] Turned away by QP_BUSY. */
@@ -185,15 +185,15 @@
 #define MRC_REG_NACK_SENT_TRIMMED_LASTHOP 0x984 /* [31:0] Trimmed by the last switch. */
 #define MRC_REG_NACK_SENT_NO_PKT_BUFFER 0x988 /* [31:0] The RX buffer was full. */
 #define MRC_REG_NACK_SENT_PSN_OOR_WINDOW 0x98c /* [31:0] Beyond the window. */
-#define MRC_REG_NACK_SENT_NO_BITMAP 0x990 /* [31:0] QP_BUSY said so. */
-#define MRC_REG_NACK_SENT_NO_RESOURCE 0x994 /* [31:0] QP_BUSY said so. */
+#define MRC_REG_NACK_SENT_NO_BITMAP 0x990 /* [31:0] QP_BUSY was NO_BITMAP. */
+#define MRC_REG_NACK_SENT_NO_RESOURCE 0x994 /* [31:0] QP_BUSY was NO_RESOURCE. */
 
 /* What the requester did. */
 #define MRC_REG_REQUESTER_POSTED 0xa00 /* [31:0] Queued a work request. */
 #define MRC_REG_REQUESTER_REFUSED 0xa04 /* [31:0] Refused a work request. */
 #define MRC_REG_REQUESTER_NEW 0xa08 /* [31:0] Issued a packet for the first time. */
 #define MRC_REG_REQUESTER_RESEND 0xa0c /* [31:0] Issued a packet again. */
-#define MRC_REG_REQUESTER_NUDGE 0xa10 /* [31:0] Issued a packet again to draw a lost ACK. */
+#define MRC_REG_REQUESTER_NUDGE 0xa10 /* [31:0] ACK retry: resent a packet to replace a lost ACK. */
 #define MRC_REG_REQUESTER_SENT 0xa14 /* [31:0] Learnt that a packet had left. */
 #define MRC_REG_REQUESTER_PUT_BACK 0xa18 /* [31:0] Took back a packet that had no usable EV. */
 #define MRC_REG_REQUESTER_SACK 0xa1c /* [31:0] Took a SACK. */
@@ -201,7 +201,7 @@
 #define MRC_REG_REQUESTER_NAK 0xa24 /* [31:0] Took a NAK. */
 #define MRC_REG_REQUESTER_IGNORED 0xa28 /* [31:0] Ignored feedback. */
 #define MRC_REG_REQUESTER_TIMEOUT 0xa2c /* [31:0] Timed a packet out. */
-#define MRC_REG_REQUESTER_FAST_LOSS 0xa30 /* [31:0] Took an overtaken packet for lost. */
+#define MRC_REG_REQUESTER_FAST_LOSS 0xa30 /* [31:0] Declared an overtaken packet lost. */
 #define MRC_REG_REQUESTER_GAVE_UP 0xa34 /* [31:0] Timed out with no retry left. */
 #define MRC_REG_REQUESTER_FAILED 0xa38 /* [31:0] Met a local error. */
 #define MRC_REG_REQUESTER_COMPLETED 0xa3c /* [31:0] Retired a work request. */
@@ -210,9 +210,9 @@
 #define MRC_REG_NACK_TRIMMED 0xa80 /* [31:0] Resends a trimmed packet. */
 #define MRC_REG_NACK_TRIMMED_LASTHOP 0xa84 /* [31:0] Resends a packet trimmed by the last switch. */
 #define MRC_REG_NACK_RETRY 0xa88 /* [31:0] Resends for another reason. */
-#define MRC_REG_NACK_STALE 0xa8c /* [31:0] It concerns no packet in flight. */
-#define MRC_REG_NACK_RESERVED 0xa90 /* [31:0] Its reason is unknown. */
-#define MRC_REG_NACK_FATAL 0xa94 /* [31:0] It ends the QP. */
+#define MRC_REG_NACK_STALE 0xa8c /* [31:0] The NACK concerns no packet in flight. */
+#define MRC_REG_NACK_RESERVED 0xa90 /* [31:0] The NACK's reason is unknown. */
+#define MRC_REG_NACK_FATAL 0xa94 /* [31:0] The NACK fails the QP. */
 #define MRC_REG_NACK_GAVE_UP 0xa98 /* [31:0] No retry was left. */
 
 /* What the sprayer did. */
@@ -222,14 +222,14 @@
 #define MRC_REG_SPRAY_SKIPPED 0xb0c /* [31:0] Passed over an EV. */
 #define MRC_REG_SPRAY_PUT_BACK 0xb10 /* [31:0] Found no usable EV for a data packet. */
 #define MRC_REG_SPRAY_DROPPED 0xb14 /* [31:0] Dropped a frame that could no longer be sent. */
-#define MRC_REG_SPRAY_SCOUT 0xb18 /* [31:0] Sent a probe to find a reverse path. */
+#define MRC_REG_SPRAY_SCOUT 0xb18 /* [31:0] Sent a reverse-path probe. */
 
 /* What the path scorer did. */
 #define MRC_REG_SCORE_CLEAN 0xb80 /* [31:0] Took an unmarked SACK. */
 #define MRC_REG_SCORE_MARKED 0xb84 /* [31:0] Took an ECN mark. */
 #define MRC_REG_SCORE_TRIMMED 0xb88 /* [31:0] Took a trim. */
-#define MRC_REG_SCORE_DEMOTED 0xb8c /* [31:0] Took an EV for bad. */
-#define MRC_REG_SCORE_SPARED 0xb90 /* [31:0] Kept a suspect EV, to stay above the floor. */
+#define MRC_REG_SCORE_DEMOTED 0xb8c /* [31:0] Set an EV to ASSUMED_BAD. */
+#define MRC_REG_SCORE_SPARED 0xb90 /* [31:0] Kept a suspect EV, to keep QP_MIN_ACTIVE in use. */
 #define MRC_REG_SCORE_RESTORED 0xb94 /* [31:0] Brought an EV back. */
 #define MRC_REG_SCORE_SCOUTED 0xb98 /* [31:0] Found a reverse path. */
 
@@ -241,7 +241,7 @@
 #define MRC_REG_CC_DECREASE 0xc10 /* [31:0] Decreased, as there was delay and a mark. */
 #define MRC_REG_CC_QUICK_ADAPT 0xc14 /* [31:0] Left the sample to quick adapt. */
 #define MRC_REG_CC_TRIM 0xc18 /* [31:0] Cut the window by a trimmed packet. */
-#define MRC_REG_CC_NACK 0xc1c /* [31:0] Took another NACK. */
+#define MRC_REG_CC_NACK 0xc1c /* [31:0] Took a NACK that was not for a trim. */
 #define MRC_REG_CC_LOSS 0xc20 /* [31:0] Cut the window by a lost packet. */
 
 /* What the endpoint block did. */
@@ -267,7 +267,7 @@ enum mrc_operation {
   MRC_OPERATION_EV_ALLOW = 19, /* Undoes EV_DENY. */
   MRC_OPERATION_EV_QUERY = 20, /* Reads an EV of a QP into EV_STATE and EV_SCORE. */
   MRC_OPERATION_PROFILE_FILL = 21, /* Gives every EV of a profile the values of the EV_SET operands. */
-  MRC_OPERATION_PROFILE_AUTO = 22, /* The same, with UDP ports and flow labels that the NIC picks. */
+  MRC_OPERATION_PROFILE_AUTO = 22, /* As PROFILE_FILL, with UDP ports and flow labels that the NIC picks. */
   MRC_OPERATION_PROFILE_FIELD = 23, /* Generates one field of every EV of a profile. */
   MRC_OPERATION_PORT_DENY = 24, /* Takes the planes of DENIED_PORTS out of use, and the others back. */
   MRC_OPERATION_EV_PROBE = 25, /* Sends an EV probe to the peer of a QP, on EV_INDEX. */
@@ -277,7 +277,7 @@ enum mrc_operation {
 
 /* How a command ended. */
 enum mrc_command_status {
-  MRC_COMMAND_STATUS_OK = 0, /* It was carried out. */
+  MRC_COMMAND_STATUS_OK = 0, /* The command was carried out. */
   MRC_COMMAND_STATUS_DISABLED = 1, /* ENABLE is 0. */
   MRC_COMMAND_STATUS_BAD_COMMAND = 2, /* The operation is unknown. */
   MRC_COMMAND_STATUS_BAD_INDEX = 3, /* There is no such slot or profile. */
@@ -290,22 +290,22 @@ enum mrc_command_status {
 enum mrc_qp_state {
   MRC_QP_STATE_RESET = 0, /* Cleared. */
   MRC_QP_STATE_INIT = 1, /* Takes receives. */
-  MRC_QP_STATE_RTR = 2, /* Also takes requests from its peer. */
-  MRC_QP_STATE_RTS = 3, /* Also sends. */
+  MRC_QP_STATE_RTR = 2, /* Takes receives, and requests from its peer. */
+  MRC_QP_STATE_RTS = 3, /* Sends and receives. */
   MRC_QP_STATE_ERROR = 6, /* Stopped; work is flushed. */
 };
 
 /* The state of an EV (EV-11). */
 enum mrc_ev_state {
   MRC_EV_STATE_GOOD = 0, /* In use. */
-  MRC_EV_STATE_SKIP = 1, /* Sits out its next turn. */
+  MRC_EV_STATE_SKIP = 1, /* Passed over on its next turn. */
   MRC_EV_STATE_ASSUMED_BAD = 2, /* Out of use until a probe is answered. */
   MRC_EV_STATE_DENIED = 3, /* Taken out of use by software. */
 };
 
 /* How feedback steers the EVs. */
 enum mrc_spray_mode {
-  MRC_SPRAY_MODE_SCORE = 0, /* An EV sits out in proportion to its score. */
+  MRC_SPRAY_MODE_SCORE = 0, /* An EV is skipped in proportion to its score. */
   MRC_SPRAY_MODE_SKIP_ONCE = 1, /* A mark or trim costs one turn. */
   MRC_SPRAY_MODE_BLIND = 2, /* Feedback is ignored. */
 };
@@ -314,9 +314,9 @@ enum mrc_spray_mode {
 enum mrc_envelope {
   MRC_ENVELOPE_IPV4 = 0, /* IPv4 and UDP. */
   MRC_ENVELOPE_IPV6 = 1, /* IPv6 and UDP. */
-  MRC_ENVELOPE_SRV6 = 2, /* An outer IPv6 header first. */
-  MRC_ENVELOPE_SRV6_SRH = 3, /* Also an SRH that extends the path. */
-  MRC_ENVELOPE_SRV6_SRH_COPY = 4, /* Also an SRH that keeps a copy of the path. */
+  MRC_ENVELOPE_SRV6 = 2, /* An outer IPv6 header, then IPv6 and UDP. */
+  MRC_ENVELOPE_SRV6_SRH = 3, /* SRV6, with an SRH that extends the path. */
+  MRC_ENVELOPE_SRV6_SRH_COPY = 4, /* SRV6, with an SRH that keeps a copy of the path. */
 };
 
 /* The payload of a full packet, numbered as in verbs. */
@@ -330,9 +330,9 @@ enum mrc_pmtu {
 
 /* Whether a responder turns new packets away. */
 enum mrc_busy {
-  MRC_BUSY_NO = 0, /* It takes them. */
-  MRC_BUSY_NO_BITMAP = 1, /* It answers with that NACK. */
-  MRC_BUSY_NO_RESOURCE = 2, /* It answers with that NACK. */
+  MRC_BUSY_NO = 0, /* New packets are accepted. */
+  MRC_BUSY_NO_BITMAP = 1, /* New packets get a NO_BITMAP NACK. */
+  MRC_BUSY_NO_RESOURCE = 2, /* New packets get a NO_RESOURCE NACK. */
 };
 
 /* The part of an EV that holds a generated field. */
@@ -358,8 +358,8 @@ enum mrc_work_opcode {
 
 /* Whether a work request was taken. */
 enum mrc_post_status {
-  MRC_POST_STATUS_ACCEPTED = 0, /* It is queued. */
-  MRC_POST_STATUS_FULL = 1, /* Its queue is full. */
+  MRC_POST_STATUS_ACCEPTED = 0, /* The request is queued. */
+  MRC_POST_STATUS_FULL = 1, /* The work queue is full. */
   MRC_POST_STATUS_BAD_STATE = 2, /* The QP does not take such work in its present state. */
   MRC_POST_STATUS_BAD_QP = 3, /* There is no such QP. */
   MRC_POST_STATUS_BAD_OPCODE = 4, /* The opcode is unknown. */
@@ -367,23 +367,23 @@ enum mrc_post_status {
 
 /* How a work request ended, numbered as in verbs. */
 enum mrc_completion_status {
-  MRC_COMPLETION_STATUS_SUCCESS = 0, /* It was carried out. */
+  MRC_COMPLETION_STATUS_SUCCESS = 0, /* The request was carried out. */
   MRC_COMPLETION_STATUS_LOC_LEN_ERR = 1, /* The message is longer than 1 GiB. */
   MRC_COMPLETION_STATUS_LOC_QP_OP_ERR = 2, /* A WriteIMM on a QP that allows none. */
   MRC_COMPLETION_STATUS_LOC_PROT_ERR = 4, /* A bad local key, domain or range, or a failed memory read. */
   MRC_COMPLETION_STATUS_WR_FLUSH_ERR = 5, /* The QP was in ERROR. */
   MRC_COMPLETION_STATUS_REM_INV_REQ_ERR = 9, /* The peer found the request invalid. */
   MRC_COMPLETION_STATUS_REM_ACCESS_ERR = 10, /* The peer refused the key, its domain or the range. */
-  MRC_COMPLETION_STATUS_REM_OP_ERR = 11, /* The peer could not carry it out. */
-  MRC_COMPLETION_STATUS_RETRY_EXC_ERR = 12, /* The retries were used up. */
+  MRC_COMPLETION_STATUS_REM_OP_ERR = 11, /* The peer could not carry out the request. */
+  MRC_COMPLETION_STATUS_RETRY_EXC_ERR = 12, /* The retries were exhausted. */
 };
 
 /* An asynchronous event. QP events are numbered as in verbs. */
 enum mrc_event_kind {
-  MRC_EVENT_KIND_QP_FATAL = 1, /* The QP failed, for any cause but the next two. */
+  MRC_EVENT_KIND_QP_FATAL = 1, /* The QP failed, for a cause other than QP_REQ_ERR or QP_ACCESS_ERR. */
   MRC_EVENT_KIND_QP_REQ_ERR = 2, /* The peer sent an invalid request. */
-  MRC_EVENT_KIND_QP_ACCESS_ERR = 3, /* The peer broke a key, a permission or a bound. */
-  MRC_EVENT_KIND_EV_BAD = 32, /* An EV is taken for bad. */
+  MRC_EVENT_KIND_QP_ACCESS_ERR = 3, /* The peer violated a key, a permission or a bound. */
+  MRC_EVENT_KIND_EV_BAD = 32, /* An EV is assumed bad. */
   MRC_EVENT_KIND_EV_GOOD = 33, /* A bad EV is back in use. */
   MRC_EVENT_KIND_PEER_PORTS = 34, /* A peer announced its ports; data is the mask. */
   MRC_EVENT_KIND_ENDPOINT_RESPONSE = 35, /* An EV probe was answered; ev is the arrival plane, and data the id above the round trip in ticks. */

@@ -6,13 +6,13 @@ mrc_requester_outcome_pkg.sv
 mrc_requester_sack_pkg.sv
 mrc_requester_ack_pkg.sv
 ../trim_nack/mrc_trim_nack_requester_pkg.sv
-mrc_requester_sweep_pkg.sv
-mrc_requester_walk_pkg.sv
+mrc_requester_timer_scan_pkg.sv
+mrc_requester_loss_scan_pkg.sv
 mrc_requester_retire_pkg.sv
 mrc_requester_arbiter.sv
-mrc_requester_stores.sv
+mrc_requester_rams.sv
 mrc_requester_send_queue.sv
-mrc_requester_marks.sv
+mrc_requester_sack_bitmap.sv
 mrc_requester_picker.sv
 mrc_requester_timer.sv
 mrc_requester_decide.sv

@@ -1,5 +1,6 @@
 // Owns each QP's send queue and all that is known of its packets in flight: it schedules and
-// segments work, takes feedback, runs the timers and completes requests (docs/design/blocks/requester.md).
+// segments work, takes feedback, runs the timers and completes requests
+// (docs/design/blocks/requester.md).
 //
 // A step takes 6 cycles, and one can begin in every cycle. No QP is in two stages at once, so
 // nothing is forwarded, and every kind of step uses a given RAM port in the same stage:
@@ -75,14 +76,14 @@ module mrc_requester
   step_t step1, step2, step3, step4, step5;
   qp_t qp1, qp2, qp3, qp4, new_qp5;
   setup_t setup3, setup4, setup5;
-  psn_t focus1, psn2, sacked4;
-  group_t marked2;
-  subject_t subject3, subject4;
+  psn_t target1, psn2, sack_max_psn4;
+  group_t sacked2;
+  packet_state_t packet3, packet4;
   record_t record3;
   timer_t timer4;
-  work_t work4, work5;
-  cargo_t cargo5;
-  effect_t effect5;
+  wqe_ctrl_t wqe4, wqe5;
+  wqe_data_t wqe_data5;
+  step_result_t step_result5;
   lists_t list5;
   fetch_t fetch5;
   sample_t sample5;
@@ -110,7 +111,7 @@ module mrc_requester
       qp4 <= qp3;
       readable4 <= readable3;
       setup4 <= setup3;
-      subject4 <= subject3;
+      packet4 <= packet3;
     end
     if (valid_q[4]) step5 <= step4;
   end
@@ -118,7 +119,7 @@ module mrc_requester
   mrc_requester_arbiter #(.Qps(Qps)) u_arbiter (
       .clk_i,
       .rst_ni,
-      .sweep_due_i(tick_i && now_i[1:0] == 2'd3),
+      .timer_scan_due_i(tick_i && now_i[1:0] == 2'd3),
       .qp_limit_i,
       .room_i(room),
       .busy_i(valid_q),
@@ -159,7 +160,7 @@ module mrc_requester
       .writable_o(unused_writable)
   );
 
-  mrc_requester_stores #(.Qps(Qps), .Window(Window), .Sends(Sends)) u_stores (
+  mrc_requester_rams #(.Qps(Qps), .Window(Window), .Sends(Sends)) u_rams (
       .clk_i,
       .valid0_i(valid0),
       .slot0_i(slot0),
@@ -174,9 +175,9 @@ module mrc_requester
       .qp5_i(new_qp5),
       .store_setup5_i(step5.kind == StepCommand),
       .setup5_i(setup5),
-      .store_record5_i(effect5.store_record),
-      .psn5_i(effect5.subject.psn),
-      .record5_i(effect5.subject.record)
+      .store_record5_i(step_result5.store_record),
+      .psn5_i(step_result5.packet.psn),
+      .record5_i(step_result5.packet.record)
   );
 
   mrc_requester_send_queue #(.Qps(Qps), .Sends(Sends)) u_send_queue (
@@ -187,22 +188,23 @@ module mrc_requester
       .valid3_i(valid_q[3]),
       .step3_i(step3),
       .qp3_i(qp3),
-      .recorded_place3_i(record3.place),
-      .work4_o(work4),
+      .packet_sq_index3_i(record3.sq_index),
+      .wqe4_o(wqe4),
       .valid4_i(valid_q[4]),
-      .cargo5_o(cargo5),
-      .accept5_i(valid_q[5] && effect5.result && effect5.result_status == PostStatusAccepted),
-      .work5_i(work5)
+      .wqe_data5_o(wqe_data5),
+      .accept5_i(valid_q[5] && step_result5.push_result &&
+                 step_result5.post_status == PostStatusAccepted),
+      .wqe5_i(wqe5)
   );
 
-  mrc_requester_marks #(.Qps(Qps), .Window(Window)) u_marks (
+  mrc_requester_sack_bitmap #(.Qps(Qps), .Window(Window)) u_sack_bitmap (
       .clk_i,
       .valid_i(valid_q[3:1]),
       .step1_i(step1),
       .qp1_i(qp1),
-      .focus1_i(focus1),
-      .marked2_o(marked2),
-      .sacked4_o(sacked4)
+      .target1_i(target1),
+      .sacked2_o(sacked2),
+      .sack_max_psn4_o(sack_max_psn4)
   );
 
   mrc_requester_picker #(.Qps(Qps), .Window(Window)) u_picker (
@@ -210,14 +212,14 @@ module mrc_requester
       .valid_i(valid_q),
       .step1_i(step1),
       .qp1_i(qp1),
-      .focus1_o(focus1),
-      .marked2_i(marked2),
+      .target1_o(target1),
+      .sacked2_i(sacked2),
       .psn2_o(psn2),
       .qp3_i(qp3),
       .record3_i(record3),
-      .subject3_o(subject3),
+      .packet3_o(packet3),
       .slot5_i(step5.slot),
-      .effect5_i(effect5)
+      .step_result5_i(step_result5)
   );
 
   mrc_requester_timer u_timer (
@@ -236,21 +238,21 @@ module mrc_requester
       .step_i(step4),
       .qp_i(qp4),
       .setup_i(setup4),
-      .subject_i(subject4),
-      .work_i(work4),
+      .packet_i(packet4),
+      .wqe_i(wqe4),
       .timer_i(timer4),
-      .sacked_i(sacked4),
+      .sack_max_psn_i(sack_max_psn4),
       .readable_i(readable4),
       .operands_i,
-      .effect5_o(effect5),
+      .step_result5_o(step_result5),
       .setup5_o(setup5),
-      .work5_o(work5)
+      .wqe5_o(wqe5)
   );
 
   mrc_requester_commit u_commit (
       .valid_i(valid_q[5]),
       .kind_i(step5.kind),
-      .effect_i(effect5),
+      .step_result_i(step_result5),
       .qp_o(new_qp5),
       .list_o(list5)
   );
@@ -258,9 +260,9 @@ module mrc_requester
   mrc_requester_segmenter u_segmenter (
       .slot_i(step5.slot),
       .pmtu_log2_i(setup5.pmtu_log2),
-      .effect_i(effect5),
-      .work_i(work5),
-      .cargo_i(cargo5),
+      .step_result_i(step_result5),
+      .wqe_i(wqe5),
+      .wqe_data_i(wqe_data5),
       .fetch_o(fetch5)
   );
 
@@ -270,10 +272,10 @@ module mrc_requester
       .step4_i(step4),
       .qp4_i(qp4),
       .setup4_i(setup4),
-      .subject4_i(subject4),
+      .packet4_i(packet4),
       .slot5_i(step5.slot),
       .qp5_i(new_qp5),
-      .effect5_i(effect5),
+      .step_result5_i(step_result5),
       .sampled5_o(sampled5),
       .sample5_o(sample5)
   );
@@ -282,9 +284,9 @@ module mrc_requester
       .valid_i(valid_q[5]),
       .step_i(step5),
       .qp_i(new_qp5),
-      .effect_i(effect5),
-      .work_i(work5),
-      .cargo_i(cargo5),
+      .step_result_i(step_result5),
+      .wqe_i(wqe5),
+      .wqe_data_i(wqe_data5),
       .fetch_i(fetch5),
       .sampled_i(sampled5),
       .sample_i(sample5),

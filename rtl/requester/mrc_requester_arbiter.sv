@@ -1,4 +1,5 @@
-// Chooses the step that begins in this cycle. It owns the three lists of QPs and the sweep.
+// Chooses the requester's step that begins in this cycle. It owns the send, retire and loss scan
+// lists of QPs, and the position of the timer scan.
 //
 // Sources are served round robin. One is passed over while its QP is in a later stage, or while a
 // queue that its step may push to is short of room. The choice is combinational.
@@ -10,11 +11,11 @@ module mrc_requester_arbiter
 ) (
     input logic                   clk_i,
     input logic                   rst_ni,
-    input logic                   sweep_due_i,
+    input logic                   timer_scan_due_i,
     input logic  [          12:0] qp_limit_i,
     input room_t                  room_i,
-    input logic  [StepCycles-1:1] busy_i,       // The stages that hold a step,
-    input slot_t [StepCycles-1:1] busy_slots_i, // and their QPs.
+    input logic  [StepCycles-1:1] busy_i,            // The stages that hold a step.
+    input slot_t [StepCycles-1:1] busy_slots_i,      // The QP in each stage.
 
     input  logic        command_valid_i,
     output logic        command_ready_o,
@@ -45,13 +46,13 @@ module mrc_requester_arbiter
   typedef logic [SlotBits-1:0] index_t;
 
   localparam int Command = 0, Feedback = 1, Outcome = 2, Post = 3;
-  localparam int Send = 4, Retire = 5, Walk = 6, Sweep = 7, NewWindow = 8, Sources = 9;
+  localparam int Send = 4, Retire = 5, LossScan = 6, TimerScan = 7, NewWindow = 8, Sources = 9;
 
   logic [Sources-1:0] waiting, has_room, idle, grant;
-  logic [Walk:Send] joins;
+  logic [LossScan:Send] joins;
   index_t slots[Sources];
-  index_t sweep_slot_q, granted_slot;
-  logic sweeping_q, unused_high_bits;
+  index_t timer_scan_slot_q, granted_slot;
+  logic timer_scan_busy_q, unused_high_bits;
 
   assign waiting[Post:Command] = {post_valid_i, outcome_valid_i, feedback_valid_i, command_valid_i};
   assign {post_ready_o, outcome_ready_o, feedback_ready_o, command_ready_o} = grant[Post:Command];
@@ -67,8 +68,8 @@ module mrc_requester_arbiter
     busy_slots_i
   };
 
-  assign joins = {list_i.walk, list_i.retire, list_i.send};
-  for (genvar list = Send; list <= Walk; list++) begin : gen_list
+  assign joins = {list_i.loss_scan, list_i.retire, list_i.send};
+  for (genvar list = Send; list <= LossScan; list++) begin : gen_list
     // A QP is on a list at most once, so there is always room.
     logic [$clog2(Qps+1)-1:0] unused_free;
 
@@ -84,19 +85,19 @@ module mrc_requester_arbiter
     );
   end
 
-  assign waiting[Sweep] = sweeping_q;
-  assign slots[Sweep] = sweep_slot_q;
+  assign waiting[TimerScan] = timer_scan_busy_q;
+  assign slots[TimerScan] = timer_scan_slot_q;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      sweeping_q   <= 1'b0;
-      sweep_slot_q <= '0;
-    end else if (!sweeping_q) begin
-      sweeping_q   <= sweep_due_i && qp_limit_i != '0;
-      sweep_slot_q <= '0;
-    end else if (grant[Sweep]) begin
-      sweeping_q   <= 13'(sweep_slot_q) + 13'd1 < qp_limit_i;
-      sweep_slot_q <= sweep_slot_q + 1'b1;
+      timer_scan_busy_q <= 1'b0;
+      timer_scan_slot_q <= '0;
+    end else if (!timer_scan_busy_q) begin
+      timer_scan_busy_q <= timer_scan_due_i && qp_limit_i != '0;
+      timer_scan_slot_q <= '0;
+    end else if (grant[TimerScan]) begin
+      timer_scan_busy_q <= 13'(timer_scan_slot_q) + 13'd1 < qp_limit_i;
+      timer_scan_slot_q <= timer_scan_slot_q + 1'b1;
     end
   end
 
@@ -106,7 +107,7 @@ module mrc_requester_arbiter
     has_room[Post] = room_i.results;
     has_room[Send] = room_i.fetches;
     has_room[Retire] = room_i.completions;
-    has_room[Walk] = room_i.scores && room_i.samples;
+    has_room[LossScan] = room_i.scores && room_i.samples;
     if (!room_i.reports) has_room = '0;
   end
 
@@ -147,9 +148,9 @@ module mrc_requester_arbiter
     else if (grant[Post]) kind_o = StepPost;
     else if (grant[Send]) kind_o = StepSend;
     else if (grant[Retire]) kind_o = StepRetire;
-    else if (grant[Walk]) kind_o = StepWalk;
+    else if (grant[LossScan]) kind_o = StepLossScan;
     else if (grant[NewWindow]) kind_o = StepWindow;
-    else kind_o = StepSweep;
+    else kind_o = StepTimerScan;
   end
 
 endmodule

@@ -1,12 +1,12 @@
-// The step for QP_RESET, QP_INIT, QP_RTS and QP_ERROR.
+// The requester's step for QP_RESET, QP_INIT, QP_RTS and QP_ERROR.
 package mrc_requester_command_pkg;
   import mrc_regs_pkg::operands_t;
   import mrc_codes_pkg::*;
   import mrc_pkg::*;
   import mrc_requester_pkg::*;
 
-  // What QP_RTS stores.
-  function automatic setup_t commanded_setup(operands_t operands);
+  // The settings that QP_RTS stores.
+  function automatic setup_t setup_of(operands_t operands);
     logic unused_fields = ^operands;
     return '{
         pmtu_log2: 4'd7 + 4'(operands.qp_pmtu),
@@ -26,38 +26,38 @@ package mrc_requester_command_pkg;
     };
   endfunction
 
-  function automatic effect_t command_effect(command_t command, operands_t operands, qp_t qp,
-                                             subject_t subject);
-    effect_t effect = no_effect(qp, subject);
+  function automatic step_result_t command_step(command_t command, operands_t operands, qp_t qp,
+                                                packet_state_t packet);
+    step_result_t result = no_change(qp, packet);
     psn_t before_first = operands.qp_sq_psn - 1'b1;
     logic unused_fields = ^{command, operands};
 
     case (command.operation)
       OperationQpReset: begin
-        effect.qp = '0;
-        effect.qp.generation = command.generation;
-        if (!command.is_new) effect.qp.listed = qp.listed;
+        result.qp = '0;
+        result.qp.generation = command.generation;
+        if (!command.is_new) result.qp.listed = qp.listed;
       end
-      OperationQpInit: effect.qp.domain = operands.qp_domain;
+      OperationQpInit: result.qp.domain = operands.qp_domain;
       OperationQpRts: begin
-        effect.qp.phase = PhaseRts;
-        effect.qp.next = operands.qp_sq_psn;
-        effect.qp.post_psn = operands.qp_sq_psn;
-        effect.qp.msn = operands.qp_sq_msn;
-        effect.qp.rqmsn = operands.qp_sq_rqmsn;
-        effect.qp.cack = before_first;
-        effect.qp.acked = before_first;
-        effect.qp.highest = before_first;
-        effect.qp.cwnd = operands.qp_cwnd;
-        effect.qp.window = packets_t'({operands.qp_mpr, 7'd0});
+        result.qp.phase = PhaseRts;
+        result.qp.next_psn = operands.qp_sq_psn;
+        result.qp.post_psn = operands.qp_sq_psn;
+        result.qp.msn = operands.qp_sq_msn;
+        result.qp.rqmsn = operands.qp_sq_rqmsn;
+        result.qp.cack = before_first;
+        result.qp.acked_psn = before_first;
+        result.qp.max_sacked_psn = before_first;
+        result.qp.cwnd = operands.qp_cwnd;
+        result.qp.window = packets_t'({operands.qp_mpr, 7'd0});
       end
       OperationQpError: begin
-        effect.qp.phase = PhaseError;
-        effect.list_retire = qp.phase != PhaseError;
+        result.qp.phase = PhaseError;
+        result.list_retire = qp.phase != PhaseError;
       end
       default: ;
     endcase
-    return effect;
+    return result;
   endfunction
 
 endpackage

@@ -1,5 +1,5 @@
-// Stage 4: each kind of step has a function that says what it would do. The effect of the kind that
-// is in the stage is registered for stage 5.
+// Requester stage 4: each kind of step has a function that says what it would do. The result of the
+// kind that is in the stage is registered for stage 5.
 module mrc_requester_decide
   import mrc_regs_pkg::operands_t;
   import mrc_codes_pkg::*;
@@ -9,53 +9,53 @@ module mrc_requester_decide
     parameter int Window = 1024,
     parameter int Sends  = 256
 ) (
-    input  logic      clk_i,
-    input  logic      valid_i,
-    input  step_t     step_i,
-    input  qp_t       qp_i,
-    input  setup_t    setup_i,
-    input  subject_t  subject_i,
-    input  work_t     work_i,
-    input  timer_t    timer_i,
-    input  psn_t      sacked_i,
-    input  logic      readable_i,
-    input  operands_t operands_i,
-    output effect_t   effect5_o,
-    output setup_t    setup5_o,    // As a command leaves it.
-    output work_t     work5_o      // For a post, the request to store.
+    input  logic          clk_i,
+    input  logic          valid_i,
+    input  step_t         step_i,
+    input  qp_t           qp_i,
+    input  setup_t        setup_i,
+    input  packet_state_t packet_i,
+    input  wqe_ctrl_t     wqe_i,
+    input  timer_t        timer_i,
+    input  psn_t          sack_max_psn_i,
+    input  logic          readable_i,
+    input  operands_t     operands_i,
+    output step_result_t  step_result5_o,
+    output setup_t        setup5_o,        // The settings, after any command.
+    output wqe_ctrl_t     wqe5_o           // For a post, the request to store.
 );
 
-  import mrc_requester_ack_pkg::ack_effect;
-  import mrc_requester_command_pkg::command_effect;
-  import mrc_requester_command_pkg::commanded_setup;
-  import mrc_requester_outcome_pkg::outcome_effect;
-  import mrc_requester_post_pkg::post_effect;
-  import mrc_requester_post_pkg::posted_work;
-  import mrc_requester_retire_pkg::retire_effect;
-  import mrc_requester_sack_pkg::sack_effect;
-  import mrc_requester_send_pkg::send_effect;
-  import mrc_requester_sweep_pkg::sweep_effect;
-  import mrc_requester_walk_pkg::walk_effect;
-  import mrc_trim_nack_requester_pkg::nack_effect;
+  import mrc_requester_ack_pkg::ack_step;
+  import mrc_requester_command_pkg::command_step;
+  import mrc_requester_command_pkg::setup_of;
+  import mrc_requester_outcome_pkg::outcome_step;
+  import mrc_requester_post_pkg::post_step;
+  import mrc_requester_post_pkg::posted_wqe;
+  import mrc_requester_retire_pkg::retire_step;
+  import mrc_requester_sack_pkg::sack_step;
+  import mrc_requester_send_pkg::send_step;
+  import mrc_requester_timer_scan_pkg::timer_scan_step;
+  import mrc_requester_loss_scan_pkg::loss_scan_step;
+  import mrc_trim_nack_requester_pkg::nack_step;
 
-  localparam packets_t Widest = packets_t'(Window);
-  localparam place_t Places = place_t'(Sends);
+  localparam packets_t MaxWindow = packets_t'(Window);
+  localparam sq_index_t SqDepth = sq_index_t'(Sends);
 
-  function automatic effect_t window_effect(window_t window, qp_t qp, subject_t subject);
-    effect_t effect = no_effect(qp, subject);
+  function automatic step_result_t window_step(window_t window, qp_t qp, packet_state_t packet);
+    step_result_t result = no_change(qp, packet);
     logic unused_slot = ^window.qp;
 
-    if (qp.phase == PhaseRts && window.generation == qp.generation) effect.qp.cwnd = window.cwnd;
-    return effect;
+    if (qp.phase == PhaseRts && window.generation == qp.generation) result.qp.cwnd = window.cwnd;
+    return result;
   endfunction
 
-  // For feedback that arrived before the QP's last reset.
-  function automatic effect_t stale_effect(psn_t psn, qp_t qp, subject_t subject);
-    effect_t effect = no_effect(qp, subject);
+  // The step for feedback that arrived before the QP's last reset.
+  function automatic step_result_t stale_step(psn_t psn, qp_t qp, packet_state_t packet);
+    step_result_t result = no_change(qp, packet);
 
-    effect.subject.psn = psn;
-    effect.trace = traced(RequesterActionIgnored);
-    return effect;
+    result.packet.psn = psn;
+    result.trace = traced(RequesterActionIgnored);
+    return result;
   endfunction
 
   logic unused_fields;
@@ -67,35 +67,39 @@ module mrc_requester_decide
       automatic control_t control = step_i.feedback.control;
 
       unique case (step_i.kind)
-        StepCommand: effect5_o <= command_effect(step_i.command, operands_i, qp_i, subject_i);
+        StepCommand: step_result5_o <= command_step(step_i.command, operands_i, qp_i, packet_i);
         StepSack:
-        effect5_o <= sack_effect(control, sacked_i, qp_i, setup_i, subject_i, timer_i, Widest);
+        step_result5_o <=
+            sack_step(control, sack_max_psn_i, qp_i, setup_i, packet_i, timer_i, MaxWindow);
         StepAck:
-        effect5_o <=
-            ack_effect(step_i.feedback.pkey, control.code, qp_i, setup_i, subject_i, timer_i);
-        StepNack: effect5_o <= nack_effect(control, qp_i, subject_i, timer_i.spent);
+        step_result5_o <=
+            ack_step(step_i.feedback.pkey, control.code, qp_i, setup_i, packet_i, timer_i);
+        StepNack: step_result5_o <= nack_step(control, qp_i, packet_i, timer_i.retries_exhausted);
         StepOutcome:
-        effect5_o <= outcome_effect(step_i.outcome, step_i.now, qp_i, setup_i, subject_i, timer_i);
-        StepPost: effect5_o <= post_effect(step_i.post, qp_i, setup_i, subject_i, Places);
-        StepSend: effect5_o <= send_effect(qp_i, setup_i, subject_i, work_i, Widest);
-        StepRetire: effect5_o <= retire_effect(qp_i, subject_i, work_i, Places);
-        StepWalk: effect5_o <= walk_effect(step_i.now, qp_i, setup_i, subject_i, timer_i);
-        StepWindow: effect5_o <= window_effect(step_i.window, qp_i, subject_i);
-        default: effect5_o <= sweep_effect(step_i.now, qp_i, subject_i, work_i.last_psn, timer_i);
+        step_result5_o <=
+            outcome_step(step_i.outcome, step_i.now, qp_i, setup_i, packet_i, timer_i);
+        StepPost: step_result5_o <= post_step(step_i.post, qp_i, setup_i, packet_i, SqDepth);
+        StepSend: step_result5_o <= send_step(qp_i, setup_i, packet_i, wqe_i, MaxWindow);
+        StepRetire: step_result5_o <= retire_step(qp_i, packet_i, wqe_i, SqDepth);
+        StepLossScan:
+        step_result5_o <= loss_scan_step(step_i.now, qp_i, setup_i, packet_i, timer_i);
+        StepWindow: step_result5_o <= window_step(step_i.window, qp_i, packet_i);
+        default:
+        step_result5_o <= timer_scan_step(step_i.now, qp_i, packet_i, wqe_i.last_psn, timer_i);
       endcase
       if (step_i.kind inside {StepSack, StepAck, StepNack} &&
           step_i.feedback.generation != qp_i.generation) begin
-        effect5_o <= stale_effect(control.psn, qp_i, subject_i);
+        step_result5_o <= stale_step(control.psn, qp_i, packet_i);
       end
 
       setup5_o <= setup_i;
       if (step_i.kind == StepCommand) begin
         if (step_i.command.operation == OperationQpReset) setup5_o <= '0;
-        if (step_i.command.operation == OperationQpRts) setup5_o <= commanded_setup(operands_i);
+        if (step_i.command.operation == OperationQpRts) setup5_o <= setup_of(operands_i);
       end
 
-      if (step_i.kind == StepPost) work5_o <= posted_work(step_i.post, readable_i, qp_i, setup_i);
-      else work5_o <= work_i;
+      if (step_i.kind == StepPost) wqe5_o <= posted_wqe(step_i.post, readable_i, qp_i, setup_i);
+      else wqe5_o <= wqe_i;
     end
   end
 

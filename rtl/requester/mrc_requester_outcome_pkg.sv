@@ -1,64 +1,66 @@
-// The step that learns from the sprayer what became of a staged packet, or whether its QP has a
-// path.
+// The requester's step that learns from the sprayer what became of a staged packet, or whether its
+// QP has a path.
 package mrc_requester_outcome_pkg;
   import mrc_codes_pkg::*;
   import mrc_pkg::*;
   import mrc_requester_pkg::*;
 
-  function automatic effect_t outcome_effect(outcome_t outcome, ticks_t now, qp_t qp, setup_t setup,
-                                             subject_t subject, timer_t timer);
-    effect_t effect = no_effect(qp, subject);
-    logic watched;
+  function automatic step_result_t outcome_step(outcome_t outcome, ticks_t now, qp_t qp,
+                                                setup_t setup, packet_state_t packet,
+                                                timer_t timer);
+    step_result_t result = no_change(qp, packet);
+    logic fast_loss_on;
     logic unused_fields = ^{outcome, setup, timer};
 
-    // Only a first transmission is watched for fast loss.
-    watched = setup.fast_loss_age != '0 && !subject.record.sent;
+    // Fast loss detection covers only a first transmission.
+    fast_loss_on = setup.fast_loss_age != '0 && !packet.record.sent;
 
     if (qp.phase != PhaseRts || outcome.generation != qp.generation) begin
-      // It is of a connection that has ended.
+      // The outcome belongs to a connection that has ended.
     end else if (outcome.kind inside {OutcomeNoPath, OutcomePathFound}) begin
-      effect.qp.waiting_for_path = outcome.kind == OutcomeNoPath;
+      result.qp.waiting_for_path = outcome.kind == OutcomeNoPath;
     end else if (!outcome.tracked) begin
-      // The packet that asks for a lost ACK could not be read, so the head request cannot succeed.
-      if (psn_after(subject.psn, qp.acked)) begin
-        effect.failure = CompletionStatusLocProtErr;
-        effect.trace   = traced(RequesterActionFailed);
+      // An ACK retry could not be read, so the head request cannot succeed.
+      if (psn_after(packet.psn, qp.acked_psn)) begin
+        result.failure = CompletionStatusLocProtErr;
+        result.trace   = traced(RequesterActionFailed);
       end
-    end else if (subject.recorded) begin
-      effect.store_record = 1'b1;
-      effect.subject.record.staged = 1'b0;
+    end else if (packet.recorded) begin
+      result.store_record = 1'b1;
+      result.packet.record.staged = 1'b0;
       case (outcome.kind)
         OutcomeSent: begin
-          effect.subject.record.ambiguous = subject.record.resent;
-          effect.subject.record.resent = subject.record.sent;
-          effect.subject.record.sent = 1'b1;
-          effect.subject.record.ev = outcome.ev;
-          effect.subject.record.udp_port = outcome.udp_port;
-          effect.subject.record.sent_at = now;
-          effect.arm = 1'b1;
-          effect.arm_at = watched ? sooner(timer.expiry, timer.aged_at) : timer.expiry;
-          effect.trace = traced(RequesterActionSent);
+          result.packet.record.ambiguous = packet.record.resent;
+          result.packet.record.resent = packet.record.sent;
+          result.packet.record.sent = 1'b1;
+          result.packet.record.ev = outcome.ev;
+          result.packet.record.udp_port = outcome.udp_port;
+          result.packet.record.sent_at = now;
+          result.arm = 1'b1;
+          result.arm_at =
+              fast_loss_on ? earlier_of(timer.expiry, timer.fast_loss_at) : timer.expiry;
+          result.trace = traced(RequesterActionSent);
         end
         OutcomePutBack: begin
-          effect.enqueue = subject.outstanding;
-          effect.qp.waiting_for_path = 1'b1;
+          result.enqueue = packet.outstanding;
+          result.qp.waiting_for_path = 1'b1;
           // The QP's timer takes over from the packet's, with the retries that it has left.
-          if (subject.record.retries > qp.ack_retries) begin
-            effect.qp.ack_retries = subject.record.retries;
+          if (packet.record.retries > qp.qp_retries) begin
+            result.qp.qp_retries = packet.record.retries;
           end
-          effect.trace = traced(RequesterActionPutBack);
+          result.trace = traced(RequesterActionPutBack);
         end
         default: begin
-          if (!subject.delivered) begin
-            effect.failure = CompletionStatusLocProtErr;
-            effect.qp.blames = 1'b1;
-            effect.qp.blamed = subject.record.place;
-            effect.trace = traced(RequesterActionFailed);
+          if (!packet.delivered) begin
+            result.failure = CompletionStatusLocProtErr;
+            result.qp.error_has_wqe = 1'b1;
+            result.qp.error_sq_index = packet.record.sq_index;
+            result.trace = traced(RequesterActionFailed);
           end
         end
       endcase
     end
-    return effect;
+    return result;
   endfunction
 
 endpackage

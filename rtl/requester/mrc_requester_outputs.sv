@@ -1,4 +1,4 @@
-// Stage 5: makes a step's pushes, to the six output queues and the two trace ports.
+// Requester stage 5: makes a step's pushes, to the six output queues and the two trace ports.
 module mrc_requester_outputs
   import mrc_codes_pkg::*;
   import mrc_pkg::*;
@@ -7,18 +7,18 @@ module mrc_requester_outputs
 #(
     parameter int Qps = 64
 ) (
-    input  logic    clk_i,
-    input  logic    rst_ni,
-    input  logic    valid_i,
-    input  step_t   step_i,
-    input  qp_t     qp_i,      // As the step leaves it.
-    input  effect_t effect_i,
-    input  work_t   work_i,
-    input  cargo_t  cargo_i,
-    input  fetch_t  fetch_i,
-    input  logic    sampled_i,
-    input  sample_t sample_i,
-    output room_t   room_o,
+    input  logic         clk_i,
+    input  logic         rst_ni,
+    input  logic         valid_i,
+    input  step_t        step_i,
+    input  qp_t          qp_i,           // The QP after the step.
+    input  step_result_t step_result_i,
+    input  wqe_ctrl_t    wqe_i,
+    input  wqe_data_t    wqe_data_i,
+    input  fetch_t       fetch_i,
+    input  logic         sampled_i,
+    input  sample_t      sample_i,
+    output room_t        room_o,
 
     output logic        fetch_valid_o,
     input  logic        fetch_ready_i,
@@ -73,11 +73,11 @@ module mrc_requester_outputs
 
   always_comb begin
     score = '0;
-    score.kind = effect_i.score_kind;
+    score.kind = step_result_i.score_kind;
     score.qp = step_i.slot;
     score.generation = qp_i.generation;
-    score.ev = effect_i.subject.record.ev;
-    if (effect_i.score_kind == ScoreProbeReply) begin
+    score.ev = step_result_i.packet.record.ev;
+    if (step_result_i.score_kind == ScoreProbeReply) begin
       score.ev = ev_t'(step_i.feedback.control.ack_psn_offset);
       score.entropy = step_i.feedback.control.entropy;
       score.m = step_i.feedback.control.m;
@@ -87,15 +87,15 @@ module mrc_requester_outputs
   assign report = '{
           qp: step_i.slot,
           generation: qp_i.generation,
-          kind: effect_i.report_mpr_zero ? EventKindPeerMprZero : EventKindQpFatal
+          kind: step_result_i.report_mpr_zero ? EventKindPeerMprZero : EventKindQpFatal
       };
-  assign result = '{qp: step_i.slot, wr_id: step_i.post.wr_id, status: effect_i.result_status};
+  assign result = '{qp: step_i.slot, wr_id: step_i.post.wr_id, status: step_result_i.post_status};
   assign completion = '{
           qp: step_i.slot,
-          wr_id: cargo_i.wr_id,
-          opcode: work_i.has_immediate ? WorkOpcodeWriteImm : WorkOpcodeWrite,
-          status: effect_i.completion_status,
-          length: cargo_i.length,
+          wr_id: wqe_data_i.wr_id,
+          opcode: wqe_i.has_immediate ? WorkOpcodeWriteImm : WorkOpcodeWrite,
+          status: step_result_i.completion_status,
+          length: wqe_data_i.length,
           immediate: '0,
           solicited: 1'b0
       };
@@ -103,7 +103,7 @@ module mrc_requester_outputs
   mrc_queue #(.Width($bits(fetch_t)), .Depth(FetchDepth)) u_fetches (
       .clk_i,
       .rst_ni,
-      .push_i (valid_i && effect_i.fetch.valid),
+      .push_i (valid_i && step_result_i.fetch.valid),
       .data_i (fetch_i),
       .free_o (fetches_free),
       .valid_o(fetch_valid_o),
@@ -114,7 +114,7 @@ module mrc_requester_outputs
   mrc_queue #(.Width($bits(score_t)), .Depth(ScoreDepth)) u_scores (
       .clk_i,
       .rst_ni,
-      .push_i (valid_i && effect_i.score),
+      .push_i (valid_i && step_result_i.score),
       .data_i (score),
       .free_o (scores_free),
       .valid_o(score_valid_o),
@@ -136,7 +136,8 @@ module mrc_requester_outputs
   mrc_queue #(.Width($bits(report_t)), .Depth(ReportDepth)) u_reports (
       .clk_i,
       .rst_ni,
-      .push_i (valid_i && (effect_i.failure != CompletionStatusSuccess || effect_i.report_mpr_zero)),
+      .push_i (valid_i &&
+               (step_result_i.failure != CompletionStatusSuccess || step_result_i.report_mpr_zero)),
       .data_i (report),
       .free_o (reports_free),
       .valid_o(report_valid_o),
@@ -147,7 +148,7 @@ module mrc_requester_outputs
   mrc_queue #(.Width($bits(result_t)), .Depth(ResultDepth)) u_results (
       .clk_i,
       .rst_ni,
-      .push_i (valid_i && effect_i.result),
+      .push_i (valid_i && step_result_i.push_result),
       .data_i (result),
       .free_o (results_free),
       .valid_o(result_valid_o),
@@ -158,7 +159,7 @@ module mrc_requester_outputs
   mrc_queue #(.Width($bits(completion_t)), .Depth(CompletionDepth)) u_completions (
       .clk_i,
       .rst_ni,
-      .push_i (valid_i && effect_i.completion),
+      .push_i (valid_i && step_result_i.completion),
       .data_i (completion),
       .free_o (completions_free),
       .valid_o(completion_valid_o),
@@ -168,19 +169,19 @@ module mrc_requester_outputs
 
   always_ff @(posedge clk_i) begin
     if (valid_i) begin
-      requester_trace_o.action <= effect_i.trace.action;
+      requester_trace_o.action <= step_result_i.trace.action;
       requester_trace_o.qp <= step_i.slot;
-      requester_trace_o.psn <= effect_i.subject.psn;
+      requester_trace_o.psn <= step_result_i.packet.psn;
       requester_trace_o.cack <= qp_i.cack;
       requester_trace_o.inflight <= qp_i.inflight;
-      nack_trace_o.verdict <= effect_i.nack_trace.verdict;
+      nack_trace_o.verdict <= step_result_i.nack_trace.verdict;
       nack_trace_o.qp <= step_i.slot;
-      nack_trace_o.psn <= effect_i.subject.psn;
+      nack_trace_o.psn <= step_result_i.packet.psn;
     end
-    requester_trace_o.valid <= rst_ni && valid_i && effect_i.trace.valid;
-    nack_trace_o.valid <= rst_ni && valid_i && effect_i.nack_trace.valid;
+    requester_trace_o.valid <= rst_ni && valid_i && step_result_i.trace.valid;
+    nack_trace_o.valid <= rst_ni && valid_i && step_result_i.nack_trace.valid;
   end
 
-  assign unused_fields = ^{step_i, qp_i, effect_i, work_i, cargo_i};
+  assign unused_fields = ^{step_i, qp_i, step_result_i, wqe_i, wqe_data_i};
 
 endmodule

@@ -7,11 +7,11 @@ package mrc_requester_pkg;
   localparam int StepCycles = 6;
   localparam int GroupBits = 6;
 
-  typedef logic [63:0] group_t;  // One flag for each PSN of a group.
-  typedef logic [GroupBits-1:0] member_t;  // A place in a group.
-  typedef logic [12:0] place_t;  // In a send queue. It runs free; the low bits address the RAM.
-  typedef logic [12:0] packets_t;  // Up to a whole window.
-  typedef logic [5:0] tries_t;
+  typedef logic [63:0] group_t;  // One flag for each of 64 aligned PSNs, a *group*.
+  typedef logic [GroupBits-1:0] group_offset_t;  // A PSN's position in its group.
+  typedef logic [12:0] sq_index_t;  // Runs free; the low bits address a send queue.
+  typedef logic [12:0] packets_t;  // A count of packets, up to a whole window.
+  typedef logic [5:0] retries_t;
 
   // ---- What is stored ----
 
@@ -21,7 +21,7 @@ package mrc_requester_pkg;
     PhaseError
   } phase_e;
 
-  // What QP_RTS fixes.
+  // A QP's settings, which QP_RTS fixes.
   typedef struct packed {
     logic [3:0] pmtu_log2;
     bytes_t mtu;
@@ -39,12 +39,14 @@ package mrc_requester_pkg;
     logic peer_service_time;
   } setup_t;
 
+  // One bit for each of the arbiter's lists of QPs.
   typedef struct packed {
     logic send;
     logic retire;
-    logic walk;
+    logic loss_scan;
   } lists_t;
 
+  // A QP's state.
   typedef struct packed {
     phase_e phase;
     generation_t generation;
@@ -52,37 +54,37 @@ package mrc_requester_pkg;
     lists_t listed;
     logic waiting_for_path;
     logic mpr_zero_reported;
-    logic unasked;  // The latest packet had no AR.
-    place_t head;
-    place_t unsent;
-    place_t tail;
+    logic sent_without_ar;  // The latest packet did not request an ACK.
+    sq_index_t head;
+    sq_index_t unsent;
+    sq_index_t tail;
     psn_t post_psn;
     logic [15:0] msn;
     logic [15:0] rqmsn;
-    psn_t next;
-    packets_t recorded;  // How many PSNs below `next` have a record.
+    psn_t next_psn;
+    packets_t recorded;  // How many PSNs below `next_psn` have a record.
     packets_t window;
     psn_t cack;
-    psn_t acked;
-    psn_t highest;
+    psn_t acked_psn;
+    psn_t max_sacked_psn;
     logic [23:0] cwnd;
     logic [31:0] inflight;  // Signed.
-    logic [23:0] rcvd;
-    logic [7:0] immediates;
+    logic [23:0] prev_rcvd_bytes;
+    logic [7:0] wimm_inflight;
     logic resending;
     psn_t resend_from;
     psn_t resend_to;
-    logic armed;  // There is a `deadline`.
+    logic armed;  // `deadline` is valid.
     ticks_t deadline;
-    psn_t walk_psn;
-    psn_t walk_end;
-    logic awaiting_ack;  // There is an `ack_since`.
-    ticks_t ack_since;
-    tries_t ack_retries;
-    logic nudge;
-    completion_status_e kept_status;  // Success for none.
-    logic blames;  // The kept status is for the request at `blamed` alone.
-    place_t blamed;
+    psn_t loss_scan_psn;
+    psn_t loss_scan_end;
+    logic qp_timer_running;  // `qp_timer_start` is valid.
+    ticks_t qp_timer_start;
+    retries_t qp_retries;
+    logic ack_retry;  // A packet must be resent, to replace a lost ACK.
+    completion_status_e error_status;  // Why the QP failed; Success once reported.
+    logic error_has_wqe;  // `error_status` is for `error_sq_index` alone.
+    sq_index_t error_sq_index;
   } qp_t;
 
   // The part of a work request that steers decisions.
@@ -92,12 +94,12 @@ package mrc_requester_pkg;
     bytes_t last_bytes;  // Payload of the last packet.
     logic has_immediate;
     logic signalled;
-    completion_status_e fault;  // Success for none.
+    completion_status_e fault;  // Found when it was posted; else Success.
     logic [15:0] msn;
     logic [15:0] rqmsn;
-  } work_t;
+  } wqe_ctrl_t;
 
-  // The part that is only copied to fetches and completions.
+  // The part of a work request that is only copied to fetches and completions.
   typedef struct packed {
     logic [63:0] wr_id;
     logic [63:0] local_address;
@@ -107,18 +109,19 @@ package mrc_requester_pkg;
     logic [31:0] length;
     logic [31:0] immediate;
     logic solicited;
-  } cargo_t;
+  } wqe_data_t;
 
-  // One for each recorded PSN. `place` comes first so that the RAM can drop its spare bits.
+  // What is kept for each recently issued PSN. `sq_index` comes first so that the RAM can drop its
+  // spare bits.
   typedef struct packed {
-    place_t place;
+    sq_index_t sq_index;
     bytes_t size;
     logic staged;
     logic sent;
     logic resent;
-    logic ambiguous;  // It was resent more than once, so `rtx` names no one transmission.
-    tries_t retries;
-    tries_t timeouts;
+    logic ambiguous;  // Resent more than once, so `rtx` names no one transmission.
+    retries_t retries;
+    retries_t timeouts;
     ev_t ev;
     logic [15:0] udp_port;
     ticks_t sent_at;
@@ -135,8 +138,8 @@ package mrc_requester_pkg;
     StepPost,
     StepSend,
     StepRetire,
-    StepWalk,
-    StepSweep,
+    StepLossScan,
+    StepTimerScan,
     StepWindow
   } step_e;
 
@@ -165,74 +168,79 @@ package mrc_requester_pkg;
   // The one packet that a step is about.
   typedef struct packed {
     psn_t psn;
-    logic found;  // By a search. If not, `psn` is the last of the group searched.
+    logic found;  // A search found it. If not, `psn` ends the group searched.
     logic recorded;
     logic outstanding;
     logic delivered;
     logic queued;
-    logic marked;
+    logic sacked;
     record_t record;
-  } subject_t;
+  } packet_state_t;
 
   // The one timer that a step looks at or starts.
   typedef struct packed {
     ticks_t expiry;
-    ticks_t aged_at;  // For fast loss detection.
-    logic   spent;    // No retry is left.
+    ticks_t fast_loss_at;       // When fast loss detection may fire.
+    logic   retries_exhausted;  // No retry is left.
   } timer_t;
 
+  // An optional event for the requester's trace port.
   typedef struct packed {
     logic valid;
     requester_action_e action;
-  } action_t;
+  } action_trace_t;
 
+  // An optional event for the nack trace port.
   typedef struct packed {
     logic valid;
     nack_verdict_e verdict;
-  } verdict_t;
+  } verdict_trace_t;
 
+  // Whether a step sends its packet, and how.
   typedef struct packed {
     logic valid;
     logic tracked;
     logic rtx;
     logic ack_request;
-  } fetch_order_t;
+  } fetch_flags_t;
 
   // What a step has decided. mrc_requester_commit carries it out.
   typedef struct packed {
     qp_t qp;
-    subject_t subject;
+    packet_state_t packet;
     logic store_record;
     logic enqueue;
     logic dequeue;
-    logic opens_group;  // The subject is the first PSN issued in its group.
+    logic opens_group;  // The packet has the first PSN issued in its group.
     logic advance;
     psn_t advance_to;
     logic arm;
     ticks_t arm_at;  // Also the deadline of an advance.
-    completion_status_e failure;  // Success for none.
+    completion_status_e failure;  // Fails the QP, unless Success.
     logic report_mpr_zero;
     logic list_retire;
-    logic list_walk;
-    logic blocked;
-    fetch_order_t fetch;
+    logic list_loss_scan;
+    logic blocked;  // A send step could not send.
+    fetch_flags_t fetch;
     logic score;
     score_e score_kind;
     logic sample;  // If the QP runs NSCC.
     sample_e sample_kind;
-    logic result;
-    post_status_e result_status;
+    logic push_result;
+    post_status_e post_status;
     logic completion;
     completion_status_e completion_status;
-    action_t trace;
-    verdict_t nack_trace;
-  } effect_t;
+    action_trace_t trace;
+    verdict_trace_t nack_trace;
+  } step_result_t;
 
-  function automatic effect_t no_effect(qp_t qp, subject_t subject);
-    return effect_t'({qp, subject, {($bits(effect_t) - $bits(qp_t) - $bits(subject_t)) {1'b0}}});
+  function automatic step_result_t no_change(qp_t qp, packet_state_t packet);
+    return step_result_t'({
+      qp, packet, {($bits(step_result_t) - $bits(qp_t) - $bits(packet_state_t)) {1'b0}}
+    });
   endfunction
 
-  function automatic action_t traced(requester_action_e action);
+  function automatic action_trace_t traced(requester_action_e action);
     return '{valid: 1'b1, action: action};
   endfunction
 
@@ -242,7 +250,7 @@ package mrc_requester_pkg;
     return psn_after(b, a) ? b : a;
   endfunction
 
-  // low < psn < high.
+  // Whether low < psn < high, with wrap-around.
   function automatic logic psn_between(psn_t low, psn_t psn, psn_t high);
     return psn_after(psn, low) && psn_after(high, psn);
   endfunction
@@ -251,42 +259,42 @@ package mrc_requester_pkg;
     return psn + {{8{offset[15]}}, offset};
   endfunction
 
-  function automatic ticks_t sooner(ticks_t a, ticks_t b);
+  function automatic ticks_t earlier_of(ticks_t a, ticks_t b);
     return time_after(a, b) ? b : a;
   endfunction
 
-  function automatic tries_t one_more(tries_t tries);
-    return tries == '1 ? tries : tries + 1'b1;
+  function automatic retries_t saturating_inc(retries_t retries);
+    return retries == '1 ? retries : retries + 1'b1;
   endfunction
 
-  // Whether feedback is for a packet's latest transmission. Only one lacks `rtx`, so only a
+  // Whether feedback is for a packet's latest transmission. Only the first lacks `rtx`, so only a
   // retransmission needs its path to tell it from the others.
-  function automatic logic answers(record_t record, logic rtx, entropy_t entropy);
+  function automatic logic answers_latest(record_t record, logic rtx, entropy_t entropy);
     logic unused_fields = ^record;
     return record.sent && rtx == record.resent && (!rtx || reflects_port(entropy, record.udp_port));
   endfunction
 
   // A SACK counts only if its cumulative PSN is at most two windows behind the last PSN issued.
-  function automatic logic sack_is_plausible(psn_t cack, psn_t next, psn_t window);
-    return psn_t'(next - cack - 1'b1) <= window << 1;
+  function automatic logic sack_is_plausible(psn_t cack, psn_t next_psn, psn_t window);
+    return psn_t'(next_psn - cack - 1'b1) <= window << 1;
   endfunction
 
-  // Whether `next` would be the first PSN that the QP issues in its group.
-  function automatic logic opens_group(member_t next, packets_t recorded);
-    return next == '0 || recorded == '0;
+  // Whether `next_psn` would be the first PSN that the QP issues in its group.
+  function automatic logic opens_group(group_offset_t next_psn, packets_t recorded);
+    return next_psn == '0 || recorded == '0;
   endfunction
 
   // ---- Groups ----
 
-  function automatic group_t members_from(member_t first);
+  function automatic group_t mask_from(group_offset_t first);
     return {64{1'b1}} << first;
   endfunction
 
-  // Of 64 PSNs that start at `first`, those below `limit`.
-  function automatic group_t members_below(psn_t first, psn_t limit);
+  // A mask of the PSNs below `limit`, among the 64 that start at `first`.
+  function automatic group_t mask_below(psn_t first, psn_t limit);
     psn_t count = limit - first;
     if (count[23]) return '0;
-    return count[22:GroupBits] != '0 ? '1 : ~members_from(count[GroupBits-1:0]);
+    return count[22:GroupBits] != '0 ? '1 : ~mask_from(count[GroupBits-1:0]);
   endfunction
 
   function automatic logic [2:0] lowest_of_eight(logic [7:0] flags);
@@ -297,7 +305,7 @@ package mrc_requester_pkg;
 
   // The index of the lowest flag, or 63 with none. Searching the eight rows side by side keeps the
   // logic shallow.
-  function automatic member_t lowest_member(group_t flags);
+  function automatic group_offset_t lowest_set_bit(group_t flags);
     logic [7:0] occupied;
     logic [7:0][2:0] columns;
     logic [2:0] row;
@@ -310,9 +318,9 @@ package mrc_requester_pkg;
   endfunction
 
   // The index of the highest flag, or 0 with none.
-  function automatic member_t highest_member(group_t flags);
+  function automatic group_offset_t highest_set_bit(group_t flags);
     group_t reversed = {<<{flags}};
-    return ~lowest_member(reversed);
+    return ~lowest_set_bit(reversed);
   endfunction
 
 endpackage

@@ -1,45 +1,46 @@
-// The step that removes the oldest work request, once it is acknowledged or its QP has failed.
+// The requester's step that removes the oldest work request, once it is acknowledged or its QP has
+// failed.
 package mrc_requester_retire_pkg;
   import mrc_codes_pkg::*;
   import mrc_pkg::*;
   import mrc_requester_pkg::*;
 
-  function automatic effect_t retire_effect(
+  function automatic step_result_t retire_step(
       qp_t qp,
-      subject_t subject,
-      work_t work,        // The head.
-      place_t sends
+      packet_state_t packet,
+      wqe_ctrl_t wqe,  // The oldest request.
+      sq_index_t sq_depth
   );
-    effect_t effect = no_effect(qp, subject);
-    place_t following;
-    logic in_error, issued, succeeded, takes_status;
-    logic unused_fields = ^work;
+    step_result_t result = no_change(qp, packet);
+    sq_index_t next_head;
+    logic in_error, issued, succeeded, takes_error;
+    logic unused_fields = ^wqe;
 
-    following = qp.head + 1'b1;
+    next_head = qp.head + 1'b1;
     in_error = qp.phase == PhaseError;
     issued = qp.head != qp.unsent;
-    succeeded = issued && !psn_after(work.last_psn, qp.acked);
-    takes_status = qp.kept_status != CompletionStatusSuccess &&
-        (!qp.blames || ((qp.blamed ^ qp.head) & (sends - 1'b1)) == '0);
+    succeeded = issued && !psn_after(wqe.last_psn, qp.acked_psn);
+    takes_error = qp.error_status != CompletionStatusSuccess &&
+        (!qp.error_has_wqe || ((qp.error_sq_index ^ qp.head) & (sq_depth - 1'b1)) == '0);
 
     if (qp.head != qp.tail && (succeeded || in_error)) begin
-      effect.qp.head = following;
-      if (!issued) effect.qp.unsent = following;
-      effect.list_retire = following != qp.tail &&
-          (in_error || psn_after(qp.acked, work.last_psn));
-      effect.completion = !succeeded || work.signalled;
-      effect.trace = traced(RequesterActionCompleted);
+      result.qp.head = next_head;
+      if (!issued) result.qp.unsent = next_head;
+      result.list_retire = next_head != qp.tail &&
+          (in_error || psn_after(qp.acked_psn, wqe.last_psn));
+      result.completion = !succeeded || wqe.signalled;
+      result.trace = traced(RequesterActionCompleted);
       if (succeeded) begin
-        effect.qp.immediates = qp.immediates - 8'(work.has_immediate);
-        effect.completion_status = CompletionStatusSuccess;
-      end else if (takes_status) begin
-        effect.completion_status = qp.kept_status;
-        effect.qp.kept_status = CompletionStatusSuccess;
+        result.qp.wimm_inflight = qp.wimm_inflight - 8'(wqe.has_immediate);
+        result.completion_status = CompletionStatusSuccess;
+      end else if (takes_error) begin
+        result.completion_status = qp.error_status;
+        result.qp.error_status = CompletionStatusSuccess;
       end else begin
-        effect.completion_status = CompletionStatusWrFlushErr;
+        result.completion_status = CompletionStatusWrFlushErr;
       end
     end
-    return effect;
+    return result;
   endfunction
 
 endpackage

@@ -1,10 +1,10 @@
-// Works out, in stage 3, the one timer that a step looks at or starts (RTO-3).
+// Works out, in stage 3, the one timer that a requester step looks at or starts (RTO-3).
 //
-//   Step        Runs from              Backs off by   Is spent by
-//   walk        the last transmission  timeouts       retries
+//   Step        Runs from              Backs off by  Retry count
+//   loss scan   the last transmission  timeouts      retries
 //   outcome     now                    timeouts
-//   NACK                                              retries
-//   sweep       ack_since              ack_retries    ack_retries
+//   NACK                                             retries
+//   timer scan  qp_timer_start         qp_retries    qp_retries
 //   SACK, ACK   now                    0
 module mrc_requester_timer
   import mrc_pkg::*;
@@ -19,12 +19,12 @@ module mrc_requester_timer
     output timer_t  timer4_o
 );
 
-  localparam logic [6:0] LongestWaitLog2 = 7'd24;
-  localparam logic [4:0] RetryForEver = 5'd25;
-  localparam ticks_t ShortestWait = 32'd8;
+  localparam logic [6:0] MaxWaitLog2 = 7'd24;
+  localparam logic [4:0] InfiniteRetries = 5'd25;
+  localparam ticks_t MinWait = 32'd8;
 
   ticks_t since;
-  tries_t backoffs, retries, linear;
+  retries_t backoffs, retries, linear;
   logic [6:0] wait_log2;
   logic unused_fields;
 
@@ -33,27 +33,27 @@ module mrc_requester_timer
     backoffs = record3_i.timeouts;
     retries = record3_i.retries;
     unique case (step3_i.kind)
-      StepWalk: since = record3_i.sent_at;
-      StepSweep: begin
-        since = qp3_i.ack_since;
-        backoffs = qp3_i.ack_retries;
-        retries = qp3_i.ack_retries;
+      StepLossScan: since = record3_i.sent_at;
+      StepTimerScan: begin
+        since = qp3_i.qp_timer_start;
+        backoffs = qp3_i.qp_retries;
+        retries = qp3_i.qp_retries;
       end
       StepSack, StepAck: backoffs = '0;
       default: ;
     endcase
 
-    linear = tries_t'(setup3_i.linear);
+    linear = retries_t'(setup3_i.linear);
     wait_log2 = 7'(setup3_i.timeout) + (backoffs > linear ? 7'(backoffs) - 7'(linear) : '0);
-    if (wait_log2 > LongestWaitLog2) wait_log2 = LongestWaitLog2;
+    if (wait_log2 > MaxWaitLog2) wait_log2 = MaxWaitLog2;
   end
 
   always_ff @(posedge clk_i) begin
     if (valid3_i) begin
-      timer4_o.expiry <= since + (ShortestWait << wait_log2[4:0]);
-      timer4_o.aged_at <= since + ticks_t'(setup3_i.fast_loss_age);
-      timer4_o.spent <= setup3_i.exponential != RetryForEver &&
-          retries >= linear + tries_t'(setup3_i.exponential);
+      timer4_o.expiry <= since + (MinWait << wait_log2[4:0]);
+      timer4_o.fast_loss_at <= since + ticks_t'(setup3_i.fast_loss_age);
+      timer4_o.retries_exhausted <= setup3_i.exponential != InfiniteRetries &&
+          retries >= linear + retries_t'(setup3_i.exponential);
     end
   end
 

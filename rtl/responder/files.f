@@ -1,7 +1,7 @@
 mrc_responder_pkg.sv
 ../trim_nack/mrc_trim_nack_responder.sv
-mrc_responder_steps.sv
-mrc_request_judge.sv
+mrc_responder_sequencer.sv
+mrc_request_classifier.sv
 mrc_immediate_stash.sv
 mrc_reorder_buffer.sv
 mrc_receive_queue.sv

@@ -1,13 +1,13 @@
 // Each QP's posted receives: a ring of `wr_id`s.
 //
-// After `open_i` the levels are valid from the next cycle, and `oldest_o` from the one after. They
-// hold until the next `open_i`, which must come between any two changes.
+// After `load_i` the levels are valid from the next cycle, and `oldest_o` from the one after. They
+// hold until the next `load_i`, which must come between any two changes.
 module mrc_receive_queue #(
     parameter int Qps      = 64,
     parameter int Receives = 64
 ) (
     input logic                   clk_i,
-    input logic                   open_i,
+    input logic                   load_i,
     input logic [$clog2(Qps)-1:0] slot_i,
 
     input logic        clear_i,
@@ -16,7 +16,7 @@ module mrc_receive_queue #(
     input logic        remove_i,
 
     output logic        empty_o,
-    output logic        single_o,  // It holds just one.
+    output logic        single_o,  // The queue holds exactly one.
     output logic        full_o,
     output logic [63:0] oldest_o
 );
@@ -30,7 +30,7 @@ module mrc_receive_queue #(
 
   ring_t ring, ring_d;
   logic [IndexBits-1:0] tail;
-  logic opened_q;
+  logic loaded_q;
 
   assign empty_o = ring.count == '0;
   assign single_o = ring.count == 1;
@@ -43,14 +43,14 @@ module mrc_receive_queue #(
     else ring_d = '{head: ring.head + 1'b1, count: ring.count - 1'b1};
   end
 
-  always_ff @(posedge clk_i) opened_q <= open_i;
+  always_ff @(posedge clk_i) loaded_q <= load_i;
 
   mrc_ram #(.Width($bits(ring_t)), .Depth(Qps)) u_rings (
       .clk_i,
       .write_i(clear_i || post_i || remove_i),
       .write_address_i(slot_i),
       .write_data_i(ring_d),
-      .read_i(open_i),
+      .read_i(load_i),
       .read_address_i(slot_i),
       .read_data_o(ring)
   );
@@ -60,7 +60,7 @@ module mrc_receive_queue #(
       .write_i(post_i),
       .write_address_i({slot_i, tail}),
       .write_data_i(wr_id_i),
-      .read_i(opened_q),
+      .read_i(loaded_q),
       .read_address_i({slot_i, ring.head}),
       .read_data_o(oldest_o)
   );

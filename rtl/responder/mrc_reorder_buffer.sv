@@ -1,8 +1,8 @@
 // Tracks which PSNs have arrived, and releases immediates in send order (MRC 6.3, 7.5.2).
 //
 // It holds no payload. A QP's bitmap is a ring of 2 x Window PSNs in groups of 64, so the window
-// never meets its own tail. A group counts as empty unless its bit of `live` is set, which spares
-// clearing the RAM.
+// never meets its own tail. A group counts as empty unless its bit of `group_valid` is set, so the
+// RAM needs no clearing.
 //
 // It runs on the responder's steps. A QP's state is loaded by an Accept, stays in registers for the
 // steps that follow, and is written back by the Reply.
@@ -26,13 +26,13 @@ module mrc_reorder_buffer
     input logic [23:0] start_msn_i,
 
     // Accept. The outputs are valid from its third cycle, and `receive_i` is for its last.
-    input  psn_t           psn_i,
-    output psn_t           expected_o,       // cack + 1.
-    output logic           seen_o,           // Meaningful for a PSN within the window.
-    output logic     [5:0] stashed_count_o,
-    input  logic           receive_i,
-    input  marks_t         marks_i,
-    input  stashed_t       stashed_i,
+    input  psn_t             psn_i,
+    output psn_t             expected_o,       // cack + 1.
+    output logic             seen_o,           // Meaningful for a PSN within the window.
+    output logic       [5:0] stashed_count_o,
+    input  logic             receive_i,
+    input  psn_flags_t       flags_i,
+    input  stashed_t         stashed_i,
 
     // Advance and Deliver, last cycle.
     input  logic     deliver_i,
@@ -42,10 +42,10 @@ module mrc_reorder_buffer
     output logic     at_immediate_o,
 
     // Reply, last cycle. At most one input is high.
-    output progress_t progress_o,
-    input  logic      sacked_i,
-    input  logic      quiet_in_order_i,
-    input  logic      quiet_out_of_order_i
+    output sack_state_t sack_state_o,
+    input  logic        sacked_i,
+    input  logic        quiet_in_order_i,
+    input  logic        quiet_out_of_order_i
 );
 
   localparam int WindowBits = $clog2(Window);
@@ -62,11 +62,11 @@ module mrc_reorder_buffer
 
   typedef struct packed {
     psn_t expected;
-    psn_t max_received;
-    psn_t low;
-    logic [14:0] out_of_order;
-    logic [23:0] messages;
-    logic [Groups-1:0] live;
+    psn_t max_rcv_psn;
+    psn_t lowest_unsacked_psn;
+    logic [14:0] rx_ooo_count;
+    logic [23:0] msn;
+    logic [Groups-1:0] group_valid;
   } state_t;
 
   state_t stored_state, state_q, state_d;
@@ -79,15 +79,16 @@ module mrc_reorder_buffer
 
   psn_t newest_base, wanted_base, base, base_q;
 
-  assign newest_base = state_q.max_received - 24'd64;
-  assign wanted_base = psn_after(newest_base, state_q.low) ? state_q.low : newest_base;
+  assign newest_base = state_q.max_rcv_psn - 24'd64;
+  assign wanted_base = psn_after(newest_base, state_q.lowest_unsacked_psn) ?
+      state_q.lowest_unsacked_psn : newest_base;
   assign base = psn_after(wanted_base, cack) ? wanted_base : cack;
 
-  // ---- The group at hand ----
+  // ---- The current group ----
 
   logic read_group;
   group_index_t read_index, index_q;
-  group_t stored_group, group, marked_group;
+  group_t stored_group, group, updated_group;
 
   // A Deliver goes on with the group that the Advance before it read.
   always_comb begin
@@ -101,22 +102,22 @@ module mrc_reorder_buffer
 
   always_ff @(posedge clk_i) if (read_group) index_q <= read_index;
 
-  assign group  = state_q.live[index_q] ? stored_group : '0;
+  assign group  = state_q.group_valid[index_q] ? stored_group : '0;
   assign seen_o = group.received[psn_i[5:0]];
 
   always_comb begin
-    marked_group = group;
+    updated_group = group;
     if (receive_i) begin
-      marked_group.received |= 64'd1 << psn_i[5:0];
-      marked_group.ack_request |= 64'(marks_i.ack_request) << psn_i[5:0];
-      marked_group.ends_message |= 64'(marks_i.ends_message) << psn_i[5:0];
-      marked_group.has_immediate |= 64'(marks_i.has_immediate) << psn_i[5:0];
+      updated_group.received |= 64'd1 << psn_i[5:0];
+      updated_group.ack_request |= 64'(flags_i.ack_request) << psn_i[5:0];
+      updated_group.ends_message |= 64'(flags_i.ends_message) << psn_i[5:0];
+      updated_group.has_immediate |= 64'(flags_i.has_immediate) << psn_i[5:0];
     end
   end
 
   // ---- The run of PSNs that cack moves over (RSP-5) ----
 
-  // The number of the one set bit.
+  // The index of the one set bit.
   function automatic logic [5:0] position_of(logic [63:0] one_hot);
     return {
       |(one_hot & 64'hffff_ffff_0000_0000),
@@ -128,16 +129,16 @@ module mrc_reorder_buffer
     };
   endfunction
 
-  logic [63:0] behind, clear, carried, stop, passed;
+  logic [63:0] behind, passable, incremented, stop, passed;
   logic [6:0] stop_position;
 
   assign behind = ~({64{1'b1}} << state_q.expected[5:0]);
-  assign clear = last_i == StepDeliver ? {behind[62:0], 1'b1} :
+  assign passable = last_i == StepDeliver ? {behind[62:0], 1'b1} :
       behind | (group.received & ~group.has_immediate);
   // Adding 1 carries as far as the first PSN that cannot be passed.
-  assign {passed_group_o, carried} = 65'(clear) + 65'd1;
-  assign stop = carried & ~clear;
-  assign passed = clear & ~carried & ~behind;
+  assign {passed_group_o, incremented} = 65'(passable) + 65'd1;
+  assign stop = incremented & ~passable;
+  assign passed = passable & ~incremented & ~behind;
   assign stop_position = {passed_group_o, position_of(stop)};
   assign at_immediate_o = (stop & group.has_immediate) != '0;
   assign passed_ack_request_o = (passed & group.ack_request) != '0;
@@ -151,10 +152,10 @@ module mrc_reorder_buffer
     if (second_i == StepReply) lower_group_q <= group.received;
   end
 
-  assign progress_o = '{
+  assign sack_state_o = '{
           cack: cack,
-          messages: state_q.messages,
-          out_of_order: state_q.out_of_order,
+          msn: state_q.msn,
+          rx_ooo_count: state_q.rx_ooo_count,
           sack_offset: base_q[15:0] - cack[15:0],
           bitmap: 64'({group.received, lower_group_q} >> base_q[5:0]) | 64'(base_q == cack)
       };
@@ -166,24 +167,26 @@ module mrc_reorder_buffer
     if (start_i) begin
       state_d = '0;
       state_d.expected = start_psn_i;
-      state_d.max_received = start_psn_i - 1'b1;
-      state_d.low = start_psn_i - 1'b1;
-      state_d.messages = start_msn_i - 1'b1;
+      state_d.max_rcv_psn = start_psn_i - 1'b1;
+      state_d.lowest_unsacked_psn = start_psn_i - 1'b1;
+      state_d.msn = start_msn_i - 1'b1;
     end
     if (receive_i) begin
-      if (psn_after(psn_i, state_q.max_received)) state_d.max_received = psn_i;
-      state_d.out_of_order  = state_q.out_of_order + 1'b1;
-      state_d.live[index_q] = 1'b1;
+      if (psn_after(psn_i, state_q.max_rcv_psn)) state_d.max_rcv_psn = psn_i;
+      state_d.rx_ooo_count = state_q.rx_ooo_count + 1'b1;
+      state_d.group_valid[index_q] = 1'b1;
     end
     if (last_i == StepAdvance || deliver_i) begin
       state_d.expected = {state_q.expected[23:6], 6'd0} + 24'(stop_position);
-      state_d.out_of_order = state_q.out_of_order + 15'(state_q.expected[5:0]) - 15'(stop_position);
-      if (passed_group_o) state_d.live[index_q] = 1'b0;
+      state_d.rx_ooo_count = state_q.rx_ooo_count + 15'(state_q.expected[5:0]) - 15'(stop_position);
+      if (passed_group_o) state_d.group_valid[index_q] = 1'b0;
     end
     // SACK-4, SACK-5.
-    if (sacked_i) state_d.low = base_q + 24'd64;
-    if (quiet_in_order_i && psn_after(cack, state_q.low)) state_d.low = cack;
-    if (quiet_out_of_order_i && psn_after(state_q.low, psn_i)) state_d.low = psn_i;
+    if (sacked_i) state_d.lowest_unsacked_psn = base_q + 24'd64;
+    if (quiet_in_order_i && psn_after(cack, state_q.lowest_unsacked_psn))
+      state_d.lowest_unsacked_psn = cack;
+    if (quiet_out_of_order_i && psn_after(state_q.lowest_unsacked_psn, psn_i))
+      state_d.lowest_unsacked_psn = psn_i;
   end
 
   // Messages are counted a cycle late, to keep the path short. That is never a step's last cycle.
@@ -196,7 +199,7 @@ module mrc_reorder_buffer
 
     if (second_i == StepAccept) state_q <= stored_state;
     else if (last_i != StepNone) state_q <= state_d;
-    else if (moved_q) state_q.messages <= state_q.messages + 24'($countones(ended_q));
+    else if (moved_q) state_q.msn <= state_q.msn + 24'($countones(ended_q));
   end
 
   mrc_ram #(.Width($bits(state_t)), .Depth(Qps)) u_states (
@@ -213,7 +216,7 @@ module mrc_reorder_buffer
       .clk_i,
       .write_i(receive_i),
       .write_address_i({slot_i, index_q}),
-      .write_data_i(marked_group),
+      .write_data_i(updated_group),
       .read_i(read_group),
       .read_address_i({slot_i, read_index}),
       .read_data_o(stored_group)
@@ -221,11 +224,11 @@ module mrc_reorder_buffer
 
   mrc_immediate_stash #(.Qps(Qps), .Window(Window), .Immediates(Immediates)) u_stash (
       .clk_i,
-      .open_i(first_i == StepAccept || first_i == StepDeliver),
+      .load_i(first_i == StepAccept || first_i == StepDeliver),
       .slot_i,
-      .open_psn_i(state_q.expected[WindowBits-1:0]),
+      .load_psn_i(state_q.expected[WindowBits-1:0]),
       .clear_i(start_i),
-      .add_i(receive_i && marks_i.has_immediate),
+      .add_i(receive_i && flags_i.has_immediate),
       .add_psn_i(psn_i[WindowBits-1:0]),
       .add_stashed_i(stashed_i),
       .remove_i(deliver_i),

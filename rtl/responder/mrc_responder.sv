@@ -1,4 +1,4 @@
-// Judges each request and answers it (MRC 6.3, 7.5), and keeps each QP's posted receives.
+// Checks each request and answers it (MRC 6.3, 7.5), and keeps each QP's posted receives.
 //
 // One step runs at a time. It reads its QP's context in its first cycle, and in its last writes it
 // back and makes its pushes. A packet takes 9 cycles in order (Accept, Advance, Reply) and 7 above
@@ -65,9 +65,9 @@ module mrc_responder
 
   localparam int SlotBits = $clog2(Qps);
 
-  // ---- The step, and what opened its chain ----
+  // ---- The current step, and the input that started its chain ----
 
-  step_e first, second, third, last, follow;
+  step_e first, second, third, last, next_step;
   logic room, unused_inputs;
   slot_t slot, slot_q;
   operation_e operation_q;
@@ -78,9 +78,9 @@ module mrc_responder
 
   assign unused_inputs = ^{settings_i, command_i.is_new};
 
-  mrc_responder_steps u_steps (
+  mrc_responder_sequencer u_sequencer (
       .room_i(room),
-      .follow_i(follow),
+      .next_step_i(next_step),
       .first_o(first),
       .second_o(second),
       .third_o(third),
@@ -112,28 +112,28 @@ module mrc_responder
 
   request_t request;
   request_verdict_e verdict;
-  progress_t progress;
+  sack_state_t sack_state;
   psn_t expected, trigger_offset;
   logic failed, no_receive, one_receive, receives_full;
   logic sack_owed_q, sack_owed_d, ack_owed_q, ack_owed_d;
-  logic is_received, receives, delivers, resets, posts, naks, answers, may_sack, sacks, stays_quiet;
+  logic is_received, receives, delivers, resets, posts, naks, may_ack, may_sack, sacks, stays_quiet;
 
   assign is_received = verdict == RequestVerdictInOrder || verdict == RequestVerdictOutOfOrder;
-  assign trigger_offset = request.psn - progress.cack;
+  assign trigger_offset = request.psn - sack_state.cack;
 
   assign receives = last == StepAccept && is_received;
   assign delivers = last == StepDeliver && !no_receive;
   assign resets = last == StepCommand && operation_q == OperationQpReset;
   assign posts = last == StepPost && qp.state != QpStateReset && !receives_full;
   assign naks = last == StepReply && qp.failure.valid && qp.failure.psn == expected;
-  assign answers = last == StepReply && !naks;
+  assign may_ack = last == StepReply && !naks;
   // The peer needs a SACK even with a NAK, to complete the requests before the bad one (A-10). But
   // where a receive is lacking, `cack` has stopped short of a packet that arrived.
-  assign may_sack = answers || naks && qp.failure.syndrome != SyndromeRemoteOperation;
+  assign may_sack = may_ack || naks && qp.failure.syndrome != SyndromeRemoteOperation;
   // A SACK names its trigger by a signed 16-bit offset (SACK-8).
   assign sacks = may_sack && sack_owed_q &&
       (verdict == RequestVerdictProbe || trigger_offset == 24'($signed(trigger_offset[15:0])));
-  assign stays_quiet = answers && !sack_owed_q;
+  assign stays_quiet = may_ack && !sack_owed_q;
 
   // ---- Parts ----
 
@@ -144,14 +144,14 @@ module mrc_responder
   stashed_t stashed;
   nack_reason_e nack_reason;
 
-  mrc_request_judge #(.Regions(Regions)) u_judge (
+  mrc_request_classifier #(.Regions(Regions)) u_classifier (
       .clk_i,
       .rst_ni,
       .region_write_i,
       .take_i(request_ready_o),
       .request_i,
       .request_o(request),
-      .judge_i(third == StepAccept),
+      .classify_i(third == StepAccept),
       .qp_i(qp),
       .expected_i(expected),
       .seen_i(seen),
@@ -192,14 +192,14 @@ module mrc_responder
       .seen_o(seen),
       .stashed_count_o(stashed_count),
       .receive_i(receives),
-      .marks_i(marks_of(request.opcode, request.ack_request)),
+      .flags_i(flags_of(request.opcode, request.ack_request)),
       .stashed_i({request.immediate, request.dmalen, request.solicited}),
       .deliver_i(delivers),
       .stashed_o(stashed),
       .passed_ack_request_o(passed_ack_request),
       .passed_group_o(passed_group),
       .at_immediate_o(at_immediate),
-      .progress_o(progress),
+      .sack_state_o(sack_state),
       .sacked_i(sacks),
       .quiet_in_order_i(stays_quiet && verdict == RequestVerdictInOrder),
       .quiet_out_of_order_i(stays_quiet && verdict == RequestVerdictOutOfOrder)
@@ -207,7 +207,7 @@ module mrc_responder
 
   mrc_receive_queue #(.Qps(Qps), .Receives(Receives)) u_receives (
       .clk_i,
-      .open_i(first != StepNone),
+      .load_i(first != StepNone),
       .slot_i(slot[SlotBits-1:0]),
       .clear_i(resets),
       .post_i(posts),
@@ -225,7 +225,7 @@ module mrc_responder
     qp_d = qp;
     sack_owed_d = sack_owed_q;
     ack_owed_d = ack_owed_q;
-    follow = StepNone;
+    next_step = StepNone;
     if ((last == StepAdvance || delivers) && passed_ack_request) begin
       sack_owed_d = 1'b1;  // SACK-3.
       ack_owed_d  = 1'b1;  // RSP-18.
@@ -235,39 +235,39 @@ module mrc_responder
         ack_owed_d  = verdict == RequestVerdictDuplicate;
         sack_owed_d = verdict == RequestVerdictDuplicate || verdict == RequestVerdictProbe;
         if (is_received) begin
-          qp_d.received_bytes = qp.received_bytes + 32'(request.udp_length) + NominalHeaderBytes;
-          qp_d.unsacked_bytes = add_unsacked(qp.unsacked_bytes, request.length);
-          sack_owed_d = qp_d.unsacked_bytes > qp.sack_threshold || request.ack_request ||
+          qp_d.rx_rcvd_bytes = qp.rx_rcvd_bytes + 32'(request.udp_length) + NominalHeaderBytes;
+          qp_d.sack_trigger_cnt = add_trigger_cnt(qp.sack_trigger_cnt, request.length);
+          sack_owed_d = qp_d.sack_trigger_cnt > qp.sack_gen_threshold || request.ack_request ||
               request.rtx || request.marked;
         end
         if (failed && !(qp.failure.valid && psn_after(request.psn, qp.failure.psn))) begin
           qp_d.failure = '{valid: 1'b1, psn: request.psn, syndrome: syndrome};
         end
         case (verdict)
-          RequestVerdictInOrder: follow = StepAdvance;
+          RequestVerdictInOrder: next_step = StepAdvance;
           RequestVerdictOutOfOrder, RequestVerdictDuplicate, RequestVerdictProbe:
-          follow = StepReply;
-          default: follow = failed ? StepReply : StepNone;
+          next_step = StepReply;
+          default: next_step = failed ? StepReply : StepNone;
         endcase
       end
-      StepAdvance: follow = at_immediate ? StepDeliver : passed_group ? StepAdvance : StepReply;
+      StepAdvance: next_step = at_immediate ? StepDeliver : passed_group ? StepAdvance : StepReply;
       StepDeliver: begin
         if (no_receive) begin
           qp_d.failure = '{valid: 1'b1, psn: expected, syndrome: SyndromeRemoteOperation};
         end
-        follow = no_receive ? StepReply : StepAdvance;
+        next_step = no_receive ? StepReply : StepAdvance;
       end
       StepReply: begin
         if (naks) qp_d.state = QpStateError;
-        if (sacks) qp_d.unsacked_bytes = '0;
+        if (sacks) qp_d.sack_trigger_cnt = '0;
       end
       StepCommand: begin
         qp_d = after_command(qp, operation_q, generation_q, operands_i);
-        if (qp_d.state == QpStateError && !no_receive) follow = StepFlush;
+        if (qp_d.state == QpStateError && !no_receive) next_step = StepFlush;
       end
       // A post that is refused as FULL leaves receives too.
-      StepPost: if (qp.state == QpStateError) follow = StepFlush;
-      StepFlush: if (!one_receive) follow = StepFlush;
+      StepPost: if (qp.state == QpStateError) next_step = StepFlush;
+      StepFlush: if (!one_receive) next_step = StepFlush;
       default: ;
     endcase
   end
@@ -285,13 +285,13 @@ module mrc_responder
       .qp_i(qp),
       .request_i(request),
       .verdict_i(verdict),
-      .progress_i(progress),
+      .sack_state_i(sack_state),
       .auto_penalty_i(auto_penalty_q),
       .receives_i(receives),
       .nacks_i(nacks),
       .nack_reason_i(nack_reason),
       .sacks_i(sacks),
-      .acks_i(answers && ack_owed_q),
+      .acks_i(may_ack && ack_owed_q),
       .naks_i(naks),
       .delivers_i(delivers),
       .stashed_i(stashed),

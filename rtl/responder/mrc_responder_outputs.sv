@@ -14,13 +14,13 @@ module mrc_responder_outputs
     input  logic rst_ni,
     output logic room_o,
 
-    input step_e            last_i,
-    input slot_t            slot_i,
-    input context_t         qp_i,
-    input request_t         request_i,
-    input request_verdict_e verdict_i,
-    input progress_t        progress_i,
-    input logic [6:0]       auto_penalty_i,
+    input step_e                  last_i,
+    input slot_t                  slot_i,
+    input context_t               qp_i,
+    input request_t               request_i,
+    input request_verdict_e       verdict_i,
+    input sack_state_t            sack_state_i,
+    input logic             [6:0] auto_penalty_i,
 
     input logic                receives_i,
     input logic                nacks_i,
@@ -59,8 +59,8 @@ module mrc_responder_outputs
     output reorder_buffer_trace_t reorder_buffer_trace_o
 );
 
-  localparam int Pendings = 4 * Reads;
-  localparam int Reports = 2 * Qps + 8;
+  localparam int PendingDepth = 4 * Reads;
+  localparam int ReportDepth = 2 * Qps + 8;
 
   placement_t placement;
   reply_t reply;
@@ -97,24 +97,24 @@ module mrc_responder_outputs
     reply.plane = request_i.plane;
     // The framer adds the time of sending, which leaves the time spent in the NIC (CC-21).
     reply.stamped = qp_i.service_time && !request_i.tsr;
-    reply.control.timestamp = request_i.timestamp - (reply.stamped ? request_i.arrived : '0);
+    reply.control.timestamp = request_i.timestamp - (reply.stamped ? request_i.arrival_time : '0);
     reply.control.entropy = request_i.entropy;
     reply.control.rtx = request_i.rtx;
     if (last_i == StepReply) begin
       reply.control.opcode = OpSack;
-      reply.control.psn = progress_i.cack;
+      reply.control.psn = sack_state_i.cack;
       reply.control.code = qp_i.dynamic_mpr ? 8'(qp_i.mpr) : '0;
       reply.control.m = 2'(request_i.marked);
       reply.control.pr = is_probe;
       reply.control.ack_psn_offset =
-          is_probe ? request_i.probe_id : request_i.psn[15:0] - progress_i.cack[15:0];
-      reply.control.sack_offset = progress_i.sack_offset;
-      reply.control.bitmap = progress_i.bitmap;
-      reply.control.ooo_count = progress_i.out_of_order;
+          is_probe ? request_i.probe_id : request_i.psn[15:0] - sack_state_i.cack[15:0];
+      reply.control.sack_offset = sack_state_i.sack_offset;
+      reply.control.bitmap = sack_state_i.bitmap;
+      reply.control.ooo_count = sack_state_i.rx_ooo_count;
       reply.control.penalty =
           qp_i.auto_penalty && auto_penalty_i > qp_i.penalty ? auto_penalty_i : qp_i.penalty;
       reply.control.restore = qp_i.restore_cwnd;
-      reply.control.count = qp_i.received_bytes[31:8] + 24'(qp_i.received_bytes[7:0] != '0);
+      reply.control.count = qp_i.rx_rcvd_bytes[31:8] + 24'(qp_i.rx_rcvd_bytes[7:0] != '0);
     end else begin
       reply.control.opcode = OpNack;
       reply.control.psn = request_i.psn;
@@ -140,9 +140,9 @@ module mrc_responder_outputs
       StepReply: begin
         pending.kind = PendingAck;
         pending.plane = request_i.plane;
-        pending.psn = naks_i ? qp_i.failure.psn : progress_i.cack;
+        pending.psn = naks_i ? qp_i.failure.psn : sack_state_i.cack;
         pending.syndrome = naks_i ? qp_i.failure.syndrome : SyndromeAck;
-        pending.msn = progress_i.messages;
+        pending.msn = sack_state_i.msn;
       end
       StepDeliver: begin
         pending.kind = PendingCompletion;
@@ -182,9 +182,9 @@ module mrc_responder_outputs
           valid: 1'b1,
           action: naks_i ? ReplyActionNak : sacks_i ? ReplyActionSack : ReplyActionQuiet,
           qp: slot_i,
-          cack: progress_i.cack,
-          out_of_order: progress_i.out_of_order,
-          bitmap: sacks_i ? progress_i.bitmap : '0
+          cack: sack_state_i.cack,
+          out_of_order: sack_state_i.rx_ooo_count,
+          bitmap: sacks_i ? sack_state_i.bitmap : '0
       };
     end
   end
@@ -192,9 +192,9 @@ module mrc_responder_outputs
   // ---- Queues ----
 
   logic [5:0] placements_free, replies_free;
-  logic [$clog2(Pendings+1)-1:0] pending_free;
+  logic [$clog2(PendingDepth+1)-1:0] pending_free;
   logic [4:0] results_free;
-  logic [$clog2(Reports+1)-1:0] reports_free;
+  logic [$clog2(ReportDepth+1)-1:0] reports_free;
 
   assign room_o = placements_free != '0 && replies_free != '0 && pending_free != '0 &&
       results_free != '0 && reports_free != '0;
@@ -221,7 +221,7 @@ module mrc_responder_outputs
       .data_o (reply_o)
   );
 
-  mrc_queue #(.Width($bits(pending_t)), .Depth(Pendings)) u_pending (
+  mrc_queue #(.Width($bits(pending_t)), .Depth(PendingDepth)) u_pending (
       .clk_i,
       .rst_ni,
       .push_i (writes || acks_i || naks_i || completes || resets_i),
@@ -243,7 +243,7 @@ module mrc_responder_outputs
       .data_o (result_o)
   );
 
-  mrc_queue #(.Width($bits(report_t)), .Depth(Reports)) u_reports (
+  mrc_queue #(.Width($bits(report_t)), .Depth(ReportDepth)) u_reports (
       .clk_i,
       .rst_ni,
       .push_i (naks_i),

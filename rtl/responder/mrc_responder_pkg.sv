@@ -21,7 +21,7 @@ package mrc_responder_pkg;
     logic ack_request;
     logic ends_message;
     logic has_immediate;
-  } marks_t;
+  } psn_flags_t;
 
   // What a receive's completion takes from a WriteIMM.
   typedef struct packed {
@@ -30,14 +30,14 @@ package mrc_responder_pkg;
     logic solicited;
   } stashed_t;
 
-  // What the reorder buffer tells the peer.
+  // The reorder buffer's fields of a SACK or an ACK.
   typedef struct packed {
     psn_t cack;
-    logic [23:0] messages;
-    logic [14:0] out_of_order;
+    logic [23:0] msn;
+    logic [14:0] rx_ooo_count;
     logic [15:0] sack_offset;
     logic [63:0] bitmap;
-  } progress_t;
+  } sack_state_t;
 
   // The lowest PSN that failed a check. Its NAK waits until all before it have arrived (RSP-20).
   typedef struct packed {
@@ -55,25 +55,25 @@ package mrc_responder_pkg;
     logic [2:0] pmtu;
     logic dynamic_mpr;
     logic [5:0] mpr;
-    logic [5:0] widest_mpr;  // The window, in units of 128 PSNs.
-    logic [5:0] max_immediates;
-    logic [23:0] sack_threshold;
+    logic [5:0] max_mpr;  // The widest window yet, in units of 128 PSNs.
+    logic [5:0] max_wimm_inflight;
+    logic [23:0] sack_gen_threshold;
     logic trim_nack;
     logic service_time;
     logic [6:0] penalty;
     logic auto_penalty;
     logic restore_cwnd;
     busy_e busy;
-    logic [31:0] received_bytes;
-    logic [23:0] unsacked_bytes;
+    logic [31:0] rx_rcvd_bytes;
+    logic [23:0] sack_trigger_cnt;
     failure_t failure;
   } context_t;
 
   localparam logic [31:0] NominalHeaderBytes = 32'd40;  // CC-1.
   localparam bytes_t MinAckPacketBytes = 13'd1024;  // SACK-2.
-  localparam logic [31:0] LongestMessage = 32'h8000_0000;
+  localparam logic [31:0] MaxMessageBytes = 32'h8000_0000;
 
-  function automatic marks_t marks_of(logic [7:0] opcode, logic ack_request);
+  function automatic psn_flags_t flags_of(logic [7:0] opcode, logic ack_request);
     return '{
         ack_request: ack_request,
         ends_message: opcode != OpWriteFirst && opcode != OpWriteMiddle,
@@ -81,12 +81,12 @@ package mrc_responder_pkg;
     };
   endfunction
 
-  // Whether a packet is a write whose payload suits its place in its message (REQ-2, RSP-8).
-  function automatic logic is_well_sized(logic [7:0] opcode, bytes_t length, logic [31:0] dmalen,
-                                         logic [2:0] pmtu_code);
+  // Whether a packet is a write whose payload suits its position in its message (REQ-2, RSP-8).
+  function automatic logic has_valid_length(logic [7:0] opcode, bytes_t length,
+                                            logic [31:0] dmalen, logic [2:0] pmtu_code);
     bytes_t pmtu = 13'd128 << pmtu_code;
     bytes_t remainder = dmalen[12:0] & ~(13'h1f80 << pmtu_code);
-    if (dmalen > LongestMessage) return 1'b0;
+    if (dmalen > MaxMessageBytes) return 1'b0;
     case (opcode)
       OpWriteFirst: return length == pmtu && dmalen > 32'(pmtu);
       OpWriteMiddle: return length == pmtu && dmalen > 32'({pmtu, 1'b0});
@@ -97,13 +97,14 @@ package mrc_responder_pkg;
     endcase
   endfunction
 
-  function automatic logic [23:0] add_unsacked(logic [23:0] unsacked, bytes_t length);
+  function automatic logic [23:0] add_trigger_cnt(logic [23:0] trigger_cnt, bytes_t length);
     bytes_t counted = length < MinAckPacketBytes ? MinAckPacketBytes : length;
-    logic [24:0] sum = 25'(unsacked) + 25'(counted);
+    logic [24:0] sum = 25'(trigger_cnt) + 25'(counted);
     return sum[24] ? '1 : sum[23:0];
   endfunction
 
-  // The penalty that rises from 0 to its greatest over the second half of the RX buffer (SACK-13).
+  // The automatic penalty, which rises from 0 to 127 over the second half of the RX buffer
+  // (SACK-13).
   function automatic logic [6:0] penalty_at(fill_t fill);
     return fill[8] ? '1 : fill[7] ? fill[6:0] : '0;
   endfunction
@@ -135,9 +136,9 @@ package mrc_responder_pkg;
         qp.pmtu = operands.qp_pmtu;
         qp.dynamic_mpr = operands.qp_dynamic_mpr;
         qp.mpr = operands.qp_mpr_dest[5:0];
-        qp.widest_mpr = qp.mpr;
-        qp.max_immediates = operands.qp_max_wimm_dest[5:0];
-        qp.sack_threshold = operands.qp_sack_threshold;
+        qp.max_mpr = qp.mpr;
+        qp.max_wimm_inflight = operands.qp_max_wimm_dest[5:0];
+        qp.sack_gen_threshold = operands.qp_sack_threshold;
         qp.trim_nack = operands.qp_trim_nack;
         qp.service_time = operands.qp_service_time;
         qp.auto_penalty = operands.qp_auto_penalty;
@@ -145,7 +146,7 @@ package mrc_responder_pkg;
       OperationQpUpdate: begin
         qp.mpr = operands.qp_mpr_dest[5:0];
         // Packets sent under a wider window are still on their way.
-        if (qp.mpr > old.widest_mpr) qp.widest_mpr = qp.mpr;
+        if (qp.mpr > old.max_mpr) qp.max_mpr = qp.mpr;
       end
       OperationQpError: qp.state = QpStateError;
       default: ;

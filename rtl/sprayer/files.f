@@ -4,9 +4,9 @@ mrc_ev_profiles.sv
 mrc_ev_generator.sv
 mrc_ev_health.sv
 mrc_spray_contexts.sv
-mrc_spares.sv
+mrc_active_rows.sv
 mrc_ev_picker.sv
-mrc_ev_census.sv
+mrc_active_ev_count.sv
 mrc_path_scorer.sv
 mrc_prober.sv
 mrc_spray_events.sv

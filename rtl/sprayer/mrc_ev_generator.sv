@@ -1,6 +1,7 @@
 // Forms the paths that commands write to a profile: one EV's, or every EV's in turn (EV-21).
 //
-// A command for every EV is a *sweep*. It takes a step for each, and stays on offer until the last.
+// A command for every EV is a *bulk write*. It takes a step for each EV, and is not popped until
+// the last.
 module mrc_ev_generator
   import mrc_codes_pkg::*;
   import mrc_regs_pkg::*;
@@ -14,14 +15,14 @@ module mrc_ev_generator
     input logic rst_ni,
 
     // Before a step.
-    input  operation_e offered_i,
+    input  operation_e next_operation_i,
     output logic       last_step_o,
 
     // Throughout a command's step.
     input  phase_t            phase_i,
     input  operation_e        operation_i,
     input  operands_t         operands_i,
-    input  logic       [15:0] draw_i,       // The upper half of the next draw.
+    input  logic       [15:0] draw_i,       // The upper half of the next random value.
     output ev_t               ev_o,
 
     // The commit phase.
@@ -35,36 +36,36 @@ module mrc_ev_generator
   localparam logic [13:0] PortStride = 14'd10105;
   localparam logic [1:0] DynamicPorts = 2'b11;
 
-  function automatic logic is_sweep(operation_e operation);
+  function automatic logic writes_all_evs(operation_e operation);
     return operation inside {OperationProfileFill, OperationProfileAuto, OperationProfileField};
   endfunction
 
-  // ---- The sweep ----
+  // ---- The bulk write ----
 
   ev_t ev_q;
   logic [13:0] port_offset_q;
   row_t residue_q;  // The row or the plane, modulo the span.
   logic [16:0] span_q;
-  logic swept, last_ev, last_plane, is_field, is_random, unused_operands;
+  logic bulk_write, last_ev, last_plane, is_field, is_random, unused_operands;
 
-  assign swept = phase_i.commit && is_sweep(operation_i);
+  assign bulk_write = phase_i.commit && writes_all_evs(operation_i);
   assign last_ev = ev_q == ev_t'(Evs - 1);
   assign last_plane = plane_of(ev_q, Planes) == plane_t'(Planes - 1);
   assign is_field = operation_i == OperationProfileField;
   assign is_random = operands_i.field_source == FieldSourceRandom;
   assign unused_operands = ^operands_i;
 
-  assign last_step_o = !is_sweep(offered_i) || last_ev;
-  assign ev_o = is_sweep(operation_i) ? ev_q : ev_t'(operands_i.ev_index);
-  assign write_o = swept || (phase_i.commit && operation_i == OperationEvSet);
-  assign drew_o = swept && (operation_i == OperationProfileAuto || (is_field && is_random));
+  assign last_step_o = !writes_all_evs(next_operation_i) || last_ev;
+  assign ev_o = writes_all_evs(operation_i) ? ev_q : ev_t'(operands_i.ev_index);
+  assign write_o = bulk_write || (phase_i.commit && operation_i == OperationEvSet);
+  assign drew_o = bulk_write && (operation_i == OperationProfileAuto || (is_field && is_random));
 
   always_ff @(posedge clk_i) begin
-    if (!rst_ni || (swept && last_ev)) begin
+    if (!rst_ni || (bulk_write && last_ev)) begin
       ev_q <= '0;
       port_offset_q <= '0;
       residue_q <= '0;
-    end else if (swept) begin
+    end else if (bulk_write) begin
       ev_q <= ev_q + 1'b1;
       port_offset_q <= port_offset_q + PortStride;
       if (operands_i.field_source == FieldSourcePlane && last_plane) begin
@@ -95,7 +96,7 @@ module mrc_ev_generator
       value = operands_i.field_min + offset_q;
       ones = ~(16'hFFFF << operands_i.field_width);
       mask = 128'(ones) << operands_i.field_shift;
-      // A rotated copy in every 16 bits spares a second wide shifter.
+      // A rotated copy in every 16 bits saves a second wide shifter.
       rotated = 16'(({value, value} << operands_i.field_shift[3:0]) >> 16);
       field = {8{rotated}} & mask;
       path_o = path_i;

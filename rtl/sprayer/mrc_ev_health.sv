@@ -1,10 +1,10 @@
-// What each QP knows about each of its EVs.
+// The RAMs that hold what each QP knows about each of its EVs.
 //
 // A step names a plane, and sees that plane's rows 1 cycle later. It then names a row, and sees
 // its health 1 cycle later, when it may write both back.
 //
-// Nothing is swept. The QP's context says which planes have been written, each plane's word says
-// which rows have, and all others read as 0.
+// The RAMs are never cleared. The QP's context says which planes have been written, each plane's
+// word says which rows have, and all others read as 0.
 module mrc_ev_health
   import mrc_sprayer_pkg::*;
 #(
@@ -17,18 +17,18 @@ module mrc_ev_health
     input logic [$clog2(Qps)-1:0] qp_i,
     input logic [     Planes-1:0] planes_written_i,
 
-    input  logic [$clog2(Planes)-1:0] plane_i,    // In the plane phase.
-    output rows_t                     visited_o,  // From the row phase.
-    output rows_t                     bad_o,
-    output row_t                      reverse_o,  // If the context says that there is one.
+    input  logic  [$clog2(Planes)-1:0] plane_i,    // In the plane phase.
+    output rows_t                      visited_o,  // From the row phase.
+    output rows_t                      bad_o,
+    output row_t                       reverse_o,  // The reverse row, if `has_reverse`.
 
     input  logic [$clog2(Evs/Planes)-1:0] row_i,    // In the row phase.
     output health_t                       health_o, // In the commit phase.
 
-    input logic                  write_i,    // In the commit phase.
-    input logic                  prove_i,    // The row becomes the plane's reverse.
-    input logic [Evs/Planes-1:0] visited_i,
-    input health_t               health_i
+    input logic                     write_i,    // In the commit phase.
+    input logic                     prove_i,    // The row becomes the reverse row, for replies.
+    input logic    [Evs/Planes-1:0] visited_i,
+    input health_t                  health_i
 );
 
   localparam int Rows = Evs / Planes;
@@ -41,13 +41,13 @@ module mrc_ev_health
   } masks_t;
 
   // All of health_t but `bad`.
-  typedef logic [$bits(health_t)-2:0] levels_t;
+  typedef logic [$bits(health_t)-2:0] counts_t;
 
   logic [$clog2(Planes)-1:0] plane_q;
   logic [$clog2(Rows)-1:0] row_q;
   logic plane_written_q;
   masks_t stored_masks, masks, masks_d;
-  levels_t stored_levels;
+  counts_t stored_counts;
 
   always_ff @(posedge clk_i) begin
     if (phase_i.plane) begin
@@ -61,7 +61,7 @@ module mrc_ev_health
   assign visited_o = rows_t'(masks.visited);
   assign bad_o = rows_t'(masks.bad);
   assign reverse_o = row_t'(masks.reverse);
-  assign health_o = {masks.bad[row_q], masks.written[row_q] ? stored_levels : levels_t'(0)};
+  assign health_o = {masks.bad[row_q], masks.written[row_q] ? stored_counts : counts_t'(0)};
 
   always_comb begin
     masks_d = masks;
@@ -81,14 +81,14 @@ module mrc_ev_health
       .read_data_o(stored_masks)
   );
 
-  mrc_ram #(.Width($bits(levels_t)), .Depth(Qps * Evs)) u_levels (
+  mrc_ram #(.Width($bits(counts_t)), .Depth(Qps * Evs)) u_counts (
       .clk_i,
       .write_i(phase_i.commit && write_i),
       .write_address_i({qp_i, row_q, plane_q}),
       .write_data_i({health_i.score, health_i.credit, health_i.skip}),
       .read_i(phase_i.row),
       .read_address_i({qp_i, row_i, plane_q}),
-      .read_data_o(stored_levels)
+      .read_data_o(stored_counts)
   );
 
 endmodule

@@ -1,4 +1,4 @@
-// Holds the frame at hand, and looks for its EV, one plane a step (EV-1, EV-12, EV-14).
+// Chooses the EV for the current frame, trying one plane a step (EV-1, EV-12, EV-14).
 //
 // Data visits a QP's planes, and each plane's EVs, in a pseudo-random order that changes on each
 // pass. A reply leaves that rotation alone. It prefers an EV that is known to work (EV-20), and
@@ -16,21 +16,21 @@ module mrc_ev_picker
     input logic clk_i,
     input logic rst_ni,
 
-    input  logic    staged_valid_i,
-    output logic    staged_ready_o,
-    input  packet_t staged_i,
-    input  logic    arrival_valid_i,
-    output logic    arrival_ready_o,
-    input  logic    arrival_i,
-    input  logic    reply_valid_i,
-    output logic    reply_ready_o,
-    input  reply_t  reply_i,
-    input  logic    ack_valid_i,
-    output logic    ack_ready_o,
-    input  reply_t  ack_i,
-    input  logic    notice_valid_i,
-    output logic    notice_ready_o,
-    input  notice_t notice_i,
+    input  logic            staged_valid_i,
+    output logic            staged_ready_o,
+    input  packet_t         staged_i,
+    input  logic            arrival_valid_i,
+    output logic            arrival_ready_o,
+    input  logic            arrival_i,
+    input  logic            reply_valid_i,
+    output logic            reply_ready_o,
+    input  reply_t          reply_i,
+    input  logic            ack_valid_i,
+    output logic            ack_ready_o,
+    input  reply_t          ack_i,
+    input  logic            endpoint_frame_valid_i,
+    output logic            endpoint_frame_ready_o,
+    input  endpoint_frame_t endpoint_frame_i,
 
     // Before a step.
     input  planes_t up_i,
@@ -42,9 +42,9 @@ module mrc_ev_picker
     input  phase_t  phase_i,
 
     // The plane phase.
-    input  spray_context_t context_i,
-    input  logic [31:0]    draw_i,     // The next value of the replies' generator.
-    output plane_t         plane_o,
+    input  spray_context_t        context_i,
+    input  logic           [31:0] draw_i,     // The next shared random value.
+    output plane_t                plane_o,
 
     // The row phase.
     input  rows_t existing_i,
@@ -64,18 +64,18 @@ module mrc_ev_picker
     output logic           drew_o,
     output logic           acted_o,
     output spray_action_e  action_o,
-    output logic           read_failed_o,   // Why a data packet is dropped, if it is not stale.
+    output logic           read_failed_o,    // The packet is dropped as its payload was not read.
     output reply_t         reply_o
 );
 
   localparam int Rows = Evs / Planes;
-  localparam logic [3:0] MostSkips = 4'd8;
+  localparam logic [3:0] MaxSkips = 4'd8;
 
   typedef enum logic [2:0] {
     PlanStale,
     PlanReadError,
-    PlanRelax,
-    PlanOverrule,
+    PlanAllowAvoided,
+    PlanIgnorePeer,
     PlanPutBack,
     PlanSearch
   } plan_e;
@@ -83,48 +83,48 @@ module mrc_ev_picker
   typedef enum logic [1:0] {
     FromReplies,
     FromAcks,
-    FromNotices
+    FromEndpoint
   } origin_e;
 
-  // How far the search for the data packet has come.
+  // How far the search for the current data packet's EV has come.
   typedef struct packed {
-    planes_t exhausted;
+    planes_t exhausted;  // The planes found to have no usable EV.
     logic [3:0] skips;
-    logic avoided;
-    logic relaxed;
-    logic overruled;
+    logic avoided;  // The packet's last EV was left out of some plane.
+    logic allow_avoided;  // The packet may use its last EV after all.
+    logic ignore_peer_down;  // The packet may use the planes in `peer_down`.
   } search_t;
 
   search_t search_q;
   planes_t reply_exhausted_q;
   origin_e origin, origin_q;
-  logic reply_begun_q, reply_overruled_q, is_reply_q;
+  logic reply_begun_q, reply_ignore_peer_down_q, is_reply_q;
 
-  // ---- The frame at hand ----
+  // ---- The current frame ----
 
   logic has_reply, has_payload, has_data, unused_staged;
-  planes_t notice_exhausted, exhausted, candidates_q;
+  planes_t endpoint_exhausted, exhausted, candidates_q;
 
   function automatic logic can_proceed(planes_t open, planes_t up, planes_t tried);
     return (open & ~tried) != '0 || (up & ~tried) == '0;
   endfunction
 
-  assign has_reply = reply_valid_i || ack_valid_i || notice_valid_i;
+  assign has_reply = reply_valid_i || ack_valid_i || endpoint_frame_valid_i;
   assign origin = reply_begun_q ? origin_q :
-      reply_valid_i ? FromReplies : ack_valid_i ? FromAcks : FromNotices;
+      reply_valid_i ? FromReplies : ack_valid_i ? FromAcks : FromEndpoint;
   assign reply_o = origin_q == FromReplies ? reply_i :
-      origin_q == FromAcks ? ack_i : reply_of(notice_i);
+      origin_q == FromAcks ? ack_i : reply_of(endpoint_frame_i);
   assign has_payload = staged_i.write.length != '0;
   assign has_data = staged_valid_i && (!has_payload || arrival_valid_i) && outcome_room_i;
-  assign notice_exhausted = reply_exhausted_q | notice_i.barred;
+  assign endpoint_exhausted = reply_exhausted_q | endpoint_frame_i.excluded;
   assign exhausted = !has_reply ? search_q.exhausted :
-      origin == FromNotices ? notice_exhausted : reply_exhausted_q;
-  // Each kind of frame is judged before it is known which is at hand, to keep this path short.
+      origin == FromEndpoint ? endpoint_exhausted : reply_exhausted_q;
+  // Each kind of frame is tested before it is known which is current, to keep this path short.
   assign eligible_o = !has_reply ? has_data && can_proceed(open_i, up_i, search_q.exhausted) :
-      origin == FromNotices ? can_proceed(open_i, up_i, notice_exhausted) :
+      origin == FromEndpoint ? can_proceed(open_i, up_i, endpoint_exhausted) :
       can_proceed(open_i, up_i, reply_exhausted_q);
   assign qp_o = !has_reply ? staged_i.qp :
-      origin == FromReplies ? reply_i.qp : origin == FromAcks ? ack_i.qp : notice_i.qp;
+      origin == FromReplies ? reply_i.qp : origin == FromAcks ? ack_i.qp : endpoint_frame_i.qp;
   assign unused_staged = ^{staged_i.tracked, staged_i.write};
 
   // Once a step is eligible, it has no candidate only if every plane that is up is exhausted.
@@ -142,11 +142,11 @@ module mrc_ev_picker
   planes_t favoured, planes, planes_visited, planes_visited_q;
   plan_e plan, plan_q;
   plane_t plane_q;
-  logic overruled, can_overrule;
+  logic ignore_peer_down, can_ignore_peer;
 
-  // A plane that the peer calls down is better than none, as the peer's word may be out of date.
-  assign overruled = is_reply_q ? reply_overruled_q : search_q.overruled;
-  assign can_overrule = context_i.peer_down != '0 && !overruled;
+  // A plane that the peer reports down is better than none, as the report may be out of date.
+  assign ignore_peer_down = is_reply_q ? reply_ignore_peer_down_q : search_q.ignore_peer_down;
+  assign can_ignore_peer = context_i.peer_down != '0 && !ignore_peer_down;
 
   always_comb begin
     plan = PlanSearch;
@@ -155,15 +155,15 @@ module mrc_ev_picker
           context_i.generation != reply_o.generation) begin
         plan = PlanStale;
       end else if (candidates_q == '0) begin
-        plan = can_overrule ? PlanOverrule : PlanStale;
+        plan = can_ignore_peer ? PlanIgnorePeer : PlanStale;
       end
     end else if (context_i.state != QpStateRts || context_i.generation != staged_i.generation) begin
       plan = PlanStale;
     end else if (staged_i.refused || has_payload && arrival_i) begin
       plan = PlanReadError;
     end else if (candidates_q == '0) begin
-      if (search_q.avoided && !search_q.relaxed) plan = PlanRelax;
-      else plan = can_overrule ? PlanOverrule : PlanPutBack;
+      if (search_q.avoided && !search_q.allow_avoided) plan = PlanAllowAvoided;
+      else plan = can_ignore_peer ? PlanIgnorePeer : PlanPutBack;
     end
   end
 
@@ -194,12 +194,12 @@ module mrc_ev_picker
 
   // ---- The row phase ----
 
-  rows_t usable, active, shunned, preferred, candidates, visited_q;
+  rows_t usable, active, avoided_rows, preferred, candidates, visited_q;
   logic peer_up, fixed, pinned, avoided_q, found_q;
   row_t row_key, row_q;
 
   // Rows that do not exist are the highest, so counting them is harmless.
-  mrc_spares #(.Rows(Rows)) u_spares (
+  mrc_active_rows #(.Rows(Rows)) u_active_rows (
       .clk_i,
       .load_i(phase_i.plane && !is_reply_q),
       .active_rows_i(context_i.active_rows),
@@ -208,28 +208,28 @@ module mrc_ev_picker
   );
 
   // A retransmission keeps off the EV that failed it, while there is another (NACK-7).
-  assign shunned = rows_t'(staged_i.avoids && !search_q.relaxed &&
+  assign avoided_rows = rows_t'(staged_i.avoids && !search_q.allow_avoided &&
       plane_of(staged_i.avoided_ev, Planes) == plane_q) << row_of(staged_i.avoided_ev, Planes);
   assign usable = existing_i & ~denied_i & ~bad_i;
-  assign candidates = active & (is_reply_q ? existing_i & ~denied_i : usable & ~shunned);
-  assign preferred = active & (is_reply_q ? usable : usable & ~shunned & ~visited_i);
-  assign fixed = is_reply_q && origin_q == FromNotices && notice_i.barred != '0;
+  assign candidates = active & (is_reply_q ? existing_i & ~denied_i : usable & ~avoided_rows);
+  assign preferred = active & (is_reply_q ? usable : usable & ~avoided_rows & ~visited_i);
+  assign fixed = is_reply_q && origin_q == FromEndpoint && endpoint_frame_i.excluded != '0;
   assign pinned = fixed || (is_reply_q && context_i.has_reverse[plane_q] && usable[reverse_i]);
-  assign peer_up = overruled || !context_i.peer_down[plane_q];
+  assign peer_up = ignore_peer_down || !context_i.peer_down[plane_q];
   assign row_key = row_key_of(drawn_q, Rows);
 
   always_comb begin
     row_o = '0;
     if (phase_i.row) begin
-      if (pinned) row_o = fixed ? notice_i.row : reverse_i;
+      if (pinned) row_o = fixed ? endpoint_frame_i.row : reverse_i;
       else row_o = preferred != '0 ? choose(preferred, row_key) : choose(candidates, row_key);
     end
   end
 
   always_ff @(posedge clk_i) begin
     if (phase_i.row) begin
-      avoided_q <= peer_up && (usable & active & shunned) != '0;
-      found_q <= fixed ? existing_i[notice_i.row] : peer_up && candidates != '0;
+      avoided_q <= peer_up && (usable & active & avoided_rows) != '0;
+      found_q <= fixed ? existing_i[endpoint_frame_i.row] : peer_up && candidates != '0;
       visited_q <= preferred != '0 ? visited_i : '0;
       row_q <= row_o;
     end
@@ -237,15 +237,15 @@ module mrc_ev_picker
 
   // ---- The commit phase ----
 
-  logic searched, searched_data, overrules, skipped, disposed;
+  logic searched, searched_data, ignores_peer, skipped, disposed;
 
   assign searched = phase_i.commit && plan_q == PlanSearch;
   assign searched_data = searched && !is_reply_q;
-  assign overrules = phase_i.commit && plan_q == PlanOverrule;
+  assign ignores_peer = phase_i.commit && plan_q == PlanIgnorePeer;
   assign drew_o = searched && is_reply_q;
-  assign skipped = !is_reply_q && health_i.skip != '0 && search_q.skips < MostSkips;
+  assign skipped = !is_reply_q && health_i.skip != '0 && search_q.skips < MaxSkips;
   assign acted_o = phase_i.commit &&
-      (plan_q == PlanSearch ? found_q : !(plan_q inside {PlanRelax, PlanOverrule}));
+      (plan_q == PlanSearch ? found_q : !(plan_q inside {PlanAllowAvoided, PlanIgnorePeer}));
   assign read_failed_o = plan_q == PlanReadError;
 
   always_comb begin
@@ -261,12 +261,12 @@ module mrc_ev_picker
   assign disposed = acted_o && action_o != SprayActionSkipped;
   assign reply_ready_o = disposed && is_reply_q && origin_q == FromReplies;
   assign ack_ready_o = disposed && is_reply_q && origin_q == FromAcks;
-  assign notice_ready_o = disposed && is_reply_q && origin_q == FromNotices;
+  assign endpoint_frame_ready_o = disposed && is_reply_q && origin_q == FromEndpoint;
   assign staged_ready_o = disposed && !is_reply_q;
   assign arrival_ready_o = staged_ready_o && has_payload;
 
   assign write_context_o = searched_data || phase_i.commit && plan_q == PlanPutBack ||
-      (drew_o && found_q && origin_q != FromNotices);
+      (drew_o && found_q && origin_q != FromEndpoint);
   assign write_health_o = searched_data && found_q;
   assign visited_o = visited_q | rows_t'(1) << row_q;
 
@@ -297,21 +297,21 @@ module mrc_ev_picker
       if (avoided_q) search_q.avoided <= 1'b1;
       if (found_q) search_q.skips <= search_q.skips + 1'b1;
       else search_q.exhausted[plane_q] <= 1'b1;
-    end else if (phase_i.commit && plan_q == PlanRelax) begin
-      search_q.relaxed   <= 1'b1;
+    end else if (phase_i.commit && plan_q == PlanAllowAvoided) begin
+      search_q.allow_avoided <= 1'b1;
       search_q.exhausted <= '0;
-    end else if (overrules && !is_reply_q) begin
-      search_q.overruled <= 1'b1;
+    end else if (ignores_peer && !is_reply_q) begin
+      search_q.ignore_peer_down <= 1'b1;
       search_q.exhausted <= '0;
     end
 
     if (!rst_ni || (disposed && is_reply_q)) begin
       reply_begun_q <= 1'b0;
-      reply_overruled_q <= 1'b0;
+      reply_ignore_peer_down_q <= 1'b0;
       reply_exhausted_q <= '0;
-    end else if (overrules && is_reply_q) begin
+    end else if (ignores_peer && is_reply_q) begin
       reply_begun_q <= 1'b1;
-      reply_overruled_q <= 1'b1;
+      reply_ignore_peer_down_q <= 1'b1;
       reply_exhausted_q <= '0;
     end else if (drew_o) begin
       reply_begun_q <= 1'b1;

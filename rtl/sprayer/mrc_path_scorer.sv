@@ -2,7 +2,7 @@
 // work (EV-20), and tells the host of those that go bad and come back (EV-22).
 //
 // It takes a score as its step begins, and decides in the step's last cycle. A loss near the floor
-// may be held for further steps, while the census counts the EVs in use.
+// (QP_MIN_ACTIVE) may be held for further steps, while the QP's active EVs are counted.
 module mrc_path_scorer
   import mrc_codes_pkg::*;
   import mrc_pkg::*;
@@ -23,69 +23,71 @@ module mrc_path_scorer
     input  logic  begin_i,
     output ev_t   ev_o,        // From the next cycle.
 
-    input  phase_t         phase_i,
-    input  rows_t          usable_i,        // From the row phase: allowed, and not bad.
-    input  ticks_t         now_i,           // As the step began.
-    input  spray_context_t context_i,
-    input  ev_count_t      ev_count_i,
-    input  ev_count_t      denied_count_i,
-    input  logic           denied_i,
-    input  logic [15:0]    udp_port_i,
-    input  health_t        health_i,
-    output logic           write_o,
-    output spray_context_t context_o,
-    output health_t        health_o,
-    output logic           prove_o,
-    output logic           raise_o,
-    output event_t         event_o,
+    input  phase_t                phase_i,
+    input  rows_t                 usable_i,        // From the row phase: allowed, and not bad.
+    input  ticks_t                now_i,           // The time when the step began.
+    input  spray_context_t        context_i,
+    input  ev_count_t             ev_count_i,
+    input  ev_count_t             denied_count_i,
+    input  logic                  denied_i,
+    input  logic           [15:0] udp_port_i,
+    input  health_t               health_i,
+    output logic                  write_o,
+    output spray_context_t        context_o,
+    output health_t               health_o,
+    output logic                  prove_o,
+    output logic                  raise_o,
+    output event_t                event_o,
 
     output path_scorer_trace_t path_scorer_trace_o
 );
 
-  localparam logic [5:0] HighestScore = 6'd48;
+  localparam logic [5:0] MaxScore = 6'd48;
 
-  // ---- The score at hand ----
+  // ---- The current score ----
 
   score_t score_q;
-  logic held, counting, needs_census;
+  logic count_busy, counting, needs_count;
   plane_t counted_plane;
-  ev_count_t in_use;
+  ev_count_t active_ev_count;
 
-  assign eligible_o = score_valid_i || held;
-  assign score_ready_o = begin_i && !held;
-  assign qp_o = held ? score_q.qp : score_i.qp;
+  assign eligible_o = score_valid_i || count_busy;
+  assign score_ready_o = begin_i && !count_busy;
+  assign qp_o = count_busy ? score_q.qp : score_i.qp;
   assign ev_o = counting ? ev_t'(counted_plane) : score_q.ev;
 
   always_ff @(posedge clk_i) if (score_ready_o) score_q <= score_i;
 
-  mrc_ev_census #(.Planes(Planes)) u_census (
-      .clk_i, .rst_ni, .phase_i, .start_i(needs_census), .usable_i,
-      .open_o(held), .counting_o(counting), .plane_o(counted_plane), .in_use_o(in_use)
+  mrc_active_ev_count #(.Planes(Planes)) u_active_ev_count (
+      .clk_i, .rst_ni, .phase_i, .start_i(needs_count), .usable_i,
+      .busy_o(count_busy), .counting_o(counting), .plane_o(counted_plane), .count_o(active_ev_count)
   );
 
   // ---- The decision ----
 
-  logic heeded, surely_above_floor, maybe_above_floor, above_floor, answers_probe, applies;
+  logic is_relevant, surely_above_floor, maybe_above_floor, above_floor, answers_probe, applies;
   logic [10:0] floor_and_bad;
   logic [5:0] raised;
   score_action_e action;
 
-  assign heeded = context_i.state == QpStateRts && context_i.generation == score_q.generation &&
-      context_i.mode != SprayModeBlind && ev_count_t'(score_q.ev) < ev_count_i && !denied_i;
+  assign is_relevant = context_i.state == QpStateRts &&
+      context_i.generation == score_q.generation && context_i.mode != SprayModeBlind &&
+      ev_count_t'(score_q.ev) < ev_count_i && !denied_i;
 
   // An EV may be both bad and denied, or be either and no longer exist, so the counts give only a
   // lower bound.
   assign floor_and_bad = 11'(context_i.min_active) + 11'(context_i.bad_count);
   assign surely_above_floor = 11'(ev_count_i) > floor_and_bad + 11'(denied_count_i);
   assign maybe_above_floor = ev_count_i > context_i.min_active;
-  assign above_floor = held ? 11'(in_use) > 11'(context_i.min_active) : surely_above_floor;
-  assign needs_census = !held && heeded && applies && score_q.kind == ScoreLost &&
+  assign above_floor =
+      count_busy ? 11'(active_ev_count) > 11'(context_i.min_active) : surely_above_floor;
+  assign needs_count = !count_busy && is_relevant && applies && score_q.kind == ScoreLost &&
       maybe_above_floor && !surely_above_floor;
 
   assign answers_probe = score_q.m <= 2'd1 && reflects_port(score_q.entropy, udp_port_i);
   assign applies = score_q.kind == ScoreProbeReply ? answers_probe : !health_i.bad;
   assign prove_o = score_q.kind inside {ScoreClean, ScoreProbeReply} && !health_i.bad;
-  assign write_o = phase_i.commit && heeded && applies && !needs_census && !counting;
+  assign write_o = phase_i.commit && is_relevant && applies && !needs_count && !counting;
   assign raised = health_i.score + (score_q.kind == ScoreTrimmed ? 6'd2 : 6'd1);
 
   always_comb begin
@@ -95,12 +97,12 @@ module mrc_path_scorer
       ScoreClean: begin
         action = ScoreActionClean;
         if (health_i.score != '0) health_o.score = health_i.score - 1'b1;
-        context_o.scout_due = now_i + ticks_t'(context_i.scout_period);
+        context_o.reverse_probe_due = now_i + ticks_t'(context_i.reverse_probe_period);
       end
       ScoreMarked, ScoreTrimmed: begin
         action = score_q.kind == ScoreTrimmed ? ScoreActionTrimmed : ScoreActionMarked;
         if (context_i.mode == SprayModeScore) begin
-          health_o.score = raised > HighestScore ? HighestScore : raised;
+          health_o.score = raised > MaxScore ? MaxScore : raised;
         end
         if (health_o.skip == '0) health_o.skip = 2'd1;
         if (health_o.skip < health_o.score[5:4]) health_o.skip = health_o.score[5:4];
@@ -126,7 +128,7 @@ module mrc_path_scorer
     endcase
     if (prove_o) begin
       context_o.has_reverse[plane_of(score_q.ev, Planes)] = 1'b1;
-      context_o.scouting[plane_of(score_q.ev, Planes)] = 1'b0;
+      context_o.reverse_probe_pending[plane_of(score_q.ev, Planes)] = 1'b0;
     end
   end
 

@@ -1,4 +1,4 @@
-// Knows which planes are up, and which of those have room in their MAC (MRC 9.3.2).
+// Tracks which planes are up, and which of those are *open*: have room in their MAC (MRC 9.3.2).
 //
 // A plane that software has denied counts as down. Both outputs follow their inputs by 1 cycle.
 module mrc_planes

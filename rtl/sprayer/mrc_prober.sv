@@ -1,10 +1,11 @@
-// Probes the EVs that are taken for bad (EV-11) and the planes that the peer calls down (EP-6), so
-// that they can come back. Scouts for reverse paths on behalf of a QP that only receives (EV-20).
+// Probes the EVs that are assumed bad (EV-11) and the planes that the peer reports down (EP-6), so
+// that they can come back. Sends reverse-path probes, which find EVs for the replies of a QP that
+// only receives (EV-20).
 //
-// It looks at one QP on each tick. If that QP's probes are due it makes a round of its planes, one
-// step for each probe and one for each plane. A scout takes one step.
+// It polls one QP on each tick. If that QP's probes are due it makes a round of its planes, one
+// step for each probe and one for each plane. A reverse-path probe takes one step.
 //
-// Each look also tells the requester if the QP has lost its last port, or has a path again (EV-17).
+// Each poll also tells the requester if the QP has lost its last port, or has a path again (EV-17).
 // A step can read one plane's EVs, so each lap of the QPs watches another plane.
 module mrc_prober
   import mrc_codes_pkg::*;
@@ -32,40 +33,40 @@ module mrc_prober
     input  phase_t  phase_i,
 
     // The row phase.
-    input  rows_t       allowed_i,
-    input  rows_t       bad_i,
-    input  logic [31:0] draw_i,     // The next value of the replies' generator.
-    output row_t        row_o,
+    input  rows_t        allowed_i,
+    input  rows_t        bad_i,
+    input  logic  [31:0] draw_i,     // The next shared random value.
+    output row_t         row_o,
 
     // The commit phase.
-    input  ticks_t         now_i,            // As the step began.
+    input  ticks_t         now_i,            // The time when the step began.
     input  spray_context_t context_i,
     output logic           write_context_o,
     output spray_context_t context_o,
     output logic           no_path_o,
     output logic           path_found_o,
     output logic           probe_o,
-    output logic           scout_o           // The probe is a scout, and has used the draw.
+    output logic           reverse_probe_o   // A reverse-path probe, which has used `draw_i`.
 );
 
   typedef enum logic [1:0] {
-    Looking,
+    Polling,
     InRound,
-    Scouting
+    ReverseProbing
   } job_e;
 
   job_e job_q;
   logic woken_q, plane_up_q, any_plane_up_q, outcome_room_q, last_slot_q, found_q;
   plane_t probed_plane_q, watched_plane_q;
-  logic active, round_due, scout_due, looked, watched, last_plane, unused_phase;
+  logic active, round_due, reverse_probe_due, polled, checks_path, last_plane, unused_phase;
   logic [$bits(row_t):0] next_row_q;
-  logic verifies, forgets_peer_down, has_doubts;
+  logic verifies_peer, forgets_peer_down, needs_probes;
   row_t row_q, row_key;
   rows_t targets;
 
   assign unused_phase = phase_i.plane;
-  assign plane_o = job_q == Looking ? watched_plane_q : probed_plane_q;
-  assign eligible_o = job_q == Looking ? woken_q :
+  assign plane_o = job_q == Polling ? watched_plane_q : probed_plane_q;
+  assign eligible_o = job_q == Polling ? woken_q :
       frame_room_i && (open_i[probed_plane_q] || !up_i[probed_plane_q]);
 
   always_comb begin
@@ -98,59 +99,60 @@ module mrc_prober
   end
 
   assign active = context_i.state == QpStateRts;
-  assign verifies = active && context_i.mode != SprayModeBlind;
+  assign verifies_peer = active && context_i.mode != SprayModeBlind;
   assign forgets_peer_down =
-      (peer_status_expires_i || !verifies) && time_after(now_i, context_i.peer_down_until);
-  assign has_doubts =
-      context_i.bad_count != '0 || (verifies && context_i.peer_down != '0 && !forgets_peer_down);
-  assign round_due = active && has_doubts && time_after(now_i, context_i.probe_due);
-  assign scout_due = active && context_i.scout_period != '0 && context_i.replied &&
-      time_after(now_i, context_i.scout_due);
+      (peer_status_expires_i || !verifies_peer) && time_after(now_i, context_i.peer_down_until);
+  assign needs_probes = context_i.bad_count != '0 ||
+      (verifies_peer && context_i.peer_down != '0 && !forgets_peer_down);
+  assign round_due = active && needs_probes && time_after(now_i, context_i.probe_due);
+  assign reverse_probe_due = active && context_i.reverse_probe_period != '0 && context_i.replied &&
+      time_after(now_i, context_i.reverse_probe_due);
   assign last_plane = plane_o == plane_t'(Planes - 1);
-  assign looked = phase_i.commit && job_q == Looking;
-  assign probe_o = phase_i.commit && job_q != Looking && active && found_q;
-  assign scout_o = probe_o && job_q == Scouting;
-  assign watched = looked && active && outcome_room_q;
-  assign no_path_o = watched && !context_i.waiting_for_path && !any_plane_up_q;
-  assign path_found_o = watched && context_i.waiting_for_path && found_q;
-  assign write_context_o = looked || scout_o;
+  assign polled = phase_i.commit && job_q == Polling;
+  assign probe_o = phase_i.commit && job_q != Polling && active && found_q;
+  assign reverse_probe_o = probe_o && job_q == ReverseProbing;
+  assign checks_path = polled && active && outcome_room_q;
+  assign no_path_o = checks_path && !context_i.waiting_for_path && !any_plane_up_q;
+  assign path_found_o = checks_path && context_i.waiting_for_path && found_q;
+  assign write_context_o = polled || reverse_probe_o;
 
   always_comb begin
     context_o = context_i;
-    if (looked) begin
+    if (polled) begin
       if (no_path_o || path_found_o) context_o.waiting_for_path = no_path_o;
       if (forgets_peer_down) context_o.peer_down = '0;
       if (round_due) begin
         context_o.serial = context_i.serial + 1'b1;
         context_o.probe_due = now_i + ticks_t'(context_i.probe_period);
-      end else if (scout_due) begin
-        context_o.scout_plane = (context_i.scout_plane + 1'b1) & plane_t'(Planes - 1);
+      end else if (reverse_probe_due) begin
+        context_o.reverse_probe_plane =
+            (context_i.reverse_probe_plane + 1'b1) & plane_t'(Planes - 1);
         context_o.replied = 1'b0;
-        context_o.scout_due = now_i + ticks_t'(context_i.scout_period);
+        context_o.reverse_probe_due = now_i + ticks_t'(context_i.reverse_probe_period);
       end
     end else begin
-      // The plane's last scout went unanswered.
-      if (context_i.scouting[plane_o]) context_o.has_reverse[plane_o] = 1'b0;
-      context_o.scouting[plane_o] = 1'b1;
+      // The plane's last reverse-path probe went unanswered.
+      if (context_i.reverse_probe_pending[plane_o]) context_o.has_reverse[plane_o] = 1'b0;
+      context_o.reverse_probe_pending[plane_o] = 1'b1;
     end
   end
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) woken_q <= 1'b0;
     else if (tick_i && qp_limit_i != '0) woken_q <= 1'b1;
-    else if (begin_i && job_q == Looking) woken_q <= 1'b0;
+    else if (begin_i && job_q == Polling) woken_q <= 1'b0;
 
     if (!rst_ni) begin
-      job_q <= Looking;
+      job_q <= Polling;
       qp_o <= '0;
       probed_plane_q <= '0;
       watched_plane_q <= '0;
       next_row_q <= '0;
-    end else if (looked && round_due) begin
+    end else if (polled && round_due) begin
       job_q <= InRound;
-    end else if (looked && scout_due) begin
-      job_q <= Scouting;
-      probed_plane_q <= context_i.scout_plane;
+    end else if (polled && reverse_probe_due) begin
+      job_q <= ReverseProbing;
+      probed_plane_q <= context_i.reverse_probe_plane;
     end else if (probe_o && job_q == InRound) begin
       next_row_q <= {1'b0, row_q} + 1'b1;
     end else if (phase_i.commit) begin
@@ -158,7 +160,7 @@ module mrc_prober
       if (job_q == InRound && active && !last_plane) begin
         probed_plane_q <= probed_plane_q + 1'b1;
       end else begin
-        job_q <= Looking;
+        job_q <= Polling;
         probed_plane_q <= '0;
         qp_o <= last_slot_q ? '0 : qp_o + 1'b1;
         if (last_slot_q) watched_plane_q <= (watched_plane_q + 1'b1) & plane_t'(Planes - 1);

@@ -25,7 +25,7 @@ module mrc_spray_contexts
     input operation_e  operation_i,
     input generation_t generation_i,
     input operands_t   operands_i,
-    input ticks_t      now_i          // As the step began.
+    input ticks_t      now_i          // The time when the step began.
 );
 
   localparam int SlotBits = $clog2(Qps);
@@ -58,7 +58,7 @@ module mrc_spray_contexts
           context_d.probe_period = operands_i.qp_probe_period;
           context_d.ev_events = operands_i.qp_ev_events;
           context_d.active_rows = operands_i.qp_active_rows;
-          context_d.scout_period = operands_i.qp_scout_period;
+          context_d.reverse_probe_period = operands_i.qp_scout_period;
           // A xorshift never leaves 0.
           context_d.random = operands_i.qp_seed == '0 ? 32'd1 : operands_i.qp_seed;
         end
@@ -79,7 +79,7 @@ module mrc_spray_contexts
         end
         OperationQpRts: begin
           context_d.state = QpStateRts;
-          context_d.scout_due = now_i;
+          context_d.reverse_probe_due = now_i;
         end
         OperationQpError: context_d.state = QpStateError;
         default: write_context = 1'b0;

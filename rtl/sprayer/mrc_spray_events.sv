@@ -1,7 +1,7 @@
 // Queues the events that the sprayer's steps raise. No step waits for the host: an event that finds
 // no room is dropped, and the next one says so (EV-22).
 //
-// Room is judged as the step begins.
+// Room is sampled as the step begins.
 module mrc_spray_events
   import mrc_pkg::*;
 (
@@ -21,11 +21,11 @@ module mrc_spray_events
 
   logic [$clog2(EventsDepth+1)-1:0] events_free;
   logic room_q, lost_q;
-  event_t marked;
+  event_t queued_event;
 
   always_comb begin
-    marked = event_i;
-    marked.lost = lost_q;
+    queued_event = event_i;
+    queued_event.lost = lost_q;
   end
 
   always_ff @(posedge clk_i) begin
@@ -39,7 +39,7 @@ module mrc_spray_events
       .clk_i,
       .rst_ni,
       .push_i (raise_i && room_q),
-      .data_i (marked),
+      .data_i (queued_event),
       .free_o (events_free),
       .valid_o(event_valid_o),
       .ready_i(event_ready_i),

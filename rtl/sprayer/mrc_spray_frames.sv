@@ -1,5 +1,5 @@
-// Turns what a step has decided into a frame for the framer, an outcome for the requester, and a
-// trace event. All its inputs belong to the step's commit phase.
+// Turns what a sprayer step has decided into a frame for the framer, an outcome for the requester,
+// and a trace event. All its inputs belong to the step's commit phase.
 module mrc_spray_frames
   import mrc_codes_pkg::*;
   import mrc_pkg::*;

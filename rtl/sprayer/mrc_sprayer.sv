@@ -46,7 +46,7 @@ module mrc_sprayer
     input  packet_t staged_i,
     input  logic    arrival_valid_i,
     output logic    arrival_ready_o,
-    input  logic    arrival_i,        // The read failed.
+    input  logic    arrival_i,        // The payload's read failed.
 
     input  logic   reply_valid_i,
     output logic   reply_ready_o,
@@ -95,19 +95,19 @@ module mrc_sprayer
   generation_t generation_q;
   ticks_t now_q;
   slot_t next_qp, scorer_qp, picker_qp, prober_qp, endpoint_qp;
-  logic frame_room, outcome_room, notice_room, last_command_step, commanded;
+  logic frame_room, outcome_room, endpoint_frame_room, last_command_step, commanded;
   logic command_eligible, scorer_eligible, picker_eligible, prober_eligible, endpoint_eligible;
-  logic probe_waits;
+  logic ev_probe_pending;
 
-  // A waiting EV probe holds the endpoint back, which would else take every free notice first.
-  assign probe_waits = command_valid_i && command_i.operation == OperationEvProbe;
-  assign command_eligible = command_valid_i && (!probe_waits || notice_room);
+  // A waiting EV probe holds the endpoint back, which would otherwise keep its frame queue full.
+  assign ev_probe_pending = command_valid_i && command_i.operation == OperationEvProbe;
+  assign command_eligible = command_valid_i && (!ev_probe_pending || endpoint_frame_room);
   assign eligible = phase_q != '0 ? '0 : '{
           command: command_eligible,
           score: scorer_eligible,
           prober: prober_eligible,
           frame: picker_eligible && frame_room,
-          endpoint: endpoint_eligible && !probe_waits
+          endpoint: endpoint_eligible && !ev_probe_pending
       };
 
   mrc_round_robin #(.Sources($bits(sources_t))) u_arbiter (
@@ -174,14 +174,14 @@ module mrc_sprayer
   assign query_valid_o = commanded && operation_q == OperationEvQuery;
   assign query_o = {ev_state_of(denied[row_q], health.bad, health.skip), health.score};
 
-  // ---- The replies' generator, held one draw ahead ----
+  // ---- The shared random generator, held one value ahead ----
 
   logic [31:0] draw_q;
-  logic picker_drew, generator_drew, scout;
+  logic picker_drew, generator_drew, reverse_probe;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) draw_q <= xorshift(32'd1);
-    else if (picker_drew || generator_drew || scout) draw_q <= xorshift(draw_q);
+    else if (picker_drew || generator_drew || reverse_probe) draw_q <= xorshift(draw_q);
   end
 
   // ---- The sources ----
@@ -193,15 +193,15 @@ module mrc_sprayer
   path_t generated_path;
   logic picker_writes_context, picker_writes_health, scorer_writes, prober_writes, endpoint_writes;
   logic write_path, picker_acted, read_failed, prove, probe, direct, no_path, path_found;
-  logic scorer_raises, endpoint_raises, notice_valid, notice_ready;
+  logic scorer_raises, endpoint_raises, endpoint_frame_valid, endpoint_frame_ready;
   event_t scorer_event, endpoint_event;
   spray_action_e picker_action;
   reply_t reply, answer;
-  notice_t notice;
+  endpoint_frame_t endpoint_frame;
 
   mrc_ev_generator #(.Planes(Planes), .Evs(Evs)) u_generator (
       .clk_i, .rst_ni,
-      .offered_i(command_i.operation), .last_step_o(last_command_step),
+      .next_operation_i(command_i.operation), .last_step_o(last_command_step),
       .phase_i(source_q.command ? phase_q : '0), .operation_i(operation_q), .operands_i,
       .draw_i(draw_q[31:16]), .ev_o(commanded_ev),
       .path_i(path), .write_o(write_path), .path_o(generated_path), .drew_o(generator_drew)
@@ -213,7 +213,8 @@ module mrc_sprayer
       .arrival_valid_i, .arrival_ready_o, .arrival_i,
       .reply_valid_i, .reply_ready_o, .reply_i,
       .ack_valid_i, .ack_ready_o, .ack_i,
-      .notice_valid_i(notice_valid), .notice_ready_o(notice_ready), .notice_i(notice),
+      .endpoint_frame_valid_i(endpoint_frame_valid), .endpoint_frame_ready_o(endpoint_frame_ready),
+      .endpoint_frame_i(endpoint_frame),
       .up_i(up), .open_i(open), .outcome_room_i(outcome_room),
       .eligible_o(picker_eligible), .qp_o(picker_qp),
       .begin_i(grant.frame), .phase_i(source_q.frame ? phase_q : '0),
@@ -247,22 +248,25 @@ module mrc_sprayer
       .begin_i(grant.prober), .phase_i(source_q.prober ? phase_q : '0),
       .allowed_i(allowed), .bad_i(bad), .draw_i(draw_q), .row_o(prober_row),
       .now_i(now_q), .context_i(qp_context),
-      .write_context_o(prober_writes), .context_o(prober_context), .probe_o(probe), .scout_o(scout),
+      .write_context_o(prober_writes), .context_o(prober_context),
+      .probe_o(probe), .reverse_probe_o(reverse_probe),
       .no_path_o(no_path), .path_found_o(path_found)
   );
 
   mrc_endpoint #(.Planes(Planes)) u_endpoint (
       .clk_i, .rst_ni, .settings_i, .now_i, .tick_i, .qp_limit_i,
       .endpoint_valid_i, .endpoint_ready_o, .endpoint_i,
-      .up_i(up), .open_i(open), .frame_room_i(frame_room), .notice_room_o(notice_room),
+      .up_i(up), .open_i(open), .frame_room_i(frame_room),
+      .endpoint_frame_room_o(endpoint_frame_room),
       .eligible_o(endpoint_eligible), .qp_o(endpoint_qp),
       .begin_i(grant.endpoint), .phase_i(source_q.endpoint ? phase_q : '0),
-      .began_i(now_q), .qp_i(qp), .context_i(qp_context), .route_i(route),
+      .step_time_i(now_q), .qp_i(qp), .context_i(qp_context), .route_i(route),
       .probe_i(commanded && operation_q == OperationEvProbe),
       .probe_ev_i(commanded_ev), .probe_id_i(operands_i.endpoint_id),
       .write_context_o(endpoint_writes), .context_o(endpoint_context),
       .raise_o(endpoint_raises), .event_o(endpoint_event), .direct_o(direct), .answer_o(answer),
-      .notice_valid_o(notice_valid), .notice_ready_i(notice_ready), .notice_o(notice),
+      .endpoint_frame_valid_o(endpoint_frame_valid), .endpoint_frame_ready_i(endpoint_frame_ready),
+      .endpoint_frame_o(endpoint_frame),
       .endpoint_trace_o
   );
 
@@ -318,7 +322,8 @@ module mrc_sprayer
       .qp_i(qp), .route_i(route), .plane_i(plane_q), .ev_i(ev), .path_i(path), .entropy_i(entropy),
       .generation_i(qp_context.generation), .no_path_i(no_path), .path_found_i(path_found),
       .acted_i(picker_acted || probe),
-      .action_i(!source_q.prober ? picker_action : scout ? SprayActionScout : SprayActionProbe),
+      .action_i(!source_q.prober ? picker_action :
+                reverse_probe ? SprayActionScout : SprayActionProbe),
       .packet_popped_i(staged_ready_o), .read_failed_i(read_failed), .packet_i(staged_i),
       .serial_i(qp_context.serial), .reply_i(source_q.endpoint ? answer : reply),
       .direct_i(direct), .request_i(endpoint_i),

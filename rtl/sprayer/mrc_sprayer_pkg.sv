@@ -6,7 +6,7 @@ package mrc_sprayer_pkg;
 
   typedef logic [7:0] planes_t;  // A set of planes.
   typedef logic [31:0] rows_t;  // A set of one plane's EVs.
-  typedef logic [4:0] row_t;
+  typedef logic [4:0] row_t;  // An EV's index within its plane.
   typedef logic [8:0] ev_count_t;
 
   // The last three cycles of a step. At most one bit is set.
@@ -26,21 +26,21 @@ package mrc_sprayer_pkg;
     logic [27:0] probe_period;
     logic ev_events;
     logic [5:0] active_rows;
-    logic [19:0] scout_period;
+    logic [19:0] reverse_probe_period;
     logic [31:0] random;
     planes_t planes_visited;
-    planes_t planes_written;  // In mrc_ev_health, since the QP was reset.
-    logic waiting_for_path;  // The requester has been told that there is none.
+    planes_t planes_written;  // Valid in mrc_ev_health.
+    logic waiting_for_path;  // The requester has been told of no path.
     ev_count_t bad_count;
     ticks_t probe_due;
-    logic [7:0] serial;
-    planes_t peer_down;
+    logic [7:0] serial;  // Counts probe rounds, for the probes' ids.
+    planes_t peer_down;  // The planes that the peer reports down.
     ticks_t peer_down_until;
-    planes_t has_reverse;  // The rows are in mrc_ev_health.
-    planes_t scouting;
-    logic replied;
-    ticks_t scout_due;
-    plane_t scout_plane;
+    planes_t has_reverse;  // The planes whose reverse row in mrc_ev_health is valid.
+    planes_t reverse_probe_pending;
+    logic replied;  // A reply was sent since the last reverse-path probe.
+    ticks_t reverse_probe_due;
+    plane_t reverse_probe_plane;
   } spray_context_t;
 
   // What a QP has learnt about one EV.
@@ -58,31 +58,31 @@ package mrc_sprayer_pkg;
     generation_t generation;
     plane_t plane;
     row_t row;
-    planes_t barred;  // Counted as exhausted from the start.
+    planes_t excluded;  // The planes that the frame may not use.
     logic is_response;
     logic is_ev_probe;
     logic [15:0] id;
     logic [8:0] port_mask;
     logic [15:0] timestamp;
     logic stamped;
-  } notice_t;
+  } endpoint_frame_t;
 
-  function automatic reply_t reply_of(notice_t notice);
+  function automatic reply_t reply_of(endpoint_frame_t endpoint_frame);
     reply_t reply = '0;
-    logic unused_fields = ^{notice.row, notice.barred};
-    reply.qp = notice.qp;
-    reply.generation = notice.generation;
-    reply.plane = notice.plane;
-    reply.stamped = notice.stamped;
-    reply.control.opcode = notice.is_response ? OpEndpointResponse : OpEndpointRequest;
-    reply.control.psn = psn_t'(notice.id);
-    reply.control.code = 8'(notice.is_ev_probe);
-    reply.control.entropy = entropy_t'(notice.port_mask);
-    reply.control.timestamp = notice.timestamp;
+    logic unused_fields = ^{endpoint_frame.row, endpoint_frame.excluded};
+    reply.qp = endpoint_frame.qp;
+    reply.generation = endpoint_frame.generation;
+    reply.plane = endpoint_frame.plane;
+    reply.stamped = endpoint_frame.stamped;
+    reply.control.opcode = endpoint_frame.is_response ? OpEndpointResponse : OpEndpointRequest;
+    reply.control.psn = psn_t'(endpoint_frame.id);
+    reply.control.code = 8'(endpoint_frame.is_ev_probe);
+    reply.control.entropy = entropy_t'(endpoint_frame.port_mask);
+    reply.control.timestamp = endpoint_frame.timestamp;
     return reply;
   endfunction
 
-  // EV-11.
+  // An EV's state as the specification names it (EV-11).
   function automatic ev_state_e ev_state_of(logic denied, logic bad, logic [1:0] skip);
     if (denied) return EvStateDenied;
     if (bad) return EvStateAssumedBad;

@@ -16,9 +16,9 @@ module mrc_nic
     parameter int WINDOW = PRESET == 0 ? 1024 : 512,  // Widest PSN window, in packets.
     parameter int PROFILES = PRESET == 0 ? 8 : 4,  // EV profiles.
     parameter int EVS = PRESET == 0 ? 256 : 64,  // EVs in a profile.
-    parameter int SENDS = PRESET == 0 ? 256 : 64,  // Places in a QP's send queue.
-    parameter int RECEIVES = PRESET == 0 ? 64 : 32,  // Places in its receive queue.
-    parameter int IMMEDIATES = PRESET == 0 ? 32 : 32,  // Immediates that it can stash.
+    parameter int SENDS = PRESET == 0 ? 256 : 64,  // Send queue depth.
+    parameter int RECEIVES = PRESET == 0 ? 64 : 32,  // Receive queue depth.
+    parameter int IMMEDIATES = PRESET == 0 ? 32 : 32,  // Immediates stashed per QP.
     parameter int REGIONS = PRESET == 0 ? 256 : 64,  // Memory regions.
     parameter int READS = PRESET == 0 ? 128 : 32,  // Packets being fetched or staged.
     parameter int STAGING_BYTES = PRESET == 0 ? 131072 : 32768,  // TX staging.
@@ -35,7 +35,7 @@ module mrc_nic
     output logic                    m_axis_tx_tlast,
     output logic [             2:0] m_axis_tx_tdest,   // The plane.
     input  logic [      PLANES-1:0] port_up_i,         // Each plane's link is up.
-    input  logic [      PLANES-1:0] tx_credit_i,       // Its MAC has drained one frame.
+    input  logic [      PLANES-1:0] tx_credit_i,       // A plane's MAC has drained one frame.
 
     // Frames from the MACs. A beat is always taken, and there may be gaps between beats.
     input logic                    s_axis_rx_tvalid,
@@ -43,7 +43,7 @@ module mrc_nic
     input logic [  BEAT_BYTES-1:0] s_axis_rx_tkeep,   // Full, or on a last beat a run from lane 0.
     input logic                    s_axis_rx_tlast,
     input logic [             2:0] s_axis_rx_tid,     // The plane; read on the last beat.
-    input logic                    s_axis_rx_tuser,   // The frame is bad; likewise.
+    input logic                    s_axis_rx_tuser,   // The frame is bad; read on the last beat.
 
     // Work requests. A receive uses only the opcode, the QP and the identifier.
     input  logic        work_valid_i,
@@ -51,14 +51,14 @@ module mrc_nic
     input  logic [ 1:0] work_opcode_i,          // A work_opcode.
     input  logic [23:0] work_qpn_i,
     input  logic [63:0] work_wr_id_i,           // Comes back in the result and the completion.
-    input  logic        work_signalled_i,       // It has a completion even if it succeeds.
+    input  logic        work_signalled_i,       // Asks for a completion even on success.
     input  logic        work_solicited_i,       // A WriteIMM asks for a solicited event.
     input  logic [63:0] work_local_address_i,   // Where the payload is read.
-    input  logic [31:0] work_lkey_i,            // The key of the region that holds it.
+    input  logic [31:0] work_lkey_i,            // The key of the payload's region.
     input  logic [31:0] work_length_i,          // Bytes in the message.
-    input  logic [63:0] work_remote_address_i,  // Where the peer is to place it.
+    input  logic [63:0] work_remote_address_i,  // Where the peer places the payload.
     input  logic [31:0] work_rkey_i,            // The peer's key for that address.
-    input  logic [31:0] work_immediate_i,       // Of a WriteIMM.
+    input  logic [31:0] work_immediate_i,       // A WriteIMM's immediate.
 
     // One result for each work request: whether it was taken.
     output logic        result_valid_o,
@@ -67,7 +67,7 @@ module mrc_nic
     output logic [23:0] result_qpn_o,
     output logic [63:0] result_wr_id_o,
 
-    // The ends of work requests.
+    // Completions of work requests.
     output logic        completion_valid_o,
     input  logic        completion_ready_i,
     output logic [ 4:0] completion_status_o,     // A completion_status.
@@ -85,7 +85,7 @@ module mrc_nic
     output logic [23:0] event_qpn_o,
     output logic [ 7:0] event_ev_o,     // 0 in a QP's event.
     output logic        event_lost_o,   // EV or endpoint events were dropped before this one.
-    output logic [31:0] event_data_o,   // What its kind says.
+    output logic [31:0] event_data_o,   // Depends on the event's kind.
 
     // Reads of host memory. Data comes in order, packed from lane 0, and is always taken.
     output logic                    read_request_valid_o,
@@ -130,7 +130,7 @@ module mrc_nic
     output logic [31:0] s_axil_rdata,
     output logic [ 1:0] s_axil_rresp,
 
-    // An event for each block. They are for the bench, may change, and may be left open.
+    // Each block's trace events. They are for the bench, may change, and may be left open.
     output rx_parser_trace_t      rx_parser_trace_o,
     output responder_trace_t      responder_trace_o,
     output reorder_buffer_trace_t reorder_buffer_trace_o,
@@ -189,7 +189,7 @@ module mrc_nic
   host_completion_t completion;
   host_event_t host_event;
   memory_request_t read_request, write_request;
-  tallies_t tallies;
+  increments_t increments;
 
   assign axil_request = {
     s_axil_awvalid, s_axil_awaddr, s_axil_wvalid, s_axil_wdata, s_axil_wstrb, s_axil_bready,
@@ -212,7 +212,7 @@ module mrc_nic
   assign {event_kind_o, event_qpn_o, event_ev_o, event_lost_o, event_data_o} = host_event;
   assign {read_request_address_o, read_request_length_o} = read_request;
   assign {write_request_address_o, write_request_length_o} = write_request;
-  assign tallies = '{
+  assign increments = '{
           rx_verdict: {rx_parser_trace_o.valid, 4'(rx_parser_trace_o.verdict)},
           request_verdict: {responder_trace_o.valid, 4'(responder_trace_o.verdict)},
           reply_action: {reorder_buffer_trace_o.valid, 4'(reorder_buffer_trace_o.action)},
@@ -259,7 +259,7 @@ module mrc_nic
       .rst_ni,
       .axil_i(axil_request),
       .axil_o(axil_response),
-      .tallies_i(tallies),
+      .increments_i(increments),
       .reads_i(reads),
       .writes_i(writes),
       .settings_o(settings),

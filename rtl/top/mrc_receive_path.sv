@@ -98,7 +98,7 @@ module mrc_receive_path
       .settings_i,
       .now_i,
       .qp_limit_i,
-      .commanded_i(command_valid_i && command_ready_o),
+      .command_taken_i(command_valid_i && command_ready_o),
       .command_i,
       .operands_i,
       .rx_valid_i,

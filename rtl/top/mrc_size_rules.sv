@@ -16,8 +16,8 @@ module mrc_size_rules #(
     parameter int RxBytes = 131072
 );
 
-  function automatic logic allowed(int size, int least, int most);
-    return size >= least && size <= most && (size & (size - 1)) == 0;
+  function automatic logic allowed(int size, int min_size, int max_size);
+    return size >= min_size && size <= max_size && (size & (size - 1)) == 0;
   endfunction
 
   if (Preset != 0 && Preset != 1) begin : gen_bad_preset

@@ -7,7 +7,7 @@
 //   1, 2     Build the headers; read and align the payload.
 //   3        Merge the two.
 //   4 to 10  Compute the iCRC.
-//   11       Insert it, and put the lead back.
+//   11       Insert it, and put the 2-byte prefix back.
 //   12       Push.
 module mrc_framer
   import mrc_codes_pkg::*;
@@ -54,7 +54,7 @@ module mrc_framer
   logic has_room, is_data, discard, start, feed, last, busy_q;
   bytes_t length, length_q;
   words_t words, words_q;
-  quads_t extensions, payload_quads, payload_offset, payload_offset_q, icrc_offset_q;
+  dwords_t extensions, payload_dwords, payload_offset, payload_offset_q, icrc_offset_q;
   logic [6:0] index_q, last_index, last_index_q;
   logic [15:0] timestamp_q, udp_length_q;
   word_address_t next_base_q, base_q;
@@ -69,13 +69,13 @@ module mrc_framer
 
   assign length = frame_i.kind == FrameControl ? '0 : frame_i.write.length;
   assign words = words_of(length, BeatBytes);
-  assign payload_quads = quads_t'((length + 13'd3) >> 2);
-  assign extensions = extension_quads(
+  assign payload_dwords = dwords_t'((length + 13'd3) >> 2);
+  assign extensions = extension_dwords(
       is_data ? frame_i.write.opcode : frame_i.control.opcode, frame_i.route.timestamps
   );
-  assign payload_offset = udp_offset(frame_i.route.envelope) + UdpQuads + BthQuads + extensions;
-  // The lead pushes the last 2 bytes of a body into the place of the quad after it.
-  assign last_index = 7'((payload_offset + payload_quads + 11'd1) >> LaneBits);
+  assign payload_offset = udp_offset(frame_i.route.envelope) + UdpDwords + BthDwords + extensions;
+  // The prefix pushes the last 2 bytes of a body into the dword after it.
+  assign last_index = 7'((payload_offset + payload_dwords + 11'd1) >> LaneBits);
 
   assign last = busy_q ? index_q + 1'b1 == last_index_q : last_index == '0;
   assign freed_o = !(discard || (feed && last)) ? '0 : busy_q ? words_q : words;
@@ -100,9 +100,9 @@ module mrc_framer
       length_q <= length;
       words_q <= words;
       payload_offset_q <= payload_offset;
-      icrc_offset_q <= payload_offset + payload_quads;
+      icrc_offset_q <= payload_offset + payload_dwords;
       last_index_q <= last_index;
-      udp_length_q <= 16'({UdpQuads + BthQuads + extensions + payload_quads + 11'd1, 2'd0});
+      udp_length_q <= 16'({UdpDwords + BthDwords + extensions + payload_dwords + 11'd1, 2'd0});
       timestamp_q <= is_data ? now_i : frame_i.control.timestamp + (frame_i.stamped ? now_i : '0);
     end
   end
@@ -161,7 +161,7 @@ module mrc_framer
         icrc_lane: 5'(icrc_offset_q[LaneBits-1:0]),
         envelope: frame_q.route.envelope,
         plane: frame_q.plane,
-        lead: {frame_q.route.peer_mac[39:32], frame_q.route.peer_mac[47:40]}
+        prefix: {frame_q.route.peer_mac[39:32], frame_q.route.peer_mac[47:40]}
     };
     position_q[3] <= position_q[2];
     position_q[4] <= position_q[3];
@@ -181,13 +181,13 @@ module mrc_framer
     end
   end
 
-  // ---- 4 to 11: the iCRC and the lead ----
+  // ---- 4 to 11: the iCRC and the prefix ----
 
-  logic sealed_valid, unused_envelope;
-  position_t sealed_position;
-  beat_t sealed;
+  logic icrc_valid, unused_envelope;
+  position_t icrc_position;
+  beat_t icrc_beat;
   logic [15:0] carried_q;
-  logic [LaneBits-1:0] last_quads;
+  logic [LaneBits-1:0] last_dwords;
 
   mrc_icrc_insert #(.BeatBytes(BeatBytes)) u_icrc_insert (
       .clk_i,
@@ -195,24 +195,24 @@ module mrc_framer
       .valid_i(valid_q[4]),
       .position_i(position_q[4]),
       .data_i(body_q),
-      .valid_o(sealed_valid),
-      .position_o(sealed_position),
-      .data_o(sealed)
+      .valid_o(icrc_valid),
+      .position_o(icrc_position),
+      .data_o(icrc_beat)
   );
 
-  assign last_quads = sealed_position.icrc_lane[LaneBits-1:0] + 1'b1;
-  assign unused_envelope = ^sealed_position;
+  assign last_dwords = icrc_position.icrc_lane[LaneBits-1:0] + 1'b1;
+  assign unused_envelope = ^icrc_position;
 
   always_ff @(posedge clk_i) begin
-    beat_valid_o <= rst_ni && sealed_valid;
-    if (sealed_valid) begin
+    beat_valid_o <= rst_ni && icrc_valid;
+    if (icrc_valid) begin
       beat_data_o <= {
-        sealed[8*BeatBytes-17:0], sealed_position.index == '0 ? sealed_position.lead : carried_q
+        icrc_beat[8*BeatBytes-17:0], icrc_position.index == '0 ? icrc_position.prefix : carried_q
       };
-      carried_q <= sealed[8*BeatBytes-1-:16];
-      beat_bytes_o <= sealed_position.last ? 8'({last_quads, 2'd2}) : 8'(BeatBytes);
-      beat_last_o <= sealed_position.last;
-      beat_plane_o <= sealed_position.plane;
+      carried_q <= icrc_beat[8*BeatBytes-1-:16];
+      beat_bytes_o <= icrc_position.last ? 8'({last_dwords, 2'd2}) : 8'(BeatBytes);
+      beat_last_o <= icrc_position.last;
+      beat_plane_o <= icrc_position.plane;
     end
   end
 

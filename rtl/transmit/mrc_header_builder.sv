@@ -25,20 +25,20 @@ module mrc_header_builder
   localparam qpn_t EndpointQpn = 24'd2;
   localparam logic [1:0] EndpointOpEvProbe = 2'd1;
 
-  typedef logic [32*MostExtensionQuads-1:0] extensions_t;
+  typedef logic [32*MaxExtensionDwords-1:0] extensions_t;
 
   route_t route;
   write_t write;
   control_t control;
   logic is_data, unused_fields;
-  logic [15:0] own_id, peer_id;
+  logic [15:0] own_pdcid, peer_pdcid;
 
   assign route = frame_i.route;
   assign write = frame_i.write;
   assign control = frame_i.control;
   assign is_data = frame_i.kind == FrameData;
-  assign own_id = settings_i.qpn_base[15:0] + 16'(frame_i.qp);
-  assign peer_id = route.peer_qpn[15:0];
+  assign own_pdcid = settings_i.qpn_base[15:0] + 16'(frame_i.qp);
+  assign peer_pdcid = route.peer_qpn[15:0];
   assign unused_fields = ^{settings_i, frame_i, route, write, control};
 
   function automatic logic is_control(opcode_e opcode);
@@ -55,9 +55,9 @@ module mrc_header_builder
     return {is_data && write.rtx ? settings_i.dscp_retx : settings_i.dscp_trimmable, ecn};
   endfunction
 
-  function automatic logic [32*Ipv4Quads-1:0] ipv4();
-    logic [15:0] first = {4'd4, 4'(Ipv4Quads), traffic_class()};
-    logic [15:0] length = udp_length_i + 16'(4 * Ipv4Quads);
+  function automatic logic [32*Ipv4Dwords-1:0] ipv4();
+    logic [15:0] first = {4'd4, 4'(Ipv4Dwords), traffic_class()};
+    logic [15:0] length = udp_length_i + 16'(4 * Ipv4Dwords);
     logic [15:0] hops = {settings_i.hop_limit, ProtocolUdp};
     logic [63:0] addresses = {settings_i.ipv4, route.peer_ip[31:0]};
     logic [18:0] sum;
@@ -70,7 +70,7 @@ module mrc_header_builder
     return {first, length, 16'd0, DontFragment, hops, ~folded[15:0], addresses};
   endfunction
 
-  function automatic logic [32*Ipv6Quads-1:0] ipv6();
+  function automatic logic [32*Ipv6Dwords-1:0] ipv6();
     return {
       {4'd6, traffic_class(), 4'd0, frame_i.path.flow_label},
       {udp_length_i, ProtocolUdp, settings_i.hop_limit},
@@ -80,7 +80,7 @@ module mrc_header_builder
   endfunction
 
   // A trim NACK gives the length of the packet that was trimmed (NACK-4).
-  function automatic logic [32*UdpQuads-1:0] udp();
+  function automatic logic [32*UdpDwords-1:0] udp();
     logic trim = is_control(OpNack) && control.code inside {NackTrimmed, NackTrimmedLasthop};
     return {
       {frame_i.path.udp_port, settings_i.udp_port},
@@ -90,7 +90,7 @@ module mrc_header_builder
 
   // ---- Transport ----
 
-  function automatic logic [32*BthQuads-1:0] write_bth();
+  function automatic logic [32*BthDwords-1:0] write_bth();
     logic [1:0] pad = -write.length[1:0];
     return {
       {write.opcode, write.solicited, 1'b0, pad, 4'd0, route.pkey},
@@ -99,7 +99,7 @@ module mrc_header_builder
     };
   endfunction
 
-  function automatic logic [32*BthQuads-1:0] control_bth();
+  function automatic logic [32*BthDwords-1:0] control_bth();
     logic rtx = control.rtx && (is_control(OpSack) || is_control(OpNack));
     logic has_psn = !is_control(OpProbe) && !(is_control(OpSack) && control.pr);
     logic to_node = is_control(OpEndpointRequest) || is_control(OpEndpointResponse);
@@ -127,7 +127,7 @@ module mrc_header_builder
       return {
         {9'd0, control.m, 3'd0, control.pr, 1'b0, control.ack_psn_offset},
         control.entropy,
-        {peer_id, own_id},
+        {peer_pdcid, own_pdcid},
         {8'd0, control.psn},
         {CcTypeSack, 4'd0, control.code, control.sack_offset},
         control.bitmap,
@@ -138,12 +138,13 @@ module mrc_header_builder
       return {
         {16'd0, control.code, 8'd0},
         control.entropy,
-        {peer_id, own_id},
+        {peer_pdcid, own_pdcid},
         {8'd0, control.psn},
         {CcTypeNack, 12'd0, timestamp_i},
         128'd0
       };
-      OpProbe: return {32'd0, {control.ack_psn_offset, 16'd0}, {own_id, peer_id}, tseth(), 160'd0};
+      OpProbe:
+      return {32'd0, {control.ack_psn_offset, 16'd0}, {own_pdcid, peer_pdcid}, tseth(), 160'd0};
       OpEndpointRequest:
       return {{14'd0, control.code[1:0], 16'd0}, control.entropy, 32'd0, tseth(), 160'd0};
       OpEndpointResponse:
@@ -154,7 +155,7 @@ module mrc_header_builder
 
   always_ff @(posedge clk_i) begin
     if (valid_i) begin : build
-      logic [32*BthQuads+$bits(extensions_t)-1:0] transport;
+      logic [32*BthDwords+$bits(extensions_t)-1:0] transport;
       if (is_data) transport = {write_bth(), write_extensions()};
       else transport = {control_bth(), control_extensions()};
       if (route.envelope == EnvelopeIpv4) headers_o <= {ipv4(), udp(), transport, 160'd0};

@@ -1,4 +1,4 @@
-// Computes the iCRC of each body, and puts it in the quad that was left empty for it.
+// Computes the iCRC of each frame's body, and puts it in the dword that was left empty for it.
 //
 // The remainder is taken over whole beats, with zeros for the bytes that are not covered. Leading
 // zeros do not change it. Trailing zeros are divided out, a stage for each bit of their count.
@@ -13,9 +13,9 @@ module mrc_icrc_insert
     input logic clk_i,
     input logic rst_ni,
 
-    input logic                   valid_i,
-    input position_t              position_i,
-    input logic [8*BeatBytes-1:0] data_i,      // 0 from the iCRC's quad on.
+    input logic                        valid_i,
+    input position_t                   position_i,
+    input logic      [8*BeatBytes-1:0] data_i,      // 0 from the iCRC's dword on.
 
     output logic                   valid_o,
     output position_t              position_o,
@@ -30,17 +30,17 @@ module mrc_icrc_insert
 
   // ---- Masks ----
 
-  // What switches may change counts as ones. The first quad is the rightmost.
+  // What switches may change counts as ones. The first dword is the rightmost.
   localparam logic [127:0] TransportOnes = {32'h000000FF, 32'd0, 32'hFFFF0000, 32'd0};
   localparam logic [159:0] Ipv4Ones = {64'd0, 32'hFFFF00FF, 32'd0, 32'h0000FF00};
   localparam logic [319:0] Ipv6Ones = {256'd0, 32'hFF000000, 32'hFFFFFF0F};
-  // A register of ones and the 8 bytes of ones that open an iCRC come to the same as this quad.
-  localparam logic [31:0] Opening = '1;
-  localparam head_t OnesOverIpv4 = head_t'({TransportOnes, Ipv4Ones, Opening});
-  localparam head_t OnesOverIpv6 = head_t'({TransportOnes, Ipv6Ones, Opening});
+  // A register of ones and the 8 bytes of ones that open an iCRC come to the same as this dword.
+  localparam logic [31:0] InitialOnes = '1;
+  localparam head_t OnesOverIpv4 = head_t'({TransportOnes, Ipv4Ones, InitialOnes});
+  localparam head_t OnesOverIpv6 = head_t'({TransportOnes, Ipv6Ones, InitialOnes});
 
-  // One beat of the head, as the iCRC sees it when the inner IP header starts at quad `start`.
-  function automatic beat_t masked(head_t ones, quads_t start);
+  // One beat of the head, as the iCRC sees it when the inner IP header starts at dword `start`.
+  function automatic beat_t masked(head_t ones, dwords_t start);
     head_t covered = {$bits(head_t) {1'b1}} << 32 * start;
     head_t placed = ones << 32 * (start - 1);
     logic [$clog2(HeadBeats)-1:0] beat = position_i.index[$clog2(HeadBeats)-1:0];
@@ -53,10 +53,10 @@ module mrc_icrc_insert
     message = data_i;
     if (valid_i && position_i.index < 7'(HeadBeats)) begin
       case (position_i.envelope)
-        EnvelopeIpv4: message = masked(OnesOverIpv4, EthernetQuads);
-        EnvelopeIpv6: message = masked(OnesOverIpv6, EthernetQuads);
-        EnvelopeSrv6: message = masked(OnesOverIpv6, EthernetQuads + Ipv6Quads);
-        default: message = masked(OnesOverIpv6, EthernetQuads + Ipv6Quads + SrhQuads);
+        EnvelopeIpv4: message = masked(OnesOverIpv4, EthernetDwords);
+        EnvelopeIpv6: message = masked(OnesOverIpv6, EthernetDwords);
+        EnvelopeSrv6: message = masked(OnesOverIpv6, EthernetDwords + Ipv6Dwords);
+        default: message = masked(OnesOverIpv6, EthernetDwords + Ipv6Dwords + SrhDwords);
       endcase
     end
   end
@@ -65,81 +65,81 @@ module mrc_icrc_insert
 
   logic [Latency:1] valid_q;
   logic first_q;
-  logic [31:0] of_beat, of_beat_q, of_earlier, remainder_q;
-  logic [Divisions-1:0] spare_lanes_q[2];  // After the iCRC's; 0 in other beats.
+  logic [31:0] beat_crc, beat_crc_q, earlier_crc, remainder_q;
+  logic [Divisions-1:0] trailing_q[2];  // Lanes after the iCRC's; 0 in other beats.
 
   mrc_crc_multiply #(.Width(8 * BeatBytes)) u_beat (
       .enable_i (valid_i),
       .value_i  (message),
-      .product_o(of_beat)
+      .product_o(beat_crc)
   );
 
   mrc_crc_multiply #(.Power(8 * BeatBytes)) u_earlier (
       .enable_i (valid_q[1] && !first_q),
       .value_i  (remainder_q),
-      .product_o(of_earlier)
+      .product_o(earlier_crc)
   );
 
   always_ff @(posedge clk_i) begin
     valid_q <= rst_ni ? {valid_q[Latency-1:1], valid_i} : '0;
-    of_beat_q <= of_beat;
+    beat_crc_q <= beat_crc;
     first_q <= position_i.index == '0;
-    if (valid_q[1]) remainder_q <= of_earlier ^ of_beat_q;
-    spare_lanes_q[0] <= valid_i && position_i.has_icrc ? 5'(Lanes - 1) - position_i.icrc_lane : '0;
-    spare_lanes_q[1] <= spare_lanes_q[0];
+    if (valid_q[1]) remainder_q <= earlier_crc ^ beat_crc_q;
+    trailing_q[0] <= valid_i && position_i.has_icrc ? 5'(Lanes - 1) - position_i.icrc_lane : '0;
+    trailing_q[1] <= trailing_q[0];
   end
 
   // ---- The correction ----
 
-  // The iCRC's own empty quad stays in: it is the factor x^32 that a CRC calls for.
+  // The iCRC's own empty dword stays in: it is the factor x^32 that a CRC calls for.
   logic [31:0] dividend[Divisions+1];
-  logic [Divisions-1:0] spare_lanes[Divisions+1];
+  logic [Divisions-1:0] trailing[Divisions+1];
 
   assign dividend[0] = remainder_q;
-  assign spare_lanes[0] = spare_lanes_q[1];
+  assign trailing[0] = trailing_q[1];
 
   for (genvar n = 0; n < Divisions; n++) begin : gen_division
     logic [31:0] quotient, result_q;
-    logic [Divisions-1:0] still_spare_q;
+    logic [Divisions-1:0] stage_trailing_q;
 
     mrc_crc_multiply #(.Power(-(32 << n))) u_divide (
-        .enable_i (spare_lanes[n][n]),
+        .enable_i (trailing[n][n]),
         .value_i  (dividend[n]),
         .product_o(quotient)
     );
 
     always_ff @(posedge clk_i) begin
-      result_q <= spare_lanes[n][n] ? quotient : dividend[n];
-      still_spare_q <= spare_lanes[n];
+      result_q <= trailing[n][n] ? quotient : dividend[n];
+      stage_trailing_q <= trailing[n];
     end
 
     assign dividend[n+1] = result_q;
-    assign spare_lanes[n+1] = still_spare_q;
+    assign trailing[n+1] = stage_trailing_q;
   end
 
-  // ---- The beats, which wait meanwhile ----
+  // ---- The beats, delayed to match ----
 
-  localparam int WaitingDepth = Latency + 1;
+  localparam int DelayDepth = Latency + 1;
 
-  beat_t waited;
-  logic unused_waiting;
-  logic [$clog2(WaitingDepth+1)-1:0] unused_free;
+  beat_t delayed;
+  logic unused_valid;
+  logic [$clog2(DelayDepth+1)-1:0] unused_free;
 
   assign valid_o = valid_q[Latency];
 
-  mrc_queue #(.Width($bits(position_t) + $bits(beat_t)), .Depth(WaitingDepth)) u_waiting (
+  mrc_queue #(.Width($bits(position_t) + $bits(beat_t)), .Depth(DelayDepth)) u_delay (
       .clk_i,
       .rst_ni,
       .push_i (valid_i),
       .data_i ({position_i, data_i}),
       .free_o (unused_free),
-      .valid_o(unused_waiting),
+      .valid_o(unused_valid),
       .ready_i(valid_o),
-      .data_o ({position_o, waited})
+      .data_o ({position_o, delayed})
   );
 
   always_comb begin
-    data_o = waited;
+    data_o = delayed;
     if (valid_o && position_o.has_icrc) begin
       for (int lane = 0; lane < Lanes; lane++) begin
         if (position_o.icrc_lane == 5'(lane)) data_o[32*lane+:32] = ~dividend[Divisions];

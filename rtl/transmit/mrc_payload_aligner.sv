@@ -10,11 +10,11 @@ module mrc_payload_aligner
 ) (
     input logic clk_i,
 
-    input logic                            valid_i,
-    input logic [                     6:0] index_i,   // Of the beat in its frame.
-    input logic [$clog2(StagingWords)-1:0] base_i,    // The payload's first word.
-    input bytes_t                          length_i,
-    input quads_t                          offset_i,  // Of the payload in the body.
+    input logic                               valid_i,
+    input logic    [                     6:0] index_i,   // The beat's index in its frame.
+    input logic    [$clog2(StagingWords)-1:0] base_i,    // The payload's first word.
+    input bytes_t                             length_i,
+    input dwords_t                            offset_i,  // The payload's start in the body.
 
     output logic                            staging_read_o,
     output logic [$clog2(StagingWords)-1:0] staging_address_o,
@@ -27,24 +27,24 @@ module mrc_payload_aligner
   localparam int LaneBits = ByteBits - 2;
   typedef logic [8*BeatBytes-1:0] beat_t;
 
-  function automatic logic [31:0] quad_mask(logic [3:0] keep);
+  function automatic logic [31:0] dword_mask(logic [3:0] keep);
     return {{8{keep[3]}}, {8{keep[2]}}, {8{keep[1]}}, {8{keep[0]}}};
   endfunction
 
   function automatic beat_t masked(beat_t word, logic [BeatBytes-1:0] keep);
     beat_t kept = word;
-    if (keep != '1) begin  // Changes nothing, but spares simulation the loop.
+    if (keep != '1) begin  // Changes nothing, but simulates faster.
       for (int lane = 0; lane < BeatBytes / 4; lane++) begin
-        kept[32*lane+:32] &= quad_mask(keep[4*lane+:4]);
+        kept[32*lane+:32] &= dword_mask(keep[4*lane+:4]);
       end
     end
     return kept;
   endfunction
 
-  function automatic beat_t rotate_up(beat_t word, logic [LaneBits-1:0] quads);
+  function automatic beat_t rotate_up(beat_t word, logic [LaneBits-1:0] dwords);
     beat_t rotated = word;
     for (int n = 0; n < LaneBits; n++) begin
-      if (quads[n]) rotated = rotated << (32 << n) | rotated >> (8 * BeatBytes - (32 << n));
+      if (dwords[n]) rotated = rotated << (32 << n) | rotated >> (8 * BeatBytes - (32 << n));
     end
     return rotated;
   endfunction
@@ -73,7 +73,7 @@ module mrc_payload_aligner
 
   // ---- Rotate ----
 
-  // The quads that wrap round belong to the next beat.
+  // The dwords that wrap round belong to the next beat.
   beat_t wrapped_q;
 
   always_ff @(posedge clk_i) begin

@@ -16,7 +16,7 @@ module mrc_srv6_insert
     input  slot_t          qp_i,
     input  route_t         route_i,
     input  path_t          path_i,
-    input  inner_headers_t inner_i,  // 1 cycle after the others.
+    input  inner_headers_t inner_i,  // 1 cycle after the other inputs.
     output head_t          head_o,
 
     output srv6_insert_trace_t srv6_insert_trace_o
@@ -27,7 +27,7 @@ module mrc_srv6_insert
   localparam logic [7:0] NextIpv6 = 8'd41;
   localparam logic [7:0] NextRouting = 8'd43;
   localparam logic [7:0] RoutingTypeSrh = 8'd4;
-  localparam quads_t MostQuads = EthernetQuads + Ipv6Quads + SrhQuads + MostInnerQuads;
+  localparam dwords_t MaxDwords = EthernetDwords + Ipv6Dwords + SrhDwords + MaxInnerDwords;
 
   typedef struct packed {
     logic [31:0]  class_and_label;
@@ -43,7 +43,7 @@ module mrc_srv6_insert
   logic valid_q, traced_q, unused_fields;
   slot_t qp_q;
   envelope_e envelope_q;
-  logic [31:0] peer_mac_q;  // Without the lead.
+  logic [31:0] peer_mac_q;  // Without the 2-byte prefix.
   logic [127:0] destination_q, segment_q;
 
   assign unused_fields = ^{route_i, path_i};
@@ -67,35 +67,35 @@ module mrc_srv6_insert
 
   // ---- The headers ----
 
-  function automatic logic [32*EthernetQuads-1:0] ethernet();
+  function automatic logic [32*EthernetDwords-1:0] ethernet();
     return {peer_mac_q, mac_i, envelope_q == EnvelopeIpv4 ? EthertypeIpv4 : EthertypeIpv6};
   endfunction
 
   function automatic ipv6_t outer();
     ipv6_t header = inner_i[$bits(inner_i)-1-:$bits(ipv6_t)];
     header.payload_length += has_srh(envelope_q) ?
-        16'(4 * Ipv6Quads + 4 * SrhQuads) : 16'(4 * Ipv6Quads);
+        16'(4 * Ipv6Dwords + 4 * SrhDwords) : 16'(4 * Ipv6Dwords);
     header.next_header = has_srh(envelope_q) ? NextRouting : NextIpv6;
     header.destination = destination_q;
     return header;
   endfunction
 
   // RFC 8754, with one segment. Its length counts 8 bytes at a time, after the first 8.
-  function automatic logic [32*SrhQuads-1:0] srh();
+  function automatic logic [32*SrhDwords-1:0] srh();
     logic [7:0] segments_left = envelope_q == EnvelopeSrv6Srh ? 8'd1 : 8'd0;
     return {NextIpv6, 8'd2, RoutingTypeSrh, segments_left, 32'd0, segment_q};
   endfunction
 
-  logic [32*MostQuads-1:0] head_q;
+  logic [32*MaxDwords-1:0] head_q;
 
   always_ff @(posedge clk_i) begin
     if (valid_q) begin : encapsulate
-      logic [32*MostQuads-1:0] headers;
+      logic [32*MaxDwords-1:0] headers;
       if (has_srh(envelope_q)) headers = {ethernet(), outer(), srh(), inner_i};
       else if (envelope_q == EnvelopeSrv6) headers = {ethernet(), outer(), inner_i, 192'd0};
       else headers = {ethernet(), inner_i, 512'd0};
-      for (int quad = 0; quad < MostQuads; quad++) begin
-        head_q[32*quad+:32] <= swap_bytes(headers[$bits(headers)-1-32*quad-:32]);
+      for (int dword = 0; dword < MaxDwords; dword++) begin
+        head_q[32*dword+:32] <= swap_bytes(headers[$bits(headers)-1-32*dword-:32]);
       end
     end
   end

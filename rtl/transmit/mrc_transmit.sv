@@ -36,7 +36,7 @@ module mrc_transmit
     output packet_t staged_o,
     output logic    arrival_valid_o,
     input  logic    arrival_ready_i,
-    output logic    arrival_o,        // The read failed.
+    output logic    arrival_o,        // The payload's read failed.
 
     input  logic   frame_valid_i,
     output logic   frame_ready_o,

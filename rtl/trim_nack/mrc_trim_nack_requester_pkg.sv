@@ -1,64 +1,67 @@
 // The requester's half of trim-NACK: turns a NACK into one retransmission (MRC Table 7-17).
 //
 // A NACK counts only if it reflects the packet's latest transmission, so one that is late or
-// doubled costs no second retry. It is the NACK step of mrc_requester.
+// doubled costs no second retry. This is the NACK step of mrc_requester.
 package mrc_trim_nack_requester_pkg;
   import mrc_codes_pkg::*;
   import mrc_pkg::*;
   import mrc_requester_pkg::*;
 
-  function automatic nack_verdict_e retry_as(nack_verdict_e wanted, logic current, logic spent);
+  function automatic nack_verdict_e retry_as(nack_verdict_e wanted, logic current,
+                                             logic retries_exhausted);
     if (!current) return NackVerdictStale;
-    return spent ? NackVerdictGaveUp : wanted;
+    return retries_exhausted ? NackVerdictGaveUp : wanted;
   endfunction
 
-  function automatic effect_t nack_effect(
+  function automatic step_result_t nack_step(
       control_t nack,
       qp_t qp,
-      subject_t subject,
-      logic spent         // The packet has no retry left.
+      packet_state_t packet,
+      logic retries_exhausted  // The packet has no retry left.
   );
-    effect_t effect = no_effect(qp, subject);
+    step_result_t result = no_change(qp, packet);
     nack_verdict_e verdict;
     logic on_the_wire, is_current;
     logic unused_fields = ^nack;
 
-    on_the_wire = subject.outstanding && !subject.delivered && !subject.queued &&
-        !subject.record.staged;
-    is_current = on_the_wire && answers(subject.record, nack.rtx, nack.entropy);
+    on_the_wire = packet.outstanding && !packet.delivered && !packet.queued &&
+        !packet.record.staged;
+    is_current = on_the_wire && answers_latest(packet.record, nack.rtx, nack.entropy);
 
     case (nack.code)
-      NackTrimmed: verdict = retry_as(NackVerdictTrimmed, is_current, spent);
-      NackTrimmedLasthop: verdict = retry_as(NackVerdictTrimmedLasthop, is_current, spent);
+      NackTrimmed: verdict = retry_as(NackVerdictTrimmed, is_current, retries_exhausted);
+      NackTrimmedLasthop:
+      verdict = retry_as(NackVerdictTrimmedLasthop, is_current, retries_exhausted);
       NackNoBitmap, NackNoPktBuffer, NackNoResource, NackPsnOorWindow:
-      verdict = retry_as(NackVerdictRetry, is_current, spent);
+      verdict = retry_as(NackVerdictRetry, is_current, retries_exhausted);
       NackUnexpEvent:
-      verdict = psn_between(qp.acked, nack.psn, qp.next) ? NackVerdictFatal : NackVerdictStale;
+      verdict =
+          psn_between(qp.acked_psn, nack.psn, qp.next_psn) ? NackVerdictFatal : NackVerdictStale;
       default: verdict = NackVerdictReserved;
     endcase
 
     if (qp.phase != PhaseRts) begin
-      effect.trace = traced(RequesterActionIgnored);
+      result.trace = traced(RequesterActionIgnored);
     end else begin
-      effect.nack_trace = '{valid: 1'b1, verdict: verdict};
+      result.nack_trace = '{valid: 1'b1, verdict: verdict};
       case (verdict)
-        NackVerdictFatal:  effect.failure = CompletionStatusRemOpErr;
-        NackVerdictGaveUp: effect.failure = CompletionStatusRetryExcErr;
+        NackVerdictFatal:  result.failure = CompletionStatusRemOpErr;
+        NackVerdictGaveUp: result.failure = CompletionStatusRetryExcErr;
         NackVerdictTrimmed, NackVerdictTrimmedLasthop, NackVerdictRetry: begin
-          effect.enqueue = 1'b1;
-          effect.store_record = 1'b1;
-          effect.subject.record.retries = one_more(subject.record.retries);
-          effect.subject.record.timeouts = '0;
+          result.enqueue = 1'b1;
+          result.store_record = 1'b1;
+          result.packet.record.retries = saturating_inc(packet.record.retries);
+          result.packet.record.timeouts = '0;
           // Every path shares the last hop, so only a trim before it says anything of the EV.
-          effect.score = verdict == NackVerdictTrimmed;
-          effect.score_kind = ScoreTrimmed;
-          effect.sample = 1'b1;
-          effect.sample_kind = verdict == NackVerdictRetry ? SampleNack : SampleTrim;
+          result.score = verdict == NackVerdictTrimmed;
+          result.score_kind = ScoreTrimmed;
+          result.sample = 1'b1;
+          result.sample_kind = verdict == NackVerdictRetry ? SampleNack : SampleTrim;
         end
         default: ;
       endcase
     end
-    return effect;
+    return result;
   endfunction
 
 endpackage

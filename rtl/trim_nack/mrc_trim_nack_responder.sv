@@ -1,7 +1,8 @@
 // The responder's half of trim-NACK: which requests get a NACK, and why (MRC 7.5.3).
 //
-// A trimmed packet is a stub of headers. Its NACK lets the requester send it again a round trip
-// later, without waiting for a timer. Packets that the NIC itself could not take are NACKed too.
+// A trimmed packet, or *stub*, has only its headers. Its NACK lets the requester send it again a
+// round trip later, without waiting for a timer. Packets that the NIC itself could not take are
+// NACKed too.
 //
 // The NACK is combinational from the verdict; its trace event shows in the next cycle.
 module mrc_trim_nack_responder
@@ -38,7 +39,7 @@ module mrc_trim_nack_responder
         stub_reason = last_hop_i ? StubReasonTrimmedLasthop : StubReasonTrimmed;
       end
       RequestVerdictBeyondWindow: begin
-        // No iCRC vouches for the PSN of a stub.
+        // No iCRC protects the PSN of a trimmed packet.
         wanted = nack_beyond_window_i && !trimmed_i;
         reason_o = NackPsnOorWindow;
         stub_reason = StubReasonPsnOorWindow;

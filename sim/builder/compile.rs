@@ -12,7 +12,7 @@ use crate::{Result, run};
 /// One run of the C++ compiler.
 pub struct Unit {
     source: PathBuf,
-    /// It runs on every cycle, so it is worth optimising.
+    /// Whether the unit's code runs on every cycle, and so is worth optimising.
     hot: bool,
     bytes: u64,
 }
@@ -55,7 +55,7 @@ impl Compiler {
         Ok(Self(tool))
     }
 
-    /// What changes if its output may.
+    /// The compiler's version and flags, for the cache key.
     pub fn identity(&self) -> Result<(String, Vec<OsString>)> {
         let version = run(self.0.to_command().arg("--version"))?;
         Ok((version, self.0.args().to_vec()))

@@ -2,14 +2,14 @@
 
 use crate::{Result, setting};
 
-/// In the order of `mrc_nic`'s `PRESET`.
+/// The presets' names, in the order of `mrc_nic`'s `PRESET`.
 const PRESETS: [&str; 2] = ["asic800", "fpga100"];
 
 /// One elaboration of `mrc_nic`.
 pub struct Build {
-    /// Unique, and a C++ identifier.
+    /// The build's name, which is unique and a C++ identifier.
     pub name: String,
-    /// Each is `NAME=NUMBER`.
+    /// The parameters of `mrc_nic`, each as `NAME=NUMBER`.
     pub parameters: Vec<String>,
 }
 

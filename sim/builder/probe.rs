@@ -39,7 +39,7 @@ impl Probe {
         name.map(|name| parse(&name.to_string_lossy())).transpose()
     }
 
-    /// What changes if its objects may.
+    /// A hash of the probes' C++, for the cache key.
     pub fn identity(self) -> Result<u64> {
         cache::digest(&folder(), &["h", "cpp"])
     }
@@ -51,12 +51,12 @@ impl Probe {
         }
     }
 
-    /// To be included before everything that Verilator wrote.
+    /// The probe's header, to be included before everything that Verilator wrote.
     pub fn header(self) -> PathBuf {
         folder().join(format!("{}.h", self.name()))
     }
 
-    /// Its part of the runtime library.
+    /// The probe's part of the runtime library.
     pub fn runtime(self, draft: &Path) -> Result<Unit> {
         let name = format!("{}.cpp", self.name());
         fs::copy(folder().join(&name), draft.join(&name))?;

@@ -9,7 +9,7 @@ use crate::compile::{self, Unit};
 use crate::plan::Build;
 use crate::{Result, run, setting};
 
-const OLDEST: (u32, u32) = (5, 6);
+const MIN_VERSION: (u32, u32) = (5, 6);
 
 const ADVICE: &str = "Do one of these:
   - install Verilator with apt-get, brew or conda, or set VERILATOR to the path of one
@@ -41,13 +41,13 @@ const FLAGS: &[&str] = &[
     "mrc_nic",
 ];
 
-/// The design, then its checkers.
+/// The file lists: the design's, then that of its bound checkers.
 pub const FILE_LISTS: [&str; 2] = ["mrc_nic.f", "checks.f"];
 
 pub struct Verilator {
     program: PathBuf,
     version: String,
-    /// The folder of its runtime library.
+    /// The folder of Verilator's runtime library.
     pub include: PathBuf,
 }
 
@@ -68,8 +68,8 @@ impl Verilator {
         println!("cargo::rerun-if-changed={}", program.display());
 
         let version = run(Command::new(&program).arg("--version"))?;
-        if release(&version).is_none_or(|release| release < OLDEST) {
-            let (program, (major, minor)) = (program.display(), OLDEST);
+        if release(&version).is_none_or(|release| release < MIN_VERSION) {
+            let (program, (major, minor)) = (program.display(), MIN_VERSION);
             return Err(format!(
                 "{program} is `{version}`, not Verilator {major}.{minor:03} or later. {ADVICE}"
             )
@@ -83,12 +83,12 @@ impl Verilator {
         })
     }
 
-    /// What changes if its output may.
+    /// Verilator's version and include folder, for the cache key.
     pub fn identity(&self) -> (&str, &Path) {
         (&self.version, &self.include)
     }
 
-    /// Its runtime library, with our hooks.
+    /// Verilator's runtime library, with our hooks.
     pub fn runtime(&self, folder: &Path) -> Result<Unit> {
         let parts = ["verilated.cpp", "verilated_threads.cpp", "runtime.cpp"];
         let parts = parts.map(|name| self.include.join(name));

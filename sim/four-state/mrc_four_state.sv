@@ -2,7 +2,7 @@
 // to RX. One frame is lost, one trimmed and one marked on the way, and at the end a QP fails.
 //
 // Registers and RAMs start as X, and so is each input's payload while its valid is low, and each
-// dead byte lane.
+// unused byte lane.
 module mrc_four_state;
   import mrc_address_pkg::*;
   import mrc_codes_pkg::*;
@@ -110,7 +110,7 @@ module mrc_four_state;
 
   // ---- The loop ----
 
-  // The frames that go wrong, counted from 0. They are among the first write's.
+  // The frames that go wrong, counted from 0. All are among the first write's.
   localparam int Lost = 1, Trimmed = 2, Marked = 3;
 
   int frames = 0;

@@ -31,7 +31,7 @@ codes! {
         EvQuery = 20 "EV_QUERY",
         /// Gives every EV of a profile the values of the EV_SET operands.
         ProfileFill = 21 "PROFILE_FILL",
-        /// The same, with UDP ports and flow labels that the NIC picks.
+        /// As PROFILE_FILL, with UDP ports and flow labels that the NIC picks.
         ProfileAuto = 22 "PROFILE_AUTO",
         /// Generates one field of every EV of a profile.
         ProfileField = 23 "PROFILE_FIELD",
@@ -49,7 +49,7 @@ codes! {
 codes! {
     /// How a command ended.
     CommandStatus, None, {
-        /// It was carried out.
+        /// The command was carried out.
         Ok = 0 "OK",
         /// ENABLE is 0.
         Disabled = 1 "DISABLED",
@@ -73,9 +73,9 @@ codes! {
         Reset = 0 "RESET",
         /// Takes receives.
         Init = 1 "INIT",
-        /// Also takes requests from its peer.
+        /// Takes receives, and requests from its peer.
         Rtr = 2 "RTR",
-        /// Also sends.
+        /// Sends and receives.
         Rts = 3 "RTS",
         /// Stopped; work is flushed.
         Error = 6 "ERROR",
@@ -87,7 +87,7 @@ codes! {
     EvState, None, {
         /// In use.
         Good = 0 "GOOD",
-        /// Sits out its next turn.
+        /// Passed over on its next turn.
         Skip = 1 "SKIP",
         /// Out of use until a probe is answered.
         AssumedBad = 2 "ASSUMED_BAD",
@@ -99,7 +99,7 @@ codes! {
 codes! {
     /// How feedback steers the EVs.
     SprayMode, None, {
-        /// An EV sits out in proportion to its score.
+        /// An EV is skipped in proportion to its score.
         Score = 0 "SCORE",
         /// A mark or trim costs one turn.
         SkipOnce = 1 "SKIP_ONCE",
@@ -115,11 +115,11 @@ codes! {
         Ipv4 = 0 "IPV4",
         /// IPv6 and UDP.
         Ipv6 = 1 "IPV6",
-        /// An outer IPv6 header first.
+        /// An outer IPv6 header, then IPv6 and UDP.
         Srv6 = 2 "SRV6",
-        /// Also an SRH that extends the path.
+        /// SRV6, with an SRH that extends the path.
         Srv6Srh = 3 "SRV6_SRH",
-        /// Also an SRH that keeps a copy of the path.
+        /// SRV6, with an SRH that keeps a copy of the path.
         Srv6SrhCopy = 4 "SRV6_SRH_COPY",
     }
 }
@@ -143,11 +143,11 @@ codes! {
 codes! {
     /// Whether a responder turns new packets away.
     Busy, None, {
-        /// It takes them.
+        /// New packets are accepted.
         No = 0 "NO",
-        /// It answers with that NACK.
+        /// New packets get a NO_BITMAP NACK.
         NoBitmap = 1 "NO_BITMAP",
-        /// It answers with that NACK.
+        /// New packets get a NO_RESOURCE NACK.
         NoResource = 2 "NO_RESOURCE",
     }
 }
@@ -191,9 +191,9 @@ codes! {
 codes! {
     /// Whether a work request was taken.
     PostStatus, None, {
-        /// It is queued.
+        /// The request is queued.
         Accepted = 0 "ACCEPTED",
-        /// Its queue is full.
+        /// The work queue is full.
         Full = 1 "FULL",
         /// The QP does not take such work in its present state.
         BadState = 2 "BAD_STATE",
@@ -207,7 +207,7 @@ codes! {
 codes! {
     /// How a work request ended, numbered as in verbs.
     CompletionStatus, None, {
-        /// It was carried out.
+        /// The request was carried out.
         Success = 0 "SUCCESS",
         /// The message is longer than 1 GiB.
         LocLenErr = 1 "LOC_LEN_ERR",
@@ -221,9 +221,9 @@ codes! {
         RemInvReqErr = 9 "REM_INV_REQ_ERR",
         /// The peer refused the key, its domain or the range.
         RemAccessErr = 10 "REM_ACCESS_ERR",
-        /// The peer could not carry it out.
+        /// The peer could not carry out the request.
         RemOpErr = 11 "REM_OP_ERR",
-        /// The retries were used up.
+        /// The retries were exhausted.
         RetryExcErr = 12 "RETRY_EXC_ERR",
     }
 }
@@ -231,13 +231,13 @@ codes! {
 codes! {
     /// An asynchronous event. QP events are numbered as in verbs.
     EventKind, None, {
-        /// The QP failed, for any cause but the next two.
+        /// The QP failed, for a cause other than QP_REQ_ERR or QP_ACCESS_ERR.
         QpFatal = 1 "QP_FATAL",
         /// The peer sent an invalid request.
         QpReqErr = 2 "QP_REQ_ERR",
-        /// The peer broke a key, a permission or a bound.
+        /// The peer violated a key, a permission or a bound.
         QpAccessErr = 3 "QP_ACCESS_ERR",
-        /// An EV is taken for bad.
+        /// An EV is assumed bad.
         EvBad = 32 "EV_BAD",
         /// A bad EV is back in use.
         EvGood = 33 "EV_GOOD",
@@ -259,7 +259,7 @@ codes! {
         Feedback = 1 "FEEDBACK",
         /// The NIC was not enabled.
         Disabled = 2 "DISABLED",
-        /// The MAC flagged it.
+        /// The MAC flagged the frame.
         BadFrame = 3 "BAD_FRAME",
         /// Longer than 4608 bytes.
         Oversize = 4 "OVERSIZE",
@@ -269,17 +269,17 @@ codes! {
         NotOurs = 6 "NOT_OURS",
         /// The iCRC is wrong or missing.
         BadIcrc = 7 "BAD_ICRC",
-        /// Its headers do not fit its opcode or its length.
+        /// The headers do not fit the opcode or the length.
         Malformed = 8 "MALFORMED",
         /// An endpoint operation.
         Endpoint = 9 "ENDPOINT",
         /// For a QP that does not exist.
         UnknownQp = 10 "UNKNOWN_QP",
-        /// Dropped for want of a place in a queue.
+        /// Dropped, as a queue was full.
         Overflow = 11 "OVERFLOW",
         /// Not from the QP's peer, or from an address that cannot be answered.
         WrongSource = 12 "WRONG_SOURCE",
-        /// Of another service, or a response to a Read or an Atomic.
+        /// Another service's opcode, or a response to a Read or an Atomic.
         WrongOpcode = 13 "WRONG_OPCODE",
         /// The IPv4 header checksum is wrong.
         BadChecksum = 14 "BAD_CHECKSUM",
@@ -305,7 +305,7 @@ codes! {
         Probe = 5 "PROBE",
         /// The QP was not receiving.
         NotReady = 6 "NOT_READY",
-        /// Of another partition.
+        /// The P_Key does not match.
         BadPkey = 7 "BAD_PKEY",
         /// The RX buffer was full.
         NoBuffer = 8 "NO_BUFFER",
@@ -339,9 +339,9 @@ codes! {
         NoPktBuffer = 2 "NO_PKT_BUFFER",
         /// Beyond the window.
         PsnOorWindow = 3 "PSN_OOR_WINDOW",
-        /// QP_BUSY said so.
+        /// QP_BUSY was NO_BITMAP.
         NoBitmap = 4 "NO_BITMAP",
-        /// QP_BUSY said so.
+        /// QP_BUSY was NO_RESOURCE.
         NoResource = 5 "NO_RESOURCE",
     }
 }
@@ -357,7 +357,7 @@ codes! {
         New = 2 "NEW",
         /// Issued a packet again.
         Resend = 3 "RESEND",
-        /// Issued a packet again to draw a lost ACK.
+        /// ACK retry: resent a packet to replace a lost ACK.
         Nudge = 4 "NUDGE",
         /// Learnt that a packet had left.
         Sent = 5 "SENT",
@@ -373,7 +373,7 @@ codes! {
         Ignored = 10 "IGNORED",
         /// Timed a packet out.
         Timeout = 11 "TIMEOUT",
-        /// Took an overtaken packet for lost.
+        /// Declared an overtaken packet lost.
         FastLoss = 12 "FAST_LOSS",
         /// Timed out with no retry left.
         GaveUp = 13 "GAVE_UP",
@@ -393,11 +393,11 @@ codes! {
         TrimmedLasthop = 1 "TRIMMED_LASTHOP",
         /// Resends for another reason.
         Retry = 2 "RETRY",
-        /// It concerns no packet in flight.
+        /// The NACK concerns no packet in flight.
         Stale = 3 "STALE",
-        /// Its reason is unknown.
+        /// The NACK's reason is unknown.
         Reserved = 4 "RESERVED",
-        /// It ends the QP.
+        /// The NACK fails the QP.
         Fatal = 5 "FATAL",
         /// No retry was left.
         GaveUp = 6 "GAVE_UP",
@@ -419,7 +419,7 @@ codes! {
         PutBack = 4 "PUT_BACK",
         /// Dropped a frame that could no longer be sent.
         Dropped = 5 "DROPPED",
-        /// Sent a probe to find a reverse path.
+        /// Sent a reverse-path probe.
         Scout = 6 "SCOUT",
     }
 }
@@ -433,9 +433,9 @@ codes! {
         Marked = 1 "MARKED",
         /// Took a trim.
         Trimmed = 2 "TRIMMED",
-        /// Took an EV for bad.
+        /// Set an EV to ASSUMED_BAD.
         Demoted = 3 "DEMOTED",
-        /// Kept a suspect EV, to stay above the floor.
+        /// Kept a suspect EV, to keep QP_MIN_ACTIVE in use.
         Spared = 4 "SPARED",
         /// Brought an EV back.
         Restored = 5 "RESTORED",
@@ -461,7 +461,7 @@ codes! {
         QuickAdapt = 5 "QUICK_ADAPT",
         /// Cut the window by a trimmed packet.
         Trim = 6 "TRIM",
-        /// Took another NACK.
+        /// Took a NACK that was not for a trim.
         Nack = 7 "NACK",
         /// Cut the window by a lost packet.
         Loss = 8 "LOSS",

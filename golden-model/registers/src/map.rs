@@ -19,9 +19,9 @@ pub const WINDOW: Register = Register { name: "WINDOW", at: 0x00c, bits: 16, res
 pub const PROFILES: Register = Register { name: "PROFILES", at: 0x010, bits: 16, reset: 0, kind: Kind::Size };
 /// EVs in a profile.
 pub const EVS: Register = Register { name: "EVS", at: 0x014, bits: 16, reset: 0, kind: Kind::Size };
-/// Places in a send queue.
+/// Send queue depth.
 pub const SENDS: Register = Register { name: "SENDS", at: 0x018, bits: 16, reset: 0, kind: Kind::Size };
-/// Places in a receive queue.
+/// Receive queue depth.
 pub const RECEIVES: Register = Register { name: "RECEIVES", at: 0x01c, bits: 16, reset: 0, kind: Kind::Size };
 /// Immediates that a QP can stash.
 pub const IMMEDIATES: Register = Register { name: "IMMEDIATES", at: 0x020, bits: 16, reset: 0, kind: Kind::Size };
@@ -95,7 +95,7 @@ pub const QP_PROFILE: Register = Register { name: "QP_PROFILE", at: 0x200, bits:
 pub const QP_SEED: Register = Register { name: "QP_SEED", at: 0x204, bits: 32, reset: 1, kind: Kind::Operand };
 /// How feedback steers the EVs.
 pub const QP_SPRAY_MODE: Register = Register { name: "QP_SPRAY_MODE", at: 0x208, bits: 2, reset: 0, kind: Kind::Operand };
-/// No EV is taken for bad if that leaves fewer in use (EV-16).
+/// No EV is assumed bad if that leaves fewer in use (EV-16).
 pub const QP_MIN_ACTIVE: Register = Register { name: "QP_MIN_ACTIVE", at: 0x20c, bits: 9, reset: 16, kind: Kind::Operand };
 /// Ticks between probes of a bad EV.
 pub const QP_PROBE_PERIOD: Register = Register { name: "QP_PROBE_PERIOD", at: 0x210, bits: 28, reset: 512, kind: Kind::Operand };
@@ -103,9 +103,9 @@ pub const QP_PROBE_PERIOD: Register = Register { name: "QP_PROBE_PERIOD", at: 0x
 pub const QP_EV_EVENTS: Register = Register { name: "QP_EV_EVENTS", at: 0x214, bits: 1, reset: 0, kind: Kind::Operand };
 /// EVs in use in each plane, the rest being spares; 0 uses all.
 pub const QP_ACTIVE_ROWS: Register = Register { name: "QP_ACTIVE_ROWS", at: 0x218, bits: 6, reset: 0, kind: Kind::Operand };
-/// Ticks between probes for reverse paths while only receiving; 0 sends none.
+/// Ticks between reverse-path probes while only receiving; 0 sends none.
 pub const QP_SCOUT_PERIOD: Register = Register { name: "QP_SCOUT_PERIOD", at: 0x21c, bits: 20, reset: 0, kind: Kind::Operand };
-/// Protection domain. Its peer and its work requests reach only that domain's regions.
+/// Protection domain. The QP's peer and work requests reach only its regions.
 pub const QP_DOMAIN: Register = Register { name: "QP_DOMAIN", at: 0x220, bits: 16, reset: 0, kind: Kind::Operand };
 /// The peer's QP number.
 pub const QP_PEER_QPN: Register = Register { name: "QP_PEER_QPN", at: 0x280, bits: 24, reset: 0, kind: Kind::Operand };
@@ -163,13 +163,13 @@ pub const QP_MPR: Register = Register { name: "QP_MPR", at: 0x38c, bits: 8, rese
 pub const QP_MAX_WIMM: Register = Register { name: "QP_MAX_WIMM", at: 0x390, bits: 8, reset: 32, kind: Kind::Operand };
 /// The ACK timeout is 1.024 us times 2 to this power.
 pub const QP_TIMEOUT: Register = Register { name: "QP_TIMEOUT", at: 0x394, bits: 5, reset: 6, kind: Kind::Operand };
-/// Retries at that timeout.
+/// Retries that each wait one ACK timeout.
 pub const QP_LINEAR_RETRIES: Register = Register { name: "QP_LINEAR_RETRIES", at: 0x398, bits: 3, reset: 7, kind: Kind::Operand };
-/// Further retries, each waiting twice as long; 25 means for ever.
+/// Retries after the linear ones, each waiting twice as long; 25 means for ever.
 pub const QP_EXPONENTIAL_RETRIES: Register = Register { name: "QP_EXPONENTIAL_RETRIES", at: 0x39c, bits: 5, reset: 25, kind: Kind::Operand };
-/// Ticks after which an overtaken packet is taken for lost; 0 turns that off.
+/// Ticks after which an overtaken packet is declared lost; 0 turns that off.
 pub const QP_FAST_LOSS_AGE: Register = Register { name: "QP_FAST_LOSS_AGE", at: 0x3a0, bits: 24, reset: 203, kind: Kind::Operand };
-/// PSNs by which it must be overtaken.
+/// PSNs by which a packet must be overtaken to be declared lost.
 pub const QP_FAST_LOSS_GAP: Register = Register { name: "QP_FAST_LOSS_GAP", at: 0x3a4, bits: 12, reset: 16, kind: Kind::Operand };
 /// Congestion window in bytes; under NSCC, its first and greatest value.
 pub const QP_CWND: Register = Register { name: "QP_CWND", at: 0x3a8, bits: 24, reset: 1200000, kind: Kind::Operand };
@@ -207,13 +207,13 @@ pub const CC_ADJUST_BYTES: Register = Register { name: "CC_ADJUST_BYTES", at: 0x
 pub const CC_ADJUST_PERIOD: Register = Register { name: "CC_ADJUST_PERIOD", at: 0x430, bits: 12, reset: 71, kind: Kind::Operand };
 /// Quick adapt is on.
 pub const CC_QA_ENABLE: Register = Register { name: "CC_QA_ENABLE", at: 0x434, bits: 1, reset: 1, kind: Kind::Operand };
-/// It fires only if under the greatest window, shifted down by this, got through.
+/// Quick adapt fires only if the bytes delivered are under the greatest window shifted right by this.
 pub const CC_QA_GATE: Register = Register { name: "CC_QA_GATE", at: 0x438, bits: 3, reset: 3, kind: Kind::Operand };
-/// A delay above this many ticks triggers it.
+/// A delay above this many ticks triggers quick adapt.
 pub const CC_QA_THRESHOLD: Register = Register { name: "CC_QA_THRESHOLD", at: 0x43c, bits: 15, reset: 32767, kind: Kind::Operand };
 /// EVs in the profile.
 pub const PROFILE_EVS: Register = Register { name: "PROFILE_EVS", at: 0x480, bits: 9, reset: 0, kind: Kind::Operand };
-/// Which EV. Its plane is this modulo PLANES.
+/// The EV's index. Its plane is this modulo PLANES.
 pub const EV_INDEX: Register = Register { name: "EV_INDEX", at: 0x484, bits: 9, reset: 0, kind: Kind::Operand };
 /// UDP source port.
 pub const EV_UDP_PORT: Register = Register { name: "EV_UDP_PORT", at: 0x488, bits: 16, reset: 0, kind: Kind::Operand };
@@ -225,15 +225,15 @@ pub const EV_USID: Register = Register { name: "EV_USID", at: 0x490, bits: 128, 
 pub const EV_SEGMENT: Register = Register { name: "EV_SEGMENT", at: 0x4a0, bits: 128, reset: 0, kind: Kind::Operand };
 /// What PROFILE_FIELD writes.
 pub const FIELD_TARGET: Register = Register { name: "FIELD_TARGET", at: 0x4b0, bits: 2, reset: 0, kind: Kind::Operand };
-/// How it picks values.
+/// How PROFILE_FIELD picks values.
 pub const FIELD_SOURCE: Register = Register { name: "FIELD_SOURCE", at: 0x4b4, bits: 2, reset: 0, kind: Kind::Operand };
 /// The field's lowest bit.
 pub const FIELD_SHIFT: Register = Register { name: "FIELD_SHIFT", at: 0x4b8, bits: 7, reset: 0, kind: Kind::Operand };
-/// Its width, from 1 to 16.
+/// The field's width, from 1 to 16.
 pub const FIELD_WIDTH: Register = Register { name: "FIELD_WIDTH", at: 0x4bc, bits: 5, reset: 16, kind: Kind::Operand };
-/// Its least value.
+/// The field's minimum value.
 pub const FIELD_MIN: Register = Register { name: "FIELD_MIN", at: 0x4c0, bits: 16, reset: 0, kind: Kind::Operand };
-/// Its greatest value.
+/// The field's maximum value.
 pub const FIELD_MAX: Register = Register { name: "FIELD_MAX", at: 0x4c4, bits: 16, reset: 0, kind: Kind::Operand };
 /// Planes that PORT_DENY takes out of use.
 pub const DENIED_PORTS: Register = Register { name: "DENIED_PORTS", at: 0x4c8, bits: 8, reset: 0, kind: Kind::Operand };
@@ -241,13 +241,13 @@ pub const DENIED_PORTS: Register = Register { name: "DENIED_PORTS", at: 0x4c8, b
 pub const ENDPOINT_ID: Register = Register { name: "ENDPOINT_ID", at: 0x4cc, bits: 16, reset: 0, kind: Kind::Operand };
 /// Local and remote key.
 pub const REGION_KEY: Register = Register { name: "REGION_KEY", at: 0x500, bits: 32, reset: 0, kind: Kind::Operand };
-/// First byte.
+/// Address of the region's first byte.
 pub const REGION_BASE: Register = Register { name: "REGION_BASE", at: 0x504, bits: 64, reset: 0, kind: Kind::Operand };
-/// Bytes.
+/// The region's length in bytes.
 pub const REGION_LENGTH: Register = Register { name: "REGION_LENGTH", at: 0x50c, bits: 48, reset: 0, kind: Kind::Operand };
-/// Peers may write to it.
+/// Peers may write to the region.
 pub const REGION_REMOTE_WRITE: Register = Register { name: "REGION_REMOTE_WRITE", at: 0x514, bits: 1, reset: 0, kind: Kind::Operand };
-/// Protection domain of the QPs that may use it.
+/// Protection domain of the QPs that may use the region.
 pub const REGION_DOMAIN: Register = Register { name: "REGION_DOMAIN", at: 0x518, bits: 16, reset: 0, kind: Kind::Operand };
 /// Passed to the responder.
 pub const RX_REQUEST: Register = Register { name: "RX_REQUEST", at: 0x800, bits: 32, reset: 0, kind: Kind::Counter };
@@ -255,7 +255,7 @@ pub const RX_REQUEST: Register = Register { name: "RX_REQUEST", at: 0x800, bits:
 pub const RX_FEEDBACK: Register = Register { name: "RX_FEEDBACK", at: 0x804, bits: 32, reset: 0, kind: Kind::Counter };
 /// The NIC was not enabled.
 pub const RX_DISABLED: Register = Register { name: "RX_DISABLED", at: 0x808, bits: 32, reset: 0, kind: Kind::Counter };
-/// The MAC flagged it.
+/// The MAC flagged the frame.
 pub const RX_BAD_FRAME: Register = Register { name: "RX_BAD_FRAME", at: 0x80c, bits: 32, reset: 0, kind: Kind::Counter };
 /// Longer than 4608 bytes.
 pub const RX_OVERSIZE: Register = Register { name: "RX_OVERSIZE", at: 0x810, bits: 32, reset: 0, kind: Kind::Counter };
@@ -265,17 +265,17 @@ pub const RX_NOT_MRC: Register = Register { name: "RX_NOT_MRC", at: 0x814, bits:
 pub const RX_NOT_OURS: Register = Register { name: "RX_NOT_OURS", at: 0x818, bits: 32, reset: 0, kind: Kind::Counter };
 /// The iCRC is wrong or missing.
 pub const RX_BAD_ICRC: Register = Register { name: "RX_BAD_ICRC", at: 0x81c, bits: 32, reset: 0, kind: Kind::Counter };
-/// Its headers do not fit its opcode or its length.
+/// The headers do not fit the opcode or the length.
 pub const RX_MALFORMED: Register = Register { name: "RX_MALFORMED", at: 0x820, bits: 32, reset: 0, kind: Kind::Counter };
 /// An endpoint operation.
 pub const RX_ENDPOINT: Register = Register { name: "RX_ENDPOINT", at: 0x824, bits: 32, reset: 0, kind: Kind::Counter };
 /// For a QP that does not exist.
 pub const RX_UNKNOWN_QP: Register = Register { name: "RX_UNKNOWN_QP", at: 0x828, bits: 32, reset: 0, kind: Kind::Counter };
-/// Dropped for want of a place in a queue.
+/// Dropped, as a queue was full.
 pub const RX_OVERFLOW: Register = Register { name: "RX_OVERFLOW", at: 0x82c, bits: 32, reset: 0, kind: Kind::Counter };
 /// Not from the QP's peer, or from an address that cannot be answered.
 pub const RX_WRONG_SOURCE: Register = Register { name: "RX_WRONG_SOURCE", at: 0x830, bits: 32, reset: 0, kind: Kind::Counter };
-/// Of another service, or a response to a Read or an Atomic.
+/// Another service's opcode, or a response to a Read or an Atomic.
 pub const RX_WRONG_OPCODE: Register = Register { name: "RX_WRONG_OPCODE", at: 0x834, bits: 32, reset: 0, kind: Kind::Counter };
 /// The IPv4 header checksum is wrong.
 pub const RX_BAD_CHECKSUM: Register = Register { name: "RX_BAD_CHECKSUM", at: 0x838, bits: 32, reset: 0, kind: Kind::Counter };
@@ -295,7 +295,7 @@ pub const REQUEST_TRIMMED: Register = Register { name: "REQUEST_TRIMMED", at: 0x
 pub const REQUEST_PROBE: Register = Register { name: "REQUEST_PROBE", at: 0x894, bits: 32, reset: 0, kind: Kind::Counter };
 /// The QP was not receiving.
 pub const REQUEST_NOT_READY: Register = Register { name: "REQUEST_NOT_READY", at: 0x898, bits: 32, reset: 0, kind: Kind::Counter };
-/// Of another partition.
+/// The P_Key does not match.
 pub const REQUEST_BAD_PKEY: Register = Register { name: "REQUEST_BAD_PKEY", at: 0x89c, bits: 32, reset: 0, kind: Kind::Counter };
 /// The RX buffer was full.
 pub const REQUEST_NO_BUFFER: Register = Register { name: "REQUEST_NO_BUFFER", at: 0x8a0, bits: 32, reset: 0, kind: Kind::Counter };
@@ -317,9 +317,9 @@ pub const NACK_SENT_TRIMMED_LASTHOP: Register = Register { name: "NACK_SENT_TRIM
 pub const NACK_SENT_NO_PKT_BUFFER: Register = Register { name: "NACK_SENT_NO_PKT_BUFFER", at: 0x988, bits: 32, reset: 0, kind: Kind::Counter };
 /// Beyond the window.
 pub const NACK_SENT_PSN_OOR_WINDOW: Register = Register { name: "NACK_SENT_PSN_OOR_WINDOW", at: 0x98c, bits: 32, reset: 0, kind: Kind::Counter };
-/// QP_BUSY said so.
+/// QP_BUSY was NO_BITMAP.
 pub const NACK_SENT_NO_BITMAP: Register = Register { name: "NACK_SENT_NO_BITMAP", at: 0x990, bits: 32, reset: 0, kind: Kind::Counter };
-/// QP_BUSY said so.
+/// QP_BUSY was NO_RESOURCE.
 pub const NACK_SENT_NO_RESOURCE: Register = Register { name: "NACK_SENT_NO_RESOURCE", at: 0x994, bits: 32, reset: 0, kind: Kind::Counter };
 /// Queued a work request.
 pub const REQUESTER_POSTED: Register = Register { name: "REQUESTER_POSTED", at: 0xa00, bits: 32, reset: 0, kind: Kind::Counter };
@@ -329,7 +329,7 @@ pub const REQUESTER_REFUSED: Register = Register { name: "REQUESTER_REFUSED", at
 pub const REQUESTER_NEW: Register = Register { name: "REQUESTER_NEW", at: 0xa08, bits: 32, reset: 0, kind: Kind::Counter };
 /// Issued a packet again.
 pub const REQUESTER_RESEND: Register = Register { name: "REQUESTER_RESEND", at: 0xa0c, bits: 32, reset: 0, kind: Kind::Counter };
-/// Issued a packet again to draw a lost ACK.
+/// ACK retry: resent a packet to replace a lost ACK.
 pub const REQUESTER_NUDGE: Register = Register { name: "REQUESTER_NUDGE", at: 0xa10, bits: 32, reset: 0, kind: Kind::Counter };
 /// Learnt that a packet had left.
 pub const REQUESTER_SENT: Register = Register { name: "REQUESTER_SENT", at: 0xa14, bits: 32, reset: 0, kind: Kind::Counter };
@@ -345,7 +345,7 @@ pub const REQUESTER_NAK: Register = Register { name: "REQUESTER_NAK", at: 0xa24,
 pub const REQUESTER_IGNORED: Register = Register { name: "REQUESTER_IGNORED", at: 0xa28, bits: 32, reset: 0, kind: Kind::Counter };
 /// Timed a packet out.
 pub const REQUESTER_TIMEOUT: Register = Register { name: "REQUESTER_TIMEOUT", at: 0xa2c, bits: 32, reset: 0, kind: Kind::Counter };
-/// Took an overtaken packet for lost.
+/// Declared an overtaken packet lost.
 pub const REQUESTER_FAST_LOSS: Register = Register { name: "REQUESTER_FAST_LOSS", at: 0xa30, bits: 32, reset: 0, kind: Kind::Counter };
 /// Timed out with no retry left.
 pub const REQUESTER_GAVE_UP: Register = Register { name: "REQUESTER_GAVE_UP", at: 0xa34, bits: 32, reset: 0, kind: Kind::Counter };
@@ -359,11 +359,11 @@ pub const NACK_TRIMMED: Register = Register { name: "NACK_TRIMMED", at: 0xa80, b
 pub const NACK_TRIMMED_LASTHOP: Register = Register { name: "NACK_TRIMMED_LASTHOP", at: 0xa84, bits: 32, reset: 0, kind: Kind::Counter };
 /// Resends for another reason.
 pub const NACK_RETRY: Register = Register { name: "NACK_RETRY", at: 0xa88, bits: 32, reset: 0, kind: Kind::Counter };
-/// It concerns no packet in flight.
+/// The NACK concerns no packet in flight.
 pub const NACK_STALE: Register = Register { name: "NACK_STALE", at: 0xa8c, bits: 32, reset: 0, kind: Kind::Counter };
-/// Its reason is unknown.
+/// The NACK's reason is unknown.
 pub const NACK_RESERVED: Register = Register { name: "NACK_RESERVED", at: 0xa90, bits: 32, reset: 0, kind: Kind::Counter };
-/// It ends the QP.
+/// The NACK fails the QP.
 pub const NACK_FATAL: Register = Register { name: "NACK_FATAL", at: 0xa94, bits: 32, reset: 0, kind: Kind::Counter };
 /// No retry was left.
 pub const NACK_GAVE_UP: Register = Register { name: "NACK_GAVE_UP", at: 0xa98, bits: 32, reset: 0, kind: Kind::Counter };
@@ -379,7 +379,7 @@ pub const SPRAY_SKIPPED: Register = Register { name: "SPRAY_SKIPPED", at: 0xb0c,
 pub const SPRAY_PUT_BACK: Register = Register { name: "SPRAY_PUT_BACK", at: 0xb10, bits: 32, reset: 0, kind: Kind::Counter };
 /// Dropped a frame that could no longer be sent.
 pub const SPRAY_DROPPED: Register = Register { name: "SPRAY_DROPPED", at: 0xb14, bits: 32, reset: 0, kind: Kind::Counter };
-/// Sent a probe to find a reverse path.
+/// Sent a reverse-path probe.
 pub const SPRAY_SCOUT: Register = Register { name: "SPRAY_SCOUT", at: 0xb18, bits: 32, reset: 0, kind: Kind::Counter };
 /// Took an unmarked SACK.
 pub const SCORE_CLEAN: Register = Register { name: "SCORE_CLEAN", at: 0xb80, bits: 32, reset: 0, kind: Kind::Counter };
@@ -387,9 +387,9 @@ pub const SCORE_CLEAN: Register = Register { name: "SCORE_CLEAN", at: 0xb80, bit
 pub const SCORE_MARKED: Register = Register { name: "SCORE_MARKED", at: 0xb84, bits: 32, reset: 0, kind: Kind::Counter };
 /// Took a trim.
 pub const SCORE_TRIMMED: Register = Register { name: "SCORE_TRIMMED", at: 0xb88, bits: 32, reset: 0, kind: Kind::Counter };
-/// Took an EV for bad.
+/// Set an EV to ASSUMED_BAD.
 pub const SCORE_DEMOTED: Register = Register { name: "SCORE_DEMOTED", at: 0xb8c, bits: 32, reset: 0, kind: Kind::Counter };
-/// Kept a suspect EV, to stay above the floor.
+/// Kept a suspect EV, to keep QP_MIN_ACTIVE in use.
 pub const SCORE_SPARED: Register = Register { name: "SCORE_SPARED", at: 0xb90, bits: 32, reset: 0, kind: Kind::Counter };
 /// Brought an EV back.
 pub const SCORE_RESTORED: Register = Register { name: "SCORE_RESTORED", at: 0xb94, bits: 32, reset: 0, kind: Kind::Counter };
@@ -409,7 +409,7 @@ pub const CC_DECREASE: Register = Register { name: "CC_DECREASE", at: 0xc10, bit
 pub const CC_QUICK_ADAPT: Register = Register { name: "CC_QUICK_ADAPT", at: 0xc14, bits: 32, reset: 0, kind: Kind::Counter };
 /// Cut the window by a trimmed packet.
 pub const CC_TRIM: Register = Register { name: "CC_TRIM", at: 0xc18, bits: 32, reset: 0, kind: Kind::Counter };
-/// Took another NACK.
+/// Took a NACK that was not for a trim.
 pub const CC_NACK: Register = Register { name: "CC_NACK", at: 0xc1c, bits: 32, reset: 0, kind: Kind::Counter };
 /// Cut the window by a lost packet.
 pub const CC_LOSS: Register = Register { name: "CC_LOSS", at: 0xc20, bits: 32, reset: 0, kind: Kind::Counter };

@@ -75,15 +75,15 @@ BUGS = {
     "window-is-too-wide": Bug(
         "reorder-buffer",
         "ReceivesOnlyWithinTheWindow",
-        "responder/mrc_request_judge.sv",
-        ">= 17'(qp_i.widest_mpr)",
-        "> 17'(qp_i.widest_mpr)",
+        "responder/mrc_request_classifier.sv",
+        ">= 17'(qp_i.max_mpr)",
+        "> 17'(qp_i.max_mpr)",
     ),
     "bitmap-starts-dirty": Bug(
         "reorder-buffer",
         "PassesOnlyWhatWasReceived",
         "responder/mrc_reorder_buffer.sv",
-        "state_q.live[index_q] ? stored_group : '0",
+        "state_q.group_valid[index_q] ? stored_group : '0",
         "stored_group",
     ),
     "bad-ev-is-used": Bug(

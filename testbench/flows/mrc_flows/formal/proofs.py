@@ -84,7 +84,7 @@ PROOFS = {
             *properties("transmit_properties"),
         ],
         stages=[
-            Stage(["u_read_requests.*", "u_waiting.*"]),
+            Stage(["u_read_requests.*", "u_delay.*"]),
             Stage(["u_beats.*"]),
             Stage(["IcrcQueueMatchesItsPipeline"], k=1),
             Stage(["IcrcQueueIsADelay"], k=8),

@@ -1,7 +1,8 @@
-// The RAMs that hold each QP's state and settings, and a record for each of its last `Window` PSNs.
+// The RAMs that hold the requester's state and settings for each QP, and a record for each of its
+// last `Window` PSNs.
 //
 // The state is read in stage 0, the other two in stage 2, and all are written in stage 5.
-module mrc_requester_stores
+module mrc_requester_rams
   import mrc_pkg::*;
   import mrc_requester_pkg::*;
 #(
@@ -33,7 +34,7 @@ module mrc_requester_stores
 
   localparam int SlotBits = $clog2(Qps);
   localparam int PsnBits = $clog2(Window);
-  localparam int RecordBits = $bits(record_t) - $bits(place_t) + $clog2(Sends);
+  localparam int RecordBits = $bits(record_t) - $bits(sq_index_t) + $clog2(Sends);
 
   logic [RecordBits-1:0] record3;
   logic unused_high_bits;

@@ -2,7 +2,7 @@
 //
 // It takes the request in the first cycle of an Accept, its QP's context from the second, and the
 // rest in the third. Its outputs hold from the fourth until the next Accept's.
-module mrc_request_judge
+module mrc_request_classifier
   import mrc_codes_pkg::*;
   import mrc_pkg::*;
   import mrc_responder_pkg::*;
@@ -16,20 +16,20 @@ module mrc_request_judge
 
     input  logic     take_i,
     input  request_t request_i,
-    output request_t request_o,  // From the second cycle.
+    output request_t request_o,  // Valid from the second cycle.
 
-    input logic           judge_i,
+    input logic           classify_i,
     input context_t       qp_i,
     input psn_t           expected_i,
     input logic           seen_i,
     input logic     [5:0] stashed_count_i,
 
     output request_verdict_e       verdict_o,
-    output logic                   failed_o,   // It was refused by a check, with this syndrome.
+    output logic                   failed_o,   // A check failed; `syndrome_o` says which.
     output logic             [7:0] syndrome_o
 );
 
-  localparam psn_t HalfOfAllPsns = 24'h80_0000;
+  localparam psn_t HalfPsnSpace = 24'h80_0000;
 
   logic writable, unused_readable, unused_qp;
 
@@ -51,14 +51,14 @@ module mrc_request_judge
   always_ff @(posedge clk_i) if (take_i) request_o <= request_i;
 
   always_ff @(posedge clk_i) begin
-    if (judge_i) begin
+    if (classify_i) begin
       automatic psn_t distance = request_o.psn - expected_i;
-      automatic logic is_old = distance > HalfOfAllPsns;
-      automatic logic is_beyond = !is_old && distance[23:7] >= 17'(qp_i.widest_mpr);
+      automatic logic is_old = distance > HalfPsnSpace;
+      automatic logic is_beyond = !is_old && distance[23:7] >= 17'(qp_i.max_mpr);
       automatic logic is_invalid =
-          !is_well_sized(request_o.opcode, request_o.length, request_o.dmalen, qp_i.pmtu) ||
-          (has_immediate(request_o.opcode) && stashed_count_i >= qp_i.max_immediates);
-      automatic logic is_forbidden = request_o.length != '0 && !writable;
+          !has_valid_length(request_o.opcode, request_o.length, request_o.dmalen, qp_i.pmtu) ||
+          (has_immediate(request_o.opcode) && stashed_count_i >= qp_i.max_wimm_inflight);
+      automatic logic is_denied = request_o.length != '0 && !writable;
       automatic logic has_failed = qp_i.failure.valid && qp_i.failure.psn == request_o.psn;
 
       failed_o   <= 1'b0;
@@ -73,7 +73,7 @@ module mrc_request_judge
       else if (has_failed) verdict_o <= RequestVerdictRefused;
       else if (qp_i.busy != BusyNo) verdict_o <= RequestVerdictBusy;
       else if (request_o.no_buffer) verdict_o <= RequestVerdictNoBuffer;
-      else if (is_invalid || is_forbidden) begin
+      else if (is_invalid || is_denied) begin
         verdict_o <= RequestVerdictRefused;
         failed_o  <= 1'b1;
       end else verdict_o <= distance == '0 ? RequestVerdictInOrder : RequestVerdictOutOfOrder;

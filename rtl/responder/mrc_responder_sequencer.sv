@@ -1,8 +1,8 @@
 // Says which of the responder's steps runs in each cycle.
 //
-// A command, request or post *opens* a chain of steps on one QP. In a step's last cycle `follow_i`
-// names the next of the chain. Every step waits to begin until `room_i` is high.
-module mrc_responder_steps
+// A command, request or post starts a chain of steps on one QP. In a step's last cycle
+// `next_step_i` names the next of the chain. Every step waits to begin until `room_i` is high.
+module mrc_responder_sequencer
   import mrc_responder_pkg::*;
 (
     input logic clk_i,
@@ -16,7 +16,7 @@ module mrc_responder_steps
     input  logic receive_post_valid_i,
     output logic receive_post_ready_o,
 
-    input step_e follow_i,
+    input step_e next_step_i,
 
     // The step that is in each of these cycles, or StepNone.
     output step_e first_o,
@@ -25,16 +25,16 @@ module mrc_responder_steps
     output step_e last_o
 );
 
-  step_e step_q;  // In progress, or waiting to follow.
+  step_e step_q;  // The step in progress, or waiting to begin.
   logic [1:0] cycle_q, last_cycle;
-  logic may_open;
+  logic may_start;
 
-  assign may_open = room_i && step_q == StepNone;
+  assign may_start = room_i && step_q == StepNone;
 
   mrc_round_robin #(.Sources(3)) u_sources (
       .clk_i,
       .rst_ni,
-      .eligible_i({receive_post_valid_i, request_valid_i, command_valid_i} & {3{may_open}}),
+      .eligible_i({receive_post_valid_i, request_valid_i, command_valid_i} & {3{may_start}}),
       .grant_o({receive_post_ready_o, request_ready_o, command_ready_o})
   );
 
@@ -66,7 +66,7 @@ module mrc_responder_steps
       step_q  <= first_o;
       cycle_q <= 2'd1;
     end else if (last_o != StepNone) begin
-      step_q  <= follow_i;
+      step_q  <= next_step_i;
       cycle_q <= 2'd0;
     end else if (cycle_q != 2'd0) begin
       cycle_q <= cycle_q + 2'd1;

@@ -2,7 +2,7 @@
 //
 // It takes the limit in one cycle and answers in the next, on the sprayer's longest path. So rows
 // are counted in groups of 6, which a LUT takes at once, and no sum is left to a carry chain.
-module mrc_spares
+module mrc_active_rows
   import mrc_sprayer_pkg::*;
 #(
     parameter int Rows = 32
