@@ -1,4 +1,4 @@
-// What has happened so far: the time, host memory, and each thing that the device has done.
+// The replay's record of a run: the time, host memory, and a log of the device's parsed events.
 //
 // A harness calls the `log_` functions and `store`, and may `fail`. Nothing here knows a NIC.
 package mrc_events_pkg;
@@ -36,18 +36,18 @@ package mrc_events_pkg;
   int transmissions[logic [23:0]];
   ev_t paths_used[$];
 
-  // Keeps the first cause. An empty one is none.
+  // Fails the vector, unless `cause` is empty. The first cause is kept.
   function automatic void fail(string cause);
     if (fault == "") fault = cause;
   endfunction
 
-  // Memory that the export leaves out is 0.
-  function automatic logic [7:0] first_byte(logic [63:0] address);
+  // A byte of host memory at the start of the run. Memory that the export leaves out is 0.
+  function automatic logic [7:0] initial_byte(logic [63:0] address);
     return first_memory.exists(address) != 0 ? first_memory[address] : '0;
   endfunction
 
   function automatic logic [7:0] fetch(logic [63:0] address);
-    return written.exists(address) != 0 ? written[address] : first_byte(address);
+    return written.exists(address) != 0 ? written[address] : initial_byte(address);
   endfunction
 
   function automatic void store(logic [63:0] address, logic [7:0] value);
@@ -73,7 +73,7 @@ package mrc_events_pkg;
     return has(e, part) ? big_endian(events[e].start[5'(part)] + offset, size) : '0;
   endfunction
 
-  // The way that a frame went.
+  // The plane and the entropy fields of frame `e`.
   function automatic ev_t path_of(int e);
     ev_t path = '0;
     path.plane = events[e].plane;
@@ -85,7 +85,7 @@ package mrc_events_pkg;
   endfunction
 
   // RoCEv2's invariant CRC (MRC 6.2.2.1), which reads as ones whatever may change in flight.
-  function automatic logic icrc_holds(int ip, int udp, int icrc);
+  function automatic logic icrc_is_valid(int ip, int udp, int icrc);
     logic [31:0] crc = '1;
     for (int at = ip - 8; at < icrc + 4; at++) begin
       logic [7:0] value = frames[at];
@@ -103,8 +103,8 @@ package mrc_events_pkg;
   event_t parsed;
   int cursor, packet_end;
 
-  // Takes the next part, if the packet holds all of it.
-  function automatic void take(source_e part, int size);
+  // Records the next header or the payload in `parsed`, if the packet holds all of it.
+  function automatic void parse_part(source_e part, int size);
     if (cursor + size <= packet_end && cursor + size <= frames.size()) begin
       parsed.has |= Parts'(1) << part;
       parsed.start[5'(part)] = cursor;
@@ -114,86 +114,86 @@ package mrc_events_pkg;
   endfunction
 
   // Returns the protocol that follows the inner IP header, or -1 if there is no such header.
-  function automatic int take_envelope();
+  function automatic int parse_envelope();
     int ether_type = number_at(cursor + 12, 2);
     int next = ether_type == 'h0800 ? 4 : ether_type == 'h86dd ? 41 : -1;
-    take(Eth, 14);
+    parse_part(Eth, 14);
     if (next == 41 && frames[cursor+6] inside {4, 41, 43}) begin
       if (frames[cursor] >> 4 != 6) return -1;
       next = number_at(cursor + 6, 1);
-      take(Outer, 40);
+      parse_part(Outer, 40);
     end
     if (next == 43) begin
       int after = cursor + 8 + 8 * number_at(cursor + 1, 1);
       int segments = 1 + number_at(cursor + 4, 1);
       if (frames[cursor+2] != 4 || cursor + 8 + 16 * segments > after) return -1;
       next = number_at(cursor, 1);
-      take(Srh, 8);
-      take(Segments, 16 * segments);
+      parse_part(Srh, 8);
+      parse_part(Segments, 16 * segments);
       cursor = after;
     end
     if (next == 4 && frames[cursor] == 'h45 && number_at(cursor + 6, 2) % 'h4000 == 0) begin
       packet_end = cursor + number_at(cursor + 2, 2);
-      take(Ipv4, 20);
+      parse_part(Ipv4, 20);
       return number_at(cursor - 11, 1);
     end
     if (next != 41 || frames[cursor] >> 4 != 6) return -1;
     packet_end = cursor + 40 + number_at(cursor + 4, 2);
-    take(Ipv6, 40);
+    parse_part(Ipv6, 40);
     return number_at(cursor - 34, 1);
   endfunction
 
-  // Takes what follows the BTH at `bth`, and says what kind of packet that makes it.
-  function automatic event_e take_transport(int bth);
+  // Parses the headers that follow the BTH at offset `bth`, and returns the kind of packet.
+  function automatic event_e parse_transport(int bth);
     case (frames[bth])
       'hc6, 'hc7, 'hc8, 'hc9, 'hca, 'hcb: begin
-        take(Meth, 4);
-        if ((frames[bth+8] & 'h10) != 0) take(Tseth, 4);
-        take(Reth, 16);
-        if (frames[bth] inside {'hc9, 'hcb}) take(ImmDt, 4);
+        parse_part(Meth, 4);
+        if ((frames[bth+8] & 'h10) != 0) parse_part(Tseth, 4);
+        parse_part(Reth, 16);
+        if (frames[bth] inside {'hc9, 'hcb}) parse_part(ImmDt, 4);
         return Write;
       end
       'hd1: begin
-        take(Aeth, 4);
+        parse_part(Aeth, 4);
         return !parsed.has[5'(Aeth)] ? Frame : frames[bth+12] < 'h20 ? Ack : Nak;
       end
       'hdc: begin
-        take(Seth, 28);
-        take(CcState, 8);
+        parse_part(Seth, 28);
+        parse_part(CcState, 8);
         return Sack;
       end
       'hdd: begin
-        take(Neth, 20);
+        parse_part(Neth, 20);
         return Nack;
       end
       'hde: begin
-        take(Peth, 16);
+        parse_part(Peth, 16);
         return Probe;
       end
       'hd8: begin
-        take(Erth, 16);
+        parse_part(Erth, 16);
         return EndpointRequest;
       end
       'hd9: begin
-        take(Eeth, 36);
+        parse_part(Eeth, 36);
         return EndpointResponse;
       end
       default: return Frame;
     endcase
   endfunction
 
-  function automatic void parse();
+  function automatic void parse_frame();
     int udp, pad;
-    if (take_envelope() != 17) return;
+    if (parse_envelope() != 17) return;
     udp = cursor;
-    take(Udp, 8);
-    take(Bth, 12);
+    parse_part(Udp, 8);
+    parse_part(Bth, 12);
     if (!parsed.has[5'(Bth)]) return;
-    parsed.kind = take_transport(udp + 8);
+    parsed.kind = parse_transport(udp + 8);
     if (packet_end > frames.size() || packet_end - 4 < udp + 20) return;
-    parsed.icrc_ok = icrc_holds(udp - (parsed.has[5'(Ipv4)] ? 20 : 40), udp, packet_end - 4);
+    parsed.icrc_ok = icrc_is_valid(udp - (parsed.has[5'(Ipv4)] ? 20 : 40), udp, packet_end - 4);
     pad = parsed.kind == Write ? (number_at(udp + 9, 1) >> 4) % 4 : 0;
-    if (cursor + pad + 4 <= packet_end) take(Payload, packet_end - 4 - pad - cursor);
+    if (cursor + pad + 4 <= packet_end) parse_part(Payload, packet_end - 4 - pad - cursor);
   endfunction
 
   function automatic void count_write(int e);
@@ -215,8 +215,8 @@ package mrc_events_pkg;
     return e;
   endfunction
 
-  // Notes the time with an event that matches nothing, and returns it.
-  function automatic int log_moment();
+  // Logs the time as an event that matches no step, and returns the event's index.
+  function automatic int log_timestamp();
     events.push_back(new_event(Foreign));
     return events.size() - 1;
   endfunction
@@ -226,19 +226,19 @@ package mrc_events_pkg;
     frames.push_back(value);
   endfunction
 
-  // That was the frame's last byte.
+  // Ends the frame whose bytes were given to `log_frame_byte`.
   function automatic void log_frame(logic [7:0] plane);
     parsed = new_event(Foreign);
     parsed.plane = plane;
     cursor = frame_start;
     packet_end = frames.size();
     frame_start = frames.size();
-    parse();
+    parse_frame();
     events.push_back(parsed);
     if (parsed.kind == Write) count_write(events.size() - 1);
   endfunction
 
-  // The status is that of verbs' ibv_wc_status.
+  // `status` is a value of verbs' ibv_wc_status.
   function automatic void log_completion(logic is_receive, logic [63:0] wr_id, logic [7:0] status,
                                          logic [31:0] length, logic [31:0] immediate);
     event_t e = new_event(Completion);
@@ -250,7 +250,7 @@ package mrc_events_pkg;
     events.push_back(e);
   endfunction
 
-  // The kind is that of verbs' ibv_event_type.
+  // `kind` is a value of verbs' ibv_event_type.
   function automatic void log_qp_event(logic [7:0] kind);
     event_t e = new_event(QpEvent);
     e.code = kind;

@@ -76,14 +76,14 @@ package mrc_export_pkg;
   typedef struct packed {
     op_e         op;
     event_e      kind;
-    level_e      level;    // Of the event's coming, or not coming.
-    logic [3:0]  again;    // It repeats the step before, and is dropped if that one's event was.
+    level_e      level;    // The level of the check that the event comes, or does not.
+    logic [3:0]  again;    // Repeats the previous step; skipped if that step's event did not come.
     int          label;    // A line of labels.txt, from 1.
-    int          first;    // Its rows of work, rx or tests.
-    int          count;
+    int          first;    // The step's first row of work, rx or tests.
+    int          count;    // The number of those rows.
     int          capture;  // The number by which later rows name its event; 0 for none.
     int          from;     // The capture that the window counts from; 0 for the last stimulus.
-    logic [63:0] ns;       // The window.
+    logic [63:0] ns;       // The length of the window.
     arrival_e    arrival;  // Whether an injected frame brings `psn` to the responder's bitmap.
     logic [23:0] psn;
   } step_t;
@@ -93,7 +93,7 @@ package mrc_export_pkg;
     logic [3:0]   or_next;  // The next row is another way to pass the same test.
     demand_e      demand;
     int           label;
-    source_e      source;   // The value is `size` bytes at `offset` in this, under `mask`.
+    source_e      source;   // The value is `size` bytes at `offset` in this part, under `mask`.
     logic [7:0]   offset;
     logic [7:0]   size;
     logic [127:0] mask;
@@ -134,17 +134,17 @@ package mrc_export_pkg;
     $readmemh({folder, "/tests.memh"}, tests);
     $readmemh({folder, "/data.memh"}, data);
     return {
-      miscount("evs", evs.num(), EvWords),
-      miscount("regions", regions.num(), RegionWords),
-      miscount("memory", first_memory.num(), MemoryWords),
-      miscount("work", works.num(), WorkWords),
-      miscount("steps", steps.num(), StepWords),
-      miscount("tests", tests.num(), TestWords),
-      miscount("data", data.num(), DataWords)
+      word_count_error("evs", evs.num(), EvWords),
+      word_count_error("regions", regions.num(), RegionWords),
+      word_count_error("memory", first_memory.num(), MemoryWords),
+      word_count_error("work", works.num(), WorkWords),
+      word_count_error("steps", steps.num(), StepWords),
+      word_count_error("tests", tests.num(), TestWords),
+      word_count_error("data", data.num(), DataWords)
     };
   endfunction
 
-  function automatic string miscount(string name, int found, setting_e count);
+  function automatic string word_count_error(string name, int found, setting_e count);
     if (128'(found) == setting[count]) return "";
     return $sformatf("%s.memh has %0d words, not %0d. ", name, found, setting[count]);
   endfunction

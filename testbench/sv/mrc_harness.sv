@@ -1,4 +1,4 @@
-// Surrounds mrc_nic with a prompt host, and MACs that drain each frame at once.
+// Surrounds mrc_nic with a host that never stalls, and MACs that drain each frame at once.
 //
 // This and mrc_set_up are all that know the NIC. For another, write a module with these ports
 // that tells mrc_events_pkg what the device does.
@@ -28,7 +28,7 @@ module mrc_harness
     input logic [             7:0] rx_plane_i
 );
 
-  // Events above this are news for the controller, which no vector looks at.
+  // Event kinds above this are for the controller, and no vector looks at them.
   localparam logic [5:0] LastEvEvent = 33;
 
   typedef struct packed {
@@ -235,7 +235,7 @@ module mrc_harness
     end
   endfunction
 
-  function automatic void carry_out_write();
+  function automatic void execute_write();
     request_t request = writes.pop_front();
     int count = write_bursts.pop_front();
     if (count != int'(request.length)) fail("a memory write's data and length disagree");
@@ -262,7 +262,7 @@ module mrc_harness
         if (read_request_valid) reads.push_back(read_request);
 
         write_done = writes.size() != 0 && write_bursts.size() != 0;
-        if (write_done) carry_out_write();
+        if (write_done) execute_write();
         if (write_request_valid) writes.push_back(write_request);
         if (write_valid) watch_write_data();
       end

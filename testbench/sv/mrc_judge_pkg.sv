@@ -16,7 +16,7 @@ package mrc_judge_pkg;
     logic [23:0] psn;
     logic [63:0] ns;
     logic [7:0]  plane;
-    logic        is_sound;
+    logic        is_valid;
   } arrival_t;
 
   int captures[int];
@@ -65,7 +65,7 @@ package mrc_judge_pkg;
 
   function automatic int changed_bytes();
     int count = 0;
-    foreach (written[address]) if (written[address] != first_byte(address)) count++;
+    foreach (written[address]) if (written[address] != initial_byte(address)) count++;
     return count;
   endfunction
 
@@ -115,7 +115,7 @@ package mrc_judge_pkg;
     return ((aligned(t, seen.number - base.number) - low) & top) <= ((high - low) & top);
   endfunction
 
-  // The bytes that were posted for this write's PSN (REQ-2, REQ-3).
+  // Whether write `e` carries the bytes that were posted for its PSN (REQ-2, REQ-3).
   function automatic logic carries_posted_payload(int e);
     logic [63:0] pmtu = 64'(setting[Pmtu]);
     for (int w = 0; w < posted; w++) begin
@@ -126,7 +126,7 @@ package mrc_judge_pkg;
         if (size != int'(events[e].size[5'(Payload)])) return 1'b0;
         for (int i = 0; i < size; i++) begin
           logic [63:0] address = works[w].local_address + offset + 64'(i);
-          if (frames[events[e].start[5'(Payload)]+i] != first_byte(address)) return 1'b0;
+          if (frames[events[e].start[5'(Payload)]+i] != initial_byte(address)) return 1'b0;
         end
         return 1'b1;
       end
@@ -134,8 +134,8 @@ package mrc_judge_pkg;
     return 1'b0;
   endfunction
 
-  // SACK-7. A packet that may still be inside the device can go either way.
-  function automatic judgement_e judge_truth(int e);
+  // SACK-7. The bit of a packet that may still be inside the device can be either set or clear.
+  function automatic judgement_e judge_bitmap_against_arrivals(int e);
     judgement_e judgement = NotExercised;
     logic [63:0] bits = 64'(word_of(e, Seth, 20, 8));
     logic [23:0] first_psn = from_cack(e, 18);
@@ -145,29 +145,29 @@ package mrc_judge_pkg;
       if (trigger < 0 && trigger_psn == {1'b1, 128'(arrivals[a].psn)}) trigger = a;
     end
     for (logic [23:0] psn = first_psn; psn != first_psn + 24'd64; psn++) begin
-      logic has_arrived = 1'b0, is_settled = 1'b0;
+      logic has_arrived = 1'b0, must_be_set = 1'b0;
       foreach (arrivals[a]) begin
         logic is_behind_trigger = a <= trigger && arrivals[a].plane == arrivals[trigger].plane;
         logic is_old = arrivals[a].ns + 64'(setting[ResponseTimeNs]) <= events[e].ns;
         if (arrivals[a].psn == psn && arrivals[a].ns <= events[e].ns) begin
           has_arrived = 1'b1;
-          is_settled |= arrivals[a].is_sound && (is_old || is_behind_trigger);
+          must_be_set |= arrivals[a].is_valid && (is_old || is_behind_trigger);
         end
       end
       if (signed'(psn - 24'(setting[RqPsn])) >= 0) begin
-        if (bits[6'(psn-first_psn)] ? !has_arrived : is_settled) return Broken;
-        if (is_settled) judgement = Held;
+        if (bits[6'(psn-first_psn)] ? !has_arrived : must_be_set) return Broken;
+        if (must_be_set) judgement = Held;
       end
     end
     return judgement;
   endfunction
 
-  function automatic logic has_just_these_psns(int t, int e);
+  function automatic logic bitmap_matches(int t, int e);
     logic [23:0] place = 24'(tests[t].low) - from_cack(e, 18);
     return (place < 64 || tests[t].high == 0) && word_of(e, Seth, 20, 8) == tests[t].high << place;
   endfunction
 
-  // Bytes, SameBytes and Stored. `high` holds the first row of data.memh, and a count.
+  // Decides Bytes, SameBytes and Stored. `high` holds the first row of data.memh, and a count.
   function automatic logic has_bytes(int t, int e, int base);
     logic [4:0] part = 5'(tests[t].source);
     int first = int'(tests[t].high >> 32), size = int'(tests[t].high);
@@ -182,7 +182,7 @@ package mrc_judge_pkg;
     return 1'b1;
   endfunction
 
-  function automatic logic lacks_base(int t);
+  function automatic logic base_is_missing(int t);
     return tests[t].base != 0 && captures.exists(tests[t].base) == 0;
   endfunction
 
@@ -190,7 +190,7 @@ package mrc_judge_pkg;
     int base = e;
     value_t seen = read(t, e), base_value = value_if(1'b1, '0);
     logic holds = 1'b0;
-    if (lacks_base(t)) return NotExercised;
+    if (base_is_missing(t)) return NotExercised;
     if (tests[t].base != 0) begin
       base = captures[tests[t].base];
       base_value = read(t, base);
@@ -201,8 +201,8 @@ package mrc_judge_pkg;
       Absent: holds = !seen.present;
       Bytes, SameBytes, Stored: holds = seen.present == base_value.present && has_bytes(t, e, base);
       PostedPayload: holds = seen.present && carries_posted_payload(e);
-      TruthfulBitmap: if (seen.present) return judge_truth(e);
-      Bitmap: holds = seen.present && has_just_these_psns(t, e);
+      TruthfulBitmap: if (seen.present) return judge_bitmap_against_arrivals(e);
+      Bitmap: holds = seen.present && bitmap_matches(t, e);
       default: fail($sformatf("row %0d of tests.memh has no known demand", t));
     endcase
     return holds ? Held : Broken;
@@ -224,7 +224,7 @@ package mrc_judge_pkg;
   endfunction
 
   // Whether `e` is the event that step `s` looks for.
-  function automatic logic selects(int s, int e);
+  function automatic logic step_matches(int s, int e);
     logic is_frame = events[e].kind inside {[Write : Frame], EndpointRequest, EndpointResponse};
     if (steps[s].kind == Frame ? !is_frame : steps[s].kind != events[e].kind) return 1'b0;
     for (int t = steps[s].first; t < steps[s].first + steps[s].count; t = next_test(t)) begin

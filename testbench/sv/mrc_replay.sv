@@ -51,32 +51,33 @@ module mrc_replay
   );
 
   event cycle_end;
-  string folder, undecided = "";
+  string folder, inconclusive_cause = "";
   logic [63:0] now_ps = 0, last_stimulus = 0;
   int current = 0;  // The row being played.
   step_t step;
-  int forgotten = 0, screened = 0;  // Events before these need no further look.
-  int held = 0, warnings = 0;
-  logic abandoned = 1'b0;  // The last event that was expected did not come.
+  int first_claimable = 0;  // Events before this index came before the end of a Wait step.
+  int first_unchecked = 0;  // The next event to compare with the InconclusiveOn steps.
+  int checks_made = 0, warnings = 0;
+  logic event_missed = 1'b0;  // The last event that was expected did not come.
 
   function automatic logic running();
-    return fault == "" && undecided == "";
+    return fault == "" && inconclusive_cause == "";
   endfunction
 
   // Ends the run if the device has legally left the script.
-  function automatic void screen();
-    for (; screened < events.size(); screened++) begin
+  function automatic void check_inconclusive();
+    for (; first_unchecked < events.size(); first_unchecked++) begin
       for (int s = 0; s < current && steps[s].op == InconclusiveOn; s++) begin
-        if (selects(s, screened)) undecided = labels[steps[s].label];
+        if (step_matches(s, first_unchecked)) inconclusive_cause = labels[steps[s].label];
       end
     end
   endfunction
 
   function automatic void record(level_e level, judgement_e judgement, string finding);
-    logic binds = level != Ours || $test$plusargs("ours") != 0;
-    if (judgement != NotExercised && binds) held++;
+    logic applies = level != Ours || $test$plusargs("ours") != 0;
+    if (judgement != NotExercised && applies) checks_made++;
     if (judgement != Broken || !running()) return;
-    if (binds && level != Should) fail(finding);
+    if (applies && level != Should) fail(finding);
     else $display("  %s", finding);
     if (level == Should) warnings++;
   endfunction
@@ -92,10 +93,10 @@ module mrc_replay
     end
   endfunction
 
-  // False if the step counts from, or compares with, an event that was excused.
+  // False if the step counts from, or compares with, an expected event that did not come.
   function automatic logic is_decidable();
     for (int t = step.first; t < step.first + step.count; t++) begin
-      if (tests[t].level == Match && lacks_base(t)) return 1'b0;
+      if (tests[t].level == Match && base_is_missing(t)) return 1'b0;
     end
     return step.from == 0 || captures.exists(step.from) != 0;
   endfunction
@@ -110,13 +111,13 @@ module mrc_replay
 
   // Takes the oldest unclaimed event that the step looks for. `found` is -1 if none comes in time.
   task automatic claim(logic [63:0] deadline, output int found);
-    int index = forgotten;
+    int index = first_claimable;
     found = -1;
     while (found < 0 && running() && (index < events.size() || now_ns < deadline)) begin
       if (index == events.size()) @(cycle_end);
       else begin
         event_t e = events[index];
-        if (!e.claimed && e.ns <= deadline) if (selects(current, index)) found = index;
+        if (!e.claimed && e.ns <= deadline) if (step_matches(current, index)) found = index;
         e.claimed |= found >= 0;
         events[index] = e;
         index++;
@@ -147,18 +148,18 @@ module mrc_replay
     if (step.arrival != NoArrival) begin
       arrivals.push_back({step.psn, now_ns, beat.plane, step.arrival == Sound});
     end
-    // Only its time is read: the export has worked out the rest.
-    if (step.capture != 0) captures[step.capture] = log_moment();
+    // Only the captured event's time is read: the export has worked out the rest.
+    if (step.capture != 0) captures[step.capture] = log_timestamp();
   endtask
 
-  // Expect, ExpectNone and Inspect.
+  // Plays an Expect, ExpectNone or Inspect step.
   task automatic watch();
     logic [63:0] deadline = window_end();
     int found;
     if (step.op == ExpectNone && deadline < now_ns) deadline = now_ns;
     if (step.op == Inspect) begin
       run_until(deadline);
-      found = log_moment();
+      found = log_timestamp();
     end else begin
       string finding;
       claim(deadline, found);
@@ -167,9 +168,9 @@ module mrc_replay
       record(step.level, (found < 0) == (step.op == ExpectNone) ? Held : Broken,
              {labels[step.label], ": ", finding});
     end
-    abandoned = found < 0;
+    event_missed = found < 0;
     if (step.op == ExpectNone) run_until(deadline);
-    else if (abandoned) captures.delete(step.capture);
+    else if (event_missed) captures.delete(step.capture);
     else begin
       check(found);
       captures[step.capture] = found;
@@ -178,7 +179,7 @@ module mrc_replay
 
   task automatic play();
     step = steps[current];
-    if (step.again == 0) abandoned = 1'b0;
+    if (step.again == 0) event_missed = 1'b0;
     if (step.kind > EndpointResponse) fail($sformatf("step %0d has no known event", current));
     case (step.op)
       Post: post();
@@ -186,24 +187,24 @@ module mrc_replay
       Pause: run_until(now_ns + step.ns);
       Wait: begin
         run_until(now_ns + step.ns);
-        forgotten = events.size();
+        first_claimable = events.size();
       end
-      Expect, ExpectNone, Inspect: if (!abandoned && is_decidable()) watch();
+      Expect, ExpectNone, Inspect: if (!event_missed && is_decidable()) watch();
       InconclusiveOn: ;
       default: fail($sformatf("step %0d has no known operation", current));
     endcase
   endtask
 
   function automatic string load_vector();
-    string wrong;
+    string error;
     if ($value$plusargs("vector=%s", folder) == 0) return "name one with +vector=FOLDER";
-    wrong = load(folder);
-    if (wrong != "") return wrong;
+    error = load(folder);
+    if (error != "") return error;
     if (setting[BeatBytes] != 128'(BEAT_BYTES) || setting[Planes] != 128'(PLANES)) begin
       return $sformatf("export it with --bus-width %0d --planes %0d", 8 * BEAT_BYTES, PLANES);
     end
     $readmemh({folder, "/rx.memh"}, beats);
-    return miscount("rx", beats.num(), RxWords);
+    return word_count_error("rx", beats.num(), RxWords);
   endfunction
 
   initial begin
@@ -212,7 +213,7 @@ module mrc_replay
       if (connected) now_ps += 64'(CYCLE_PS);
       now_ns = now_ps / 1000;
       #1 clk = 1'b0;
-      #1 screen();
+      #1 check_inconclusive();
       ->cycle_end;
     end
   end
@@ -227,12 +228,17 @@ module mrc_replay
     end
     for (current = 0; current < steps.num() && running(); current++) play();
 
-    if (running() && held == 0) undecided = "no check that binds this device was exercised";
+    if (running() && checks_made == 0) begin
+      inconclusive_cause = "no check that binds this device was exercised";
+    end
     if (fault != "") begin
       $display("fail %s: %s", folder, fault);
       $fatal(0);
-    end else if (undecided != "") $display("inconclusive %s: %s", folder, undecided);
-    else $display("%s %s: %0d checks", warnings == 0 ? "pass" : "warn", folder, held);
+    end else if (inconclusive_cause != "") begin
+      $display("inconclusive %s: %s", folder, inconclusive_cause);
+    end else begin
+      $display("%s %s: %0d checks", warnings == 0 ? "pass" : "warn", folder, checks_made);
+    end
     $finish;
   end
 

@@ -34,7 +34,7 @@ module mrc_set_up
     for (int i = 0; i < words; i++) accesses.push_back({address + 12'(4 * i), value[32*i+:32]});
   endfunction
 
-  // On QP slot 0, or profile 0.
+  // Queues a command for QP slot 0, or profile 0.
   function automatic void command(operation_e operation);
     set(RegCommand, 128'(operation));
   endfunction

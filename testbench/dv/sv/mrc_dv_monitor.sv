@@ -22,18 +22,18 @@ module mrc_dv_monitor
 );
   timeunit 1ns; timeprecision 1ps;
 
-  // Nothing else reads these, so they may change at once.
+  // No other process reads these variables, so blocking assignments cannot race.
   /* verilator lint_off BLKSEQ */
   mrc_bytes_t frame;
-  mrc_bytes_t paused[256];  // The unfinished frame of each other plane.
+  mrc_bytes_t partial_frames[256];  // The unfinished frame of each other plane.
   bit [7:0] plane;
 
   function automatic void take_beat();
     string kind = "received";
     if (SENT) kind = "sent";
     if (INTERLEAVED && plane_i != plane) begin
-      paused[plane] = frame;
-      frame = paused[plane_i];
+      partial_frames[plane] = frame;
+      frame = partial_frames[plane_i];
       plane = plane_i;
     end
     if ($isunknown({tkeep_i, tlast_i})) $error("mrc_dv: tkeep or tlast of %s is unknown", NAME);
@@ -52,7 +52,7 @@ module mrc_dv_monitor
   always @(posedge clk_i) begin
     if (!rst_ni) begin
       frame.delete();
-      if (INTERLEAVED) for (int other = 0; other < 256; other++) paused[other].delete();
+      if (INTERLEAVED) for (int other = 0; other < 256; other++) partial_frames[other].delete();
     end else if (tvalid_i && tready_i) begin
       take_beat();
     end

@@ -141,36 +141,36 @@ package mrc_dv_pkg;
     return mrc_wrap(handle);
   endfunction
 
-  // The records that components have given out. As members, they would upset Verilator 5.006.
-  mrc_record mrc_lent[$];
+  // The latest records from `pull` and `report`. As members, they would upset Verilator 5.006.
+  mrc_record mrc_returned_records[$];
 
-  function automatic int mrc_reserve();
+  function automatic int mrc_reserve_slot();
     mrc_record empty = mrc_wrap(null);
-    mrc_lent.push_back(empty);
-    return mrc_lent.size() - 1;
+    mrc_returned_records.push_back(empty);
+    return mrc_returned_records.size() - 1;
   endfunction
 
-  // Frees the record in this place, and puts one with `handle` there.
-  function automatic mrc_record mrc_lend(int place, chandle handle);
-    mrc_record record = mrc_lent[place];
+  // Frees the record in this slot, and puts one with `handle` there.
+  function automatic mrc_record mrc_replace_returned(int slot, chandle handle);
+    mrc_record record = mrc_returned_records[slot];
     record.free();
     record = mrc_wrap(handle);
-    mrc_lent[place] = record;
+    mrc_returned_records[slot] = record;
     return record;
   endfunction
 
-  // The vectors, the rule checker, a link partner or one block. It frees each record that it is
-  // given, and each that it gave at the next call of the same function.
+  // The vectors, the rule checker, a link partner or one block. A component frees each record that
+  // it is given. A record from `pull` or `report` is freed by the next call of the same function.
   class mrc_component;
     local chandle handle;
-    local int pulled, reported;  // Places in mrc_lent.
+    local int pull_slot, report_slot;  // Indices into mrc_returned_records.
 
     function new(mrc_record settings);
       chandle opened;
       mrc_require(mrc_dv_open(settings.handle, opened));
       handle = opened;
-      pulled = mrc_reserve();
-      reported = mrc_reserve();
+      pull_slot = mrc_reserve_slot();
+      report_slot = mrc_reserve_slot();
       settings.free();
     endfunction
 
@@ -192,13 +192,13 @@ package mrc_dv_pkg;
       int status = mrc_dv_pull(handle, next);
       if (status == MrcDvNone) return null;
       mrc_require(status);
-      return mrc_lend(pulled, next);
+      return mrc_replace_returned(pull_slot, next);
     endfunction
 
     function mrc_record report();
       chandle made;
       mrc_require(mrc_dv_report(handle, made));
-      return mrc_lend(reported, made);
+      return mrc_replace_returned(report_slot, made);
     endfunction
 
     // Prints the report, and ends the simulation with $fatal unless it passed.
@@ -208,10 +208,10 @@ package mrc_dv_pkg;
       if (verdict.get("passed") == 0) $fatal(1, "mrc_dv: the design did not pass");
     endfunction
 
-    // It stops listening to monitors.
+    // Frees the component, which then stops listening to monitors.
     function void close();
-      void'(mrc_lend(pulled, null));
-      void'(mrc_lend(reported, null));
+      void'(mrc_replace_returned(pull_slot, null));
+      void'(mrc_replace_returned(report_slot, null));
       mrc_dv_close(handle);
       handle = null;
     endfunction
@@ -224,7 +224,7 @@ package mrc_dv_pkg;
   /* verilator lint_on DECLFILENAME */
 
   mrc_component mrc_listeners[$];
-  string mrc_monitors[$];  // The name that each listens to.
+  string mrc_monitors[$];  // For each listener, the NAME of its monitor.
 
   // From now on, `component` is pushed each frame of the mrc_dv_monitor whose NAME this is.
   function automatic void mrc_listen(mrc_component component, string monitor);
@@ -232,7 +232,7 @@ package mrc_dv_pkg;
     mrc_monitors.push_back(monitor);
   endfunction
 
-  // What a monitor calls. `kind` is "sent" or "received".
+  // Pushes a monitor's frame to its listeners. `kind` is "sent" or "received".
   function automatic void mrc_publish(string monitor, string kind, mrc_bytes_t data,
                                       logic [7:0] plane, logic bad);
     for (int i = 0; i < mrc_listeners.size(); i++) begin

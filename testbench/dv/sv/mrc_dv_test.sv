@@ -4,14 +4,14 @@ module mrc_dv_test;
   timeunit 1ns; timeprecision 1ps;
   import mrc_dv_pkg::*;
 
-  localparam int Widest = 200;
-  localparam int Widths[3] = '{1, 3, Widest};
+  localparam int MaxWidth = 200;
+  localparam int Widths[3] = '{1, 3, MaxWidth};
   localparam int Frames = 4;
 
   logic clk = 0, rst_n = 1, ready, last;
   logic [2:0] valid = '0;
-  logic [8*Widest-1:0] data;
-  logic [Widest-1:0] keep;
+  logic [8*MaxWidth-1:0] data;
+  logic [MaxWidth-1:0] keep;
   logic [7:0] plane;
   initial forever #1 clk = !clk;
 
@@ -48,7 +48,7 @@ module mrc_dv_test;
   /* verilator lint_on DECLFILENAME */
 
   function automatic void check(bit holds, string what);
-    if (!holds) $fatal(1, "not so: %s", what);
+    if (!holds) $fatal(1, "check failed: %s", what);
   endfunction
 
   // Without `ends`, the frame is left unfinished.

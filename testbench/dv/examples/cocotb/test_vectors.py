@@ -27,7 +27,7 @@ def as_number(value):
 class Bench:
     def __init__(self, dut, vectors):
         self.dut, self.vectors = dut, vectors
-        self.has_news = Event()
+        self.observed = Event()
         logging.getLogger(f"cocotb.{dut._name}").setLevel(logging.WARNING)
         reset = {"reset": dut.rst_n, "reset_active_level": False}
         self.rx = AxiStreamSource(AxiStreamBus.from_prefix(dut, "s_axis_rx"), dut.clk, **reset)
@@ -39,14 +39,14 @@ class Bench:
 
     # What the design does is pushed as it happens.
 
-    def tell(self, kind, **fields):
+    def push_observation(self, kind, **fields):
         self.vectors.push(kind, time_ns=now(), **fields)
-        self.has_news.set()
+        self.observed.set()
 
     async def watch_frames(self):
         while True:
             frame = await self.tx.recv()
-            self.tell("sent", plane=frame.tdest, data=frame.tdata)
+            self.push_observation("sent", plane=frame.tdest, data=frame.tdata)
 
     async def watch(self, kind, fields):
         valid = self.dut[f"{kind}_valid"]
@@ -55,7 +55,8 @@ class Bench:
             await RisingEdge(valid)
             await FallingEdge(self.dut.clk)
             while valid.value:
-                self.tell(kind, **{name: int(pin.value) for name, pin in pins.items()})
+                values = {name: int(pin.value) for name, pin in pins.items()}
+                self.push_observation(kind, **values)
                 await FallingEdge(self.dut.clk)
 
     # Each kind of step has a method, which returns any fields for its `done`.
@@ -103,8 +104,8 @@ class Bench:
         await self.rx.wait()
 
     async def wait(self, step):
-        self.has_news.clear()
-        await First(self.has_news.wait(), Timer(step.until_ns - now(), "ns"))
+        self.observed.clear()
+        await First(self.observed.wait(), Timer(step.until_ns - now(), "ns"))
 
     async def call_driver(self, kind, **operands):
         dut = self.dut
@@ -115,7 +116,7 @@ class Bench:
             await FallingEdge(dut.call_ready)
         dut.call_valid.value = 0
 
-    async def carry_out(self, step):
+    async def execute_step(self, step):
         method = getattr(self, step.kind, None)
         answer = await (method(step) if method else self.call_driver(step.kind, **step))
         self.vectors.push("done", time_ns=now(), **answer or {})
@@ -129,7 +130,7 @@ async def conformance(dut):
     bench = Bench(dut, vectors)
     for step in vectors:
         if step.kind != "outcome":
-            await bench.carry_out(step)
+            await bench.execute_step(step)
     report = vectors.report()
     print(report.text)
     assert report.passed, report.get("rule")

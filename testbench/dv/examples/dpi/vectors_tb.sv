@@ -76,7 +76,7 @@ module vectors_tb;
     for (int i = 0; i < text.len(); i++) ascii = {ascii, text[i]};
   endfunction
 
-  task automatic tell_driver(string name, logic [127:0] value, logic last);
+  task automatic send_call_beat(string name, logic [127:0] value, logic last);
     {call_valid, call_name, call_value, call_last} = {1'b1, ascii(name), value, last};
     while (!call_ready) @(negedge clk);
     @(negedge clk) call_valid = 0;
@@ -88,9 +88,9 @@ module vectors_tb;
       bit [127:0] value;
       if (name == "envelope") value = ascii(step.get_text(name));
       else if (name != "denied_evs") step.get_wide(name, value);
-      tell_driver(name, value, 0);
+      send_call_beat(name, value, 0);
     end
-    tell_driver(step.kind(), 0, 1);
+    send_call_beat(step.kind(), 0, 1);
   endtask
 
   task automatic set_up();
@@ -105,8 +105,8 @@ module vectors_tb;
       path.set("segment", {32'hfcbb_bb01, 16'('h100 + ev), 80'h0});
       vectors.push(path);
       if (data[ev]) begin
-        tell_driver("ev", ev, 0);
-        tell_driver("deny_ev", 0, 1);
+        send_call_beat("ev", ev, 0);
+        send_call_beat("deny_ev", 0, 1);
       end
     end
   endtask
@@ -125,7 +125,7 @@ module vectors_tb;
     end
   endtask
 
-  task automatic carry_out(string kind);
+  task automatic execute_step(string kind);
     int address, length;
     if (kind == "reset") begin
       {rst_n, free_address} = {1'b0, 64'h1000};
@@ -169,7 +169,7 @@ module vectors_tb;
     for (step = vectors.pull(); step != null; step = vectors.pull()) begin
       if (step.kind() != "outcome") begin
         done = mrc_new("done");
-        carry_out(step.kind());
+        execute_step(step.kind());
         done.set("time_ns", $time);
         vectors.push(done);
       end

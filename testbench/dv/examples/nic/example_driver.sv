@@ -51,7 +51,7 @@ module example_driver (
 
   logic [127:0] operands[string];
   logic [11+32:0] writes[$];
-  logic is_calling, is_waiting;
+  logic call_in_progress, awaits_response;
 
   function automatic logic [127:0] operand(string name);
     if (operands.exists(name)) return operands[name];
@@ -83,7 +83,7 @@ module example_driver (
     set(RegEnable, 1);
   endfunction
 
-  // A bench works the paths out in the same way.
+  // The benches' `path` records must match these EVs.
   function automatic void fill_profile();
     set(RegProfileEvs, operand("ev_count"));
     command(OperationProfileSet);
@@ -154,7 +154,7 @@ module example_driver (
   endfunction
 
   task automatic post(work_opcode_e opcode);
-    is_waiting = 1;
+    awaits_response = 1;
     work_valid_o <= 1;
     work_opcode_o <= opcode;
     work_qpn_o <= operand("qpn");
@@ -192,23 +192,23 @@ module example_driver (
     if (awready_i) awvalid_o <= 0;
     if (wready_i) wvalid_o <= 0;
     if (work_ready_i) work_valid_o <= 0;
-    if (bvalid_i || result_valid_i) is_waiting = 0;
+    if (bvalid_i || result_valid_i) awaits_response = 0;
 
     if (!rst_ni) begin
-      {is_calling, is_waiting} = 0;
+      {call_in_progress, awaits_response} = 0;
       {awvalid_o, wvalid_o, work_valid_o} <= 0;
       port_up_o <= '1;
     end else if (bvalid_i && bresp_i != 0 || result_valid_i && result_status_i != 0) begin
       $fatal(1, "the NIC refused %0s", call_name_i);
-    end else if (!is_waiting && writes.size() != 0) begin
-      is_waiting = 1;
+    end else if (!awaits_response && writes.size() != 0) begin
+      awaits_response = 1;
       {awvalid_o, wvalid_o, awaddr_o, wdata_o} <= {2'b11, writes[0]};
       void'(writes.pop_front());
-    end else if (!is_waiting && call_valid_i && !call_ready_o) begin
+    end else if (!awaits_response && call_valid_i && !call_ready_o) begin
       if (!call_last_i) operands[$sformatf("%0s", call_name_i)] = call_value_i;
-      else if (!is_calling) begin_call();
-      is_calling = call_last_i && !is_calling;
-      call_ready_o <= !is_calling;
+      else if (!call_in_progress) begin_call();
+      call_in_progress = call_last_i && !call_in_progress;
+      call_ready_o <= !call_in_progress;
     end
   end
 

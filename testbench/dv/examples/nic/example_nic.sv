@@ -1,5 +1,7 @@
-// Stands for your design. It is mrc_nic in fpga100, made unlike the model: 256-bit streams, random
-// delays on the links and in memory, and other settings. Its clock is 250 MHz.
+// The examples' design under test: mrc_nic in fpga100, made unlike the model by 256-bit streams,
+// random delays on the links and in memory, and other settings. Its clock is 250 MHz.
+//
+// With +bug=ecn, it wipes the ECN mark off each IPv6 frame that it receives.
 module example_nic (
     input logic clk,
     input logic rst_n,
@@ -18,14 +20,14 @@ module example_nic (
     output logic         m_axis_tx_tlast,
     output logic [  2:0] m_axis_tx_tdest,
 
-    // Calls to its firmware: see example_driver.
+    // Calls to the firmware: see example_driver.
     input  logic         call_valid,
     output logic         call_ready,
     input  logic [191:0] call_name,
     input  logic [127:0] call_value,
     input  logic         call_last,
 
-    // What it tells its host, each for one cycle.
+    // Completions, QP events and memory writes, each valid for one cycle.
     output logic        completion_valid,
     output logic        completion_receive,
     output logic [63:0] completion_wr_id,
@@ -57,17 +59,63 @@ module example_nic (
   logic [12:0] read_length, write_length;
 
   assign completion_receive = completion_opcode == mrc_codes_pkg::WorkOpcodeReceive;
-  // Events from 32 up are news of paths, for a controller.
+  // Events from 32 up report on paths, to a controller.
   assign qp_event_valid = event_valid && qp_event_event < 32;
 
-  example_links links (
-      .clk_i(clk), .rst_ni(rst_n),
-      .rx_valid_o(rx_valid), .rx_data_o(rx_data), .rx_keep_o(rx_keep), .rx_last_o(rx_last),
-      .rx_plane_o(rx_plane),
-      .tx_valid_i(tx_valid), .tx_data_i(tx_data), .tx_keep_i(tx_keep), .tx_last_i(tx_last),
-      .tx_plane_i(tx_plane), .tx_credit_o(tx_credit),
-      .*
-  );
+  bit wipes_ecn;
+  initial wipes_ecn = $test$plusargs("bug=ecn") != 0;
+
+  // ---- Receive: two 256-bit beats become one of 512, with random stalls ----
+
+  logic is_first_q, is_upper_q;
+
+  always @(posedge clk) begin
+    s_axis_rx_tready <= $urandom % 4 != 0;
+    rx_valid <= 1'b0;
+    if (!rst_n) begin
+      {is_first_q, is_upper_q} <= 2'b10;
+    end else if (s_axis_rx_tvalid && s_axis_rx_tready) begin
+      rx_data[256*is_upper_q+:256] <= s_axis_rx_tdata;
+      if (wipes_ecn && is_first_q && s_axis_rx_tdata[8*12+:8] == 8'h86) rx_data[8*15+4] <= 1'b0;
+      rx_keep <= is_upper_q ? {s_axis_rx_tkeep, 32'hffff_ffff} : {32'h0, s_axis_rx_tkeep};
+      rx_valid <= is_upper_q || s_axis_rx_tlast;
+      {rx_last, rx_plane} <= {s_axis_rx_tlast, s_axis_rx_tid};
+      is_first_q <= s_axis_rx_tlast;
+      is_upper_q <= !is_upper_q && !s_axis_rx_tlast;
+    end
+  end
+
+  // ---- Transmit: one beat becomes two, and the NIC's credits bound the queue ----
+
+  logic [255+32+1+3:0] halves[$];
+  logic has_upper;
+
+  assign has_upper = tx_keep[32];
+
+  always @(posedge clk) begin
+    tx_credit <= '0;
+    if (m_axis_tx_tvalid && m_axis_tx_tready) begin
+      m_axis_tx_tvalid <= 1'b0;
+      if (m_axis_tx_tlast) tx_credit <= 4'b1 << m_axis_tx_tdest;
+    end
+    if (halves.size() != 0 && (!m_axis_tx_tvalid || m_axis_tx_tready) && $urandom % 4 != 0) begin
+      m_axis_tx_tvalid <= 1'b1;
+      {m_axis_tx_tdata, m_axis_tx_tkeep, m_axis_tx_tlast, m_axis_tx_tdest} <= halves[0];
+      void'(halves.pop_front());
+    end
+    if (tx_valid) begin
+      halves.push_back({tx_data[255:0], tx_keep[31:0], tx_last && !has_upper, tx_plane});
+      if (has_upper) begin
+        halves.push_back({tx_data[511:256], tx_keep[63:32], tx_last, tx_plane});
+      end
+    end
+    if (!rst_n) begin
+      halves.delete();
+      {m_axis_tx_tvalid, tx_credit} <= '0;
+    end
+  end
+
+  // ---- Firmware, host memory and the NIC ----
 
   example_driver driver (
       .clk_i(clk), .rst_ni(rst_n), .port_up_o(port_up),

@@ -1,5 +1,5 @@
-// Stands for your reorder buffer. It is nothing like mrc_reorder_buffer: a shift register of 128
-// PSNs that moves by one each cycle, and a SACK that always starts just above the cumulative PSN.
+// The design under test of rob_tb: a reorder buffer that is nothing like mrc_reorder_buffer. Its
+// shift register of 128 PSNs moves by one a cycle, and a SACK starts just above the cumulative PSN.
 //
 // With +bug=release, it releases each immediate on arrival, without waiting for earlier packets.
 module example_rob #(
@@ -30,12 +30,12 @@ module example_rob #(
   logic busy_q;
   logic [127:0] received_q, stashed_q;
   logic [31:0] stash[128];
-  logic [23:0] ahead;
+  logic [23:0] psn_offset;
   logic is_beyond, is_duplicate;
 
-  assign ahead = psn_i - cack_o - 1'b1;
-  assign is_beyond = ahead >= 128 && ahead <= 24'h80_0000;
-  assign is_duplicate = !is_beyond && (ahead[23] || received_q[ahead[6:0]]);
+  assign psn_offset = psn_i - cack_o - 1'b1;
+  assign is_beyond = psn_offset >= 128 && psn_offset <= 24'h80_0000;
+  assign is_duplicate = !is_beyond && (psn_offset[23] || received_q[psn_offset[6:0]]);
   assign bitmap_o = received_q[63:0];
 
   always_ff @(posedge clk_i) begin
@@ -46,8 +46,8 @@ module example_rob #(
     end else if (valid_i) begin
       {busy_q, duplicate_o, beyond_o} <= {1'b1, is_duplicate, is_beyond};
       if (!is_duplicate && !is_beyond) begin
-        received_q[ahead[6:0]] <= 1'b1;
-        stashed_q[ahead[6:0]] <= has_immediate_i && !releases_early;
+        received_q[psn_offset[6:0]] <= 1'b1;
+        stashed_q[psn_offset[6:0]] <= has_immediate_i && !releases_early;
         stash[psn_i[6:0]] <= immediate_i;
         {release_o, immediate_o} <= {has_immediate_i && releases_early, immediate_i};
       end
