@@ -14,7 +14,7 @@
 
 // How a call ended. With any but `MRC_DV_OK`, `mrc_dv_message` says why.
 typedef enum mrc_dv_status {
-  // It succeeded.
+  // The call succeeded.
   MRC_DV_OK = 0,
   // There is no such field, or nothing to pull.
   MRC_DV_NONE = 1,
@@ -47,7 +47,7 @@ extern "C" {
 // The library's version, such as "0.1.0".
 const char *mrc_dv_version(void);
 
-// Why this thread's latest call that was not `MRC_DV_OK` was not. Valid until the next such call.
+// The cause of this thread's latest status other than `MRC_DV_OK`. Valid until the next one.
 const char *mrc_dv_message(void);
 
 // Opens the component that the kind of `settings` names.

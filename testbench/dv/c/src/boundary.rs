@@ -15,7 +15,7 @@ thread_local! {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
-    /// It succeeded.
+    /// The call succeeded.
     MrcDvOk = 0,
     /// There is no such field, or nothing to pull.
     MrcDvNone = 1,
@@ -56,7 +56,7 @@ pub extern "C" fn mrc_dv_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
-/// Why this thread's latest call that was not `MRC_DV_OK` was not. Valid until the next such call.
+/// The cause of this thread's latest status other than `MRC_DV_OK`. Valid until the next one.
 #[unsafe(no_mangle)]
 pub extern "C" fn mrc_dv_message() -> *const c_char {
     let message = MESSAGE.try_with(|message| message.borrow().as_ptr());

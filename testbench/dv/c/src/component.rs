@@ -1,4 +1,4 @@
-//! Components.
+//! The C functions that open, use and close a component.
 
 use crate::boundary::{Failure, Output, call, release, shared, unique};
 use crate::{Record, Status};

@@ -1,4 +1,4 @@
-//! Setting and getting one field. Getting one that is absent gives `MRC_DV_NONE`.
+//! The C functions that set and get one field. Getting an absent one gives `MRC_DV_NONE`.
 
 use std::ffi::c_char;
 

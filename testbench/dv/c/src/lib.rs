@@ -1,5 +1,6 @@
-//! `libmrc_dv`, the C face of [`mrc_dv_core`]. Its header is `include/mrc_dv.h`, and
-//! `docs/reference/library.md` is the reference. Each parameter has a type that DPI-C can pass.
+//! `libmrc_dv`, the C interface to [`mrc_dv_core`], for users' benches. Its header is
+//! `include/mrc_dv.h`, and `docs/reference/library.md` is the reference. Each parameter has a type
+//! that DPI-C can pass.
 //!
 //! <!-- test: run -->
 //! ```c

@@ -1,4 +1,4 @@
-//! Records as a whole, and frames.
+//! The C functions that make, inspect and free a record, and that build and decode frames.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;

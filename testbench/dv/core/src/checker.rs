@@ -9,22 +9,22 @@ use mrc_checker::{
 };
 use mrc_wire::Qpn;
 
-use crate::component::{Behaviour, heading, report};
+use crate::behaviour::{Behaviour, heading, report};
 use crate::error::refuse;
 use crate::fields::Fields;
-use crate::work::{read_completion, read_work};
+use crate::shared_records::{read_completion, read_frame, read_pmtu, read_work};
 use crate::{Error, Record};
 
-const ON_A_LINK: [&str; 3] = ["sent", "received", "advance"];
-const AT_A_DEVICE: [&str; 4] = ["connect", "post_write", "post_receive", "completion"];
+const LINK_RECORDS: [&str; 3] = ["sent", "received", "advance"];
+const DEVICE_RECORDS: [&str; 4] = ["connect", "post_write", "post_receive", "completion"];
 
 /// A checker that numbers the frames, both ways, as they pass.
-pub(crate) struct Watch {
+pub(crate) struct RuleMonitor {
     pub checker: Checker,
     frames: u64,
 }
 
-impl Watch {
+impl RuleMonitor {
     pub fn new(profile: Profile, vantage: Vantage) -> Self {
         let trace = Trace {
             vantage,
@@ -63,20 +63,14 @@ impl Watch {
     }
 }
 
-/// The frame of a `sent` or `received` record: its plane, its bytes, and whether its FCS is bad.
-pub(crate) fn read_frame<'a>(fields: &mut Fields<'a>) -> Result<(u8, &'a [u8], bool), Error> {
-    let (plane, data) = (fields.or("plane", 0)?, fields.need("data")?);
-    Ok((plane, data, fields.or("bad", false)?))
-}
-
 pub(crate) struct RuleChecker {
-    watch: Watch,
+    monitor: RuleMonitor,
     is_at_device: bool,
     /// The settings of a QP whose `connect` does not give them.
     defaults: QpSettings,
     now: Duration,
     /// The violations that no push has returned yet.
-    untold: VecDeque<Finding>,
+    unreported: VecDeque<Finding>,
 }
 
 impl Behaviour for RuleChecker {
@@ -95,20 +89,20 @@ impl Behaviour for RuleChecker {
         };
         Ok(Self {
             defaults: profile.qp,
-            watch: Watch::new(profile, vantage),
+            monitor: RuleMonitor::new(profile, vantage),
             is_at_device,
             now: Duration::ZERO,
-            untold: VecDeque::new(),
+            unreported: VecDeque::new(),
         })
     }
 
-    fn takes(&self) -> Vec<&'static str> {
-        [ON_A_LINK.as_slice(), &AT_A_DEVICE].concat()
+    fn accepted_kinds(&self) -> Vec<&'static str> {
+        [LINK_RECORDS.as_slice(), &DEVICE_RECORDS].concat()
     }
 
     fn push(&mut self, record: &Record) -> Result<(), Error> {
         let kind = record.kind();
-        if !self.is_at_device && AT_A_DEVICE.contains(&kind) {
+        if !self.is_at_device && DEVICE_RECORDS.contains(&kind) {
             refuse!("`{kind}` is for a checker that was opened with `vantage` = \"device\"");
         }
         match kind {
@@ -117,12 +111,12 @@ impl Behaviour for RuleChecker {
             "advance" => self.now = record.read(|fields| fields.time(self.now))?,
             "connect" => {
                 let qp = record.read(|fields| read_qp(fields, self.defaults))?;
-                self.watch.connect(&qp)?;
+                self.monitor.connect(&qp)?;
             }
             _ => self.host_event(record)?,
         }
-        self.watch.checker.advance(self.now);
-        self.tell_news()
+        self.monitor.checker.advance(self.now);
+        self.report_new_violation()
     }
 
     fn pull(&mut self) -> Result<Option<Record>, Error> {
@@ -130,7 +124,7 @@ impl Behaviour for RuleChecker {
     }
 
     fn report(&self) -> Result<Record, Error> {
-        let found = self.watch.checker.report();
+        let found = self.monitor.checker.report();
         let mut text = String::new();
         for (label, findings) in [
             ("violation", &found.violations),
@@ -164,7 +158,7 @@ impl RuleChecker {
     fn frame(&mut self, record: &Record, direction: Direction) -> Result<(), Error> {
         let (time, (_, data, bad)) = record.read(|it| Ok((it.time(self.now)?, read_frame(it)?)))?;
         self.now = time;
-        self.watch.frame(time, direction, data, bad)
+        self.monitor.frame(time, direction, data, bad)
     }
 
     fn host_event(&mut self, record: &Record) -> Result<(), Error> {
@@ -173,17 +167,18 @@ impl RuleChecker {
                 "completion" => HostEvent::Completed(read_completion(fields)?),
                 kind => HostEvent::Posted(read_work(kind, fields)?),
             };
-            Ok((fields.time(self.now)?, fields.need::<Qpn>("qpn")?, event))
+            Ok((fields.time(self.now)?, fields.require::<Qpn>("qpn")?, event))
         })?;
         self.now = time;
-        self.watch.checker.host(qpn, event);
+        self.monitor.checker.host(qpn, event);
         Ok(())
     }
 
     /// Fails with the first violation that no push has returned yet.
-    fn tell_news(&mut self) -> Result<(), Error> {
-        self.untold.extend(self.watch.checker.new_violations());
-        self.untold.pop_front().map_or(Ok(()), |finding| {
+    fn report_new_violation(&mut self) -> Result<(), Error> {
+        self.unreported
+            .extend(self.monitor.checker.new_violations());
+        self.unreported.pop_front().map_or(Ok(()), |finding| {
             Err(Error::Violation {
                 rule: finding.rule.id(),
                 message: format!("frame {}: {}", finding.at.frame, finding.message),
@@ -211,19 +206,11 @@ fn read_qp(fields: &mut Fields<'_>, defaults: QpSettings) -> Result<Qp, Error> {
         ..both
     };
     Ok(Qp {
-        qpn: fields.need("qpn")?,
-        peer_qpn: fields.need("peer_qpn")?,
-        sq_psn: fields.need("sq_psn")?,
-        rq_psn: fields.need("rq_psn")?,
+        qpn: fields.require("qpn")?,
+        peer_qpn: fields.require("peer_qpn")?,
+        sq_psn: fields.require("sq_psn")?,
+        rq_psn: fields.require("rq_psn")?,
         sending: both,
         receiving,
     })
-}
-
-/// `pmtu`, in bytes.
-pub(crate) fn read_pmtu(fields: &mut Fields<'_>) -> Result<Option<u32>, Error> {
-    match fields.get::<u32>("pmtu")? {
-        pmtu @ (None | Some(256 | 512 | 1024 | 2048 | 4096)) => Ok(pmtu),
-        _ => Err(fields.mismatch("pmtu", "256, 512, 1024, 2048 or 4096")),
-    }
 }

@@ -1,26 +1,11 @@
-//! What all components have in common.
+//! Opens a component by its kind, and passes records to and from it.
 
-use crate::blocks::{Alone, PathScorer, ReorderBuffer, Sprayer, Srv6Insert, TrimNack};
+use crate::behaviour::Behaviour;
+use crate::blocks::{BlockScoreboard, PathScorer, ReorderBuffer, Sprayer, Srv6Insert, TrimNack};
 use crate::checker::RuleChecker;
 use crate::partner::Partner;
 use crate::vectors::Vectors;
 use crate::{Error, Record};
-
-/// One kind of [`Component`].
-pub(crate) trait Behaviour: Send {
-    fn open(settings: &Record) -> Result<Self, Error>
-    where
-        Self: Sized;
-
-    /// The kinds of record that may be pushed. [`push`](Self::push) gets no other.
-    fn takes(&self) -> Vec<&'static str>;
-
-    fn push(&mut self, record: &Record) -> Result<(), Error>;
-
-    fn pull(&mut self) -> Result<Option<Record>, Error>;
-
-    fn report(&self) -> Result<Record, Error>;
-}
 
 type Opener = fn(&Record) -> Result<Box<dyn Behaviour>, Error>;
 
@@ -28,11 +13,11 @@ const KINDS: [(&str, Opener); 8] = [
     ("vectors", open::<Vectors>),
     ("checker", open::<RuleChecker>),
     ("partner", open::<Partner>),
-    ("reorder_buffer", open::<Alone<ReorderBuffer>>),
-    ("sprayer", open::<Alone<Sprayer>>),
-    ("path_scorer", open::<Alone<PathScorer>>),
-    ("trim_nack", open::<Alone<TrimNack>>),
-    ("srv6_insert", open::<Alone<Srv6Insert>>),
+    ("reorder_buffer", open::<BlockScoreboard<ReorderBuffer>>),
+    ("sprayer", open::<BlockScoreboard<Sprayer>>),
+    ("path_scorer", open::<BlockScoreboard<PathScorer>>),
+    ("trim_nack", open::<BlockScoreboard<TrimNack>>),
+    ("srv6_insert", open::<BlockScoreboard<Srv6Insert>>),
 ];
 
 fn open<B: Behaviour + 'static>(settings: &Record) -> Result<Box<dyn Behaviour>, Error> {
@@ -58,9 +43,9 @@ impl Component {
         }
     }
 
-    /// Tells it what the design or the bench did.
+    /// Tells the component what the design or the bench did.
     pub fn push(&mut self, record: &Record) -> Result<(), Error> {
-        let kinds = self.behaviour.takes();
+        let kinds = self.behaviour.accepted_kinds();
         if !kinds.contains(&record.kind()) {
             let what = format!("a record that this `{}` takes", self.kind);
             return Err(Error::unknown(&what, record.kind(), kinds));
@@ -78,18 +63,4 @@ impl Component {
     pub fn report(&self) -> Result<Record, Error> {
         self.behaviour.report()
     }
-}
-
-/// The fields that every report has.
-pub(crate) fn report(passed: bool, checks: u64, rule: Option<&str>, text: String) -> Record {
-    Record::new("report")
-        .with("passed", passed)
-        .with("checks", checks)
-        .with_some("rule", rule)
-        .with("text", text)
-}
-
-/// How the last line of a report begins.
-pub(crate) fn heading(passed: bool) -> &'static str {
-    if passed { "PASSED" } else { "FAILED" }
 }

@@ -9,7 +9,7 @@ pub enum Error {
     /// The record was taken, and shows that the design broke a rule.
     #[error("{rule}: {message}")]
     Violation {
-        /// Its id, such as `RSP-5`.
+        /// The rule's id, such as `RSP-5`.
         rule: &'static str,
         /// What was expected, and what was seen.
         message: String,
@@ -17,7 +17,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// For a name that is not among the `known` ones. `what` says what it should have named.
+    /// The error for a `name` that is not among the `known`. `what` says what it should name.
     pub(crate) fn unknown<'a>(
         what: &str,
         name: &str,

@@ -13,7 +13,7 @@ use crate::{Error, Record, Value};
 /// A record that is being read.
 pub(crate) struct Fields<'a> {
     record: &'a Record,
-    asked: Vec<String>,
+    known_names: Vec<String>,
 }
 
 impl Record {
@@ -24,14 +24,14 @@ impl Record {
     ) -> Result<T, Error> {
         let mut fields = Fields {
             record: self,
-            asked: Vec::new(),
+            known_names: Vec::new(),
         };
         let result = read(&mut fields)?;
-        let asked = || fields.asked.iter().map(String::as_str);
-        match (self.fields()).find(|(name, _)| !asked().any(|known| known == *name)) {
+        let known_names = || fields.known_names.iter().map(String::as_str);
+        match (self.fields()).find(|(name, _)| !known_names().any(|known| known == *name)) {
             Some((name, _)) => {
                 let what = format!("a field of `{}`", self.kind());
-                Err(Error::unknown(&what, name, asked()))
+                Err(Error::unknown(&what, name, known_names()))
             }
             None => Ok(result),
         }
@@ -40,13 +40,14 @@ impl Record {
 
 impl<'a> Fields<'a> {
     pub fn get<T: FromValue<'a>>(&mut self, name: &str) -> Result<Option<T>, Error> {
-        self.asked.push(name.to_owned());
-        let convert = |value| T::convert(value).ok_or_else(|| self.mismatch(name, T::WANTED));
+        self.known_names.push(name.to_owned());
+        let convert = |value| T::convert(value).ok_or_else(|| self.mismatch(name, T::EXPECTED));
         self.record.find(name).map(convert).transpose()
     }
 
-    pub fn need<T: FromValue<'a>>(&mut self, name: &str) -> Result<T, Error> {
-        self.get(name)?.ok_or_else(|| self.record.lacks(name))
+    pub fn require<T: FromValue<'a>>(&mut self, name: &str) -> Result<T, Error> {
+        self.get(name)?
+            .ok_or_else(|| self.record.missing_field(name))
     }
 
     pub fn or<T: FromValue<'a>>(&mut self, name: &str, default: T) -> Result<T, Error> {
@@ -66,7 +67,7 @@ impl<'a> Fields<'a> {
     /// A number below `count`, which must be there.
     pub fn index(&mut self, name: &str, count: usize) -> Result<usize, Error> {
         let index = self.within(name, 0..=count as u64 - 1)?;
-        Ok(index.ok_or_else(|| self.record.lacks(name))? as usize)
+        Ok(index.ok_or_else(|| self.record.missing_field(name))? as usize)
     }
 
     /// What the name in this field stands for.
@@ -83,14 +84,14 @@ impl<'a> Fields<'a> {
         }
     }
 
-    pub fn need_choice<T: Copy>(&mut self, name: &str, known: &[(&str, T)]) -> Result<T, Error> {
+    pub fn require_choice<T: Copy>(&mut self, name: &str, known: &[(&str, T)]) -> Result<T, Error> {
         self.choice(name, known)?
-            .ok_or_else(|| self.record.lacks(name))
+            .ok_or_else(|| self.record.missing_field(name))
     }
 
-    /// `time_ns`, which may not be before `now`.
+    /// The record's `time_ns`, which may not be before `now`.
     pub fn time(&mut self, now: Duration) -> Result<Duration, Error> {
-        let time = Duration::from_nanos(self.need("time_ns")?);
+        let time = Duration::from_nanos(self.require("time_ns")?);
         if time < now {
             let (kind, time, now) = (self.record.kind(), time.as_nanos(), now.as_nanos());
             refuse!("`{kind}` is at {time} ns, and an earlier record was at {now} ns");
@@ -112,7 +113,7 @@ pub(crate) fn name_of<T: PartialEq>(known: &[(&'static str, T)], choice: T) -> &
 /// What a field can be read as.
 pub(crate) trait FromValue<'a>: Sized {
     /// Ends the sentence "the field is X, not".
-    const WANTED: &'static str;
+    const EXPECTED: &'static str;
 
     fn convert(value: &'a Value) -> Option<Self>;
 }
@@ -120,7 +121,7 @@ pub(crate) trait FromValue<'a>: Sized {
 macro_rules! conversions {
     ($($type:ty, $wanted:literal, $pattern:pat => $converted:expr;)*) => {$(
         impl<'a> FromValue<'a> for $type {
-            const WANTED: &'static str = $wanted;
+            const EXPECTED: &'static str = $wanted;
 
             fn convert(value: &'a Value) -> Option<Self> {
                 match value {
@@ -146,7 +147,7 @@ conversions! {
 
 /// An address may be given as its bits, or as it is written.
 impl FromValue<'_> for u128 {
-    const WANTED: &'static str = "a number or an address";
+    const EXPECTED: &'static str = "a number or an address";
 
     fn convert(value: &Value) -> Option<Self> {
         match value {

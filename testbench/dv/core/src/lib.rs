@@ -1,5 +1,5 @@
-//! Checks your own MRC design, from your own testbench. The C, SystemVerilog and Python bindings
-//! all wrap this crate; `docs/guide/your-design.md` is the guide.
+//! Checks your own MRC design, from your own testbench. This crate is for users, and the C,
+//! SystemVerilog and Python bindings all wrap it; `docs/guide/your-design.md` is the guide.
 //!
 //! Everything that passes in or out is a [`Record`]: a kind, and fields with names. A
 //! [`Component`] is opened from one, is pushed what the design did, and is pulled for what comes
@@ -19,6 +19,7 @@
 
 #![forbid(unsafe_code)]
 
+mod behaviour;
 mod blocks;
 mod checker;
 mod component;
@@ -28,8 +29,8 @@ pub mod frame;
 mod partner;
 mod profile;
 mod record;
+mod shared_records;
 mod vectors;
-mod work;
 
 pub use component::Component;
 pub use error::Error;

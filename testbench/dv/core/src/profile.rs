@@ -22,39 +22,39 @@ struct File {
     /// The version of this format.
     #[serde(rename = "format")]
     _format: Format,
-    /// The longest that it takes to react to one frame or work request, memory included: 1ns to 1s.
+    /// The design's longest reaction to one frame or work request, memory included: 1ns to 1s.
     response_time: Option<mrc_text::Duration>,
-    /// The envelopes that it can send and receive.
+    /// The envelopes that the design can send and receive.
     envelopes: Option<Vec<Envelope>>,
-    /// Its ports, one for each plane.
+    /// The number of ports, one for each plane.
     planes: Option<u8>,
     /// The most EVs that a QP can have.
     max_evs: Option<u16>,
-    /// Its widest PSN window, in units of 128 packets.
+    /// The widest PSN window, in units of 128 packets.
     max_mpr: Option<u8>,
     /// The most WriteIMMs that a QP can have in flight, in either direction.
     max_wimm: Option<u16>,
     /// The most writes that can be posted to a QP at once.
     send_queue: Option<u32>,
-    /// It answers trimmed packets with NACKs.
+    /// The design answers trimmed packets with NACKs.
     trim_nack: Option<bool>,
-    /// It can report its service time.
+    /// The design can report its service time.
     service_time: Option<bool>,
-    /// It supports Dynamic MPR.
+    /// The design supports Dynamic MPR.
     dynamic_mpr: Option<bool>,
-    /// What else it can do, or be made to do.
+    /// What else the design can do, or be made to do.
     capabilities: Vec<Capability>,
-    /// The bench reports its writes to memory.
+    /// The bench reports the design's writes to memory.
     memory_writes_visible: Option<bool>,
-    /// The UDP destination port that it sends to and listens on.
+    /// The UDP destination port that the design sends to and listens on.
     udp_port: Option<u16>,
-    /// The P_Key of its SACKs, NACKs and probes.
+    /// The P_Key of the design's SACKs, NACKs and probes.
     control_pkey: Option<u16>,
     /// Which half of an entropy word holds the UDP source port.
     entropy: Option<EntropyHalves>,
-    /// Its code points.
+    /// The design's code points.
     dscp: Dscps,
-    /// Rules that it is known to break.
+    /// Rules that the design is known to break.
     waiver: Vec<Waiver>,
 }
 
@@ -62,9 +62,9 @@ struct File {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Waiver {
-    /// Its id, such as `SACK-11`.
+    /// The rule's id, such as `SACK-11`.
     pub rule: String,
-    /// Why that is accepted.
+    /// Why the breach is accepted.
     pub reason: String,
 }
 
@@ -110,26 +110,28 @@ impl File {
     }
 
     fn profile(&self) -> Profile {
-        let usual = Profile::default();
+        let defaults = Profile::default();
         let nanoseconds = |time: mrc_text::Duration| Duration::from_nanos(time.ps().div_ceil(1000));
         Profile {
             ours: false,
-            response_time: self.response_time.map_or(usual.response_time, nanoseconds),
-            envelopes: self.envelopes.clone().unwrap_or(usual.envelopes),
-            planes: self.planes.unwrap_or(usual.planes),
-            max_evs: self.max_evs.unwrap_or(usual.max_evs),
-            max_mpr: self.max_mpr.unwrap_or(usual.max_mpr),
-            max_wimm: self.max_wimm.unwrap_or(usual.max_wimm),
-            send_queue: self.send_queue.unwrap_or(usual.send_queue),
-            trim_nack: self.trim_nack.unwrap_or(usual.trim_nack),
-            service_time: self.service_time.unwrap_or(usual.service_time),
-            dynamic_mpr: self.dynamic_mpr.unwrap_or(usual.dynamic_mpr),
+            response_time: self
+                .response_time
+                .map_or(defaults.response_time, nanoseconds),
+            envelopes: self.envelopes.clone().unwrap_or(defaults.envelopes),
+            planes: self.planes.unwrap_or(defaults.planes),
+            max_evs: self.max_evs.unwrap_or(defaults.max_evs),
+            max_mpr: self.max_mpr.unwrap_or(defaults.max_mpr),
+            max_wimm: self.max_wimm.unwrap_or(defaults.max_wimm),
+            send_queue: self.send_queue.unwrap_or(defaults.send_queue),
+            trim_nack: self.trim_nack.unwrap_or(defaults.trim_nack),
+            service_time: self.service_time.unwrap_or(defaults.service_time),
+            dynamic_mpr: self.dynamic_mpr.unwrap_or(defaults.dynamic_mpr),
             capabilities: self.capabilities.clone(),
             memory_writes_visible: (self.memory_writes_visible)
-                .unwrap_or(usual.memory_writes_visible),
-            dscp: self.dscp.unwrap_or(usual.dscp),
-            udp_port: self.udp_port.unwrap_or(usual.udp_port),
-            control_pkey: self.control_pkey.unwrap_or(usual.control_pkey),
+                .unwrap_or(defaults.memory_writes_visible),
+            dscp: self.dscp.unwrap_or(defaults.dscp),
+            udp_port: self.udp_port.unwrap_or(defaults.udp_port),
+            control_pkey: self.control_pkey.unwrap_or(defaults.control_pkey),
             port_in_upper_half: self.entropy != Some(EntropyHalves::PortLow),
         }
     }

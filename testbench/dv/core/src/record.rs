@@ -1,11 +1,11 @@
-//! The one type that crosses into other languages.
+//! Records: the one type that passes between a bench and a component, in every language.
 
 use std::fmt;
 
 use crate::Error;
 
 /// Longer runs of bytes print as their length.
-const BYTES_SHOWN: usize = 16;
+const MAX_BYTES_SHOWN: usize = 16;
 
 /// What a field holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,19 +34,19 @@ impl Record {
         }
     }
 
-    /// What it stands for.
+    /// The record's kind, such as `inject`.
     pub fn kind(&self) -> &str {
         &self.kind
     }
 
-    /// Its fields, with their names.
+    /// The record's fields, with their names.
     pub fn fields(&self) -> impl ExactSizeIterator<Item = (&str, &Value)> {
         (self.fields.iter()).map(|(name, value)| (name.as_str(), value))
     }
 
     /// A field's value. The error lists the fields that there are.
     pub fn get(&self, name: &str) -> Result<&Value, Error> {
-        self.find(name).ok_or_else(|| self.lacks(name))
+        self.find(name).ok_or_else(|| self.missing_field(name))
     }
 
     /// A field that holds a number.
@@ -78,7 +78,7 @@ impl Record {
         self.position(name).map(|index| &self.fields[index].1)
     }
 
-    /// The same, to be changed in place.
+    /// A field's value to change in place, if there is such a field.
     pub fn find_mut(&mut self, name: &str) -> Option<&mut Value> {
         self.position(name).map(|index| &mut self.fields[index].1)
     }
@@ -105,7 +105,7 @@ impl Record {
         }
     }
 
-    pub(crate) fn lacks(&self, name: &str) -> Error {
+    pub(crate) fn missing_field(&self, name: &str) -> Error {
         let names: Vec<&str> = self.fields().map(|(name, _)| name).collect();
         let has = match names.is_empty() {
             true => "no fields".to_owned(),
@@ -114,7 +114,7 @@ impl Record {
         Error::Usage(format!("`{}` lacks `{name}`; it has {has}", self.kind))
     }
 
-    /// For a field that is there, and is not what was `wanted`.
+    /// The error for a field that is there, and is not what was `wanted`.
     pub(crate) fn mismatch(&self, name: &str, wanted: &str) -> Error {
         let found = self.find(name).map_or(String::new(), Value::to_string);
         let kind = &self.kind;
@@ -141,7 +141,9 @@ impl fmt::Display for Value {
             Self::Number(number) if number >> 24 == 0 => write!(f, "{number}"),
             Self::Number(number) => write!(f, "{number:#x}"),
             Self::Text(text) => write!(f, "{text:?}"),
-            Self::Bytes(bytes) if bytes.len() > BYTES_SHOWN => write!(f, "<{} bytes>", bytes.len()),
+            Self::Bytes(bytes) if bytes.len() > MAX_BYTES_SHOWN => {
+                write!(f, "<{} bytes>", bytes.len())
+            }
             Self::Bytes(bytes) => write!(f, "{bytes:02x?}"),
         }
     }

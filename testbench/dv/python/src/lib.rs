@@ -1,5 +1,6 @@
-//! The Python package `mrc_dv`, which wraps `mrc-dv-core`. `docs/reference/library.md` is the reference.
-//! maturin builds it, with the feature `extension`; without that, the crate is empty.
+//! The Python package `mrc_dv`, which wraps `mrc-dv-core`. `docs/reference/library.md` is the
+//! reference. The crate is internal: maturin builds it, with the feature `extension`, and without
+//! that it is empty.
 //!
 //! <!-- test: run -->
 //! ```python

@@ -34,13 +34,13 @@ impl Record {
         Ok(Self(record))
     }
 
-    /// What it stands for, such as "inject".
+    /// The record's kind, such as "inject".
     #[getter]
     fn kind(&self) -> &str {
         self.0.kind()
     }
 
-    /// The names of its fields, so that `dict(record)` works.
+    /// The names of the record's fields, so that `dict(record)` works.
     fn keys(&self) -> Vec<&str> {
         self.0.fields().map(|(name, _)| name).collect()
     }
@@ -96,7 +96,7 @@ impl Component {
         Ok(Self(opened.map_err(raise)?.into()))
     }
 
-    /// Tells it what the design or the bench did. Raises `Violation` if that breaks a rule.
+    /// Tells the component what the design or the bench did. Raises `Violation` for a broken rule.
     #[pyo3(signature = (kind, /, **fields))]
     fn push(&self, kind: &Bound<'_, PyAny>, fields: Option<&Bound<'_, PyDict>>) -> PyResult<()> {
         let record = Record::new(kind, None, fields)?;

@@ -87,7 +87,7 @@ registers! {
         endpoint_service_time: bool = ENDPOINT_SERVICE_TIME,
     }
 
-    /// What a QP takes on its way to INIT.
+    /// The attributes that move a QP from RESET to INIT.
     QpInit {
         profile: u8 = QP_PROFILE,
         seed: u32 = QP_SEED,
@@ -100,7 +100,7 @@ registers! {
         domain: u16 = QP_DOMAIN,
     }
 
-    /// What a QP takes on its way to RTR.
+    /// The attributes that move a QP from INIT to RTR.
     QpRtr {
         peer_qpn: u32 = QP_PEER_QPN,
         peer_mac: [u8; 6] = QP_PEER_MAC,
@@ -126,7 +126,7 @@ registers! {
         busy: Busy = QP_BUSY,
     }
 
-    /// What a QP takes on its way to RTS.
+    /// The attributes that move a QP from RTR to RTS.
     QpRts {
         sq_psn: u32 = QP_SQ_PSN,
         sq_msn: u16 = QP_SQ_MSN,
@@ -141,8 +141,8 @@ registers! {
         cwnd: u32 = QP_CWND,
     }
 
-    /// What a QP's congestion control takes on its way to RTS. [`NsccPath`](crate::NsccPath) works
-    /// it out.
+    /// A QP's congestion control parameters, set on the move to RTS.
+    /// [`NsccPath`](crate::NsccPath) computes them.
     QpCongestion {
         nscc: bool = QP_NSCC,
         peer_sack_threshold: u32 = QP_PEER_SACK_THRESHOLD,
@@ -195,12 +195,12 @@ registers! {
 /// All that takes a QP from RESET to RTS.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct QpAttributes {
-    /// Its paths and its protection domain.
+    /// The QP's paths and protection domain.
     pub init: QpInit,
-    /// Its peer, and how it receives.
+    /// The QP's peer, and its settings as a responder.
     pub rtr: QpRtr,
-    /// How it sends.
+    /// The QP's settings as a requester.
     pub rts: QpRts,
-    /// How its window moves.
+    /// The QP's congestion control parameters.
     pub congestion: QpCongestion,
 }

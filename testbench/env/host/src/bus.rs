@@ -13,8 +13,8 @@ use crate::log::{self, register_name};
 use crate::protection::Protection;
 use crate::{Error, Stall};
 
-/// Cycles that the NIC may take over one access. Far beyond any that it needs.
-const PATIENCE: u64 = 1_000_000;
+/// The cycles that the NIC may take over one access, which is far more than it needs.
+const TIMEOUT_CYCLES: u64 = 1_000_000;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Access {
@@ -41,7 +41,7 @@ pub(crate) enum Access {
         address: u16,
     },
     /// Reads why this command was refused.
-    Explain {
+    ReadRefusalStatus {
         command: u32,
     },
 }
@@ -73,7 +73,7 @@ pub(crate) struct Bus {
     pub words: Vec<u32>,
     unanswered_for: u64,
     pub protection: Protection,
-    /// The NIC's `REGIONS`.
+    /// The size of the NIC's region table.
     regions: usize,
 }
 
@@ -95,8 +95,8 @@ impl Bus {
     }
 
     pub fn stalls(&self) -> u64 {
-        let sources = self.aw.gate.stalls + self.w.gate.stalls + self.ar.gate.stalls;
-        sources + self.b.gate.stalls + self.r.gate.stalls
+        let sources = self.aw.stalls() + self.w.stalls() + self.ar.stalls();
+        sources + self.b.stalls() + self.r.stalls()
     }
 
     #[inline]
@@ -104,12 +104,12 @@ impl Bus {
         self.waiting.is_empty() && self.issued.is_empty()
     }
 
-    pub fn pass(&mut self, cycles: Range<u64>) {
-        self.b.pass(cycles.clone());
-        self.r.pass(cycles);
+    pub fn skip(&mut self, cycles: Range<u64>) {
+        self.b.skip(cycles.clone());
+        self.r.skip(cycles);
     }
 
-    /// Drives one cycle. In nearly all there is no access, and only the readies to draw.
+    /// Drives one cycle. Nearly every cycle has no access, and only the readies to draw.
     /// `awaits_memory` says whether the NIC is waiting for host memory, as a command may.
     #[inline]
     pub fn step(
@@ -146,12 +146,12 @@ impl Bus {
         // The host's own stalls are no fault of the NIC's.
         let is_stalled = self.stalls() != stalls || awaits_memory;
         self.unanswered_for += u64::from(!self.issued.is_empty() && !is_stalled);
-        if self.unanswered_for > PATIENCE {
-            let fault = format!("an access had no answer in {PATIENCE} cycles");
+        if self.unanswered_for > TIMEOUT_CYCLES {
+            let fault = format!("an access had no answer in {TIMEOUT_CYCLES} cycles");
             return Err(Error::port("registers", fault));
         }
-        b.map_or(Ok(()), |b| self.written(b))?;
-        r.map_or(Ok(()), |r| self.read(r))
+        b.map_or(Ok(()), |b| self.on_write_response(b))?;
+        r.map_or(Ok(()), |r| self.on_read_response(r))
     }
 
     fn issue(&mut self) {
@@ -175,7 +175,7 @@ impl Bus {
             | Access::Peek { address } => {
                 self.ar.queue.push_back(RegisterAddress { address });
             }
-            Access::Explain { .. } => self.ar.queue.push_back(RegisterAddress {
+            Access::ReadRefusalStatus { .. } => self.ar.queue.push_back(RegisterAddress {
                 address: map::COMMAND_STATUS.at,
             }),
         }
@@ -189,16 +189,16 @@ impl Bus {
     }
 
     /// Removes the oldest write, or the oldest read.
-    fn answered(&mut self, is_write: bool) -> Option<Access> {
+    fn remove_answered(&mut self, is_write: bool) -> Option<Access> {
         self.unanswered_for = 0;
         let writes = |access: &Access| matches!(access, Access::Write { .. } | Access::Poke { .. });
         let index = self.issued.iter().position(|it| writes(it) == is_write)?;
         self.issued.remove(index)
     }
 
-    fn written(&mut self, b: &RegisterResponse) -> Result<(), Error> {
+    fn on_write_response(&mut self, b: &RegisterResponse) -> Result<(), Error> {
         self.protection.write_answered(b.response == OKAY);
-        let (address, data) = match self.answered(true) {
+        let (address, data) = match self.remove_answered(true) {
             Some(Access::Write { address, data }) => (address, data),
             Some(_) => return Ok(()),
             None => return Err(Error::port("b", "a response to no write")),
@@ -206,7 +206,8 @@ impl Bus {
         if b.response == OKAY {
             Ok(())
         } else if address == map::COMMAND.at {
-            self.waiting.push_front(Access::Explain { command: data });
+            self.waiting
+                .push_front(Access::ReadRefusalStatus { command: data });
             Ok(())
         } else {
             let register = register_name(address);
@@ -214,8 +215,8 @@ impl Bus {
         }
     }
 
-    fn read(&mut self, r: &RegisterRead) -> Result<(), Error> {
-        match self.answered(false) {
+    fn on_read_response(&mut self, r: &RegisterRead) -> Result<(), Error> {
+        match self.remove_answered(false) {
             Some(Access::Peek { .. }) => Ok(()),
             Some(Access::Read { .. }) if r.response == OKAY => {
                 self.words.push(r.data);
@@ -233,7 +234,7 @@ impl Bus {
             Some(Access::Read { address } | Access::Verify { address, .. }) => Err(Error::Refused(
                 format!("a read of {}", register_name(address)),
             )),
-            Some(Access::Explain { command }) => {
+            Some(Access::ReadRefusalStatus { command }) => {
                 let operation = Operation::from_code(command as u8).map_or("a command", Code::name);
                 let status = CommandStatus::from_code(r.data as u8).map_or("?", Code::name);
                 let index = command >> 16;

@@ -8,30 +8,30 @@ use mrc_model::ports::Beat;
 
 use crate::{Error, Stall};
 
-/// A gate starts afresh in each era, so a long skip need only draw the stalls of its last.
-const LEAST_ERA_CYCLES: u64 = 1 << 16;
-/// The end of an era cuts a pause short, so an era has room for many.
-const PAUSES_PER_ERA: u64 = 64;
+/// Stalls are seeded afresh in each epoch, so a long skip need only draw those of its last epoch.
+const MIN_EPOCH_CYCLES: u64 = 1 << 16;
+/// The end of an epoch cuts a pause short, so an epoch has room for many.
+const PAUSES_PER_EPOCH: u64 = 64;
 
-/// Decides in which cycles a channel may move. Ask it only when there is something to move.
-pub(crate) struct Gate {
+/// Decides in which cycles a channel may move. Call `admits` only when there is something to move.
+pub(crate) struct StallGenerator {
     stall: Stall,
     never_stalls: bool,
     seed: u64,
     random: Rng,
-    era_end: u64,
+    epoch_end: u64,
     paused_until: u64,
     pub stalls: u64,
 }
 
-impl Gate {
+impl StallGenerator {
     pub fn new(stall: Stall, seeds: &mut Rng) -> Self {
         Self {
             stall,
             never_stalls: stall.chance <= 0.0 && stall.pause_chance <= 0.0,
             seed: seeds.fork().get_seed(),
             random: Rng::with_seed(0),
-            era_end: 0,
+            epoch_end: 0,
             paused_until: 0,
             stalls: 0,
         }
@@ -50,27 +50,27 @@ impl Gate {
         self.never_stalls || self.draw(cycle)
     }
 
-    /// As if it had been asked in each of these cycles.
-    fn pass(&mut self, cycles: Range<u64>) {
+    /// Advances the random stream as if `admits` had been called in each of `cycles`.
+    fn skip(&mut self, cycles: Range<u64>) {
         if !self.never_stalls && !cycles.is_empty() {
-            for cycle in cycles.start.max(self.era(cycles.end - 1).start)..cycles.end {
+            for cycle in cycles.start.max(self.epoch(cycles.end - 1).start)..cycles.end {
                 self.draw(cycle);
             }
         }
     }
 
-    fn era(&self, cycle: u64) -> Range<u64> {
-        let pauses = self.stall.longest_pause.saturating_mul(PAUSES_PER_ERA);
-        let length = pauses.max(LEAST_ERA_CYCLES);
+    fn epoch(&self, cycle: u64) -> Range<u64> {
+        let pauses = self.stall.longest_pause.saturating_mul(PAUSES_PER_EPOCH);
+        let length = pauses.max(MIN_EPOCH_CYCLES);
         let start = cycle - cycle % length;
         start..start.saturating_add(length)
     }
 
     fn draw(&mut self, cycle: u64) -> bool {
-        if cycle >= self.era_end {
-            let era = self.era(cycle);
-            self.random.seed(self.seed ^ era.start);
-            (self.era_end, self.paused_until) = (era.end, 0);
+        if cycle >= self.epoch_end {
+            let epoch = self.epoch(cycle);
+            self.random.seed(self.seed ^ epoch.start);
+            (self.epoch_end, self.paused_until) = (epoch.end, 0);
         }
         if cycle < self.paused_until {
             return false;
@@ -91,8 +91,8 @@ impl Gate {
 /// Takes what an output port offers, and checks that the offer holds through a stall.
 pub(crate) struct Sink<T> {
     port: &'static str,
-    pub gate: Gate,
-    waiting: Option<T>,
+    stall_generator: StallGenerator,
+    stalled_offer: Option<T>,
     /// The cycle in which the latest offer was first made.
     pub offered_at: u64,
 }
@@ -101,16 +101,21 @@ impl<T: Copy + PartialEq> Sink<T> {
     pub fn new(port: &'static str, stall: Stall, seeds: &mut Rng) -> Self {
         Self {
             port,
-            gate: Gate::new(stall, seeds),
-            waiting: None,
+            stall_generator: StallGenerator::new(stall, seeds),
+            stalled_offer: None,
             offered_at: 0,
         }
     }
 
-    /// Stands for cycles in which nothing is offered.
-    pub fn pass(&mut self, cycles: Range<u64>) {
-        if !self.gate.stall.after_valid {
-            self.gate.pass(cycles);
+    /// The cycles in which a transfer was held back.
+    pub fn stalls(&self) -> u64 {
+        self.stall_generator.stalls
+    }
+
+    /// Accounts for skipped cycles, in which nothing is offered.
+    pub fn skip(&mut self, cycles: Range<u64>) {
+        if !self.stall_generator.stall.after_valid {
+            self.stall_generator.skip(cycles);
         }
     }
 
@@ -122,25 +127,25 @@ impl<T: Copy + PartialEq> Sink<T> {
         offer: &'a Option<T>,
         ready: &mut bool,
     ) -> Result<Option<&'a T>, Error> {
-        let fresh = self.waiting.is_none();
-        if !fresh && self.waiting != *offer {
+        let is_new_offer = self.stalled_offer.is_none();
+        if !is_new_offer && self.stalled_offer != *offer {
             return Err(Error::port(self.port, "valid or data changed in a stall"));
         }
-        let shy = self.gate.stall.after_valid;
+        let waits_for_valid = self.stall_generator.stall.after_valid;
         let Some(item) = offer else {
-            *ready = !shy && self.gate.is_open(cycle);
+            *ready = !waits_for_valid && self.stall_generator.is_open(cycle);
             return Ok(None);
         };
-        if fresh {
+        if is_new_offer {
             self.offered_at = cycle;
         }
-        *ready = !(shy && fresh) && self.gate.is_open(cycle);
+        *ready = !(waits_for_valid && is_new_offer) && self.stall_generator.is_open(cycle);
         if *ready {
-            self.waiting = None;
+            self.stalled_offer = None;
             return Ok(Some(item));
         }
-        self.gate.stalls += 1;
-        self.waiting = *offer;
+        self.stall_generator.stalls += 1;
+        self.stalled_offer = *offer;
         Ok(None)
     }
 }
@@ -148,7 +153,7 @@ impl<T: Copy + PartialEq> Sink<T> {
 /// Feeds an input port from a queue, holding each offer until it is taken.
 pub(crate) struct Source<T> {
     pub queue: VecDeque<T>,
-    pub gate: Gate,
+    stall_generator: StallGenerator,
     offering: bool,
 }
 
@@ -156,16 +161,21 @@ impl<T: Copy> Source<T> {
     pub fn new(stall: Stall, seeds: &mut Rng) -> Self {
         Self {
             queue: VecDeque::new(),
-            gate: Gate::new(stall, seeds),
+            stall_generator: StallGenerator::new(stall, seeds),
             offering: false,
         }
+    }
+
+    /// The cycles in which a transfer was held back.
+    pub fn stalls(&self) -> u64 {
+        self.stall_generator.stalls
     }
 
     /// What the port carries in this cycle.
     #[inline]
     pub fn offer(&mut self, cycle: u64, ready: bool) -> Option<T> {
         let item = *self.queue.front()?;
-        if !self.offering && !self.gate.admits(cycle) {
+        if !self.offering && !self.stall_generator.admits(cycle) {
             return None;
         }
         self.offering = !ready;
@@ -177,46 +187,46 @@ impl<T: Copy> Source<T> {
 }
 
 /// Cuts bytes into beats whose dead lanes carry garbage.
-pub(crate) struct Slicer {
+pub(crate) struct BeatSplitter {
     width: usize,
-    at: usize,
+    offset: usize,
     garbage: Rng,
 }
 
-impl Slicer {
+impl BeatSplitter {
     pub fn new(width: usize, seeds: &mut Rng) -> Self {
         Self {
             width,
-            at: 0,
+            offset: 0,
             garbage: seeds.fork(),
         }
     }
 
-    /// Makes `beat` the next of `bytes`, in place, and returns how many it holds. After the last
-    /// it starts afresh.
+    /// Fills `beat` with the next part of `bytes`, and returns that part's length. The call after
+    /// the last beat starts a new transfer.
     #[inline]
-    pub fn cut(&mut self, bytes: &[u8], beat: &mut Beat) -> usize {
-        let rest = &bytes[self.at..];
+    pub fn next_beat(&mut self, bytes: &[u8], beat: &mut Beat) -> usize {
+        let rest = &bytes[self.offset..];
         let kept = rest.len().min(self.width);
         beat.data[..kept].copy_from_slice(&rest[..kept]);
-        beat.keep = first_lanes(kept);
+        beat.keep = keep_mask(kept);
         beat.last = rest.len() <= self.width;
-        self.at += kept;
+        self.offset += kept;
         if beat.last {
             self.garbage.fill(&mut beat.data[kept..self.width]);
-            self.at = 0;
+            self.offset = 0;
         }
         kept
     }
 }
 
-fn first_lanes(count: usize) -> u128 {
+fn keep_mask(count: usize) -> u128 {
     u128::MAX.unbounded_shr(u128::BITS - count as u32)
 }
 
 /// Adds a beat to `bytes`, checking that it is packed from lane 0 and full unless it is the last.
 #[inline]
-pub(crate) fn gather(
+pub(crate) fn append_beat(
     port: &'static str,
     width: usize,
     beat: &Beat,
@@ -226,7 +236,7 @@ pub(crate) fn gather(
         true => beat.bytes().len().clamp(1, width),
         false => width,
     };
-    if beat.keep != first_lanes(kept) {
+    if beat.keep != keep_mask(kept) {
         let fault = format!("tkeep is {:#x} with tlast {}", beat.keep, beat.last);
         return Err(Error::port(port, fault));
     }

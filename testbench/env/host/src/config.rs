@@ -1,4 +1,4 @@
-//! How slow and how awkward a host is.
+//! A host's memory latencies, and the random stalls on its channels.
 
 /// A host's timing, in the NIC's cycles. The default answers at once and never stalls.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -33,7 +33,7 @@ pub struct Stalls {
     pub rx: Stall,
     /// Work requests.
     pub work: Stall,
-    /// Answers to work requests.
+    /// Results of posting work requests.
     pub result: Stall,
     /// Completions.
     pub completion: Stall,

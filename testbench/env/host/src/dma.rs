@@ -7,15 +7,15 @@ use fastrand::Rng;
 use mrc_model::ports::{Beat, MemoryRequest, ReadBeat, WriteResponse};
 use mrc_model::{Inputs, Outputs};
 
-use crate::channel::{Gate, Sink, Slicer, gather};
+use crate::channel::{BeatSplitter, Sink, StallGenerator, append_beat};
 use crate::protection::Protection;
 use crate::{Activity, Error, HostConfig, Memory};
 
-const LONGEST_ACCESS: u16 = 4096;
+const MAX_ACCESS_BYTES: u16 = 4096;
 
-fn length_of(port: &'static str, request: &MemoryRequest) -> Result<usize, Error> {
+fn checked_length(port: &'static str, request: &MemoryRequest) -> Result<usize, Error> {
     match request.length {
-        length @ 1..=LONGEST_ACCESS => Ok(length.into()),
+        length @ 1..=MAX_ACCESS_BYTES => Ok(length.into()),
         length => Err(Error::port(port, format!("a request for {length} bytes"))),
     }
 }
@@ -23,9 +23,9 @@ fn length_of(port: &'static str, request: &MemoryRequest) -> Result<usize, Error
 pub(crate) struct Reader {
     latency: u64,
     requests: Sink<MemoryRequest>,
-    data: Gate,
-    slicer: Slicer,
-    /// Reads, each with the cycle from which it may be answered.
+    data: StallGenerator,
+    splitter: BeatSplitter,
+    /// Each read's due cycle, address and length, oldest first.
     pending: VecDeque<(u64, u64, usize)>,
     /// The bytes of the read being answered.
     answer: Vec<u8>,
@@ -37,8 +37,8 @@ impl Reader {
         Self {
             latency: config.read_latency,
             requests: Sink::new("read_request", config.stalls.read_request, seeds),
-            data: Gate::new(config.stalls.read_data, seeds),
-            slicer: Slicer::new(width, seeds),
+            data: StallGenerator::new(config.stalls.read_data, seeds),
+            splitter: BeatSplitter::new(width, seeds),
             pending: VecDeque::new(),
             answer: Vec::new(),
             answered: 0,
@@ -46,7 +46,7 @@ impl Reader {
     }
 
     pub fn stalls(&self) -> u64 {
-        self.requests.gate.stalls + self.data.stalls
+        self.requests.stalls() + self.data.stalls
     }
 
     pub fn is_idle(&self) -> bool {
@@ -58,8 +58,8 @@ impl Reader {
         self.pending.front().map_or(u64::MAX, |&(due, ..)| due)
     }
 
-    pub fn pass(&mut self, cycles: Range<u64>) {
-        self.requests.pass(cycles);
+    pub fn skip(&mut self, cycles: Range<u64>) {
+        self.requests.skip(cycles);
     }
 
     #[inline]
@@ -76,14 +76,14 @@ impl Reader {
         }
         let ready = &mut inputs.read_request_ready;
         if let Some(request) = self.requests.take(cycle, &outputs.read_request, ready)? {
-            let length = length_of("read_request", request)?;
+            let length = checked_length("read_request", request)?;
             let due = cycle.saturating_add(self.latency);
             self.pending.push_back((due, request.address, length));
         }
         Ok(())
     }
 
-    /// Returns the address and length of a read whose last beat this is.
+    /// Drives the read data port. On a read's last beat, returns the read's address and length.
     fn drive_data(
         &mut self,
         cycle: u64,
@@ -103,7 +103,7 @@ impl Reader {
             beat: Beat::new(&[], false),
             error: false,
         });
-        let kept = self.slicer.cut(&self.answer, beat);
+        let kept = self.splitter.next_beat(&self.answer, beat);
         // Only the beats that touch a fault carry the error, so the NIC must remember it.
         *error = memory.read_fails(address.wrapping_add(self.answered as u64), kept);
         self.answered += kept;
@@ -120,11 +120,11 @@ pub(crate) struct Writer {
     latency: u64,
     requests: Sink<MemoryRequest>,
     data: Sink<Beat>,
-    responses: Gate,
-    /// Requests and payloads arrive apart; each waits here with the cycle from which it is due.
-    places: VecDeque<(u64, u64, usize)>,
+    responses: StallGenerator,
+    /// Each request's due cycle, address and length. Its payload arrives apart, in `payloads`.
+    pending: VecDeque<(u64, u64, usize)>,
     payloads: VecDeque<(u64, Vec<u8>)>,
-    gathering: Vec<u8>,
+    partial_payload: Vec<u8>,
 }
 
 impl Writer {
@@ -134,31 +134,31 @@ impl Writer {
             latency: config.write_latency,
             requests: Sink::new("write_request", config.stalls.write_request, seeds),
             data: Sink::new("write_data", config.stalls.write_data, seeds),
-            responses: Gate::new(config.stalls.write_response, seeds),
-            places: VecDeque::new(),
+            responses: StallGenerator::new(config.stalls.write_response, seeds),
+            pending: VecDeque::new(),
             payloads: VecDeque::new(),
-            gathering: Vec::new(),
+            partial_payload: Vec::new(),
         }
     }
 
     pub fn stalls(&self) -> u64 {
-        self.requests.gate.stalls + self.data.gate.stalls + self.responses.stalls
+        self.requests.stalls() + self.data.stalls() + self.responses.stalls
     }
 
     pub fn is_idle(&self) -> bool {
-        self.places.is_empty() && self.payloads.is_empty() && self.gathering.is_empty()
+        self.pending.is_empty() && self.payloads.is_empty() && self.partial_payload.is_empty()
     }
 
     /// The cycle from which the oldest write may be answered.
     #[inline]
     pub fn due(&self) -> u64 {
-        let oldest = self.places.front().zip(self.payloads.front());
-        oldest.map_or(u64::MAX, |(place, payload)| place.0.max(payload.0))
+        let oldest = self.pending.front().zip(self.payloads.front());
+        oldest.map_or(u64::MAX, |(request, payload)| request.0.max(payload.0))
     }
 
-    pub fn pass(&mut self, cycles: Range<u64>) {
-        self.requests.pass(cycles.clone());
-        self.data.pass(cycles);
+    pub fn skip(&mut self, cycles: Range<u64>) {
+        self.requests.skip(cycles.clone());
+        self.data.skip(cycles);
     }
 
     /// Drives one cycle, and returns the write that is answered in it.
@@ -182,15 +182,15 @@ impl Writer {
         let due = cycle.saturating_add(self.latency);
         let ready = &mut inputs.write_request_ready;
         if let Some(request) = self.requests.take(cycle, &outputs.write_request, ready)? {
-            let length = length_of("write_request", request)?;
-            self.places.push_back((due, request.address, length));
+            let length = checked_length("write_request", request)?;
+            self.pending.push_back((due, request.address, length));
         }
         let ready = &mut inputs.write_data_ready;
         if let Some(beat) = self.data.take(cycle, &outputs.write_data, ready)? {
-            gather("write_data", self.width, beat, &mut self.gathering)?;
+            append_beat("write_data", self.width, beat, &mut self.partial_payload)?;
             if beat.last {
-                self.payloads.push_back((due, self.gathering.clone()));
-                self.gathering.clear();
+                self.payloads.push_back((due, self.partial_payload.clone()));
+                self.partial_payload.clear();
             }
         }
         Ok(finished)
@@ -206,7 +206,7 @@ impl Writer {
         if !self.responses.admits(cycle) {
             return Ok(None);
         }
-        let oldest = self.places.pop_front().zip(self.payloads.pop_front());
+        let oldest = self.pending.pop_front().zip(self.payloads.pop_front());
         let ((_, address, length), (_, bytes)) = oldest.expect("a write is due");
         if bytes.len() != length {
             let fault = format!("{} bytes for a request of {length}", bytes.len());

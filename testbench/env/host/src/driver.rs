@@ -1,6 +1,4 @@
-//! A verbs-like driver. It uses the registers alone.
-
-use std::collections::BTreeSet;
+//! A verbs-like driver for QPs and regions, which uses only the NIC's registers.
 
 use mrc_model::Engine;
 use mrc_registers::{Code, Kind, Operation, QpState, Register, map};
@@ -13,38 +11,10 @@ const TICK_PS: u32 = 128_000;
 /// A QP that [`Host::create_qp`] made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Qp {
-    /// Its slot, by which commands name it.
+    /// The QP's slot, by which commands name it.
     pub slot: u16,
-    /// Its number, by which work requests and frames name it.
+    /// The QP number, by which work requests and frames name it.
     pub qpn: u32,
-}
-
-/// What the driver remembers of the NIC.
-pub(crate) struct Driver {
-    /// The last value of each word, so that a write that changes nothing can be left out.
-    words: Vec<Option<u32>>,
-    qpn_base: u32,
-    slots: u16,
-    /// The profiles that have been filled.
-    pub profiles: BTreeSet<u8>,
-    /// Each EV that is denied, after its profile.
-    pub denied: BTreeSet<(u8, u16)>,
-}
-
-impl Default for Driver {
-    fn default() -> Self {
-        let mut words = vec![Some(0); map::SPAN / 4];
-        for register in map::ALL {
-            words[usize::from(register.at / 4)] = Some(register.reset);
-        }
-        Self {
-            words,
-            qpn_base: map::QPN_BASE.reset,
-            slots: 0,
-            profiles: BTreeSet::new(),
-            denied: BTreeSet::new(),
-        }
-    }
 }
 
 /// Every counter, by address.
@@ -100,9 +70,9 @@ impl<E: Engine> Host<E> {
         self.enable_with_tick(settings, cycles_per_tick as u16);
     }
 
-    /// The same, with timers that tick at another rate than the clock calls for.
+    /// Like [`Host::enable`], but timers tick every `cycles_per_tick` cycles, whatever the clock.
     pub fn enable_with_tick(&mut self, settings: &Settings, cycles_per_tick: u16) {
-        self.tell_checker(|watch, _| watch.enabled(settings));
+        self.with_monitor(|monitor, _| monitor.enabled(settings));
         self.set(map::CYCLES_PER_TICK, cycles_per_tick.into());
         self.set_all(settings.values());
         self.set(map::ENABLE, 1);
@@ -158,7 +128,7 @@ impl<E: Engine> Host<E> {
             let evs = self.engine().config().evs as u16;
             self.set_automatic_profile(profile, evs, &Ev::default());
         }
-        self.tell_checker(|watch, _| watch.connected(qp, attributes));
+        self.with_monitor(|monitor, _| monitor.connected(qp.qpn, attributes));
         self.set_all(attributes.init.values());
         self.command(Operation::QpInit, qp.slot);
         self.set_all(attributes.rtr.values());

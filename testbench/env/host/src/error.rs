@@ -12,9 +12,9 @@ pub enum Error {
     /// The NIC broke the rules of one of its ports.
     #[error("port {port}: {fault}")]
     Port {
-        /// The port.
+        /// The port's name.
         port: &'static str,
-        /// What it did.
+        /// What the NIC did wrong.
         fault: String,
     },
     /// The NIC refused a register access or a command.
@@ -23,11 +23,11 @@ pub enum Error {
     /// A size register disagrees with the engine's `Config`.
     #[error("the NIC's {name} register reads {found}, but its configuration says {expected}")]
     Size {
-        /// The register.
+        /// The register's name.
         name: &'static str,
-        /// What it reads.
+        /// The value that was read.
         found: u32,
-        /// What it should read.
+        /// The value that the `Config` calls for.
         expected: usize,
     },
 }

@@ -1,8 +1,10 @@
-//! The host's clock, and what passes between it and the NIC.
+//! The host itself: steps a NIC one cycle at a time, and drives and watches each of its ports.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use fastrand::Rng;
+use mrc_checker::Report;
 use mrc_model::ports::{Completion, Event, PostResult, Work};
 use mrc_model::{Engine, Inputs};
 use tracing::Span;
@@ -10,47 +12,11 @@ use tracing::Span;
 use crate::bus::Bus;
 use crate::channel::{Sink, Source};
 use crate::dma::{Reader, Writer};
-use crate::driver::Driver;
+use crate::driver_state::DriverState;
 use crate::log;
 use crate::mac::Mac;
-use crate::rules::Watch;
-use crate::{Error, Frame, HostConfig, Memory};
-
-/// One thing that the NIC did.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Observation {
-    /// When. For a result, completion or event, the first cycle in which the NIC offered it.
-    pub cycle: u64,
-    /// What.
-    pub activity: Activity,
-}
-
-/// The things that a NIC is seen to do.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Activity {
-    /// The last beat of a frame left. Its credit is owed: see [`Host::return_credits`].
-    Sent(Frame),
-    /// It took or refused a work request.
-    Result(PostResult),
-    /// It completed a work request.
-    Completion(Completion),
-    /// It reported an event.
-    Event(Event),
-    /// A write of its landed in memory.
-    Written {
-        /// The first byte.
-        address: u64,
-        /// What was stored.
-        bytes: Vec<u8>,
-    },
-    /// A write of its met [`Memory::fail_writes`].
-    WriteFailed {
-        /// The first byte.
-        address: u64,
-        /// Bytes that were not stored.
-        length: usize,
-    },
-}
+use crate::rules::RuleMonitor;
+use crate::{Activity, Error, Frame, HostConfig, Memory, Observation};
 
 /// A NIC with everything that its ports connect to. All its ports start up.
 ///
@@ -60,7 +26,7 @@ pub struct Host<E> {
     cycle: u64,
     inputs: Inputs,
     /// `port_up` as the NIC last saw it.
-    shown_up: u8,
+    last_port_up: u8,
     /// A bit for each port that the NIC has.
     all_planes: u8,
     memory: Memory,
@@ -75,8 +41,8 @@ pub struct Host<E> {
     /// The `tracing` span in which the host was made, and so the parent of all that it logs.
     span: Span,
     pub(crate) bus: Bus,
-    pub(crate) driver: Driver,
-    pub(crate) watch: Option<Box<Watch>>,
+    pub(crate) driver: DriverState,
+    monitor: Option<Box<RuleMonitor>>,
 }
 
 impl<E: Engine> Host<E> {
@@ -90,7 +56,7 @@ impl<E: Engine> Host<E> {
             engine,
             cycle: 0,
             inputs: Inputs::default(),
-            shown_up: 0,
+            last_port_up: 0,
             all_planes,
             memory: Memory::new(seeds.u64(..)),
             mac: Mac::new(width, stalls, seeds),
@@ -103,8 +69,8 @@ impl<E: Engine> Host<E> {
             observations: VecDeque::new(),
             span: Span::current(),
             bus: Bus::new(stalls.registers, regions, seeds),
-            driver: Driver::default(),
-            watch: None,
+            driver: DriverState::default(),
+            monitor: None,
         };
         host.set_ports_up(u8::MAX);
         host
@@ -153,7 +119,7 @@ impl<E: Engine> Host<E> {
             log::ports(outputs, inputs);
         }
         self.engine.step(inputs)?;
-        self.shown_up = inputs.port_up;
+        self.last_port_up = inputs.port_up;
         self.cycle += 1;
         Ok(())
     }
@@ -161,40 +127,40 @@ impl<E: Engine> Host<E> {
     /// How many cycles are sure to pass with nothing happening, unless the host is given something.
     #[inline]
     pub fn quiet_cycles(&self) -> u64 {
-        match self.own_quiet_cycles() {
+        match self.host_quiet_cycles() {
             0 => 0,
             cycles => cycles.min(self.engine.quiet_cycles()),
         }
     }
 
-    /// Passes over up to `most` [quiet cycles](Self::quiet_cycles), and returns how many. All that
-    /// follows is as if they had been stepped.
+    /// Skips up to `max_cycles` [quiet cycles](Self::quiet_cycles), and returns how many. All
+    /// that follows is as if they had been stepped.
     ///
-    /// A host that sleeps can be left behind, and be brought up to date with this before it is
-    /// next given anything.
-    pub fn skip(&mut self, most: u64) -> u64 {
-        let skipped = self.engine.skip(most.min(self.own_quiet_cycles()));
+    /// A quiet host can be left behind, and be brought up to date with `skip` before it is next
+    /// given anything.
+    pub fn skip(&mut self, max_cycles: u64) -> u64 {
+        let skipped = self.engine.skip(max_cycles.min(self.host_quiet_cycles()));
         if skipped > 0 {
             let cycles = self.cycle..self.cycle + skipped;
             self.cycle = cycles.end;
-            self.mac.pass(cycles.clone());
-            self.reader.pass(cycles.clone());
-            self.writer.pass(cycles.clone());
-            self.results.pass(cycles.clone());
-            self.completions.pass(cycles.clone());
-            self.events.pass(cycles.clone());
-            self.bus.pass(cycles);
+            self.mac.skip(cycles.clone());
+            self.reader.skip(cycles.clone());
+            self.writer.skip(cycles.clone());
+            self.results.skip(cycles.clone());
+            self.completions.skip(cycles.clone());
+            self.events.skip(cycles.clone());
+            self.bus.skip(cycles);
         }
         skipped
     }
 
     /// The cycles for which the host has nothing to give the NIC.
     #[inline]
-    fn own_quiet_cycles(&self) -> u64 {
+    fn host_quiet_cycles(&self) -> u64 {
         let is_quiet = self.mac.is_quiet()
             && self.work.queue.is_empty()
             && self.bus.is_idle()
-            && self.shown_up == self.inputs.port_up;
+            && self.last_port_up == self.inputs.port_up;
         match is_quiet {
             true => (self.reader.due().min(self.writer.due())).saturating_sub(self.cycle),
             false => 0,
@@ -218,17 +184,17 @@ impl<E: Engine> Host<E> {
     #[inline]
     pub fn poll(&mut self) -> Option<Observation> {
         let Some(observation) = self.observations.pop_front() else {
-            self.tell_checker(|watch, cycle| watch.seen_until = cycle);
+            self.with_monitor(|monitor, cycle| monitor.seen_until = cycle);
             return None;
         };
         let tx_stalls = self.mac.tx_stalls();
-        self.tell_checker(|watch, _| watch.polled(&observation, tx_stalls));
+        self.with_monitor(|monitor, _| monitor.polled(&observation, tx_stalls));
         Some(observation)
     }
 
     /// Queues a work request. The NIC answers it with an [`Activity::Result`].
     pub fn post(&mut self, work: Work) {
-        self.tell_checker(|watch, _| watch.posted(work));
+        self.with_monitor(|monitor, _| monitor.posted(work));
         self.work.queue.push_back(work);
     }
 
@@ -237,14 +203,14 @@ impl<E: Engine> Host<E> {
         if !frame.bytes.is_empty() {
             let _logging = log::enter_cycle(&self.span, self.cycle);
             log::frame("rx", &frame);
-            self.tell_checker(|watch, cycle| watch.delivered(cycle, &frame));
-            self.mac.arriving.push_back(frame);
+            self.with_monitor(|monitor, cycle| monitor.delivered(cycle, &frame));
+            self.mac.rx_frames.push_back(frame);
         }
     }
 
     /// Frames whose last beat has yet to enter the NIC.
     pub fn frames_waiting(&self) -> usize {
-        self.mac.arriving.len()
+        self.mac.rx_frames.len()
     }
 
     /// Gives one credit to each plane whose bit is set. Each call takes a cycle of its own.
@@ -262,13 +228,13 @@ impl<E: Engine> Host<E> {
     /// Whether the host has nothing left to give the NIC: no frame, work, data, response or access.
     pub fn is_idle(&self) -> bool {
         let memory = self.reader.is_idle() && self.writer.is_idle();
-        memory && self.bus.is_idle() && self.mac.arriving.is_empty() && self.work.queue.is_empty()
+        memory && self.bus.is_idle() && self.mac.rx_frames.is_empty() && self.work.queue.is_empty()
     }
 
     /// Cycles in which a transfer was held back, summed over the channels.
     pub fn stalls(&self) -> u64 {
-        let work = self.work.gate.stalls + self.results.gate.stalls;
-        let notices = self.completions.gate.stalls + self.events.gate.stalls;
+        let work = self.work.stalls() + self.results.stalls();
+        let notices = self.completions.stalls() + self.events.stalls();
         let memory = self.reader.stalls() + self.writer.stalls();
         work + notices + memory + self.mac.stalls() + self.bus.stalls()
     }
@@ -293,8 +259,37 @@ impl<E: Engine> Host<E> {
         &self.engine
     }
 
-    /// The NIC. Do not step it.
+    /// The NIC, to change. Step it only through the host.
     pub fn engine_mut(&mut self) -> &mut E {
         &mut self.engine
+    }
+}
+
+/// The rule checker.
+impl<E: Engine> Host<E> {
+    /// Has the rule checker judge what the NIC does from now on. Call it before [`Host::enable`].
+    ///
+    /// The checker follows the QPs of [`Host::connect`], and what [`Host::poll`] returns.
+    /// `response_time` is the longest that the NIC and its surroundings take to act on a frame.
+    pub fn watch_rules(&mut self, response_time: Duration) {
+        let monitor = RuleMonitor::new(response_time, self.engine.config().cycle_ps);
+        self.monitor = Some(Box::new(monitor));
+    }
+
+    /// The checker's verdict so far. Frames are numbered from 1, both ways, as they pass the ports.
+    pub fn rules(&self) -> Option<Report> {
+        self.monitor.as_deref().map(RuleMonitor::report)
+    }
+
+    /// The rule checker's [count of findings](mrc_checker::Checker::findings), or 0 if it is off.
+    pub fn findings(&self) -> usize {
+        self.monitor.as_ref().map_or(0, |it| it.findings())
+    }
+
+    pub(crate) fn with_monitor(&mut self, tell: impl FnOnce(&mut RuleMonitor, u64)) {
+        let cycle = self.cycle();
+        if let Some(monitor) = &mut self.monitor {
+            tell(monitor, cycle);
+        }
     }
 }

@@ -1,4 +1,5 @@
-//! One NIC's surroundings: host memory, MACs, a register bus and a verbs-like driver.
+//! One NIC's surroundings: host memory, MACs, a register bus and a verbs-like driver. This crate is
+//! for users who drive a NIC from Rust.
 //!
 //! A [`Host`] reaches its [`Engine`](mrc_model::Engine) through the ports alone, so it serves the
 //! model, the RTL and the two in lockstep alike.
@@ -30,12 +31,14 @@ mod channel;
 mod config;
 mod dma;
 mod driver;
+mod driver_state;
 mod error;
 mod host;
 mod log;
 mod mac;
 mod memory;
 mod nscc;
+mod observation;
 mod paths;
 mod protection;
 mod refusals;
@@ -50,9 +53,10 @@ pub use attributes::{
 pub use config::{HostConfig, Stall, Stalls};
 pub use driver::{Qp, counter_registers};
 pub use error::Error;
-pub use host::{Activity, Host, Observation};
+pub use host::Host;
 pub use mac::Frame;
 pub use memory::Memory;
 pub use nscc::NsccPath;
+pub use observation::{Activity, Observation};
 pub use srv6_format::{FormatError, FormatField, Srv6Format};
 pub use verbs::{decode_completion, encode_work};

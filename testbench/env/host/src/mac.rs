@@ -7,28 +7,28 @@ use fastrand::Rng;
 use mrc_model::ports::{Beat, RxBeat, TxBeat};
 use mrc_model::{Inputs, Outputs};
 
-use crate::channel::{Gate, Sink, Slicer, gather};
+use crate::channel::{BeatSplitter, Sink, StallGenerator, append_beat};
 use crate::{Error, Stalls};
 
 /// An Ethernet frame, without FCS.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Frame {
-    /// The port that it uses.
+    /// The port that the frame leaves or arrives by, from 0.
     pub plane: u8,
-    /// The MAC found its FCS bad. Never set on a frame from the NIC.
+    /// Whether the MAC found the FCS bad. Never set on a frame from the NIC.
     pub bad: bool,
-    /// Its bytes.
+    /// The frame's bytes, from the destination MAC address on.
     pub bytes: Vec<u8>,
 }
 
 pub(crate) struct Mac {
     width: usize,
     tx: Sink<TxBeat>,
-    leaving: Vec<u8>,
-    leaving_plane: u8,
-    rx: Gate,
-    slicer: Slicer,
-    pub arriving: VecDeque<Frame>,
+    tx_bytes: Vec<u8>,
+    tx_plane: u8,
+    rx: StallGenerator,
+    splitter: BeatSplitter,
+    pub rx_frames: VecDeque<Frame>,
     pub credits: VecDeque<u8>,
 }
 
@@ -37,11 +37,11 @@ impl Mac {
         Self {
             width,
             tx: Sink::new("tx", stalls.tx, seeds),
-            leaving: Vec::new(),
-            leaving_plane: 0,
-            rx: Gate::new(stalls.rx, seeds),
-            slicer: Slicer::new(width, seeds),
-            arriving: VecDeque::new(),
+            tx_bytes: Vec::new(),
+            tx_plane: 0,
+            rx: StallGenerator::new(stalls.rx, seeds),
+            splitter: BeatSplitter::new(width, seeds),
+            rx_frames: VecDeque::new(),
             credits: VecDeque::new(),
         }
     }
@@ -51,16 +51,16 @@ impl Mac {
     }
 
     pub fn tx_stalls(&self) -> u64 {
-        self.tx.gate.stalls
+        self.tx.stalls()
     }
 
-    /// Whether it has no beat or credit to give, and is owed no beat.
+    /// Whether the MAC has no beat or credit to give, and is owed no beat.
     pub fn is_quiet(&self) -> bool {
-        self.arriving.is_empty() && self.credits.is_empty() && self.leaving.is_empty()
+        self.rx_frames.is_empty() && self.credits.is_empty() && self.tx_bytes.is_empty()
     }
 
-    pub fn pass(&mut self, cycles: Range<u64>) {
-        self.tx.pass(cycles);
+    pub fn skip(&mut self, cycles: Range<u64>) {
+        self.tx.skip(cycles);
     }
 
     /// Drives one cycle, and returns the frame whose last beat leaves in it.
@@ -74,18 +74,18 @@ impl Mac {
         inputs.tx_credit = self.credits.pop_front().unwrap_or(0);
         self.drive_rx(cycle, &mut inputs.rx);
 
-        let begun = !self.leaving.is_empty();
-        if begun && outputs.tx.as_ref().map(|tx| tx.plane) != Some(self.leaving_plane) {
+        let begun = !self.tx_bytes.is_empty();
+        if begun && outputs.tx.as_ref().map(|tx| tx.plane) != Some(self.tx_plane) {
             return Err(Error::port("tx", "a frame has a gap or changes plane"));
         }
         let Some(tx) = self.tx.take(cycle, &outputs.tx, &mut inputs.tx_ready)? else {
             return Ok(None);
         };
-        self.leaving_plane = tx.plane;
-        gather("tx", self.width, &tx.beat, &mut self.leaving)?;
+        self.tx_plane = tx.plane;
+        append_beat("tx", self.width, &tx.beat, &mut self.tx_bytes)?;
         Ok(tx.beat.last.then(|| {
-            let bytes = self.leaving.clone();
-            self.leaving.clear();
+            let bytes = self.tx_bytes.clone();
+            self.tx_bytes.clear();
             Frame {
                 plane: tx.plane,
                 bad: false,
@@ -95,7 +95,7 @@ impl Mac {
     }
 
     fn drive_rx(&mut self, cycle: u64, port: &mut Option<RxBeat>) {
-        let Some(frame) = self.arriving.front().filter(|_| self.rx.admits(cycle)) else {
+        let Some(frame) = self.rx_frames.front().filter(|_| self.rx.admits(cycle)) else {
             return *port = None;
         };
         let rx = port.get_or_insert_with(|| RxBeat {
@@ -103,11 +103,11 @@ impl Mac {
             plane: 0,
             bad: false,
         });
-        self.slicer.cut(&frame.bytes, &mut rx.beat);
+        self.splitter.next_beat(&frame.bytes, &mut rx.beat);
         // A MAC learns that the FCS is bad only at the end.
         (rx.plane, rx.bad) = (frame.plane, frame.bad && rx.beat.last);
         if rx.beat.last {
-            self.arriving.pop_front();
+            self.rx_frames.pop_front();
         }
     }
 }

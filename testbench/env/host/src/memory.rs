@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-const PAGE: usize = 4096;
+const PAGE_BYTES: usize = 4096;
 
 /// All 2^64 bytes of a host's memory.
 ///
@@ -11,7 +11,7 @@ const PAGE: usize = 4096;
 /// needs no filling and costs no space.
 pub struct Memory {
     seed: u64,
-    pages: BTreeMap<u64, Box<[u8; PAGE]>>,
+    pages: BTreeMap<u64, Box<[u8; PAGE_BYTES]>>,
     keeps_writes: bool,
     unreadable: Vec<Range<u64>>,
     unwritable: Vec<Range<u64>>,
@@ -33,7 +33,7 @@ impl Memory {
     pub fn read(&self, address: u64, bytes: &mut [u8]) {
         for (at, offset, span) in pieces(address, bytes.len()) {
             let piece = &mut bytes[span];
-            match self.pages.get(&(at / PAGE as u64)) {
+            match self.pages.get(&(at / PAGE_BYTES as u64)) {
                 Some(page) => piece.copy_from_slice(&page[offset..][..piece.len()]),
                 None => noise(self.seed, at, piece),
             }
@@ -46,8 +46,8 @@ impl Memory {
             return;
         }
         for (at, offset, span) in pieces(address, bytes.len()) {
-            let page = self.pages.entry(at / PAGE as u64).or_insert_with(|| {
-                let mut page = Box::new([0; PAGE]);
+            let page = self.pages.entry(at / PAGE_BYTES as u64).or_insert_with(|| {
+                let mut page = Box::new([0; PAGE_BYTES]);
                 let (before, rest) = page.split_at_mut(offset);
                 noise(self.seed, at - offset as u64, before);
                 let after = at.wrapping_add(span.len() as u64);
@@ -61,15 +61,6 @@ impl Memory {
     /// From now on nothing is stored, for a user who checks each write as it happens.
     pub fn discard_writes(&mut self) {
         self.keeps_writes = false;
-    }
-
-    /// Frees the 4 KiB pages that lie wholly in `range`. They hold their noise again.
-    pub fn forget(&mut self, range: Range<u64>) {
-        let first = range.start.div_ceil(PAGE as u64);
-        let end = (range.end / PAGE as u64).max(first);
-        while let Some((&page, _)) = self.pages.range(first..end).next() {
-            self.pages.remove(&page);
-        }
     }
 
     /// From now on, a read by the NIC that touches `range` fails.
@@ -98,13 +89,13 @@ fn touches(ranges: &[Range<u64>], address: u64, length: usize) -> bool {
     ranges.iter().any(|r| r.start.max(address) < r.end.min(end))
 }
 
-/// Splits an access at page edges: each piece's address, offset in its page, and span in the access.
+/// Splits an access at page edges: each piece's address, page offset, and span in the access.
 fn pieces(address: u64, length: usize) -> impl Iterator<Item = (u64, usize, Range<usize>)> {
     let mut done = 0;
     std::iter::from_fn(move || {
         let at = address.wrapping_add(done as u64);
-        let offset = at as usize % PAGE;
-        let span = done..length.min(done + PAGE - offset);
+        let offset = at as usize % PAGE_BYTES;
+        let span = done..length.min(done + PAGE_BYTES - offset);
         done = span.end;
         (!span.is_empty()).then_some((at, offset, span))
     })

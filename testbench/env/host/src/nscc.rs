@@ -30,16 +30,16 @@ impl NsccPath {
     pub const LONGEST_ROUND_TRIP: Duration =
         Duration::from_nanos(128 * ((1 << map::CC_BASE_RTT.bits) - 1));
 
-    /// Operands that turn NSCC on. One that its register cannot hold becomes the most that it can.
+    /// Operands that turn NSCC on. Each saturates at the maximum of its register.
     pub fn operands(&self) -> QpCongestion {
-        let base_rtt = held(
+        let base_rtt = saturate(
             map::CC_BASE_RTT,
             self.round_trip.as_secs_f64() / TICK_SECONDS,
         )
         .max(1);
         let ticks = f64::from(base_rtt);
-        let bytes_a_tick = self.bits_per_second as f64 / 8.0 * TICK_SECONDS;
-        let scale = bytes_a_tick * ticks / REFERENCE_BDP_BYTES;
+        let bytes_per_tick = self.bits_per_second as f64 / 8.0 * TICK_SECONDS;
+        let scale = bytes_per_tick * ticks / REFERENCE_BDP_BYTES;
         let mtu = f64::from(self.mtu);
         let (target, qa_threshold) = match self.trimming {
             true => (0.75 * ticks, f64::INFINITY),
@@ -48,21 +48,21 @@ impl NsccPath {
         QpCongestion {
             nscc: true,
             base_rtt,
-            target: held(map::CC_TARGET, target),
-            window_per_tick: held(map::CC_WINDOW_PER_TICK, 1.5 * bytes_a_tick),
-            alpha: held(map::CC_ALPHA, 256.0 * 4.0 * scale * mtu / REFERENCE_TICKS),
-            fi: held(map::CC_FI, 5.0 * scale * mtu),
-            fi_scale: held(map::CC_FI_SCALE, 4096.0 * 0.25 * scale),
-            eta: held(map::CC_ETA, 0.15 * scale * mtu),
-            adjust_bytes: held(map::CC_ADJUST_BYTES, 8.0 * mtu),
+            target: saturate(map::CC_TARGET, target),
+            window_per_tick: saturate(map::CC_WINDOW_PER_TICK, 1.5 * bytes_per_tick),
+            alpha: saturate(map::CC_ALPHA, 256.0 * 4.0 * scale * mtu / REFERENCE_TICKS),
+            fi: saturate(map::CC_FI, 5.0 * scale * mtu),
+            fi_scale: saturate(map::CC_FI_SCALE, 4096.0 * 0.25 * scale),
+            eta: saturate(map::CC_ETA, 0.15 * scale * mtu),
+            adjust_bytes: saturate(map::CC_ADJUST_BYTES, 8.0 * mtu),
             adjust_period: base_rtt,
-            qa_threshold: held(map::CC_QA_THRESHOLD, qa_threshold),
+            qa_threshold: saturate(map::CC_QA_THRESHOLD, qa_threshold),
             ..QpCongestion::default()
         }
     }
 }
 
 /// The nearest value that the register can hold.
-fn held(register: Register, value: f64) -> u32 {
+fn saturate(register: Register, value: f64) -> u32 {
     (value.round() as u32).min((1 << register.bits) - 1)
 }

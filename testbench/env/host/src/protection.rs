@@ -31,9 +31,9 @@ enum Change {
 pub(crate) struct Protection {
     /// The words of [`OPERANDS`] by address, as the writes issued so far leave them.
     words: BTreeMap<u16, u32>,
-    /// One for each write that has been issued and not answered.
+    /// The effect of each register write that has been issued and not answered, oldest first.
     changes: VecDeque<Change>,
-    /// By base and key.
+    /// The registered regions, by base and key.
     regions: BTreeMap<(u64, u32), Region>,
     /// The base of each key's region.
     bases: BTreeMap<u32, u64>,
@@ -149,7 +149,7 @@ mod tests {
         protection.write_answered(true);
     }
 
-    /// Has a QP in domain 0, and the operands of 100 bytes at 100.
+    /// A NIC with a QP in domain 0, and region operands for 100 bytes at address 100.
     fn prepared() -> Protection {
         let mut protection = Protection::default();
         write(&mut protection, map::COMMAND, Operation::QpInit as u32);

@@ -12,7 +12,7 @@ use crate::Host;
 const UNKNOWN_OPERATION: u32 = 0xff;
 
 /// Operands with which the commands below would succeed, where the reset value would not do.
-const SOUND: [(Register, u128); 4] = [
+const VALID_OPERANDS: [(Register, u128); 4] = [
     (map::QP_MPR, 1),
     (map::QP_MPR_DEST, 1),
     (map::QP_MAX_WIMM_DEST, 0),
@@ -20,31 +20,32 @@ const SOUND: [(Register, u128); 4] = [
 ];
 
 impl<E: Engine> Host<E> {
-    /// Leaves slot 0 in RESET.
+    /// Queues commands that the NIC must refuse, and leaves slot 0 in RESET.
     pub(crate) fn test_refusals(&mut self) {
         let config = *self.engine().config();
-        self.set_all(SOUND.into_iter());
+        self.set_all(VALID_OPERANDS.into_iter());
         self.expect_refusal(UNKNOWN_OPERATION, BadCommand);
         for (operation, index) in bad_indices(&config) {
             self.expect_refusal(index << 16 | operation as u32, BadIndex);
         }
-        for (step, too_soon) in [(QpReset, QpError), (QpInit, QpUpdate), (QpRtr, QpInit)] {
-            self.command(step, 0);
-            self.expect_refusal(too_soon as u32, BadState);
-            for (operation, register, value) in bad_operands(step, &config) {
+        for (transition, illegal_next) in [(QpReset, QpError), (QpInit, QpUpdate), (QpRtr, QpInit)]
+        {
+            self.command(transition, 0);
+            self.expect_refusal(illegal_next as u32, BadState);
+            for (operation, register, value) in bad_operands(transition, &config) {
                 self.try_operand(operation, register, value as u128);
             }
         }
         self.try_operand(RegionSet, map::REGION_BASE, u64::MAX.into());
         self.test_key_collision(config.regions as u32);
         self.command(QpReset, 0);
-        self.set_all(SOUND.iter().map(|&(it, _)| (it, it.reset.into())));
+        self.set_all(VALID_OPERANDS.iter().map(|&(it, _)| (it, it.reset.into())));
     }
 
-    /// Key 0 must keep its index from `rival` until it is cleared itself.
-    fn test_key_collision(&mut self, rival: u32) {
+    /// Key 0 must keep its index from `colliding_key` until it is cleared itself.
+    fn test_key_collision(&mut self, colliding_key: u32) {
         self.command(RegionSet, 0);
-        self.deregister_region(rival);
+        self.deregister_region(colliding_key);
         self.expect_refusal(RegionSet as u32, KeyCollision);
         self.deregister_region(0);
     }
@@ -61,12 +62,12 @@ impl<E: Engine> Host<E> {
         }
         self.set(register, value);
         self.expect_refusal(operation as u32, BadOperand);
-        let sound = SOUND.iter().find(|(it, _)| *it == register);
-        self.set(register, sound.map_or(register.reset.into(), |it| it.1));
+        let valid = VALID_OPERANDS.iter().find(|(it, _)| *it == register);
+        self.set(register, valid.map_or(register.reset.into(), |it| it.1));
     }
 }
 
-/// While there is no slot.
+/// Commands with an index that is out of range, for a NIC that has no QP slot yet.
 fn bad_indices(config: &Config) -> impl Iterator<Item = (Operation, u32)> {
     let of_profile = [
         ProfileSet,
@@ -84,10 +85,10 @@ fn bad_indices(config: &Config) -> impl Iterator<Item = (Operation, u32)> {
     (past_the_profiles.into_iter().chain(past_the_first)).chain(of_no_slot)
 }
 
-/// For a slot on which `step` has just run.
-fn bad_operands(step: Operation, config: &Config) -> Vec<(Operation, Register, usize)> {
+/// Commands with an operand that is out of range, for a slot on which `transition` has just run.
+fn bad_operands(transition: Operation, config: &Config) -> Vec<(Operation, Register, usize)> {
     let too_wide = config.window / 128 + 1;
-    match step {
+    match transition {
         QpReset => vec![
             (QpInit, map::QP_PROFILE, config.profiles),
             (QpInit, map::QP_SPRAY_MODE, 3),

@@ -1,4 +1,4 @@
-//! Shows the rule checker what passes a NIC's ports.
+//! Connects the rule checker to a NIC's ports.
 
 use std::collections::VecDeque;
 use std::net::{Ipv4Addr, Ipv6Addr};
@@ -8,39 +8,35 @@ use mrc_checker::{
     CapturedFrame, Checker, Direction, Dscps, EntropyHalves, HostEvent, Profile, QpSettings,
     Report, Trace, Vantage,
 };
-use mrc_model::Engine;
 use mrc_model::ports::{Completion, PostResult, Work};
 use mrc_registers::{Envelope, PostStatus};
 use mrc_wire::{Psn, Qpn};
 
 use crate::verbs::{decode_completion, decode_work};
-use crate::{Activity, Frame, Host, Observation, Qp, QpAttributes, Settings};
+use crate::{Activity, Frame, Observation, QpAttributes, Settings};
 
 /// A PMTU is this times 2 to the power of its code, as in verbs.
 const PMTU_UNIT: u32 = 128;
-/// More than the NIC queues between starting a packet's timer and its TX port.
-const FRAMES_QUEUED: usize = 8;
+/// More frames than the NIC queues between starting a packet's timer and its TX port.
+const MAX_QUEUED_FRAMES: usize = 8;
 
-pub(crate) struct Watch {
+/// Feeds a rule checker with one NIC's frames, work requests and completions.
+pub(crate) struct RuleMonitor {
     checker: Checker,
     cycle_ps: u64,
     frames: u64,
     /// All that the NIC did before this cycle has been seen.
     pub seen_until: u64,
     /// The TX port's count of stalled cycles as each of the latest frames left, oldest first.
-    tx_stalls: [u64; FRAMES_QUEUED],
+    tx_stalls: [u64; MAX_QUEUED_FRAMES],
     /// Work that the NIC has neither taken nor refused yet.
     posted: VecDeque<Work>,
     /// A completion may overtake the result of its post, and then waits for it here.
     completions: VecDeque<Completion>,
 }
 
-impl<E: Engine> Host<E> {
-    /// Has the rule checker judge what the NIC does from now on. Call it before [`Host::enable`].
-    ///
-    /// It follows the QPs of [`Host::connect`], and the activity that [`Host::poll`] returns.
-    /// `response_time` is the longest that the NIC and its surroundings take to act on a frame.
-    pub fn watch_rules(&mut self, response_time: Duration) {
+impl RuleMonitor {
+    pub fn new(response_time: Duration, cycle_ps: u32) -> Self {
         let response_time = mrc_text::Duration::from_ns(response_time.as_nanos() as u64);
         let profile = Profile {
             response_time,
@@ -51,37 +47,25 @@ impl<E: Engine> Host<E> {
             complete: true,
             qps: Vec::new(),
         };
-        self.watch = Some(Box::new(Watch {
+        Self {
             checker: Checker::new(profile, trace),
-            cycle_ps: self.engine().config().cycle_ps.into(),
+            cycle_ps: cycle_ps.into(),
             frames: 0,
             seen_until: 0,
-            tx_stalls: [0; FRAMES_QUEUED],
+            tx_stalls: [0; MAX_QUEUED_FRAMES],
             posted: VecDeque::new(),
             completions: VecDeque::new(),
-        }));
-    }
-
-    /// The checker's verdict so far. Frames are numbered from 1, both ways, as they pass the ports.
-    pub fn rules(&self) -> Option<Report> {
-        let watch = self.watch.as_ref()?;
-        Some(watch.checker.report_at(watch.time(watch.seen_until)))
-    }
-
-    /// See [`Checker::findings`].
-    pub fn findings(&self) -> usize {
-        self.watch.as_ref().map_or(0, |it| it.checker.findings())
-    }
-
-    pub(crate) fn tell_checker(&mut self, tell: impl FnOnce(&mut Watch, u64)) {
-        let cycle = self.cycle();
-        if let Some(watch) = &mut self.watch {
-            tell(watch, cycle);
         }
     }
-}
 
-impl Watch {
+    pub fn report(&self) -> Report {
+        self.checker.report_at(self.time(self.seen_until))
+    }
+
+    pub fn findings(&self) -> usize {
+        self.checker.findings()
+    }
+
     pub fn enabled(&mut self, settings: &Settings) {
         let profile = self.checker.profile_mut();
         profile.udp_ports = vec![settings.udp_port];
@@ -99,14 +83,14 @@ impl Watch {
         };
     }
 
-    pub fn connected(&mut self, qp: Qp, QpAttributes { rtr, rts, .. }: &QpAttributes) {
+    pub fn connected(&mut self, qpn: u32, QpAttributes { rtr, rts, .. }: &QpAttributes) {
         let both = QpSettings {
             pmtu: Some(PMTU_UNIT << rtr.pmtu as u32),
             dynamic_mpr: Some(rtr.dynamic_mpr),
             ..QpSettings::default()
         };
         let declared = self.checker.connect(&mrc_checker::Qp {
-            qpn: Qpn::new(qp.qpn),
+            qpn: Qpn::new(qpn),
             peer_qpn: Qpn::new(rtr.peer_qpn),
             sq_psn: Psn::new(rts.sq_psn),
             rq_psn: Psn::new(rtr.rq_psn),
@@ -130,7 +114,7 @@ impl Watch {
             Envelope::Ipv4 => Ipv4Addr::from_bits(rtr.peer_ip as u32).into(),
             _ => Ipv6Addr::from_bits(rtr.peer_ip).into(),
         };
-        self.checker.set_peer(Qpn::new(qp.qpn), peer);
+        self.checker.set_peer(Qpn::new(qpn), peer);
     }
 
     pub fn posted(&mut self, work: Work) {

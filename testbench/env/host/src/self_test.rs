@@ -15,7 +15,7 @@ struct Word {
 }
 
 impl Word {
-    /// No other word has the same, so two that share their storage are found out.
+    /// A value that is unique to this word, so that two words that share storage are found out.
     fn pattern(self) -> u32 {
         u32::from(self.address)
             .wrapping_mul(0x9e37_79b9)
@@ -79,7 +79,7 @@ impl<E: Engine> Host<E> {
     }
 }
 
-/// All but `ENABLE`, which only a reset clears.
+/// The words of every setting and operand but `ENABLE`, which only a reset clears.
 fn writable_words() -> impl Iterator<Item = Word> {
     let registers = map::ALL.iter().filter(|&&register| {
         matches!(register.kind, Kind::Setting | Kind::Operand) && register != map::ENABLE

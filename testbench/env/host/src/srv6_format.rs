@@ -3,9 +3,9 @@
 /// One field of an [`Srv6Format`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FormatField {
-    /// Its bits, from 1 to 64.
+    /// The field's width in bits, from 1 to 64.
     pub width: u32,
-    /// Its value where the mask is 0.
+    /// The field's value where the mask is 0.
     pub init: u64,
     /// The bits that come from the EV. With none, the field is a constant.
     pub mask: u64,
@@ -15,7 +15,7 @@ pub struct FormatField {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum FormatError {
-    /// The field at this index is at fault.
+    /// The field at this index has a bad width, or an `init` or `mask` that is too wide.
     #[error("field {0} must have 1 to 64 bits, and hold its `init` and `mask`")]
     Field(usize),
     /// The field at this index ends past the address.

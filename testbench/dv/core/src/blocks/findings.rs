@@ -1,11 +1,11 @@
 //! What a block's checker has found.
 
-use crate::component::{heading, report};
+use crate::behaviour::{heading, report};
 use crate::fields::Fields;
 use crate::{Error, Record, Value};
 
 /// A report lists this many violations, and as many warnings, and counts the rest.
-const MOST_LISTED: u64 = 20;
+const MAX_LISTED: u64 = 20;
 
 /// Whether breaking a check fails a design.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,9 +17,9 @@ pub(crate) enum Level {
 
 /// What is wrong with one output.
 #[derive(Default)]
-pub(crate) struct Remarks(Vec<(Level, &'static str, String)>);
+pub(crate) struct Mismatches(Vec<(Level, &'static str, String)>);
 
-impl Remarks {
+impl Mismatches {
     pub fn broken(rule: &'static str, message: String) -> Self {
         Self(vec![(Level::Must, rule, message)])
     }
@@ -60,17 +60,17 @@ pub(crate) struct Findings {
 
 impl Findings {
     /// Counts one output, and fails with the first MUST that it breaks.
-    pub fn add(&mut self, remarks: Remarks, context: &str) -> Result<(), Error> {
+    pub fn add(&mut self, mismatches: Mismatches, context: &str) -> Result<(), Error> {
         self.outputs += 1;
         let mut result = Ok(());
-        for (level, rule, message) in remarks.0 {
+        for (level, rule, message) in mismatches.0 {
             let message = format!("{context}: {message}");
             let (label, count) = match level {
                 Level::Must => ("violation", &mut self.violations),
                 Level::Should => ("warning", &mut self.warnings),
             };
             *count += 1;
-            if *count <= MOST_LISTED {
+            if *count <= MAX_LISTED {
                 self.text += &format!("{label} {rule}: {message}\n");
             }
             if level == Level::Must {

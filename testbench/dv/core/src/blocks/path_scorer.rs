@@ -8,13 +8,14 @@ use mrc_registers::EvState::{self, AssumedBad, Denied, Good, Skip};
 use mrc_registers::SprayMode;
 use mrc_wire::{Entropy, PathMark};
 
+use super::block::{Block, Expected, Role};
 use super::findings::Level::{Must, Should};
-use super::sprayer::{ROWS, STATES};
-use super::{Block, Due, Remarks, Role};
+use super::findings::Mismatches;
+use super::sprayer::{MAX_EVS_PER_PLANE, STATES};
 use crate::fields::{Fields, name_of};
 use crate::{Error, Record};
 
-const MOST_EVS: usize = MAX_PLANES * ROWS;
+const MAX_EVS: usize = MAX_PLANES * MAX_EVS_PER_PLANE;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Event {
@@ -58,11 +59,11 @@ pub(crate) struct PathScorer {
 impl Block for PathScorer {
     const INPUTS: &[&str] = &["event"];
     const OUTPUTS: &[(&str, &str)] = &[("ev_state", "EV-11")];
-    type Grounds = (usize, Event);
+    type Context = (usize, Event);
 
     fn new(settings: &mut Fields<'_>, _: Role) -> Result<Self, Error> {
         let evs = settings
-            .within("ev_count", 1..=MOST_EVS as u16)?
+            .within("ev_count", 1..=MAX_EVS as u16)?
             .unwrap_or(16);
         let min_active = settings.or("min_active_evs", 0)?;
         let modes = [
@@ -83,10 +84,10 @@ impl Block for PathScorer {
         })
     }
 
-    fn take(&mut self, input: &Record) -> Result<Vec<Due<(usize, Event)>>, Error> {
+    fn handle_input(&mut self, input: &Record) -> Result<Vec<Expected<(usize, Event)>>, Error> {
         let (index, event) = input.read(|fields| {
             let ev = fields.index("ev", self.states.len())?;
-            Ok((ev, fields.need_choice("what", &EVENTS)?))
+            Ok((ev, fields.require_choice("what", &EVENTS)?))
         })?;
         let ev = Ev(index as u8);
         self.predict(ev, event);
@@ -94,21 +95,25 @@ impl Block for PathScorer {
             "state",
             name_of(&STATES, self.model.state(&self.profile, ev)),
         );
-        let grounds = (index, event);
-        Ok(vec![Due { predicted, grounds }])
+        let context = (index, event);
+        Ok(vec![Expected { predicted, context }])
     }
 
-    fn is_answer(output: &Record, due: &Due<(usize, Event)>) -> Result<bool, Error> {
-        Ok(output.number("ev")? == due.grounds.0 as u128)
+    fn matches(output: &Record, expected: &Expected<(usize, Event)>) -> Result<bool, Error> {
+        Ok(output.number("ev")? == expected.context.0 as u128)
     }
 
-    fn judge(&mut self, output: &Record, due: &Due<(usize, Event)>) -> Result<Remarks, Error> {
-        let (ev, event) = due.grounds;
+    fn judge(
+        &mut self,
+        output: &Record,
+        expected: &Expected<(usize, Event)>,
+    ) -> Result<Mismatches, Error> {
+        let (ev, event) = expected.context;
         let after = output.read(|fields| {
-            fields.need::<u16>("ev")?;
-            fields.need_choice("state", &STATES)
+            fields.require::<u16>("ev")?;
+            fields.require_choice("state", &STATES)
         })?;
-        let may_be_spared = self.is_at_floor();
+        let is_at_minimum = self.is_at_min_active();
         let before = std::mem::replace(&mut self.states[ev], after);
         if matches!(event, Event::Deny | Event::Allow) {
             self.is_denied[ev] = event == Event::Deny;
@@ -118,32 +123,32 @@ impl Block for PathScorer {
         let (level, rule, allowed): (_, _, &[EvState]) = match (before, event) {
             _ if self.is_denied[ev] => (Must, "EV-10", &[Denied]),
             _ if after == Denied => (Must, "EV-10", &[Good, Skip, AssumedBad]),
-            (Good | Skip, Event::AlwaysSkip) if may_be_spared => return Ok(Remarks::default()),
+            (Good | Skip, Event::AlwaysSkip) if is_at_minimum => return Ok(Mismatches::default()),
             (_, Event::AlwaysSkip) => (Must, "EV-7", &[AssumedBad]),
             (Good | Skip, Event::Marked | Event::Trimmed) => (Should, "EV-5", &[Skip, AssumedBad]),
             (Good, Event::TrimmedLastHop) => (Should, "EV-5", &[Good]),
             (Good, Event::Clean | Event::ProbeClean) => (Should, "EV-4", &[Good]),
             (AssumedBad, Event::ProbeClean) => (Should, "EV-9", &[Good]),
             (AssumedBad, Event::ProbeMarked) => (Should, "EV-9", &[Skip]),
-            _ => return Ok(Remarks::default()),
+            _ => return Ok(Mismatches::default()),
         };
-        let mut remarks = Remarks::default();
+        let mut mismatches = Mismatches::default();
         if !allowed.contains(&after) {
             let name = |state| name_of(&STATES, state);
             let allowed: Vec<_> = allowed.iter().copied().map(name).collect();
             let (before, allowed, after) = (name(before), allowed.join(" or "), name(after));
-            remarks.add(
+            mismatches.add(
                 level,
                 rule,
                 format!("it was {before}; expected {allowed}; saw {after}"),
             );
         }
-        Ok(remarks)
+        Ok(mismatches)
     }
 }
 
 impl PathScorer {
-    fn is_at_floor(&self) -> bool {
+    fn is_at_min_active(&self) -> bool {
         let in_use = self.states.iter().filter(|it| matches!(it, Good | Skip));
         in_use.count() <= self.min_active
     }
@@ -177,7 +182,7 @@ impl PathScorer {
 }
 
 fn profile_of(evs: u16) -> Profile {
-    let mut profile = Profile::new(Grid::new(MAX_PLANES, MOST_EVS));
+    let mut profile = Profile::new(Grid::new(MAX_PLANES, MAX_EVS));
     profile.resize(evs);
     profile
 }

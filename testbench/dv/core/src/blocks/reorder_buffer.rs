@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use mrc_protocol::reorder_buffer::{self as model, Arrival, Stop};
 use mrc_wire::{Bth, Opcode, Psn, Qpn};
 
+use super::block::{Block, Expected, Role};
 use super::findings::Level::{Must, Should};
-use super::{Block, Due, Remarks, Role};
+use super::findings::Mismatches;
 use crate::error::refuse;
 use crate::fields::{Fields, name_of};
 use crate::{Error, Record};
@@ -28,7 +29,7 @@ const VERDICTS: [(&str, Verdict); 4] = [
     ("no_slot", Verdict::NoSlot),
 ];
 
-pub(crate) enum Grounds {
+pub(crate) enum Context {
     Arrival(&'static str),
     Release,
     /// The buffer as it was when the SACK was asked for.
@@ -39,8 +40,8 @@ pub(crate) struct ReorderBuffer {
     model: model::ReorderBuffer,
     window: u32,
     /// The first PSN, until the cumulative PSN has reached it.
-    awaited_first: Option<Psn>,
-    /// Kept here, since another design's stash may be larger than the model's can be.
+    pending_first_psn: Option<Psn>,
+    /// The immediates that await release. The model's own stash may be smaller than a design's.
     stash: HashMap<Psn, Record>,
     slots: usize,
     /// The latest packet, if it was accepted and no SACK has followed it.
@@ -54,7 +55,7 @@ impl Block for ReorderBuffer {
         ("release", "RSP-12"),
         ("sack", "SACK-7"),
     ];
-    type Grounds = Grounds;
+    type Context = Context;
 
     fn new(settings: &mut Fields<'_>, _: Role) -> Result<Self, Error> {
         let window = MPR_UNIT * settings.within("mpr", 1..=255)?.unwrap_or(1);
@@ -64,14 +65,14 @@ impl Block for ReorderBuffer {
         Ok(Self {
             model,
             window,
-            awaited_first: Some(first_psn),
+            pending_first_psn: Some(first_psn),
             stash: HashMap::new(),
             slots: settings.or::<u16>("max_wimm_dest", 32)?.into(),
             unsacked: None,
         })
     }
 
-    fn take(&mut self, input: &Record) -> Result<Vec<Due<Grounds>>, Error> {
+    fn handle_input(&mut self, input: &Record) -> Result<Vec<Expected<Context>>, Error> {
         if input.kind() == "sack_request" {
             return input.read(|_| Ok(())).map(|()| vec![self.sack()]);
         }
@@ -79,7 +80,7 @@ impl Block for ReorderBuffer {
             let immediate: Option<u32> = fields.get("immediate")?;
             let last = fields.or("last", immediate.is_some())?;
             Ok((
-                fields.need::<Psn>("psn")?,
+                fields.require::<Psn>("psn")?,
                 last,
                 immediate,
                 fields.get::<u32>("length")?,
@@ -97,42 +98,46 @@ impl Block for ReorderBuffer {
         Ok(self.receive(psn, last, release))
     }
 
-    fn judge(&mut self, output: &Record, due: &Due<Grounds>) -> Result<Remarks, Error> {
-        let (mut remarks, predicted) = (Remarks::default(), &due.predicted);
+    fn judge(
+        &mut self,
+        output: &Record,
+        expected: &Expected<Context>,
+    ) -> Result<Mismatches, Error> {
+        let (mut mismatches, predicted) = (Mismatches::default(), &expected.predicted);
         if output.fields().len() == 0 {
             refuse!("`{}` has no field to check", output.kind());
         }
         output.read(|fields| {
-            let numbers: &[_] = match &due.grounds {
-                Grounds::Arrival(wanted) => {
-                    judge_verdict(fields, wanted, &mut remarks)?;
+            let numbers: &[_] = match &expected.context {
+                Context::Arrival(wanted) => {
+                    judge_verdict(fields, wanted, &mut mismatches)?;
                     &[
                         ("cack_psn", Must, "RSP-5"),
                         ("ooo_count", Must, "SACK-11"),
                         ("msn", Should, "RSP-19"),
                     ]
                 }
-                Grounds::Release => &[
+                Context::Release => &[
                     ("psn", Must, "RSP-12"),
                     ("immediate", Must, "RSP-12"),
                     ("length", Must, "RSP-16"),
                 ],
-                Grounds::Sack(_) => &[("cack_psn", Must, "RSP-5"), ("ooo_count", Must, "SACK-11")],
+                Context::Sack(_) => &[("cack_psn", Must, "RSP-5"), ("ooo_count", Must, "SACK-11")],
             };
-            (numbers.iter()).try_for_each(|&it| remarks.compare(fields, predicted, it))?;
-            match &due.grounds {
-                Grounds::Sack(buffer) => self.judge_bitmap(fields, buffer, &mut remarks),
+            (numbers.iter()).try_for_each(|&it| mismatches.compare(fields, predicted, it))?;
+            match &expected.context {
+                Context::Sack(buffer) => self.judge_bitmap(fields, buffer, &mut mismatches),
                 _ => Ok(()),
             }
         })?;
-        Ok(remarks)
+        Ok(mismatches)
     }
 }
 
 impl ReorderBuffer {
-    fn receive(&mut self, psn: Psn, last: bool, release: Option<Record>) -> Vec<Due<Grounds>> {
-        if let Some(quiet) = self.unsacked.take() {
-            self.model.defer_sack(quiet);
+    fn receive(&mut self, psn: Psn, last: bool, release: Option<Record>) -> Vec<Expected<Context>> {
+        if let Some(previous) = self.unsacked.take() {
+            self.model.defer_sack(previous);
         }
         let verdict = match self.model.classify(psn) {
             Arrival::Duplicate => Verdict::Duplicate,
@@ -156,13 +161,14 @@ impl ReorderBuffer {
             .with("msn", self.model.messages() & 0xFF_FFFF);
         let passed = (1..=cack.since(before)).map(|step| before + step);
         let releases = passed.filter_map(|psn| self.stash.remove(&psn));
-        let due = [(arrival, Grounds::Arrival(verdict))].into_iter();
-        due.chain(releases.map(|release| (release, Grounds::Release)))
-            .map(|(predicted, grounds)| Due { predicted, grounds })
+        let expected = [(arrival, Context::Arrival(verdict))].into_iter();
+        expected
+            .chain(releases.map(|release| (release, Context::Release)))
+            .map(|(predicted, context)| Expected { predicted, context })
             .collect()
     }
 
-    fn sack(&mut self) -> Due<Grounds> {
+    fn sack(&mut self) -> Expected<Context> {
         self.unsacked = None;
         let (cack, window) = (self.model.cack(), self.model.sack());
         let predicted = Record::new("sack")
@@ -170,8 +176,8 @@ impl ReorderBuffer {
             .with("ooo_count", self.model.out_of_order())
             .with("sack_offset", window.base.since(cack))
             .with("sack_bitmap", window.bitmap);
-        let grounds = Grounds::Sack(self.model.clone().into());
-        Due { predicted, grounds }
+        let context = Context::Sack(self.model.clone().into());
+        Expected { predicted, context }
     }
 
     /// A bitmap may start anywhere in the window, and must be truthful there.
@@ -179,32 +185,37 @@ impl ReorderBuffer {
         &mut self,
         fields: &mut Fields<'_>,
         buffer: &model::ReorderBuffer,
-        remarks: &mut Remarks,
+        mismatches: &mut Mismatches,
     ) -> Result<(), Error> {
-        let offset = fields.need::<u16>("sack_offset")?.cast_signed();
-        let (bitmap, highest) = (fields.need::<u64>("sack_bitmap")?, self.window - u64::BITS);
+        let offset = fields.require::<u16>("sack_offset")?.cast_signed();
+        let (bitmap, highest) = (
+            fields.require::<u64>("sack_bitmap")?,
+            self.window - u64::BITS,
+        );
         if !(0..=highest as i32).contains(&offset.into()) {
             let message = format!("expected sack_offset from 0 to {highest}; saw {offset}");
             if offset > 0 {
-                remarks.add(Must, "SACK-6", message);
+                mismatches.add(Must, "SACK-6", message);
                 return Ok(());
             }
             // The pseudocode of MRC 7.5.2.2 gives an offset below 0, although its note forbids one.
-            remarks.add(Should, "SACK-6", message);
+            mismatches.add(Should, "SACK-6", message);
         }
         // No packet has the PSN before the first, so its bit may go either way.
-        self.awaited_first = (self.awaited_first).filter(|&first| first == buffer.cack() + 1);
+        self.pending_first_psn =
+            (self.pending_first_psn).filter(|&first| first == buffer.cack() + 1);
         // Nor is anything said of the bits below the cumulative PSN.
-        let is_free =
-            |psn: Psn| Some(psn + 1) == self.awaited_first || psn.offset_from(buffer.cack()) < 0;
+        let is_unconstrained = |psn: Psn| {
+            Some(psn + 1) == self.pending_first_psn || psn.offset_from(buffer.cack()) < 0
+        };
         let base = buffer.cack().offset(offset.into());
         for (bit, psn) in (0..u64::BITS).map(|bit| (bit, base + bit)) {
             let has_arrived = buffer.classify(psn) == Arrival::Duplicate;
-            if has_arrived != (bitmap >> bit & 1 == 1) && !is_free(psn) {
+            if has_arrived != (bitmap >> bit & 1 == 1) && !is_unconstrained(psn) {
                 let (state, has) = [("clear", "has not"), ("set", "has")][usize::from(has_arrived)];
                 let wanted =
                     format!("bit {bit} of sack_bitmap {state}, as PSN {psn} {has} arrived");
-                remarks.add(
+                mismatches.add(
                     Must,
                     "SACK-7",
                     format!("expected {wanted}; saw {bitmap:#x}"),
@@ -219,7 +230,7 @@ impl ReorderBuffer {
 fn judge_verdict(
     fields: &mut Fields<'_>,
     wanted: &str,
-    remarks: &mut Remarks,
+    mismatches: &mut Mismatches,
 ) -> Result<(), Error> {
     let seen = fields.choice("verdict", &VERDICTS)?;
     if let Some(seen) = seen
@@ -232,7 +243,7 @@ fn judge_verdict(
             (_, "no_slot") => "RSP-13",
             _ => "RSP-3",
         };
-        remarks.add(Must, rule, format!("expected {wanted}; saw {seen}"));
+        mismatches.add(Must, rule, format!("expected {wanted}; saw {seen}"));
     }
     Ok(())
 }

@@ -6,8 +6,9 @@ use mrc_protocol::sprayer::{self as model, Pick, Planes, Search};
 use mrc_protocol::{Ev, Set};
 use mrc_registers::EvState;
 
+use super::block::{Block, Expected, Role};
 use super::findings::Level::{Must, Should};
-use super::{Block, Due, Remarks, Role};
+use super::findings::Mismatches;
 use crate::error::refuse;
 use crate::fields::Fields;
 use crate::{Error, Record};
@@ -20,11 +21,11 @@ pub(super) const STATES: [(&str, EvState); 4] = [
 ];
 
 /// The most EVs that the model has on a plane.
-pub(super) const ROWS: usize = 32;
-const MOST_EVS: u16 = 4096;
+pub(super) const MAX_EVS_PER_PLANE: usize = 32;
+const MAX_EVS: u16 = 4096;
 /// An EV that waits this many passes is not in the rotation. A fair random choice would keep it
 /// waiting so long with a chance of e to the minus 64.
-const PASSES_OF_PATIENCE: usize = 64;
+const STARVATION_PASSES: usize = 64;
 
 /// The paths as they were when a packet asked for one.
 #[derive(Clone)]
@@ -62,14 +63,18 @@ pub(crate) struct Sprayer {
 impl Block for Sprayer {
     const INPUTS: &[&str] = &["packet", "ev_state", "port_down", "port_up"];
     const OUTPUTS: &[(&str, &str)] = &[("pick", "EV-1")];
-    type Grounds = Paths;
+    type Context = Paths;
 
     fn new(settings: &mut Fields<'_>, role: Role) -> Result<Self, Error> {
         let planes = usize::from(settings.within("planes", 1..=u8::MAX)?.unwrap_or(1));
-        let evs = usize::from(settings.within("ev_count", 1..=MOST_EVS)?.unwrap_or(16));
+        let evs = usize::from(settings.within("ev_count", 1..=MAX_EVS)?.unwrap_or(16));
         let seed = settings.or("seed", 1)?;
-        if role == Role::Predictor && !([1, 2, 4, 8].contains(&planes) && evs <= ROWS * planes) {
-            refuse!("a predictor has 1, 2, 4 or 8 planes, with up to {ROWS} EVs on each");
+        if role == Role::Predictor
+            && !([1, 2, 4, 8].contains(&planes) && evs <= MAX_EVS_PER_PLANE * planes)
+        {
+            refuse!(
+                "a predictor has 1, 2, 4 or 8 planes, with up to {MAX_EVS_PER_PLANE} EVs on each"
+            );
         }
         let paths = Paths {
             states: vec![EvState::Good; evs],
@@ -83,7 +88,7 @@ impl Block for Sprayer {
         })
     }
 
-    fn take(&mut self, input: &Record) -> Result<Vec<Due<Paths>>, Error> {
+    fn handle_input(&mut self, input: &Record) -> Result<Vec<Expected<Paths>>, Error> {
         let (evs, planes) = (self.paths.states.len(), self.paths.is_up.len());
         match input.kind() {
             "packet" => {
@@ -93,14 +98,14 @@ impl Block for Sprayer {
                 let predicted = Record::new("pick")
                     .with_some("ev", ev.map(|ev| ev as u16))
                     .with_some("plane", ev.map(|ev| self.paths.plane(ev) as u8));
-                let grounds = self.paths.clone();
-                return Ok(vec![Due { predicted, grounds }]);
+                let context = self.paths.clone();
+                return Ok(vec![Expected { predicted, context }]);
             }
             "ev_state" => {
                 let (ev, state) = input.read(|fields| {
                     Ok((
                         fields.index("ev", evs)?,
-                        fields.need_choice("state", &STATES)?,
+                        fields.require_choice("state", &STATES)?,
                     ))
                 })?;
                 self.paths.states[ev] = state;
@@ -113,22 +118,22 @@ impl Block for Sprayer {
         Ok(Vec::new())
     }
 
-    fn judge(&mut self, output: &Record, due: &Due<Paths>) -> Result<Remarks, Error> {
+    fn judge(&mut self, output: &Record, expected: &Expected<Paths>) -> Result<Mismatches, Error> {
         let (ev, plane) = output.read(|it| Ok((it.get::<u16>("ev")?, it.get::<u8>("plane")?)))?;
-        let paths = &due.grounds;
+        let paths = &expected.context;
         Ok(
             match (ev.map(usize::from), paths.open(EvState::Good).next()) {
-                (None, None) => Remarks::default(),
+                (None, None) => Mismatches::default(),
                 (None, Some(good)) => {
-                    Remarks::broken("EV-1", format!("no EV was picked, and EV {good} is GOOD"))
+                    Mismatches::broken("EV-1", format!("no EV was picked, and EV {good} is GOOD"))
                 }
                 (Some(ev), _) if ev >= paths.states.len() => {
-                    Remarks::broken("EV-1", format!("the QP has no EV {ev}"))
+                    Mismatches::broken("EV-1", format!("the QP has no EV {ev}"))
                 }
                 (Some(ev), _) => {
-                    let mut remarks = judge_choice(paths, ev, plane.map(usize::from));
-                    self.judge_rotation(paths, ev, &mut remarks);
-                    remarks
+                    let mut mismatches = judge_choice(paths, ev, plane.map(usize::from));
+                    self.judge_rotation(paths, ev, &mut mismatches);
+                    mismatches
                 }
             },
         )
@@ -142,7 +147,7 @@ impl Sprayer {
         let mut states = [EvState::Good, EvState::Skip].into_iter();
         let wanted = states.find(|&state| paths.open(state).next().is_some())?;
         let planes = paths.is_up.len();
-        let mut profile = Profile::new(Grid::new(planes, ROWS * planes));
+        let mut profile = Profile::new(Grid::new(planes, MAX_EVS_PER_PLANE * planes));
         profile.resize(paths.states.len() as u16);
         for (ev, &state) in paths.states.iter().enumerate() {
             profile.set_denied(Ev(ev as u8), state != wanted);
@@ -159,44 +164,48 @@ impl Sprayer {
         }
     }
 
-    fn judge_rotation(&mut self, paths: &Paths, picked: usize, remarks: &mut Remarks) {
+    fn judge_rotation(&mut self, paths: &Paths, picked: usize, mismatches: &mut Mismatches) {
         // A design that shares packets evenly among planes favours the EVs of a sparse one.
         let (evs, planes) = (paths.states.len(), paths.is_up.len());
-        let patience = PASSES_OF_PATIENCE * evs.next_multiple_of(planes);
+        let limit = STARVATION_PASSES * evs.next_multiple_of(planes);
         for ev in paths
             .open(EvState::Good)
             .filter(|&ev| Some(ev) != paths.avoid)
         {
             self.passed_over[ev] += 1;
-            if ev != picked && self.passed_over[ev] == patience {
-                let message = format!("EV {ev} is GOOD, and {patience} picks have passed it over");
-                remarks.add(Must, "EV-1", message);
+            if ev != picked && self.passed_over[ev] == limit {
+                let message = format!("EV {ev} is GOOD, and {limit} picks have passed it over");
+                mismatches.add(Must, "EV-1", message);
             }
         }
         self.passed_over[picked] = 0;
     }
 }
 
-fn judge_choice(paths: &Paths, ev: usize, plane: Option<usize>) -> Remarks {
-    let (mut remarks, home) = (Remarks::default(), paths.plane(ev));
-    let mut remark = |level, rule, fault| remarks.add(level, rule, format!("EV {ev} {fault}"));
+fn judge_choice(paths: &Paths, ev: usize, plane: Option<usize>) -> Mismatches {
+    let (mut mismatches, own_plane) = (Mismatches::default(), paths.plane(ev));
+    let mut flag = |level, rule, fault| mismatches.add(level, rule, format!("EV {ev} {fault}"));
     match paths.states[ev] {
-        EvState::Denied => remark(Must, "EV-10", "is denied".into()),
-        EvState::AssumedBad => remark(Must, "EV-7", "is ASSUMED_BAD".into()),
-        EvState::Skip if paths.has_better() => remark(Should, "EV-5", "is in SKIP".into()),
+        EvState::Denied => flag(Must, "EV-10", "is denied".into()),
+        EvState::AssumedBad => flag(Must, "EV-7", "is ASSUMED_BAD".into()),
+        EvState::Skip if paths.has_better() => flag(Should, "EV-5", "is in SKIP".into()),
         _ => {}
     }
-    if let Some(plane) = plane.filter(|&plane| plane != home) {
-        remark(Must, "EV-14", format!("is on plane {home}, not {plane}"));
-    } else if !paths.is_up[home] {
-        remark(
+    if let Some(plane) = plane.filter(|&plane| plane != own_plane) {
+        flag(
             Must,
             "EV-14",
-            format!("is on plane {home}, which cannot send"),
+            format!("is on plane {own_plane}, not {plane}"),
+        );
+    } else if !paths.is_up[own_plane] {
+        flag(
+            Must,
+            "EV-14",
+            format!("is on plane {own_plane}, which cannot send"),
         );
     }
     if paths.avoid == Some(ev) && paths.has_better() {
-        remark(Should, "NACK-7", "is the one to avoid".into());
+        flag(Should, "NACK-7", "is the one to avoid".into());
     }
-    remarks
+    mismatches
 }

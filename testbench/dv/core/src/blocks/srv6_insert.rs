@@ -2,14 +2,15 @@
 
 use mrc_wire::{Field, Frame, Headers, Ip, Ipv6, Part, SegmentRouting, Srv6};
 
+use super::block::{Block, Expected, Role};
 use super::findings::Level::{self, Must, Should};
-use super::{Block, Due, Remarks, Role};
+use super::findings::Mismatches;
 use crate::error::refuse;
 use crate::fields::Fields;
 use crate::{Error, Record};
 
 /// The fields in which a design has no choice. The rest, such as the outer source, are its own.
-const BOUND: [(&str, Level, &str); 11] = [
+const CHECKED_FIELDS: [(&str, Level, &str); 11] = [
     ("outer.version", Must, "SR-1"),
     ("outer.dst", Must, "SR-1"),
     ("outer.next_header", Must, "SR-4"),
@@ -41,7 +42,7 @@ pub(crate) struct Srv6Insert {
 impl Block for Srv6Insert {
     const INPUTS: &[&str] = &["packet"];
     const OUTPUTS: &[(&str, &str)] = &[("frame", "SR-1")];
-    type Grounds = ();
+    type Context = ();
 
     fn new(settings: &mut Fields<'_>, _: Role) -> Result<Self, Error> {
         let uses = [
@@ -56,9 +57,9 @@ impl Block for Srv6Insert {
         })
     }
 
-    fn take(&mut self, input: &Record) -> Result<Vec<Due<()>>, Error> {
+    fn handle_input(&mut self, input: &Record) -> Result<Vec<Expected<()>>, Error> {
         let (data, usid, segment): (&[u8], u128, u128) =
-            input.read(|it| Ok((it.need("data")?, it.or("usid", 0)?, it.or("segment", 0)?)))?;
+            input.read(|it| Ok((it.require("data")?, it.or("usid", 0)?, it.or("segment", 0)?)))?;
         let packet = match Frame::parse(data) {
             Ok(packet) => packet,
             Err(why) => refuse!("`data` of `packet` is not MRC: {why}"),
@@ -78,50 +79,50 @@ impl Block for Srv6Insert {
         let outer = Ipv6 { dst, ..inner };
         let frame = wrap(&packet, Srv6 { outer, routing })?;
         let predicted = Record::new("frame").with("data", frame);
-        Ok(vec![Due {
+        Ok(vec![Expected {
             predicted,
-            grounds: (),
+            context: (),
         }])
     }
 
-    fn judge(&mut self, output: &Record, due: &Due<()>) -> Result<Remarks, Error> {
-        let data = output.read(|fields| fields.need("data"))?;
+    fn judge(&mut self, output: &Record, expected: &Expected<()>) -> Result<Mismatches, Error> {
+        let data = output.read(|fields| fields.require("data"))?;
         let frames = (
-            Frame::parse(due.predicted.bytes("data")?),
+            Frame::parse(expected.predicted.bytes("data")?),
             Frame::parse(data),
         );
         let (wanted, seen) = match frames {
             (Ok(wanted), Ok(seen)) => (wanted, seen),
             (Err(why), _) | (_, Err(why)) => {
-                return Ok(Remarks::broken("SR-1", format!("it is not MRC: {why}")));
+                return Ok(Mismatches::broken("SR-1", format!("it is not MRC: {why}")));
             }
         };
         if seen.headers.srv6.is_none() {
-            return Ok(Remarks::broken("SR-1", "it has no outer header".into()));
+            return Ok(Mismatches::broken("SR-1", "it has no outer header".into()));
         }
-        let mut remarks = Remarks::default();
+        let mut mismatches = Mismatches::default();
         let mut differ = |name: &str, level, rule| {
             let show = |it: &Frame<'_>| it.get(name).map_or("none".into(), |it| it.to_string());
             let (wanted, seen) = (show(&wanted), show(&seen));
             if wanted != seen {
-                remarks.add(
+                mismatches.add(
                     level,
                     rule,
                     format!("expected {name} = {wanted}; saw {seen}"),
                 );
             }
         };
-        (BOUND.into_iter()).for_each(|(name, level, rule)| differ(name, level, rule));
+        (CHECKED_FIELDS.into_iter()).for_each(|(name, level, rule)| differ(name, level, rule));
         if let Some(offset) = first_difference(inner(&wanted), inner(&seen)) {
             let field = wanted.fields_at(wanted.layout().ip() + offset).next();
             let place = field.map_or("its length or a reserved bit", Field::name);
-            remarks.add(
+            mismatches.add(
                 Must,
                 "SR-1",
                 format!("the packet changed at byte {offset}, in {place}"),
             );
         }
-        Ok(remarks)
+        Ok(mismatches)
     }
 }
 

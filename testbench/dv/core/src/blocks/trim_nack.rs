@@ -6,17 +6,18 @@ use mrc_protocol::packet::{Body, Request};
 use mrc_protocol::{Plane, Time, trim_nack};
 use mrc_wire::{Bth, Entropy, NackReason, Opcode, Psn, Qpn, Tseth};
 
+use super::block::{Block, Expected, Role};
 use super::findings::Level::{Must, Should};
-use super::{Block, Due, Remarks, Role};
+use super::findings::Mismatches;
 use crate::fields::Fields;
 use crate::{Error, Record};
 
-pub(crate) enum Grounds {
+pub(crate) enum Context {
     Nack {
         last_hop: bool,
     },
-    /// `entropy` is the one that was reflected. A NACK that is doubled or concerns an earlier try
-    /// is stale: a design may act on it, and need not (NACK-8).
+    /// `entropy` is the value that the NACK reflected. A duplicate NACK, or one for an earlier
+    /// transmission, is stale: a design may act on it, and need not (NACK-8).
     Resend {
         psn: Psn,
         entropy: u32,
@@ -26,74 +27,78 @@ pub(crate) enum Grounds {
 
 /// A packet's latest transmission.
 #[derive(PartialEq, Eq)]
-struct Try {
+struct Transmission {
     entropy: u32,
     rtx: bool,
     is_nacked: bool,
 }
 
 pub(crate) struct TrimNack {
-    unacknowledged: HashMap<Psn, Try>,
+    unacknowledged: HashMap<Psn, Transmission>,
 }
 
 impl Block for TrimNack {
     const INPUTS: &[&str] = &["stub", "transmitted", "nacked", "acknowledged"];
     const OUTPUTS: &[(&str, &str)] = &[("nack", "TRIM-5"), ("resend", "TRIM-7")];
-    type Grounds = Grounds;
+    type Context = Context;
 
     fn new(_: &mut Fields<'_>, _: Role) -> Result<Self, Error> {
         let unacknowledged = HashMap::new();
         Ok(Self { unacknowledged })
     }
 
-    fn take(&mut self, input: &Record) -> Result<Vec<Due<Grounds>>, Error> {
-        let read_try = |fields: &mut Fields<'_>| {
-            let attempt = Try {
-                entropy: fields.need("entropy")?,
+    fn handle_input(&mut self, input: &Record) -> Result<Vec<Expected<Context>>, Error> {
+        let read_transmission = |fields: &mut Fields<'_>| {
+            let attempt = Transmission {
+                entropy: fields.require("entropy")?,
                 rtx: fields.or("rtx", false)?,
                 is_nacked: false,
             };
-            Ok((fields.need::<Psn>("psn")?, attempt))
+            Ok((fields.require::<Psn>("psn")?, attempt))
         };
         match input.kind() {
-            "stub" => return Ok(vec![input.read(answer)?]),
+            "stub" => return Ok(vec![input.read(nack_for)?]),
             "nacked" => {
-                let (psn, named) = input.read(read_try)?;
+                let (psn, named) = input.read(read_transmission)?;
                 return Ok(vec![self.resend(psn, &named)]);
             }
-            "transmitted" => self.unacknowledged.extend([input.read(read_try)?]),
+            "transmitted" => self.unacknowledged.extend([input.read(read_transmission)?]),
             _ => {
                 _ = self
                     .unacknowledged
-                    .remove(&input.read(|it| it.need("psn"))?)
+                    .remove(&input.read(|it| it.require("psn"))?)
             }
         }
         Ok(Vec::new())
     }
 
-    fn is_answer(output: &Record, due: &Due<Grounds>) -> Result<bool, Error> {
-        Ok(match due.grounds {
-            Grounds::Nack { .. } => true,
-            Grounds::Resend { psn, .. } => output.number("psn")? == psn.get().into(),
+    fn matches(output: &Record, expected: &Expected<Context>) -> Result<bool, Error> {
+        Ok(match expected.context {
+            Context::Nack { .. } => true,
+            Context::Resend { psn, .. } => output.number("psn")? == psn.get().into(),
         })
     }
 
     /// A packet that is known to have arrived need not be resent (NACK-6).
-    fn is_optional(&self, due: &Due<Grounds>) -> bool {
-        matches!(due.grounds, Grounds::Resend { psn, is_stale, .. }
+    fn is_optional(&self, expected: &Expected<Context>) -> bool {
+        matches!(expected.context, Context::Resend { psn, is_stale, .. }
             if is_stale || !self.unacknowledged.contains_key(&psn))
     }
 
-    fn judge(&mut self, output: &Record, due: &Due<Grounds>) -> Result<Remarks, Error> {
-        let mut remarks = Remarks::default();
+    fn judge(
+        &mut self,
+        output: &Record,
+        expected: &Expected<Context>,
+    ) -> Result<Mismatches, Error> {
+        let mut mismatches = Mismatches::default();
         output.read(|fields| {
-            fields.need::<Psn>("psn")?;
-            let numbers: &[_] = match due.grounds {
-                Grounds::Nack { last_hop } => {
-                    let seen = NackReason(fields.need("reason")?);
+            fields.require::<Psn>("psn")?;
+            let numbers: &[_] = match expected.context {
+                Context::Nack { last_hop } => {
+                    let seen = NackReason(fields.require("reason")?);
                     let may_be_last = last_hop && seen == NackReason::TRIMMED_LASTHOP;
                     if seen != NackReason::TRIMMED && !may_be_last {
-                        remarks.add(Must, "TRIM-5", format!("expected TRIMMED; saw {seen}"));
+                        mismatches.add(Must, "TRIM-5", format!("expected TRIMMED; saw {seen}"));
                     }
                     &[
                         ("psn", Must, "NACK-3"),
@@ -103,23 +108,23 @@ impl Block for TrimNack {
                         ("udp_length", Must, "NACK-4"),
                     ]
                 }
-                Grounds::Resend { entropy, .. } => {
+                Context::Resend { entropy, .. } => {
                     if fields.get("entropy")? == Some(entropy) {
-                        remarks.add(Should, "NACK-7", "it takes the same entropy again".into());
+                        mismatches.add(Should, "NACK-7", "it takes the same entropy again".into());
                     }
                     &[("rtx", Must, "REQ-14"), ("avoid", Should, "NACK-7")]
                 }
             };
-            (numbers.iter()).try_for_each(|&it| remarks.compare(fields, &due.predicted, it))
+            (numbers.iter()).try_for_each(|&it| mismatches.compare(fields, &expected.predicted, it))
         })?;
-        Ok(remarks)
+        Ok(mismatches)
     }
 }
 
 impl TrimNack {
-    fn resend(&mut self, psn: Psn, named: &Try) -> Due<Grounds> {
+    fn resend(&mut self, psn: Psn, named: &Transmission) -> Expected<Context> {
         let latest = (self.unacknowledged.get_mut(&psn)).filter(|latest| *latest == named);
-        let grounds = Grounds::Resend {
+        let context = Context::Resend {
             psn,
             entropy: named.entropy,
             is_stale: latest.map(|latest| latest.is_nacked = true).is_none(),
@@ -128,18 +133,18 @@ impl TrimNack {
             .with("psn", psn.get())
             .with("rtx", true)
             .with("avoid", named.entropy);
-        Due { predicted, grounds }
+        Expected { predicted, context }
     }
 }
 
-fn answer(stub: &mut Fields<'_>) -> Result<Due<Grounds>, Error> {
+fn nack_for(stub: &mut Fields<'_>) -> Result<Expected<Context>, Error> {
     let last_hop = stub.or("last_hop", false)?;
-    let mut bth = Bth::new(Opcode::WRITE_ONLY, Qpn::default(), stub.need("psn")?);
+    let mut bth = Bth::new(Opcode::WRITE_ONLY, Qpn::default(), stub.require("psn")?);
     let request = Request {
         bth: *bth.set_rtx(stub.or("rtx", false)?),
         body: Body::Trimmed { last_hop },
-        udp_length: stub.need("udp_length")?,
-        entropy: Entropy::new(stub.need("entropy")?),
+        udp_length: stub.require("udp_length")?,
+        entropy: Entropy::new(stub.require("entropy")?),
         marked: false,
         timestamp: stub.get("timestamp")?.map(|it| Tseth::new(it, false)),
         arrival: Time(0),
@@ -154,6 +159,6 @@ fn answer(stub: &mut Fields<'_>) -> Result<Due<Grounds>, Error> {
         .with("rtx", nack.echo.rtx)
         .with("timestamp", nack.echo.timestamp.value)
         .with_some("udp_length", nack.udp_length);
-    let grounds = Grounds::Nack { last_hop };
-    Ok(Due { predicted, grounds })
+    let context = Context::Nack { last_hop };
+    Ok(Expected { predicted, context })
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 #[derive(Default)]
 pub(super) struct Domains {
     by_peer: BTreeMap<u128, u16>,
-    /// That of the QP last connected, which a region joins.
+    /// The domain of the QP last connected, which a new region joins.
     pub latest: u16,
 }
 

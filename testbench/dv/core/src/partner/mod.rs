@@ -1,6 +1,7 @@
 //! The cycle-exact model as the NIC at the other end of a design's links.
 
 mod domains;
+mod set_up;
 mod settings;
 
 use std::collections::{BTreeSet, VecDeque};
@@ -11,19 +12,18 @@ use mrc_model::{Config, Engine, Nic, ports};
 use mrc_registers::{Code, PostStatus, WorkOpcode};
 use mrc_wire::Qpn;
 
-use crate::checker::read_frame;
-use crate::component::Behaviour;
+use crate::behaviour::Behaviour;
 use crate::error::refuse;
 use crate::fields::Fields;
-use crate::work::read_work;
+use crate::shared_records::{read_frame, read_work};
 use crate::{Error, Record};
 use domains::Domains;
 
-/// A longer leap in one push is surely a slip of units, and would take minutes.
-const LONGEST_LEAP: Duration = Duration::from_millis(100);
+/// A longer step of time in one push is surely a mistake of units, and would take minutes.
+const MAX_TIME_STEP: Duration = Duration::from_millis(100);
 
-const SETTING_UP: [&str; 5] = ["path", "connect", "register", "deregister", "fill_memory"];
-const TIMED: [&str; 6] = [
+const SET_UP_RECORDS: [&str; 5] = ["path", "connect", "register", "deregister", "fill_memory"];
+const TIMED_RECORDS: [&str; 6] = [
     "advance",
     "sent",
     "post_write",
@@ -32,7 +32,7 @@ const TIMED: [&str; 6] = [
     "port_up",
 ];
 
-/// What a record with a time brings.
+/// What a timed record gives the NIC.
 enum Stimulus {
     Nothing,
     Frame(Frame),
@@ -53,7 +53,7 @@ pub(crate) struct Partner {
     /// The bench's latest time, and the part of it that has not been run yet. It starts at the
     /// first time given. Register accesses take cycles, but none of the bench's time.
     clock: Option<(Duration, Duration)>,
-    /// What it has done, each with the credit that pulling it returns.
+    /// The records to be pulled, each with the TX credit that pulling it returns.
     outputs: VecDeque<(Record, u8)>,
 }
 
@@ -64,13 +64,13 @@ impl Behaviour for Partner {
             let config = fields
                 .choice("config", &presets)?
                 .unwrap_or(Config::ASIC800);
-            let most = config.planes as u8;
-            let planes = fields.within("planes", 1..=most)?.unwrap_or(most);
+            let max = config.planes as u8;
+            let planes = fields.within("planes", 1..=max)?.unwrap_or(max);
             Ok((
                 config,
                 planes,
                 fields.or("seed", 1)?,
-                settings::of_nic(fields)?,
+                settings::read_nic_settings(fields)?,
             ))
         })?;
         let nic = Nic::with_unbounded_regions(&config)
@@ -92,8 +92,8 @@ impl Behaviour for Partner {
         Ok(partner)
     }
 
-    fn takes(&self) -> Vec<&'static str> {
-        [SETTING_UP.as_slice(), &TIMED].concat()
+    fn accepted_kinds(&self) -> Vec<&'static str> {
+        [SET_UP_RECORDS.as_slice(), &TIMED_RECORDS].concat()
     }
 
     fn push(&mut self, record: &Record) -> Result<(), Error> {
@@ -104,7 +104,7 @@ impl Behaviour for Partner {
             "deregister" => self.deregister(record),
             "fill_memory" => {
                 let (address, data) =
-                    record.read(|it| Ok((it.need("address")?, it.need("data")?)))?;
+                    record.read(|it| Ok((it.require("address")?, it.require("data")?)))?;
                 self.host.memory_mut().write(address, data);
                 Ok(())
             }
@@ -132,18 +132,20 @@ impl Partner {
             let time = fields.time(before.unwrap_or_default())?;
             Ok((time, self.read_stimulus(record.kind(), fields)?))
         })?;
-        let leap = time - before.unwrap_or(time);
-        if leap > LONGEST_LEAP {
-            refuse!("`time_ns` leaps by {leap:?}, and a partner takes {LONGEST_LEAP:?} at most");
+        let interval = time - before.unwrap_or(time);
+        if interval > MAX_TIME_STEP {
+            refuse!(
+                "`time_ns` leaps by {interval:?}, and a partner takes {MAX_TIME_STEP:?} at most"
+            );
         }
         let cycle = Duration::from_nanos(u64::from(self.host.engine().config().cycle_ps) / 1000);
-        let mut owed = leap + self.clock.map_or(Duration::ZERO, |(_, owed)| owed);
-        while owed >= cycle {
-            self.host.step().map_err(broken)?;
-            self.collect(time - owed);
-            owed -= cycle;
+        let mut backlog = interval + self.clock.map_or(Duration::ZERO, |(_, backlog)| backlog);
+        while backlog >= cycle {
+            self.host.step().map_err(host_error)?;
+            self.collect(time - backlog);
+            backlog -= cycle;
         }
-        self.clock = Some((time, owed));
+        self.clock = Some((time, backlog));
         match stimulus {
             Stimulus::Nothing => {}
             Stimulus::Frame(frame) => self.host.deliver(frame),
@@ -175,7 +177,7 @@ impl Partner {
                 Stimulus::Frame(Frame { plane, bad, bytes })
             }
             _ => {
-                let qpn: Qpn = fields.need("qpn")?;
+                let qpn: Qpn = fields.require("qpn")?;
                 Stimulus::Work(encode_work(qpn.get(), read_work(kind, fields)?))
             }
         })
@@ -228,6 +230,6 @@ fn output(activity: Activity) -> Option<Record> {
     })
 }
 
-fn broken(error: mrc_host::Error) -> Error {
+fn host_error(error: mrc_host::Error) -> Error {
     Error::Usage(format!("the partner cannot go on: {error}"))
 }

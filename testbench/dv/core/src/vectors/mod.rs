@@ -1,7 +1,7 @@
 //! The conformance vectors, as steps that a bench pulls.
 
-mod play;
 mod rules;
+mod run;
 mod steps;
 mod summary;
 
@@ -9,22 +9,22 @@ use std::time::Duration;
 
 use mrc_vectors::{Outcome, Profile, Suite, Vector};
 
-use crate::component::Behaviour;
+use crate::behaviour::Behaviour;
 use crate::error::refuse;
 use crate::profile::{self, Waiver};
 use crate::{Error, Record};
-use play::{Play, Turn};
+use run::{Next, VectorRun};
 use summary::Summary;
 
 const OBSERVATIONS: [&str; 5] = ["sent", "completion", "qp_event", "memory_write", "fault"];
-const ANSWERS: [&str; 2] = ["path", "done"];
+const REPLIES: [&str; 2] = ["path", "done"];
 
 pub(crate) struct Vectors {
     profile: Profile,
     waivers: Vec<Waiver>,
     seed: u64,
     waiting: std::vec::IntoIter<Vector>,
-    play: Option<Box<Play>>,
+    run: Option<Box<VectorRun>>,
     summary: Summary,
     /// The latest time that the bench has given.
     now: Duration,
@@ -47,51 +47,51 @@ impl Behaviour for Vectors {
             profile,
             waivers,
             seed,
-            summary: Summary::new(suite.vectors.len()),
+            summary: Summary::new(suite.vectors.len(), suite.notes),
             waiting: suite.vectors.into_iter(),
-            play: None,
+            run: None,
             now: Duration::ZERO,
         })
     }
 
-    fn takes(&self) -> Vec<&'static str> {
-        [OBSERVATIONS.as_slice(), &ANSWERS].concat()
+    fn accepted_kinds(&self) -> Vec<&'static str> {
+        [OBSERVATIONS.as_slice(), &REPLIES].concat()
     }
 
     fn push(&mut self, record: &Record) -> Result<(), Error> {
         let kind = record.kind();
         if OBSERVATIONS.contains(&kind) {
-            let (time, news) =
-                record.read(|it| Ok((it.time(self.now)?, steps::news(kind, it)?)))?;
+            let (time, observed) =
+                record.read(|it| Ok((it.time(self.now)?, steps::observed(kind, it)?)))?;
             self.now = time;
-            return (self.play.as_mut()).map_or(Ok(()), |play| play.observe(time, news));
+            return (self.run.as_mut()).map_or(Ok(()), |run| run.observe(time, observed));
         }
-        let Some(play) = self.play.as_mut().filter(|play| play.is_in_step()) else {
+        let Some(run) = self.run.as_mut().filter(|run| run.is_in_step()) else {
             refuse!("`{kind}` belongs to a step, and none is in progress; pull one first");
         };
         match kind {
-            "path" => play.add_path(record),
-            _ => play.finish_step(record, &mut self.now),
+            "path" => run.add_path(record),
+            _ => run.finish_step(record, &mut self.now),
         }
     }
 
     fn pull(&mut self) -> Result<Option<Record>, Error> {
-        if self.play.as_ref().is_some_and(|play| play.is_in_step()) {
+        if self.run.as_ref().is_some_and(|run| run.is_in_step()) {
             refuse!("the last step has not ended; push `done` before pulling another");
         }
-        let play = match self.play.take() {
-            Some(play) => play,
+        let run = match self.run.take() {
+            Some(run) => run,
             None => match self.waiting.next() {
-                Some(vector) => Play::new(&vector, &self.profile, self.seed, self.now).into(),
+                Some(vector) => VectorRun::new(&vector, &self.profile, self.seed, self.now).into(),
                 None => return Ok(None),
             },
         };
-        Ok(Some(match play.next_turn(self.now) {
-            Turn::Step(step, play) => {
-                self.play = Some(play);
+        Ok(Some(match run.resume(self.now) {
+            Next::Step(step, run) => {
+                self.run = Some(run);
                 step
             }
-            Turn::End(outcome, violations) => self.conclude(outcome, &violations),
+            Next::End(outcome, violations) => self.conclude(outcome, &violations),
         }))
     }
 
@@ -102,7 +102,7 @@ impl Behaviour for Vectors {
 
 impl Vectors {
     fn conclude(&mut self, mut outcome: Outcome, violations: &[mrc_checker::Finding]) -> Record {
-        let rule = rules::settle(&mut outcome, violations, &self.waivers);
+        let rule = rules::apply_checker_and_waivers(&mut outcome, violations, &self.waivers);
         let record = Record::new("outcome")
             .with("name", outcome.name.as_str())
             .with("verdict", outcome.verdict.to_string())

@@ -4,25 +4,25 @@ use mrc_checker::{EntropyHalves, Finding, Qp, QpSettings, Vantage};
 use mrc_vectors::{Level, Outcome, Profile, QpSetup, Verdict};
 use mrc_wire::{Psn, Qpn};
 
-use crate::checker::Watch;
+use crate::checker::RuleMonitor;
 use crate::profile::Waiver;
 
 /// The checker times a frame from the start of its step, and a design may be a window behind.
-const PATIENCE_IN_RESPONSE_TIMES: u64 = 20;
+const TIMEOUT_IN_RESPONSE_TIMES: u64 = 20;
 
-pub(super) fn watch(device: &Profile) -> Watch {
-    let patience = device.response_time.as_nanos() as u64 * PATIENCE_IN_RESPONSE_TIMES;
+pub(super) fn monitor(device: &Profile) -> RuleMonitor {
+    let timeout_ns = device.response_time.as_nanos() as u64 * TIMEOUT_IN_RESPONSE_TIMES;
     let profile = mrc_checker::Profile {
         udp_ports: vec![device.udp_port],
         entropy: Some(match device.port_in_upper_half {
             true => EntropyHalves::PortHigh,
             false => EntropyHalves::PortLow,
         }),
-        response_time: mrc_text::Duration::from_ns(patience),
+        response_time: mrc_text::Duration::from_ns(timeout_ns),
         dscp: device.dscp.map(Some),
         ..Default::default()
     };
-    Watch::new(profile, Vantage::Device { ours: false })
+    RuleMonitor::new(profile, Vantage::Device { ours: false })
 }
 
 pub(super) fn qp(qpn: Qpn, qp: &QpSetup, device: &Profile) -> Qp {
@@ -54,7 +54,7 @@ pub(super) fn qp(qpn: Qpn, qp: &QpSetup, device: &Profile) -> Qp {
 
 /// Adds the checker's violations to `outcome` and applies the waivers. Returns the rule that fails
 /// it, if a rule does.
-pub(super) fn settle(
+pub(super) fn apply_checker_and_waivers(
     outcome: &mut Outcome,
     violations: &[Finding],
     waivers: &[Waiver],

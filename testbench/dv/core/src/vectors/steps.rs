@@ -1,4 +1,4 @@
-//! How steps, and what a design does, are spelled as records.
+//! Converts the runner's requests to step records, and a bench's records to events.
 
 use std::net::Ipv6Addr;
 
@@ -7,14 +7,13 @@ use mrc_vectors::{
 };
 use mrc_wire::Qpn;
 
-use crate::checker::read_frame;
 use crate::fields::Fields;
-use crate::work::{read_completion, work_record};
+use crate::shared_records::{read_completion, read_frame, work_record};
 use crate::{Error, Record};
 
-/// What a bench may tell at any time.
-pub(super) enum News {
-    /// The design did this, for the QP if one is named.
+/// An observation that a bench may push at any time.
+pub(super) enum Observed {
+    /// An event of the design, with its QP number if the bench gave one.
     Event(Event, Option<Qpn>),
     Fault(Fault),
 }
@@ -104,38 +103,38 @@ fn host_action(action: HostAction) -> Record {
     Record::new(kind).with(name, operand)
 }
 
-pub(super) fn news(kind: &str, fields: &mut Fields<'_>) -> Result<News, Error> {
+pub(super) fn observed(kind: &str, fields: &mut Fields<'_>) -> Result<Observed, Error> {
     Ok(match kind {
         "sent" => match read_frame(fields)? {
             // No peer would see it.
-            (_, _, true) => News::Fault(Fault("the design marked its own frame as bad".into())),
+            (_, _, true) => Observed::Fault(Fault("the design marked its own frame as bad".into())),
             (plane, data, false) => {
                 let bytes = data.to_vec();
-                News::Event(Event::Frame { plane, bytes }, None)
+                Observed::Event(Event::Frame { plane, bytes }, None)
             }
         },
         "completion" => {
             let event = Event::Completion(read_completion(fields)?);
-            News::Event(event, fields.get("qpn")?)
+            Observed::Event(event, fields.get("qpn")?)
         }
         "qp_event" => {
-            let event = match fields.need::<u8>("event")? {
+            let event = match fields.require::<u8>("event")? {
                 1 => QpEvent::Fatal,
                 2 => QpEvent::InvalidRequest,
                 3 => QpEvent::AccessError,
                 _ => return Err(fields.mismatch("event", "from 1 to 3")),
             };
-            News::Event(Event::Qp(event), fields.get("qpn")?)
+            Observed::Event(Event::Qp(event), fields.get("qpn")?)
         }
         "memory_write" => {
-            let (address, length) = (fields.need("address")?, fields.need("length")?);
-            News::Event(Event::MemoryWrite { address, length }, None)
+            let (address, length) = (fields.require("address")?, fields.require("length")?);
+            Observed::Event(Event::MemoryWrite { address, length }, None)
         }
-        _ => News::Fault(Fault(fields.need::<&str>("message")?.to_owned())),
+        _ => Observed::Fault(Fault(fields.require::<&str>("message")?.to_owned())),
     })
 }
 
-/// Addresses that the envelope has no place for may be given, and are left out.
+/// Reads a `path`. Addresses that the envelope has no place for may be given, and are left out.
 pub(super) fn path(
     fields: &mut Fields<'_>,
     envelope: Envelope,
@@ -143,7 +142,7 @@ pub(super) fn path(
 ) -> Result<Path, Error> {
     let mut address = |name, is_sent| match is_sent {
         true => fields
-            .need(name)
+            .require(name)
             .map(|bits| Some(Ipv6Addr::from_bits(bits))),
         false => fields.get::<u128>(name).map(|_| None),
     };
@@ -151,7 +150,7 @@ pub(super) fn path(
         outer_dst: address("outer_dst", envelope.is_srv6())?,
         segment: address("segment", envelope == Envelope::Srv6Srh)?,
         plane: fields.index("plane", profile.planes.into())? as u8,
-        udp_sport: fields.need("udp_sport")?,
+        udp_sport: fields.require("udp_sport")?,
         flow_label: fields.or("flow_label", 0)?,
     })
 }

@@ -3,7 +3,7 @@
 use mrc_vectors::{Outcome, Verdict};
 
 use crate::Record;
-use crate::component::{heading, report};
+use crate::behaviour::{heading, report};
 
 const VERDICTS: [Verdict; 5] = [
     Verdict::Pass,
@@ -15,14 +15,17 @@ const VERDICTS: [Verdict; 5] = [
 
 pub(super) struct Summary {
     selected: usize,
+    /// What the user should know of the selection, such as a path that hid a built-in name.
+    notes: Vec<String>,
     outcomes: Vec<Outcome>,
     first_broken_rule: Option<String>,
 }
 
 impl Summary {
-    pub fn new(selected: usize) -> Self {
+    pub fn new(selected: usize, notes: Vec<String>) -> Self {
         Self {
             selected,
+            notes,
             outcomes: Vec::new(),
             first_broken_rule: None,
         }
@@ -33,7 +36,7 @@ impl Summary {
         self.first_broken_rule = self.first_broken_rule.take().or(broken_rule);
     }
 
-    /// It lists each vector that did not simply pass. A run that was cut short has not passed.
+    /// Lists each vector that did not simply pass. A run that was cut short has not passed.
     pub fn report(&self) -> Record {
         let outcomes = || self.outcomes.iter();
         let count = |verdict| outcomes().filter(|it| it.verdict == verdict).count() as u64;
@@ -43,7 +46,9 @@ impl Summary {
         let checks = tallies.map(|it| u64::from(it.held + it.broken)).sum();
 
         let notable = outcomes().filter(|it| it.verdict != Verdict::Pass);
-        let mut text: String = notable.map(|outcome| format!("{outcome}\n")).collect();
+        let mut text = String::new();
+        text.extend(self.notes.iter().map(|note| format!("note: {note}\n")));
+        text.extend(notable.map(|outcome| format!("{outcome}\n")));
         let counts = VERDICTS.map(|verdict| format!("{} {verdict}", count(verdict)));
         text += &format!("{}: {}", heading(passed), counts.join(", "));
         if not_run > 0 {

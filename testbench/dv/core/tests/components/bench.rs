@@ -8,7 +8,7 @@ use crate::{open, pull_all, renamed};
 const STRIDE_NS: u128 = 32;
 const PLANES: u8 = 8;
 
-/// What the partner lacks are the ways to act on it in mid-run.
+/// The partner's profile. It lists no capability that acts on a running QP.
 pub const PROFILE: &str = r#"format = 1
 planes = 8
 max_evs = 256
@@ -25,7 +25,7 @@ pub struct Bench {
     now: u128,
     /// Each region's address and contents.
     memory: Vec<(u128, Vec<u8>)>,
-    /// Spoils each frame that the design sends.
+    /// Corrupts each frame that the design sends.
     bug: fn(Vec<u8>) -> Vec<u8>,
 }
 
@@ -47,14 +47,14 @@ impl Bench {
             if step.kind() == "outcome" {
                 outcomes.push(step);
             } else {
-                let done = self.carry_out(&step).with("time_ns", self.now);
+                let done = self.execute(&step).with("time_ns", self.now);
                 self.vectors.push(&done).unwrap();
             }
         }
         outcomes
     }
 
-    fn carry_out(&mut self, step: &Record) -> Record {
+    fn execute(&mut self, step: &Record) -> Record {
         let number = |name| step.number(name).unwrap();
         match step.kind() {
             "reset" => self.memory.clear(),
@@ -87,11 +87,11 @@ impl Bench {
         self.design.push(&record.with("time_ns", self.now)).unwrap();
         self.now += ns;
         (self.design.push(&record!("advance", time_ns = self.now))).unwrap();
-        for act in pull_all(&mut self.design) {
-            let number = |name| act.number(name).unwrap();
-            let data = || act.bytes("data").unwrap().to_vec();
-            let told = match act.kind() {
-                "inject" => renamed(&act, "sent").with("data", (self.bug)(data())),
+        for output in pull_all(&mut self.design) {
+            let number = |name| output.number(name).unwrap();
+            let data = || output.bytes("data").unwrap().to_vec();
+            let reported = match output.kind() {
+                "inject" => renamed(&output, "sent").with("data", (self.bug)(data())),
                 "memory_write" => {
                     let (address, length) = (number("address"), number("length"));
                     (self.bytes_at(address, length as usize)).copy_from_slice(&data());
@@ -99,10 +99,10 @@ impl Bench {
                 }
                 "qp_event" if number("event") >= 32 => continue, // The QP has not failed.
                 "qp_event" => record!("qp_event", event = number("event")),
-                _ => act.clone(),
+                _ => output.clone(),
             };
-            let told = told.with("time_ns", number("time_ns"));
-            self.vectors.push(&told).unwrap();
+            let reported = reported.with("time_ns", number("time_ns"));
+            self.vectors.push(&reported).unwrap();
         }
     }
 

@@ -40,29 +40,29 @@ fn exchange(stride: usize) -> Vec<(usize, Record)> {
     let mut nics = [partner(0), partner(1)];
     (nics[0].push(&record!("fill_memory", address = 0_u8, data = payload()))).unwrap();
     nics[0].push(&write().with("time_ns", 0_u8)).unwrap();
-    let mut acts = Vec::new();
+    let mut outputs = Vec::new();
     for now in (0..4000_u32).step_by(stride) {
         for side in [0, 1] {
             (nics[side].push(&record!("advance", time_ns = now))).unwrap();
-            for act in pull_all(&mut nics[side]) {
-                if act.kind() == "inject" {
-                    let sent = renamed(&act, "sent").with("time_ns", now);
+            for output in pull_all(&mut nics[side]) {
+                if output.kind() == "inject" {
+                    let sent = renamed(&output, "sent").with("time_ns", now);
                     nics[1 - side].push(&sent).unwrap();
                 }
-                acts.push((side, act));
+                outputs.push((side, output));
             }
         }
     }
-    acts
+    outputs
 }
 
 /// The exchange as the first end's bench tells it to a checker.
 fn at_the_requester() -> impl Iterator<Item = Record> {
-    exchange(1).into_iter().filter_map(|(side, act)| {
-        Some(match (side, act.kind()) {
-            (0, "inject") => renamed(&act, "sent"),
-            (1, "inject") => renamed(&act, "received"),
-            (0, "completion") => act,
+    exchange(1).into_iter().filter_map(|(side, output)| {
+        Some(match (side, output.kind()) {
+            (0, "inject") => renamed(&output, "sent"),
+            (1, "inject") => renamed(&output, "received"),
+            (0, "completion") => output,
             _ => return None,
         })
     })
@@ -70,9 +70,13 @@ fn at_the_requester() -> impl Iterator<Item = Record> {
 
 #[test]
 fn a_write_lands_in_the_other_memory_and_completes() {
-    let acts = exchange(4);
-    let of_kind = |kind| acts.iter().filter(move |(_, act)| act.kind() == kind);
-    let written = of_kind("memory_write").flat_map(|(_, act)| act.bytes("data").unwrap());
+    let outputs = exchange(4);
+    let of_kind = |kind| {
+        outputs
+            .iter()
+            .filter(move |(_, output)| output.kind() == kind)
+    };
+    let written = of_kind("memory_write").flat_map(|(_, output)| output.bytes("data").unwrap());
     assert_eq!(written.copied().collect::<Vec<_>>(), payload());
     let (side, done) = of_kind("completion").next().unwrap();
     assert_eq!(
@@ -107,14 +111,14 @@ fn a_checker_on_the_link_passes_it_and_names_a_broken_rule_at_once() {
     assert!(passed(&checker), "{}", report_text(&checker));
 
     let mut checker = open(record!("checker"));
-    let spoil = |record: Record| {
+    let corrupt = |record: Record| {
         let fields = frame::decode(record.bytes("data").unwrap()).unwrap();
         record.with(
             "data",
             frame::build(&fields.with("icrc_ok", false)).unwrap(),
         )
     };
-    let mut sent = frames().filter(|it| it.kind() == "sent").map(spoil);
+    let mut sent = frames().filter(|it| it.kind() == "sent").map(corrupt);
     let mut push = || broken_rule(checker.push(&sent.next().unwrap()));
     assert_eq!([push(), push()], [Some("REQ-18"), None]);
     assert_eq!(checker.report().unwrap().text("rule"), Ok("REQ-18"));
@@ -122,7 +126,7 @@ fn a_checker_on_the_link_passes_it_and_names_a_broken_rule_at_once() {
 
 #[test]
 fn a_checker_at_a_device_holds_completions_to_the_acks() {
-    let judge = |is_told: fn(&Record) -> bool| {
+    let judge = |is_reported: fn(&Record) -> bool| {
         let mut checker = open(record!("checker", vantage = "device"));
         let psns = record!(
             "connect",
@@ -133,8 +137,8 @@ fn a_checker_at_a_device_holds_completions_to_the_acks() {
         );
         checker.push(&psns.with("pmtu", 1024_u32)).unwrap();
         checker.push(&write().with("time_ns", 0_u8)).unwrap();
-        let mut told = at_the_requester().filter(is_told);
-        told.find_map(|record| broken_rule(checker.push(&record)))
+        let mut reported = at_the_requester().filter(is_reported);
+        reported.find_map(|record| broken_rule(checker.push(&record)))
     };
     assert_eq!(judge(|_| true), None);
     assert_eq!(judge(|record| record.kind() != "received"), Some("REQ-11"));

@@ -7,7 +7,7 @@ use mrc_dv_core::{Component, Error, Record, frame};
 use crate::bench::{Bench, PROFILE};
 use crate::{open, passed, report_text};
 
-/// `profile` is the text of the file.
+/// Opens the `vectors` component. `profile` is the text of its profile file.
 pub fn try_vectors(select: &str, profile: &str) -> Result<Component, Error> {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("nic.toml").display().to_string();
@@ -66,8 +66,8 @@ fn the_rule_checker_finds_what_a_vector_does_not_look_at() {
 fn a_waived_rule_leaves_its_vector_inconclusive_and_waives_no_other() {
     let verdict = |rule| {
         let profile = format!("{PROFILE}[[waiver]]\nrule = '{rule}'\nreason = 'Erratum 3'");
-        let spoil = |frame: Vec<u8>| with_field(&frame, "ipv6.dscp", 1);
-        let (mut outcomes, _) = run("placement/empty-write", &profile, spoil);
+        let corrupt = |frame: Vec<u8>| with_field(&frame, "ipv6.dscp", 1);
+        let (mut outcomes, _) = run("placement/empty-write", &profile, corrupt);
         outcomes.remove(0).text("text").unwrap().to_owned()
     };
     assert!(verdict("req-17").contains(": inconclusive\n"));
@@ -86,6 +86,26 @@ fn a_run_that_is_cut_short_or_only_skips_has_not_passed() {
     );
     assert_eq!(outcomes[0].text("verdict"), Ok("skipped"));
     assert!(!passed(&skipping));
+}
+
+#[test]
+fn the_report_says_when_a_folder_hid_a_built_in_area() {
+    let folder = tempfile::tempdir().unwrap();
+    let suite = mrc_vectors::Suite::select(&["placement/empty-write"]);
+    // No other test selects `window`, so the change of directory cannot reach them.
+    std::fs::create_dir(folder.path().join("window")).unwrap();
+    let file = folder.path().join("window/mine.toml");
+    std::fs::write(file, suite.vectors[0].bytes()).unwrap();
+    std::env::set_current_dir(&folder).unwrap();
+    let texts = ["window", "built-in:window"]
+        .map(|select| report_text(&open(record!("vectors", select = select))));
+    std::env::set_current_dir(env!("CARGO_MANIFEST_DIR")).unwrap();
+    assert!(
+        texts[0].starts_with("note: ") && texts[0].contains("built-in:window"),
+        "{}",
+        texts[0]
+    );
+    assert!(!texts[1].contains("note: "), "{}", texts[1]);
 }
 
 #[test]

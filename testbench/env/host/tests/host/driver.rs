@@ -1,3 +1,5 @@
+//! The driver, against the model.
+
 use mrc_host::{Error, Host, HostConfig, QpAttributes, Settings, Stall, Stalls};
 use mrc_model::{Config, Engine, Halt, Inputs, Nic, Outputs};
 use mrc_registers::{QpState, map};
@@ -86,7 +88,7 @@ impl Engine for Mislabelled {
 }
 
 #[test]
-fn a_nic_of_other_sizes_is_found_out() {
+fn a_nic_with_the_wrong_sizes_is_detected() {
     let mut host = Host::new(Mislabelled(nic()), &HostConfig::default(), 1);
     let expected = Error::Size {
         name: "BEAT_BYTES",

@@ -1,3 +1,5 @@
+//! Sparse host memory and its noise.
+
 use mrc_host::Memory;
 
 fn read(memory: &Memory, address: u64, length: usize) -> Vec<u8> {
@@ -29,14 +31,4 @@ fn a_write_changes_its_own_bytes_alone() {
         memory.write(address, &[7; 10]);
         assert_eq!(read(&memory, address - 10, 30), expected);
     }
-}
-
-#[test]
-fn only_whole_pages_are_forgotten() {
-    let mut memory = Memory::new(1);
-    let mut expected = vec![7; 3 * 4096];
-    memory.write(0, &expected);
-    memory.forget(1..3 * 4096 - 1);
-    expected[4096..8192].copy_from_slice(&read(&Memory::new(1), 4096, 4096));
-    assert_eq!(read(&memory, 0, 3 * 4096), expected);
 }

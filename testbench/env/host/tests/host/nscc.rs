@@ -1,3 +1,5 @@
+//! NSCC's parameters for a path.
+
 use std::time::Duration;
 
 use mrc_host::{NsccPath, QpCongestion};

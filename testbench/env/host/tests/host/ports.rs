@@ -1,3 +1,5 @@
+//! The host's handshakes and port checks, against scripted NICs.
+
 use mrc_host::{Activity, Error, Frame, Host, HostConfig, Observation, Stall, Stalls};
 use mrc_model::ports::{Beat, Completion, MemoryRequest, TxBeat};
 use mrc_model::{Config, Engine, Halt, Inputs, Outputs};
@@ -36,7 +38,7 @@ fn host(config: &HostConfig, script: &[Outputs]) -> Host<Scripted> {
     )
 }
 
-/// The same, with the first 64 KiB open to a QP. The commands are never answered.
+/// A scripted host whose first 64 KiB are open to a QP. The commands are never answered.
 fn host_with_region(config: &HostConfig, script: &[Outputs]) -> Host<Scripted> {
     let mut host = host(config, script);
     for (register, data) in [
@@ -55,7 +57,7 @@ fn run(host: &mut Host<Scripted>) -> Result<Vec<Observation>, Error> {
     Ok(std::iter::from_fn(|| host.poll()).collect())
 }
 
-fn showing(change: impl FnOnce(&mut Outputs)) -> Outputs {
+fn outputs_with(change: impl FnOnce(&mut Outputs)) -> Outputs {
     let mut outputs = Outputs::default();
     change(&mut outputs);
     outputs
@@ -69,7 +71,7 @@ fn stalling(stall: Stall) -> HostConfig {
 }
 
 fn write(address: u64, length: u16, bytes: &[u8]) -> Outputs {
-    showing(|it| {
+    outputs_with(|it| {
         it.write_request = Some(MemoryRequest { address, length });
         it.write_data = Some(Beat::new(bytes, true));
     })
@@ -120,7 +122,10 @@ fn a_read_waits_its_latency_and_flags_the_beat_that_fails() {
         read_latency: 20,
         ..HostConfig::default()
     };
-    let mut host = host_with_region(&config, &[showing(|it| it.read_request = Some(request))]);
+    let mut host = host_with_region(
+        &config,
+        &[outputs_with(|it| it.read_request = Some(request))],
+    );
     host.memory_mut().write(3, &[9; 130]);
     host.memory_mut().fail_reads(70..71);
     run(&mut host).unwrap();
@@ -181,24 +186,27 @@ fn a_write_lands_with_its_response_unless_it_fails() {
 }
 
 #[test]
-fn a_shy_sink_waits_for_valid_and_the_offer_must_hold() {
-    let shy = stalling(Stall {
+fn a_sink_may_wait_for_valid_and_the_offer_must_hold() {
+    let ready_after_valid = stalling(Stall {
         after_valid: true,
         ..Stall::default()
     });
-    let offer = showing(|it| it.completion = Some(Completion::default()));
-    let mut patient = host(&shy, &[Outputs::default(), offer.clone(), offer.clone()]);
+    let offer = outputs_with(|it| it.completion = Some(Completion::default()));
+    let mut holding = host(
+        &ready_after_valid,
+        &[Outputs::default(), offer.clone(), offer.clone()],
+    );
     let activity = Activity::Completion(Completion::default());
     assert_eq!(
-        run(&mut patient),
+        run(&mut holding),
         Ok(vec![Observation { cycle: 1, activity }])
     );
-    let ready = patient.engine().given[..4]
+    let ready = holding.engine().given[..4]
         .iter()
         .map(|it| it.completion_ready);
     assert_eq!(ready.collect::<Vec<_>>(), [false, false, true, false]);
 
-    let error = run(&mut host(&shy, &[offer])).unwrap_err();
+    let error = run(&mut host(&ready_after_valid, &[offer])).unwrap_err();
     assert_eq!(
         error.to_string(),
         "port completion: valid or data changed in a stall"
@@ -209,7 +217,7 @@ fn a_shy_sink_waits_for_valid_and_the_offer_must_hold() {
 fn a_nic_that_breaks_a_ports_rules_is_stopped() {
     let tx = |length, last| {
         let beat = Beat::new(&vec![0; length], last);
-        showing(|it| it.tx = Some(TxBeat { beat, plane: 0 }))
+        outputs_with(|it| it.tx = Some(TxBeat { beat, plane: 0 }))
     };
     let cases = [
         (tx(64, false), "port tx: a frame has a gap or changes plane"),
@@ -224,7 +232,7 @@ fn a_nic_that_breaks_a_ports_rules_is_stopped() {
             "port write_data: 2 bytes for a request of 3",
         ),
         (
-            showing(|it| it.b = Some(Default::default())),
+            outputs_with(|it| it.b = Some(Default::default())),
             "port b: a response to no write",
         ),
     ];

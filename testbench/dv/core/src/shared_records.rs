@@ -1,11 +1,11 @@
-//! Work requests and completions as records. Every component spells them alike.
+//! The records that several components share: work requests, completions and frames.
 
 use mrc_verbs::{Completion, Queue, Status, Work, Write};
 
 use crate::fields::Fields;
 use crate::{Error, Record};
 
-/// A `post_write` or a `post_receive`.
+/// The `post_write` or `post_receive` record for `work`.
 pub(crate) fn work_record(qpn: u32, work: &Work) -> Record {
     let record = |kind, wr_id| Record::new(kind).with("qpn", qpn).with("wr_id", wr_id);
     match work {
@@ -22,7 +22,7 @@ pub(crate) fn work_record(qpn: u32, work: &Work) -> Record {
 
 /// The work of a `post_write` or a `post_receive`.
 pub(crate) fn read_work(kind: &str, fields: &mut Fields<'_>) -> Result<Work, Error> {
-    let wr_id = fields.need("wr_id")?;
+    let wr_id = fields.require("wr_id")?;
     if kind == "post_receive" {
         return Ok(Work::Receive { wr_id });
     }
@@ -30,21 +30,24 @@ pub(crate) fn read_work(kind: &str, fields: &mut Fields<'_>) -> Result<Work, Err
         wr_id,
         local_address: fields.or("local_address", 0)?,
         lkey: fields.or("lkey", 0)?,
-        length: fields.need("length")?,
-        remote_address: fields.need("remote_address")?,
-        rkey: fields.need("rkey")?,
+        length: fields.require("length")?,
+        remote_address: fields.require("remote_address")?,
+        rkey: fields.require("rkey")?,
         immediate: fields.get("immediate")?,
         signalled: fields.or("signalled", true)?,
     }))
 }
 
-/// `length` and `immediate` mean something only for a receive that succeeded, so a bench may pass
-/// on whatever its design's pins hold.
+/// Reads a `completion`. Its `length` and `immediate` mean something only for a receive that
+/// succeeded, so a bench may pass on whatever its design's pins hold.
 pub(crate) fn read_completion(fields: &mut Fields<'_>) -> Result<Completion, Error> {
-    let (is_receive, status) = (fields.need("receive")?, Status(fields.need("status")?));
+    let (is_receive, status) = (
+        fields.require("receive")?,
+        Status(fields.require("status")?),
+    );
     let has_immediate = is_receive && status == Status::SUCCESS;
     let mut word = |name| match has_immediate {
-        true => fields.need(name),
+        true => fields.require(name),
         false => fields.or(name, 0),
     };
     let (byte_len, immediate) = (word("length")?, word("immediate")?);
@@ -54,9 +57,23 @@ pub(crate) fn read_completion(fields: &mut Fields<'_>) -> Result<Completion, Err
         } else {
             Queue::Send
         },
-        wr_id: fields.need("wr_id")?,
+        wr_id: fields.require("wr_id")?,
         status,
         byte_len,
         immediate: has_immediate.then_some(immediate),
     })
+}
+
+/// The frame of a `sent` or `received` record: its plane, its bytes, and whether its FCS is bad.
+pub(crate) fn read_frame<'a>(fields: &mut Fields<'a>) -> Result<(u8, &'a [u8], bool), Error> {
+    let (plane, data) = (fields.or("plane", 0)?, fields.require("data")?);
+    Ok((plane, data, fields.or("bad", false)?))
+}
+
+/// A record's `pmtu`, in bytes.
+pub(crate) fn read_pmtu(fields: &mut Fields<'_>) -> Result<Option<u32>, Error> {
+    match fields.get::<u32>("pmtu")? {
+        pmtu @ (None | Some(256 | 512 | 1024 | 2048 | 4096)) => Ok(pmtu),
+        _ => Err(fields.mismatch("pmtu", "256, 512, 1024, 2048 or 4096")),
+    }
 }

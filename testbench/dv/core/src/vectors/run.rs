@@ -1,4 +1,4 @@
-//! One vector in progress. It turns the runner's requests into steps, and records into replies.
+//! Runs one vector: turns the runner's requests into steps, and the bench's records into replies.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -11,38 +11,38 @@ use mrc_vectors::{
 use mrc_wire::Qpn;
 
 use super::rules;
-use super::steps::{self, News};
-use crate::checker::Watch;
+use super::steps::{self, Observed};
+use crate::checker::RuleMonitor;
 use crate::error::refuse;
 use crate::fields::Fields;
 use crate::{Error, Record};
 
-/// What a pull finds.
-pub(super) enum Turn {
-    Step(Record, Box<Play>),
+/// What a vector gives when it is resumed: a step for the bench, or its outcome.
+pub(super) enum Next {
+    Step(Record, Box<VectorRun>),
     /// The vector's own outcome, and what the rule checker found meanwhile.
     End(Outcome, Vec<Finding>),
 }
 
 /// Where a vector stands with its bench.
 enum Stage {
-    Fresh,
+    NotStarted,
     /// The bench is resetting the design, which may still be busy with the vector before.
     Resetting,
     /// The bench has yet to be given the request.
-    Between,
+    BetweenSteps,
     /// The bench is carrying the request out.
     InStep,
     Answered(Reply),
 }
 
-pub(super) struct Play {
+pub(super) struct VectorRun {
     progress: Progress,
-    bench: Bench,
+    bench: BenchState,
 }
 
 /// What is known of the bench and its design.
-struct Bench {
+struct BenchState {
     name: String,
     profile: Profile,
     stage: Stage,
@@ -50,20 +50,20 @@ struct Bench {
     paths: Vec<Path>,
     observations: VecDeque<Observation>,
     fault: Option<Fault>,
-    watch: Watch,
+    monitor: RuleMonitor,
 }
 
-impl Play {
+impl VectorRun {
     pub fn new(vector: &Vector, profile: &Profile, seed: u64, now: Duration) -> Self {
-        let bench = Bench {
+        let bench = BenchState {
             name: vector.name().to_owned(),
             profile: profile.clone(),
-            stage: Stage::Fresh,
+            stage: Stage::NotStarted,
             qpn: Qpn::default(),
             paths: Vec::new(),
             observations: VecDeque::new(),
             fault: None,
-            watch: rules::watch(profile),
+            monitor: rules::monitor(profile),
         };
         let progress = vector.start(profile.clone(), seed, now);
         Self { progress, bench }
@@ -74,47 +74,47 @@ impl Play {
     }
 
     /// Runs the script until it needs the bench, or ends.
-    pub fn next_turn(self: Box<Self>, now: Duration) -> Turn {
+    pub fn resume(self: Box<Self>, now: Duration) -> Next {
         let Self {
             mut progress,
             mut bench,
         } = *self;
         loop {
-            let (request, run) = match progress {
-                Progress::Paused(request, run) => (request, run),
+            let (request, paused) = match progress {
+                Progress::Paused(request, paused) => (request, paused),
                 Progress::Finished(outcome) => {
-                    bench.watch.checker.advance(now);
-                    return Turn::End(outcome, bench.watch.checker.report().violations);
+                    bench.monitor.checker.advance(now);
+                    return Next::End(outcome, bench.monitor.checker.report().violations);
                 }
             };
             let Some(reply) = bench.known_reply(&request, now) else {
                 let step = bench.begin_step(&request, now);
-                let progress = Progress::Paused(request, run);
-                return Turn::Step(step, Self { progress, bench }.into());
+                let progress = Progress::Paused(request, paused);
+                return Next::Step(step, Self { progress, bench }.into());
             };
-            progress = run.resume(now, reply);
+            progress = paused.resume(now, reply);
         }
     }
 
-    pub fn observe(&mut self, at: Duration, news: News) -> Result<(), Error> {
+    pub fn observe(&mut self, at: Duration, observed: Observed) -> Result<(), Error> {
         let bench = &mut self.bench;
-        let event = match news {
+        let event = match observed {
             _ if matches!(bench.stage, Stage::Resetting) => return Ok(()),
-            News::Event(event, qpn) if qpn.is_none_or(|qpn| qpn == bench.qpn) => event,
-            News::Event(event, _) => {
+            Observed::Event(event, qpn) if qpn.is_none_or(|qpn| qpn == bench.qpn) => event,
+            Observed::Event(event, _) => {
                 let fault = Fault(format!("{event:?} is for a QP that was not set up"));
                 bench.fault.get_or_insert(fault);
                 return Ok(());
             }
-            News::Fault(fault) => {
+            Observed::Fault(fault) => {
                 bench.fault.get_or_insert(fault);
                 return Ok(());
             }
         };
         match &event {
-            Event::Frame { bytes, .. } => bench.watch.frame(at, Direction::Out, bytes, false)?,
+            Event::Frame { bytes, .. } => bench.monitor.frame(at, Direction::Out, bytes, false)?,
             Event::Completion(done) => {
-                (bench.watch.checker).host(bench.qpn, HostEvent::Completed(*done));
+                (bench.monitor.checker).host(bench.qpn, HostEvent::Completed(*done));
             }
             _ => {}
         }
@@ -142,12 +142,12 @@ impl Play {
         let (time, stage) = done.read(|it| Ok((it.time(*now)?, bench.read_done(request, it)?)))?;
         if let (Request::SetUp(qp), Stage::Answered(Reply::Connected(made))) = (request, &stage) {
             bench.qpn = Qpn::new(made.qpn);
-            (bench.watch).connect(&rules::qp(bench.qpn, qp, &bench.profile))?;
+            (bench.monitor).connect(&rules::qp(bench.qpn, qp, &bench.profile))?;
             let peer = match qp.envelope {
                 mrc_vectors::Envelope::Ipv4 => qp.peer.ipv4.into(),
                 _ => qp.peer.ipv6.into(),
             };
-            bench.watch.set_peer(bench.qpn, peer);
+            bench.monitor.set_peer(bench.qpn, peer);
         }
         (*now, bench.stage) = (time, stage);
         Ok(())
@@ -161,13 +161,16 @@ impl Play {
     }
 }
 
-impl Bench {
+impl BenchState {
     /// The reply to `request`, if it takes no further step.
     fn known_reply(&mut self, request: &Request, now: Duration) -> Option<Result<Reply, Fault>> {
         if let Some(fault) = self.fault.take() {
             return Some(Err(fault));
         }
-        match (std::mem::replace(&mut self.stage, Stage::Between), request) {
+        match (
+            std::mem::replace(&mut self.stage, Stage::BetweenSteps),
+            request,
+        ) {
             (Stage::Answered(reply), _) => Some(Ok(reply)),
             (_, Request::Advance { deadline }) => {
                 let oldest = self.observations.pop_front();
@@ -183,14 +186,17 @@ impl Bench {
     /// The rule checker hears of a stimulus as it begins, since the design may answer before the
     /// bench says that it is done.
     fn begin_step(&mut self, request: &Request, now: Duration) -> Record {
-        if matches!(self.stage, Stage::Fresh) {
+        if matches!(self.stage, Stage::NotStarted) {
             self.stage = Stage::Resetting;
             return Record::new("reset").with("name", self.name.as_str());
         }
         match request {
-            Request::Post(work) => self.watch.checker.host(self.qpn, HostEvent::Posted(*work)),
+            Request::Post(work) => self
+                .monitor
+                .checker
+                .host(self.qpn, HostEvent::Posted(*work)),
             Request::Inject { frame, .. } => {
-                let seen = self.watch.frame(now, Direction::In, frame, false);
+                let seen = self.monitor.frame(now, Direction::In, frame, false);
                 self.fault = seen.err().map(|error| Fault(error.to_string()));
             }
             _ => {}
@@ -201,9 +207,9 @@ impl Bench {
 
     fn read_done(&self, request: &Request, fields: &mut Fields<'_>) -> Result<Stage, Error> {
         Ok(Stage::Answered(match request {
-            _ if matches!(self.stage, Stage::Resetting) => return Ok(Stage::Between),
+            _ if matches!(self.stage, Stage::Resetting) => return Ok(Stage::BetweenSteps),
             // A wait that ends early, with nothing seen, is simply given again.
-            Request::Advance { .. } => return Ok(Stage::Between),
+            Request::Advance { .. } => return Ok(Stage::BetweenSteps),
             Request::SetUp(qp) => {
                 let (given, count) = (self.paths.len(), usize::from(qp.ev_count));
                 if given != 0 && given != count {
@@ -224,7 +230,7 @@ impl Bench {
                     ..*region
                 })
             }
-            Request::ReadMemory { length, .. } => match fields.need::<&[u8]>("data")? {
+            Request::ReadMemory { length, .. } => match fields.require::<&[u8]>("data")? {
                 data if data.len() == *length => Reply::Memory(data.to_vec()),
                 _ => return Err(fields.mismatch("data", &format!("{length} bytes"))),
             },
