@@ -21,6 +21,8 @@ mod merge;
 mod output;
 mod page;
 mod pool;
+#[cfg(all(test, feature = "rtl"))]
+mod reference;
 mod results;
 mod rtl;
 mod schema;

@@ -1,4 +1,4 @@
-//! NSCC in fixed point against NSCC in floating point. `docs/guide/integration.md` has the method, and
+//! NSCC in fixed point against NSCC in floating point. `docs/design/verification.md` has the method, and
 //! `--nocapture` shows the figures.
 
 mod bottleneck;
