@@ -6,11 +6,11 @@ use mrc_registers::{Register, map};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Config {
-    /// Picoseconds in a cycle. Only the bench uses it.
+    /// Picoseconds in a cycle. Only the testbench uses it.
     pub cycle_ps: u32,
     /// Bytes in a beat of every stream.
     pub beat_bytes: usize,
-    /// Ports.
+    /// Network ports, one for each plane.
     pub planes: usize,
     /// QP slots.
     pub qps: usize,
@@ -20,9 +20,9 @@ pub struct Config {
     pub profiles: usize,
     /// EVs in a profile.
     pub evs: usize,
-    /// Places in a QP's send queue.
+    /// Work requests that a QP's send queue holds.
     pub sends: usize,
-    /// Places in a QP's receive queue.
+    /// Receives that a QP's receive queue holds.
     pub receives: usize,
     /// Immediates that a QP can stash.
     pub immediates: usize,
@@ -38,12 +38,12 @@ pub struct Config {
 
 /// A size with which no NIC can be built.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{name} is {value}, and must be a power of two from {least} to {most}")]
+#[error("{name} is {value}, and must be a power of two from {min} to {max}")]
 pub struct ConfigError {
     name: &'static str,
     value: usize,
-    least: usize,
-    most: usize,
+    min: usize,
+    max: usize,
 }
 
 impl Config {
@@ -83,7 +83,7 @@ impl Config {
         rx_bytes: 32 << 10,
     };
 
-    /// Each size register, with the value that it reads. It is for this project's own crates.
+    /// Each size register, with the value that it reads. Internal to this project's crates.
     #[doc(hidden)]
     pub fn size_registers(&self) -> [(Register, usize); 13] {
         [
@@ -121,13 +121,13 @@ impl Config {
             ("staging_bytes", self.staging_bytes, 16 << 10, 1 << 20),
             ("rx_bytes", self.rx_bytes, 16 << 10, 1 << 20),
         ];
-        for (name, value, least, most) in limits {
-            if !value.is_power_of_two() || !(least..=most).contains(&value) {
+        for (name, value, min, max) in limits {
+            if !value.is_power_of_two() || !(min..=max).contains(&value) {
                 return Err(ConfigError {
                     name,
                     value,
-                    least,
-                    most,
+                    min,
+                    max,
                 });
             }
         }

@@ -4,10 +4,10 @@ use crate::{Config, Inputs, Outputs};
 
 /// A NIC at its pins. A new one has just left reset.
 pub trait Engine {
-    /// Its sizes.
+    /// The sizes that the NIC is built with.
     fn config(&self) -> &Config;
 
-    /// Its outputs in the present cycle. None depends on that cycle's inputs.
+    /// The outputs in the present cycle. None depends on that cycle's inputs.
     fn outputs(&self) -> &Outputs;
 
     /// Ends the present cycle with these inputs, and returns the outputs of the next.
@@ -22,9 +22,9 @@ pub trait Engine {
         0
     }
 
-    /// Ends up to `most` quiet cycles just as stepping would, and returns how many.
-    fn skip(&mut self, most: u64) -> u64 {
-        let _ = most;
+    /// Ends up to `max_cycles` quiet cycles just as stepping would, and returns how many.
+    fn skip(&mut self, max_cycles: u64) -> u64 {
+        let _ = max_cycles;
         0
     }
 }

@@ -1,11 +1,11 @@
-//! The cycle-accurate golden model of the MRC NIC.
+//! The cycle-accurate golden model of the MRC NIC, for users to run beside their own design.
 //!
-//! It adds queues, latencies and arbiters to `mrc-protocol`, as `docs/design/microarchitecture.md` lays
-//! them out. [`Engine`] is what it has in common with the RTL: inputs in, outputs out, a cycle at
-//! a time.
+//! It adds queues, latencies and arbiters to `mrc-protocol`, as `docs/design/microarchitecture.md`
+//! lays them out. [`Engine`] is what it has in common with the RTL: inputs in, outputs out, a cycle
+//! at a time.
 //!
-//! Two things make it fast, and no pin shows either: a block sleeps until another wakes it, and a
-//! NIC at rest can [skip](Engine::skip) to its next alarm.
+//! Two things make it fast, and no pin shows either: a block sleeps until another wakes it, and an
+//! idle NIC can [skip](Engine::skip) to its next deadline.
 //!
 //! ```
 //! use mrc_model::ports::RegisterAddress;
@@ -21,10 +21,10 @@
 
 #![forbid(unsafe_code)]
 
-mod agenda;
 mod blocks;
 mod config;
 mod engine;
+mod event_queue;
 mod messages;
 mod nic;
 mod parts;

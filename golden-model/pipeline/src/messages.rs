@@ -25,13 +25,13 @@ pub struct QpId {
     pub generation: u8,
 }
 
-/// A decided command, as the engines are offered it.
+/// A command that `qp_control` has checked, as the engines are offered it.
 #[derive(Clone, Copy, Debug)]
 pub enum Command {
     Reset {
         generation: u8,
     },
-    Init(Spraying, Domain),
+    Init(SpraySettings, Domain),
     Rtr(responder::Settings, Route),
     Rts {
         generation: u8,
@@ -41,7 +41,7 @@ pub enum Command {
     Error,
     Update {
         mpr: u8,
-        pressure: responder::Pressure,
+        flow_control: responder::FlowControl,
     },
     EvQuery(Ev),
     ProfileSet {
@@ -59,7 +59,7 @@ pub enum Command {
 
 /// The sprayer's operands of `QP_INIT`.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Spraying {
+pub struct SpraySettings {
     pub profile: u8,
     pub seed: u32,
     pub scoring: path_scorer::Settings,
@@ -112,9 +112,10 @@ pub struct Peer {
     pub generation: u8,
 }
 
-/// A QP has failed.
+/// A block's report to `qp_control` of an event on a QP, such as its failure.
 pub type Report = (QpId, EventKind);
 
+/// A SACK, NACK or ACK on its way from the parser to the requester.
 #[derive(Clone, Copy, Debug)]
 pub enum Feedback {
     Sack {
@@ -130,7 +131,7 @@ pub enum Feedback {
 }
 
 impl Feedback {
-    /// The PSN that it is about.
+    /// The PSN that the feedback is about.
     pub fn psn(&self) -> Psn {
         match self {
             Self::Sack { seth, .. } => seth.cack_psn,
@@ -145,36 +146,37 @@ impl Feedback {
 pub struct Staged {
     pub qp: QpId,
     pub packet: Data,
-    /// Its region did not hold its payload, so it has none.
+    /// The packet's region did not hold its payload, so nothing was read.
     pub refused: bool,
 }
 
-/// The part of the RX buffer that a frame keeps.
+/// The part of the RX buffer that a frame holds until its payload is placed.
 #[derive(Clone, Copy, Debug)]
-pub struct Kept {
+pub struct Buffered {
     pub words: usize,
     pub payload: Bytes,
 }
 
+/// The placer's instruction for one payload in the RX buffer.
 #[derive(Clone, Copy, Debug)]
 pub struct Placement {
-    pub kept: Kept,
+    pub buffered: Buffered,
     /// Where to write the payload; with none it is discarded.
     pub address: Option<u64>,
 }
 
 /// A reply that waits for its EV.
 #[derive(Clone, Copy, Debug)]
-pub struct Outgoing {
+pub struct OutgoingReply {
     pub qp: QpId,
     pub reply: Reply,
-    /// Where its request arrived.
+    /// The plane on which the request arrived.
     pub plane: Plane,
 }
 
 /// An endpoint frame that has arrived.
 #[derive(Clone, Copy, Debug)]
-pub enum EndpointFrame {
+pub enum RxEndpointFrame {
     Request(EndpointRequest),
     Response(EndpointResponse),
 }
@@ -197,27 +199,27 @@ pub struct EndpointRequest {
 pub struct EndpointResponse {
     pub op: u8,
     pub id: u16,
-    /// In ticks.
+    /// The round trip, in ticks.
     pub round_trip: u16,
     pub plane: Plane,
 }
 
 /// An endpoint frame that waits for its EV.
 #[derive(Clone, Copy, Debug)]
-pub struct Notice {
+pub struct TxEndpointFrame {
     /// The QP that lends its route.
     pub qp: QpId,
     pub message: Message,
     pub steering: Steering,
 }
 
-/// What waits behind the memory writes before it.
+/// An entry that waits in the retirer behind the memory writes before it.
 #[derive(Clone, Copy, Debug)]
 pub enum Pending {
     Reset(Slot),
     /// A memory write, with the NACK to send if it fails.
-    Write(Outgoing),
-    Ack(Outgoing),
+    Write(OutgoingReply),
+    Ack(OutgoingReply),
     Completion(Slot, Completion),
 }
 
@@ -243,6 +245,7 @@ pub struct Frame {
     pub content: Content,
 }
 
+/// What a frame carries after its UDP header.
 #[derive(Clone, Copy, Debug)]
 pub enum Content {
     Data(Data),

@@ -4,15 +4,13 @@ mod skipping;
 
 use mrc_protocol::regions::Regions;
 
-use crate::agenda::*;
 use crate::blocks::*;
+use crate::event_queue::*;
 use crate::queues::Queues;
 use crate::{Config, ConfigError, Engine, Halt, Inputs, Outputs};
 
-/// The golden model of `mrc_nic`.
-///
-/// It allocates when it is made, when a QP slot is made and when an EV profile is first written,
-/// and in no other step.
+/// The model allocates memory when it is made, when a QP slot is made and when an EV profile is
+/// first written, and in no other step.
 #[derive(Clone, Debug)]
 pub struct Nic {
     shared: Shared,
@@ -62,14 +60,15 @@ impl Nic {
         })
     }
 
-    /// The same, but its regions may be any number and have any keys, which the RTL's may not.
+    /// A NIC like that of [`Nic::new`], whose regions may be any number and have any keys, which
+    /// the RTL's may not.
     pub fn with_unbounded_regions(config: &Config) -> Result<Self, ConfigError> {
         let mut nic = Self::new(config)?;
         nic.shared.regions = Regions::unbounded();
         Ok(nic)
     }
 
-    /// Its outputs in the present cycle.
+    /// The outputs in the present cycle.
     pub fn outputs(&self) -> &Outputs {
         &self.outputs
     }
@@ -82,15 +81,15 @@ impl Nic {
         self.payload_fetch.take_data(shared, queues, inputs);
         self.rx_parser.take_beat(shared, queues, inputs);
 
-        let mut due = queues.agenda.take(cycle);
+        let mut due = queues.wakeups.take(cycle);
         if shared.clock.is_tick() {
             due |= REQUESTER | SPRAYER;
         }
-        let is_due = |block| due & block != NOBODY;
+        let is_due = |block| due & block != NO_BLOCKS;
 
-        // Queues date their entries, so order matters only for state that is not a queue. There
-        // the reader runs first: who counts buffer words, then who takes them, then who frees them;
-        // and every block before the two that write `shared`.
+        // Each queue entry carries its cycle, so order matters only for state that is not a queue.
+        // There the reader runs first: the block that counts buffer words, then the one that takes
+        // them, then the one that frees them; and every block before the two that write `shared`.
         if is_due(HOST_PORT) || inputs.work.is_some() {
             self.host_port.step(shared, queues, inputs, outputs);
         }
@@ -147,10 +146,10 @@ impl Engine for Nic {
     }
 
     #[inline]
-    fn skip(&mut self, most: u64) -> u64 {
-        let cycles = self.quiet_within(most);
+    fn skip(&mut self, max_cycles: u64) -> u64 {
+        let cycles = self.quiet_within(max_cycles);
         if cycles > 0 {
-            self.pass(cycles);
+            self.skip_quiet(cycles);
         }
         cycles
     }

@@ -1,4 +1,5 @@
-//! The queue table of `docs/design/microarchitecture.md`. Queues within one block are that block's own.
+//! The queues between blocks, as `docs/design/microarchitecture.md` lists them. A block keeps its
+//! inner queues itself.
 
 use mrc_protocol::Bytes;
 use mrc_protocol::nscc::Sample;
@@ -9,7 +10,7 @@ use mrc_protocol::requester::WorkRequest;
 use mrc_registers::EvState;
 
 use crate::Config;
-use crate::agenda::Agenda;
+use crate::event_queue::EventQueue;
 use crate::messages::*;
 use crate::parts::{Buffer, Cycle, Queue, Tracer};
 use crate::ports::{Completion, Event, PostResult};
@@ -31,7 +32,7 @@ pub struct Accesses {
 
 /// The engines that take commands.
 #[derive(Clone, Copy, Debug)]
-pub enum Taker {
+pub enum Recipient {
     Requester,
     Responder,
     Sprayer,
@@ -42,27 +43,27 @@ const NOT_ON_OFFER: [Cycle; 4] = [Cycle::MAX; 4];
 
 /// The command that `qp_control` has on offer.
 #[derive(Clone, Debug)]
-pub struct Offer {
-    /// For each engine that has yet to take it, the first cycle in which it can.
+pub struct CommandOffer {
+    /// For each engine that has yet to take the command, the first cycle in which it can.
     from: [Cycle; 4],
     last_taken: Cycle,
-    /// A slot or a profile.
+    /// The slot or profile that the command is for.
     index: u16,
     command: Command,
 }
 
-impl Offer {
-    pub fn make(&mut self, from: Cycle, index: u16, command: Command, takers: &[Taker]) {
+impl CommandOffer {
+    pub fn make(&mut self, from: Cycle, index: u16, command: Command, recipients: &[Recipient]) {
         (self.index, self.command) = (index, command);
-        for &taker in takers {
-            self.from[taker as usize] = from;
+        for &recipient in recipients {
+            self.from[recipient as usize] = from;
         }
     }
 
-    /// The slot or profile, if a command waits for `taker`.
+    /// The slot or profile, if a command waits for `recipient`.
     #[inline]
-    pub fn waiting(&self, cycle: Cycle, taker: Taker) -> Option<u16> {
-        (self.from[taker as usize] <= cycle).then_some(self.index)
+    pub fn waiting(&self, cycle: Cycle, recipient: Recipient) -> Option<u16> {
+        (self.from[recipient as usize] <= cycle).then_some(self.index)
     }
 
     /// The command last offered.
@@ -70,19 +71,19 @@ impl Offer {
         (self.index, &self.command)
     }
 
-    pub fn take(&mut self, cycle: Cycle, taker: Taker) -> (u16, Command) {
-        self.from[taker as usize] = Cycle::MAX;
+    pub fn take(&mut self, cycle: Cycle, recipient: Recipient) -> (u16, Command) {
+        self.from[recipient as usize] = Cycle::MAX;
         self.last_taken = cycle;
         (self.index, self.command)
     }
 
-    /// The cycle in which the last engine took it, once all have.
+    /// The cycle in which the last engine took the command, once all have.
     pub fn taken_in(&self) -> Option<Cycle> {
         (self.from == NOT_ON_OFFER).then_some(self.last_taken)
     }
 }
 
-/// All that lies between the blocks.
+/// The queues, buffers and wake-ups that lie between the blocks.
 #[derive(Clone, Debug)]
 pub struct Queues {
     pub posts: Queue<(Slot, WorkRequest)>,
@@ -95,17 +96,17 @@ pub struct Queues {
     pub scores: Queue<(QpId, Score)>,
     pub samples: Queue<(QpId, Sample)>,
     pub windows: Queue<(QpId, Bytes)>,
-    pub endpoint: Queue<EndpointFrame>,
-    pub notices: Queue<Notice>,
+    pub endpoint: Queue<RxEndpointFrame>,
+    pub endpoint_frames: Queue<TxEndpointFrame>,
     pub frames: Queue<Departure>,
     pub feedback: Queue<(QpId, Feedback)>,
     /// What `QP_RESET` and `QP_RTR` tell the parser.
     pub peers: Queue<(Slot, Option<Peer>)>,
-    pub requests: Queue<(QpId, Request, Option<Kept>)>,
-    pub replies: Queue<Outgoing>,
+    pub requests: Queue<(QpId, Request, Option<Buffered>)>,
+    pub replies: Queue<OutgoingReply>,
     pub placements: Queue<Placement>,
     pub pending: Queue<Pending>,
-    pub acks: Queue<Outgoing>,
+    pub acks: Queue<OutgoingReply>,
     pub reports: Reports,
     pub requester_results: Queue<PostResult>,
     pub responder_results: Queue<PostResult>,
@@ -115,15 +116,15 @@ pub struct Queues {
     pub ev_events: Queue<Event>,
     /// The answer to `EV_QUERY`: a state and a score.
     pub ev_status: Queue<(EvState, u8)>,
-    pub command: Offer,
-    /// Those that have passed their region's check.
+    pub command: CommandOffer,
+    /// The memory accesses that have passed their region's check.
     pub granted: Accesses,
-    /// Those that the host has finished. It keeps to their order on each port.
+    /// The memory accesses that the host has finished. The host keeps their order on each port.
     pub answered: Accesses,
     pub staging: Buffer,
     pub rx_buffer: Buffer,
     pub trace: Tracer,
-    pub agenda: Agenda,
+    pub wakeups: EventQueue,
 }
 
 impl Queues {
@@ -140,7 +141,7 @@ impl Queues {
             samples: Queue::new(16),
             windows: Queue::new(4),
             endpoint: Queue::new(16),
-            notices: Queue::new(2),
+            endpoint_frames: Queue::new(2),
             frames: Queue::new(2),
             feedback: Queue::new(2 * config.reads),
             peers: Queue::new(1),
@@ -161,7 +162,7 @@ impl Queues {
             qp_events: Queue::new(16),
             ev_events: Queue::new(16),
             ev_status: Queue::new(1),
-            command: Offer {
+            command: CommandOffer {
                 from: NOT_ON_OFFER,
                 last_taken: 0,
                 index: 0,
@@ -172,7 +173,7 @@ impl Queues {
             staging: Buffer::new(config.staging_bytes, config.beat_bytes),
             rx_buffer: Buffer::new(config.rx_bytes, config.beat_bytes),
             trace: Tracer::default(),
-            agenda: Agenda::new(),
+            wakeups: EventQueue::new(),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! EV probes and port status updates, which belong to a node and not to a QP (EP-1).
+//! EV probes and port status updates, which belong to a node and not to a QP (MRC 7.3, EP-1).
 
 use crate::packet::Timestamp;
 use crate::{Plane, Set, Ticks, Time};
@@ -6,30 +6,30 @@ use crate::{Plane, Set, Ticks, Time};
 /// An endpoint frame to be sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Message {
-    /// Asks for an answer, and nothing else.
+    /// An EV probe, which asks the peer only for a response.
     EvProbe {
-        /// Comes back in the response.
+        /// The request's id, which the response returns.
         id: u16,
     },
-    /// Says which of the sender's ports can be reached.
+    /// A port status update, which says which of the sender's ports can be reached.
     PortStatus {
-        /// Comes back in the response.
+        /// The request's id, which the response returns.
         id: u16,
-        /// The ports.
+        /// A bit for each reachable port.
         mask: u32,
     },
-    /// Answers either.
+    /// The response to an EV probe or a port status update.
     Response {
         /// The request's id.
         id: u16,
-        /// Its operation.
+        /// The request's operation.
         op: u8,
-        /// Its timestamp.
+        /// The request's timestamp.
         timestamp: Timestamp,
     },
 }
 
-/// Where planes sit in a port mask, which the specification leaves open.
+/// Where planes sit in a port mask, which the specification leaves open (MRC table 7-21, A-20).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PortNumbering {
     /// Plane 0 is bit 0.
@@ -50,8 +50,8 @@ impl PortNumbering {
     }
 }
 
-/// Decides when a node tells its peers of its ports: at each change, and again and again while one
-/// is down, as an update may be lost.
+/// Decides when a node sends port status updates (MRC 7.4.8, EP-6): at each change of
+/// its ports, and periodically while one is down, as an update may be lost.
 #[derive(Clone, Debug)]
 pub struct Announcer {
     all: Set,
@@ -61,7 +61,7 @@ pub struct Announcer {
 }
 
 impl Announcer {
-    /// Peers begin by taking all `planes` for reachable.
+    /// A node with `planes` ports, which its peers at first take to be reachable.
     pub fn new(planes: u8) -> Self {
         let all = Set::below(planes.into());
         Self {
@@ -72,9 +72,9 @@ impl Announcer {
         }
     }
 
-    /// Looks at the ports, and says whether an announcement is wanted. A `period` of 0 wants none.
-    pub fn watch(&mut self, up: Set, period: Ticks, now: Time) -> bool {
-        let is_repeat = up != self.all && now.is_after(self.due);
+    /// Whether an update is due, now that the ports in `up` work. A `period` of 0 sends none.
+    pub fn poll(&mut self, up: Set, period: Ticks, now: Time) -> bool {
+        let is_repeat = self.next_repeat().is_some_and(|due| now.is_after(due));
         let is_wanted = period > Ticks(0) && (up != self.announced || is_repeat);
         if is_wanted {
             (self.announced, self.due) = (up, now + period);
@@ -82,15 +82,14 @@ impl Announcer {
         is_wanted
     }
 
-    /// The time until which [`Announcer::watch`] would want nothing, if that is not for ever.
-    pub fn alarm(&self, up: Set, period: Ticks, now: Time) -> Option<Time> {
-        if period == Ticks(0) {
-            None
-        } else if up != self.announced {
-            Some(now.previous())
-        } else {
-            (up != self.all).then_some(self.due)
-        }
+    /// The ports that the last update called reachable.
+    pub fn announced(&self) -> Set {
+        self.announced
+    }
+
+    /// The time after which the last update is repeated; `None` if it called no port down.
+    pub fn next_repeat(&self) -> Option<Time> {
+        (self.announced != self.all).then_some(self.due)
     }
 
     /// The id and mask of the next update. Ids from 2^15 up are left to software.
@@ -101,8 +100,8 @@ impl Announcer {
     }
 }
 
-/// The planes in which a QP's peer cannot be reached, by its own word. That may be out of date, as
-/// updates are neither reliable nor ordered (MRC 7.3).
+/// The planes that a QP's peer has reported as down. The report may be out of date, as updates are
+/// neither reliable nor ordered (MRC 7.3).
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct PeerPorts {
     down: Set,
@@ -110,15 +109,16 @@ pub(crate) struct PeerPorts {
 }
 
 impl PeerPorts {
-    /// An update is believed for so many periods, in case its next repetitions are lost.
-    const PERIODS_BELIEVED: u32 = 4;
+    /// The periods for which an update holds, in case its next repeats are lost.
+    const VALID_PERIODS: u32 = 4;
 
-    /// Takes an update about `all` our planes, from a peer that is taken to repeat it each `period`.
+    /// Takes an update about `all` our planes, from a peer that is assumed to repeat it each
+    /// `period`.
     pub fn update(&mut self, reachable: Set, all: Set, period: Ticks, now: Time) {
         // The update came by some port, so a mask that names none of ours says nothing about them.
         let down = Some(all - reachable).filter(|&down| down != all);
         self.down = down.unwrap_or_default();
-        self.until = now + Ticks(period.0.wrapping_mul(Self::PERIODS_BELIEVED));
+        self.until = now + Ticks(period.0.wrapping_mul(Self::VALID_PERIODS));
     }
 
     /// The time after which the update is too old, if it calls any plane down.
@@ -126,7 +126,7 @@ impl PeerPorts {
         (!self.down.is_empty()).then_some(self.until)
     }
 
-    /// `plane` has carried a probe to the peer.
+    /// Clears the report on `plane`, which has carried a probe to the peer.
     pub fn reached(&mut self, plane: Plane) {
         self.down.set(plane.0, false);
     }

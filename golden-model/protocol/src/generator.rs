@@ -1,41 +1,41 @@
-//! Profiles that the NIC writes itself, one EV at a time (EV-21).
+//! Profiles that the NIC writes itself, one EV at a time (MRC 9.4, EV-21).
 
 use mrc_registers::{FieldSource, FieldTarget};
 
 use crate::Ev;
 use crate::profile::{Path, Profile};
-use crate::sprayer::Random;
+use crate::random::Random;
 
 /// A way to write every EV of a profile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Generator {
-    /// Each is this path.
+    /// Every EV gets this path.
     Fill(Path),
-    /// Each is this path, with a UDP port of its own and a random flow label.
+    /// Every EV gets this path, with a UDP port of its own and a random flow label.
     Auto(Path),
-    /// Each keeps its path, but for one field.
+    /// Every EV keeps its path, except for one field.
     Field(Field),
 }
 
 /// Some bits of a path, and the values to give them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Field {
-    /// Which part of the path.
+    /// The part of the path that holds the field.
     pub target: FieldTarget,
     /// How values are picked.
     pub source: FieldSource,
-    /// The lowest bit.
+    /// The position of the field's lowest bit.
     pub shift: u8,
     /// The number of bits, at most 16.
     pub width: u8,
-    /// The least value.
+    /// The field's lowest value.
     pub min: u16,
-    /// The greatest value.
+    /// The field's highest value.
     pub max: u16,
 }
 
 impl Generator {
-    /// Writes `ev`.
+    /// Generates the path of `ev` in `profile`.
     pub fn write(&self, profile: &mut Profile, ev: Ev, random: &mut Random) {
         let path = match *self {
             Self::Fill(path) => path,
@@ -53,7 +53,7 @@ impl Generator {
     }
 }
 
-/// A port from 49152 up. The stride is odd, so no two EVs share one.
+/// The UDP source port of `ev`, from 49152 up. The stride is odd, so no two EVs share a port.
 fn dynamic_port(first: u16, ev: Ev) -> u16 {
     const STRIDE: u16 = 10105;
     0xC000 | first.wrapping_add(STRIDE.wrapping_mul(ev.0.into()))

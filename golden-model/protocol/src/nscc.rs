@@ -1,27 +1,28 @@
-//! NSCC, the sender's congestion control, in fixed point (CC-8 to CC-18).
+//! NSCC, the sender's congestion control, in fixed point (MRC 8.2, CC-8 to CC-18). MRC takes the
+//! algorithm from Ultra Ethernet.
 //!
-//! It reads two signals. An ECN mark says that some queue is long now; delay says that queues have
-//! been long for a while. Only both together shrink the window, since a mark alone may be one hot
-//! path, which the [path scorer](crate::path_scorer) steers around.
+//! NSCC reads two signals. An ECN mark says that some queue is long now; delay says that queues
+//! have been long for a while. Only both together shrink the window, since a mark alone may be one
+//! hot path, which the [path scorer](crate::path_scorer) steers around.
 
 use mrc_registers::CongestionAction;
 
 use crate::packet::RCVD_BYTES_UNIT;
 use crate::{Bytes, Ticks, Time};
 
-/// The fraction bits of [`State::average`].
+/// The fraction bits of [`State::avg_delay`].
 const AVERAGE_BITS: u32 = 8;
-const MOST_COUNTED: u32 = (1 << 25) - 1;
-const MOST_INC_BYTES: u64 = (1 << 48) - 1;
+const MAX_COUNTED: u32 = (1 << 25) - 1;
+const MAX_INC_BYTES: u64 = (1 << 48) - 1;
 
-/// The tuning of one QP. Each field is the `CC_` operand of that name, and no wider than it.
+/// The tuning of one QP. Each field comes from a `CC_` operand, and is no wider than that register.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Parameters {
     /// The unloaded round trip of the longest path.
     pub base_rtt: Ticks,
     /// The queueing delay to aim for.
-    pub target: Ticks,
-    /// The greatest window for each tick of round trip.
+    pub target_qdelay: Ticks,
+    /// `max_wnd` for each tick of `base_rtt`.
     pub window_per_tick: Bytes,
     /// The proportional increase, in 1/256 bytes a tick.
     pub alpha: u32,
@@ -29,9 +30,9 @@ pub struct Parameters {
     pub fi: Bytes,
     /// The fast increase, in 1/4096.
     pub fi_scale: u16,
-    /// A delay below this counts as none.
+    /// The delay below which fast increase takes the path for idle.
     pub fast_delay: Ticks,
-    /// Added each adjustment period.
+    /// The increase that is added in each `adjust_period`.
     pub eta: Bytes,
     /// The strength of a decrease, in 1/256.
     pub gamma: u8,
@@ -41,13 +42,13 @@ pub struct Parameters {
     pub average_shift: u8,
     /// Bytes acknowledged between adjustments.
     pub adjust_bytes: Bytes,
-    /// The time between adjustments, at most.
+    /// The longest time between adjustments.
     pub adjust_period: Ticks,
     /// Quick adapt is on.
     pub qa_enable: bool,
-    /// It fires only if less than the greatest window, shifted down by this, got through.
+    /// Quick adapt fires only if less than `max_wnd >> qa_gate` got through.
     pub qa_gate: u8,
-    /// A delay above this triggers it.
+    /// The delay above which quick adapt is triggered.
     pub qa_threshold: Ticks,
 }
 
@@ -56,7 +57,8 @@ pub struct Parameters {
 pub struct Sample {
     /// What happened.
     pub signal: Signal,
-    /// The round trip, if it is sure which try was answered (CC-6). It is below 2^15.
+    /// The round trip, below 2^15 ticks; `None` unless it is sure which transmission was answered
+    /// (MRC 8.4, CC-6).
     pub rtt: Option<Ticks>,
     /// The bytes in flight afterwards.
     pub inflight: Bytes,
@@ -78,22 +80,22 @@ pub enum Signal {
 /// What a SACK says of congestion.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Sack {
-    /// Newly received, in units of 256 bytes (CC-3).
+    /// The bytes newly received, in units of 256 (MRC 8.3.1, 8.4, CC-3).
     pub units: u16,
-    /// Its trigger had an ECN mark.
+    /// The packet that drew the SACK had an ECN mark.
     pub marked: bool,
-    /// The receiver's penalty, in 1/128.
-    pub penalty: u8,
+    /// The responder's window penalty, in 1/128.
+    pub rcv_cwnd_pen: u8,
     /// The window from before the penalty is to come back.
-    pub restore: bool,
+    pub restore_cwnd: bool,
 }
 
-/// What a sample did.
+/// What NSCC did with a sample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Update {
     /// The rule that applied.
     pub action: CongestionAction,
-    /// The increases that had built up were then applied (CC-13).
+    /// The accrued increase was then added to the window (MRC 8.2, CC-13).
     pub adjusted: bool,
 }
 
@@ -102,36 +104,36 @@ pub struct Update {
 pub struct State {
     /// The congestion window.
     pub cwnd: u32,
-    /// Its greatest value.
+    /// The upper limit of `cwnd`.
     pub max_wnd: u32,
-    /// Its value before a receiver's penalty.
+    /// `cwnd` as it was before a responder's penalty began.
     pub saved_cwnd: Option<u32>,
     /// The least round trip seen.
     pub base_rtt: Ticks,
     /// The average delay, in 1/256 ticks.
-    pub average: u32,
-    /// The increase that is owed, times the window.
+    pub avg_delay: u32,
+    /// The increase accrued since the last adjustment, times `cwnd`.
     pub inc_bytes: u64,
-    /// Acknowledged since the last adjustment.
-    pub received: u32,
+    /// The bytes acknowledged since the last adjustment.
+    pub received_bytes: u32,
     /// When `eta` was last added.
-    pub last_adjust: Time,
+    pub last_adjust_time: Time,
     /// When the window was last decreased.
-    pub last_decrease: Time,
-    /// Acknowledged in a row with no delay.
+    pub last_dec_time: Time,
+    /// The bytes acknowledged in a row with no delay.
     pub fi_count: u32,
     /// Fast increase is on.
-    pub fast: bool,
-    /// Acknowledged in this period of quick adapt.
-    pub achieved: u32,
-    /// When that period ends.
-    pub qa_end: Option<Time>,
+    pub fast_mode: bool,
+    /// The bytes acknowledged in this period of quick adapt.
+    pub achieved_bytes: u32,
+    /// When this period of quick adapt ends.
+    pub qa_endtime: Option<Time>,
     /// A trim calls for quick adapt.
     pub trigger_qa: bool,
-    /// In flight when quick adapt last fired. Marks on these bytes are old news.
-    pub to_ignore: u32,
-    /// Accounted for since then.
-    pub ignored: u32,
+    /// The bytes in flight when quick adapt last fired. Their ECN marks are out of date.
+    pub bytes_to_ignore: u32,
+    /// The bytes acknowledged, trimmed or lost since quick adapt last fired.
+    pub bytes_ignored: u32,
 }
 
 /// The controller of one QP.
@@ -143,7 +145,8 @@ pub struct Nscc {
 }
 
 impl Nscc {
-    /// Starts at its greatest window, `cwnd`. `mtu` is the nominal size of a full packet (CC-1).
+    /// A controller whose window starts at its upper limit, `cwnd`. `mtu` is the `nominal_pktsize`
+    /// of a full packet (MRC 8.3.1, CC-1).
     pub fn new(parameters: Parameters, cwnd: Bytes, mtu: Bytes, now: Time) -> Self {
         let cwnd = cwnd.max(mtu).0;
         Self {
@@ -153,14 +156,14 @@ impl Nscc {
                 cwnd,
                 max_wnd: cwnd,
                 base_rtt: parameters.base_rtt,
-                last_adjust: now,
-                last_decrease: now,
+                last_adjust_time: now,
+                last_dec_time: now,
                 ..State::default()
             },
         }
     }
 
-    /// Its variables.
+    /// The algorithm's variables.
     pub fn state(&self) -> &State {
         &self.state
     }
@@ -168,168 +171,179 @@ impl Nscc {
     /// Moves the window by one sample.
     pub fn handle(&mut self, sample: Sample, now: Time) -> Update {
         let action = match sample.signal {
-            Signal::Sack(sack) => return self.handle_sack(sack, sample, now),
-            Signal::Trim(size) => self.handle_trim(size, sample, now),
+            Signal::Sack(sack) => return self.on_ack(sack, sample, now),
+            Signal::Trim(size) => self.on_trim(size, sample, now),
             Signal::Nack => {
-                self.learn(sample.rtt);
+                self.update_base_rtt(sample.rtt);
                 CongestionAction::Nack
             }
-            // CC-16.
+            // `OnInferredLoss()` (MRC 8.2, table 8-2, CC-16).
             Signal::Loss(size) => {
-                count(&mut self.state.ignored, size.0);
-                self.cut(size.0);
+                add_saturating(&mut self.state.bytes_ignored, size.0);
+                self.decrease_cwnd(size.0);
                 CongestionAction::Loss
             }
         };
         unadjusted(action)
     }
 
-    /// CC-8.
-    fn handle_sack(&mut self, sack: Sack, sample: Sample, now: Time) -> Update {
-        let acked = RCVD_BYTES_UNIT * u32::from(sack.units);
-        count(&mut self.state.ignored, acked);
-        count(&mut self.state.received, acked);
-        count(&mut self.state.achieved, acked);
-        self.apply_penalty(sack, acked, sample.inflight);
+    /// `OnACK()`: the ECN mark and the delay together select the rule (MRC 8.2, table 8-1, CC-8).
+    fn on_ack(&mut self, sack: Sack, sample: Sample, now: Time) -> Update {
+        let newly_rcvd_bytes = RCVD_BYTES_UNIT * u32::from(sack.units);
+        add_saturating(&mut self.state.bytes_ignored, newly_rcvd_bytes);
+        add_saturating(&mut self.state.received_bytes, newly_rcvd_bytes);
+        add_saturating(&mut self.state.achieved_bytes, newly_rcvd_bytes);
+        self.apply_penalty(sack, newly_rcvd_bytes, sample.inflight);
 
-        let Some(delay) = self.learn(sample.rtt) else {
+        let Some(delay) = self.update_base_rtt(sample.rtt) else {
             return unadjusted(CongestionAction::Hold);
         };
-        self.add_to_average(delay);
+        self.update_avg_delay(delay);
         let is_severe = delay > self.parameters.qa_threshold;
         if self.quick_adapt(sack.marked, is_severe, sample.inflight, now) {
             return unadjusted(CongestionAction::QuickAdapt);
         }
 
-        let action = match (sack.marked, delay >= self.parameters.target) {
-            (true, true) => self.decrease(now),
+        let action = match (sack.marked, delay >= self.parameters.target_qdelay) {
+            (true, true) => self.multiplicative_decrease(now),
             (true, false) => CongestionAction::Hold,
-            _ if sack.penalty > 0 => CongestionAction::Hold,
-            (false, true) => self.fair_increase(acked),
+            _ if sack.rcv_cwnd_pen > 0 => CongestionAction::Hold,
+            (false, true) => self.fair_increase(newly_rcvd_bytes),
             (false, false) => self
-                .fast_increase(acked, delay)
-                .unwrap_or_else(|| self.proportional_increase(acked, delay)),
+                .fast_increase(newly_rcvd_bytes, delay)
+                .unwrap_or_else(|| self.proportional_increase(newly_rcvd_bytes, delay)),
         };
-        let adjusted = self.adjust(now);
+        let adjusted = self.fulfill_adjustment(now);
         Update { action, adjusted }
     }
 
-    /// CC-9.
-    fn fair_increase(&mut self, acked: u32) -> CongestionAction {
-        self.owe(u64::from(self.parameters.fi.0) * u64::from(acked));
+    /// Delay with no mark: every flow grows by the same amount (MRC 8.2, CC-9).
+    fn fair_increase(&mut self, newly_rcvd_bytes: u32) -> CongestionAction {
+        self.accrue_increase(u64::from(self.parameters.fi.0) * u64::from(newly_rcvd_bytes));
         CongestionAction::FairIncrease
     }
 
-    /// CC-10.
-    fn proportional_increase(&mut self, acked: u32, delay: Ticks) -> CongestionAction {
-        let Parameters { alpha, target, .. } = self.parameters;
-        let headroom = u64::from(target.0 - delay.0);
-        self.owe((u64::from(alpha) * u64::from(acked)).saturating_mul(headroom) >> 8);
+    /// Delay below the target: the window grows in proportion to the headroom (MRC 8.2, CC-10).
+    fn proportional_increase(&mut self, newly_rcvd_bytes: u32, delay: Ticks) -> CongestionAction {
+        let Parameters {
+            alpha,
+            target_qdelay,
+            ..
+        } = self.parameters;
+        let headroom = u64::from(target_qdelay.0 - delay.0);
+        self.accrue_increase(
+            (u64::from(alpha) * u64::from(newly_rcvd_bytes)).saturating_mul(headroom) >> 8,
+        );
         CongestionAction::ProportionalIncrease
     }
 
-    /// CC-11: once a whole window has come through with no delay, the path is idle.
-    fn fast_increase(&mut self, acked: u32, delay: Ticks) -> Option<CongestionAction> {
+    /// Once a whole window has come through with no delay, the path is idle (MRC 8.2, CC-11).
+    fn fast_increase(&mut self, newly_rcvd_bytes: u32, delay: Ticks) -> Option<CongestionAction> {
         let state = &mut self.state;
         if delay >= self.parameters.fast_delay {
-            (state.fast, state.fi_count) = (false, 0);
+            (state.fast_mode, state.fi_count) = (false, 0);
             return None;
         }
-        count(&mut state.fi_count, acked);
-        state.fast |= state.fi_count > state.cwnd;
-        self.state.fast.then(|| {
-            self.grow((u64::from(self.parameters.fi_scale) * u64::from(acked)) >> 12);
+        add_saturating(&mut state.fi_count, newly_rcvd_bytes);
+        state.fast_mode |= state.fi_count > state.cwnd;
+        self.state.fast_mode.then(|| {
+            self.increase_cwnd(
+                (u64::from(self.parameters.fi_scale) * u64::from(newly_rcvd_bytes)) >> 12,
+            );
             CongestionAction::FastIncrease
         })
     }
 
-    /// CC-12: at most once a round trip, by the share of the average delay that is over the target.
-    fn decrease(&mut self, now: Time) -> CongestionAction {
+    /// Cuts the window at most once a round trip, by the share of the average delay that is over
+    /// the target (MRC 8.2, CC-12).
+    fn multiplicative_decrease(&mut self, now: Time) -> CongestionAction {
         let (parameters, state) = (&self.parameters, &mut self.state);
-        (state.fast, state.fi_count) = (false, 0);
-        let average = u64::from(state.average);
-        let target = u64::from(parameters.target.0) << AVERAGE_BITS;
-        if average <= target || now.since(state.last_decrease) <= state.base_rtt {
+        (state.fast_mode, state.fi_count) = (false, 0);
+        let avg_delay = u64::from(state.avg_delay);
+        let target_qdelay = u64::from(parameters.target_qdelay.0) << AVERAGE_BITS;
+        if avg_delay <= target_qdelay || now.since(state.last_dec_time) <= state.base_rtt {
             return CongestionAction::Hold;
         }
-        state.last_decrease = now;
+        state.last_dec_time = now;
         // These three have 16 fraction bits.
-        let excess = ((average - target) << 16) / average;
-        let most = (256 - u64::from(parameters.max_md_jump)) << 8;
-        let share = ((excess * u64::from(parameters.gamma)) >> 8).min(most);
-        self.cut(((u64::from(self.state.cwnd) * share) >> 16) as u32);
+        let excess = ((avg_delay - target_qdelay) << 16) / avg_delay;
+        let max_share = (256 - u64::from(parameters.max_md_jump)) << 8;
+        let share = ((excess * u64::from(parameters.gamma)) >> 8).min(max_share);
+        self.decrease_cwnd(((u64::from(self.state.cwnd) * share) >> 16) as u32);
         CongestionAction::Decrease
     }
 
-    /// CC-13. Says whether it was due.
-    fn adjust(&mut self, now: Time) -> bool {
+    /// Adds the accrued increase to the window if that is due, and says whether it was (MRC 8.2,
+    /// CC-13).
+    fn fulfill_adjustment(&mut self, now: Time) -> bool {
         let (parameters, state) = (&self.parameters, &mut self.state);
-        let period_is_over = now.since(state.last_adjust) >= parameters.adjust_period;
-        if !period_is_over && state.received <= parameters.adjust_bytes.0 {
+        let period_is_over = now.since(state.last_adjust_time) >= parameters.adjust_period;
+        if !period_is_over && state.received_bytes <= parameters.adjust_bytes.0 {
             return false;
         }
         let mut increase = state.inc_bytes / u64::from(state.cwnd.max(1));
         if period_is_over {
             increase += u64::from(parameters.eta.0);
-            state.last_adjust = now;
+            state.last_adjust_time = now;
         }
-        (state.inc_bytes, state.received) = (0, 0);
-        self.grow(increase);
+        (state.inc_bytes, state.received_bytes) = (0, 0);
+        self.increase_cwnd(increase);
         true
     }
 
-    /// CC-14: under heavy congestion the window drops straight to what got through in the last
-    /// round trip. Says whether that has dealt with the sample.
+    /// Under heavy congestion, drops the window straight to what got through in the last round trip
+    /// (MRC 8.2, CC-14). Says whether that has dealt with the sample.
     fn quick_adapt(&mut self, marked: bool, is_severe: bool, inflight: Bytes, now: Time) -> bool {
         let (parameters, state) = (&self.parameters, &mut self.state);
         if !parameters.qa_enable {
             return false;
         }
-        let mut handled = marked && state.ignored < state.to_ignore;
-        if !handled && !state.qa_end.is_some_and(|end| end.is_after(now)) {
-            let is_starved = state.achieved < state.max_wnd >> parameters.qa_gate;
-            if state.qa_end.is_some() && (state.trigger_qa || is_severe) && is_starved {
-                state.cwnd = state.achieved.max(self.mtu);
-                (state.to_ignore, state.ignored) = (inflight.0, 0);
+        let mut handled = marked && state.bytes_ignored < state.bytes_to_ignore;
+        if !handled && !state.qa_endtime.is_some_and(|end| end.is_after(now)) {
+            let is_starved = state.achieved_bytes < state.max_wnd >> parameters.qa_gate;
+            if state.qa_endtime.is_some() && (state.trigger_qa || is_severe) && is_starved {
+                state.cwnd = state.achieved_bytes.max(self.mtu);
+                (state.bytes_to_ignore, state.bytes_ignored) = (inflight.0, 0);
                 state.trigger_qa = false;
                 handled = true;
             }
-            state.achieved = 0;
-            state.qa_end = Some(now + state.base_rtt + parameters.target);
+            state.achieved_bytes = 0;
+            state.qa_endtime = Some(now + state.base_rtt + parameters.target_qdelay);
         }
         if handled {
-            (state.inc_bytes, state.received) = (0, 0);
+            (state.inc_bytes, state.received_bytes) = (0, 0);
         }
         handled
     }
 
-    /// CC-15.
-    fn handle_trim(&mut self, size: Bytes, sample: Sample, now: Time) -> CongestionAction {
-        self.learn(sample.rtt);
-        self.add_to_average(self.parameters.base_rtt);
-        count(&mut self.state.ignored, size.0);
+    /// `OnNACK()` for a trimmed packet (MRC 8.2, 8.5, CC-15).
+    fn on_trim(&mut self, size: Bytes, sample: Sample, now: Time) -> CongestionAction {
+        self.update_base_rtt(sample.rtt);
+        self.update_avg_delay(self.parameters.base_rtt);
+        add_saturating(&mut self.state.bytes_ignored, size.0);
         self.state.trigger_qa = true;
         if self.quick_adapt(true, true, sample.inflight, now) {
             return CongestionAction::QuickAdapt;
         }
-        self.cut(size.0);
+        self.decrease_cwnd(size.0);
         CongestionAction::Trim
     }
 
-    /// CC-17.
-    fn apply_penalty(&mut self, sack: Sack, acked: u32, inflight: Bytes) {
+    /// Slows down for a congested responder, or restores the window afterwards (MRC 7.5.1, CC-17).
+    fn apply_penalty(&mut self, sack: Sack, newly_rcvd_bytes: u32, inflight: Bytes) {
         let state = &mut self.state;
-        if sack.penalty > 0 {
+        if sack.rcv_cwnd_pen > 0 {
             state.saved_cwnd.get_or_insert(state.cwnd);
             state.cwnd = state.cwnd.min(inflight.0);
-            self.cut((u32::from(sack.penalty) * acked) >> 7);
-        } else if let Some(saved) = state.saved_cwnd.take_if(|_| sack.restore) {
+            self.decrease_cwnd((u32::from(sack.rcv_cwnd_pen) * newly_rcvd_bytes) >> 7);
+        } else if let Some(saved) = state.saved_cwnd.take_if(|_| sack.restore_cwnd) {
             state.cwnd = saved.min(state.max_wnd);
         }
     }
 
-    /// CC-18. Returns the part of the round trip that was spent in queues.
-    fn learn(&mut self, rtt: Option<Ticks>) -> Option<Ticks> {
+    /// Tracks the least round trip (MRC 8.2, CC-18), and returns the part of `rtt` that was spent
+    /// in queues.
+    fn update_base_rtt(&mut self, rtt: Option<Ticks>) -> Option<Ticks> {
         let (rtt, state) = (rtt?, &mut self.state);
         if rtt < state.base_rtt {
             state.base_rtt = rtt;
@@ -339,28 +353,28 @@ impl Nscc {
         Some(Ticks(rtt.0 - state.base_rtt.0))
     }
 
-    fn add_to_average(&mut self, delay: Ticks) {
-        let average = i64::from(self.state.average);
-        let error = (i64::from(delay.0) << AVERAGE_BITS) - average;
-        self.state.average = (average + (error >> self.parameters.average_shift)) as u32;
+    fn update_avg_delay(&mut self, delay: Ticks) {
+        let avg_delay = i64::from(self.state.avg_delay);
+        let error = (i64::from(delay.0) << AVERAGE_BITS) - avg_delay;
+        self.state.avg_delay = (avg_delay + (error >> self.parameters.average_shift)) as u32;
     }
 
-    fn owe(&mut self, increase: u64) {
-        self.state.inc_bytes = (self.state.inc_bytes + increase).min(MOST_INC_BYTES);
+    fn accrue_increase(&mut self, increase: u64) {
+        self.state.inc_bytes = (self.state.inc_bytes + increase).min(MAX_INC_BYTES);
     }
 
-    fn grow(&mut self, bytes: u64) {
+    fn increase_cwnd(&mut self, bytes: u64) {
         let state = &mut self.state;
         state.cwnd = (u64::from(state.cwnd) + bytes).min(state.max_wnd.into()) as u32;
     }
 
-    fn cut(&mut self, bytes: u32) {
+    fn decrease_cwnd(&mut self, bytes: u32) {
         self.state.cwnd = self.state.cwnd.saturating_sub(bytes).max(self.mtu);
     }
 }
 
-fn count(counter: &mut u32, bytes: u32) {
-    *counter = counter.saturating_add(bytes).min(MOST_COUNTED);
+fn add_saturating(counter: &mut u32, bytes: u32) {
+    *counter = counter.saturating_add(bytes).min(MAX_COUNTED);
 }
 
 fn unadjusted(action: CongestionAction) -> Update {

@@ -1,7 +1,7 @@
-//! The health of each path of one QP (EV-11, EV-13).
+//! The health of each path of one QP (MRC 9.3.1, 11.2.2, EV-11, EV-13).
 //!
-//! Congestion raises an EV's score, which makes it sit out some of its turns. A loss takes it out
-//! of use altogether, until it carries a probe there and the answer comes back.
+//! Congestion raises an EV's score, which makes the sprayer skip some of its turns. A loss takes
+//! the EV out of use altogether, until a probe on it is answered.
 
 use mrc_registers::{EvState, ScoreAction, SprayMode};
 use mrc_wire::{Entropy, PathMark};
@@ -9,11 +9,11 @@ use mrc_wire::{Entropy, PathMark};
 use crate::endpoint::PeerPorts;
 use crate::packet::reflects_port;
 use crate::profile::{EvSet, Profile};
+use crate::random::Random;
 use crate::reverse_paths::ReversePaths;
-use crate::sprayer::Random;
 use crate::{Ev, Plane, Set, Ticks, Time};
 
-/// The score that costs an EV one turn for each that it takes.
+/// The score at which an EV skips one turn for each that it takes.
 const SCORE_PER_SKIP: u8 = 16;
 const MAX_SCORE: u8 = 3 * SCORE_PER_SKIP;
 
@@ -22,14 +22,14 @@ const MAX_SCORE: u8 = 3 * SCORE_PER_SKIP;
 pub struct Settings {
     /// What congestion costs an EV.
     pub mode: SprayMode,
-    /// No EV is taken for bad if that leaves fewer in use (EV-16).
+    /// No EV is assumed bad if that leaves fewer than this many in use (MRC 9.3.1, EV-16).
     pub min_active: u16,
     /// The time between probes of a bad EV.
     pub probe_period: Ticks,
-    /// The EVs of each plane that carry data, the rest being spares; 0 uses all (EV-19).
+    /// The EVs of each plane that carry data, the rest being spares; 0 uses all (MRC 9.3.2, EV-19).
     pub active_rows: u8,
-    /// The time between probes for reverse paths; 0 sends none.
-    pub scout_period: Ticks,
+    /// The time between reverse-path probes; 0 sends none.
+    pub reverse_probe_period: Ticks,
 }
 
 impl Default for Settings {
@@ -39,12 +39,12 @@ impl Default for Settings {
             min_active: 0,
             probe_period: Ticks(0),
             active_rows: 0,
-            scout_period: Ticks(0),
+            reverse_probe_period: Ticks(0),
         }
     }
 }
 
-/// What the requester has learnt of a path.
+/// What the requester has learnt of a path: the input from which its score is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Score {
     /// A packet came through unmarked.
@@ -60,7 +60,7 @@ pub enum Score {
 }
 
 impl Score {
-    /// The path concerned.
+    /// The EV of the path concerned.
     pub fn ev(self) -> Ev {
         match self {
             Self::Clean(ev) | Self::Marked(ev) | Self::Trimmed(ev) | Self::Lost(ev) => ev,
@@ -74,7 +74,7 @@ impl Score {
 pub struct ProbeId(pub u16);
 
 impl ProbeId {
-    /// The path probed.
+    /// The EV that was probed.
     pub fn ev(self) -> Ev {
         Ev(self.0 as u8)
     }
@@ -83,18 +83,18 @@ impl ProbeId {
 #[derive(Clone, Copy, Debug, Default)]
 struct Health {
     score: u8,
-    /// Score that has not yet added up to a whole turn.
+    /// Score that has not yet added up to a skipped turn.
     credit: u8,
-    /// Turns to sit out.
+    /// The turns still to skip.
     skip: u8,
 }
 
 /// What one QP believes of its paths.
 #[derive(Clone, Debug)]
 pub struct PathScorer {
-    /// The paths that its replies prefer.
+    /// The paths that the QP's replies prefer.
     pub reverse: ReversePaths,
-    /// What its peer says of its own ports.
+    /// What the QP's peer has reported of its own ports.
     pub(crate) peer: PeerPorts,
     settings: Settings,
     health: [Health; 256],
@@ -104,10 +104,10 @@ pub struct PathScorer {
 }
 
 impl PathScorer {
-    /// Takes every path for good.
+    /// A scorer for which every EV is GOOD.
     pub fn new(settings: Settings) -> Self {
         Self {
-            reverse: ReversePaths::new(settings.scout_period),
+            reverse: ReversePaths::new(settings.reverse_probe_period),
             peer: PeerPorts::default(),
             settings,
             health: [Health::default(); 256],
@@ -117,7 +117,7 @@ impl PathScorer {
         }
     }
 
-    /// The state of `ev` (EV-11).
+    /// The state of `ev` (MRC 9.3.1, figure 5, EV-11).
     pub fn state(&self, profile: &Profile, ev: Ev) -> EvState {
         if profile.is_denied(ev) {
             EvState::Denied
@@ -135,15 +135,15 @@ impl PathScorer {
         self.health[usize::from(ev.0)].score
     }
 
-    /// Learns from `score`, if it applies, and says what it did.
+    /// Applies `score` to its EV. Returns what changed, or `None` if it was ignored.
     pub fn handle(&mut self, score: Score, profile: &Profile, now: Time) -> Option<ScoreAction> {
         let ev = score.ev();
-        if !self.heeds(ev, profile) {
+        if !self.tracks(ev, profile) {
             return None;
         }
         let is_bad = self.bad.has(profile.grid(), ev);
         match score {
-            // However late the reply, the path carried its probe (EV-9).
+            // However late the reply, the path carried its probe (MRC 9.3.1, EV-9).
             Score::ProbeReply(_, entropy, mark) => {
                 let took_this_path = reflects_port(entropy, profile.path(ev).udp_port);
                 let is_usable = matches!(mark, PathMark::None | PathMark::SkipOnce);
@@ -152,7 +152,7 @@ impl PathScorer {
                 }
                 self.peer.reached(profile.grid().plane(ev));
                 if !is_bad {
-                    self.prove(ev, profile);
+                    self.prove_reverse_path(ev, profile);
                     return Some(ScoreAction::Scouted);
                 }
                 self.bad.set(profile.grid(), ev, false);
@@ -166,8 +166,8 @@ impl PathScorer {
             _ if is_bad => None,
             Score::Clean(_) => {
                 self.health(ev).score = self.score(ev).saturating_sub(1);
-                self.prove(ev, profile);
-                self.reverse.put_off(now);
+                self.prove_reverse_path(ev, profile);
+                self.reverse.postpone_probe(now);
                 Some(ScoreAction::Clean)
             }
             Score::Marked(_) => {
@@ -181,17 +181,17 @@ impl PathScorer {
             Score::Lost(_) => {
                 let planes = (0..profile.grid().planes()).map(Plane);
                 let in_use = planes.map(|plane| self.in_use(profile, plane)).sum();
-                self.lose(ev, in_use, profile, now)
+                self.handle_loss(ev, in_use, profile, now)
             }
         }
     }
 
     /// Whether a loss on `ev` would count against it.
     pub fn can_go_bad(&self, ev: Ev, profile: &Profile) -> bool {
-        self.heeds(ev, profile) && !self.bad.has(profile.grid(), ev)
+        self.tracks(ev, profile) && !self.bad.has(profile.grid(), ev)
     }
 
-    /// How many EVs are taken for bad, also those that are denied or no longer exist.
+    /// How many EVs are assumed bad, including those that are denied or no longer exist.
     pub fn bad_count(&self) -> u32 {
         self.bad.count()
     }
@@ -206,8 +206,8 @@ impl PathScorer {
         !self.active(profile, plane).is_empty()
     }
 
-    /// Learns of a loss on `ev`, which is one of `in_use` EVs, and says what it did.
-    pub fn lose(
+    /// Handles a loss on `ev`, which is one of `in_use` EVs. Returns what changed, if anything.
+    pub fn handle_loss(
         &mut self,
         ev: Ev,
         in_use: u32,
@@ -217,7 +217,7 @@ impl PathScorer {
         if !self.can_go_bad(ev, profile) {
             return None;
         } else if in_use <= self.settings.min_active.into() {
-            return Some(ScoreAction::Spared); // EV-16
+            return Some(ScoreAction::Spared); // MRC 9.3.1, EV-16
         }
         if self.bad_count() == 0 {
             self.probe_due = now + self.settings.probe_period;
@@ -226,8 +226,9 @@ impl PathScorer {
         Some(ScoreAction::Demoted)
     }
 
-    /// Takes a port status update. `period` is this NIC's own for such updates, or 0 if it has none.
-    pub fn hear_ports(&mut self, reachable: Set, planes: u8, period: Ticks, now: Time) {
+    /// Takes a port status update (MRC 7.4.8, EP-6). `period` is this NIC's own for such updates,
+    /// or 0 if it has none.
+    pub fn handle_port_status(&mut self, reachable: Set, planes: u8, period: Ticks, now: Time) {
         let probe_period = self.settings.probe_period;
         let period = if period > Ticks(0) {
             period
@@ -256,15 +257,17 @@ impl PathScorer {
         }
     }
 
-    /// The time after which a round of probes is due, if any EV is bad or any plane is called down.
-    pub fn alarm(&self) -> Option<Time> {
-        let doubts_peer = self.settings.mode != SprayMode::Blind && !self.peer.down().is_empty();
-        (self.bad_count() > 0 || doubts_peer).then_some(self.probe_due)
+    /// The time after which a round of probes is due, if any EV is bad or the peer reports a plane
+    /// down.
+    pub fn next_probe_time(&self) -> Option<Time> {
+        let probes_peer_ports =
+            self.settings.mode != SprayMode::Blind && !self.peer.down().is_empty();
+        (self.bad_count() > 0 || probes_peer_ports).then_some(self.probe_due)
     }
 
-    /// Starts a round of probes, one for each bad EV, if it is time for one.
+    /// Starts a round of probes, one for each bad EV, if it is time for one (MRC 9.3.1, EV-9).
     pub fn start_probing(&mut self, now: Time) -> bool {
-        let is_due = self.alarm().is_some_and(|due| now.is_after(due));
+        let is_due = self.next_probe_time().is_some_and(|due| now.is_after(due));
         if is_due {
             self.probe_round = self.probe_round.wrapping_add(1);
             self.probe_due = now + self.settings.probe_period;
@@ -284,8 +287,9 @@ impl PathScorer {
         Some((self.probe_id(profile.grid().ev(plane, row)), row + 1))
     }
 
-    /// The probe for a random EV of `plane` that is not bad, if it has one (EV-20).
-    pub fn scout(
+    /// A reverse-path probe on a random EV of `plane` that is not bad, if the plane has one
+    /// (MRC 7.5.2.1, EV-20).
+    pub fn reverse_probe(
         &mut self,
         profile: &Profile,
         plane: Plane,
@@ -293,15 +297,16 @@ impl PathScorer {
     ) -> Option<ProbeId> {
         let rows = Some(self.usable(profile, plane)).filter(|rows| !rows.is_empty())?;
         let (_, key) = random.keys(profile.grid());
-        self.reverse.scout(plane);
+        self.reverse.note_probe(plane);
         Some(self.probe_id(profile.grid().ev(plane, rows.choose(key)?)))
     }
 
-    /// The rows of `plane` that data may take. A spare steps in for each that goes bad (EV-19).
+    /// The rows of `plane` that data may take. A spare steps in for each that goes bad (MRC 9.3.2,
+    /// EV-19).
     pub(crate) fn active(&self, profile: &Profile, plane: Plane) -> Set {
         match self.settings.active_rows {
             0 => self.usable(profile, plane),
-            rows => self.usable(profile, plane).least(rows),
+            rows => self.usable(profile, plane).lowest(rows),
         }
     }
 
@@ -314,14 +319,15 @@ impl PathScorer {
         self.health[usize::from(ev.0)].skip > 0
     }
 
-    /// `ev` sits out a turn. Plain skip-once lets each packet revive only the first EV it passes.
-    pub(crate) fn sit_out(&mut self, ev: Ev, is_first_passed: bool) {
+    /// Counts a skipped turn of `ev`. In plain skip-once, each packet revives only the first EV
+    /// that it passes over.
+    pub(crate) fn skip_turn(&mut self, ev: Ev, is_first_passed: bool) {
         if is_first_passed || self.settings.mode != SprayMode::SkipOnce {
             self.health(ev).skip -= 1;
         }
     }
 
-    /// `ev` takes a turn, and runs up turns to sit out in proportion to its score.
+    /// Counts a turn of `ev`, which earns it skips in proportion to its score.
     pub(crate) fn take_turn(&mut self, ev: Ev) {
         let health = self.health(ev);
         let credit = health.credit + health.score;
@@ -332,7 +338,7 @@ impl PathScorer {
         ProbeId(u16::from_be_bytes([self.probe_round, ev.0]))
     }
 
-    fn prove(&mut self, ev: Ev, profile: &Profile) {
+    fn prove_reverse_path(&mut self, ev: Ev, profile: &Profile) {
         let grid = profile.grid();
         self.reverse.prove(grid.plane(ev), grid.row(ev));
     }
@@ -348,7 +354,7 @@ impl PathScorer {
         health.skip = health.skip.max(1).max(health.score / SCORE_PER_SKIP);
     }
 
-    fn heeds(&self, ev: Ev, profile: &Profile) -> bool {
+    fn tracks(&self, ev: Ev, profile: &Profile) -> bool {
         self.settings.mode != SprayMode::Blind && profile.allows(ev)
     }
 

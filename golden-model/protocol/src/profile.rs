@@ -1,4 +1,4 @@
-//! EV profiles: the paths that a QP may use. Many QPs can share one.
+//! EV profiles: the paths that a QP may use (MRC 9.4). Many QPs can share one.
 
 use mrc_wire::{Entropy, EntropyOrder};
 
@@ -15,7 +15,8 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// Both are powers of two, with at most 8 planes and 32 EVs in each.
+    /// The grid of `evs` EVs on `planes` planes. Each is a power of two, with at most 8 planes and
+    /// 32 EVs in a plane.
     pub fn new(planes: usize, evs: usize) -> Self {
         Self {
             plane_bits: planes.ilog2() as u8,
@@ -79,7 +80,7 @@ pub struct Path {
     pub udp_port: u16,
     /// The low 16 bits of the flow label.
     pub flow_label: u16,
-    /// Bits for the outer destination (SR-6).
+    /// Bits for the outer destination (MRC 9.3.5, SR-6).
     pub usid: u128,
     /// Bits for the SRH's segment.
     pub segment: u128,
@@ -88,9 +89,9 @@ pub struct Path {
 /// How a QP's paths come back in SACKs and NACKs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct EntropyFormat {
-    /// Its packets have a flow label, as those over IPv4 do not.
+    /// The QP's packets have a flow label, as those over IPv4 do not.
     pub has_flow_label: bool,
-    /// Which half holds the port.
+    /// Which half holds the port (MRC 9.1, table 9-1, A-16).
     pub order: EntropyOrder,
 }
 
@@ -112,7 +113,7 @@ pub struct Profile {
     grid: Grid,
     ev_count: u16,
     denied: EvSet,
-    /// Grows as it is written, so an unused profile costs nothing.
+    /// The paths by EV. The table grows when first written, so an unused profile costs nothing.
     paths: Vec<Path>,
 }
 
@@ -133,7 +134,7 @@ impl Profile {
         self.denied = EvSet::default();
     }
 
-    /// Writes one EV.
+    /// Sets the path that `ev` stands for.
     pub fn set_path(&mut self, ev: Ev, path: Path) {
         let evs = usize::from(self.grid.planes()) * usize::from(self.grid.rows);
         self.paths.resize(
@@ -148,7 +149,7 @@ impl Profile {
         self.denied.set(self.grid, ev, denied);
     }
 
-    /// What `ev` stands for.
+    /// The path that `ev` stands for.
     pub fn path(&self, ev: Ev) -> Path {
         self.paths
             .get(usize::from(ev.0))

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bitvec::prelude::*;
 use mrc_wire::Psn;
 
-/// PSNs in a group. No step looks at more than two groups.
+/// The PSNs in a group: an aligned word of a bitmap. No step looks at more than two groups.
 pub(crate) const GROUP: u32 = 64;
 
 /// Comparisons the short way round the circle of PSNs.
@@ -25,7 +25,7 @@ pub(crate) trait PsnOrder: Copy {
         if other.is_before(self) { other } else { self }
     }
 
-    /// Strictly between the two.
+    /// Whether this PSN lies strictly between `low` and `high`.
     fn is_between(self, low: Self, high: Self) -> bool {
         self.is_after(low) && self.is_before(high)
     }
@@ -50,7 +50,7 @@ impl PsnOrder for Psn {
 pub(crate) struct PsnBitmap(BitBox<u64, Lsb0>);
 
 impl PsnBitmap {
-    /// `window` is a power of two, and at least a group.
+    /// An empty bitmap of `window` bits: a power of two, and at least a group.
     pub fn new(window: usize) -> Self {
         Self(bitbox![u64, Lsb0; 0; window])
     }

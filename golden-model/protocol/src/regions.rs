@@ -9,20 +9,20 @@ pub struct Domain(pub u16);
 /// A registered range of host memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Region {
-    /// Its local and remote key.
+    /// The region's local and remote key.
     pub key: u32,
-    /// Its first byte.
+    /// The address of the region's first byte.
     pub base: u64,
-    /// Its bytes.
+    /// The region's size in bytes.
     pub length: u64,
-    /// Peers may write to it.
+    /// Peers may write to the region.
     pub remote_write: bool,
-    /// The domain of the QPs that may use it.
+    /// The domain of the QPs that may use the region.
     pub domain: Domain,
 }
 
 impl Region {
-    /// The address after its last byte. It is wide, so that no sum wraps.
+    /// The address after the region's last byte, as 128 bits so that no sum wraps.
     pub fn end(&self) -> u128 {
         u128::from(self.base) + u128::from(self.length)
     }
@@ -35,7 +35,7 @@ pub struct KeyCollision;
 /// The regions of one NIC. The low bits of a key are its index, which no other key can share.
 #[derive(Clone, Debug)]
 pub struct Regions {
-    /// In order of index.
+    /// The regions, in order of index.
     regions: Vec<Region>,
     index_mask: u32,
 }

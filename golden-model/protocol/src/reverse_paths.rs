@@ -1,7 +1,8 @@
-//! Paths for replies that are known to work (EV-20).
+//! Paths for replies that are known to work (MRC 7.5.2.1, EV-20).
 //!
 //! Nothing acknowledges a SACK, so a QP that only receives would never notice that its replies are
-//! lost. It therefore *scouts*: it probes one plane at a time, and keeps the EV that is answered.
+//! lost. It therefore sends reverse-path probes, on one plane at a time, and keeps the EV that is
+//! answered.
 
 use crate::profile::MAX_PLANES;
 use crate::{Plane, Set, Ticks, Time};
@@ -13,15 +14,16 @@ pub struct ReversePaths {
     /// The planes whose entry in `rows` is proven.
     proven: Set,
     rows: [u8; MAX_PLANES],
-    /// The planes whose last scout has had no answer.
-    scouting: Set,
+    /// The planes whose last probe has had no answer.
+    unanswered: Set,
+    /// The QP has sent a reply since its last probe.
     replied: bool,
     due: Time,
     next_plane: Plane,
 }
 
 impl ReversePaths {
-    /// A `period` of 0 never scouts.
+    /// No path is proven yet. A `period` of 0 never probes.
     pub(crate) fn new(period: Ticks) -> Self {
         Self {
             period,
@@ -29,50 +31,52 @@ impl ReversePaths {
         }
     }
 
-    /// The QP may send from `now` on.
+    /// Lets the QP probe from `now` on.
     pub fn start(&mut self, now: Time) {
         self.due = now;
     }
 
-    /// The QP has sent a reply, and so has a use for these paths.
+    /// Notes that the QP has sent a reply, and so has a use for these paths.
     pub fn note_reply(&mut self) {
         self.replied = true;
     }
 
-    /// The time after which a scout is due, if one is wanted.
-    pub fn alarm(&self) -> Option<Time> {
+    /// The time after which a probe is due, if one is wanted.
+    pub fn next_probe_time(&self) -> Option<Time> {
         (self.period > Ticks(0) && self.replied).then_some(self.due)
     }
 
-    /// The next of `planes` to scout, if it is time to.
-    pub fn start_scouting(&mut self, planes: u8, now: Time) -> Option<Plane> {
-        if !now.is_after(self.alarm()?) {
+    /// The next of `planes` to probe, if it is time to.
+    pub fn start_probe(&mut self, planes: u8, now: Time) -> Option<Plane> {
+        if !now.is_after(self.next_probe_time()?) {
             return None;
         }
         self.replied = false;
-        self.put_off(now);
+        self.postpone_probe(now);
         let plane = self.next_plane;
         self.next_plane = Plane((plane.0 + 1) % planes);
         Some(plane)
     }
 
-    /// The QP's own data proves paths at no cost, so while that flows there is no need to scout.
-    pub(crate) fn put_off(&mut self, now: Time) {
+    /// Restarts the period. The QP's own data proves paths at no cost, so while that flows there is
+    /// no need to probe.
+    pub(crate) fn postpone_probe(&mut self, now: Time) {
         self.due = now + self.period;
     }
 
-    /// A scout leaves on `plane`. If the last was not answered, what is known there is in doubt.
-    pub(crate) fn scout(&mut self, plane: Plane) {
-        if self.scouting.has(plane.0) {
+    /// Notes a probe on `plane`. If the last one there was not answered, its path is no longer
+    /// proven.
+    pub(crate) fn note_probe(&mut self, plane: Plane) {
+        if self.unanswered.has(plane.0) {
             self.proven.set(plane.0, false);
         }
-        self.scouting.set(plane.0, true);
+        self.unanswered.set(plane.0, true);
     }
 
     pub(crate) fn prove(&mut self, plane: Plane, row: u8) {
         self.rows[usize::from(plane.0)] = row;
         self.proven.set(plane.0, true);
-        self.scouting.set(plane.0, false);
+        self.unanswered.set(plane.0, false);
     }
 
     pub(crate) fn planes(&self) -> Set {

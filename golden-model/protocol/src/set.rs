@@ -13,13 +13,13 @@ impl Set {
         Self(!u32::MAX.unbounded_shl(count))
     }
 
-    /// Whether it has no member.
+    /// Whether the set has no member.
     #[inline]
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }
 
-    /// Whether `member` is one.
+    /// Whether `member` is in the set.
     #[inline]
     pub fn has(self, member: u8) -> bool {
         self.0.unbounded_shr(member.into()) & 1 == 1
@@ -38,7 +38,7 @@ impl Set {
         (!self.is_empty()).then(|| self.0.trailing_zeros() as u8)
     }
 
-    /// Its members, least first.
+    /// The members, lowest first.
     #[inline]
     pub fn members(mut self) -> impl Iterator<Item = u8> {
         std::iter::from_fn(move || {
@@ -49,7 +49,7 @@ impl Set {
     }
 
     /// The `count` least members.
-    pub fn least(self, count: u8) -> Self {
+    pub fn lowest(self, count: u8) -> Self {
         let rest = (0..count).fold(self.0, |rest, _| rest & rest.wrapping_sub(1));
         self - Self(rest)
     }
@@ -79,11 +79,11 @@ impl Set {
     }
 }
 
-/// The places that hold `true`.
+/// The indices that hold `true`.
 impl<const N: usize> From<[bool; N]> for Set {
     #[inline]
-    fn from(places: [bool; N]) -> Self {
-        Self((0..N).fold(0, |bits, place| bits | u32::from(places[place]) << place))
+    fn from(flags: [bool; N]) -> Self {
+        Self((0..N).fold(0, |bits, index| bits | u32::from(flags[index]) << index))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Picks the EV, and so the path, for each packet (EV-1, EV-12, EV-14).
+//! Picks the EV, and so the path, for each packet (MRC 9.3.1, 8.3, EV-1, EV-12, EV-14).
 //!
 //! Data visits every plane once a round, and every EV of a plane once a pass, each time in a new
 //! random order. So load is even, and two QPs do not fall into step. One call tries one plane and
@@ -6,6 +6,7 @@
 
 use crate::path_scorer::PathScorer;
 use crate::profile::{EvSet, Grid, Profile};
+use crate::random::Random;
 use crate::{Ev, Plane, Set};
 
 /// A packet passes over no more EVs than this, so that it leaves even if all are congested.
@@ -14,14 +15,14 @@ const MAX_SKIPS: u8 = 8;
 /// The state of the NIC's ports.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Planes {
-    /// Those whose link is up.
+    /// The planes whose link is up.
     pub up: Set,
-    /// Those that are up and have room for a frame.
+    /// The planes that are up and have room for a frame.
     pub open: Set,
 }
 
 impl Planes {
-    /// These, as if all but `plane` were down.
+    /// The state of the ports as it would be if every plane but `plane` were down.
     pub fn only(self, plane: Plane) -> Self {
         let only = Set(1 << plane.0);
         Self {
@@ -30,7 +31,7 @@ impl Planes {
         }
     }
 
-    /// Whether `plane` has no room, but will have.
+    /// Whether `plane` is up, but has no room for now.
     pub fn must_wait_for(self, plane: Plane) -> bool {
         (self.up - self.open).has(plane.0)
     }
@@ -39,15 +40,15 @@ impl Planes {
 /// The search for one packet's EV.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Search {
-    /// Planes found to have no EV for it.
+    /// The planes found to have no EV for the packet.
     exhausted: Set,
     skips: u8,
     /// An EV was left out only because the packet avoids it.
     avoided: bool,
-    /// That EV is all there is, so it will do.
-    relaxed: bool,
-    /// Only planes that the peer calls down are left, so they will do.
-    overruled: bool,
+    /// The avoided EV is all there is, so it will do.
+    allow_avoided: bool,
+    /// Only planes that the peer reports down are left, so they will do.
+    ignore_peer_down: bool,
 }
 
 impl Search {
@@ -64,16 +65,17 @@ impl Search {
         (planes.up - self.exhausted).is_empty()
     }
 
-    fn keeps_off(&self, plane: Plane, scorer: &PathScorer) -> bool {
-        !self.overruled && scorer.peer.down().has(plane.0)
+    fn is_excluded(&self, plane: Plane, scorer: &PathScorer) -> bool {
+        !self.ignore_peer_down && scorer.peer.down().has(plane.0)
     }
 
-    /// The last resort once all planes are tried: the peer's word may be out of date (EP-6).
-    fn overrule(&mut self, scorer: &PathScorer) -> Pick {
-        if self.overruled || scorer.peer.down().is_empty() {
+    /// The last resort once all planes are tried: the peer's word may be out of date (MRC 7.4.8,
+    /// EP-6).
+    fn try_peer_down_planes(&mut self, scorer: &PathScorer) -> Pick {
+        if self.ignore_peer_down || scorer.peer.down().is_empty() {
             return Pick::NoPath;
         }
-        (self.overruled, self.exhausted) = (true, Set::default());
+        (self.ignore_peer_down, self.exhausted) = (true, Set::default());
         Pick::Again
     }
 
@@ -88,40 +90,12 @@ impl Search {
 pub enum Pick {
     /// Send the packet on this EV.
     Use(Ev),
-    /// This EV sits out its turn. Try again.
+    /// This EV skips its turn. Try again.
     Skipped(Ev),
-    /// Try again.
+    /// The plane tried had no EV for the packet. Try again.
     Again,
     /// No plane that is up has an EV for the packet.
     NoPath,
-}
-
-/// A 32-bit xorshift generator.
-#[derive(Clone, Copy, Debug)]
-pub struct Random(u32);
-
-impl Random {
-    /// Zero would stay zero, and so stands for 1.
-    pub fn new(seed: u32) -> Self {
-        Self(seed.max(1))
-    }
-
-    /// A key for choosing a plane, and one for choosing a row.
-    pub(crate) fn keys(&mut self, grid: Grid) -> (u8, u8) {
-        let [plane, row, ..] = self.draw().to_le_bytes();
-        (plane & (grid.planes() - 1), row & (grid.rows() - 1))
-    }
-
-    pub(crate) fn upper_half(&mut self) -> u16 {
-        (self.draw() >> 16) as u16
-    }
-
-    fn draw(&mut self) -> u32 {
-        self.0 ^= self.0 << 13;
-        self.0 ^= self.0 >> 17;
-        self.0 ^= self.0 << 5;
-        self.0
-    }
 }
 
 /// Chooses a candidate that has not had its turn; once all have, a new round begins.
@@ -143,7 +117,7 @@ pub struct Sprayer {
 }
 
 impl Sprayer {
-    /// The same seed gives the same order.
+    /// A rotation whose order depends only on `seed`.
     pub fn new(seed: u32) -> Self {
         Self {
             random: Random::new(seed),
@@ -152,7 +126,8 @@ impl Sprayer {
         }
     }
 
-    /// One try for a data packet, which would rather not take `avoid` (NACK-7).
+    /// One try at an EV for a data packet, which takes `avoid` only if there is no other (MRC
+    /// 7.4.4, NACK-7).
     pub fn pick(
         &mut self,
         search: &mut Search,
@@ -162,10 +137,10 @@ impl Sprayer {
         scorer: &mut PathScorer,
     ) -> Pick {
         if search.has_tried_all(planes) {
-            if !search.avoided || search.relaxed {
-                return search.overrule(scorer);
+            if !search.avoided || search.allow_avoided {
+                return search.try_peer_down_planes(scorer);
             }
-            search.relaxed = true;
+            search.allow_avoided = true;
             search.exhausted = Set::default();
             return Pick::Again;
         }
@@ -181,11 +156,11 @@ impl Sprayer {
             return Pick::Again;
         };
 
-        if search.keeps_off(plane, scorer) {
+        if search.is_excluded(plane, scorer) {
             return search.exhaust(plane);
         }
         let mut rows = scorer.active(profile, plane);
-        if let Some(ev) = avoid.filter(|&ev| grid.plane(ev) == plane && !search.relaxed) {
+        if let Some(ev) = avoid.filter(|&ev| grid.plane(ev) == plane && !search.allow_avoided) {
             search.avoided |= rows.has(grid.row(ev));
             rows.set(grid.row(ev), false);
         }
@@ -195,7 +170,7 @@ impl Sprayer {
 
         let ev = grid.ev(plane, row);
         if scorer.must_skip(ev) && search.skips < MAX_SKIPS {
-            scorer.sit_out(ev, search.skips == 0);
+            scorer.skip_turn(ev, search.skips == 0);
             search.skips += 1;
             return Pick::Skipped(ev);
         }
@@ -207,14 +182,14 @@ impl Sprayer {
 /// Where a frame other than data wants to go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Steering {
-    /// On this plane if it can: its request came that way, so it has just been seen to work.
+    /// On this plane if possible: the request came that way, so it has just been seen to work.
     Prefer(Plane),
-    /// On this EV, whatever is believed of it.
+    /// On this EV, whatever its state.
     Fixed(Ev),
 }
 
 impl Steering {
-    /// Those of `planes` that it can take.
+    /// The part of `planes` that the frame can take.
     pub fn narrow(self, planes: Planes, grid: Grid) -> Planes {
         match self {
             Self::Prefer(_) => planes,
@@ -223,8 +198,8 @@ impl Steering {
     }
 }
 
-/// One try for a reply, which leaves the rotation of data alone. It prefers a proven path (EV-20),
-/// and takes a bad EV rather than none.
+/// One try for a reply, which leaves the rotation of data alone. It prefers a proven path (MRC
+/// 7.5.2.1, EV-20), and takes a bad EV rather than none.
 pub fn pick_for_reply(
     search: &mut Search,
     steering: Steering,
@@ -236,7 +211,7 @@ pub fn pick_for_reply(
     let grid = profile.grid();
     let planes = steering.narrow(planes, grid);
     if search.has_tried_all(planes) {
-        return search.overrule(scorer);
+        return search.try_peer_down_planes(scorer);
     }
     let (plane_key, row_key) = random.keys(grid);
     let preferred = match steering {
@@ -257,7 +232,7 @@ pub fn pick_for_reply(
     let row = (scorer.reverse.row(plane).filter(|&row| usable.has(row)))
         .or_else(|| usable.choose(row_key))
         .or_else(|| profile.allowed(plane).choose(row_key));
-    match row.filter(|_| !search.keeps_off(plane, scorer)) {
+    match row.filter(|_| !search.is_excluded(plane, scorer)) {
         Some(row) => Pick::Use(grid.ev(plane, row)),
         None => search.exhaust(plane),
     }

@@ -30,14 +30,9 @@ impl Time {
         Ticks(self.0.wrapping_sub(earlier.0))
     }
 
-    /// The earlier of the two.
+    /// The earlier of two times.
     pub fn sooner(self, other: Self) -> Self {
         if self.is_after(other) { other } else { self }
-    }
-
-    /// One tick earlier.
-    pub(crate) fn previous(self) -> Self {
-        Self(self.0.wrapping_sub(1))
     }
 
     /// The low 16 bits, as headers carry them.
@@ -53,17 +48,18 @@ impl Add<Ticks> for Time {
     }
 }
 
-/// A length.
+/// A length in bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Bytes(pub u32);
 
 impl Bytes {
-    /// What a packet of this UDP length counts for, at both ends and in any envelope (CC-1).
-    pub fn nominal(udp_length: u32) -> Self {
+    /// `nominal_pktsize`: what a packet of this UDP length counts for, at both ends and in any
+    /// envelope (MRC 8.3.1, CC-1).
+    pub fn nominal_pktsize(udp_length: u32) -> Self {
         Self(udp_length + 40)
     }
 
-    /// The length of a slice of that many bytes.
+    /// The length as a `usize`, for slicing.
     pub fn count(self) -> usize {
         self.0 as usize
     }
@@ -79,12 +75,12 @@ impl Mtu {
         Pmtu::from_code(code).map(Self)
     }
 
-    /// Its size.
+    /// The payload of a full packet, in bytes.
     pub fn bytes(self) -> Bytes {
         Bytes(128 << self.0 as u8)
     }
 
-    /// The packets in a message. Even an empty one takes a packet (REQ-2).
+    /// The packets in a message. Even an empty one takes a packet (MRC 6.2.2.2, table 6-14, REQ-2).
     pub fn packets(self, message: Bytes) -> u32 {
         message.0.div_ceil(self.bytes().0).max(1)
     }

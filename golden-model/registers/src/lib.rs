@@ -1,4 +1,5 @@
-//! The NIC's registers, and the codes that its registers and ports carry.
+//! The NIC's registers, and the codes that its registers and ports carry, for users who drive the
+//! model or the RTL from Rust.
 //!
 //! `map.rs` and `codes.rs` are generated from the TOML in `rtl/registers` by `make registers`.
 //!
@@ -64,7 +65,7 @@ pub trait Code: Copy {
     /// The value with that number, if there is one.
     fn from_code(code: u8) -> Option<Self>;
 
-    /// Its name in the register map.
+    /// The value's name in the register map.
     fn name(self) -> &'static str;
 }
 
@@ -88,20 +89,20 @@ pub enum Kind {
 /// One register. If it is wider than 32 bits it takes several words, least significant first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Register {
-    /// Its name in the register map.
+    /// The register's name in the register map.
     pub name: &'static str,
-    /// The byte address of its first word.
+    /// The byte address of the register's first word.
     pub at: u16,
-    /// Its width.
+    /// The register's width in bits.
     pub bits: u8,
-    /// Its value after reset.
+    /// The register's value after reset.
     pub reset: u32,
-    /// How it behaves.
+    /// How the register behaves.
     pub kind: Kind,
 }
 
 impl Register {
-    /// The address of each word, with the bits that the word has.
+    /// The byte address of each word, with a mask of the bits that the word has.
     pub fn words(self) -> impl Iterator<Item = (u16, u32)> {
         (0..self.bits.div_ceil(32)).map(move |word| {
             let bits = (self.bits - 32 * word).min(32);

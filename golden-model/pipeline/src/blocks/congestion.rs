@@ -6,23 +6,23 @@ use mrc_registers::CongestionAction;
 
 use super::Shared;
 use crate::Config;
-use crate::agenda::{CONGESTION, REQUESTER};
+use crate::event_queue::{CONGESTION, REQUESTER};
 use crate::messages::{Command, QpId};
 use crate::parts::Cycle;
 use crate::ports::CongestionTrace;
-use crate::queues::{Queues, Taker};
+use crate::queues::{Queues, Recipient};
 
 const COMMAND_STEP: Cycle = 4;
 const SAMPLE_STEP: Cycle = 8;
-/// A decrease or an adjustment.
+/// The extra cycles of a division, which a decrease and an adjustment each need.
 const DIVIDING_STEP: Cycle = 30;
 
 #[derive(Clone, Debug)]
 pub struct Congestion {
     idle_from: Cycle,
-    /// The trace of the sample in hand, which is due too far ahead for the tracer.
+    /// The trace event of the current sample, which is due too far ahead for the tracer.
     trace: Option<CongestionTrace>,
-    /// By slot, each with its generation.
+    /// Each slot's generation and controller.
     qps: Box<[(u8, Nscc)]>,
 }
 
@@ -44,7 +44,10 @@ impl Congestion {
             }
             return;
         }
-        let has_command = queues.command.waiting(cycle, Taker::Congestion).is_some();
+        let has_command = queues
+            .command
+            .waiting(cycle, Recipient::Congestion)
+            .is_some();
         // Only this block fills the windows queue, so the room lasts for the steps that follow.
         if (has_command || queues.samples.has_entry(cycle)) && queues.windows.has_room(cycle) {
             if has_command {
@@ -52,16 +55,16 @@ impl Congestion {
             } else if let Some((id, sample)) = queues.samples.pop(cycle) {
                 self.sample(id, sample, shared, queues);
             }
-            queues.agenda.wake(cycle + 1, REQUESTER);
-            queues.agenda.wake(self.idle_from - 1, CONGESTION);
-            queues.agenda.wake(self.idle_from, CONGESTION | REQUESTER);
+            queues.wakeups.wake(cycle + 1, REQUESTER);
+            queues.wakeups.wake(self.idle_from - 1, CONGESTION);
+            queues.wakeups.wake(self.idle_from, CONGESTION | REQUESTER);
         }
     }
 
     fn command(&mut self, shared: &Shared, queues: &mut Queues) {
         let clock = &shared.clock;
         self.idle_from = clock.cycle + COMMAND_STEP;
-        let (slot, command) = queues.command.take(clock.cycle, Taker::Congestion);
+        let (slot, command) = queues.command.take(clock.cycle, Recipient::Congestion);
         if let Command::Rts {
             generation,
             sending,
@@ -94,7 +97,7 @@ impl Congestion {
             action: update.action as u8,
             qp: id.slot,
             cwnd: state.cwnd,
-            average: state.average,
+            average: state.avg_delay,
         });
     }
 }

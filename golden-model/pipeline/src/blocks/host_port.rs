@@ -6,7 +6,7 @@ use mrc_registers::{Code, PostStatus, WorkOpcode};
 use mrc_wire::Qpn;
 
 use super::Shared;
-use crate::agenda::{HOST_PORT, QP_CONTROL, REQUESTER, RESPONDER, RETIRER};
+use crate::event_queue::{HOST_PORT, QP_CONTROL, REQUESTER, RESPONDER, RETIRER};
 use crate::parts::{Cycle, Queue, RoundRobin};
 use crate::ports::{Completion, Event, PostResult, Work};
 use crate::queues::Queues;
@@ -78,11 +78,11 @@ impl HostPort {
             .drive(cycle, inputs.event_ready, &mut outputs.event);
         if is_busy || is_offering(outputs) {
             let neighbours = REQUESTER | RESPONDER | RETIRER | QP_CONTROL;
-            queues.agenda.wake(cycle + 1, HOST_PORT | neighbours);
+            queues.wakeups.wake(cycle + 1, HOST_PORT | neighbours);
         }
     }
 
-    /// Returns whether a work request moved.
+    /// Moves the oldest work request to its queue, or refuses it. Returns whether it moved.
     fn sort(&mut self, shared: &Shared, queues: &mut Queues) -> bool {
         let cycle = shared.clock.cycle;
         let Some(&work) = self.work.head(cycle) else {

@@ -1,5 +1,5 @@
-//! A module for each block of `docs/design/blocks/`. `trim_nack` and `reorder_buffer` have no timing of
-//! their own, and are in `mrc-protocol` alone. `endpoint` is part of the sprayer's engine.
+//! A module for each block of `docs/design/blocks/`. `trim_nack` and `reorder_buffer` have no
+//! timing of their own, and are in `mrc-protocol` alone. `endpoint` is part of the sprayer.
 
 mod congestion;
 mod framer;
@@ -26,7 +26,7 @@ pub use payload_fetch::PayloadFetch;
 pub use placer::Placer;
 pub use qp_control::QpControl;
 pub use registers::{Registers, Settings};
-pub use requester::{Phase, Requester};
+pub use requester::{IdleState, Requester};
 pub use responder::Responder;
 pub use retirer::Retirer;
 pub use rx_parser::RxParser;

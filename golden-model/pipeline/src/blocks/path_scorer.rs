@@ -1,4 +1,5 @@
-//! The sprayer's steps for a score, and the events that tell software of it.
+//! Block `path_scorer`: the sprayer's steps that apply a score, and the events that tell software
+//! of it.
 
 use mrc_protocol::path_scorer::Score;
 use mrc_protocol::profile::Profile;
@@ -6,12 +7,13 @@ use mrc_protocol::{Ev, Plane};
 use mrc_registers::{EventKind, QpState, ScoreAction};
 
 use super::Shared;
-use super::sprayer::{Qp, last_cycle};
+use super::sprayer::state::{Qp, last_cycle};
 use crate::messages::QpId;
 use crate::ports::{Event, PathScorerTrace};
 use crate::queues::Queues;
 
-/// Events never hold up the sprayer: with no room they are dropped, and the next says so (EV-22).
+/// The sender of EV and endpoint events. They never hold up the sprayer: with no room they are
+/// dropped, and the next says so (EV-22).
 #[derive(Clone, Debug, Default)]
 pub struct EvEvents {
     lost: bool,
@@ -33,16 +35,17 @@ impl EvEvents {
     }
 }
 
-/// A loss that is held while the EVs in use are counted, a plane in each step.
+/// A count of a QP's active EVs, a plane in each step. A loss waits for it, as no EV may be assumed
+/// bad below the QP's minimum (EV-16).
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Census {
+pub(super) struct ActiveEvCount {
     id: QpId,
     lost: Ev,
     planes_counted: u8,
     in_use: u32,
 }
 
-impl Census {
+impl ActiveEvCount {
     /// Counts the next plane, or after the last settles the loss. Returns what is still to do.
     pub fn step(
         mut self,
@@ -60,14 +63,16 @@ impl Census {
             return Some(self);
         }
         if qp.id == self.id && qp.state == QpState::Rts {
-            let action = (qp.scorer).lose(self.lost, self.in_use, profile, shared.clock.now)?;
-            announce(action, qp, self.lost, profile, events, shared, queues);
+            let action =
+                (qp.scorer).handle_loss(self.lost, self.in_use, profile, shared.clock.now)?;
+            report(action, qp, self.lost, profile, events, shared, queues);
         }
         None
     }
 }
 
-/// Returns a census if the score cannot be settled without one.
+/// Applies `score` to its EV. Returns a count to run first, if the QP may be at its minimum of
+/// active EVs.
 pub(super) fn score(
     qp: &mut Qp,
     score: Score,
@@ -75,7 +80,7 @@ pub(super) fn score(
     events: &mut EvEvents,
     shared: &Shared,
     queues: &mut Queues,
-) -> Option<Census> {
+) -> Option<ActiveEvCount> {
     if qp.state != QpState::Rts {
         return None;
     }
@@ -84,25 +89,25 @@ pub(super) fn score(
     let action = match score {
         Score::Lost(lost) if qp.scorer.can_go_bad(lost, profile) => {
             // An EV may be both bad and denied, or be either and no longer exist.
-            let most = profile.ev_count();
-            let fewest = most.saturating_sub(qp.scorer.bad_count() + profile.denied_count());
-            if (fewest..most).contains(&qp.spraying.scoring.min_active.into()) {
-                return Some(Census {
+            let max = profile.ev_count();
+            let fewest = max.saturating_sub(qp.scorer.bad_count() + profile.denied_count());
+            if (fewest..max).contains(&qp.spraying.scoring.min_active.into()) {
+                return Some(ActiveEvCount {
                     id: qp.id,
                     lost,
                     planes_counted: 0,
                     in_use: 0,
                 });
             }
-            qp.scorer.lose(lost, fewest, profile, now)?
+            qp.scorer.handle_loss(lost, fewest, profile, now)?
         }
         _ => qp.scorer.handle(score, profile, now)?,
     };
-    announce(action, qp, ev, profile, events, shared, queues);
+    report(action, qp, ev, profile, events, shared, queues);
     None
 }
 
-fn announce(
+fn report(
     action: ScoreAction,
     qp: &Qp,
     ev: Ev,

@@ -5,7 +5,7 @@ use mrc_protocol::packet::Data;
 use mrc_protocol::regions::Domain;
 
 use super::Shared;
-use crate::agenda::{PAYLOAD_FETCH, REQUESTER, SPRAYER};
+use crate::event_queue::{PAYLOAD_FETCH, REQUESTER, SPRAYER};
 use crate::messages::{QpId, Staged};
 use crate::parts::{Cycle, Queue};
 use crate::ports::MemoryRequest;
@@ -52,7 +52,7 @@ impl PayloadFetch {
         self.read_requests
             .drive(cycle, inputs.read_request_ready, &mut outputs.read_request);
         if was_offering || outputs.read_request.is_some() {
-            queues.agenda.wake(cycle + 1, PAYLOAD_FETCH);
+            queues.wakeups.wake(cycle + 1, PAYLOAD_FETCH);
         }
     }
 
@@ -78,7 +78,7 @@ impl PayloadFetch {
             self.read_requests
                 .push(last, MemoryRequest { address, length });
             // A port is driven in the cycle before it shows an entry.
-            queues.agenda.wake(last, PAYLOAD_FETCH);
+            queues.wakeups.wake(last, PAYLOAD_FETCH);
         }
         queues.fetches.pop(last);
         queues.staged.push(
@@ -90,11 +90,11 @@ impl PayloadFetch {
             },
         );
         queues
-            .agenda
+            .wakeups
             .wake(last + 1, PAYLOAD_FETCH | REQUESTER | SPRAYER);
     }
 
-    /// The port has no ready, so this runs in every cycle.
+    /// Takes a beat of read data. The port has no ready, so this runs in every cycle.
     #[inline]
     pub fn take_data(&mut self, shared: &Shared, queues: &mut Queues, inputs: &Inputs) {
         let Some(data) = &inputs.read_data else {
@@ -106,7 +106,7 @@ impl PayloadFetch {
             let (cycle, failed) = (shared.clock.cycle, std::mem::take(&mut self.failed));
             queues.answered.reads += 1;
             queues.arrivals.accept(cycle, Some(failed));
-            queues.agenda.wake(cycle + 1, SPRAYER);
+            queues.wakeups.wake(cycle + 1, SPRAYER);
         }
     }
 }

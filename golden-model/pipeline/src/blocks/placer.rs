@@ -1,21 +1,21 @@
 //! Moves payload from the RX buffer to host memory, or discards it.
 
 use super::Shared;
-use crate::agenda::RESPONDER;
+use crate::event_queue::RESPONDER;
 use crate::messages::Placement;
 use crate::parts::{Cycle, Queue, Stream};
 use crate::ports::MemoryRequest;
 use crate::queues::Queues;
 use crate::{Config, Inputs, Outputs};
 
-/// Cycles from a slot to the push of its beat.
+/// Cycles from feeding a beat to its push.
 const LATENCY: usize = 3;
 
 #[derive(Clone, Debug)]
 pub struct Placer {
     write_requests: Queue<MemoryRequest>,
     write_beats: Stream,
-    /// The words of the RX buffer that the write in progress keeps.
+    /// The words of the RX buffer that the write in progress holds.
     words: usize,
 }
 
@@ -61,11 +61,16 @@ impl Placer {
     }
 
     #[inline(never)]
-    fn begin(&mut self, Placement { kept, address }: Placement, cycle: Cycle, queues: &mut Queues) {
-        let length = kept.payload.count();
+    fn begin(
+        &mut self,
+        Placement { buffered, address }: Placement,
+        cycle: Cycle,
+        queues: &mut Queues,
+    ) {
+        let length = buffered.payload.count();
         let has_room = self.write_beats.has_slot(cycle) && self.write_requests.has_room(cycle);
         match address {
-            None => queues.rx_buffer.free(kept.words),
+            None => queues.rx_buffer.free(buffered.words),
             Some(address) if has_room => {
                 let request = MemoryRequest {
                     address,
@@ -76,12 +81,12 @@ impl Placer {
                     room[..length].copy_from_slice(queues.rx_buffer.peek(length));
                     length
                 });
-                self.words = kept.words;
+                self.words = buffered.words;
             }
             Some(_) => return,
         }
         queues.rx_buffer.skip(length);
         queues.placements.pop(cycle);
-        queues.agenda.wake(cycle + 1, RESPONDER);
+        queues.wakeups.wake(cycle + 1, RESPONDER);
     }
 }

@@ -1,18 +1,18 @@
 //! Runs every QP's responder, one step at a time.
 
 use mrc_protocol::packet::{Body, Reply, Request};
-use mrc_protocol::responder::{self as protocol, Accepted, Next, Owed};
+use mrc_protocol::responder::{self as protocol, Accepted, NextStep, RepliesOwed};
 use mrc_registers::{CompletionStatus, ReplyAction, RequestVerdict, StubReason, WorkOpcode};
 use mrc_wire::NackReason;
 
 use super::Shared;
 use super::retirer::flushed;
 use super::rx_parser::set_peer;
-use crate::agenda::*;
-use crate::messages::{Command, Outgoing, Peer, Pending, Placement, QpId, Slot};
+use crate::event_queue::*;
+use crate::messages::{Command, OutgoingReply, Peer, Pending, Placement, QpId, Slot};
 use crate::parts::{Cycle, RoundRobin};
 use crate::ports::{Completion, PostResult, ReorderBufferTrace, ResponderTrace, StubTrace};
-use crate::queues::{Queues, Taker};
+use crate::queues::{Queues, Recipient};
 
 #[derive(Clone, Copy, Debug)]
 enum Step {
@@ -20,27 +20,27 @@ enum Step {
     Post,
     Flush(Slot),
     Accept,
-    /// A later step of the request in hand.
-    Continue(Next),
+    /// A later step of the current request.
+    Continue(NextStep),
 }
 
 impl Step {
     fn cycles(self) -> Cycle {
         match self {
             Self::Command | Self::Post | Self::Accept => 4,
-            Self::Flush(_) | Self::Continue(Next::Deliver | Next::Reply) => 3,
-            Self::Continue(Next::Advance) => 2,
+            Self::Flush(_) | Self::Continue(NextStep::Deliver | NextStep::Reply) => 3,
+            Self::Continue(NextStep::Advance) => 2,
         }
     }
 
-    /// The blocks that sleep on the queues which it may push.
+    /// The blocks that sleep on the queues which this step may push.
     fn readers(self) -> Blocks {
         match self {
             Self::Post => HOST_PORT,
-            Self::Command | Self::Flush(_) | Self::Continue(Next::Deliver) => RETIRER,
+            Self::Command | Self::Flush(_) | Self::Continue(NextStep::Deliver) => RETIRER,
             Self::Accept => RETIRER | SPRAYER,
-            Self::Continue(Next::Reply) => RETIRER | SPRAYER | QP_CONTROL,
-            Self::Continue(Next::Advance) => NOBODY,
+            Self::Continue(NextStep::Reply) => RETIRER | SPRAYER | QP_CONTROL,
+            Self::Continue(NextStep::Advance) => NO_BLOCKS,
         }
     }
 }
@@ -54,10 +54,11 @@ struct Qp {
 #[derive(Clone, Debug)]
 pub struct Responder {
     idle_from: Cycle,
-    follows: Option<Step>,
+    /// The step that must come next, before any arbitration.
+    next_step: Option<Step>,
     arbiter: RoundRobin,
     /// The request last accepted, and what it is owed.
-    in_hand: Option<(Slot, Request, Owed)>,
+    current: Option<(Slot, Request, RepliesOwed)>,
     qps: Vec<Qp>,
 }
 
@@ -65,9 +66,9 @@ impl Responder {
     pub fn new() -> Self {
         Self {
             idle_from: 0,
-            follows: None,
+            next_step: None,
             arbiter: RoundRobin::default(),
-            in_hand: None,
+            current: None,
             qps: Vec::new(),
         }
     }
@@ -75,12 +76,15 @@ impl Responder {
     #[inline(never)]
     pub fn step(&mut self, shared: &Shared, queues: &mut Queues) {
         let cycle = shared.clock.cycle;
-        let command = queues.command.waiting(cycle, Taker::Responder).is_some();
+        let command = queues
+            .command
+            .waiting(cycle, Recipient::Responder)
+            .is_some();
         let (request, post) = (
             queues.requests.has_entry(cycle),
             queues.receive_posts.has_entry(cycle),
         );
-        if (self.follows.is_some() || command || request || post)
+        if (self.next_step.is_some() || command || request || post)
             && self.idle_from <= cycle
             && has_room(cycle, queues)
             && let sources = [
@@ -88,17 +92,17 @@ impl Responder {
                 (Step::Accept, request),
                 (Step::Post, post),
             ]
-            && let Some(step) = self.follows.or_else(|| self.arbiter.grant(sources))
+            && let Some(step) = self.next_step.or_else(|| self.arbiter.grant(sources))
         {
             self.idle_from = cycle + step.cycles();
             queues
-                .agenda
+                .wakeups
                 .wake(self.idle_from, RESPONDER | step.readers());
-            self.follows = self.run(step, shared, queues);
+            self.next_step = self.run(step, shared, queues);
         }
     }
 
-    /// Returns the step that follows.
+    /// Runs `step`, and returns the step that must follow it, if any.
     fn run(&mut self, step: Step, shared: &Shared, queues: &mut Queues) -> Option<Step> {
         let last = self.idle_from - 1;
         let slot = match step {
@@ -109,7 +113,7 @@ impl Responder {
             Step::Command => self.command(last, shared, queues),
             Step::Post => {
                 let (slot, wr_id) = queues.receive_posts.pop(shared.clock.cycle)?;
-                queues.agenda.wake(shared.clock.cycle + 1, HOST_PORT);
+                queues.wakeups.wake(shared.clock.cycle + 1, HOST_PORT);
                 let status = self.qps[usize::from(slot)].protocol.post(wr_id) as u8;
                 queues.responder_results.push(
                     last,
@@ -137,7 +141,9 @@ impl Responder {
     }
 
     fn command(&mut self, last: Cycle, shared: &Shared, queues: &mut Queues) -> Slot {
-        let (slot, command) = queues.command.take(shared.clock.cycle, Taker::Responder);
+        let (slot, command) = queues
+            .command
+            .take(shared.clock.cycle, Recipient::Responder);
         if usize::from(slot) == self.qps.len() {
             let protocol = protocol::Responder::new(shared.config.window, shared.config.receives);
             self.qps.push(Qp {
@@ -165,30 +171,32 @@ impl Responder {
                 };
                 set_peer(slot, Some(peer), shared, queues);
             }
-            Command::Update { mpr, pressure } => qp.protocol.update(mpr, pressure),
+            Command::Update { mpr, flow_control } => qp.protocol.update(mpr, flow_control),
             Command::Error => qp.protocol.stop(),
             _ => {}
         }
         slot
     }
 
-    fn accept(&mut self, last: Cycle, shared: &Shared, queues: &mut Queues) -> Option<Next> {
-        let (id, request, kept) = queues.requests.pop(shared.clock.cycle)?;
+    fn accept(&mut self, last: Cycle, shared: &Shared, queues: &mut Queues) -> Option<NextStep> {
+        let (id, request, buffered) = queues.requests.pop(shared.clock.cycle)?;
         let slot = id.slot;
         let qp = &mut self.qps[usize::from(slot)];
         let accepted = match id == qp.id {
             true => qp.protocol.accept(&request, &shared.regions),
             false => Accepted::only(RequestVerdict::NotReady),
         };
-        let outgoing = |nack| Outgoing {
+        let outgoing = |nack| OutgoingReply {
             qp: qp.id,
             reply: Reply::Nack(nack),
             plane: request.plane,
         };
 
-        if let Some(kept) = kept {
+        if let Some(buffered) = buffered {
             let address = accepted.write.map(|write| write.reth.va);
-            queues.placements.push(last, Placement { kept, address });
+            queues
+                .placements
+                .push(last, Placement { buffered, address });
             if address.is_some() {
                 queues.granted.writes += 1;
                 // The retirer sends this if memory refuses the payload.
@@ -214,22 +222,22 @@ impl Responder {
             qp: slot,
             psn,
         });
-        self.in_hand = Some((slot, request, accepted.owed));
+        self.current = Some((slot, request, accepted.owed));
         accepted.next
     }
 
     fn proceed(
         &mut self,
-        next: Next,
+        next: NextStep,
         last: Cycle,
         shared: &Shared,
         queues: &mut Queues,
-    ) -> Option<Next> {
-        let (slot, request, owed) = self.in_hand.as_mut()?;
+    ) -> Option<NextStep> {
+        let (slot, request, owed) = self.current.as_mut()?;
         let qp = &mut self.qps[usize::from(*slot)];
         match next {
-            Next::Advance => Some(qp.protocol.advance(owed)),
-            Next::Deliver => {
+            NextStep::Advance => Some(qp.protocol.advance(owed)),
+            NextStep::Deliver => {
                 let (delivered, next) = qp.protocol.deliver(owed);
                 if let Some((wr_id, immediate)) = delivered {
                     let completion = Completion {
@@ -247,7 +255,7 @@ impl Responder {
                 }
                 Some(next)
             }
-            Next::Reply => {
+            NextStep::Reply => {
                 reply(qp, request, *owed, last, queues);
                 None
             }
@@ -263,9 +271,9 @@ fn has_room(cycle: Cycle, queues: &Queues) -> bool {
         && queues.reports.responder.has_room(cycle)
 }
 
-fn reply(qp: &mut Qp, request: &Request, owed: Owed, last: Cycle, queues: &mut Queues) {
+fn reply(qp: &mut Qp, request: &Request, owed: RepliesOwed, last: Cycle, queues: &mut Queues) {
     let answer = qp.protocol.reply(request, owed, queues.rx_buffer.backlog());
-    let outgoing = |reply| Outgoing {
+    let outgoing = |reply| OutgoingReply {
         qp: qp.id,
         reply,
         plane: request.plane,
@@ -285,8 +293,8 @@ fn reply(qp: &mut Qp, request: &Request, owed: Owed, last: Cycle, queues: &mut Q
     queues.trace.at(last).reorder_buffer = Some(ReorderBufferTrace {
         action: action as u8,
         qp: qp.id.slot,
-        cack: qp.protocol.buffer().cack().get(),
-        out_of_order: qp.protocol.buffer().out_of_order(),
+        cack: qp.protocol.buffer().cack_psn().get(),
+        out_of_order: qp.protocol.buffer().rx_ooo_count(),
         bitmap,
     });
 }

@@ -3,7 +3,7 @@
 use mrc_registers::{CompletionStatus, EventKind, WorkOpcode};
 
 use super::Shared;
-use crate::agenda::{HOST_PORT, QP_CONTROL, RESPONDER, RETIRER, SPRAYER};
+use crate::event_queue::{HOST_PORT, QP_CONTROL, RESPONDER, RETIRER, SPRAYER};
 use crate::messages::Pending;
 use crate::parts::{Cycle, Queue};
 use crate::ports::{Completion, WriteResponse};
@@ -27,7 +27,7 @@ pub fn flushed(qpn: u32, wr_id: u64) -> Completion {
 pub struct Retirer {
     idle_from: Cycle,
     write_responses: Queue<WriteResponse>,
-    /// By slot: a write has failed, so nothing after it may claim success.
+    /// For each slot, whether a write has failed, so that nothing after it may claim success.
     poisoned: Box<[bool]>,
 }
 
@@ -46,7 +46,7 @@ impl Retirer {
         if inputs.write_response.is_some() {
             queues.answered.writes += 1;
             self.write_responses.accept(cycle, inputs.write_response);
-            queues.agenda.wake(cycle + 1, RETIRER);
+            queues.wakeups.wake(cycle + 1, RETIRER);
         }
         if let Some(head) = queues.pending.head(cycle)
             && self.idle_from <= cycle
@@ -57,8 +57,8 @@ impl Retirer {
             && let Some(entry) = queues.pending.pop(cycle)
         {
             self.idle_from = cycle + STEP;
-            queues.agenda.wake(cycle + 1, RESPONDER);
-            queues.agenda.wake(self.idle_from, RETIRER);
+            queues.wakeups.wake(cycle + 1, RESPONDER);
+            queues.wakeups.wake(self.idle_from, RETIRER);
             self.retire(entry, cycle, queues);
         }
     }
@@ -69,7 +69,7 @@ impl Retirer {
             Pending::Completion(..) => HOST_PORT,
             _ => SPRAYER,
         };
-        queues.agenda.wake(last + 1, reader);
+        queues.wakeups.wake(last + 1, reader);
         match entry {
             Pending::Reset(slot) => self.poisoned[usize::from(slot)] = false,
             Pending::Write(nack) => {
@@ -84,7 +84,7 @@ impl Retirer {
                         .retirer
                         .push(last, (nack.qp, EventKind::QpFatal));
                     queues.acks.push(last, nack);
-                    queues.agenda.wake(last + 1, QP_CONTROL);
+                    queues.wakeups.wake(last + 1, QP_CONTROL);
                 }
             }
             Pending::Ack(ack) if self.poisoned[usize::from(ack.qp.slot)] => {}

@@ -9,11 +9,11 @@ use mrc_wire::{Dscp, Erth, Frame, Headers, Icrc, Opcode, Qpn, Transport, Tseth};
 
 use super::{Settings, Shared};
 use crate::Inputs;
-use crate::agenda::{NOBODY, REQUESTER, RESPONDER, SPRAYER};
+use crate::event_queue::{NO_BLOCKS, REQUESTER, RESPONDER, SPRAYER};
 use crate::messages::{
-    EndpointFrame, EndpointRequest, EndpointResponse, Feedback, Kept, Peer, QpId, Slot,
+    Buffered, EndpointRequest, EndpointResponse, Feedback, Peer, QpId, RxEndpointFrame, Slot,
 };
-use crate::parts::{Cycle, MAX_FRAME_BYTES, Queue, Reel, copy_lanes};
+use crate::parts::{Cycle, FrameRing, MAX_FRAME_BYTES, Queue, copy_lanes};
 use crate::ports::{RxBeat, RxParserTrace};
 use crate::queues::Queues;
 
@@ -28,7 +28,7 @@ struct Reception {
     enabled: bool,
     has_buffer: bool,
     beats: usize,
-    /// Where its bytes lie on the reel.
+    /// Where the frame's bytes lie in the frame ring.
     start: usize,
     length: usize,
     oversize: bool,
@@ -36,17 +36,18 @@ struct Reception {
     plane: Plane,
 }
 
-/// Gathers beats as they enter. Only the leaving of a frame's first and last has any effect.
+/// The parser. It gathers beats as they enter its pipeline; only a frame's first and last beat have
+/// any effect as they leave.
 #[derive(Clone, Debug)]
 pub struct RxParser {
-    reel: Reel,
+    ring: FrameRing,
     /// The frame whose beats are entering.
     entering: Reception,
     first_beats: Queue<()>,
     last_beats: Queue<Reception>,
     /// The RX buffer had room for the longest frame when the latest first beat left.
     has_buffer: bool,
-    /// By slot.
+    /// Each slot's peer, once the QP has reached RTR.
     peers: Vec<Option<Peer>>,
 }
 
@@ -54,13 +55,13 @@ pub struct RxParser {
 pub(super) fn set_peer(slot: Slot, peer: Option<Peer>, shared: &Shared, queues: &mut Queues) {
     let pushed = shared.clock.cycle + PEER_LATENCY;
     queues.peers.push(pushed, (slot, peer));
-    queues.agenda.wake(pushed + 1, NOBODY);
+    queues.wakeups.wake(pushed + 1, NO_BLOCKS);
 }
 
 impl RxParser {
     pub fn new() -> Self {
         Self {
-            reel: Reel::new(),
+            ring: FrameRing::new(),
             entering: Reception::default(),
             first_beats: Queue::new(1),
             last_beats: Queue::new(1),
@@ -95,9 +96,9 @@ impl RxParser {
         let (pushed, width) = (shared.clock.cycle + LATENCY - 1, shared.config.beat_bytes);
         let frame = &mut self.entering;
         if frame.beats == 0 {
-            (frame.enabled, frame.start) = (shared.settings.enabled, self.reel.start());
+            (frame.enabled, frame.start) = (shared.settings.enabled, self.ring.start());
             self.first_beats.push(pushed, ());
-            queues.agenda.wake(pushed + 1, NOBODY);
+            queues.wakeups.wake(pushed + 1, NO_BLOCKS);
         }
         frame.beats = frame.beats.saturating_add(1);
         let kept = if beat.last {
@@ -108,7 +109,7 @@ impl RxParser {
         frame.oversize |= frame.length + kept > MAX_FRAME_BYTES;
         if !frame.oversize {
             copy_lanes(
-                &mut self.reel[frame.start + frame.length..],
+                &mut self.ring[frame.start + frame.length..],
                 &beat.data,
                 width,
             );
@@ -117,9 +118,9 @@ impl RxParser {
         if beat.last {
             frame.bad = *bad;
             frame.plane = Plane(plane & (shared.config.planes - 1) as u8);
-            self.reel.wind(frame.length);
+            self.ring.commit(frame.length);
             self.last_beats.push(pushed, std::mem::take(frame));
-            queues.agenda.wake(pushed + 2, NOBODY);
+            queues.wakeups.wake(pushed + 2, NO_BLOCKS);
         }
     }
 
@@ -128,7 +129,7 @@ impl RxParser {
         let cycle = shared.clock.cycle;
         if let Some(mut reception) = self.last_beats.pop(cycle) {
             reception.has_buffer = self.has_buffer;
-            let bytes = &self.reel[reception.start..][..reception.length];
+            let bytes = &self.ring[reception.start..][..reception.length];
             let trace = judge(bytes, &reception, &self.peers, shared, queues);
             queues.trace.at(cycle).rx_parser = Some(trace);
         }
@@ -247,7 +248,7 @@ fn dispatch(
             return RxVerdict::Overflow;
         }
         queues.feedback.push(cycle, (qp, feedback));
-        queues.agenda.wake(cycle + 1, REQUESTER);
+        queues.wakeups.wake(cycle + 1, REQUESTER);
         return RxVerdict::Feedback;
     } else if !queues.requests.has_room(cycle) {
         return RxVerdict::Overflow;
@@ -265,10 +266,10 @@ fn dispatch(
         _ => Body::Unsupported,
     });
     let needs_buffer = matches!(body, Body::Write(_)) && !payload.is_empty();
-    let kept = (needs_buffer && reception.has_buffer).then(|| {
+    let buffered = (needs_buffer && reception.has_buffer).then(|| {
         queues.rx_buffer.reserve(reception.beats);
         queues.rx_buffer.write(payload);
-        Kept {
+        Buffered {
             words: reception.beats,
             payload: length,
         }
@@ -284,36 +285,36 @@ fn dispatch(
         plane: reception.plane,
         no_buffer: needs_buffer && !reception.has_buffer,
     };
-    queues.requests.push(cycle, (qp, request, kept));
-    queues.agenda.wake(cycle + 1, RESPONDER);
+    queues.requests.push(cycle, (qp, request, buffered));
+    queues.wakeups.wake(cycle + 1, RESPONDER);
     RxVerdict::Request
 }
 
 fn dispatch_endpoint(
-    frame: EndpointFrame,
+    frame: RxEndpointFrame,
     dqp: Qpn,
     cycle: Cycle,
     queues: &mut Queues,
 ) -> RxVerdict {
-    let (EndpointFrame::Request(EndpointRequest { op, .. })
-    | EndpointFrame::Response(EndpointResponse { op, .. })) = frame;
+    let (RxEndpointFrame::Request(EndpointRequest { op, .. })
+    | RxEndpointFrame::Response(EndpointResponse { op, .. })) = frame;
     if dqp != Qpn::ENDPOINT || op > Erth::EV_PROBE {
         RxVerdict::Malformed
-    } else if matches!(&frame, EndpointFrame::Request(request) if !can_be_answered(request)) {
+    } else if matches!(&frame, RxEndpointFrame::Request(request) if !can_be_answered(request)) {
         RxVerdict::WrongSource
     } else if queues.endpoint.has_room(cycle) {
         queues.endpoint.push(cycle, frame);
-        queues.agenda.wake(cycle + 1, SPRAYER);
+        queues.wakeups.wake(cycle + 1, SPRAYER);
         RxVerdict::Endpoint
     } else {
         RxVerdict::Overflow
     }
 }
 
-fn endpoint(headers: &Headers, plane: Plane, shared: &Shared) -> Option<EndpointFrame> {
+fn endpoint(headers: &Headers, plane: Plane, shared: &Shared) -> Option<RxEndpointFrame> {
     let (id, arrival) = (headers.bth.psn.get() as u16, shared.clock.now);
     match headers.transport {
-        Transport::EndpointRequest(erth) => Some(EndpointFrame::Request(EndpointRequest {
+        Transport::EndpointRequest(erth) => Some(RxEndpointFrame::Request(EndpointRequest {
             op: erth.op(),
             id,
             mask: erth.port_status_mask,
@@ -325,7 +326,7 @@ fn endpoint(headers: &Headers, plane: Plane, shared: &Shared) -> Option<Endpoint
             udp_port: headers.udp.sport,
             flow_label: headers.ip.flow_label() as u16,
         })),
-        Transport::EndpointResponse(eeth) => Some(EndpointFrame::Response(EndpointResponse {
+        Transport::EndpointResponse(eeth) => Some(RxEndpointFrame::Response(EndpointResponse {
             op: eeth.op(),
             id,
             round_trip: arrival.timestamp().wrapping_sub(eeth.tx_timestamp),

@@ -1,4 +1,4 @@
-//! The round robin of the timing rules.
+//! The round-robin arbiter that the timing contracts use.
 
 use mrc_protocol::Set;
 
@@ -15,7 +15,7 @@ impl RoundRobin {
         Some(sources[usize::from(self.grant_among(eligible)?)].0)
     }
 
-    /// The same, of sources known by their numbers.
+    /// Grants as [`RoundRobin::grant`] does, among sources known by their numbers.
     #[inline]
     pub fn grant_among(&mut self, eligible: Set) -> Option<u8> {
         let first = eligible.first()?;

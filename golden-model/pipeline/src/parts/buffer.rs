@@ -41,11 +41,11 @@ impl Buffer {
         words <= self.free_words
     }
 
-    /// How full it is, in words.
+    /// How full the buffer is, in words.
     pub fn backlog(&self) -> Backlog {
         let capacity = self.words(self.capacity);
         Backlog {
-            kept: capacity - self.free_words,
+            used: capacity - self.free_words,
             capacity,
         }
     }
@@ -58,8 +58,8 @@ impl Buffer {
         self.free_words += words;
     }
 
-    /// For a buffer that holds only whole words. Only a host that answers reads which were never
-    /// made can overfill it; that data is dropped.
+    /// Adds one word to a buffer that holds only whole words. Only a host that answers reads which
+    /// were never made can overfill it; that data is dropped.
     #[inline]
     pub fn write_word(&mut self, lanes: &[u8; MAX_BEAT_BYTES]) {
         if self.held < self.capacity {
@@ -80,7 +80,7 @@ impl Buffer {
         }
     }
 
-    /// The oldest bytes, no more than a frame has.
+    /// The oldest `length` bytes, which are no more than a frame has.
     pub fn peek(&mut self, length: usize) -> &[u8] {
         let end = self.oldest + length;
         if end > self.capacity {
@@ -92,7 +92,7 @@ impl Buffer {
     /// Forgets the oldest bytes.
     pub fn skip(&mut self, bytes: usize) {
         self.held = self.held.saturating_sub(bytes);
-        // Starting again when it is empty keeps most of it out of the cache, and even out of memory.
+        // Restarting an empty ring keeps most of it out of the cache, and even out of memory.
         self.oldest = match self.held {
             0 => 0,
             _ => self.wrap(self.oldest + bytes),

@@ -1,4 +1,4 @@
-//! Cycles and ticks.
+//! The NIC's clock: cycles, and the 128 ns ticks that timers count.
 
 use mrc_protocol::{Ticks, Time};
 
@@ -22,7 +22,8 @@ impl Clock {
         }
     }
 
-    /// The divider counts from the next cycle on. It has 12 bits, so 0 stands for 4096.
+    /// Starts the tick divider from the next cycle on. The divider has 12 bits, so 0 stands for
+    /// 4096.
     pub fn start(&mut self, cycles_per_tick: u16) {
         self.period = if cycles_per_tick == 0 {
             4096
@@ -37,22 +38,22 @@ impl Clock {
         self.cycle == self.next_tick
     }
 
-    /// The tick cycle that has `earlier` others between the start of this cycle and itself.
+    /// The cycle of the next tick, or with `earlier` above 0, of the tick after that many others.
     pub fn tick(&self, earlier: u32) -> Cycle {
         (self.next_tick).saturating_add(Cycle::from(earlier) * self.period)
     }
 
-    /// The first cycle, from this one on, in which `now` is after `alarm`.
-    pub fn cycle_after(&self, alarm: Time) -> Cycle {
-        if self.now.is_after(alarm) {
+    /// The first cycle, from this one on, in which `now` is after `deadline`.
+    pub fn cycle_after(&self, deadline: Time) -> Cycle {
+        if self.now.is_after(deadline) {
             self.cycle
         } else {
-            self.tick(alarm.since(self.now).0).saturating_add(1)
+            self.tick(deadline.since(self.now).0).saturating_add(1)
         }
     }
 
-    /// Passes over `cycles` that make a whole number of ticks, and returns that number.
-    pub fn leap(&mut self, cycles: Cycle) -> u64 {
+    /// Jumps over `cycles` that make a whole number of ticks, and returns that number.
+    pub fn fast_forward(&mut self, cycles: Cycle) -> u64 {
         let ticks = cycles / self.period;
         self.now = self.now + Ticks(ticks as u32);
         self.cycle += cycles;

@@ -1,18 +1,19 @@
-//! What the timing rules are made of: queues, arbiters, the clock and the trace ports.
+//! The parts from which the blocks are built: queues, arbiters, buffers, the clock and the trace
+//! ports.
 
 mod arbiter;
 mod buffer;
 mod clock;
+mod frame_ring;
 mod queue;
-mod reel;
 mod stream;
 mod tracer;
 
 pub use arbiter::RoundRobin;
 pub use buffer::Buffer;
 pub use clock::Clock;
+pub use frame_ring::FrameRing;
 pub use queue::Queue;
-pub use reel::Reel;
 pub use stream::Stream;
 pub use tracer::Tracer;
 

@@ -1,4 +1,4 @@
-//! The queue of the timing rules.
+//! The queue that the timing contracts use.
 //!
 //! Pushes and pops name their cycle. So an engine can run a whole step at once and date its pushes
 //! ahead, and the order in which producer and consumer run within a cycle does not matter.
@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use super::Cycle;
 
 /// No queue has more pushes dated ahead than this.
-const MOST_AHEAD: usize = 13;
+const MAX_AHEAD: usize = 13;
 
 #[derive(Clone, Debug)]
 pub struct Queue<T> {
@@ -16,16 +16,16 @@ pub struct Queue<T> {
     head_from: Cycle,
     /// The first cycle in which the last entry pushed is held.
     newest_from: Cycle,
-    /// The first cycle in which the place of the last entry popped is free.
+    /// The first cycle in which the space of the last entry popped is free.
     freed_from: Cycle,
     depth: usize,
-    /// Each with the first cycle in which it is held.
+    /// The entries, each with the first cycle in which the queue holds it.
     entries: VecDeque<(Cycle, T)>,
 }
 
 impl<T> Queue<T> {
     pub fn new(depth: usize) -> Self {
-        let entries = VecDeque::with_capacity(depth + MOST_AHEAD);
+        let entries = VecDeque::with_capacity(depth + MAX_AHEAD);
         Self {
             head_from: Cycle::MAX,
             newest_from: 0,
@@ -53,21 +53,21 @@ impl<T> Queue<T> {
         self.has_free(cycle, 1)
     }
 
-    /// Whether at least `places` were free when `cycle` began.
+    /// Whether there was room for `count` entries when `cycle` began.
     #[inline]
-    pub fn has_free(&self, cycle: Cycle, places: usize) -> bool {
-        let wanted = self.entries.len() + usize::from(cycle < self.freed_from) + places;
+    pub fn has_free(&self, cycle: Cycle, count: usize) -> bool {
+        let wanted = self.entries.len() + usize::from(cycle < self.freed_from) + count;
         wanted <= self.depth
             || cycle < self.newest_from && self.are_ahead(cycle, wanted - self.depth)
     }
 
-    /// Entries that are dated ahead take no place yet, and they are the newest.
+    /// Whether the newest `count` entries are dated after `cycle`, and so take no space yet.
     fn are_ahead(&self, cycle: Cycle, count: usize) -> bool {
         let oldest = self.entries.iter().nth_back(count - 1);
         oldest.is_some_and(|&(from, _)| cycle < from)
     }
 
-    /// Whether it has no entry, not even one that is dated ahead.
+    /// Whether the queue has no entry, not even one that is dated ahead.
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }
@@ -78,7 +78,7 @@ impl<T> Queue<T> {
         entries.map(move |(from, entry)| (from.saturating_sub(cycle), entry))
     }
 
-    /// Dates all its pushes and pops later.
+    /// Dates all past pushes and pops `cycles` later.
     pub fn postpone(&mut self, cycles: Cycle) {
         let entries = self.entries.iter_mut().map(|(from, _)| from);
         let own = [
@@ -89,7 +89,7 @@ impl<T> Queue<T> {
         (entries.chain(own)).for_each(|date| *date = date.saturating_add(cycles));
     }
 
-    /// `cycle` may lie ahead, but not before that of the last push.
+    /// Pushes `entry` in `cycle`, which may lie ahead, but not before that of the last push.
     #[inline]
     pub fn push(&mut self, cycle: Cycle, entry: T) {
         if self.entries.is_empty() {
@@ -109,7 +109,7 @@ impl<T> Queue<T> {
         }
     }
 
-    /// `cycle` may lie ahead, if no other pop comes before it.
+    /// Pops the head in `cycle`, which may lie ahead if no other pop comes before it.
     #[inline]
     pub fn pop(&mut self, cycle: Cycle) -> Option<T> {
         if !self.has_entry(cycle) {
@@ -159,7 +159,7 @@ mod tests {
         for cycle in 10..13 {
             queue.push(cycle, ());
         }
-        let free = |cycle| (0..=5).rfind(|&places| queue.has_free(cycle, places));
+        let free = |cycle| (0..=5).rfind(|&count| queue.has_free(cycle, count));
         assert_eq!([10, 11, 12, 13].map(free), [4, 3, 2, 1].map(Some));
     }
 }

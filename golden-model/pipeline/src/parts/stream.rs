@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
-use super::{Cycle, MAX_FRAME_BYTES, Reel, copy_lanes};
+use super::{Cycle, FrameRing, MAX_FRAME_BYTES, copy_lanes};
 use crate::ports::{Beat, MAX_BEAT_BYTES, TxBeat};
 
-/// No stream's queue is deeper.
-const PLACES: usize = 32;
+/// The depth of the deepest stream's queue, in beats.
+const MAX_DEPTH: usize = 32;
 
-/// Where a beat lies on the reel.
+/// Where a beat lies in the frame ring.
 #[derive(Clone, Copy, Debug)]
-struct Piece {
-    /// The first cycle in which the queue holds it.
+struct BeatRef {
+    /// The first cycle in which the queue holds the beat.
     from: Cycle,
     start: u16,
     length: u8,
@@ -19,7 +19,7 @@ struct Piece {
     destination: u8,
 }
 
-const VACANT: Piece = Piece {
+const EMPTY: BeatRef = BeatRef {
     from: Cycle::MAX,
     start: 0,
     length: 0,
@@ -33,13 +33,13 @@ pub struct Stream {
     width: usize,
     /// Cycles from feeding a beat to its push.
     latency: usize,
-    reel: Reel,
+    ring: FrameRing,
     unfed: Range<usize>,
     destination: u8,
-    /// The beats that may be held when another is fed.
-    most_held: usize,
+    /// The most beats that may be held when another is fed.
+    max_held: usize,
     /// A ring, which obeys the rules of a [`Queue`](super::Queue) at less cost for each beat.
-    beats: [Piece; PLACES],
+    beats: [BeatRef; MAX_DEPTH],
     pushed: usize,
     popped: usize,
 }
@@ -49,11 +49,11 @@ impl Stream {
         Self {
             width,
             latency,
-            reel: Reel::new(),
+            ring: FrameRing::new(),
             unfed: 0..0,
             destination: 0,
-            most_held: depth - latency - 1,
-            beats: [VACANT; PLACES],
+            max_held: depth - latency - 1,
+            beats: [EMPTY; MAX_DEPTH],
             pushed: 0,
             popped: 0,
         }
@@ -70,19 +70,19 @@ impl Stream {
         !self.is_feeding() && self.pushed == self.popped
     }
 
-    /// Whether there is a place for a beat fed now, and for all that may be ahead of it.
+    /// Whether there is room for a beat fed now, and for all that may be ahead of it.
     #[inline]
     pub fn has_slot(&self, cycle: Cycle) -> bool {
-        cycle < self.beats[(self.popped + self.most_held) % PLACES].from
+        cycle < self.beats[(self.popped + self.max_held) % MAX_DEPTH].from
     }
 
     /// Takes the next frame from `write`, which returns its length.
     pub fn load(&mut self, destination: u8, write: impl FnOnce(&mut [u8]) -> usize) {
-        let start = self.reel.start();
-        let room = &mut self.reel[start..][..MAX_FRAME_BYTES];
+        let start = self.ring.start();
+        let room = &mut self.ring[start..][..MAX_FRAME_BYTES];
         let length = write(room);
         room[length..length.next_multiple_of(MAX_BEAT_BYTES)].fill(0);
-        self.reel.wind(length);
+        self.ring.commit(length);
         (self.unfed, self.destination) = (start..start + length, destination);
     }
 
@@ -91,7 +91,7 @@ impl Stream {
     pub fn feed(&mut self, cycle: Cycle) {
         let (start, length) = (self.unfed.start, self.unfed.len().min(self.width));
         self.unfed.start += length;
-        self.beats[self.pushed % PLACES] = Piece {
+        self.beats[self.pushed % MAX_DEPTH] = BeatRef {
             from: cycle + self.latency as Cycle + 1,
             start: start as u16,
             length: length as u8,
@@ -108,20 +108,24 @@ impl Stream {
             if !ready {
                 return;
             }
-            self.beats[self.popped % PLACES].from = VACANT.from;
+            self.beats[self.popped % MAX_DEPTH].from = EMPTY.from;
             self.popped += 1;
         }
-        let piece = self.beats[self.popped % PLACES];
-        if piece.from > cycle + 1 {
+        let beat_ref = self.beats[self.popped % MAX_DEPTH];
+        if beat_ref.from > cycle + 1 {
             *port = None;
             return;
         }
         let beat = port
             .get_or_insert_with(|| T::BLANK)
-            .beat_for(piece.destination);
-        copy_lanes(&mut beat.data, &self.reel[piece.start.into()..], self.width);
-        beat.keep = u128::MAX >> (MAX_BEAT_BYTES as u8 - piece.length);
-        beat.last = piece.last;
+            .beat_for(beat_ref.destination);
+        copy_lanes(
+            &mut beat.data,
+            &self.ring[beat_ref.start.into()..],
+            self.width,
+        );
+        beat.keep = u128::MAX >> (MAX_BEAT_BYTES as u8 - beat_ref.length);
+        beat.last = beat_ref.last;
     }
 }
 

@@ -8,7 +8,7 @@ const AHEAD: usize = 8;
 
 #[derive(Clone, Debug, Default)]
 pub struct Tracer {
-    /// By the cycle of the push.
+    /// The events, indexed by the cycle of their push.
     events: [Trace; AHEAD],
     in_use: [bool; AHEAD],
     showing: bool,

@@ -12,7 +12,7 @@ pub struct Beat {
     pub data: [u8; MAX_BEAT_BYTES],
     /// Bit n is set if lane n holds a byte.
     pub keep: u128,
-    /// It ends a frame, or the data of a memory request.
+    /// The beat ends a frame, or the data of a memory request.
     pub last: bool,
 }
 

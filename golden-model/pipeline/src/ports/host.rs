@@ -9,23 +9,23 @@ bundle! {
     Work {
         /// What to do.
         opcode: u8 = 2 of WorkOpcode,
-        /// On which QP.
+        /// The QP to post to.
         qpn: u32 = 24,
-        /// Comes back in the result and the completion.
+        /// Software's id for the request, which the result and the completion return.
         wr_id: u64 = 64,
-        /// It has a completion even if it succeeds.
+        /// The request has a completion even if it succeeds.
         signalled: bool = 1,
         /// A WriteIMM asks for a solicited event.
         solicited: bool = 1,
         /// Where the payload is read.
         local_address: u64 = 64,
-        /// The key of the region that holds it.
+        /// The key of the region that holds the payload.
         lkey: u32 = 32,
         /// Bytes in the message.
         length: u32 = 32,
-        /// Where the peer is to place it.
+        /// Where the peer is to place the payload.
         remote_address: u64 = 64,
-        /// The peer's key for that address.
+        /// The peer's key for `remote_address`.
         rkey: u32 = 32,
         /// The immediate of a WriteIMM.
         immediate: u32 = 32,
@@ -35,7 +35,7 @@ bundle! {
 bundle! {
     /// Whether a work request was taken.
     PostResult {
-        /// The answer.
+        /// Whether the request was queued, or why not.
         status: u8 = 3 of PostStatus,
         /// The request's QP.
         qpn: u32 = 24,
@@ -47,13 +47,13 @@ bundle! {
 bundle! {
     /// The end of a work request.
     Completion {
-        /// How it ended.
+        /// How the work request ended.
         status: u8 = 5 of CompletionStatus,
-        /// What it was.
+        /// The kind of work request.
         opcode: u8 = 2 of WorkOpcode,
-        /// Its QP.
+        /// The work request's QP.
         qpn: u32 = 24,
-        /// Its identifier.
+        /// The work request's identifier.
         wr_id: u64 = 64,
         /// Bytes in the message.
         length: u32 = 32,
@@ -69,13 +69,13 @@ bundle! {
     Event {
         /// What happened.
         kind: u8 = 6 of EventKind,
-        /// To which QP.
+        /// The QP concerned.
         qpn: u32 = 24,
-        /// To which of its EVs.
+        /// The EV concerned, by its index in the QP's profile.
         ev: u8 = 8,
         /// EV or endpoint events were dropped before this one.
         lost: bool = 1,
-        /// What its kind says.
+        /// A value whose meaning depends on `kind`.
         data: u32 = 32,
     }
 }
@@ -83,7 +83,7 @@ bundle! {
 bundle! {
     /// A read or write of host memory.
     MemoryRequest {
-        /// Its first byte, at any alignment.
+        /// The address of the first byte, at any alignment.
         address: u64 = 64,
         /// From 1 to 4096 bytes.
         length: u16 = 13,
@@ -93,7 +93,7 @@ bundle! {
 bundle! {
     /// The end of a write to host memory.
     WriteResponse {
-        /// It failed.
+        /// The write failed.
         error: bool = 1,
     }
 }
@@ -111,7 +111,7 @@ bundle! {
     RegisterWrite {
         /// The word.
         data: u32 = 32,
-        /// Its byte strobes.
+        /// The byte strobes, WSTRB.
         strobes: u8 = 4,
     }
 }

@@ -19,7 +19,7 @@ pub struct Inputs {
     pub port_up: u8,
     /// Bit n: the MAC of plane n has drained one frame.
     pub tx_credit: u8,
-    /// A beat from the network. It is always taken.
+    /// A beat from the network, which the NIC always takes.
     pub rx: Option<RxBeat>,
     /// A work request.
     pub work: Option<Work>,
@@ -31,13 +31,13 @@ pub struct Inputs {
     pub event_ready: bool,
     /// Memory takes a read request.
     pub read_request_ready: bool,
-    /// Data for the oldest read. It is always taken.
+    /// Data for the oldest read, which the NIC always takes.
     pub read_data: Option<ReadBeat>,
     /// Memory takes a write request.
     pub write_request_ready: bool,
     /// Memory takes a beat of write data.
     pub write_data_ready: bool,
-    /// The end of the oldest write. It is always taken.
+    /// The end of the oldest write, which the NIC always takes.
     pub write_response: Option<WriteResponse>,
     /// AXI4-Lite AW.
     pub aw: Option<RegisterAddress>,
@@ -56,7 +56,7 @@ pub struct Inputs {
 pub struct Outputs {
     /// A beat for the network.
     pub tx: Option<TxBeat>,
-    /// It takes a work request.
+    /// The NIC takes a work request.
     pub work_ready: bool,
     /// The answer to a work request.
     pub result: Option<PostResult>,
@@ -68,7 +68,7 @@ pub struct Outputs {
     pub read_request: Option<MemoryRequest>,
     /// A write to host memory.
     pub write_request: Option<MemoryRequest>,
-    /// Data for the oldest write. It may come before that write's request is taken.
+    /// Data for the oldest write, which may come before that write's request is taken.
     pub write_data: Option<Beat>,
     /// AXI4-Lite AWREADY.
     pub aw_ready: bool,

@@ -3,23 +3,23 @@
 /// The name and shape of one field of a port.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Signal {
-    /// Its name within the port.
+    /// The field's name within the port.
     pub name: &'static str,
-    /// Its width in the RTL.
+    /// The field's width in the RTL.
     pub bits: u32,
-    /// The names of its values, if it holds a code.
+    /// The names of the field's values, if it holds a code.
     pub codes: &'static [(u8, &'static str)],
 }
 
 /// A port's payload, made of fields of at most 128 bits.
 pub trait Bundle: Sized {
-    /// Its fields, in the order of the RTL's packed struct: most significant first.
+    /// The fields, in the order of the RTL's packed struct: most significant first.
     const SIGNALS: &'static [Signal];
 
-    /// The value of each field, in that order.
+    /// The value of each field, in the order of [`Bundle::SIGNALS`].
     fn values(&self) -> impl Iterator<Item = u128>;
 
-    /// Builds one by asking for each field in that order.
+    /// Builds a payload by asking for each field in the order of [`Bundle::SIGNALS`].
     fn from_values(value: impl FnMut(&Signal) -> u128) -> Self;
 }
 

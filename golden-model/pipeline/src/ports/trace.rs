@@ -37,7 +37,7 @@ pub struct Trace {
 bundle! {
     /// A frame, before any filtering.
     RxParserTrace {
-        /// What became of it.
+        /// What became of the frame.
         verdict: u8 = 4 of RxVerdict,
         /// `bth.opcode`.
         opcode: u8 = 8,
@@ -45,9 +45,9 @@ bundle! {
         qpn: u32 = 24,
         /// `bth.psn`.
         psn: u32 = 24,
-        /// Its iCRC is present and right.
+        /// The frame's iCRC is present and right.
         icrc_ok: bool = 1,
-        /// Its DSCP says that it was trimmed.
+        /// The frame's DSCP says that it was trimmed.
         trimmed: bool = 1,
     }
 }
@@ -55,11 +55,11 @@ bundle! {
 bundle! {
     /// A request, as the responder judged it.
     ResponderTrace {
-        /// What became of it.
+        /// What became of the request.
         verdict: u8 = 4 of RequestVerdict,
-        /// Its slot.
+        /// The slot.
         qp: u16 = 12,
-        /// Its PSN.
+        /// The request's PSN.
         psn: u32 = 24,
     }
 }
@@ -67,13 +67,13 @@ bundle! {
 bundle! {
     /// The reorder buffer, once a request has had its effect.
     ReorderBufferTrace {
-        /// How it answered.
+        /// How the responder answered.
         action: u8 = 2 of ReplyAction,
         /// The slot.
         qp: u16 = 12,
         /// The cumulative PSN.
         cack: u32 = 24,
-        /// PSNs received above it.
+        /// How many PSNs have been received above `cack`.
         out_of_order: u16 = 15,
         /// The bitmap of the SACK.
         bitmap: u64 = 64,
@@ -83,7 +83,7 @@ bundle! {
 bundle! {
     /// A NACK that the responder sends.
     StubTrace {
-        /// Why.
+        /// Why the packet was refused.
         reason: u8 = 3 of StubReason,
         /// The slot.
         qp: u16 = 12,
@@ -95,7 +95,7 @@ bundle! {
 bundle! {
     /// A NACK that the requester took.
     NackTrace {
-        /// What became of it.
+        /// What the requester made of the NACK.
         verdict: u8 = 3 of NackVerdict,
         /// The slot.
         qp: u16 = 12,
@@ -107,7 +107,7 @@ bundle! {
 bundle! {
     /// A step of the requester.
     RequesterTrace {
-        /// What it did.
+        /// What the requester did.
         action: u8 = 4 of RequesterAction,
         /// The slot.
         qp: u16 = 12,
@@ -123,13 +123,13 @@ bundle! {
 bundle! {
     /// A step of the sprayer.
     SprayerTrace {
-        /// What it did.
+        /// What the sprayer did.
         action: u8 = 3 of SprayAction,
         /// The slot.
         qp: u16 = 12,
         /// The EV.
         ev: u8 = 8,
-        /// Its entropy word.
+        /// The EV's entropy word.
         entropy: u32 = 32,
     }
 }
@@ -137,15 +137,15 @@ bundle! {
 bundle! {
     /// A step of the path scorer.
     PathScorerTrace {
-        /// What it did.
+        /// What the path scorer did.
         action: u8 = 3 of ScoreAction,
         /// The slot.
         qp: u16 = 12,
         /// The EV.
         ev: u8 = 8,
-        /// Its score afterwards.
+        /// The EV's score afterwards.
         score: u8 = 6,
-        /// Its state afterwards.
+        /// The EV's state afterwards.
         state: u8 = 2 of EvState,
     }
 }
@@ -165,7 +165,7 @@ bundle! {
 bundle! {
     /// NSCC, once a sample has had its effect.
     CongestionTrace {
-        /// What it did.
+        /// What NSCC did.
         action: u8 = 4 of CongestionAction,
         /// The slot.
         qp: u16 = 12,
@@ -179,7 +179,7 @@ bundle! {
 bundle! {
     /// A step of an endpoint operation.
     EndpointTrace {
-        /// What it did.
+        /// What the endpoint block did.
         action: u8 = 3 of EndpointAction,
         /// The slot that lent its route.
         qp: u16 = 12,

@@ -210,7 +210,7 @@ fn noise_on_every_pin_causes_no_panic() {
         let [
             Node {
                 mut nic,
-                inputs: calm,
+                inputs: idle_inputs,
                 ..
             },
             _,
@@ -244,7 +244,7 @@ fn noise_on_every_pin_causes_no_panic() {
                 aw: noise(random),
                 w: noise(random),
                 ar: noise(random),
-                ..calm.clone()
+                ..idle_inputs.clone()
             };
             if random.bool() {
                 inputs.aw = Some(RegisterAddress {

@@ -71,17 +71,17 @@ fn a_spare_steps_in_for_an_ev_that_is_out_of_use() {
 }
 
 #[test]
-fn a_qp_that_only_receives_scouts_a_way_around_a_dead_plane() {
-    let late_acks_lost = |scout_period| {
-        let operands = [(map::QP_SCOUT_PERIOD, scout_period), (map::QP_TIMEOUT, 2)];
+fn a_qp_that_only_receives_probes_for_a_way_around_a_dead_plane() {
+    let late_acks_lost = |probe_period| {
+        let operands = [(map::QP_SCOUT_PERIOD, probe_period), (map::QP_TIMEOUT, 2)];
         let mut pair = Pair::new(&Config::FPGA100, &operands);
         let mut lost = 0;
         for message in 0..40 {
             pair.post_copy(0, 64, KEY);
             pair.run(400, |frame| {
                 let is_ack = frame.headers.bth.opcode == Opcode::ACK;
-                let is_scout = frame.headers.bth.opcode == Opcode::PROBE;
-                let is_lost = (is_ack || is_scout) && frame.headers.udp.sport % 4 == 2;
+                let is_probe = frame.headers.bth.opcode == Opcode::PROBE;
+                let is_lost = (is_ack || is_probe) && frame.headers.udp.sport % 4 == 2;
                 lost += u32::from(is_lost && is_ack && message >= 4);
                 if is_lost { Fate::Drop } else { Fate::Deliver }
             });

@@ -1,4 +1,5 @@
-//! SACKs, ACKs and NACKs. They too are sprayed, so any may come late, twice or never.
+//! How a requester handles SACKs, ACKs and NACKs (MRC 7.4.4). These too are sprayed, so any may
+//! come late, twice or never.
 
 use bitvec::prelude::*;
 use mrc_registers::{CompletionStatus, NackVerdict, RequesterAction};
@@ -11,21 +12,22 @@ use crate::nscc::{Sample, Signal};
 use crate::packet::pkeys_match;
 use crate::path_scorer::{ProbeId, Score};
 use crate::psn::PsnOrder;
-use crate::trim_nack::{self, Named};
+use crate::trim_nack::{self, NackedPacket};
 
-/// What some feedback did, and what it says of the network.
+/// What a SACK or NACK did, and what it says of the network.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Handled<Verdict> {
-    /// What it did.
+    /// What the requester made of the SACK or NACK.
     pub verdict: Verdict,
-    /// For the path scorer.
+    /// News of a path, for the path scorer.
     pub score: Option<Score>,
-    /// For NSCC.
+    /// News of congestion, for NSCC.
     pub sample: Option<Sample>,
 }
 
 impl Requester {
-    /// Learns what has arrived. Nothing that an earlier SACK said is ever taken back.
+    /// Learns from a SACK what has arrived (MRC 7.4.4). Nothing that an earlier SACK said is ever
+    /// taken back.
     pub fn handle_sack(
         &mut self,
         seth: &Seth,
@@ -33,7 +35,7 @@ impl Requester {
         rtx: bool,
         now: Time,
     ) -> Handled<RequesterAction> {
-        let lag = (self.flight.next - 1).since(seth.cack_psn);
+        let lag = (self.flight.next_psn - 1).since(seth.cack_psn);
         if !self.is_ready() || lag > 2 * self.flight.capacity() {
             return Handled {
                 verdict: RequesterAction::Ignored,
@@ -44,8 +46,9 @@ impl Requester {
         match seth.mpr {
             _ if !self.settings.dynamic_mpr => {}
             0 => self.due.report_mpr_zero |= !std::mem::replace(&mut self.mpr_zero_reported, true),
-            // Only a SACK that moves `cack` is surely newer than the last one to set the window.
-            mpr if seth.cack_psn.is_after(self.flight.cack) => self.set_window(mpr),
+            // Only a SACK that moves `cack_psn` is surely newer than the last one to set the
+            // window.
+            mpr if seth.cack_psn.is_after(self.flight.cack_psn) => self.set_mpr(mpr),
             _ => {}
         }
         self.advance(seth.cack_psn, now);
@@ -56,7 +59,7 @@ impl Requester {
             .iter_ones()
             .map(|bit| base + bit as u32);
         for psn in in_bitmap.chain(seth.ack_psn()) {
-            self.flight.mark(psn);
+            self.flight.mark_sacked(psn);
         }
         let units = self.flight.count_received(cc_state.rcvd_bytes());
         Handled {
@@ -66,15 +69,19 @@ impl Requester {
         }
     }
 
-    /// Learns from an ACK that the messages up to `bth.psn` succeeded, or from a NAK that one failed.
+    /// Learns from an ACK that the messages up to `bth.psn` succeeded, or from a NAK that one
+    /// failed.
     pub fn handle_ack(&mut self, bth: &Bth, aeth: Aeth, now: Time) -> RequesterAction {
         if !self.is_ready() || !pkeys_match(self.settings.pkey, bth.pkey) {
             return RequesterAction::Ignored;
         }
         let status = match aeth.syndrome() {
-            syndrome if syndrome.is_ack() && bth.psn.is_between(self.acked, self.flight.next) => {
-                self.acked = bth.psn;
-                self.advance(self.acked, now);
+            syndrome
+                if syndrome.is_ack()
+                    && bth.psn.is_between(self.acked_psn, self.flight.next_psn) =>
+            {
+                self.acked_psn = bth.psn;
+                self.advance(self.acked_psn, now);
                 self.timers.acknowledge();
                 self.due.retire = true;
                 return RequesterAction::Ack;
@@ -87,24 +94,25 @@ impl Requester {
         self.handle_nak(bth.psn, status)
     }
 
-    /// In RC a NAK acknowledges all before it. Here packets arrive out of order and a peer may NAK at
-    /// once, so it does that only if they are all known to have arrived.
+    /// In RC a NAK acknowledges all before it. Here packets arrive out of order and a peer may NAK
+    /// at once, so it does that only if they are all known to have arrived (MRC 6.3.5, A-10).
     fn handle_nak(&mut self, psn: Psn, status: CompletionStatus) -> RequesterAction {
-        // A NAK may carry the peer's cumulative PSN, not the bad packet's (MRC Table 7-6).
-        let bad = if psn == self.acked { psn + 1 } else { psn };
-        if !bad.is_between(self.acked, self.flight.next) {
+        // A NAK may carry the peer's cumulative PSN, not the bad packet's (MRC table 7-6).
+        let bad = if psn == self.acked_psn { psn + 1 } else { psn };
+        if !bad.is_between(self.acked_psn, self.flight.next_psn) {
             return RequesterAction::Ignored;
         }
-        if (bad - 1).is_after(self.flight.cack) {
+        if (bad - 1).is_after(self.flight.cack_psn) {
             self.fail(status, Some(self.flight.record(bad).message));
         } else {
-            self.acked = bad - 1;
+            self.acked_psn = bad - 1;
             self.fail(status, None);
         }
         RequesterAction::Nak
     }
 
-    /// Queues the one packet that a NACK names (NACK-5). Outside RTS it gives no verdict.
+    /// Queues for a resend the one packet that a NACK names (MRC 7.4.4, NACK-5). Returns `None`
+    /// outside RTS.
     pub fn handle_nack(
         &mut self,
         neth: &Neth,
@@ -118,12 +126,12 @@ impl Requester {
         let record = *self.flight.record(psn);
         let is_in_flight =
             self.flight.is_outstanding(psn) && self.flight.is_awaited(psn) && !record.staged;
-        let named = Named {
-            unacknowledged: psn.is_between(self.acked, self.flight.next),
+        let nacked = NackedPacket {
+            unacknowledged: psn.is_between(self.acked_psn, self.flight.next_psn),
             in_flight: is_in_flight.then_some(&record),
-            spent: self.settings.retry.is_spent(record.retries),
+            retries_exhausted: self.settings.retry.is_exhausted(record.retries),
         };
-        let verdict = trim_nack::judge(neth, rtx, &named);
+        let verdict = trim_nack::judge(neth, rtx, &nacked);
         match verdict {
             NackVerdict::Fatal => self.fail(CompletionStatus::RemOpErr, None),
             NackVerdict::GaveUp => self.fail(CompletionStatus::RetryExcErr, None),
@@ -131,14 +139,16 @@ impl Requester {
                 let record = self.flight.record_mut(psn);
                 count_up(&mut record.retries);
                 record.timeouts = 0;
-                self.flight.queue(psn);
+                self.flight.queue_resend(psn);
             }
             _ => {}
         }
         // Every path ends at the last hop, so a trim there is no fault of this one.
         let score = (verdict == NackVerdict::Trimmed).then_some(Score::Trimmed(record.ev));
         let signal = match verdict {
-            NackVerdict::Trimmed | NackVerdict::TrimmedLasthop => Some(Signal::Trim(record.size)),
+            NackVerdict::Trimmed | NackVerdict::TrimmedLasthop => {
+                Some(Signal::Trim(record.nominal_pktsize))
+            }
             NackVerdict::Retry => Some(Signal::Nack),
             _ => None,
         };
@@ -150,7 +160,8 @@ impl Requester {
         })
     }
 
-    /// A late SACK may concern an earlier try on another path, and then says nothing of this one.
+    /// What a SACK says of a path. A late one may concern an earlier transmission on another path,
+    /// and then says nothing.
     fn score(&self, seth: &Seth, rtx: bool) -> Option<Score> {
         if let Some(id) = seth.probe_id() {
             return Some(Score::ProbeReply(ProbeId(id), seth.entropy, seth.m()));

@@ -1,35 +1,35 @@
 //! Work requests, and how they are cut into packets.
 
 use mrc_registers::CompletionStatus;
-use mrc_wire::{Bth, Header, ICRC_LEN, ImmDt, Meth, Opcode, Psn, Reth, Tseth, Udp};
+use mrc_wire::{Meth, Opcode, Psn, Reth};
 
-use super::Settings;
+use super::settings::Settings;
 use crate::packet::Data;
 use crate::regions::{Domain, Regions};
 use crate::{Bytes, Mtu};
 
-const LONGEST_MESSAGE: Bytes = Bytes(1 << 30);
+const MAX_MESSAGE: Bytes = Bytes(1 << 30);
 
 /// An RDMA Write, as software asks for it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct WorkRequest {
-    /// Comes back in the completion.
+    /// Software's id for the request, which the completion returns.
     pub wr_id: u64,
-    /// It has a completion even if it succeeds.
+    /// The request has a completion even if it succeeds.
     pub signalled: bool,
     /// A WriteIMM asks for a solicited event.
     pub solicited: bool,
     /// Where the payload is read.
     pub local_address: u64,
-    /// The key of the region that holds it.
+    /// The key of the region that holds the payload.
     pub lkey: u32,
-    /// Its length.
+    /// The length of the message.
     pub length: Bytes,
-    /// Where the peer is to place it.
+    /// Where the peer is to place the payload.
     pub remote_address: u64,
-    /// The peer's key for that address.
+    /// The peer's key for `remote_address`.
     pub rkey: u32,
-    /// Makes it a WriteIMM.
+    /// The immediate, which makes the request a WriteIMM.
     pub immediate: Option<u32>,
 }
 
@@ -40,7 +40,8 @@ pub(super) struct Message {
     pub meth: Meth,
     pub first_psn: Psn,
     pub last_psn: Psn,
-    /// Why it cannot be sent. That shows only when its turn comes, to keep order (REQ-10).
+    /// Why the message cannot be sent. That shows only when its turn comes, to keep order (MRC
+    /// 6.2.1, REQ-10).
     pub fault: Option<CompletionStatus>,
 }
 
@@ -53,14 +54,14 @@ impl Message {
         domain: Domain,
         regions: &Regions,
     ) -> Self {
-        let is_too_long = work.length > LONGEST_MESSAGE;
+        let is_too_long = work.length > MAX_MESSAGE;
         let is_readable = work.length == Bytes(0)
             || regions
                 .holding(domain, work.lkey, work.local_address, work.length)
                 .is_some();
         let fault = if is_too_long {
             Some(CompletionStatus::LocLenErr)
-        } else if work.immediate.is_some() && settings.max_immediates == 0 {
+        } else if work.immediate.is_some() && settings.max_wimm_inflight == 0 {
             Some(CompletionStatus::LocQpOpErr)
         } else {
             (!is_readable).then_some(CompletionStatus::LocProtErr)
@@ -79,8 +80,8 @@ impl Message {
         }
     }
 
-    /// Its packet with `psn`. Each names its own address, and so can be placed in any order
-    /// (REQ-2 to REQ-7).
+    /// The message's packet with `psn`. Each packet names its own address, and so can be placed in
+    /// any order (MRC 6.2.2, REQ-2 to REQ-7).
     pub fn packet(&self, psn: Psn, mtu: Mtu) -> Data {
         let work = &self.work;
         let (is_first, is_last) = (psn == self.first_psn, psn == self.last_psn);
@@ -106,11 +107,4 @@ impl Message {
             tracked: true,
         }
     }
-}
-
-/// What a packet of a write counts for in the congestion window (CC-1).
-pub(super) fn nominal_size(payload: Bytes, timestamp: bool, immediate: bool) -> Bytes {
-    let headers = Udp::LEN + Bth::LEN + Meth::LEN + Reth::LEN + ICRC_LEN;
-    let options = usize::from(timestamp) * Tseth::LEN + usize::from(immediate) * ImmDt::LEN;
-    Bytes::nominal((headers + options) as u32 + payload.0.next_multiple_of(4))
 }

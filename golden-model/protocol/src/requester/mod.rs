@@ -1,88 +1,50 @@
-//! The sending half of a QP.
+//! The sending half of a QP (MRC 6.2, 7.4).
 //!
 //! Work is [posted](Requester::post), [sent](Requester::send) a packet at a time, and
 //! [retired](Requester::retire) in order once an ACK covers it. In between, SACKs open the windows,
-//! and NACKs and timers queue single packets to be sent again. After any call,
-//! [`Requester::poll`] says what else has become due.
+//! and NACKs and timers queue single packets to be sent again. After any call, [`Requester::poll`]
+//! says what else has become due.
 
+mod direct;
 mod feedback;
 mod flight;
+mod loss;
 mod message;
 mod samples;
 mod send;
 mod send_queue;
+mod settings;
 mod timers;
 
 use mrc_registers::{CompletionStatus, PostStatus, QpState};
 use mrc_wire::{Meth, Psn};
 
 pub use feedback::Handled;
-pub(crate) use flight::Record;
+pub(crate) use flight::PacketRecord;
+pub use loss::{Loss, PacketTimer};
 pub use message::WorkRequest;
 pub use send::{Outcome, Sending};
-pub use timers::{Gait, Loss, Retry};
+pub use settings::{Retry, Settings};
+pub use timers::Timers;
 
+use crate::Time;
 use crate::packet::MPR_UNIT;
 use crate::psn::PsnOrder;
 use crate::regions::{Domain, Regions};
-use crate::{Bytes, Mtu, Ticks, Time};
 use flight::Flight;
-use message::{Message, nominal_size};
+use message::Message;
 use send_queue::{MessageId, SendQueue};
-use timers::Timers;
 
-/// What a QP is told when it starts to send.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Settings {
-    /// The first PSN (REQ-5).
-    pub first_psn: Psn,
-    /// The first MSN and RQMSN.
-    pub first_meth: Meth,
-    /// The partition.
-    pub pkey: u16,
-    /// The payload of a full packet.
-    pub mtu: Mtu,
-    /// Data packets carry a timestamp.
-    pub timestamps: bool,
-    /// The peer's window, in units of 128 packets.
-    pub mpr: u8,
-    /// SACKs may change that window.
-    pub dynamic_mpr: bool,
-    /// WriteIMMs that may be in flight: what the peer can stash.
-    pub max_immediates: u8,
-    /// How long to wait for a packet, and how often.
-    pub retry: Retry,
-    /// The age at which an overtaken packet is taken for lost. 0 turns that off.
-    pub fast_loss_age: Ticks,
-    /// The PSNs by which it must be overtaken.
-    pub fast_loss_gap: u16,
-    /// The congestion window.
-    pub cwnd: Bytes,
-    /// Feedback and losses yield samples for NSCC.
-    pub nscc: bool,
-    /// The peer's SACK threshold.
-    pub peer_sack_threshold: Bytes,
-    /// The peer reports how long it kept each request.
-    pub peer_service_time: bool,
-}
-
-impl Settings {
-    /// The nominal size of a full packet (CC-1).
-    pub fn full_packet(&self) -> Bytes {
-        nominal_size(self.mtu.bytes(), self.timestamps, false)
-    }
-}
-
-/// What has become due.
+/// The work that has become due for a requester's caller.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Due {
-    /// A call of [`Requester::retire`].
+    /// Call [`Requester::retire`].
     pub retire: bool,
-    /// A call of [`Requester::walk`].
-    pub walk: bool,
-    /// Telling software that the QP has failed.
-    pub report: bool,
-    /// Telling software that a SACK had no `mpr`, though Dynamic MPR is on (SACK-22).
+    /// Call [`Requester::loss_scan`].
+    pub loss_scan: bool,
+    /// Tell software that the QP has failed.
+    pub report_failure: bool,
+    /// Tell software that a SACK had no `mpr`, though Dynamic MPR is on (MRC 7.5.4, SACK-22).
     pub report_mpr_zero: bool,
 }
 
@@ -91,12 +53,12 @@ pub struct Due {
 pub struct Retired {
     /// The request.
     pub work: WorkRequest,
-    /// How it ended.
+    /// How the request ended.
     pub status: CompletionStatus,
 }
 
 impl Retired {
-    /// Whether software gets a completion for it.
+    /// Whether software gets a completion for the request.
     pub fn is_reported(&self) -> bool {
         self.work.signalled || self.status != CompletionStatus::Success
     }
@@ -110,7 +72,7 @@ struct Failure {
     message: Option<MessageId>,
 }
 
-/// The sending half of one QP. It knows RESET, RTS and ERROR.
+/// The sending half of one QP. Its states are RESET, RTS and ERROR.
 #[derive(Clone, Debug)]
 pub struct Requester {
     state: QpState,
@@ -118,21 +80,23 @@ pub struct Requester {
     settings: Settings,
     queue: SendQueue,
     flight: Flight,
-    timers: Timers,
-    /// For the next message posted.
+    /// When to look next for lost packets and lost ACKs.
+    pub timers: Timers,
+    /// The first PSN of the next message posted.
     post_psn: Psn,
+    /// The MSN and RQMSN of the next message posted.
     post_meth: Meth,
     /// An ACK has covered this PSN and all before it.
-    acked: Psn,
-    /// The peer's window, in packets.
-    window: u32,
+    acked_psn: Psn,
+    /// The peer's tracking window, in packets.
+    max_psn_range: u32,
     /// WriteIMMs begun and not retired.
-    immediates: u8,
-    /// No EV is usable, so nothing is fetched until one is (EV-17).
+    wimm_inflight: u8,
+    /// No EV is usable, so nothing is fetched until one is (MRC 9.3.1, EV-17).
     waiting_for_path: bool,
     mpr_zero_reported: bool,
     /// The last packet sent did not ask for a SACK.
-    unasked: bool,
+    sent_without_ar: bool,
     failure: Option<Failure>,
     due: Due,
 }
@@ -150,12 +114,12 @@ impl Requester {
             timers: Timers::default(),
             post_psn: Psn::default(),
             post_meth: Meth::default(),
-            acked: Psn::default(),
-            window: 0,
-            immediates: 0,
+            acked_psn: Psn::default(),
+            max_psn_range: 0,
+            wimm_inflight: 0,
             waiting_for_path: false,
             mpr_zero_reported: false,
-            unasked: false,
+            sent_without_ar: false,
             failure: None,
             due: Due::default(),
         }
@@ -167,19 +131,19 @@ impl Requester {
         self.queue.clear();
         self.flight.restart(Psn::default());
         self.timers = Timers::default();
-        self.immediates = 0;
+        self.wimm_inflight = 0;
         self.waiting_for_path = false;
         self.mpr_zero_reported = false;
-        self.unasked = false;
+        self.sent_without_ar = false;
         self.failure = None;
     }
 
-    /// Joins a protection domain, before it starts.
+    /// Joins a protection domain. Call this before [`Requester::start`].
     pub fn init(&mut self, domain: Domain) {
         self.domain = domain;
     }
 
-    /// The domain whose regions its payloads must be in.
+    /// The domain whose regions the QP's payloads must be in.
     pub fn domain(&self) -> Domain {
         self.domain
     }
@@ -190,9 +154,9 @@ impl Requester {
         self.settings = settings;
         self.post_psn = settings.first_psn;
         self.post_meth = settings.first_meth;
-        self.acked = settings.first_psn - 1;
-        self.flight.restart(self.acked);
-        self.set_window(settings.mpr);
+        self.acked_psn = settings.first_psn - 1;
+        self.flight.restart(self.acked_psn);
+        self.set_mpr(settings.mpr);
     }
 
     /// Enters ERROR, where all work is flushed.
@@ -202,11 +166,11 @@ impl Requester {
     }
 
     /// The peer has this PSN and all before it.
-    pub fn cack(&self) -> Psn {
-        self.flight.cack
+    pub fn cack_psn(&self) -> Psn {
+        self.flight.cack_psn
     }
 
-    /// The bytes believed to be in the network (CC-1 to CC-5).
+    /// The bytes believed to be in the network (MRC 8.3.1, CC-1 to CC-5).
     pub fn inflight(&self) -> i32 {
         self.flight.inflight
     }
@@ -216,7 +180,7 @@ impl Requester {
         std::mem::take(&mut self.due)
     }
 
-    /// Queues a work request, and gives it its PSNs and message numbers (REQ-5 to REQ-7).
+    /// Queues a work request, and gives it its PSNs and message numbers (MRC 6.2.2.4, REQ-5 to REQ-7).
     pub fn post(&mut self, work: WorkRequest, regions: &Regions) -> PostStatus {
         if self.state == QpState::Reset {
             return PostStatus::BadState;
@@ -244,21 +208,21 @@ impl Requester {
         PostStatus::Accepted
     }
 
-    /// Removes the oldest work request, if its end is known (REQ-10). A SACK is not enough: it
-    /// proves arrival, not success (REQ-11).
+    /// Removes the oldest work request, if its end is known (MRC 6.2.1, REQ-10). A SACK is not
+    /// enough: it proves arrival, not success (MRC 7.2.1, REQ-11).
     pub fn retire(&mut self) -> Option<Retired> {
         let id = self.queue.head_id();
         let succeeded = self
             .queue
             .issued_head()
-            .is_some_and(|head| !head.last_psn.is_after(self.acked));
+            .is_some_and(|head| !head.last_psn.is_after(self.acked_psn));
         let has_failed = self.state == QpState::Error;
         if !succeeded && !has_failed {
             return None;
         }
         let Message { work, last_psn, .. } = self.queue.pop()?;
         let status = if succeeded {
-            self.immediates -= u8::from(work.immediate.is_some());
+            self.wimm_inflight -= u8::from(work.immediate.is_some());
             CompletionStatus::Success
         } else {
             let blamed = self
@@ -266,23 +230,25 @@ impl Requester {
                 .take_if(|failure| failure.message.is_none_or(|it| it == id));
             blamed.map_or(CompletionStatus::WrFlushErr, |failure| failure.status)
         };
-        self.due.retire |= !self.queue.is_empty() && (has_failed || self.acked.is_after(last_psn));
+        self.due.retire |=
+            !self.queue.is_empty() && (has_failed || self.acked_psn.is_after(last_psn));
         Some(Retired { work, status })
     }
 
-    fn is_ready(&self) -> bool {
+    /// Whether the QP is in RTS.
+    pub fn is_ready(&self) -> bool {
         self.state == QpState::Rts
     }
 
-    fn set_window(&mut self, mpr: u8) {
-        self.window = (MPR_UNIT * u32::from(mpr)).min(self.flight.capacity());
+    fn set_mpr(&mut self, mpr: u8) {
+        self.max_psn_range = (MPR_UNIT * u32::from(mpr)).min(self.flight.capacity());
     }
 
-    /// Moves `cack` up to `psn`. Only such progress touches the timer.
+    /// Moves `cack_psn` up to `psn`. Only such progress touches the timer.
     fn advance(&mut self, psn: Psn, now: Time) {
-        if psn.is_after(self.flight.cack) {
-            self.flight.cack = psn;
-            self.flight.highest = self.flight.highest.later(psn);
+        if psn.is_after(self.flight.cack_psn) {
+            self.flight.cack_psn = psn;
+            self.flight.max_sacked_psn = self.flight.max_sacked_psn.later(psn);
             self.timers.arm(now + self.settings.retry.wait(0));
         }
     }
@@ -290,6 +256,6 @@ impl Requester {
     fn fail(&mut self, status: CompletionStatus, message: Option<MessageId>) {
         self.stop();
         self.failure = Some(Failure { status, message });
-        self.due.report = true;
+        self.due.report_failure = true;
     }
 }

@@ -7,11 +7,11 @@ use crate::nscc::{Sack, Sample, Signal};
 use crate::{Bytes, Ticks, Time};
 
 /// A longer round trip cannot be told from a timestamp that lies ahead.
-const LONGEST_RTT: u32 = (1 << 15) - 1;
-const MOST_INFLIGHT: i32 = (1 << 24) - 1;
+const MAX_RTT: u32 = (1 << 15) - 1;
+const MAX_INFLIGHT: i32 = (1 << 24) - 1;
 
-/// What a SACK or NACK gives back of the packet that drew it.
-struct Returned {
+/// What a SACK or NACK reflects of the packet that drew it.
+struct Reflected {
     psn: Psn,
     entropy: Entropy,
     rtx: bool,
@@ -19,14 +19,14 @@ struct Returned {
 }
 
 impl Requester {
-    /// Takes a new congestion window, if it is sending.
+    /// Takes a new congestion window, if the QP is in RTS.
     pub fn set_cwnd(&mut self, cwnd: Bytes) {
         if self.is_ready() {
             self.settings.cwnd = cwnd;
         }
     }
 
-    /// `units` is the rise of the peer's count of received bytes.
+    /// The sample for a SACK. `units` is the rise of the peer's `rcvd_bytes`.
     pub(super) fn sack_sample(
         &self,
         (seth, cc_state): (&Seth, &CcState),
@@ -37,16 +37,16 @@ impl Requester {
         let sack = Sack {
             units: units.try_into().unwrap_or(u16::MAX),
             marked: seth.m() == PathMark::SkipOnce && !seth.pr(),
-            penalty: cc_state.rcv_cwnd_pen(),
-            restore: cc_state.restore_cwnd(),
+            rcv_cwnd_pen: cc_state.rcv_cwnd_pen(),
+            restore_cwnd: cc_state.restore_cwnd(),
         };
-        let returned = seth.ack_psn().map(|psn| Returned {
+        let reflected = seth.ack_psn().map(|psn| Reflected {
             psn,
             entropy: seth.entropy,
             rtx,
             timestamp: cc_state.tx_timestamp,
         });
-        let rtt = returned.and_then(|returned| self.round_trip(&returned, now));
+        let rtt = reflected.and_then(|reflected| self.round_trip(&reflected, now));
         self.sample(Signal::Sack(sack), rtt)
     }
 
@@ -57,20 +57,20 @@ impl Requester {
         rtx: bool,
         now: Time,
     ) -> Option<Sample> {
-        let returned = Returned {
+        let reflected = Reflected {
             psn: neth.nack_psn,
             entropy: neth.entropy,
             rtx,
             timestamp: neth.tx_timestamp,
         };
-        // A stub may have lost its TSETH, and then the NACK returns 0.
-        let is_blank = self.settings.timestamps && returned.timestamp == 0;
-        let rtt = self.round_trip(&returned, now).filter(|_| !is_blank);
+        // A trimmed packet may have lost its TSETH, and then the NACK returns 0.
+        let is_blank = self.settings.timestamps && reflected.timestamp == 0;
+        let rtt = self.round_trip(&reflected, now).filter(|_| !is_blank);
         self.sample(signal, rtt)
     }
 
     pub(super) fn sample(&self, signal: Signal, rtt: Option<Ticks>) -> Option<Sample> {
-        let inflight = self.flight.inflight.clamp(0, MOST_INFLIGHT);
+        let inflight = self.flight.inflight.clamp(0, MAX_INFLIGHT);
         self.settings.nscc.then_some(Sample {
             signal,
             rtt,
@@ -78,20 +78,21 @@ impl Requester {
         })
     }
 
-    /// CC-6. Without a timestamp, the one `rtx` bit can tell only two tries apart.
-    fn round_trip(&self, returned: &Returned, now: Time) -> Option<Ticks> {
+    /// The round trip of a packet, if it can be known (MRC 8.4, CC-6). Without a timestamp, the one
+    /// `rtx` bit can tell only two tries apart.
+    fn round_trip(&self, reflected: &Reflected, now: Time) -> Option<Ticks> {
         let ticks = if self.settings.timestamps {
-            now.timestamp().wrapping_sub(returned.timestamp).into()
+            now.timestamp().wrapping_sub(reflected.timestamp).into()
         } else {
-            let record = self.flight.record(returned.psn);
-            let is_latest_try = record.is_answered_by(returned.rtx, returned.entropy);
-            if !self.flight.is_recorded(returned.psn) || record.ambiguous || !is_latest_try {
+            let record = self.flight.record(reflected.psn);
+            let is_latest_try = record.is_answered_by(reflected.rtx, reflected.entropy);
+            if !self.flight.is_recorded(reflected.psn) || record.ambiguous || !is_latest_try {
                 return None;
             }
             let service_time =
-                u32::from(self.settings.peer_service_time) * u32::from(returned.timestamp);
+                u32::from(self.settings.peer_service_time) * u32::from(reflected.timestamp);
             now.since(record.time).0.wrapping_sub(service_time)
         };
-        (1..=LONGEST_RTT).contains(&ticks).then_some(Ticks(ticks))
+        (1..=MAX_RTT).contains(&ticks).then_some(Ticks(ticks))
     }
 }

@@ -4,7 +4,6 @@ use mrc_registers::{CompletionStatus, RequesterAction};
 use mrc_wire::Psn;
 
 use super::Requester;
-use super::message::nominal_size;
 use crate::packet::Data;
 use crate::psn::PsnOrder;
 use crate::{Ev, Ticks, Time};
@@ -12,7 +11,7 @@ use crate::{Ev, Ticks, Time};
 /// The result of a turn to send.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sending {
-    /// A packet to fetch, and why: it is new, a resend or a nudge.
+    /// A packet to fetch, and why: it is new, a resend or an ACK retry.
     Packet(RequesterAction, Data),
     /// No packet this turn.
     Nothing,
@@ -22,33 +21,33 @@ pub enum Sending {
     Failed(Psn),
 }
 
-/// What became of a packet.
+/// What became of a packet on its way from the requester to the wire.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
-    /// It left on this path, from this UDP port.
+    /// The packet left on this EV, from this UDP port.
     Sent(Ev, u16),
-    /// It had no usable path.
+    /// The packet had no usable path.
     PutBack,
-    /// Its payload could not be read.
+    /// The packet's payload could not be read.
     ReadError,
-    /// The same, for the untracked packet that asks for a lost ACK.
-    NudgeReadError,
+    /// The payload of an ACK retry, which has no record, could not be read.
+    AckRetryReadError,
 }
 
 impl Requester {
     /// Whether [`Requester::send`] has anything to look at.
     pub fn wants_to_send(&self) -> bool {
         let has_work =
-            self.timers.nudge || self.flight.is_resending() || self.queue.unsent().is_some();
+            self.timers.ack_retry || self.flight.is_resending() || self.queue.unsent().is_some();
         self.is_ready() && !self.waiting_for_path && has_work
     }
 
-    /// Issues at most one packet. Repairs go before new data.
+    /// Issues at most one packet. ACK retries and resends go before new data.
     pub fn send(&mut self) -> Sending {
         let sending = if !self.wants_to_send() {
             None
-        } else if std::mem::take(&mut self.timers.nudge) {
-            self.nudge()
+        } else if std::mem::take(&mut self.timers.ack_retry) {
+            self.ack_retry()
         } else if self.flight.is_resending() {
             self.resend()
         } else {
@@ -69,9 +68,9 @@ impl Requester {
         outcome: Outcome,
         now: Time,
     ) -> Option<RequesterAction> {
-        if self.is_ready() && outcome == Outcome::NudgeReadError {
+        if self.is_ready() && outcome == Outcome::AckRetryReadError {
             // The peer has the whole message, but nothing else would draw the ACK that proves it.
-            return psn.is_after(self.acked).then(|| {
+            return psn.is_after(self.acked_psn).then(|| {
                 self.fail(CompletionStatus::LocProtErr, None);
                 RequesterAction::Failed
             });
@@ -95,12 +94,12 @@ impl Requester {
             Outcome::PutBack => {
                 self.timers.inherit(record.retries);
                 if self.flight.is_outstanding(psn) {
-                    self.flight.queue(psn);
+                    self.flight.queue_resend(psn);
                 }
                 self.waiting_for_path = true;
                 Some(RequesterAction::PutBack)
             }
-            Outcome::ReadError | Outcome::NudgeReadError => {
+            Outcome::ReadError | Outcome::AckRetryReadError => {
                 let message = record.message;
                 (!self.flight.is_delivered(psn)).then(|| {
                     self.fail(CompletionStatus::LocProtErr, Some(message));
@@ -110,12 +109,13 @@ impl Requester {
         }
     }
 
-    /// Repeats the last packet of the oldest message, as a duplicate draws a new ACK (RTO-8).
-    fn nudge(&self) -> Option<Sending> {
+    /// Repeats the last packet of the oldest message, as a duplicate draws a new ACK (MRC 7.2.1,
+    /// 7.4.1, RTO-8).
+    fn ack_retry(&self) -> Option<Sending> {
         let head = self
             .queue
             .issued_head()
-            .filter(|head| head.last_psn.is_after(self.acked))?;
+            .filter(|head| head.last_psn.is_after(self.acked_psn))?;
         let packet = Data {
             rtx: true,
             tracked: false,
@@ -125,15 +125,15 @@ impl Requester {
     }
 
     fn resend(&mut self) -> Option<Sending> {
-        let psn = self.flight.seek_queued()?;
+        let psn = self.flight.next_resend()?;
         if self.flight.is_delivered(psn) {
-            self.flight.dequeue(psn);
+            self.flight.dequeue_resend(psn);
             return None;
-        } else if !self.may_go(psn) {
+        } else if !self.may_send(psn) {
             return Some(Sending::Blocked);
         }
-        self.flight.dequeue(psn);
-        self.unasked = false;
+        self.flight.dequeue_resend(psn);
+        self.sent_without_ar = false;
         let record = self.flight.record_mut(psn);
         record.staged = true;
         let packet = Data {
@@ -148,7 +148,7 @@ impl Requester {
     }
 
     fn send_new(&mut self) -> Option<Sending> {
-        let psn = self.flight.next;
+        let psn = self.flight.next_psn;
         let (id, message) = self.queue.unsent()?;
         if let Some(fault) = message.fault {
             if id != self.queue.head_id() {
@@ -158,37 +158,38 @@ impl Requester {
             return Some(Sending::Failed(psn));
         }
         let begins_immediate = message.work.immediate.is_some() && psn == message.first_psn;
-        if !self.may_go(psn) || begins_immediate && self.immediates >= self.settings.max_immediates
+        if !self.may_send(psn)
+            || begins_immediate && self.wimm_inflight >= self.settings.max_wimm_inflight
         {
             return Some(Sending::Blocked);
         }
 
         let mut packet = message.packet(psn, self.settings.mtu);
-        let size = nominal_size(
-            packet.payload,
-            self.settings.timestamps,
-            packet.immediate.is_some(),
-        );
-        self.flight.issue(id, size);
-        self.immediates += u8::from(begins_immediate);
+        let nominal_pktsize =
+            (self.settings).nominal_pktsize(packet.payload, packet.immediate.is_some());
+        self.flight.issue(id, nominal_pktsize);
+        self.wimm_inflight += u8::from(begins_immediate);
         if packet.opcode.is_last() {
             self.queue.finish_unsent();
         }
-        // Whatever may be the last packet before a pause must draw a reply (REQ-9, CC-19).
-        let fills_window = psn == self.flight.cack + self.window;
+        // Whatever may be the last packet before a pause must draw a reply (MRC 7.5.2, 8.2, REQ-9,
+        // CC-19).
+        let fills_window = psn == self.flight.cack_psn + self.max_psn_range;
         let is_below_threshold = self.settings.cwnd < self.settings.peer_sack_threshold;
         packet.ack_request =
             packet.opcode.is_last() || fills_window || !self.cwnd_has_room() || is_below_threshold;
-        self.unasked = !packet.ack_request;
+        self.sent_without_ar = !packet.ack_request;
         Some(Sending::Packet(RequesterAction::New, packet))
     }
 
-    /// The peer's window always binds (REQ-8). The congestion window spares the oldest packet, so
-    /// that a wrong count of bytes cannot stall the QP for good. If it shrinks below packets that
-    /// asked for no SACK it spares one more, which does, as nothing else would reopen it.
-    fn may_go(&self, psn: Psn) -> bool {
-        let ahead = psn.offset_from(self.flight.cack);
-        ahead <= self.window.cast_signed() && (ahead == 1 || self.unasked || self.cwnd_has_room())
+    /// Whether both windows let `psn` go. The peer's `max_psn_range` always binds (MRC 7.4.4,
+    /// 7.5.4, REQ-8). `cwnd` exempts the oldest packet, so that a wrong count of bytes cannot stall
+    /// the QP for good. If `cwnd` shrinks below packets sent without AR, it exempts one more, with
+    /// AR, as nothing else would reopen it.
+    fn may_send(&self, psn: Psn) -> bool {
+        let ahead = psn.offset_from(self.flight.cack_psn);
+        ahead <= self.max_psn_range.cast_signed()
+            && (ahead == 1 || self.sent_without_ar || self.cwnd_has_room())
     }
 
     fn cwnd_has_room(&self) -> bool {

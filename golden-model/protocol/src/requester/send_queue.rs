@@ -12,16 +12,16 @@ pub(super) struct MessageId(u32);
 #[derive(Clone, Debug)]
 pub(super) struct SendQueue {
     messages: VecDeque<Message>,
-    places: usize,
+    depth: usize,
     head: MessageId,
     issued: usize,
 }
 
 impl SendQueue {
-    pub fn new(places: usize) -> Self {
+    pub fn new(depth: usize) -> Self {
         Self {
-            messages: VecDeque::with_capacity(places),
-            places,
+            messages: VecDeque::with_capacity(depth),
+            depth,
             head: MessageId(0),
             issued: 0,
         }
@@ -37,7 +37,7 @@ impl SendQueue {
     }
 
     pub fn is_full(&self) -> bool {
-        self.messages.len() == self.places
+        self.messages.len() == self.depth
     }
 
     pub fn push(&mut self, message: Message) {
@@ -65,7 +65,7 @@ impl SendQueue {
         ))
     }
 
-    /// The last packet of [`SendQueue::unsent`] has been issued.
+    /// Notes that the last packet of [`SendQueue::unsent`] has been issued.
     pub fn finish_unsent(&mut self) {
         self.issued += 1;
     }

@@ -1,11 +1,13 @@
-//! The receiving half of a QP.
+//! The receiving half of a QP (MRC 6.3, 7.5).
 //!
 //! A request goes through [`Responder::accept`]; then, if it fills a hole, through
-//! [`Responder::advance`] and [`Responder::deliver`] for as long as `cack` moves; and last through
-//! [`Responder::reply`]. Each says what comes [`Next`].
+//! [`Responder::advance`] and [`Responder::deliver`] for as long as `cack_psn` moves; and last
+//! through [`Responder::reply`]. Each names the [`NextStep`], and [`Responder::handle_request`]
+//! runs them all.
 
 mod checks;
-mod pressure;
+mod direct;
+mod flow_control;
 mod reply;
 
 use std::collections::VecDeque;
@@ -13,8 +15,9 @@ use std::collections::VecDeque;
 use mrc_registers::{PostStatus, QpState, RequestVerdict};
 use mrc_wire::{NackReason, Psn, Syndrome};
 
-pub use pressure::{Backlog, Pressure};
-pub use reply::Answer;
+pub use direct::Response;
+pub use flow_control::{Backlog, FlowControl};
+pub use reply::Replies;
 
 use crate::packet::{Body, MPR_UNIT, Nack, Request, Write, pkeys_match};
 use crate::psn::PsnOrder;
@@ -29,33 +32,33 @@ pub struct Settings {
     pub first_psn: Psn,
     /// The number of the first message.
     pub first_msn: u32,
-    /// The partition.
+    /// The partition key.
     pub pkey: u16,
     /// The payload of a full packet.
     pub mtu: Mtu,
-    /// The window, in units of 128 packets.
+    /// `max_psn_range`, the tracking window, in units of 128 packets.
     pub mpr: u8,
-    /// SACKs advertise the window.
+    /// SACKs advertise `mpr` (MRC 7.5.4).
     pub dynamic_mpr: bool,
-    /// Immediates that may wait in the stash: at most 32.
-    pub max_immediates: u8,
-    /// A SACK follows once more than this has arrived.
-    pub sack_threshold: Bytes,
+    /// The immediates that may wait in the stash: at most 32 (MRC 6.3.3, RSP-13).
+    pub max_wimm_inflight: u8,
+    /// A SACK is sent once `sack_trigger_cnt` exceeds this (MRC 7.5.2, SACK-1).
+    pub sack_gen_threshold: Bytes,
     /// Trimmed packets get a NACK.
     pub trim_nack: bool,
-    /// Packets beyond the window get a NACK, not silence.
+    /// Packets beyond the window get a NACK, not silence (MRC 6.3.1, table 7-3, A-2).
     pub nack_beyond_window: bool,
-    /// Replies report the time that their request spent in the NIC (CC-21).
+    /// Replies report the time that their request spent in the NIC (MRC 7.5.5.8, CC-21).
     pub service_time: bool,
-    /// What it does to slow its sender.
-    pub pressure: Pressure,
-    /// The penalty also rises with the [`Backlog`].
+    /// What the responder does to slow its requester.
+    pub flow_control: FlowControl,
+    /// `rcv_cwnd_pen` also rises with the [`Backlog`].
     pub auto_penalty: bool,
 }
 
 /// The step that a request needs next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Next {
+pub enum NextStep {
     /// [`Responder::advance`].
     Advance,
     /// [`Responder::deliver`].
@@ -66,15 +69,15 @@ pub enum Next {
 
 /// The replies that a request has earned so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Owed {
+pub struct RepliesOwed {
     received: bool,
     sack: bool,
     ack: bool,
 }
 
-impl Owed {
-    /// An AR is answered again once everything up to it is in (SACK-3, RSP-18).
-    fn pass(&mut self, ack_requested: bool) {
+impl RepliesOwed {
+    /// An AR is answered again once everything up to it is in (MRC 7.5.2, 6.3.1, SACK-3, RSP-18).
+    fn note_ar(&mut self, ack_requested: bool) {
         self.sack |= ack_requested;
         self.ack |= ack_requested;
     }
@@ -83,16 +86,16 @@ impl Owed {
 /// What became of a request on arrival.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Accepted {
-    /// The judgement.
+    /// What the responder made of the request.
     pub verdict: RequestVerdict,
     /// The write, if it was received: its payload is to be placed.
     pub write: Option<Write>,
     /// A NACK to send.
     pub nack: Option<Nack>,
     /// The step to follow, if any.
-    pub next: Option<Next>,
-    /// To be handed to the steps that follow.
-    pub owed: Owed,
+    pub next: Option<NextStep>,
+    /// The replies earned so far, to be handed to the steps that follow.
+    pub owed: RepliesOwed,
 }
 
 impl Accepted {
@@ -103,7 +106,7 @@ impl Accepted {
             write: None,
             nack: None,
             next: None,
-            owed: Owed::default(),
+            owed: RepliesOwed::default(),
         }
     }
 
@@ -115,37 +118,38 @@ impl Accepted {
     }
 
     fn with_reply(verdict: RequestVerdict, sack: bool, ack: bool) -> Self {
-        let owed = Owed {
+        let owed = RepliesOwed {
             received: false,
             sack,
             ack,
         };
         Self {
-            next: Some(Next::Reply),
+            next: Some(NextStep::Reply),
             owed,
             ..Self::only(verdict)
         }
     }
 }
 
-/// The lowest packet that failed a check. Its NAK would vouch for every PSN before it, so it waits
-/// until those are in (RSP-20).
+/// The lowest packet that failed a check. A NAK vouches for every PSN before its own, so it waits
+/// until those are in (MRC 6.3.5, RSP-20).
 #[derive(Clone, Copy, Debug)]
 struct Failure {
     psn: Psn,
     syndrome: Syndrome,
 }
 
-/// The receiving half of one QP. It knows no RTS: it receives in RTR.
+/// The receiving half of one QP. It has no RTS state, and stays in RTR.
 #[derive(Clone, Debug)]
 pub struct Responder {
     state: QpState,
     domain: Domain,
     settings: Settings,
     buffer: ReorderBuffer,
-    /// Wraps.
-    received_bytes: Bytes,
-    unsacked_bytes: Bytes,
+    /// The sum of `nominal_pktsize` over all packets received. It wraps (MRC 8.3.1).
+    rx_rcvd_bytes: Bytes,
+    /// The bytes received since the last SACK (MRC 7.5.2).
+    sack_trigger_cnt: Bytes,
     failure: Option<Failure>,
     receives: VecDeque<u64>,
     max_receives: usize,
@@ -159,8 +163,8 @@ impl Responder {
             domain: Domain::default(),
             settings: Settings::default(),
             buffer: ReorderBuffer::new(window),
-            received_bytes: Bytes(0),
-            unsacked_bytes: Bytes(0),
+            rx_rcvd_bytes: Bytes(0),
+            sack_trigger_cnt: Bytes(0),
             failure: None,
             receives: VecDeque::with_capacity(receives),
             max_receives: receives,
@@ -173,7 +177,7 @@ impl Responder {
         self.receives.clear();
     }
 
-    /// Enters INIT, where receives can be posted. Its peer will reach only `domain`'s regions.
+    /// Enters INIT, where receives can be posted. The peer will reach only `domain`'s regions.
     pub fn init(&mut self, domain: Domain) {
         self.domain = domain;
         self.state = QpState::Init;
@@ -188,14 +192,14 @@ impl Responder {
             settings.first_msn,
             MPR_UNIT * u32::from(settings.mpr),
         );
-        self.received_bytes = Bytes(0);
-        self.unsacked_bytes = Bytes(0);
+        self.rx_rcvd_bytes = Bytes(0);
+        self.sack_trigger_cnt = Bytes(0);
         self.failure = None;
     }
 
-    /// Advertises another window, and applies another pressure.
-    pub fn update(&mut self, mpr: u8, pressure: Pressure) {
-        self.settings.pressure = pressure;
+    /// Changes the advertised `mpr` and the flow control.
+    pub fn update(&mut self, mpr: u8, flow_control: FlowControl) {
+        self.settings.flow_control = flow_control;
         self.settings.mpr = mpr;
         self.buffer.widen(MPR_UNIT * u32::from(mpr));
     }
@@ -205,7 +209,7 @@ impl Responder {
         self.state = QpState::Error;
     }
 
-    /// What has arrived.
+    /// The record of what has arrived.
     pub fn buffer(&self) -> &ReorderBuffer {
         &self.buffer
     }
@@ -232,7 +236,7 @@ impl Responder {
         self.must_flush().then(|| self.receives.pop_front())?
     }
 
-    /// Judges a request, and receives it if it is new and sound.
+    /// Judges a request, and receives it if it is new and passes every check (MRC 6.3.1).
     pub fn accept(&mut self, request: &Request, regions: &Regions) -> Accepted {
         use RequestVerdict::*;
         let psn = request.bth.psn;
@@ -243,7 +247,7 @@ impl Responder {
         } else if !pkeys_match(self.settings.pkey, request.bth.pkey) {
             return Accepted::only(BadPkey);
         }
-        let (arrival, busy) = (self.buffer.classify(psn), self.settings.pressure.busy);
+        let (arrival, busy) = (self.buffer.classify(psn), self.settings.flow_control.busy);
         match (arrival, request.body) {
             (Arrival::BeyondWindow, Body::Trimmed { .. }) => Accepted::only(BeyondWindow),
             (Arrival::BeyondWindow, _) => {
@@ -253,12 +257,12 @@ impl Responder {
                     self.settings.nack_beyond_window.then_some(nack),
                 )
             }
-            // A stub changes nothing here (TRIM-4).
+            // A trimmed packet changes no state (MRC 7.5, 7.5.3, TRIM-4).
             (_, Body::Trimmed { last_hop }) => {
                 let nack = trim_nack::answer(request, last_hop, self.settings.service_time);
                 Accepted::with_nack(Trimmed, self.settings.trim_nack.then_some(nack))
             }
-            // The requester has missed a reply, and there is no telling which.
+            // The requester has missed a reply, and there is no telling which (MRC 6.3.1, A-8).
             (Arrival::Duplicate, _) => Accepted::with_reply(Duplicate, true, true),
             _ if self.failure.is_some_and(|failure| failure.psn == psn) => Accepted::only(Refused),
             _ if busy.is_some() => {
@@ -283,39 +287,40 @@ impl Responder {
         }
     }
 
-    /// Moves `cack` as far as one group allows.
-    pub fn advance(&mut self, owed: &mut Owed) -> Next {
+    /// Moves `cack_psn` as far as one group allows.
+    pub fn advance(&mut self, owed: &mut RepliesOwed) -> NextStep {
         let (stop, ack_requested) = self.buffer.advance();
-        owed.pass(ack_requested);
+        owed.note_ar(ack_requested);
         match stop {
-            Stop::Hole => Next::Reply,
-            Stop::Immediate => Next::Deliver,
-            Stop::GroupEnd => Next::Advance,
+            Stop::Hole => NextStep::Reply,
+            Stop::Immediate => NextStep::Deliver,
+            Stop::GroupEnd => NextStep::Advance,
         }
     }
 
-    /// Completes the oldest receive, whose id it returns, with the immediate that `cack` has
-    /// reached. MRC has no RNR NAK, so without a receive the QP fails (RSP-11).
-    pub fn deliver(&mut self, owed: &mut Owed) -> (Option<(u64, Immediate)>, Next) {
+    /// Completes the oldest receive, whose id it returns, with the immediate that `cack_psn` has
+    /// reached. MRC has no RNR NAK, so without a receive the QP fails (MRC tables 6-11 and 6-14,
+    /// RSP-11).
+    pub fn deliver(&mut self, owed: &mut RepliesOwed) -> (Option<(u64, Immediate)>, NextStep) {
         if let Some(&wr_id) = self.receives.front()
             && let Some((immediate, ack_requested)) = self.buffer.release()
         {
             self.receives.pop_front();
-            owed.pass(ack_requested);
-            return (Some((wr_id, immediate)), Next::Advance);
+            owed.note_ar(ack_requested);
+            return (Some((wr_id, immediate)), NextStep::Advance);
         }
-        let psn = self.buffer.cack() + 1;
+        let psn = self.buffer.cack_psn() + 1;
         self.failure = Some(Failure {
             psn,
             syndrome: Syndrome::NAK_REMOTE_OPERATION,
         });
-        (None, Next::Reply)
+        (None, NextStep::Reply)
     }
 
     fn receive(&mut self, request: &Request, write: Write, arrival: Arrival) -> Accepted {
         /// Small packets count as this much, so that they too draw SACKs.
-        const LEAST_COUNTED: u32 = 1024;
-        const MOST_UNSACKED: u32 = 0xFF_FFFF;
+        const MIN_COUNTED: u32 = 1024;
+        const MAX_TRIGGER_CNT: u32 = 0xFF_FFFF;
 
         let bth = &request.bth;
         let length = Bytes(write.reth.dmalen);
@@ -326,19 +331,19 @@ impl Responder {
         });
         self.buffer.receive(bth, immediate);
 
-        let size = Bytes::nominal(request.udp_length.into());
-        self.received_bytes = Bytes(self.received_bytes.0.wrapping_add(size.0));
-        let unsacked = self.unsacked_bytes.0 + write.payload.0.max(LEAST_COUNTED);
-        self.unsacked_bytes = Bytes(unsacked.min(MOST_UNSACKED));
+        let size = Bytes::nominal_pktsize(request.udp_length.into());
+        self.rx_rcvd_bytes = Bytes(self.rx_rcvd_bytes.0.wrapping_add(size.0));
+        let count = self.sack_trigger_cnt.0 + write.payload.0.max(MIN_COUNTED);
+        self.sack_trigger_cnt = Bytes(count.min(MAX_TRIGGER_CNT));
 
-        // SACK-1.
-        let over_threshold = self.unsacked_bytes > self.settings.sack_threshold;
+        // The triggers of a SACK (MRC 7.5.2, SACK-1).
+        let over_threshold = self.sack_trigger_cnt > self.settings.sack_gen_threshold;
         let sack = over_threshold || bth.ackreq() || bth.rtx() || request.marked;
         let (verdict, next) = match arrival {
-            Arrival::InOrder => (RequestVerdict::InOrder, Next::Advance),
-            _ => (RequestVerdict::OutOfOrder, Next::Reply),
+            Arrival::InOrder => (RequestVerdict::InOrder, NextStep::Advance),
+            _ => (RequestVerdict::OutOfOrder, NextStep::Reply),
         };
-        let owed = Owed {
+        let owed = RepliesOwed {
             received: true,
             sack,
             ack: false,
@@ -352,7 +357,7 @@ impl Responder {
         }
     }
 
-    /// A NACK of `request`, with all that it must reflect (NACK-3).
+    /// A NACK of `request`, with all that it must reflect (MRC 7.5.3, tables 7-6 and 7-17, NACK-3).
     pub fn nack(&self, request: &Request, reason: NackReason) -> Nack {
         let echo = request.echo(self.settings.service_time);
         Nack {

@@ -3,13 +3,13 @@
 use mrc_registers::EventKind;
 use mrc_wire::{Aeth, CcState, PathMark, Psn, Seth, Syndrome};
 
-use super::{Backlog, Owed, Responder};
+use super::{Backlog, RepliesOwed, Responder};
 use crate::Bytes;
 use crate::packet::{Body, RCVD_BYTES_UNIT, Reply, Request};
 
-/// What a request draws once it has had its effect.
+/// The replies that a request draws once it has had its effect.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Answer {
+pub struct Replies {
     /// A SACK, which may leave at once.
     pub sack: Option<Reply>,
     /// An ACK or NAK, which must wait for the memory writes that it vouches for.
@@ -19,10 +19,11 @@ pub struct Answer {
 }
 
 impl Responder {
-    /// Pays what `request` is owed, or fails the QP if `cack` has reached a bad packet.
-    pub fn reply(&mut self, request: &Request, owed: Owed, backlog: Backlog) -> Answer {
-        let cack = self.buffer.cack();
-        if let Some(failure) = self.failure.filter(|failure| failure.psn == cack + 1) {
+    /// Builds the replies that `request` is owed, or fails the QP if `cack_psn` has reached a bad
+    /// packet.
+    pub fn reply(&mut self, request: &Request, owed: RepliesOwed, backlog: Backlog) -> Replies {
+        let cack_psn = self.buffer.cack_psn();
+        if let Some(failure) = self.failure.filter(|failure| failure.psn == cack_psn + 1) {
             self.stop();
             let event = match failure.syndrome {
                 Syndrome::NAK_INVALID_REQUEST => EventKind::QpReqErr,
@@ -30,10 +31,11 @@ impl Responder {
                 _ => EventKind::QpFatal,
             };
             let ack = Some(self.ack(failure.psn, failure.syndrome));
-            // The peer needs a SACK to complete the requests before the bad one. But where a
-            // receive is lacking, `cack` has stopped short of a packet that arrived.
+            // The peer needs a SACK to complete the requests before the bad one (MRC 6.3.5, A-10).
+            // But where a receive is lacking, `cack_psn` has stopped short of a packet that
+            // arrived.
             let may_sack = owed.sack && failure.syndrome != Syndrome::NAK_REMOTE_OPERATION;
-            return Answer {
+            return Replies {
                 sack: may_sack.then(|| self.sack(request, backlog)).flatten(),
                 ack,
                 event: Some(event),
@@ -42,24 +44,25 @@ impl Responder {
         if owed.received && !owed.sack {
             self.buffer.defer_sack(request.bth.psn);
         }
-        Answer {
+        Replies {
             sack: if owed.sack {
                 self.sack(request, backlog)
             } else {
                 None
             },
-            ack: owed.ack.then(|| self.ack(cack, Syndrome::ACK)),
+            ack: owed.ack.then(|| self.ack(cack_psn, Syndrome::ACK)),
             event: None,
         }
     }
 
     fn ack(&self, psn: Psn, syndrome: Syndrome) -> Reply {
-        Reply::Ack(psn, Aeth::new(syndrome, self.buffer.messages()))
+        Reply::Ack(psn, Aeth::new(syndrome, self.buffer.msn()))
     }
 
-    /// There is none for a duplicate so old that the header cannot name it.
+    /// The SACK that `trigger` draws (MRC 7.5.2). There is none for a duplicate so old that
+    /// `ack_psn_offset` cannot name it.
     fn sack(&mut self, trigger: &Request, backlog: Backlog) -> Option<Reply> {
-        let cack_psn = self.buffer.cack();
+        let cack_psn = self.buffer.cack_psn();
         let (is_probe, ack_psn_offset) = match trigger.body {
             Body::Probe { id } => (true, id.cast_signed()),
             _ => (
@@ -68,7 +71,7 @@ impl Responder {
             ),
         };
         let window = self.buffer.sack();
-        self.unsacked_bytes = Bytes(0);
+        self.sack_trigger_cnt = Bytes(0);
 
         let mut seth = Seth {
             cack_psn,
@@ -78,7 +81,7 @@ impl Responder {
             } else {
                 0
             },
-            sack_offset: window.base.offset_from(cack_psn) as i16,
+            sack_offset: window.sack_base.offset_from(cack_psn) as i16,
             sack_bitmap: window.bitmap,
             ..Seth::default()
         };
@@ -87,16 +90,16 @@ impl Responder {
         } else {
             PathMark::None
         });
-        let mut penalty = self.settings.pressure.penalty;
+        let mut rcv_cwnd_pen = self.settings.flow_control.rcv_cwnd_pen;
         if self.settings.auto_penalty {
-            penalty = penalty.max(backlog.penalty());
+            rcv_cwnd_pen = rcv_cwnd_pen.max(backlog.rcv_cwnd_pen());
         }
         let mut cc_state = CcState::default();
         cc_state
-            .set_rcv_cwnd_pen(penalty)
-            .set_restore_cwnd(self.settings.pressure.restore_cwnd)
-            .set_ooo_count(self.buffer.out_of_order())
-            .set_rcvd_bytes(self.received_bytes.0.div_ceil(RCVD_BYTES_UNIT));
+            .set_rcv_cwnd_pen(rcv_cwnd_pen)
+            .set_restore_cwnd(self.settings.flow_control.restore_cwnd)
+            .set_ooo_count(self.buffer.rx_ooo_count())
+            .set_rcvd_bytes(self.rx_rcvd_bytes.0.div_ceil(RCVD_BYTES_UNIT));
         Some(Reply::Sack(
             seth,
             cc_state,

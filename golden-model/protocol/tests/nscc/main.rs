@@ -27,7 +27,7 @@ fn fixed_point(tuning: &Tuning) -> Nscc {
     let ticks = |ns: f64| Ticks(whole(ns / TICK_NS).min(32767));
     let parameters = Parameters {
         base_rtt: ticks(tuning.network.base_rtt),
-        target: ticks(tuning.target),
+        target_qdelay: ticks(tuning.target),
         window_per_tick: Bytes(whole(1.5 * tuning.bytes_per_ns * TICK_NS)),
         alpha: whole(256.0 * tuning.alpha * TICK_NS),
         fi: Bytes(whole(tuning.fi)),
@@ -52,8 +52,8 @@ fn feedback(signal: Signal) -> Feedback {
         Signal::Sack(sack) => Feedback::Sack {
             bytes: 256.0 * f64::from(sack.units),
             marked: sack.marked,
-            penalty: sack.penalty.into(),
-            restore: sack.restore,
+            rcv_cwnd_pen: sack.rcv_cwnd_pen.into(),
+            restore_cwnd: sack.restore_cwnd,
         },
         Signal::Trim(size) => Feedback::Trim {
             size: size.0.into(),
@@ -139,8 +139,8 @@ fn quick_adapt_fires_only_below_its_gate() {
 
 /// A number of so many bits, as often at one end of its range as between.
 fn extreme(bits: u32) -> impl Strategy<Value = u32> {
-    let most = u32::MAX >> (32 - bits);
-    prop_oneof![Just(0), Just(most), 0..=most]
+    let max = u32::MAX >> (32 - bits);
+    prop_oneof![Just(0), Just(max), 0..=max]
 }
 
 prop_compose! {
@@ -154,7 +154,7 @@ prop_compose! {
     ) -> Parameters {
         Parameters {
             base_rtt: Ticks(base_rtt),
-            target: Ticks(target),
+            target_qdelay: Ticks(target),
             window_per_tick: Bytes(window_per_tick),
             alpha,
             fi: Bytes(fi),
@@ -175,14 +175,14 @@ prop_compose! {
 
 prop_compose! {
     fn any_sample()(
-        (units, penalty) in (extreme(16), extreme(7)),
-        (kind, marked, restore) in (0..8, any::<bool>(), any::<bool>()),
+        (units, rcv_cwnd_pen) in (extreme(16), extreme(7)),
+        (kind, marked, restore_cwnd) in (0..8, any::<bool>(), any::<bool>()),
         (rtt, inflight) in (extreme(15), extreme(24)),
     ) -> Sample {
         let signal = match kind {
             0 => Signal::Trim(Bytes(4188)),
             1 => Signal::Loss(Bytes(4188)),
-            _ => Signal::Sack(Sack { units: units as u16, marked, penalty: penalty as u8, restore }),
+            _ => Signal::Sack(Sack { units: units as u16, marked, rcv_cwnd_pen: rcv_cwnd_pen as u8, restore_cwnd }),
         };
         Sample { signal, rtt: (rtt > 0).then_some(Ticks(rtt)), inflight: Bytes(inflight) }
     }
@@ -200,9 +200,13 @@ fn any_operands_keep_every_variable_within_its_bits() {
                 nscc.handle(sample, Time(now));
                 let state = nscc.state();
                 prop_assert!((MTU..=cwnd.max(MTU)).contains(&state.cwnd));
-                prop_assert!(state.average < 1 << 23 && state.inc_bytes < 1 << 48);
+                prop_assert!(state.avg_delay < 1 << 23 && state.inc_bytes < 1 << 48);
                 prop_assert!(
-                    state.received | state.achieved | state.ignored | state.fi_count < 1 << 25
+                    state.received_bytes
+                        | state.achieved_bytes
+                        | state.bytes_ignored
+                        | state.fi_count
+                        < 1 << 25
                 );
             }
             Ok(())

@@ -70,8 +70,8 @@ pub enum Feedback {
     Sack {
         bytes: f64,
         marked: bool,
-        penalty: f64,
-        restore: bool,
+        rcv_cwnd_pen: f64,
+        restore_cwnd: bool,
     },
     Trim {
         size: f64,
@@ -137,13 +137,13 @@ impl Reference {
             Feedback::Sack {
                 bytes,
                 marked,
-                penalty,
-                restore,
+                rcv_cwnd_pen,
+                restore_cwnd,
             } => {
                 self.bytes_ignored += bytes;
                 self.received_bytes += bytes;
                 self.achieved_bytes += bytes;
-                self.penalise(penalty, restore, bytes, inflight);
+                self.penalise(rcv_cwnd_pen, restore_cwnd, bytes, inflight);
                 let Some(rtt) = rtt else { return };
                 self.lower_base_rtt(rtt);
                 let delay = rtt - self.base_rtt;
@@ -153,7 +153,7 @@ impl Reference {
                 }
                 if marked && delay >= self.tuning.target {
                     self.decrease(now);
-                } else if !marked && penalty == 0.0 {
+                } else if !marked && rcv_cwnd_pen == 0.0 {
                     self.increase(bytes, delay);
                 }
                 self.adjust(now);
@@ -262,11 +262,11 @@ impl Reference {
     }
 
     /// CC-17.
-    fn penalise(&mut self, penalty: f64, restore: bool, bytes: f64, inflight: f64) {
-        if penalty > 0.0 {
+    fn penalise(&mut self, rcv_cwnd_pen: f64, restore_cwnd: bool, bytes: f64, inflight: f64) {
+        if rcv_cwnd_pen > 0.0 {
             self.saved_cwnd = self.saved_cwnd.or(Some(self.cwnd));
-            self.set_cwnd(self.cwnd.min(inflight) - (penalty * bytes / 128.0).floor());
-        } else if restore && let Some(saved) = self.saved_cwnd.take() {
+            self.set_cwnd(self.cwnd.min(inflight) - (rcv_cwnd_pen * bytes / 128.0).floor());
+        } else if restore_cwnd && let Some(saved) = self.saved_cwnd.take() {
             self.set_cwnd(saved);
         }
     }

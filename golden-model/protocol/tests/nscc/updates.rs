@@ -35,47 +35,47 @@ prop_compose! {
     }
 }
 
-/// Samples of one kind of weather. Delays and gaps are in base round trips.
+/// The state of the network for one run of samples. Delays and gaps are in base round trips.
 #[derive(Clone, Debug)]
-struct Spell {
+struct Conditions {
     delay: f64,
     gap: f64,
     marks: f64,
-    trouble: f64,
-    penalty: u8,
+    losses: f64,
+    rcv_cwnd_pen: u8,
     seed: u64,
 }
 
 prop_compose! {
-    fn spells()(
+    fn runs()(
         delay in prop_oneof![2 => Just(0.0), 1 => -0.2..0.0, 6 => 0.0..2.0, 2 => 2.0..6.0],
         gap in prop_oneof![0.0..0.05, 0.0..1.0],
         marks in prop_oneof![Just(0.0), 0.0..1.0],
-        trouble in prop_oneof![3 => Just(0.0), 1 => 0.0..0.5],
-        penalty in prop_oneof![7 => Just(0), 1 => 1..128u8],
+        losses in prop_oneof![3 => Just(0.0), 1 => 0.0..0.5],
+        rcv_cwnd_pen in prop_oneof![7 => Just(0), 1 => 1..128u8],
         seed in any::<u64>(),
-    ) -> Spell {
-        Spell { delay, gap, marks, trouble, penalty, seed }
+    ) -> Conditions {
+        Conditions { delay, gap, marks, losses, rcv_cwnd_pen, seed }
     }
 }
 
-impl Spell {
+impl Conditions {
     const SAMPLES: usize = 100;
 
-    /// Each with the ticks since the one before.
+    /// The samples of this run, each with the ticks since the one before.
     fn samples(&self, tuning: Tuning) -> impl Iterator<Item = (u32, Sample)> {
         let mut random = fastrand::Rng::with_seed(self.seed);
         let (base, mtu) = (tuning.network.base_rtt / TICK_NS, tuning.network.mtu as u32);
         (0..Self::SAMPLES).map(move |_| {
             let size = Bytes(random.u32(84..=mtu));
-            let signal = if random.f64() < self.trouble {
+            let signal = if random.f64() < self.losses {
                 [Signal::Trim(size), Signal::Nack, Signal::Loss(size)][random.usize(..3)]
             } else {
                 Signal::Sack(Sack {
                     units: random.u16(..=128),
                     marked: random.f64() < self.marks,
-                    penalty: self.penalty,
-                    restore: random.bool(),
+                    rcv_cwnd_pen: self.rcv_cwnd_pen,
+                    restore_cwnd: random.bool(),
                 })
             };
             let rtt = base * (1.0 + self.delay * (0.5 + random.f64()));
@@ -103,18 +103,18 @@ fn in_floating_point(state: &State, tuning: Tuning) -> Reference {
             .saved_cwnd
             .map(|saved| saved.min(state.max_wnd).into()),
         base_rtt: ns(state.base_rtt.0),
-        avg: ns(state.average) / 256.0,
+        avg: ns(state.avg_delay) / 256.0,
         inc_bytes: state.inc_bytes as f64,
-        received_bytes: state.received.into(),
-        last_adjust: ns(state.last_adjust.0),
-        last_decrease: ns(state.last_decrease.0),
+        received_bytes: state.received_bytes.into(),
+        last_adjust: ns(state.last_adjust_time.0),
+        last_decrease: ns(state.last_dec_time.0),
         fi_count: state.fi_count.into(),
-        fast_mode: state.fast,
-        achieved_bytes: state.achieved.into(),
-        qa_end: state.qa_end.map_or(0.0, |end| ns(end.0)),
+        fast_mode: state.fast_mode,
+        achieved_bytes: state.achieved_bytes.into(),
+        qa_end: state.qa_endtime.map_or(0.0, |end| ns(end.0)),
         trigger_qa: state.trigger_qa,
-        bytes_to_ignore: state.to_ignore.into(),
-        bytes_ignored: state.ignored.into(),
+        bytes_to_ignore: state.bytes_to_ignore.into(),
+        bytes_ignored: state.bytes_ignored.into(),
         moves: Vec::new(),
     }
 }
@@ -199,11 +199,14 @@ impl Worst {
 #[test]
 fn each_update_is_within_two_percent() {
     let worst = RefCell::new(BTreeMap::<_, Worst>::new());
-    let cases = (networks(), prop::collection::vec(spells(), 1..=20));
-    let result = runner(1000).run(&cases, |(network, spells)| {
+    let cases = (networks(), prop::collection::vec(runs(), 1..=20));
+    let result = runner(1000).run(&cases, |(network, runs)| {
         let tuning = Tuning::new(network);
         let (mut nscc, mut now) = (fixed_point(&tuning), 0);
-        for (gap, sample) in spells.iter().flat_map(|spell| spell.samples(tuning)) {
+        for (gap, sample) in runs
+            .iter()
+            .flat_map(|conditions| conditions.samples(tuning))
+        {
             now += gap;
             let before = in_floating_point(nscc.state(), tuning);
             let mut float = before.clone();

@@ -1,3 +1,5 @@
+//! The sprayer and the path scorer together: which EVs are used, skipped and probed.
+
 use mrc_protocol::path_scorer::{PathScorer, Score, Settings};
 use mrc_protocol::profile::{Grid, Profile};
 use mrc_protocol::sprayer::{Pick, Planes, Search, Sprayer};
@@ -170,7 +172,8 @@ proptest! {
 fn with_no_period_a_port_status_update_holds_until_a_probe_is_answered() {
     let mut rig = Rig::new(16, SprayMode::Score, 1);
     let uses_plane_1 = |rig: &mut Rig| rig.picks(16).iter().any(|ev| ev % 4 == 1);
-    rig.scorer.hear_ports(Set(0b1101), 4, Ticks(0), Time(0));
+    rig.scorer
+        .handle_port_status(Set(0b1101), 4, Ticks(0), Time(0));
     rig.scorer.expire_ports(Ticks(0), true, Time(1000));
     assert!(!uses_plane_1(&mut rig));
 
@@ -184,14 +187,15 @@ fn with_no_period_a_port_status_update_holds_until_a_probe_is_answered() {
     assert_ne!(first.ev(), second.ev());
     rig.learn(Score::ProbeReply(second, Entropy::new(0), PathMark::None));
     assert!(uses_plane_1(&mut rig));
-    assert_eq!(rig.scorer.alarm(), None);
+    assert_eq!(rig.scorer.next_probe_time(), None);
 }
 
 #[test]
 fn a_qp_that_cannot_probe_forgets_a_port_status_update() {
     for (mode, can_send) in [(SprayMode::Blind, true), (SprayMode::Score, false)] {
         let mut rig = Rig::new(16, mode, 1);
-        rig.scorer.hear_ports(Set(0b1101), 4, Ticks(0), Time(0));
+        rig.scorer
+            .handle_port_status(Set(0b1101), 4, Ticks(0), Time(0));
         for (now, is_used) in [(40, false), (41, true)] {
             rig.scorer.expire_ports(Ticks(0), can_send, Time(now));
             assert_eq!(rig.picks(16).iter().any(|ev| ev % 4 == 1), is_used);

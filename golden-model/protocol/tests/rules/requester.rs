@@ -1,3 +1,5 @@
+//! The requester: segmentation, windows, resends, timers and completions.
+
 use mrc_protocol::packet::Data;
 use mrc_protocol::requester::{Outcome, Requester, Retry, Sending, Settings, WorkRequest};
 use mrc_protocol::{Bytes, Ev, Ticks, Time};
@@ -37,7 +39,7 @@ impl Rig {
             mtu: Pmtu::Bytes256.into(),
             mpr: 2,
             dynamic_mpr: true,
-            max_immediates: 2,
+            max_wimm_inflight: 2,
             retry: Retry {
                 timeout: 3,
                 linear: 1,
@@ -135,9 +137,13 @@ impl Rig {
         let mut losses = Vec::new();
         for _ in 0..ticks {
             self.now = self.now + Ticks(1);
-            self.qp.sweep(self.now, false);
-            while self.qp.poll().walk {
-                losses.extend(self.qp.walk(self.now).map(|loss| (loss.action, loss.psn)));
+            self.qp.timer_scan(self.now, false);
+            while self.qp.poll().loss_scan {
+                losses.extend(
+                    self.qp
+                        .loss_scan(self.now)
+                        .map(|loss| (loss.action, loss.psn)),
+                );
             }
         }
         losses
@@ -240,7 +246,7 @@ fn timeouts_back_off_until_the_retries_are_spent() {
 
 #[test]
 fn retry_count_saturates_when_there_is_no_limit() {
-    let mut rig = Rig::with(|settings| settings.retry.exponential = Retry::FOR_EVER);
+    let mut rig = Rig::with(|settings| settings.retry.exponential = Retry::INFINITE);
     rig.post(1, None);
     for attempt in 0..300 {
         rig.send();
@@ -279,7 +285,7 @@ fn overtaken_packet_is_lost_only_once_it_is_old() {
 }
 
 #[test]
-fn walk_for_an_old_packet_spares_a_young_one() {
+fn loss_scan_for_an_old_packet_spares_a_young_one() {
     let mut rig = Rig::having_sent(1);
     rig.wait(FAST_LOSS_AGE);
     rig.post(4 * PMTU, None);
@@ -355,12 +361,12 @@ proptest! {
     #[test]
     fn late_and_doubled_sacks_roll_nothing_back(counts in prop::collection::vec(0..=40u32, 1..30)) {
         let mut rig = Rig::having_sent(40);
-        let mut most = 0;
+        let mut max = 0;
         for count in counts {
             rig.sack(count, 0, 0, count);
-            most = most.max(count);
-            prop_assert_eq!(rig.qp.cack(), FIRST + most - 1);
-            prop_assert_eq!(rig.qp.inflight(), 40 * FULL_SIZE - 256 * most as i32);
+            max = max.max(count);
+            prop_assert_eq!(rig.qp.cack_psn(), FIRST + max - 1);
+            prop_assert_eq!(rig.qp.inflight(), 40 * FULL_SIZE - 256 * max as i32);
         }
     }
 

@@ -1,7 +1,9 @@
+//! The responder: the tracking window, SACKs, checks and the order of immediates.
+
 use std::collections::BTreeSet;
 
 use mrc_protocol::packet::{Body, Reply, Request, Write};
-use mrc_protocol::responder::{Answer, Backlog, Next, Responder, Settings};
+use mrc_protocol::responder::{Responder, Response, Settings};
 use mrc_protocol::{Bytes, Plane, Time};
 use mrc_registers::Pmtu;
 use mrc_registers::RequestVerdict::{self, *};
@@ -19,15 +21,15 @@ struct Rig {
 }
 
 impl Rig {
-    fn new(first_psn: u32, sack_threshold: u32) -> Self {
+    fn new(first_psn: u32, sack_gen_threshold: u32) -> Self {
         let mut qp = Responder::new(WINDOW as usize, 32);
         qp.start(Settings {
             first_psn: Psn::new(first_psn),
             pkey: 0xFFFF,
             mtu: Pmtu::Bytes4096.into(),
             mpr: 4,
-            max_immediates: 32,
-            sack_threshold: Bytes(sack_threshold),
+            max_wimm_inflight: 32,
+            sack_gen_threshold: Bytes(sack_gen_threshold),
             trim_nack: true,
             ..Settings::default()
         });
@@ -41,37 +43,32 @@ impl Rig {
         Self::new(first_psn, 1 << 23)
     }
 
-    fn take(&mut self, request: Request) -> (RequestVerdict, Answer) {
-        let mut accepted = self.qp.accept(&request, &regions());
-        while let Some(next) = accepted.next {
-            accepted.next = Some(match next {
-                Next::Advance => self.qp.advance(&mut accepted.owed),
-                Next::Deliver => {
-                    let (delivered, next) = self.qp.deliver(&mut accepted.owed);
-                    self.delivered
-                        .extend(delivered.map(|(_, immediate)| immediate.value));
-                    next
-                }
-                Next::Reply => {
-                    return (
-                        accepted.verdict,
-                        self.qp.reply(&request, accepted.owed, Backlog::default()),
-                    );
-                }
-            });
-        }
-        (accepted.verdict, Answer::default())
+    fn take(&mut self, request: Request) -> Response {
+        let response = self.qp.handle_request(&request, &regions());
+        let immediates = response.immediates.iter();
+        (self.delivered).extend(immediates.map(|(_, immediate)| immediate.value));
+        response
+    }
+
+    /// Takes a request that must draw no SACK, ACK, NAK or event.
+    fn take_quietly(&mut self, request: Request) -> RequestVerdict {
+        let response = self.take(request);
+        assert_eq!(
+            (response.sack, response.ack, response.event),
+            (None, None, None)
+        );
+        response.verdict
     }
 
     fn take_all(&mut self, psns: impl IntoIterator<Item = u32>) {
         for psn in psns {
-            assert_eq!(self.take(write(psn)).1, Answer::default());
+            self.take_quietly(write(psn));
         }
     }
 
     /// `cack_psn`, `ack_psn_offset`, `sack_offset`, the bitmap and `ooo_count`.
     fn sack(&mut self, request: Request) -> (u32, i16, i16, u64, u16) {
-        let Some(Reply::Sack(seth, cc_state, _)) = self.take(request).1.sack else {
+        let Some(Reply::Sack(seth, cc_state, _)) = self.take(request).sack else {
             panic!("no SACK");
         };
         (
@@ -118,8 +115,8 @@ fn with_ar(mut request: Request) -> Request {
     request
 }
 
-fn nak(answer: Answer) -> Option<(u32, Syndrome)> {
-    match answer.ack? {
+fn nak(response: Response) -> Option<(u32, Syndrome)> {
+    match response.ack? {
         Reply::Ack(psn, aeth) if aeth.syndrome().is_nak() => Some((psn.get(), aeth.syndrome())),
         _ => None,
     }
@@ -151,7 +148,7 @@ fn sacks_follow_two_holes_as_they_fill() {
 #[test]
 fn sack_starts_at_the_lowest_news_but_stays_under_the_highest_psn() {
     // Each of these SACKs moves the start of the next 64 on, until that is past 673.
-    let sweep = |rig: &mut Rig| {
+    let draw_sacks = |rig: &mut Rig| {
         for id in 0..6 {
             rig.sack(Request {
                 body: Body::Probe { id },
@@ -161,7 +158,7 @@ fn sack_starts_at_the_lowest_news_but_stays_under_the_highest_psn() {
     };
     let mut rig = Rig::quiet(406);
     rig.take_all([800]);
-    sweep(&mut rig);
+    draw_sacks(&mut rig);
     rig.take_all([673, 704, 705]);
     assert_eq!(
         rig.sack(with_ar(write(680))),
@@ -170,7 +167,7 @@ fn sack_starts_at_the_lowest_news_but_stays_under_the_highest_psn() {
 
     let mut rig = Rig::quiet(406);
     rig.take_all([673, 704, 705]);
-    sweep(&mut rig);
+    draw_sacks(&mut rig);
     assert_eq!(
         rig.sack(with_ar(write(680))),
         (405, 275, 236, 0x8000_0081_0000_0000, 4)
@@ -181,7 +178,7 @@ fn sack_starts_at_the_lowest_news_but_stays_under_the_highest_psn() {
 fn threshold_of_four_packets_draws_a_sack_for_every_fifth() {
     let mut rig = Rig::new(100, 16384);
     let sacked: Vec<_> = (100..116)
-        .filter(|&psn| rig.take(write(psn)).1.sack.is_some())
+        .filter(|&psn| rig.take(write(psn)).sack.is_some())
         .collect();
     assert_eq!(sacked, [104, 109, 114]);
 }
@@ -198,7 +195,11 @@ fn each_edge_of_the_window_has_its_own_verdict() {
         (10 + half, BeyondWindow),
         (11 + half, Duplicate),
     ] {
-        assert_eq!(Rig::quiet(10).take(write(psn)).0, verdict, "PSN {psn}");
+        assert_eq!(
+            Rig::quiet(10).take(write(psn)).verdict,
+            verdict,
+            "PSN {psn}"
+        );
     }
 }
 
@@ -216,9 +217,9 @@ fn payload_must_fit_its_place_in_the_message() {
         (Opcode::WRITE_LAST, 4096, 8192, true),
         (Opcode::WRITE_LAST, 2, 4097, false),
     ] {
-        let (_, answer) = Rig::quiet(0).take(packet(0, opcode, payload, dmalen));
+        let response = Rig::quiet(0).take(packet(0, opcode, payload, dmalen));
         let expected = (!is_legal).then_some((0, Syndrome::NAK_INVALID_REQUEST));
-        assert_eq!(nak(answer), expected, "{opcode}, {payload} of {dmalen}");
+        assert_eq!(nak(response), expected, "{opcode}, {payload} of {dmalen}");
     }
 }
 
@@ -226,35 +227,35 @@ fn payload_must_fit_its_place_in_the_message() {
 fn nak_waits_for_the_packets_before_it() {
     let mut rig = Rig::quiet(0);
     assert_eq!(
-        rig.take(packet(1, Opcode::WRITE_ONLY, 4, 8)),
-        (Refused, Answer::default())
+        rig.take_quietly(packet(1, Opcode::WRITE_ONLY, 4, 8)),
+        Refused
     );
     assert_eq!(
-        nak(rig.take(write(0)).1),
+        nak(rig.take(write(0))),
         Some((1, Syndrome::NAK_INVALID_REQUEST))
     );
-    assert_eq!(rig.take(write(2)).0, NotReady);
+    assert_eq!(rig.take(write(2)).verdict, NotReady);
 }
 
 #[test]
 fn immediate_with_no_receive_is_an_operational_error() {
-    let (_, answer) = Rig::quiet(0).take(packet(0, Opcode::WRITE_ONLY_IMM, 0, 0));
-    assert_eq!(nak(answer), Some((0, Syndrome::NAK_REMOTE_OPERATION)));
+    let response = Rig::quiet(0).take(packet(0, Opcode::WRITE_ONLY_IMM, 0, 0));
+    assert_eq!(nak(response), Some((0, Syndrome::NAK_REMOTE_OPERATION)));
 }
 
 #[test]
-fn stub_draws_a_nack_and_is_not_received() {
+fn trimmed_packet_draws_a_nack_and_is_not_received() {
     let mut rig = Rig::quiet(0);
-    let stub = Request {
+    let trimmed = Request {
         body: Body::Trimmed { last_hop: true },
         ..write(0)
     };
-    let nack = rig.qp.accept(&stub, &regions()).nack.unwrap();
+    let nack = rig.qp.accept(&trimmed, &regions()).nack.unwrap();
     assert_eq!(
         (nack.reason, nack.udp_length),
         (NackReason::TRIMMED_LASTHOP, Some(4140))
     );
-    assert_eq!(rig.take(write(0)).0, InOrder);
+    assert_eq!(rig.take(write(0)).verdict, InOrder);
 }
 
 #[test]
@@ -301,7 +302,7 @@ proptest! {
     }
 }
 
-/// The count goes by `udp.length`, so packets that claim 64 KiB get there quickly.
+/// `rx_rcvd_bytes` goes by `udp.length`, so packets that claim 64 KiB get there quickly.
 #[test]
 fn a_receivers_byte_count_wraps() {
     const WRAP: u32 = 1 << 16;
@@ -311,7 +312,7 @@ fn a_receivers_byte_count_wraps() {
         let mut request = packet(psn, Opcode::WRITE_ONLY, 0, 0);
         request.udp_length = u16::MAX - 39;
         request.bth.set_ackreq(true);
-        if let Some(Reply::Sack(_, cc_state, _)) = rig.take(request).1.sack {
+        if let Some(Reply::Sack(_, cc_state, _)) = rig.take(request).sack {
             counts.push(cc_state.rcvd_bytes());
         }
     }

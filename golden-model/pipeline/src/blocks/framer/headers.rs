@@ -115,11 +115,9 @@ fn reply(reply: Reply, frame: &Frame, shared: &Shared) -> (Bth, Transport) {
         }
         Reply::Nack(nack) => {
             let neth = Neth {
-                entropy: nack.echo.entropy,
                 spdcid,
                 dpdcid,
-                tx_timestamp: nack.echo.timestamp.at(now),
-                ..Neth::new(nack.reason, nack.psn)
+                ..nack.neth(now)
             };
             (
                 *bth(Opcode::NACK, nack.psn, frame, shared).set_rtx(nack.echo.rtx),

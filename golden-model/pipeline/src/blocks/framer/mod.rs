@@ -6,7 +6,7 @@ use mrc_protocol::Bytes;
 use mrc_protocol::packet::{Nack, Reply};
 
 use super::{Shared, srv6_insert};
-use crate::agenda::{PAYLOAD_FETCH, SPRAYER};
+use crate::event_queue::{PAYLOAD_FETCH, SPRAYER};
 use crate::messages::{Content, Departure, Frame};
 use crate::parts::{Buffer, Stream, Tracer};
 use crate::queues::Queues;
@@ -18,7 +18,7 @@ const LATENCY: usize = 12;
 #[derive(Clone, Debug)]
 pub struct Framer {
     tx_beats: Stream,
-    /// That of the frame being fed.
+    /// The payload length of the frame being fed.
     payload: Bytes,
 }
 
@@ -53,7 +53,7 @@ impl Framer {
             }
             if !self.tx_beats.is_feeding() {
                 release(&mut queues.staging, self.payload);
-                queues.agenda.wake(cycle + 1, PAYLOAD_FETCH);
+                queues.wakeups.wake(cycle + 1, PAYLOAD_FETCH);
             }
         }
         self.tx_beats.drive(cycle, inputs.tx_ready, &mut outputs.tx);
@@ -71,10 +71,10 @@ impl Framer {
             None => Bytes(0),
         };
         queues.frames.pop(cycle);
-        queues.agenda.wake(cycle + 1, SPRAYER);
+        queues.wakeups.wake(cycle + 1, SPRAYER);
     }
 
-    /// Returns the length of its payload.
+    /// Builds `frame` into the TX stream, and returns the length of its payload.
     fn build(
         &mut self,
         frame: &Frame,

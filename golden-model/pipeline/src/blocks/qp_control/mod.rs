@@ -6,13 +6,13 @@ use mrc_protocol::generator::Generator;
 use mrc_protocol::regions::{Domain, KeyCollision};
 use mrc_registers::{Code, CommandStatus, EventKind, Operation, QpState, map};
 
-use super::registers::File;
+use super::registers::RegisterFile;
 use super::{Registers, Shared};
-use crate::agenda::EVERYBODY;
+use crate::event_queue::ALL_BLOCKS;
 use crate::messages::{Command, Report, Slot};
 use crate::parts::{Cycle, RoundRobin};
 use crate::ports::Event;
-use crate::queues::{Accesses, Queues, Reports, Taker};
+use crate::queues::{Accesses, Queues, Recipient, Reports};
 use operands::Operands;
 
 /// Cycles from the last engine's taking a command to the end of its job.
@@ -38,7 +38,7 @@ enum Phase {
         granted: Accesses,
         earliest_end: Cycle,
     },
-    /// It has now, and the job ends in this cycle.
+    /// The host has answered all that was granted, and the job ends in this cycle.
     Drained(Job, Cycle),
 }
 
@@ -76,14 +76,14 @@ impl QpControl {
     pub fn step(&mut self, shared: &mut Shared, queues: &mut Queues, registers: &mut Registers) {
         let cycle = shared.clock.cycle;
         if !matches!(self.phase, Phase::Idle) {
-            queues.agenda.wake(cycle + 1, EVERYBODY);
+            queues.wakeups.wake(cycle + 1, ALL_BLOCKS);
         }
         match self.phase {
             Phase::Idle => {
                 let report = self.next_report(cycle, queues).map(Job::Report);
                 if let Some(job) = report.or_else(|| registers.command(cycle).map(Job::Command)) {
                     self.phase = Phase::Deciding(job);
-                    queues.agenda.wake(cycle + 1, EVERYBODY);
+                    queues.wakeups.wake(cycle + 1, ALL_BLOCKS);
                 }
             }
             Phase::Deciding(job) => self.decide(job, shared, queues, registers),
@@ -148,7 +148,7 @@ impl QpControl {
             Ok(Remainder::Offer(index, command)) => {
                 queues
                     .command
-                    .make(cycle + 1, index, command, takers(&command));
+                    .make(cycle + 1, index, command, recipients(&command));
                 self.phase = Phase::AwaitingEngines(job);
             }
             Ok(Remainder::Drain) => {
@@ -193,7 +193,7 @@ impl QpControl {
         &mut self,
         word: u32,
         shared: &mut Shared,
-        file: &mut File,
+        file: &mut RegisterFile,
     ) -> Result<Remainder, CommandStatus> {
         use Operation::*;
         let (operation, index) = self.admit(word, shared)?;
@@ -225,8 +225,8 @@ impl QpControl {
             QpError => Some(Command::Error),
             QpUpdate => operands
                 .mpr(map::QP_MPR_DEST)
-                .zip(operands.pressure())
-                .map(|(mpr, pressure)| Command::Update { mpr, pressure }),
+                .zip(operands.flow_control())
+                .map(|(mpr, flow_control)| Command::Update { mpr, flow_control }),
             EvQuery => operands.ev().map(Command::EvQuery),
             ProfileSet => operands
                 .ev_count()
@@ -269,7 +269,7 @@ impl QpControl {
         Ok(Remainder::Offer(index, command))
     }
 
-    /// Every check but those of the operands.
+    /// Decodes a command word, and makes every check but those of the operands.
     fn admit(&self, word: u32, shared: &Shared) -> Result<(Operation, u16), CommandStatus> {
         use Operation::*;
         let ([code, reserved, ..], index) = (word.to_le_bytes(), (word >> 16) as u16);
@@ -323,20 +323,26 @@ impl QpControl {
     }
 }
 
-fn takers(command: &Command) -> &'static [Taker] {
+fn recipients(command: &Command) -> &'static [Recipient] {
     match command {
-        Command::Reset { .. } | Command::Init(..) | Command::Error => {
-            &[Taker::Requester, Taker::Responder, Taker::Sprayer]
-        }
-        Command::Rtr(..) => &[Taker::Responder, Taker::Sprayer],
-        Command::Rts { .. } => &[Taker::Requester, Taker::Sprayer, Taker::Congestion],
-        Command::Update { .. } => &[Taker::Responder],
+        Command::Reset { .. } | Command::Init(..) | Command::Error => &[
+            Recipient::Requester,
+            Recipient::Responder,
+            Recipient::Sprayer,
+        ],
+        Command::Rtr(..) => &[Recipient::Responder, Recipient::Sprayer],
+        Command::Rts { .. } => &[
+            Recipient::Requester,
+            Recipient::Sprayer,
+            Recipient::Congestion,
+        ],
+        Command::Update { .. } => &[Recipient::Responder],
         Command::EvQuery(_)
         | Command::ProfileSet { .. }
         | Command::EvSet(..)
         | Command::EvDeny(..)
         | Command::Generate(_)
         | Command::PortDeny(_)
-        | Command::EvProbe { .. } => &[Taker::Sprayer],
+        | Command::EvProbe { .. } => &[Recipient::Sprayer],
     }
 }

@@ -9,18 +9,18 @@ use mrc_registers::{Busy, Code, Envelope, FieldSource, FieldTarget, Register, Sp
 use mrc_wire::{Mac, Meth, NackReason, Psn, Qpn};
 
 use crate::Config;
-use crate::blocks::registers::File;
-use crate::messages::{Route, Spraying};
+use crate::blocks::registers::RegisterFile;
+use crate::messages::{Route, SpraySettings};
 
 pub struct Operands<'a> {
-    pub file: &'a File,
+    pub file: &'a RegisterFile,
     pub config: &'a Config,
 }
 
 impl Operands<'_> {
-    pub fn spraying(&self) -> Option<Spraying> {
+    pub fn spraying(&self) -> Option<SpraySettings> {
         let file = self.file;
-        Some(Spraying {
+        Some(SpraySettings {
             profile: self.at_most(map::QP_PROFILE, self.config.profiles - 1)?,
             seed: file.get(map::QP_SEED),
             scoring: path_scorer::Settings {
@@ -28,7 +28,7 @@ impl Operands<'_> {
                 min_active: file.get(map::QP_MIN_ACTIVE),
                 probe_period: Ticks(file.get(map::QP_PROBE_PERIOD)),
                 active_rows: file.get(map::QP_ACTIVE_ROWS),
-                scout_period: Ticks(file.get(map::QP_SCOUT_PERIOD)),
+                reverse_probe_period: Ticks(file.get(map::QP_SCOUT_PERIOD)),
             },
             ev_events: file.is_set(map::QP_EV_EVENTS),
         })
@@ -58,19 +58,19 @@ impl Operands<'_> {
             mtu: Mtu::from_code(file.get(map::QP_PMTU))?,
             mpr: self.mpr(map::QP_MPR_DEST)?,
             dynamic_mpr: file.is_set(map::QP_DYNAMIC_MPR),
-            max_immediates: self.at_most(map::QP_MAX_WIMM_DEST, self.config.immediates)?,
-            sack_threshold: Bytes(file.get(map::QP_SACK_THRESHOLD)),
+            max_wimm_inflight: self.at_most(map::QP_MAX_WIMM_DEST, self.config.immediates)?,
+            sack_gen_threshold: Bytes(file.get(map::QP_SACK_THRESHOLD)),
             trim_nack: file.is_set(map::QP_TRIM_NACK),
             nack_beyond_window: file.is_set(map::NACK_BEYOND_WINDOW),
             service_time: file.is_set(map::QP_SERVICE_TIME),
-            pressure: self.pressure()?,
+            flow_control: self.flow_control()?,
             auto_penalty: file.is_set(map::QP_AUTO_PENALTY),
         })
     }
 
-    pub fn pressure(&self) -> Option<responder::Pressure> {
-        Some(responder::Pressure {
-            penalty: self.file.get(map::QP_PENALTY),
+    pub fn flow_control(&self) -> Option<responder::FlowControl> {
+        Some(responder::FlowControl {
+            rcv_cwnd_pen: self.file.get(map::QP_PENALTY),
             restore_cwnd: self.file.is_set(map::QP_RESTORE_CWND),
             busy: match Busy::from_code(self.file.get(map::QP_BUSY))? {
                 Busy::NoBitmap => Some(NackReason::NO_BITMAP),
@@ -93,11 +93,11 @@ impl Operands<'_> {
             timestamps: file.is_set(map::QP_TIMESTAMPS),
             mpr: self.mpr(map::QP_MPR)?,
             dynamic_mpr: file.is_set(map::QP_DYNAMIC_MPR),
-            max_immediates: file.get(map::QP_MAX_WIMM),
+            max_wimm_inflight: file.get(map::QP_MAX_WIMM),
             retry: Retry {
                 timeout: self.at_most(map::QP_TIMEOUT, Retry::MAX_TIMEOUT.into())?,
                 linear: file.get(map::QP_LINEAR_RETRIES),
-                exponential: self.at_most(map::QP_EXPONENTIAL_RETRIES, Retry::FOR_EVER.into())?,
+                exponential: self.at_most(map::QP_EXPONENTIAL_RETRIES, Retry::INFINITE.into())?,
             },
             fast_loss_age: Ticks(file.get(map::QP_FAST_LOSS_AGE)),
             fast_loss_gap: file.get(map::QP_FAST_LOSS_GAP),
@@ -112,7 +112,7 @@ impl Operands<'_> {
         let file = self.file;
         nscc::Parameters {
             base_rtt: Ticks(file.get(map::CC_BASE_RTT)),
-            target: Ticks(file.get(map::CC_TARGET)),
+            target_qdelay: Ticks(file.get(map::CC_TARGET)),
             window_per_tick: Bytes(file.get(map::CC_WINDOW_PER_TICK)),
             alpha: file.get(map::CC_ALPHA),
             fi: Bytes(file.get(map::CC_FI)),
@@ -183,8 +183,8 @@ impl Operands<'_> {
         (region.end() <= 1 << 64).then_some(region)
     }
 
-    fn at_most<T: TryFrom<usize>>(&self, register: Register, most: usize) -> Option<T> {
+    fn at_most<T: TryFrom<usize>>(&self, register: Register, max: usize) -> Option<T> {
         let value: usize = self.file.get(register);
-        value.try_into().ok().filter(|_| value <= most)
+        value.try_into().ok().filter(|_| value <= max)
     }
 }

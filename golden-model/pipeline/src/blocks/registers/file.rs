@@ -38,15 +38,15 @@ pub struct Settings {
 #[derive(Clone, Copy, Debug)]
 pub struct Word {
     pub value: u32,
-    /// The bits that it has.
+    /// A mask of the bits that the word has.
     pub bits: u32,
     pub kind: Kind,
 }
 
 #[derive(Clone, Debug)]
-pub struct File(Box<[Option<Word>]>);
+pub struct RegisterFile(Box<[Option<Word>]>);
 
-impl File {
+impl RegisterFile {
     pub fn new(config: &Config) -> Self {
         let mut file = Self(vec![None; SPAN / 4].into());
         for register in map::ALL {
@@ -98,7 +98,7 @@ impl File {
         self.get::<u32>(register) != 0
     }
 
-    /// Raises the counter of one trace code. It saturates.
+    /// Raises the counter of one trace code, which saturates.
     pub fn count<C: Code>(&mut self, code: Option<u8>) {
         if let (Some(first), Some(code)) = (C::COUNTERS, code)
             && let Some(counter) = self.word(first + 4 * u16::from(code))

@@ -4,10 +4,10 @@ mod file;
 
 use mrc_registers::*;
 
-pub use file::{File, Settings};
+pub use file::{RegisterFile, Settings};
 
 use super::Shared;
-use crate::agenda::EVERYBODY;
+use crate::event_queue::ALL_BLOCKS;
 use crate::parts::{Cycle, Queue};
 use crate::ports::{
     OKAY, RegisterAddress, RegisterRead, RegisterResponse, RegisterWrite, SLVERR, Trace,
@@ -19,7 +19,7 @@ const ALL_STROBES: u8 = 0b1111;
 
 #[derive(Clone, Debug)]
 pub struct Registers {
-    file: File,
+    file: RegisterFile,
     /// Some channel may hold an entry. While none does, the port costs next to nothing.
     in_use: bool,
     aw: Queue<RegisterAddress>,
@@ -34,7 +34,7 @@ pub struct Registers {
 impl Registers {
     pub fn new(config: &Config) -> Self {
         Self {
-            file: File::new(config),
+            file: RegisterFile::new(config),
             in_use: false,
             aw: Queue::new(1),
             w: Queue::new(1),
@@ -45,11 +45,11 @@ impl Registers {
         }
     }
 
-    pub fn file(&self) -> &File {
+    pub fn file(&self) -> &RegisterFile {
         &self.file
     }
 
-    pub fn file_mut(&mut self) -> &mut File {
+    pub fn file_mut(&mut self) -> &mut RegisterFile {
         &mut self.file
     }
 
@@ -64,7 +64,7 @@ impl Registers {
         self.respond(cycle, status == CommandStatus::Ok);
     }
 
-    /// `showing` is what the trace ports show in this cycle.
+    /// Serves the AXI4-Lite port, and counts `showing`: what the trace ports show in this cycle.
     #[inline]
     pub fn step(
         &mut self,
@@ -94,7 +94,7 @@ impl Registers {
         self.aw.accept(cycle, inputs.aw);
         self.w.accept(cycle, inputs.w);
         self.ar.accept(cycle, inputs.ar);
-        queues.agenda.wake(cycle + 1, EVERYBODY);
+        queues.wakeups.wake(cycle + 1, ALL_BLOCKS);
     }
 
     /// Ends the cycle, once `qp_control` has had its chance to respond.

@@ -1,4 +1,4 @@
-//! What each kind of step does.
+//! What each kind of requester step does: a call of the protocol, and the pushes that follow.
 
 use mrc_protocol::nscc::Sample;
 use mrc_protocol::path_scorer::Score;
@@ -6,20 +6,21 @@ use mrc_protocol::requester::{Handled, Sending};
 use mrc_registers::{PostStatus, RequesterAction, WorkOpcode};
 use mrc_wire::Psn;
 
-use super::{List, Qp};
+use super::qp::{List, Qp};
 use crate::blocks::Shared;
 use crate::messages::{Command, Feedback, SprayOutcome};
 use crate::parts::Cycle;
 use crate::ports::{Completion, NackTrace, PostResult, RequesterTrace};
-use crate::queues::{Queues, Taker};
+use crate::queues::{Queues, Recipient};
 
 /// One step of one QP.
 pub(super) struct Step<'a> {
     pub qp: &'a mut Qp,
     pub shared: &'a Shared,
     pub queues: &'a mut Queues,
-    /// The cycle of its pushes.
+    /// The step's last cycle, in which it makes its pushes.
     pub last: Cycle,
+    /// The step was a turn to send, and a window held the packet back.
     pub blocked: bool,
 }
 
@@ -28,7 +29,7 @@ impl Step<'_> {
         match self
             .queues
             .command
-            .take(self.shared.clock.cycle, Taker::Requester)
+            .take(self.shared.clock.cycle, Recipient::Requester)
             .1
         {
             Command::Reset { generation } => {
@@ -157,16 +158,20 @@ impl Step<'_> {
         self.trace(RequesterAction::Completed, Psn::default());
     }
 
-    pub fn walk(&mut self) {
-        if let Some(loss) = self.qp.protocol.walk(self.shared.clock.now) {
+    pub fn loss_scan(&mut self) {
+        if let Some(loss) = self.qp.protocol.loss_scan(self.shared.clock.now) {
             self.pass_on(loss.score, loss.sample);
             self.trace(loss.action, loss.psn);
         }
     }
 
-    pub fn sweep(&mut self) {
-        let is_walking = self.qp.listed[List::Walk as usize];
-        if let Some(psn) = self.qp.protocol.sweep(self.shared.clock.now, is_walking) {
+    pub fn timer_scan(&mut self) {
+        let loss_scan_is_due = self.qp.listed[List::LossScan as usize];
+        if let Some(psn) = self
+            .qp
+            .protocol
+            .timer_scan(self.shared.clock.now, loss_scan_is_due)
+        {
             self.trace(RequesterAction::GaveUp, psn);
         }
     }
@@ -193,7 +198,7 @@ impl Step<'_> {
             action: action as u8,
             qp: self.qp.id.slot,
             psn: psn.get(),
-            cack: self.qp.protocol.cack().get(),
+            cack: self.qp.protocol.cack_psn().get(),
             inflight: self.qp.protocol.inflight().cast_unsigned(),
         });
     }

@@ -2,82 +2,30 @@
 
 use std::net::IpAddr;
 
-use mrc_protocol::endpoint::{Announcer, Message};
+use mrc_protocol::endpoint::Message;
 use mrc_protocol::packet::Timestamp;
 use mrc_protocol::profile::Path;
 use mrc_protocol::sprayer::Steering;
-use mrc_protocol::{Ev, Plane, Set};
-use mrc_registers::{EndpointAction, Envelope, EventKind, QpState};
+use mrc_protocol::{Ev, Plane};
+use mrc_registers::{EndpointAction, Envelope, EventKind};
 use mrc_wire::Erth;
 
-use super::{Qp, Sprayer, last_cycle};
+use super::Sprayer;
+use super::state::{EndpointJob, Qp, last_cycle};
 use crate::blocks::Shared;
 use crate::messages::{
-    Content, EndpointFrame, EndpointRequest, EndpointResponse, Frame, Notice, Route, Slot,
+    Content, EndpointRequest, EndpointResponse, Frame, Route, RxEndpointFrame, Slot,
+    TxEndpointFrame,
 };
-use crate::parts::Cycle;
 use crate::ports::{EndpointTrace, Event};
 use crate::queues::Queues;
-
-/// The next step of a job.
-#[derive(Clone, Copy, Debug)]
-enum Job {
-    Announce(Slot),
-    /// For the request at the head of the queue.
-    Scan {
-        slot: Slot,
-        answered: bool,
-    },
-    /// No QP matched that request.
-    AnswerDirectly(Plane),
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Endpoint {
-    announcer: Announcer,
-    announcement_is_wanted: bool,
-    job: Option<Job>,
-}
-
-impl Endpoint {
-    pub fn new(planes: u8) -> Self {
-        Self {
-            announcer: Announcer::new(planes),
-            announcement_is_wanted: false,
-            job: None,
-        }
-    }
-
-    #[inline]
-    pub fn has_work(&self, cycle: Cycle, queues: &Queues) -> bool {
-        self.job.is_some() || self.announcement_is_wanted || queues.endpoint.has_entry(cycle)
-    }
-
-    /// No tick before this cycle wants an announcement.
-    pub fn next_alarm(&self, up: Set, shared: &Shared) -> Cycle {
-        let (clock, period) = (&shared.clock, shared.settings.port_status_period);
-        let alarm = self.announcer.alarm(up, period, clock.now);
-        alarm.map_or(Cycle::MAX, |it| clock.cycle_after(it).max(clock.tick(0)))
-    }
-
-    pub fn tick(&mut self, up: Set, shared: &Shared) {
-        let period = shared.settings.port_status_period;
-        self.announcement_is_wanted |= self.announcer.watch(up, period, shared.clock.now);
-    }
-}
-
-impl Qp {
-    fn is_connected(&self) -> bool {
-        matches!(self.state, QpState::Rtr | QpState::Rts)
-    }
-}
 
 impl Sprayer {
     pub(super) fn can_serve_endpoint(&self, shared: &Shared, queues: &Queues) -> bool {
         let cycle = shared.clock.cycle;
         match self.endpoint.job {
-            Some(Job::AnswerDirectly(plane)) => self.can_send_on(plane, shared, queues),
-            _ => self.endpoint.has_work(cycle, queues) && queues.notices.has_room(cycle),
+            Some(EndpointJob::AnswerDirectly(plane)) => self.can_send_on(plane, shared, queues),
+            _ => self.endpoint.has_work(cycle, queues) && queues.endpoint_frames.has_room(cycle),
         }
     }
 
@@ -85,9 +33,9 @@ impl Sprayer {
         let endpoint = &mut self.endpoint;
         let job = endpoint.job.unwrap_or_else(|| {
             if std::mem::take(&mut endpoint.announcement_is_wanted) {
-                Job::Announce(0)
+                EndpointJob::Announce(0)
             } else {
-                Job::Scan {
+                EndpointJob::Scan {
                     slot: 0,
                     answered: false,
                 }
@@ -95,24 +43,24 @@ impl Sprayer {
         });
         let head = queues.endpoint.head(shared.clock.cycle).copied();
         self.endpoint.job = match (job, head) {
-            (Job::Announce(slot), _) => {
+            (EndpointJob::Announce(slot), _) => {
                 self.announce(slot, shared, queues);
-                shared.slot_after(slot).map(Job::Announce)
+                shared.slot_after(slot).map(EndpointJob::Announce)
             }
-            (Job::Scan { slot, answered }, Some(EndpointFrame::Request(request))) => {
+            (EndpointJob::Scan { slot, answered }, Some(RxEndpointFrame::Request(request))) => {
                 self.scan(&request, slot, answered, shared, queues)
             }
-            (Job::AnswerDirectly(_), Some(EndpointFrame::Request(request))) => {
+            (EndpointJob::AnswerDirectly(_), Some(RxEndpointFrame::Request(request))) => {
                 self.answer_directly(&request, shared, queues);
                 None
             }
-            (_, Some(EndpointFrame::Response(response))) => {
+            (_, Some(RxEndpointFrame::Response(response))) => {
                 self.take_response(response, shared, queues);
                 None
             }
             (_, None) => None,
         };
-        if self.endpoint.job.is_none() && !matches!(job, Job::Announce(_)) {
+        if self.endpoint.job.is_none() && !matches!(job, EndpointJob::Announce(_)) {
             queues.endpoint.pop(last_cycle(shared));
         }
     }
@@ -125,7 +73,7 @@ impl Sprayer {
         shared: &Shared,
         queues: &mut Queues,
     ) {
-        self.notify(
+        self.push_endpoint_frame(
             slot,
             Message::EvProbe { id },
             Steering::Fixed(ev),
@@ -135,7 +83,8 @@ impl Sprayer {
         trace(EndpointAction::Probed, slot, id, shared, queues);
     }
 
-    /// A new slot is in RESET until `QP_LIMIT` covers it, so no scan can take it for connected.
+    /// The QP in `slot`, if it is in RTR or RTS. A new slot is in RESET until `QP_LIMIT` covers it,
+    /// so no scan can take it for connected.
     fn connected(&mut self, slot: Slot) -> Option<&mut Qp> {
         (self.qps.get_mut(usize::from(slot))).filter(|qp| qp.is_connected())
     }
@@ -147,7 +96,7 @@ impl Sprayer {
                 .announcer
                 .next_update(shared.settings.port_numbering);
             let update = Message::PortStatus { id, mask };
-            self.notify(slot, update, Steering::Prefer(Plane(0)), shared, queues);
+            self.push_endpoint_frame(slot, update, Steering::Prefer(Plane(0)), shared, queues);
             trace(EndpointAction::Announced, slot, id, shared, queues);
         }
     }
@@ -159,7 +108,7 @@ impl Sprayer {
         mut answered: bool,
         shared: &Shared,
         queues: &mut Queues,
-    ) -> Option<Job> {
+    ) -> Option<EndpointJob> {
         let (settings, is_update) = (&shared.settings, request.op == Erth::PORT_STATUS);
         if let Some(qp) = self
             .connected(slot)
@@ -168,15 +117,15 @@ impl Sprayer {
             if is_update {
                 let reachable = settings.port_numbering.planes(request.mask);
                 let (planes, period) = (shared.config.planes as u8, settings.port_status_period);
-                (qp.scorer).hear_ports(reachable, planes, period, shared.clock.now);
+                (qp.scorer).handle_port_status(reachable, planes, period, shared.clock.now);
             }
             if !std::mem::replace(&mut answered, true) {
                 self.answer(request, slot, shared, queues);
             }
         }
         match shared.slot_after(slot) {
-            Some(slot) if is_update || !answered => Some(Job::Scan { slot, answered }),
-            _ => (!answered).then_some(Job::AnswerDirectly(request.plane)),
+            Some(slot) if is_update || !answered => Some(EndpointJob::Scan { slot, answered }),
+            _ => (!answered).then_some(EndpointJob::AnswerDirectly(request.plane)),
         }
     }
 
@@ -188,7 +137,7 @@ impl Sprayer {
         queues: &mut Queues,
     ) {
         let steering = Steering::Prefer(request.plane);
-        self.notify(slot, response(request, shared), steering, shared, queues);
+        self.push_endpoint_frame(slot, response(request, shared), steering, shared, queues);
         trace(EndpointAction::Answered, slot, request.id, shared, queues);
         if request.op == Erth::PORT_STATUS {
             let event = Event {
@@ -249,7 +198,7 @@ impl Sprayer {
         trace(EndpointAction::Response, 0, response.id, shared, queues);
     }
 
-    fn notify(
+    fn push_endpoint_frame(
         &self,
         slot: Slot,
         message: Message,
@@ -258,9 +207,9 @@ impl Sprayer {
         queues: &mut Queues,
     ) {
         let qp = self.qps[usize::from(slot)].id;
-        queues.notices.push(
+        queues.endpoint_frames.push(
             last_cycle(shared),
-            Notice {
+            TxEndpointFrame {
                 qp,
                 message,
                 steering,

@@ -1,51 +1,43 @@
-//! The frame steps: one try at an EV for the reply or the data packet at hand.
+//! The sprayer's frame steps: each is one try at an EV for the current reply or data packet.
 
 use mrc_protocol::Bytes;
 use mrc_protocol::requester::Outcome;
 use mrc_protocol::sprayer::{Pick, Search, Steering, pick_for_reply};
 use mrc_registers::{QpState, SprayAction};
 
-use super::{Sprayer, last_cycle};
+use super::Sprayer;
+use super::state::{FrameQueue, last_cycle};
 use crate::blocks::Shared;
-use crate::messages::{Content, Departure, Outgoing, QpId, SprayOutcome, Staged};
+use crate::messages::{Content, Departure, OutgoingReply, QpId, SprayOutcome, Staged};
 use crate::parts::Cycle;
 use crate::queues::Queues;
 
-/// The queue whose head is the frame at hand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum AtHand {
-    Reply,
-    Ack,
-    Notice,
-    Data,
-}
-
 impl Sprayer {
     #[inline]
-    pub(super) fn at_hand(&self, cycle: Cycle, queues: &Queues) -> Option<AtHand> {
-        if self.begun.is_some() {
-            self.begun
+    pub(super) fn current_frame(&self, cycle: Cycle, queues: &Queues) -> Option<FrameQueue> {
+        if self.current_reply.is_some() {
+            self.current_reply
         } else if queues.replies.has_entry(cycle) {
-            Some(AtHand::Reply)
+            Some(FrameQueue::Reply)
         } else if queues.acks.has_entry(cycle) {
-            Some(AtHand::Ack)
-        } else if queues.notices.has_entry(cycle) {
-            Some(AtHand::Notice)
+            Some(FrameQueue::Ack)
+        } else if queues.endpoint_frames.has_entry(cycle) {
+            Some(FrameQueue::Endpoint)
         } else {
             let packet = &queues.staged.head(cycle)?.packet;
             let is_in = packet.payload == Bytes(0) || queues.arrivals.has_entry(cycle);
-            (is_in && queues.outcomes.has_room(cycle)).then_some(AtHand::Data)
+            (is_in && queues.outcomes.has_room(cycle)).then_some(FrameQueue::Data)
         }
     }
 
-    pub(super) fn can_proceed(&self, frame: AtHand, shared: &Shared, queues: &Queues) -> bool {
+    pub(super) fn can_proceed(&self, frame: FrameQueue, shared: &Shared, queues: &Queues) -> bool {
         let (cycle, mut planes) = (shared.clock.cycle, self.ports.planes(shared));
-        if frame == AtHand::Notice
-            && let Some(notice) = queues.notices.head(cycle)
+        if frame == FrameQueue::Endpoint
+            && let Some(outgoing) = queues.endpoint_frames.head(cycle)
         {
-            planes = notice.steering.narrow(planes, self.grid);
+            planes = outgoing.steering.narrow(planes, self.grid);
         }
-        let search = if frame == AtHand::Data {
+        let search = if frame == FrameQueue::Data {
             &self.data_search
         } else {
             &self.reply_search
@@ -111,7 +103,7 @@ impl Sprayer {
         let of_packet = |outcome| Some(SprayOutcome::Packet(packet.psn, outcome));
         let outcome = match outcome {
             Some(outcome) if packet.tracked => of_packet(outcome),
-            Some(Outcome::ReadError) => of_packet(Outcome::NudgeReadError),
+            Some(Outcome::ReadError) => of_packet(Outcome::AckRetryReadError),
             Some(Outcome::PutBack) => Some(SprayOutcome::NoPath),
             _ => None,
         };
@@ -125,8 +117,8 @@ impl Sprayer {
         self.data_search = Search::default();
     }
 
-    pub(super) fn reply(&mut self, frame: AtHand, shared: &Shared, queues: &mut Queues) {
-        let Some((id, steering, content)) = reply_at_hand(frame, shared.clock.cycle, queues) else {
+    pub(super) fn reply(&mut self, frame: FrameQueue, shared: &Shared, queues: &mut Queues) {
+        let Some((id, steering, content)) = current_reply(frame, shared.clock.cycle, queues) else {
             return;
         };
         let qp = &mut self.qps[usize::from(id.slot)];
@@ -144,11 +136,11 @@ impl Sprayer {
         };
         match pick {
             Pick::Again => {
-                self.begun = Some(frame);
+                self.current_reply = Some(frame);
                 return;
             }
             Pick::Use(ev) => {
-                if frame != AtHand::Notice {
+                if frame != FrameQueue::Endpoint {
                     qp.scorer.reverse.note_reply();
                 }
                 self.send(SprayAction::Control, id.slot, ev, content, shared, queues);
@@ -158,32 +150,32 @@ impl Sprayer {
 
         let last = last_cycle(shared);
         match frame {
-            AtHand::Notice => _ = queues.notices.pop(last),
-            AtHand::Ack => _ = queues.acks.pop(last),
+            FrameQueue::Endpoint => _ = queues.endpoint_frames.pop(last),
+            FrameQueue::Ack => _ = queues.acks.pop(last),
             _ => _ = queues.replies.pop(last),
         }
-        self.begun = None;
+        self.current_reply = None;
         self.reply_search = Search::default();
     }
 }
 
-fn reply_at_hand(
-    frame: AtHand,
+fn current_reply(
+    frame: FrameQueue,
     cycle: Cycle,
     queues: &Queues,
 ) -> Option<(QpId, Steering, Content)> {
     let queue = match frame {
-        AtHand::Notice => {
-            let notice = queues.notices.head(cycle)?;
+        FrameQueue::Endpoint => {
+            let outgoing = queues.endpoint_frames.head(cycle)?;
             return Some((
-                notice.qp,
-                notice.steering,
-                Content::Endpoint(notice.message),
+                outgoing.qp,
+                outgoing.steering,
+                Content::Endpoint(outgoing.message),
             ));
         }
-        AtHand::Ack => &queues.acks,
+        FrameQueue::Ack => &queues.acks,
         _ => &queues.replies,
     };
-    let &Outgoing { qp, reply, plane } = queue.head(cycle)?;
+    let &OutgoingReply { qp, reply, plane } = queue.head(cycle)?;
     Some((qp, Steering::Prefer(plane), Content::Reply(reply)))
 }

@@ -5,88 +5,45 @@ mod endpoint;
 mod frames;
 mod ports;
 mod prober;
+mod skipping;
+pub(super) mod state;
 
-use mrc_protocol::path_scorer::PathScorer;
-use mrc_protocol::profile::{EntropyFormat, Grid, Profile};
-use mrc_protocol::sprayer::{self as protocol, Random, Search};
+use mrc_protocol::profile::{Grid, Profile};
+use mrc_protocol::random::Random;
+use mrc_protocol::sprayer::Search;
 use mrc_protocol::{Ev, Plane};
-use mrc_registers::{Envelope, QpState, SprayAction};
+use mrc_registers::{QpState, SprayAction};
 
 use super::Shared;
-use super::path_scorer::{Census, EvEvents};
-use crate::agenda::*;
-use crate::messages::{Command, Content, Departure, Frame, QpId, Route, Slot, Spraying};
+use super::path_scorer::{ActiveEvCount, EvEvents};
+use crate::event_queue::*;
+use crate::messages::{Command, Content, Departure, Frame, QpId, Slot, SpraySettings};
 use crate::parts::{Cycle, RoundRobin};
 use crate::ports::SprayerTrace;
-use crate::queues::{Queues, Taker};
+use crate::queues::{Queues, Recipient};
 use crate::{Config, Inputs};
-use endpoint::Endpoint;
-use frames::AtHand;
 use ports::Ports;
-use prober::Prober;
-
-const STEP: Cycle = 4;
-
-/// The cycle in which a step that begins now makes its pushes.
-pub(super) fn last_cycle(shared: &Shared) -> Cycle {
-    shared.clock.cycle + STEP - 1
-}
+use state::{Endpoint, FrameQueue, Prober, Qp, STEP, last_cycle};
 
 #[derive(Clone, Copy, Debug)]
 enum Source {
     Command,
     Score,
     Prober,
-    Frame(AtHand),
+    Frame(FrameQueue),
     Endpoint,
 }
 
 impl Source {
-    /// The blocks that sleep on the queues which its step may push or pop in its last cycle.
+    /// The blocks that sleep on the queues which this source's step may push or pop in its last
+    /// cycle.
     fn neighbours(self) -> Blocks {
         match self {
             Self::Score | Self::Endpoint => HOST_PORT,
-            Self::Frame(AtHand::Data) => REQUESTER | PAYLOAD_FETCH,
-            Self::Frame(AtHand::Reply) => RESPONDER,
-            Self::Frame(AtHand::Ack) => RETIRER,
-            Self::Frame(AtHand::Notice) | Self::Command | Self::Prober => NOBODY,
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Qp {
-    pub id: QpId,
-    pub state: QpState,
-    pub spraying: Spraying,
-    pub scorer: PathScorer,
-    rotation: protocol::Sprayer,
-    /// The requester has been told that no EV is usable.
-    waiting_for_path: bool,
-    route: Route,
-}
-
-impl Qp {
-    fn new(id: QpId, state: QpState, spraying: Spraying) -> Self {
-        Self {
-            id,
-            state,
-            spraying,
-            scorer: PathScorer::new(spraying.scoring),
-            rotation: protocol::Sprayer::new(spraying.seed),
-            waiting_for_path: false,
-            route: Route::default(),
-        }
-    }
-
-    pub fn profile<'a>(&self, profiles: &'a [Profile]) -> &'a Profile {
-        &profiles[usize::from(self.spraying.profile)]
-    }
-
-    fn entropy_format(&self, shared: &Shared) -> EntropyFormat {
-        EntropyFormat {
-            has_flow_label: self.route.envelope != Envelope::Ipv4,
-            order: shared.settings.entropy_order,
+            Self::Frame(FrameQueue::Data) => REQUESTER | PAYLOAD_FETCH,
+            Self::Frame(FrameQueue::Reply) => RESPONDER,
+            Self::Frame(FrameQueue::Ack) => RETIRER,
+            Self::Frame(FrameQueue::Endpoint) | Self::Command | Self::Prober => NO_BLOCKS,
         }
     }
 }
@@ -101,13 +58,13 @@ pub struct Sprayer {
     qps: Vec<Qp>,
     data_search: Search,
     reply_search: Search,
-    /// The generator of replies, scouts and profiles.
+    /// The random numbers for replies, reverse-path probes and generated profiles.
     random: Random,
     /// The next EV that the command on offer generates.
     generating: Ev,
-    /// The reply on which a step has begun.
-    begun: Option<AtHand>,
-    census: Option<Census>,
+    /// The queue of the reply whose search for an EV is under way.
+    current_reply: Option<FrameQueue>,
+    active_ev_count: Option<ActiveEvCount>,
     prober: Prober,
     endpoint: Endpoint,
     events: EvEvents,
@@ -127,32 +84,21 @@ impl Sprayer {
             reply_search: Search::default(),
             random: Random::new(1),
             generating: Ev(0),
-            begun: None,
-            census: None,
+            current_reply: None,
+            active_ev_count: None,
             prober: Prober::default(),
             endpoint: Endpoint::new(grid.planes()),
             events: EvEvents::default(),
         }
     }
 
-    /// Runs in every cycle, after any step.
+    /// Follows the MACs' link state and credits. Runs in every cycle, after any step.
     #[inline]
     pub fn watch_ports(&mut self, shared: &Shared, queues: &mut Queues, inputs: &Inputs) {
-        if self.ports.has_news(shared.clock.cycle, inputs) {
+        if self.ports.has_change(shared.clock.cycle, inputs) {
             self.ports.end_cycle(shared, inputs);
-            queues.agenda.wake(shared.clock.cycle + 1, SPRAYER);
+            queues.wakeups.wake(shared.clock.cycle + 1, SPRAYER);
         }
-    }
-
-    /// For a NIC at rest, the first cycle in which a tick might lead to something, or else `end`.
-    pub fn next_alarm(&self, shared: &Shared, end: Cycle) -> Cycle {
-        if end <= shared.clock.tick(0) {
-            return end;
-        }
-        let announcement = self
-            .endpoint
-            .next_alarm(self.ports.planes(shared).up, shared);
-        self.next_fruitful_visit(shared, end.min(announcement))
     }
 
     #[inline(never)]
@@ -164,12 +110,12 @@ impl Sprayer {
         {
             self.idle_from = cycle + STEP;
             queues
-                .agenda
+                .wakeups
                 .wake(self.idle_from, SPRAYER | source.neighbours());
             match source {
                 Source::Command => self.command(shared, queues),
                 Source::Score => self.score(shared, queues),
-                Source::Frame(AtHand::Data) => self.data(shared, queues),
+                Source::Frame(FrameQueue::Data) => self.data(shared, queues),
                 Source::Frame(reply) => self.reply(reply, shared, queues),
                 Source::Prober => self.probe(shared, queues),
                 Source::Endpoint => self.serve_endpoint(shared, queues),
@@ -178,35 +124,35 @@ impl Sprayer {
         if shared.clock.is_tick() {
             self.endpoint.tick(self.ports.planes(shared).up, shared);
             if shared.qp_limit > 0 {
-                self.prober.wake();
+                self.prober.woken = true;
             }
-            queues.agenda.wake(cycle + 1, SPRAYER);
+            queues.wakeups.wake(cycle + 1, SPRAYER);
         }
     }
 
-    /// A quick look, which spares an idle cycle the arbitration.
+    /// Whether any source has work: a quick test, which spares an idle cycle the arbitration.
     #[inline]
     fn has_work(&self, cycle: Cycle, queues: &Queues) -> bool {
-        self.at_hand(cycle, queues).is_some()
+        self.current_frame(cycle, queues).is_some()
             || self.has_score(cycle, queues)
             || self.prober.is_awake()
             || self.endpoint.has_work(cycle, queues)
-            || queues.command.waiting(cycle, Taker::Sprayer).is_some()
+            || queues.command.waiting(cycle, Recipient::Sprayer).is_some()
     }
 
     fn has_score(&self, cycle: Cycle, queues: &Queues) -> bool {
-        queues.scores.has_entry(cycle) || self.census.is_some()
+        queues.scores.has_entry(cycle) || self.active_ev_count.is_some()
     }
 
     fn arbitrate(&mut self, shared: &Shared, queues: &Queues) -> Option<Source> {
         let cycle = shared.clock.cycle;
         let frame = self
-            .at_hand(cycle, queues)
+            .current_frame(cycle, queues)
             .filter(|&frame| self.can_proceed(frame, shared, queues));
-        let command_waits = queues.command.waiting(cycle, Taker::Sprayer).is_some();
+        let command_waits = queues.command.waiting(cycle, Recipient::Sprayer).is_some();
         let probe_waits =
             command_waits && matches!(queues.command.peek(), (_, Command::EvProbe { .. }));
-        let command = command_waits && (!probe_waits || queues.notices.has_room(cycle));
+        let command = command_waits && (!probe_waits || queues.endpoint_frames.has_room(cycle));
         self.arbiter.grant([
             (Some(Source::Command), command),
             (Some(Source::Score), self.has_score(cycle, queues)),
@@ -228,19 +174,19 @@ impl Sprayer {
                 &mut self.random,
             );
             self.generating = Ev(((usize::from(ev.0) + 1) % shared.config.evs) as u8);
-            // It stays on offer until its last EV.
+            // The command stays on offer until its last EV is written.
             if self.generating != Ev(0) {
                 return;
             }
         }
-        let (slot, command) = queues.command.take(shared.clock.cycle, Taker::Sprayer);
+        let (slot, command) = queues.command.take(shared.clock.cycle, Recipient::Sprayer);
         let index = usize::from(slot);
         match command {
             Command::Reset { generation } => {
                 let cleared = Qp::new(
                     QpId { slot, generation },
                     QpState::Reset,
-                    Spraying::default(),
+                    SpraySettings::default(),
                 );
                 match self.qps.get_mut(index) {
                     Some(qp) => *qp = cleared,
@@ -277,16 +223,18 @@ impl Sprayer {
 
     fn score(&mut self, shared: &Shared, queues: &mut Queues) {
         let (profiles, events) = (&self.profiles, &mut self.events);
-        if let Some(census) = self.census {
-            self.census = census.step(&mut self.qps, profiles, events, shared, queues);
+        if let Some(active_ev_count) = self.active_ev_count {
+            self.active_ev_count =
+                active_ev_count.step(&mut self.qps, profiles, events, shared, queues);
             return;
         }
-        queues.agenda.wake(shared.clock.cycle + 1, REQUESTER);
+        queues.wakeups.wake(shared.clock.cycle + 1, REQUESTER);
         if let Some((id, score)) = queues.scores.pop(shared.clock.cycle)
             && let qp = &mut self.qps[usize::from(id.slot)]
             && qp.id == id
         {
-            self.census = super::path_scorer::score(qp, score, profiles, events, shared, queues);
+            self.active_ev_count =
+                super::path_scorer::score(qp, score, profiles, events, shared, queues);
         }
     }
 

@@ -20,7 +20,7 @@ pub struct Ports {
     pins: u8,
     up: Set,
     denied: Set,
-    /// The frames in each MAC.
+    /// How many frames each MAC holds.
     held: [u8; MAX_PLANES],
     /// The planes that hold their `PLANE_CREDITS`, if that is not 0.
     full: Set,
@@ -52,7 +52,7 @@ impl Ports {
 
     /// Whether [`Ports::end_cycle`] has anything to do.
     #[inline]
-    pub fn has_news(&self, cycle: Cycle, inputs: &Inputs) -> bool {
+    pub fn has_change(&self, cycle: Cycle, inputs: &Inputs) -> bool {
         inputs.tx_credit != 0 || inputs.port_up != self.pins || cycle == self.change_at
     }
 

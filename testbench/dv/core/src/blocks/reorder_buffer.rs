@@ -145,7 +145,7 @@ impl ReorderBuffer {
             _ if release.is_some() && self.stash.len() >= self.slots => Verdict::NoSlot,
             _ => Verdict::Accepted,
         };
-        let before = self.model.cack();
+        let before = self.model.cack_psn();
         if verdict == Verdict::Accepted {
             let opcode = Opcode::write(false, last, false);
             (self.model).receive(&Bth::new(opcode, Qpn::default(), psn), None);
@@ -153,12 +153,12 @@ impl ReorderBuffer {
             self.stash.extend(release.map(|release| (psn, release)));
             self.unsacked = Some(psn);
         }
-        let (cack, verdict) = (self.model.cack(), name_of(&VERDICTS, verdict));
+        let (cack, verdict) = (self.model.cack_psn(), name_of(&VERDICTS, verdict));
         let arrival = Record::new("arrival")
             .with("verdict", verdict)
             .with("cack_psn", cack.get())
-            .with("ooo_count", self.model.out_of_order())
-            .with("msn", self.model.messages() & 0xFF_FFFF);
+            .with("ooo_count", self.model.rx_ooo_count())
+            .with("msn", self.model.msn() & 0xFF_FFFF);
         let passed = (1..=cack.since(before)).map(|step| before + step);
         let releases = passed.filter_map(|psn| self.stash.remove(&psn));
         let expected = [(arrival, Context::Arrival(verdict))].into_iter();
@@ -170,11 +170,11 @@ impl ReorderBuffer {
 
     fn sack(&mut self) -> Expected<Context> {
         self.unsacked = None;
-        let (cack, window) = (self.model.cack(), self.model.sack());
+        let (cack, window) = (self.model.cack_psn(), self.model.sack());
         let predicted = Record::new("sack")
             .with("cack_psn", cack.get())
-            .with("ooo_count", self.model.out_of_order())
-            .with("sack_offset", window.base.since(cack))
+            .with("ooo_count", self.model.rx_ooo_count())
+            .with("sack_offset", window.sack_base.since(cack))
             .with("sack_bitmap", window.bitmap);
         let context = Context::Sack(self.model.clone().into());
         Expected { predicted, context }
@@ -203,12 +203,12 @@ impl ReorderBuffer {
         }
         // No packet has the PSN before the first, so its bit may go either way.
         self.pending_first_psn =
-            (self.pending_first_psn).filter(|&first| first == buffer.cack() + 1);
+            (self.pending_first_psn).filter(|&first| first == buffer.cack_psn() + 1);
         // Nor is anything said of the bits below the cumulative PSN.
         let is_unconstrained = |psn: Psn| {
-            Some(psn + 1) == self.pending_first_psn || psn.offset_from(buffer.cack()) < 0
+            Some(psn + 1) == self.pending_first_psn || psn.offset_from(buffer.cack_psn()) < 0
         };
-        let base = buffer.cack().offset(offset.into());
+        let base = buffer.cack_psn().offset(offset.into());
         for (bit, psn) in (0..u64::BITS).map(|bit| (bit, base + bit)) {
             let has_arrived = buffer.classify(psn) == Arrival::Duplicate;
             if has_arrived != (bitmap >> bit & 1 == 1) && !is_unconstrained(psn) {

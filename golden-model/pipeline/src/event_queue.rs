@@ -1,16 +1,16 @@
 //! Which blocks to run in which cycle.
 //!
-//! Most blocks have nothing to do in most cycles, so they sleep. One that acts wakes those whose
-//! queues it has pushed or popped, and itself, for the cycle in which that first shows. One whose port
-//! is valid stays awake. To wake a block for nothing costs only time. The blocks that move beats,
-//! and the register port, never sleep.
+//! Most blocks have nothing to do in most cycles, so they sleep. A block that acts wakes itself,
+//! and the blocks whose queues it has pushed or popped, for the cycle in which that first shows. A
+//! block whose port is valid stays awake. A needless wake-up costs only time. The blocks that move
+//! beats, and the register port, never sleep.
 
 use crate::parts::Cycle;
 
 /// A set of blocks.
 pub type Blocks = u8;
 
-pub const NOBODY: Blocks = 0;
+pub const NO_BLOCKS: Blocks = 0;
 pub const HOST_PORT: Blocks = 1 << 0;
 pub const REQUESTER: Blocks = 1 << 1;
 pub const CONGESTION: Blocks = 1 << 2;
@@ -19,36 +19,38 @@ pub const SPRAYER: Blocks = 1 << 4;
 pub const RESPONDER: Blocks = 1 << 5;
 pub const RETIRER: Blocks = 1 << 6;
 pub const QP_CONTROL: Blocks = 1 << 7;
-pub const EVERYBODY: Blocks = Blocks::MAX;
+pub const ALL_BLOCKS: Blocks = Blocks::MAX;
 
 /// More cycles than the longest step has.
 const AHEAD: usize = 128;
 
+/// The wake-ups of the next [`AHEAD`] cycles, as a timing wheel.
 #[derive(Clone, Debug)]
-pub struct Agenda {
+pub struct EventQueue {
     due: [Blocks; AHEAD],
-    /// The last cycle in which anything but a chore has an effect still to show.
+    /// The last cycle in which anything but an idle step has an effect still to show.
     last: Cycle,
 }
 
-impl Agenda {
+impl EventQueue {
     pub fn new() -> Self {
         Self {
-            due: [NOBODY; AHEAD],
+            due: [NO_BLOCKS; AHEAD],
             last: 0,
         }
     }
 
-    /// Something has happened that `blocks` can first see in `cycle`, which lies ahead.
+    /// Runs `blocks` in `cycle`, which lies ahead and is the first in which they can see some
+    /// change.
     #[inline]
     pub fn wake(&mut self, cycle: Cycle, blocks: Blocks) {
-        self.wake_for_chore(cycle, blocks);
+        self.wake_for_idle_step(cycle, blocks);
         self.last = self.last.max(cycle);
     }
 
-    /// The same, but the NIC still counts as being at rest.
+    /// Runs `blocks` in `cycle` for an idle step, which leaves the NIC quiescent.
     #[inline]
-    pub fn wake_for_chore(&mut self, cycle: Cycle, blocks: Blocks) {
+    pub fn wake_for_idle_step(&mut self, cycle: Cycle, blocks: Blocks) {
         self.due[cycle as usize % AHEAD] |= blocks;
     }
 
@@ -60,11 +62,11 @@ impl Agenda {
 
     /// Whether every block waits for another, so that only an input or a tick can move any.
     #[inline]
-    pub fn is_at_rest(&self, cycle: Cycle) -> bool {
+    pub fn is_quiescent(&self, cycle: Cycle) -> bool {
         self.last < cycle
     }
 
-    /// Puts off the chores while the clock leaps.
+    /// Moves every wake-up `cycles` later, when the clock is fast-forwarded.
     pub fn postpone(&mut self, cycles: Cycle) {
         self.due.rotate_right(cycles as usize % AHEAD);
     }

@@ -1,4 +1,4 @@
-//! Room for the frames that are on their way through a port.
+//! A ring buffer for the frames that are on their way through a port.
 
 use std::ops::{Deref, DerefMut};
 
@@ -10,12 +10,12 @@ const BYTES: usize = 16 << 10;
 
 /// Holds the latest frames, each in one piece, so that queues need only say where a beat lies.
 #[derive(Clone, Debug)]
-pub struct Reel {
+pub struct FrameRing {
     bytes: Box<[u8; BYTES]>,
     next: usize,
 }
 
-impl Reel {
+impl FrameRing {
     pub fn new() -> Self {
         Self {
             bytes: Box::new([0; BYTES]),
@@ -23,14 +23,15 @@ impl Reel {
         }
     }
 
-    /// Where the next frame starts. The longest fits there, even with a last beat that is empty.
+    /// The offset at which the next frame starts. The longest frame fits there, even with a last
+    /// beat that is empty.
     #[inline]
     pub fn start(&self) -> usize {
         self.next
     }
 
-    /// That frame is whole.
-    pub fn wind(&mut self, length: usize) {
+    /// Ends the frame at [`FrameRing::start`], which has `length` bytes.
+    pub fn commit(&mut self, length: usize) {
         let end = self.next + length.next_multiple_of(MAX_BEAT_BYTES);
         self.next = if end + MAX_FRAME_BYTES + MAX_BEAT_BYTES <= BYTES {
             end
@@ -40,7 +41,7 @@ impl Reel {
     }
 }
 
-impl Deref for Reel {
+impl Deref for FrameRing {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
@@ -48,7 +49,7 @@ impl Deref for Reel {
     }
 }
 
-impl DerefMut for Reel {
+impl DerefMut for FrameRing {
     fn deref_mut(&mut self) -> &mut [u8] {
         &mut *self.bytes
     }

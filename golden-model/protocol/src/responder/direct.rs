@@ -1,0 +1,55 @@
+//! All of a responder's steps for one request, in one call.
+
+use mrc_registers::{EventKind, RequestVerdict};
+
+use super::{Backlog, NextStep, Replies, Responder};
+use crate::packet::{Nack, Reply, Request};
+use crate::regions::Regions;
+use crate::reorder_buffer::Immediate;
+
+/// All that came of one request.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Response {
+    /// What the responder made of the request.
+    pub verdict: RequestVerdict,
+    /// The NACK that the request drew.
+    pub nack: Option<Nack>,
+    /// The SACK that the request drew.
+    pub sack: Option<Reply>,
+    /// The ACK or NAK that the request drew.
+    pub ack: Option<Reply>,
+    /// With a NAK, why the QP has entered ERROR.
+    pub event: Option<EventKind>,
+    /// The receives that the request completed: each one's id, and its immediate.
+    pub immediates: Vec<(u64, Immediate)>,
+}
+
+impl Responder {
+    /// Runs every step that `request` needs, as if host memory took its payload at once.
+    pub fn handle_request(&mut self, request: &Request, regions: &Regions) -> Response {
+        let mut accepted = self.accept(request, regions);
+        let mut immediates = Vec::new();
+        let Replies { sack, ack, event } = loop {
+            accepted.next = Some(match accepted.next {
+                Some(NextStep::Advance) => self.advance(&mut accepted.owed),
+                Some(NextStep::Deliver) => {
+                    let (delivered, next) = self.deliver(&mut accepted.owed);
+                    immediates.extend(delivered);
+                    next
+                }
+                Some(NextStep::Reply) => {
+                    break self.reply(request, accepted.owed, Backlog::default());
+                }
+                None => break Replies::default(),
+            });
+        };
+        Response {
+            verdict: accepted.verdict,
+            nack: accepted.nack,
+            sack,
+            ack,
+            event,
+            immediates,
+        }
+    }
+}
