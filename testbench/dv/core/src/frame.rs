@@ -43,8 +43,8 @@ pub fn decode(bytes: &[u8]) -> Result<Record, Error> {
 
 /// The frame whose opcode the record's kind names.
 ///
-/// It is IPv6, unless a field of `ipv4`, `outer` or `srh` calls for those headers. Lengths, padding
-/// and checksums are worked out, but a field that is given goes out as given, however illegal.
+/// The frame is IPv6, unless a field of `ipv4`, `outer` or `srh` calls for those headers. Lengths,
+/// padding and checksums are worked out, but a given field goes out as given, however illegal.
 /// `icrc_ok` = 0 spoils the iCRC, and `trim_to` keeps so many bytes from the UDP header on.
 pub fn build(record: &Record) -> Result<Vec<u8>, Error> {
     let mut given = Vec::new();

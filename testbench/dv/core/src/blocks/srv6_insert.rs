@@ -27,9 +27,9 @@ const CHECKED_FIELDS: [(&str, Level, &str); 11] = [
 #[derive(Clone, Copy)]
 enum Srh {
     None,
-    /// It continues the path.
+    /// The SRH continues the path.
     Segment,
-    /// It keeps a copy of the container.
+    /// The SRH keeps a copy of the uSID container.
     Copy,
 }
 

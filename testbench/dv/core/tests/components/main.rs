@@ -42,7 +42,7 @@ fn broken_rule(result: Result<(), Error>) -> Option<&'static str> {
     }
 }
 
-/// The same fields under another kind.
+/// A copy of `record` with another kind.
 fn renamed(record: &Record, kind: &str) -> Record {
     let add =
         |copy: Record, (name, value): (&str, &mrc_dv_core::Value)| copy.with(name, value.clone());
