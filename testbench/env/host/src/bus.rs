@@ -73,6 +73,8 @@ pub(crate) struct Bus {
     pub words: Vec<u32>,
     unanswered_for: u64,
     pub protection: Protection,
+    /// How many `QP_RTS` commands have been issued.
+    pub qps_started: u64,
     /// The size of the NIC's region table.
     regions: usize,
 }
@@ -90,6 +92,7 @@ impl Bus {
             words: Vec::new(),
             unanswered_for: 0,
             protection: Protection::default(),
+            qps_started: 0,
             regions,
         }
     }
@@ -183,6 +186,8 @@ impl Bus {
 
     fn issue_write(&mut self, address: u16, data: u32, strobes: u8) {
         log::register_write(address, data);
+        let starts_qp = address == map::COMMAND.at && data as u8 == Operation::QpRts as u8;
+        self.qps_started += u64::from(starts_qp);
         self.aw.queue.push_back(RegisterAddress { address });
         self.w.queue.push_back(RegisterWrite { data, strobes });
         self.protection.write_issued(address, data, strobes);

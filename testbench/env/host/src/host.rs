@@ -15,6 +15,7 @@ use crate::dma::{Reader, Writer};
 use crate::driver_state::DriverState;
 use crate::log;
 use crate::mac::Mac;
+use crate::outage::OutageReads;
 use crate::rules::RuleMonitor;
 use crate::{Activity, Error, Frame, HostConfig, Memory, Observation};
 
@@ -33,6 +34,7 @@ pub struct Host<E> {
     mac: Mac,
     reader: Reader,
     writer: Writer,
+    outage_reads: OutageReads,
     work: Source<Work>,
     results: Sink<PostResult>,
     completions: Sink<Completion>,
@@ -53,6 +55,7 @@ impl<E: Engine> Host<E> {
         let all_planes = !u8::MAX.unbounded_shl(engine.config().planes as u32);
         let regions = engine.config().regions;
         let mut host = Self {
+            outage_reads: OutageReads::new(engine.config()),
             engine,
             cycle: 0,
             inputs: Inputs::default(),
@@ -114,6 +117,8 @@ impl<E: Engine> Host<E> {
             is_asking || !self.reader.is_idle() || !self.writer.is_idle()
         };
         self.bus.step(cycle, awaits_memory, outputs, inputs)?;
+
+        (self.outage_reads).check(self.bus.qps_started, outputs, inputs)?;
 
         if logging.is_some() {
             log::ports(outputs, inputs);

@@ -39,6 +39,7 @@ mod mac;
 mod memory;
 mod nscc;
 mod observation;
+mod outage;
 mod paths;
 mod protection;
 mod refusals;

@@ -51,11 +51,11 @@ fn widest_window(config: &Config) -> Draw {
     around(config, hole, number(bytes + 1..=bytes * 9 / 8), qp)
 }
 
-/// Every port of the sender goes down for good, so its work must fail once its retries run out.
+/// Every port of the sender is down for long enough that its timers run, and its retries may run out.
 fn no_port(config: &Config) -> Draw {
     let outage = |plane: i64| {
         let port = [(100, "nic", one_of([0])), (100, "plane", one_of([plane]))];
-        joined(table(port), table([(100, "at", cycles(config, 0..=2000))]))
+        joined(table(port), span(config, 0..=2000, 8000..=12_000))
     };
     let outages = (outage(0), outage(1)).prop_map(|(first, second)| vec![first, second].into());
     let network = table([

@@ -1,7 +1,7 @@
 //! The proptest strategies that draw a scenario.
 //!
-//! A correct NIC passes every case that they draw: only a flow that says so may fail, and for any
-//! other each fault ends. Round trips and timers are short, so that few cycles are spent in waiting.
+//! A correct NIC passes every case that they draw: each fault ends, and only a flow that says so
+//! may fail. Round trips and timers are short, so that few cycles are spent in waiting.
 
 mod corners;
 mod hostile;
