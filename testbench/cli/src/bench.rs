@@ -9,10 +9,10 @@ use mrc_speed::{Benchmark, Error, Stimulus, TimedEngine, Traffic, Workload};
 use serde::Serialize;
 use serde_json::json;
 
+use crate::outcome::{Outcome, Verdict};
 use crate::output::{BAD, FAINT, Output, STRONG, grouped, note};
-use crate::{Outcome, Verdict};
 
-/// Each ratio's two sides.
+/// The pairs of engines whose speeds are compared: numerator, then denominator.
 const RATIOS: [(TimedEngine, TimedEngine); 3] = [
     (TimedEngine::Model, TimedEngine::VerilatorBare),
     (TimedEngine::Lockstep, TimedEngine::VerilatorBare),
@@ -21,7 +21,8 @@ const RATIOS: [(TimedEngine, TimedEngine); 3] = [
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Time only these: model, verilator_bare, lockstep or cocotb [default: all that can run here]
+    /// Time only these engines: model, verilator_bare, lockstep or cocotb [default: all that can
+    /// run here]
     #[arg(long, value_name = "ENGINE", value_delimiter = ',')]
     only: Vec<TimedEngine>,
 
@@ -29,15 +30,15 @@ pub struct Args {
     #[arg(long, default_value_t)]
     config: Preset,
 
-    /// How many QPs stream
+    /// The number of QPs that send data
     #[arg(long, value_name = "N", default_value_t = 8)]
     qps: usize,
 
-    /// How many cycles are timed in each round; the recording takes 3 kB for each
+    /// The cycles to time in each round; each takes 3 kB of memory
     #[arg(long, value_name = "N", default_value_t = 40_000)]
     cycles: usize,
 
-    /// How many times each engine runs
+    /// The number of rounds for each engine; the median is reported
     #[arg(long, value_name = "N", default_value_t = 7, value_parser = value_parser!(u16).range(1..))]
     rounds: u16,
 }
@@ -53,7 +54,7 @@ struct Summary {
     qps: usize,
     cycles: usize,
     traffic: Traffic,
-    /// The version that each engine uses.
+    /// The Verilator version that each engine uses.
     verilator: BTreeMap<TimedEngine, String>,
 }
 
@@ -91,7 +92,7 @@ fn measure(args: &Args) -> Result<Summary, Error> {
         cycles: args.cycles,
     })?;
     let mut benchmark = Benchmark::new(&stimulus);
-    // In turn, so that a change in the machine's pace falls on all alike.
+    // The engines take turns, so that a change in the machine's load affects them all alike.
     for round in 1..=args.rounds {
         for (&engine, speeds) in &mut rounds {
             let speed = benchmark.measure(engine)? as u64;

@@ -6,7 +6,7 @@ use std::path::Path;
 
 /// Refuses a path for `option` that lacks one of its `endings`, is one of the command's `inputs`,
 /// or cannot be written. Otherwise it removes the file of an earlier run.
-pub fn claim(
+pub fn prepare(
     option: &str,
     path: &Path,
     endings: &[&str],
@@ -30,7 +30,7 @@ pub fn is_among(path: &Path, others: &[impl AsRef<Path>]) -> bool {
     fs::canonicalize(path).is_ok_and(is_it)
 }
 
-/// Refuses a folder in which no file could be written. It makes no folder.
+/// Refuses a folder in which no file could be written, without creating it.
 pub fn check_folder(folder: &Path) -> Result<(), String> {
     let path = Path::new(".").join(folder);
     let nearest = path.ancestors().find(|it| it.symlink_metadata().is_ok());

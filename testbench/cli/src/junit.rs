@@ -14,11 +14,10 @@ pub struct JunitArgs {
 }
 
 impl JunitArgs {
-    /// A path that would not take the report is refused now, before a run, and an earlier report
-    /// is removed.
+    /// Before a run, refuses a path that cannot take the report, and removes an earlier report.
     pub fn begin(&self, inputs: &[impl AsRef<Path>]) -> Result<(), Box<dyn Error>> {
-        let claim = |path: &PathBuf| destination::claim("--junit", path, &[".xml"], inputs);
-        self.junit.iter().try_for_each(claim)
+        let prepare = |path: &PathBuf| destination::prepare("--junit", path, &[".xml"], inputs);
+        self.junit.iter().try_for_each(prepare)
     }
 
     pub fn write(&self, suite: &str, cases: &[Case]) -> io::Result<()> {
@@ -28,31 +27,31 @@ impl JunitArgs {
 }
 
 /// How a test case ended, with what there is to say of it.
-pub enum Ending {
+pub enum CaseResult {
     Passed(String),
     Failed(String),
     Skipped(String),
-    /// It could not be run.
+    /// The case could not be run.
     Error(String),
 }
 
 pub struct Case {
     pub class: String,
     pub name: String,
-    pub ending: Ending,
+    pub result: CaseResult,
 }
 
-/// It has no times, so the same run gives the same bytes.
+/// The report's XML. It has no times, so the same run gives the same bytes.
 fn report(suite: &str, cases: &[Case]) -> String {
     let count =
-        |is_meant: fn(&Ending) -> bool| cases.iter().filter(|it| is_meant(&it.ending)).count();
+        |is_meant: fn(&CaseResult) -> bool| cases.iter().filter(|it| is_meant(&it.result)).count();
     let counts = format!(
         r#"tests="{}" failures="{}" errors="{}""#,
         cases.len(),
-        count(|it| matches!(it, Ending::Failed(_))),
-        count(|it| matches!(it, Ending::Error(_))),
+        count(|it| matches!(it, CaseResult::Failed(_))),
+        count(|it| matches!(it, CaseResult::Error(_))),
     );
-    let skipped = count(|it| matches!(it, Ending::Skipped(_)));
+    let skipped = count(|it| matches!(it, CaseResult::Skipped(_)));
     let cases: String = cases.iter().map(test_case).collect();
     format!(
         r#"<?xml version="1.0" encoding="UTF-8"?>
@@ -65,12 +64,12 @@ fn report(suite: &str, cases: &[Case]) -> String {
 }
 
 fn test_case(case: &Case) -> String {
-    let detail = match &case.ending {
-        Ending::Passed(text) if text.is_empty() => String::new(),
-        Ending::Passed(text) => format!("<system-out>{}</system-out>", escaped(text)),
-        Ending::Failed(text) => element("failure", text),
-        Ending::Skipped(text) => element("skipped", text),
-        Ending::Error(text) => element("error", text),
+    let detail = match &case.result {
+        CaseResult::Passed(text) if text.is_empty() => String::new(),
+        CaseResult::Passed(text) => format!("<system-out>{}</system-out>", escaped(text)),
+        CaseResult::Failed(text) => element("failure", text),
+        CaseResult::Skipped(text) => element("skipped", text),
+        CaseResult::Error(text) => element("error", text),
     };
     let (class, name) = (escaped(&case.class), escaped(&case.name));
     format!("    <testcase classname=\"{class}\" name=\"{name}\">{detail}</testcase>\n")

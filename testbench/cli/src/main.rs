@@ -18,6 +18,7 @@ mod init;
 mod junit;
 mod logging;
 mod merge;
+mod outcome;
 mod output;
 mod page;
 mod pool;
@@ -36,9 +37,10 @@ use std::process::ExitCode;
 
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use outcome::Verdict;
 use output::{BAD, Output};
 
-/// An MRC 1.0 RDMA NIC in SystemVerilog, its cycle-accurate model, and the bench for both
+/// An MRC 1.0 RDMA NIC in SystemVerilog, its cycle-accurate model, and the testbench for both
 #[derive(Parser)]
 #[command(
     version,
@@ -59,41 +61,32 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Time the model and lockstep, beside bare Verilator and cocotb
+    /// Measure the simulation speed of the model and of lockstep, beside bare Verilator and cocotb
     Bench(bench::Args),
-    /// Judge anyone's captured traffic against the rules of MRC 1.0
+    /// Check captured traffic from any NIC against the rules of MRC 1.0
     Check(check::Args),
-    /// Print the script that completes this command in a shell
+    /// Print a tab-completion script for a shell
     Completions(completions::Args),
-    /// Run scenarios on NICs joined by a simulated network, and the conformance vectors
+    /// Run scenarios on NICs in a simulated network, and run the conformance vectors
     Cosim(cosim::Args),
     /// Print the fields of each frame in a capture
     Decode(decode::Args),
-    /// Say what this build holds, which tools are here, and how to get the rest
+    /// Show what this build contains, which tools are installed, and how to get the others
     Doctor,
     /// Run random scenarios, guided by coverage, and shrink those that fail
     Fuzz(fuzz::Args),
-    /// Write a commented scenario to start from
+    /// Write a commented scenario file to start from, and its JSON Schema
     Init(init::Args),
-    /// Join the results of the shards of `fuzz` or `vectors run`
+    /// Merge the results of the shards of `mrc fuzz` or `mrc vectors run`
     Merge(merge::Args),
     /// Write the RTL, its C header and its FuseSoC core file to a new folder
     Rtl(rtl::Args),
     /// Print the JSON Schema of a kind of file, for an editor
     Schema(schema::Args),
-    /// List or run the conformance vectors
+    /// List, run, generate or export conformance vectors, or show the rules that they cover
     Vectors(vectors::Args),
     /// Print a Lua dissector for Wireshark
     Wireshark,
-}
-
-/// How a subcommand ended: with a verdict, or with bad input, which is exit status 2.
-type Outcome = Result<Verdict, Box<dyn std::error::Error>>;
-
-/// The exit status of a subcommand that did its job.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Verdict {
-    passed: bool,
 }
 
 fn main() -> ExitCode {
@@ -115,7 +108,7 @@ fn main() -> ExitCode {
     let outcome = match cli.command {
         Command::Bench(args) => bench::run(&args, &mut output),
         Command::Check(args) => check::run(&args, &mut output),
-        Command::Completions(args) => completions::run(&args, &mut output),
+        Command::Completions(args) => completions::run(&args, Cli::command(), &mut output),
         Command::Cosim(args) => cosim::run(&args, &mut output),
         Command::Decode(args) => decode::run(&args, &mut output),
         Command::Doctor => doctor::run(&mut output),

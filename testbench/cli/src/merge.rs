@@ -16,23 +16,23 @@ use serde_json::{Value, json};
 use crate::destination;
 use crate::fuzz::report::{self, Failure, Row};
 use crate::junit::JunitArgs;
+use crate::outcome::{Outcome, unless_errors};
 use crate::output::{BAD, Output, grouped, verdict};
 use crate::page::PageArgs;
 use crate::results::{FORMAT, Job, Kind, Results, write_coverage};
-use crate::vectors::record::{Record, accounts, text};
+use crate::vectors::record::{Record, runs_with_messages, text};
 use crate::vectors::{self, page::add_record};
-use crate::{Outcome, Verdict};
 
 /// More missing shards than this are counted, not named.
 const MISSING_SHOWN: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The JSON file of each shard
+    /// The results file of each shard, such as mrc-out/fuzz.1-of-4.json
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
 
-    /// The folder for the joined results, and the scenario of each kind of failure
+    /// The folder for the merged results, and for a scenario of each kind of failure
     #[arg(long, value_name = "FOLDER", default_value = "mrc-out")]
     out: PathBuf,
 
@@ -49,7 +49,7 @@ struct Version {
 }
 
 #[derive(Deserialize)]
-struct Heading {
+struct ShardHeader {
     #[serde(flatten)]
     job: Job,
     shard: Shard,
@@ -57,7 +57,7 @@ struct Heading {
 }
 
 /// A shard's file. It is read once, since it may be a pipe.
-struct Part<'a> {
+struct ShardFile<'a> {
     path: &'a Path,
     bytes: Vec<u8>,
 }
@@ -65,7 +65,7 @@ struct Part<'a> {
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
     let mut page = args.page.begin("mrc merge", &args.files)?;
     args.junit.begin(&args.files)?;
-    let (kind, parts) = in_order(args)?;
+    let (kind, parts) = open_shards(args)?;
     let (passed, unreadable) = match kind {
         Kind::Fuzz => (
             merge_campaigns(parts, args, page.as_mut(), output)?,
@@ -77,13 +77,10 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         }
     };
     args.page.finish(page, passed, output)?;
-    match unreadable.is_empty() {
-        true => Ok(Verdict { passed }),
-        false => Err(unreadable.join("\n").into()),
-    }
+    unless_errors(passed, &unreadable)
 }
 
-impl<'a> Part<'a> {
+impl<'a> ShardFile<'a> {
     fn open(path: &'a Path) -> Result<Self, String> {
         let bytes = fs::read(path);
         let bytes =
@@ -100,18 +97,19 @@ impl<'a> Part<'a> {
     }
 }
 
-/// Refuses any set of files but each shard of one job, once and whole.
-fn in_order(args: &Args) -> Result<(Kind, Vec<Part<'_>>), String> {
+/// Opens the files, in order of shard. They must be all the shards of one job, each once and
+/// complete.
+fn open_shards(args: &Args) -> Result<(Kind, Vec<ShardFile<'_>>), String> {
     let (mut first, mut shards) = (None, BTreeMap::new());
     for path in &args.files {
-        let part = Part::open(path)?;
+        let part = ShardFile::open(path)?;
         let (name, Version { format }) = (path.display(), part.read()?);
         if format != FORMAT {
             return Err(format!(
                 "{name}: has format {format}, and this mrc reads format {FORMAT}"
             ));
         }
-        let Heading {
+        let ShardHeader {
             job,
             shard,
             complete,
@@ -155,10 +153,10 @@ fn in_order(args: &Args) -> Result<(Kind, Vec<Part<'_>>), String> {
     }
 }
 
-/// A shard in which nothing passed and nothing failed, as when shards outnumber cases, does not pass
-/// alone, and does not fail the whole.
+/// Joins the shards' results. A shard in which nothing passed and nothing failed, as when shards
+/// outnumber cases, does not pass alone, and does not fail the whole.
 fn join<R: DeserializeOwned, F: DeserializeOwned>(
-    parts: Vec<Part<'_>>,
+    parts: Vec<ShardFile<'_>>,
     has_passed: fn(&R) -> bool,
 ) -> Result<Results<R, F>, String> {
     let mut whole: Results<R, F> = parts[0].read()?;
@@ -188,7 +186,7 @@ fn join<R: DeserializeOwned, F: DeserializeOwned>(
 }
 
 fn merge_campaigns(
-    parts: Vec<Part<'_>>,
+    parts: Vec<ShardFile<'_>>,
     args: &Args,
     page: Option<&mut Page>,
     output: &mut Output,
@@ -222,7 +220,7 @@ fn merge_campaigns(
 }
 
 fn merge_vectors(
-    parts: Vec<Part<'_>>,
+    parts: Vec<ShardFile<'_>>,
     args: &Args,
     page: Option<&mut Page>,
     output: &mut Output,
@@ -245,9 +243,9 @@ fn merge_vectors(
 }
 
 fn write_vectors(record: &Record, output: &mut Output) -> io::Result<()> {
-    for (run, account) in accounts(record).filter(|(run, _)| run["verdict"] == "fail") {
+    for (run, details) in runs_with_messages(record).filter(|(run, _)| run["verdict"] == "fail") {
         writeln!(output, "{BAD}FAIL{BAD:#}  {}", text(&run, "name"))?;
-        (account.lines()).try_for_each(|line| writeln!(output, "      {line}"))?;
+        (details.lines()).try_for_each(|line| writeln!(output, "      {line}"))?;
     }
     (record.coverage.iter()).try_for_each(|coverage| write_coverage(coverage, output))?;
     let (runs, failed) = (record.runs.len(), record.failures.len());

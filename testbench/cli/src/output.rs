@@ -9,15 +9,15 @@ use serde::Serialize;
 
 use crate::terminal::{Style, printable};
 
-/// For a verdict that passed. Styles are dropped in a pipe, and under `NO_COLOR`.
+/// The style of a verdict that passed. Styles are dropped in a pipe, and under `NO_COLOR`.
 pub const GOOD: Style = Style(AnsiColor::Green.on_default());
-/// For what deserves a look and is no failure.
+/// The style of a warning or a note.
 pub const NOTABLE: Style = Style(AnsiColor::Yellow.on_default());
-/// For a failure.
+/// The style of a failure.
 pub const BAD: Style = Style(AnsiColor::Red.on_default().bold());
-/// For a heading.
+/// The style of a heading.
 pub const STRONG: Style = Style(anstyle::Style::new().bold());
-/// For what the eye may pass over.
+/// The style of minor details.
 pub const FAINT: Style = Style(anstyle::Style::new().dimmed());
 
 /// Buffered standard output: flush it to show progress.
@@ -114,7 +114,7 @@ pub fn remark(line: impl Display) {
     note(format_args!("{NOTABLE}note:{NOTABLE:#} {line}"));
 }
 
-/// `1234567` as `1,234,567`.
+/// A number with commas: `1234567` as `1,234,567`.
 pub fn grouped(number: u64) -> String {
     match number {
         ..1000 => number.to_string(),
@@ -122,13 +122,13 @@ pub fn grouped(number: u64) -> String {
     }
 }
 
-/// As in `1 case` and `2 cases`.
+/// A count with its noun, as in `1 case` and `2 cases`.
 pub fn counted(count: u64, noun: &str) -> String {
     let plural = if count == 1 { "" } else { "s" };
     format!("{} {noun}{plural}", grouped(count))
 }
 
-/// As in `fuzz passed`, in its colour.
+/// A job's verdict, as in `fuzz passed`, in its colour.
 pub fn verdict(job: &str, passed: bool) -> String {
     match passed {
         true => format!("{GOOD}{job} passed{GOOD:#}"),

@@ -28,7 +28,7 @@ impl PageArgs {
         let Some(path) = &self.report else {
             return Ok(None);
         };
-        destination::claim("--report", path, &[".html", ".htm"], inputs)?;
+        destination::prepare("--report", path, &[".html", ".htm"], inputs)?;
         Ok(Some(Page::new(title)))
     }
 
@@ -42,14 +42,14 @@ impl PageArgs {
     }
 }
 
-/// Runs a scenario. It has entries for a page only if it `is_drawn`.
+/// Runs a scenario, and with `has_report` records it as entries for the page.
 pub fn run_scenario(
     scenario: &Scenario,
     options: &Options,
-    is_drawn: bool,
+    has_report: bool,
 ) -> Result<(Run, Vec<Entry>), BuildError> {
     let mut recorder = Recorder::default();
-    let run = match is_drawn {
+    let run = match has_report {
         true => scenario.run_observed(options, &mut recorder)?,
         false => scenario.run(options)?,
     };

@@ -8,7 +8,7 @@ use mrc_pool::Task;
 
 #[derive(Clone, Copy, clap::Args)]
 pub struct Jobs {
-    /// How many runs go at once [default: one for each core]
+    /// The number of simulations to run at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
 }
@@ -31,8 +31,8 @@ pub fn in_order<T: Sync, R: Send, E>(
     longest_first(items, jobs, |_| 0, work, take)
 }
 
-/// The same, but threads begin the items of greatest `length` first, so that none is left to run
-/// alone at the end.
+/// Like [`in_order`], but threads begin the items of greatest `length` first, so that none is left
+/// to run alone at the end.
 pub fn longest_first<T: Sync, R: Send, E>(
     items: &[T],
     jobs: Jobs,

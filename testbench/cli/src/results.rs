@@ -39,12 +39,13 @@ pub enum Kind {
     Vectors,
 }
 
-/// It holds no wall-clock time, so equal options give equal bytes.
+/// The results of one shard, or of a whole job. They hold no wall-clock time, so equal options give
+/// equal bytes.
 #[derive(Serialize, Deserialize)]
 pub struct Results<Run, Failure> {
     pub format: u64,
     pub passed: bool,
-    /// False if it was interrupted.
+    /// False if the run was interrupted.
     pub complete: bool,
     pub cycles: u64,
     #[serde(flatten)]
@@ -75,7 +76,8 @@ impl Job {
     }
 }
 
-/// The version alone would not tell a build with an edited RTL from one without.
+/// A CRC of this program's file. The version alone would not tell a build with an edited RTL from
+/// one without.
 fn program_digest() -> io::Result<String> {
     let mut program = BufReader::with_capacity(1 << 16, fs::File::open(env::current_exe()?)?);
     let mut digest = crc32fast::Hasher::new();
@@ -133,7 +135,7 @@ impl<Run: Serialize, Failure: Serialize> Results<Run, Failure> {
     }
 }
 
-/// The share of bins that were hit, and the first few that were not.
+/// Writes the share of bins that were hit, and the first few that were not.
 pub fn write_coverage(coverage: &Coverage, output: &mut Output) -> io::Result<()> {
     let (hit, bins) = coverage.score();
     // Rounded down, so that only all of them is 100%.

@@ -6,8 +6,8 @@ use std::{fs, iter};
 
 use serde_json::json;
 
+use crate::outcome::{Outcome, Verdict};
 use crate::output::Output;
-use crate::{Outcome, Verdict};
 
 const SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/rtl_files.rs"));
 const LICENCE: (&str, &[u8]) = ("LICENSE", include_bytes!("../LICENSE"));

@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
+use crate::outcome::{Outcome, Verdict};
 use crate::output::Output;
-use crate::{Outcome, Verdict};
 
 #[derive(clap::Args)]
 pub struct Args {

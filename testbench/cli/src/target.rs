@@ -19,7 +19,8 @@ const DEFAULT_OUT: &str = "mrc-out";
 
 #[derive(clap::Args)]
 pub struct TargetArgs {
-    /// What to run: model, rtl or lockstep
+    /// What simulates the NIC: model, rtl, or lockstep, which runs both and compares them in each
+    /// cycle
     #[arg(long, default_value_t = DEFAULT_ENGINE)]
     pub engine: EngineKind,
 
@@ -28,11 +29,11 @@ pub struct TargetArgs {
     #[arg(long, default_value_t)]
     pub config: Preset,
 
-    /// Decides every random choice
+    /// The seed of every random choice; the same seed gives the same run
     #[arg(long, default_value_t = 1)]
     pub seed: u64,
 
-    /// The folder for what a run leaves, such as the waveform and capture of a failure
+    /// The folder for output files, such as the waveform and capture of a failure
     #[arg(long, value_name = "FOLDER", default_value = DEFAULT_OUT)]
     pub out: PathBuf,
 }

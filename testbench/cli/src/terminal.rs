@@ -1,13 +1,14 @@
-//! Keeps users' text from steering the terminal. All text leaves through [`printable`].
+//! Escapes the control characters in users' text, so that it cannot control the terminal. All
+//! output goes through [`printable`].
 
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
 
-/// Precedes each of our own escape sequences. It is random, so that no file can hold it, and it is
-/// never printed.
-static VOUCHER: LazyLock<String> =
+/// A token that precedes each of our own escape sequences. It is random, so that no file can hold
+/// it, and it is never printed.
+static STYLE_TOKEN: LazyLock<String> =
     LazyLock::new(|| format!("\0{:016x}", RandomState::new().hash_one(0)));
 
 /// A style whose escape sequences [`printable`] lets through. `{style}` starts it, and `{style:#}`
@@ -21,21 +22,21 @@ impl fmt::Display for Style {
             true => format!("{:#}", self.0),
             false => self.0.to_string(),
         };
-        // In one piece, so that no write parts a voucher from its sequence.
-        f.write_str(&codes.replace('\x1b', &format!("{}\x1b", *VOUCHER)))
+        // In one piece, so that no write parts the token from its sequence.
+        f.write_str(&codes.replace('\x1b', &format!("{}\x1b", *STYLE_TOKEN)))
     }
 }
 
 /// Spells out each control character but a line feed or a tab, as in `\u001b`. JSON spells them
 /// alike, so it keeps its meaning.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(steers) {
+    if !text.contains(is_terminal_control) {
         return text.into();
     }
     let (mut shown, mut rest) = (String::new(), text);
-    while let Some((at, control)) = rest.char_indices().find(|&(_, it)| steers(it)) {
+    while let Some((at, control)) = rest.char_indices().find(|&(_, it)| is_terminal_control(it)) {
         shown += &rest[..at];
-        rest = match rest[at..].strip_prefix(VOUCHER.as_str()) {
+        rest = match rest[at..].strip_prefix(STYLE_TOKEN.as_str()) {
             Some(ours) => {
                 shown.push('\x1b');
                 ours.strip_prefix('\x1b').unwrap_or(ours)
@@ -54,8 +55,9 @@ pub fn one_line(text: &str) -> String {
     text.trim_end().replace('\n', " ")
 }
 
-/// The ranges are Unicode's controls of direction, which reorder the rest of a line.
-fn steers(letter: char) -> bool {
+/// Whether a character could control the terminal. The ranges are Unicode's controls of direction,
+/// which reorder the rest of a line.
+fn is_terminal_control(letter: char) -> bool {
     matches!(letter, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
         || (letter.is_control() && !matches!(letter, '\n' | '\t'))
 }

@@ -17,7 +17,7 @@ use super::merge::Merge;
 
 const SIGNAL_POLL: Duration = Duration::from_millis(50);
 
-/// What the frames so far have gone into.
+/// The checker and the report's traffic summary, as fed so far.
 pub struct Progress {
     pub checker: Checker,
     pub traffic: Option<Traffic>,
@@ -27,7 +27,7 @@ pub struct Progress {
     pub stopped: bool,
 }
 
-/// Fails only if a capture cannot be opened.
+/// Feeds every frame of `paths` to the checker. Fails only if a capture cannot be opened.
 pub fn feed(paths: &[PathBuf], progress: Progress) -> Result<Progress, Box<dyn Error>> {
     let stop = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM] {

@@ -31,7 +31,7 @@ impl Merge {
         Ok(merge)
     }
 
-    /// What ended files early, a line for each.
+    /// The errors that ended files early, a line for each.
     pub fn faults(&self) -> Option<String> {
         (!self.faults.is_empty()).then(|| self.faults.join("\n"))
     }

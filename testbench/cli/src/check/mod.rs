@@ -1,4 +1,4 @@
-//! `mrc check`: judges captured traffic against the rules.
+//! `mrc check`: checks captured traffic against the rules.
 
 mod feed;
 mod merge;
@@ -12,12 +12,12 @@ use mrc_report::{Entry, Page, Status, Traffic};
 use serde::Serialize;
 use serde_json::json;
 
+use crate::outcome::{Outcome, Verdict};
 use crate::output::Output;
 use crate::page::{PageArgs, add_unreadable};
-use crate::{Outcome, Verdict};
 use feed::Progress;
 
-/// Each open file has a buffer of 8 MB.
+/// The most captures in one run, since each open file has a buffer of 8 MB.
 const MAX_FILES: usize = 64;
 
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ pub struct Args {
     #[command(flatten)]
     options: options::Options,
 
-    /// List the rules that are judged, and what it takes to decide each
+    /// List the rules that are checked, and what a capture needs for each to be decided
     #[arg(long, conflicts_with_all = ["captures", "profile", "dscp", "qp", "udp_ports", "at", "complete", "report"])]
     list: bool,
 

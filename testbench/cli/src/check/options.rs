@@ -13,11 +13,12 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     pub profile: Option<PathBuf>,
 
-    /// Code points: no_trim, trimmable, retransmission, trimmed, trimmed_last_hop or control
+    /// The network's DSCP values, as in trimmed=47; NAME is no_trim, trimmable, retransmission,
+    /// trimmed, trimmed_last_hop or control
     #[arg(long, value_name = "NAME=DSCP", value_delimiter = ',', value_parser = code_point)]
     dscp: Vec<(usize, u8)>,
 
-    /// Judge only the writes and probes for these responders' QPs, and the replies to them
+    /// Check only the writes and probes sent to these QP numbers, and the replies to them
     #[arg(long, value_name = "QPN", value_delimiter = ',', value_parser = qpn)]
     qp: Vec<Qpn>,
 
@@ -25,17 +26,19 @@ pub struct Options {
     #[arg(long = "udp-port", value_name = "PORT", value_delimiter = ',')]
     udp_ports: Vec<u16>,
 
-    /// Where the capture was taken: the IP addresses of a NIC, or `network`
+    /// Where the capture was taken: a NIC's IP addresses, with commas between them, or `network`
+    /// [default: at a NIC for frames that record a direction]
     #[arg(long, value_name = "PLACE", value_parser = vantage)]
     at: Option<Vantage>,
 
-    /// The capture has each frame once and in order, from the start of each connection
+    /// Declare that the capture has every frame, once and in order, from the start of each
+    /// connection, so that a missing frame can be a violation
     #[arg(long)]
     complete: bool,
 }
 
 impl Options {
-    /// The options override the profile.
+    /// Reads the profile, and applies the options, which override it.
     pub fn resolve(&self) -> Result<(Profile, Trace), Box<dyn Error>> {
         let mut profile = match &self.profile {
             Some(path) => Profile::parse(&path.display().to_string(), &mrc_text::read_file(path)?)?,
@@ -72,7 +75,7 @@ fn qpn(text: &str) -> Result<Qpn, String> {
     number(text, 1 << 24).map(Qpn::new)
 }
 
-/// An index into [`Dscps::entries`], and the value.
+/// Parses `NAME=DSCP` to an index into [`Dscps::entries`], and the value.
 fn code_point(text: &str) -> Result<(usize, u8), String> {
     let names = Dscps::default().entries().map(|(name, _)| name);
     let (name, value) = text

@@ -1,4 +1,4 @@
-//! The checker's report, for people.
+//! The text that `mrc check` prints.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};

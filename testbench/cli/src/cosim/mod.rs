@@ -15,6 +15,7 @@ use mrc_report::Page;
 use serde::Serialize;
 use serde_json::json;
 
+use crate::outcome::{Outcome, Verdict, unless_errors};
 use crate::output::{self, Output, STRONG, grouped, verdict};
 use crate::page::{self, PageArgs};
 use crate::pool::{self, Jobs};
@@ -22,8 +23,7 @@ use crate::results::write_coverage;
 use crate::target::TargetArgs;
 use crate::terminal::one_line;
 use crate::vectors::page::add_suite;
-use crate::vectors::run::{self as vectors, Lines};
-use crate::{Outcome, Verdict};
+use crate::vectors::play::{self as vectors, Lines};
 use selection::Selection;
 use table::Table;
 
@@ -35,26 +35,27 @@ const VECTORS: (&str, &str) = (
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// TOML files, or else built-in scenarios, `vectors`, `all` or `large`; with none, the quick ones and the vectors
+    /// Scenario files, names of built-in scenarios, or the groups `vectors`, `all` and `large`
+    /// [default: the quick scenarios and the vectors]
     #[arg(value_name = "SCENARIO")]
     scenarios: Vec<String>,
 
-    /// Name and describe the scenarios, and run nothing
+    /// List the scenarios with their descriptions, and run nothing
     #[arg(long, conflicts_with_all = ["engine", "seed", "out", "capture", "jobs", "report"])]
     list: bool,
 
-    /// Feed a capture to one NIC, and print what its parser makes of each frame
+    /// Feed a capture to one NIC, and print its parser's verdict on each frame
     #[arg(long, value_name = "CAPTURE", conflicts_with_all = ["scenarios", "list", "capture", "jobs", "report"])]
     replay: Option<PathBuf>,
 
     #[command(flatten)]
     target: TargetArgs,
 
-    /// Write the frames of each scenario to that folder, as pcapng, even if it passes
+    /// Write each scenario's frames as pcapng to the --out folder, even if it passes
     #[arg(long)]
     capture: bool,
 
-    /// Sample functional coverage
+    /// Sample functional coverage, and report the bins that were missed
     #[arg(long, conflicts_with_all = ["list", "replay"])]
     coverage: bool,
 
@@ -117,7 +118,10 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         true => Vec::new(),
         false => play(&scenarios, args, page.as_mut(), output)?,
     };
-    let suite = selection.vectors.as_deref().map(crate::vectors::select);
+    let suite = selection
+        .vectors
+        .as_deref()
+        .map(crate::vectors::selection::select);
     let play_vectors = |suite| {
         vectors::play(
             suite,
@@ -155,10 +159,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     (problems().flat_map(|it| &it.cut_captures)).for_each(output::remark);
     let mut errors = Vec::from_iter(problems().flat_map(|it| it.file_errors.clone()));
     errors.extend((suite.iter().flat_map(|it| &it.broken)).map(ToString::to_string));
-    match errors.is_empty() {
-        true => Ok(Verdict { passed }),
-        false => Err(errors.join("\n").into()),
-    }
+    unless_errors(passed, &errors)
 }
 
 impl<'a> Summary<'a> {
@@ -214,10 +215,10 @@ fn play(
     if let Some(table) = &table {
         table.write_heading(&args.target, output)?;
     }
-    let is_drawn = page.is_some();
+    let has_report = page.is_some();
     let run = |scenario: &Scenario| {
         tracing::info!("running {}", scenario.name());
-        page::run_scenario(scenario, &options, is_drawn)
+        page::run_scenario(scenario, &options, has_report)
     };
     let (began, mut runs) = (Instant::now(), Vec::new());
     let length = Scenario::expected_cycles;

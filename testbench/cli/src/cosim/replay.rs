@@ -1,4 +1,4 @@
-//! `mrc cosim --replay`: what the NIC's parser makes of each frame in a capture.
+//! `mrc cosim --replay`: the verdict of the NIC's parser on each frame of a capture.
 
 use std::collections::VecDeque;
 use std::io::{self, Write};
@@ -14,26 +14,27 @@ use mrc_registers::{Code, RxVerdict};
 use mrc_wire::{ALTERNATE_PORT, Opcode, ROCE_PORT};
 use serde::Serialize;
 
+use crate::outcome::{Outcome, Verdict};
 use crate::output::{BAD, FAINT, GOOD, Output, grouped};
 use crate::target::{TargetArgs, path_word};
-use crate::{Outcome, Verdict};
 
-/// The NIC takes its addresses from the first frames.
+/// The number of frames that are searched for the addresses to give the NIC.
 const FRAMES_READ_AHEAD: usize = 1000;
-/// Far more cycles than the parser needs after a frame's last beat.
-const PATIENCE: u32 = 1000;
+/// The cycles to run after the last frame: far more than the parser needs after a frame's last
+/// beat.
+const DRAIN_CYCLES: u32 = 1000;
 
 /// One frame of the capture.
 #[derive(Serialize)]
 struct Row {
     frame: u64,
     #[serde(flatten)]
-    fate: Fate,
+    result: FrameResult,
 }
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Fate {
+enum FrameResult {
     Parsed {
         verdict: &'static str,
         #[serde(flatten)]
@@ -163,11 +164,11 @@ impl Replayer {
                 Ok(bytes) => self.feed(frame, bytes)?,
                 Err(skipped) => self.rows.push(Row {
                     frame,
-                    fate: Fate::Skipped { skipped },
+                    result: FrameResult::Skipped { skipped },
                 }),
             }
         }
-        for _ in 0..PATIENCE {
+        for _ in 0..DRAIN_CYCLES {
             self.step()?;
         }
         match self.in_parser.front() {
@@ -203,14 +204,14 @@ impl Replayer {
                 (self.in_parser.pop_front()).ok_or("the parser gave a verdict on no frame")?;
             self.rows.push(Row {
                 frame,
-                fate: fate(&trace)?,
+                result: result(&trace)?,
             });
         }
         Ok(())
     }
 }
 
-fn fate(trace: &RxParserTrace) -> Result<Fate, String> {
+fn result(trace: &RxParserTrace) -> Result<FrameResult, String> {
     use RxVerdict::{BadFrame, Disabled, NotMrc, Oversize};
     let RxParserTrace {
         verdict,
@@ -223,7 +224,7 @@ fn fate(trace: &RxParserTrace) -> Result<Fate, String> {
     let verdict = RxVerdict::from_code(verdict)
         .ok_or_else(|| format!("the parser gave the unknown verdict {verdict}"))?;
     let has_bth = !matches!(verdict, Disabled | BadFrame | Oversize | NotMrc);
-    Ok(Fate::Parsed {
+    Ok(FrameResult::Parsed {
         verdict: verdict.name(),
         packet: has_bth.then_some(Packet {
             opcode,
@@ -237,17 +238,17 @@ fn fate(trace: &RxParserTrace) -> Result<Fate, String> {
 
 impl Summary {
     fn write_text(&self, output: &mut Output) -> io::Result<()> {
-        for Row { frame, fate } in &self.frames {
+        for Row { frame, result } in &self.frames {
             write!(output, "{frame:>5}  ")?;
-            match fate {
-                Fate::Skipped { skipped } => {
+            match result {
+                FrameResult::Skipped { skipped } => {
                     writeln!(output, "{FAINT}skipped: {skipped}{FAINT:#}")?
                 }
-                Fate::Parsed {
+                FrameResult::Parsed {
                     verdict,
                     packet: None,
                 } => writeln!(output, "{verdict}")?,
-                Fate::Parsed {
+                FrameResult::Parsed {
                     verdict,
                     packet: Some(packet),
                 } => {

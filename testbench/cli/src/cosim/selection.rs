@@ -1,4 +1,4 @@
-//! What the words of `mrc cosim` select.
+//! Turns the arguments of `mrc cosim` into the scenarios and vectors to run.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -23,7 +23,8 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// With no words it has the vectors and the quick scenarios, or all of them if it `is_listed`.
+    /// With no words, selects the vectors and the quick scenarios, or all of them if it
+    /// `is_listed`.
     pub fn new(words: &[String], is_listed: bool) -> Self {
         let mut selection = Self::default();
         if words.is_empty() && is_listed {
@@ -45,7 +46,10 @@ impl Selection {
         };
         let is_vectors = path.is_dir() && word.eq_ignore_ascii_case(VECTORS);
         // As after `mrc cosim loss --out loss`.
-        if !is_vectors && is_bare_folder(&path) && !path.with_extension("toml").exists() {
+        if !is_vectors
+            && is_folder_without_scenarios(&path)
+            && !path.with_extension("toml").exists()
+        {
             return self.add_name(word);
         }
         output::remark(mrc_text::shadowing_note(word, &path));
@@ -77,8 +81,8 @@ fn is_built_in(word: &str) -> bool {
     (names.chain([ALL, LARGE, VECTORS])).any(|name| name.eq_ignore_ascii_case(word))
 }
 
-/// Whether it is a folder with no scenario file in it.
-fn is_bare_folder(path: &Path) -> bool {
+/// Whether `path` is a folder with no scenario file in it.
+fn is_folder_without_scenarios(path: &Path) -> bool {
     let is_toml =
         |path: PathBuf| (path.extension()).is_some_and(|it| it.eq_ignore_ascii_case("toml"));
     fs::read_dir(path).is_ok_and(|entries| !entries.flatten().any(|it| is_toml(it.path())))

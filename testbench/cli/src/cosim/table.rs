@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use mrc_bench::{FlowReport, Run, Scenario};
 
-use super::{NamedFailure, named_failure};
 use crate::output::{BAD, FAINT, GOOD, Output, STRONG, grouped};
 use crate::target::TargetArgs;
 use crate::terminal::one_line;
@@ -74,28 +73,28 @@ fn write_flows(runs: &[Run], output: &mut Output) -> io::Result<()> {
     let Some(width) = flows.iter().map(|(name, _)| name.chars().count()).max() else {
         return Ok(());
     };
-    let columns = |name: &str, [count, least, most, fairness]: [&str; 4]| {
-        format!("{name:width$}  {count:>9}  {least:>10}  {most:>8}  {fairness:>8}")
+    let columns = |name: &str, [count, min, max, fairness]: [&str; 4]| {
+        format!("{name:width$}  {count:>9}  {min:>10}  {max:>8}  {fairness:>8}")
     };
     let heading = columns("flow", ["transfers", "least Gb/s", "greatest", "fairness"]);
     writeln!(output, "\n{STRONG}{heading}  finished{STRONG:#}")?;
     for (name, flow) in flows {
-        let [least, most] = [flow.least_gbps, flow.greatest_gbps].map(|it| format!("{it:.1}"));
+        let [min, max] = [flow.least_gbps, flow.greatest_gbps].map(|it| format!("{it:.1}"));
         let (count, fairness) = (
             grouped(flow.transfers.len() as u64),
             format!("{:.3}", flow.fairness),
         );
-        let figures = columns(&name, [&count, &least, &most, &fairness]);
+        let figures = columns(&name, [&count, &min, &max, &fairness]);
         writeln!(
             output,
             "{figures}  {}",
-            finishing(flow).as_deref().unwrap_or("-")
+            completion_times(flow).as_deref().unwrap_or("-")
         )?;
     }
     Ok(())
 }
 
-fn finishing(flow: &FlowReport) -> Option<String> {
+fn completion_times(flow: &FlowReport) -> Option<String> {
     let (slowest, ideal) = (flow.slowest_us?, flow.ideal_us?);
     let mut shares = Vec::from_iter(&flow.finished_us);
     shares.sort_by(|a, b| a.1.total_cmp(b.1));
@@ -109,7 +108,7 @@ fn finishing(flow: &FlowReport) -> Option<String> {
     ))
 }
 
-/// What follows the rows: a note, the flows, each failure, and the totals.
+/// Writes what follows the rows: a note, the flows, each failure, and the totals.
 pub fn write_ending(runs: &[Run], took: Duration, output: &mut Output) -> io::Result<()> {
     let note = "Gb/s is simulated goodput, one way.";
     match runs.iter().any(|run| run.goodput_gbps.is_none()) {
@@ -123,8 +122,11 @@ pub fn write_ending(runs: &[Run], took: Duration, output: &mut Output) -> io::Re
     for capture in runs.iter().flat_map(|run| &run.captures) {
         writeln!(output, "wrote {}", capture.display())?;
     }
-    let failures: Vec<_> = runs.iter().filter_map(named_failure).collect();
-    for NamedFailure { name, failure } in &failures {
+    let failed_runs = runs
+        .iter()
+        .filter_map(|run| Some((&run.name, run.failure.as_ref()?)));
+    let failures = Vec::from_iter(failed_runs);
+    for (name, failure) in &failures {
         writeln!(output, "\n{BAD}{name} failed{BAD:#}\n{failure}")?;
     }
     let (failed, all) = (failures.len(), runs.len());

@@ -25,7 +25,7 @@ pub struct Dissector {
 pub struct Packet<'a> {
     pub frame: Frame<'a>,
     pub trimmed: bool,
-    /// `None` if the capture left the iCRC out, which says nothing against it.
+    /// `None` if the capture left the iCRC out, which is no fault of the packet.
     pub icrc: Option<Icrc>,
     has_macs: bool,
 }
@@ -90,7 +90,7 @@ impl Packet<'_> {
 
 /// Counts of what a capture held.
 #[derive(Default)]
-pub struct Tally {
+pub struct FrameCounts {
     decoded: u64,
     trimmed: u64,
     bad_icrc: u64,
@@ -103,7 +103,7 @@ pub struct Tally {
     snap: Option<(usize, usize)>,
 }
 
-impl Tally {
+impl FrameCounts {
     pub fn count(&mut self, packet: &Result<Packet<'_>, Skip>) {
         match packet {
             Ok(packet) => {
@@ -128,7 +128,7 @@ impl Tally {
     }
 }
 
-impl fmt::Display for Tally {
+impl fmt::Display for FrameCounts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let frames = self.decoded + self.skipped;
         let plural = if frames == 1 { "" } else { "s" };

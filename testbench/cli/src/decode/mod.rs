@@ -9,9 +9,9 @@ use std::path::PathBuf;
 
 use mrc_capture::Reader;
 
+use crate::outcome::{Outcome, Verdict};
 use crate::output::{self, Output};
-use crate::{Outcome, Verdict};
-use dissect::{Dissector, Tally};
+use dissect::{Dissector, FrameCounts};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,7 +29,7 @@ pub struct Args {
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
     // A pipe or a FIFO may be a live capture, whose frames should show as they come.
     let live = !args.capture.is_file();
-    let mut tally = Tally::default();
+    let mut counts = FrameCounts::default();
     let mut fault = None;
     for record in Reader::open(&args.capture)? {
         let record = match record {
@@ -40,7 +40,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
             }
         };
         let packet = args.dissector.dissect(&record);
-        tally.count(&packet);
+        counts.count(&packet);
         if output.wants_json() {
             output.json_line(&json::Line::new(&record, &packet))?;
         } else {
@@ -54,7 +54,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         }
     }
     output.flush()?;
-    output::note(tally);
+    output::note(counts);
     match fault {
         Some(error) => Err(error.into()),
         None => Ok(Verdict { passed: true }),

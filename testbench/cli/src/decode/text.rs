@@ -1,4 +1,4 @@
-//! The form for people: a headline for each frame, then a line for each header.
+//! The text that `mrc decode` prints: a headline for each frame, then a line for each header.
 
 use std::io::{self, Write};
 use std::time::Duration;
@@ -42,7 +42,7 @@ pub fn write(
         out,
         "{STRONG}{}{STRONG:#}{FAINT}{}{FAINT:#}  ",
         record.number,
-        circumstances(record)
+        capture_details(record)
     )?;
     let packet = match packet {
         Ok(packet) => packet,
@@ -63,7 +63,7 @@ pub fn seconds(time: Duration) -> String {
     format!("{}.{:09}", time.as_secs(), time.subsec_nanos())
 }
 
-fn circumstances(record: &Record) -> String {
+fn capture_details(record: &Record) -> String {
     let known = [
         record.time.map(seconds),
         record

@@ -10,8 +10,8 @@ use mrc_bench::Scenario;
 use mrc_vectors::Suite;
 use serde::Serialize;
 
+use crate::outcome::{Outcome, Verdict};
 use crate::output::{FAINT, GOOD, NOTABLE, Output, STRONG};
-use crate::{Outcome, Verdict};
 use tools::{Finding, Status, TOOLS};
 
 #[derive(Serialize)]

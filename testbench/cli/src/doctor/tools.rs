@@ -9,9 +9,10 @@ use std::{env, thread};
 
 use serde::Serialize;
 
-/// A wrapper may wait for ever, as for a licence or a download.
-const PATIENCE: Duration = Duration::from_secs(15);
-const LONGEST_ANSWER: u64 = 1 << 16;
+/// How long a tool has to give its version. A wrapper may wait for ever, as for a licence or a
+/// download.
+const VERSION_TIMEOUT: Duration = Duration::from_secs(15);
+const MAX_OUTPUT_BYTES: u64 = 1 << 16;
 
 #[derive(Serialize)]
 pub struct Tool {
@@ -23,7 +24,7 @@ pub struct Tool {
     /// The environment variable that names another program.
     #[serde(skip)]
     variable: Option<&'static str>,
-    /// `None` for a program that might open a window.
+    /// The flag that prints the version; `None` for a program that might open a window.
     #[serde(skip)]
     version_flag: Option<&'static str>,
 }
@@ -117,9 +118,9 @@ pub const TOOLS: &[Tool] = &[
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Found,
-    /// Older than `oldest`.
+    /// The tool is older than `oldest`.
     Old,
-    /// It is there, but would not give its version.
+    /// The tool is there, but would not give its version.
     Broken,
     Missing,
 }
@@ -129,7 +130,7 @@ pub struct Finding {
     #[serde(flatten)]
     pub tool: &'static Tool,
     pub status: Status,
-    /// Where it is. For a missing one, what its variable named, if that is set.
+    /// The tool's path. For a missing tool, the value of its environment variable, if that is set.
     pub path: Option<String>,
     pub version: Option<String>,
 }
@@ -163,7 +164,9 @@ impl Tool {
             .and_then(|flag| ask_version(program, flag));
         let status = match (&version, self.oldest) {
             (None, _) if self.version_flag.is_some() => Status::Broken,
-            (Some(version), Some(oldest)) if release(version) < release(oldest) => Status::Old,
+            (Some(version), Some(oldest)) if major_minor(version) < major_minor(oldest) => {
+                Status::Old
+            }
             _ => Status::Found,
         };
         Finding {
@@ -195,26 +198,26 @@ fn installed_by_make(name: &str) -> Option<PathBuf> {
     )
 }
 
-/// The first number in its answer that has the form `MAJOR.MINOR`, or a longer one.
+/// The first number in the program's output that has the form `MAJOR.MINOR`, or a longer one.
 fn ask_version(program: &Path, flag: &str) -> Option<String> {
-    let answer = answer(Command::new(program).arg(flag), PATIENCE)?;
-    let text = String::from_utf8_lossy(&answer);
+    let output_of = output_of(Command::new(program).arg(flag), VERSION_TIMEOUT)?;
+    let text = String::from_utf8_lossy(&output_of);
     let mut words = text.split(|letter: char| !letter.is_ascii_digit() && letter != '.');
-    let version = words.find(|word| release(word).is_some())?;
+    let version = words.find(|word| major_minor(word).is_some())?;
     Some(version.trim_end_matches('.').to_owned())
 }
 
 /// What a command prints, if it succeeds in time.
-fn answer(command: &mut Command, patience: Duration) -> Option<Vec<u8>> {
+fn output_of(command: &mut Command, timeout: Duration) -> Option<Vec<u8>> {
     let command = command.stdin(Stdio::null()).stderr(Stdio::null());
     let mut child = command.stdout(Stdio::piped()).spawn().ok()?;
     let (mut stdout, (sender, printed)) =
-        (child.stdout.take()?.take(LONGEST_ANSWER), mpsc::channel());
+        (child.stdout.take()?.take(MAX_OUTPUT_BYTES), mpsc::channel());
     thread::spawn(move || {
         let mut bytes = Vec::new();
         _ = stdout.read_to_end(&mut bytes).map(|_| sender.send(bytes));
     });
-    let bytes = printed.recv_timeout(patience).ok();
+    let bytes = printed.recv_timeout(timeout).ok();
     if bytes.is_none() {
         _ = child.kill();
     }
@@ -222,14 +225,17 @@ fn answer(command: &mut Command, patience: Duration) -> Option<Vec<u8>> {
     bytes.filter(|_| status.success())
 }
 
-fn release(version: &str) -> Option<(u32, u32)> {
+fn major_minor(version: &str) -> Option<(u32, u32)> {
     let mut numbers = version.split('.').map(|number| number.parse().ok());
     Some((numbers.next()??, numbers.next()??))
 }
 
 #[test]
 fn a_tool_that_never_ends_has_no_answer() {
-    let patience = Duration::from_millis(10);
-    assert_eq!(answer(Command::new("sleep").arg("100000"), patience), None);
-    assert_eq!(answer(&mut Command::new("yes"), PATIENCE), None);
+    let timeout = Duration::from_millis(10);
+    assert_eq!(
+        output_of(Command::new("sleep").arg("100000"), timeout),
+        None
+    );
+    assert_eq!(output_of(&mut Command::new("yes"), VERSION_TIMEOUT), None);
 }

@@ -9,9 +9,9 @@ use mrc_fuzz::Case;
 
 pub struct Corpus {
     folder: PathBuf,
-    /// In order of name.
+    /// The cases that the folder held, in order of name.
     pub cases: Vec<Case>,
-    /// The first failure to keep a case. It is no reason to lose the campaign.
+    /// The first error in saving a case. The campaign goes on, and reports it at the end.
     fault: Option<io::Error>,
 }
 
@@ -35,7 +35,8 @@ impl Corpus {
         })
     }
 
-    /// A seed that is used again can give another case of the same name, so the text is in the name.
+    /// Saves a case. A hash of its text is in the file's name, since a reused seed can give another
+    /// case of the same name.
     pub fn keep(&mut self, case: &Case) {
         let text = case.text();
         let name = format!(
@@ -52,7 +53,7 @@ impl Corpus {
     }
 }
 
-/// In order of name.
+/// The TOML files in `folder`, in order of name.
 fn scenario_files(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
     let mut paths = paths.collect::<io::Result<Vec<_>>>()?;

@@ -16,16 +16,16 @@ use mrc_report::Entry;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::junit::JunitArgs;
+use crate::outcome::{Outcome, Verdict};
 use crate::output::Output;
 use crate::page::PageArgs;
 use crate::pool::Jobs;
 use crate::results::{FORMAT, Job, Kind, Results};
 use crate::target::TargetArgs;
-use crate::{Outcome, Verdict};
 use progress::Progress;
 use report::{Failure, Row};
 
-/// With no limit given.
+/// The number of cases to run if no limit is given.
 const DEFAULT_CASES: u64 = 200;
 
 #[derive(clap::Args)]
@@ -48,19 +48,20 @@ pub struct Args {
     #[command(flatten)]
     jobs: Jobs,
 
-    /// Go on after a failure, and group the failures
+    /// Continue after a failure, and group the failures by cause
     #[arg(long)]
     keep_going: bool,
 
-    /// The longest that shrinking may take
+    /// The time limit for shrinking failed cases
     #[arg(long, value_name = "TIME", default_value = "60s", value_parser = wall_time)]
     shrink_time: Duration,
 
-    /// Run and vary the cases in FOLDER/CONFIG, as in corpus/asic800, and add those that reach new coverage
+    /// Run and mutate the cases in FOLDER/CONFIG, as in corpus/asic800, and save those that reach
+    /// new coverage there
     #[arg(long, value_name = "FOLDER")]
     corpus: Option<PathBuf>,
 
-    /// Run every Nth case, from the Ith
+    /// Run shard I of N, as in 2/8: every Nth case, from the Ith; `mrc merge` joins the results
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
 
@@ -193,12 +194,12 @@ fn stop_on_signals() -> std::io::Result<Arc<AtomicBool>> {
 }
 
 /// Runs a saved case as `mrc cosim` would, for its waveform, its captures and its full report. If
-/// it `is_drawn`, it also gives its plots.
+/// it `has_report`, it also gives its plots.
 fn replay(
     path: &str,
     target: &TargetArgs,
     failure: &Failure,
-    is_drawn: bool,
+    has_report: bool,
 ) -> Option<(String, Option<Entry>)> {
     let options = Options {
         out: Some(target.out.clone()),
@@ -206,6 +207,6 @@ fn replay(
     };
     let scenario = Scenario::find(path, target.config).ok();
     let scenario = scenario.filter(|_| failure.signature.check != "panic")?;
-    let (run, entries) = crate::page::run_scenario(&scenario, &options, is_drawn).ok()?;
+    let (run, entries) = crate::page::run_scenario(&scenario, &options, has_report).ok()?;
     Some((run.failure?.to_string(), entries.into_iter().next()))
 }

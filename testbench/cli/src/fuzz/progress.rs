@@ -11,7 +11,7 @@ const PERIOD: Duration = Duration::from_millis(100);
 
 pub struct Progress {
     began: Instant,
-    /// Never, if nobody is watching.
+    /// When to redraw the line; `None` if standard error is not a terminal.
     due: Option<Instant>,
     failures: u64,
     /// The length of the line on show.

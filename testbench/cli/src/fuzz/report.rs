@@ -1,4 +1,4 @@
-//! What a campaign leaves: text, JSON, JUnit, and a scenario file for each kind of failure.
+//! The outputs of a fuzz campaign: text, JSON, JUnit, and a scenario file for each kind of failure.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -7,19 +7,19 @@ use mrc_fuzz::{Group, Signature, Step};
 use mrc_report::{Entry, Page, Status};
 use serde::{Deserialize, Serialize};
 
-use crate::junit::{Case, Ending, JunitArgs};
+use crate::junit::{Case, CaseResult, JunitArgs};
 use crate::output::{BAD, Output, counted, grouped, verdict};
 use crate::results::{Job, Results, write_coverage};
 use crate::target::{path_word, shell_words};
 
-/// A case. There may be millions, so it has only a few counters.
+/// The result of one case. There may be millions, so it has only a few counters.
 #[derive(Serialize, Deserialize)]
 pub struct Row {
     name: String,
     pub passed: bool,
     cycles: u64,
     counters: Counters,
-    /// It reached new coverage.
+    /// The case reached new coverage.
     kept: bool,
 }
 
@@ -80,12 +80,13 @@ impl Failure {
         }
     }
 
-    /// Less is better to read, and then to run.
+    /// The measure by which the smallest case of a group is picked: lines, and then cycles.
     pub fn size(&self) -> (usize, u64) {
         (self.scenario.lines().count(), self.cycles)
     }
 
-    /// Writes its scenario to a folder, points `replay` there, and returns the file's path.
+    /// Writes the failure's scenario to a folder, points `replay` there, and returns the file's
+    /// path.
     pub fn save(&mut self, job: &Job, folder: &Path) -> io::Result<String> {
         // The name may come from a file, and must not lead out of the folder.
         let stem = self
@@ -107,8 +108,9 @@ impl Failure {
     }
 }
 
-/// A case may share its name with a file of the user's, or with a case that failed in another way.
-/// So only a file with this same `heading` is replaced, and otherwise the name gains a number.
+/// The path to save a case at. A case may share its name with a file of the user's, or with a case
+/// that failed in another way. So only a file with this same `heading` is replaced, and otherwise
+/// the name gains a number.
 fn free_path(folder: &Path, stem: &str, heading: &str) -> PathBuf {
     let is_free = |path: &Path| {
         let is_earlier = |bytes: Vec<u8>| bytes.starts_with(heading.as_bytes());
@@ -222,17 +224,17 @@ fn totals(results: &Results<Row, Failure>) -> String {
     format!("{all}, {failed} failed, {kept} kept; {cycles} cycles; {engine}, {config}, seed {seed}")
 }
 
-/// One for the campaign, and one for each group.
+/// A JUnit test case for the campaign, and one for each group.
 fn junit_cases(results: &Results<Row, Failure>) -> Vec<Case> {
-    let case = |name, ending| Case {
+    let case = |name, result| Case {
         class: format!("fuzz.{}", results.job.config),
         name,
-        ending,
+        result,
     };
     let campaign = match (results.runs.is_empty(), results.complete) {
-        (true, _) => Ending::Error("no case was run".to_owned()),
-        (false, true) => Ending::Passed(totals(results)),
-        (false, false) => Ending::Error(format!("interrupted: {}", totals(results))),
+        (true, _) => CaseResult::Error("no case was run".to_owned()),
+        (false, true) => CaseResult::Passed(totals(results)),
+        (false, false) => CaseResult::Error(format!("interrupted: {}", totals(results))),
     };
     let groups = results.failures.iter().map(|failure| {
         let text = format!(
@@ -241,7 +243,7 @@ fn junit_cases(results: &Results<Row, Failure>) -> Vec<Case> {
             counted(failure.count, "case"),
             failure.scenario
         );
-        case(failure.signature.to_string(), Ending::Failed(text))
+        case(failure.signature.to_string(), CaseResult::Failed(text))
     });
     [case("campaign".to_owned(), campaign)]
         .into_iter()

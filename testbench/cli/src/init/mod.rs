@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use crate::outcome::{Outcome, Verdict};
 use crate::output::{self, NOTABLE, Output};
 use crate::target::{path_word, shell_words};
-use crate::{Outcome, Verdict};
 
 const SCENARIO: &str = include_str!("scenario.toml");
 const SCHEMA_NAME: &str = "scenario.schema.json";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The file to write, which must be new
+    /// The scenario file to write; it must end in .toml, and must not exist
     #[arg(default_value = "my-scenario.toml")]
     file: PathBuf,
 }

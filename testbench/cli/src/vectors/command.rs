@@ -1,12 +1,12 @@
-//! `mrc vectors run`.
+//! `mrc vectors run`: runs vectors, or one shard of them, and writes the results.
 
 use mrc_fuzz::Shard;
 use mrc_vectors::Suite;
 
-use super::run::{self, Lines};
-use super::{Selection, select, verdict};
-use crate::Outcome;
+use super::play::{self, Lines};
+use super::selection::{Selection, select, verdict};
 use crate::junit::JunitArgs;
+use crate::outcome::Outcome;
 use crate::output::Output;
 use crate::page::PageArgs;
 use crate::pool::Jobs;
@@ -24,11 +24,12 @@ pub struct Args {
     #[command(flatten)]
     jobs: Jobs,
 
-    /// Sample functional coverage
+    /// Sample functional coverage, and report the bins that were missed
     #[arg(long)]
     coverage: bool,
 
-    /// Run every Nth vector, from the Ith, and leave the results in --out for `mrc merge`
+    /// Run shard I of N, as in 2/8: every Nth vector, from the Ith; the results go to --out, for
+    /// `mrc merge`
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
 
@@ -53,7 +54,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     let mut numbers = 0..;
     (suite.vectors).retain(|_| numbers.next().is_some_and(|number| shard.takes(number)));
 
-    let summary = run::play(
+    let summary = play::play(
         &suite,
         words,
         target,
@@ -92,7 +93,8 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     verdict(&suite, results.passed)
 }
 
-/// Shards of different suites would overlap, leave gaps, or judge by different vectors.
+/// A digest by which `mrc merge` tells suites apart. Shards of different suites would overlap,
+/// leave gaps, or judge by different vectors.
 fn digest(suite: &Suite) -> String {
     let mut digest = crc32fast::Hasher::new();
     (suite.vectors.iter()).for_each(|vector| digest.update(vector.bytes()));

@@ -1,4 +1,4 @@
-//! `mrc vectors coverage`.
+//! `mrc vectors coverage`: the vectors that test each rule of the specification.
 
 use std::error::Error;
 use std::io::{self, Write};
@@ -12,11 +12,12 @@ use crate::pool::{self, Jobs};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Rules or areas to show in full, such as REQ-5, A-16 or SACK; with none, a line for each rule
+    /// Rules or areas to show in full, such as REQ-5, A-16 or SACK [default: one line for every
+    /// rule]
     #[arg(value_name = "RULE")]
     words: Vec<String>,
 
-    /// Decides every random choice
+    /// The seed of the vectors' PSNs and payloads
     #[arg(long, default_value_t = 1)]
     seed: u64,
 

@@ -11,16 +11,17 @@ use mrc_generator::export::{Cause, Exporter, File, Manifest, Options};
 use mrc_lockstep::{AnyEngine, EngineKind};
 use mrc_vectors::Device;
 
+use super::selection::{Selection, select};
+use crate::outcome::{Outcome, unless_errors};
 use crate::output::{NOTABLE, Output};
-use crate::{Outcome, Verdict};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files or folders, or else built-in vectors or areas; with none, all the built-in vectors
-    #[arg(value_name = "VECTOR")]
-    words: Vec<PathBuf>,
+    #[command(flatten)]
+    selection: Selection,
 
-    /// Gives the device's limits, and defaults for the next three: asic800 or fpga100
+    /// The NIC that gives the device's limits, and the defaults of --bus-width, --planes and
+    /// --response-time: asic800 or fpga100
     #[arg(long, default_value_t)]
     config: Preset,
 
@@ -28,7 +29,7 @@ pub struct Args {
     #[arg(long, value_name = "BITS", value_parser = beat_bytes)]
     bus_width: Option<usize>,
 
-    /// The device's ports
+    /// The number of ports that the device has
     #[arg(long, value_parser = clap::value_parser!(u8).range(1..))]
     planes: Option<u8>,
 
@@ -36,17 +37,17 @@ pub struct Args {
     #[arg(long, value_name = "TIME", value_parser = response_time)]
     response_time: Option<Duration>,
 
-    /// Decides PSNs and payloads
+    /// The seed of the vectors' PSNs and payloads
     #[arg(long, default_value_t = 1)]
     seed: u64,
 
-    /// The folder to write to
+    /// The folder for the exported files and their manifest
     #[arg(long, value_name = "FOLDER", default_value = "mrc-out/export")]
     out: PathBuf,
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
-    let suite = super::select(&args.words);
+    let suite = select(&args.selection.words);
     let write = |file: &File| mrc_text::write_whole(args.out.join(&file.path), &file.bytes);
     let mut exporter = Exporter::new(options(args)?);
     // An export that is killed must not pass for whole, under the manifest of an earlier one.
@@ -67,12 +68,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     let unplayable = unplayable.map(|it| format!("{}: {}", it.name, it.reason));
     let unread = suite.broken.iter().map(ToString::to_string);
     let faults: Vec<String> = unread.chain(unplayable).collect();
-    match faults.is_empty() {
-        true => Ok(Verdict {
-            passed: !manifest.exported.is_empty(),
-        }),
-        false => Err(faults.join("\n").into()),
-    }
+    unless_errors(!manifest.exported.is_empty(), &faults)
 }
 
 fn options(args: &Args) -> Result<Options, Box<dyn Error>> {

@@ -1,4 +1,4 @@
-//! `mrc vectors generate`: sweeps vectors, or draws new ones.
+//! `mrc vectors generate`: writes variants of given vectors, or new random ones.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -8,45 +8,47 @@ use mrc_text::Bytes;
 use mrc_vectors::{Envelope, Vector};
 use serde::Serialize;
 
+use super::selection::select;
 use crate::destination::is_among;
+use crate::outcome::{Outcome, unless_errors};
 use crate::output::{NOTABLE, Output};
-use crate::{Outcome, Verdict};
 
 const MAX_VECTORS: u32 = 100_000;
 const MAX_PSNS: usize = 64;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files or folders, or else built-in vectors or areas, to sweep; with none, new vectors are drawn
+    /// Vectors to make variants of: files, folders, or names of built-in vectors or areas [default:
+    /// make random vectors]
     #[arg(value_name = "VECTOR")]
     words: Vec<PathBuf>,
 
-    /// How many vectors to draw
+    /// The number of random vectors to make
     #[arg(long, default_value_t = 120, conflicts_with = "words")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_VECTORS)))]
     count: u32,
 
-    /// Decides what is drawn
+    /// The seed of the random vectors
     #[arg(long, default_value_t = 1, conflicts_with = "words")]
     seed: u64,
 
-    /// Only these: ipv4, ipv6, srv6, srv6-srh
+    /// Use only these envelopes: ipv4, ipv6, srv6, srv6-srh
     #[arg(long, value_delimiter = ',', value_parser = |word: &str| named(word, &Envelope::NAMES))]
     envelope: Vec<Envelope>,
 
-    /// Only these: 256, 512, 1024, 2048, 4096
+    /// Use only these PMTUs, in bytes: 256, 512, 1024, 2048, 4096
     #[arg(long, value_delimiter = ',', value_parser = pmtu)]
     pmtu: Vec<u16>,
 
-    /// Only these starting PSNs, in decimal or 0x hex
+    /// Use only these starting PSNs, in decimal or 0x hex
     #[arg(long, value_delimiter = ',', value_parser = psn)]
     psn: Vec<u32>,
 
-    /// Only these: none, loss, reorder, duplicate, trim, corrupt
+    /// Use only these network faults: none, loss, reorder, duplicate, trim, corrupt
     #[arg(long, value_delimiter = ',', value_parser = |word: &str| named(word, &FAULTS))]
     fault: Vec<Fault>,
 
-    /// The folder to write to
+    /// The folder for the new vector files
     #[arg(long, value_name = "FOLDER", default_value = "mrc-out/generated")]
     out: PathBuf,
 }
@@ -86,7 +88,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
             keep(generate::draw(args.seed, index, &axes), &mut faults)?;
         }
     } else {
-        let suite = super::select(&args.words);
+        let suite = select(&args.words);
         faults.extend(suite.broken.iter().map(ToString::to_string));
         for vector in &suite.vectors {
             let sweep = generate::sweep(vector, &axes);
@@ -104,12 +106,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         }
     }
     report(&summary, args, output)?;
-    match faults.is_empty() {
-        true => Ok(Verdict {
-            passed: !summary.generated.is_empty(),
-        }),
-        false => Err(faults.join("\n").into()),
-    }
+    unless_errors(!summary.generated.is_empty(), &faults)
 }
 
 fn report(summary: &Summary, args: &Args, output: &mut Output) -> io::Result<()> {

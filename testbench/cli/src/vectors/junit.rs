@@ -2,40 +2,40 @@
 
 use serde::Serialize;
 
-use super::record::{accounts, text};
-use super::run::NOTHING_CHECKED;
-use crate::junit::{Case, Ending};
+use super::play::NOTHING_CHECKED;
+use super::record::{runs_with_messages, text};
+use crate::junit::{Case, CaseResult};
 use crate::results::Results;
 
 /// A case for each vector, one for each unreadable file, and an error if nothing was decided.
 pub fn cases(record: &Results<impl Serialize, impl Serialize>) -> Vec<Case> {
-    let ran = accounts(record).map(|(run, account)| {
-        let ending = match text(&run, "verdict") {
-            "pass" | "warn" => Ending::Passed(account),
+    let ran = runs_with_messages(record).map(|(run, details)| {
+        let result = match text(&run, "verdict") {
+            "pass" | "warn" => CaseResult::Passed(details),
             verdict @ ("skipped" | "inconclusive") => {
-                Ending::Skipped(format!("{verdict}: {account}"))
+                CaseResult::Skipped(format!("{verdict}: {details}"))
             }
-            _ => Ending::Failed(account),
+            _ => CaseResult::Failed(details),
         };
-        case(text(&run, "name"), ending)
+        case(text(&run, "name"), result)
     });
     let unread = (1..).zip(&record.unreadable).map(|(number, error)| {
         let name = format!("unreadable/file {number}");
-        case(&name, Ending::Error(error.clone()))
+        case(&name, CaseResult::Error(error.clone()))
     });
     let mut cases = Vec::from_iter(ran.chain(unread));
-    if (cases.iter()).all(|case| matches!(case.ending, Ending::Skipped(_))) {
-        cases.push(case("run", Ending::Error(NOTHING_CHECKED.to_owned())));
+    if (cases.iter()).all(|case| matches!(case.result, CaseResult::Skipped(_))) {
+        cases.push(case("run", CaseResult::Error(NOTHING_CHECKED.to_owned())));
     }
     cases
 }
 
-/// A vector's area is its class.
-fn case(name: &str, ending: Ending) -> Case {
+/// A test case for a vector, whose area is its class.
+fn case(name: &str, result: CaseResult) -> Case {
     let (class, name) = name.split_once('/').unwrap_or(("vectors", name));
     Case {
         class: class.to_owned(),
         name: name.to_owned(),
-        ending,
+        result,
     }
 }

@@ -1,4 +1,4 @@
-//! `mrc vectors list`.
+//! `mrc vectors list`: the name and summary of each vector.
 
 use std::io::{self, Write};
 

@@ -7,15 +7,13 @@ mod generate;
 pub mod junit;
 mod list;
 pub mod page;
+pub mod play;
 pub mod record;
-pub mod run;
+pub mod selection;
 
-use std::path::PathBuf;
-
-use mrc_vectors::Suite;
-
-use crate::output::{self, Output};
-use crate::{Outcome, Verdict};
+use crate::outcome::{Outcome, Verdict};
+use crate::output::Output;
+use selection::{Selection, select, verdict};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,23 +23,16 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Name each vector, and say what it shows
+    /// List vectors, with a summary of each
     List(Selection),
-    /// Run vectors on this NIC
+    /// Run vectors on this project's NIC
     Run(command::Args),
-    /// Sweep vectors, or draw new ones, across envelope, PMTU, starting PSN and fault
+    /// Make variants of vectors, or new random ones, across envelope, PMTU, starting PSN and fault
     Generate(generate::Args),
     /// Write vectors as pcapng, JSON Lines and $readmemh files for another testbench
     Export(export::Args),
     /// Show the vectors that test each rule, or look a rule up
     Coverage(coverage::Args),
-}
-
-#[derive(clap::Args)]
-struct Selection {
-    /// Files or folders, or else built-in vectors or areas; with none, all the built-in vectors
-    #[arg(value_name = "VECTOR")]
-    words: Vec<PathBuf>,
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
@@ -55,21 +46,5 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         Command::Generate(args) => generate::run(args, output),
         Command::Export(args) => export::run(args, output),
         Command::Coverage(args) => coverage::run(args, output).map(|passed| Verdict { passed }),
-    }
-}
-
-/// The suite that `words` name. Its notes go to standard error.
-pub fn select(words: &[PathBuf]) -> Suite {
-    let suite = Suite::select(words);
-    suite.notes.iter().for_each(output::remark);
-    suite
-}
-
-/// A broken file is bad input, though it keeps no other from running.
-fn verdict(suite: &Suite, passed: bool) -> Outcome {
-    let faults: Vec<String> = suite.broken.iter().map(ToString::to_string).collect();
-    match faults.is_empty() {
-        true => Ok(Verdict { passed }),
-        false => Err(faults.join("\n").into()),
     }
 }

@@ -13,8 +13,8 @@ pub fn text<'a>(entry: &'a Value, key: &str) -> &'a str {
     entry[key].as_str().unwrap_or_default()
 }
 
-/// Each run as JSON, with what there is to say of it, and how to repeat it if it failed.
-pub fn accounts(
+/// Each run as JSON, with its messages, and the command that repeats it if it failed.
+pub fn runs_with_messages(
     results: &Results<impl Serialize, impl Serialize>,
 ) -> impl Iterator<Item = (Value, String)> {
     let failures = results.failures.iter().map(|failure| json!(failure));

@@ -191,7 +191,7 @@ local function find_transport(packet)
   return at
 end
 
--- Showing them
+-- Showing the headers
 
 local function add_header(tree, packet, header)
   local at, tvb = packet.at[header.name], packet.tvb
@@ -200,7 +200,7 @@ local function add_header(tree, packet, header)
     local place = places[field[1]]
     local offset = at + place.offset
     if field[1] == "eth.type" then
-      -- The one after any VLAN tags.
+      -- The EtherType after any VLAN tags.
       offset = (packet.at.outer or packet.at[packet.ip]) - place.size
     end
     branch:add(fields[field[1]], tvb(offset, place.size))
@@ -210,12 +210,12 @@ local function add_header(tree, packet, header)
   end
 end
 
--- Adds the payload and the verdicts. Returns what the summary should say of them.
+-- Adds the payload and the verdicts. Returns their text for the summary line.
 local function add_ending(tree, packet, payload)
   local tvb, icrc = packet.tvb, packet.stop - ICRC_SIZE
   local dscp = value(packet, "outer.dscp") or value(packet, packet.ip .. ".dscp")
   local is_trimmed = numbers(mrc.prefs.trim_dscps)[dscp] or false
-  -- A switch mends the IP length, so only the UDP length tells that the iCRC was cut off.
+  -- A switch corrects the IP length, so only the UDP length tells that the iCRC was cut off.
   local has_icrc = packet.stop == packet.ip_end
     and icrc >= packet.at.bth + headers.bth.size
     and not (is_trimmed and value(packet, "udp.length") > packet.stop - packet.at.udp)
@@ -304,7 +304,7 @@ function guard.dissector(tvb, pinfo, root)
   if not other then
     return 0
   end
-  -- It has already reported a packet that makes it throw.
+  -- The other dissector has already reported a packet that makes it throw.
   local is_whole, size = pcall(other.call, other, tvb, pinfo, root)
   return is_whole and size or tvb:len()
 end

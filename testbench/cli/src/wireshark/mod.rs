@@ -6,8 +6,8 @@ use std::io::Write;
 use mrc_wire::*;
 use serde_json::json;
 
+use crate::outcome::{Outcome, Verdict};
 use crate::output::Output;
-use crate::{Outcome, Verdict};
 
 const TEMPLATE: &str = include_str!("dissector.lua");
 /// The line of the template that the tables replace.

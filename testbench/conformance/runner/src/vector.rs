@@ -13,8 +13,8 @@ const WAS_PARSED: &str = "these bytes were parsed when the vector was made";
 
 /// A conformance vector: a QP's settings, and a script of stimuli and checks.
 ///
-/// It keeps its file's bytes and parses them again for each run, since a parsed script is many
-/// times larger and a suite may have 100,000 of them.
+/// A vector keeps its file's bytes and parses them again for each run, since a parsed script is
+/// many times larger and a suite may have 100,000 of them.
 #[derive(Clone, Debug)]
 pub struct Vector {
     name: String,

@@ -11,6 +11,7 @@ from .rust_modules import Module
 
 # The crates that `make lint` checks. Add each of the others once it passes.
 ACYCLIC_CRATES = [
+    "mrc",
     "mrc-capture",
     "mrc-checker",
     "mrc-conformance",

@@ -1,5 +1,5 @@
-//! Runs work on several threads. The caller takes results in an order of its own, so they do not
-//! depend on how many threads there are.
+//! Internal: runs work on several threads. The caller takes results in an order of its own, so they
+//! do not depend on how many threads there are.
 //!
 //! ```
 //! let squares = mrc_pool::scope(2, |pool| {
@@ -24,7 +24,7 @@ pub struct Task<R> {
     _is_wanted: Arc<()>,
 }
 
-/// Gives `body` a pool of so many threads, or of one if that is 0, and then waits for the tasks
+/// Gives `body` a pool of `threads` threads, or of one if that is 0, and then waits for the tasks
 /// that have begun.
 ///
 /// # Panics

@@ -1,4 +1,5 @@
-//! serde over the tree: forgives letter case, refuses unknown keys, and places each error.
+//! A serde deserializer for the TOML tree. It ignores letter case, refuses unknown keys, and gives
+//! each error a place.
 
 use std::fmt::Display;
 

@@ -1,4 +1,4 @@
-//! From a file's bytes to a checked tree.
+//! Reads a TOML file into a tree of nodes, and checks its size and its `format` key.
 
 use std::borrow::Cow;
 use std::collections::HashMap;

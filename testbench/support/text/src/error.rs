@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 /// How many characters of the faulty line are quoted on each side of the fault.
-const EXCERPT_REACH: usize = 60;
+const EXCERPT_CHARACTERS: usize = 60;
 
 /// A position in a file. Cheap to clone; line and column are worked out on demand.
 #[derive(Clone, PartialEq, Eq)]
@@ -64,7 +64,7 @@ impl Place {
 
     fn write_excerpt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let printable = |c: char| if c.is_control() { ' ' } else { c };
-        let hidden = (self.column() - 1).saturating_sub(EXCERPT_REACH);
+        let hidden = (self.column() - 1).saturating_sub(EXCERPT_CHARACTERS);
         let before: String = self
             .line_before()
             .chars()
@@ -72,7 +72,11 @@ impl Place {
             .map(printable)
             .collect();
         let rest = self.text[self.offset..].lines().next().unwrap_or("");
-        let after: String = rest.chars().take(EXCERPT_REACH).map(printable).collect();
+        let after: String = rest
+            .chars()
+            .take(EXCERPT_CHARACTERS)
+            .map(printable)
+            .collect();
         if before.trim().is_empty() && after.trim().is_empty() {
             return Ok(());
         }
@@ -93,10 +97,10 @@ impl fmt::Debug for Place {
     }
 }
 
-/// What is wrong with a file, where, and how to mend it.
+/// What is wrong with a file, where, and how to fix it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
-    /// Absent when the fault is in the file as a whole, which the cause then names.
+    /// Where the fault is; `None` when it is in the file as a whole, which the cause then names.
     pub place: Option<Place>,
     /// What is wrong.
     pub cause: String,

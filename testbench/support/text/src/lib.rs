@@ -1,4 +1,4 @@
-//! Reads the TOML files that users write, and writes output files whole.
+//! Internal: reads the TOML files that users write, and writes output files whole.
 //!
 //! [`parse`] turns a file into a tree of [`Node`]s, each of which knows its [`Place`].
 //! Walk the tree, or hand any part of it to serde with [`Node::read`]; [`load`] does both

@@ -2,10 +2,10 @@
 
 use crate::Error;
 
-/// Longer lists of names are noise in a message.
-const MOST_NAMES_LISTED: usize = 24;
+/// The most names that a message lists. Longer lists of names are noise in a message.
+const MAX_NAMES_LISTED: usize = 24;
 
-/// The known name that `written` is most likely a slip for, if any is close.
+/// The known name that `written` is most likely a typo of, if any is close.
 pub fn nearest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let written: String = written.to_lowercase().chars().take(100).collect();
     let likeness = |name: &str| {
@@ -35,8 +35,8 @@ pub fn suggest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> S
     }
     match known.len() {
         0 => "remove it".to_owned(),
-        1..=MOST_NAMES_LISTED => format!("use one of: {}", known.join(", ")),
-        _ => format!("use one of: {}, ...", known[..MOST_NAMES_LISTED].join(", ")),
+        1..=MAX_NAMES_LISTED => format!("use one of: {}", known.join(", ")),
+        _ => format!("use one of: {}, ...", known[..MAX_NAMES_LISTED].join(", ")),
     }
 }
 

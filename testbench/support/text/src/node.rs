@@ -20,7 +20,7 @@ pub struct Node {
 pub enum Value {
     /// A quoted string.
     String(String),
-    /// Wide enough for any 64-bit address or mask, signed or not.
+    /// An integer, wide enough for any 64-bit address or mask, signed or not.
     Integer(i128),
     /// A number with a point or an exponent.
     Float(f64),

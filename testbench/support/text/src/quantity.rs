@@ -93,19 +93,19 @@ const RATES: Units = Units {
 const PROBABILITY_WANTED: &str = "a probability from 0 to 1, such as \"1%\" or 0.01";
 
 impl Bytes {
-    /// So many times 1024 bytes.
+    /// A size of `kib` times 1024 bytes.
     pub const fn from_kib(kib: u64) -> Self {
         Self(kib << 10)
     }
 }
 
 impl Duration {
-    /// So many nanoseconds.
+    /// A time in nanoseconds.
     pub const fn from_ns(ns: u64) -> Self {
         Self(ns * KILO)
     }
 
-    /// So many microseconds.
+    /// A time in microseconds.
     pub const fn from_us(us: u64) -> Self {
         Self(us * MEGA)
     }
@@ -117,7 +117,7 @@ impl Duration {
 }
 
 impl Rate {
-    /// So many gigabits a second.
+    /// A rate in gigabits a second.
     pub const fn from_gbps(gbps: u64) -> Self {
         Self(gbps * GIGA)
     }
@@ -138,9 +138,9 @@ impl Rate {
 }
 
 impl Probability {
-    /// Never.
+    /// The probability 0.
     pub const NEVER: Self = Self(0.0);
-    /// Always.
+    /// The probability 1.
     pub const ALWAYS: Self = Self(1.0);
 
     /// `None` unless `fraction` is from 0 to 1.

@@ -8,9 +8,10 @@ const BUILT_IN_PREFIX: &str = "built-in:";
 /// What a word names. The user's file or folder wins over a built-in name.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source<'a> {
-    /// The file or folder of that name, or else the file of that name and `.toml`.
+    /// A file or folder that exists under the word, or under the word plus `.toml`.
     Path(PathBuf),
-    /// There is neither, or the word starts with `built-in:`, which this name lacks.
+    /// A built-in name: no such file exists, or the word started with `built-in:`, which is
+    /// removed.
     Name(&'a str),
 }
 

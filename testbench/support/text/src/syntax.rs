@@ -1,6 +1,7 @@
-//! Parses TOML, and names the habit or the editor behind a syntax error where it can.
+//! Parses TOML. For a syntax error, names the likely cause, such as a curly quote or another
+//! format's syntax.
 
-use toml::de::{DeTable, Error as Fault};
+use toml::de::{DeTable, Error as SyntaxError};
 
 use crate::{Error, Place};
 
@@ -23,19 +24,19 @@ pub(crate) fn parse<'a>(start: &Place, text: &'a str) -> Result<DeTable<'a>, Err
     if let Some((at, character)) = stray_character(line) {
         return Err(explain(&start.moved_to(line_start + at), character));
     }
-    error.fix = foreign_habit(line).map(str::to_owned).or_else(|| {
+    error.fix = other_format_advice(line).map(str::to_owned).or_else(|| {
         let word = bare_quantity(before, after)?;
         Some(format!("a value with a unit needs quotes: \"{word}\""))
     });
     Err(error)
 }
 
-fn offset_of(fault: &Fault) -> usize {
+fn offset_of(fault: &SyntaxError) -> usize {
     fault.span().map_or(0, |span| span.start)
 }
 
 /// The parser works in passes, so the fault that it `found` may lie far below the first.
-fn earliest(text: &str, found: Fault) -> Fault {
+fn earliest(text: &str, found: SyntaxError) -> SyntaxError {
     // A large file that is not TOML has millions of faults, so stop at the end of that line.
     let rest = text.get(offset_of(&found)..).unwrap_or("");
     let end = text.len() - rest.find('\n').map_or(0, |at| rest.len() - at);
@@ -86,7 +87,7 @@ fn explain(place: &Place, character: char) -> Error {
 }
 
 /// Advice for a line that is written as another format would have it.
-fn foreign_habit(line: &str) -> Option<&'static str> {
+fn other_format_advice(line: &str) -> Option<&'static str> {
     let code = line.split('#').next().unwrap_or("").trim();
     let (key, value) = code.split_once('=').unwrap_or((code, ""));
     let is_number = |text: &str| text.trim().parse::<f64>().is_ok();

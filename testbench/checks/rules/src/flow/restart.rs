@@ -180,7 +180,7 @@ impl Flow {
 
     /// Whether the `later` frames confirm that a new connection began with `first`.
     ///
-    /// That takes two signs of it, and more of those than frames that continue the old connection.
+    /// A restart takes two signs, and more of those than frames that continue the old connection.
     pub(super) fn has_restarted(&self, first: &Packet, later: &VecDeque<Packet>) -> bool {
         let (writes, replies) = self.one_connection(first, later);
         let misfits = || {

@@ -17,7 +17,7 @@ use crate::target::{TargetArgs, path_word};
 
 pub const NOTHING_CHECKED: &str = "no vector passed or failed, so nothing was checked";
 
-/// What came of a suite.
+/// The results of running a suite.
 pub struct Summary {
     pub passed: bool,
     pub cycles: u64,
@@ -52,7 +52,8 @@ pub struct Failure {
 }
 
 impl Failure {
-    /// What follows its messages: how to repeat it, within the report of a mismatch if it has one.
+    /// The text after a failure's messages: the replay command, or the lockstep report that
+    /// includes it.
     pub fn ending(&self) -> String {
         let replay = || format!("replay: {}", self.replay);
         self.lockstep
@@ -65,7 +66,7 @@ impl Failure {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Lines {
     All,
-    /// Those with any verdict but a pass.
+    /// The vectors with any verdict but a pass.
     Notable,
 }
 
@@ -143,7 +144,7 @@ pub fn play(
     Ok(summary)
 }
 
-/// What selects this vector alone: its file if a path brought it in, or else its name.
+/// The argument that selects this vector alone: its file if a path brought it in, or else its name.
 fn word_for(vector: &Vector, words: &HashSet<&Path>) -> String {
     let file = Path::new(vector.file());
     match file.ancestors().any(|it| words.contains(it)) || words.contains(&*file.with_extension(""))
@@ -153,7 +154,8 @@ fn word_for(vector: &Vector, words: &HashSet<&Path>) -> String {
     }
 }
 
-/// A vector's name is its author's text, and must not lead out of the output folder.
+/// The stem of a vector's output files. Its name is its author's text, and must not lead out of the
+/// output folder.
 fn file_stem(vector: &Vector) -> String {
     let is_unsafe = |letter: char| !letter.is_alphanumeric() && letter != '-';
     format!("vector.{}", vector.name().replace(is_unsafe, "."))
