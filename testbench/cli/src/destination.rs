@@ -4,6 +4,8 @@ use std::error::Error;
 use std::fs;
 use std::path::Path;
 
+use crate::terminal::shown;
+
 /// Refuses a path for `option` that lacks one of its `endings`, is one of the command's `inputs`,
 /// or cannot be written. Otherwise it removes the file of an earlier run.
 pub fn prepare(
@@ -13,7 +15,7 @@ pub fn prepare(
     inputs: &[impl AsRef<Path>],
 ) -> Result<(), Box<dyn Error>> {
     // A forgotten file name must not turn the next argument, such as a capture, into the output.
-    let (name, ending) = (path.display().to_string(), endings[0]);
+    let (name, ending) = (shown(path), endings[0]);
     if !(endings.iter()).any(|ending| name.to_ascii_lowercase().ends_with(ending)) {
         let fix = format!("give one, as in `{option} report{ending}`");
         return Err(format!("{name}: {option} needs a name that ends in {ending}; {fix}").into());
@@ -35,5 +37,5 @@ pub fn check_folder(folder: &Path) -> Result<(), String> {
     let path = Path::new(".").join(folder);
     let nearest = path.ancestors().find(|it| it.symlink_metadata().is_ok());
     let probe = tempfile::tempfile_in(nearest.unwrap_or(&path));
-    (probe.map(drop)).map_err(|cause| format!("{}: cannot write it: {cause}", folder.display()))
+    (probe.map(drop)).map_err(|cause| format!("{}: cannot write it: {cause}", shown(folder)))
 }

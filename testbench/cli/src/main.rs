@@ -92,8 +92,14 @@ enum Command {
 fn main() -> ExitCode {
     let matches = match Cli::command().try_get_matches() {
         Ok(matches) => matches,
-        // A usage error quotes the arguments, which may be the names of anyone's files.
+        // A usage error quotes the arguments, which may be the names of anyone's files. So it is
+        // made again from arguments that have no line feeds.
         Err(error) if error.use_stderr() => {
+            let quoted = std::env::args_os().map(|word| mrc_text::one_line(word.display()));
+            let error = Cli::command()
+                .try_get_matches_from(quoted)
+                .err()
+                .unwrap_or(error);
             output::note(error.to_string().trim_end());
             return ExitCode::from(2);
         }

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use mrc_coverage::Coverage;
 use mrc_fuzz::Shard;
 use mrc_report::Page;
+use mrc_text::one_line;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -20,6 +21,7 @@ use crate::outcome::{Outcome, unless_errors};
 use crate::output::{BAD, Output, grouped, verdict};
 use crate::page::PageArgs;
 use crate::results::{FORMAT, Job, Kind, Results, write_coverage};
+use crate::terminal::shown;
 use crate::vectors::record::{Record, runs_with_messages, text};
 use crate::vectors::{self, page::add_record};
 
@@ -63,9 +65,12 @@ struct ShardFile<'a> {
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
-    let mut page = args.page.begin("mrc merge", &args.files)?;
-    args.junit.begin(&args.files)?;
-    let (kind, parts) = open_shards(args)?;
+    // Each earlier output is removed even if the path of another is refused.
+    let page = args.page.begin("mrc merge", &args.files);
+    let junit = args.junit.begin(&args.files);
+    let shards = open_shards(args);
+    junit?;
+    let (mut page, (kind, parts)) = (page?, shards?);
     let (passed, unreadable) = match kind {
         Kind::Fuzz => (
             merge_campaigns(parts, args, page.as_mut(), output)?,
@@ -73,26 +78,36 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         ),
         Kind::Vectors => {
             let record = merge_vectors(parts, args, page.as_mut(), output)?;
-            (record.passed, record.unreadable)
+            (
+                record.passed,
+                Vec::from_iter(record.unreadable.iter().map(|it| indented(it))),
+            )
         }
     };
     args.page.finish(page, passed, output)?;
     unless_errors(passed, &unreadable)
 }
 
+/// An error that a shard stored, with each later line indented so that none can pass for our own.
+fn indented(error: &str) -> String {
+    error.replace("\n  ", "\n").replace('\n', "\n  ")
+}
+
 impl<'a> ShardFile<'a> {
     fn open(path: &'a Path) -> Result<Self, String> {
         let bytes = fs::read(path);
-        let bytes =
-            bytes.map_err(|cause| format!("{}: cannot read it: {cause}", path.display()))?;
+        let bytes = bytes.map_err(|cause| format!("{}: cannot read it: {cause}", shown(path)))?;
         Ok(Self { path, bytes })
     }
 
     fn read<T: DeserializeOwned>(&self) -> Result<T, String> {
-        let name = self.path.display();
+        let name = shown(self.path);
         serde_json::from_slice(&self.bytes).map_err(|cause| match cause.is_eof() {
             true => format!("{name}: it is empty or cut short; run its shard again"),
-            false => format!("{name}: not the results of `mrc fuzz` or `mrc vectors run`: {cause}"),
+            false => format!(
+                "{name}: not the results of `mrc fuzz` or `mrc vectors run`: {}",
+                one_line(cause)
+            ),
         })
     }
 }
@@ -103,7 +118,7 @@ fn open_shards(args: &Args) -> Result<(Kind, Vec<ShardFile<'_>>), String> {
     let (mut first, mut shards) = (None, BTreeMap::new());
     for path in &args.files {
         let part = ShardFile::open(path)?;
-        let (name, Version { format }) = (path.display(), part.read()?);
+        let (name, Version { format }) = (shown(path), part.read()?);
         if format != FORMAT {
             return Err(format!(
                 "{name}: has format {format}, and this mrc reads format {FORMAT}"
@@ -125,7 +140,7 @@ fn open_shards(args: &Args) -> Result<(Kind, Vec<ShardFile<'_>>), String> {
             first.get_or_insert((path, job.command, shard.count(), facts.clone()));
         let mut facts = facts.as_object().into_iter().flatten();
         if let Some((key, found)) = facts.find(|&(key, found)| expected[key] != *found) {
-            let (expected, origin) = (&expected[key], origin.display());
+            let (expected, origin) = (&expected[key], shown(origin));
             return Err(format!(
                 "{name}: is of another job: its {key} is {found}, and {origin} has {expected}"
             ));
@@ -138,7 +153,7 @@ fn open_shards(args: &Args) -> Result<(Kind, Vec<ShardFile<'_>>), String> {
         if let Some(other) = shards.insert(shard.index(), part) {
             return Err(format!(
                 "{name}: is shard {shard}, and so is {}",
-                other.path.display()
+                shown(other.path)
             ));
         }
     }
@@ -174,7 +189,7 @@ fn join<R: DeserializeOwned, F: DeserializeOwned>(
             (Some(all), Some(more)) => Some(Coverage::joined(all, more)),
             (None, None) => None,
             _ => {
-                let name = file.path.display();
+                let name = shown(file.path);
                 return Err(format!("{name}: only some shards were run with --coverage"));
             }
         };
@@ -244,7 +259,7 @@ fn merge_vectors(
 
 fn write_vectors(record: &Record, output: &mut Output) -> io::Result<()> {
     for (run, details) in runs_with_messages(record).filter(|(run, _)| run["verdict"] == "fail") {
-        writeln!(output, "{BAD}FAIL{BAD:#}  {}", text(&run, "name"))?;
+        writeln!(output, "{BAD}FAIL{BAD:#}  {}", one_line(text(&run, "name")))?;
         (details.lines()).try_for_each(|line| writeln!(output, "      {line}"))?;
     }
     (record.coverage.iter()).try_for_each(|coverage| write_coverage(coverage, output))?;

@@ -111,6 +111,7 @@ pub fn note(line: impl Display) {
 
 /// Writes a line to standard error, after `note:`.
 pub fn remark(line: impl Display) {
+    let line = mrc_text::one_line(line);
     note(format_args!("{NOTABLE}note:{NOTABLE:#} {line}"));
 }
 

@@ -9,6 +9,7 @@ use mrc_report::{Entry, Page, Recorder, Status};
 
 use crate::destination;
 use crate::output::{self, Output};
+use crate::terminal::shown;
 
 #[derive(clap::Args)]
 pub struct PageArgs {
@@ -36,7 +37,7 @@ impl PageArgs {
         if let Some((page, path)) = page.zip(self.report.as_ref()) {
             mrc_text::write_whole(path, page.html(passed))?;
             output.flush()?;
-            output::note(format_args!("wrote {}", path.display()));
+            output::note(format_args!("wrote {}", shown(path)));
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use crate::outcome::{Outcome, Verdict};
 use crate::output::Output;
+use crate::terminal::shown;
 
 const SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/rtl_files.rs"));
 const LICENCE: (&str, &[u8]) = ("LICENSE", include_bytes!("../LICENSE"));
@@ -29,7 +30,7 @@ fn files() -> impl Iterator<Item = (&'static str, &'static [u8])> {
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
-    let folder = args.folder.display().to_string();
+    let folder = shown(&args.folder);
     let unwritable = |cause| format!("{folder}: cannot write it: {cause}");
     // Made first, since a path such as `new/..` leads nowhere until then.
     let entries = fs::create_dir_all(&args.folder).and_then(|()| fs::read_dir(&args.folder));
@@ -39,7 +40,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     write_folder(&args.folder).map_err(unwritable)?;
     if output.wants_json() {
         let names: Vec<_> = files().map(|(name, _)| name).collect();
-        output.json_line(&json!({ "folder": folder, "files": names }))?;
+        output.json_line(&json!({ "folder": args.folder.to_string_lossy(), "files": names }))?;
     } else {
         let count = files().count();
         writeln!(output, "Wrote {count} files to {folder}.\n{GUIDE}")?;

@@ -87,7 +87,7 @@ pub fn note_missing_rtl(matches: &ArgMatches) {
 
 /// Words as a shell would need them typed.
 pub fn shell_words(words: &[&str]) -> String {
-    let quoted = (words.iter()).map(|&word| shlex::try_quote(word).unwrap_or(word.into()));
+    let quoted = words.iter().copied().map(mrc_text::shell_word);
     quoted.collect::<Vec<_>>().join(" ")
 }
 

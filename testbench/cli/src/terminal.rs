@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 use std::hash::{BuildHasher, RandomState};
+use std::path::Path;
 use std::sync::LazyLock;
 
 /// A token that precedes each of our own escape sequences. It is random, so that no file can hold
@@ -50,8 +51,13 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     (shown + rest).into()
 }
 
-/// Text for one row of a table, where a line feed would pass for a row of its own.
-pub fn one_line(text: &str) -> String {
+/// A path as a message shows it, on one line.
+pub fn shown(path: &Path) -> String {
+    mrc_text::one_line(path.display())
+}
+
+/// A user's prose with its lines joined by spaces, so that none can pass for a line of ours.
+pub fn joined_lines(text: &str) -> String {
     text.trim_end().replace('\n', " ")
 }
 

@@ -84,13 +84,15 @@ fn planes_are_merged_and_a_violation_is_grouped_and_placed() {
 #[test]
 fn a_waiver_or_another_qp_lets_it_pass() {
     let folder = planes();
-    let profile = "format = 1\n[[waiver]]\nrule = 'req-6'\nreason = 'erratum 4'";
+    let profile = "format = 1\n[[waiver]]\nrule = 'req-6'\nreason = \"erratum\\n4\"";
     std::fs::write(folder.path().join("nic.toml"), profile).unwrap();
     let (status, json) = report(folder.path(), "a.pcapng b.pcapng --profile nic.toml");
     assert_eq!(
         (status, &json["waived"][0]["rule"]),
         (Some(0), &json!("REQ-6"))
     );
+    let (_, text, _) = mrc(folder.path(), "check a.pcapng b.pcapng --profile nic.toml");
+    assert!(text.contains("waived because: erratum 4\n"), "{text}");
     let (status, json) = report(folder.path(), "a.pcapng b.pcapng --qp 0x8");
     assert_eq!((status, &json["frames_checked"]), (Some(0), &json!(1)));
 }

@@ -279,3 +279,69 @@ fn control_characters_in_files_and_their_names_are_spelled_out() {
     assert!(!folder.mrc("check --\x1b[8m\r", 2).contains(['\x1b', '\r']));
     assert!(folder.mrc("cosim --list a.toml", 0).starts_with("\x1b[1ma"));
 }
+
+#[test]
+fn a_refused_run_leaves_no_earlier_verdict() {
+    let folder = Folder::new();
+    folder.write("bad.toml", "format = 2");
+    let too_many = format!("check --report a.html{}", " a.pcap".repeat(65));
+    for (line, earlier) in [
+        ("check a.pcap --profile bad.toml --report a.html", "a.html"),
+        (&too_many, "a.html"),
+        ("fuzz --report a.txt --junit a.xml", "a.xml"),
+        ("fuzz --junit a.txt", "mrc-out/fuzz.json"),
+        ("vectors run --report a.txt --junit a.xml", "a.xml"),
+        (
+            "vectors run --shard 1/1 --junit a.txt",
+            "mrc-out/vectors.json",
+        ),
+        ("merge a.json --report a.txt --junit a.xml", "a.xml"),
+    ] {
+        folder.write(earlier, "passed");
+        folder.mrc(line, 2);
+        assert_eq!(folder.read(earlier), None, "{line}");
+    }
+}
+
+#[test]
+fn a_line_feed_in_a_name_or_a_text_starts_no_line() {
+    let folder = Folder::new();
+    let named = |text: &str| text.replace('@', "x\nFORGED");
+    folder.write(&named("@.toml"), UNMET);
+    folder.write(&named("v/@.toml"), &vector("a", "+1"));
+    folder.write(&named("broken/@.toml"), "format = 2");
+    folder.write(
+        "key.toml",
+        "format = 1\n\"x\\nFORGED\" = 1\n\"X\\nFORGED\" = 2",
+    );
+    folder.write(&named("@.json"), r#"{"format": 1, "shard": "x\nFORGED"}"#);
+    for (line, status) in [
+        ("cosim --list @.toml", 0),
+        (
+            "cosim @.toml --engine model --capture --out @ --report @.html -vv",
+            1,
+        ),
+        ("cosim key.toml", 2),
+        ("cosim @.gone", 2),
+        ("cosim --replay @.gone", 2),
+        ("check @/@.nic0.pcapng @/@.nic0.pcapng", 0),
+        ("check @.gone", 2),
+        ("check a.pcap --profile @.toml", 2),
+        ("check a.pcap --report @.txt", 2),
+        ("check --@", 2),
+        ("decode @.toml", 2),
+        ("vectors run v --engine model", 1),
+        ("vectors list broken @.gone", 2),
+        ("vectors generate --count 1 --out @", 0),
+        ("vectors export placement --out @", 0),
+        ("fuzz --engine model --corpus @.toml", 2),
+        ("merge @.json", 2),
+        ("init @/@.toml", 0),
+        ("rtl @", 2),
+    ] {
+        let said = folder.mrc(&named(line), status);
+        let is_forged = |line: &str| line.trim_start().starts_with("FORGED");
+        assert!(said.contains("FORGED"), "{line}: {said}");
+        assert!(!said.lines().any(is_forged), "{line}: {said}");
+    }
+}

@@ -213,7 +213,8 @@ fn timing(mismatch: &Mismatch) -> String {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;
-        let mut row = |label: &str, text: &str| write!(f, "\n  {label:<10}{text}");
+        let mut row =
+            |label: &str, text: &str| write!(f, "\n  {label:<10}{}", mrc_text::one_line(text));
         match &self.cause {
             Cause::Mismatch(mismatch) => {
                 (mismatch.register.iter()).try_for_each(|name| row("register", name))?;

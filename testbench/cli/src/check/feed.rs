@@ -15,6 +15,8 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::merge::Merge;
 
+use crate::terminal::shown;
+
 const SIGNAL_POLL: Duration = Duration::from_millis(50);
 
 /// The checker and the report's traffic summary, as fed so far.
@@ -68,7 +70,7 @@ fn read(paths: &[PathBuf], shared: &Mutex<Option<Progress>>) -> Result<(), Strin
         if let Err(why) = record.ethernet {
             progress.checker.skip(captured.id, why);
         } else if let Err(limit) = progress.checker.frame(&captured) {
-            let (file, frame) = (paths[index].display(), record.number);
+            let (file, frame) = (shown(&paths[index]), record.number);
             progress.error = Some(format!(
                 "{file}: frame {frame}: {limit}; pick some with --qp"
             ));

@@ -52,6 +52,8 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         list(output)?;
         return Ok(Verdict { passed: true });
     }
+    let inputs = Vec::from_iter(args.captures.iter().chain(&args.options.profile));
+    let mut page = args.page.begin("mrc check", &inputs)?;
     let count = args.captures.len();
     if count > MAX_FILES {
         let fix = "join some with `mergecap`";
@@ -61,8 +63,6 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     }
     let (profile, trace) = args.options.resolve()?;
     let waivers = profile.waiver.clone();
-    let inputs = Vec::from_iter(args.captures.iter().chain(&args.options.profile));
-    let mut page = args.page.begin("mrc check", &inputs)?;
     let traffic = page.is_some().then(|| Traffic::new(&profile, &trace));
     let start = Progress {
         checker: Checker::new(profile, trace),

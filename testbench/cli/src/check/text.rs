@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use mrc_checker::{Connection, PassedOver, Report, Rule, Waiver};
 
 use crate::output::{BAD, FAINT, GOOD, NOTABLE, Output, STRONG, counted, grouped};
+use crate::terminal::joined_lines;
 
 const CONNECTIONS_SHOWN: usize = 8;
 const RULES_IN_A_LINE: usize = 11;
@@ -22,7 +23,7 @@ pub fn write(
             "Files",
             (1..)
                 .zip(files)
-                .map(|(number, name)| format!("{number}  {name}")),
+                .map(|(number, name)| format!("{number}  {}", mrc_text::one_line(name))),
         )?;
     }
     let more = report.connections.len().saturating_sub(CONNECTIONS_SHOWN);
@@ -71,7 +72,7 @@ pub fn write(
 
     for finding in &report.waived {
         let waiver = waivers.iter().find(|waiver| waiver.rule == finding.rule);
-        let reason = waiver.map_or("", |waiver| &waiver.reason);
+        let reason = joined_lines(waiver.map_or("", |waiver| &waiver.reason));
         writeln!(
             out,
             "{FAINT}waived{FAINT:#} {finding}\n    waived because: {reason}\n"

@@ -12,6 +12,7 @@ use mrc_bench::{Failure, Options, Preset, Run, Scenario};
 use mrc_coverage::Coverage;
 use mrc_lockstep::EngineKind;
 use mrc_report::Page;
+use mrc_text::one_line;
 use serde::Serialize;
 use serde_json::json;
 
@@ -21,7 +22,7 @@ use crate::page::{self, PageArgs};
 use crate::pool::{self, Jobs};
 use crate::results::write_coverage;
 use crate::target::TargetArgs;
-use crate::terminal::one_line;
+use crate::terminal::joined_lines;
 use crate::vectors::page::add_suite;
 use crate::vectors::play::{self as vectors, Lines};
 use selection::Selection;
@@ -217,7 +218,7 @@ fn play(
     }
     let has_report = page.is_some();
     let run = |scenario: &Scenario| {
-        tracing::info!("running {}", scenario.name());
+        tracing::info!("running {}", one_line(scenario.name()));
         page::run_scenario(scenario, &options, has_report)
     };
     let (began, mut runs) = (Instant::now(), Vec::new());
@@ -253,10 +254,12 @@ fn list(scenarios: &[Scenario], has_vectors: bool, output: &mut Output) -> io::R
         let scenarios: Vec<_> = entries.map(entry).collect();
         return output.json_line(&json!({ "scenarios": scenarios }));
     }
-    let widths = entries.clone().map(|(name, _)| name.chars().count());
+    let widths = entries
+        .clone()
+        .map(|(name, _)| one_line(name).chars().count());
     let width = widths.max().unwrap_or(0);
     for (name, description) in entries {
-        let (name, description) = (one_line(name), one_line(description));
+        let (name, description) = (one_line(name), joined_lines(description));
         writeln!(output, "{STRONG}{name:width$}{STRONG:#}  {description}")?;
     }
     Ok(())

@@ -4,10 +4,11 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use mrc_bench::{FlowReport, Run, Scenario};
+use mrc_text::one_line;
 
 use crate::output::{BAD, FAINT, GOOD, Output, STRONG, grouped};
 use crate::target::TargetArgs;
-use crate::terminal::one_line;
+use crate::terminal::shown;
 
 pub struct Table {
     name_width: usize,
@@ -15,7 +16,7 @@ pub struct Table {
 
 fn name_width(scenarios: &[Scenario]) -> usize {
     let names = scenarios.iter().flat_map(Scenario::run_names);
-    let widths = names.map(|name| name.chars().count());
+    let widths = names.map(|name| one_line(name).chars().count());
     widths.fold("scenario".len(), usize::max)
 }
 
@@ -67,7 +68,7 @@ fn write_flows(runs: &[Run], output: &mut Output) -> io::Result<()> {
         .flat_map(|run| {
             run.flows
                 .iter()
-                .map(move |flow| (format!("{} {}", run.name, flow.name), flow))
+                .map(move |flow| (format!("{} {}", one_line(&run.name), flow.name), flow))
         })
         .collect();
     let Some(width) = flows.iter().map(|(name, _)| name.chars().count()).max() else {
@@ -120,11 +121,11 @@ pub fn write_ending(runs: &[Run], took: Duration, output: &mut Output) -> io::Re
     }
     write_flows(runs, output)?;
     for capture in runs.iter().flat_map(|run| &run.captures) {
-        writeln!(output, "wrote {}", capture.display())?;
+        writeln!(output, "wrote {}", shown(capture))?;
     }
     let failed_runs = runs
         .iter()
-        .filter_map(|run| Some((&run.name, run.failure.as_ref()?)));
+        .filter_map(|run| Some((one_line(&run.name), run.failure.as_ref()?)));
     let failures = Vec::from_iter(failed_runs);
     for (name, failure) in &failures {
         writeln!(output, "\n{BAD}{name} failed{BAD:#}\n{failure}")?;

@@ -102,7 +102,14 @@ fn write_finding(finding: &Finding, output: &mut Output) -> io::Result<()> {
         "  {:9}  {style}{word:7}{style:#}  {}",
         tool.name, tool.purpose
     )?;
-    let mut detail = |text: String| writeln!(output, "{:22}{FAINT}{text}{FAINT:#}", "");
+    let mut detail = |text: String| {
+        writeln!(
+            output,
+            "{:22}{FAINT}{}{FAINT:#}",
+            "",
+            mrc_text::one_line(text)
+        )
+    };
     match (&finding.path, &finding.version) {
         (Some(path), Some(version)) => detail(format!("{version}, at {path}"))?,
         (Some(path), None) if *status == Status::Missing => {

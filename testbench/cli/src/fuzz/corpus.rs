@@ -7,6 +7,8 @@ use std::{fs, io};
 use mrc_bench::Preset;
 use mrc_fuzz::Case;
 
+use crate::terminal::shown;
+
 pub struct Corpus {
     folder: PathBuf,
     /// The cases that the folder held, in order of name.
@@ -20,12 +22,12 @@ impl Corpus {
     pub fn open(root: &Path, preset: Preset) -> Result<Self, Box<dyn Error>> {
         let folder = root.join(preset.to_string());
         if let Some(stray) = scenario_files(root).unwrap_or_default().first() {
-            let (stray, folder) = (stray.display(), folder.display());
+            let (stray, folder) = (shown(stray), shown(&folder));
             return Err(format!("{stray}: it would never run there; move it to {folder}").into());
         }
         let paths = fs::create_dir_all(&folder).and_then(|()| scenario_files(&folder));
         let paths = paths
-            .map_err(|cause| format!("{}: cannot use this folder: {cause}", folder.display()))?;
+            .map_err(|cause| format!("{}: cannot use this folder: {cause}", shown(&folder)))?;
         crate::destination::check_folder(&folder)?;
         let cases = paths.iter().map(|path| Case::load(path, preset));
         Ok(Self {

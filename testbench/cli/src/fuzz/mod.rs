@@ -75,10 +75,13 @@ pub struct Args {
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
     let target = &args.target;
     let no_inputs: [&Path; 0] = [];
-    let mut page = args.page.begin("mrc fuzz", &no_inputs)?;
-    args.junit.begin(&no_inputs)?;
     let mut campaign = args.campaign();
+    // Each earlier output is removed even if the path of another is refused.
+    let page = args.page.begin("mrc fuzz", &no_inputs);
+    let junit = args.junit.begin(&no_inputs);
     mrc_text::clear_output(&Kind::Fuzz.path(campaign.shard, &target.out))?;
+    junit?;
+    let mut page = page?;
     target.engine.check_built()?;
     let job = Job::new(
         Kind::Fuzz,

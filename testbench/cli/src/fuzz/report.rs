@@ -185,7 +185,10 @@ fn write_text(
         } else {
             "; not fully shrunk"
         };
-        let (signature, count) = (&failure.signature, counted(failure.count, "case"));
+        let (signature, count) = (
+            mrc_text::one_line(&failure.signature),
+            counted(failure.count, "case"),
+        );
         writeln!(output, "{BAD}FAIL{BAD:#}  {signature} ({count}{cut})")?;
         let detail = details.get(index).cloned().flatten();
         for line in detail.unwrap_or_else(|| failure.text()).lines() {
@@ -204,7 +207,7 @@ fn write_text(
         true => verdict("fuzz", results.passed),
         false => format!("{BAD}fuzz interrupted{BAD:#}"),
     };
-    writeln!(output, "{verdict}: {}", totals(results))
+    writeln!(output, "{verdict}: {}", mrc_text::one_line(totals(results)))
 }
 
 fn totals(results: &Results<Row, Failure>) -> String {

@@ -9,6 +9,7 @@ use serde_json::json;
 use crate::outcome::{Outcome, Verdict};
 use crate::output::{self, NOTABLE, Output};
 use crate::target::{path_word, shell_words};
+use crate::terminal::shown;
 
 const SCENARIO: &str = include_str!("scenario.toml");
 const SCHEMA_NAME: &str = "scenario.schema.json";
@@ -21,7 +22,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
-    let file = path_word(&args.file);
+    let word = path_word(&args.file);
+    let file = mrc_text::one_line(&word);
     // Editors go by the ending, and `mrc cosim` could take a bare word for a built-in scenario.
     let ending = args.file.extension().unwrap_or_default();
     if !ending.eq_ignore_ascii_case("toml") {
@@ -32,7 +34,8 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     }
 
     let (schema_path, schema) = (args.file.with_file_name(SCHEMA_NAME), mrc_bench::schema());
-    let schema_file = path_word(&schema_path);
+    let schema_word = path_word(&schema_path);
+    let schema_file = mrc_text::one_line(&schema_word);
     if !write_new(&schema_path, &schema)? && fs::read(&schema_path).ok() != Some(schema.into()) {
         output::note(format_args!(
             "{NOTABLE}note:{NOTABLE:#} {schema_file} is not this version's, and was left as it \
@@ -41,9 +44,9 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     }
 
     if output.wants_json() {
-        output.json_line(&json!({ "scenario": file, "schema": schema_file }))?;
+        output.json_line(&json!({ "scenario": word, "schema": schema_word }))?;
     } else {
-        let command = shell_words(&["mrc", "cosim", &file]);
+        let command = shell_words(&["mrc", "cosim", &word]);
         writeln!(output, "Wrote {file}; {schema_file} serves your editor.")?;
         writeln!(output, "Run it with: {command}")?;
     }
@@ -64,6 +67,6 @@ fn write_new(path: &Path, text: &str) -> Result<bool, String> {
         draft.persist_noclobber(path)?;
         Ok(())
     };
-    write().map_err(|cause| format!("{}: cannot write it: {cause}", path.display()))?;
+    write().map_err(|cause| format!("{}: cannot write it: {cause}", shown(path)))?;
     Ok(true)
 }

@@ -42,12 +42,15 @@ pub struct Args {
 
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
     let (words, target) = (&args.selection.words, &args.target);
-    let mut page = args.page.begin("mrc vectors run", words)?;
-    args.junit.begin(words)?;
+    // Each earlier output is removed even if the path of another is refused.
+    let page = args.page.begin("mrc vectors run", words);
+    let junit = args.junit.begin(words);
     let shard = args.shard.unwrap_or(Shard::WHOLE);
     if args.shard.is_some() {
         mrc_text::clear_output(&Kind::Vectors.path(shard, &target.out))?;
     }
+    junit?;
+    let mut page = page?;
     target.check_out()?;
     let mut suite = select(words);
     let job = Job::new(Kind::Vectors, target, digest(&suite))?;

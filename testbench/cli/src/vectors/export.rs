@@ -14,6 +14,7 @@ use mrc_vectors::Device;
 use super::selection::{Selection, select};
 use crate::outcome::{Outcome, unless_errors};
 use crate::output::{NOTABLE, Output};
+use crate::terminal::shown;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -94,7 +95,7 @@ fn report(manifest: &Manifest, args: &Args, output: &mut Output) -> io::Result<(
         writeln!(output, "{NOTABLE}left out{NOTABLE:#}  {name}: {reason}")?;
     }
     let (exported, left_out) = (manifest.exported.len(), manifest.left_out.len());
-    let folder = args.out.display();
+    let folder = shown(&args.out);
     writeln!(
         output,
         "{exported} exported to {folder}, {left_out} left out"

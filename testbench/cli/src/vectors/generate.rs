@@ -12,6 +12,7 @@ use super::selection::select;
 use crate::destination::is_among;
 use crate::outcome::{Outcome, unless_errors};
 use crate::output::{NOTABLE, Output};
+use crate::terminal::shown;
 
 const MAX_VECTORS: u32 = 100_000;
 const MAX_PSNS: usize = 64;
@@ -116,7 +117,7 @@ fn report(summary: &Summary, args: &Args, output: &mut Output) -> io::Result<()>
     for NarrowedAxis { name, axis, reason } in &summary.held {
         writeln!(output, "{NOTABLE}held{NOTABLE:#}  {name}: {axis}: {reason}")?;
     }
-    let (count, folder) = (summary.generated.len(), args.out.display());
+    let (count, folder) = (summary.generated.len(), shown(&args.out));
     writeln!(output, "{count} written to {folder}")
 }
 

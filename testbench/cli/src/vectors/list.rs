@@ -6,7 +6,7 @@ use mrc_vectors::{Suite, Vector};
 use serde_json::json;
 
 use crate::output::{Output, STRONG};
-use crate::terminal::one_line;
+use crate::terminal::joined_lines;
 
 pub fn write(suite: &Suite, output: &mut Output) -> io::Result<()> {
     if output.wants_json() {
@@ -24,7 +24,7 @@ pub fn write(suite: &Suite, output: &mut Output) -> io::Result<()> {
     let names = suite.vectors.iter().map(|vector| vector.name().len());
     let width = names.max().unwrap_or(0);
     for vector in &suite.vectors {
-        let (name, summary) = (vector.name(), one_line(vector.summary()));
+        let (name, summary) = (vector.name(), joined_lines(vector.summary()));
         writeln!(output, "{STRONG}{name:width$}{STRONG:#}  {summary}")?;
     }
     Ok(())

@@ -98,7 +98,12 @@ impl fmt::Display for Finding {
         write!(
             f,
             "{}:{}: step {}: {}: expected {}; saw {}",
-            self.file, self.line, self.step, self.rule, self.expected, self.seen
+            mrc_text::one_line(&self.file),
+            self.line,
+            self.step,
+            self.rule,
+            self.expected,
+            self.seen
         )
     }
 }

@@ -141,7 +141,7 @@ impl fmt::Display for Failure {
             } => {
                 writeln!(f, "{message}\n")?;
                 for capture in captures {
-                    writeln!(f, "  capture   {}", capture.display())?;
+                    writeln!(f, "  capture   {}", mrc_text::one_line(capture.display()))?;
                 }
                 write!(f, "  replay    {replay}")
             }
@@ -222,7 +222,8 @@ impl Scenario {
         options: &Options,
         observer: Option<&mut (dyn Observer + '_)>,
     ) -> Run {
-        let _span = tracing::error_span!("scenario", name = %self.name()).entered();
+        let _span =
+            tracing::error_span!("scenario", name = %mrc_text::one_line(self.name())).entered();
         engines.iter_mut().for_each(AnyEngine::take_turns);
         let engines = engines
             .into_iter()
@@ -348,8 +349,7 @@ impl Scenario {
             ""
         };
         let argument = format!("{guard}{}", self.argument);
-        // Only a NUL cannot be quoted, and no file's name has one.
-        let argument = shlex::try_quote(&argument).unwrap_or_default();
+        let argument = mrc_text::shell_word(&argument);
         let (config, Options { engine, seed, .. }) = (self.preset, options);
         format!("mrc cosim {argument} --engine {engine} --config {config} --seed {seed}")
     }

@@ -6,7 +6,7 @@ use pcap_file::PcapError;
 
 /// A fault in a capture. The frames before it were delivered.
 #[derive(Debug, thiserror::Error)]
-#[error("{name}: {}{cause}", place(*.frames))]
+#[error("{}: {}{cause}", .name.replace('\n', "\\n"), place(*.frames))]
 pub struct Error {
     /// The file's name.
     pub name: String,

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::one_line;
+
 /// How many characters of the faulty line are quoted on each side of the fault.
 const EXCERPT_CHARACTERS: usize = 60;
 
@@ -87,7 +89,13 @@ impl Place {
 
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.file, self.line(), self.column())
+        write!(
+            f,
+            "{}:{}:{}",
+            one_line(&self.file),
+            self.line(),
+            self.column()
+        )
     }
 }
 
@@ -152,16 +160,14 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// Text that may quote a file, and so must not steer the terminal.
+/// Text that may quote a file, and so must not control the terminal or start a line.
 struct Escaped<'a>(&'a str);
 
 impl fmt::Display for Escaped<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0
-            .chars()
-            .try_for_each(|c| match c.is_control() && c != '\n' {
-                true => write!(f, "{}", c.escape_debug()),
-                false => write!(f, "{c}"),
-            })
+        self.0.chars().try_for_each(|c| match c.is_control() {
+            true => write!(f, "{}", c.escape_debug()),
+            false => write!(f, "{c}"),
+        })
     }
 }

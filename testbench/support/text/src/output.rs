@@ -41,7 +41,10 @@ pub fn clear_output(path: &Path) -> io::Result<()> {
 }
 
 fn unwritable(path: &Path, cause: &io::Error) -> io::Error {
-    let message = format!("{}: cannot write it: {cause}", path.display());
+    let message = format!(
+        "{}: cannot write it: {cause}",
+        crate::one_line(path.display())
+    );
     io::Error::new(cause.kind(), message)
 }
 

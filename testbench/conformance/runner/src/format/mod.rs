@@ -56,8 +56,9 @@ impl ParsedVector {
         Ok(vector)
     }
 
-    pub fn file(&self) -> &str {
-        self.name_place.file()
+    /// The file's name, as a message shows it.
+    pub fn file(&self) -> String {
+        mrc_text::one_line(self.name_place.file())
     }
 
     pub fn name(&self) -> &str {
