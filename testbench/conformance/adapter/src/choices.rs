@@ -28,6 +28,7 @@ impl Choices {
                 udp_port: 4971,
                 control_pkey: 0x7FFF,
                 port_in_upper_half: false,
+                ports_from_zero: true,
                 dscp: Dscps {
                     no_trim: 0,
                     trimmable: 47,
@@ -54,7 +55,6 @@ impl Choices {
                 settings.nack_beyond_window = true;
                 settings.hop_limit = 255;
                 settings.endpoint_service_time = true;
-                settings.ports_from_zero = true;
                 qp.init.spray_mode = SprayMode::SkipOnce;
                 qp.rtr.sack_threshold = 0;
                 qp.rtr.timestamps = true;

@@ -27,6 +27,7 @@ pub(crate) fn settings(qp: &QpSetup, profile: &Profile) -> Settings {
         udp_port: profile.udp_port,
         control_pkey: profile.control_pkey,
         entropy_swap: !profile.port_in_upper_half,
+        ports_from_zero: profile.ports_from_zero,
         dscp_no_trim: profile.dscp.no_trim,
         dscp_trimmable: profile.dscp.trimmable,
         dscp_retx: profile.dscp.trimmable_retx,

@@ -46,6 +46,28 @@ pub struct Profile {
     pub control_pkey: u16,
     /// The UDP source port is the upper half of an entropy word, and the flow label the lower.
     pub port_in_upper_half: bool,
+    /// The MSN at which every QP starts, in both directions; `None` if it can be set.
+    pub fixed_first_msn: Option<u16>,
+    /// The RQMSN at which every QP starts, in both directions; `None` if it can be set.
+    pub fixed_first_rqmsn: Option<u16>,
+    /// The first port is bit 0 of a port status mask, and not bit 1.
+    pub ports_from_zero: bool,
+}
+
+impl Profile {
+    /// Whether the device has `capability`, by that name or as part of another.
+    pub fn has(&self, capability: Capability) -> bool {
+        use Capability::{EndpointOperations, EndpointRequests, EndpointResponses};
+        let lists = |it| self.capabilities.contains(&it);
+        lists(capability)
+            || matches!(capability, EndpointRequests | EndpointResponses)
+                && lists(EndpointOperations)
+    }
+
+    /// The port status mask that names the device's first `planes` planes.
+    pub fn port_mask(&self, planes: u8) -> u32 {
+        !u32::MAX.unbounded_shl(planes.into()) << u32::from(!self.ports_from_zero)
+    }
 }
 
 impl Default for Profile {
@@ -69,6 +91,9 @@ impl Default for Profile {
             udp_port: mrc_wire::ROCE_PORT,
             control_pkey: 0,
             port_in_upper_half: true,
+            fixed_first_msn: None,
+            fixed_first_rqmsn: None,
+            ports_from_zero: false,
         }
     }
 }
@@ -78,8 +103,12 @@ impl Default for Profile {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Capability {
-    /// The device sends and answers EV probes and port status updates (EP-1 to EP-5).
+    /// Both `endpoint-requests` and `endpoint-responses`.
     EndpointOperations,
+    /// The device sends EV probes and port status updates (EP-1, EP-5).
+    EndpointRequests,
+    /// The device answers EV probes and port status updates (EP-2 to EP-5).
+    EndpointResponses,
     /// The device's writes can carry a TSETH (REQ-16).
     Timestamps,
     /// The congestion window can be held at a given size (CC-7).
@@ -102,6 +131,8 @@ impl fmt::Display for Capability {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::EndpointOperations => "endpoint operations",
+            Self::EndpointRequests => "a way to send endpoint requests",
+            Self::EndpointResponses => "answers to endpoint requests",
             Self::Timestamps => "timestamps on writes",
             Self::FixedWindow => "a fixed congestion window",
             Self::EvDenial => "a way to deny an EV",

@@ -26,9 +26,9 @@ pub struct QpSetup {
     pub sq_psn: u32,
     /// The first PSN that the peer sends.
     pub rq_psn: u32,
-    /// The first MSN, in both directions. A device that cannot be told ignores it.
+    /// The first MSN, in both directions. It is the profile's, if that fixes one.
     pub first_msn: u16,
-    /// The first RQMSN, in both directions. A device that cannot be told ignores it.
+    /// The first RQMSN, in both directions. It is the profile's, if that fixes one.
     pub first_rqmsn: u16,
     /// The ACK timeout is 1.024 µs times 2 to this power (RTO-2).
     pub timeout: u8,

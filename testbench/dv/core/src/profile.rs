@@ -117,7 +117,7 @@ impl File {
             response_time: self
                 .response_time
                 .map_or(defaults.response_time, nanoseconds),
-            envelopes: self.envelopes.clone().unwrap_or(defaults.envelopes),
+            envelopes: self.envelopes.clone().unwrap_or(defaults.envelopes.clone()),
             planes: self.planes.unwrap_or(defaults.planes),
             max_evs: self.max_evs.unwrap_or(defaults.max_evs),
             max_mpr: self.max_mpr.unwrap_or(defaults.max_mpr),
@@ -133,6 +133,7 @@ impl File {
             udp_port: self.udp_port.unwrap_or(defaults.udp_port),
             control_pkey: self.control_pkey.unwrap_or(defaults.control_pkey),
             port_in_upper_half: self.entropy != Some(EntropyHalves::PortLow),
+            ..defaults
         }
     }
 }

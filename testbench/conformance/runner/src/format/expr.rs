@@ -15,6 +15,8 @@ use super::names::{self, DscpClass, Setting};
 
 /// The most characters in an expression, which bounds the depth of its tree.
 const MAX_CHARACTERS: usize = 200;
+/// The last plane that has a bit in a port status mask, however ports are numbered.
+const MAX_MASK_PLANE: u8 = 30;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Expr {
@@ -261,6 +263,12 @@ impl Reader<'_> {
             .find(|(name, _)| name.eq_ignore_ascii_case(word))
         {
             return Ok(value.clone());
+        }
+        let plane = (word.to_ascii_lowercase().strip_prefix("plane_")).map(str::parse::<u8>);
+        if let Some(Ok(plane @ ..=MAX_MASK_PLANE)) = plane {
+            let first = (Expr::Setting(Setting::FirstPlane), ValueType::Number);
+            let shift = (Expr::Number(1 << plane), ValueType::Number);
+            return self.join(first, Operator::Multiply, shift);
         }
         match word.split_once('.') {
             Some((name, field)) if !["qp", "peer", "target"].contains(&name) => {

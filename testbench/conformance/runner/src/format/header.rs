@@ -109,10 +109,10 @@ pub(crate) struct Qp {
     pub sq_psn: RelativePsn,
     /// The first PSN that the peer sends; "+0" by default.
     pub rq_psn: RelativePsn,
-    /// The first MSN, in both directions.
-    pub first_msn: u16,
-    /// The first RQMSN, in both directions.
-    pub first_rqmsn: u16,
+    /// The first MSN, in both directions; by default the device's fixed one, or else 1.
+    pub first_msn: Option<u16>,
+    /// The first RQMSN, in both directions; by default the device's fixed one, or else 0.
+    pub first_rqmsn: Option<u16>,
     /// The ACK timeout's exponent, 14 by default; "short" is the least that gives four response times.
     #[schemars(schema_with = "timeout_schema")]
     pub timeout: Timeout,
@@ -150,8 +150,8 @@ impl Default for Qp {
             pmtu: Bytes(256),
             sq_psn: RelativePsn(0),
             rq_psn: RelativePsn(0),
-            first_msn: 1,
-            first_rqmsn: 0,
+            first_msn: None,
+            first_rqmsn: None,
             timeout: Timeout::Exponent(14),
             linear_retries: 7,
             exponential_retries: 7,

@@ -34,7 +34,7 @@ impl ActionKind {
     pub fn needs(self) -> Capability {
         match self {
             Self::DenyEv | Self::AllowEv => Capability::EvDenial,
-            Self::ProbeEv => Capability::EndpointOperations,
+            Self::ProbeEv => Capability::EndpointRequests,
             Self::DenyPort | Self::AllowPort => Capability::PortDenial,
             Self::PortDown | Self::PortUp => Capability::LinkControl,
             Self::SetMpr => Capability::MprControl,

@@ -6,12 +6,15 @@ use std::time::Duration;
 use mrc_wire::Psn;
 
 use crate::format::ParsedVector;
+use crate::format::field::Subject;
 use crate::format::header::Timeout;
 use crate::format::step::{Action, Step};
 use crate::{Capability, Endpoint, Profile, QpSetup};
 
 const DEFAULT_EVS: u16 = 16;
 const DEFAULT_WIMM: u16 = 8;
+const DEFAULT_FIRST_MSN: u16 = 1;
+const DEFAULT_FIRST_RQMSN: u16 = 0;
 
 /// The ACK timeout for an exponent (RTO-2).
 pub(super) fn ack_timeout(exponent: u8) -> Duration {
@@ -60,7 +63,18 @@ pub(super) fn skip_reason(vector: &ParsedVector, device: &Profile) -> Option<Str
     if let Some((what, ..)) = features.iter().find(|(_, needed, has)| *needed && !has) {
         return Some(format!("it needs {what}"));
     }
-    if let Some(missing) = capabilities(vector).find(|it| !device.capabilities.contains(it)) {
+    let first_numbers = [
+        ("MSN", qp.first_msn, device.fixed_first_msn),
+        ("RQMSN", qp.first_rqmsn, device.fixed_first_rqmsn),
+    ];
+    for (what, chosen, fixed) in first_numbers {
+        if let Some((chosen, fixed)) = chosen.zip(fixed).filter(|(a, b)| a != b) {
+            return Some(format!(
+                "it needs a first {what} of {chosen}, and the device's is fixed at {fixed}"
+            ));
+        }
+    }
+    if let Some(missing) = capabilities(vector).find(|&it| !device.has(it)) {
         return Some(format!("it needs {missing}"));
     }
     let injected = actions().filter_map(|action| match action {
@@ -74,14 +88,18 @@ pub(super) fn skip_reason(vector: &ParsedVector, device: &Profile) -> Option<Str
 
 /// The capabilities that the vector's settings and steps use.
 fn capabilities(vector: &ParsedVector) -> impl Iterator<Item = Capability> {
-    let of_step = |step: &Step| {
-        let subject = match &step.action {
-            Action::Host(host) => return Some(host.kind.needs()),
-            Action::Inject(inject) => inject.subject,
-            Action::Expect(expect) => expect.expectation.subject,
-            _ => return None,
-        };
-        (subject.is_endpoint_operation()).then_some(Capability::EndpointOperations)
+    let of_step = |step: &Step| match &step.action {
+        Action::Host(host) => Some(host.kind.needs()),
+        // A reply needs no more than the step that captured its request.
+        Action::Inject(inject) if inject.reply_to.is_none() => {
+            (inject.subject.is_endpoint_operation()).then_some(Capability::EndpointResponses)
+        }
+        Action::Expect(expect) => match expect.expectation.subject {
+            Subject::EndpointRequest => Some(Capability::EndpointRequests),
+            Subject::EndpointResponse => Some(Capability::EndpointResponses),
+            _ => None,
+        },
+        _ => None,
     };
     let qp = &vector.header.qp;
     (vector.steps.iter().filter_map(of_step))
@@ -106,8 +124,8 @@ pub(super) fn qp_setup(vector: &ParsedVector, device: &Profile, origin: Psn, see
         pmtu: qp.pmtu.0 as u16,
         sq_psn: origin.offset(qp.sq_psn.0).get(),
         rq_psn: origin.offset(qp.rq_psn.0).get(),
-        first_msn: qp.first_msn,
-        first_rqmsn: qp.first_rqmsn,
+        first_msn: (qp.first_msn.or(device.fixed_first_msn)).unwrap_or(DEFAULT_FIRST_MSN),
+        first_rqmsn: (qp.first_rqmsn.or(device.fixed_first_rqmsn)).unwrap_or(DEFAULT_FIRST_RQMSN),
         timeout: timeout.unwrap_or(Timeout::MAX_EXPONENT),
         linear_retries: qp.linear_retries,
         exponential_retries: qp.exponential_retries,
