@@ -7,20 +7,22 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use mrc_bench::{Preset, Run};
-use mrc_coverage::Coverage;
 use mrc_lockstep::BuildError;
 use mrc_pool::Task;
 
 use crate::case::random_for;
 use crate::novelty::Novelty;
 use crate::shrink::Shrinker;
-use crate::trial::{Play, Trial};
-use crate::{Case, Shard, Signature};
+use crate::trial::{Runner, Trial};
+use crate::{Case, Findings, Group, Shard};
 
+/// How many cases are planned ahead at first.
+///
 /// Results are taken in order, and a case is planned when the one this far before it is taken. So
-/// what it can learn from is fixed, and this many can run at once. It grows as less is learnt.
-const FIRST_LEAD: u64 = 16;
-const LONGEST_LEAD: u64 = 1024;
+/// what it can learn from is fixed, and this many can run at once. The lookahead grows as less is
+/// learnt.
+const MIN_LOOKAHEAD: u64 = 16;
+const MAX_LOOKAHEAD: u64 = 1024;
 
 /// What to fuzz, and for how long. It ends at the first limit that it reaches.
 #[derive(Clone, Debug)]
@@ -29,56 +31,22 @@ pub struct Campaign {
     pub preset: Preset,
     /// Decides every case.
     pub seed: u64,
-    /// The part of the cases, and of the corpus, that it runs.
+    /// The part of the cases, and of the corpus, that this campaign runs.
     pub shard: Shard,
-    /// New cases, over all shards.
+    /// The limit on new cases, over all shards.
     pub cases: Option<u64>,
-    /// Cycles, summed over NICs and over all shards.
+    /// The limit on cycles, summed over NICs and over all shards.
     pub cycles: Option<u64>,
-    /// Wall-clock time, before any shrinking.
+    /// The limit on wall-clock time, before any shrinking.
     pub time: Option<Duration>,
     /// Go on after a failure.
     pub keep_going: bool,
     /// The wall-clock time that all shrinking may take.
     pub shrink_time: Duration,
-    /// Threads.
+    /// How many threads run cases.
     pub jobs: NonZeroUsize,
-    /// Cases of earlier campaigns. They run first, and are varied like those that it keeps.
+    /// Cases of earlier campaigns. They run first, and are mutated like the new ones that are kept.
     pub corpus: Vec<Case>,
-}
-
-/// What a campaign has found so far.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Findings {
-    /// Cases run, those of the corpus included.
-    pub cases: u64,
-    /// Their cycles, summed over NICs. Those of shrinking do not count.
-    pub cycles: u64,
-    /// New cases that passed and reached new coverage.
-    pub kept: u64,
-    /// What they all hit.
-    pub coverage: Coverage,
-    /// The failures, in the order in which each kind was first seen.
-    pub groups: Vec<Group>,
-}
-
-/// Failures with one signature.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Group {
-    /// What they have in common.
-    pub signature: Signature,
-    /// How many cases failed so.
-    pub count: u64,
-    /// The smallest.
-    pub case: Case,
-    /// The cycles that it runs for.
-    pub cycles: u64,
-    /// What is wrong in it.
-    pub message: String,
-    /// Shrinking ended before its time did.
-    pub is_minimal: bool,
 }
 
 /// A case that has just been taken into the findings.
@@ -86,24 +54,25 @@ pub struct Group {
 pub struct Step<'a> {
     /// The case.
     pub case: &'a Case,
-    /// Its run. There is none after a panic.
+    /// The case's run; `None` after a panic.
     pub run: Option<&'a Run>,
-    /// Whether it is new, and worth a place in a corpus.
+    /// Whether the case is new, and worth a place in a corpus.
     pub is_kept: bool,
-    /// The findings, with it.
+    /// The findings so far, this case included.
     pub findings: &'a Findings,
 }
 
 type Outcome = Result<(Arc<Case>, Trial), BuildError>;
 
-enum Plan {
+/// Where a case comes from. Each number is that of the new case.
+enum Origin {
     Replay(Arc<Case>),
     Draw(u64),
-    Vary(Arc<Case>, u64),
+    Mutate(Arc<Case>, u64),
 }
 
 impl Campaign {
-    /// One with no limit and no corpus, on one thread.
+    /// A campaign with no limit and no corpus, on one thread.
     pub fn new(preset: Preset, seed: u64) -> Self {
         Self {
             preset,
@@ -123,33 +92,36 @@ impl Campaign {
     /// is set it returns what it has.
     pub fn run<E: From<BuildError>>(
         &self,
-        play: &Play<'_>,
+        runner: &Runner<'_>,
         stop: &AtomicBool,
         watch: impl FnMut(Step<'_>) -> Result<(), E>,
     ) -> Result<Findings, E> {
-        let threads = self.jobs.get().min(LONGEST_LEAD as usize);
+        let threads = self.jobs.get().min(MAX_LOOKAHEAD as usize);
         let mut findings = mrc_pool::scope(threads, |pool| {
-            let spawn = |plan| pool.spawn(move || self.carry_out(plan, play));
+            let spawn = |origin| pool.spawn(move || self.run_case(origin, runner));
             self.search(spawn, stop, watch)
         })?;
-        self.shrink(&mut findings.groups, play, stop);
+        self.shrink(&mut findings.groups, runner, stop);
         Ok(findings)
     }
 
-    fn carry_out(&self, plan: Plan, play: &Play<'_>) -> Outcome {
-        let case = match plan {
-            Plan::Replay(case) => case,
-            Plan::Draw(number) => Case::draw(self.preset, self.seed, number).into(),
-            Plan::Vary(parent, number) => parent.vary(self.preset, self.seed, number).into(),
+    fn run_case(&self, origin: Origin, runner: &Runner<'_>) -> Outcome {
+        let case = match origin {
+            Origin::Replay(case) => case,
+            Origin::Draw(number) => Case::draw(self.preset, self.seed, number).into(),
+            Origin::Mutate(parent, number) => parent.mutate(self.preset, self.seed, number).into(),
         };
         let scenario = case.scenario(self.preset);
-        let trial = Trial::of(&scenario.expect("a case is checked when it is made"), play)?;
+        let trial = Trial::of(
+            &scenario.expect("a case is checked when it is made"),
+            runner,
+        )?;
         Ok((case, trial))
     }
 
     fn search<E: From<BuildError>>(
         &self,
-        spawn: impl Fn(Plan) -> Task<Outcome>,
+        spawn: impl Fn(Origin) -> Task<Outcome>,
         stop: &AtomicBool,
         mut watch: impl FnMut(Step<'_>) -> Result<(), E>,
     ) -> Result<Findings, E> {
@@ -158,7 +130,7 @@ impl Campaign {
             .iter()
             .filter(|case| self.shard.takes(case.number()));
         let corpus: Vec<Arc<Case>> = own.cloned().map(Arc::new).collect();
-        let mut replays = corpus.iter().cloned().map(Plan::Replay);
+        let mut replays = corpus.iter().cloned().map(Origin::Replay);
         let mut numbers =
             (self.shard.numbers()).take_while(|&n| self.cases.is_none_or(|it| n < it));
         let (mut parents, mut novelty) = (Vec::new(), Novelty::default());
@@ -166,12 +138,12 @@ impl Campaign {
         let began = Instant::now();
         loop {
             let taken = findings.cases;
-            while (planned.len() as u64) < (FIRST_LEAD + taken / 2).min(LONGEST_LEAD)
-                && let Some(plan) = replays
+            while (planned.len() as u64) < (MIN_LOOKAHEAD + taken / 2).min(MAX_LOOKAHEAD)
+                && let Some(origin) = replays
                     .next()
-                    .or_else(|| Some(self.plan(numbers.next()?, &parents)))
+                    .or_else(|| Some(self.origin(numbers.next()?, &parents)))
             {
-                planned.push_back(spawn(plan));
+                planned.push_back(spawn(origin));
             }
             let Some(task) = planned.pop_front() else {
                 return Ok(findings);
@@ -196,15 +168,15 @@ impl Campaign {
     }
 
     /// Half the cases are fresh. Parents are mostly late ones, which reached what is hard to reach.
-    fn plan(&self, number: u64, parents: &[Arc<Case>]) -> Plan {
+    fn origin(&self, number: u64, parents: &[Arc<Case>]) -> Origin {
         let mut random = random_for(!self.seed, number);
         if parents.is_empty() || random.bool() {
-            return Plan::Draw(number);
+            return Origin::Draw(number);
         }
         let index = random
             .usize(..parents.len())
             .max(random.usize(..parents.len()));
-        Plan::Vary(parents[index].clone(), number)
+        Origin::Mutate(parents[index].clone(), number)
     }
 
     fn is_over(&self, findings: &Findings, began: Instant) -> bool {
@@ -214,7 +186,7 @@ impl Campaign {
             || self.time.is_some_and(|time| began.elapsed() >= time)
     }
 
-    fn shrink(&self, groups: &mut [Group], play: &Play<'_>, stop: &AtomicBool) {
+    fn shrink(&self, groups: &mut [Group], runner: &Runner<'_>, stop: &AtomicBool) {
         let threads = self.jobs.get().min(groups.len());
         // Each group gets its share, so that a slow one cannot starve the rest.
         let share = self.shrink_time / groups.len().div_ceil(threads.max(1)).max(1) as u32;
@@ -222,7 +194,7 @@ impl Campaign {
             let began = Instant::now();
             let shrinker = Shrinker {
                 preset: self.preset,
-                play,
+                runner,
                 is_out_of_time: &|| began.elapsed() >= share || stop.load(Ordering::Relaxed),
             };
             shrinker.shrink(group);
@@ -231,41 +203,5 @@ impl Campaign {
             let tasks = (groups.iter_mut()).map(|group| pool.spawn(move || shrink(group)));
             Vec::from_iter(tasks).into_iter().for_each(Task::wait);
         });
-    }
-}
-
-impl Findings {
-    fn take(&mut self, case: &Case, trial: &Trial, is_kept: bool) {
-        self.cases += 1;
-        self.cycles += trial.cycles();
-        self.kept += u64::from(is_kept);
-        if let Some(coverage) = trial.run.as_ref().and_then(|run| run.coverage.as_ref()) {
-            self.coverage.add(coverage);
-        }
-        let Some((signature, message)) = trial.failure.clone() else {
-            return;
-        };
-        let found = Group {
-            signature,
-            count: 1,
-            case: case.clone(),
-            cycles: trial.cycles(),
-            message,
-            is_minimal: false,
-        };
-        match self
-            .groups
-            .iter_mut()
-            .find(|it| it.signature == found.signature)
-        {
-            Some(group) if group.cycles <= found.cycles => group.count += 1,
-            Some(group) => {
-                *group = Group {
-                    count: group.count + 1,
-                    ..found
-                }
-            }
-            None => self.groups.push(found),
-        }
     }
 }

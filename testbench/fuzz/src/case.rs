@@ -7,7 +7,7 @@ use mrc_bench::{Preset, Scenario};
 use mrc_text::{Error, Node};
 use toml::{Table, Value};
 
-use crate::{draw, vary};
+use crate::{draw, mutate};
 
 /// One scenario of a campaign.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,10 +22,10 @@ impl Case {
         Self::first_valid(preset, seed, number, |random| draw::keys(preset, random))
     }
 
-    /// In its place, this case with a few parts changed.
-    pub(crate) fn vary(&self, preset: Preset, seed: u64, number: u64) -> Self {
+    /// The case of this number, made by changing a few parts of this one.
+    pub(crate) fn mutate(&self, preset: Preset, seed: u64, number: u64) -> Self {
         Self::first_valid(preset, seed, number, |random| {
-            vary::splice(&self.keys, &draw::keys(preset, random), random)
+            mutate::splice(&self.keys, &draw::keys(preset, random), random)
         })
     }
 
@@ -58,23 +58,24 @@ impl Case {
         case.scenario(preset).map(|_| case)
     }
 
-    /// As in `case-7-120`, for seed 7 and number 120, or the stem of its file.
+    /// The case's name: `case-7-120` for seed 7 and number 120, or the stem of its file.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Decides its shard. A case that a shard has kept stays with that shard.
+    /// The number that decides the case's shard. A case that a shard has kept stays with that
+    /// shard.
     pub(crate) fn number(&self) -> u64 {
         let number = self.name.rsplit('-').next().and_then(|it| it.parse().ok());
         number.unwrap_or_else(|| crc32fast::hash(self.name.as_bytes()).into())
     }
 
-    /// Its scenario file.
+    /// The text of the case's scenario file.
     pub fn text(&self) -> String {
         self.keys.to_string()
     }
 
-    /// What that file says.
+    /// The case as a checked scenario.
     pub fn scenario(&self, preset: Preset) -> Result<Scenario, Error> {
         let path = format!("{}.toml", self.name);
         Scenario::parse(&path, self.text().as_bytes(), preset)
@@ -86,7 +87,7 @@ impl Case {
     }
 }
 
-/// A stream for one case, unrelated to those of neighbouring seeds and numbers.
+/// A random stream for one case, unrelated to those of neighbouring seeds and numbers.
 pub(crate) fn random_for(seed: u64, number: u64) -> Rng {
     let mixed = Rng::with_seed(seed).u64(..) ^ number;
     Rng::with_seed(Rng::with_seed(mixed).u64(..))

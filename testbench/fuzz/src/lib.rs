@@ -1,6 +1,8 @@
 //! Coverage-guided fuzzing, in which every case is an ordinary scenario file.
 //!
-//! A [`Campaign`] draws cases from proptest strategies, keeps and varies those that reach new
+//! This crate is internal; users run `mrc fuzz`.
+//!
+//! A [`Campaign`] draws cases from proptest strategies, keeps and mutates those that reach new
 //! coverage, and groups and shrinks those that fail.
 //!
 //! ```
@@ -9,8 +11,8 @@
 //! use mrc_lockstep::EngineKind;
 //!
 //! let campaign = Campaign { cases: Some(3), ..Campaign::new(Preset::FPGA100, 1) };
-//! let play = |scenario: &Scenario| scenario.run(&options(EngineKind::Model));
-//! let found = campaign.run::<mrc_lockstep::BuildError>(&play, &false.into(), |_| Ok(()))?;
+//! let runner = |scenario: &Scenario| scenario.run(&options(EngineKind::Model));
+//! let found = campaign.run::<mrc_lockstep::BuildError>(&runner, &false.into(), |_| Ok(()))?;
 //! assert_eq!((found.cases, found.groups.len()), (3, 0));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -20,16 +22,18 @@
 mod campaign;
 mod case;
 mod draw;
+mod findings;
+mod mutate;
 mod novelty;
 mod parts;
 mod shard;
 mod shrink;
 mod signature;
 mod trial;
-mod vary;
 
-pub use campaign::{Campaign, Findings, Group, Step};
+pub use campaign::{Campaign, Step};
 pub use case::Case;
+pub use findings::{Findings, Group};
 pub use shard::Shard;
 pub use signature::Signature;
-pub use trial::{Play, options};
+pub use trial::{Runner, options};

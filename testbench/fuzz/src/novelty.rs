@@ -4,20 +4,21 @@ use std::collections::BTreeMap;
 
 use mrc_coverage::Coverage;
 
-/// A longer case has many hits for its length alone, and would breed longer ones still.
-const LONGEST_DENSE_CASE: u64 = 80_000;
+/// Hit counts matter only in cases of up to this many cycles. A longer case has many hits for its
+/// length alone, and would breed longer ones still.
+const MAX_COUNTED_CYCLES: u64 = 80_000;
 
 /// For each bin, the most hits that one case has had, as a power of four.
 #[derive(Default)]
 pub struct Novelty(BTreeMap<String, u32>);
 
 impl Novelty {
-    /// Whether it hit a new bin, or hit one far more often than any case before it. A rare bin thus
-    /// goes on drawing effort after its first hit.
+    /// Whether a case hit a new bin, or hit one far more often than any case before it. A rare bin
+    /// thus goes on drawing effort after its first hit.
     pub fn admit(&mut self, coverage: &Coverage, cycles: u64) -> bool {
         let mut is_new = false;
         for (bin, count) in coverage.bins().filter(|&(_, count)| count > 0) {
-            let size = if cycles <= LONGEST_DENSE_CASE {
+            let size = if cycles <= MAX_COUNTED_CYCLES {
                 count.ilog(4)
             } else {
                 0

@@ -1,9 +1,10 @@
-//! The parts of a case that varying and shrinking work on.
+//! The parts of a case that mutation and shrinking work on: its keys, and the tables of its lists.
 
 use toml::{Table, Value};
 
-/// Without these, or with another case's, a correct NIC could fail: a fault would never end, a
-/// QP would give up with no leave to, or its timers would not suit its round trip.
+/// Keys that are never removed or copied alone. Without them, or with another case's, a correct NIC
+/// could fail: a fault would never end, a QP would run out of retries unexpectedly, or its timers
+/// would not suit its round trip.
 const KEPT_TOGETHER: [&str; 11] = [
     "format",
     "seed",
@@ -19,7 +20,7 @@ const KEPT_TOGETHER: [&str; 11] = [
 ];
 
 #[derive(Clone, Debug, PartialEq)]
-enum Step {
+enum Segment {
     Key(String),
     Index(usize),
 }
@@ -27,8 +28,8 @@ enum Step {
 /// Where a value or a table of a list is.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Part {
-    path: Vec<Step>,
-    last: Step,
+    path: Vec<Segment>,
+    last: Segment,
 }
 
 /// Each part, with a table of a list before what it holds.
@@ -38,16 +39,17 @@ pub fn parts(keys: &Table) -> Vec<Part> {
     found
 }
 
-fn collect(keys: &Table, path: &[Step], found: &mut Vec<Part>) {
-    let under = |path: &[Step], step: &Step| [path, std::slice::from_ref(step)].concat();
+fn collect(keys: &Table, path: &[Segment], found: &mut Vec<Part>) {
+    let under =
+        |path: &[Segment], segment: &Segment| [path, std::slice::from_ref(segment)].concat();
     for (key, value) in keys {
-        let last = Step::Key(key.clone());
+        let last = Segment::Key(key.clone());
         match value {
             Value::Table(table) => collect(table, &under(path, &last), found),
             Value::Array(list) if list.iter().any(Value::is_table) => {
                 let path = under(path, &last);
                 for (index, table) in list.iter().filter_map(Value::as_table).enumerate() {
-                    let (path, last) = (path.clone(), Step::Index(index));
+                    let (path, last) = (path.clone(), Segment::Index(index));
                     let inner = under(&path, &last);
                     found.push(Part { path, last });
                     collect(table, &inner, found);
@@ -62,49 +64,49 @@ fn collect(keys: &Table, path: &[Step], found: &mut Vec<Part>) {
 }
 
 impl Part {
-    /// Its key, unless it is a table of a list.
+    /// The part's key, unless it is a table of a list.
     pub fn key(&self) -> Option<&str> {
         match &self.last {
-            Step::Key(key) => Some(key),
-            Step::Index(_) => None,
+            Segment::Key(key) => Some(key),
+            Segment::Index(_) => None,
         }
     }
 
-    /// Whether it may be removed, or copied to another case, on its own.
-    pub fn is_free(&self) -> bool {
+    /// Whether the part may be removed, or copied to another case, on its own.
+    pub fn is_independent(&self) -> bool {
         self.key().is_none_or(|key| !KEPT_TOGETHER.contains(&key))
     }
 
     pub fn get(&self, keys: &Table) -> Option<Value> {
         let mut root = Value::Table(keys.clone());
-        let holder = self.holder(&mut root)?;
-        step(holder, &self.last).cloned()
+        let parent = self.parent(&mut root)?;
+        segment(parent, &self.last).cloned()
     }
 
     /// `keys` with this value here. A table joins its list, and the list is made if need be.
     pub fn with(&self, keys: &Table, value: Value) -> Option<Table> {
-        self.edit(keys, |holder| match (holder, &self.last) {
-            (Value::Table(table), Step::Key(key)) => _ = table.insert(key.clone(), value),
-            (Value::Array(list), Step::Index(_)) => list.push(value),
+        self.edit(keys, |parent| match (parent, &self.last) {
+            (Value::Table(table), Segment::Key(key)) => _ = table.insert(key.clone(), value),
+            (Value::Array(list), Segment::Index(_)) => list.push(value),
             _ => {}
         })
     }
 
-    /// `keys` without it.
+    /// `keys` without this part.
     pub fn without(&self, keys: &Table) -> Option<Table> {
-        self.edit(keys, |holder| match (holder, &self.last) {
-            (Value::Table(table), Step::Key(key)) => table.retain(|other, _| other != key),
-            (Value::Array(list), &Step::Index(index)) if index < list.len() => {
+        self.edit(keys, |parent| match (parent, &self.last) {
+            (Value::Table(table), Segment::Key(key)) => table.retain(|other, _| other != key),
+            (Value::Array(list), &Segment::Index(index)) if index < list.len() => {
                 _ = list.remove(index)
             }
             _ => {}
         })
     }
 
-    /// `None` if it changes nothing.
+    /// `keys` after `change` to the table or list that holds this part; `None` if nothing changed.
     fn edit(&self, keys: &Table, change: impl FnOnce(&mut Value)) -> Option<Table> {
         let mut root = Value::Table(keys.clone());
-        change(self.holder(&mut root)?);
+        change(self.parent(&mut root)?);
         let Value::Table(mut changed) = root else {
             return None;
         };
@@ -112,24 +114,24 @@ impl Part {
         (changed != *keys).then_some(changed)
     }
 
-    fn holder<'a>(&self, root: &'a mut Value) -> Option<&'a mut Value> {
+    fn parent<'a>(&self, root: &'a mut Value) -> Option<&'a mut Value> {
         let nexts = self.path.iter().skip(1).chain([&self.last]);
         (self.path.iter().zip(nexts)).try_fold(root, |value, (this, next)| {
-            if let (Value::Table(table), Step::Key(key)) = (&mut *value, this) {
+            if let (Value::Table(table), Segment::Key(key)) = (&mut *value, this) {
                 table.entry(key).or_insert_with(|| match next {
-                    Step::Key(_) => Value::Table(Table::new()),
-                    Step::Index(_) => Value::Array(Vec::new()),
+                    Segment::Key(_) => Value::Table(Table::new()),
+                    Segment::Index(_) => Value::Array(Vec::new()),
                 });
             }
-            step(value, this)
+            segment(value, this)
         })
     }
 }
 
-fn step<'a>(value: &'a mut Value, step: &Step) -> Option<&'a mut Value> {
-    match step {
-        Step::Key(key) => value.get_mut(key),
-        Step::Index(index) => value.get_mut(index),
+fn segment<'a>(value: &'a mut Value, segment: &Segment) -> Option<&'a mut Value> {
+    match segment {
+        Segment::Key(key) => value.get_mut(key),
+        Segment::Index(index) => value.get_mut(index),
     }
 }
 

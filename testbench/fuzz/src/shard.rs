@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-const MOST_SHARDS: u64 = 10_000;
+const MAX_SHARDS: u64 = 10_000;
 
 /// Part I of N, counted from 1 and written `I/N`. It takes every Nth item.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -19,22 +19,22 @@ impl Shard {
     /// All of the job.
     pub const WHOLE: Self = Self { index: 1, count: 1 };
 
-    /// I.
+    /// The shard's number, I, counted from 1.
     pub fn index(self) -> u64 {
         self.index
     }
 
-    /// N.
+    /// How many shards there are, N.
     pub fn count(self) -> u64 {
         self.count
     }
 
-    /// Whether it takes the item of this number, counted from 0.
+    /// Whether the shard takes the item of this number, counted from 0.
     pub fn takes(self, number: u64) -> bool {
         number % self.count == self.index - 1
     }
 
-    /// The numbers of its items.
+    /// The numbers of the shard's items.
     pub fn numbers(self) -> impl Iterator<Item = u64> {
         (self.index - 1..).step_by(self.count as usize)
     }
@@ -53,8 +53,8 @@ impl FromStr for Shard {
         let number = |word: &str| word.trim().parse::<u64>().ok();
         let numbers = (text.split_once('/')).and_then(|(i, n)| number(i).zip(number(n)));
         match numbers.ok_or("a shard is written I/N, as in 2/8")? {
-            (_, count) if !(1..=MOST_SHARDS).contains(&count) => {
-                Err(format!("there can be 1 to {MOST_SHARDS} shards"))
+            (_, count) if !(1..=MAX_SHARDS).contains(&count) => {
+                Err(format!("there can be 1 to {MAX_SHARDS} shards"))
             }
             (index, count) if (1..=count).contains(&index) => Ok(Self { index, count }),
             (_, count) => Err(format!(

@@ -1,13 +1,13 @@
 //! Makes a failing case small.
 //!
-//! It works on the file, not on proptest's value tree, since a case that was varied or loaded has
+//! It works on the file, not on proptest's value tree, as a case that was mutated or loaded has
 //! none. That also lets it drop keys, which leaves only those that the failure needs.
 
 use mrc_bench::Preset;
 use toml::{Table, Value};
 
 use crate::parts::{Part, parts};
-use crate::trial::{Play, Trial};
+use crate::trial::{Runner, Trial};
 use crate::{Case, Group};
 
 /// The keys that say how much work there is, and when.
@@ -17,7 +17,7 @@ const SEEDS: i64 = 3;
 
 pub struct Shrinker<'a> {
     pub preset: Preset,
-    pub play: &'a Play<'a>,
+    pub runner: &'a Runner<'a>,
     pub is_out_of_time: &'a (dyn Fn() -> bool + Sync),
 }
 
@@ -33,13 +33,14 @@ impl Shrinker<'_> {
             self.pass(group, 1, halved);
             self.pass(group, 1, |part, keys| {
                 part.without(keys)
-                    .filter(|_| part.is_free() && part.key().is_some())
+                    .filter(|_| part.is_independent() && part.key().is_some())
             });
         }
         group.is_minimal = !(self.is_out_of_time)();
     }
 
-    /// Goes backwards, so that a removal leaves the parts that are still to come where they were.
+    /// Tries `change` on each part. It goes backwards, so that a removal moves no part that is
+    /// still to come.
     fn pass(&self, group: &mut Group, seeds: i64, change: impl Fn(&Part, &Table) -> Option<Table>) {
         for part in parts(&group.case.keys).iter().rev() {
             if let Some(keys) = change(part, &group.case.keys) {
@@ -49,12 +50,13 @@ impl Shrinker<'_> {
         }
     }
 
+    /// Makes `case` the group's own if it fails in the same way, and returns whether it did.
     fn adopt(&self, case: Case, group: &mut Group) -> bool {
         let scenario = case
             .scenario(self.preset)
             .ok()
             .filter(|_| !(self.is_out_of_time)());
-        let Some(Ok(trial)) = scenario.map(|scenario| Trial::of(&scenario, self.play)) else {
+        let Some(Ok(trial)) = scenario.map(|scenario| Trial::of(&scenario, self.runner)) else {
             return false;
         };
         // A default can be far slower than the value that it replaces.

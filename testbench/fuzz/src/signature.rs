@@ -25,7 +25,7 @@ impl Signature {
                 Cause::Mismatch(it) => Self::new("lockstep", Some(it.block), &it.signal),
                 Cause::Halt { block, reason, .. } => Self::new("assertion", *block, reason),
             },
-            Failure::Bench { check, message, .. } => {
+            Failure::Check { check, message, .. } => {
                 // What comes first is the cycle and the NIC.
                 let cause = message.split_once(": ").map_or(&**message, |it| it.1);
                 let violation = run.rules.iter().flat_map(|it| &it.violations).next();

@@ -7,8 +7,8 @@ use mrc_lockstep::{BuildError, EngineKind};
 
 use crate::Signature;
 
-/// Runs a scenario, with [`options`].
-pub type Play<'a> = dyn Fn(&Scenario) -> Result<Run, BuildError> + Sync + 'a;
+/// A function that runs a scenario, with [`options`].
+pub type Runner<'a> = dyn Fn(&Scenario) -> Result<Run, BuildError> + Sync + 'a;
 
 /// The options for a case. Its own `seed` key sets it apart, so `mrc cosim` repeats it by default.
 pub fn options(engine: EngineKind) -> Options {
@@ -21,21 +21,21 @@ pub fn options(engine: EngineKind) -> Options {
 }
 
 pub(crate) struct Trial {
-    /// There is none after a panic.
+    /// The run; `None` after a panic.
     pub run: Option<Run>,
-    /// With the message.
+    /// The failure's signature and message.
     pub failure: Option<(Signature, String)>,
 }
 
 impl Trial {
-    /// A panic in the model or the bench is one more failure, and must not lose a night's results.
-    pub fn of(scenario: &Scenario, play: &Play<'_>) -> Result<Self, BuildError> {
-        Ok(match catch_unwind(AssertUnwindSafe(|| play(scenario))) {
+    /// Runs a case. A panic in it is one more failure, and must not lose a night's results.
+    pub fn of(scenario: &Scenario, runner: &Runner<'_>) -> Result<Self, BuildError> {
+        Ok(match catch_unwind(AssertUnwindSafe(|| runner(scenario))) {
             Ok(run) => {
                 let run = run?;
                 let message = run.failure.as_ref().map(|failure| match failure {
                     Failure::Engine(report) => report.message.clone(),
-                    Failure::Bench { message, .. } => message.clone(),
+                    Failure::Check { message, .. } => message.clone(),
                 });
                 Self {
                     failure: Signature::of(&run).zip(message),

@@ -44,7 +44,7 @@ impl Table {
             Some(goodput) => format!("{goodput:.1} "),
             None => format!("{:.1}*", run.mean_gbps),
         };
-        let resent = run.retransmissions.map_or("-".into(), grouped);
+        let resent = grouped(run.retransmissions);
         let columns = self.columns([&one_line(&run.name), &grouped(run.cycles), &rate, &resent]);
         let (style, verdict) = if run.passed {
             (GOOD, "pass")

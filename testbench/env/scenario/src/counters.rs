@@ -6,9 +6,9 @@ use mrc_registers::{Code, CompletionStatus, EventKind};
 use serde::Serialize;
 
 /// The first NICs have counters under their own names too.
-pub(crate) const NICS_COUNTED_ALONE: usize = 2;
-/// The most that the uSIDs of an address and an SRH can name.
-const MOST_SWITCHES: usize = 11;
+pub(crate) const NICS_WITH_OWN_COUNTERS: usize = 2;
+/// The most switches that the uSIDs of an address and an SRH can name.
+const MAX_SWITCHES: usize = 11;
 
 /// What the hosts saw, summed over all.
 #[derive(Clone, Debug, Default)]
@@ -23,9 +23,9 @@ pub(crate) struct HostCounts {
     pub stalls: u64,
 }
 
-/// How a write reached a NIC.
+/// The path by which a write reached a NIC.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Way {
+pub(crate) struct WritePath {
     /// The sender and the receiver.
     pub ends: [u32; 2],
     pub plane: u8,
@@ -42,9 +42,9 @@ pub(crate) struct WireCounts {
     pub srv6_srh: u64,
     pub psn_wraps: u64,
     /// The writes that crossed 1 switch, 2 switches, and so on.
-    pub by_switches: [u64; MOST_SWITCHES],
-    /// How each write came. One set serves two counters, as a look-up costs a cache miss.
-    pub ways: HashSet<Way>,
+    pub by_switches: [u64; MAX_SWITCHES],
+    /// The distinct paths of writes. One set serves two counters, as a look-up costs a cache miss.
+    pub write_paths: HashSet<WritePath>,
     pub penalties: u64,
     pub peak_sack_timestamp: u64,
 }
@@ -85,8 +85,8 @@ impl Counters {
     pub(crate) fn blank() -> Self {
         let mut all = Self::default();
         let registers: Vec<_> = mrc_host::counter_registers().map(|r| (r.name, 0)).collect();
-        (0..NICS_COUNTED_ALONE).for_each(|nic| all.add_registers(nic, &registers));
-        all.add_surroundings(
+        (0..NICS_WITH_OWN_COUNTERS).for_each(|nic| all.add_registers(nic, &registers));
+        all.add_environment(
             &Default::default(),
             &Default::default(),
             &Default::default(),
@@ -105,13 +105,13 @@ impl Counters {
     }
 
     pub(crate) fn add_registers(&mut self, nic: usize, registers: &[(&str, u32)]) {
-        let own = (nic < NICS_COUNTED_ALONE).then(|| format!("nic{nic}"));
+        let own = (nic < NICS_WITH_OWN_COUNTERS).then(|| format!("nic{nic}"));
         for group in own.as_deref().into_iter().chain(["nic"]) {
             self.add(group, registers.iter().map(|&(name, n)| (name, n.into())));
         }
     }
 
-    pub(crate) fn add_surroundings(
+    pub(crate) fn add_environment(
         &mut self,
         network: &mrc_fabric::Counters,
         host: &HostCounts,
@@ -134,9 +134,11 @@ impl Counters {
             ("stalls", host.stalls),
         ];
         self.add("host", host);
-        let ways = || wire.ways.iter();
-        let paths: HashSet<_> = ways().map(|it| (it.ends, it.plane, it.path)).collect();
-        let entropies: HashSet<_> = ways().map(|it| (it.ends, it.entropy)).collect();
+        let write_paths = || wire.write_paths.iter();
+        let paths: HashSet<_> = write_paths()
+            .map(|it| (it.ends, it.plane, it.path))
+            .collect();
+        let entropies: HashSet<_> = write_paths().map(|it| (it.ends, it.entropy)).collect();
         for (switches, count) in (1..).zip(wire.by_switches) {
             self.add("wire", [(format!("switches_{switches}").as_str(), count)]);
         }

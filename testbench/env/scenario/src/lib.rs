@@ -1,4 +1,10 @@
-//! NICs, their hosts and a network, driven by a scenario and checked end to end.
+//! Runs scenarios: NICs, their hosts and a network, checked end to end.
+//!
+//! This crate is for users: [`Scenario::parse`] reads a file and [`Scenario::run`] runs it.
+//!
+//! Inside, a scenario goes one way through four modules, each of which imports only those before
+//! it: `file` (the keys), `plan` (addresses, QPs and EV profiles), `run` (the cycles) and `results`
+//! (figures and `[expect]`). `scenario` takes it through them.
 //!
 //! ```
 //! use mrc_bench::{Options, Preset, Scenario};
@@ -18,30 +24,20 @@
 
 #![forbid(unsafe_code)]
 
-mod bench;
-mod capture;
-mod connection;
-mod controller;
 mod counters;
-mod flows;
-mod hostile;
-mod observer;
-mod outages;
+mod file;
+mod plan;
 mod preset;
-mod profiles;
-mod regions;
+mod results;
 mod run;
-mod run_files;
 mod scenario;
-mod scoreboard;
-mod setup;
-mod tap;
-mod workload;
 
 pub use counters::Counters;
-pub use flows::{FlowReport, TransferReport};
-pub use observer::{Observer, Sight, Stage, Stop, Survey};
+pub use file::root::schema;
 pub use preset::{Preset, PresetError};
-pub use run::{Check, Failure, Options, Run};
-pub use run_files::FileProblems;
-pub use scenario::{Scenario, schema};
+pub use results::flows::{FlowReport, TransferReport};
+pub use results::outcome::{Failure, FileProblems, Observer, Run, StopPoint};
+pub use run::abort::Check;
+pub use run::monitor::{Monitor, NicEvent, RunSetup, Snapshot};
+pub use scenario::Scenario;
+pub use scenario::options::Options;

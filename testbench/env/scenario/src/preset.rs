@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 
 /// A NIC's sizes, with the rate of the ports that it is meant for.
 ///
-/// It is written as a name, then any sizes that differ: `asic800,QPS=1024`.
+/// A preset is written as a name, then any sizes that differ: `asic800,QPS=1024`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Preset {
     name: &'static str,
@@ -74,7 +74,7 @@ impl Preset {
         }
     }
 
-    /// Its name, without any changed sizes.
+    /// The preset's name, without any changed sizes.
     pub const fn name(self) -> &'static str {
         self.name
     }

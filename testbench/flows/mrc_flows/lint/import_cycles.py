@@ -12,6 +12,7 @@ from .rust_modules import Module
 # The crates that `make lint` checks. Add each of the others once it passes.
 ACYCLIC_CRATES = [
     "mrc",
+    "mrc-bench",
     "mrc-capture",
     "mrc-checker",
     "mrc-conformance",
@@ -20,6 +21,7 @@ ACYCLIC_CRATES = [
     "mrc-dv-core",
     "mrc-dv-python",
     "mrc-fabric",
+    "mrc-fuzz",
     "mrc-generator",
     "mrc-host",
     "mrc-lockstep",

@@ -1,4 +1,5 @@
-//! States that take one fault and one flow made for each other, which apart would seldom meet.
+//! Corner cases that need one fault and one flow made for each other, which chance would seldom
+//! pair.
 
 use mrc_model::Config;
 use proptest::strategy::Strategy;
@@ -14,7 +15,8 @@ pub fn any(config: &Config) -> Draw {
     ])
 }
 
-/// Few EVs take trim after trim, and are denied while they sit out.
+/// Drives EV scores to their limit: few EVs take trim after trim, and are denied while they sit
+/// out.
 fn top_score(config: &Config) -> Draw {
     let trims = joined(
         span(config, 0..=100, 3000..=5000),
@@ -23,7 +25,7 @@ fn top_score(config: &Config) -> Draw {
     let qp = table([(100, "evs", number(2..=3))]);
     let denial = table([(100, "do", table([(100, "deny_evs", some_of(2, 1))]))]);
     let denial = joined(span(config, 1000..=3000, 1..=500), denial);
-    let keys = around(config, trims, number(20_000..=40_000), qp);
+    let keys = one_long_message(config, trims, number(20_000..=40_000), qp);
     joined(keys, table([(100, "action", list(denial, 0..=2))]))
 }
 
@@ -48,10 +50,10 @@ fn widest_window(config: &Config) -> Draw {
         ),
     ]);
     let bytes = 256 * config.window;
-    around(config, hole, number(bytes + 1..=bytes * 9 / 8), qp)
+    one_long_message(config, hole, number(bytes + 1..=bytes * 9 / 8), qp)
 }
 
-/// Every port of the sender is down for long enough that its timers run, and its retries may run out.
+/// Every port of the sender is down for so long that its timers run, and its retries may run out.
 fn no_port(config: &Config) -> Draw {
     let outage = |plane: i64| {
         let port = [(100, "nic", one_of([0])), (100, "plane", one_of([plane]))];
@@ -76,7 +78,7 @@ fn no_port(config: &Config) -> Draw {
 }
 
 /// One long message in small packets, over a short network with one rule.
-fn around(config: &Config, rule: Draw, size: Draw, qp: Draw) -> Draw {
+fn one_long_message(config: &Config, rule: Draw, size: Draw, qp: Draw) -> Draw {
     let network = table([
         (100, "base_rtt", cycles(config, 20..=200)),
         (100, "paths", one_of([2])),

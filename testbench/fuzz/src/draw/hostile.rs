@@ -1,22 +1,22 @@
-//! Hostile peers.
+//! Strategies for the `[[hostile]]` tables.
 
 use mrc_model::Config;
 use proptest::prelude::*;
 
 use super::values::*;
 
-/// One on each NIC, or as few as `fewest` on either.
-pub fn peers(config: &Config, fewest: usize) -> Draw {
+/// The tables of `min` to 2 hostile peers, each on a NIC of its own.
+pub fn peers(config: &Config, min: usize) -> Draw {
     let peer = |nic: i64| {
         let qps = weighted([(6, number(1..=4)), (1, number(5..=12))]);
         table([
             (100, "nic", one_of([nic])),
             (100, "qps", qps),
-            (100, "phase", list(phase(config), 3 * fewest..=5 * fewest)),
+            (100, "phase", list(phase(config), 3 * min..=5 * min)),
         ])
     };
     let both = vec![peer(0), peer(1)].prop_shuffle();
-    let some = (both, fewest..=2).prop_map(|(peers, count)| peers[..count].to_vec().into());
+    let some = (both, min..=2).prop_map(|(peers, count)| peers[..count].to_vec().into());
     some.boxed()
 }
 

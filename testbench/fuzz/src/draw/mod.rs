@@ -1,11 +1,11 @@
 //! The proptest strategies that draw a scenario.
 //!
 //! A correct NIC passes every case that they draw: each fault ends, and only a flow that says so
-//! may fail. Round trips and timers are short, so that few cycles are spent in waiting.
+//! may fail. Round trips and timers are short, so that few cycles are idle.
 
 mod corners;
+mod environment;
 mod hostile;
-mod surroundings;
 mod values;
 mod work;
 
@@ -19,8 +19,6 @@ use toml::{Table, Value};
 use crate::parts::prune;
 use values::*;
 
-/// Work, faults and actions begin within this many cycles.
-const HORIZON: u64 = 4000;
 /// Far longer than recovery from the longest fault takes.
 const WATCHDOG_CYCLES: u64 = 100_000;
 
@@ -46,17 +44,17 @@ fn scenario(preset: Preset) -> Draw {
             "watchdog",
             cycles(config, WATCHDOG_CYCLES..=WATCHDOG_CYCLES),
         ),
-        (100, "host", surroundings::host(config)),
+        (100, "host", environment::host(config)),
     ]);
     let with_flows = table([
-        (100, "network", surroundings::network(preset)),
-        (100, "nic", surroundings::nic(config)),
+        (100, "network", environment::network(preset)),
+        (100, "nic", environment::nic(config)),
         (100, "qp", work::shared_qp(config)),
         (100, "flow", work::flows(config)),
         (70, "action", list(work::action(config), 1..=6)),
         (40, "hostile", hostile::peers(config, 1)),
     ]);
-    // With no flow to protect, the timers can run fast and any slot or profile can be meddled with.
+    // With no flow to protect, the timers can run fast and commands can name any slot or profile.
     let timers = table([
         (100, "cycles_per_tick", one_of([1, 8, 16, 16, 32, 128])),
         (30, "plane_credits", one_of([255])),
@@ -68,7 +66,7 @@ fn scenario(preset: Preset) -> Draw {
     ];
     let hostile_only = table([
         (100, "network", table(network)),
-        (100, "nic", joined(surroundings::nic(config), timers)),
+        (100, "nic", joined(environment::nic(config), timers)),
         (100, "qp", table([(100, "timeout", one_of([1]))])),
         (100, "hostile", hostile::peers(config, 2)),
     ]);

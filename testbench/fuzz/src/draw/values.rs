@@ -9,6 +9,10 @@ use proptest::sample::select;
 use proptest::strategy::Union;
 use toml::{Table, Value};
 
+/// Work, faults and actions begin within this many cycles.
+pub const ACTIVE_CYCLES: u64 = 4000;
+
+/// A strategy for one TOML value.
 pub type Draw = BoxedStrategy<Value>;
 
 /// How often a key is there, in percent; its name; and its value.
@@ -56,10 +60,10 @@ pub fn number(range: RangeInclusive<usize>) -> Draw {
         .boxed()
 }
 
-/// Distinct numbers below `bound`, at least one.
-pub fn some_of(bound: usize, most: usize) -> Draw {
+/// From 1 to `max` distinct numbers below `bound`.
+pub fn some_of(bound: usize, max: usize) -> Draw {
     let numbers = Vec::from_iter(0..bound as i64);
-    (prop::sample::subsequence(numbers, 1..=most.min(bound)).prop_map(Value::from)).boxed()
+    (prop::sample::subsequence(numbers, 1..=max.min(bound)).prop_map(Value::from)).boxed()
 }
 
 pub fn percent(values: &[f64]) -> Draw {

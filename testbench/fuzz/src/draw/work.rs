@@ -1,11 +1,10 @@
-//! Flows, their QPs' settings, and what the drivers do to them.
+//! Strategies for flows, their QPs' settings, and what the drivers do to them.
 
 use mrc_model::Config;
 use mrc_registers::{Kind, map};
 use proptest::prelude::*;
 use toml::{Table, Value};
 
-use super::HORIZON;
 use super::values::*;
 
 const FAULTS: [&str; 10] = [
@@ -22,11 +21,11 @@ const FAULTS: [&str; 10] = [
 ];
 const IMMEDIATE_FAULTS: [&str; 3] = ["no-receive", "too-many-immediates", "immediates-off"];
 const PMTUS: [i64; 5] = [256, 512, 1024, 2048, 4096];
-const LAST_PSN: usize = 0xff_ffff;
+const MAX_PSN: usize = 0xff_ffff;
 
 /// The `[qp]` table: timers, and what decides the EV profile.
 pub fn shared_qp(config: &Config) -> Draw {
-    let (planes, most) = (config.planes, config.evs);
+    let (planes, max) = (config.planes, config.evs);
     table([
         (100, "min_active", number(0..=planes)),
         (100, "probe_period", cycles(config, 0..=2000)),
@@ -37,7 +36,7 @@ pub fn shared_qp(config: &Config) -> Draw {
         (
             25,
             "evs",
-            weighted([(6, number(1..=4 * planes)), (1, number(most..=most))]),
+            weighted([(6, number(1..=4 * planes)), (1, number(max..=max))]),
         ),
         (30, "linear_retries", number(0..=7)),
     ])
@@ -94,7 +93,7 @@ fn own_qp(config: &Config) -> Draw {
             "sack_threshold",
             weighted([(1, one_of([0])), (3, number(0..=40_000))]),
         ),
-        (50, "first_psn", number(LAST_PSN - 150..=LAST_PSN)),
+        (50, "first_psn", number(MAX_PSN - 150..=MAX_PSN)),
         (25, "first_msn", number(0xfff0..=0xffff)),
         (25, "first_rqmsn", number(0xfff0..=0xffff)),
         (30, "active_rows", number(1..=3)),
@@ -105,21 +104,21 @@ fn own_qp(config: &Config) -> Draw {
     joined(route, settings)
 }
 
-/// The first never fails of itself, so that any action can name it.
+/// The list of flows. The first has no fault, so that any action can name it.
 pub fn flows(config: &Config) -> Draw {
-    let sound = || weighted([(8, busy_flow(config)), (1, long_flow())]);
+    let faultless = || weighted([(8, busy_flow(config)), (1, long_flow())]);
     let others = weighted([
-        (8, sound()),
-        (6, doomed_flow(config)),
+        (8, faultless()),
+        (6, failing_flow(config)),
         (1, wide_flow(config)),
     ]);
-    let flows = (sound(), prop::collection::vec(others, 0..=3));
+    let flows = (faultless(), prop::collection::vec(others, 0..=3));
     (flows.prop_map(|(first, others)| [vec![first], others].concat().into())).boxed()
 }
 
 fn any_flow(config: &Config) -> Draw {
     let edges = PMTUS.map(|pmtu| vec![0, 1, pmtu - 1, pmtu, pmtu + 1, 2 * pmtu]);
-    let range = |most: usize| (0..=most).prop_map(|most| Value::from(format!("0..{most}")));
+    let range = |max: usize| (0..=max).prop_map(|max| Value::from(format!("0..{max}")));
     let size = [
         (2, range(300).boxed()),
         (5, range(12_000).boxed()),
@@ -136,7 +135,7 @@ fn any_flow(config: &Config) -> Draw {
     ])
 }
 
-/// Posts for as long as the faults last.
+/// A flow that posts for as long as the faults last.
 fn busy_flow(config: &Config) -> Draw {
     let keys = table([
         (50, "qps", number(2..=3)),
@@ -146,13 +145,17 @@ fn busy_flow(config: &Config) -> Draw {
             "depth",
             one_of([4, 8, 16, 16, config.sends.min(64) as i64]),
         ),
-        (15, "at", cycles(config, 0..=HORIZON / 4)),
-        (100, "until", cycles(config, HORIZON / 2..=HORIZON)),
+        (15, "at", cycles(config, 0..=ACTIVE_CYCLES / 4)),
+        (
+            100,
+            "until",
+            cycles(config, ACTIVE_CYCLES / 2..=ACTIVE_CYCLES),
+        ),
     ]);
     joined(any_flow(config), keys)
 }
 
-/// Enough small packets to fill a narrow PSN window.
+/// A flow with enough small packets to fill a narrow PSN window.
 fn long_flow() -> Draw {
     let qp = table([
         (100, "pmtu", one_of([256])),
@@ -160,7 +163,7 @@ fn long_flow() -> Draw {
         (100, "window", one_of([128])),
         (70, "nscc", one_of([false])),
         (50, "sack_threshold", one_of([0, 64 << 10, 8 << 20])),
-        (30, "first_psn", number(LAST_PSN - 300..=LAST_PSN)),
+        (30, "first_psn", number(MAX_PSN - 300..=MAX_PSN)),
     ]);
     table([
         (50, "from", one_of([1])),
@@ -171,7 +174,7 @@ fn long_flow() -> Draw {
     ])
 }
 
-/// Reaches the last slots.
+/// A flow with enough QPs to reach the last slots.
 fn wide_flow(config: &Config) -> Draw {
     let half = config.qps.min(64) / 2;
     let qps = match config.qps <= 64 {
@@ -184,9 +187,9 @@ fn wide_flow(config: &Config) -> Draw {
     )
 }
 
-fn doomed_flow(config: &Config) -> Draw {
+fn failing_flow(config: &Config) -> Draw {
     let at = || (100, "fault_at", number(0..=5));
-    let impatient = table([
+    let few_retries = table([
         (100, "linear_retries", number(0..=1)),
         (100, "exponential_retries", number(0..=1)),
     ]);
@@ -205,7 +208,7 @@ fn doomed_flow(config: &Config) -> Draw {
             table([
                 (100, "fault", one_of(["retries"])),
                 (50, "write_imm", percent(&[50.0])),
-                (100, "qp", impatient),
+                (100, "qp", few_retries),
             ]),
         ),
     ]);
@@ -217,11 +220,12 @@ fn doomed_flow(config: &Config) -> Draw {
 }
 
 pub fn action(config: &Config) -> Draw {
-    let at = || table([(100, "at", cycles(config, 0..=HORIZON))]);
-    let lasting = || span(config, 0..=HORIZON * 3 / 4, 1..=HORIZON / 2);
-    let deed = |key, value| (100, "do", table([(100, key, value)]));
+    let at = || table([(100, "at", cycles(config, 0..=ACTIVE_CYCLES))]);
+    let lasting = || span(config, 0..=ACTIVE_CYCLES * 3 / 4, 1..=ACTIVE_CYCLES / 2);
+    let action_kind = |key, value| (100, "do", table([(100, key, value)]));
     let nic = || (70, "nic", number(0..=1));
-    let on_a_flow = |key, value| table([nic(), (100, "flow", one_of([0])), deed(key, value)]);
+    let on_a_flow =
+        |key, value| table([nic(), (100, "flow", one_of([0])), action_kind(key, value)]);
     let any_flow = || (80, "flow", weighted([(3, one_of([0])), (1, one_of([1]))]));
     let evs = || some_of(config.planes, 4);
     let windows = Vec::from_iter((128..=config.window as i64).step_by(128));
@@ -232,7 +236,7 @@ pub fn action(config: &Config) -> Draw {
             2,
             joined(
                 lasting(),
-                table([nic(), deed("deny_ports", some_of(config.planes, 8))]),
+                table([nic(), action_kind("deny_ports", some_of(config.planes, 8))]),
             ),
         ),
         (
@@ -258,13 +262,13 @@ pub fn action(config: &Config) -> Draw {
         ),
         (
             2,
-            joined(at(), table([nic(), deed("write", register_words())])),
+            joined(at(), table([nic(), action_kind("write", register_words())])),
         ),
         (
             1,
             joined(
                 at(),
-                table([nic(), deed("read", list(one_of(names), 1..=8))]),
+                table([nic(), action_kind("read", list(one_of(names), 1..=8))]),
             ),
         ),
     ])

@@ -32,7 +32,7 @@ impl Engine for Faulty {
     }
 }
 
-/// Puts it in the RTL's place, beside the model or alone.
+/// An engine with a faulty NIC in the RTL's place, beside the model or alone.
 pub fn engine(config: &Config, fault: Fault, after: u64, has_model: bool) -> AnyEngine {
     let model = || Nic::new(config).unwrap();
     let faulty = Faulty {

@@ -9,7 +9,7 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use mrc_bench::{Preset, Scenario};
-use mrc_fuzz::{Campaign, Case, Findings, Play, options};
+use mrc_fuzz::{Campaign, Case, Findings, Runner, options};
 use mrc_lockstep::{BuildError, EngineKind};
 
 fn campaign(cases: u64) -> Campaign {
@@ -24,10 +24,10 @@ fn on_model(scenario: &Scenario) -> Result<mrc_bench::Run, BuildError> {
     scenario.run(&options(EngineKind::Model))
 }
 
-/// With each case, and whether it was kept.
-fn run(campaign: &Campaign, play: &Play<'_>) -> (Findings, Vec<(Case, bool)>) {
+/// Runs a campaign. Returns its findings, and each case with whether it was kept.
+fn run(campaign: &Campaign, runner: &Runner<'_>) -> (Findings, Vec<(Case, bool)>) {
     let mut cases = Vec::new();
-    let findings = campaign.run::<BuildError>(play, &false.into(), |step| {
+    let findings = campaign.run::<BuildError>(runner, &false.into(), |step| {
         cases.push((step.case.clone(), step.is_kept));
         Ok(())
     });
@@ -49,10 +49,10 @@ fn a_seed_gives_the_same_cases_and_coverage_on_any_number_of_threads() {
     };
     let (alone, together) = (on(1), on(5));
     assert!(alone == together);
-    let is_varied = |&(number, (case, _)): &(u64, &(Case, bool))| {
+    let is_mutated = |&(number, (case, _)): &(u64, &(Case, bool))| {
         *case != Case::draw(Preset::FPGA100, 1, number)
     };
-    assert!((0..).zip(&alone.2).filter(is_varied).count() >= 5);
+    assert!((0..).zip(&alone.2).filter(is_mutated).count() >= 5);
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn run(case: &Case, preset: Preset, out: Option<&Path>) -> Run {
     run
 }
 
-/// `snap` is the snap length.
+/// Runs the rule checker on records, each cut to `snap` bytes.
 fn check<'a>(
     records: impl Iterator<Item = &'a Record>,
     trace: Trace,

@@ -11,8 +11,11 @@ use mrc_registers::{CompletionStatus, ScoreAction, StubReason};
 use crate::faulty::{self, Fault};
 use crate::{campaign, on_model, run};
 
-/// Gives both NICs the fault.
-fn with(fault: Fault, has_model: bool) -> impl Fn(&Scenario) -> Result<Run, BuildError> + Sync {
+/// A runner that gives both NICs the fault.
+fn runner_with(
+    fault: Fault,
+    has_model: bool,
+) -> impl Fn(&Scenario) -> Result<Run, BuildError> + Sync {
     move |scenario| {
         let engines = [(); 2].map(|()| faulty::engine(&Config::FPGA100, fault, 0, has_model));
         Ok(scenario.run_on(engines, &options(EngineKind::Lockstep)))
@@ -31,14 +34,14 @@ fn wrong_psn_for_a_last_hop_trim(outputs: &mut Outputs) {
 
 #[test]
 fn a_divergence_is_shrunk_to_a_few_lines_that_replay() {
-    let play = with(wrong_psn_for_a_last_hop_trim, true);
+    let runner = runner_with(wrong_psn_for_a_last_hop_trim, true);
     let shrink_time = Duration::MAX;
     let (findings, cases) = run(
         &Campaign {
             shrink_time,
             ..campaign(200)
         },
-        &play,
+        &runner,
     );
     let [group] = &findings.groups[..] else {
         panic!("{:?}", findings.groups);
@@ -59,7 +62,7 @@ fn a_divergence_is_shrunk_to_a_few_lines_that_replay() {
         group.case.text()
     );
     let scenario = group.case.scenario(Preset::FPGA100).unwrap();
-    let replayed = play(&scenario).unwrap().failure.unwrap().to_string();
+    let replayed = runner(&scenario).unwrap().failure.unwrap().to_string();
     assert!(
         replayed.contains(group.message.split_once(": ").unwrap().1),
         "{replayed}"
@@ -67,7 +70,7 @@ fn a_divergence_is_shrunk_to_a_few_lines_that_replay() {
     assert!(on_model(&scenario).unwrap().passed);
 }
 
-fn going_on(cases: u64) -> Campaign {
+fn keep_going(cases: u64) -> Campaign {
     Campaign {
         keep_going: true,
         shrink_time: Duration::ZERO,
@@ -82,7 +85,7 @@ fn failures_are_grouped_by_their_cause() {
         let score = outputs.trace.path_scorer.iter_mut();
         (score.filter(|it| it.action == ScoreAction::Demoted as u8)).for_each(|it| it.ev ^= 1);
     };
-    let (findings, _) = run(&going_on(30), &with(two_faults, true));
+    let (findings, _) = run(&keep_going(30), &runner_with(two_faults, true));
     let mut fields = Vec::from_iter(findings.groups.iter().map(|it| it.signature.field.as_str()));
     fields.sort_unstable();
     assert_eq!(
@@ -107,7 +110,7 @@ fn with_no_model_the_scoreboard_finds_a_fault() {
             .filter(|it| it.status == flush))
         .for_each(|it| it.status = 0);
     };
-    let (findings, _) = run(&going_on(10), &with(flush_succeeds, false));
+    let (findings, _) = run(&keep_going(10), &runner_with(flush_succeeds, false));
     assert!(
         findings
             .groups
@@ -118,7 +121,7 @@ fn with_no_model_the_scoreboard_finds_a_fault() {
 
 #[test]
 fn a_panic_is_a_failure_like_any_other() {
-    let (findings, _) = run(&going_on(3), &|_| panic!("index 7 is out of bounds"));
+    let (findings, _) = run(&keep_going(3), &|_| panic!("index 7 is out of bounds"));
     let groups = Vec::from_iter(
         findings
             .groups

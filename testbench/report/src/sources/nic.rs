@@ -1,6 +1,6 @@
 //! What passes one NIC's ports in a scenario, for a ladder diagram.
 
-use mrc_bench::Sight;
+use mrc_bench::NicEvent;
 use mrc_checker::FrameId;
 use mrc_host::{Activity, Frame};
 use mrc_registers::{Code, CompletionStatus, EventKind, PostStatus, WorkOpcode};
@@ -25,46 +25,48 @@ impl Ports {
         }
     }
 
-    pub fn see(&mut self, ns: u64, cycle: u64, sight: Sight<'_>) {
-        if let Some(mut arrow) = self.arrow(ns, sight) {
+    pub fn nic_event(&mut self, ns: u64, cycle: u64, event: NicEvent<'_>) {
+        if let Some(mut arrow) = self.arrow(ns, event) {
             arrow.cycle = Some(cycle);
             self.log.push(arrow);
         }
     }
 
-    fn arrow(&mut self, ns: u64, sight: Sight<'_>) -> Option<Arrow> {
+    fn arrow(&mut self, ns: u64, event: NicEvent<'_>) -> Option<Arrow> {
         let to_host =
             |label, is_error| Some(Arrow::host(ns, Direction::NicToHost, label, is_error));
-        match sight {
-            Sight::Arrival(frame) if !frame.bytes.is_empty() => {
+        match event {
+            NicEvent::Arrival(frame) if !frame.bytes.is_empty() => {
                 Some(self.frame(ns, Direction::In, frame))
             }
-            Sight::Activity(Activity::Sent(frame)) => Some(self.frame(ns, Direction::Out, frame)),
-            Sight::Post(work) => {
+            NicEvent::Activity(Activity::Sent(frame)) => {
+                Some(self.frame(ns, Direction::Out, frame))
+            }
+            NicEvent::Post(work) => {
                 let (opcode, qp, length) = (name::<WorkOpcode>(work.opcode), work.qpn, work.length);
                 let label = format!("post {opcode} qp={qp} len={length}");
                 Some(Arrow::host(ns, Direction::HostToNic, label, false))
             }
-            Sight::Activity(Activity::Result(it)) if it.status != PostStatus::Accepted as u8 => {
+            NicEvent::Activity(Activity::Result(it)) if it.status != PostStatus::Accepted as u8 => {
                 to_host(
                     format!("refused qp={} {}", it.qpn, name::<PostStatus>(it.status)),
                     true,
                 )
             }
-            Sight::Activity(Activity::Completion(it)) => {
+            NicEvent::Activity(Activity::Completion(it)) => {
                 let opcode = name::<WorkOpcode>(it.opcode);
                 let status = name::<CompletionStatus>(it.status);
                 let is_error = it.status != CompletionStatus::Success as u8;
                 to_host(format!("{opcode} done qp={} {status}", it.qpn), is_error)
             }
-            Sight::Activity(Activity::Event(it)) => to_host(
+            NicEvent::Activity(Activity::Event(it)) => to_host(
                 format!("event {} qp={}", name::<EventKind>(it.kind), it.qpn),
                 false,
             ),
-            Sight::Activity(Activity::Written { address, bytes }) => {
+            NicEvent::Activity(Activity::Written { address, bytes }) => {
                 to_host(format!("{} bytes to {address:#x}", bytes.len()), false)
             }
-            Sight::Activity(Activity::WriteFailed { address, .. }) => {
+            NicEvent::Activity(Activity::WriteFailed { address, .. }) => {
                 to_host(format!("write to {address:#x} failed"), true)
             }
             _ => None,

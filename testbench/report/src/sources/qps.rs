@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use maud::Markup;
-use mrc_bench::Survey;
+use mrc_bench::Snapshot;
 use mrc_model::ports::{RequesterTrace, Trace};
 use mrc_registers::{Code, EvState, NackVerdict, RequesterAction, SprayAction};
 use mrc_wire::Psn;
@@ -80,9 +80,9 @@ impl Qps {
         }
     }
 
-    pub fn survey(&mut self, ns: u64, survey: &Survey<'_>) {
+    pub fn snapshot(&mut self, ns: u64, snapshot: &Snapshot<'_>) {
         for (&(nic, slot), qp) in &mut self.followed {
-            qp.evs.set_denied(ns, &survey.denied_evs(nic, slot));
+            qp.evs.set_denied(ns, &snapshot.denied_evs(nic, slot));
         }
     }
 

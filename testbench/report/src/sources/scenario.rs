@@ -1,7 +1,7 @@
 //! Records a scenario as it runs.
 
 use maud::Markup;
-use mrc_bench::{Failure, Observer, Run, Sight, Stage, Stop, Survey};
+use mrc_bench::{Failure, Monitor, NicEvent, Observer, Run, RunSetup, Snapshot, StopPoint};
 
 use super::nic::Ports;
 use super::qps::Qps;
@@ -16,7 +16,7 @@ use crate::{Entry, Status};
 const MAX_ARROWS: usize = 1 << 18;
 const ARROWS_PER_NIC: (usize, usize) = (64, 4096);
 /// The network is sampled again once the run has grown by 1 part in this many.
-const SURVEY_DIVISOR: u64 = 1024;
+const SNAPSHOT_DIVISOR: u64 = 1024;
 /// Findings after this many, over all NICs, keep no excerpt, to bound memory.
 const MAX_EXCERPTS: usize = 16;
 
@@ -37,8 +37,8 @@ impl Recorder {
 }
 
 struct Recording {
-    stage: Stage,
-    /// What is recorded of each NIC, in the order of `stage.nics`.
+    setup: RunSetup,
+    /// What is recorded of each NIC, in the order of `setup.nics`.
     nics: Vec<Nic>,
     excerpts: usize,
     qps: Qps,
@@ -46,7 +46,7 @@ struct Recording {
     /// The deepest queue between switches, and on a last hop.
     queues: [Series<Gauge>; 2],
     were_empty: bool,
-    next_survey: u64,
+    next_snapshot: u64,
     /// When data last moved, in nanoseconds.
     end: u64,
 }
@@ -57,41 +57,43 @@ struct Nic {
     findings: usize,
 }
 
-impl Observer for Recorder {
-    fn begin(&mut self, stage: Stage) {
+impl Monitor for Recorder {
+    fn begin(&mut self, setup: RunSetup) {
         let arrows =
-            (MAX_ARROWS / stage.nics.len().max(1)).clamp(ARROWS_PER_NIC.0, ARROWS_PER_NIC.1);
+            (MAX_ARROWS / setup.nics.len().max(1)).clamp(ARROWS_PER_NIC.0, ARROWS_PER_NIC.1);
         let nic = |_| Nic {
             ports: Ports::new(arrows),
             cycle: 0,
             findings: 0,
         };
         self.recording = Some(Recording {
-            nics: stage.nics.iter().map(nic).collect(),
-            stage,
+            nics: setup.nics.iter().map(nic).collect(),
+            setup,
             excerpts: 0,
             qps: Qps::default(),
             goodput: Goodput::default(),
             queues: Default::default(),
             were_empty: false,
-            next_survey: 0,
+            next_snapshot: 0,
             end: 0,
         });
     }
 
-    fn see(&mut self, nic: usize, cycle: u64, sight: Sight<'_>) {
+    fn nic_event(&mut self, nic: usize, cycle: u64, event: NicEvent<'_>) {
         if let Some(recording) = &mut self.recording {
-            recording.see(nic, cycle, sight);
+            recording.nic_event(nic, cycle, event);
         }
     }
 
-    fn survey(&mut self, cycle: u64, survey: &Survey<'_>) {
+    fn snapshot(&mut self, cycle: u64, snapshot: &Snapshot<'_>) {
         if let Some(recording) = &mut self.recording {
-            recording.survey(cycle, survey);
+            recording.snapshot(cycle, snapshot);
         }
     }
+}
 
-    fn end(&mut self, run: &Run, stop: Option<Stop>) {
+impl Observer for Recorder {
+    fn end(&mut self, run: &Run, stop: Option<StopPoint>) {
         let rate = match run.goodput_gbps {
             Some(gbps) => format!("{gbps:.1}"),
             None => format!("mean {:.1}", run.mean_gbps),
@@ -101,10 +103,10 @@ impl Observer for Recorder {
             .with_cell("NICs", &grouped(run.nics as u64))
             .with_cell("Cycles", &grouped(run.cycles))
             .with_cell("Best NIC's Gb/s", &rate)
-            .with_cell("Resent", &run.retransmissions.map_or("–".into(), grouped))
+            .with_cell("Resent", &grouped(run.retransmissions))
             .with_text("What went wrong", &failure.unwrap_or_default());
         if let Some(recording) = self.recording.take() {
-            entry.about = text::line(&recording.stage.description);
+            entry.about = text::line(&recording.setup.description);
             entry.views = recording.views(run, stop);
         }
         self.entries.push(entry);
@@ -113,16 +115,16 @@ impl Observer for Recorder {
 
 impl Recording {
     fn ns(&self, cycle: u64) -> u64 {
-        cycle.saturating_sub(self.stage.start) * self.stage.cycle_ps / 1000
+        cycle.saturating_sub(self.setup.start) * self.setup.cycle_ps / 1000
     }
 
-    fn see(&mut self, number: usize, cycle: u64, sight: Sight<'_>) {
-        let (ns, Ok(index)) = (self.ns(cycle), self.stage.nics.binary_search(&number)) else {
+    fn nic_event(&mut self, number: usize, cycle: u64, event: NicEvent<'_>) {
+        let (ns, Ok(index)) = (self.ns(cycle), self.setup.nics.binary_search(&number)) else {
             return;
         };
         let nic = &mut self.nics[index];
-        match sight {
-            Sight::Cycle { trace, findings } => {
+        match event {
+            NicEvent::Cycle { trace, findings } => {
                 let is_new = std::mem::replace(&mut nic.cycle, cycle) != cycle;
                 if is_new && self.qps.see(number, ns, trace) {
                     self.end = self.end.max(ns);
@@ -133,16 +135,16 @@ impl Recording {
                     nic.ports.log.keep();
                 }
             }
-            Sight::Placement { transfer, bytes } => self.place(transfer, ns, bytes),
-            _ => nic.ports.see(ns, cycle, sight),
+            NicEvent::Placed { transfer, bytes } => self.place(transfer, ns, bytes),
+            _ => nic.ports.nic_event(ns, cycle, event),
         }
     }
 
     /// Records placed payload. A few transfers get a curve each; more get one for each flow.
     fn place(&mut self, transfer: usize, ns: u64, bytes: u64) {
-        let Stage {
+        let RunSetup {
             flows, transfers, ..
-        } = &self.stage;
+        } = &self.setup;
         let [flow, from, to] = transfers[transfer];
         let label = || match flows.len() {
             1 => format!("nic{from} → nic{to}"),
@@ -159,14 +161,14 @@ impl Recording {
         self.end = self.end.max(ns);
     }
 
-    fn survey(&mut self, cycle: u64, survey: &Survey<'_>) {
+    fn snapshot(&mut self, cycle: u64, snapshot: &Snapshot<'_>) {
         let ns = self.ns(cycle);
-        if ns < self.next_survey {
+        if ns < self.next_snapshot {
             return;
         }
-        self.next_survey = ns + ns / SURVEY_DIVISOR + 1;
+        self.next_snapshot = ns + ns / SNAPSHOT_DIVISOR + 1;
         let mut deepest = [None; 2];
-        for link in survey.links() {
+        for link in snapshot.links() {
             let deepest = &mut deepest[usize::from(link.id.is_last_hop())];
             *deepest = Some(link.queue.0).max(*deepest);
         }
@@ -178,10 +180,10 @@ impl Recording {
                 series.add(ns, Gauge::of(bytes as f64 / 1024.0));
             }
         }
-        self.qps.survey(ns, survey);
+        self.qps.snapshot(ns, snapshot);
     }
 
-    fn views(self, run: &Run, stop: Option<Stop>) -> Vec<Markup> {
+    fn views(self, run: &Run, stop: Option<StopPoint>) -> Vec<Markup> {
         let failure = stop.map(|stop| self.ns(stop.cycle));
         let timeline = Timeline {
             end: self.end.max(failure.unwrap_or(0)).max(1),
@@ -197,15 +199,15 @@ impl Recording {
         let mut views = Vec::from_iter(self.ladder(run, stop));
         views.extend((self.goodput).markup(timeline, "Payload placed in memory", others.len()));
         views.extend(others);
-        views.extend(self.qps.detail_plots(self.stage.planes, timeline));
+        views.extend(self.qps.detail_plots(self.setup.planes, timeline));
         views.extend(flows::table(&run.flows));
         views.push(flows::counters(&run.counters));
         views
     }
 
-    fn ladder(&self, run: &Run, stop: Option<Stop>) -> Option<Markup> {
-        let nics = || self.stage.nics.iter().zip(&self.nics);
-        let Some(Stop { nic, cycle }) = stop else {
+    fn ladder(&self, run: &Run, stop: Option<StopPoint>) -> Option<Markup> {
+        let nics = || self.setup.nics.iter().zip(&self.nics);
+        let Some(StopPoint { nic, cycle }) = stop else {
             return nics().zip(&run.rules).find_map(|((number, nic), rules)| {
                 let finding = rules.violations.first()?;
                 Some(

@@ -46,7 +46,7 @@ fn the_psn_plot_counts_what_the_nic_counts() {
         number.replace(',', "").parse().ok()
     };
     assert_eq!(count("sent"), run.counters.get("nic.requester_new"));
-    assert_eq!(count("resent"), run.retransmissions);
+    assert_eq!(count("resent"), Some(run.retransmissions));
     assert_eq!(count("trim NACK"), run.counters.get("nic.nack_trimmed"));
     assert!(page.contains("Thinned to 1 in 4 “sent”"));
 }
@@ -134,7 +134,7 @@ fn the_ladder_of_a_violation_marks_its_frame_though_the_run_went_on() {
     assert!(
         matches!(
             run.failure,
-            Some(Failure::Bench {
+            Some(Failure::Check {
                 check: Check::Rule,
                 ..
             })

@@ -6,7 +6,7 @@ use std::path::Path;
 use mrc_text::{Error, Source};
 
 use super::Scenario;
-use crate::Preset;
+use crate::preset::Preset;
 
 macro_rules! embedded {
     ($($name:literal,)*) => {
@@ -14,7 +14,7 @@ macro_rules! embedded {
     };
 }
 
-/// In the order in which they are run and shown.
+/// The scenarios that take little time, in the order in which they are run and shown.
 const QUICK: &[(&str, &str)] = embedded![
     "clean",
     "line-rate",
@@ -59,7 +59,7 @@ const QUICK: &[(&str, &str)] = embedded![
     "registers",
 ];
 
-/// Those of `docs/design/performance.md` and `docs/reference/fabrics.md`, which take longer.
+/// The scenarios of `docs/design/performance.md` and `docs/reference/fabrics.md`: longer ones.
 const LONG: &[(&str, &str)] = embedded![
     "rate-one-qp",
     "rate-all-qps",
@@ -86,7 +86,7 @@ const LONG: &[(&str, &str)] = embedded![
     "clos-131072",
 ];
 
-/// Those that have too many NICs or cycles to run with the rest.
+/// The scenarios that have too many NICs or cycles to run with the rest.
 const LARGE: &[(&str, &str)] = embedded![
     "paper-uplinks",
     "paper-shared-path",
@@ -104,12 +104,12 @@ impl Scenario {
         QUICK.iter().chain(LONG).map(|&(name, _)| name)
     }
 
-    /// The names of those that take little time.
+    /// The names of the built-in scenarios that take little time.
     pub fn quick_names() -> impl Iterator<Item = &'static str> {
         QUICK.iter().map(|&(name, _)| name)
     }
 
-    /// The names of those that take minutes in all.
+    /// The names of the built-in scenarios that take minutes in all.
     pub fn large_names() -> impl Iterator<Item = &'static str> {
         LARGE.iter().map(|&(name, _)| name)
     }

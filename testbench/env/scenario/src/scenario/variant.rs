@@ -3,17 +3,11 @@
 use mrc_text::{Error, Node};
 
 use super::Scenario;
-use super::flow_limits::IDEAL;
-use super::layers::{child, merge, without};
+use crate::file::expect::IDEAL;
+use crate::file::layers::{child, merge, without};
+use crate::plan::bounds::{MAX_NAME_LENGTH, is_plain_name};
 
-const MOST_VARIANTS: usize = 16;
-pub(super) const LONGEST_NAME: usize = 40;
-
-/// Whether it is safe in the name of a file, and as a bare key.
-pub(super) fn is_plain_name(name: &str) -> bool {
-    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
-    (1..=LONGEST_NAME).contains(&name.len()) && name.chars().all(is_plain)
-}
+const MAX_VARIANTS: usize = 16;
 
 impl Scenario {
     /// Reads the variants of this scenario, whose file is `root`.
@@ -21,8 +15,8 @@ impl Scenario {
         let Some(variants) = child(root, "variant") else {
             return Ok(Vec::new());
         };
-        if variants.table()?.entries.len() > MOST_VARIANTS {
-            return Err(variants.error(format!("there are more than {MOST_VARIANTS} variants")));
+        if variants.table()?.entries.len() > MAX_VARIANTS {
+            return Err(variants.error(format!("there are more than {MAX_VARIANTS} variants")));
         }
         let shared = without(root, &["variant", "config", "expect"]);
         let read = |variant: &mrc_text::Entry| {
@@ -30,7 +24,7 @@ impl Scenario {
             let name = variant.key.to_ascii_lowercase();
             if !is_plain_name(&name) {
                 return Err(variant.place.error(format!(
-                    "a variant's name is 1 to {LONGEST_NAME} letters, digits, `-` and `_`"
+                    "a variant's name is 1 to {MAX_NAME_LENGTH} letters, digits, `-` and `_`"
                 )));
             }
             if name == IDEAL {
@@ -44,13 +38,13 @@ impl Scenario {
             }
             let mut changed = shared.clone();
             merge(&mut changed, &variant.node);
-            Ok((name, Self::read(&self.argument, changed, self.preset)?))
+            Ok((name, Self::read(&self.argument, changed, self.plan.preset)?))
         };
         variants.table()?.iter().map(read).collect()
     }
 
-    /// Its variants, each with its key, and named as in `slow-links.blind`.
-    pub(crate) fn variants(&self) -> impl Iterator<Item = (&str, Self)> {
+    /// The variants, each with its key, and named as in `slow-links.blind`.
+    pub(super) fn variants(&self) -> impl Iterator<Item = (&str, Self)> {
         self.variants.iter().map(|(key, variant)| {
             let mut variant = variant.clone();
             variant.name = format!("{}.{key}", self.name);
@@ -58,7 +52,7 @@ impl Scenario {
         })
     }
 
-    /// The name of each run that it gives: its own, then its variants'.
+    /// The name of each run that the scenario gives: its own, then its variants'.
     pub fn run_names(&self) -> impl Iterator<Item = String> {
         let variants = self.variants().map(|(_, variant)| variant.name);
         std::iter::once(self.name.clone()).chain(variants)
@@ -66,7 +60,7 @@ impl Scenario {
 
     /// Refuses a limit that refers to a variant, or to a goodput, that there is not.
     pub(super) fn check_references(&self, root: &Node) -> Result<(), Error> {
-        for (key, name) in self.file.expect.references() {
+        for (key, name) in self.plan.file.expect.references() {
             let error = |cause| Err(root.locate(&format!("expect.{key}")).error(cause));
             match self.variants.iter().find(|(known, _)| known == name) {
                 None if self.variants.is_empty() => {
@@ -77,14 +71,16 @@ impl Scenario {
                     let advice = mrc_text::suggest(name, known);
                     return error(format!("unknown variant `{name}`; {advice}"));
                 }
-                Some((_, variant)) if key == "goodput" && variant.measured_cycles().is_none() => {
+                Some((_, variant))
+                    if key == "goodput" && variant.plan.measured_cycles().is_none() =>
+                {
                     return error(format!("variant `{name}` has no stream, so no goodput"));
                 }
                 Some((_, variant)) => {
                     let ["flow", flow, figure, ..] = Vec::from_iter(key.split('.'))[..] else {
                         continue;
                     };
-                    let Some(found) = variant.flow_named(flow) else {
+                    let Some(found) = variant.plan.flow_named(flow) else {
                         return error(format!("variant `{name}` has no flow `{flow}`"));
                     };
                     if found.is_stream() && matches!(figure, "slowest" | "finished") {

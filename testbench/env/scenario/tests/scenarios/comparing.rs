@@ -9,9 +9,9 @@ fn run(body: &str) -> Run {
     scenario.run(&on_model(1)).unwrap()
 }
 
-fn complaints(run: &Run) -> Vec<&str> {
+fn unmet_limits(run: &Run) -> Vec<&str> {
     match &run.failure {
-        Some(Failure::Bench { message, .. }) => message.lines().collect(),
+        Some(Failure::Check { message, .. }) => message.lines().collect(),
         other => panic!("the bench should complain, but gave {other:?}"),
     }
 }
@@ -24,7 +24,7 @@ fn a_limit_may_be_a_share_of_a_variants_figure() {
         expect.goodput = ['>= 49% of fast', '<= 51% OF FAST', '>= 52% of fast']
         expect.host.bytes = ['< 100% of fast', '>= 100% of fast']");
     assert_eq!(run.variants[0].name, "it.fast");
-    let [goodput, bytes] = complaints(&run)[..] else {
+    let [goodput, bytes] = unmet_limits(&run)[..] else {
         panic!("{:?}", run.failure);
     };
     assert!(goodput.contains("expected >= 52% of fast, which is "));
@@ -37,7 +37,7 @@ fn a_variant_has_only_its_own_limits_and_its_failure_is_the_scenarios() {
         expect.host.messages = 1
         variant.good.flow = [{ count = 2 }]
         variant.bad.expect.host.immediates = 1");
-    assert_eq!(complaints(&run), ["its variant `bad` failed"]);
+    assert_eq!(unmet_limits(&run), ["its variant `bad` failed"]);
     let passed: Vec<_> = run.variants.iter().map(|run| run.passed).collect();
     assert_eq!(passed, [true, false]);
 }
@@ -47,7 +47,7 @@ fn the_message_rate_is_the_goodput_over_the_size() {
     let run = run("flow = [{ size = '4KiB' }]\nexpect.message_rate = ['> 2.5M/s', '>= 3000k/s']");
     let from_goodput = run.goodput_gbps.unwrap() * 1e9 / (8.0 * 4096.0);
     assert!((run.messages_per_s.unwrap() / from_goodput - 1.0).abs() < 0.02);
-    let [complaint] = complaints(&run)[..] else {
+    let [complaint] = unmet_limits(&run)[..] else {
         panic!("{:?}", run.failure);
     };
     assert!(complaint.ends_with("messages a second; expected >= 3000000"));
@@ -71,20 +71,20 @@ fn blind_spraying_never_leaves_a_failed_path() {
     assert_eq!(run(BLACK_PATH).failure, None);
     let blind = run(&format!("{BLACK_PATH}\nqp.spray = 'blind'"));
     assert!(blind.path_left_us.unwrap() > 140.0);
-    assert!(complaints(&blind)[0].starts_with("path_left is "));
+    assert!(unmet_limits(&blind)[0].starts_with("path_left is "));
 }
 
 #[test]
 fn a_path_that_is_never_probed_never_comes_back() {
     let run = run(&format!("{BLACK_PATH}\nqp.probe_period = '10ms'"));
     assert_eq!(run.path_back_us, None);
-    assert!(complaints(&run)[0].starts_with("path_back is unknown"));
+    assert!(unmet_limits(&run)[0].starts_with("path_back is unknown"));
 }
 
 #[test]
 fn a_failed_path_that_took_no_write_proves_nothing() {
     let run = run(&format!("{BLACK_PATH}\nqp.evs = 4"));
-    assert!(complaints(&run)[0].starts_with("path_left is unknown"));
+    assert!(unmet_limits(&run)[0].starts_with("path_left is unknown"));
 }
 
 #[test]

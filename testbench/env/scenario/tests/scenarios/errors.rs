@@ -86,7 +86,7 @@ fn a_span_counts_only_its_own_time() {
         .unwrap()
         .run(&on_model(1))
         .unwrap();
-    let Some(Failure::Bench { message, .. }) = run.failure else {
+    let Some(Failure::Check { message, .. }) = run.failure else {
         panic!("the run should fail");
     };
     assert_eq!(

@@ -25,7 +25,7 @@ fn run(body: &str) -> Run {
     run
 }
 
-fn couples(run: &Run) -> Vec<(usize, usize)> {
+fn pairs(run: &Run) -> Vec<(usize, usize)> {
     Vec::from_iter(run.flows[0].transfers.iter().map(|it| (it.from, it.to)))
 }
 
@@ -43,14 +43,14 @@ fn local_share_of_each_leaf_writes_within_it() {
             ));
             assert_eq!(count(&run, "wire.switches_1"), 3 * local as u64);
             assert_eq!(count(&run, "wire.switches_3"), 12 - 3 * local as u64);
-            couples(&run)
+            pairs(&run)
         };
-        let couples = draw(1);
-        assert_ne!(couples, draw(2));
-        assert_eq!(BTreeSet::from_iter(couples.iter().map(|it| it.1)).len(), 12);
-        for senders in couples.chunks(4) {
+        let pairs = draw(1);
+        assert_ne!(pairs, draw(2));
+        assert_eq!(BTreeSet::from_iter(pairs.iter().map(|it| it.1)).len(), 12);
+        for senders in pairs.chunks(4) {
             let within = senders.iter().filter(|(from, to)| from / 4 == to / 4);
-            assert_eq!(within.count(), local, "{couples:?}");
+            assert_eq!(within.count(), local, "{pairs:?}");
         }
     }
 }
@@ -60,13 +60,13 @@ fn each_rail_has_the_pattern_to_itself() {
     let on_rails = |pattern| {
         let keys = format!("pattern = '{pattern}', rails = 2, qps = 2, size = 400, count = 1");
         let run = run(&format!("{RAILS}flow = [{{ {keys} }}]"));
-        assert!(couples(&run).iter().all(|(from, to)| from % 2 == to % 2));
+        assert!(pairs(&run).iter().all(|(from, to)| from % 2 == to % 2));
         run
     };
-    assert_eq!(couples(&on_rails("permutation")).len(), 8);
-    assert_eq!(couples(&on_rails("all-to-all")).len(), 2 * 4 * 3);
+    assert_eq!(pairs(&on_rails("permutation")).len(), 8);
+    assert_eq!(pairs(&on_rails("all-to-all")).len(), 2 * 4 * 3);
     let rings = on_rails("ring-all-reduce");
-    assert_eq!(couples(&rings)[4..], [(1, 3), (3, 5), (5, 7), (7, 1)]);
+    assert_eq!(pairs(&rings)[4..], [(1, 3), (3, 5), (5, 7), (7, 1)]);
     // Two QPs, and six steps of a quarter of the buffer.
     assert!(
         rings.flows[0]

@@ -36,7 +36,7 @@ impl Engine for Faulty {
     }
 }
 
-/// Gives both NICs the fault, and checks what the bench says.
+/// Gives both NICs the fault, and checks the message of the failure.
 #[track_caller]
 fn is_caught(expected: &str, tamper: impl FnMut(&Inputs, &mut Outputs) + Clone + Send + 'static) {
     let body = "watchdog = '40us'
@@ -44,7 +44,7 @@ fn is_caught(expected: &str, tamper: impl FnMut(&Inputs, &mut Outputs) + Clone +
     is_caught_in(body, expected, tamper);
 }
 
-/// The same in a scenario of the caller's.
+/// Does what `is_caught` does, in the scenario `body`.
 #[track_caller]
 pub fn is_caught_in(
     body: &str,
@@ -64,7 +64,7 @@ pub fn is_caught_in(
     let run = parse(body, Preset::FPGA100)
         .unwrap()
         .run_on(engines, &on_model(1));
-    let Some(Failure::Bench { message, .. }) = run.failure else {
+    let Some(Failure::Check { message, .. }) = run.failure else {
         panic!("the bench missed it");
     };
     assert!(message.contains(expected), "{message}");

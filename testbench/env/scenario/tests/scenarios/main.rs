@@ -1,4 +1,4 @@
-//! Scenario files, and the bench on the model.
+//! Scenario files, and their runs on the model.
 
 mod comparing;
 mod errors;

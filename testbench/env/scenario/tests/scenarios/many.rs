@@ -152,7 +152,7 @@ fn each_limit_on_a_flow_that_is_not_met_is_named() {
          slowest = ['<= 50% of ideal', '<= 1ms', '<= 100% of same']
          finished = { '50%' = '<= 0.5 round trips' }",
     );
-    let Some(Failure::Bench { message, .. }) = run.failure else {
+    let Some(Failure::Check { message, .. }) = run.failure else {
         panic!("the run should fail");
     };
     insta::assert_snapshot!(message);

@@ -1,3 +1,5 @@
+//! Reading scenario files: the schema, the built-in ones, and errors.
+
 use std::collections::BTreeSet;
 use std::path::Path;
 

@@ -1,3 +1,5 @@
+//! Whole runs on the model: seeds, overrides, limits and the watchdog.
+
 use mrc_bench::{Failure, Preset, Run, Scenario};
 
 use crate::{on_model, parse};
@@ -78,7 +80,7 @@ fn each_limit_that_is_not_met_is_named() {
         goodput = '>= 50%'
         nic.requester_resend = ['> 0', '< 1', '<= 0', '>= 0', 0, 1, '< 0']
         network.trimmed = '>= host.messages'";
-    let Some(Failure::Bench { message, .. }) = run(body, Preset::FPGA100, 1).failure else {
+    let Some(Failure::Check { message, .. }) = run(body, Preset::FPGA100, 1).failure else {
         panic!("the run should fail");
     };
     insta::assert_snapshot!(message);

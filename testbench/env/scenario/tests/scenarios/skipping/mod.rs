@@ -35,7 +35,7 @@ fn record(text: &str, preset: Preset, seed: u64, skips: bool) -> (Run, Vec<Vec<u
     };
     let mut run = scenario.run_on([(); 2].map(engine), &options);
     let mut paths = std::mem::take(&mut run.captures);
-    if let Some(mrc_bench::Failure::Bench { captures, .. }) = &mut run.failure {
+    if let Some(mrc_bench::Failure::Check { captures, .. }) = &mut run.failure {
         paths.append(captures);
     }
     assert_eq!(paths.len(), 2);
@@ -142,7 +142,7 @@ fn no_pin_shows_it_in_the_quick_scenarios() {
 
 /// Old packets are looked at again and again, and where that has got to dates each timeout.
 #[test]
-fn walks_are_taken_up_where_stepping_would_have_them() {
+fn timer_scans_resume_where_stepping_would_have_them() {
     for (qps, age) in [(1, 5), (1, 9), (3, 7), (6, 13)] {
         let text = format!(
             "network.path = [{{ failed = true, until = '100us' }}]

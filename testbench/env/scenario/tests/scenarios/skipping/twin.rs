@@ -77,7 +77,7 @@ impl Engine for Twinned {
     }
 }
 
-/// A model that never skips, so that the host and the bench do not either.
+/// A model that never skips, so that the host and the run loop do not either.
 pub struct Stepped(pub Nic);
 
 impl Engine for Stepped {

@@ -1,0 +1,6 @@
+//! Step 4: the figures of a finished run, and the verdict of `[expect]` on them.
+
+pub(crate) mod expect;
+pub(crate) mod flows;
+pub(crate) mod outcome;
+mod rates;

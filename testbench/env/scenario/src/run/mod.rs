@@ -1,0 +1,19 @@
+//! Step 3: runs a plan cycle by cycle, with the scoreboard and the watchdog looking on.
+//!
+//! Start at `simulation`, which owns the hosts, the network and the clock.
+
+pub(crate) mod abort;
+pub(crate) mod capture;
+mod connection;
+mod controller;
+mod hostile;
+pub(crate) mod monitor;
+pub(crate) mod outages;
+mod profiles;
+pub(crate) mod recorder;
+mod scoreboard;
+mod setup;
+pub(crate) mod simulation;
+mod timeline;
+mod wire_counts;
+pub(crate) mod workload;

@@ -1,0 +1,69 @@
+//! What a run tells its [`Monitor`](crate::Monitor). Without one, each call is a single branch.
+
+use mrc_model::Engine;
+
+use super::Simulation;
+use crate::run::monitor::{NicEvent, RunSetup, Snapshot};
+
+impl<E: Engine> Simulation<'_, E> {
+    pub(super) fn report_setup(&mut self) {
+        let Some(monitor) = &mut self.monitor else {
+            return;
+        };
+        let (plan, transfers) = (self.plan, self.placement.transfers.iter());
+        let flows = 0..plan.file.flow.len();
+        monitor.begin(RunSetup {
+            description: plan.file.description.clone(),
+            start: self.hosts.first().map_or(0, |host| host.cycle()),
+            cycle_ps: self.cycle_ps,
+            planes: plan.config().planes,
+            nics: plan.nics().collect(),
+            flows: flows.map(|flow| plan.flow_name(flow)).collect(),
+            transfers: transfers.map(|it| [it.flow, it.from, it.to]).collect(),
+        });
+    }
+
+    /// Tells of something in a NIC's present cycle.
+    #[inline]
+    pub(super) fn report(&mut self, host_index: usize, event: NicEvent<'_>) {
+        if self.monitor.is_some() {
+            self.report_at(host_index, self.hosts[host_index].cycle(), event);
+        }
+    }
+
+    #[inline]
+    pub(super) fn report_at(&mut self, host_index: usize, cycle: u64, event: NicEvent<'_>) {
+        if let Some(monitor) = &mut self.monitor {
+            monitor.nic_event(self.placement.hosts[host_index].nic, cycle, event);
+        }
+    }
+
+    #[inline]
+    pub(super) fn report_cycle(&mut self, host_index: usize) {
+        if let Some(monitor) = &mut self.monitor {
+            let nic = self.placement.hosts[host_index].nic;
+            let host = &self.hosts[host_index];
+            let (trace, findings) = (&host.engine().outputs().trace, host.findings());
+            monitor.nic_event(nic, host.cycle(), NicEvent::Cycle { trace, findings });
+        }
+    }
+
+    #[inline]
+    pub(super) fn report_snapshot(&mut self) {
+        let Some(monitor) = &mut self.monitor else {
+            return;
+        };
+        let (placement, hosts) = (self.placement, &self.hosts);
+        let denied_evs = |nic, slot: u16| {
+            let host_index = placement.host_index_of(nic)?;
+            let side = placement.hosts[host_index].slots.get(usize::from(slot))?;
+            let profile = placement.end(*side).profile;
+            Some(hosts[host_index].denied_evs(profile).collect())
+        };
+        let snapshot = Snapshot {
+            fabric: &self.fabric,
+            denied_evs: &denied_evs,
+        };
+        monitor.snapshot(hosts.first().map_or(0, |host| host.cycle()), &snapshot);
+    }
+}

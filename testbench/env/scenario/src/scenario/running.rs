@@ -1,0 +1,199 @@
+//! Runs a scenario and its variants, and gathers each run's figures and failures into a [`Run`].
+
+use mrc_coverage::{Coverage, Sampled};
+use mrc_host::Host;
+use mrc_lockstep::{AnyEngine, BuildError, EngineKind, Origin};
+
+use super::Scenario;
+use super::options::Options;
+use crate::results::expect::{Variants, unmet_limits};
+use crate::results::outcome::{Failure, Observer, Run, StopPoint};
+use crate::run::abort::Check;
+use crate::run::monitor::Monitor;
+use crate::run::simulation::Simulation;
+
+/// The bytes of each NIC's latest frames that are kept for a failure.
+const RECENT_BYTES: usize = 4 << 20;
+
+impl Scenario {
+    /// Runs the variants, and then the scenario itself. The same options give the same run.
+    pub fn run(&self, options: &Options) -> Result<Run, BuildError> {
+        self.run_all(options, None)
+    }
+
+    /// Does what [`Self::run`] does, and tells an observer of each run in turn.
+    pub fn run_observed(
+        &self,
+        options: &Options,
+        observer: &mut dyn Observer,
+    ) -> Result<Run, BuildError> {
+        self.run_all(options, Some(observer))
+    }
+
+    fn run_all(
+        &self,
+        options: &Options,
+        mut observer: Option<&mut (dyn Observer + '_)>,
+    ) -> Result<Run, BuildError> {
+        let mut variants = Vec::new();
+        for (key, variant) in self.variants() {
+            variants.push((key, variant.run_all(options, observer.as_deref_mut())?));
+        }
+        let engine = |nic: usize| {
+            let kind = match self.plan.is_in_lockstep(nic) {
+                true => options.engine,
+                false => EngineKind::Model,
+            };
+            let seed = self.seed(options) ^ (nic as u64).reverse_bits();
+            AnyEngine::new(kind, &self.plan.config(), seed)
+        };
+        let engines = self.nics().map(engine).collect::<Result<_, _>>()?;
+        let mut run = self.run_once(&variants, engines, options, observer);
+        run.variants
+            .extend(variants.into_iter().map(|(_, run)| run));
+        Ok(run)
+    }
+
+    /// Runs the scenario on engines of your own, which must have the sizes of its configuration.
+    /// Its variants do not run, so a limit that refers to one fails.
+    ///
+    /// # Panics
+    ///
+    /// Unless there is one engine for each of its [`nics`](Self::nics).
+    pub fn run_on(&self, engines: impl Into<Vec<AnyEngine>>, options: &Options) -> Run {
+        self.run_once(&[], engines.into(), options, None)
+    }
+
+    /// Does what [`Self::run_on`] does, and tells an observer of the run.
+    pub fn run_observed_on(
+        &self,
+        engines: impl Into<Vec<AnyEngine>>,
+        options: &Options,
+        observer: &mut dyn Observer,
+    ) -> Run {
+        self.run_once(&[], engines.into(), options, Some(observer))
+    }
+
+    fn seed(&self, options: &Options) -> u64 {
+        options.seed.wrapping_add(self.plan.file.seed)
+    }
+
+    /// Makes one run. `variants` has the finished runs to which its limits may refer.
+    fn run_once(
+        &self,
+        variants: &Variants<'_>,
+        mut engines: Vec<AnyEngine>,
+        options: &Options,
+        mut observer: Option<&mut (dyn Observer + '_)>,
+    ) -> Run {
+        let _span =
+            tracing::error_span!("scenario", name = %mrc_text::one_line(self.name())).entered();
+        engines.iter_mut().for_each(AnyEngine::take_turns);
+        let engines = engines
+            .into_iter()
+            .map(|engine| Sampled::new(engine, options.coverage))
+            .collect();
+        let plan = &self.plan;
+        let mut simulation = Simulation::new(plan, engines, self.seed(options), RECENT_BYTES);
+        self.start_captures(&mut simulation.recorders, options);
+        simulation.monitor = observer.as_deref_mut().map(|it| it as &mut dyn Monitor);
+        let ended = simulation.run();
+        let halts = (simulation.hosts.iter_mut().enumerate()).filter_map(|(host_index, host)| {
+            Some((host.engine_mut().inner_mut().catch_up()?, host_index))
+        });
+        let first_halt = halts.min();
+        let stop = match (first_halt, &ended) {
+            (Some((cycle, host_index)), _) => Some((Some(simulation.nic(host_index)), cycle)),
+            (None, ended) => ended.as_ref().err().map(|abort| (abort.nic, abort.cycle)),
+        };
+        let counters = simulation.counters();
+        let flows = ended.as_ref().map_or(Vec::new(), |()| simulation.flows());
+        let replay = self.replay_command(options);
+
+        let halt = first_halt.and_then(|(_, host_index)| {
+            let (nic, host) = (simulation.nic(host_index), &simulation.hosts[host_index]);
+            let (name, files) = (format!("nic{nic}"), self.failure_path(nic, "", options));
+            let origin = Origin {
+                nic: &name,
+                replay: &replay,
+                files: files.as_deref(),
+            };
+            host.engine().inner().report(&origin)
+        });
+        let (check, mut messages) = match ended {
+            Ok(()) => (
+                Check::Expect,
+                unmet_limits(plan, &simulation, &counters, &flows, variants),
+            ),
+            Err(abort) => (abort.check, vec![abort.to_string()]),
+        };
+        let check = if messages.is_empty() {
+            Check::Rule
+        } else {
+            check
+        };
+        let rules: Vec<_> = simulation.hosts.iter().filter_map(Host::rules).collect();
+        for (nic, report) in self.nics().zip(&rules) {
+            messages.extend(report.violations.iter().map(|it| format!("nic{nic}: {it}")));
+        }
+        // The report of a halt has saved the frames around it.
+        let has_failed = halt.is_none() && !messages.is_empty();
+        let (mut captures, file_problems) =
+            self.save_captures(&mut simulation.recorders, has_failed, options);
+        let failure = match halt {
+            Some(report) => Some(Failure::Engine(Box::new(report))),
+            None => (!messages.is_empty()).then(|| Failure::Check {
+                check,
+                message: messages.join("\n"),
+                replay,
+                captures: std::mem::take(&mut captures),
+            }),
+        };
+        let run = Run {
+            name: self.name().to_owned(),
+            passed: failure.is_none(),
+            cycles: simulation.hosts.iter().map(Host::cycle).sum(),
+            nics: simulation.hosts.len(),
+            plane: plan.addresses.inventory(),
+            goodput_gbps: simulation.goodputs().map(|(_, gbps)| gbps).reduce(f64::max),
+            messages_per_s: simulation
+                .message_rates()
+                .map(|(_, rate)| rate)
+                .reduce(f64::max),
+            path_left_us: simulation.outages.left().map(microseconds),
+            path_back_us: simulation.outages.back().map(microseconds),
+            mean_gbps: simulation.best_mean_rate(),
+            retransmissions: simulation.retransmissions,
+            flows,
+            counters,
+            captures,
+            file_problems,
+            rules,
+            coverage: (simulation.hosts.iter())
+                .filter_map(|host| host.engine().coverage())
+                .reduce(Coverage::joined),
+            failure,
+            variants: Vec::new(),
+        };
+        if let Some(observer) = observer {
+            observer.end(&run, stop.map(|(nic, cycle)| StopPoint { nic, cycle }));
+        }
+        run
+    }
+
+    fn replay_command(&self, options: &Options) -> String {
+        let guard = if self.argument.starts_with('-') {
+            "./"
+        } else {
+            ""
+        };
+        let argument = format!("{guard}{}", self.argument);
+        let argument = mrc_text::shell_word(&argument);
+        let (config, Options { engine, seed, .. }) = (self.plan.preset, options);
+        format!("mrc cosim {argument} --engine {engine} --config {config} --seed {seed}")
+    }
+}
+
+fn microseconds(time: mrc_text::Duration) -> f64 {
+    time.ps() as f64 / 1e6
+}
