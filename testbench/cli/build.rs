@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-/// The rest is of no use without the repository.
+/// The kinds of file that are written. The others are of no use without the repository.
 const EXTENSIONS: [&str; 5] = ["core", "f", "h", "sv", "svh"];
 
 fn main() -> io::Result<()> {

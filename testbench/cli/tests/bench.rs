@@ -1,4 +1,4 @@
-//! `mrc bench`, as a user runs it. How fast anything is, is no concern of a test.
+//! `mrc bench`, as a user runs it. No test asserts a speed.
 
 use std::process::{Command, Output};
 

@@ -15,7 +15,7 @@ fn write(qpn: u32, psn: u32, msn: u16) -> Vec<u8> {
     frames::write(1, qpn, psn, msn, 4)
 }
 
-/// Each frame has its time in nanoseconds.
+/// Writes a capture. Each frame has its time in nanoseconds.
 fn save(folder: &Path, name: &str, frames: impl IntoIterator<Item = (u64, Vec<u8>)>) {
     let mut writer = Writer::new(Vec::new()).unwrap();
     let port = writer.add_interface("port").unwrap();

@@ -6,13 +6,14 @@ use std::process::{Command, Output, Stdio};
 
 use serde_json::{Value as Json, json};
 
-/// Its limit is never met, so it fails on a sound NIC. The second flow has no part in that.
+/// A scenario whose limit is never met, so it fails on a correct NIC. The second flow has no part
+/// in that.
 const FAILING: &str = "format = 1
     network.base_rtt = '100ns'
     flow = [{ count = 8, size = 100 }, { count = 2, size = 7, write_imm = '100%' }]
     expect.network.trimmed = 1";
 
-/// It passes with a warning, since no SACK has that PSN.
+/// A vector that passes with a warning, since no SACK has that PSN.
 const WARNING_VECTOR: &str = "format = 1
     name = 'mine/a'
     role = 'responder'

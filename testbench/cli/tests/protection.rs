@@ -1,7 +1,7 @@
 //! Who may touch host memory: protection domains, revoked regions and colliding keys.
 //!
-//! They run in lockstep, or on the model alone without the feature `rtl`. Beside what each test
-//! asserts, the host fails any access that no region allows when it is answered.
+//! These tests run in lockstep, or on the model alone without the feature `rtl`. Beside what each
+//! test asserts, the host fails any access that no region allows when it is answered.
 
 use mrc_host::{Activity, Ev, Host, HostConfig, Qp, QpAttributes, Region, Settings};
 use mrc_lockstep::{AnyEngine, EngineKind};
@@ -117,7 +117,7 @@ impl Loopback {
         (0..cycles).for_each(|_| self.step());
     }
 
-    /// Returns the cycles that it took.
+    /// Returns the number of cycles taken.
     fn run_until(&mut self, is_done: impl Fn(&Self) -> bool) -> u64 {
         let start = self.nic.cycle();
         while !is_done(self) {

@@ -13,7 +13,8 @@ fn mrc(folder: &Path, line: &str) -> Output {
         .unwrap()
 }
 
-/// It must also print nothing else, as it would if it had begun its work.
+/// Asserts that a command is refused. It must print nothing else, as it would if it had begun its
+/// work.
 #[track_caller]
 fn refuses(folder: &Path, line: &str, cause: &str) {
     let ended = mrc(folder, line);

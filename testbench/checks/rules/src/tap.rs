@@ -10,7 +10,8 @@ use crate::packet::{Body, Packet};
 const SACK_BYTES: usize = 60;
 const CUT_LENGTHS_KEPT: usize = 64;
 
-/// The least snap length that keeps all MRC headers in the envelope of this frame, which may be cut.
+/// The shortest snap length that keeps all MRC headers in the envelope of this frame, which may be
+/// cut.
 pub fn snap_length_needed(frame: &[u8]) -> usize {
     const ETHER_TYPE_AT: usize = 12;
     const NEXT_HEADER_AT: usize = Eth::LEN + 6;

@@ -200,8 +200,8 @@ fn installed_by_make(name: &str) -> Option<PathBuf> {
 
 /// The first number in the program's output that has the form `MAJOR.MINOR`, or a longer one.
 fn ask_version(program: &Path, flag: &str) -> Option<String> {
-    let output_of = output_of(Command::new(program).arg(flag), VERSION_TIMEOUT)?;
-    let text = String::from_utf8_lossy(&output_of);
+    let printed = output_of(Command::new(program).arg(flag), VERSION_TIMEOUT)?;
+    let text = String::from_utf8_lossy(&printed);
     let mut words = text.split(|letter: char| !letter.is_ascii_digit() && letter != '.');
     let version = words.find(|word| major_minor(word).is_some())?;
     Some(version.trim_end_matches('.').to_owned())

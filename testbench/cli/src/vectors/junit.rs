@@ -1,4 +1,5 @@
-//! The vectors' part of a JUnit report. It is made from the JSON, so that `mrc merge` gives the same.
+//! The vectors' part of a JUnit report, made from the JSON results so that `mrc merge` can make it
+//! too.
 
 use serde::Serialize;
 

@@ -18,7 +18,7 @@ const ADDRESS: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 1);
 const KEY: u32 = 0x0123_4501;
 const SOURCE: u64 = 0x1_0001;
 const TARGET: u64 = 0x20_0003;
-const MOST_CYCLES_A_WRITE: u64 = 20_000;
+const MAX_CYCLES_PER_WRITE: u64 = 20_000;
 
 pub struct Rig {
     pub nic: Host<AnyEngine>,
@@ -29,7 +29,7 @@ pub struct Rig {
 }
 
 impl Rig {
-    /// Its clock ticks in every cycle. No timer fires unless a write has stalled.
+    /// A NIC whose clock ticks in every cycle. No timer fires unless a write has stalled.
     pub fn new(config: Config, adjust: impl Fn(&mut QpAttributes)) -> Self {
         let kind = match cfg!(feature = "rtl") {
             true => EngineKind::Lockstep,
@@ -134,7 +134,7 @@ impl Rig {
             rkey: KEY,
             ..Work::default()
         });
-        let completed = (0..MOST_CYCLES_A_WRITE).any(|_| self.step(&mut network) > 0);
+        let completed = (0..MAX_CYCLES_PER_WRITE).any(|_| self.step(&mut network) > 0);
         assert!(completed, "a write of {length} bytes stalled");
         assert_eq!(
             self.memory(self.target, length),
@@ -191,7 +191,7 @@ pub fn field(bytes: &[u8], name: &str) -> Option<u64> {
     Some(value.as_integer()? as u64)
 }
 
-/// A copy of a frame with one field changed, and sound checksums.
+/// A copy of a frame with one field changed, and correct checksums.
 pub fn with_field(bytes: &[u8], name: &str, value: u64) -> Vec<u8> {
     let layout = mrc_wire::Frame::parse(bytes).unwrap().layout();
     let mut copy = bytes.to_vec();

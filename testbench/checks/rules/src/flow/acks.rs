@@ -11,6 +11,7 @@ use crate::packet::{CapturePoint, Packet};
 use crate::scoreboard::{Scoreboard, require};
 
 impl Flow {
+    /// Checks an ACK, or notes a NAK.
     pub(super) fn ack(&mut self, scoreboard: &mut Scoreboard, packet: &Packet, aeth: Aeth) {
         let seq = self.history.unwrap(packet.headers.bth.psn);
         if !self.history.is_near(seq) {

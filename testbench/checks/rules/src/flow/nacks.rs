@@ -11,6 +11,7 @@ use crate::scoreboard::{Scoreboard, require};
 use crate::single_frame::is_trim;
 
 impl Flow {
+    /// Checks a NACK, and notes the resend that it asks for.
     pub(super) fn nack(&mut self, scoreboard: &mut Scoreboard, packet: &Packet, neth: &Neth) {
         let (psn, reason, headers) = (neth.nack_psn, neth.nack_reason, &packet.headers);
         let seq = self.history.unwrap(psn);

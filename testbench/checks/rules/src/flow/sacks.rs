@@ -43,6 +43,7 @@ impl SackFields {
 }
 
 impl Flow {
+    /// Checks each field of a SACK, and notes what it acknowledges.
     pub(super) fn sack(
         &mut self,
         scoreboard: &mut Scoreboard,

@@ -20,6 +20,7 @@ const ONE_PATH_RUN: u32 = 256;
 const SAME_PATH_RUN: u32 = 4;
 
 impl Flow {
+    /// Checks a write packet, and adds it to the history.
     pub(super) fn check_write(
         &mut self,
         scoreboard: &mut Scoreboard,
