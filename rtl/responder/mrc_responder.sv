@@ -116,7 +116,8 @@ module mrc_responder
   psn_t expected, trigger_offset;
   logic failed, no_receive, one_receive, receives_full;
   logic sack_owed_q, sack_owed_d, ack_owed_q, ack_owed_d;
-  logic is_received, receives, delivers, resets, posts, naks, may_ack, may_sack, sacks, stays_quiet;
+  logic is_received, receives, delivers, resets, posts;
+  logic at_failure, naks, may_ack, may_sack, sacks, stays_quiet;
 
   assign is_received = verdict == RequestVerdictInOrder || verdict == RequestVerdictOutOfOrder;
   assign trigger_offset = request.psn - sack_state.cack;
@@ -125,15 +126,15 @@ module mrc_responder
   assign delivers = last == StepDeliver && !no_receive;
   assign resets = last == StepCommand && operation_q == OperationQpReset;
   assign posts = last == StepPost && qp.state != QpStateReset && !receives_full;
-  assign naks = last == StepReply && qp.failure.valid && qp.failure.psn == expected;
+  assign at_failure = qp.failure.valid && qp.failure.psn == expected;
+  // An ACK that is owed goes first: the peer needs it for the requests before the bad one (A-10).
+  assign naks = last == StepReply && at_failure && !ack_owed_q;
   assign may_ack = last == StepReply && !naks;
-  // The peer needs a SACK even with a NAK, to complete the requests before the bad one (A-10). But
-  // where a receive is lacking, `cack` has stopped short of a packet that arrived.
-  assign may_sack = may_ack || naks && qp.failure.syndrome != SyndromeRemoteOperation;
+  assign may_sack = last == StepReply && !at_failure;
   // A SACK names its trigger by a signed 16-bit offset (SACK-8).
   assign sacks = may_sack && sack_owed_q &&
       (verdict == RequestVerdictProbe || trigger_offset == 24'($signed(trigger_offset[15:0])));
-  assign stays_quiet = may_ack && !sack_owed_q;
+  assign stays_quiet = may_sack && !sack_owed_q;
 
   // ---- Parts ----
 
@@ -258,6 +259,8 @@ module mrc_responder
         next_step = no_receive ? StepReply : StepAdvance;
       end
       StepReply: begin
+        ack_owed_d = 1'b0;
+        if (at_failure && ack_owed_q) next_step = StepReply;
         if (naks) qp_d.state = QpStateError;
         if (sacks) qp_d.sack_trigger_cnt = '0;
       end

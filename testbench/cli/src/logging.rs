@@ -23,6 +23,7 @@ pub fn start(verbosity: u8) -> Result<(), String> {
     let setting = env::var_os("MRC_LOG").unwrap_or_default();
     let setting = setting.to_string_lossy().replace(' ', "");
     let refuse = |cause| {
+        let setting = mrc_text::one_line(&setting);
         format!(
             "MRC_LOG is `{setting}`: {cause}; write it like `frame,block::requester,work=debug`"
         )

@@ -1,7 +1,7 @@
 //! Runs every QP's responder, one step at a time.
 
 use mrc_protocol::packet::{Body, Reply, Request};
-use mrc_protocol::responder::{self as protocol, Accepted, NextStep, RepliesOwed};
+use mrc_protocol::responder::{self as protocol, Accepted, NextStep, Replies, RepliesOwed};
 use mrc_registers::{CompletionStatus, ReplyAction, RequestVerdict, StubReason, WorkOpcode};
 use mrc_wire::NackReason;
 
@@ -256,8 +256,16 @@ impl Responder {
                 Some(next)
             }
             NextStep::Reply => {
-                reply(qp, request, *owed, last, queues);
-                None
+                let ack = qp.protocol.ack_before_nak(owed);
+                let replies = match ack {
+                    Some(_) => Replies {
+                        ack,
+                        ..Replies::default()
+                    },
+                    None => (qp.protocol).reply(request, *owed, queues.rx_buffer.backlog()),
+                };
+                push_replies(qp, request, replies, last, queues);
+                ack.map(|_| NextStep::Reply)
             }
         }
     }
@@ -271,22 +279,21 @@ fn has_room(cycle: Cycle, queues: &Queues) -> bool {
         && queues.reports.responder.has_room(cycle)
 }
 
-fn reply(qp: &mut Qp, request: &Request, owed: RepliesOwed, last: Cycle, queues: &mut Queues) {
-    let answer = qp.protocol.reply(request, owed, queues.rx_buffer.backlog());
+fn push_replies(qp: &Qp, request: &Request, replies: Replies, last: Cycle, queues: &mut Queues) {
     let outgoing = |reply| OutgoingReply {
         qp: qp.id,
         reply,
         plane: request.plane,
     };
     let (mut action, mut bitmap) = (ReplyAction::Quiet, 0);
-    if let Some(ack) = answer.ack {
+    if let Some(ack) = replies.ack {
         queues.pending.push(last, Pending::Ack(outgoing(ack)));
     }
-    if let Some(sack @ Reply::Sack(seth, ..)) = answer.sack {
+    if let Some(sack @ Reply::Sack(seth, ..)) = replies.sack {
         queues.replies.push(last, outgoing(sack));
         (action, bitmap) = (ReplyAction::Sack, seth.sack_bitmap);
     }
-    if let Some(event) = answer.event {
+    if let Some(event) = replies.event {
         queues.reports.responder.push(last, (qp.id, event));
         action = ReplyAction::Nak;
     }

@@ -16,6 +16,8 @@ pub struct Response {
     pub nack: Option<Nack>,
     /// The SACK that the request drew.
     pub sack: Option<Reply>,
+    /// The ACK for the requests before a bad one, which goes ahead of the NAK.
+    pub ack_before_nak: Option<Reply>,
     /// The ACK or NAK that the request drew.
     pub ack: Option<Reply>,
     /// With a NAK, why the QP has entered ERROR.
@@ -28,7 +30,7 @@ impl Responder {
     /// Runs every step that `request` needs, as if host memory took its payload at once.
     pub fn handle_request(&mut self, request: &Request, regions: &Regions) -> Response {
         let mut accepted = self.accept(request, regions);
-        let mut immediates = Vec::new();
+        let (mut immediates, mut ack_before_nak) = (Vec::new(), None);
         let Replies { sack, ack, event } = loop {
             accepted.next = Some(match accepted.next {
                 Some(NextStep::Advance) => self.advance(&mut accepted.owed),
@@ -38,6 +40,7 @@ impl Responder {
                     next
                 }
                 Some(NextStep::Reply) => {
+                    ack_before_nak = self.ack_before_nak(&mut accepted.owed);
                     break self.reply(request, accepted.owed, Backlog::default());
                 }
                 None => break Replies::default(),
@@ -47,6 +50,7 @@ impl Responder {
             verdict: accepted.verdict,
             nack: accepted.nack,
             sack,
+            ack_before_nak,
             ack,
             event,
             immediates,

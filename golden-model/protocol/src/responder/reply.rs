@@ -19,6 +19,14 @@ pub struct Replies {
 }
 
 impl Responder {
+    /// If the reply is to be a NAK, takes the ACK that is owed, which goes first. A NAK does not
+    /// prove that the requests before it arrived (MRC 6.3.5, A-10).
+    pub fn ack_before_nak(&self, owed: &mut RepliesOwed) -> Option<Reply> {
+        let cack_psn = self.buffer.cack_psn();
+        self.failure.filter(|failure| failure.psn == cack_psn + 1)?;
+        std::mem::take(&mut owed.ack).then(|| self.ack(cack_psn, Syndrome::ACK))
+    }
+
     /// Builds the replies that `request` is owed, or fails the QP if `cack_psn` has reached a bad
     /// packet.
     pub fn reply(&mut self, request: &Request, owed: RepliesOwed, backlog: Backlog) -> Replies {
@@ -31,12 +39,8 @@ impl Responder {
                 _ => EventKind::QpFatal,
             };
             let ack = Some(self.ack(failure.psn, failure.syndrome));
-            // The peer needs a SACK to complete the requests before the bad one (MRC 6.3.5, A-10).
-            // But where a receive is lacking, `cack_psn` has stopped short of a packet that
-            // arrived.
-            let may_sack = owed.sack && failure.syndrome != Syndrome::NAK_REMOTE_OPERATION;
             return Replies {
-                sack: may_sack.then(|| self.sack(request, backlog)).flatten(),
+                sack: None,
                 ack,
                 event: Some(event),
             };

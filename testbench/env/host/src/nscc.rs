@@ -27,7 +27,7 @@ pub struct NsccPath {
 
 impl NsccPath {
     /// The longest round trip that `CC_BASE_RTT` holds.
-    pub const LONGEST_ROUND_TRIP: Duration =
+    pub const MAX_ROUND_TRIP: Duration =
         Duration::from_nanos(128 * ((1 << map::CC_BASE_RTT.bits) - 1));
 
     /// Operands that turn NSCC on. Each saturates at the maximum of its register.

@@ -8,7 +8,7 @@ use crate::file::qp::QpTable;
 
 pub(crate) const MAX_CWND: Bytes = Bytes((1 << 24) - 1);
 pub(crate) const MAX_NSCC_ROUND_TRIP: Duration =
-    Duration::from_ns(NsccPath::LONGEST_ROUND_TRIP.as_nanos() as u64);
+    Duration::from_ns(NsccPath::MAX_ROUND_TRIP.as_nanos() as u64);
 
 /// What a full packet's nominal size adds to its payload (CC-1).
 const HEADER_BYTES: u32 = 84;

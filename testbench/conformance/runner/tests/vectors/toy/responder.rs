@@ -163,7 +163,7 @@ impl Toy {
                 Ok(packet) => packet,
                 Err(syndrome) => {
                     if needs_ack {
-                        self.sack(request);
+                        self.ack(self.rx.cack, Syndrome::ACK);
                     }
                     return self.nak(syndrome);
                 }
