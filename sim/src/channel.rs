@@ -178,7 +178,7 @@ impl Stream {
         nic.is_high(self.valid)
     }
 
-    /// Reads the beat on offer, with 0 in the lanes that are not kept. Lanes beyond the port's
+    /// Reads the offered beat, with 0 in the lanes that are not kept. Lanes beyond the port's
     /// width are left alone.
     #[inline]
     pub fn sample(&self, nic: &Nic, beat: &mut Beat) {

@@ -41,7 +41,7 @@ pub enum Recipient {
 
 const NOT_ON_OFFER: [Cycle; 4] = [Cycle::MAX; 4];
 
-/// The command that `qp_control` has on offer.
+/// The pending command from `qp_control` to the engines.
 #[derive(Clone, Debug)]
 pub struct CommandOffer {
     /// For each engine that has yet to take the command, the first cycle in which it can.

@@ -55,7 +55,7 @@ pub struct Parameters {
 /// What the requester has learnt from one piece of feedback, or from its absence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sample {
-    /// What happened.
+    /// The kind of feedback: a SACK, a trim, another NACK or a loss.
     pub signal: Signal,
     /// The round trip, below 2^15 ticks; `None` unless it is sure which transmission was answered
     /// (MRC 8.4, CC-6).
@@ -82,7 +82,7 @@ pub enum Signal {
 pub struct Sack {
     /// The bytes newly received, in units of 256 (MRC 8.3.1, 8.4, CC-3).
     pub units: u16,
-    /// The packet that drew the SACK had an ECN mark.
+    /// The packet that triggered the SACK had an ECN mark.
     pub marked: bool,
     /// The responder's window penalty, in 1/128.
     pub rcv_cwnd_pen: u8,

@@ -89,7 +89,7 @@ struct Health {
     skip: u8,
 }
 
-/// What one QP believes of its paths.
+/// One QP's estimate of the health of each of its paths.
 #[derive(Clone, Debug)]
 pub struct PathScorer {
     /// The paths that the QP's replies prefer.

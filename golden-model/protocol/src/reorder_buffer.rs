@@ -196,7 +196,7 @@ impl ReorderBuffer {
         SackWindow { sack_base, bitmap }
     }
 
-    /// Makes the next SACK start no higher than `psn`, which drew none (MRC 7.5.2.2, SACK-4).
+    /// Makes the next SACK start no higher than `psn`, which triggered none (MRC 7.5.2.2, SACK-4).
     pub fn defer_sack(&mut self, psn: Psn) {
         self.lowest_unsacked_psn = if psn.is_after(self.cack_psn) {
             self.lowest_unsacked_psn.earlier(psn)

@@ -1,5 +1,5 @@
-//! Parses and builds MRC 1.0 frames: headers, the iCRC and PSN arithmetic. This crate is for users
-//! too, and needs no simulator.
+//! Parses and builds MRC 1.0 frames: headers, the iCRC and PSN arithmetic. Users may call this
+//! crate directly, and it needs no simulator.
 //!
 //! [`Frame::parse`] borrows a frame and [`Builder`] writes into the caller's buffer; neither
 //! allocates. [`Field`] reaches the same bits by name, for tools and reports.

@@ -64,7 +64,7 @@ pub struct Step<'a> {
 
 type Outcome = Result<(Arc<Case>, Trial), BuildError>;
 
-/// Where a case comes from. Each number is that of the new case.
+/// Where a case comes from. Each `u64` is the new case's number.
 enum Origin {
     Replay(Arc<Case>),
     Draw(u64),

@@ -4,7 +4,7 @@ use maud::{Markup, Render, html};
 
 use crate::text;
 
-/// How an [`Entry`] ended. The order is that of the page.
+/// How an [`Entry`] ended. The page lists entries in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Status {

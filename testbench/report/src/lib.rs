@@ -1,5 +1,5 @@
-//! Makes one HTML page of the results of scenarios, vectors, a capture or a fuzzing campaign. This
-//! crate is for users too: see `docs/reference/report.md`.
+//! Makes one HTML page of the results of scenarios, vectors, a capture or a fuzzing campaign. Users
+//! may call this crate directly: see `docs/reference/report.md`.
 //!
 //! The page has no script and fetches nothing. It stays under 10 MB whatever it is given, and says
 //! where it has left something out. The same runs give the same bytes.

@@ -20,7 +20,7 @@ const MAX_OTHER_ROWS_BYTES: usize = 700_000;
 /// The bytes of each section of cards that are kept for text, so plots never displace a message.
 const RESERVED_TEXT_BYTES: usize = 1_000_000;
 
-/// How many cards start open. The card of the first pass does too.
+/// How many leading cards start open. Of the entries that passed, only the first does.
 const CARDS_OPEN: usize = 3;
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";

@@ -57,7 +57,7 @@ pub struct Responder {
     /// The step that must come next, before any arbitration.
     next_step: Option<Step>,
     arbiter: RoundRobin,
-    /// The request last accepted, and what it is owed.
+    /// The request last accepted, and the replies that are due for it.
     current: Option<(Slot, Request, RepliesOwed)>,
     qps: Vec<Qp>,
 }

@@ -22,8 +22,7 @@ impl Clock {
         }
     }
 
-    /// Starts the tick divider from the next cycle on. The divider has 12 bits, so 0 stands for
-    /// 4096.
+    /// Starts the 12-bit tick divider in the next cycle. A `cycles_per_tick` of 0 means 4096.
     pub fn start(&mut self, cycles_per_tick: u16) {
         self.period = if cycles_per_tick == 0 {
             4096
@@ -38,9 +37,9 @@ impl Clock {
         self.cycle == self.next_tick
     }
 
-    /// The cycle of the next tick, or with `earlier` above 0, of the tick after that many others.
-    pub fn tick(&self, earlier: u32) -> Cycle {
-        (self.next_tick).saturating_add(Cycle::from(earlier) * self.period)
+    /// The cycle of the tick that comes `ticks_after_next` ticks after the next one.
+    pub fn tick(&self, ticks_after_next: u32) -> Cycle {
+        (self.next_tick).saturating_add(Cycle::from(ticks_after_next) * self.period)
     }
 
     /// The first cycle, from this one on, in which `now` is after `deadline`.

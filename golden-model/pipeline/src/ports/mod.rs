@@ -51,7 +51,7 @@ pub struct Inputs {
     pub r_ready: bool,
 }
 
-/// What the NIC shows in one cycle.
+/// The values of the NIC's output ports in one cycle.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outputs {
     /// A beat for the network.

@@ -1,4 +1,4 @@
-//! How a requester handles SACKs, ACKs and NACKs (MRC 7.4.4). These too are sprayed, so any may
+//! How a requester handles SACKs, ACKs and NACKs (MRC 7.4.4). Replies are sprayed, so any may
 //! come late, twice or never.
 
 use bitvec::prelude::*;
@@ -46,8 +46,7 @@ impl Requester {
         match seth.mpr {
             _ if !self.settings.dynamic_mpr => {}
             0 => self.due.report_mpr_zero |= !std::mem::replace(&mut self.mpr_zero_reported, true),
-            // Only a SACK that moves `cack_psn` is surely newer than the last one to set the
-            // window.
+            // Only a SACK that moves `cack_psn` is surely newer than the last to set the MPR.
             mpr if seth.cack_psn.is_after(self.flight.cack_psn) => self.set_mpr(mpr),
             _ => {}
         }
@@ -61,11 +60,11 @@ impl Requester {
         for psn in in_bitmap.chain(seth.ack_psn()) {
             self.flight.mark_sacked(psn);
         }
-        let units = self.flight.count_received(cc_state.rcvd_bytes());
+        let rcvd_units = self.flight.count_received(cc_state.rcvd_bytes());
         Handled {
             verdict: RequesterAction::Sack,
             score: self.score(seth, rtx),
-            sample: self.sack_sample((seth, cc_state), rtx, units, now),
+            sample: self.sack_sample((seth, cc_state), rtx, rcvd_units, now),
         }
     }
 
@@ -94,8 +93,8 @@ impl Requester {
         self.handle_nak(bth.psn, status)
     }
 
-    /// In RC a NAK acknowledges all before it. Here packets arrive out of order and a peer may NAK
-    /// at once, so it does that only if they are all known to have arrived (MRC 6.3.5, A-10).
+    /// Fails the QP on a NAK. Unlike in RC, packets arrive out of order, so the NAK acknowledges
+    /// earlier packets only if all are known to have arrived (MRC 6.3.5, A-10).
     fn handle_nak(&mut self, psn: Psn, status: CompletionStatus) -> RequesterAction {
         // A NAK may carry the peer's cumulative PSN, not the bad packet's (MRC table 7-6).
         let bad = if psn == self.acked_psn { psn + 1 } else { psn };
@@ -143,7 +142,7 @@ impl Requester {
             }
             _ => {}
         }
-        // Every path ends at the last hop, so a trim there is no fault of this one.
+        // Every path ends at the last hop, so a trim there is no fault of this path.
         let score = (verdict == NackVerdict::Trimmed).then_some(Score::Trimmed(record.ev));
         let signal = match verdict {
             NackVerdict::Trimmed | NackVerdict::TrimmedLasthop => {
@@ -160,8 +159,8 @@ impl Requester {
         })
     }
 
-    /// What a SACK says of a path. A late one may concern an earlier transmission on another path,
-    /// and then says nothing.
+    /// What a SACK says of a path. A late SACK may answer an earlier transmission on another path,
+    /// and then gives `None`.
     fn score(&self, seth: &Seth, rtx: bool) -> Option<Score> {
         if let Some(id) = seth.probe_id() {
             return Some(Score::ProbeReply(ProbeId(id), seth.entropy, seth.m()));

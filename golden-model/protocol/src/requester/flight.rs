@@ -19,7 +19,7 @@ pub(crate) struct PacketRecord {
     /// The packet has been resent more than once, so `rtx` cannot tell which try was answered.
     pub(super) ambiguous: bool,
     pub(super) retries: u8,
-    /// The timeouts since the packet last drew a NACK, which set the back-off.
+    /// The timeouts since the packet was last NACKed, which set the back-off.
     pub(super) timeouts: u8,
     pub(super) ev: Ev,
     pub(super) udp_port: u16,

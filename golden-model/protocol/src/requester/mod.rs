@@ -175,7 +175,7 @@ impl Requester {
         self.flight.inflight
     }
 
-    /// What has become due since the last poll.
+    /// Takes the actions that have become due since the last poll.
     pub fn poll(&mut self) -> Due {
         std::mem::take(&mut self.due)
     }

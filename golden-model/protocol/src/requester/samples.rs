@@ -10,7 +10,7 @@ use crate::{Bytes, Ticks, Time};
 const MAX_RTT: u32 = (1 << 15) - 1;
 const MAX_INFLIGHT: i32 = (1 << 24) - 1;
 
-/// What a SACK or NACK reflects of the packet that drew it.
+/// What a SACK or NACK reflects of the packet that triggered it.
 struct Reflected {
     psn: Psn,
     entropy: Entropy,

@@ -69,7 +69,7 @@ impl Requester {
         now: Time,
     ) -> Option<RequesterAction> {
         if self.is_ready() && outcome == Outcome::AckRetryReadError {
-            // The peer has the whole message, but nothing else would draw the ACK that proves it.
+            // The peer has the whole message, but nothing else triggers the ACK that proves it.
             return psn.is_after(self.acked_psn).then(|| {
                 self.fail(CompletionStatus::LocProtErr, None);
                 RequesterAction::Failed
@@ -109,8 +109,8 @@ impl Requester {
         }
     }
 
-    /// Repeats the last packet of the oldest message, as a duplicate draws a new ACK (MRC 7.2.1,
-    /// 7.4.1, RTO-8).
+    /// Repeats the last packet of the oldest message, as a duplicate triggers a new ACK
+    /// (MRC 7.2.1, 7.4.1, RTO-8).
     fn ack_retry(&self) -> Option<Sending> {
         let head = self
             .queue
@@ -172,8 +172,8 @@ impl Requester {
         if packet.opcode.is_last() {
             self.queue.finish_unsent();
         }
-        // Whatever may be the last packet before a pause must draw a reply (MRC 7.5.2, 8.2, REQ-9,
-        // CC-19).
+        // Whatever may be the last packet before a pause must trigger a reply (MRC 7.5.2, 8.2,
+        // REQ-9, CC-19).
         let fills_window = psn == self.flight.cack_psn + self.max_psn_range;
         let is_below_threshold = self.settings.cwnd < self.settings.peer_sack_threshold;
         packet.ack_request =

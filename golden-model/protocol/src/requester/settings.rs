@@ -4,7 +4,7 @@ use mrc_wire::{Bth, Header, ICRC_LEN, ImmDt, Meth, Psn, Reth, Tseth, Udp};
 
 use crate::{Bytes, Mtu, Ticks};
 
-/// What a QP is told when it starts to send.
+/// A QP's settings as a requester.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
     /// The first PSN (MRC 7.5, REQ-5).

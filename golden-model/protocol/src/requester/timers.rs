@@ -34,8 +34,7 @@ impl Timers {
         self.recheck = Some(self.recheck.map_or(recheck, |it| it.sooner(recheck)));
     }
 
-    /// Lets the QP's timer take over from that of a packet which has used `retries` and has no
-    /// path.
+    /// Lets the QP's timer inherit the `retries` used by a packet that has no path.
     pub(super) fn inherit(&mut self, retries: u8) {
         self.qp_retries = self.qp_retries.max(retries);
     }

@@ -7,18 +7,18 @@ use crate::packet::{Nack, Reply, Request};
 use crate::regions::Regions;
 use crate::reorder_buffer::Immediate;
 
-/// All that came of one request.
+/// The verdict, replies and completed receives of one request.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Response {
     /// What the responder made of the request.
     pub verdict: RequestVerdict,
-    /// The NACK that the request drew.
+    /// The NACK that the request triggered.
     pub nack: Option<Nack>,
-    /// The SACK that the request drew.
+    /// The SACK that the request triggered.
     pub sack: Option<Reply>,
     /// The ACK for the requests before a bad one, which goes ahead of the NAK.
     pub ack_before_nak: Option<Reply>,
-    /// The ACK or NAK that the request drew.
+    /// The ACK or NAK that the request triggered.
     pub ack: Option<Reply>,
     /// With a NAK, why the QP has entered ERROR.
     pub event: Option<EventKind>,

@@ -25,7 +25,7 @@ use crate::regions::{Domain, Regions};
 use crate::reorder_buffer::{Arrival, Immediate, ReorderBuffer, Stop};
 use crate::{Bytes, Mtu, trim_nack};
 
-/// What a QP is told when it starts to receive.
+/// A QP's settings as a responder.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
     /// The first PSN expected.
@@ -99,7 +99,7 @@ pub struct Accepted {
 }
 
 impl Accepted {
-    /// A request that changes nothing and draws no reply.
+    /// A request that changes nothing and triggers no reply.
     pub fn only(verdict: RequestVerdict) -> Self {
         Self {
             verdict,
@@ -318,7 +318,7 @@ impl Responder {
     }
 
     fn receive(&mut self, request: &Request, write: Write, arrival: Arrival) -> Accepted {
-        /// Small packets count as this much, so that they too draw SACKs.
+        /// Small packets count as this many bytes, so that they too trigger SACKs.
         const MIN_COUNTED: u32 = 1024;
         const MAX_TRIGGER_CNT: u32 = 0xFF_FFFF;
 

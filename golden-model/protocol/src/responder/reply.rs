@@ -7,7 +7,7 @@ use super::{Backlog, RepliesOwed, Responder};
 use crate::Bytes;
 use crate::packet::{Body, RCVD_BYTES_UNIT, Reply, Request};
 
-/// The replies that a request draws once it has had its effect.
+/// The replies that a request triggers once it has had its effect.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Replies {
     /// A SACK, which may leave at once.
@@ -27,7 +27,7 @@ impl Responder {
         std::mem::take(&mut owed.ack).then(|| self.ack(cack_psn, Syndrome::ACK))
     }
 
-    /// Builds the replies that `request` is owed, or fails the QP if `cack_psn` has reached a bad
+    /// Builds the replies due for `request`, or fails the QP if `cack_psn` has reached a bad
     /// packet.
     pub fn reply(&mut self, request: &Request, owed: RepliesOwed, backlog: Backlog) -> Replies {
         let cack_psn = self.buffer.cack_psn();
@@ -63,7 +63,7 @@ impl Responder {
         Reply::Ack(psn, Aeth::new(syndrome, self.buffer.msn()))
     }
 
-    /// The SACK that `trigger` draws (MRC 7.5.2). There is none for a duplicate so old that
+    /// The SACK that answers `trigger` (MRC 7.5.2). There is none for a duplicate so old that
     /// `ack_psn_offset` cannot name it.
     fn sack(&mut self, trigger: &Request, backlog: Backlog) -> Option<Reply> {
         let cack_psn = self.buffer.cack_psn();

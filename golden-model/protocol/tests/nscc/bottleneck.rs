@@ -1,4 +1,4 @@
-//! The closed loop: each form in turn drives the same flows through one queue that marks and trims.
+//! Fixed- and floating-point NSCC each drive the same flows through a queue that marks and trims.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

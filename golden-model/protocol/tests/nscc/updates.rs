@@ -1,4 +1,4 @@
-//! One update at a time: both forms take the same sample from the same state.
+//! One update at a time: fixed- and floating-point NSCC take the same sample from the same state.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -24,14 +24,15 @@ pub fn runner(cases: u32) -> TestRunner {
 }
 
 prop_compose! {
-    /// The round trip is a multiple of 4 ticks, so that both forms have the very same target.
+    /// The round trip is a multiple of 4 ticks, so that fixed and floating point share a target.
     fn networks()(
         gbps in 25..=800,
-        quads in 4..=128,
+        quarter_rtt_ticks in 4..=128,
         mtu in prop::sample::select(vec![1108.0, 2132.0, 4180.0]),
         trimming in any::<bool>(),
     ) -> Network {
-        Network { gbps: f64::from(gbps), base_rtt: 4.0 * TICK_NS * f64::from(quads), mtu, trimming }
+        let base_rtt = 4.0 * TICK_NS * f64::from(quarter_rtt_ticks);
+        Network { gbps: f64::from(gbps), base_rtt, mtu, trimming }
     }
 }
 
@@ -119,7 +120,7 @@ fn in_floating_point(state: &State, tuning: Tuning) -> Reference {
     }
 }
 
-/// What involves no rounding.
+/// The fields that involve no rounding, and so must match exactly.
 fn exact_part(it: &Reference) -> impl PartialEq + std::fmt::Debug {
     (
         [it.max_wnd, it.base_rtt, it.last_adjust, it.qa_end],
@@ -130,7 +131,7 @@ fn exact_part(it: &Reference) -> impl PartialEq + std::fmt::Debug {
 }
 
 /// The part of `error` that `rounding` does not explain, as a share of `size`.
-fn beyond(error: f64, rounding: f64, size: f64) -> f64 {
+fn excess(error: f64, rounding: f64, size: f64) -> f64 {
     if error.abs() <= rounding {
         0.0
     } else {
@@ -138,16 +139,16 @@ fn beyond(error: f64, rounding: f64, size: f64) -> f64 {
     }
 }
 
-/// The worst of one action's updates.
+/// The largest relative errors among the updates of one `CongestionAction`.
 #[derive(Debug, Default)]
 struct Worst {
     updates: u32,
     window: f64,
     change: f64,
-    owed: f64,
-    /// The updates whose change is out of tolerance if only whole bytes count as rounding, and
-    /// their error as a share of the window.
+    increase: f64,
+    /// The updates whose change is out of tolerance if only whole bytes count as rounding.
     coarse: u32,
+    /// The largest error among the `coarse` updates, as a share of the window.
     coarse_window: f64,
 }
 
@@ -163,7 +164,7 @@ impl Worst {
 
         // A decrease and an adjustment can cancel, so the change is the sum of both sizes.
         let (error, moved) = (fixed.cwnd - float.cwnd, float.moves.iter().sum());
-        let bytes = float.moves.len() as f64;
+        let byte_rounding = float.moves.len() as f64;
         // A decrease also rounds the average to 1/256 tick, and its share twice to 16 bits.
         let resolution = if float.last_decrease == before.last_decrease {
             0.0
@@ -176,19 +177,19 @@ impl Worst {
         );
 
         let window = error.abs() / float.cwnd;
-        let change = beyond(error, bytes + resolution, moved);
-        let newly_owed = (float.inc_bytes - before.inc_bytes).abs();
-        let owed = beyond(fixed.inc_bytes - float.inc_bytes, 1.0, newly_owed);
+        let change = excess(error, byte_rounding + resolution, moved);
+        let accrued = (float.inc_bytes - before.inc_bytes).abs();
+        let increase = excess(fixed.inc_bytes - float.inc_bytes, 1.0, accrued);
         prop_assert!(
-            window.max(change).max(owed) <= TOLERANCE,
+            window.max(change).max(increase) <= TOLERANCE,
             "{before:?}\n{fixed:?}\n{float:?}"
         );
 
         self.updates += 1;
         self.window = self.window.max(window);
         self.change = self.change.max(change);
-        self.owed = self.owed.max(owed);
-        if beyond(error, bytes, moved) > TOLERANCE {
+        self.increase = self.increase.max(increase);
+        if excess(error, byte_rounding, moved) > TOLERANCE {
             self.coarse += 1;
             self.coarse_window = self.coarse_window.max(window);
         }

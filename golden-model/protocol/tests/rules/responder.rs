@@ -50,7 +50,7 @@ impl Rig {
         response
     }
 
-    /// Takes a request that must draw no SACK, ACK, NAK or event.
+    /// Takes a request that must trigger no SACK, ACK, NAK or event.
     fn take_quietly(&mut self, request: Request) -> RequestVerdict {
         let response = self.take(request);
         assert_eq!(

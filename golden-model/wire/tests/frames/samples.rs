@@ -4,7 +4,7 @@ use std::net::{Ipv4Addr, Ipv6Addr};
 
 use mrc_wire::*;
 
-/// What carries UDP.
+/// The IP and SRv6 headers that carry UDP.
 #[derive(Clone, Copy, Debug)]
 pub struct Envelope {
     pub ipv4: bool,

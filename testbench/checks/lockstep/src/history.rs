@@ -40,7 +40,7 @@ pub(crate) struct History {
     /// The last cycles with a trace event or a host transfer, however long ago.
     pub eventful: VecDeque<Cycle>,
     pub frames: VecDeque<Frame>,
-    /// What has been taken of the TX frame in progress.
+    /// The bytes transferred so far of the TX frame in progress.
     pub sending: Vec<u8>,
     receiving: Vec<u8>,
     /// The addresses of the register reads that are unanswered, oldest first.

@@ -1,5 +1,5 @@
-//! Runs the model and the RTL side by side, and explains their first difference. This crate is for
-//! users too: see `docs/reference/lockstep.md`.
+//! Runs the model and the RTL side by side, and explains their first difference. Users may call
+//! this crate directly: see `docs/reference/lockstep.md`.
 //!
 //! [`AnyEngine::new`] makes the engine that `--engine` names. When its `step` fails,
 //! [`AnyEngine::report`] says what went wrong and leaves a waveform and a capture.

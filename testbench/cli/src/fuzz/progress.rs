@@ -1,4 +1,4 @@
-//! One line on standard error that follows a campaign, if that is a terminal.
+//! One line on standard error that follows a fuzzing campaign, shown only on a terminal.
 
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
@@ -34,7 +34,7 @@ impl Progress {
             Instant::now(),
             findings.groups.iter().map(|it| it.count).sum(),
         );
-        // A failure shows at once, as shrinking may follow it.
+        // A failure shows at once, as shrinking its case may delay the next redraw.
         let has_failed = std::mem::replace(&mut self.failures, failures) < failures;
         if self.due.is_none_or(|due| now < due && !has_failed) {
             return;

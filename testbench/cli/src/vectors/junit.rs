@@ -1,5 +1,4 @@
-//! The vectors' part of a JUnit report, made from the JSON results so that `mrc merge` can make it
-//! too.
+//! The vectors' part of a JUnit report, made from JSON results, which `mrc merge` also has.
 
 use serde::Serialize;
 
@@ -8,7 +7,7 @@ use super::record::{runs_with_messages, text};
 use crate::junit::{Case, CaseResult};
 use crate::results::Results;
 
-/// A case for each vector, one for each unreadable file, and an error if nothing was decided.
+/// A case for each vector, one for each unreadable file, and an error if all were skipped.
 pub fn cases(record: &Results<impl Serialize, impl Serialize>) -> Vec<Case> {
     let ran = runs_with_messages(record).map(|(run, details)| {
         let result = match text(&run, "verdict") {
@@ -31,7 +30,7 @@ pub fn cases(record: &Results<impl Serialize, impl Serialize>) -> Vec<Case> {
     cases
 }
 
-/// A test case for a vector, whose area is its class.
+/// A test case for the vector `AREA/NAME`, with `AREA` as its JUnit class.
 fn case(name: &str, result: CaseResult) -> Case {
     let (class, name) = name.split_once('/').unwrap_or(("vectors", name));
     Case {

@@ -70,7 +70,7 @@ impl<'a> Fields<'a> {
         Ok(index.ok_or_else(|| self.record.missing_field(name))? as usize)
     }
 
-    /// What the name in this field stands for.
+    /// The value that `known` gives for the text of field `name`, ignoring case.
     pub fn choice<T: Copy>(&mut self, name: &str, known: &[(&str, T)]) -> Result<Option<T>, Error> {
         let Some(text) = self.get::<&str>(name)? else {
             return Ok(None);

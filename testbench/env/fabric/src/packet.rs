@@ -118,7 +118,7 @@ impl Packet {
         const VAR_RES: usize = 4;
         let at = match self.corruption {
             Corruption::BadFcs => rng.usize(..self.bytes.len()),
-            // A stub has no iCRC: take the flipped bit to have been in what was cut off.
+            // A trimmed packet has no iCRC: assume that the flipped bit was cut off.
             Corruption::Silent if !self.is_trimmed => {
                 let bth = self.udp() + Udp::LEN;
                 let at = rng.usize(bth..self.bytes.len() - 1);

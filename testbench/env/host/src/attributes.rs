@@ -192,7 +192,7 @@ registers! {
     }
 }
 
-/// All that takes a QP from RESET to RTS.
+/// The attributes that take a QP from RESET to RTS.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct QpAttributes {
     /// The QP's paths and protection domain.

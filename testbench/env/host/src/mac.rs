@@ -54,7 +54,7 @@ impl Mac {
         self.tx.stalls()
     }
 
-    /// Whether the MAC has no beat or credit to give, and is owed no beat.
+    /// Whether the MAC has no RX beat or credit to give, and no TX frame in progress.
     pub fn is_quiet(&self) -> bool {
         self.rx_frames.is_empty() && self.credits.is_empty() && self.tx_bytes.is_empty()
     }

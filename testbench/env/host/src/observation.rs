@@ -16,7 +16,7 @@ pub struct Observation {
 /// The things that a NIC is seen to do.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Activity {
-    /// The last beat of a frame left. Its credit is owed: see
+    /// The last beat of a frame left. Its TX credit has yet to be returned: see
     /// [`Host::return_credits`](crate::Host::return_credits).
     Sent(Frame),
     /// The NIC took or refused a work request.
@@ -29,7 +29,7 @@ pub enum Activity {
     Written {
         /// The address of the first byte.
         address: u64,
-        /// What was stored.
+        /// The bytes stored.
         bytes: Vec<u8>,
     },
     /// A write by the NIC touched a range of [`Memory::fail_writes`](crate::Memory::fail_writes).

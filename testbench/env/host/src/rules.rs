@@ -17,7 +17,7 @@ use crate::{Activity, Frame, Observation, QpAttributes, Settings};
 
 /// A PMTU is this times 2 to the power of its code, as in verbs.
 const PMTU_UNIT: u32 = 128;
-/// More frames than the NIC queues between starting a packet's timer and its TX port.
+/// An upper bound on the frames that wait for the TX port with their timers already running.
 const MAX_QUEUED_FRAMES: usize = 8;
 
 /// Feeds a rule checker with one NIC's frames, work requests and completions.
@@ -84,7 +84,7 @@ impl RuleMonitor {
     }
 
     pub fn connected(&mut self, qpn: u32, QpAttributes { rtr, rts, .. }: &QpAttributes) {
-        let both = QpSettings {
+        let common = QpSettings {
             pmtu: Some(PMTU_UNIT << rtr.pmtu as u32),
             dynamic_mpr: Some(rtr.dynamic_mpr),
             ..QpSettings::default()
@@ -100,13 +100,13 @@ impl RuleMonitor {
                 timeout: Some(rts.timeout),
                 linear_retries: Some(rts.linear_retries),
                 exponential_retries: Some(rts.exponential_retries),
-                ..both
+                ..common
             },
             receiving: QpSettings {
                 mpr: Some(rtr.mpr_dest),
                 trim_nack: Some(rtr.trim_nack),
                 service_time: Some(rtr.service_time),
-                ..both
+                ..common
             },
         });
         declared.expect("a NIC has fewer QPs than the checker can follow");
@@ -138,7 +138,7 @@ impl RuleMonitor {
             _ => return,
         }
         while let Some(&done) = self.completions.front()
-            && self.position(done.qpn, done.wr_id).is_none()
+            && self.posted_index(done.qpn, done.wr_id).is_none()
         {
             self.completions.pop_front();
             let event = HostEvent::Completed(decode_completion(&done));
@@ -161,7 +161,7 @@ impl RuleMonitor {
         seen.expect("frames open no connection at a device's ports");
     }
 
-    fn position(&self, qpn: u32, wr_id: u64) -> Option<usize> {
+    fn posted_index(&self, qpn: u32, wr_id: u64) -> Option<usize> {
         self.posted
             .iter()
             .position(|work| (work.qpn, work.wr_id) == (qpn, wr_id))
@@ -169,7 +169,7 @@ impl RuleMonitor {
 
     fn answered(&mut self, result: &PostResult) {
         let work = self
-            .position(result.qpn, result.wr_id)
+            .posted_index(result.qpn, result.wr_id)
             .and_then(|index| self.posted.remove(index));
         let Some(work) = work.filter(|_| result.status == PostStatus::Accepted as u8) else {
             return;

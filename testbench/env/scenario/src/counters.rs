@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use mrc_registers::{Code, CompletionStatus, EventKind};
 use serde::Serialize;
 
-/// The first NICs have counters under their own names too.
+/// How many NICs have counters of their own (`nic0.*`, `nic1.*`), besides the `nic.*` sums.
 pub(crate) const NICS_WITH_OWN_COUNTERS: usize = 2;
 /// The most switches that the uSIDs of an address and an SRH can name.
 const MAX_SWITCHES: usize = 11;

@@ -53,7 +53,7 @@ REFUSED_RTL = re.compile(r"error: (RTL assertion|the RTL|no RTL was built|a read
 
 
 def outcome_of(status: int, message: str) -> Outcome:
-    """Status 2 is a catch only if `mrc` refused the RTL, and not, say, a test's file."""
+    """Status 2 counts as a catch only if `mrc` refused the RTL, and not, say, a test's file."""
     if status != 2:
         return OUTCOMES.get(status, Outcome.CRASHED)
     if REFUSED_RTL.match(message):

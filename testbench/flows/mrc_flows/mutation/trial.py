@@ -35,24 +35,24 @@ def broadest_first(tests: Sequence[Baseline]) -> list[Baseline]:
         index: [mutant for mutant, count in enumerate(baseline.run.differences) if count]
         for index, baseline in enumerate(tests)
     }
-    times: Counter[int] = Counter()
+    times_reached: Counter[int] = Counter()
 
     def worth(index: int) -> float:
-        novelty = sum(1 / (1 + times[mutant]) ** 2 for mutant in reached[index])
+        novelty = sum(1 / (1 + times_reached[mutant]) ** 2 for mutant in reached[index])
         return float(novelty / tests[index].run.cycles ** 0.5)
 
     ordered = []
     while reached:
         best = max(reached, key=worth)
-        times.update(reached.pop(best))
+        times_reached.update(reached.pop(best))
         ordered.append(tests[best])
     return ordered
 
 
 def schedule(tests: Sequence[Baseline], mutant: int) -> Iterator[Baseline]:
-    """A test in which the mutant's value never differs cannot catch it, and is left out.
+    """Yields the tests in which the mutant's value ever differs from the design's.
 
-    The rest wait in two queues for each kind of test: one in the order given, and one with the
+    They wait in two queues for each kind of test: one in the order given, and one with the
     most differences a cycle first. The queue that has had the fewest cycles goes next.
     """
     useful = [baseline for baseline in tests if baseline.differences(mutant)]
@@ -75,12 +75,12 @@ def schedule(tests: Sequence[Baseline], mutant: int) -> Iterator[Baseline]:
 
 
 def trial(tests: Sequence[Baseline], mutant: int, run: Callable[[Stimulus, int], Run]) -> Trial:
-    """Stops at the first test that fails. A crash of `mrc` is no catch."""
+    """Stops at the first test that fails. A crash of `mrc` does not count as a catch."""
     left, crash = BUDGET_CYCLES, ""
     for baseline in schedule(tests, mutant):
         if baseline.run.cycles > left:
             continue
-        # A test that ran to its end may take longer now: a watchdog needs time.
+        # A test whose baseline passed gets all the cycles left, so that a watchdog can fire.
         ran = run(
             baseline.test, left if baseline.run.outcome is Outcome.PASSED else baseline.run.cycles
         )

@@ -1,4 +1,4 @@
-//! Campaigns on the model, sound and with a seeded fault.
+//! Campaigns on the model, with and without a seeded fault.
 
 mod faulty;
 mod rules;

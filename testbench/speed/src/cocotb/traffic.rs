@@ -1,4 +1,4 @@
-//! The recording as `baseline/replay.py` reads it: the transfers on each channel, by port name.
+//! A NIC's recorded port traffic, as `baseline/replay.py` reads it: each channel's transfers.
 
 use mrc_model::ports::{
     Beat, Bundle, Completion, Event, MemoryRequest, PostResult, Work, WriteResponse,
@@ -12,11 +12,11 @@ use crate::stimulus::Pins;
 pub(super) struct Traffic {
     /// The first timed cycle.
     start: usize,
-    /// Cycles in a lap.
+    /// Cycles in a lap, which is one timed slice of the replay.
     lap: usize,
     inputs: Vec<Channel>,
     outputs: Vec<Channel>,
-    /// Each input without a valid, with the cycle and value of each change.
+    /// Each input that has no handshake, with the cycle and value of each change.
     levels: [(&'static str, Vec<(usize, u8)>); 2],
 }
 
@@ -57,15 +57,15 @@ impl Traffic {
 fn input_channels(inputs: &[Inputs], outputs: &[Outputs], beat_bytes: usize) -> Vec<Channel> {
     type Offer<'a> = &'a dyn Fn(&Inputs) -> Option<Vec<String>>;
     let record = |mut channel: Channel, offer: Offer<'_>, ready: Option<fn(&Outputs) -> bool>| {
-        let mut burst = None;
+        let mut burst_start = None;
         let mut was_offered = false;
         for (cycle, (inputs, outputs)) in inputs.iter().zip(outputs).enumerate() {
             let values = offer(inputs);
             if !std::mem::replace(&mut was_offered, values.is_some()) {
-                burst = Some(cycle);
+                burst_start = Some(cycle);
             }
             if let Some(values) = values.filter(|_| ready.is_none_or(|ready| ready(outputs))) {
-                let cycle = burst.take();
+                let cycle = burst_start.take();
                 channel.transfers.push(Transfer { cycle, values });
             }
         }

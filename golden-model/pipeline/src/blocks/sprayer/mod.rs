@@ -1,5 +1,5 @@
-//! Chooses the next frame and its EV. The path scorer, the prober and the endpoint take turns in
-//! this engine.
+//! Chooses the next frame and its EV. The path scorer, the prober and the endpoint block share this
+//! engine, one step at a time.
 
 mod endpoint;
 mod frames;
@@ -35,9 +35,8 @@ enum Source {
 }
 
 impl Source {
-    /// The blocks that sleep on the queues which this source's step may push or pop in its last
-    /// cycle.
-    fn neighbours(self) -> Blocks {
+    /// The blocks to wake after this source's step, as it may push or pop their queues.
+    fn blocks_to_wake(self) -> Blocks {
         match self {
             Self::Score | Self::Endpoint => HOST_PORT,
             Self::Frame(FrameQueue::Data) => REQUESTER | PAYLOAD_FETCH,
@@ -60,8 +59,8 @@ pub struct Sprayer {
     reply_search: Search,
     /// The random numbers for replies, reverse-path probes and generated profiles.
     random: Random,
-    /// The next EV that the command on offer generates.
-    generating: Ev,
+    /// The next EV that the pending `Generate` command writes.
+    next_generated_ev: Ev,
     /// The queue of the reply whose search for an EV is under way.
     current_reply: Option<FrameQueue>,
     active_ev_count: Option<ActiveEvCount>,
@@ -83,7 +82,7 @@ impl Sprayer {
             data_search: Search::default(),
             reply_search: Search::default(),
             random: Random::new(1),
-            generating: Ev(0),
+            next_generated_ev: Ev(0),
             current_reply: None,
             active_ev_count: None,
             prober: Prober::default(),
@@ -111,7 +110,7 @@ impl Sprayer {
             self.idle_from = cycle + STEP;
             queues
                 .wakeups
-                .wake(self.idle_from, SPRAYER | source.neighbours());
+                .wake(self.idle_from, SPRAYER | source.blocks_to_wake());
             match source {
                 Source::Command => self.command(shared, queues),
                 Source::Score => self.score(shared, queues),
@@ -167,15 +166,15 @@ impl Sprayer {
 
     fn command(&mut self, shared: &Shared, queues: &mut Queues) {
         if let (profile, Command::Generate(generator)) = queues.command.peek() {
-            let ev = self.generating;
+            let ev = self.next_generated_ev;
             generator.write(
                 &mut self.profiles[usize::from(profile)],
                 ev,
                 &mut self.random,
             );
-            self.generating = Ev(((usize::from(ev.0) + 1) % shared.config.evs) as u8);
-            // The command stays on offer until its last EV is written.
-            if self.generating != Ev(0) {
+            self.next_generated_ev = Ev(((usize::from(ev.0) + 1) % shared.config.evs) as u8);
+            // The command stays pending until its last EV is written.
+            if self.next_generated_ev != Ev(0) {
                 return;
             }
         }

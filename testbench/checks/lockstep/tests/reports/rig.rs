@@ -161,7 +161,7 @@ pub fn failure(lockstep: Lockstep, files: Option<&Path>) -> Report {
     report
 }
 
-/// The report on `rtl`, run against a sound model.
+/// The report on `rtl`, run against a fault-free model.
 pub fn against_model(rtl: impl Engine + 'static) -> Report {
     failure(Lockstep::new(model(), rtl).unwrap(), None)
 }

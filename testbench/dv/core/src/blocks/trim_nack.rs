@@ -1,4 +1,4 @@
-//! Trim-NACK: from a stub to its NACK, and from that to one retransmission.
+//! Trim-NACK: from a trimmed packet to its NACK, and from the NACK to one retransmission.
 
 use std::collections::HashMap;
 

@@ -15,7 +15,7 @@ const VERDICTS: [Verdict; 5] = [
 
 pub(super) struct Summary {
     selected: usize,
-    /// What the user should know of the selection, such as a path that hid a built-in name.
+    /// Notes on the selection, such as a file path that shadowed a built-in vector's name.
     notes: Vec<String>,
     outcomes: Vec<Outcome>,
     first_broken_rule: Option<String>,

@@ -94,7 +94,7 @@ impl Network {
             ("dscp.trimmed_last_hop", self.dscp.trimmed_last_hop),
             ("dscp.control", self.dscp.control),
         ];
-        // Two data classes may share a code point, and so may two kinds of stub.
+        // Two data classes may share a code point, and so may the two trimmed classes.
         for (index, (key, value)) in points.into_iter().enumerate() {
             in_range(key, value, 0..=63)?;
             let mut other_roles = points[..index - index % 2].iter();

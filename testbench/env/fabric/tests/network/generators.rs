@@ -284,7 +284,7 @@ fn seed_decides_a_random_graph_which_keeps_nothing_of_a_lattice() {
 
 #[test]
 fn random_graph_that_falls_apart_is_drawn_again() {
-    // The first draw of this seed does.
+    // With this seed, the first random graph is not connected.
     let plan = Rig::new(&random(12, 3, ", seed = 1")).plan;
     assert!(diameter(&graph(&plan)) <= 5);
 }

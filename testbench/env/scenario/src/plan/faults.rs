@@ -63,7 +63,7 @@ impl FlowFault {
         )
     }
 
-    /// What is posted in place of a sound write to the peer's QP in `slot`.
+    /// The faulty work request that replaces a valid write to the peer's QP in `slot`.
     pub fn apply_to(self, mut work: Work, slot: usize) -> Work {
         // One packet, so that no earlier one lands within the region.
         let short = work.length.min(MIN_PMTU);

@@ -11,12 +11,12 @@ use crate::file::qp::Profile;
 /// Where every QP of the flows is.
 #[derive(Debug, Default)]
 pub(crate) struct Placement {
-    /// The hosts, in order of NIC. Both NICs of a pair always have one.
+    /// The hosts, in order of NIC. In the `pair` topology, both NICs always have one.
     pub hosts: Vec<HostPlan>,
     /// The connections, in order of flow.
     pub connections: Vec<ConnectionPlan>,
     pub transfers: Vec<Transfer>,
-    /// For each flow, the connections between each two NICs that it joins.
+    /// For each flow, how many connections it has between each two NICs that it joins.
     pub qps: Vec<usize>,
 }
 
@@ -67,7 +67,7 @@ pub(crate) struct End {
     pub domain: u16,
     /// The index of the transfer that this end sends; `None` if it only receives.
     pub transfer: Option<usize>,
-    /// In a ring, the end that passes on what this one receives.
+    /// In a ring all-reduce, the end that passes on what this one receives.
     pub ring_next: Option<Side>,
 }
 
@@ -87,7 +87,7 @@ impl Placement {
         self.hosts.binary_search_by_key(&nic, |host| host.nic).ok()
     }
 
-    /// The host index of NIC `only`, or else that of every NIC.
+    /// The host index of NIC `only`, or every host index if `only` is `None`.
     pub fn host_indices(&self, only: Option<usize>) -> impl Iterator<Item = usize> {
         (0..self.hosts.len())
             .filter(move |&host_index| only.is_none_or(|nic| nic == self.hosts[host_index].nic))
@@ -103,6 +103,6 @@ impl Placement {
 pub(crate) struct ProfilePlan {
     pub evs: usize,
     pub kind: Profile,
-    /// The EV bits of each row, in plane 0.
+    /// For each path within a plane, the SRv6 bits of its EV in plane 0.
     pub rows: Vec<Usids>,
 }

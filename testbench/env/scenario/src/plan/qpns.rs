@@ -3,7 +3,7 @@
 /// The first QPN of even and of odd NICs. They differ, so that a QPN used at the wrong end finds no
 /// QP.
 const QPN_BASES: [u32; 2] = [0x00_0100, 0xab_cd00];
-/// Each NIC's QPNs start this far above those of the NIC two before it.
+/// The QPNs of NIC n + 2 start this far above the QPNs of NIC n.
 const QPN_STRIDE: usize = 0x1000;
 /// QPNs repeat after this many pairs of NICs.
 const QPN_CYCLE: usize = 1024;

@@ -16,7 +16,7 @@ pub(crate) struct FrameRecorder {
     /// The frames' bytes, end to end: a ring that is written in order costs few cache misses.
     bytes: VecDeque<u8>,
     capacity: usize,
-    /// Takes every frame too, if a capture was asked for.
+    /// The capture, if one was asked for. It takes every frame.
     pub capture: Option<Capture>,
 }
 

@@ -157,7 +157,7 @@ impl<'a> Sender<'a> {
         })
     }
 
-    /// What is to be wrong with the next write.
+    /// The fault to inject into the next write, if any.
     fn fault(&self) -> Option<FlowFault> {
         let is_due = self.is_initiator && self.posted == self.flow.fault_at;
         self.flow

@@ -1,29 +1,29 @@
-//! What is still demanded of the QPs of a hostile peer.
+//! The checks that still apply to a QP whose peer is hostile.
 
 use mrc_bench::Preset;
 
 use crate::faults::is_caught_in;
 use crate::{on_model, parse};
 
-const ALONE: &str = "hostile = [{ phase = [{ lasts = '4us', writes = '5%', posts = '5%' }] }]";
+const HOSTILE: &str = "hostile = [{ phase = [{ lasts = '4us', writes = '5%', posts = '5%' }] }]";
 
 #[test]
 fn a_write_outside_the_region() {
-    is_caught_in(ALONE, "are in no region that allows it", |_, outputs| {
+    is_caught_in(HOSTILE, "are in no region that allows it", |_, outputs| {
         (outputs.write_request.iter_mut()).for_each(|write| write.address += 1 << 20);
     });
 }
 
 #[test]
 fn a_completion_that_never_comes() {
-    is_caught_in(ALONE, "has no completion", |_, outputs| {
+    is_caught_in(HOSTILE, "has no completion", |_, outputs| {
         outputs.completion = None;
     });
 }
 
 #[test]
-fn a_frame_that_is_not_sound() {
-    is_caught_in(ALONE, "bad iCRC", |_, outputs| {
+fn a_frame_with_a_bad_icrc() {
+    is_caught_in(HOSTILE, "bad iCRC", |_, outputs| {
         (outputs.tx.iter_mut().filter(|tx| tx.beat.last)).for_each(|tx| tx.beat.data[0] ^= 1);
     });
 }
@@ -31,7 +31,7 @@ fn a_frame_that_is_not_sound() {
 #[test]
 fn the_seed_of_a_file_is_added_to_that_of_the_run() {
     let counters = |in_file: u64, seed| {
-        let scenario = parse(&format!("seed = {in_file}\n{ALONE}"), Preset::FPGA100).unwrap();
+        let scenario = parse(&format!("seed = {in_file}\n{HOSTILE}"), Preset::FPGA100).unwrap();
         let run = scenario.run(&on_model(seed)).unwrap();
         assert_eq!(run.failure, None);
         run.counters

@@ -62,8 +62,8 @@ impl Windows {
     pub fn request(&self, request: &ResponderTrace, bins: &mut Bins) {
         use RequestVerdict::*;
         let verdict = RequestVerdict::from_code(request.verdict);
-        let is_placed = !matches!(verdict, Some(NotReady | Probe | BadPkey));
-        let Some(Window { cack, packets }) = self.receive.filter(|_| is_placed) else {
+        let is_classified = !matches!(verdict, Some(NotReady | Probe | BadPkey));
+        let Some(Window { cack, packets }) = self.receive.filter(|_| is_classified) else {
             return;
         };
         let offset = Psn::new(request.psn).since(cack + 1);
@@ -80,8 +80,8 @@ impl Windows {
                 ("oldest_duplicate", offset == HALF_PSN_SPACE + 1),
             ],
         );
-        let is_across = verdict == Some(OutOfOrder) && request.psn < (cack + 1).get();
-        bins.each(Group::Wrap, [("hole_across", is_across)]);
+        let hole_spans_wrap = verdict == Some(OutOfOrder) && request.psn < (cack + 1).get();
+        bins.each(Group::Wrap, [("hole_across", hole_spans_wrap)]);
     }
 
     pub fn reply(&mut self, reply: &ReorderBufferTrace, bins: &mut Bins) {

@@ -1,6 +1,6 @@
 //! What a hostile peer and its driver may touch: all but what the flows use.
 //!
-//! MRC has no authentication, so a sound frame from a flow's peer is that flow's frame, and a
+//! MRC has no authentication, so a valid frame from a flow's peer is that flow's frame, and a
 //! command on its slot is its driver's. Neither would be a fault of the NIC. Only the forger aims
 //! at the flows.
 
@@ -101,7 +101,7 @@ impl AllowedResources {
         })
     }
 
-    /// Whether the driver may give a command. Profiles that it has not filled are barred too, as
+    /// Whether the driver may give a command. Profiles that it has not filled are excluded, as
     /// their RAM is not cleared.
     pub fn allows(&self, operation: u8, index: u16) -> bool {
         use Operation::*;

@@ -91,7 +91,7 @@ impl WorkTracker {
         }
     }
 
-    /// The oldest thing that the NIC still owes, if there is one.
+    /// Describes the oldest work request that still lacks a result or completion, if any.
     pub fn owed(&self) -> Option<String> {
         let is_owed = |entry: &&Entry| entry.is_accepted.is_none() || !entry.may_vanish;
         let entry = self.entries.values().find(is_owed)?;

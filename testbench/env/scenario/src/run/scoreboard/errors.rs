@@ -10,8 +10,7 @@ pub(super) struct ExpectedEvents {
     /// The side whose messages have the fault.
     sender: usize,
     has_retry_limit: bool,
-    /// The events that each end may still report: one for each time that it was given cause to
-    /// fail.
+    /// How many events each side may still report: one for each cause to fail.
     left: [u64; 2],
     /// Both ends have been moved to ERROR.
     pub is_flushing: bool,
@@ -33,7 +32,7 @@ impl ExpectedEvents {
         self.has_retry_limit
     }
 
-    /// Whether the connection may fail with no faulty message and no action taken.
+    /// Whether the connection may fail at any time, as its fault is to run out of retries.
     pub fn is_always_armed(&self) -> bool {
         self.fault == Some(FlowFault::Retries)
     }
@@ -57,7 +56,7 @@ impl ExpectedEvents {
     }
 }
 
-/// What a send queue has said since its QP failed.
+/// A send queue's failed completions since its QP failed.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Failures {
     /// Completions that failed.

@@ -27,8 +27,8 @@ impl Generations {
         self.earlier.push(std::mem::take(&mut self.current));
     }
 
-    /// The earlier generation that `owns` what has come by `channel`, or else the current one. The
-    /// flag is true for the current one.
+    /// The generation of an event on `channel`: the oldest possible one that `owns` accepts, or
+    /// else the current one. The flag is true for the current one.
     pub fn find(
         &mut self,
         channel: HostChannel,

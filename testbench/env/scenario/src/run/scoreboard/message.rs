@@ -20,7 +20,7 @@ pub(super) struct Message {
     number: u64,
     /// The offsets that are not placed yet, in order.
     missing: Vec<Range<u64>>,
-    /// The cycle in which bytes were last placed, or else that of the posting.
+    /// The cycle of the last placement of bytes; before any, the cycle of the post.
     last_placed: u64,
 }
 

@@ -80,7 +80,7 @@ impl Scoreboard {
         self.qps[sender.connection][sender.side].current.backlog()
     }
 
-    /// The oldest thing that some QP still owes, if there is one.
+    /// Describes the oldest unfinished work of the first QP that has any.
     pub fn waits_for(&self) -> Option<String> {
         (0..self.qps.len()).find_map(|connection| {
             let ends = self.placement.connections[connection].ends;

@@ -20,7 +20,7 @@ pub(crate) struct Backlog {
 
 #[derive(Default)]
 pub(super) struct QpScoreboard {
-    /// Messages that still owe a completion at either end, oldest first.
+    /// Messages that still await a completion at either end, oldest first.
     messages: VecDeque<Message>,
     posted: u64,
     /// How many of `messages` the sender has completed with success.
@@ -50,7 +50,7 @@ impl QpScoreboard {
         }
     }
 
-    /// Words for the oldest thing that the NICs still owe, if there is one.
+    /// Describes the oldest unfinished message, or else a missing post result, if any.
     pub fn waits_for(&self) -> Option<String> {
         let oldest = if self.sent > 0 {
             0
