@@ -22,7 +22,7 @@ const MAX_FILES: usize = 64;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// pcap or pcapng files, plain or gzipped, which are merged by time; `-` is standard input
+    /// pcap or pcapng files, plain or compressed, which are merged by time; `-` is standard input
     #[arg(value_name = "CAPTURE", required_unless_present = "list")]
     captures: Vec<PathBuf>,
 

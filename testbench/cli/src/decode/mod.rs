@@ -15,7 +15,7 @@ use dissect::{Dissector, FrameCounts};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A pcap or pcapng file, plain or gzipped; `-` is standard input
+    /// A pcap or pcapng file, plain or compressed; `-` is standard input
     capture: PathBuf,
 
     #[command(flatten)]

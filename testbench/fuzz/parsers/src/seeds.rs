@@ -11,6 +11,7 @@ use mrc_capture::{Note, Reader, Record, Writer};
 use mrc_lockstep::EngineKind;
 use mrc_vectors::Suite;
 use mrc_wire::Frame;
+use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 
 /// Short frames of every kind, since libFuzzer does best with small inputs.
 const TRAFFIC: &str = include_str!("traffic.toml");
@@ -19,6 +20,18 @@ const FRAMES_PER_CAPTURE: usize = 16;
 const ETHERNET: u32 = 1;
 const RAW_IP: u32 = 101;
 const LINUX_COOKED: u32 = 113;
+const ERF: u32 = 197;
+
+/// Headers that go before a mirrored frame, in hex.
+const ERSPAN_III: &str = "100022eb00000007200000010000000500000005140000000000004d";
+const MELLANOX: &str = "0000894900000000000000000000000000000000000000000000";
+const BRIDGING_WITH_KEY: &str = "200065580000002a";
+const VXLAN: &str = "c35012b5000000000800000000002a00";
+const GENEVE: &str = "c35017c1000000000100655800002a0001080100";
+const TZSP: &str = "c350909000000000010000012902004001";
+/// Tags that go after a frame's MAC addresses, in hex.
+const ARISTA_TIMESTAMP: &str = "d28b0001002047c000000005";
+const MPLS_PSEUDOWIRE: &str = "88470001014000000000020000000002020000000001";
 
 fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -82,7 +95,7 @@ pub fn frames() -> Vec<Vec<u8>> {
 /// The traffic in pieces, each in the next of the forms that a capture can take.
 pub fn captures() -> Vec<Vec<u8>> {
     type Form = fn(&[Record]) -> Vec<u8>;
-    let forms: [Form; 6] = [
+    let forms: [Form; 18] = [
         pcapng,
         |records| pcap(records, ETHERNET, |frame| frame.to_vec()),
         |records| {
@@ -97,9 +110,30 @@ pub fn captures() -> Vec<Vec<u8>> {
         },
         |records| pcap(records, RAW_IP, |frame| frame[14..].to_vec()),
         |records| gzip(&pcapng(records)),
+        |records| compress_to_vec(&pcapng(records)[..], CompressionLevel::Fastest),
+        |records| lz4(&pcapng(records)),
+        |records| {
+            let custom_block = [0xBAD, 16, 32_473, 16].map(u32::to_le_bytes).concat();
+            [pcapng(records), custom_block, pcapng(&records[..1])].concat()
+        },
+        |records| pcap(records, ERF, erf),
+        |records| pcap(records, ETHERNET, |frame| tagged(ARISTA_TIMESTAMP, frame)),
+        |records| pcap(records, ETHERNET, |frame| tagged(MPLS_PSEUDOWIRE, frame)),
+        |records| pcap(records, RAW_IP, |frame| tunnel(47, ERSPAN_III, frame)),
+        |records| pcap(records, RAW_IP, |frame| tunnel(47, MELLANOX, frame)),
+        |records| {
+            pcap(records, RAW_IP, |frame| {
+                tunnel(47, BRIDGING_WITH_KEY, frame)
+            })
+        },
+        |records| pcap(records, RAW_IP, |frame| tunnel(17, VXLAN, frame)),
+        |records| pcap(records, RAW_IP, |frame| tunnel(17, GENEVE, frame)),
+        |records| pcap(records, RAW_IP, |frame| tunnel(17, TZSP, frame)),
     ];
     let traffic = traffic();
-    let pieces = traffic.chunks(FRAMES_PER_CAPTURE).zip(forms.iter().cycle());
+    let pieces = traffic.chunks(FRAMES_PER_CAPTURE);
+    let count = pieces.len().max(forms.len());
+    let pieces = pieces.cycle().zip(forms.iter().cycle()).take(count);
     pieces.map(|(records, form)| form(records)).collect()
 }
 
@@ -147,6 +181,31 @@ fn pcap(records: &[Record], link_type: u32, wrap: fn(&[u8]) -> Vec<u8>) -> Vec<u
         file.extend(packet);
     }
     file
+}
+
+fn tagged(tag: &str, frame: &[u8]) -> Vec<u8> {
+    [&frame[..12], &hex::decode(tag).unwrap(), &frame[12..]].concat()
+}
+
+/// An IPv4 packet of `protocol` that holds `header` and `frame`.
+fn tunnel(protocol: u8, header: &str, frame: &[u8]) -> Vec<u8> {
+    let header = hex::decode(header).unwrap();
+    let [high, low] = ((20 + header.len() + frame.len()) as u16).to_be_bytes();
+    let ip = [0x45, 0, high, low, 0, 0, 0, 0, 64, protocol];
+    [&ip[..], &[1; 10], &header, frame].concat()
+}
+
+/// An Ethernet record with one extension header.
+fn erf(frame: &[u8]) -> Vec<u8> {
+    let len = frame.len() as u16;
+    let header = [0x8204, 26 + len, 0, len].map(u16::to_be_bytes);
+    [&[1; 8], header.as_flattened(), &[0; 10], frame].concat()
+}
+
+fn lz4(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = lz4_flex::frame::FrameEncoder::new(Vec::new());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
 }
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {

@@ -4,13 +4,15 @@ use std::io;
 
 use pcap_file::PcapError;
 
+use crate::record::SFLOW_ADVICE;
+
 /// A fault in a capture. The frames before it were delivered.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {}{cause}", .name.replace('\n', "\\n"), place(*.frames))]
 pub struct Error {
     /// The file's name.
     pub name: String,
-    /// How many frames came before the fault.
+    /// The number of the last frame before the fault, or 0.
     pub frames: u64,
     /// What is wrong with the capture.
     pub cause: Cause,
@@ -26,7 +28,7 @@ fn place(frames: u64) -> String {
 /// What is wrong with a capture.
 #[derive(Debug, thiserror::Error)]
 pub enum Cause {
-    /// The system, or the gzip layer, could not deliver the file's bytes.
+    /// The system, or the decompression, could not deliver the file's bytes.
     #[error("cannot be read: {0}")]
     Io(io::Error),
     /// The file is empty.
@@ -34,10 +36,21 @@ pub enum Cause {
     Empty,
     /// The file does not start with the magic number of pcap or pcapng.
     #[error(
-        "is not a pcap or pcapng capture, plain or gzipped; \
-         `editcap -F pcapng IN OUT` converts other capture formats"
+        "is not a pcap or pcapng capture; `editcap -F pcapng IN OUT` converts other capture \
+         formats, such as ERF, and `text2pcap IN OUT` a hex dump"
     )]
     NotACapture,
+    /// The file is of a known format that another tool must convert first.
+    #[error("is not a pcap or pcapng capture, but {format}; first run `{command}`")]
+    OtherFormat {
+        /// What the file is, such as "a hex dump".
+        format: &'static str,
+        /// The shell command that converts or unpacks the file `IN`.
+        command: &'static str,
+    },
+    /// The capture holds sFlow datagrams, and no frame that could be MRC.
+    #[error("the capture holds sFlow samples, not the frames themselves; {SFLOW_ADVICE}")]
+    Sflow,
     /// The file ends in the middle of a header or a frame.
     #[error(
         "the capture is cut off in mid-record; \

@@ -19,13 +19,20 @@
 
 #![forbid(unsafe_code)]
 
+mod clock;
+mod compression;
+mod erf;
 mod error;
-mod erspan;
+mod foreign;
+mod gre;
+mod layer;
 mod link;
 mod pcap;
 mod pcapng;
 mod reader;
 mod record;
+mod tags;
+mod tunnel;
 mod writer;
 
 pub use error::{Cause, Error};

@@ -1,125 +1,152 @@
-//! Brings each link type to plain Ethernet, so that readers of frames know one form.
+//! Brings each link type, tap and mirror to plain Ethernet, so that readers of frames know one form.
 
-use crate::record::{IPV4, IPV6, Packet, be16};
-use crate::{NotEthernet, Record, erspan};
+use crate::clock::{Clock, Timestamp};
+use crate::layer::{BRIDGED, Layer, be16, ip_len};
+use crate::record::Packet;
+use crate::tags::{MACS_LEN, Untagged};
+use crate::tunnel::{self, Content};
+use crate::{NotEthernet, Record, erf};
 
+const BSD_LOOPBACK: u16 = 0;
 const ETHERNET: u16 = 1;
 const RAW_IP: u16 = 101;
+const OPENBSD_LOOPBACK: u16 = 108;
 const LINUX_SLL: u16 = 113;
+const ERF: u16 = 197;
 const RAW_IPV4: u16 = 228;
 const RAW_IPV6: u16 = 229;
 const LINUX_SLL2: u16 = 276;
 
-/// 802.1Q, 802.1ad, and the type that QinQ had before it was standard.
-const VLAN_TYPES: [u16; 3] = [0x8100, 0x88A8, 0x9100];
-
-const MACS_LEN: usize = 12;
 const FCS_LEN: usize = 4;
+/// Each tunnel costs a CRC of the frame, so a hostile frame must not nest them without end.
+const MAX_TUNNELS: usize = 8;
 
-pub(crate) fn normalise(number: u64, packet: Packet) -> Record {
+/// Turns the packets of one capture into records.
+#[derive(Default)]
+pub(crate) struct Normaliser {
+    clock: Clock,
+    saw_sflow: bool,
+    saw_mrc: bool,
+}
+
+impl Normaliser {
+    pub fn record(&mut self, number: u64, mut packet: Packet) -> Record {
+        let mut record = Record {
+            number,
+            time: None,
+            interface: packet.interface.take(),
+            direction: packet.direction,
+            ethernet: Ok(Vec::new()),
+            has_macs: packet.link_type == ETHERNET,
+            vlans: Vec::new(),
+            uncaptured: packet.original_len.saturating_sub(packet.bytes.len()),
+            bad_fcs: packet.bad_fcs,
+        };
+        let mut timestamp = None;
+        record.ethernet = link_payload(&packet, &mut record)
+            .and_then(|layer| self.innermost(layer, &mut record, &mut timestamp));
+        record.time = self.clock.time(packet.time, timestamp);
+        record
+    }
+
+    /// Whether the capture so far holds sFlow, and nothing that could be MRC.
+    pub fn saw_only_sflow(&self) -> bool {
+        self.saw_sflow && !self.saw_mrc
+    }
+
+    /// The frame inside all tags and tunnels. What those say about it goes into `record` and
+    /// `timestamp`.
+    fn innermost(
+        &mut self,
+        mut layer: Layer<'_>,
+        record: &mut Record,
+        timestamp: &mut Option<Timestamp>,
+    ) -> Result<Vec<u8>, NotEthernet> {
+        let mut is_truncated = false;
+        for depth in 0..=MAX_TUNNELS {
+            let frame = Untagged::new(layer).ok_or(NotEthernet::Cut)?;
+            *timestamp = frame.timestamp.or(*timestamp);
+            is_truncated |= layer.is_truncated;
+            record.bad_fcs |= layer.bad_fcs;
+            match tunnel::content(frame.ether_type, frame.packet) {
+                Content::Tunnel(inner) => {
+                    layer = without_fcs(inner);
+                    continue;
+                }
+                Content::Sflow => {
+                    self.saw_sflow = true;
+                    return Err(NotEthernet::Sflow);
+                }
+                Content::MaybeMrc => self.saw_mrc = true,
+                Content::Other => {}
+            }
+            if is_truncated && let Some(len) = ip_len(frame.ether_type, frame.packet) {
+                record.uncaptured = len.saturating_sub(frame.packet.len());
+            }
+            if depth > 0 || timestamp.is_some() {
+                // The direction was that of the copy at the collector.
+                record.direction = None;
+            }
+            let ethernet = frame.to_ethernet();
+            (record.has_macs, record.vlans) = (frame.macs.is_some(), frame.vlans);
+            return Ok(ethernet);
+        }
+        Err(NotEthernet::TooManyTunnels(MAX_TUNNELS))
+    }
+}
+
+/// What follows the link's header, without an FCS. Sets how much of it `record` lacks.
+fn link_payload<'a>(packet: &'a Packet, record: &mut Record) -> Result<Layer<'a>, NotEthernet> {
     let wire_len = packet.original_len.max(packet.bytes.len());
-    let frame_len = wire_len.saturating_sub(fcs_len(&packet));
-    let is_ethernet = packet.link_type == ETHERNET;
-    let has_fcs = is_ethernet && packet.fcs_len == Some(FCS_LEN) && packet.bytes.len() == wire_len;
-    let bad_fcs = packet.bad_fcs || (has_fcs && !ends_in_crc(&packet.bytes));
-    let (mut captured, mut vlans) = (packet.bytes, Vec::new());
-    captured.truncate(frame_len);
-    let is_plain = word(&captured, MACS_LEN).is_ok_and(|kind| !VLAN_TYPES.contains(&kind));
-    let mut record = Record {
-        number,
-        time: packet.time,
-        direction: packet.direction,
-        uncaptured: frame_len - captured.len(),
-        ethernet: match is_ethernet && is_plain {
-            true => Ok(captured),
-            false => to_ethernet(packet.link_type, &captured, &mut vlans),
-        },
-        has_macs: is_ethernet,
-        vlans,
-        bad_fcs,
-        interface: packet.interface,
+    let frame_len = wire_len.saturating_sub(packet.fcs_len.unwrap_or(0));
+    let bytes = &packet.bytes[..frame_len.min(packet.bytes.len())];
+    record.uncaptured = frame_len - bytes.len();
+
+    let is_whole = packet.bytes.len() == wire_len;
+    let from = |start| bytes.get(start..).ok_or(NotEthernet::Cut);
+    let cooked = |type_at, start| {
+        let ether_type = be16(bytes, type_at).ok_or(NotEthernet::Cut)?;
+        Ok(Layer::new(ether_type, from(start)?))
     };
-    unwrap_mirrored(&mut record);
-    record
+    match packet.link_type {
+        ETHERNET if is_whole && packet.fcs_len.is_none() => Ok(without_fcs(Layer::ethernet(bytes))),
+        ETHERNET => Ok(Layer {
+            bad_fcs: is_whole && packet.fcs_len == Some(FCS_LEN) && !ends_in_crc(&packet.bytes),
+            ..Layer::ethernet(bytes)
+        }),
+        LINUX_SLL => cooked(14, 16),
+        LINUX_SLL2 => cooked(0, 20),
+        RAW_IP | RAW_IPV4 | RAW_IPV6 => raw_ip(bytes),
+        BSD_LOOPBACK | OPENBSD_LOOPBACK => raw_ip(from(4)?),
+        ERF => {
+            let (layer, wire_len) = erf::payload(&packet.bytes)?;
+            record.uncaptured = wire_len - layer.bytes.len();
+            Ok(without_fcs(layer))
+        }
+        other => Err(NotEthernet::LinkType(other)),
+    }
 }
 
-/// Puts the frame that an ERSPAN packet carries in its place.
-fn unwrap_mirrored(record: &mut Record) {
-    let Some(mirrored) = record.ethernet.as_deref().ok().and_then(erspan::unwrap) else {
-        return;
-    };
-    let mut bytes = mirrored.bytes;
-    let link_type = match mirrored.is_ethernet {
-        true => ETHERNET,
-        false => RAW_IP,
-    };
-    if mirrored.is_ethernet && ends_in_crc(bytes) {
-        bytes = &bytes[..bytes.len() - FCS_LEN];
-    }
-    record.vlans.clear();
-    let inner = to_ethernet(link_type, bytes, &mut record.vlans);
-    if mirrored.is_truncated {
-        record.uncaptured = inner
-            .as_deref()
-            .map_or(0, |frame| ip_end(frame).saturating_sub(frame.len()));
-    }
-    record.has_macs = mirrored.is_ethernet;
-    record.bad_fcs |= mirrored.bad_fcs;
-    // The direction was that of the tunnel at the collector.
-    record.direction = None;
-    record.ethernet = inner;
+fn raw_ip(bytes: &[u8]) -> Result<Layer<'_>, NotEthernet> {
+    let version = bytes.first().ok_or(NotEthernet::Cut)? >> 4;
+    Layer::ip(bytes).ok_or(NotEthernet::IpVersion(version))
 }
 
-/// Where an untagged frame's IP packet says that it ends, or 0.
-fn ip_end(frame: &[u8]) -> usize {
-    match word(frame, MACS_LEN) {
-        Ok(IPV4) => word(frame, 16).map_or(0, |total| 14 + usize::from(total)),
-        Ok(IPV6) => word(frame, 18).map_or(0, |payload| 54 + usize::from(payload)),
-        _ => 0,
+/// Few captures and no mirrors declare an FCS, so four last bytes that are the frame's CRC count as
+/// one.
+fn without_fcs(mut layer: Layer<'_>) -> Layer<'_> {
+    let bytes = layer.bytes;
+    let ends_with_ip = be16(bytes, MACS_LEN).is_some_and(|ether_type| {
+        let packet = &bytes[MACS_LEN + 2..];
+        ip_len(ether_type, packet) == Some(packet.len())
+    });
+    if layer.ether_type == BRIDGED && !ends_with_ip && ends_in_crc(bytes) {
+        layer.bytes = &bytes[..bytes.len() - FCS_LEN];
     }
+    layer
 }
 
 fn ends_in_crc(bytes: &[u8]) -> bool {
     let split = bytes.split_last_chunk::<FCS_LEN>();
     split.is_some_and(|(frame, fcs)| crc32fast::hash(frame).to_le_bytes() == *fcs)
-}
-
-/// Few captures declare their FCS, so four last bytes that are the frame's CRC count as one.
-fn fcs_len(packet: &Packet) -> usize {
-    let whole = packet.link_type == ETHERNET && packet.bytes.len() >= packet.original_len;
-    match packet.fcs_len {
-        Some(declared) => declared,
-        None if ip_end(&packet.bytes) == packet.bytes.len() => 0,
-        None if whole && ends_in_crc(&packet.bytes) => FCS_LEN,
-        None => 0,
-    }
-}
-
-fn to_ethernet(link_type: u16, bytes: &[u8], vlans: &mut Vec<u16>) -> Result<Vec<u8>, NotEthernet> {
-    let (mut ether_type, mut start) = match link_type {
-        ETHERNET => (word(bytes, MACS_LEN)?, 14),
-        LINUX_SLL => (word(bytes, 14)?, 16),
-        LINUX_SLL2 => (word(bytes, 0)?, 20),
-        RAW_IP | RAW_IPV4 | RAW_IPV6 => match bytes.first().ok_or(NotEthernet::Cut)? >> 4 {
-            4 => (IPV4, 0),
-            6 => (IPV6, 0),
-            other => return Err(NotEthernet::IpVersion(other)),
-        },
-        other => return Err(NotEthernet::LinkType(other)),
-    };
-    while VLAN_TYPES.contains(&ether_type) {
-        vlans.push(word(bytes, start)? & 0x0FFF);
-        ether_type = word(bytes, start + 2)?;
-        start += 4;
-    }
-    let packet = bytes.get(start..).ok_or(NotEthernet::Cut)?;
-    let macs = match link_type {
-        ETHERNET => &bytes[..MACS_LEN],
-        _ => &[0; MACS_LEN],
-    };
-    Ok([macs, &ether_type.to_be_bytes(), packet].concat())
-}
-
-fn word(bytes: &[u8], at: usize) -> Result<u16, NotEthernet> {
-    be16(bytes, at).ok_or(NotEthernet::Cut)
 }

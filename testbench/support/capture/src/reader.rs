@@ -4,24 +4,23 @@ use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
-use flate2::read::MultiGzDecoder;
-
+use crate::compression::{Compression, Input};
+use crate::link::Normaliser;
 use crate::pcap::Pcap;
 use crate::pcapng::{PcapNg, SECTION_HEADER};
-use crate::{Cause, Error, Record, link};
+use crate::record::Entry;
+use crate::{Cause, Error, Record, foreign};
 
-type Input<'a> = Box<dyn Read + 'a>;
-
-const GZIP: [u8; 2] = [0x1F, 0x8B];
 const PCAP_MICROSECONDS: u32 = 0xA1B2_C3D4;
 const PCAP_NANOSECONDS: u32 = 0xA1B2_3C4D;
 
-/// The frames of a pcap or pcapng capture, plain or gzipped, read in constant memory.
+/// The frames of a pcap or pcapng capture, plain or in gzip, zstd or lz4, read in bounded memory.
 ///
 /// A fault in the file comes as the last item, after all the frames before it.
 pub struct Reader<'a> {
     name: String,
     frames: u64,
+    normaliser: Normaliser,
     /// The format's own reader; `None` after a fault.
     format: Option<Format<'a>>,
 }
@@ -55,6 +54,7 @@ impl<'a> Reader<'a> {
             Ok(format) => Ok(Self {
                 name,
                 frames,
+                normaliser: Normaliser::default(),
                 format: Some(format),
             }),
             Err(cause) => Err(Error {
@@ -70,42 +70,47 @@ impl Iterator for Reader<'_> {
     type Item = Result<Record, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let packet = match self.format.as_mut()? {
-            Format::Pcap(file) => file.next(),
-            Format::PcapNg(file) => file.next(),
+        let cause = loop {
+            let entry = match self.format.as_mut()? {
+                Format::Pcap(file) => file.next().map(|packet| packet.map(Entry::Packet)),
+                Format::PcapNg(file) => file.next(),
+            };
+            match entry {
+                Ok(Some(entry)) => {
+                    self.frames += 1;
+                    if let Entry::Packet(packet) = entry {
+                        return Some(Ok(self.normaliser.record(self.frames, packet)));
+                    }
+                }
+                Ok(None) if self.normaliser.saw_only_sflow() => break Cause::Sflow,
+                Ok(None) => return None,
+                Err(cause) => break cause,
+            }
         };
-        Some(match packet.transpose()? {
-            Ok(packet) => {
-                self.frames += 1;
-                Ok(link::normalise(self.frames, packet))
-            }
-            Err(cause) => {
-                self.format = None;
-                Err(Error {
-                    name: self.name.clone(),
-                    frames: self.frames,
-                    cause,
-                })
-            }
-        })
+        self.format = None;
+        Some(Err(Error {
+            name: self.name.clone(),
+            frames: self.frames,
+            cause,
+        }))
     }
 }
 
 impl<'a> Format<'a> {
     fn detect(input: Input<'a>) -> Result<Self, Cause> {
         let (mut magic, mut input) = peek(input)?;
-        if magic.starts_with(&GZIP) {
-            (magic, input) = peek(Box::new(MultiGzDecoder::new(input)))?;
+        if let Some(compression) = Compression::from_magic(&magic) {
+            (magic, input) = peek(compression.decompress(input))?;
         }
         let is = |number: u32| magic == number.to_be_bytes() || magic == number.to_le_bytes();
         if is(PCAP_MICROSECONDS) || is(PCAP_NANOSECONDS) {
             Pcap::new(input).map(Self::Pcap)
         } else if is(SECTION_HEADER) {
             Ok(Self::PcapNg(PcapNg::new(input)))
-        } else if magic.is_empty() {
-            Err(Cause::Empty)
         } else {
-            Err(Cause::NotACapture)
+            let mut head = Vec::new();
+            input.take(foreign::HEAD_LEN).read_to_end(&mut head)?;
+            Err(foreign::cause(&head))
         }
     }
 }

@@ -8,7 +8,7 @@ mod interface;
 
 use std::io::{BufRead, BufReader, Read};
 
-use crate::record::Packet;
+use crate::record::{Entry, Packet};
 use crate::{Cause, Direction};
 use body::{Body, ByteOrder};
 use interface::Interface;
@@ -18,6 +18,9 @@ const INTERFACE_DESCRIPTION: u32 = 1;
 const OBSOLETE_PACKET: u32 = 2;
 const SIMPLE_PACKET: u32 = 3;
 const ENHANCED_PACKET: u32 = 6;
+/// The blocks that hold no packet, yet have a frame number in Wireshark: a systemd journal entry,
+/// three forms of Sysdig event, and both custom blocks.
+const NUMBERED: [u32; 6] = [9, 0x204, 0x216, 0x221, 0xBAD, 0x4000_0BAD];
 
 const BUFFER_LEN: usize = 1 << 16;
 const BYTE_ORDER_MAGIC: u32 = 0x1A2B_3C4D;
@@ -28,6 +31,8 @@ const FLAGS_OPTION: u16 = 2;
 /// Bytes in a block's type and its two length fields.
 const FRAMING_LEN: usize = 12;
 const MAX_BLOCK_LEN: usize = 16 << 20;
+/// A section's interfaces stay in memory, and a small compressed file can describe any number.
+const MAX_INTERFACES_LEN: usize = 16 << 20;
 
 pub(crate) struct PcapNg<R> {
     input: BufReader<R>,
@@ -36,6 +41,8 @@ pub(crate) struct PcapNg<R> {
     /// The current section's byte order and interfaces.
     order: ByteOrder,
     interfaces: Vec<Interface>,
+    /// Bytes in the blocks that described `interfaces`.
+    interfaces_len: usize,
 }
 
 impl<R: Read> PcapNg<R> {
@@ -45,10 +52,11 @@ impl<R: Read> PcapNg<R> {
             block: Vec::new(),
             order: ByteOrder::Little,
             interfaces: Vec::new(),
+            interfaces_len: 0,
         }
     }
 
-    pub fn next(&mut self) -> Result<Option<Packet>, Cause> {
+    pub fn next(&mut self) -> Result<Option<Entry>, Cause> {
         let overrun = || Cause::Damaged("a block is too short for what it holds".into());
         while !self.input.fill_buf()?.is_empty() {
             let kind = self.read_block()?;
@@ -59,7 +67,7 @@ impl<R: Read> PcapNg<R> {
                 SIMPLE_PACKET => PacketBlock::simple(body),
                 INTERFACE_DESCRIPTION => {
                     let interface = Interface::read(body).ok_or_else(overrun)?;
-                    self.interfaces.push(interface);
+                    self.add_interface(interface)?;
                     continue;
                 }
                 SECTION_HEADER => {
@@ -67,9 +75,11 @@ impl<R: Read> PcapNg<R> {
                     self.start_section(major.ok_or_else(overrun)?)?;
                     continue;
                 }
+                _ if NUMBERED.contains(&kind) => return Ok(Some(Entry::Other)),
                 _ => continue,
             };
-            return self.resolve(block.ok_or_else(overrun)?).map(Some);
+            let packet = self.resolve(block.ok_or_else(overrun)?)?;
+            return Ok(Some(Entry::Packet(packet)));
         }
         Ok(None)
     }
@@ -104,8 +114,18 @@ impl<R: Read> PcapNg<R> {
         Ok(kind)
     }
 
+    fn add_interface(&mut self, interface: Interface) -> Result<(), Cause> {
+        self.interfaces.push(interface);
+        self.interfaces_len += FRAMING_LEN + self.block.len();
+        match self.interfaces_len {
+            ..=MAX_INTERFACES_LEN => Ok(()),
+            _ => Err(Cause::Damaged("its interfaces take over 16 MiB".into())),
+        }
+    }
+
     fn start_section(&mut self, major_version: u16) -> Result<(), Cause> {
         self.interfaces.clear();
+        self.interfaces_len = 0;
         match major_version {
             1 => Ok(()),
             other => Err(Cause::Damaged(format!("pcapng version {other} is not 1"))),

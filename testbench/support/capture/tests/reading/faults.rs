@@ -7,7 +7,7 @@ use crate::files::*;
 use crate::{gzip, read, read_until_fault};
 
 /// A pcap and a pcapng file, each as its header and two frames.
-fn samples() -> [[Vec<u8>; 3]; 2] {
+pub fn samples() -> [[Vec<u8>; 3]; 2] {
     let record = |len| Big.pcap_record([1, 2], &frame(len), len);
     let packet = |len| Little.packet(0, 1, &frame(len), &[(1, b"note")]);
     let interface = Little.interface(ETHERNET, 0, &[(2, b"eth0"), (9, &[9])]);
@@ -19,7 +19,7 @@ fn samples() -> [[Vec<u8>; 3]; 2] {
     ]
 }
 
-fn message(file: &[u8]) -> String {
+pub fn message(file: &[u8]) -> String {
     read_until_fault(file).1.expect("a fault").to_string()
 }
 
@@ -33,18 +33,6 @@ fn a_cut_anywhere_in_a_frame_keeps_those_before_and_is_reported() {
             let fault = fault.expect("a fault");
             assert!(matches!(fault.cause, Cause::Cut), "{fault}");
             assert!(fault.to_string().starts_with("test: after frame 1: "));
-        }
-    }
-}
-
-#[test]
-fn a_cut_anywhere_in_a_gzip_stream_is_reported() {
-    for parts in samples() {
-        let file = gzip(&parts.concat());
-        for len in 0..file.len() {
-            let (records, fault) = read_until_fault(&file[..len]);
-            assert!(read(&file).starts_with(&records));
-            assert!(fault.is_some(), "{len} of {} bytes", file.len());
         }
     }
 }
@@ -90,6 +78,40 @@ fn what_is_no_capture_is_refused() {
     for file in [b"hi".to_vec(), b"format = 1".to_vec(), gzip(b"format = 1")] {
         assert!(message(&file).starts_with("test: is not a pcap or pcapng capture"));
     }
+}
+
+#[test]
+fn another_format_is_named_with_the_command_that_converts_it() {
+    let tar = [&[b'a'; 257][..], b"ustar"].concat();
+    let cases: [(&[u8], &str); 10] = [
+        (b"\xFD7zXZ\0\0", "`xz -dc"),
+        (b"BZh91AY", "`bzip2 -dc"),
+        (b"PK\x03\x04", "`unzip"),
+        (b"snoop\0\0\0", "snoop capture; first run `editcap"),
+        (&gzip(&tar), "`tar -xf"),
+        (&gzip(&gzip(b"twice")), "compressed twice"),
+        (b"0200000000020200000000010800456a\r\n", "s/^/0000/"),
+        (b"02 00 00 00 00 02 02 00 00 00 00 01 08 00", "s/^/0000/"),
+        (
+            b"# one\n0000  02 00 00 00 00 02 02 00 00 00 00 01 08 00  ....",
+            "run `text2pcap IN OUT`",
+        ),
+        (
+            b"12:00:00.1 IP a > b\n\t0x0000:  0200 0000 0002 0200 0000 0001 0800",
+            "run `sed -E",
+        ),
+    ];
+    for (file, advice) in cases {
+        assert!(message(file).contains(advice), "{}", message(file));
+    }
+}
+
+#[test]
+fn interfaces_cannot_fill_the_memory() {
+    let interface = Little.interface(ETHERNET, 0, &[(2, &[b'x'; 60_000])]);
+    let section = |count| [Little.section(), interface.repeat(count)].concat();
+    assert_eq!(read(&section(200).repeat(2)), []);
+    assert!(message(&section(300)).contains("interfaces take over 16 MiB"));
 }
 
 #[test]

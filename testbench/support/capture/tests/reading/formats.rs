@@ -83,13 +83,26 @@ fn unknown_blocks_and_odd_options_are_passed_over() {
     let file = [
         Big.section(),
         Big.interface(ETHERNET, 0, &[(1, not_utf8), (10, &time_zone)]),
-        Big.block(0xBAD, b"custom"),
+        Big.block(0x8000_0001, b"local"),
         Big.block(0x7777, &[]),
         Big.packet(0, ticks(1_000_000), &frame(61), &options),
     ];
     let records = read(&file.concat());
     assert_frames(&records, &[61]);
     assert_eq!(records[0].direction, Some(Direction::In));
+}
+
+#[test]
+fn blocks_that_wireshark_numbers_take_a_frame_number() {
+    let numbered = [9, 0x204, 0x216, 0x221, 0xBAD, 0x4000_0BAD].map(|kind| (kind, 3));
+    let unnumbered = [4, 5, 10, 0x201].map(|kind| (kind, 2));
+    for (kind, number) in numbered.into_iter().chain(unnumbered) {
+        let packet = Big.packet(0, 0, &frame(60), &[]);
+        let header = [Big.section(), Big.interface(ETHERNET, 0, &[])].concat();
+        let file = [header, packet.clone(), Big.block(kind, &[0; 40]), packet];
+        let numbers: Vec<_> = read(&file.concat()).iter().map(|it| it.number).collect();
+        assert_eq!(numbers, [1, number], "block {kind:#x}");
+    }
 }
 
 #[test]

@@ -88,7 +88,8 @@ fn cooked_and_raw_packets_become_ethernet_with_no_addresses() {
     let sll2 = [&[0x86, 0xDD][..], &[0xEE; 18]].concat();
     let mut expected = frame(80);
     expected[..12].fill(0);
-    for (link, header) in [(113, sll), (276, sll2), (101, vec![]), (229, vec![])] {
+    let raw = [(101, vec![]), (229, vec![]), (0, vec![30, 0, 0, 0])];
+    for (link, header) in [(113, sll), (276, sll2)].into_iter().chain(raw) {
         let record = whole(link, &[&header, &expected[14..]].concat());
         assert_eq!(record.ethernet.as_ref(), Ok(&expected), "link type {link}");
         assert!(!record.has_macs);

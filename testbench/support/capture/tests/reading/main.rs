@@ -1,10 +1,13 @@
 //! Each form of capture gives the same frames and times; each fault is named.
 
-mod erspan;
+mod compression;
 mod faults;
 mod files;
 mod formats;
 mod links;
+mod mirrors;
+mod samples;
+mod taps;
 
 use std::io::Write;
 
