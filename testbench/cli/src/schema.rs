@@ -18,7 +18,7 @@ enum Kind {
     Scenario,
     /// What `mrc vectors run` runs
     Vector,
-    /// What `mrc check --profile` reads
+    /// What `--profile` and the library read
     Profile,
 }
 

@@ -7,6 +7,7 @@ use clap::parser::ValueSource;
 use mrc_bench::Preset;
 use mrc_conformance::Target;
 use mrc_lockstep::EngineKind;
+use mrc_vectors::Profile;
 
 use crate::{destination, output};
 
@@ -17,7 +18,7 @@ const DEFAULT_ENGINE: EngineKind = match cfg!(feature = "rtl") {
 
 const DEFAULT_OUT: &str = "mrc-out";
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct TargetArgs {
     /// What simulates the NIC: model, rtl, or lockstep, which runs both and compares them in each
     /// cycle
@@ -36,6 +37,10 @@ pub struct TargetArgs {
     /// The folder for output files, such as the waveform and capture of a failure
     #[arg(long, value_name = "FOLDER", default_value = DEFAULT_OUT)]
     pub out: PathBuf,
+
+    /// The profile of another maker's NIC that the engine stands in for, with its file.
+    #[arg(skip)]
+    foreign: Option<(PathBuf, Profile)>,
 }
 
 impl TargetArgs {
@@ -45,6 +50,21 @@ impl TargetArgs {
             seed: self.seed,
             config: self.config.config(),
         }
+    }
+
+    /// This target, standing in for the NIC that the profile in `file` describes, if there is one.
+    pub fn with_profile(&self, file: Option<&Path>) -> Result<Self, mrc_text::Error> {
+        let load = |file: &Path| {
+            mrc_vectors::load_profile_for_vectors(file).map(|it| (file.to_owned(), it))
+        };
+        Ok(Self {
+            foreign: file.map(load).transpose()?,
+            ..self.clone()
+        })
+    }
+
+    pub fn profile(&self) -> Option<&Profile> {
+        self.foreign.as_ref().map(|(_, profile)| profile)
     }
 
     /// Refuses, before a run, an `--out` that could not take a failure's files. Until the default
@@ -58,9 +78,12 @@ impl TargetArgs {
 
     /// A shell command that runs `mrc` with `words` on this same NIC.
     pub fn command(&self, words: &[&str]) -> String {
+        let file = self.foreign.as_ref().map(|(file, _)| path_word(file));
+        let mut words = words.to_vec();
+        words.extend(file.iter().flat_map(|file| ["--profile", file.as_str()]));
         format!(
             "mrc {} --engine {} --config {} --seed {}",
-            shell_words(words),
+            shell_words(&words),
             self.engine,
             self.config,
             self.seed

@@ -261,7 +261,7 @@ fn bad_input_and_input_past_a_limit_are_refused() {
         ("none.pcap", "none.pcap: cannot be read"),
         ("a.pcapng --profile none.toml", "none.toml"),
         ("a.pcapng --dscp trimmed=64", "from 0 to 63"),
-        ("a.pcapng --dscp trim=1", "trimmed_last_hop"),
+        ("a.pcapng --dscp trim=1", "trimmed_lasthop"),
         ("a.pcapng --at here", "or `network`"),
     ];
     for (arguments, cause) in refusals {

@@ -116,7 +116,7 @@ fn schemas_are_the_committed_ones() {
     for (kind, path) in [
         ("scenario", "testbench/scenarios/scenario.schema.json"),
         ("vector", "vectors/vector.schema.json"),
-        ("profile", "testbench/checks/rules/profile.schema.json"),
+        ("profile", "testbench/support/profile/profile.schema.json"),
     ] {
         let printed = passes(Path::new("."), &["schema", kind]);
         assert!(printed == read(in_repository(path)), "{kind}");

@@ -36,7 +36,6 @@ mod frame_stats;
 mod icrc;
 mod input;
 mod packet;
-mod profile;
 mod report;
 mod rule;
 mod scoreboard;
@@ -48,9 +47,12 @@ pub use input::{
     CapturedFrame, Direction, FrameId, HostEvent, MAX_CONNECTIONS, Qp, TooManyConnections, Trace,
     Vantage,
 };
+pub use mrc_profile::{EntropyHalves, Profile, QpSettings, Waiver};
 pub use mrc_verbs::{Completion, Queue, Status, Work, Write};
 pub use packet::is_plain_roce;
-pub use profile::{Dscps, EntropyHalves, Profile, QpSettings, Waiver};
 pub use report::{Connection, Finding, FrameCounts, PassedOver, Report};
 pub use rule::{Level, Rule};
 pub use tap::snap_length_needed;
+
+/// The code points that a profile gives. Checks that need an absent one are not made.
+pub type Dscps = mrc_verbs::Dscps<Option<u8>>;

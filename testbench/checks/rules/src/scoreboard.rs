@@ -119,7 +119,7 @@ impl Scoreboard {
 
     /// Whether a NIC has had time to act on what it received at `then`.
     pub fn has_had_time(&self, then: Duration, now: Duration) -> bool {
-        now.saturating_sub(then).as_nanos() * 1000 > self.profile.response_time.ps().into()
+        now.saturating_sub(then) > self.profile.checker_response_time()
     }
 
     pub fn is_complete(&self) -> bool {
@@ -183,7 +183,7 @@ impl Scoreboard {
     }
 
     fn is_waived(&self, finding: &Finding) -> bool {
-        self.profile.waiver.iter().any(|it| it.rule == finding.rule)
+        self.profile.waiver_of(finding.rule.id()).is_some()
     }
 
     fn binds(&self, finding: &Finding) -> bool {

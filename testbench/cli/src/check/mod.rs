@@ -62,7 +62,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         );
     }
     let (profile, trace) = args.options.resolve()?;
-    let waivers = profile.waiver.clone();
+    let waiving = profile.clone();
     let traffic = page.is_some().then(|| Traffic::new(&profile, &trace));
     let start = Progress {
         checker: Checker::new(profile, trace),
@@ -101,7 +101,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
             error: error.as_deref(),
         })?;
     } else {
-        text::write(output, &report, &files, &waivers)?;
+        text::write(output, &report, &files, &waiving)?;
     }
     if let Some((page, traffic)) = page.as_mut().zip(traffic) {
         fill(page, &traffic, &report, &files, error.as_deref());

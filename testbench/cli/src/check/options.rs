@@ -13,8 +13,8 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     pub profile: Option<PathBuf>,
 
-    /// The network's DSCP values, as in trimmed=47; NAME is no_trim, trimmable, retransmission,
-    /// trimmed, trimmed_last_hop or control
+    /// The network's DSCP values, as in trimmed=47; NAME is no_trim, trimmable, trimmable_retx,
+    /// trimmed, trimmed_lasthop or control
     #[arg(long, value_name = "NAME=DSCP", value_delimiter = ',', value_parser = code_point)]
     dscp: Vec<(usize, u8)>,
 
@@ -41,7 +41,7 @@ impl Options {
     /// Reads the profile, and applies the options, which override it.
     pub fn resolve(&self) -> Result<(Profile, Trace), Box<dyn Error>> {
         let mut profile = match &self.profile {
-            Some(path) => Profile::parse(&path.display().to_string(), &mrc_text::read_file(path)?)?,
+            Some(path) => mrc_vectors::load_profile(path)?,
             None => Profile::default(),
         };
         for &(index, dscp) in &self.dscp {
@@ -81,9 +81,14 @@ fn code_point(text: &str) -> Result<(usize, u8), String> {
     let (name, value) = text
         .split_once('=')
         .ok_or("expected a name and a number, as in trimmed=47")?;
-    let index = names
-        .iter()
-        .position(|known| known.eq_ignore_ascii_case(&name.replace('-', "_")));
+    let name = name.to_ascii_lowercase().replace('-', "_");
+    // A profile takes these two spellings too.
+    let name = match name.as_str() {
+        "retransmission" => "trimmable_retx",
+        "trimmed_last_hop" => "trimmed_lasthop",
+        name => name,
+    };
+    let index = names.iter().position(|&known| known == name);
     let index = index.ok_or_else(|| format!("the names are {}", names.join(", ")))?;
     Ok((index, number(value, 64)? as u8))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use mrc_checker::{Connection, PassedOver, Report, Rule, Waiver};
+use mrc_checker::{Connection, PassedOver, Profile, Report, Rule};
 
 use crate::output::{BAD, FAINT, GOOD, NOTABLE, Output, STRONG, counted, grouped};
 use crate::terminal::joined_lines;
@@ -15,7 +15,7 @@ pub fn write(
     out: &mut Output,
     report: &Report,
     files: &[String],
-    waivers: &[Waiver],
+    profile: &Profile,
 ) -> io::Result<()> {
     if files.len() > 1 {
         section(
@@ -71,7 +71,7 @@ pub fn write(
     section(out, "Hints", report.hints.iter().cloned())?;
 
     for finding in &report.waived {
-        let waiver = waivers.iter().find(|waiver| waiver.rule == finding.rule);
+        let waiver = profile.waiver_of(finding.rule.id());
         let reason = joined_lines(waiver.map_or("", |waiver| &waiver.reason));
         writeln!(
             out,

@@ -1,7 +1,9 @@
 //! `mrc vectors run`: runs vectors, or one shard of them, and writes the results.
 
+use std::path::PathBuf;
+
 use mrc_fuzz::Shard;
-use mrc_vectors::Suite;
+use mrc_vectors::{Profile, Suite};
 
 use super::play::{self, Lines};
 use super::selection::{Selection, select, verdict};
@@ -20,6 +22,10 @@ pub struct Args {
 
     #[command(flatten)]
     target: TargetArgs,
+
+    /// Set the NIC up as this device profile says, and judge it as another maker's
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
 
     #[command(flatten)]
     jobs: Jobs,
@@ -43,8 +49,9 @@ pub struct Args {
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
     let (words, target) = (&args.selection.words, &args.target);
     // Each earlier output is removed even if the path of another is refused.
-    let page = args.page.begin("mrc vectors run", words);
-    let junit = args.junit.begin(words);
+    let inputs = Vec::from_iter(words.iter().chain(&args.profile).cloned());
+    let page = args.page.begin("mrc vectors run", &inputs);
+    let junit = args.junit.begin(&inputs);
     let shard = args.shard.unwrap_or(Shard::WHOLE);
     if args.shard.is_some() {
         mrc_text::clear_output(&Kind::Vectors.path(shard, &target.out))?;
@@ -52,8 +59,9 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     junit?;
     let mut page = page?;
     target.check_out()?;
+    let target = &target.with_profile(args.profile.as_deref())?;
     let mut suite = select(words);
-    let job = Job::new(Kind::Vectors, target, digest(&suite))?;
+    let job = Job::new(Kind::Vectors, target, digest(&suite, target.profile()))?;
     let mut numbers = 0..;
     (suite.vectors).retain(|_| numbers.next().is_some_and(|number| shard.takes(number)));
 
@@ -97,10 +105,13 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
 }
 
 /// A digest by which `mrc merge` tells suites apart. Shards of different suites would overlap,
-/// leave gaps, or judge by different vectors.
-fn digest(suite: &Suite) -> String {
+/// leave gaps, or judge by different vectors or profiles.
+fn digest(suite: &Suite, profile: Option<&Profile>) -> String {
     let mut digest = crc32fast::Hasher::new();
     (suite.vectors.iter()).for_each(|vector| digest.update(vector.bytes()));
+    if let Some(profile) = profile {
+        digest.update(format!("{profile:?}").as_bytes());
+    }
     let (count, digest) = (suite.vectors.len(), digest.finalize());
     format!("{count} vectors, contents {digest:08x}")
 }

@@ -1,12 +1,17 @@
 //! `mrc vectors coverage`: the vectors that test each rule of the specification.
 
+use std::collections::HashSet;
 use std::error::Error;
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use mrc_bench::Preset;
+use mrc_text::one_line;
 use mrc_vectors::{Coverage, Proof, Requirement, Strength, Suite, Vector, Verdict};
 use serde_json::json;
 
+use super::selection::{select, verdict};
+use crate::outcome::Outcome;
 use crate::output::{BAD, GOOD, NOTABLE, Output, STRONG};
 use crate::pool::{self, Jobs};
 
@@ -17,6 +22,19 @@ pub struct Args {
     #[arg(value_name = "RULE")]
     words: Vec<String>,
 
+    /// Count this file, folder, built-in vector or area, and not all the built-in vectors; it may
+    /// be repeated
+    #[arg(long, value_name = "VECTOR")]
+    vectors: Vec<PathBuf>,
+
+    /// Count all the built-in vectors as well as --vectors
+    #[arg(long, requires = "vectors")]
+    with_built_in: bool,
+
+    /// Your own list of rules, in place of the specification's
+    #[arg(long, value_name = "FILE")]
+    requirements: Option<PathBuf>,
+
     /// The seed of the vectors' PSNs and payloads
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -25,18 +43,40 @@ pub struct Args {
     jobs: Jobs,
 }
 
-/// True if no vector failed, and each MUST that was asked for has a vector or an exception.
-pub fn run(args: &Args, output: &mut Output) -> Result<bool, Box<dyn Error>> {
-    let selected = args.words.iter().map(|word| Requirement::select(word));
+pub fn run(args: &Args, output: &mut Output) -> Outcome {
+    let own_list = args
+        .requirements
+        .as_deref()
+        .map(Requirement::load)
+        .transpose()?;
+    let list = own_list.as_deref().unwrap_or(Requirement::all());
+    let selected = (args.words.iter()).map(|word| Requirement::select_from(list, word));
     let requirements = match args.words.is_empty() {
-        true => Requirement::all().iter().collect(),
+        true => list.iter().collect(),
         false => selected.collect::<Result<Vec<_>, _>>()?.concat(),
     };
-    let proofs = prove(&requirements, args)?;
+    let mut suite = select(&args.vectors);
+    if args.with_built_in {
+        let names = HashSet::<String>::from_iter(suite.vectors.iter().map(|it| it.name().into()));
+        let built_in = Suite::built_in().vectors.into_iter();
+        (suite.vectors).extend(built_in.filter(|vector| !names.contains(vector.name())));
+    }
+    let passed = report(&requirements, &suite, args, output)?;
+    verdict(&suite, passed)
+}
+
+/// True if every file was read, no vector failed, and each MUST has a vector or an exception.
+fn report(
+    requirements: &[&Requirement],
+    suite: &Suite,
+    args: &Args,
+    output: &mut Output,
+) -> Result<bool, Box<dyn Error>> {
+    let proofs = prove(requirements, suite, args)?;
     let rows: Vec<Coverage<'_>> = requirements.iter().map(|it| it.coverage(&proofs)).collect();
     let outcomes = proofs.iter().map(|proof| &proof.outcome);
     let failed: Vec<_> = outcomes.filter(|it| it.verdict == Verdict::Fail).collect();
-    let passed = failed.is_empty() && !rows.iter().any(Coverage::is_gap);
+    let passed = suite.broken.is_empty() && failed.is_empty() && !rows.iter().any(Coverage::is_gap);
     if output.wants_json() {
         output.json_line(&json!({ "passed": passed, "requirements": rows, "failed": failed }))?;
         return Ok(passed);
@@ -53,11 +93,15 @@ pub fn run(args: &Args, output: &mut Output) -> Result<bool, Box<dyn Error>> {
     Ok(passed)
 }
 
-/// Runs the built-in vectors that cite any of the requirements.
-fn prove(requirements: &[&Requirement], args: &Args) -> Result<Vec<Proof>, Box<dyn Error>> {
-    let is_wanted = |id: &str| requirements.iter().any(|it| it.id == id);
-    let mut vectors = Suite::built_in().vectors;
-    vectors.retain(|vector| vector.rules().iter().any(|rule| is_wanted(&rule.id)));
+/// Runs the vectors that cite any of the requirements.
+fn prove(
+    requirements: &[&Requirement],
+    suite: &Suite,
+    args: &Args,
+) -> Result<Vec<Proof>, Box<dyn Error>> {
+    let wanted = HashSet::<&str>::from_iter(requirements.iter().map(|it| it.id.as_str()));
+    let mut vectors = suite.vectors.clone();
+    vectors.retain(|vector| (vector.rules().iter()).any(|rule| wanted.contains(rule.id.as_str())));
     let config = Preset::default().config();
     let prove_one = |vector: &Vector| mrc_conformance::prove(vector, &config, args.seed);
     let mut proofs = Vec::new();
@@ -75,6 +119,7 @@ fn write_line(row: &Coverage<'_>, output: &mut Output) -> io::Result<()> {
         exception,
         ..
     } = row.requirement;
+    let (section, exception) = (one_line(section), exception.as_deref().map(one_line));
     write!(
         output,
         "{STRONG}{id:<8}{STRONG:#} {level:<6}  {section:<36}  "
@@ -96,10 +141,13 @@ fn write_entry(row: &Coverage<'_>, output: &mut Output) -> io::Result<()> {
         text,
         exception,
     } = row.requirement;
-    writeln!(
-        output,
-        "{STRONG}{id}{STRONG:#} ({level}; MRC {section})\n  {text}"
-    )?;
+    let (text, exception) = (one_line(text), exception.as_deref().map(one_line));
+    let source = match (section.as_str(), Requirement::find(id)) {
+        ("", _) => String::new(),
+        (_, Some(_)) => format!("; MRC {}", one_line(section)),
+        (_, None) => format!("; {}", one_line(section)),
+    };
+    writeln!(output, "{STRONG}{id}{STRONG:#} ({level}{source})\n  {text}")?;
     if let Some(reason) = exception {
         writeln!(output, "  {NOTABLE}exception:{NOTABLE:#} {reason}")?;
     }

@@ -45,15 +45,20 @@ pub struct Args {
     /// The folder for the exported files and their manifest
     #[arg(long, value_name = "FOLDER", default_value = "mrc-out/export")]
     out: PathBuf,
+
+    /// A device profile, which gives the limits and code points in place of --config
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
     let suite = select(&args.selection.words);
     let write = |file: &File| mrc_text::write_whole(args.out.join(&file.path), &file.bytes);
-    let mut exporter = Exporter::new(options(args)?);
+    let options = options(args)?;
+    let mut exporter = Exporter::new(options.clone());
     // An export that is killed must not pass for whole, under the manifest of an earlier one.
     if !suite.vectors.is_empty() {
-        let (_, manifests) = Exporter::new(options(args)?).finish()?;
+        let (_, manifests) = Exporter::new(options).finish()?;
         (manifests.iter()).try_for_each(|it| mrc_text::clear_output(&args.out.join(&it.path)))?;
     }
     for vector in &suite.vectors {
@@ -74,11 +79,16 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
 
 fn options(args: &Args) -> Result<Options, Box<dyn Error>> {
     let config = args.config.config();
-    // The engine is never stepped: its adapter knows the preset's limits.
-    let engine = AnyEngine::new(EngineKind::Model, &config, args.seed)?;
-    let mut profile = Adapter::new(engine, args.seed).profile();
+    let mut profile = match &args.profile {
+        Some(path) => mrc_vectors::load_profile_for_vectors(path)?,
+        None => {
+            // The engine is never stepped: its adapter knows the preset's limits.
+            let engine = AnyEngine::new(EngineKind::Model, &config, args.seed)?;
+            Adapter::new(engine, args.seed).profile()
+        }
+    };
     profile.planes = args.planes.unwrap_or(profile.planes);
-    profile.response_time = args.response_time.unwrap_or(profile.response_time);
+    profile.response_time = args.response_time.or(profile.response_time);
     Ok(Options {
         profile,
         beat_bytes: args.bus_width.unwrap_or(config.beat_bytes),

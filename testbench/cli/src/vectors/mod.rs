@@ -11,7 +11,7 @@ pub mod play;
 pub mod record;
 pub mod selection;
 
-use crate::outcome::{Outcome, Verdict};
+use crate::outcome::Outcome;
 use crate::output::Output;
 use selection::{Selection, select, verdict};
 
@@ -45,6 +45,6 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         Command::Run(args) => command::run(args, output),
         Command::Generate(args) => generate::run(args, output),
         Command::Export(args) => export::run(args, output),
-        Command::Coverage(args) => coverage::run(args, output).map(|passed| Verdict { passed }),
+        Command::Coverage(args) => coverage::run(args, output),
     }
 }

@@ -33,7 +33,7 @@ pub fn add_suite(
         let mut entry = entry(page, &json!(row), &lines.join("\n"));
         if failure.is_some_and(|(index, _)| index < MAX_LADDERS) {
             let engine = AnyEngine::new(target.engine, &target.config, target.seed)?;
-            let device = &mut Adapter::new(engine, target.seed);
+            let device = &mut Adapter::new(engine, target.seed).with_profile(args.profile());
             entry = mrc_report::retrace_vector(entry, vector, device, target.seed);
         }
         page.add(TABLE, entry);

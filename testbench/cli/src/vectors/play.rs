@@ -91,7 +91,13 @@ pub fn play(
             files: Some(&args.out.join(file_stem(vector))),
         };
         (
-            mrc_conformance::run_sampled(vector, &args.target(), &origin, has_coverage),
+            mrc_conformance::run_sampled(
+                vector,
+                &args.target(),
+                args.profile(),
+                &origin,
+                has_coverage,
+            ),
             replay,
         )
     };

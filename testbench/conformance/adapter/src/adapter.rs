@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use mrc_host::{Activity, Frame, Host, HostConfig, Qp, decode_completion, encode_work};
+use mrc_host::{Activity, Frame, Host, HostConfig, Qp, QpRts, decode_completion, encode_work};
 use mrc_model::{Engine, ports};
 use mrc_registers::{Code, EventKind, PostStatus};
 use mrc_vectors::{
@@ -12,7 +12,7 @@ use mrc_vectors::{
 };
 
 use crate::controller::Controller;
-use crate::{Choices, setup};
+use crate::{Choices, foreign, setup};
 
 /// Enough cycles to fetch and send a full packet at the narrowest width, with room to spare.
 const RESPONSE_CYCLES: u64 = 500;
@@ -26,6 +26,8 @@ const CHECKER_RESPONSE_TIME: Duration = Duration::from_micros(20);
 pub struct Adapter<E> {
     host: Host<E>,
     choices: Choices,
+    /// The profile of another maker's NIC, which the engine stands in for.
+    foreign: Option<Profile>,
     qp: Qp,
     controller: Controller,
     unanswered_posts: usize,
@@ -40,6 +42,7 @@ impl<E: Engine> Adapter<E> {
         Self {
             host,
             choices: Choices::Ours,
+            foreign: None,
             qp: Qp { slot: 0, qpn: 0 },
             controller: Controller::default(),
             unanswered_posts: 0,
@@ -50,6 +53,12 @@ impl<E: Engine> Adapter<E> {
     /// Sets the NIC up with other choices than this project's own.
     pub fn with_choices(self, choices: Choices) -> Self {
         Self { choices, ..self }
+    }
+
+    /// Sets the NIC up as `profile` says, if there is one, and has it judged as another maker's.
+    pub fn with_profile(self, profile: Option<&Profile>) -> Self {
+        let foreign = profile.cloned();
+        Self { foreign, ..self }
     }
 
     /// Returns the host, whose counters and engine can then be read.
@@ -104,9 +113,10 @@ impl<E: Engine> Adapter<E> {
 impl<E: Engine> Device for Adapter<E> {
     fn profile(&self) -> Profile {
         let config = self.host.engine().config();
-        self.choices.profile(Profile {
+        let ours = self.choices.profile(Profile {
             ours: true,
-            response_time: self.time_of(RESPONSE_CYCLES).max(MIN_RESPONSE_TIME),
+            response_time: Some(self.time_of(RESPONSE_CYCLES).max(MIN_RESPONSE_TIME)),
+            reorder_tolerance: QpRts::default().fast_loss_gap - 1,
             planes: config.planes as u8,
             max_evs: config.evs as u16,
             max_mpr: (config.window / 128) as u8,
@@ -126,7 +136,11 @@ impl<E: Engine> Device for Adapter<E> {
                 Capability::Refusal,
             ],
             ..Profile::default()
-        })
+        });
+        match &self.foreign {
+            Some(given) => foreign::fit(given, &ours),
+            None => ours,
+        }
     }
 
     fn now(&self) -> Duration {
@@ -135,8 +149,10 @@ impl<E: Engine> Device for Adapter<E> {
 
     fn set_up(&mut self, qp: &QpSetup) -> Result<Connection, Fault> {
         let profile = self.profile();
-        let (mut settings, mut attributes) =
-            (setup::settings(qp, &profile), setup::attributes(qp)?);
+        let (mut settings, mut attributes) = (
+            setup::settings(qp, &profile),
+            setup::attributes(qp, &profile)?,
+        );
         self.choices.apply(&mut settings, &mut attributes);
         let evs: Vec<_> = (0..qp.ev_count).map(setup::ev).collect();
         self.host.check_sizes().map_err(fault)?;
@@ -183,7 +199,7 @@ impl<E: Engine> Device for Adapter<E> {
     fn post(&mut self, work: &Work) -> Result<(), Fault> {
         self.host.post(encode_work(self.qp.qpn, *work));
         self.unanswered_posts += 1;
-        let deadline = self.now() + self.profile().response_time;
+        let deadline = self.now() + self.profile().vector_response_time();
         while self.unanswered_posts > 0 {
             if self.now() > deadline {
                 return Err(Fault("the NIC gave a work request no result".into()));

@@ -3,7 +3,7 @@
 
 use mrc_host::{QpAttributes, Settings};
 use mrc_registers::SprayMode;
-use mrc_vectors::{Dscps, Profile};
+use mrc_vectors::{Dscps, EntropyHalves, Profile};
 
 /// How the NIC is set where the specification leaves a choice.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,9 +25,10 @@ impl Choices {
             Self::Ours => ours,
             Self::EagerFeedback => Profile {
                 ours: false,
-                udp_port: 4971,
+                udp_ports: vec![4971],
                 control_pkey: 0x7FFF,
-                port_in_upper_half: false,
+                entropy: Some(EntropyHalves::PortLow),
+                reorder_tolerance: 7,
                 ports_from_zero: true,
                 dscp: Dscps {
                     no_trim: 0,
@@ -36,13 +37,15 @@ impl Choices {
                     trimmed: 26,
                     trimmed_lasthop: 4,
                     control: 5,
-                },
+                }
+                .map(Some),
                 ..ours
             },
             Self::MinimalFeedback => Profile {
                 ours: false,
                 trim_nack: false,
                 memory_writes_visible: false,
+                reorder_tolerance: 99,
                 ..ours
             },
         }
@@ -58,18 +61,15 @@ impl Choices {
                 qp.init.spray_mode = SprayMode::SkipOnce;
                 qp.rtr.sack_threshold = 0;
                 qp.rtr.timestamps = true;
-                qp.rts.fast_loss_gap = 8;
             }
             Self::MinimalFeedback => {
                 settings.plane_credits = 1;
                 settings.port_status_period = 0;
                 qp.init.probe_period = qp.init.probe_period.saturating_mul(8).min(1 << 27);
-                qp.rtr.trim_nack = false;
                 qp.rtr.sack_threshold = 0xFF_0000;
                 qp.rtr.rq_msn = 0;
                 qp.rts.sq_msn = 0x7FFF;
                 qp.rts.sq_rqmsn = 1;
-                qp.rts.fast_loss_gap = 100;
             }
         }
     }

@@ -19,6 +19,7 @@
 mod adapter;
 mod choices;
 mod controller;
+mod foreign;
 mod run;
 mod setup;
 

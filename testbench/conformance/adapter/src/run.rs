@@ -1,9 +1,10 @@
 //! Runs one vector on a fresh engine, and gathers its outcome, counters and coverage.
 
+use mrc_checker::Level;
 use mrc_coverage::{Coverage, Sampled};
 use mrc_lockstep::{AnyEngine, BuildError, EngineKind, Origin, Report};
 use mrc_model::Config;
-use mrc_vectors::{Outcome, Proof, Vector, Verdict};
+use mrc_vectors::{Device, Outcome, Profile, Proof, Vector, Verdict};
 
 use crate::Adapter;
 
@@ -35,29 +36,34 @@ pub struct Run {
 
 /// Plays `vector` on a new engine. `origin` is for the report of a mismatch.
 pub fn run(vector: &Vector, target: &Target, origin: &Origin<'_>) -> Result<Run, BuildError> {
-    run_sampled(vector, target, origin, false)
+    run_sampled(vector, target, None, origin, false)
 }
 
-/// Like [`run`], and samples functional coverage if `coverage` is set.
+/// Like [`run`], and samples functional coverage if `coverage` is set. With a `profile`, the
+/// engine is judged as the other maker's NIC that it describes.
 pub fn run_sampled(
     vector: &Vector,
     target: &Target,
+    profile: Option<&Profile>,
     origin: &Origin<'_>,
     coverage: bool,
 ) -> Result<Run, BuildError> {
     let _span = tracing::error_span!("vector", name = %vector.name()).entered();
     let engine = AnyEngine::new(target.engine, &target.config, target.seed)?;
-    let mut adapter = Adapter::new(Sampled::new(engine, coverage), target.seed);
+    let mut adapter =
+        Adapter::new(Sampled::new(engine, coverage), target.seed).with_profile(profile);
     let mut outcome = vector.run(&mut adapter, target.seed);
-    let mut host = adapter.into_host();
-    let violations = host
-        .rules()
-        .into_iter()
-        .flat_map(|report| report.violations);
-    for violation in violations {
-        outcome.verdict = Verdict::Fail;
-        let before = outcome.reason.map_or(String::new(), |reason| reason + "\n");
-        outcome.reason = Some(format!("{before}rule checker: {violation}"));
+    let (profile, mut host) = (adapter.profile(), adapter.into_host());
+    let violations = host.rules().map_or(Vec::new(), |report| report.violations);
+    let (binding, reported): (Vec<_>, Vec<_>) =
+        (violations.iter()).partition(|it| profile.ours || it.level == Level::Must);
+    let binding = Vec::from_iter(binding.iter().map(|it| (it.rule.id(), it.to_string())));
+    outcome.apply_checker_and_waivers(&binding, &profile);
+    for finding in reported {
+        let before = outcome
+            .reason
+            .map_or(String::new(), |reason| reason + "\n  ");
+        outcome.reason = Some(format!("{before}rule checker, not binding: {finding}"));
     }
     let counters = host.counters().unwrap_or_else(|error| {
         if outcome.verdict != Verdict::Fail {

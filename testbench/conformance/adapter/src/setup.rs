@@ -5,6 +5,7 @@ use std::net::Ipv6Addr;
 use mrc_host::{Ev, QpAttributes, QpInit, QpRtr, QpRts, Settings};
 use mrc_registers::{Envelope, Pmtu};
 use mrc_vectors::{self as vectors, Fault, Path, Profile, QpSetup};
+use mrc_wire::EntropyOrder;
 
 /// The EV profile of the vector's QP.
 pub(crate) const EV_PROFILE: u8 = 0;
@@ -19,27 +20,28 @@ const USID_TEMPLATE: Ipv6Addr = Ipv6Addr::new(0xfcbb, 0xbb00, 0, 0, 0xe002, 0, 0
 const SEGMENT_TEMPLATE: Ipv6Addr = Ipv6Addr::new(0xfcbb, 0xbb00, 0, 0xe003, 0, 0, 0, 0);
 
 pub(crate) fn settings(qp: &QpSetup, profile: &Profile) -> Settings {
+    let dscp = profile.code_points();
     Settings {
         qpn_base: qp.local.qpn,
         mac: qp.local.mac,
         ipv4: qp.local.ipv4,
         ipv6: qp.local.ipv6,
-        udp_port: profile.udp_port,
+        udp_port: profile.udp_port(),
         control_pkey: profile.control_pkey,
-        entropy_swap: !profile.port_in_upper_half,
+        entropy_swap: profile.entropy_order() == EntropyOrder::PortLow,
         ports_from_zero: profile.ports_from_zero,
-        dscp_no_trim: profile.dscp.no_trim,
-        dscp_trimmable: profile.dscp.trimmable,
-        dscp_retx: profile.dscp.trimmable_retx,
-        dscp_trimmed: profile.dscp.trimmed,
-        dscp_trimmed_lasthop: profile.dscp.trimmed_lasthop,
-        dscp_control: profile.dscp.control,
+        dscp_no_trim: dscp.no_trim,
+        dscp_trimmable: dscp.trimmable,
+        dscp_retx: dscp.trimmable_retx,
+        dscp_trimmed: dscp.trimmed,
+        dscp_trimmed_lasthop: dscp.trimmed_lasthop,
+        dscp_control: dscp.control,
         port_status_period: PORT_STATUS_TICKS,
         ..Settings::default()
     }
 }
 
-pub(crate) fn attributes(qp: &QpSetup) -> Result<QpAttributes, Fault> {
+pub(crate) fn attributes(qp: &QpSetup, profile: &Profile) -> Result<QpAttributes, Fault> {
     let wimm = |count: u16| {
         u8::try_from(count).map_err(|_| Fault(format!("no room for {count} WriteIMMs")))
     };
@@ -76,7 +78,7 @@ pub(crate) fn attributes(qp: &QpSetup) -> Result<QpAttributes, Fault> {
         mpr_dest: qp.mpr,
         max_wimm_dest: wimm(qp.max_wimm_dest)?,
         sack_threshold: qp.sack_gen_threshold,
-        trim_nack: true,
+        trim_nack: profile.trim_nack,
         service_time: qp.service_time,
         ..QpRtr::default()
     };
@@ -90,6 +92,11 @@ pub(crate) fn attributes(qp: &QpSetup) -> Result<QpAttributes, Fault> {
         timeout: qp.timeout,
         linear_retries: qp.linear_retries,
         exponential_retries: qp.exponential_retries,
+        fast_loss_gap: match profile.reorder_tolerance {
+            // The profile promises nothing, so any gap keeps to it.
+            0 => QpRts::default().fast_loss_gap,
+            tolerance => tolerance + 1,
+        },
         fast_loss_age: fast_loss_ticks.try_into().unwrap_or(u32::MAX),
         cwnd: qp.cwnd.unwrap_or(QpRts::default().cwnd),
         ..QpRts::default()

@@ -3,9 +3,9 @@
 
 use std::time::Duration;
 
+use mrc_profile::Profile;
 use mrc_verbs::{Completion, QpEvent, Region, Work};
 
-use crate::profile::Profile;
 use crate::setup::{Connection, QpSetup};
 
 /// A device under test, fresh from reset, with all of its ports up.

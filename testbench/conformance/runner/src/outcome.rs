@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::Rule;
+use crate::{Level, Profile, Rule};
 
 /// The verdict on one vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -64,6 +64,41 @@ impl Outcome {
     pub fn messages(&self) -> Vec<String> {
         let findings = self.findings.iter().map(Finding::to_string);
         findings.chain(self.reason.clone()).collect()
+    }
+
+    /// Adds the rule checker's `violations`, each a rule's id and a message, and applies the
+    /// profile's waivers: a vector that breaks only waived rules is inconclusive. Returns the rule
+    /// that fails the vector, if a rule does.
+    pub fn apply_checker_and_waivers(
+        &mut self,
+        violations: &[(&str, String)],
+        profile: &Profile,
+    ) -> Option<String> {
+        let musts = (self.findings.iter()).filter(|it| it.rule.level == Level::Must);
+        let broken =
+            (musts.map(|it| it.rule.id.as_str())).chain(violations.iter().map(|(rule, _)| *rule));
+        let has_fault = self.verdict == Verdict::Fail && self.reason.is_some();
+
+        let mut notes: Vec<String> = self.reason.iter().cloned().collect();
+        notes.extend((violations.iter()).map(|(_, message)| format!("rule checker: {message}")));
+        let (mut failing, mut is_waived) = (None, false);
+        for rule in broken {
+            match profile.waiver_of(rule) {
+                Some(waiver) => {
+                    let note = format!("{rule} is waived: {}", waiver.reason);
+                    notes.extend((!notes.contains(&note)).then_some(note));
+                    is_waived = true;
+                }
+                None => _ = failing.get_or_insert_with(|| rule.to_owned()),
+            }
+        }
+        if failing.is_some() {
+            self.verdict = Verdict::Fail;
+        } else if is_waived && !has_fault {
+            self.verdict = Verdict::Inconclusive;
+        }
+        self.reason = (!notes.is_empty()).then(|| notes.join("\n  "));
+        failing
     }
 }
 

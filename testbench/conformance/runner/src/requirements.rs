@@ -14,10 +14,10 @@ static BUILT_IN: LazyLock<Vec<Requirement>> = LazyLock::new(|| {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
+pub(crate) struct File {
     #[serde(rename = "format")]
     _format: Format,
-    requirement: Vec<Requirement>,
+    pub requirement: Vec<Requirement>,
 }
 
 /// One rule, or one question that the specification leaves open.
@@ -29,6 +29,7 @@ pub struct Requirement {
     /// The strength of the rule's strongest clause.
     pub level: Strength,
     /// The section or table of the specification that has the rule.
+    #[serde(default)]
     pub section: String,
     /// What the rule asks, in a sentence.
     pub text: String,
@@ -88,20 +89,24 @@ impl Requirement {
 
     /// The requirement with this id (`REQ-5`), or those of this area (`REQ`), in any letter case.
     pub fn select(word: &str) -> Result<Vec<&'static Self>, Error> {
-        let names = |it: &'static Self| [it.id.as_str(), it.area()];
-        let is_meant =
-            |it: &&'static Self| names(it).iter().any(|it| it.eq_ignore_ascii_case(word));
-        let meant: Vec<_> = Self::all().iter().filter(is_meant).collect();
+        Self::select_from(Self::all(), word)
+    }
+
+    /// Like [`select`](Self::select), from another list.
+    pub fn select_from<'a>(list: &'a [Self], word: &str) -> Result<Vec<&'a Self>, Error> {
+        let names = |it: &'a Self| [it.id.as_str(), it.area()];
+        let is_meant = |it: &&'a Self| names(it).iter().any(|it| it.eq_ignore_ascii_case(word));
+        let meant: Vec<_> = list.iter().filter(is_meant).collect();
         if !meant.is_empty() {
             return Ok(meant);
         }
         let error = Error::new(format!("{}: no such rule or area", word.escape_debug()));
-        Err(error.with_fix(
-            match mrc_text::nearest(word, Self::all().iter().flat_map(names)) {
+        Err(
+            error.with_fix(match mrc_text::nearest(word, list.iter().flat_map(names)) {
                 Some(name) => format!("did you mean `{name}`?"),
                 None => "name a rule such as REQ-5, or an area such as SACK".into(),
-            },
-        ))
+            }),
+        )
     }
 
     /// The requirement's area: the letters of its id, such as `REQ`.

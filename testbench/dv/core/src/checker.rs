@@ -80,7 +80,7 @@ impl Behaviour for RuleChecker {
             Ok((fields.get::<&str>("profile")?, vantage.unwrap_or(false)))
         })?;
         let profile = match file {
-            Some(file) => Profile::parse(file, &mrc_text::read_file(Path::new(file))?)?,
+            Some(file) => mrc_vectors::load_profile(Path::new(file))?,
             None => Profile::default(),
         };
         let vantage = match is_at_device {

@@ -27,12 +27,10 @@ mod error;
 mod fields;
 pub mod frame;
 mod partner;
-mod profile;
 mod record;
 mod shared_records;
 mod vectors;
 
 pub use component::Component;
 pub use error::Error;
-pub use profile::profile_schema;
 pub use record::{Record, Value};

@@ -117,10 +117,12 @@ pub struct CodePoints {
     /// Data that may be trimmed.
     pub trimmable: u8,
     /// Retransmitted data, which may be trimmed too.
+    #[serde(rename = "trimmable_retx", alias = "retransmission")]
     pub retransmission: u8,
     /// The DSCP that a link between switches gives a packet that it trims. High priority.
     pub trimmed: u8,
     /// The DSCP that a last hop gives a packet that it trims. High priority.
+    #[serde(rename = "trimmed_lasthop", alias = "trimmed_last_hop")]
     pub trimmed_last_hop: u8,
     /// SACKs, NACKs and ACKs. High priority.
     pub control: u8,

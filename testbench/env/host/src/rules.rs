@@ -37,9 +37,8 @@ pub(crate) struct RuleMonitor {
 
 impl RuleMonitor {
     pub fn new(response_time: Duration, cycle_ps: u32) -> Self {
-        let response_time = mrc_text::Duration::from_ns(response_time.as_nanos() as u64);
         let profile = Profile {
-            response_time,
+            response_time: Some(response_time),
             ..Profile::default()
         };
         let trace = Trace {

@@ -28,6 +28,7 @@ ACYCLIC_CRATES = [
     "mrc-model",
     "mrc-parser-fuzz",
     "mrc-pool",
+    "mrc-profile",
     "mrc-protocol",
     "mrc-registers",
     "mrc-regmap",

@@ -71,7 +71,7 @@ pub fn vectors() -> Vec<Vec<u8>> {
 }
 
 pub fn profiles() -> Vec<Vec<u8>> {
-    let manual = String::from_utf8(read(in_repository("docs/reference/captures.md"))).unwrap();
+    let manual = String::from_utf8(read(in_repository("docs/reference/profile.md"))).unwrap();
     let examples = manual.split("```toml\n").skip(1);
     examples
         .filter_map(|rest| Some(rest.split_once("```")?.0.into()))

@@ -17,7 +17,7 @@ pub fn vector(bytes: &[u8]) -> bool {
     is_accepted(Vector::parse(NAME, bytes))
 }
 
-/// Checks the parser of profiles for `mrc check`. Returns whether it accepts the input.
+/// Checks the parser of device profiles. Returns whether it accepts the input.
 pub fn profile(bytes: &[u8]) -> bool {
     is_accepted(Profile::parse(NAME, bytes))
 }

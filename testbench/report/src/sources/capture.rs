@@ -197,11 +197,7 @@ impl Traffic {
                 .map(move |finding| (finding, status, heading))
         });
         let entry = |(index, (finding, status, heading)): (_, (&Finding, _, _))| {
-            let waiver = self
-                .profile
-                .waiver
-                .iter()
-                .find(|it| it.rule == finding.rule);
+            let waiver = self.profile.waiver_of(finding.rule.id());
             let mut entry = Entry::new(finding.rule.id(), status)
                 .with_cell("Level", &finding.level.to_string())
                 .with_cell(

@@ -4,7 +4,8 @@ use mrc_wire::Dscp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-// `T` is `Option<u8>` in a profile's `[dscp]` table, where any key may be absent.
+// The aliases are the spellings in stored profiles. `T` is `Option<u8>` in a profile's `[dscp]`
+// table, where any key may be absent.
 /// The six code points of MRC table 7-7, each from 0 to 63.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, bound = "T: From<u8>, Dscps<T>: Default")]
@@ -17,13 +18,13 @@ pub struct Dscps<T = u8> {
     #[serde(deserialize_with = "six_bits")]
     pub trimmable: T,
     /// Retransmitted data.
-    #[serde(deserialize_with = "six_bits", rename = "retransmission")]
+    #[serde(deserialize_with = "six_bits", alias = "retransmission")]
     pub trimmable_retx: T,
     /// Trimmed by a switch.
     #[serde(deserialize_with = "six_bits")]
     pub trimmed: T,
     /// Trimmed by the last switch.
-    #[serde(deserialize_with = "six_bits", rename = "trimmed_last_hop")]
+    #[serde(deserialize_with = "six_bits", alias = "trimmed_last_hop")]
     pub trimmed_lasthop: T,
     /// SACKs, NACKs and ACKs.
     #[serde(deserialize_with = "six_bits")]
@@ -48,9 +49,9 @@ impl<T> Dscps<T> {
         [
             ("no_trim", &mut self.no_trim),
             ("trimmable", &mut self.trimmable),
-            ("retransmission", &mut self.trimmable_retx),
+            ("trimmable_retx", &mut self.trimmable_retx),
             ("trimmed", &mut self.trimmed),
-            ("trimmed_last_hop", &mut self.trimmed_lasthop),
+            ("trimmed_lasthop", &mut self.trimmed_lasthop),
             ("control", &mut self.control),
         ]
     }
@@ -93,7 +94,8 @@ impl Default for Dscps<Option<u8>> {
 }
 
 fn six_bits<'de, D: Deserializer<'de>, T: From<u8>>(deserializer: D) -> Result<T, D::Error> {
-    match i64::deserialize(deserializer)? {
+    let not_a_number = |_| de::Error::custom("expected a number from 0 to 63");
+    match i64::deserialize(deserializer).map_err(not_a_number)? {
         number @ 0..=63 => Ok(T::from(number as u8)),
         number => Err(de::Error::custom(format!("{number} is not from 0 to 63"))),
     }

@@ -2,13 +2,14 @@
 //!
 //! Packets are compared with their neighbours by PSN, so the order of arrival does not matter.
 
+use mrc_profile::PMTUS;
+
 use super::Flow;
 use super::history::PsnEntry;
 use super::seq::{Seq, psn};
 use super::write_fields::{MessageContext, WriteFields};
 use crate::Rule::*;
 use crate::packet::Packet;
-use crate::profile::PMTUS;
 use crate::scoreboard::{Scoreboard, require};
 
 const MAX_PMTU: u32 = 4096;

@@ -11,7 +11,8 @@ const HEADER: &str = "format name summary role psn_origin inconclusive_on \
     qp.linear_retries qp.exponential_retries qp.mpr qp.dynamic_mpr qp.service_time qp.max_wimm \
     qp.max_wimm_dest qp.evs qp.min_active_evs qp.denied_evs qp.prefer.sack_gen_threshold \
     qp.prefer.fast_loss_age qp.timestamps qp.cwnd peer.trim_nack peer.answer_probes \
-    needs.min_evs needs.min_mpr needs.min_planes needs.min_send_queue needs.trim_nack";
+    needs.min_evs needs.min_mpr needs.min_planes needs.min_send_queue needs.trim_nack \
+    needs.min_reorder_tolerance";
 const PEER_WRITE: &str = "repeat length offset immediate first_psn region";
 const STEP: &str = "repeat post wr_id length offset immediate va rkey wait \
     inject as reply_to envelope trim_to gap plane entropy dscp ecn icrc_ok ack_psn \

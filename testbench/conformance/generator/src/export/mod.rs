@@ -80,7 +80,7 @@ impl Exporter {
             seed: options.seed,
             bus_width: options.beat_bytes * 8,
             planes: options.profile.planes,
-            response_time_ns: options.profile.response_time.as_nanos(),
+            response_time_ns: options.profile.vector_response_time().as_nanos(),
             exported: Vec::new(),
             left_out: Vec::new(),
         };

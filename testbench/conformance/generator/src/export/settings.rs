@@ -1,24 +1,28 @@
 //! What the device is to be set to. The order is that of `setup.memh`: only append to it.
 
 use mrc_vectors::{Endpoint, Profile, QpSetup};
-use mrc_wire::{Mac, Value};
+use mrc_wire::{EntropyOrder, Mac, Value};
 
 pub(super) fn of(qp: &QpSetup, profile: &Profile) -> Vec<(&'static str, Value)> {
+    let dscp = profile.code_points();
     vec![
         ("planes", number(profile.planes)),
         (
             "response_time_ns",
-            number(profile.response_time.as_nanos() as u64),
+            number(profile.vector_response_time().as_nanos() as u64),
         ),
-        ("udp_port", number(profile.udp_port)),
+        ("udp_port", number(profile.udp_port())),
         ("control_pkey", number(profile.control_pkey)),
-        ("port_in_upper_half", number(profile.port_in_upper_half)),
-        ("dscp_no_trim", number(profile.dscp.no_trim)),
-        ("dscp_trimmable", number(profile.dscp.trimmable)),
-        ("dscp_trimmable_retx", number(profile.dscp.trimmable_retx)),
-        ("dscp_trimmed", number(profile.dscp.trimmed)),
-        ("dscp_trimmed_lasthop", number(profile.dscp.trimmed_lasthop)),
-        ("dscp_control", number(profile.dscp.control)),
+        (
+            "port_in_upper_half",
+            number(profile.entropy_order() == EntropyOrder::PortHigh),
+        ),
+        ("dscp_no_trim", number(dscp.no_trim)),
+        ("dscp_trimmable", number(dscp.trimmable)),
+        ("dscp_trimmable_retx", number(dscp.trimmable_retx)),
+        ("dscp_trimmed", number(dscp.trimmed)),
+        ("dscp_trimmed_lasthop", number(dscp.trimmed_lasthop)),
+        ("dscp_control", number(dscp.control)),
         ("trim_nack", number(profile.trim_nack)),
         ("mac", mac(&qp.local)),
         ("ipv4", Value::Ipv4(qp.local.ipv4)),

@@ -93,6 +93,8 @@ pub(crate) struct Needs {
     pub min_planes: u8,
     /// The number of writes that the send queue must hold.
     pub min_send_queue: u32,
+    /// The PSNs by which the device must let a packet be overtaken without taking it for lost.
+    pub min_reorder_tolerance: u16,
     /// The device must answer trimmed packets with NACKs.
     pub trim_nack: bool,
 }

@@ -92,7 +92,7 @@ impl RunState {
         record: &TimedEvent,
         bits: u64,
     ) -> CheckResult {
-        let (base, lag) = (sack.bitmap_base(), self.profile.response_time);
+        let (base, lag) = (sack.bitmap_base(), self.profile.vector_response_time());
         let mut result = CheckResult::NotExercised;
         for bit in 0..u64::BITS {
             let psn = base + bit;

@@ -112,7 +112,7 @@ impl RunState {
     }
 
     pub fn dscp(&self, class: DscpClass) -> u8 {
-        let dscp = self.profile.dscp;
+        let dscp = self.profile.code_points();
         match class {
             DscpClass::NoTrim => dscp.no_trim,
             DscpClass::Trimmable => dscp.trimmable,
@@ -126,13 +126,13 @@ impl RunState {
     fn setting(&self, setting: Setting) -> FieldValue {
         let (qp, target) = (&self.qp, self.memory.target.region);
         FieldValue::Number(match setting {
-            Setting::ResponseTime => self.profile.response_time.as_nanos() as i128,
+            Setting::ResponseTime => self.profile.vector_response_time().as_nanos() as i128,
             Setting::Timeout => qp_setup::ack_timeout(qp.timeout).as_nanos() as i128,
             Setting::Qpn => self.connection.qpn.into(),
             Setting::Pkey => qp.pkey.into(),
             Setting::Pmtu => qp.pmtu.into(),
             Setting::Evs => qp.ev_count.into(),
-            Setting::UdpPort => self.profile.udp_port.into(),
+            Setting::UdpPort => self.profile.udp_port().into(),
             Setting::FirstMsn => qp.first_msn.into(),
             Setting::FirstRqmsn => qp.first_rqmsn.into(),
             Setting::AllPlanes => self.profile.port_mask(self.profile.planes).into(),
@@ -201,10 +201,7 @@ impl RunState {
     }
 
     pub fn entropy_order(&self) -> EntropyOrder {
-        match self.profile.port_in_upper_half {
-            true => EntropyOrder::PortHigh,
-            false => EntropyOrder::PortLow,
-        }
+        self.profile.entropy_order()
     }
 
     pub fn entropy(&self, packet: &Packet) -> Entropy {

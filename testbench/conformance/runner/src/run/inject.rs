@@ -115,7 +115,7 @@ impl RunState {
             eth: Eth::new(mac(&from), mac(&to)),
             srv6,
             ip,
-            udp: Udp::new(entropy.port(self.entropy_order()), self.profile.udp_port),
+            udp: Udp::new(entropy.port(self.entropy_order()), self.profile.udp_port()),
             bth,
             transport: content.transport,
         }

@@ -255,7 +255,7 @@ impl RunState {
             eth: Eth::new(Mac::new(1), Mac::new(2)),
             srv6: None,
             ip: Ip::V6(Ipv6::new(self.qp.local.ipv6, self.qp.peer.ipv6)),
-            udp: Udp::new(0xC000, self.profile.udp_port),
+            udp: Udp::new(0xC000, self.profile.udp_port()),
             bth: Bth::new(opcode, Qpn::new(self.qp.peer.qpn), self.origin),
             transport,
         };

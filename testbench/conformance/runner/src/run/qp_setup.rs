@@ -35,7 +35,7 @@ pub(super) fn skip_reason(vector: &ParsedVector, device: &Profile) -> Option<Str
         None => used.min(DEFAULT_WIMM.into()) as u32,
     };
     let wimm = slots(qp.max_wimm, posted.count()).max(slots(qp.max_wimm_dest, received.count()));
-    let amounts: [(&str, u32, u32); 5] = [
+    let amounts: [(&str, u32, u32); 6] = [
         ("EVs", vector.header.min_evs().into(), device.max_evs.into()),
         (
             "units of MPR",
@@ -47,6 +47,11 @@ pub(super) fn skip_reason(vector: &ParsedVector, device: &Profile) -> Option<Str
             "send queue entries",
             needs.min_send_queue,
             device.send_queue,
+        ),
+        (
+            "PSNs of reorder tolerance",
+            needs.min_reorder_tolerance.into(),
+            device.reorder_tolerance.into(),
         ),
         ("WriteIMMs in flight", wimm, device.max_wimm.into()),
     ];
@@ -109,7 +114,8 @@ fn capabilities(vector: &ParsedVector) -> impl Iterator<Item = Capability> {
 
 pub(super) fn qp_setup(vector: &ParsedVector, device: &Profile, origin: Psn, seed: u64) -> QpSetup {
     let qp = &vector.header.qp;
-    let is_long_enough = |&exponent: &u8| ack_timeout(exponent) >= device.response_time * 4;
+    let is_long_enough =
+        |&exponent: &u8| ack_timeout(exponent) >= device.vector_response_time() * 4;
     let timeout = match qp.timeout {
         Timeout::Exponent(exponent) => Some(exponent),
         Timeout::Short => (0..Timeout::MAX_EXPONENT).find(is_long_enough),

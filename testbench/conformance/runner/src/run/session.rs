@@ -134,7 +134,7 @@ impl<'a> Session<'a> {
 
     /// Adds the device's next event to `unclaimed`. False if it did nothing more by `deadline`.
     pub async fn observe(&mut self, deadline: Duration) -> Result<bool, Stop> {
-        if deadline > self.state.profile.response_time * MAX_RESPONSE_TIMES {
+        if deadline > self.state.profile.vector_response_time() * MAX_RESPONSE_TIMES {
             let cause = format!("a run can last {MAX_RESPONSE_TIMES} response times at most");
             return Err(Stop::Fault(cause));
         }

@@ -171,7 +171,11 @@ impl RunState {
         self.frames_injected = self.frames_injected.wrapping_add(1);
         let dscp = packet.word(&packet.outermost("dscp")) as u8;
         let is_trimmed = inject.trim_to.is_some()
-            || [self.profile.dscp.trimmed, self.profile.dscp.trimmed_lasthop].contains(&dscp);
+            || [
+                self.profile.code_points().trimmed,
+                self.profile.code_points().trimmed_lasthop,
+            ]
+            .contains(&dscp);
         if inject.subject == Subject::Write && !is_trimmed && packet.icrc_ok() {
             let arrival = Arrival {
                 at,

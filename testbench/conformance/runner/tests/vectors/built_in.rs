@@ -78,9 +78,9 @@ fn any_latency_within_the_response_time_passes() {
 fn other_code_points_ports_and_entropy_order_pass() {
     let toy = || {
         let mut toy = Toy::new().of_another_maker();
-        toy.profile.port_in_upper_half = false;
-        toy.profile.udp_port = 4971;
-        toy.profile.response_time = Duration::from_micros(5);
+        toy.profile.entropy = Some(mrc_vectors::EntropyHalves::PortLow);
+        toy.profile.udp_ports = vec![4971];
+        toy.profile.response_time = Some(Duration::from_micros(5));
         toy.profile.dscp = Dscps {
             no_trim: 0,
             trimmable: 47,
@@ -88,7 +88,8 @@ fn other_code_points_ports_and_entropy_order_pass() {
             trimmed: 26,
             trimmed_lasthop: 4,
             control: 5,
-        };
+        }
+        .map(Some);
         toy
     };
     run_all(toy, 5);

@@ -64,7 +64,10 @@ fn only_a_vector_that_chooses_another_first_number_is_skipped() {
 fn a_port_mask_follows_the_devices_numbering() {
     let text = "[[step]]
         inject = 'endpoint_request'
-        erth.port_status_mask = 'all_planes - plane_0 - plane_2'";
+        erth.port_status_mask = 'all_planes - plane_0 - plane_2'
+        [[step]]
+        expect_none = 'nak'
+        rule = 'must.EP-1'";
     for (ports_from_zero, mask) in [(false, 0b1_0100), (true, 0b1010)] {
         let mut toy = Toy::new();
         toy.profile.capabilities = vec![Capability::EndpointResponses];
@@ -78,7 +81,7 @@ fn a_port_mask_follows_the_devices_numbering() {
 fn answering_endpoint_requests_is_apart_from_sending_them() {
     use Capability::{EndpointOperations, EndpointRequests, EndpointResponses};
     let steps = [
-        "step = [{ inject = 'endpoint_request' }]",
+        "step = [{ inject = 'endpoint_request' }, { expect_none = 'nak', rule = 'must.EP-1' }]",
         "step = [{ expect = 'endpoint_request', arrives = 'must.EP-1' }]",
     ];
     for (capability, skipped) in [

@@ -5,13 +5,13 @@ mod run;
 mod steps;
 mod summary;
 
+use std::path::Path;
 use std::time::Duration;
 
 use mrc_vectors::{Outcome, Profile, Suite, Vector};
 
 use crate::behaviour::Behaviour;
 use crate::error::refuse;
-use crate::profile::{self, Waiver};
 use crate::{Error, Record};
 use run::{Next, VectorRun};
 use summary::Summary;
@@ -21,7 +21,6 @@ const REPLIES: [&str; 2] = ["path", "done"];
 
 pub(crate) struct Vectors {
     profile: Profile,
-    waivers: Vec<Waiver>,
     seed: u64,
     waiting: std::vec::IntoIter<Vector>,
     run: Option<Box<VectorRun>>,
@@ -36,7 +35,8 @@ impl Behaviour for Vectors {
             let (file, select) = (fields.get("profile")?, fields.or("select", "")?);
             Ok((file, select, fields.or("seed", 1)?))
         })?;
-        let (profile, waivers) = file.map(profile::load).transpose()?.unwrap_or_default();
+        let load = |file: &str| mrc_vectors::load_profile_for_vectors(Path::new(file));
+        let profile = file.map(load).transpose()?.unwrap_or_default();
         let words = select.split(',').map(str::trim);
         let suite = Suite::select(&words.filter(|it| !it.is_empty()).collect::<Vec<_>>());
         if !suite.broken.is_empty() {
@@ -45,7 +45,6 @@ impl Behaviour for Vectors {
         }
         Ok(Self {
             profile,
-            waivers,
             seed,
             summary: Summary::new(suite.vectors.len(), suite.notes),
             waiting: suite.vectors.into_iter(),
@@ -102,7 +101,8 @@ impl Behaviour for Vectors {
 
 impl Vectors {
     fn conclude(&mut self, mut outcome: Outcome, violations: &[mrc_checker::Finding]) -> Record {
-        let rule = rules::apply_checker_and_waivers(&mut outcome, violations, &self.waivers);
+        let violations = Vec::from_iter(violations.iter().map(|it| (it.rule.id(), it.to_string())));
+        let rule = outcome.apply_checker_and_waivers(&violations, &self.profile);
         let record = Record::new("outcome")
             .with("name", outcome.name.as_str())
             .with("verdict", outcome.verdict.to_string())

@@ -1,26 +1,25 @@
-//! The rule checker beside each vector, and the waivers that apply to both.
+//! The rule checker beside each vector.
 
-use mrc_checker::{EntropyHalves, Finding, Qp, QpSettings, Vantage};
-use mrc_vectors::{Level, Outcome, Profile, QpSetup, Verdict};
+use mrc_checker::{EntropyHalves, Qp, QpSettings, Vantage};
+use mrc_vectors::{Profile, QpSetup};
 use mrc_wire::{Psn, Qpn};
 
 use crate::checker::RuleMonitor;
-use crate::profile::Waiver;
 
 /// The checker times a frame from the start of its step, and a design may be a window behind.
-const TIMEOUT_IN_RESPONSE_TIMES: u64 = 20;
+const TIMEOUT_IN_RESPONSE_TIMES: u32 = 20;
 
 pub(super) fn monitor(device: &Profile) -> RuleMonitor {
-    let timeout_ns = device.response_time.as_nanos() as u64 * TIMEOUT_IN_RESPONSE_TIMES;
-    let profile = mrc_checker::Profile {
-        udp_ports: vec![device.udp_port],
-        entropy: Some(match device.port_in_upper_half {
-            true => EntropyHalves::PortHigh,
-            false => EntropyHalves::PortLow,
-        }),
-        response_time: mrc_text::Duration::from_ns(timeout_ns),
-        dscp: device.dscp.map(Some),
-        ..Default::default()
+    // Vectors run with a default for each absent key, so the checker may count on those. Waivers
+    // are applied once, to the vector's findings and the checker's together.
+    let profile = Profile {
+        udp_ports: vec![device.udp_port()],
+        entropy: device.entropy.or(Some(EntropyHalves::PortHigh)),
+        response_time: Some(device.vector_response_time() * TIMEOUT_IN_RESPONSE_TIMES),
+        dscp: device.code_points().map(Some),
+        qp: QpSettings::default(),
+        waiver: Vec::new(),
+        ..device.clone()
     };
     RuleMonitor::new(profile, Vantage::Device { ours: false })
 }
@@ -50,38 +49,4 @@ pub(super) fn qp(qpn: Qpn, qp: &QpSetup, device: &Profile) -> Qp {
             ..both
         },
     }
-}
-
-/// Adds the checker's violations to `outcome` and applies the waivers. Returns the rule that fails
-/// it, if a rule does.
-pub(super) fn apply_checker_and_waivers(
-    outcome: &mut Outcome,
-    violations: &[Finding],
-    waivers: &[Waiver],
-) -> Option<String> {
-    let musts = (outcome.findings.iter()).filter(|it| it.rule.level == Level::Must);
-    let broken =
-        (musts.map(|it| it.rule.id.as_str())).chain(violations.iter().map(|it| it.rule.id()));
-    let has_fault = outcome.verdict == Verdict::Fail && outcome.reason.is_some();
-
-    let mut notes: Vec<String> = outcome.reason.iter().cloned().collect();
-    notes.extend(violations.iter().map(|it| format!("rule checker: {it}")));
-    let (mut failing, mut is_waived) = (None, false);
-    for rule in broken {
-        match (waivers.iter()).find(|waiver| waiver.rule.eq_ignore_ascii_case(rule)) {
-            Some(Waiver { reason, .. }) => {
-                let note = format!("{rule} is waived: {reason}");
-                notes.extend((!notes.contains(&note)).then_some(note));
-                is_waived = true;
-            }
-            None => _ = failing.get_or_insert_with(|| rule.to_owned()),
-        }
-    }
-    if failing.is_some() {
-        outcome.verdict = Verdict::Fail;
-    } else if is_waived && !has_fault {
-        outcome.verdict = Verdict::Inconclusive;
-    }
-    outcome.reason = (!notes.is_empty()).then(|| notes.join("\n  "));
-    failing
 }

@@ -1,7 +1,5 @@
 //! The vectors, pulled step by step.
 
-use std::path::Path;
-
 use mrc_dv_core::{Component, Error, Record, frame};
 
 use crate::bench::{Bench, PROFILE};
@@ -119,16 +117,6 @@ fn a_fault_fails_its_vector_unless_the_design_was_in_reset() {
     let outcome = vectors.pull().unwrap().unwrap();
     assert_eq!(outcome.text("verdict"), Ok("fail"));
     assert!(outcome.text("text").unwrap().ends_with("set-up: no answer"));
-}
-
-#[test]
-fn the_committed_schema_is_current() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("device.schema.json");
-    if std::env::var_os("UPDATE_SCHEMA").is_some() {
-        mrc_text::write_whole(&path, mrc_dv_core::profile_schema()).unwrap();
-    }
-    let is_current = std::fs::read_to_string(path).unwrap() == mrc_dv_core::profile_schema();
-    assert!(is_current, "run this test with UPDATE_SCHEMA=1");
 }
 
 #[test]

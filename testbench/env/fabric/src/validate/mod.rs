@@ -89,9 +89,9 @@ impl Network {
     fn check_code_points(&self) -> Validation {
         let points = [
             ("dscp.trimmable", self.dscp.trimmable),
-            ("dscp.retransmission", self.dscp.retransmission),
+            ("dscp.trimmable_retx", self.dscp.retransmission),
             ("dscp.trimmed", self.dscp.trimmed),
-            ("dscp.trimmed_last_hop", self.dscp.trimmed_last_hop),
+            ("dscp.trimmed_lasthop", self.dscp.trimmed_last_hop),
             ("dscp.control", self.dscp.control),
         ];
         // Two data classes may share a code point, and so may the two trimmed classes.

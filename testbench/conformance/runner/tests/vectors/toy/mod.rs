@@ -66,7 +66,8 @@ impl Toy {
         Self {
             profile: Profile {
                 ours: true,
-                response_time: Duration::from_micros(2),
+                response_time: Some(Duration::from_micros(2)),
+                reorder_tolerance: 15,
                 planes: 4,
                 send_queue: 256,
                 dynamic_mpr: true,
@@ -109,8 +110,7 @@ impl Toy {
     }
 
     fn order(&self) -> EntropyOrder {
-        [EntropyOrder::PortLow, EntropyOrder::PortHigh]
-            [usize::from(self.profile.port_in_upper_half)]
+        self.profile.entropy_order()
     }
 
     fn emit(&mut self, event: Event) -> Duration {
@@ -142,9 +142,9 @@ impl Toy {
         let (qp, path) = (self.qp(), self.paths[ev]);
         let is_data = matches!(transport, Transport::Write(_) | Transport::Probe(_));
         let dscp = match (is_data, qp.peer_trim_nack) {
-            (false, _) => self.profile.dscp.control,
-            (true, true) => self.profile.dscp.trimmable,
-            (true, false) => self.profile.dscp.no_trim,
+            (false, _) => self.profile.code_points().control,
+            (true, true) => self.profile.code_points().trimmable,
+            (true, false) => self.profile.code_points().no_trim,
         };
         let ipv6 = |dst| *Ipv6::new(qp.local.ipv6, dst).set_dscp(Dscp::new(dscp));
         let mut ip = match qp.envelope {
@@ -158,7 +158,7 @@ impl Toy {
             eth: Eth::new(Mac::new(1), Mac::new(2)),
             srv6: (path.outer_dst.map(ipv6)).map(|outer| Srv6 { outer, routing }),
             ip,
-            udp: Udp::new(path.udp_sport, self.profile.udp_port),
+            udp: Udp::new(path.udp_sport, self.profile.udp_port()),
             bth,
             transport,
         }
@@ -266,14 +266,17 @@ impl Device for Toy {
         let is_well_formed = bth.tver() == 0 && bth.opcode.is_for_mrc() && frame.ipv4_checksum_ok();
         let has_its_length = usize::from(frame.headers.udp.length) == frame.udp_bytes()
             || matches!(frame.headers.transport, Transport::Nack(_));
-        let is_for_us = frame.headers.udp.dport == self.profile.udp_port
+        let is_for_us = frame.headers.udp.dport == self.profile.udp_port()
             && !frame.headers.has_segments_left()
             && bth.dqp.get() == self.qp().local.qpn
             && !matches!(frame.headers.ip, Ip::V6(ip) if ip.dst != self.qp().local.ipv6);
         if self.has_failed || !is_for_us || !is_from_peer || !is_well_formed || !has_pkey {
             return Ok(());
         }
-        let trims = [self.profile.dscp.trimmed, self.profile.dscp.trimmed_lasthop];
+        let trims = [
+            self.profile.code_points().trimmed,
+            self.profile.code_points().trimmed_lasthop,
+        ];
         if bth.opcode.is_write() && trims.contains(&dscp) {
             self.on_stub(&frame);
         } else if has_its_length && (frame.icrc() == Icrc::Good || self.has(Flaw::IgnoresIcrc)) {

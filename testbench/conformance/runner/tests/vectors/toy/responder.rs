@@ -46,7 +46,7 @@ impl Toy {
         if (128 * u32::from(self.qp().mpr)..=1 << 23).contains(&ahead) {
             return;
         }
-        let is_last_hop = frame.headers.dscp().get() == self.profile.dscp.trimmed_lasthop;
+        let is_last_hop = frame.headers.dscp().get() == self.profile.code_points().trimmed_lasthop;
         self.nack(
             frame,
             [NackReason::TRIMMED, NackReason::TRIMMED_LASTHOP][usize::from(is_last_hop)],
