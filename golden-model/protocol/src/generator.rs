@@ -63,8 +63,8 @@ impl Field {
     fn value(&self, profile: &Profile, ev: Ev, random: &mut Random) -> u32 {
         let span = u32::from(self.max.saturating_sub(self.min)) + 1;
         let offset = match self.source {
-            FieldSource::Row => u32::from(profile.grid().row(ev)) % span,
-            FieldSource::Plane => u32::from(profile.grid().plane(ev).0) % span,
+            FieldSource::Row => u32::from(profile.layout().row(ev)) % span,
+            FieldSource::Plane => u32::from(profile.layout().plane(ev).0) % span,
             _ => (u32::from(random.upper_half()) * span) >> 16,
         };
         u32::from(self.min) + offset

@@ -121,7 +121,7 @@ impl PathScorer {
     pub fn state(&self, profile: &Profile, ev: Ev) -> EvState {
         if profile.is_denied(ev) {
             EvState::Denied
-        } else if self.bad.has(profile.grid(), ev) {
+        } else if self.bad.has(profile.layout(), ev) {
             EvState::AssumedBad
         } else if self.must_skip(ev) {
             EvState::Skip
@@ -141,7 +141,7 @@ impl PathScorer {
         if !self.tracks(ev, profile) {
             return None;
         }
-        let is_bad = self.bad.has(profile.grid(), ev);
+        let is_bad = self.bad.has(profile.layout(), ev);
         match score {
             // However late the reply, the path carried its probe (MRC 9.3.1, EV-9).
             Score::ProbeReply(_, entropy, mark) => {
@@ -150,12 +150,12 @@ impl PathScorer {
                 if !took_this_path || !is_usable {
                     return None;
                 }
-                self.peer.reached(profile.grid().plane(ev));
+                self.peer.reached(profile.layout().plane(ev));
                 if !is_bad {
                     self.prove_reverse_path(ev, profile);
                     return Some(ScoreAction::Scouted);
                 }
-                self.bad.set(profile.grid(), ev, false);
+                self.bad.set(profile.layout(), ev, false);
                 *self.health(ev) = Health {
                     score: 0,
                     credit: 0,
@@ -179,7 +179,7 @@ impl PathScorer {
                 Some(ScoreAction::Trimmed)
             }
             Score::Lost(_) => {
-                let planes = (0..profile.grid().planes()).map(Plane);
+                let planes = (0..profile.layout().planes()).map(Plane);
                 let in_use = planes.map(|plane| self.in_use(profile, plane)).sum();
                 self.handle_loss(ev, in_use, profile, now)
             }
@@ -188,7 +188,7 @@ impl PathScorer {
 
     /// Whether a loss on `ev` would count against it.
     pub fn can_go_bad(&self, ev: Ev, profile: &Profile) -> bool {
-        self.tracks(ev, profile) && !self.bad.has(profile.grid(), ev)
+        self.tracks(ev, profile) && !self.bad.has(profile.layout(), ev)
     }
 
     /// How many EVs are assumed bad, including those that are denied or no longer exist.
@@ -222,7 +222,7 @@ impl PathScorer {
         if self.bad_count() == 0 {
             self.probe_due = now + self.settings.probe_period;
         }
-        self.bad.set(profile.grid(), ev, true);
+        self.bad.set(profile.layout(), ev, true);
         Some(ScoreAction::Demoted)
     }
 
@@ -281,10 +281,10 @@ impl PathScorer {
         let allowed = profile.allowed(plane);
         let row = match self.peer.down().has(plane.0) {
             true if row > 0 => None,
-            true => allowed.choose(self.probe_round & (profile.grid().rows() - 1)),
+            true => allowed.choose(self.probe_round & (profile.layout().rows() - 1)),
             false => ((allowed & self.bad.rows(plane)) - Set::below(row.into())).first(),
         }?;
-        Some((self.probe_id(profile.grid().ev(plane, row)), row + 1))
+        Some((self.probe_id(profile.layout().ev(plane, row)), row + 1))
     }
 
     /// A reverse-path probe on a random EV of `plane` that is not bad, if the plane has one
@@ -296,9 +296,9 @@ impl PathScorer {
         random: &mut Random,
     ) -> Option<ProbeId> {
         let rows = Some(self.usable(profile, plane)).filter(|rows| !rows.is_empty())?;
-        let (_, key) = random.keys(profile.grid());
+        let (_, key) = random.keys(profile.layout());
         self.reverse.note_probe(plane);
-        Some(self.probe_id(profile.grid().ev(plane, rows.choose(key)?)))
+        Some(self.probe_id(profile.layout().ev(plane, rows.choose(key)?)))
     }
 
     /// The rows of `plane` that data may take. A spare steps in for each that goes bad (MRC 9.3.2,
@@ -339,8 +339,8 @@ impl PathScorer {
     }
 
     fn prove_reverse_path(&mut self, ev: Ev, profile: &Profile) {
-        let grid = profile.grid();
-        self.reverse.prove(grid.plane(ev), grid.row(ev));
+        let layout = profile.layout();
+        self.reverse.prove(layout.plane(ev), layout.row(ev));
     }
 
     fn penalise(&mut self, ev: Ev, points: u8) {

@@ -9,13 +9,13 @@ pub const MAX_PLANES: usize = 8;
 
 /// How EVs are dealt out to planes: EV e is in plane e mod `planes`, and row e / `planes`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Grid {
+pub struct EvLayout {
     plane_bits: u8,
     rows: u8,
 }
 
-impl Grid {
-    /// The grid of `evs` EVs on `planes` planes. Each is a power of two, with at most 8 planes and
+impl EvLayout {
+    /// The layout of `evs` EVs on `planes` planes. Each is a power of two, with at most 8 planes and
     /// 32 EVs in a plane.
     pub fn new(planes: usize, evs: usize) -> Self {
         Self {
@@ -60,12 +60,12 @@ impl EvSet {
         &mut self.0[usize::from(plane.0)]
     }
 
-    pub fn has(&self, grid: Grid, ev: Ev) -> bool {
-        self.rows(grid.plane(ev)).has(grid.row(ev))
+    pub fn has(&self, layout: EvLayout, ev: Ev) -> bool {
+        self.rows(layout.plane(ev)).has(layout.row(ev))
     }
 
-    pub fn set(&mut self, grid: Grid, ev: Ev, present: bool) {
-        self.rows_mut(grid.plane(ev)).set(grid.row(ev), present);
+    pub fn set(&mut self, layout: EvLayout, ev: Ev, present: bool) {
+        self.rows_mut(layout.plane(ev)).set(layout.row(ev), present);
     }
 
     pub fn count(&self) -> u32 {
@@ -110,7 +110,7 @@ impl Path {
 /// A table of paths, some of which software may deny.
 #[derive(Clone, Debug)]
 pub struct Profile {
-    grid: Grid,
+    layout: EvLayout,
     ev_count: u16,
     denied: EvSet,
     /// The paths by EV. The table grows when first written, so an unused profile costs nothing.
@@ -119,9 +119,9 @@ pub struct Profile {
 
 impl Profile {
     /// A profile with no EV.
-    pub fn new(grid: Grid) -> Self {
+    pub fn new(layout: EvLayout) -> Self {
         Self {
-            grid,
+            layout,
             ev_count: 0,
             denied: EvSet::default(),
             paths: Vec::new(),
@@ -136,7 +136,7 @@ impl Profile {
 
     /// Sets the path that `ev` stands for.
     pub fn set_path(&mut self, ev: Ev, path: Path) {
-        let evs = usize::from(self.grid.planes()) * usize::from(self.grid.rows);
+        let evs = usize::from(self.layout.planes()) * usize::from(self.layout.rows);
         self.paths.resize(
             evs.max(self.paths.len()).max(usize::from(ev.0) + 1),
             Path::default(),
@@ -146,7 +146,7 @@ impl Profile {
 
     /// Takes an EV out of use, or puts it back.
     pub fn set_denied(&mut self, ev: Ev, denied: bool) {
-        self.denied.set(self.grid, ev, denied);
+        self.denied.set(self.layout, ev, denied);
     }
 
     /// The path that `ev` stands for.
@@ -157,12 +157,12 @@ impl Profile {
             .unwrap_or_default()
     }
 
-    pub(crate) fn grid(&self) -> Grid {
-        self.grid
+    pub(crate) fn layout(&self) -> EvLayout {
+        self.layout
     }
 
     pub(crate) fn is_denied(&self, ev: Ev) -> bool {
-        self.denied.has(self.grid, ev)
+        self.denied.has(self.layout, ev)
     }
 
     pub(crate) fn has(&self, ev: Ev) -> bool {
@@ -176,7 +176,7 @@ impl Profile {
     /// The rows of `plane` that exist and are not denied.
     pub(crate) fn allowed(&self, plane: Plane) -> Set {
         let from_plane_on = u32::from(self.ev_count).saturating_sub(plane.0.into());
-        Set::below(from_plane_on.div_ceil(self.grid.planes().into())) - self.denied.rows(plane)
+        Set::below(from_plane_on.div_ceil(self.layout.planes().into())) - self.denied.rows(plane)
     }
 
     /// How many EVs exist.

@@ -1,6 +1,6 @@
 //! The pseudo-random numbers with which paths are chosen and generated.
 
-use crate::profile::Grid;
+use crate::profile::EvLayout;
 
 /// A 32-bit xorshift generator.
 #[derive(Clone, Copy, Debug)]
@@ -13,9 +13,9 @@ impl Random {
     }
 
     /// A key for choosing a plane, and one for choosing a row.
-    pub(crate) fn keys(&mut self, grid: Grid) -> (u8, u8) {
+    pub(crate) fn keys(&mut self, layout: EvLayout) -> (u8, u8) {
         let [plane, row, ..] = self.draw().to_le_bytes();
-        (plane & (grid.planes() - 1), row & (grid.rows() - 1))
+        (plane & (layout.planes() - 1), row & (layout.rows() - 1))
     }
 
     /// The upper 16 bits of the next number.

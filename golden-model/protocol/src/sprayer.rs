@@ -5,7 +5,7 @@
 //! one EV; a [`Search`] remembers what the earlier calls for that packet found.
 
 use crate::path_scorer::PathScorer;
-use crate::profile::{EvSet, Grid, Profile};
+use crate::profile::{EvLayout, EvSet, Profile};
 use crate::random::Random;
 use crate::{Ev, Plane, Set};
 
@@ -145,8 +145,8 @@ impl Sprayer {
             return Pick::Again;
         }
 
-        let grid = profile.grid();
-        let (plane_key, row_key) = self.random.keys(grid);
+        let layout = profile.layout();
+        let (plane_key, row_key) = self.random.keys(layout);
         let plane = take_turn(
             &mut self.visited_planes,
             search.candidates(planes),
@@ -160,15 +160,15 @@ impl Sprayer {
             return search.exhaust(plane);
         }
         let mut rows = scorer.active(profile, plane);
-        if let Some(ev) = avoid.filter(|&ev| grid.plane(ev) == plane && !search.allow_avoided) {
-            search.avoided |= rows.has(grid.row(ev));
-            rows.set(grid.row(ev), false);
+        if let Some(ev) = avoid.filter(|&ev| layout.plane(ev) == plane && !search.allow_avoided) {
+            search.avoided |= rows.has(layout.row(ev));
+            rows.set(layout.row(ev), false);
         }
         let Some(row) = take_turn(self.visited.rows_mut(plane), rows, row_key) else {
             return search.exhaust(plane);
         };
 
-        let ev = grid.ev(plane, row);
+        let ev = layout.ev(plane, row);
         if scorer.must_skip(ev) && search.skips < MAX_SKIPS {
             scorer.skip_turn(ev, search.skips == 0);
             search.skips += 1;
@@ -190,10 +190,10 @@ pub enum Steering {
 
 impl Steering {
     /// The part of `planes` that the frame can take.
-    pub fn narrow(self, planes: Planes, grid: Grid) -> Planes {
+    pub fn narrow(self, planes: Planes, layout: EvLayout) -> Planes {
         match self {
             Self::Prefer(_) => planes,
-            Self::Fixed(ev) => planes.only(grid.plane(ev)),
+            Self::Fixed(ev) => planes.only(layout.plane(ev)),
         }
     }
 }
@@ -208,16 +208,16 @@ pub fn pick_for_reply(
     scorer: &PathScorer,
     random: &mut Random,
 ) -> Pick {
-    let grid = profile.grid();
-    let planes = steering.narrow(planes, grid);
+    let layout = profile.layout();
+    let planes = steering.narrow(planes, layout);
     if search.has_tried_all(planes) {
         return search.try_peer_down_planes(scorer);
     }
-    let (plane_key, row_key) = random.keys(grid);
+    let (plane_key, row_key) = random.keys(layout);
     let preferred = match steering {
         Steering::Prefer(plane) => plane,
         Steering::Fixed(ev) if profile.has(ev) => return Pick::Use(ev),
-        Steering::Fixed(ev) => return search.exhaust(grid.plane(ev)),
+        Steering::Fixed(ev) => return search.exhaust(layout.plane(ev)),
     };
 
     let open = search.candidates(planes);
@@ -233,7 +233,7 @@ pub fn pick_for_reply(
         .or_else(|| usable.choose(row_key))
         .or_else(|| profile.allowed(plane).choose(row_key));
     match row.filter(|_| !search.is_excluded(plane, scorer)) {
-        Some(row) => Pick::Use(grid.ev(plane, row)),
+        Some(row) => Pick::Use(layout.ev(plane, row)),
         None => search.exhaust(plane),
     }
 }

@@ -7,7 +7,7 @@ use mrc_protocol::{Ev, Plane};
 use mrc_registers::{EventKind, QpState, ScoreAction};
 
 use super::Shared;
-use super::sprayer::state::{Qp, last_cycle};
+use super::sprayer::state::{Qp, step_end_cycle};
 use crate::messages::QpId;
 use crate::ports::{Event, PathScorerTrace};
 use crate::queues::Queues;
@@ -24,7 +24,7 @@ impl EvEvents {
         let has_room = queues.ev_events.has_room(shared.clock.cycle);
         if has_room {
             queues.ev_events.push(
-                last_cycle(shared),
+                step_end_cycle(shared),
                 Event {
                     lost: self.lost,
                     ..event
@@ -116,7 +116,7 @@ fn report(
     shared: &Shared,
     queues: &mut Queues,
 ) {
-    queues.trace.at(last_cycle(shared)).path_scorer = Some(PathScorerTrace {
+    queues.trace.at(step_end_cycle(shared)).path_scorer = Some(PathScorerTrace {
         action: action as u8,
         qp: qp.id.slot,
         ev: ev.0,

@@ -1,7 +1,7 @@
 //! The sprayer and the path scorer together: which EVs are used, skipped and probed.
 
 use mrc_protocol::path_scorer::{PathScorer, Score, Settings};
-use mrc_protocol::profile::{Grid, Profile};
+use mrc_protocol::profile::{EvLayout, Profile};
 use mrc_protocol::sprayer::{Pick, Planes, Search, Sprayer};
 use mrc_protocol::{Ev, Plane, Set, Ticks, Time};
 use mrc_registers::{EvState, ScoreAction, SprayMode};
@@ -18,7 +18,7 @@ struct Rig {
 impl Rig {
     /// Four planes, and a floor of six EVs.
     fn new(ev_count: u16, mode: SprayMode, seed: u32) -> Self {
-        let mut profile = Profile::new(Grid::new(4, 64));
+        let mut profile = Profile::new(EvLayout::new(4, 64));
         profile.resize(ev_count);
         let scorer = PathScorer::new(Settings {
             mode,

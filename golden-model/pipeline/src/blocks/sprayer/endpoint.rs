@@ -11,7 +11,7 @@ use mrc_registers::{EndpointAction, Envelope, EventKind};
 use mrc_wire::Erth;
 
 use super::Sprayer;
-use super::state::{EndpointJob, Qp, last_cycle};
+use super::state::{EndpointJob, Qp, step_end_cycle};
 use crate::blocks::Shared;
 use crate::messages::{
     Content, EndpointRequest, EndpointResponse, Frame, Route, RxEndpointFrame, Slot,
@@ -61,7 +61,7 @@ impl Sprayer {
             (_, None) => None,
         };
         if self.endpoint.job.is_none() && !matches!(job, EndpointJob::Announce(_)) {
-            queues.endpoint.pop(last_cycle(shared));
+            queues.endpoint.pop(step_end_cycle(shared));
         }
     }
 
@@ -208,7 +208,7 @@ impl Sprayer {
     ) {
         let qp = self.qps[usize::from(slot)].id;
         queues.endpoint_frames.push(
-            last_cycle(shared),
+            step_end_cycle(shared),
             TxEndpointFrame {
                 qp,
                 message,
@@ -228,7 +228,7 @@ fn response(request: &EndpointRequest, shared: &Shared) -> Message {
 }
 
 fn trace(action: EndpointAction, qp: Slot, id: u16, shared: &Shared, queues: &mut Queues) {
-    queues.trace.at(last_cycle(shared)).endpoint = Some(EndpointTrace {
+    queues.trace.at(step_end_cycle(shared)).endpoint = Some(EndpointTrace {
         action: action as u8,
         qp,
         id,

@@ -6,7 +6,7 @@ use mrc_protocol::sprayer::{Pick, Search, Steering, pick_for_reply};
 use mrc_registers::{QpState, SprayAction};
 
 use super::Sprayer;
-use super::state::{FrameQueue, last_cycle};
+use super::state::{FrameQueue, step_end_cycle};
 use crate::blocks::Shared;
 use crate::messages::{Content, Departure, OutgoingReply, QpId, SprayOutcome, Staged};
 use crate::parts::Cycle;
@@ -35,7 +35,7 @@ impl Sprayer {
         if frame == FrameQueue::Endpoint
             && let Some(outgoing) = queues.endpoint_frames.head(cycle)
         {
-            planes = outgoing.steering.narrow(planes, self.grid);
+            planes = outgoing.steering.narrow(planes, self.layout);
         }
         let search = if frame == FrameQueue::Data {
             &self.data_search
@@ -46,7 +46,7 @@ impl Sprayer {
     }
 
     pub(super) fn data(&mut self, shared: &Shared, queues: &mut Queues) {
-        let (cycle, last) = (shared.clock.cycle, last_cycle(shared));
+        let (cycle, last) = (shared.clock.cycle, step_end_cycle(shared));
         let Some(&Staged {
             qp: id,
             packet,
@@ -148,7 +148,7 @@ impl Sprayer {
             _ => self.trace(SprayAction::Dropped, id.slot, None, shared, queues),
         };
 
-        let last = last_cycle(shared);
+        let last = step_end_cycle(shared);
         match frame {
             FrameQueue::Endpoint => _ = queues.endpoint_frames.pop(last),
             FrameQueue::Ack => _ = queues.acks.pop(last),

@@ -8,7 +8,7 @@ mod prober;
 mod skipping;
 pub(super) mod state;
 
-use mrc_protocol::profile::{Grid, Profile};
+use mrc_protocol::profile::{EvLayout, Profile};
 use mrc_protocol::random::Random;
 use mrc_protocol::sprayer::Search;
 use mrc_protocol::{Ev, Plane};
@@ -23,7 +23,7 @@ use crate::ports::SprayerTrace;
 use crate::queues::{Queues, Recipient};
 use crate::{Config, Inputs};
 use ports::Ports;
-use state::{Endpoint, FrameQueue, Prober, Qp, STEP, last_cycle};
+use state::{Endpoint, FrameQueue, Prober, Qp, STEP, step_end_cycle};
 
 #[derive(Clone, Copy, Debug)]
 enum Source {
@@ -51,7 +51,7 @@ impl Source {
 pub struct Sprayer {
     idle_from: Cycle,
     arbiter: RoundRobin,
-    grid: Grid,
+    layout: EvLayout,
     ports: Ports,
     profiles: Vec<Profile>,
     qps: Vec<Qp>,
@@ -71,13 +71,13 @@ pub struct Sprayer {
 
 impl Sprayer {
     pub fn new(config: &Config) -> Self {
-        let grid = Grid::new(config.planes, config.evs);
+        let layout = EvLayout::new(config.planes, config.evs);
         Self {
             idle_from: 0,
             arbiter: RoundRobin::default(),
-            grid,
+            layout,
             ports: Ports::default(),
-            profiles: vec![Profile::new(grid); config.profiles],
+            profiles: vec![Profile::new(layout); config.profiles],
             qps: Vec::new(),
             data_search: Search::default(),
             reply_search: Search::default(),
@@ -86,7 +86,7 @@ impl Sprayer {
             current_reply: None,
             active_ev_count: None,
             prober: Prober::default(),
-            endpoint: Endpoint::new(grid.planes()),
+            endpoint: Endpoint::new(layout.planes()),
             events: EvEvents::default(),
         }
     }
@@ -212,9 +212,9 @@ impl Sprayer {
                 let state = qp.scorer.state(qp.profile(&self.profiles), ev);
                 queues
                     .ev_status
-                    .push(last_cycle(shared), (state, qp.scorer.score(ev)));
+                    .push(step_end_cycle(shared), (state, qp.scorer.score(ev)));
             }
-            Command::PortDeny(planes) => self.ports.deny(last_cycle(shared), planes),
+            Command::PortDeny(planes) => self.ports.deny(step_end_cycle(shared), planes),
             Command::EvProbe { ev, id } => self.send_ev_probe(slot, ev, id, shared, queues),
             Command::Generate(_) | Command::Update { .. } => {}
         }
@@ -254,7 +254,7 @@ impl Sprayer {
         queues: &mut Queues,
     ) -> u16 {
         let qp = &self.qps[usize::from(slot)];
-        let (path, plane) = (qp.profile(&self.profiles).path(ev), self.grid.plane(ev));
+        let (path, plane) = (qp.profile(&self.profiles).path(ev), self.layout.plane(ev));
         let frame = Frame {
             slot,
             route: qp.route,
@@ -268,10 +268,10 @@ impl Sprayer {
     }
 
     fn depart(&mut self, frame: Frame, shared: &Shared, queues: &mut Queues) {
-        self.ports.push(last_cycle(shared), frame.plane);
+        self.ports.push(step_end_cycle(shared), frame.plane);
         queues
             .frames
-            .push(last_cycle(shared), Departure::Frame(frame));
+            .push(step_end_cycle(shared), Departure::Frame(frame));
     }
 
     fn trace(
@@ -285,7 +285,7 @@ impl Sprayer {
         let qp = &self.qps[usize::from(slot)];
         let path = ev.map(|ev| qp.profile(&self.profiles).path(ev));
         let entropy = path.unwrap_or_default().entropy(qp.entropy_format(shared));
-        queues.trace.at(last_cycle(shared)).sprayer = Some(SprayerTrace {
+        queues.trace.at(step_end_cycle(shared)).sprayer = Some(SprayerTrace {
             action: action as u8,
             qp: slot,
             ev: ev.unwrap_or_default().0,

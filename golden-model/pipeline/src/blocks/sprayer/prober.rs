@@ -6,7 +6,7 @@ use mrc_protocol::Plane;
 use mrc_registers::{QpState, SprayAction};
 
 use super::Sprayer;
-use super::state::{ProberTask, Qp, last_cycle};
+use super::state::{ProberTask, Qp, step_end_cycle};
 use crate::blocks::Shared;
 use crate::event_queue::REQUESTER;
 use crate::messages::{Content, Slot, SprayOutcome};
@@ -58,7 +58,7 @@ impl Sprayer {
                         );
                         Some(ProberTask::Round(plane, next_row))
                     }
-                    _ => (plane.0 + 1 < self.grid.planes())
+                    _ => (plane.0 + 1 < self.layout.planes())
                         .then_some(ProberTask::Round(Plane(plane.0 + 1), 0)),
                 }
             }
@@ -78,7 +78,7 @@ impl Sprayer {
             );
             let plane = u64::from(self.prober.watched_plane) + reached / slots;
             self.prober.slot = (reached % slots) as Slot;
-            self.prober.watched_plane = (plane % u64::from(self.grid.planes())) as u8;
+            self.prober.watched_plane = (plane % u64::from(self.layout.planes())) as u8;
         }
     }
 
@@ -105,8 +105,10 @@ impl Sprayer {
         let qp = &mut self.qps[slot];
         if let Some(change) = change.filter(|_| queues.outcomes.has_room(shared.clock.cycle)) {
             qp.waiting_for_path = !qp.waiting_for_path;
-            queues.outcomes.push(last_cycle(shared), (qp.id, change));
-            queues.wakeups.wake(last_cycle(shared) + 1, REQUESTER);
+            queues
+                .outcomes
+                .push(step_end_cycle(shared), (qp.id, change));
+            queues.wakeups.wake(step_end_cycle(shared) + 1, REQUESTER);
         }
         let period = shared.settings.port_status_period;
         (qp.scorer).expire_ports(period, qp.state == QpState::Rts, now);
@@ -117,7 +119,7 @@ impl Sprayer {
         } else {
             qp.scorer
                 .reverse
-                .start_probe(self.grid.planes(), now)
+                .start_probe(self.layout.planes(), now)
                 .map(ProberTask::ReverseProbe)
         }
     }

@@ -38,7 +38,7 @@ impl Sprayer {
                 break;
             }
             let qp = &self.qps[usize::from(slot)];
-            let mut planes = (0..self.grid.planes()).map(Plane);
+            let mut planes = (0..self.layout.planes()).map(Plane);
             if planes.any(|plane| self.path_change(qp, plane, shared).is_some()) {
                 return woken;
             }

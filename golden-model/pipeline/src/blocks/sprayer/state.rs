@@ -15,7 +15,7 @@ use crate::queues::Queues;
 pub const STEP: Cycle = 4;
 
 /// The cycle in which a step that begins now makes its pushes.
-pub fn last_cycle(shared: &Shared) -> Cycle {
+pub fn step_end_cycle(shared: &Shared) -> Cycle {
     shared.clock.cycle + STEP - 1
 }
 

@@ -1,7 +1,7 @@
 //! The path scorer: the state that each event leaves an EV in.
 
 use mrc_protocol::path_scorer::{self as model, ProbeId, Score, Settings};
-use mrc_protocol::profile::{Grid, MAX_PLANES, Profile};
+use mrc_protocol::profile::{EvLayout, MAX_PLANES, Profile};
 use mrc_protocol::sprayer::{Planes, Search, Sprayer};
 use mrc_protocol::{Ev, Set, Time};
 use mrc_registers::EvState::{self, AssumedBad, Denied, Good, Skip};
@@ -182,7 +182,7 @@ impl PathScorer {
 }
 
 fn profile_of(evs: u16) -> Profile {
-    let mut profile = Profile::new(Grid::new(MAX_PLANES, MAX_EVS));
+    let mut profile = Profile::new(EvLayout::new(MAX_PLANES, MAX_EVS));
     profile.resize(evs);
     profile
 }

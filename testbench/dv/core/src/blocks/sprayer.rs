@@ -1,7 +1,7 @@
 //! The sprayer: which EV each packet takes. EV e is on plane e modulo the planes.
 
 use mrc_protocol::path_scorer::{PathScorer, Settings};
-use mrc_protocol::profile::{Grid, Profile};
+use mrc_protocol::profile::{EvLayout, Profile};
 use mrc_protocol::sprayer::{self as model, Pick, Planes, Search};
 use mrc_protocol::{Ev, Set};
 use mrc_registers::EvState;
@@ -147,7 +147,7 @@ impl Sprayer {
         let mut states = [EvState::Good, EvState::Skip].into_iter();
         let wanted = states.find(|&state| paths.open(state).next().is_some())?;
         let planes = paths.is_up.len();
-        let mut profile = Profile::new(Grid::new(planes, MAX_EVS_PER_PLANE * planes));
+        let mut profile = Profile::new(EvLayout::new(planes, MAX_EVS_PER_PLANE * planes));
         profile.resize(paths.states.len() as u16);
         for (ev, &state) in paths.states.iter().enumerate() {
             profile.set_denied(Ev(ev as u8), state != wanted);

@@ -39,7 +39,7 @@ impl FlowFault {
     }
 
     /// Whether the responder answers the message with a NAK.
-    pub fn draws_a_nak(self) -> bool {
+    pub fn triggers_nak(self) -> bool {
         self.responder_event().is_some() && self != Self::WriteError
     }
 

@@ -33,12 +33,12 @@ impl ExpectedEvents {
     }
 
     /// Whether the connection may fail at any time, as its fault is to run out of retries.
-    pub fn is_always_armed(&self) -> bool {
+    pub fn may_always_fail(&self) -> bool {
         self.fault == Some(FlowFault::Retries)
     }
 
     /// Allows each end one more event.
-    pub fn arm(&mut self) {
+    pub fn allow_event(&mut self) {
         self.left = self.left.map(|left| left + 1);
     }
 
@@ -85,7 +85,7 @@ impl Failures {
             // Payload is read ahead, so older messages may be flushed before this one.
             (Some(fault @ FlowFault::ReadError), _) => status == fault.status(),
             // A NAK may overtake the SACKs of older messages, which are then flushed.
-            (Some(fault), _) if fault.draws_a_nak() && status == fault.status() => true,
+            (Some(fault), _) if fault.triggers_nak() && status == fault.status() => true,
             // A NACK acknowledges nothing, so the oldest message takes the blame.
             (Some(fault), _) | (_, Some(fault @ FlowFault::WriteError)) => {
                 status == fault.status() && is_first

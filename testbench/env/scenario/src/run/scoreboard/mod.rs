@@ -305,7 +305,7 @@ impl Scoreboard {
     /// From now until they are reset, the QPs of a connection have cause to fail.
     pub fn allow_failure(&mut self, connection: usize) {
         if !self.qps[connection][0].current.may_fail {
-            self.expected_events[connection].arm();
+            self.expected_events[connection].allow_event();
         }
         self.qps[connection]
             .iter_mut()
@@ -344,7 +344,7 @@ impl Scoreboard {
 
     fn begin_generation(&mut self, connection: usize) {
         self.expected_events[connection].is_flushing = false;
-        if self.expected_events[connection].is_always_armed() {
+        if self.expected_events[connection].may_always_fail() {
             self.allow_failure(connection);
         }
     }
