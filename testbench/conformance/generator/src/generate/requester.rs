@@ -10,6 +10,10 @@ use crate::document::{Document, Table};
 pub(super) fn write(document: &mut Document, traffic: &Traffic, rng: &mut Rng) {
     post(document, traffic);
     let (last, victim) = (traffic.last(), random_index(rng, traffic.last()));
+    if matches!(traffic.fault, Fault::Trim | Fault::Loss) {
+        // Either takes an EV out of use, and the resend needs another.
+        document.header.set("needs.min_evs", 2);
+    }
     match traffic.fault {
         Fault::Trim => {
             (document.step("inject", "nack"))

@@ -275,8 +275,16 @@ fn compare(field: Field, seen: &FieldValue, wanted: &FieldValue) -> Option<Optio
 
 fn is_on_path(packet: &Packet, path: &Path) -> bool {
     let (port, label) = packet.port_and_label();
+    // An SRH that is not reduced also lists the first container, as its last entry (RFC 8754).
+    let unreduced = Vec::from_iter(path.segment.into_iter().chain(path.outer_dst));
+    let has_its_segments = match packet.value("srh.segments") {
+        Some(Value::Segments(list)) => path
+            .segment
+            .is_some_and(|it| list == [it] || list == unreduced),
+        _ => path.segment.is_none(),
+    };
     (packet.plane, port) == (path.plane, path.udp_sport)
         && (label == path.flow_label || packet.value("ipv4.src").is_some())
         && packet.value("outer.dst") == path.outer_dst.map(Value::Ipv6)
-        && packet.value("srh.segments") == path.segment.map(|it| Value::Segments(vec![it]))
+        && has_its_segments
 }

@@ -10,12 +10,15 @@ use super::scoreboard::{CheckResult, Scoreboard};
 use super::session::Session;
 use super::show::{show_difference, show_time};
 use super::stop::Stop;
+use crate::Level;
 use crate::format::condition::{Condition, PsnSet};
 use crate::format::field::{Derived, Field, Subject};
 use crate::format::step::{Check, Expect, Expectation, Step, Window};
 
 /// How many other events a message lists when the expected one is missing.
 const EVENTS_SHOWN: usize = 3;
+/// The rule that a packet's first transmission is expected under.
+const POSTED_DATA_IS_SENT: &str = "REQ-5";
 
 impl Session<'_> {
     pub(super) async fn expect(
@@ -31,6 +34,10 @@ impl Session<'_> {
             return Ok(());
         };
         let Some(record) = self.take_match(expectation, deadline).await? else {
+            if self.may_await_an_ack(expectation) {
+                let reason = "the device legally waits for an ACK before it starts the next write";
+                return Err(Stop::Inconclusive(reason.into()));
+            }
             let missing = broken(
                 self.show_expectation(expectation, deadline),
                 self.show_unmatched(expectation),
@@ -148,6 +155,15 @@ impl Session<'_> {
         };
         let length = self.state.duration(&window.length)?.saturating_mul(count);
         Ok(start.map(|start| start.saturating_add(length)))
+    }
+
+    /// Whether a missing write is excused: no MUST says that a message starts while an earlier one
+    /// has no ACK. The rest of the script would answer packets that were never sent.
+    fn may_await_an_ack(&self, expectation: &Expectation) -> bool {
+        let rule = &expectation.rule;
+        !self.state.profile.ours
+            && (rule.level, rule.id.as_str()) == (Level::Must, POSTED_DATA_IS_SENT)
+            && self.state.outbound.is_paused_between_messages()
     }
 
     /// Whether the runner would recognise the event if it came.

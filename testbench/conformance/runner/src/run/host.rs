@@ -18,7 +18,13 @@ impl RunState {
         };
         let byte = |min: u8, max: u8| within(min.into(), max.into()).map(|it| it as u8);
         let ev = || within(0, self.qp.ev_count - 1);
-        let plane = || byte(0, self.profile.planes.saturating_sub(1));
+        let plane = || match (byte(0, u8::MAX)?, self.profile.planes) {
+            (plane, planes) if plane < planes => Ok(plane),
+            (plane, planes) => Err(Stop::Skipped(format!(
+                "it needs {} planes, and the device has {planes}",
+                u16::from(plane) + 1
+            ))),
+        };
         Ok(match step.kind {
             ActionKind::DenyEv => HostAction::DenyEv(ev()?),
             ActionKind::AllowEv => HostAction::AllowEv(ev()?),

@@ -217,7 +217,9 @@ impl RunState {
             .map_or(Syndrome::ACK, |it| Syndrome(it as u8));
         let good = if syndrome.is_ack() { psn } else { psn - 1 };
         self.outbound.acknowledge(good);
-        let aeth = Aeth::new(syndrome, self.outbound.messages_through(good));
+        let messages = self.outbound.messages_through(good);
+        self.outbound.acked_messages = self.outbound.acked_messages.max(messages as usize);
+        let aeth = Aeth::new(syndrome, messages);
         let reflected = Reflected {
             rtx: false,
             ..self.reflected(request, psn)

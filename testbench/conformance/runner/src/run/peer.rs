@@ -50,6 +50,8 @@ pub(super) struct Outbound {
     pub latest: HashMap<Psn, Arc<TimedEvent>>,
     /// The EVs used so far: plane, UDP port and flow label, and outer destination.
     evs: HashSet<(u8, (u16, u16), Option<Ipv6Addr>)>,
+    /// The number of posted messages that a transport ACK has covered.
+    pub acked_messages: usize,
     /// The PSNs above `cack` that the peer has SACKed.
     sacked: HashSet<Psn>,
     received_bytes: u32,
@@ -62,6 +64,7 @@ impl Outbound {
             cack: sq_psn - 1,
             latest: HashMap::new(),
             evs: HashSet::new(),
+            acked_messages: 0,
             sacked: HashSet::new(),
             received_bytes: 0,
         }
@@ -111,6 +114,19 @@ impl Outbound {
     /// The bytes received, in the 256-byte units of a SACK (SACK-11).
     pub fn rcvd_bytes(&self) -> u32 {
         self.received_bytes.div_ceil(256)
+    }
+
+    /// Whether the device has sent some messages whole and nothing of the rest, while one of those
+    /// that it sent has no ACK. It may then be waiting for that ACK.
+    pub fn is_paused_between_messages(&self) -> bool {
+        let is_whole = |span: &&MessageLayout| {
+            (0..span.packets()).all(|index| self.latest.contains_key(&(span.first_psn + index)))
+        };
+        let sent = Vec::from_iter(self.posted.iter().take_while(is_whole));
+        let packets: u32 = sent.iter().map(|span| span.packets()).sum();
+        self.acked_messages < sent.len()
+            && sent.len() < self.posted.len()
+            && packets as usize == self.latest.len()
     }
 
     /// Counts the messages that lie wholly at or below `psn`.

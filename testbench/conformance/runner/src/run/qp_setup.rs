@@ -60,6 +60,12 @@ pub(super) fn skip_reason(vector: &ParsedVector, device: &Profile) -> Option<Str
             "it needs {needed} {what}, and the device has {has}"
         ));
     }
+    if let Some(most) = needs.max_wimm.filter(|&most| most < device.max_wimm) {
+        let has = device.max_wimm;
+        return Some(format!(
+            "it needs at most {most} WriteIMM slots, and the device has {has}"
+        ));
+    }
     let features = [
         ("trim NACKs", needs.trim_nack, device.trim_nack),
         ("Dynamic MPR", qp.dynamic_mpr, device.dynamic_mpr),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use mrc_vectors::{Dscps, Outcome, Suite, Verdict};
 
-use crate::toy::{Flaw, Toy};
+use crate::toy::Toy;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../vectors");
 
@@ -93,15 +93,4 @@ fn other_code_points_ports_and_entropy_order_pass() {
         toy
     };
     run_all(toy, 5);
-}
-
-#[test]
-fn no_legal_choice_fails_another_makers_device() {
-    use Flaw::*;
-    for choice in [KeepsTheNackedEv, LacksFastLoss, SacksEveryPacket] {
-        for vector in Suite::built_in().vectors {
-            let outcome = vector.run(&mut Toy::with(choice).of_another_maker(), 6);
-            assert_ne!(outcome.verdict, Verdict::Fail, "{choice:?}: {outcome}");
-        }
-    }
 }

@@ -23,6 +23,16 @@ fn a_device_without_the_capability_skips_the_vector() {
 }
 
 #[test]
+fn a_device_without_the_plane_skips_the_vector() {
+    let outcome = run("host = 'port_down'\nplane = 4", &[Capability::LinkControl]);
+    assert_eq!(outcome.verdict, Verdict::Skipped);
+    assert_eq!(
+        outcome.reason.unwrap(),
+        "it needs 5 planes, and the device has 4"
+    );
+}
+
+#[test]
 fn an_action_that_cannot_be_done_fails_with_its_cause() {
     for (ev, cause) in [
         (16, "`ev` takes 0 to 15, not 16"),

@@ -3,6 +3,7 @@
 mod built_in;
 mod flaws;
 mod host;
+mod legal_nics;
 mod profiles;
 mod reading;
 mod requirements;

@@ -1,47 +1,31 @@
 //! A toy NIC with one QP. It decides everything at once, and shows it a little later.
 
+mod choice;
+mod endpoint;
+mod evs;
+mod flaw;
+mod frames;
 mod requester;
 mod responder;
+mod timers;
+mod trace;
 
 use std::collections::VecDeque;
 use std::net::Ipv6Addr;
 use std::time::Duration;
 
+pub use choice::Choice;
+use evs::Evs;
+pub use flaw::Flaw;
+use mrc_checker::{Direction, HostEvent};
 use mrc_vectors::*;
-use mrc_wire::{
-    Bth, Dscp, Ecn, EntropyOrder, Eth, Frame, Headers, Icrc, Ip, Ipv4, Ipv6, Mac, Opcode, Psn, Qpn,
-    SegmentRouting, Srv6, Transport, Udp, Value,
-};
+use mrc_wire::{EntropyOrder, Frame, Icrc, Ip, Qpn, Transport};
 use requester::Requester;
 use responder::Responder;
+use trace::Traced;
 
 const FLUSHED: u8 = 5;
 const SPACING: Duration = Duration::from_nanos(10);
-
-/// A way to break the specification, or to depart from this project's choices.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flaw {
-    /// Sets a field in each frame that has it, and mends the iCRC.
-    Sends(&'static str, u64),
-    CompletesOnSack,
-    CompletesWriteImmEarly,
-    IgnoresDenial,
-    IgnoresIcrc,
-    IgnoresWindow,
-    KeepsTheNackedEv,
-    LacksBuffers,
-    LacksFastLoss,
-    NeverAnswersProbes,
-    PlacesOneByteLate,
-    PlacesStubs,
-    ReadsOneByteLate,
-    ReversesBitmap,
-    SacksEveryPacket,
-    ScribblesPastTheEnd,
-    SkipsBoundsCheck,
-    TimesOutEarly,
-    UsesOneEv,
-}
 
 pub struct Toy {
     pub profile: Profile,
@@ -49,13 +33,20 @@ pub struct Toy {
     pub knows_its_paths: bool,
     /// What the runner has injected.
     pub received: Vec<Vec<u8>>,
+    pub choices: &'static [Choice],
     flaw: Option<Flaw>,
+    trace: Vec<(Duration, Traced)>,
     now: Duration,
     outputs: VecDeque<Observation>,
     qp: Option<QpSetup>,
     paths: Vec<Path>,
     regions: Vec<(Region, Vec<u8>)>,
     has_failed: bool,
+    /// The mask of the peer's last port status update.
+    peer_ports: u32,
+    /// How far replies have moved through the EVs.
+    replies: usize,
+    evs: Evs,
     tx: Requester,
     rx: Responder,
 }
@@ -76,13 +67,18 @@ impl Toy {
             latency: Duration::from_nanos(1200),
             knows_its_paths: true,
             received: Vec::new(),
+            choices: &[],
             flaw: None,
+            trace: Vec::new(),
             now: Duration::from_secs(1),
             outputs: VecDeque::new(),
             qp: None,
             paths: Vec::new(),
             regions: Vec::new(),
             has_failed: false,
+            peer_ports: u32::MAX,
+            replies: 0,
+            evs: Evs::default(),
             tx: Requester::default(),
             rx: Responder::default(),
         }
@@ -105,6 +101,10 @@ impl Toy {
         self.flaw == Some(flaw)
     }
 
+    fn chooses(&self, choice: Choice) -> bool {
+        self.choices.contains(&choice)
+    }
+
     fn qp(&self) -> &QpSetup {
         self.qp.as_ref().unwrap()
     }
@@ -119,6 +119,11 @@ impl Toy {
             .back()
             .map_or(self.now, |last| last.at + SPACING);
         let at = free.max(self.now + self.latency);
+        self.trace.extend(match &event {
+            Event::Frame { bytes, .. } => Some((at, Traced::Frame(Direction::Out, bytes.clone()))),
+            Event::Completion(done) => Some((at, Traced::Host(HostEvent::Completed(*done)))),
+            _ => None,
+        });
         self.outputs.push_back(Observation { at, event });
         at
     }
@@ -128,57 +133,6 @@ impl Toy {
             self.flush_sends();
             self.flush_receives();
         }
-    }
-
-    fn bth(&self, opcode: Opcode, psn: Psn) -> Bth {
-        let mut bth = Bth::new(opcode, Qpn::new(self.qp().peer.qpn), psn);
-        if opcode.is_write() || opcode == Opcode::ACK {
-            bth.pkey = self.qp().pkey;
-        }
-        bth
-    }
-
-    fn headers(&self, ev: usize, bth: Bth, transport: Transport) -> Headers {
-        let (qp, path) = (self.qp(), self.paths[ev]);
-        let is_data = matches!(transport, Transport::Write(_) | Transport::Probe(_));
-        let dscp = match (is_data, qp.peer_trim_nack) {
-            (false, _) => self.profile.code_points().control,
-            (true, true) => self.profile.code_points().trimmable,
-            (true, false) => self.profile.code_points().no_trim,
-        };
-        let ipv6 = |dst| *Ipv6::new(qp.local.ipv6, dst).set_dscp(Dscp::new(dscp));
-        let mut ip = match qp.envelope {
-            Envelope::Ipv4 => Ip::V4(Ipv4::new(qp.local.ipv4, qp.peer.ipv4)),
-            _ => Ip::V6(ipv6(qp.peer.ipv6)),
-        };
-        ip.set_class(Dscp::new(dscp), Ecn::Ect0)
-            .set_flow_label(path.flow_label.into());
-        let routing = path.segment.map(|segment| SegmentRouting::new(segment, 1));
-        Headers {
-            eth: Eth::new(Mac::new(1), Mac::new(2)),
-            srv6: (path.outer_dst.map(ipv6)).map(|outer| Srv6 { outer, routing }),
-            ip,
-            udp: Udp::new(path.udp_sport, self.profile.udp_port()),
-            bth,
-            transport,
-        }
-    }
-
-    fn send(&mut self, ev: usize, frame: mrc_wire::Builder<'_>) -> Duration {
-        let mut bytes = Vec::new();
-        let layout = frame.write_vec(&mut bytes).unwrap();
-        if let Some(Flaw::Sends(name, value)) = self.flaw {
-            let field = mrc_wire::Field::named(name).unwrap();
-            if field
-                .set(&layout, &mut bytes, &Value::Unsigned(value))
-                .is_ok()
-                && name != "icrc.value"
-            {
-                layout.refresh_icrc(&mut bytes);
-            }
-        }
-        let plane = self.paths[ev].plane;
-        self.emit(Event::Frame { plane, bytes })
     }
 
     /// The memory from `address` to the end of its region.
@@ -210,6 +164,7 @@ impl Device for Toy {
         };
         self.paths = (0..qp.ev_count).map(path).collect();
         (self.tx, self.rx) = (Requester::new(qp), Responder::new());
+        self.evs = Evs::new(qp);
         self.qp = Some(qp.clone());
         let paths = self.knows_its_paths.then(|| self.paths.clone());
         Ok(Connection {
@@ -240,6 +195,8 @@ impl Device for Toy {
 
     fn post(&mut self, work: &Work) -> Result<(), Fault> {
         self.now += SPACING;
+        let posted = Traced::Host(HostEvent::Posted(*work));
+        self.trace.push((self.now, posted));
         match work {
             Work::Write(write) if write.length > 100_000 => {
                 return Err(Fault("the toy broke".into()));
@@ -254,6 +211,8 @@ impl Device for Toy {
     fn inject(&mut self, _plane: u8, bytes: &[u8]) -> Result<(), Fault> {
         self.now += SPACING;
         self.received.push(bytes.to_vec());
+        let arrived = Traced::Frame(Direction::In, bytes.to_vec());
+        self.trace.push((self.now, arrived));
         let Ok(frame) = Frame::parse(bytes) else {
             return Ok(());
         };
@@ -266,6 +225,12 @@ impl Device for Toy {
         let is_well_formed = bth.tver() == 0 && bth.opcode.is_for_mrc() && frame.ipv4_checksum_ok();
         let has_its_length = usize::from(frame.headers.udp.length) == frame.udp_bytes()
             || matches!(frame.headers.transport, Transport::Nack(_));
+        if let Transport::EndpointRequest(erth) = &frame.headers.transport
+            && bth.dqp == Qpn::ENDPOINT
+            && frame.icrc() == Icrc::Good
+        {
+            self.on_endpoint_request(&frame.headers, erth);
+        }
         let is_for_us = frame.headers.udp.dport == self.profile.udp_port()
             && !frame.headers.has_segments_left()
             && bth.dqp.get() == self.qp().local.qpn

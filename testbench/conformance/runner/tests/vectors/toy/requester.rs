@@ -5,53 +5,50 @@ use std::time::Duration;
 use mrc_vectors::{Completion, Event, QpSetup, Queue, Status, Write};
 use mrc_wire::*;
 
-use super::{FLUSHED, Flaw, Toy};
+use super::{Choice, FLUSHED, Flaw, Toy};
 
 #[derive(Default)]
 pub struct Requester {
     messages: Vec<Write>,
-    packets: Vec<Packet>,
+    pub packets: Vec<Packet>,
     /// How many packets have been sent, how many the cumulative PSN covers, and how many ACKed.
-    sent: usize,
-    covered: usize,
+    pub sent: usize,
+    pub covered: usize,
     acked: usize,
     completed: usize,
     window: usize,
-    evs: Vec<EvState>,
-    next_ev: usize,
-    probes: u16,
+    /// The number of the first packet that waits for the next batch.
+    batch_end: usize,
+    /// When the cumulative PSN last moved, and the retries since.
+    pub progress_at: Duration,
+    retries_since_progress: u8,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Packet {
+pub struct Packet {
     message: usize,
     offset: u32,
-    is_last: bool,
-    is_delivered: bool,
-    is_queued: bool,
-    ev: usize,
-    sent_at: Duration,
-    retries: u8,
+    pub is_last: bool,
+    pub is_delivered: bool,
+    pub is_queued: bool,
+    pub ev: usize,
+    pub sent_at: Duration,
+    pub retries: u8,
     /// Timeouts since the last NACK.
-    timeouts: u8,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum EvState {
-    Good,
-    Skip,
-    Bad { probe_at: Duration },
-    Denied,
+    pub timeouts: u8,
 }
 
 impl Requester {
     pub fn new(qp: &QpSetup) -> Self {
-        let state = |ev| [EvState::Good, EvState::Denied][usize::from(qp.denied_evs.contains(&ev))];
         Self {
             window: 128 * usize::from(qp.mpr),
-            evs: (0..qp.ev_count).map(state).collect(),
             ..Self::default()
         }
+    }
+
+    /// The number of the oldest packet that may have to be resent.
+    pub fn oldest(&self) -> usize {
+        self.acked.min(self.covered)
     }
 
     fn immediates(&self, messages: std::ops::Range<usize>) -> u16 {
@@ -77,35 +74,34 @@ impl Toy {
         self.transmit();
     }
 
-    pub fn transmit(&mut self) {
-        let window = self.tx.window + usize::from(self.has(Flaw::IgnoresWindow));
-        for number in self.tx.acked..self.tx.packets.len().min(self.tx.covered + window) {
-            if self.has_failed {
-                return;
-            }
-            let packet = self.tx.packets[number];
-            let immediates = self.tx.immediates(self.tx.completed..packet.message + 1);
-            if immediates > self.qp().max_wimm {
-                return;
-            }
-            if number == self.tx.sent
-                || (packet.is_queued && (!packet.is_delivered || packet.timeouts > 0))
-            {
-                self.send_packet(number);
-            }
+    pub fn start_batch(&mut self) {
+        if self.tx.acked >= self.tx.batch_end {
+            self.tx.batch_end = self.tx.packets.len();
         }
     }
 
-    fn pick_ev(&mut self) -> usize {
-        loop {
-            let ev = self.tx.next_ev;
-            self.tx.next_ev = (ev + 1) % self.tx.evs.len();
-            match self.tx.evs[ev] {
-                _ if self.has(Flaw::UsesOneEv) => return 0,
-                EvState::Good => return ev,
-                EvState::Denied if self.has(Flaw::IgnoresDenial) => return ev,
-                EvState::Skip => self.tx.evs[ev] = EvState::Good,
-                _ => {}
+    /// Whether a packet must wait until earlier messages are ACKed.
+    fn is_held_back(&self, number: usize) -> bool {
+        let (tx, message) = (&self.tx, self.tx.packets[number].message);
+        tx.immediates(tx.completed.min(message + 1)..message + 1) > self.qp().max_wimm
+            || self.chooses(Choice::SendsInBatches) && number >= tx.batch_end
+            || self.chooses(Choice::SendsOneMessageAtATime) && message > tx.completed
+    }
+
+    pub fn transmit(&mut self) {
+        let window = self.tx.window + usize::from(self.has(Flaw::IgnoresWindow));
+        for number in self.tx.oldest()..self.tx.packets.len().min(self.tx.covered + window) {
+            if self.has_failed || self.is_held_back(number) {
+                return;
+            }
+            let packet = self.tx.packets[number];
+            if number == self.tx.sent
+                || (packet.is_queued
+                    && (!packet.is_delivered
+                        || packet.timeouts > 0
+                        || self.chooses(Choice::ObeysStaleNacks)))
+            {
+                self.send_packet(number);
             }
         }
     }
@@ -117,7 +113,9 @@ impl Toy {
             number < self.tx.sent,
         );
         let keeps_ev = is_resend && self.has(Flaw::KeepsTheNackedEv);
-        let ev = if keeps_ev { packet.ev } else { self.pick_ev() };
+        let Some(ev) = keeps_ev.then_some(packet.ev).or_else(|| self.pick_ev()) else {
+            return;
+        };
         let opcode = Opcode::write(
             packet.offset == 0,
             packet.is_last,
@@ -125,14 +123,15 @@ impl Toy {
         );
         let mut bth = self.bth(opcode, Psn::new(qp.sq_psn) + number as u32);
         let fills_window = number + 1 == self.tx.covered + self.tx.window;
-        bth.set_ackreq(packet.is_last || fills_window)
+        bth.set_ackreq(packet.is_last || fills_window || self.chooses(Choice::AlwaysAsksForAnAck))
             .set_rtx(is_resend);
         let transport = Transport::Write(WriteHeaders {
             meth: Meth {
                 rqmsn: (qp.first_rqmsn).wrapping_add(self.tx.immediates(0..packet.message)),
                 msn: qp.first_msn.wrapping_add(packet.message as u16),
             },
-            tseth: Some(Tseth::new(number as u16 + 100, false)),
+            tseth: (!self.chooses(Choice::SendsNoTimestamps))
+                .then(|| Tseth::new(number as u16 + 100, false)),
             reth: Reth {
                 va: write.remote_address + u64::from(packet.offset),
                 rkey: write.rkey,
@@ -162,17 +161,15 @@ impl Toy {
         Some(psn.since(Psn::new(self.qp().sq_psn)) as usize).filter(|&it| it < self.tx.sent)
     }
 
-    fn ev_of(&self, entropy: Entropy) -> Option<usize> {
-        let ev_of = |order| (self.paths.iter()).position(|it| it.udp_sport == entropy.port(order));
-        let orders = [self.order(), EntropyOrder::PortHigh, EntropyOrder::PortLow];
-        orders.into_iter().find_map(ev_of)
-    }
-
     fn cover(&mut self, count: usize) {
         self.tx.packets[..count]
             .iter_mut()
             .for_each(|it| it.is_delivered = true);
-        self.tx.covered = self.tx.covered.max(count);
+        if count > self.tx.covered {
+            self.tx.covered = count;
+            self.tx.progress_at = self.now + self.latency;
+            self.tx.retries_since_progress = 0;
+        }
     }
 
     fn complete(&mut self, status: u8) {
@@ -187,7 +184,9 @@ impl Toy {
     }
 
     fn acknowledge(&mut self, count: usize) {
-        self.cover(count);
+        if !self.chooses(Choice::NeedsSacks) {
+            self.cover(count);
+        }
         while self.tx.acked < count {
             if self.tx.packets[self.tx.acked].is_last {
                 self.complete(0);
@@ -198,7 +197,9 @@ impl Toy {
 
     fn fail(&mut self, status: u8) {
         self.has_failed = true;
-        self.complete(status);
+        if self.tx.completed < self.tx.messages.len() {
+            self.complete(status);
+        }
         self.flush_sends();
     }
 
@@ -208,12 +209,17 @@ impl Toy {
         }
     }
 
-    fn retry(&mut self, number: usize) {
+    pub fn retry(&mut self, number: usize) {
         const RETRIES_EXCEEDED: u8 = 12;
         let (linear, exponential) = (self.qp().linear_retries, self.qp().exponential_retries);
-        if exponential < 25 && self.tx.packets[number].retries >= linear + exponential {
+        let retries = match self.chooses(Choice::HasOneTimer) {
+            true => self.tx.retries_since_progress,
+            false => self.tx.packets[number].retries,
+        };
+        if exponential < 25 && retries >= linear + exponential {
             return self.fail(RETRIES_EXCEEDED);
         }
+        self.tx.retries_since_progress = retries + 1;
         self.tx.packets[number].retries += 1;
         self.tx.packets[number].is_queued = true;
     }
@@ -225,7 +231,7 @@ impl Toy {
         match (self.number(psn), bad, syndrome.0) {
             (Some(number), _, 0x1F) => self.acknowledge(number + 1),
             (_, Some(bad), code @ 0x61..=0x63) => {
-                if bad <= self.tx.covered {
+                if bad <= self.tx.covered.max(self.tx.acked) {
                     self.acknowledge(bad);
                 }
                 while self.tx.completed < self.tx.packets[bad].message {
@@ -255,22 +261,7 @@ impl Toy {
                 self.tx.packets[number].is_delivered = true;
             }
         }
-        if let Some(ev) = self.ev_of(seth.entropy) {
-            match seth.m() {
-                PathMark::SkipOnce => self.tx.evs[ev] = EvState::Skip,
-                PathMark::AlwaysSkip => self.mark_bad(ev),
-                _ if seth.pr() => self.tx.evs[ev] = EvState::Good,
-                _ => {}
-            }
-        }
-    }
-
-    fn mark_bad(&mut self, ev: usize) {
-        let is_active = |it: &&EvState| matches!(it, EvState::Good | EvState::Skip);
-        if self.tx.evs.iter().filter(is_active).count() > self.qp().min_active_evs.into() {
-            let probe_at = self.now + self.timeout();
-            self.tx.evs[ev] = EvState::Bad { probe_at };
-        }
+        self.on_path_mark(seth);
     }
 
     pub fn on_nack(&mut self, neth: &Neth) {
@@ -280,65 +271,15 @@ impl Toy {
         };
         let packet = self.tx.packets[number];
         let is_current = !packet.is_queued && self.ev_of(neth.entropy) == Some(packet.ev);
+        let is_obeyed = is_current && !packet.is_delivered || self.chooses(Choice::ObeysStaleNacks);
         if neth.nack_reason == NackReason::UNEXP_EVENT {
             self.fail(REMOTE_OPERATION);
-        } else if neth.nack_reason.name().is_some() && is_current && !packet.is_delivered {
+        } else if neth.nack_reason.name().is_some() && is_obeyed {
             if neth.nack_reason == NackReason::TRIMMED {
-                self.tx.evs[packet.ev] = EvState::Skip;
+                self.skip(packet.ev);
             }
             self.tx.packets[number].timeouts = 0;
             self.retry(number);
-        }
-    }
-
-    fn timeout(&self) -> Duration {
-        Duration::from_nanos(1024 << self.qp().timeout)
-            / (1 + 3 * u32::from(self.has(Flaw::TimesOutEarly)))
-    }
-
-    pub fn run_timers(&mut self) {
-        let mut delivered_later = 0;
-        for number in (self.tx.acked..self.tx.sent).rev() {
-            let packet = self.tx.packets[number];
-            // The toy decides a latency ahead of what it shows.
-            let age = (self.now + self.latency).saturating_sub(packet.sent_at);
-            let doublings = packet.timeouts.saturating_sub(self.qp().linear_retries);
-            let awaits_ack = packet.is_last && number < self.tx.covered;
-            let is_overdue = age >= self.timeout() * (1 << doublings);
-            let is_overtaken = delivered_later >= 16
-                && packet.retries == 0
-                && age >= self.qp().fast_loss_age
-                && !self.has(Flaw::LacksFastLoss);
-            let is_lost = if packet.is_delivered {
-                awaits_ack && is_overdue
-            } else {
-                is_overdue || is_overtaken
-            };
-            if is_lost && !packet.is_queued && !self.has_failed {
-                if !packet.is_delivered {
-                    self.mark_bad(packet.ev);
-                }
-                self.tx.packets[number].timeouts += 1;
-                self.retry(number);
-            }
-            delivered_later += usize::from(packet.is_delivered);
-        }
-        self.transmit();
-        for ev in 0..self.tx.evs.len() {
-            if matches!(self.tx.evs[ev], EvState::Bad { probe_at } if probe_at <= self.now) {
-                self.tx.evs[ev] = EvState::Bad {
-                    probe_at: self.now + self.timeout(),
-                };
-                self.tx.probes += 1;
-                let probe = Transport::Probe(Peth {
-                    probe_id: 0x8000 + self.tx.probes,
-                    spdcid: self.qp().local.qpn as u16,
-                    dpdcid: self.qp().peer.qpn as u16,
-                    ..Peth::default()
-                });
-                let bth = self.bth(Opcode::PROBE, Psn::new(0));
-                self.send(ev, self.headers(ev, bth, probe).builder());
-            }
         }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use mrc_vectors::{Completion, Event, QpEvent, Queue, Status};
 use mrc_wire::*;
 
-use super::{FLUSHED, Flaw, Toy};
+use super::{Choice, FLUSHED, Flaw, Toy};
 
 #[derive(Default)]
 pub struct Responder {
@@ -15,6 +15,8 @@ pub struct Responder {
     lowest_unsacked: i32,
     /// The packets above `cack`, each with the NAK that it is owed, if any.
     held: BTreeMap<i32, Result<(Bth, WriteHeaders), Syndrome>>,
+    /// The payloads of held packets, if the toy places in order.
+    unplaced: BTreeMap<i32, Vec<u8>>,
     messages: u32,
     bytes: u32,
     unsacked_bytes: u32,
@@ -46,38 +48,69 @@ impl Toy {
         if (128 * u32::from(self.qp().mpr)..=1 << 23).contains(&ahead) {
             return;
         }
-        let is_last_hop = frame.headers.dscp().get() == self.profile.code_points().trimmed_lasthop;
+        if !self.profile.trim_nack {
+            // Such a SACK names no packet above the cumulative PSN, as that would report it.
+            if self.chooses(Choice::SacksStubs) {
+                let mut request = frame.headers;
+                request.bth.psn = self.psn(self.rx.cack);
+                self.sack(&request);
+            }
+            return;
+        }
+        let is_last_hop = frame.headers.dscp().get() == self.profile.code_points().trimmed_lasthop
+            && !self.chooses(Choice::TreatsTrimsAlike);
         self.nack(
             frame,
             [NackReason::TRIMMED, NackReason::TRIMMED_LASTHOP][usize::from(is_last_hop)],
         );
     }
 
+    /// The `spdcid` and `dpdcid` of a reply.
+    fn context_ids(&self) -> (u16, u16) {
+        let (own, peer) = (self.qp().local.qpn as u16, self.qp().peer.qpn as u16);
+        match self.chooses(Choice::NamesItselfAsSource) {
+            true => (own, peer),
+            false => (peer, own),
+        }
+    }
+
+    fn returned_timestamp(&self, request: &Headers) -> u16 {
+        let delay = (self.latency.as_nanos() / 128) as u16;
+        match request.transport.tseth() {
+            Some(it) if !it.tsr() && self.chooses(Choice::MasksServiceTime) => {
+                it.tx_timestamp.wrapping_add(delay)
+            }
+            tseth => tseth.map_or(0, |it| it.tx_timestamp),
+        }
+    }
+
     fn nack(&mut self, frame: &Frame<'_>, reason: NackReason) {
-        let request = frame.headers;
+        let (request, (spdcid, dpdcid)) = (frame.headers, self.context_ids());
         let neth = Neth {
             entropy: request.entropy(self.order()),
-            tx_timestamp: request.transport.tseth().map_or(0, |it| it.tx_timestamp),
-            spdcid: self.qp().peer.qpn as u16,
-            dpdcid: self.qp().local.qpn as u16,
+            tx_timestamp: self.returned_timestamp(&request),
+            spdcid,
+            dpdcid,
             ..Neth::new(reason, request.bth.psn)
         };
         let bth = *self
             .bth(Opcode::NACK, request.bth.psn)
             .set_rtx(request.bth.rtx());
-        let headers = self.headers(0, bth, Transport::Nack(neth));
-        self.send(0, headers.builder().udp_length(request.udp.length));
+        self.reply(bth, Transport::Nack(neth), Some(request.udp.length));
     }
 
     fn ack(&mut self, number: i32, syndrome: Syndrome) {
         let bth = self.bth(Opcode::ACK, self.psn(number));
         let aeth = Aeth::new(syndrome, self.rx.messages);
-        self.send(0, self.headers(0, bth, Transport::Ack(aeth)).builder());
+        self.reply(bth, Transport::Ack(aeth), None);
     }
 
-    fn nak(&mut self, syndrome: Syndrome) {
+    fn nak(&mut self, number: i32, syndrome: Syndrome) {
         self.has_failed = true;
-        self.ack(self.rx.cack + 1, syndrome);
+        match self.chooses(Choice::NaksWithCumulativePsn) {
+            true => self.ack(self.rx.cack, syndrome),
+            false => self.ack(number, syndrome),
+        }
         self.emit(Event::Qp(match syndrome {
             Syndrome::NAK_INVALID_REQUEST => QpEvent::InvalidRequest,
             Syndrome::NAK_REMOTE_ACCESS => QpEvent::AccessError,
@@ -86,17 +119,21 @@ impl Toy {
     }
 
     fn sack(&mut self, request: &Headers) {
-        let rx = &self.rx;
-        let base = rx.lowest_unsacked.min(rx.highest - 64).max(rx.cack);
+        let (rx, (spdcid, dpdcid)) = (&self.rx, self.context_ids());
+        let base = match self.chooses(Choice::StartsBitmapAtTheHole) {
+            true => rx.cack + 1,
+            false => rx.lowest_unsacked.min(rx.highest - 64).max(rx.cack),
+        };
+        let states_window = self.qp().dynamic_mpr || self.chooses(Choice::AlwaysStatesItsWindow);
         let has = |bit: &i32| base + bit <= rx.cack || rx.held.contains_key(&(base + bit));
         let bitmap: u64 = (0..64).filter(has).map(|bit| 1 << bit).sum();
         let mut seth = Seth {
             ack_psn_offset: request.bth.psn.offset_from(self.psn(rx.cack)) as i16,
             entropy: request.entropy(self.order()),
-            spdcid: self.qp().peer.qpn as u16,
-            dpdcid: self.qp().local.qpn as u16,
+            spdcid,
+            dpdcid,
             cack_psn: self.psn(rx.cack),
-            mpr: self.qp().mpr * u8::from(self.qp().dynamic_mpr),
+            mpr: self.qp().mpr * u8::from(states_window),
             sack_offset: (base - rx.cack) as i16,
             sack_bitmap: if self.has(Flaw::ReversesBitmap) {
                 bitmap.reverse_bits()
@@ -110,7 +147,7 @@ impl Toy {
         state
             .set_ooo_count(rx.held.len() as u16)
             .set_rcvd_bytes(rx.bytes.div_ceil(256));
-        state.tx_timestamp = request.transport.tseth().map_or(0, |it| it.tx_timestamp);
+        state.tx_timestamp = self.returned_timestamp(request);
         if let Transport::Probe(peth) = request.transport {
             seth.set_pr(true).ack_psn_offset = peth.probe_id as i16;
             state.tx_timestamp = peth.tx_timestamp;
@@ -118,10 +155,7 @@ impl Toy {
         let bth = *self
             .bth(Opcode::SACK, seth.cack_psn)
             .set_rtx(request.bth.rtx());
-        self.send(
-            0,
-            self.headers(0, bth, Transport::Sack(seth, state)).builder(),
-        );
+        self.reply(bth, Transport::Sack(seth, state), None);
         (self.rx.lowest_unsacked, self.rx.unsacked_bytes) = (base + 64, 0);
     }
 
@@ -129,33 +163,44 @@ impl Toy {
         let request = &frame.headers;
         let ahead = request.bth.psn.since(self.psn(self.rx.cack + 1));
         let number = self.rx.cack + 1 + ahead as i32;
+        let size = u32::from(request.udp.length) + 40;
         if request.bth.opcode == Opcode::PROBE {
+            self.rx.bytes += size * u32::from(self.chooses(Choice::CountsProbes));
             if !self.has(Flaw::NeverAnswersProbes) {
                 self.sack(request);
             }
         } else if self.has(Flaw::LacksBuffers) {
             self.nack(frame, NackReason::NO_PKT_BUFFER);
         } else if ahead > 1 << 23 || self.rx.held.contains_key(&number) {
+            self.rx.bytes += size * u32::from(self.chooses(Choice::CountsDuplicates));
             self.sack(request);
             self.ack(self.rx.cack, Syndrome::ACK);
         } else if ahead < 128 * u32::from(self.qp().mpr) + u32::from(self.has(Flaw::IgnoresWindow))
         {
+            self.rx.bytes += size;
             self.accept(frame, number);
+        } else if self.chooses(Choice::NacksBeyondTheWindow) {
+            self.nack(frame, NackReason::PSN_OOR_WINDOW);
         }
     }
 
     fn accept(&mut self, frame: &Frame<'_>, number: i32) {
         let (request, payload) = (&frame.headers, frame.payload().unwrap());
         let mut checked = self.check(request, payload.len());
+        if let (Err(syndrome), true) = (checked, self.chooses(Choice::NaksAtOnce)) {
+            return self.nak(number, syndrome);
+        }
         if let Ok((_, write)) = &mut checked {
-            self.place(write.reth.va, payload);
+            match self.chooses(Choice::PlacesInOrder) {
+                true => _ = self.rx.unplaced.insert(number, payload.to_vec()),
+                false => self.place(write.reth.va, payload),
+            }
             if self.has(Flaw::CompletesWriteImmEarly) && self.complete_receive(write) {
                 write.immdt = None;
             }
         }
         self.rx.held.insert(number, checked);
         self.rx.highest = self.rx.highest.max(number);
-        self.rx.bytes += u32::from(request.udp.length) + 40;
         self.rx.unsacked_bytes += payload.len().max(1024) as u32;
         let (before, mut needs_ack) = (self.rx.cack, false);
         while let Some(next) = self.rx.held.remove(&(self.rx.cack + 1)) {
@@ -165,20 +210,27 @@ impl Toy {
                     if needs_ack {
                         self.ack(self.rx.cack, Syndrome::ACK);
                     }
-                    return self.nak(syndrome);
+                    return self.nak(self.rx.cack + 1, syndrome);
                 }
             };
-            if !self.complete_receive(&write) {
-                return self.nak(Syndrome::NAK_REMOTE_OPERATION);
+            if let Some(payload) = self.rx.unplaced.remove(&(self.rx.cack + 1)) {
+                self.place(write.reth.va, &payload);
             }
-            needs_ack |= bth.ackreq();
+            if !self.complete_receive(&write) {
+                return self.nak(self.rx.cack + 1, Syndrome::NAK_REMOTE_OPERATION);
+            }
+            needs_ack |=
+                bth.ackreq() || bth.opcode.is_last() && self.chooses(Choice::AcksEveryMessage);
             self.rx.messages += u32::from(bth.opcode.is_last());
             self.rx.cack += 1;
         }
         let is_asked =
             request.bth.ackreq() || request.bth.rtx() || request.congestion_experienced();
-        let is_asked = is_asked || self.has(Flaw::SacksEveryPacket);
-        if needs_ack || is_asked || self.rx.unsacked_bytes > self.qp().sack_gen_threshold {
+        let should_sack = is_asked || self.rx.unsacked_bytes > self.qp().sack_gen_threshold;
+        if needs_ack
+            || should_sack && !self.chooses(Choice::SacksOnlyWhenItMust)
+            || self.chooses(Choice::SacksEveryPacket)
+        {
             self.sack(request);
         } else if self.rx.cack > before {
             self.rx.lowest_unsacked = self.rx.lowest_unsacked.max(self.rx.cack);
@@ -210,7 +262,11 @@ impl Toy {
             .flatten()
             .filter_map(|it| it.1.immdt)
             .count();
-        let overflows = write.immdt.is_some() && stashed >= self.qp().max_wimm_dest.into();
+        let slots = match self.chooses(Choice::KeepsEveryWimmSlot) {
+            true => self.profile.max_wimm,
+            false => self.qp().max_wimm_dest,
+        };
+        let overflows = write.immdt.is_some() && stashed >= slots.into();
         if length != due as usize || due > pmtu || !fits || overflows {
             return Err(Syndrome::NAK_INVALID_REQUEST);
         }
