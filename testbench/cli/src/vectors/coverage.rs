@@ -124,9 +124,29 @@ fn write_line(row: &Coverage<'_>, output: &mut Output) -> io::Result<()> {
         output,
         "{STRONG}{id:<8}{STRONG:#} {level:<6}  {section:<36}  "
     )?;
-    match (exception, row.vectors.as_slice()) {
+    write_vectors(exception.as_deref(), &row.vectors, row.is_gap(), output)?;
+    for it in &row.clauses {
+        write!(output, "  {:<53}", it.id)?;
+        write_vectors(
+            it.clause.exception.as_deref(),
+            &it.vectors,
+            it.is_gap(),
+            output,
+        )?;
+    }
+    Ok(())
+}
+
+/// Ends a line with what tests a rule or a clause, or why nothing does.
+fn write_vectors(
+    exception: Option<&str>,
+    vectors: &[&str],
+    is_gap: bool,
+    output: &mut Output,
+) -> io::Result<()> {
+    match (exception, vectors) {
         (Some(reason), _) => writeln!(output, "{NOTABLE}exception:{NOTABLE:#} {reason}"),
-        _ if row.is_gap() => writeln!(output, "{BAD}no vector{BAD:#}"),
+        (_, []) if is_gap => writeln!(output, "{BAD}no vector{BAD:#}"),
         (_, []) => writeln!(output, "-"),
         (_, [only]) => writeln!(output, "{only}"),
         (_, [first, rest @ ..]) => writeln!(output, "{first} and {} more", rest.len()),
@@ -140,6 +160,7 @@ fn write_entry(row: &Coverage<'_>, output: &mut Output) -> io::Result<()> {
         section,
         text,
         exception,
+        ..
     } = row.requirement;
     let (text, exception) = (one_line(text), exception.as_deref().map(one_line));
     let source = match (section.as_str(), Requirement::find(id)) {
@@ -151,7 +172,16 @@ fn write_entry(row: &Coverage<'_>, output: &mut Output) -> io::Result<()> {
     if let Some(reason) = exception {
         writeln!(output, "  {NOTABLE}exception:{NOTABLE:#} {reason}")?;
     }
-    if row.is_gap() {
+    for it in &row.clauses {
+        write!(output, "  {STRONG}{}{STRONG:#} {} ", it.id, it.clause.text)?;
+        write_vectors(
+            it.clause.exception.as_deref(),
+            &it.vectors,
+            it.is_gap(),
+            output,
+        )?;
+    }
+    if row.is_gap() && row.vectors.is_empty() {
         writeln!(output, "  {BAD}no vector{BAD:#}")?;
     }
     (row.vectors.iter()).try_for_each(|name| writeln!(output, "    {name}"))

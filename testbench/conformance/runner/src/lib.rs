@@ -35,7 +35,7 @@ mod setup;
 mod suite;
 mod vector;
 
-pub use coverage::Coverage;
+pub use coverage::{ClauseCoverage, Coverage};
 pub use device::{Device, Event, Fault, HostAction, Observation};
 pub use format::{Role, schema};
 pub use mrc_profile::{Capability, EntropyHalves, Profile, Waiver};
@@ -43,7 +43,7 @@ pub use mrc_verbs::{Completion, Dscps, Envelope, QpEvent, Queue, Region, Status,
 pub use outcome::{Finding, Outcome, RuleCounts, Verdict};
 pub use profile::{load_profile, load_profile_for_vectors};
 pub use request::{Reply, Request};
-pub use requirements::{Requirement, Strength};
+pub use requirements::{Clause, Requirement, Strength};
 pub use rule::{Level, Rule};
 pub use run::{PausedRun, Progress, Proof};
 pub use setup::{Connection, Endpoint, Path, QpSetup};

@@ -1,5 +1,6 @@
 //! The rules of the specification, as `vectors/requirements.toml` lists them.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::LazyLock;
 
@@ -34,6 +35,20 @@ pub struct Requirement {
     /// What the rule asks, in a sentence.
     pub text: String,
     /// Why no vector can hold a device to this MUST.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exception: Option<String>,
+    /// The MUSTs that the rule bundles, by their letters. Empty if it has just one.
+    #[serde(default, rename = "clause", skip_serializing)]
+    pub clauses: BTreeMap<String, Clause>,
+}
+
+/// One of the MUSTs of a [`Requirement`]. A check cites it by its letter, as in `must.SACK-9b`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Clause {
+    /// What the clause asks, in a sentence.
+    pub text: String,
+    /// Why no vector can hold a device to this clause.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exception: Option<String>,
 }

@@ -44,6 +44,9 @@ pub struct Rule {
     pub id: String,
     /// How strongly this check of it binds.
     pub level: Level,
+    /// The letter of the [clause](crate::Clause) that the check is of, if it names one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clause: Option<String>,
 }
 
 impl Rule {
@@ -53,7 +56,24 @@ impl Rule {
         };
         if let Some(known) = Requirement::find(id) {
             let id = known.id.clone();
-            return Ok(Self { id, level });
+            return Ok(Self {
+                id,
+                level,
+                clause: None,
+            });
+        }
+        let parent = id.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+        if let Some(known) = Requirement::find(parent) {
+            let (letter, id) = (id[parent.len()..].to_ascii_lowercase(), known.id.clone());
+            if !known.clauses.contains_key(&letter) {
+                let error = place.error(format!("{id} has no clause `{letter}`"));
+                return Err(error.with_fix(format!("see `mrc vectors coverage {id}`")));
+            }
+            return Ok(Self {
+                id,
+                level,
+                clause: Some(letter),
+            });
         }
         let error = || place.error(format!("`{}` is not a rule", id.escape_debug()));
         match id.to_ascii_uppercase().split_once('-') {
@@ -65,6 +85,7 @@ impl Rule {
                     false => Ok(Self {
                         id: format!("{area}-{number}"),
                         level,
+                        clause: None,
                     }),
                 }
             }
@@ -94,7 +115,8 @@ fn resembles_known_area(area: &str) -> bool {
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.level.name(), self.id)
+        let clause = self.clause.as_deref().unwrap_or_default();
+        write!(f, "{}.{}{clause}", self.level.name(), self.id)
     }
 }
 

@@ -32,7 +32,8 @@ fn ids_are_distinct_and_only_a_few_musts_are_excepted() {
     assert_eq!(ids.len(), all.len());
     let excepted: Vec<_> = all.iter().filter(|it| it.exception.is_some()).collect();
     assert!(excepted.iter().all(|it| it.level == Strength::Must));
-    assert!(excepted.len() <= MAX_EXCEPTIONS);
+    let clauses = all.iter().flat_map(|it| it.clauses.values());
+    assert!(excepted.len() + clauses.filter(|it| it.exception.is_some()).count() <= MAX_EXCEPTIONS);
 }
 
 #[test]
@@ -90,4 +91,37 @@ fn a_must_is_covered_only_by_a_must_in_a_vector_that_passes() {
     assert!(!is_gap("must", Toy::new));
     assert!(is_gap("ours", Toy::new));
     assert!(is_gap("must", || Toy::with(Flaw::Sends("bth.rtx", 1))));
+}
+
+#[test]
+fn a_check_covers_only_the_clause_that_it_cites() {
+    let gaps = |checks: &str| {
+        let checks = format!("expect = 'write'\narrives = 'must.REQ-5'\n{checks}");
+        let proofs = [prove(&checks, Toy::new)];
+        let coverage = requirement("REQ-4").coverage(&proofs);
+        let gaps = coverage.clauses.iter().filter(|it| it.is_gap());
+        (
+            coverage.is_gap(),
+            Vec::from_iter(gaps.map(|it| it.id.as_str())).join(" "),
+        )
+    };
+    assert_eq!(
+        gaps("must.REQ-4.bth.opcode = 0xCA"),
+        (true, "REQ-4a REQ-4b".into())
+    );
+    assert_eq!(
+        gaps("must.req-4A.bth.opcode = 0xCA"),
+        (true, "REQ-4b".into())
+    );
+    let both = "must.REQ-4a.bth.opcode = 0xCA\nmust.REQ-4b.payload.len = 8";
+    assert_eq!(gaps(both), (false, String::new()));
+}
+
+#[test]
+fn an_unknown_clause_is_refused() {
+    let error = parse("[[step]]\nexpect = 'write'\narrives = 'must.REQ-4z'").unwrap_err();
+    assert!(
+        error.to_string().contains("REQ-4 has no clause `z`"),
+        "{error}"
+    );
 }
