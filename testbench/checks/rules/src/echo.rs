@@ -1,10 +1,15 @@
 //! What a SACK or NACK must copy from the packet that drew it (MRC 7.5.2.1, 7.5.2.3).
 
+use std::time::Duration;
+
 use mrc_wire::{Ecn, Entropy, EntropyOrder, Tseth};
 
 use crate::packet::{Body, CapturePoint, Packet};
 use crate::scoreboard::{Check, Scoreboard, require};
 use crate::{FrameId, Rule};
+
+/// The unit of a timestamp whose `tsr` is 0.
+const TIMESTAMP_UNIT: Duration = Duration::from_nanos(128);
 
 /// A request's timestamp.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -172,7 +177,11 @@ impl Echo {
             let fits = |it: Transmission| {
                 expected(&it).is_none_or(|time| time == timestamp) || may_be_gone(&it)
             };
+            // A responder may mask its service time by adding it, even unasked (MRC 7.5.5.8).
+            let added = TIMESTAMP_UNIT * u32::from(timestamp.wrapping_sub(sent));
+            let may_be_masked = !added.is_zero() && !scoreboard.has_had_time(Duration::ZERO, added);
             let check = match trigger.stamp {
+                Timestamp::Standard(_) if may_be_masked => self.rule.ours(),
                 Timestamp::Private(_) if self.service_time != Some(false) => Rule::Cc25.into(),
                 Timestamp::Absent if self.rule != Rule::Nack3 => self.rule.ours(),
                 _ => Check::from(self.rule),

@@ -90,7 +90,7 @@ pub const CASES: &[Case] = &[
         s.message(8, None).lose([0]).resend(0).arrive(0).sack(0).set_if_broken("bth.rtx", 0);
     }),
     (Responder, Sack9, NeedsContext, |s, _| {
-        s.message(8, None).send([0]).sack(0).set_if_broken("cc_state.tx_timestamp", 101);
+        s.message(8, None).send([0]).sack(0).set_if_broken("cc_state.tx_timestamp", 99);
     }),
     (Responder, Sack10, FramesAlone, |s, bad| {
         s.message(8, None).send([0]).set("ipv6.ecn", 3).sack(0).set("seth.m", bad.or(1, 0));
