@@ -126,9 +126,9 @@ fn write_line(row: &Coverage<'_>, output: &mut Output) -> io::Result<()> {
     )?;
     write_vectors(exception.as_deref(), &row.vectors, row.is_gap(), output)?;
     for it in &row.clauses {
-        write!(output, "  {:<53}", it.id)?;
+        write!(output, "  {:<53}", one_line(&it.id))?;
         write_vectors(
-            it.clause.exception.as_deref(),
+            it.clause.exception.as_deref().map(one_line).as_deref(),
             &it.vectors,
             it.is_gap(),
             output,
@@ -173,9 +173,14 @@ fn write_entry(row: &Coverage<'_>, output: &mut Output) -> io::Result<()> {
         writeln!(output, "  {NOTABLE}exception:{NOTABLE:#} {reason}")?;
     }
     for it in &row.clauses {
-        write!(output, "  {STRONG}{}{STRONG:#} {} ", it.id, it.clause.text)?;
+        write!(
+            output,
+            "  {STRONG}{}{STRONG:#} {} ",
+            one_line(&it.id),
+            one_line(&it.clause.text)
+        )?;
         write_vectors(
-            it.clause.exception.as_deref(),
+            it.clause.exception.as_deref().map(one_line).as_deref(),
             &it.vectors,
             it.is_gap(),
             output,

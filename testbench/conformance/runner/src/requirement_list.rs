@@ -18,9 +18,14 @@ impl Requirement {
             return Err(root.locate("requirement").error("the list is empty"));
         }
         let mut ids = HashSet::new();
-        for (index, Self { id, .. }) in list.iter_mut().enumerate() {
+        for (index, Self { id, clauses, .. }) in list.iter_mut().enumerate() {
             let place = root.locate(&format!("requirement.{index}.id"));
             *id = Rule::new(Level::Must, id, place)?.id;
+            if !clauses.is_empty() && Self::find(id).is_none() {
+                let error =
+                    place.error(format!("`{id}` is your own rule, and cannot have clauses"));
+                return Err(error.with_fix("give each clause an id of its own"));
+            }
             if !ids.insert(id.clone()) {
                 return Err(place.error(format!("`{id}` is listed twice")));
             }

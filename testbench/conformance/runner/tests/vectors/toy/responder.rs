@@ -173,7 +173,10 @@ impl Toy {
             self.nack(frame, NackReason::NO_PKT_BUFFER);
         } else if ahead > 1 << 23 || self.rx.held.contains_key(&number) {
             self.rx.bytes += size * u32::from(self.chooses(Choice::CountsDuplicates));
-            self.sack(request);
+            // An offset that is cut to 16 bits would report another packet.
+            if i16::try_from(request.bth.psn.offset_from(self.psn(self.rx.cack))).is_ok() {
+                self.sack(request);
+            }
             self.ack(self.rx.cack, Syndrome::ACK);
         } else if ahead < 128 * u32::from(self.qp().mpr) + u32::from(self.has(Flaw::IgnoresWindow))
         {
