@@ -278,6 +278,10 @@ package mrc_pkg;
     logic [15:0] pkey;
     logic timestamps;
     logic peer_trim_nack;
+    logic [15:0] destination_port;
+    logic [15:0] control_pkey;
+    logic entropy_swap;  // The UDP port is the lower half of an entropy word.
+    logic ports_from_zero;  // Plane 0 is bit 0 of a port mask.
   } route_t;
 
   // One entry of an EV profile.
@@ -299,7 +303,8 @@ package mrc_pkg;
     frame_e kind;
     slot_t qp;
     plane_t plane;
-    route_t route;
+    logic [47:0] source_mac;
+    route_t route;  // Its `peer_mac` is the frame's next hop.
     path_t path;
     write_t write;
     control_t control;
@@ -361,7 +366,9 @@ package mrc_pkg;
     logic is_ipv4;
     logic [127:0] source_ip;  // IPv4 in the low 32 bits, with 0 above.
     logic [15:0] udp_port;
+    logic [15:0] destination_port;
     logic [15:0] flow_label;
+    logic [15:0] pkey;
   } endpoint_t;
 
   // Tells the placer to write a buffered frame's payload to memory, or to discard it.
@@ -424,6 +431,16 @@ package mrc_pkg;
 
   function automatic logic pkeys_match(logic [15:0] a, logic [15:0] b);
     return a[14:0] == b[14:0] && a[14:0] != '0 && (a[15] || b[15]);
+  endfunction
+
+  // The P_Key of control frames, given CONTROL_PKEY and the P_Key of the traffic that they serve.
+  function automatic logic [15:0] control_pkey_of(logic [16:0] setting, logic [15:0] pkey);
+    return setting[16] ? pkey : setting[15:0];
+  endfunction
+
+  // Whether a QP swaps the halves of an entropy word, given QP_ENTROPY_ORDER and ENTROPY_SWAP.
+  function automatic logic swaps_entropy(logic [1:0] order, logic nic_swaps);
+    return order == QpEntropyOrderAsNic ? nic_swaps : order == QpEntropyOrderPortLow;
   endfunction
 
   function automatic entropy_t entropy_of(logic [15:0] udp_port, logic [15:0] flow_label,

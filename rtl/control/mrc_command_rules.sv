@@ -37,7 +37,7 @@ module mrc_command_rules
     return mpr != '0 && int'(mpr) <= Window / 128;
   endfunction
 
-  logic slot_ok, profile_ok, ev_ok, pmtu_ok, busy_ok, field_ok, is_connected;
+  logic slot_ok, profile_ok, ev_ok, pmtu_ok, busy_ok, route_ok, field_ok, is_connected;
   logic known, index_ok, state_ok, operands_ok, key_ok;
   logic unused_operands;
 
@@ -46,6 +46,9 @@ module mrc_command_rules
   assign ev_ok = int'(operands_i.ev_index) < Evs;
   assign pmtu_ok = operands_i.qp_pmtu >= PmtuBytes256 && operands_i.qp_pmtu <= PmtuBytes4096;
   assign busy_ok = operands_i.qp_busy <= BusyNoResource;
+  assign route_ok = operands_i.qp_envelope <= EnvelopeSrv6SrhCopy &&
+      operands_i.qp_entropy_order <= QpEntropyOrderPortLow &&
+      operands_i.qp_port_numbering <= QpPortNumberingFromZero;
   assign field_ok = operands_i.field_target <= FieldTargetSegment &&
       operands_i.field_source <= FieldSourcePlane &&
       operands_i.field_width != '0 && operands_i.field_width <= MaxFieldWidth &&
@@ -81,7 +84,7 @@ module mrc_command_rules
       end
       OperationQpRtr: begin
         state_ok = state_i == QpStateInit;
-        operands_ok = pmtu_ok && busy_ok && operands_i.qp_envelope <= EnvelopeSrv6SrhCopy &&
+        operands_ok = pmtu_ok && busy_ok && route_ok &&
             fits_window(operands_i.qp_mpr_dest) && int'(operands_i.qp_max_wimm_dest) <= Immediates;
         engines_o = Responder | Sprayer;
         sets_state_o = 1'b1;
@@ -134,6 +137,10 @@ module mrc_command_rules
       OperationPortDeny: begin
         index_ok = command_reg_i.index == '0;
         operands_ok = operands_i.denied_ports >> Planes == '0;
+        engines_o = Sprayer;
+      end
+      OperationPortSet: begin
+        index_ok  = int'(command_reg_i.index) < Planes;
         engines_o = Sprayer;
       end
       OperationEvProbe: begin

@@ -157,7 +157,7 @@ module mrc_endpoint
   logic [27:0] period;
 
   assign reachable = AllPlanes &
-      (settings_i.ports_from_zero ? endpoint_i.port_mask[7:0] : endpoint_i.port_mask[8:1]);
+      (route_i.ports_from_zero ? endpoint_i.port_mask[7:0] : endpoint_i.port_mask[8:1]);
   assign period =
       settings_i.port_status_period != '0 ? settings_i.port_status_period : context_i.probe_period;
 
@@ -200,7 +200,7 @@ module mrc_endpoint
       endpoint_frame.id = probe_id_i;
     end else if (job_q == Announcing) begin
       endpoint_frame.id = 16'(announcements_q);
-      endpoint_frame.port_mask = settings_i.ports_from_zero ? 9'(announced_q) : {announced_q, 1'b0};
+      endpoint_frame.port_mask = route_i.ports_from_zero ? 9'(announced_q) : {announced_q, 1'b0};
     end else begin
       endpoint_frame.plane = endpoint_i.plane;
       endpoint_frame.is_response = 1'b1;

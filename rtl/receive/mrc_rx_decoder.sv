@@ -32,6 +32,9 @@ module mrc_rx_decoder
   localparam position_t MethAndTsethBytes = 17'd8;
   localparam position_t IcrcBytes = 17'd4;
   localparam int MacGroupBit = 40;
+  // MRC 7.5.5.2 gives one port in its diagram and the other in its text (A-1).
+  localparam logic [15:0] RocePort = 16'd4791;
+  localparam logic [15:0] AlternatePort = 16'd4971;
 
   // ---- First cycle: the IP layer ----
 
@@ -115,7 +118,7 @@ module mrc_rx_decoder
   eeth_t eeth;
   logic [1:0] endpoint_op;
   logic [31:0] aeth;
-  logic trimmed, bad_checksum, bad_udp_length, can_be_answered, unused_fields;
+  logic is_short, trimmed, our_port, bad_checksum, bad_udp_length, can_be_answered, unused_fields;
 
   assign udp = transport_q.udp;
   assign bth = transport_q.bth;
@@ -131,7 +134,12 @@ module mrc_rx_decoder
   assign endpoint_op = bth.opcode == OpEndpointRequest ? erth.op : eeth.op;
   assign aeth = transport_q.extension[ExtensionBits-1-:32];
   // Only a write is long enough to be cut. Of any other frame, the iCRC tells whether it is whole.
-  assign trimmed = trim_dscp_q && is_write(bth.opcode);
+  // A short write counts as trimmed under any DSCP, unless its iCRC turns out to be right.
+  assign is_short = bth_end_q + 17'(udp.length) > frame_end_q + UdpAndBthBytes ||
+      bth_end_q + 17'(udp.length) > inner_end_q + UdpAndBthBytes;
+  assign trimmed = (trim_dscp_q || is_short) && is_write(bth.opcode);
+  assign our_port = udp.destination_port inside {RocePort, AlternatePort} ||
+      udp.destination_port == settings_i.udp_port;
   assign bad_checksum = is_ipv4_q && ipv4_sum_q[15:0] != ~(16'(ipv4_sum_q[19:16]));
   // A NACK may carry the length of the packet that it answers (NACK-4).
   assign bad_udp_length =
@@ -161,7 +169,6 @@ module mrc_rx_decoder
     request.trimmed = trimmed;
     request.last_hop = last_hop_q;
     request.marked = marked_q;
-    request.entropy = entropy_of(udp.source_port, flow_label_q, settings_i.entropy_swap);
     request.udp_length = udp.length;
     if (has_time_word && time_word.ftype == FtypeTimestamp) begin
       request.timestamp = time_word.timestamp;
@@ -224,7 +231,9 @@ module mrc_rx_decoder
     endpoint.is_ipv4 = is_ipv4_q;
     endpoint.source_ip = source_ip_q;
     endpoint.udp_port = udp.source_port;
+    endpoint.destination_port = udp.destination_port;
     endpoint.flow_label = flow_label_q;
+    endpoint.pkey = bth.pkey;
     if (endpoint.is_response) begin
       endpoint.timestamp = eeth.timestamp;
     end else begin
@@ -239,6 +248,7 @@ module mrc_rx_decoder
 
   // The verdict if the iCRC matches. `icrc_ok` says whether there is an iCRC to match.
   parsed_t parsed_q;
+  logic is_only_short_q;  // The write is taken for trimmed, though its DSCP does not say so.
 
   always_ff @(posedge clk_i) begin
     valid_o <= rst_ni && valid_q;
@@ -250,6 +260,7 @@ module mrc_rx_decoder
           bth.tver != '0 || !trimmed && ($signed(payload_length) < 0 || bad_udp_length) ||
           is_endpoint(bth.opcode) && (bth.dqp != EndpointQpn || endpoint_op > EndpointOpEvProbe);
 
+      is_only_short_q <= trimmed && !trim_dscp_q;
       parsed_q.qpn <= bth.dqp;
       parsed_q.icrc_ok <= inner_end_q <= frame_end_q && inner_end_q[1:0] == bth_end_q[1:0] &&
           inner_end_q >= bth_end_q + IcrcBytes;
@@ -262,9 +273,8 @@ module mrc_rx_decoder
       else if (index_q == words_t'(MaxFrameBytes / BeatBytes)) begin
         parsed_q.verdict <= RxVerdictOversize;
       end else if (!is_mrc_q || !reaches(bth_end_q)) parsed_q.verdict <= RxVerdictNotMrc;
-      else if (!our_address_q || udp.destination_port != settings_i.udp_port) begin
-        parsed_q.verdict <= RxVerdictNotOurs;
-      end else if (bad_checksum) parsed_q.verdict <= RxVerdictBadChecksum;
+      else if (!our_address_q || !our_port) parsed_q.verdict <= RxVerdictNotOurs;
+      else if (bad_checksum) parsed_q.verdict <= RxVerdictBadChecksum;
       else if (!is_for_mrc(bth.opcode)) parsed_q.verdict <= RxVerdictWrongOpcode;
       else if (is_malformed) parsed_q.verdict <= RxVerdictMalformed;
       else if (bth.opcode == OpEndpointRequest && !can_be_answered) begin
@@ -285,6 +295,11 @@ module mrc_rx_decoder
     if (has_bth(parsed_q.verdict) && parsed_q.verdict != RxVerdictNotOurs &&
         !parsed_q.request.trimmed && !parsed_o.icrc_ok) begin
       parsed_o.verdict = RxVerdictBadIcrc;
+    end
+    // The write is whole, so it is its UDP length that is wrong.
+    if (is_only_short_q && parsed_o.icrc_ok) begin
+      parsed_o.request.trimmed = 1'b0;
+      if (parsed_q.verdict == RxVerdictRequest) parsed_o.verdict = RxVerdictMalformed;
     end
   end
 

@@ -114,6 +114,7 @@ module mrc_rx_parser
       .command_taken_i,
       .command_i,
       .operands_i,
+      .entropy_swap_i(settings_i.entropy_swap),
       .lookup_i(decoded_valid),
       .slot_i(decoded.qpn[SlotBits-1:0] - settings_i.qpn_base[SlotBits-1:0]),
       .is_ipv4_i(decoded.endpoint.is_ipv4),
@@ -203,6 +204,8 @@ module mrc_rx_parser
     request = parsed.request;
     request.qp = slot_t'(slot);
     request.generation = peer.generation;
+    request.entropy =
+        entropy_of(parsed.endpoint.udp_port, parsed.endpoint.flow_label, peer.entropy_swap);
     request.arrival_time = now_i[15:0];
     request.no_buffer = has_payload && !has_buffer_i;
     if (!has_payload || !has_buffer_i) request.words = '0;

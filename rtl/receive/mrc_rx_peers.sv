@@ -15,6 +15,7 @@ module mrc_rx_peers
     input logic      command_taken_i,  // The responder takes `command_i`.
     input command_t  command_i,
     input operands_t operands_i,
+    input logic      entropy_swap_i,   // The NIC's default.
 
     input  logic                   lookup_i,
     input  logic [$clog2(Qps)-1:0] slot_i,
@@ -30,6 +31,7 @@ module mrc_rx_peers
 
   typedef struct packed {
     logic connected;
+    logic entropy_swap;
     generation_t generation;
     address_t address;
   } peer_t;
@@ -41,6 +43,7 @@ module mrc_rx_peers
 
   always_comb begin
     commanded.connected = command_i.operation == OperationQpRtr;
+    commanded.entropy_swap = swaps_entropy(operands_i.qp_entropy_order, entropy_swap_i);
     commanded.generation = command_i.generation;
     commanded.address.is_ipv4 = operands_i.qp_envelope == EnvelopeIpv4;
     commanded.address.ip = operands_i.qp_peer_ip;
@@ -66,6 +69,7 @@ module mrc_rx_peers
       matches_q[0] <= '{
           connected: stored.connected,
           is_source: stored.address == source_q,
+          entropy_swap: stored.entropy_swap,
           generation: stored.generation
       };
     end

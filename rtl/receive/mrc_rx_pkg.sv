@@ -200,13 +200,14 @@ package mrc_rx_pkg;
     logic icrc_ok;
     request_t request;  // The BTH fields and `trimmed` are filled in for any frame.
     control_t control;
-    endpoint_t endpoint;
+    endpoint_t endpoint;  // Its addresses, ports and flow label are filled in for any frame.
   } parsed_t;
 
   // How a frame's source compares with the peer of the slot that it names.
   typedef struct packed {
     logic connected;
     logic is_source;
+    logic entropy_swap;
     generation_t generation;
   } peer_match_t;
 

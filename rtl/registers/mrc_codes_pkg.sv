@@ -21,6 +21,7 @@ package mrc_codes_pkg;
     OperationProfileField = 8'd23,
     OperationPortDeny = 8'd24,
     OperationEvProbe = 8'd25,
+    OperationPortSet = 8'd26,
     OperationRegionSet = 8'd32,
     OperationRegionClear = 8'd33
   } operation_e;
@@ -84,6 +85,20 @@ package mrc_codes_pkg;
     BusyNoBitmap = 2'd1,
     BusyNoResource = 2'd2
   } busy_e;
+
+  // Which half of a QP's entropy words is the UDP port (A-16).
+  typedef enum logic [1:0] {
+    QpEntropyOrderAsNic = 2'd0,
+    QpEntropyOrderPortHigh = 2'd1,
+    QpEntropyOrderPortLow = 2'd2
+  } qp_entropy_order_e;
+
+  // Which bit of a QP's port masks is plane 0 (A-20).
+  typedef enum logic [1:0] {
+    QpPortNumberingAsNic = 2'd0,
+    QpPortNumberingFromOne = 2'd1,
+    QpPortNumberingFromZero = 2'd2
+  } qp_port_numbering_e;
 
   // The part of an EV that holds a generated field.
   typedef enum logic [1:0] {

@@ -27,20 +27,20 @@
 #define MRC_REG_EV_SCORE 0x094 /* [5:0] Set by EV_QUERY. */
 
 /* Reads as 0. */
-#define MRC_REG_COMMAND 0x0c0 /* [31:0] Bits 7:0 are the operation; bits 31:16 the QP slot or profile. */
+#define MRC_REG_COMMAND 0x0c0 /* [31:0] Bits 7:0 are the operation; bits 31:16 the QP slot, profile or plane. */
 
 /* For the whole NIC. Read-only once ENABLE is 1. */
 #define MRC_REG_ENABLE 0x100 /* [0:0] Starts the NIC. Only a reset clears it. */
 #define MRC_REG_CYCLES_PER_TICK 0x104 /* [11:0] Clock cycles in 128 ns; 0 means 4096. */
 #define MRC_REG_PLANE_CREDITS 0x108 /* [7:0] Frames that each MAC can hold. */
 #define MRC_REG_QPN_BASE 0x10c /* [23:0] QP number of slot 0. */
-#define MRC_REG_MAC 0x110 /* [47:0] Source Ethernet address. */
+#define MRC_REG_MAC 0x110 /* [47:0] Source Ethernet address of a plane that has no PORT_MAC. */
 #define MRC_REG_IPV4 0x118 /* [31:0] Own IPv4 address. */
 #define MRC_REG_IPV6 0x11c /* [127:0] Own IPv6 address. */
-#define MRC_REG_UDP_PORT 0x12c /* [15:0] UDP destination port, sent and expected. */
+#define MRC_REG_UDP_PORT 0x12c /* [15:0] UDP destination port: sent by default, and taken besides 4791 and 4971. */
 #define MRC_REG_HOP_LIMIT 0x130 /* [7:0] Hop limit and TTL. */
-#define MRC_REG_CONTROL_PKEY 0x134 /* [15:0] P_Key of SACKs, NACKs and probes. */
-#define MRC_REG_ENTROPY_SWAP 0x138 /* [0:0] Puts the UDP port in the lower half of an entropy word. */
+#define MRC_REG_CONTROL_PKEY 0x134 /* [16:0] Default P_Key of SACKs, NACKs, probes and endpoint frames; with bit 16, each QP's own. */
+#define MRC_REG_ENTROPY_SWAP 0x138 /* [0:0] By default, the UDP port is the lower half of an entropy word. */
 #define MRC_REG_NACK_BEYOND_WINDOW 0x13c /* [0:0] Answers a PSN beyond the window with a NACK, not silence. */
 #define MRC_REG_DSCP_NO_TRIM 0x140 /* [5:0] Data that may not be trimmed. */
 #define MRC_REG_DSCP_TRIMMABLE 0x144 /* [5:0] Data that may be trimmed. */
@@ -49,7 +49,7 @@
 #define MRC_REG_DSCP_TRIMMED_LASTHOP 0x150 /* [5:0] Trimmed by the last switch. */
 #define MRC_REG_DSCP_CONTROL 0x154 /* [5:0] SACKs, NACKs and ACKs. */
 #define MRC_REG_PORT_STATUS_PERIOD 0x158 /* [27:0] Ticks between port status updates while a port is down; 0 sends none. */
-#define MRC_REG_PORTS_FROM_ZERO 0x15c /* [0:0] Plane 0 is bit 0 of a port mask, not bit 1. */
+#define MRC_REG_PORTS_FROM_ZERO 0x15c /* [0:0] By default, plane 0 is bit 0 of a port mask, not bit 1. */
 #define MRC_REG_ENDPOINT_SERVICE_TIME 0x160 /* [0:0] Endpoint responses report service time (EP-4). */
 
 /* Operands of QP_INIT. */
@@ -65,7 +65,7 @@
 
 /* Operands of QP_RTR; QP_UPDATE reads some again. QP_RTS reads QP_PMTU, QP_PKEY, QP_DYNAMIC_MPR and QP_TIMESTAMPS too, so they must be the same for both. */
 #define MRC_REG_QP_PEER_QPN 0x280 /* [23:0] The peer's QP number. */
-#define MRC_REG_QP_PEER_MAC 0x284 /* [47:0] Destination Ethernet address. */
+#define MRC_REG_QP_PEER_MAC 0x284 /* [47:0] Destination Ethernet address on a plane that has no PORT_NEXT_HOP. */
 #define MRC_REG_QP_PEER_IP 0x28c /* [127:0] The peer's address; IPv4 in the low 32 bits. */
 #define MRC_REG_QP_ENVELOPE 0x29c /* [2:0] Headers before the BTH. */
 #define MRC_REG_QP_USID_TEMPLATE 0x2a0 /* [127:0] Outer destination, before the EV's bits are ORed in. */
@@ -86,6 +86,10 @@
 #define MRC_REG_QP_AUTO_PENALTY 0x2f4 /* [0:0] Raises the penalty as the RX buffer fills. */
 #define MRC_REG_QP_RESTORE_CWND 0x2f8 /* [0:0] Tells the sender to restore its window when a penalty ends. */
 #define MRC_REG_QP_BUSY 0x2fc /* [1:0] Turns new packets away with a NACK, for the sender to retry. */
+#define MRC_REG_QP_UDP_PORT 0x300 /* [15:0] UDP destination port sent; 0 takes UDP_PORT. */
+#define MRC_REG_QP_CONTROL_PKEY 0x304 /* [15:0] P_Key of SACKs, NACKs, probes and endpoint frames; 0 takes CONTROL_PKEY. */
+#define MRC_REG_QP_ENTROPY_ORDER 0x308 /* [1:0] How SACKs and NACKs return an entropy. */
+#define MRC_REG_QP_PORT_NUMBERING 0x30c /* [1:0] Where planes are in port masks, sent and received. */
 
 /* Operands of QP_RTS. */
 #define MRC_REG_QP_SQ_PSN 0x380 /* [23:0] First PSN sent. */
@@ -136,6 +140,8 @@
 #define MRC_REG_FIELD_MAX 0x4c4 /* [15:0] The field's maximum value. */
 #define MRC_REG_DENIED_PORTS 0x4c8 /* [7:0] Planes that PORT_DENY takes out of use. */
 #define MRC_REG_ENDPOINT_ID 0x4cc /* [15:0] Id of the probe that EV_PROBE sends. */
+#define MRC_REG_PORT_MAC 0x4d0 /* [47:0] The plane's own Ethernet address; 0 takes MAC. */
+#define MRC_REG_PORT_NEXT_HOP 0x4d8 /* [47:0] The Ethernet address of the plane's switch; 0 takes QP_PEER_MAC. */
 
 /* Operands of the region commands. */
 #define MRC_REG_REGION_KEY 0x500 /* [31:0] Local and remote key. */
@@ -271,6 +277,7 @@ enum mrc_operation {
   MRC_OPERATION_PROFILE_FIELD = 23, /* Generates one field of every EV of a profile. */
   MRC_OPERATION_PORT_DENY = 24, /* Takes the planes of DENIED_PORTS out of use, and the others back. */
   MRC_OPERATION_EV_PROBE = 25, /* Sends an EV probe to the peer of a QP, on EV_INDEX. */
+  MRC_OPERATION_PORT_SET = 26, /* Gives a plane its Ethernet addresses, at any time (MRC 11.5). */
   MRC_OPERATION_REGION_SET = 32, /* Registers a region, or replaces the one that has its key. */
   MRC_OPERATION_REGION_CLEAR = 33, /* Removes the region that has REGION_KEY, if there is one. */
 };
@@ -280,7 +287,7 @@ enum mrc_command_status {
   MRC_COMMAND_STATUS_OK = 0, /* The command was carried out. */
   MRC_COMMAND_STATUS_DISABLED = 1, /* ENABLE is 0. */
   MRC_COMMAND_STATUS_BAD_COMMAND = 2, /* The operation is unknown. */
-  MRC_COMMAND_STATUS_BAD_INDEX = 3, /* There is no such slot or profile. */
+  MRC_COMMAND_STATUS_BAD_INDEX = 3, /* There is no such slot, profile or plane. */
   MRC_COMMAND_STATUS_BAD_STATE = 4, /* The QP is in the wrong state. */
   MRC_COMMAND_STATUS_BAD_OPERAND = 5, /* An operand is out of range. */
   MRC_COMMAND_STATUS_KEY_COLLISION = 6, /* Another region's key equals REGION_KEY modulo REGIONS. */
@@ -333,6 +340,20 @@ enum mrc_busy {
   MRC_BUSY_NO = 0, /* New packets are accepted. */
   MRC_BUSY_NO_BITMAP = 1, /* New packets get a NO_BITMAP NACK. */
   MRC_BUSY_NO_RESOURCE = 2, /* New packets get a NO_RESOURCE NACK. */
+};
+
+/* Which half of a QP's entropy words is the UDP port. */
+enum mrc_qp_entropy_order {
+  MRC_QP_ENTROPY_ORDER_AS_NIC = 0, /* As ENTROPY_SWAP says. */
+  MRC_QP_ENTROPY_ORDER_PORT_HIGH = 1, /* The upper half. */
+  MRC_QP_ENTROPY_ORDER_PORT_LOW = 2, /* The lower half. */
+};
+
+/* Which bit of a QP's port masks is plane 0. */
+enum mrc_qp_port_numbering {
+  MRC_QP_PORT_NUMBERING_AS_NIC = 0, /* As PORTS_FROM_ZERO says. */
+  MRC_QP_PORT_NUMBERING_FROM_ONE = 1, /* Bit 1. */
+  MRC_QP_PORT_NUMBERING_FROM_ZERO = 2, /* Bit 0. */
 };
 
 /* The part of an EV that holds a generated field. */

@@ -61,7 +61,7 @@ package mrc_regs_pkg;
     logic [127:0] ipv6;
     logic [15:0] udp_port;
     logic [7:0] hop_limit;
-    logic [15:0] control_pkey;
+    logic [16:0] control_pkey;
     logic entropy_swap;
     logic nack_beyond_window;
     logic [5:0] dscp_no_trim;
@@ -81,6 +81,7 @@ package mrc_regs_pkg;
     qpn_base: 24'd256,
     udp_port: 16'd4791,
     hop_limit: 8'd64,
+    control_pkey: 17'd65536,
     dscp_no_trim: 6'd24,
     dscp_trimmable: 6'd26,
     dscp_retx: 6'd34,
@@ -122,6 +123,10 @@ package mrc_regs_pkg;
     logic qp_auto_penalty;
     logic qp_restore_cwnd;
     logic [1:0] qp_busy;
+    logic [15:0] qp_udp_port;
+    logic [15:0] qp_control_pkey;
+    logic [1:0] qp_entropy_order;
+    logic [1:0] qp_port_numbering;
     logic [23:0] qp_sq_psn;
     logic [15:0] qp_sq_msn;
     logic [15:0] qp_sq_rqmsn;
@@ -166,6 +171,8 @@ package mrc_regs_pkg;
     logic [15:0] field_max;
     logic [7:0] denied_ports;
     logic [15:0] endpoint_id;
+    logic [47:0] port_mac;
+    logic [47:0] port_next_hop;
     logic [31:0] region_key;
     logic [63:0] region_base;
     logic [47:0] region_length;
@@ -187,6 +194,7 @@ package mrc_regs_pkg;
     qp_sack_threshold: 24'd16384,
     qp_trim_nack: 1'd1,
     qp_sq_msn: 16'd1,
+    qp_sq_rqmsn: 16'd1,
     qp_mpr: 8'd4,
     qp_max_wimm: 8'd32,
     qp_timeout: 5'd6,

@@ -1,5 +1,6 @@
 mrc_sprayer_pkg.sv
 mrc_planes.sv
+mrc_port_macs.sv
 mrc_ev_profiles.sv
 mrc_ev_generator.sv
 mrc_ev_health.sv

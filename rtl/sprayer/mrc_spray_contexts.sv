@@ -10,7 +10,8 @@ module mrc_spray_contexts
 #(
     parameter int Qps = 64
 ) (
-    input logic clk_i,
+    input logic      clk_i,
+    input settings_t settings_i,  // The defaults of a route.
 
     input  logic           read_i,
     input  slot_t          qp_i,
@@ -30,11 +31,18 @@ module mrc_spray_contexts
 
   localparam int SlotBits = $clog2(Qps);
 
-  logic write_context, write_route, unused_operands;
+  logic write_context, write_route, ports_from_zero, unused_registers;
+  logic [15:0] destination_port, control_pkey;
   spray_context_t context_d;
   route_t route_d;
 
-  assign unused_operands = ^operands_i;
+  assign unused_registers = ^{operands_i, settings_i};
+  assign destination_port =
+      operands_i.qp_udp_port != '0 ? operands_i.qp_udp_port : settings_i.udp_port;
+  assign control_pkey = operands_i.qp_control_pkey != '0 ? operands_i.qp_control_pkey :
+      control_pkey_of(settings_i.control_pkey, operands_i.qp_pkey);
+  assign ports_from_zero = operands_i.qp_port_numbering == QpPortNumberingAsNic ?
+      settings_i.ports_from_zero : operands_i.qp_port_numbering == QpPortNumberingFromZero;
 
   always_ff @(posedge clk_i) if (read_i) qp_o <= qp_i;
 
@@ -74,7 +82,11 @@ module mrc_spray_contexts
               segment_template: operands_i.qp_segment_template,
               pkey: operands_i.qp_pkey,
               timestamps: operands_i.qp_timestamps,
-              peer_trim_nack: operands_i.qp_peer_trim_nack
+              peer_trim_nack: operands_i.qp_peer_trim_nack,
+              destination_port: destination_port,
+              control_pkey: control_pkey,
+              entropy_swap: swaps_entropy(operands_i.qp_entropy_order, settings_i.entropy_swap),
+              ports_from_zero: ports_from_zero
           };
         end
         OperationQpRts: begin

@@ -17,6 +17,10 @@ module mrc_spray_frames
     input path_t    path_i,
     input entropy_t entropy_i,
 
+    // The plane's Ethernet addresses.
+    input logic [47:0] source_mac_i,
+    input logic [47:0] next_hop_i,
+
     // What the picker or the prober did.
     input logic                acted_i,
     input spray_action_e       action_i,
@@ -29,8 +33,9 @@ module mrc_spray_frames
     input reply_t              reply_i,
 
     // An answer that has no QP: `reply_i` goes back the way that its request came.
-    input logic      direct_i,
-    input endpoint_t request_i,
+    input logic             direct_i,
+    input endpoint_t        request_i,
+    input logic      [16:0] control_pkey_i,  // The register CONTROL_PKEY.
 
     output logic sent_o,
     output logic frame_room_o,
@@ -67,6 +72,7 @@ module mrc_spray_frames
         kind: !packet_popped_i ? FrameControl : has_ev ? FrameData : FrameDiscard,
         qp: qp_i,
         plane: plane_i,
+        source_mac: source_mac_i,
         route: route_i,
         path: path_i,
         write: packet_i.write,
@@ -74,10 +80,13 @@ module mrc_spray_frames
         stamped: reply_i.stamped,
         trimmed_udp_length: reply_i.trimmed_udp_length
     };
+    frame.route.peer_mac = next_hop_i;
     if (direct_i) begin
       frame.route.peer_mac = request_i.source_mac;
       frame.route.peer_ip = request_i.source_ip;
       frame.route.envelope = request_i.is_ipv4 ? EnvelopeIpv4 : EnvelopeIpv6;
+      frame.route.destination_port = request_i.destination_port;
+      frame.route.control_pkey = control_pkey_of(control_pkey_i, request_i.pkey);
       frame.path.udp_port = request_i.udp_port;
       frame.path.flow_label = request_i.flow_label;
     end else if (action_i inside {SprayActionProbe, SprayActionScout}) begin

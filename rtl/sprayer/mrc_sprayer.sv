@@ -152,7 +152,7 @@ module mrc_sprayer
   logic [ProfileBits-1:0] profile;
   entropy_t entropy;
 
-  // The index of a profile command is no slot, and the context that it reads goes unused.
+  // The index of a profile or port command is no slot, and the context that it reads goes unused.
   assign profile = source_q.command && operation_q != OperationEvQuery ?
       qp[ProfileBits-1:0] : qp_context.profile[ProfileBits-1:0];
   assign named_ev = source_q.command ? commanded_ev : scored_ev;
@@ -168,7 +168,7 @@ module mrc_sprayer
 
   assign ev = ev_t'({row_q[RowBits-1:0], plane_q[PlaneBits-1:0]});
   assign entropy = entropy_of(
-      path.udp_port, route.envelope == EnvelopeIpv4 ? '0 : path.flow_label, settings_i.entropy_swap
+      path.udp_port, route.envelope == EnvelopeIpv4 ? '0 : path.flow_label, route.entropy_swap
   );
 
   assign query_valid_o = commanded && operation_q == OperationEvQuery;
@@ -284,7 +284,7 @@ module mrc_sprayer
   end
 
   mrc_spray_contexts #(.Qps(Qps)) u_contexts (
-      .clk_i,
+      .clk_i, .settings_i,
       .read_i(eligible != '0), .qp_i(next_qp), .qp_o(qp), .context_o(qp_context), .route_o(route),
       .write_i(picker_writes_context || scorer_writes || prober_writes || endpoint_writes),
       .context_i(context_d), .now_i(now_q),
@@ -314,11 +314,21 @@ module mrc_sprayer
   // ---- The pushes ----
 
   logic sent, unused_command;
+  logic [47:0] source_mac, next_hop;
 
   assign unused_command = command_i.is_new;
 
-  mrc_spray_frames u_frames (
+  mrc_port_macs #(.Planes(Planes)) u_port_macs (
       .clk_i, .rst_ni,
+      .write_i(commanded && operation_q == OperationPortSet), .write_plane_i(qp[PlaneBits-1:0]),
+      .source_i(operands_i.port_mac), .next_hop_i(operands_i.port_next_hop),
+      .plane_i(plane_q[PlaneBits-1:0]),
+      .default_source_i(settings_i.mac), .default_next_hop_i(route.peer_mac),
+      .source_o(source_mac), .next_hop_o(next_hop)
+  );
+
+  mrc_spray_frames u_frames (
+      .clk_i, .rst_ni, .source_mac_i(source_mac), .next_hop_i(next_hop),
       .qp_i(qp), .route_i(route), .plane_i(plane_q), .ev_i(ev), .path_i(path), .entropy_i(entropy),
       .generation_i(qp_context.generation), .no_path_i(no_path), .path_found_i(path_found),
       .acted_i(picker_acted || probe),
@@ -326,7 +336,7 @@ module mrc_sprayer
                 reverse_probe ? SprayActionScout : SprayActionProbe),
       .packet_popped_i(staged_ready_o), .read_failed_i(read_failed), .packet_i(staged_i),
       .serial_i(qp_context.serial), .reply_i(source_q.endpoint ? answer : reply),
-      .direct_i(direct), .request_i(endpoint_i),
+      .direct_i(direct), .request_i(endpoint_i), .control_pkey_i(settings_i.control_pkey),
       .sent_o(sent), .frame_room_o(frame_room), .outcome_room_o(outcome_room),
       .frame_valid_o, .frame_ready_i, .frame_o,
       .outcome_valid_o, .outcome_ready_i, .outcome_o,

@@ -130,8 +130,8 @@ module mrc_framer
   mrc_srv6_insert u_srv6_insert (
       .clk_i,
       .rst_ni,
-      .mac_i(settings_i.mac),
       .valid_i(new_frame),
+      .source_mac_i(frame_q.source_mac),
       .qp_i(frame_q.qp),
       .route_i(frame_q.route),
       .path_i(frame_q.path),

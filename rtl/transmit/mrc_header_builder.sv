@@ -83,7 +83,7 @@ module mrc_header_builder
   function automatic logic [32*UdpDwords-1:0] udp();
     logic trim = is_control(OpNack) && control.code inside {NackTrimmed, NackTrimmedLasthop};
     return {
-      {frame_i.path.udp_port, settings_i.udp_port},
+      {frame_i.path.udp_port, route.destination_port},
       {trim ? frame_i.trimmed_udp_length : udp_length_i, 16'd0}
     };
   endfunction
@@ -104,7 +104,7 @@ module mrc_header_builder
     logic has_psn = !is_control(OpProbe) && !(is_control(OpSack) && control.pr);
     logic to_node = is_control(OpEndpointRequest) || is_control(OpEndpointResponse);
     return {
-      {control.opcode, 8'd0, is_control(OpAck) ? route.pkey : settings_i.control_pkey},
+      {control.opcode, 8'd0, is_control(OpAck) ? route.pkey : route.control_pkey},
       {8'd0, to_node ? EndpointQpn : route.peer_qpn},
       {2'd0, rtx, 5'd0, has_psn ? control.psn : 24'd0}
     };

@@ -8,11 +8,11 @@ module mrc_srv6_insert
   import mrc_trace_pkg::*;
   import mrc_transmit_pkg::*;
 (
-    input logic        clk_i,
-    input logic        rst_ni,
-    input logic [47:0] mac_i,
+    input logic clk_i,
+    input logic rst_ni,
 
     input  logic           valid_i,
+    input  logic [47:0]    source_mac_i,
     input  slot_t          qp_i,
     input  route_t         route_i,
     input  path_t          path_i,
@@ -44,6 +44,7 @@ module mrc_srv6_insert
   slot_t qp_q;
   envelope_e envelope_q;
   logic [31:0] peer_mac_q;  // Without the 2-byte prefix.
+  logic [47:0] source_mac_q;
   logic [127:0] destination_q, segment_q;
 
   assign unused_fields = ^{route_i, path_i};
@@ -56,6 +57,7 @@ module mrc_srv6_insert
       qp_q <= qp_i;
       envelope_q <= route_i.envelope;
       peer_mac_q <= route_i.peer_mac[31:0];
+      source_mac_q <= source_mac_i;
       destination_q <= route_i.usid_template | path_i.usid;
       case (route_i.envelope)
         EnvelopeSrv6Srh: segment_q <= route_i.segment_template | path_i.segment;
@@ -68,7 +70,7 @@ module mrc_srv6_insert
   // ---- The headers ----
 
   function automatic logic [32*EthernetDwords-1:0] ethernet();
-    return {peer_mac_q, mac_i, envelope_q == EnvelopeIpv4 ? EthertypeIpv4 : EthertypeIpv6};
+    return {peer_mac_q, source_mac_q, envelope_q == EnvelopeIpv4 ? EthertypeIpv4 : EthertypeIpv6};
   endfunction
 
   function automatic ipv6_t outer();

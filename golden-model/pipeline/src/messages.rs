@@ -2,7 +2,7 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-use mrc_protocol::endpoint::Message;
+use mrc_protocol::endpoint::{Message, PortNumbering};
 use mrc_protocol::generator::Generator;
 use mrc_protocol::packet::{Data, Reply};
 use mrc_protocol::path_scorer::{self, ProbeId};
@@ -11,7 +11,7 @@ use mrc_protocol::regions::Domain;
 use mrc_protocol::sprayer::Steering;
 use mrc_protocol::{Bytes, Ev, Plane, Set, Time, nscc, requester, responder};
 use mrc_registers::{Envelope, EventKind};
-use mrc_wire::{Aeth, Bth, CcState, Mac, Neth, Psn, Qpn, Seth, Tseth};
+use mrc_wire::{Aeth, Bth, CcState, EntropyOrder, Mac, Neth, Psn, Qpn, Seth, Tseth};
 
 use crate::ports::Completion;
 
@@ -51,6 +51,7 @@ pub enum Command {
     EvDeny(Ev, bool),
     Generate(Generator),
     PortDeny(Set),
+    PortSet(PortMacs),
     EvProbe {
         ev: Ev,
         id: u16,
@@ -66,6 +67,13 @@ pub struct SpraySettings {
     pub ev_events: bool,
 }
 
+/// A plane's Ethernet addresses (MRC 11.5). Each that is `None` has its default.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PortMacs {
+    pub source: Option<Mac>,
+    pub next_hop: Option<Mac>,
+}
+
 /// What all frames of a QP have in common.
 #[derive(Clone, Copy, Debug)]
 pub struct Route {
@@ -78,6 +86,10 @@ pub struct Route {
     pub pkey: u16,
     pub timestamps: bool,
     pub peer_trim_nack: bool,
+    pub destination_port: u16,
+    pub control_pkey: u16,
+    pub entropy_order: EntropyOrder,
+    pub port_numbering: PortNumbering,
 }
 
 impl Route {
@@ -101,6 +113,10 @@ impl Default for Route {
             pkey: 0,
             timestamps: false,
             peer_trim_nack: false,
+            destination_port: 0,
+            control_pkey: 0,
+            entropy_order: EntropyOrder::PortHigh,
+            port_numbering: PortNumbering::FromOne,
         }
     }
 }
@@ -109,6 +125,7 @@ impl Default for Route {
 #[derive(Clone, Copy, Debug)]
 pub struct Peer {
     pub address: IpAddr,
+    pub entropy_order: EntropyOrder,
     pub generation: u8,
 }
 
@@ -192,7 +209,9 @@ pub struct EndpointRequest {
     pub mac: Mac,
     pub source: IpAddr,
     pub udp_port: u16,
+    pub destination_port: u16,
     pub flow_label: u16,
+    pub pkey: u16,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -239,6 +258,8 @@ pub enum Departure {
 #[derive(Clone, Copy, Debug)]
 pub struct Frame {
     pub slot: Slot,
+    pub source_mac: Mac,
+    pub next_hop: Mac,
     pub route: Route,
     pub path: Path,
     pub plane: Plane,

@@ -39,6 +39,8 @@ codes! {
         PortDeny = 24 "PORT_DENY",
         /// Sends an EV probe to the peer of a QP, on EV_INDEX.
         EvProbe = 25 "EV_PROBE",
+        /// Gives a plane its Ethernet addresses, at any time (MRC 11.5).
+        PortSet = 26 "PORT_SET",
         /// Registers a region, or replaces the one that has its key.
         RegionSet = 32 "REGION_SET",
         /// Removes the region that has REGION_KEY, if there is one.
@@ -55,7 +57,7 @@ codes! {
         Disabled = 1 "DISABLED",
         /// The operation is unknown.
         BadCommand = 2 "BAD_COMMAND",
-        /// There is no such slot or profile.
+        /// There is no such slot, profile or plane.
         BadIndex = 3 "BAD_INDEX",
         /// The QP is in the wrong state.
         BadState = 4 "BAD_STATE",
@@ -149,6 +151,30 @@ codes! {
         NoBitmap = 1 "NO_BITMAP",
         /// New packets get a NO_RESOURCE NACK.
         NoResource = 2 "NO_RESOURCE",
+    }
+}
+
+codes! {
+    /// Which half of a QP's entropy words is the UDP port.
+    QpEntropyOrder, None, {
+        /// As ENTROPY_SWAP says.
+        AsNic = 0 "AS_NIC",
+        /// The upper half.
+        PortHigh = 1 "PORT_HIGH",
+        /// The lower half.
+        PortLow = 2 "PORT_LOW",
+    }
+}
+
+codes! {
+    /// Which bit of a QP's port masks is plane 0.
+    QpPortNumbering, None, {
+        /// As PORTS_FROM_ZERO says.
+        AsNic = 0 "AS_NIC",
+        /// Bit 1.
+        FromOne = 1 "FROM_ONE",
+        /// Bit 0.
+        FromZero = 2 "FROM_ZERO",
     }
 }
 

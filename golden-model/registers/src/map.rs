@@ -45,7 +45,7 @@ pub const QP_STATE: Register = Register { name: "QP_STATE", at: 0x08c, bits: 3, 
 pub const EV_STATE: Register = Register { name: "EV_STATE", at: 0x090, bits: 2, reset: 0, kind: Kind::Status };
 /// Set by EV_QUERY.
 pub const EV_SCORE: Register = Register { name: "EV_SCORE", at: 0x094, bits: 6, reset: 0, kind: Kind::Status };
-/// Bits 7:0 are the operation; bits 31:16 the QP slot or profile.
+/// Bits 7:0 are the operation; bits 31:16 the QP slot, profile or plane.
 pub const COMMAND: Register = Register { name: "COMMAND", at: 0x0c0, bits: 32, reset: 0, kind: Kind::Command };
 /// Starts the NIC. Only a reset clears it.
 pub const ENABLE: Register = Register { name: "ENABLE", at: 0x100, bits: 1, reset: 0, kind: Kind::Setting };
@@ -55,19 +55,19 @@ pub const CYCLES_PER_TICK: Register = Register { name: "CYCLES_PER_TICK", at: 0x
 pub const PLANE_CREDITS: Register = Register { name: "PLANE_CREDITS", at: 0x108, bits: 8, reset: 4, kind: Kind::Setting };
 /// QP number of slot 0.
 pub const QPN_BASE: Register = Register { name: "QPN_BASE", at: 0x10c, bits: 24, reset: 256, kind: Kind::Setting };
-/// Source Ethernet address.
+/// Source Ethernet address of a plane that has no PORT_MAC.
 pub const MAC: Register = Register { name: "MAC", at: 0x110, bits: 48, reset: 0, kind: Kind::Setting };
 /// Own IPv4 address.
 pub const IPV4: Register = Register { name: "IPV4", at: 0x118, bits: 32, reset: 0, kind: Kind::Setting };
 /// Own IPv6 address.
 pub const IPV6: Register = Register { name: "IPV6", at: 0x11c, bits: 128, reset: 0, kind: Kind::Setting };
-/// UDP destination port, sent and expected (A-1).
+/// UDP destination port: sent by default, and taken besides 4791 and 4971 (A-1).
 pub const UDP_PORT: Register = Register { name: "UDP_PORT", at: 0x12c, bits: 16, reset: 4791, kind: Kind::Setting };
 /// Hop limit and TTL.
 pub const HOP_LIMIT: Register = Register { name: "HOP_LIMIT", at: 0x130, bits: 8, reset: 64, kind: Kind::Setting };
-/// P_Key of SACKs, NACKs and probes (A-22).
-pub const CONTROL_PKEY: Register = Register { name: "CONTROL_PKEY", at: 0x134, bits: 16, reset: 0, kind: Kind::Setting };
-/// Puts the UDP port in the lower half of an entropy word (A-16).
+/// Default P_Key of SACKs, NACKs, probes and endpoint frames; with bit 16, each QP's own (A-22).
+pub const CONTROL_PKEY: Register = Register { name: "CONTROL_PKEY", at: 0x134, bits: 17, reset: 65536, kind: Kind::Setting };
+/// By default, the UDP port is the lower half of an entropy word (A-16).
 pub const ENTROPY_SWAP: Register = Register { name: "ENTROPY_SWAP", at: 0x138, bits: 1, reset: 0, kind: Kind::Setting };
 /// Answers a PSN beyond the window with a NACK, not silence (A-2).
 pub const NACK_BEYOND_WINDOW: Register = Register { name: "NACK_BEYOND_WINDOW", at: 0x13c, bits: 1, reset: 0, kind: Kind::Setting };
@@ -85,7 +85,7 @@ pub const DSCP_TRIMMED_LASTHOP: Register = Register { name: "DSCP_TRIMMED_LASTHO
 pub const DSCP_CONTROL: Register = Register { name: "DSCP_CONTROL", at: 0x154, bits: 6, reset: 48, kind: Kind::Setting };
 /// Ticks between port status updates while a port is down; 0 sends none.
 pub const PORT_STATUS_PERIOD: Register = Register { name: "PORT_STATUS_PERIOD", at: 0x158, bits: 28, reset: 0, kind: Kind::Setting };
-/// Plane 0 is bit 0 of a port mask, not bit 1 (A-20).
+/// By default, plane 0 is bit 0 of a port mask, not bit 1 (A-20).
 pub const PORTS_FROM_ZERO: Register = Register { name: "PORTS_FROM_ZERO", at: 0x15c, bits: 1, reset: 0, kind: Kind::Setting };
 /// Endpoint responses report service time (EP-4).
 pub const ENDPOINT_SERVICE_TIME: Register = Register { name: "ENDPOINT_SERVICE_TIME", at: 0x160, bits: 1, reset: 0, kind: Kind::Setting };
@@ -109,7 +109,7 @@ pub const QP_SCOUT_PERIOD: Register = Register { name: "QP_SCOUT_PERIOD", at: 0x
 pub const QP_DOMAIN: Register = Register { name: "QP_DOMAIN", at: 0x220, bits: 16, reset: 0, kind: Kind::Operand };
 /// The peer's QP number.
 pub const QP_PEER_QPN: Register = Register { name: "QP_PEER_QPN", at: 0x280, bits: 24, reset: 0, kind: Kind::Operand };
-/// Destination Ethernet address.
+/// Destination Ethernet address on a plane that has no PORT_NEXT_HOP.
 pub const QP_PEER_MAC: Register = Register { name: "QP_PEER_MAC", at: 0x284, bits: 48, reset: 0, kind: Kind::Operand };
 /// The peer's address; IPv4 in the low 32 bits.
 pub const QP_PEER_IP: Register = Register { name: "QP_PEER_IP", at: 0x28c, bits: 128, reset: 0, kind: Kind::Operand };
@@ -151,12 +151,20 @@ pub const QP_AUTO_PENALTY: Register = Register { name: "QP_AUTO_PENALTY", at: 0x
 pub const QP_RESTORE_CWND: Register = Register { name: "QP_RESTORE_CWND", at: 0x2f8, bits: 1, reset: 0, kind: Kind::Operand };
 /// Turns new packets away with a NACK, for the sender to retry.
 pub const QP_BUSY: Register = Register { name: "QP_BUSY", at: 0x2fc, bits: 2, reset: 0, kind: Kind::Operand };
+/// UDP destination port sent; 0 takes UDP_PORT.
+pub const QP_UDP_PORT: Register = Register { name: "QP_UDP_PORT", at: 0x300, bits: 16, reset: 0, kind: Kind::Operand };
+/// P_Key of SACKs, NACKs, probes and endpoint frames; 0 takes CONTROL_PKEY.
+pub const QP_CONTROL_PKEY: Register = Register { name: "QP_CONTROL_PKEY", at: 0x304, bits: 16, reset: 0, kind: Kind::Operand };
+/// How SACKs and NACKs return an entropy.
+pub const QP_ENTROPY_ORDER: Register = Register { name: "QP_ENTROPY_ORDER", at: 0x308, bits: 2, reset: 0, kind: Kind::Operand };
+/// Where planes are in port masks, sent and received.
+pub const QP_PORT_NUMBERING: Register = Register { name: "QP_PORT_NUMBERING", at: 0x30c, bits: 2, reset: 0, kind: Kind::Operand };
 /// First PSN sent.
 pub const QP_SQ_PSN: Register = Register { name: "QP_SQ_PSN", at: 0x380, bits: 24, reset: 0, kind: Kind::Operand };
 /// First MSN sent (A-9).
 pub const QP_SQ_MSN: Register = Register { name: "QP_SQ_MSN", at: 0x384, bits: 16, reset: 1, kind: Kind::Operand };
 /// First RQMSN sent.
-pub const QP_SQ_RQMSN: Register = Register { name: "QP_SQ_RQMSN", at: 0x388, bits: 16, reset: 0, kind: Kind::Operand };
+pub const QP_SQ_RQMSN: Register = Register { name: "QP_SQ_RQMSN", at: 0x388, bits: 16, reset: 1, kind: Kind::Operand };
 /// The peer's window, in units of 128 packets.
 pub const QP_MPR: Register = Register { name: "QP_MPR", at: 0x38c, bits: 8, reset: 4, kind: Kind::Operand };
 /// WriteIMMs that may be in flight.
@@ -239,6 +247,10 @@ pub const FIELD_MAX: Register = Register { name: "FIELD_MAX", at: 0x4c4, bits: 1
 pub const DENIED_PORTS: Register = Register { name: "DENIED_PORTS", at: 0x4c8, bits: 8, reset: 0, kind: Kind::Operand };
 /// Id of the probe that EV_PROBE sends.
 pub const ENDPOINT_ID: Register = Register { name: "ENDPOINT_ID", at: 0x4cc, bits: 16, reset: 0, kind: Kind::Operand };
+/// The plane's own Ethernet address; 0 takes MAC.
+pub const PORT_MAC: Register = Register { name: "PORT_MAC", at: 0x4d0, bits: 48, reset: 0, kind: Kind::Operand };
+/// The Ethernet address of the plane's switch; 0 takes QP_PEER_MAC.
+pub const PORT_NEXT_HOP: Register = Register { name: "PORT_NEXT_HOP", at: 0x4d8, bits: 48, reset: 0, kind: Kind::Operand };
 /// Local and remote key.
 pub const REGION_KEY: Register = Register { name: "REGION_KEY", at: 0x500, bits: 32, reset: 0, kind: Kind::Operand };
 /// Address of the region's first byte.
@@ -449,7 +461,8 @@ pub const ALL: &[Register] = &[
     QP_TIMESTAMPS, QP_DYNAMIC_MPR, QP_PEER_TRIM_NACK, QP_RQ_PSN,
     QP_RQ_MSN, QP_MPR_DEST, QP_MAX_WIMM_DEST, QP_SACK_THRESHOLD,
     QP_TRIM_NACK, QP_SERVICE_TIME, QP_PENALTY, QP_AUTO_PENALTY,
-    QP_RESTORE_CWND, QP_BUSY,
+    QP_RESTORE_CWND, QP_BUSY, QP_UDP_PORT, QP_CONTROL_PKEY,
+    QP_ENTROPY_ORDER, QP_PORT_NUMBERING,
     QP_SQ_PSN, QP_SQ_MSN, QP_SQ_RQMSN, QP_MPR,
     QP_MAX_WIMM, QP_TIMEOUT, QP_LINEAR_RETRIES, QP_EXPONENTIAL_RETRIES,
     QP_FAST_LOSS_AGE, QP_FAST_LOSS_GAP, QP_CWND, QP_NSCC,
@@ -461,7 +474,7 @@ pub const ALL: &[Register] = &[
     PROFILE_EVS, EV_INDEX, EV_UDP_PORT, EV_FLOW_LABEL,
     EV_USID, EV_SEGMENT, FIELD_TARGET, FIELD_SOURCE,
     FIELD_SHIFT, FIELD_WIDTH, FIELD_MIN, FIELD_MAX,
-    DENIED_PORTS, ENDPOINT_ID,
+    DENIED_PORTS, ENDPOINT_ID, PORT_MAC, PORT_NEXT_HOP,
     REGION_KEY, REGION_BASE, REGION_LENGTH, REGION_REMOTE_WRITE,
     REGION_DOMAIN,
     RX_REQUEST, RX_FEEDBACK, RX_DISABLED, RX_BAD_FRAME,

@@ -167,6 +167,7 @@ impl Responder {
                 qp.protocol.start(settings);
                 let peer = Peer {
                     address: route.peer(),
+                    entropy_order: route.entropy_order,
                     generation: qp.id.generation,
                 };
                 set_peer(slot, Some(peer), shared, queues);

@@ -5,7 +5,9 @@ use std::net::IpAddr;
 use mrc_protocol::packet::{Body, Request, Write};
 use mrc_protocol::{Bytes, Plane};
 use mrc_registers::RxVerdict;
-use mrc_wire::{Dscp, Erth, Frame, Headers, Icrc, Opcode, Qpn, Transport, Tseth};
+use mrc_wire::{
+    ALTERNATE_PORT, Dscp, Erth, Frame, Headers, Icrc, Opcode, Qpn, ROCE_PORT, Transport, Tseth,
+};
 
 use super::{Settings, Shared};
 use crate::Inputs;
@@ -160,7 +162,7 @@ fn judge(
 
     let (bth, layout) = (frame.headers.bth, frame.layout());
     let icrc_ok = (layout.end() - layout.ip()).is_multiple_of(4) && frame.icrc() == Icrc::Good;
-    let trim = trim(&frame.headers, &shared.settings);
+    let trim = trim(&frame, icrc_ok, &shared.settings);
     let verdict = if !is_ours(&frame.headers, &shared.settings) {
         RxVerdict::NotOurs
     } else if trim.is_none() && !icrc_ok {
@@ -177,10 +179,7 @@ fn judge(
         match peers[usize::from(slot)] {
             None => RxVerdict::NotConnected,
             Some(peer) if peer.address != frame.headers.ip.src() => RxVerdict::WrongSource,
-            Some(Peer { generation, .. }) => {
-                let qp = QpId { slot, generation };
-                dispatch(qp, &frame, trim, reception, shared, queues)
-            }
+            Some(peer) => dispatch(slot, peer, &frame, trim, reception, shared, queues),
         }
     } else {
         RxVerdict::UnknownQp
@@ -196,7 +195,7 @@ fn judge(
 }
 
 fn is_ours(headers: &Headers, settings: &Settings) -> bool {
-    headers.udp.dport == settings.udp_port
+    [ROCE_PORT, ALTERNATE_PORT, settings.udp_port].contains(&headers.udp.dport)
         && !headers.has_segments_left()
         && match headers.ip.dst() {
             IpAddr::V4(dst) => dst == settings.ipv4,
@@ -218,9 +217,10 @@ fn can_be_answered(request: &EndpointRequest) -> bool {
     !(source.is_unspecified() || source.is_multicast() || is_broadcast || request.mac.is_group())
 }
 
-/// The body of a write whose DSCP says that it was trimmed (TRIM-2). Of any other frame, the iCRC
-/// tells whether it is whole.
-fn trim(headers: &Headers, settings: &Settings) -> Option<Body> {
+/// The body of a write whose DSCP says that it was trimmed (TRIM-2), or that lacks its end. Of any
+/// other frame, the iCRC tells whether it is whole.
+fn trim(frame: &Frame, icrc_ok: bool, settings: &Settings) -> Option<Body> {
+    let headers = &frame.headers;
     if !headers.bth.opcode.is_write() {
         return None;
     }
@@ -228,14 +228,16 @@ fn trim(headers: &Headers, settings: &Settings) -> Option<Body> {
         |dscp: &Dscp| [settings.dscp_trimmed, settings.dscp_trimmed_lasthop].contains(dscp);
     let outermost = [headers.dscp(), headers.ip.dscp()]
         .into_iter()
-        .find(says_trimmed)?;
-    Some(Body::Trimmed {
-        last_hop: outermost != settings.dscp_trimmed,
+        .find(says_trimmed);
+    let is_cut = !icrc_ok && frame.udp_bytes() < usize::from(headers.udp.length);
+    (outermost.is_some() || is_cut).then(|| Body::Trimmed {
+        last_hop: outermost.is_some_and(|dscp| dscp != settings.dscp_trimmed),
     })
 }
 
 fn dispatch(
-    qp: QpId,
+    slot: Slot,
+    peer: Peer,
     frame: &Frame,
     trim: Option<Body>,
     reception: &Reception,
@@ -243,6 +245,10 @@ fn dispatch(
     queues: &mut Queues,
 ) -> RxVerdict {
     let (cycle, headers) = (shared.clock.cycle, &frame.headers);
+    let qp = QpId {
+        slot,
+        generation: peer.generation,
+    };
     if let Some(feedback) = feedback(headers) {
         if !queues.feedback.has_room(cycle) {
             return RxVerdict::Overflow;
@@ -278,7 +284,7 @@ fn dispatch(
         bth: headers.bth,
         body,
         udp_length: headers.udp.length,
-        entropy: headers.entropy(shared.settings.entropy_order),
+        entropy: headers.entropy(peer.entropy_order),
         marked: headers.congestion_experienced(),
         timestamp: timestamp(&headers.transport),
         arrival: shared.clock.now,
@@ -324,7 +330,9 @@ fn endpoint(headers: &Headers, plane: Plane, shared: &Shared) -> Option<RxEndpoi
             mac: headers.eth.src,
             source: headers.ip.src(),
             udp_port: headers.udp.sport,
+            destination_port: headers.udp.dport,
             flow_label: headers.ip.flow_label() as u16,
+            pkey: headers.bth.pkey,
         })),
         Transport::EndpointResponse(eeth) => Some(RxEndpointFrame::Response(EndpointResponse {
             op: eeth.op(),

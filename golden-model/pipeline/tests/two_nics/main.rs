@@ -2,6 +2,7 @@
 
 mod congestion;
 mod endpoint;
+mod other_makes;
 mod paths;
 mod rig;
 

@@ -19,6 +19,8 @@ pub enum Fate {
     Deliver,
     Drop,
     Trim,
+    /// Cuts the frame as a trim does, and leaves its DSCP.
+    Cut,
     /// Sets ECN to *congestion experienced*.
     Mark,
     /// Changes a byte of the headers, and mends the iCRC so that the NIC must cope.
@@ -279,6 +281,7 @@ fn meet_fate(bytes: &mut Vec<u8>, link: impl FnOnce(&Frame) -> Fate) {
             outer.set_dscp(Dscp::TRIMMED).write(header);
             bytes.truncate(layout.bth() + 20);
         }
+        Fate::Cut => bytes.truncate(layout.bth() + 20),
         Fate::Mark => {
             let header = &mut bytes[Eth::LEN..];
             let mut outer = Ipv6::read(header).unwrap();

@@ -30,6 +30,8 @@ fn passes_our_checks(packet: &Packet) -> bool {
     let (headers, opcode) = (&packet.headers, packet.headers.bth.opcode);
     let has_its_length = match packet.body {
         Body::Stub => true,
+        // It takes a write that lacks its end for trimmed, whatever the DSCP.
+        Body::Short if opcode.is_write() => usize::from(headers.udp.length) >= packet.udp_bytes,
         _ => opcode == Opcode::NACK || usize::from(headers.udp.length) == packet.udp_bytes,
     };
     has_its_length && packet.ipv4_checksum_ok && opcode.is_for_mrc() && !headers.has_segments_left()

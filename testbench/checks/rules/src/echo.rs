@@ -6,7 +6,7 @@ use mrc_wire::{Ecn, Entropy, EntropyOrder, Tseth};
 
 use crate::packet::{Body, CapturePoint, Packet};
 use crate::scoreboard::{Check, Scoreboard, require};
-use crate::{FrameId, Rule};
+use crate::{EntropyHalves, FrameId, Rule};
 
 /// The unit of a timestamp whose `tsr` is 0.
 const TIMESTAMP_UNIT: Duration = Duration::from_nanos(128);
@@ -138,6 +138,8 @@ pub(crate) struct Echo {
     pub rtx: bool,
     pub timestamp: u16,
     pub service_time: Option<bool>,
+    /// The QP's own order of the entropy's halves.
+    pub order: Option<EntropyHalves>,
 }
 
 impl Echo {
@@ -200,7 +202,7 @@ impl Echo {
         scoreboard: &mut Scoreboard,
         mut matching: impl Iterator<Item = Transmission>,
     ) {
-        let given = scoreboard.profile.entropy;
+        let given = self.order.or(scoreboard.profile.entropy);
         let order = given.map_or(EntropyOrder::PortHigh, EntropyOrder::from);
         let is_in_order = matching.any(|it| it.has_entropy(self.entropy, order));
         if !is_in_order {

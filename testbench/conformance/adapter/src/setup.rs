@@ -27,7 +27,7 @@ pub(crate) fn settings(qp: &QpSetup, profile: &Profile) -> Settings {
         ipv4: qp.local.ipv4,
         ipv6: qp.local.ipv6,
         udp_port: profile.udp_port(),
-        control_pkey: profile.control_pkey,
+        control_pkey: Some(profile.control_pkey),
         entropy_swap: profile.entropy_order() == EntropyOrder::PortLow,
         ports_from_zero: profile.ports_from_zero,
         dscp_no_trim: dscp.no_trim,

@@ -70,6 +70,8 @@ counters! {
     mac_overflow,
     /// Frames dropped because no route matched.
     misrouted,
+    /// Frames dropped because an Ethernet address was wrong.
+    wrong_mac,
 }
 
 impl Counters {
@@ -82,5 +84,6 @@ impl Counters {
             + self.queue_overflow
             + self.mac_overflow
             + self.misrouted
+            + self.wrong_mac
     }
 }

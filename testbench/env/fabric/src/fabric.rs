@@ -224,6 +224,9 @@ impl Fabric {
             return;
         }
         match Packet::admit(frame.bytes, nic, plane, frame.sent_at) {
+            Some(packet) if !packet.has_its_senders_macs(&self.plan) => {
+                ports.mac(plane).counters.wrong_mac += 1;
+            }
             Some(packet) => {
                 let leaf = Node::Leaf(self.plan.size().leaf_of(nic));
                 self.switch(leaf, Box::new(packet), true);
@@ -239,6 +242,12 @@ impl Fabric {
             self.nics[packet.from].mac(plane).counters.misrouted += 1;
             return;
         };
+        if let Node::Nic(nic) = to
+            && !packet.address_to(nic, &self.plan)
+        {
+            self.nics[packet.from].mac(plane).counters.wrong_mac += 1;
+            return;
+        }
         let id = LinkId { plane, from, to };
         packet.switches += 1;
         if id.is_last_hop() && self.plan.network.decapsulate {

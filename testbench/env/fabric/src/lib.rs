@@ -20,7 +20,7 @@
 //! let plan = Network::default().plan()?;
 //! let entropy = plan.route(0, 1, 16).entropies(2).nth(5).unwrap();
 //! let headers = Headers {
-//!     eth: Eth::new(plan.mac(0), plan.mac(1)),
+//!     eth: Eth::new(plan.port_mac(0, 2), plan.next_hop(0, 2)),
 //!     srv6: None,
 //!     ip: Ip::V4(Ipv4::new(plan.ipv4(0), plan.ipv4(1))),
 //!     udp: Udp::new(entropy.port(EntropyOrder::PortHigh), ROCE_PORT),

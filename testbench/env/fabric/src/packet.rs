@@ -3,7 +3,7 @@
 use mrc_text::Duration;
 use mrc_wire::{Dscp, Ecn, Eth, Frame, Header, Ipv4, Ipv6, Opcode, Part, Udp};
 
-use crate::Node;
+use crate::{AddressPlan, Node};
 
 /// A flipped bit. It is applied on arrival, so that switches can trust the headers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,6 +63,28 @@ impl Packet {
             ecn: (headers.srv6).map_or(headers.ip.ecn(), |srv6| srv6.outer.ecn()),
             encapsulation: layout.ip() - Eth::LEN,
         })
+    }
+
+    /// Whether the packet is from its sender's port to that port's leaf, or is to be bridged.
+    pub fn has_its_senders_macs(&self, plan: &AddressPlan) -> bool {
+        let (Eth { src, dst, .. }, nic, plane) = (self.header(0), self.from, self.plane);
+        match dst == plan.next_hop(nic, plane) {
+            true => src == plan.port_mac(nic, plane),
+            false => src == plan.mac(nic),
+        }
+    }
+
+    /// Addresses a routed packet from the last leaf to the port of `nic`. A bridged packet stays as
+    /// it is, and the result is false if it is for another address.
+    pub fn address_to(&mut self, nic: usize, plan: &AddressPlan) -> bool {
+        let (Eth { dst, .. }, plane) = (self.header(0), self.plane);
+        if dst != plan.next_hop(self.from, plane) {
+            return dst == plan.mac(nic);
+        }
+        self.edit(0, |eth: &mut Eth| {
+            (eth.src, eth.dst) = (plan.next_hop(nic, plane), plan.port_mac(nic, plane));
+        });
+        true
     }
 
     /// Adds a switch between the two leaves to [`Packet::path`].

@@ -15,6 +15,10 @@ const DYNAMIC_PORTS: RangeInclusive<u16> = 0xC000..=0xFFFF;
 const MAX_ENTROPY_GROUPS: usize = 64;
 
 const FIRST_MAC: u64 = 0x0200_0000_0001;
+const FIRST_PORT_MAC: u64 = 0x0201_0000_0001;
+const FIRST_LEAF_MAC: u64 = 0x0202_0000_0001;
+/// A port's or a leaf's address has its plane from this bit up.
+const MAC_PLANE_SHIFT: u32 = 24;
 const FIRST_IPV4: u32 = 0x0A00_0001;
 const FIRST_IPV6: u128 = (0xFD00 << 112) + 1;
 
@@ -89,7 +93,19 @@ impl AddressPlan {
         all.map(move |(from, to)| LinkId { plane, from, to })
     }
 
-    /// A NIC's Ethernet address. Switches neither read nor change these.
+    /// The Ethernet address of a NIC's port (MRC 11.5).
+    pub fn port_mac(&self, nic: usize, plane: usize) -> Mac {
+        Mac::new(FIRST_PORT_MAC + ((plane as u64) << MAC_PLANE_SHIFT) + nic as u64)
+    }
+
+    /// The Ethernet address of the leaf at a NIC's port, which routes the frames sent to it.
+    pub fn next_hop(&self, nic: usize, plane: usize) -> Mac {
+        let leaf = self.size.leaf_of(nic) as u64;
+        Mac::new(FIRST_LEAF_MAC + ((plane as u64) << MAC_PLANE_SHIFT) + leaf)
+    }
+
+    /// The Ethernet address of a NIC that has one for all planes. Switches bridge frames from one
+    /// such address to another.
     pub fn mac(&self, nic: usize) -> Mac {
         Mac::new(FIRST_MAC + nic as u64)
     }

@@ -3,7 +3,8 @@
 use std::net::{Ipv4Addr, Ipv6Addr};
 
 use mrc_registers::{
-    Busy, Code, Envelope, FieldSource, FieldTarget, Pmtu, Register, SprayMode, map,
+    Busy, Code, Envelope, FieldSource, FieldTarget, Pmtu, QpEntropyOrder, QpPortNumbering,
+    Register, SprayMode, map,
 };
 
 /// A value that a register can hold.
@@ -30,13 +31,15 @@ macro_rules! values {
 values! {
     bool: |flag| flag.into(), |reset| reset != 0;
     u8, u16, u64: |number| number.into(), |reset| reset as Self;
+    Option<u16>: |number| number.map_or(1 << 16, u128::from), |reset| reset.try_into().ok();
     u32: |number| number.into(), |reset| reset;
     u128: |number| number, |reset| reset.into();
     Ipv4Addr: |address| address.to_bits().into(), |reset| reset.into();
     Ipv6Addr: |address| address.to_bits(), |reset| u128::from(reset).into();
     [u8; 6]: |mac| mac.iter().fold(0, |bits, &byte| (bits << 8) | u128::from(byte)),
         |reset| std::array::from_fn(|n| u64::from(reset).to_be_bytes()[n + 2]);
-    Busy, Envelope, FieldSource, FieldTarget, Pmtu, SprayMode: |code| code as u128,
+    Busy, Envelope, FieldSource, FieldTarget, Pmtu, QpEntropyOrder, QpPortNumbering, SprayMode:
+        |code| code as u128,
         |reset| Self::from_code(reset as u8).expect("a code register resets to a code");
 }
 
@@ -73,7 +76,7 @@ registers! {
         ipv6: Ipv6Addr = IPV6,
         udp_port: u16 = UDP_PORT,
         hop_limit: u8 = HOP_LIMIT,
-        control_pkey: u16 = CONTROL_PKEY,
+        control_pkey: Option<u16> = CONTROL_PKEY,
         entropy_swap: bool = ENTROPY_SWAP,
         nack_beyond_window: bool = NACK_BEYOND_WINDOW,
         dscp_no_trim: u8 = DSCP_NO_TRIM,
@@ -124,6 +127,10 @@ registers! {
         auto_penalty: bool = QP_AUTO_PENALTY,
         restore_cwnd: bool = QP_RESTORE_CWND,
         busy: Busy = QP_BUSY,
+        udp_port: u16 = QP_UDP_PORT,
+        control_pkey: u16 = QP_CONTROL_PKEY,
+        entropy_order: QpEntropyOrder = QP_ENTROPY_ORDER,
+        port_numbering: QpPortNumbering = QP_PORT_NUMBERING,
     }
 
     /// The attributes that move a QP from RTR to RTS.
@@ -180,6 +187,12 @@ registers! {
         width: u8 = FIELD_WIDTH,
         min: u16 = FIELD_MIN,
         max: u16 = FIELD_MAX,
+    }
+
+    /// A plane's own Ethernet address, and that of its switch (MRC 11.5).
+    PortMacs {
+        mac: [u8; 6] = PORT_MAC,
+        next_hop: [u8; 6] = PORT_NEXT_HOP,
     }
 
     /// A memory region.

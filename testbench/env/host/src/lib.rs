@@ -49,7 +49,8 @@ mod srv6_format;
 mod verbs;
 
 pub use attributes::{
-    Ev, GeneratedField, QpAttributes, QpCongestion, QpInit, QpRtr, QpRts, Region, Settings,
+    Ev, GeneratedField, PortMacs, QpAttributes, QpCongestion, QpInit, QpRtr, QpRts, Region,
+    Settings,
 };
 pub use config::{HostConfig, Stall, Stalls};
 pub use driver::{Qp, counter_registers};

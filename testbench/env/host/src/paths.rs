@@ -3,7 +3,7 @@
 use mrc_model::Engine;
 use mrc_registers::{Code, EvState, Operation, map};
 
-use crate::{Error, Ev, GeneratedField, Host, Qp};
+use crate::{Error, Ev, GeneratedField, Host, PortMacs, Qp};
 
 impl<E: Engine> Host<E> {
     /// Fills an explicit profile, with no EV denied.
@@ -59,6 +59,12 @@ impl<E: Engine> Host<E> {
     pub fn denied_evs(&self, profile: u8) -> impl Iterator<Item = u16> {
         let evs = (profile, 0)..=(profile, u16::MAX);
         self.driver.denied.range(evs).map(|&(_, ev)| ev)
+    }
+
+    /// Gives a plane its Ethernet addresses. QPs may be running.
+    pub fn set_port_macs(&mut self, plane: u8, macs: &PortMacs) {
+        self.set_all(macs.values());
+        self.command(Operation::PortSet, plane.into());
     }
 
     /// Takes the planes whose bits are set out of use, and all others back.

@@ -82,7 +82,10 @@ fn bad_indices(config: &Config) -> impl Iterator<Item = (Operation, u32)> {
     let past_the_profiles = of_profile.map(|it| (it, profiles));
     let past_the_first = [QpReset, PortDeny, RegionSet, RegionClear].map(|it| (it, 1));
     let of_no_slot = [QpInit, QpQuery, EvQuery].map(|it| (it, 0));
-    (past_the_profiles.into_iter().chain(past_the_first)).chain(of_no_slot)
+    let past_the_planes = [(PortSet, config.planes as u32)];
+    (past_the_profiles.into_iter().chain(past_the_first))
+        .chain(past_the_planes)
+        .chain(of_no_slot)
 }
 
 /// Commands with an operand that is out of range, for a slot on which `transition` has just run.
@@ -107,6 +110,8 @@ fn bad_operands(transition: Operation, config: &Config) -> Vec<(Operation, Regis
             (QpRtr, map::QP_PMTU, 6),
             (QpRtr, map::QP_ENVELOPE, 5),
             (QpRtr, map::QP_BUSY, 3),
+            (QpRtr, map::QP_ENTROPY_ORDER, 3),
+            (QpRtr, map::QP_PORT_NUMBERING, 3),
             (QpRtr, map::QP_MPR_DEST, 0),
             (QpRtr, map::QP_MPR_DEST, too_wide),
             (QpRtr, map::QP_MAX_WIMM_DEST, config.immediates + 1),

@@ -9,8 +9,8 @@ use mrc_checker::{
     Report, Trace, Vantage,
 };
 use mrc_model::ports::{Completion, PostResult, Work};
-use mrc_registers::{Envelope, PostStatus};
-use mrc_wire::{Psn, Qpn};
+use mrc_registers::{Envelope, PostStatus, QpEntropyOrder};
+use mrc_wire::{ALTERNATE_PORT, Psn, Qpn, ROCE_PORT};
 
 use crate::verbs::{decode_completion, decode_work};
 use crate::{Activity, Frame, Observation, QpAttributes, Settings};
@@ -67,7 +67,7 @@ impl RuleMonitor {
 
     pub fn enabled(&mut self, settings: &Settings) {
         let profile = self.checker.profile_mut();
-        profile.udp_ports = vec![settings.udp_port];
+        profile.udp_ports = vec![settings.udp_port, ROCE_PORT, ALTERNATE_PORT];
         profile.entropy = Some(match settings.entropy_swap {
             true => EntropyHalves::PortLow,
             false => EntropyHalves::PortHigh,
@@ -83,6 +83,10 @@ impl RuleMonitor {
     }
 
     pub fn connected(&mut self, qpn: u32, QpAttributes { rtr, rts, .. }: &QpAttributes) {
+        let ports = &mut self.checker.profile_mut().udp_ports;
+        if rtr.udp_port != 0 && !ports.contains(&rtr.udp_port) {
+            ports.push(rtr.udp_port);
+        }
         let common = QpSettings {
             pmtu: Some(PMTU_UNIT << rtr.pmtu as u32),
             dynamic_mpr: Some(rtr.dynamic_mpr),
@@ -105,6 +109,11 @@ impl RuleMonitor {
                 mpr: Some(rtr.mpr_dest),
                 trim_nack: Some(rtr.trim_nack),
                 service_time: Some(rtr.service_time),
+                entropy: match rtr.entropy_order {
+                    QpEntropyOrder::PortHigh => Some(EntropyHalves::PortHigh),
+                    QpEntropyOrder::PortLow => Some(EntropyHalves::PortLow),
+                    _ => None,
+                },
                 ..common
             },
         });

@@ -115,5 +115,6 @@ pub fn nic(config: &Config) -> Draw {
         (30, "ports_from_zero", one_of([true])),
         (30, "endpoint_service_time", one_of([true])),
         (30, "entropy_swap", one_of([true])),
+        (30, "port_macs", one_of([false])),
     ])
 }

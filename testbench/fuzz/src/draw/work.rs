@@ -100,8 +100,20 @@ fn own_qp(config: &Config) -> Draw {
         (30, "scout_period", cycles(config, 100..=2000)),
         (30, "auto_penalty", one_of([true])),
         (30, "restore_cwnd", one_of([true])),
+        (40, "sender", end()),
+        (40, "receiver", end()),
     ]);
     joined(route, settings)
+}
+
+/// The choices in which makes of NIC differ.
+fn end() -> Draw {
+    table([
+        (50, "udp_port", one_of([4791, 4971])),
+        (50, "control_pkey", number(1..=0xffff)),
+        (50, "entropy_swap", one_of([false, true])),
+        (50, "ports_from_zero", one_of([false, true])),
+    ])
 }
 
 /// The list of flows. The first has no fault, so that any action can name it.

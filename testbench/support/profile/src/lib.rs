@@ -15,10 +15,12 @@
 #![forbid(unsafe_code)]
 
 mod capability;
+mod entropy;
 mod file;
 mod profile;
 mod qp;
 
 pub use capability::Capability;
-pub use profile::{EntropyHalves, Profile, Waiver};
+pub use entropy::EntropyHalves;
+pub use profile::{Profile, Waiver};
 pub use qp::{PMTUS, QpSettings};

@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
 use crate::capability::Capability;
+use crate::entropy::EntropyHalves;
 use crate::qp::QpSettings;
 
 /// What a device can do, and its choices where the specification leaves one.
@@ -152,25 +153,6 @@ impl Profile {
     /// The waiver of the rule with this id, if there is one.
     pub fn waiver_of(&self, rule: &str) -> Option<&Waiver> {
         (self.waiver.iter()).find(|waiver| waiver.rule.eq_ignore_ascii_case(rule))
-    }
-}
-
-/// Which half of an entropy word holds the UDP source port.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum EntropyHalves {
-    /// The port is the upper half, as MRC table 9-1 draws it.
-    PortHigh,
-    /// The port is the lower half.
-    PortLow,
-}
-
-impl From<EntropyHalves> for EntropyOrder {
-    fn from(halves: EntropyHalves) -> Self {
-        match halves {
-            EntropyHalves::PortHigh => Self::PortHigh,
-            EntropyHalves::PortLow => Self::PortLow,
-        }
     }
 }
 

@@ -4,6 +4,8 @@ use mrc_text::Bytes;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
 
+use crate::entropy::EntropyHalves;
+
 /// The sizes that a PMTU can have, in bytes.
 pub const PMTUS: [u32; 5] = [256, 512, 1024, 2048, 4096];
 
@@ -37,6 +39,9 @@ pub struct QpSettings {
     pub service_time: Option<bool>,
     /// The fewest EVs that a QP has active.
     pub evs: Option<u16>,
+    /// The order in which a declared QP returns entropies, if it is not the profile's.
+    #[serde(skip)]
+    pub entropy: Option<EntropyHalves>,
 }
 
 fn within<'de, D: Deserializer<'de>, const MIN: u8, const MAX: u8>(

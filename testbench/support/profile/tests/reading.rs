@@ -46,6 +46,7 @@ fn a_stored_profile_of_the_checker_keeps_its_meaning() {
         trim_nack: Some(true),
         service_time: Some(false),
         evs: Some(128),
+        entropy: None,
     };
     assert_eq!(profile.qp, qp);
     assert!(profile.waiver_of("SACK-11").is_some() && profile.waiver_of("SACK-1").is_none());

@@ -17,7 +17,7 @@ pub fn headers(frame: &Frame, shared: &Shared) -> Headers {
         Content::Data(packet) => data(&packet, frame, shared),
         Content::Reply(content) => reply(content, frame, shared),
         Content::Probe(id) => probe(id, frame, shared),
-        Content::Endpoint(message) => endpoint(message, shared),
+        Content::Endpoint(message) => endpoint(message, frame, shared),
     };
     let data_dscp = match (route.peer_trim_nack, bth.rtx()) {
         (false, _) => settings.dscp_no_trim,
@@ -46,9 +46,9 @@ pub fn headers(frame: &Frame, shared: &Shared) -> Headers {
             .set_flow_label(frame.path.flow_label.into());
         (srv6_insert::encapsulate(frame, ip), Ip::V6(ip))
     };
-    let udp = Udp::new(frame.path.udp_port, settings.udp_port);
+    let udp = Udp::new(frame.path.udp_port, route.destination_port);
     Headers {
-        eth: Eth::new(settings.mac, route.peer_mac),
+        eth: Eth::new(frame.source_mac, frame.next_hop),
         srv6,
         ip,
         udp,
@@ -57,12 +57,12 @@ pub fn headers(frame: &Frame, shared: &Shared) -> Headers {
     }
 }
 
-fn bth(opcode: Opcode, psn: Psn, frame: &Frame, shared: &Shared) -> Bth {
+fn bth(opcode: Opcode, psn: Psn, frame: &Frame) -> Bth {
     let is_transport = opcode.is_write() || opcode == Opcode::ACK;
     let pkey = if is_transport {
         frame.route.pkey
     } else {
-        shared.settings.control_pkey
+        frame.route.control_pkey
     };
     Bth {
         pkey,
@@ -71,7 +71,7 @@ fn bth(opcode: Opcode, psn: Psn, frame: &Frame, shared: &Shared) -> Bth {
 }
 
 fn data(packet: &Data, frame: &Frame, shared: &Shared) -> (Bth, Transport) {
-    let mut bth = bth(packet.opcode, packet.psn, frame, shared);
+    let mut bth = bth(packet.opcode, packet.psn, frame);
     bth.set_se(packet.solicited)
         .set_ackreq(packet.ack_request)
         .set_rtx(packet.rtx);
@@ -91,7 +91,7 @@ fn reply(reply: Reply, frame: &Frame, shared: &Shared) -> (Bth, Transport) {
     let (spdcid, dpdcid) = (frame.route.peer_qpn.pdcid(), shared.qpn(frame.slot).pdcid());
     let now = shared.clock.now;
     match reply {
-        Reply::Ack(psn, aeth) => (bth(Opcode::ACK, psn, frame, shared), Transport::Ack(aeth)),
+        Reply::Ack(psn, aeth) => (bth(Opcode::ACK, psn, frame), Transport::Ack(aeth)),
         Reply::Sack(seth, cc_state, echo) => {
             let psn = if seth.pr() {
                 Psn::default()
@@ -109,7 +109,7 @@ fn reply(reply: Reply, frame: &Frame, shared: &Shared) -> (Bth, Transport) {
                 ..cc_state
             };
             (
-                *bth(Opcode::SACK, psn, frame, shared).set_rtx(echo.rtx),
+                *bth(Opcode::SACK, psn, frame).set_rtx(echo.rtx),
                 Transport::Sack(seth, cc_state),
             )
         }
@@ -120,7 +120,7 @@ fn reply(reply: Reply, frame: &Frame, shared: &Shared) -> (Bth, Transport) {
                 ..nack.neth(now)
             };
             (
-                *bth(Opcode::NACK, nack.psn, frame, shared).set_rtx(nack.echo.rtx),
+                *bth(Opcode::NACK, nack.psn, frame).set_rtx(nack.echo.rtx),
                 Transport::Nack(neth),
             )
         }
@@ -137,12 +137,12 @@ fn probe(id: ProbeId, frame: &Frame, shared: &Shared) -> (Bth, Transport) {
     };
     peth.set_ftype(Tseth::FTYPE_TIMESTAMP);
     (
-        bth(Opcode::PROBE, Psn::default(), frame, shared),
+        bth(Opcode::PROBE, Psn::default(), frame),
         Transport::Probe(peth),
     )
 }
 
-fn endpoint(message: Message, shared: &Shared) -> (Bth, Transport) {
+fn endpoint(message: Message, frame: &Frame, shared: &Shared) -> (Bth, Transport) {
     let now = shared.clock.now;
     let request = |id, op, port_status_mask| {
         let mut erth = Erth {
@@ -173,7 +173,7 @@ fn endpoint(message: Message, shared: &Shared) -> (Bth, Transport) {
         }
     };
     let bth = Bth {
-        pkey: shared.settings.control_pkey,
+        pkey: frame.route.control_pkey,
         ..Bth::new(opcode, Qpn::ENDPOINT, Psn::new(id.into()))
     };
     (bth, transport)

@@ -242,6 +242,7 @@ impl QpControl {
                 .map(Generator::Field)
                 .map(Command::Generate),
             PortDeny => operands.denied_ports().map(Command::PortDeny),
+            PortSet => Some(Command::PortSet(operands.port_macs())),
             EvProbe => operands.ev().map(|ev| Command::EvProbe {
                 ev,
                 id: file.get(map::ENDPOINT_ID),
@@ -284,6 +285,7 @@ impl QpControl {
             ProfileSet | EvSet | EvDeny | EvAllow | ProfileFill | ProfileAuto | ProfileField => {
                 shared.config.profiles
             }
+            PortSet => shared.config.planes,
             PortDeny | RegionSet | RegionClear => 1,
             _ => self.qps.len(),
         };
@@ -343,6 +345,7 @@ fn recipients(command: &Command) -> &'static [Recipient] {
         | Command::EvDeny(..)
         | Command::Generate(_)
         | Command::PortDeny(_)
+        | Command::PortSet(_)
         | Command::EvProbe { .. } => &[Recipient::Sprayer],
     }
 }

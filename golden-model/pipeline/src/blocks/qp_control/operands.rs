@@ -1,16 +1,20 @@
 //! The operands of each command. `None` means that one is out of range.
 
+use mrc_protocol::endpoint::PortNumbering;
 use mrc_protocol::generator::Field;
 use mrc_protocol::profile::Path;
 use mrc_protocol::regions::{Domain, Region};
 use mrc_protocol::requester::{self, Retry};
 use mrc_protocol::{Bytes, Ev, Mtu, Set, Ticks, nscc, path_scorer, responder};
-use mrc_registers::{Busy, Code, Envelope, FieldSource, FieldTarget, Register, SprayMode, map};
-use mrc_wire::{Mac, Meth, NackReason, Psn, Qpn};
+use mrc_registers::{
+    Busy, Code, Envelope, FieldSource, FieldTarget, QpEntropyOrder, QpPortNumbering, Register,
+    SprayMode, map,
+};
+use mrc_wire::{EntropyOrder, Mac, Meth, NackReason, Psn, Qpn};
 
 use crate::Config;
 use crate::blocks::registers::RegisterFile;
-use crate::messages::{Route, SpraySettings};
+use crate::messages::{PortMacs, Route, SpraySettings};
 
 pub struct Operands<'a> {
     pub file: &'a RegisterFile,
@@ -35,7 +39,8 @@ impl Operands<'_> {
     }
 
     pub fn route(&self) -> Option<Route> {
-        let file = self.file;
+        let (file, nic) = (self.file, self.file.settings());
+        let pkey = file.get(map::QP_PKEY);
         Some(Route {
             peer_qpn: Qpn::new(file.get(map::QP_PEER_QPN)),
             peer_mac: Mac::new(file.get(map::QP_PEER_MAC)),
@@ -43,9 +48,24 @@ impl Operands<'_> {
             envelope: Envelope::from_code(file.get(map::QP_ENVELOPE))?,
             usid_template: file.get(map::QP_USID_TEMPLATE),
             segment_template: file.get(map::QP_SEGMENT_TEMPLATE),
-            pkey: file.get(map::QP_PKEY),
+            pkey,
             timestamps: file.is_set(map::QP_TIMESTAMPS),
             peer_trim_nack: file.is_set(map::QP_PEER_TRIM_NACK),
+            destination_port: self.unless_zero(map::QP_UDP_PORT).unwrap_or(nic.udp_port),
+            control_pkey: self
+                .unless_zero(map::QP_CONTROL_PKEY)
+                .or(nic.control_pkey)
+                .unwrap_or(pkey),
+            entropy_order: match QpEntropyOrder::from_code(file.get(map::QP_ENTROPY_ORDER))? {
+                QpEntropyOrder::PortHigh => EntropyOrder::PortHigh,
+                QpEntropyOrder::PortLow => EntropyOrder::PortLow,
+                _ => nic.entropy_order,
+            },
+            port_numbering: match QpPortNumbering::from_code(file.get(map::QP_PORT_NUMBERING))? {
+                QpPortNumbering::FromOne => PortNumbering::FromOne,
+                QpPortNumbering::FromZero => PortNumbering::FromZero,
+                _ => nic.port_numbering,
+            },
         })
     }
 
@@ -172,6 +192,13 @@ impl Operands<'_> {
             .map(Set)
     }
 
+    pub fn port_macs(&self) -> PortMacs {
+        PortMacs {
+            source: self.unless_zero(map::PORT_MAC).map(Mac::new),
+            next_hop: self.unless_zero(map::PORT_NEXT_HOP).map(Mac::new),
+        }
+    }
+
     pub fn region(&self) -> Option<Region> {
         let region = Region {
             key: self.file.get(map::REGION_KEY),
@@ -181,6 +208,11 @@ impl Operands<'_> {
             domain: Domain(self.file.get(map::REGION_DOMAIN)),
         };
         (region.end() <= 1 << 64).then_some(region)
+    }
+
+    /// The value of an operand whose 0 stands for a default.
+    fn unless_zero<T: TryFrom<u128> + Default + PartialEq>(&self, register: Register) -> Option<T> {
+        Some(self.file.get(register)).filter(|value| *value != T::default())
     }
 
     fn at_most<T: TryFrom<usize>>(&self, register: Register, max: usize) -> Option<T> {

@@ -22,7 +22,8 @@ pub struct Settings {
     pub ipv6: Ipv6Addr,
     pub udp_port: u16,
     pub hop_limit: u8,
-    pub control_pkey: u16,
+    /// `None` if control frames have the P_Key of the traffic that they serve.
+    pub control_pkey: Option<u16>,
     pub entropy_order: EntropyOrder,
     pub dscp_no_trim: Dscp,
     pub dscp_trimmable: Dscp,
@@ -119,7 +120,7 @@ impl RegisterFile {
             ipv6: Ipv6Addr::from_bits(self.get(map::IPV6)),
             udp_port: self.get(map::UDP_PORT),
             hop_limit: self.get(map::HOP_LIMIT),
-            control_pkey: self.get(map::CONTROL_PKEY),
+            control_pkey: self.get::<u32>(map::CONTROL_PKEY).try_into().ok(),
             entropy_order: if self.is_set(map::ENTROPY_SWAP) {
                 EntropyOrder::PortLow
             } else {

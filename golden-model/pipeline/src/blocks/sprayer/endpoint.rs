@@ -90,11 +90,8 @@ impl Sprayer {
     }
 
     fn announce(&mut self, slot: Slot, shared: &Shared, queues: &mut Queues) {
-        if self.connected(slot).is_some() {
-            let (id, mask) = self
-                .endpoint
-                .announcer
-                .next_update(shared.settings.port_numbering);
+        if let Some(numbering) = self.connected(slot).map(|qp| qp.route.port_numbering) {
+            let (id, mask) = self.endpoint.announcer.next_update(numbering);
             let update = Message::PortStatus { id, mask };
             self.push_endpoint_frame(slot, update, Steering::Prefer(Plane(0)), shared, queues);
             trace(EndpointAction::Announced, slot, id, shared, queues);
@@ -115,7 +112,7 @@ impl Sprayer {
             .filter(|qp| qp.route.peer() == request.source)
         {
             if is_update {
-                let reachable = settings.port_numbering.planes(request.mask);
+                let reachable = qp.route.port_numbering.planes(request.mask);
                 let (planes, period) = (shared.config.planes as u8, settings.port_status_period);
                 (qp.scorer).handle_port_status(reachable, planes, period, shared.clock.now);
             }
@@ -160,10 +157,13 @@ impl Sprayer {
         };
         let frame = Frame {
             slot: 0,
+            source_mac: self.source_mac(request.plane, shared),
+            next_hop: request.mac,
             route: Route {
-                peer_mac: request.mac,
                 peer_ip,
                 envelope,
+                destination_port: request.destination_port,
+                control_pkey: shared.settings.control_pkey.unwrap_or(request.pkey),
                 ..Route::default()
             },
             path: Path {

@@ -8,16 +8,17 @@ mod prober;
 mod skipping;
 pub(super) mod state;
 
-use mrc_protocol::profile::{EvLayout, Profile};
+use mrc_protocol::profile::{EvLayout, MAX_PLANES, Profile};
 use mrc_protocol::random::Random;
 use mrc_protocol::sprayer::Search;
 use mrc_protocol::{Ev, Plane};
 use mrc_registers::{QpState, SprayAction};
+use mrc_wire::Mac;
 
 use super::Shared;
 use super::path_scorer::{ActiveEvCount, EvEvents};
 use crate::event_queue::*;
-use crate::messages::{Command, Content, Departure, Frame, QpId, Slot, SpraySettings};
+use crate::messages::{Command, Content, Departure, Frame, PortMacs, QpId, Slot, SpraySettings};
 use crate::parts::{Cycle, RoundRobin};
 use crate::ports::SprayerTrace;
 use crate::queues::{Queues, Recipient};
@@ -53,6 +54,7 @@ pub struct Sprayer {
     arbiter: RoundRobin,
     layout: EvLayout,
     ports: Ports,
+    port_macs: [PortMacs; MAX_PLANES],
     profiles: Vec<Profile>,
     qps: Vec<Qp>,
     data_search: Search,
@@ -77,6 +79,7 @@ impl Sprayer {
             arbiter: RoundRobin::default(),
             layout,
             ports: Ports::default(),
+            port_macs: Default::default(),
             profiles: vec![Profile::new(layout); config.profiles],
             qps: Vec::new(),
             data_search: Search::default(),
@@ -215,6 +218,7 @@ impl Sprayer {
                     .push(step_end_cycle(shared), (state, qp.scorer.score(ev)));
             }
             Command::PortDeny(planes) => self.ports.deny(step_end_cycle(shared), planes),
+            Command::PortSet(macs) => self.port_macs[index] = macs,
             Command::EvProbe { ev, id } => self.send_ev_probe(slot, ev, id, shared, queues),
             Command::Generate(_) | Command::Update { .. } => {}
         }
@@ -255,8 +259,11 @@ impl Sprayer {
     ) -> u16 {
         let qp = &self.qps[usize::from(slot)];
         let (path, plane) = (qp.profile(&self.profiles).path(ev), self.layout.plane(ev));
+        let next_hop = self.port_macs[usize::from(plane.0)].next_hop;
         let frame = Frame {
             slot,
+            source_mac: self.source_mac(plane, shared),
+            next_hop: next_hop.unwrap_or(qp.route.peer_mac),
             route: qp.route,
             path,
             plane,
@@ -265,6 +272,11 @@ impl Sprayer {
         self.depart(frame, shared, queues);
         self.trace(action, slot, Some(ev), shared, queues);
         path.udp_port
+    }
+
+    fn source_mac(&self, plane: Plane, shared: &Shared) -> Mac {
+        let own = self.port_macs[usize::from(plane.0)].source;
+        own.unwrap_or(shared.settings.mac)
     }
 
     fn depart(&mut self, frame: Frame, shared: &Shared, queues: &mut Queues) {
@@ -284,7 +296,7 @@ impl Sprayer {
     ) {
         let qp = &self.qps[usize::from(slot)];
         let path = ev.map(|ev| qp.profile(&self.profiles).path(ev));
-        let entropy = path.unwrap_or_default().entropy(qp.entropy_format(shared));
+        let entropy = path.unwrap_or_default().entropy(qp.entropy_format());
         queues.trace.at(step_end_cycle(shared)).sprayer = Some(SprayerTrace {
             action: action as u8,
             qp: slot,

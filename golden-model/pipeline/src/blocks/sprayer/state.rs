@@ -52,10 +52,10 @@ impl Qp {
         &profiles[usize::from(self.spraying.profile)]
     }
 
-    pub fn entropy_format(&self, shared: &Shared) -> EntropyFormat {
+    pub fn entropy_format(&self) -> EntropyFormat {
         EntropyFormat {
             has_flow_label: self.route.envelope != Envelope::Ipv4,
-            order: shared.settings.entropy_order,
+            order: self.route.entropy_order,
         }
     }
 }

@@ -37,6 +37,7 @@ impl Flow {
                 rtx: headers.bth.rtx(),
                 timestamp: neth.tx_timestamp,
                 service_time: self.settings.service_time,
+                order: self.settings.entropy,
             };
             let is_certain = !echo.rtx && entry.has_original();
             refused =

@@ -57,6 +57,7 @@ impl Flow {
             rtx: packet.headers.bth.rtx(),
             timestamp: state.tx_timestamp,
             service_time: self.settings.service_time,
+            order: self.settings.entropy,
         };
         self.check_mpr(scoreboard, seth.mpr);
         if let Some(id) = seth.probe_id() {

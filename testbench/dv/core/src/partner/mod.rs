@@ -22,7 +22,14 @@ use domains::Domains;
 /// A longer step of time in one push is surely a mistake of units, and would take minutes.
 const MAX_TIME_STEP: Duration = Duration::from_millis(100);
 
-const SET_UP_RECORDS: [&str; 5] = ["path", "connect", "register", "deregister", "fill_memory"];
+const SET_UP_RECORDS: [&str; 6] = [
+    "port_macs",
+    "path",
+    "connect",
+    "register",
+    "deregister",
+    "fill_memory",
+];
 const TIMED_RECORDS: [&str; 6] = [
     "advance",
     "sent",
@@ -98,6 +105,7 @@ impl Behaviour for Partner {
 
     fn push(&mut self, record: &Record) -> Result<(), Error> {
         match record.kind() {
+            "port_macs" => self.set_port_macs(record),
             "path" => self.add_path(record),
             "connect" => self.connect(record),
             "register" => self.register(record),

@@ -22,6 +22,20 @@ impl Partner {
         self.host.settle().map_err(host_error)
     }
 
+    pub(super) fn set_port_macs(&mut self, record: &Record) -> Result<(), Error> {
+        let (plane, values) = record.read(|fields| {
+            fields.require::<u8>("plane")?;
+            let plane = fields.within("plane", 0..=self.planes - 1)?;
+            let values = vec![
+                read_register(fields, map::PORT_MAC, "mac")?,
+                read_register(fields, map::PORT_NEXT_HOP, "next_hop")?,
+            ];
+            Ok((plane.unwrap_or(0), values))
+        })?;
+        self.set_all(&values);
+        self.command(Operation::PortSet, plane.into())
+    }
+
     pub(super) fn add_path(&mut self, record: &Record) -> Result<(), Error> {
         let max = self.host.engine().config().evs;
         if self.paths.len() == max {

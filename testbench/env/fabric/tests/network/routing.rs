@@ -247,3 +247,36 @@ fn garbage_a_bad_checksum_and_a_missing_plane_are_misrouted() {
     assert!(rig.finish().is_empty());
     assert_eq!(rig.counters().misrouted, 4);
 }
+
+#[test]
+fn routed_frame_arrives_from_the_last_leaf_for_the_port() {
+    let mut rig = Rig::new("");
+    let mut headers = rig.headers(TestFrame { plane: 2, ..ACK });
+    headers.eth = Eth::new(rig.plan.port_mac(0, 2), rig.plan.next_hop(0, 2));
+    rig.fabric
+        .send(0, 2, headers.builder().to_vec().unwrap(), ns(0));
+    let eth = rig.finish()[0].frame().headers.eth;
+    assert_eq!(eth.src.to_string(), "02:02:02:00:00:02");
+    assert_eq!(eth.dst.to_string(), "02:01:02:00:00:02");
+}
+
+#[test]
+fn frame_with_a_wrong_mac_is_dropped_and_counted() {
+    let plan = Rig::new("").plan;
+    for (src, dst) in [
+        (plan.port_mac(0, 1), plan.next_hop(0, 0)),
+        (plan.port_mac(0, 0), plan.next_hop(0, 1)),
+        (plan.port_mac(0, 0), plan.next_hop(1, 0)),
+        (plan.mac(0), plan.next_hop(0, 0)),
+        (plan.mac(1), plan.mac(1)),
+        (plan.mac(0), plan.mac(2)),
+    ] {
+        let mut rig = Rig::new("");
+        let mut headers = rig.headers(ACK);
+        headers.eth = Eth::new(src, dst);
+        rig.fabric
+            .send(0, 0, headers.builder().to_vec().unwrap(), ns(0));
+        assert!(rig.finish().is_empty(), "{src} to {dst}");
+        assert_eq!(rig.fabric.port_counters(0, 0).wrong_mac, 1);
+    }
+}

@@ -75,6 +75,10 @@ pub(crate) struct QpTable {
     pub auto_penalty: bool,
     /// The sender gets its congestion window back when a penalty ends.
     pub restore_cwnd: bool,
+    /// What the QP at the flow's sending end puts on the wire.
+    pub sender: EndTable,
+    /// What the QP at the other end puts on the wire.
+    pub receiver: EndTable,
 }
 
 impl Default for QpTable {
@@ -112,6 +116,8 @@ impl Default for QpTable {
             receive_window: None,
             auto_penalty: false,
             restore_cwnd: false,
+            sender: EndTable::default(),
+            receiver: EndTable::default(),
         }
     }
 }
@@ -121,6 +127,20 @@ impl QpTable {
     pub fn has_retry_limit(&self) -> bool {
         self.exponential_retries < 25
     }
+}
+
+/// The choices in which makes of NIC differ, for one end of a connection.
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct EndTable {
+    /// The UDP destination port: 4791 or 4971. 4791 if absent.
+    pub udp_port: Option<u16>,
+    /// The P_Key of SACKs, NACKs, probes and endpoint frames, from 1. The QP's own if absent.
+    pub control_pkey: Option<u16>,
+    /// The UDP port is the lower half of an entropy word. As in `[nic]` if absent.
+    pub entropy_swap: Option<bool>,
+    /// Plane 0 is bit 0 of a port mask, not bit 1. As in `[nic]` if absent.
+    pub ports_from_zero: Option<bool>,
 }
 
 /// Who picks the values of a profile's EVs.

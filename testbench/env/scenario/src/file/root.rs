@@ -136,6 +136,9 @@ pub(crate) struct NicTable {
     pub endpoint_service_time: bool,
     /// The UDP port is the lower half of an entropy word.
     pub entropy_swap: bool,
+    /// Each port has its own MAC address and sends to its leaf's. Otherwise a NIC has one address,
+    /// and sends to its peer's.
+    pub port_macs: bool,
     /// Every bit of each setting and operand is tested, and then the limits of each command.
     pub test_registers: bool,
     /// Cycles in a tick of the NIC's timers, 1 to 4095. Flows need the default, which makes a tick
@@ -152,6 +155,7 @@ impl Default for NicTable {
             ports_from_zero: false,
             endpoint_service_time: false,
             entropy_swap: false,
+            port_macs: true,
             test_registers: false,
             cycles_per_tick: None,
         }

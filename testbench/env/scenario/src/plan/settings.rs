@@ -1,8 +1,9 @@
 //! The host, NIC and QP settings that a scenario's tables stand for.
 
-use mrc_host::{HostConfig, QpInit, QpRtr, QpRts, Settings, Stall};
-use mrc_registers::{Envelope, Pmtu, SprayMode};
+use mrc_host::{HostConfig, PortMacs, QpInit, QpRtr, QpRts, Settings, Stall};
+use mrc_registers::{Envelope, Pmtu, QpEntropyOrder, QpPortNumbering, SprayMode};
 use mrc_text::Duration;
+use mrc_wire::Mac;
 
 use super::Plan;
 use super::placement::{End, Side};
@@ -83,8 +84,26 @@ pub(crate) fn settings(plan: &Plan, nic: usize) -> Settings {
     }
 }
 
+/// The Ethernet addresses of each plane of a NIC; none if the NIC has one address for all.
+pub(crate) fn port_macs(plan: &Plan, nic: usize) -> impl Iterator<Item = PortMacs> {
+    let addresses = &plan.addresses;
+    let planes = (0..addresses.planes()).filter(|_| plan.file.nic.port_macs);
+    planes.map(move |plane| PortMacs {
+        mac: octets(addresses.port_mac(nic, plane)),
+        next_hop: octets(addresses.next_hop(nic, plane)),
+    })
+}
+
+/// A NIC's one Ethernet address. Where ports have their own it is 0, which no switch takes.
 fn mac(plan: &Plan, nic: usize) -> [u8; 6] {
-    let [_, _, bytes @ ..] = plan.addresses.mac(nic).get().to_be_bytes();
+    match plan.file.nic.port_macs {
+        true => [0; 6],
+        false => octets(plan.addresses.mac(nic)),
+    }
+}
+
+fn octets(mac: Mac) -> [u8; 6] {
+    let [_, _, bytes @ ..] = mac.get().to_be_bytes();
     bytes
 }
 
@@ -128,6 +147,10 @@ pub(crate) fn rtr_attributes(plan: &Plan, qp: &QpTable, side: Side, rq_psn: u32)
         qp::Envelope::Srv6SrhCopy => Envelope::Srv6SrhCopy,
     };
     let (peer, template) = (far.nic, plan.paths_of(side).1.template());
+    let end = match side.side == plan.placement.connections[side.connection].initiator {
+        true => qp.sender,
+        false => qp.receiver,
+    };
     QpRtr {
         peer_qpn: qpn(peer, far.slot),
         peer_mac: mac(plan, peer),
@@ -159,6 +182,18 @@ pub(crate) fn rtr_attributes(plan: &Plan, qp: &QpTable, side: Side, rq_psn: u32)
         service_time: qp.service_time,
         auto_penalty: qp.auto_penalty,
         restore_cwnd: qp.restore_cwnd,
+        udp_port: end.udp_port.unwrap_or(0),
+        control_pkey: end.control_pkey.unwrap_or(0),
+        entropy_order: match end.entropy_swap {
+            None => QpEntropyOrder::AsNic,
+            Some(false) => QpEntropyOrder::PortHigh,
+            Some(true) => QpEntropyOrder::PortLow,
+        },
+        port_numbering: match end.ports_from_zero {
+            None => QpPortNumbering::AsNic,
+            Some(false) => QpPortNumbering::FromOne,
+            Some(true) => QpPortNumbering::FromZero,
+        },
         ..QpRtr::default()
     }
 }

@@ -15,9 +15,10 @@ use crate::run::outages::Outages;
 use crate::run::simulation::Simulation;
 
 /// Counters that only a faulty NIC can raise.
-const NEVER: [(&str, &str); 2] = [
+const NEVER: [(&str, &str); 3] = [
     ("network.mac_overflow", "were sent without a credit"),
     ("network.misrouted", "had no route"),
+    ("network.wrong_mac", "had a wrong MAC address"),
 ];
 
 /// The runs of a scenario's variants, with their keys.

@@ -11,7 +11,7 @@ use crate::file::flow::FlowFault;
 use crate::plan::Plan;
 use crate::plan::placement::Side;
 use crate::plan::regions::{FOREIGN, region_of, source};
-use crate::plan::settings::{init_attributes, rtr_attributes, rts_attributes, settings};
+use crate::plan::settings::{init_attributes, port_macs, rtr_attributes, rts_attributes, settings};
 
 const PSNS: u32 = 1 << 24;
 
@@ -33,6 +33,9 @@ pub(crate) fn connect<'a, E: Engine>(
         }
         if plan.file.nic.test_registers {
             host.test_commands();
+        }
+        for (plane, macs) in (0..).zip(port_macs(plan, nic)) {
+            host.set_port_macs(plane, &macs);
         }
         (0..host_plan.domains).for_each(|domain| host.register_region(&source(domain)));
         if host_plan.has_foreign_region {

@@ -41,6 +41,7 @@ const QUICK: &[(&str, &str)] = embedded![
     "reverse-path",
     "port-status",
     "ev-probes",
+    "two-makes",
     "dynamic-mpr",
     "penalty",
     "slow-receiver",

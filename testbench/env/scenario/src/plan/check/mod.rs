@@ -8,6 +8,7 @@ mod hostile;
 use std::ops::RangeInclusive;
 
 use mrc_text::{Bytes, Duration, Error, Probability};
+use mrc_wire::{ALTERNATE_PORT, ROCE_PORT};
 
 use super::bounds::{MAX_MESSAGES, MAX_NAME_LENGTH, SECOND, TIMES, is_plain_name};
 use super::congestion::{MAX_CWND, MAX_NSCC_ROUND_TRIP};
@@ -179,6 +180,17 @@ fn check_qp(plan: &Plan, qp: &QpTable, keys: &KeyChecker<'_>) -> Result<(), Erro
         qp.sack_threshold,
         Bytes(0)..=Bytes(0xff_ffff),
     )?;
+    for (name, end) in [("sender", qp.sender), ("receiver", qp.receiver)] {
+        let is_heard =
+            (end.udp_port).is_none_or(|port| [ROCE_PORT, ALTERNATE_PORT].contains(&port));
+        let cause = format_args!("must be {ROCE_PORT} or {ALTERNATE_PORT}, on which NICs receive");
+        keys.require(is_heard, &format!("{name}.udp_port"), cause)?;
+        keys.within(
+            &format!("{name}.control_pkey"),
+            end.control_pkey,
+            1..=u16::MAX,
+        )?;
+    }
     keys.within("first_psn", qp.first_psn, 0..=0xff_ffff)?;
     keys.within("timeout", qp.timeout, 0..=24)?;
     keys.within("linear_retries", qp.linear_retries, 0..=7)?;

@@ -112,6 +112,8 @@ impl AllowedResources {
             ) => {
                 usize::from(index) >= self.config.profiles || self.profiles.contains(&(index as u8))
             }
+            // The flows need their planes' addresses.
+            Some(PortSet) => self.slots.start == 0 || usize::from(index) >= self.config.planes,
             Some(_) => index >= self.slots.start,
         }
     }

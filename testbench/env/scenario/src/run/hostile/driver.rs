@@ -197,6 +197,9 @@ impl Driver {
             _ if operation < Operation::ProfileSet as u8 => slot,
             _ if operation == probe || operation == Operation::EvQuery as u8 => slot,
             _ if operation < Operation::PortDeny as u8 => profile,
+            _ if operation == Operation::PortSet as u8 => {
+                random.u16(..=allowed.config.planes as u16)
+            }
             _ => 0,
         };
         let unusual = pick(random, &indices);

@@ -37,7 +37,7 @@ pub fn headers(
         eth,
         srv6,
         ip,
-        udp: Udp::new(random.u16(..), ROCE_PORT),
+        udp: Udp::new(random.u16(..), pick(random, &[ROCE_PORT, ALTERNATE_PORT])),
         bth,
         transport,
     }
