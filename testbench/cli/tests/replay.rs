@@ -98,6 +98,16 @@ fn long_capture_keeps_each_frame_with_its_number() {
 }
 
 #[test]
+fn endpoint_request_is_no_failure_though_the_nic_answers_it() {
+    let mut headers = Frame::parse(&ack(2, 1)).unwrap().headers;
+    headers.bth = Bth::new(Opcode::ENDPOINT_REQUEST, Qpn::ENDPOINT, Psn::new(1));
+    headers.transport = Transport::EndpointRequest(Erth::default());
+    let (status, summary) = summary(&pcapng(&[headers.builder().to_vec().unwrap()]));
+    let verdict = &summary["frames"][0]["verdict"];
+    assert_eq!((status, verdict), (Some(0), &json!("ENDPOINT")));
+}
+
+#[test]
 fn capture_with_no_frame_does_not_pass() {
     let (status, summary) = summary(&pcapng(&[]));
     assert_eq!((status, &summary["passed"]), (Some(1), &json!(false)));

@@ -6,11 +6,11 @@ use std::net::IpAddr;
 use std::path::Path;
 
 use mrc_capture::{Reader, Record};
-use mrc_host::{Frame, Host, HostConfig, Settings};
+use mrc_host::{Activity, Frame, Host, HostConfig, Settings};
 use mrc_lockstep::{AnyEngine, Origin, Report};
 use mrc_model::Engine;
 use mrc_model::ports::RxParserTrace;
-use mrc_registers::{Code, RxVerdict};
+use mrc_registers::{Code, EventKind, RxVerdict};
 use mrc_wire::{ALTERNATE_PORT, Opcode, ROCE_PORT};
 use serde::Serialize;
 
@@ -134,7 +134,6 @@ fn settings_for(records: &[Record]) -> Settings {
         let is_mrc_port = |port| [ROCE_PORT, ALTERNATE_PORT].contains(&port);
         let bytes = record.ethernet.as_deref().unwrap_or_default();
         if let Ok(frame) = mrc_wire::Frame::parse_if(bytes, is_mrc_port) {
-            settings.udp_port = frame.headers.udp.dport;
             match frame.headers.ip.dst() {
                 IpAddr::V4(address) => settings.ipv4 = address,
                 IpAddr::V6(address) => settings.ipv6 = address,
@@ -194,10 +193,18 @@ impl Replayer {
 
     fn step(&mut self) -> Result<(), String> {
         self.host.step().map_err(|error| error.to_string())?;
-        if let Some(observation) = self.host.poll() {
-            return Err(format!(
-                "a NIC with no QP should do nothing, but: {observation:?}"
-            ));
+        while let Some(observation) = self.host.poll() {
+            match &observation.activity {
+                Activity::Sent(frame) if is_endpoint_response(frame) => {
+                    self.host.return_credits(1 << frame.plane);
+                }
+                Activity::Event(event) if event.kind == EventKind::EndpointResponse as u8 => {}
+                _ => {
+                    return Err(format!(
+                        "a NIC with no QP should only serve endpoint operations, but: {observation:?}"
+                    ));
+                }
+            }
         }
         if let Some(trace) = self.host.engine().outputs().trace.rx_parser {
             let frame =
@@ -209,6 +216,11 @@ impl Replayer {
         }
         Ok(())
     }
+}
+
+fn is_endpoint_response(frame: &Frame) -> bool {
+    mrc_wire::Frame::parse(&frame.bytes)
+        .is_ok_and(|it| it.headers.bth.opcode == Opcode::ENDPOINT_RESPONSE)
 }
 
 fn result(trace: &RxParserTrace) -> Result<FrameResult, String> {
