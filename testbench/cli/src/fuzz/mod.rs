@@ -79,7 +79,11 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     // Each earlier output is removed even if the path of another is refused.
     let page = args.page.begin("mrc fuzz", &no_inputs);
     let junit = args.junit.begin(&no_inputs);
-    mrc_text::clear_output(&Kind::Fuzz.path(campaign.shard, &target.out))?;
+    let results_path = Kind::Fuzz.path(campaign.shard, &target.out);
+    // Clearing makes the folder, which a refused command must not leave behind.
+    if results_path.exists() || page.is_ok() && junit.is_ok() {
+        mrc_text::clear_output(&results_path)?;
+    }
     junit?;
     let mut page = page?;
     target.engine.check_built()?;

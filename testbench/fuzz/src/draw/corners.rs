@@ -57,7 +57,7 @@ fn widest_window(config: &Config) -> Draw {
 fn no_port(config: &Config) -> Draw {
     let outage = |plane: i64| {
         let port = [(100, "nic", one_of([0])), (100, "plane", one_of([plane]))];
-        joined(table(port), span(config, 0..=2000, 8000..=12_000))
+        joined(table(port), span(config, 1000..=2000, 8000..=12_000))
     };
     let outages = (outage(0), outage(1)).prop_map(|(first, second)| vec![first, second].into());
     let network = table([

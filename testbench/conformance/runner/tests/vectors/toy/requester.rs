@@ -108,10 +108,7 @@ impl Toy {
 
     fn send_packet(&mut self, number: usize) {
         let (packet, qp) = (self.tx.packets[number], self.qp().clone());
-        let (write, is_resend) = (
-            self.tx.messages[packet.message].clone(),
-            number < self.tx.sent,
-        );
+        let (write, is_resend) = (self.tx.messages[packet.message], number < self.tx.sent);
         let keeps_ev = is_resend && self.has(Flaw::KeepsTheNackedEv);
         let Some(ev) = keeps_ev.then_some(packet.ev).or_else(|| self.pick_ev()) else {
             return;
