@@ -28,7 +28,8 @@ pub struct Adapter<E> {
     choices: Choices,
     /// The profile of another maker's NIC, which the engine stands in for.
     foreign: Option<Profile>,
-    qp: Qp,
+    /// The QPs, in the order of their set-up. Each has the EV profile of its own index.
+    qps: Vec<Qp>,
     controller: Controller,
     unanswered_posts: usize,
     observations: VecDeque<Observation>,
@@ -43,7 +44,7 @@ impl<E: Engine> Adapter<E> {
             host,
             choices: Choices::Ours,
             foreign: None,
-            qp: Qp { slot: 0, qpn: 0 },
+            qps: Vec::new(),
             controller: Controller::default(),
             unanswered_posts: 0,
             observations: VecDeque::new(),
@@ -66,6 +67,11 @@ impl<E: Engine> Adapter<E> {
         self.host
     }
 
+    fn qp(&self, index: u8) -> Result<Qp, Fault> {
+        let qp = self.qps.get(usize::from(index)).copied();
+        qp.ok_or_else(|| Fault(format!("QP {index} was not set up")))
+    }
+
     fn time_of(&self, cycles: u64) -> Duration {
         Duration::from_nanos(cycles * u64::from(self.host.engine().config().cycle_ps) / 1000)
     }
@@ -82,13 +88,14 @@ impl<E: Engine> Adapter<E> {
     }
 
     fn interpret(&mut self, activity: Activity) -> Result<Option<Event>, Fault> {
-        let (ours, accepted) = (self.qp.qpn, PostStatus::Accepted as u8);
+        let is_set_up = |qpn| self.qps.iter().any(|qp| qp.qpn == qpn);
+        let accepted = PostStatus::Accepted as u8;
         Ok(Some(match activity {
             Activity::Sent(Frame { plane, bytes, .. }) => {
                 self.host.return_credits(1 << plane);
                 Event::Frame { plane, bytes }
             }
-            Activity::Result(result) if result.qpn == ours && self.unanswered_posts > 0 => {
+            Activity::Result(result) if is_set_up(result.qpn) && self.unanswered_posts > 0 => {
                 self.unanswered_posts -= 1;
                 if result.status == accepted {
                     return Ok(None);
@@ -96,11 +103,11 @@ impl<E: Engine> Adapter<E> {
                 let status = PostStatus::from_code(result.status).map_or("no status", Code::name);
                 return Err(Fault(format!("the NIC refused a work request: {status}")));
             }
-            Activity::Completion(done) if done.qpn == ours => {
+            Activity::Completion(done) if is_set_up(done.qpn) => {
                 Event::Completion(decode_completion(&done))
             }
             Activity::Event(event) if is_vendor_event(&event) => return Ok(None),
-            Activity::Event(event) if event.qpn == ours => Event::Qp(qp_event(&event)?),
+            Activity::Event(event) if is_set_up(event.qpn) => Event::Qp(qp_event(&event)?),
             Activity::Written { address, bytes } => Event::MemoryWrite {
                 address,
                 length: bytes.len() as u32,
@@ -118,6 +125,7 @@ impl<E: Engine> Device for Adapter<E> {
             response_time: Some(self.time_of(RESPONSE_CYCLES).max(MIN_RESPONSE_TIME)),
             reorder_tolerance: QpRts::default().fast_loss_gap - 1,
             planes: config.planes as u8,
+            max_qps: config.qps.min(config.profiles) as u16,
             max_evs: config.evs as u16,
             max_mpr: (config.window / 128) as u8,
             max_wimm: config.immediates as u16,
@@ -134,6 +142,8 @@ impl<E: Engine> Device for Adapter<E> {
                 Capability::PortDenial,
                 Capability::Penalty,
                 Capability::Refusal,
+                Capability::Nscc,
+                Capability::LargeRegions,
             ],
             ..Profile::default()
         });
@@ -155,8 +165,12 @@ impl<E: Engine> Device for Adapter<E> {
         );
         self.choices.apply(&mut settings, &mut attributes);
         let evs: Vec<_> = (0..qp.ev_count).map(setup::ev).collect();
-        self.host.check_sizes().map_err(fault)?;
-        self.host.enable(&settings);
+        if self.qps.is_empty() {
+            self.host.check_sizes().map_err(fault)?;
+            self.host.enable(&settings);
+            self.controller.rtr = attributes.rtr;
+        }
+        attributes.init.profile += self.qps.len() as u8;
         self.host.set_profile(attributes.init.profile, &evs);
         for &ev in &qp.denied_evs {
             self.host.deny_ev(attributes.init.profile, ev);
@@ -164,8 +178,7 @@ impl<E: Engine> Device for Adapter<E> {
         let created = self.host.create_qp();
         self.host.connect(created, &attributes);
         self.host.settle().map_err(fault)?;
-        self.qp = created;
-        self.controller.rtr = attributes.rtr;
+        self.qps.push(created);
         let path = |index| setup::path(index, qp.envelope, profile.planes);
         Ok(Connection {
             qpn: created.qpn,
@@ -197,7 +210,11 @@ impl<E: Engine> Device for Adapter<E> {
     }
 
     fn post(&mut self, work: &Work) -> Result<(), Fault> {
-        self.host.post(encode_work(self.qp.qpn, *work));
+        self.post_to(0, work)
+    }
+
+    fn post_to(&mut self, qp: u8, work: &Work) -> Result<(), Fault> {
+        self.host.post(encode_work(self.qp(qp)?.qpn, *work));
         self.unanswered_posts += 1;
         let deadline = self.now() + self.profile().vector_response_time();
         while self.unanswered_posts > 0 {
@@ -210,7 +227,8 @@ impl<E: Engine> Device for Adapter<E> {
     }
 
     fn act(&mut self, action: HostAction) -> Result<(), Fault> {
-        self.controller.act(&mut self.host, self.qp, action)?;
+        let qp = self.qp(0)?;
+        self.controller.act(&mut self.host, qp, action)?;
         self.host.settle().map_err(fault)
     }
 

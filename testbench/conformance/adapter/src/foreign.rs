@@ -14,6 +14,7 @@ pub(crate) fn fit(given: &Profile, ours: &Profile) -> Profile {
         response_time: given.response_time.max(ours.response_time),
         // The NIC spreads a QP's EVs over all of its planes, so it cannot pretend to have fewer.
         planes: ours.planes,
+        max_qps: given.max_qps.min(ours.max_qps),
         max_evs: given.max_evs.min(ours.max_evs),
         max_mpr: given.max_mpr.min(ours.max_mpr),
         max_wimm: given.max_wimm.min(ours.max_wimm),

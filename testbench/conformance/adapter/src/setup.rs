@@ -2,17 +2,19 @@
 
 use std::net::Ipv6Addr;
 
-use mrc_host::{Ev, QpAttributes, QpInit, QpRtr, QpRts, Settings};
+use mrc_host::{Ev, NsccPath, QpAttributes, QpCongestion, QpInit, QpRtr, QpRts, Settings};
 use mrc_registers::{Envelope, Pmtu};
-use mrc_vectors::{self as vectors, Fault, Path, Profile, QpSetup};
+use mrc_vectors::{self as vectors, Fault, Nscc, Path, Profile, QpSetup};
 use mrc_wire::EntropyOrder;
 
-/// The EV profile of the vector's QP.
+/// The EV profile of the vector's first QP.
 pub(crate) const EV_PROFILE: u8 = 0;
 const TICK_NS: u128 = 128;
 const MIN_TIMEOUT_TICKS: u32 = 8;
 /// The port status period: a millisecond, so that a peer's report outlasts any vector.
 const PORT_STATUS_TICKS: u32 = 7812;
+/// What a write's nominal size adds to its payload (CC-1).
+const WRITE_HEADER_BYTES: u32 = 84;
 const FIRST_UDP_PORT: u16 = 0xc000;
 /// The uSID block and the last hop. Each EV fills in the two hops between them.
 const USID_TEMPLATE: Ipv6Addr = Ipv6Addr::new(0xfcbb, 0xbb00, 0, 0, 0xe002, 0, 0, 0);
@@ -98,15 +100,30 @@ pub(crate) fn attributes(qp: &QpSetup, profile: &Profile) -> Result<QpAttributes
             tolerance => tolerance + 1,
         },
         fast_loss_age: fast_loss_ticks.try_into().unwrap_or(u32::MAX),
-        cwnd: qp.cwnd.unwrap_or(QpRts::default().cwnd),
+        cwnd: (qp.cwnd.or(qp.nscc.map(|nscc| nscc.initial_cwnd))).unwrap_or(QpRts::default().cwnd),
         ..QpRts::default()
     };
     Ok(QpAttributes {
         init,
         rtr,
         rts,
-        ..QpAttributes::default()
+        congestion: (qp.nscc).map_or_else(QpCongestion::default, |it| congestion(it, qp)),
     })
+}
+
+fn congestion(nscc: Nscc, qp: &QpSetup) -> QpCongestion {
+    let bits = 8 * u128::from(nscc.bdp);
+    let path = NsccPath {
+        bits_per_second: (bits * 1_000_000_000 / nscc.base_rtt.as_nanos().max(1)) as u64,
+        round_trip: nscc.base_rtt,
+        mtu: u32::from(qp.pmtu) + WRITE_HEADER_BYTES,
+        trimming: qp.peer_trim_nack,
+    };
+    let target = nscc.target_qdelay.min(NsccPath::MAX_ROUND_TRIP);
+    QpCongestion {
+        target: (target.as_nanos() / TICK_NS) as u32,
+        ..path.operands()
+    }
 }
 
 fn pmtu(bytes: u16) -> Result<Pmtu, Fault> {

@@ -3,7 +3,7 @@
 use mrc_conformance::{Adapter, Choices, Target};
 use mrc_lockstep::{AnyEngine, EngineKind, Origin};
 use mrc_model::{Config, Engine, Halt, Inputs, Outputs};
-use mrc_vectors::{Requirement, Suite, Verdict};
+use mrc_vectors::{Device, Progress, QpSetup, Request, Requirement, Suite, Verdict};
 
 /// The outcomes other than a clean pass, as text.
 fn exceptions(config: Config, seed: u64) -> Vec<String> {
@@ -51,7 +51,7 @@ fn the_suite_is_quick() {
         vector.run(&mut adapter, 1);
         adapter.into_host().cycle()
     });
-    assert!(cycles.sum::<u64>() < 1_500_000);
+    assert!(cycles.sum::<u64>() < 2_500_000);
 }
 
 #[test]
@@ -106,6 +106,56 @@ fn each_rule_that_a_vector_cites_is_seen_to_fail_and_each_must_is_covered() {
         .filter(|it| it.coverage(&proofs).is_gap());
     faults.extend(gaps.map(|it| format!("{} has no vector", it.id)));
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+/// The verdicts of the vectors that `words` select, on a model whose set-up `spoil` has changed.
+fn verdicts_when_set_up_wrongly(words: &[&str], spoil: fn(&mut QpSetup)) -> Vec<Verdict> {
+    let run = |vector: &mrc_vectors::Vector| {
+        let model = AnyEngine::new(EngineKind::Model, &Config::ASIC800, 1).unwrap();
+        let mut device = Adapter::new(model, 1);
+        let mut progress = vector.start(device.profile(), 1, device.now());
+        loop {
+            let (mut request, paused) = match progress {
+                Progress::Paused(request, paused) => (request, paused),
+                Progress::Finished(outcome) => return outcome.verdict,
+            };
+            if let Request::SetUp(qp) = &mut request {
+                spoil(qp);
+            }
+            let reply = request.ask(&mut device);
+            progress = paused.resume(device.now(), reply);
+        }
+    };
+    Suite::select(words).vectors.iter().map(run).collect()
+}
+
+#[test]
+fn a_congestion_window_that_never_moves_draws_a_warning_each_way() {
+    let words = [
+        "congestion/nscc-grows-on-clean-feedback",
+        "congestion/nscc-shrinks-on-a-penalty",
+        "congestion/nscc-shrinks-on-marks-with-delay",
+        "congestion/nscc-shrinks-on-trims",
+    ];
+    let fix = |qp: &mut QpSetup| qp.cwnd = qp.nscc.take().map(|it| it.initial_cwnd);
+    assert_eq!(
+        verdicts_when_set_up_wrongly(&words, fix),
+        [Verdict::Warn; 4]
+    );
+}
+
+#[test]
+fn a_device_that_is_smaller_than_its_profile_says_is_found_out() {
+    let window = ["window/widest-is-received-whole"];
+    assert_eq!(
+        verdicts_when_set_up_wrongly(&window, |qp| qp.mpr = 4),
+        [Verdict::Fail]
+    );
+    let evs = ["entropy/greatest-set-is-used-whole"];
+    assert_eq!(
+        verdicts_when_set_up_wrongly(&evs, |qp| qp.ev_count = 128),
+        [Verdict::Warn]
+    );
 }
 
 /// A model that halts rather than send a frame.

@@ -10,9 +10,9 @@ use crate::setup::{Connection, QpSetup};
 
 /// A device under test, fresh from reset, with all of its ports up.
 ///
-/// Each vector gets a device of its own. The runner calls [`set_up`](Self::set_up) once, then
-/// registers and fills memory, then plays the script. Any call may take simulated time; what the
-/// device does meanwhile is kept for [`advance`](Self::advance) to return.
+/// Each vector gets a device of its own. The runner calls [`set_up`](Self::set_up) once for
+/// each QP, then registers and fills memory, then plays the script. Any call may take simulated
+/// time; what the device does meanwhile is kept for [`advance`](Self::advance) to return.
 pub trait Device {
     /// What the device can do, and how it is configured.
     fn profile(&self) -> Profile;
@@ -20,7 +20,8 @@ pub trait Device {
     /// The simulated time, from any fixed origin.
     fn now(&self) -> Duration;
 
-    /// Brings one QP to RTS.
+    /// Brings one more QP to RTS, with EVs of its own and the use of every region. There are
+    /// [`Profile::max_qps`] at most.
     fn set_up(&mut self, qp: &QpSetup) -> Result<Connection, Fault>;
 
     /// Registers a region and returns it as granted: the device may change its address and key.
@@ -32,8 +33,13 @@ pub trait Device {
     /// Reads bytes from a registered region, as the host would.
     fn read_memory(&mut self, address: u64, length: usize) -> Result<Vec<u8>, Fault>;
 
-    /// Posts a work request to the QP, and returns once the device has taken it.
+    /// Posts a work request to the first QP, and returns once the device has taken it.
     fn post(&mut self, work: &Work) -> Result<(), Fault>;
+
+    /// Like [`post`](Self::post), for a later QP. QPs count from 0, in the order of their set-up.
+    fn post_to(&mut self, qp: u8, work: &Work) -> Result<(), Fault> {
+        Err(Fault(format!("the device cannot post {work:?} to QP {qp}")))
+    }
 
     /// Performs a host action, and returns once it is in force. Only an action that a
     /// [`Capability`](crate::Capability) in the profile allows is ever asked for.
@@ -54,8 +60,8 @@ pub trait Device {
 #[error("{0}")]
 pub struct Fault(pub String);
 
-/// What the controller, the driver or the cabling does while the QP runs. EVs are indices into
-/// [`Connection::paths`], and ports count from 0.
+/// What the controller, the driver or the cabling does while the first QP runs. EVs are indices
+/// into [`Connection::paths`], and ports count from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HostAction {
     /// Denies an EV, so that no packet uses it.

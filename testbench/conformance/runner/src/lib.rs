@@ -46,6 +46,6 @@ pub use request::{Reply, Request};
 pub use requirements::{Clause, Requirement, Strength};
 pub use rule::{Level, Rule};
 pub use run::{PausedRun, Progress, Proof};
-pub use setup::{Connection, Endpoint, Path, QpSetup};
+pub use setup::{Connection, Endpoint, Nscc, Path, QpSetup};
 pub use suite::Suite;
 pub use vector::Vector;

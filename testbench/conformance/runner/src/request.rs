@@ -27,6 +27,8 @@ pub enum Request {
     },
     /// [`Device::post`].
     Post(Work),
+    /// [`Device::post_to`].
+    PostTo(u8, Work),
     /// [`Device::act`].
     Act(HostAction),
     /// [`Device::inject`].
@@ -70,6 +72,7 @@ impl Request {
                 device.read_memory(*address, *length).map(Reply::Memory)
             }
             Self::Post(work) => device.post(work).map(done),
+            Self::PostTo(qp, work) => device.post_to(*qp, work).map(done),
             Self::Act(action) => device.act(*action).map(done),
             Self::Inject { plane, frame } => device.inject(*plane, frame).map(done),
             Self::Advance { deadline } => device.advance(*deadline).map(Reply::Observed),

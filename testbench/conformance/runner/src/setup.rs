@@ -7,9 +7,9 @@ use mrc_verbs::Envelope;
 
 /// One QP, both directions.
 ///
-/// Unless `cwnd` is given, congestion control must not hold packets back: turn it off (CC-22), or
-/// open its window to 1 MiB. The receiver penalty starts off (SACK-13). Whatever is not here is the
-/// device's own choice.
+/// Unless `cwnd` or `nscc` is given, congestion control must not hold packets back: turn it off
+/// (CC-22), or open its window to 1 MiB. The receiver penalty starts off (SACK-13). Whatever is not
+/// here is the device's own choice.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct QpSetup {
     /// The device's addresses. It may pick another QP number: see [`Connection::qpn`].
@@ -50,6 +50,8 @@ pub struct QpSetup {
     pub timestamps: bool,
     /// Holds the device's congestion window at this many bytes.
     pub cwnd: Option<u32>,
+    /// Turns NSCC on. It is never given together with `cwnd`.
+    pub nscc: Option<Nscc>,
     /// The peer answers trimmed packets with NACKs. The device does so if its profile says it can.
     pub peer_trim_nack: bool,
     /// How many EVs the QP has. The device picks them, all distinct and spread over its planes.
@@ -65,6 +67,19 @@ pub struct QpSetup {
     pub fast_loss_age: Duration,
     /// The seed for the device's own random choices, such as the order of EVs.
     pub seed: u64,
+}
+
+/// What NSCC is told of its path (MRC 8.2). The device derives its other parameters from these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Nscc {
+    /// The congestion window at the start, in bytes.
+    pub initial_cwnd: u32,
+    /// The unloaded round trip.
+    pub base_rtt: Duration,
+    /// The queueing delay to aim for.
+    pub target_qdelay: Duration,
+    /// The bandwidth-delay product, in bytes.
+    pub bdp: u32,
 }
 
 /// The addresses of one end of the connection.

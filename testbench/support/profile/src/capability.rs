@@ -32,6 +32,10 @@ pub enum Capability {
     Penalty,
     /// The device can be made to run short of resources (NACK-2).
     Refusal,
+    /// NSCC can be turned on, with a given first window, base round trip and target delay (CC-23).
+    Nscc,
+    /// The bench can register regions of more than 256 KiB, up to 64 MiB.
+    LargeRegions,
 }
 
 impl fmt::Display for Capability {
@@ -48,6 +52,8 @@ impl fmt::Display for Capability {
             Self::MprControl => "a way to change the advertised window",
             Self::Penalty => "a way to set the receiver penalty",
             Self::Refusal => "a way to run short of resources",
+            Self::Nscc => "NSCC",
+            Self::LargeRegions => "regions of more than 256 KiB",
         })
     }
 }

@@ -17,6 +17,7 @@ impl Profile {
         let profile: Self = with_port_list(root.clone())?.read()?;
         let counts = [
             ("planes", profile.planes.into()),
+            ("max_qps", profile.max_qps.into()),
             ("max_evs", profile.max_evs.into()),
             ("max_mpr", profile.max_mpr.into()),
             ("send_queue", profile.send_queue),

@@ -52,6 +52,8 @@ pub struct Profile {
     pub envelopes: Vec<Envelope>,
     /// The number of ports, one for each plane.
     pub planes: u8,
+    /// The most QPs that the bench can set up for one vector.
+    pub max_qps: u16,
     /// The most EVs that a QP can have.
     pub max_evs: u16,
     /// The device's widest PSN window, in units of 128 packets.
@@ -94,6 +96,7 @@ impl Default for Profile {
             reorder_tolerance: 0,
             envelopes: Envelope::NAMES.map(|(_, it)| it).into(),
             planes: 1,
+            max_qps: 1,
             max_evs: 64,
             max_mpr: 4,
             max_wimm: 32,

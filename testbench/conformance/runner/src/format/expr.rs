@@ -45,14 +45,17 @@ pub(crate) enum Operator {
 pub(super) struct Scope {
     /// The vector sets `psn_origin`, so absolute PSNs are allowed.
     origin_is_fixed: bool,
+    /// The number of QPs in the vector.
+    qps: u8,
     /// What each name captures, and the number of the step that does so.
     captures: HashMap<String, (Subject, usize)>,
 }
 
 impl Scope {
-    pub fn new(origin_is_fixed: bool) -> Self {
+    pub fn new(origin_is_fixed: bool, qps: u8) -> Self {
         Self {
             origin_is_fixed,
+            qps,
             captures: HashMap::new(),
         }
     }
@@ -87,6 +90,16 @@ impl Scope {
             Some(other) => error.with_fix(format!("did you mean `{other}`?")),
             None => error,
         })
+    }
+
+    /// Reads the index in `qp = 1`.
+    pub fn qp(&self, node: &Node) -> Result<u8, Error> {
+        let index: u8 = node.read()?;
+        if index >= self.qps {
+            let error = node.error(format!("the vector has no QP {index}"));
+            return Err(error.with_fix("QPs count from 0, and `qps` says how many there are"));
+        }
+        Ok(index)
     }
 
     /// Reads a length of time.

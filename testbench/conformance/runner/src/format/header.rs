@@ -9,8 +9,14 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, IgnoredAny, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::limit::{self, Limit};
 use super::step_schema;
 use crate::Envelope;
+
+/// The size of the source and target regions that any bench can register.
+pub(crate) const DEFAULT_REGION_SIZE: Bytes = Bytes(256 << 10);
+const MAX_REGION_SIZE: Bytes = Bytes(64 << 20);
+const MAX_QPS: u8 = 16;
 
 /// A conformance vector for an MRC 1.0 NIC.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -27,6 +33,11 @@ pub(crate) struct Header {
     pub role: Role,
     /// Fixes the PSN that "+0" stands for. Without it, the seed decides.
     pub psn_origin: Option<u32>,
+    /// The number of QPs, each with the settings of `qp` and a peer of its own; 1 by default.
+    #[serde(default = "one_qp")]
+    pub qps: u8,
+    /// The size of the source and target regions, from "256KiB", the default, to "64MiB".
+    pub region_size: Option<Bytes>,
     #[serde(default)]
     pub needs: Needs,
     /// NACKs that a device may send at any time, and that make the run inconclusive; all three by
@@ -74,6 +85,10 @@ pub(crate) enum Shortage {
     Buffer = 0x07,
     #[serde(rename = "NO_RESOURCE")]
     Resource = 0x0A,
+}
+
+fn one_qp() -> u8 {
+    1
 }
 
 fn all_shortages() -> Vec<Shortage> {
@@ -124,8 +139,9 @@ pub(crate) struct Qp {
     pub linear_retries: u8,
     /// Retries after the linear ones, each waiting twice as long; 25 means for ever.
     pub exponential_retries: u8,
-    /// The PSN window in both directions, in units of 128 packets.
-    pub mpr: u8,
+    /// The PSN window in both directions, in units of 128 packets; "max" is the device's widest.
+    #[schemars(schema_with = "limit::schema")]
+    pub mpr: Limit<u8>,
     /// Dynamic MPR is on.
     pub dynamic_mpr: bool,
     /// The device reports its service time.
@@ -134,12 +150,15 @@ pub(crate) struct Qp {
     pub timestamps: bool,
     /// Holds the congestion window at this size; by default, it holds nothing back.
     pub cwnd: Option<Bytes>,
+    /// NSCC is on, and `cwnd` is only the window at the start.
+    pub nscc: bool,
     /// WriteIMMs that the device may have in flight; by default 8, or as many as it can.
     pub max_wimm: Option<u16>,
     /// Immediates that the device can stash; by default 8, or as many as it can.
     pub max_wimm_dest: Option<u16>,
-    /// The number of EVs; by default 16, or as many as the device has.
-    pub evs: Option<u16>,
+    /// The number of EVs; "max" is the device's most. By default 16, or as many as it has.
+    #[schemars(schema_with = "limit::schema")]
+    pub evs: Option<Limit<u16>>,
     /// The fewest EVs that bad paths may leave in use.
     pub min_active_evs: u16,
     /// The EVs that the controller denies, counted from 0.
@@ -159,11 +178,12 @@ impl Default for Qp {
             timeout: Timeout::Exponent(14),
             linear_retries: 7,
             exponential_retries: 7,
-            mpr: 1,
+            mpr: Limit::Exactly(1),
             dynamic_mpr: false,
             service_time: false,
             timestamps: false,
             cwnd: None,
+            nscc: false,
             max_wimm: None,
             max_wimm_dest: None,
             evs: None,
@@ -305,7 +325,19 @@ impl Header {
         require(qp.linear_retries <= 7, "qp.linear_retries", "at most 7")?;
         let retries = qp.exponential_retries;
         require(retries <= 25, "qp.exponential_retries", "at most 25")?;
-        require(qp.mpr > 0, "qp.mpr", "at least 1")?;
+        require(qp.mpr != Limit::Exactly(0), "qp.mpr", "at least 1")?;
+        require((1..=MAX_QPS).contains(&header.qps), "qps", "from 1 to 16")?;
+        let sizes = DEFAULT_REGION_SIZE.0..=MAX_REGION_SIZE.0;
+        require(
+            sizes.contains(&header.region_size().0),
+            "region_size",
+            "from 256KiB to 64MiB",
+        )?;
+        require(
+            !qp.nscc || qp.cwnd.is_some(),
+            "qp.nscc",
+            "given with `qp.cwnd`, the window at the start",
+        )?;
         let is_window = |cwnd: Bytes| (1..=1 << 20).contains(&cwnd.0);
         require(qp.cwnd.is_none_or(is_window), "qp.cwnd", "from 1B to 1MiB")?;
         let evs = header.min_evs();
@@ -315,7 +347,7 @@ impl Header {
             "at least 1, and at least `needs.min_evs`",
         )?;
         require(
-            (qp.denied_evs.iter()).all(|&ev| qp.evs.is_some_and(|evs| ev < evs)),
+            (qp.denied_evs.iter()).all(|&ev| qp.evs.is_some() && ev < evs),
             "qp.denied_evs",
             "below `qp.evs`, which must then be given",
         )?;
@@ -335,6 +367,10 @@ impl Header {
     /// The fewest EVs that the vector can run with.
     pub fn min_evs(&self) -> u16 {
         let least = self.needs.min_evs.max(self.qp.min_active_evs).max(1);
-        self.qp.evs.unwrap_or(least)
+        self.qp.evs.and_then(Limit::exact).unwrap_or(least)
+    }
+
+    pub fn region_size(&self) -> Bytes {
+        self.region_size.unwrap_or(DEFAULT_REGION_SIZE)
     }
 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::expr::{Expr, Scope};
 use super::field::{Derived, Field};
-use super::row::{Key, Row};
+use super::row::{COUNT, Key, QP, Row};
 
 /// A `post` step.
 #[derive(Clone, Debug)]
@@ -21,6 +21,8 @@ pub(crate) struct Post {
 #[derive(Clone, Debug)]
 pub(crate) struct PeerWrite {
     pub place: Place,
+    pub qp: u8,
+    pub count: Option<Expr>,
     pub message: Message,
     pub first_psn: Option<Expr>,
     pub region: Destination,
@@ -99,12 +101,16 @@ impl PeerWrite {
         IMMEDIATE,
         ("first_psn", "Its first PSN; by default, the next one."),
         ("region", "\"target\", the default, or \"read_only\"."),
+        QP,
+        COUNT,
     ];
 
     pub(super) fn read(mut row: Row, scope: &Scope) -> Result<Self, Error> {
         row.allow(Self::KEYS)?;
         let psn = Field::Derived(Derived::AckPsn);
         Ok(Self {
+            qp: row.read("qp", |node| scope.qp(node))?.unwrap_or(0),
+            count: row.read("count", |node| scope.number(node))?,
             message: Message::take(&mut row, scope)?,
             first_psn: row.read("first_psn", |node| scope.value(psn, node))?,
             region: row.read("region", |node| node.read())?.unwrap_or_default(),

@@ -5,6 +5,7 @@ pub(crate) mod expr;
 pub(crate) mod field;
 pub(crate) mod header;
 pub(crate) mod host;
+pub(crate) mod limit;
 pub(crate) mod message;
 pub(crate) mod names;
 mod row;
@@ -33,7 +34,7 @@ impl ParsedVector {
     pub fn parse(file: &str, bytes: &[u8]) -> Result<Self, Error> {
         let root = mrc_text::parse(file, bytes)?;
         let header = Header::read(&root)?;
-        let mut scope = Scope::new(header.psn_origin.is_some());
+        let mut scope = Scope::new(header.psn_origin.is_some(), header.qps);
         let peer = root.table()?.get("peer");
         let writes = peer.and_then(|peer| peer.table().ok()?.get("write"));
         let peer_writes = (writes.map_or(Ok(Vec::new()), row::expand)?.into_iter())

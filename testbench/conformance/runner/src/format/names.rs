@@ -9,10 +9,13 @@ named_enum! {
     Setting {
         ResponseTime "response_time",
         Timeout "timeout",
+        BaseRtt "base_rtt",
+        Index "index",
         Qpn "qp.qpn",
         Pkey "qp.pkey",
         Pmtu "qp.pmtu",
         Evs "qp.evs",
+        Window "qp.window",
         UdpPort "qp.udp_port",
         FirstMsn "qp.first_msn",
         FirstRqmsn "qp.first_rqmsn",
@@ -34,7 +37,7 @@ named_enum! {
 impl Setting {
     pub fn value_type(self) -> ValueType {
         match self {
-            Self::ResponseTime | Self::Timeout => ValueType::Time,
+            Self::ResponseTime | Self::Timeout | Self::BaseRtt => ValueType::Time,
             Self::Ipv4 | Self::PeerIpv4 => ValueType::Other(Kind::Ipv4),
             Self::Ipv6 | Self::PeerIpv6 => ValueType::Other(Kind::Ipv6),
             _ => ValueType::Number,

@@ -57,6 +57,12 @@ impl Row {
 /// A key's name, and what the schema says of it.
 pub(super) type Key = (&'static str, &'static str);
 
+pub(super) const QP: Key = ("qp", "The QP that it is about, counted from 0.");
+pub(super) const COUNT: Key = (
+    "count",
+    "Repeats it as often as this expression says, with `index` counting from 0.",
+);
+
 impl Item {
     pub fn unknown<'a>(&self, known: impl Iterator<Item = &'a str>) -> Error {
         let cause = format!("unknown key `{}`", self.key.escape_debug());

@@ -20,6 +20,10 @@ pub(crate) struct Step {
     /// Which repetition this is, from 1.
     pub repetition: u32,
     pub place: Place,
+    /// The index of the QP that the step is about.
+    pub qp: u8,
+    /// How often the step is played, if the run decides that.
+    pub count: Option<Expr>,
     pub action: Action,
 }
 
@@ -72,6 +76,18 @@ pub(crate) struct Expect {
     pub expectation: Expectation,
     pub capture: Option<String>,
     pub checks: Vec<Check>,
+    /// The step checks the latest match in its whole window, and claims nothing.
+    pub last: bool,
+    pub acknowledge: Option<Acknowledge>,
+}
+
+/// How the peer answers the write that a step has claimed.
+#[derive(Clone, Debug)]
+pub(crate) struct Acknowledge {
+    /// The time from the write to its SACK.
+    pub delay: Expr,
+    /// The fields that the step sets in the SACK.
+    pub fields: Vec<(Field, Expr)>,
 }
 
 /// An event to look out for, and the rule that says whether it should come.
@@ -131,6 +147,14 @@ pub(super) const EXPECT_KEYS: &[Key] = &[
         "arrives",
         "The level and rule that its absence breaks, such as \"must.REQ-5\".",
     ),
+    (
+        "last",
+        "Checks the latest match in the whole window, and claims nothing.",
+    ),
+    (
+        "acknowledge",
+        "The peer acknowledges the write, this long after it was sent.",
+    ),
 ];
 pub(super) const EXPECT_NONE_KEYS: &[Key] = &[
     FROM,
@@ -144,6 +168,11 @@ pub(super) const EXPECT_NONE_KEYS: &[Key] = &[
 impl Step {
     pub(super) fn read(mut row: Row, scope: &mut Scope) -> Result<Self, Error> {
         let (verb, what) = take_verb(&mut row)?;
+        let qp = row.read("qp", |node| match (verb, scope.qp(node)?) {
+            ("host", 1..) => Err(node.error("a `host` step acts on QP 0")),
+            (_, index) => Ok(index),
+        })?;
+        let count = row.read("count", |node| scope.number(node))?;
         let action = match verb {
             "post" => Action::Post(Post::read(&what, &mut row, scope)?),
             "host" => Action::Host(HostStep::read(&what, &mut row, scope)?),
@@ -162,6 +191,8 @@ impl Step {
             number: row.number,
             repetition: row.repetition,
             place: row.place,
+            qp: qp.unwrap_or(0),
+            count,
             action,
         })
     }
@@ -284,12 +315,39 @@ fn read_expect(what: &Node, row: &mut Row, scope: &mut Scope) -> Result<Action, 
         return Ok(Action::Inspect(take_window("within", row, scope)?, checks));
     }
     let matches = take_matches(subject, row, scope)?;
+    let acknowledge = take_acknowledge(subject, row, scope)?;
     row.allow(EXPECT_KEYS)?;
     let number = row.number;
     Ok(Action::Expect(Expect {
         expectation: take_expectation(subject, matches, ["within", "arrives"], row, scope)?,
         capture: row.read("as", |name| scope.define(name, subject, number))?,
         checks,
+        last: row.read("last", |node| node.read())?.unwrap_or(false),
+        acknowledge,
+    }))
+}
+
+fn take_acknowledge(
+    subject: Subject,
+    row: &mut Row,
+    scope: &Scope,
+) -> Result<Option<Acknowledge>, Error> {
+    let Some(delay) = row.take("acknowledge") else {
+        return Ok(None);
+    };
+    if subject != Subject::Write {
+        return Err(delay.error("only a `write` can be acknowledged"));
+    }
+    let read = |item: Item| match Field::of(Subject::Sack, &item.key, &item.place)? {
+        field if field.is_settable() => Ok((field, scope.value(field, &item.node)?)),
+        field => Err(item
+            .place
+            .error(format!("`{}` cannot be set", field.name()))),
+    };
+    let fields = take_under("sack.", row).into_iter().map(read);
+    Ok(Some(Acknowledge {
+        delay: scope.time(&delay)?,
+        fields: fields.collect::<Result<_, _>>()?,
     }))
 }
 

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::field::{Field, Subject};
 use super::host::{ActionKind, HostStep};
 use super::message::{PeerWrite, Post};
-use super::row::Key;
+use super::row::{COUNT, Key, QP};
 use super::step::{EXPECT_KEYS, EXPECT_NONE_KEYS, INJECT_KEYS};
 use crate::Level;
 
@@ -32,6 +32,7 @@ pub(super) fn steps(generator: &mut SchemaGenerator) -> Schema {
             INJECT_KEYS,
             EXPECT_KEYS,
             EXPECT_NONE_KEYS,
+            &[QP, COUNT],
         ]
         .concat(),
     );
@@ -63,7 +64,7 @@ pub(super) fn steps(generator: &mut SchemaGenerator) -> Schema {
         "wait",
         "Lets time pass, and forgets unclaimed events.",
     )]));
-    keys.extend(["match", "in_flight"].map(|key| (key.into(), reference.clone())));
+    keys.extend(["match", "in_flight", "sack"].map(|key| (key.into(), reference.clone())));
     keys.extend(Level::ALL.map(|level| (level.name().into(), rules.clone())));
     for (name, _) in fields(Field::is_settable) {
         let shared = json!({ "$ref": format!("#/definitions/Fields/properties/{name}") });

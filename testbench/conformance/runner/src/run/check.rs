@@ -19,7 +19,8 @@ pub(super) fn broken(expected: String, seen: String) -> CheckResult {
 impl RunState {
     /// Whether `record` is the event that `watch` looks for.
     pub fn selects(&self, expectation: &Expectation, record: &TimedEvent) -> Result<bool, Stop> {
-        if !record.is(expectation.subject) {
+        let is_another_qps = |packet| self.owner(packet) != self.qp_index;
+        if !record.is(expectation.subject) || record.packet().is_some_and(is_another_qps) {
             return Ok(false);
         }
         for (field, condition) in &expectation.matches {

@@ -17,6 +17,8 @@ use crate::{Path, Queue};
 
 /// The longest message (MRC 6.2.2.2), and so the largest size or offset.
 const MAX_SIZE: i128 = 1 << 31;
+/// The greatest `count`: twice the widest window, rounded up.
+const MAX_COUNT: i128 = 1 << 16;
 /// The most PSNs in a set: the widest window.
 const MAX_PSNS: usize = 255 * 128;
 
@@ -90,6 +92,16 @@ impl RunState {
         }
     }
 
+    /// How often a table with this `count` is repeated.
+    pub fn count(&self, count: Option<&Expr>) -> Result<u32, Stop> {
+        match count.map_or(Ok(1), |it| self.number(it))? {
+            count @ 1..=MAX_COUNT => Ok(count as u32),
+            count => Err(Stop::Fault(format!(
+                "`count` takes 1 to {MAX_COUNT}, not {count}"
+            ))),
+        }
+    }
+
     pub fn duration(&self, expr: &Expr) -> Result<Duration, Stop> {
         match self.number(expr)? {
             ns @ 0.. => Ok(Duration::from_nanos(ns.try_into().unwrap_or(u64::MAX))),
@@ -128,6 +140,9 @@ impl RunState {
         FieldValue::Number(match setting {
             Setting::ResponseTime => self.profile.vector_response_time().as_nanos() as i128,
             Setting::Timeout => qp_setup::ack_timeout(qp.timeout).as_nanos() as i128,
+            Setting::BaseRtt => qp_setup::base_rtt(&self.profile).as_nanos() as i128,
+            Setting::Index => self.index.into(),
+            Setting::Window => 128 * i128::from(qp.mpr),
             Setting::Qpn => self.connection.qpn.into(),
             Setting::Pkey => qp.pkey.into(),
             Setting::Pmtu => qp.pmtu.into(),
@@ -187,14 +202,15 @@ impl RunState {
             Derived::AckPsn => field_value(packet.ack_psn().map(Psn::get)),
             Derived::Ev if self.connection.paths.is_empty() => FieldValue::Unknown,
             Derived::Ev => {
-                let mut paths = self.connection.paths.iter();
+                let (mut paths, port) = (self.connection.paths.iter(), packet.port_and_label().0);
                 field_value(
                     paths
-                        .position(|path| is_on_path(packet, path))
+                        .position(|path| path.udp_sport == port && is_on_path(packet, path))
                         .map(|ev| ev as u32),
                 )
             }
             Derived::EvsUsed => field_value(Some(packet.evs_used)),
+            Derived::Inflight => field_value(Some(packet.inflight)),
             Derived::Transmission => field_value(Some(packet.transmission)),
             _ => FieldValue::Absent,
         }

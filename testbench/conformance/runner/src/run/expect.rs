@@ -28,12 +28,16 @@ impl Session<'_> {
         scoreboard: &mut Scoreboard<'_>,
     ) -> Result<(), Stop> {
         let expectation = &expect.expectation;
-        let deadline = self.deadline(&expectation.window, step.repetition)?;
+        let deadline = self.deadline(&expectation.window, step.repetition + self.state.index)?;
         let is_live = self.can_see(expectation) && self.abandoned_step != Some(step.number);
         let Some(deadline) = deadline.filter(|_| is_live) else {
             return Ok(());
         };
-        let Some(record) = self.take_match(expectation, deadline).await? else {
+        let found = match expect.last {
+            true => self.last_match(expectation, deadline).await?,
+            false => self.take_match(expectation, deadline).await?,
+        };
+        let Some(record) = found else {
             if self.may_await_an_ack(expectation) {
                 let reason = "the device legally waits for an ACK before it starts the next write";
                 return Err(Stop::Inconclusive(reason.into()));
@@ -55,7 +59,11 @@ impl Session<'_> {
             &expectation.place,
             CheckResult::Held,
         );
-        scoreboard.plan(&expectation.rule, || self.plan_loss(&record));
+        // With `last`, an earlier match would stand in for a lost one.
+        let earlier = (self.unmatched.iter()).find(|it| expect.last && it.is(expectation.subject));
+        scoreboard.plan(&expectation.rule, || {
+            self.plan_loss(earlier.unwrap_or(&record))
+        });
         for check in &expect.checks {
             scoreboard.plan(&check.rule, || self.plan_change(check, &record));
             let mut result = self
@@ -67,9 +75,13 @@ impl Session<'_> {
             scoreboard.record(step, &check.rule, &check.place, result);
         }
         if let Some(name) = &expect.capture {
-            self.state.captures.insert(name.clone(), record);
+            self.state.captures.insert(name.clone(), record.clone());
         }
-        scoreboard.stop_if_failed()
+        scoreboard.stop_if_failed()?;
+        match &expect.acknowledge {
+            Some(how) => self.acknowledge(how, &record).await,
+            None => Ok(()),
+        }
     }
 
     pub(super) async fn expect_none(
@@ -192,6 +204,21 @@ impl Session<'_> {
                 return Ok(self.unmatched.remove(index));
             }
             index += 1;
+        }
+        Ok(None)
+    }
+
+    /// Runs the device until `deadline`, and finds the latest matching event.
+    async fn last_match(
+        &mut self,
+        expectation: &Expectation,
+        deadline: Duration,
+    ) -> Result<Option<Arc<TimedEvent>>, Stop> {
+        self.run_until(deadline).await?;
+        for record in self.unmatched.iter().rev() {
+            if record.at <= deadline && self.state.selects(expectation, record)? {
+                return Ok(Some(record.clone()));
+            }
         }
         Ok(None)
     }

@@ -227,12 +227,13 @@ impl RunState {
         control(Opcode::ACK, psn, Transport::Ack(aeth), reflected)
     }
 
-    fn nack(&self, overrides: &Overrides, request: Option<&Packet>) -> Content {
+    fn nack(&mut self, overrides: &Overrides, request: Option<&Packet>) -> Content {
         let psn = overrides
             .psn("neth.nack_psn")
             .or(request.map(Packet::psn))
             .unwrap_or_default();
         let reason = NackReason(overrides.word("neth.nack_reason").unwrap_or(0) as u8);
+        self.outbound.mark_nacked(psn);
         let mut reflected = self.reflected(request, psn);
         if matches!(reason, NackReason::TRIMMED | NackReason::TRIMMED_LASTHOP) {
             let trimmed = request.or(self.outbound.latest(psn));

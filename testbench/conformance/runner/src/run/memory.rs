@@ -6,8 +6,6 @@ use super::proxy::DeviceProxy;
 use crate::format::message::Destination;
 use crate::{Fault, Region, Request};
 
-/// The size in bytes of the source and target regions.
-const LARGE_REGION_BYTES: u32 = 256 << 10;
 /// The size in bytes of the read-only region.
 const SMALL_REGION_BYTES: u32 = 4 << 10;
 
@@ -26,7 +24,8 @@ pub(super) struct Memory {
 }
 
 impl Memory {
-    pub async fn set_up(device: &DeviceProxy, rng: &mut Rng) -> Result<Self, Fault> {
+    /// Registers and fills the regions. The source and the target have `size` bytes.
+    pub async fn set_up(device: &DeviceProxy, size: u32, rng: &mut Rng) -> Result<Self, Fault> {
         let region = |number: u32, length: u32, remote_write: bool| Region {
             address: u64::from(number) << 32,
             length,
@@ -34,8 +33,8 @@ impl Memory {
             remote_write,
         };
         Ok(Self {
-            source: Buffer::set_up(device, region(1, LARGE_REGION_BYTES, false), rng).await?,
-            target: Buffer::set_up(device, region(2, LARGE_REGION_BYTES, true), rng).await?,
+            source: Buffer::set_up(device, region(1, size, false), rng).await?,
+            target: Buffer::set_up(device, region(2, size, true), rng).await?,
             read_only: Buffer::set_up(device, region(3, SMALL_REGION_BYTES, false), rng).await?,
         })
     }

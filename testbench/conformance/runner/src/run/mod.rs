@@ -1,5 +1,6 @@
 //! Plays a vector against a device.
 
+mod acknowledge;
 mod check;
 mod evaluate;
 mod expect;
@@ -15,6 +16,7 @@ mod plan_mutations;
 mod proof;
 mod proxy;
 mod qp_setup;
+mod qps;
 mod record;
 mod scoreboard;
 mod session;

@@ -94,6 +94,10 @@ impl<D: Device> Device for MutatedDevice<D> {
         self.device.post(work)
     }
 
+    fn post_to(&mut self, qp: u8, work: &Work) -> Result<(), Fault> {
+        self.device.post_to(qp, work)
+    }
+
     fn act(&mut self, action: HostAction) -> Result<(), Fault> {
         self.device.act(action)
     }

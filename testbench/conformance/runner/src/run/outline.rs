@@ -22,6 +22,9 @@ impl Vector {
         let set_up =
             async |device| RunState::set_up(vector, &device, profile, vector.rng(seed)).await;
         let mut state = Coroutine::new(device.now(), set_up).play_on(device)?;
+        if vector.header.qps > 1 {
+            return unsupported("a second QP");
+        }
         let mut steps = Vec::new();
         for step in &vector.steps {
             let line = step.place.line();
@@ -66,6 +69,12 @@ fn unsupported<T>(what: &str) -> Result<T, Obstacle> {
 impl RunState {
     fn outline(&mut self, step: &Step, index: usize) -> Result<plain::Step, Obstacle> {
         Ok(match &step.action {
+            _ if step.count.is_some() => return unsupported("`count`"),
+            Action::Expect(expect) if expect.acknowledge.is_some() => {
+                let why = "the peer must acknowledge what the device sends";
+                return Err(Obstacle::Interactive(why.into()));
+            }
+            Action::Expect(expect) if expect.last => return unsupported("`last`"),
             Action::Post(post) => {
                 let work = self.work_for(post)?;
                 let span = post.write.as_ref().and(self.outbound.posted.last());

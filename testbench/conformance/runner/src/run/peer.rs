@@ -11,9 +11,6 @@ use mrc_wire::{Psn, Value};
 use super::record::{Packet, TimedEvent};
 use crate::format::message::Destination;
 
-/// What IP adds to a packet's UDP length to give its nominal size (CC-1).
-const NOMINAL_HEADER_BYTES: u32 = 40;
-
 /// A message, cut into packets as REQ-2 says.
 #[derive(Clone, Copy)]
 pub(super) struct MessageLayout {
@@ -55,6 +52,8 @@ pub(super) struct Outbound {
     /// The PSNs above `cack` that the peer has SACKed.
     sacked: HashSet<Psn>,
     received_bytes: u32,
+    /// The nominal bytes that were sent, and neither acknowledged nor NACKed.
+    inflight: u32,
 }
 
 impl Outbound {
@@ -67,6 +66,7 @@ impl Outbound {
             acked_messages: 0,
             sacked: HashSet::new(),
             received_bytes: 0,
+            inflight: 0,
         }
     }
 
@@ -74,7 +74,7 @@ impl Outbound {
         self.latest.get(&psn)?.packet()
     }
 
-    /// Fills in `evs_used` and `transmission` of a write that has just been seen.
+    /// Fills in `evs_used`, `transmission` and `inflight` of a write that has just been seen.
     pub fn count(&mut self, write: &mut Packet) {
         let outer = match write.value("outer.dst") {
             Some(Value::Ipv6(address)) => Some(address),
@@ -84,18 +84,36 @@ impl Outbound {
             .insert((write.plane, write.port_and_label(), outer));
         write.evs_used = self.evs.len() as u32;
         write.transmission = self.latest(write.psn()).map_or(0, |it| it.transmission) + 1;
+        self.inflight = self.inflight.saturating_add(write.nominal_size());
+        write.inflight = self.inflight;
     }
 
     /// Notes that the device is told of this packet's arrival, unless it never sent it.
     pub fn mark_sacked(&mut self, psn: Psn) {
-        let Some(length) = self.latest(psn).map(|write| write.word("udp.length")) else {
+        let Some(size) = self.latest(psn).map(Packet::nominal_size) else {
             return;
         };
         if psn.offset_from(self.cack) > 0 && self.sacked.insert(psn) {
-            self.received_bytes = self
-                .received_bytes
-                .wrapping_add(length + NOMINAL_HEADER_BYTES);
+            self.received_bytes = self.received_bytes.wrapping_add(size);
+            self.inflight = self.inflight.saturating_sub(size);
         }
+    }
+
+    /// Notes that the device is told of this packet's loss.
+    pub fn mark_nacked(&mut self, psn: Psn) {
+        if psn.offset_from(self.cack) > 0 && !self.sacked.contains(&psn) {
+            let size = self.latest(psn).map_or(0, Packet::nominal_size);
+            self.inflight = self.inflight.saturating_sub(size);
+        }
+    }
+
+    /// The highest PSN with no packet at or below it that the peer has yet to report.
+    pub fn contiguous(&self) -> Psn {
+        let mut psn = self.cack;
+        while self.sacked.contains(&(psn + 1)) {
+            psn += 1;
+        }
+        psn
     }
 
     /// Notes that the device is told of everything up to `cack`, unless it never sent that.

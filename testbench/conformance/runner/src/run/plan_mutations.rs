@@ -20,8 +20,8 @@ use crate::{Completion, Event, Observation, Path, QpEvent, Queue, Status};
 
 /// How many wrong values are tried for one check. Some make the frame another kind of frame.
 const WRONG_VALUES: usize = 3;
-/// The most copies of an added write, for a check on `transmission`.
-const MAX_COPIES: i128 = 64;
+/// The most copies of an added write, for a check on `transmission` or `inflight`.
+const MAX_COPIES: i128 = 4096;
 
 impl Session<'_> {
     /// Drops `record`, and all events of its kind that come after it.
@@ -43,6 +43,15 @@ impl Session<'_> {
             return state.plan_one_path().into_iter().collect();
         }
         let change = |value: i128| {
+            if field == Field::Derived(Derived::Inflight) {
+                let write = record.packet()?;
+                let copies = copies_for(value - i128::from(write.inflight), write)?;
+                let events = vec![record.body.clone().into_event()?; copies as usize];
+                return Some(Mutation {
+                    call: record.call,
+                    kind: MutationKind::Add(events),
+                });
+            }
             let (mut at, mut body) = (record.at, record.body.clone());
             match field {
                 Field::Derived(Derived::Time) => at = Duration::from_nanos(value.try_into().ok()?),
@@ -72,6 +81,10 @@ impl Session<'_> {
             let value = *self.state.values(*field, condition, 0, true).first()?;
             match field {
                 Field::Derived(Derived::Transmission) => copies = value.clamp(1, MAX_COPIES),
+                Field::Derived(Derived::Inflight) => match &body {
+                    EventBody::Packet(write) => copies = copies_for(value, write)?,
+                    _ => return None,
+                },
                 _ => self.state.overwrite(&mut body, *field, value)?,
             }
         }
@@ -263,6 +276,11 @@ impl RunState {
         headers.builder().write_vec(&mut bytes).ok()?;
         Some(EventBody::of(Event::Frame { plane: 0, bytes }))
     }
+}
+
+/// How many copies of `write` put more than `bytes` in flight. `None` if `bytes` is not a rise.
+fn copies_for(bytes: i128, write: &Packet) -> Option<i128> {
+    (bytes > 0).then(|| (bytes / i128::from(write.nominal_size()) + 1).min(MAX_COPIES))
 }
 
 const SOME_COMPLETION: Completion = Completion {

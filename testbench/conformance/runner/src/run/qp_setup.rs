@@ -7,14 +7,26 @@ use mrc_wire::Psn;
 
 use crate::format::ParsedVector;
 use crate::format::field::Subject;
-use crate::format::header::Timeout;
+use crate::format::header::{DEFAULT_REGION_SIZE, Timeout};
+use crate::format::limit::Limit;
 use crate::format::step::{Action, Step};
-use crate::{Capability, Endpoint, Profile, QpSetup};
+use crate::{Capability, Endpoint, Nscc, Profile, QpSetup};
 
 const DEFAULT_EVS: u16 = 16;
+/// The most EVs that `"max"` asks for, so that a run can go round them all within its limits.
+const MAX_EVS: u16 = 4096;
 const DEFAULT_WIMM: u16 = 8;
 const DEFAULT_FIRST_MSN: u16 = 1;
 const DEFAULT_FIRST_RQMSN: u16 = 0;
+/// NSCC's base round trip, in response times: long enough to send a small window in.
+const BASE_RTT_RESPONSE_TIMES: u32 = 16;
+/// NSCC's bandwidth-delay product: the one for which its recommended gains were chosen.
+const NSCC_BDP_BYTES: u32 = 150_000;
+
+/// The unloaded round trip that NSCC is told of.
+pub(super) fn base_rtt(device: &Profile) -> Duration {
+    device.vector_response_time() * BASE_RTT_RESPONSE_TIMES
+}
 
 /// The ACK timeout for an exponent (RTO-2).
 pub(super) fn ack_timeout(exponent: u8) -> Duration {
@@ -35,11 +47,12 @@ pub(super) fn skip_reason(vector: &ParsedVector, device: &Profile) -> Option<Str
         None => used.min(DEFAULT_WIMM.into()) as u32,
     };
     let wimm = slots(qp.max_wimm, posted.count()).max(slots(qp.max_wimm_dest, received.count()));
-    let amounts: [(&str, u32, u32); 6] = [
+    let amounts: [(&str, u32, u32); 7] = [
+        ("QPs", vector.header.qps.into(), device.max_qps.into()),
         ("EVs", vector.header.min_evs().into(), device.max_evs.into()),
         (
             "units of MPR",
-            needs.min_mpr.max(qp.mpr).into(),
+            needs.min_mpr.max(qp.mpr.exact().unwrap_or(1)).into(),
             device.max_mpr.into(),
         ),
         ("planes", needs.min_planes.into(), device.planes.into()),
@@ -113,9 +126,15 @@ fn capabilities(vector: &ParsedVector) -> impl Iterator<Item = Capability> {
         _ => None,
     };
     let qp = &vector.header.qp;
+    let is_large = vector.header.region_size().0 > DEFAULT_REGION_SIZE.0;
+    let window = match qp.nscc {
+        true => Capability::Nscc,
+        false => Capability::FixedWindow,
+    };
     (vector.steps.iter().filter_map(of_step))
         .chain(qp.timestamps.then_some(Capability::Timestamps))
-        .chain(qp.cwnd.map(|_| Capability::FixedWindow))
+        .chain(qp.cwnd.map(|_| window))
+        .chain(is_large.then_some(Capability::LargeRegions))
 }
 
 pub(super) fn qp_setup(vector: &ParsedVector, device: &Profile, origin: Psn, seed: u64) -> QpSetup {
@@ -128,6 +147,13 @@ pub(super) fn qp_setup(vector: &ParsedVector, device: &Profile, origin: Psn, see
     };
     let evs = DEFAULT_EVS.min(device.max_evs).max(vector.header.min_evs());
     let wimm = DEFAULT_WIMM.min(device.max_wimm);
+    let cwnd = qp.cwnd.map(|cwnd| cwnd.0 as u32);
+    let nscc = |initial_cwnd| Nscc {
+        initial_cwnd,
+        base_rtt: base_rtt(device),
+        target_qdelay: base_rtt(device) * 3 / 4,
+        bdp: NSCC_BDP_BYTES,
+    };
     QpSetup {
         local: endpoint(1, 0x11),
         peer: endpoint(2, 0x12_3456),
@@ -141,20 +167,36 @@ pub(super) fn qp_setup(vector: &ParsedVector, device: &Profile, origin: Psn, see
         timeout: timeout.unwrap_or(Timeout::MAX_EXPONENT),
         linear_retries: qp.linear_retries,
         exponential_retries: qp.exponential_retries,
-        mpr: qp.mpr,
+        mpr: qp.mpr.exact().unwrap_or(device.max_mpr),
         dynamic_mpr: qp.dynamic_mpr,
         max_wimm: qp.max_wimm.unwrap_or(wimm),
         max_wimm_dest: qp.max_wimm_dest.unwrap_or(wimm),
         service_time: qp.service_time,
         timestamps: qp.timestamps,
-        cwnd: qp.cwnd.map(|cwnd| cwnd.0 as u32),
+        cwnd: cwnd.filter(|_| !qp.nscc),
+        nscc: cwnd.filter(|_| qp.nscc).map(nscc),
         peer_trim_nack: vector.header.peer.trim_nack,
-        ev_count: qp.evs.unwrap_or(evs),
+        ev_count: match qp.evs {
+            Some(Limit::Exactly(count)) => count,
+            Some(Limit::Max) => device.max_evs.min(MAX_EVS).max(evs),
+            None => evs,
+        },
         min_active_evs: qp.min_active_evs,
         denied_evs: qp.denied_evs.clone(),
         sack_gen_threshold: qp.prefer.sack_gen_threshold.0 as u32,
         fast_loss_age: Duration::from_nanos(qp.prefer.fast_loss_age.ps() / 1000),
         seed,
+    }
+}
+
+/// The QP with this index, which is set like the first. It has another peer, as QPs to one peer may
+/// share a congestion window (MRC 8.3).
+pub(super) fn later_qp(first: &QpSetup, index: u8) -> QpSetup {
+    QpSetup {
+        local: endpoint(1, first.local.qpn + u32::from(index)),
+        peer: endpoint(2 + index, first.peer.qpn + u32::from(index)),
+        seed: first.seed.wrapping_add(index.into()),
+        ..first.clone()
     }
 }
 

@@ -7,6 +7,9 @@ use mrc_wire::{Field, Frame, Icrc, Layout, Opcode, Part, Psn, Syndrome};
 use crate::format::field::Subject;
 use crate::{Completion, Event, QpEvent};
 
+/// What IP adds to a packet's UDP length to give its nominal size (CC-1).
+const NOMINAL_HEADER_BYTES: u32 = 40;
+
 pub(super) struct TimedEvent {
     pub at: Duration,
     pub body: EventBody,
@@ -37,6 +40,8 @@ pub(super) struct Packet {
     pub transmission: u32,
     /// For the device's writes: how many EVs they have used so far.
     pub evs_used: u32,
+    /// For the device's writes: the nominal bytes in flight, this packet included (CC-2).
+    pub inflight: u32,
 }
 
 impl TimedEvent {
@@ -104,6 +109,7 @@ impl Packet {
             layout,
             transmission: 0,
             evs_used: 0,
+            inflight: 0,
         }
     }
 
@@ -140,6 +146,11 @@ impl Packet {
 
     pub fn psn(&self) -> Psn {
         Psn::new(self.word("bth.psn"))
+    }
+
+    /// The size that congestion control counts the packet as (CC-1).
+    pub fn nominal_size(&self) -> u32 {
+        self.word("udp.length") + NOMINAL_HEADER_BYTES
     }
 
     pub fn cack(&self) -> Psn {

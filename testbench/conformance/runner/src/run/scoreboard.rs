@@ -24,6 +24,8 @@ pub(super) struct Scoreboard<'a> {
     findings: Vec<Finding>,
     /// Mutations that should break the checks that held; `None` unless a proof wants them.
     mutations: Option<Mutations>,
+    /// The step is past its first `index`, whose mutations stand for those of the rest.
+    pub is_replay: bool,
 }
 
 impl<'a> Scoreboard<'a> {
@@ -44,6 +46,7 @@ impl<'a> Scoreboard<'a> {
             counts,
             findings: Vec::new(),
             mutations: None,
+            is_replay: false,
         }
     }
 
@@ -52,13 +55,22 @@ impl<'a> Scoreboard<'a> {
         Self { mutations, ..self }
     }
 
+    /// Counts the checks of `more` further plays of `step`, which its `count` asks for.
+    pub fn add_plays(&mut self, step: &Step, more: u32) {
+        for rule in step.rules() {
+            if let Some(count) = self.counts.get_mut(rule) {
+                count.not_exercised += more;
+            }
+        }
+    }
+
     /// Notes how a check of `rule` might be broken.
     pub fn plan<P: IntoIterator<Item = Mutation>>(
         &mut self,
         rule: &Rule,
         plan: impl FnOnce() -> P,
     ) {
-        if let Some(mutations) = &mut self.mutations {
+        if let Some(mutations) = self.mutations.as_mut().filter(|_| !self.is_replay) {
             mutations.extend(plan().into_iter().map(|it| (rule.clone(), it)));
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::proxy::DeviceProxy;
-use super::record::TimedEvent;
+use super::record::{EventBody, TimedEvent};
 use super::scoreboard::Scoreboard;
 use super::state::RunState;
 use super::stop::Stop;
@@ -54,6 +54,18 @@ impl<'a> Session<'a> {
     }
 
     pub async fn step(&mut self, step: &Step, scoreboard: &mut Scoreboard<'_>) -> Result<(), Stop> {
+        self.state.select(step.qp);
+        let count = self.state.count(step.count.as_ref())?;
+        scoreboard.add_plays(step, count - 1);
+        for index in 0..count {
+            (self.state.index, scoreboard.is_replay) = (index, index > 0);
+            self.play(step, scoreboard).await?;
+        }
+        self.state.index = 0;
+        Ok(())
+    }
+
+    async fn play(&mut self, step: &Step, scoreboard: &mut Scoreboard<'_>) -> Result<(), Stop> {
         match &step.action {
             Action::Post(post) => self.post(post).await,
             Action::Host(host) => self.act(host).await,
@@ -73,7 +85,11 @@ impl<'a> Session<'a> {
 
     async fn post(&mut self, post: &Post) -> Result<(), Stop> {
         let work = self.state.work_for(post)?;
-        self.device.perform(Request::Post(work)).await?;
+        let request = match self.state.qp_index {
+            0 => Request::Post(work),
+            qp => Request::PostTo(qp, work),
+        };
+        self.device.perform(request).await?;
         self.last_stimulus = self.now();
         Ok(())
     }
@@ -106,7 +122,7 @@ impl<'a> Session<'a> {
         self.deliver_reply(inject, request.as_deref()).await
     }
 
-    async fn deliver_reply(
+    pub async fn deliver_reply(
         &mut self,
         inject: &Inject,
         request: Option<&TimedEvent>,
@@ -148,11 +164,17 @@ impl<'a> Session<'a> {
             let cause = format!("the device has done more than {MAX_OBSERVATIONS} things");
             return Err(Stop::Fault(cause));
         }
+        let (body, selected) = (EventBody::of(event), self.state.qp_index);
+        if let EventBody::Packet(packet) = &body {
+            self.state.select(self.state.owner(packet));
+        }
         let record = self
             .state
-            .observed(at.saturating_sub(self.start), event, self.calls);
+            .observed(at.saturating_sub(self.start), body, self.calls);
         self.unmatched.push_back(record.clone());
-        self.react(&record).await.map(|()| true)
+        self.react(&record).await?;
+        self.state.select(selected);
+        Ok(true)
     }
 
     async fn react(&mut self, record: &TimedEvent) -> Result<(), Stop> {

@@ -12,20 +12,29 @@ use super::memory::Memory;
 use super::peer::{Arrival, Inbound, MessageLayout, Outbound, PeerMessage};
 use super::proxy::DeviceProxy;
 use super::qp_setup;
+use super::qps::OtherQp;
 use super::record::{EventBody, Packet, TimedEvent};
 use super::stop::Stop;
 use crate::format::ParsedVector;
 use crate::format::field::Subject;
 use crate::format::message::{Message, PeerWrite, Post};
 use crate::format::step::Inject;
-use crate::{Connection, Event, Profile, QpSetup, Work, Write};
+use crate::{Connection, Profile, QpSetup, Work, Write};
 
 /// Where the device's writes go, unless the script says otherwise.
 const REMOTE_ADDRESS: u64 = 0x7F00_0000_0000;
 const REMOTE_KEY: u32 = 0x00C0_FFEE;
+/// The most `[[peer.write]]` messages of one QP: as many as a file can spell out.
+const MAX_PEER_MESSAGES: usize = 200_000;
 
+/// `qp`, `connection`, `outbound` and `inbound` are those of the [selected](Self::select) QP.
 pub(super) struct RunState {
     pub profile: Profile,
+    /// The index of the selected QP.
+    pub qp_index: u8,
+    pub other_qps: Vec<OtherQp>,
+    /// How often the step in progress has been played before, under its `count`.
+    pub index: u32,
     pub qp: QpSetup,
     pub connection: Connection,
     pub origin: Psn,
@@ -49,9 +58,19 @@ impl RunState {
         }
         let origin = Psn::new(vector.header.psn_origin.unwrap_or(rng.u32(..)));
         let qp = qp_setup::qp_setup(vector, &profile, origin, rng.u64(..));
+        let (connection, mut other_qps) = (device.set_up(&qp).await?, Vec::new());
+        for index in 1..vector.header.qps {
+            let other = qp_setup::later_qp(&qp, index);
+            let connection = device.set_up(&other).await?;
+            other_qps.push(OtherQp::new(index, other, connection));
+        }
+        let region_size = vector.header.region_size().0 as u32;
         let mut state = Self {
-            connection: device.set_up(&qp).await?,
-            memory: Memory::set_up(device, &mut rng).await?,
+            qp_index: 0,
+            other_qps,
+            index: 0,
+            connection,
+            memory: Memory::set_up(device, region_size, &mut rng).await?,
             outbound: Outbound::new(Psn::new(qp.sq_psn)),
             inbound: Inbound::new(Psn::new(qp.rq_psn), qp.mpr),
             captures: HashMap::new(),
@@ -63,10 +82,26 @@ impl RunState {
         };
         for write in &vector.peer_writes {
             let at = |stop: Stop| stop.at(&format!("line {}", write.place.line()));
-            let message = state.peer_message(write).map_err(at)?;
-            state.inbound.messages.push(message);
+            state.add_peer_messages(write).map_err(at)?;
         }
+        state.select(0);
         Ok(state)
+    }
+
+    fn add_peer_messages(&mut self, write: &PeerWrite) -> Result<(), Stop> {
+        self.select(write.qp);
+        for index in 0..self.count(write.count.as_ref())? {
+            self.index = index;
+            let message = self.peer_message(write)?;
+            self.inbound.messages.push(message);
+        }
+        self.index = 0;
+        match self.inbound.messages.len() {
+            ..=MAX_PEER_MESSAGES => Ok(()),
+            _ => Err(Stop::Fault(format!(
+                "a peer can have {MAX_PEER_MESSAGES} writes at most"
+            ))),
+        }
     }
 
     /// Lays a message out after `previous`.
@@ -154,8 +189,8 @@ impl RunState {
         Ok((message, bytes, payload))
     }
 
-    pub fn observed(&mut self, at: Duration, event: Event, call: usize) -> Arc<TimedEvent> {
-        match EventBody::of(event) {
+    pub fn observed(&mut self, at: Duration, body: EventBody, call: usize) -> Arc<TimedEvent> {
+        match body {
             EventBody::Packet(mut write) if write.subject() == Subject::Write => {
                 self.outbound.count(&mut write);
                 let (psn, body) = (write.psn(), EventBody::Packet(write));

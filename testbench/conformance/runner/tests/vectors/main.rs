@@ -8,6 +8,7 @@ mod profiles;
 mod reading;
 mod requirements;
 mod running;
+mod scale;
 mod suites;
 mod toy;
 

@@ -46,7 +46,9 @@ struct BenchState {
     name: String,
     profile: Profile,
     stage: Stage,
-    qpn: Qpn,
+    /// The numbers of the QPs, in the order of their set-up.
+    qpns: Vec<Qpn>,
+    /// The EVs of the QP that is being set up.
     paths: Vec<Path>,
     observations: VecDeque<Observation>,
     fault: Option<Fault>,
@@ -59,7 +61,7 @@ impl VectorRun {
             name: vector.name().to_owned(),
             profile: profile.clone(),
             stage: Stage::NotStarted,
-            qpn: Qpn::default(),
+            qpns: Vec::new(),
             paths: Vec::new(),
             observations: VecDeque::new(),
             fault: None,
@@ -98,9 +100,11 @@ impl VectorRun {
 
     pub fn observe(&mut self, at: Duration, observed: Observed) -> Result<(), Error> {
         let bench = &mut self.bench;
-        let event = match observed {
+        let (event, qpn) = match observed {
             _ if matches!(bench.stage, Stage::Resetting) => return Ok(()),
-            Observed::Event(event, qpn) if qpn.is_none_or(|qpn| qpn == bench.qpn) => event,
+            Observed::Event(event, qpn) if qpn.is_none_or(|qpn| bench.qpns.contains(&qpn)) => {
+                (event, qpn)
+            }
             Observed::Event(event, _) => {
                 let fault = Fault(format!("{event:?} is for a QP that was not set up"));
                 bench.fault.get_or_insert(fault);
@@ -114,7 +118,11 @@ impl VectorRun {
         match &event {
             Event::Frame { bytes, .. } => bench.monitor.frame(at, Direction::Out, bytes, false)?,
             Event::Completion(done) => {
-                (bench.monitor.checker).host(bench.qpn, HostEvent::Completed(*done));
+                if qpn.is_none() && bench.qpns.len() > 1 {
+                    refuse!("a `completion` needs its `qpn` once a second QP is set up");
+                }
+                let qpn = qpn.or(bench.qpns.first().copied()).unwrap_or_default();
+                (bench.monitor.checker).host(qpn, HostEvent::Completed(*done));
             }
             _ => {}
         }
@@ -141,13 +149,15 @@ impl VectorRun {
         };
         let (time, stage) = done.read(|it| Ok((it.time(*now)?, bench.read_done(request, it)?)))?;
         if let (Request::SetUp(qp), Stage::Answered(Reply::Connected(made))) = (request, &stage) {
-            bench.qpn = Qpn::new(made.qpn);
-            (bench.monitor).connect(&rules::qp(bench.qpn, qp, &bench.profile))?;
+            let qpn = Qpn::new(made.qpn);
+            bench.qpns.push(qpn);
+            bench.paths.clear();
+            (bench.monitor).connect(&rules::qp(qpn, qp, &bench.profile))?;
             let peer = match qp.envelope {
                 mrc_vectors::Envelope::Ipv4 => qp.peer.ipv4.into(),
                 _ => qp.peer.ipv6.into(),
             };
-            bench.monitor.set_peer(bench.qpn, peer);
+            bench.monitor.set_peer(qpn, peer);
         }
         (*now, bench.stage) = (time, stage);
         Ok(())
@@ -194,7 +204,10 @@ impl BenchState {
             Request::Post(work) => self
                 .monitor
                 .checker
-                .host(self.qpn, HostEvent::Posted(*work)),
+                .host(self.qpns[0], HostEvent::Posted(*work)),
+            Request::PostTo(qp, work) => {
+                (self.monitor.checker).host(self.qpns[usize::from(*qp)], HostEvent::Posted(*work));
+            }
             Request::Inject { frame, .. } => {
                 let seen = self.monitor.frame(now, Direction::In, frame, false);
                 self.fault = seen.err().map(|error| Fault(error.to_string()));
@@ -202,7 +215,7 @@ impl BenchState {
             _ => {}
         }
         self.stage = Stage::InStep;
-        steps::step(request, self.qpn)
+        steps::step(request, &self.qpns)
     }
 
     fn read_done(&self, request: &Request, fields: &mut Fields<'_>) -> Result<Stage, Error> {

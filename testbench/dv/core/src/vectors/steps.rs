@@ -18,7 +18,8 @@ pub(super) enum Observed {
     Fault(Fault),
 }
 
-pub(super) fn step(request: &Request, qpn: Qpn) -> Record {
+/// The step for a request. `qpns` are the numbers of the QPs that have been set up.
+pub(super) fn step(request: &Request, qpns: &[Qpn]) -> Record {
     match request {
         Request::SetUp(qp) => set_up(qp),
         Request::Register(region) => Record::new("register")
@@ -32,7 +33,8 @@ pub(super) fn step(request: &Request, qpn: Qpn) -> Record {
         Request::ReadMemory { address, length } => Record::new("read_memory")
             .with("address", *address)
             .with("length", *length as u64),
-        Request::Post(work) => work_record(qpn.get(), work),
+        Request::Post(work) => work_record(qpns[0].get(), work),
+        Request::PostTo(qp, work) => work_record(qpns[usize::from(*qp)].get(), work),
         Request::Act(action) => host_action(*action),
         Request::Inject { plane, frame } => Record::new("inject")
             .with("plane", *plane)
@@ -57,6 +59,12 @@ fn set_up(qp: &QpSetup) -> Record {
         record.set(&format!("{prefix}mac"), mac);
         record.set(&format!("{prefix}ipv4"), ipv4.to_bits());
         record.set(&format!("{prefix}ipv6"), ipv6.to_bits());
+    }
+    if let Some(nscc) = qp.nscc {
+        record.set("nscc_initial_cwnd", nscc.initial_cwnd);
+        record.set("nscc_base_rtt_ns", nscc.base_rtt.as_nanos());
+        record.set("nscc_target_qdelay_ns", nscc.target_qdelay.as_nanos());
+        record.set("nscc_bdp", nscc.bdp);
     }
     let denied = (0..qp.ev_count).map(|ev| u8::from(qp.denied_evs.contains(&ev)));
     record

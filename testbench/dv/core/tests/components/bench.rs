@@ -22,6 +22,8 @@ capabilities = ["timestamps", "fixed-window"]
 pub struct Bench {
     pub vectors: Component,
     design: Component,
+    /// The number of QPs set up since the last reset.
+    qps: u8,
     now: u128,
     /// Each region's address and contents.
     memory: Vec<(u128, Vec<u8>)>,
@@ -34,6 +36,7 @@ impl Bench {
         Self {
             vectors,
             design: open(record!("partner")),
+            qps: 0,
             now: 0,
             memory: Vec::new(),
             bug,
@@ -57,7 +60,7 @@ impl Bench {
     fn execute(&mut self, step: &Record) -> Record {
         let number = |name| step.number(name).unwrap();
         match step.kind() {
-            "reset" => self.memory.clear(),
+            "reset" => (self.memory, self.qps) = (Vec::new(), 0),
             "set_up" => self.set_up(step),
             "register" => self.design.push(step).unwrap(),
             "fill_memory" => {
@@ -120,7 +123,9 @@ impl Bench {
         };
         let same = |name| (name, name);
         let addresses = [("qpn_base", "qpn"), same("mac"), same("ipv4"), same("ipv6")];
-        self.design = open(copy("partner", &addresses));
+        if self.qps == 0 {
+            self.design = open(copy("partner", &addresses));
+        }
 
         for (ev, &denied) in (0_u32..).zip(qp.bytes("denied_evs").unwrap()) {
             let hop = 0xFC00 << 112 | u128::from(ev) << 80;
@@ -155,8 +160,11 @@ impl Bench {
         names.extend((number("cwnd") != 0).then_some(same("cwnd")));
         let connect = copy("connect", &names)
             .with("envelope", envelope)
+            .with("profile", self.qps)
+            .with("domain", 0_u8)
             .with("probe_period", 8_u32 << number("timeout"))
             .with("fast_loss_age", number("fast_loss_age_ns").div_ceil(128));
         self.design.push(&connect).unwrap();
+        self.qps += 1;
     }
 }

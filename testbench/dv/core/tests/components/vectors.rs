@@ -44,6 +44,19 @@ fn the_model_passes_all_that_its_profile_allows_and_the_rest_are_reported() {
 }
 
 #[test]
+fn a_bench_that_can_set_up_two_qps_is_given_both() {
+    let (outcomes, vectors) = run("qps", &format!("{PROFILE}max_qps = 2"), |frame| frame);
+    let passes = outcomes
+        .iter()
+        .filter(|it| it.text("verdict") == Ok("pass"));
+    assert!(
+        passes.count() == outcomes.len() && passed(&vectors),
+        "{}",
+        report_text(&vectors)
+    );
+}
+
+#[test]
 fn a_bug_fails_the_run_and_names_its_rule() {
     let (outcomes, vectors) = run("trim", PROFILE, forget_rtx);
     let failed = |it: &&Record| it.text("verdict") == Ok("fail");

@@ -198,7 +198,7 @@ impl Device for Toy {
         let posted = Traced::Host(HostEvent::Posted(*work));
         self.trace.push((self.now, posted));
         match work {
-            Work::Write(write) if write.length > 100_000 => {
+            Work::Write(write) if write.length == 100_001 => {
                 return Err(Fault("the toy broke".into()));
             }
             Work::Write(write) => self.queue(write),
