@@ -25,6 +25,8 @@ pub(super) fn write(document: &mut Document, traffic: &Traffic, rng: &mut Rng) {
             // A probe's reply would tell of the loss before the timer does.
             (document.header.set_text("qp.timeout", "short")).set("peer.answer_probes", false);
             (document.step("inject", "sack")).set_text("seth.cack_psn", psn(last - 1));
+            // A QP with one timer would otherwise keep asking about an earlier message.
+            ack(document, last - 1);
             (expect_resend(document, last).set_text("arrives", "must.RTO-1"))
                 .set_text("within", "4*timeout + 2*response_time");
         }
