@@ -6,10 +6,11 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 use mrc_verbs::{Queue, Work};
-use mrc_wire::{Frame, Headers, Icrc, NotMrc, Opcode, Qpn, Transport};
+use mrc_wire::{Frame, Headers, NotMrc, Opcode, Qpn, Transport};
 
 use crate::admission::Admission;
 use crate::connections::{Connections, NicPair};
+use crate::diagnosis::{Diagnosis, Peers};
 use crate::endpoint::Endpoints;
 use crate::frame_stats::SkipReason;
 use crate::icrc::IcrcMonitor;
@@ -32,6 +33,7 @@ pub struct Checker {
     endpoints: Endpoints,
     icrc_monitor: IcrcMonitor,
     tap: Tap,
+    peers: Peers,
     /// The number of findings that [`Checker::new_violations`] has already looked at.
     findings_reported: usize,
     /// The overdue frames that [`Checker::new_violations`] has reported, by rule and sender.
@@ -41,8 +43,6 @@ pub struct Checker {
     now: Duration,
     has_directions: bool,
     saw_a_nic_end: bool,
-    /// A UDP port that is not in the profile, and yet carries MRC frames.
-    other_port: Option<u16>,
 }
 
 impl Checker {
@@ -55,13 +55,13 @@ impl Checker {
             endpoints: Endpoints::default(),
             icrc_monitor: IcrcMonitor::default(),
             tap: Tap::default(),
+            peers: Peers::default(),
             findings_reported: 0,
             overdue_reported: BTreeSet::new(),
             latest: FrameId::default(),
             now: Duration::ZERO,
             has_directions: false,
             saw_a_nic_end: false,
-            other_port: None,
         }
     }
 
@@ -94,6 +94,7 @@ impl Checker {
             }
             let mut scratch = Scoreboard::new(scoreboard.profile.clone(), scoreboard.trace.clone());
             scratch.has_gaps = scoreboard.has_gaps;
+            scratch.have_paths_changed = scoreboard.have_paths_changed;
             flows.current.finish(&mut scratch, now);
             let is_new = |it: &&Finding| self.overdue_reported.insert((it.rule, it.sender));
             found.extend(scratch.violations_from(&mut 0).filter(is_new).cloned());
@@ -145,6 +146,12 @@ impl Checker {
         self.scoreboard.held_back = time;
     }
 
+    /// Says that EVs or ports of the device were taken out of use or changed. From now on it may
+    /// have only one path for its data, and none for a reply.
+    pub fn paths_changed(&mut self) {
+        self.scoreboard.have_paths_changed = true;
+    }
+
     /// Counts a record of the capture that holds no Ethernet frame.
     pub fn skip(&mut self, id: FrameId, why: impl ToString) {
         self.scoreboard
@@ -166,6 +173,9 @@ impl Checker {
         scoreboard.origin = packet.origin;
         if !is_device {
             self.tap.see(&mut packet);
+            if !packet.is_plain_roce() {
+                self.peers.see(&packet);
+            }
         }
         let is_short = packet.body == Body::Short && !is_device;
         let is_request = packet.headers.bth.opcode.is_write() || !packet.has_psn();
@@ -271,12 +281,7 @@ impl Checker {
                 SkipReason::Cut
             }
             NotMrc::Port(port) => {
-                let is_mrc = |frame: Frame<'_>| {
-                    !is_plain_roce(frame.headers.bth.opcode) && frame.icrc() == Icrc::Good
-                };
-                if self.other_port.is_none() && Frame::parse(captured.bytes).is_ok_and(is_mrc) {
-                    self.other_port = Some(port);
-                }
+                self.peers.see_other_port(captured, port);
                 SkipReason::OtherPort
             }
             _ => SkipReason::NotMrc,
@@ -379,6 +384,7 @@ impl Checker {
                 .count(packet, Err(SkipReason::Undeclared)),
             None => {
                 self.scoreboard.frame_stats.counts.unmatched += 1;
+                self.peers.see_unmatched(packet);
                 self.scoreboard.frame_stats.count(packet, Ok(()));
             }
         }
@@ -395,16 +401,18 @@ impl Checker {
         let mut scoreboard = self.scoreboard.clone();
         let mostly_damaged = self.icrc_monitor.finish(&mut scoreboard, &self.tap);
         let mut connections = Vec::new();
+        let mut diagnosis = Diagnosis::new(&self.peers, self.now.max(time));
         for (connection, flows) in self.connections.iter() {
             let flows = flows.decided(&mut scoreboard);
             flows.current.finish(&mut scoreboard, self.now.max(time));
+            diagnosis.add(&scoreboard, connection, &flows.current);
             connections.push(Connection {
                 pmtu: flows.current.pmtu(),
                 restarts: flows.restarts,
                 ..connection.clone()
             });
         }
-        if let Some(port) = self.other_port {
+        if let Some((.., port)) = self.peers.unchecked {
             scoreboard.hint(|| {
                 format!("UDP port {port} carries frames with a valid iCRC; give --udp-port {port}")
             });
@@ -414,10 +422,12 @@ impl Checker {
                 "no write went to a QP given with --qp, which names the responder's".into()
             });
         }
+        let is_complete = scoreboard.is_complete();
         let mut report = scoreboard.into_report();
         if report.inconclusive.is_empty() {
             report.inconclusive.extend(mostly_damaged);
         }
+        diagnosis.report(&mut report, is_complete);
         report.passed = report.inconclusive.is_empty() && report.violations.is_empty();
         report.connections = connections;
         report.assumptions = self.assumptions(&report);

@@ -95,6 +95,11 @@ impl Transmission {
         }
     }
 
+    pub fn has_ack_request(&self) -> bool {
+        const AR: u8 = 0x80;
+        self.flags[1] & AR != 0
+    }
+
     /// Whether the network could have made one of the two from the other.
     pub fn is_copy_of(&self, other: &Self) -> bool {
         let stamps = [self.stamp, other.stamp];

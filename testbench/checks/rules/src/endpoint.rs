@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use mrc_wire::Transport;
+use mrc_wire::{Erth, Transport};
 
 use crate::FrameId;
 use crate::Rule::*;
 use crate::connections::NicPair;
 use crate::echo::Timestamp;
-use crate::packet::Packet;
+use crate::packet::{CapturePoint, Packet};
 use crate::scoreboard::{Check, Scoreboard, require};
 
 const IDS_KEPT: usize = 1 << 16;
@@ -28,6 +28,8 @@ struct EndpointRequest {
 pub(crate) struct Endpoints {
     requests: BTreeMap<(NicPair, u16), VecDeque<EndpointRequest>>,
     has_forgotten: bool,
+    /// The mask of the latest port status update that reached a NIC.
+    peer_ports: Option<u32>,
 }
 
 impl Endpoints {
@@ -35,6 +37,11 @@ impl Endpoints {
         let id = packet.headers.bth.psn.get() as u16;
         match packet.headers.transport {
             Transport::EndpointRequest(erth) => {
+                if erth.op() == Erth::PORT_STATUS && packet.place == CapturePoint::Receiver {
+                    // A NIC may avoid the planes on which its peer is down.
+                    let before = self.peer_ports.replace(erth.port_status_mask);
+                    scoreboard.have_paths_changed |= before.is_some() && before != self.peer_ports;
+                }
                 if self.requests.len() == IDS_KEPT {
                     self.requests.clear();
                     self.has_forgotten = true;

@@ -29,6 +29,7 @@
 mod admission;
 mod checker;
 mod connections;
+mod diagnosis;
 mod echo;
 mod endpoint;
 mod flow;
@@ -40,6 +41,7 @@ mod report;
 mod rule;
 mod scoreboard;
 mod single_frame;
+mod stall;
 mod tap;
 
 pub use checker::Checker;
@@ -52,6 +54,7 @@ pub use mrc_verbs::{Completion, Queue, Status, Work, Write};
 pub use packet::is_plain_roce;
 pub use report::{Connection, Finding, FrameCounts, PassedOver, Report};
 pub use rule::{Level, Rule};
+pub use stall::{Cause, LikelyCause, Stall};
 pub use tap::snap_length_needed;
 
 /// The code points that a profile gives. Checks that need an absent one are not made.

@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 use std::time::Duration;
 
-use mrc_wire::{Frame, Headers, ICRC_LEN, Icrc, Ip, Opcode, Part, Transport};
+use mrc_wire::{Frame, Headers, ICRC_LEN, Icrc, Ip, Opcode, Part, Qpn, Transport};
 
 use crate::{CapturedFrame, Dscps, FrameId};
 
@@ -140,6 +140,47 @@ impl Packet {
 
     pub fn is_plain_roce(&self) -> bool {
         crate::is_plain_roce(self.headers.bth.opcode)
+    }
+}
+
+/// The fields by which a NIC decides whether a frame is for it.
+#[derive(Clone, Copy)]
+pub(crate) struct Addressing {
+    pub frame: FrameId,
+    pub place: CapturePoint,
+    /// The UDP destination port.
+    pub port: u16,
+    pub qpn: Qpn,
+    pub pkey: u16,
+    pub dscp: u8,
+    pub has_segments_left: bool,
+}
+
+impl Addressing {
+    const FULL_MEMBER: u16 = 0x8000;
+
+    pub fn of(packet: &Packet) -> Self {
+        let headers = &packet.headers;
+        Self {
+            frame: packet.id(),
+            place: packet.place,
+            port: headers.udp.dport,
+            qpn: headers.bth.dqp,
+            pkey: headers.bth.pkey,
+            dscp: headers.dscp().get(),
+            has_segments_left: headers.has_segments_left(),
+        }
+    }
+
+    pub fn has_valid_pkey(&self) -> bool {
+        self.pkey & !Self::FULL_MEMBER != 0
+    }
+
+    /// Whether two P_Keys are of one partition, and one of them is a full member.
+    pub fn pkey_matches(&self, other: u16) -> bool {
+        self.has_valid_pkey()
+            && (self.pkey ^ other) & !Self::FULL_MEMBER == 0
+            && (self.pkey | other) & Self::FULL_MEMBER != 0
     }
 }
 

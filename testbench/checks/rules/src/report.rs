@@ -5,7 +5,7 @@ use std::net::IpAddr;
 
 use serde::Serialize;
 
-use crate::{FrameId, Level, Rule};
+use crate::{FrameId, Level, Rule, Stall};
 
 /// The verdict on a trace.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -29,6 +29,8 @@ pub struct Report {
     pub waived: Vec<Finding>,
     /// Checks that would be broken if the trace were complete.
     pub doubts: Vec<Finding>,
+    /// The connections whose work was never answered. A device's own ports show none.
+    pub stalls: Vec<Stall>,
     /// What the checker assumed about the trace.
     pub assumptions: Vec<String>,
     /// Settings that the traffic suggests.

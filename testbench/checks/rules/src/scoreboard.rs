@@ -54,6 +54,12 @@ impl Rule {
         }
     }
 
+    /// A check that binds as the rule does if the specification `demands` it, and is otherwise this
+    /// project's reading.
+    pub(crate) fn must_if(self, demands: bool) -> Check {
+        if demands { self.into() } else { self.ours() }
+    }
+
     /// A check that a frame missing from the trace could break.
     pub(crate) fn if_complete(self) -> Check {
         Check::from(self).if_complete_or(false)
@@ -91,6 +97,8 @@ pub(crate) struct Scoreboard {
     pub frame_stats: FrameStats,
     /// The capture cut off a frame that a check of a complete trace would need.
     pub has_gaps: bool,
+    /// See [`Checker::paths_changed`](crate::Checker::paths_changed).
+    pub have_paths_changed: bool,
     exercised: [bool; Rule::ALL.len()],
     /// Each group of failures, and whether it is only a doubt.
     findings: Vec<(Finding, bool)>,
@@ -109,6 +117,7 @@ impl Scoreboard {
             held_back: Duration::ZERO,
             frame_stats: FrameStats::default(),
             has_gaps: false,
+            have_paths_changed: false,
             exercised: [false; Rule::ALL.len()],
             findings: Vec::new(),
             certain: 0,
@@ -124,6 +133,11 @@ impl Scoreboard {
 
     pub fn is_complete(&self) -> bool {
         self.trace.complete && !self.has_gaps
+    }
+
+    /// Whether the device is this project's NIC.
+    pub fn is_ours(&self) -> bool {
+        self.trace.vantage == Vantage::Device { ours: true }
     }
 
     fn decides(&self, check: Check) -> bool {
@@ -187,8 +201,7 @@ impl Scoreboard {
     }
 
     fn binds(&self, finding: &Finding) -> bool {
-        let is_ours = self.trace.vantage == Vantage::Device { ours: true };
-        finding.level == Level::Must || (finding.level == Level::Ours && is_ours)
+        finding.level == Level::Must || (finding.level == Level::Ours && self.is_ours())
     }
 
     /// The violations among the findings from number `*next` on, which then moves past them.

@@ -8,8 +8,10 @@ use crate::Rule::*;
 use crate::packet::{CapturePoint, Packet};
 use crate::scoreboard::{Check, Scoreboard, require};
 
-/// The reserved bits of the BTH byte that holds AR, rtx and ts.
-const RESERVED_FLAGS: u8 = 0b0100_1111;
+/// In the BTH byte that holds AR, rtx and ts: the bits that Table 7-11 sets to zero, and the bit
+/// that it only calls reserved.
+const ZERO_FLAGS: u8 = 0b0000_1111;
+const RESERVED_FLAG: u8 = 0b0100_0000;
 
 pub(crate) fn check(scoreboard: &mut Scoreboard, packet: &Packet) {
     let (headers, bth) = (&packet.headers, &packet.headers.bth);
@@ -25,7 +27,9 @@ pub(crate) fn check(scoreboard: &mut Scoreboard, packet: &Packet) {
     match headers.transport {
         Transport::Write(write) => {
             if let Some(ftype) = write.tseth.map(|tseth| tseth.ftype()) {
-                require!(scoreboard, Req20 => ftype == Tseth::FTYPE_TIMESTAMP;
+                // Only a TSETH that carries a time has to have this type (Table 6-7).
+                let has_time = write.tseth.is_some_and(|tseth| tseth.tx_timestamp != 0);
+                require!(scoreboard, Req20.must_if(has_time) => ftype == Tseth::FTYPE_TIMESTAMP;
                     "the TSETH of PSN {} has ftype {ftype}, not 1", bth.psn);
             }
         }
@@ -142,9 +146,9 @@ fn check_reliability_packet(
 ) {
     let bth = &packet.headers.bth;
     let (opcode, dqp) = (bth.opcode, bth.dqp);
-    let is_clear =
-        !bth.se() && !bth.m() && bth.pad() == 0 && packet.bth_flags[1] & RESERVED_FLAGS == 0;
-    require!(scoreboard, Sack20 => is_clear; "a {opcode} has se, m, pad or a reserved bit set in its BTH");
+    let is_clear = !bth.se() && !bth.m() && bth.pad() == 0 && packet.bth_flags[1] & ZERO_FLAGS == 0;
+    require!(scoreboard, Sack20.must_if(!is_clear) => is_clear && packet.bth_flags[1] & RESERVED_FLAG == 0;
+        "a {opcode} has se, m, pad or a reserved bit set in its BTH");
     // MRC 7.5.1.1 and table 7-15 disagree on which field names which QP.
     require!(scoreboard, Sack21.ours() => [spdcid, dpdcid].contains(&dqp.pdcid());
         "a {opcode} for QP {dqp} has spdcid {spdcid} and dpdcid {dpdcid}");

@@ -84,6 +84,13 @@ pub fn write(
     for finding in &report.violations {
         writeln!(out, "{BAD}violation{BAD:#} {finding}\n")?;
     }
+    for stall in report.stalls.iter().take(CONNECTIONS_SHOWN) {
+        let style = if stall.prevents_pass { BAD } else { NOTABLE };
+        writeln!(out, "{style}stalled{style:#} {stall}\n")?;
+    }
+    if let more @ 1.. = report.stalls.len().saturating_sub(CONNECTIONS_SHOWN) {
+        writeln!(out, "and {more} more stalled, which --json lists\n")?;
+    }
     verdict(out, report)
 }
 

@@ -139,6 +139,7 @@ impl Behaviour for RuleChecker {
                 .iter()
                 .map(|why| format!("inconclusive: {why}\n")),
         );
+        text.extend(found.stalls.iter().map(|it| format!("stalled {it}\n")));
         text.extend(found.hints.iter().map(|hint| format!("hint: {hint}\n")));
         text += &format!(
             "{}: frames checked {}, violations {}, warnings {}, rules exercised {}",

@@ -41,6 +41,7 @@ impl<E: Engine> Host<E> {
 
     /// Runs a command on a QP slot or a profile, with the operands as they stand.
     pub fn command(&mut self, operation: Operation, index: u16) {
+        self.with_monitor(|monitor, _| monitor.commanded(operation, index));
         self.bus.waiting.push_back(Access::Write {
             address: map::COMMAND.at,
             data: (u32::from(index) << 16) | operation as u32,

@@ -227,7 +227,10 @@ impl<E: Engine> Host<E> {
 
     /// Sets which ports are up, a bit for each.
     pub fn set_ports_up(&mut self, planes: u8) {
-        self.inputs.port_up = planes & self.all_planes;
+        let planes = planes & self.all_planes;
+        if std::mem::replace(&mut self.inputs.port_up, planes) != planes {
+            self.with_monitor(|monitor, _| monitor.ports_changed());
+        }
     }
 
     /// Whether the host has nothing left to give the NIC: no frame, work, data, response or access.

@@ -1,5 +1,7 @@
 //! The driver's calls for EV profiles, ports and EV probes.
 
+use std::collections::BTreeSet;
+
 use mrc_model::Engine;
 use mrc_registers::{Code, EvState, Operation, map};
 
@@ -13,6 +15,9 @@ impl<E: Engine> Host<E> {
             self.set(map::EV_INDEX, index as u128);
             self.set_all(ev.values());
             self.command(Operation::EvSet, profile.into());
+        }
+        if BTreeSet::from_iter(evs.iter().map(|ev| ev.udp_port)).len() == evs.len() {
+            self.note_distinct_evs(profile, evs.len() as u16);
         }
     }
 
@@ -39,6 +44,7 @@ impl<E: Engine> Host<E> {
         self.size_profile(profile, evs.into());
         self.set_all(base.values());
         self.command(Operation::ProfileAuto, profile.into());
+        self.note_distinct_evs(profile, evs);
     }
 
     /// Takes an EV of a profile out of use.
@@ -89,6 +95,11 @@ impl<E: Engine> Host<E> {
         let state = EvState::from_code(code as u8)
             .ok_or_else(|| Error::port("r", format!("EV_STATE reads {code}, which is no state")))?;
         Ok((state, self.read(map::EV_SCORE)? as u8))
+    }
+
+    fn note_distinct_evs(&mut self, profile: u8, evs: u16) {
+        let evs_per_plane = evs / self.engine().config().planes as u16;
+        self.with_monitor(|monitor, _| monitor.profile_filled(profile, evs_per_plane));
     }
 
     fn size_profile(&mut self, profile: u8, evs: usize) {

@@ -1,6 +1,6 @@
 //! Connects the rule checker to a NIC's ports.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::net::{Ipv4Addr, Ipv6Addr};
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use mrc_checker::{
     Report, Trace, Vantage,
 };
 use mrc_model::ports::{Completion, PostResult, Work};
-use mrc_registers::{Envelope, PostStatus, QpEntropyOrder};
+use mrc_registers::{Envelope, Operation, PostStatus, QpEntropyOrder};
 use mrc_wire::{ALTERNATE_PORT, Psn, Qpn, ROCE_PORT};
 
 use crate::verbs::{decode_completion, decode_work};
@@ -29,6 +29,10 @@ pub(crate) struct RuleMonitor {
     pub seen_until: u64,
     /// The TX port's count of stalled cycles as each of the latest frames left, oldest first.
     tx_stalls: [u64; MAX_QUEUED_FRAMES],
+    /// For each profile whose EVs are known to differ, the fewest that one plane has.
+    evs_per_plane: BTreeMap<u16, u16>,
+    /// The profiles of the QPs that have been connected.
+    profiles_in_use: BTreeSet<u16>,
     /// Work that the NIC has neither taken nor refused yet.
     posted: VecDeque<Work>,
     /// A completion may overtake the result of its post, and then waits for it here.
@@ -52,6 +56,8 @@ impl RuleMonitor {
             frames: 0,
             seen_until: 0,
             tx_stalls: [0; MAX_QUEUED_FRAMES],
+            evs_per_plane: BTreeMap::new(),
+            profiles_in_use: BTreeSet::new(),
             posted: VecDeque::new(),
             completions: VecDeque::new(),
         }
@@ -82,7 +88,40 @@ impl RuleMonitor {
         };
     }
 
-    pub fn connected(&mut self, qpn: u32, QpAttributes { rtr, rts, .. }: &QpAttributes) {
+    /// Notes that a profile was filled with distinct EVs, at least this many on each plane.
+    pub fn profile_filled(&mut self, profile: u8, evs_per_plane: u16) {
+        self.evs_per_plane.insert(profile.into(), evs_per_plane);
+    }
+
+    pub fn commanded(&mut self, operation: Operation, index: u16) {
+        use Operation::*;
+        let changes_paths = match operation {
+            EvDeny | PortDeny => true,
+            ProfileSet | ProfileFill | ProfileAuto | ProfileField | EvSet => {
+                self.evs_per_plane.remove(&index);
+                self.profiles_in_use.contains(&index)
+            }
+            _ => false,
+        };
+        if changes_paths {
+            self.checker.paths_changed();
+        }
+    }
+
+    pub fn ports_changed(&mut self) {
+        if !self.profiles_in_use.is_empty() {
+            self.checker.paths_changed();
+        }
+    }
+
+    pub fn connected(&mut self, qpn: u32, QpAttributes { init, rtr, rts, .. }: &QpAttributes) {
+        let profile = u16::from(init.profile);
+        self.profiles_in_use.insert(profile);
+        // All planes but one may be full, so only one plane's EVs are sure to be in turn.
+        let evs = (self.evs_per_plane.get(&profile)).map(|&evs| match init.active_rows {
+            0 => evs,
+            rows => evs.min(rows.into()),
+        });
         let ports = &mut self.checker.profile_mut().udp_ports;
         if rtr.udp_port != 0 && !ports.contains(&rtr.udp_port) {
             ports.push(rtr.udp_port);
@@ -103,6 +142,7 @@ impl RuleMonitor {
                 timeout: Some(rts.timeout),
                 linear_retries: Some(rts.linear_retries),
                 exponential_retries: Some(rts.exponential_retries),
+                evs,
                 ..common
             },
             receiving: QpSettings {

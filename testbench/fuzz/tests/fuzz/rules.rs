@@ -125,7 +125,14 @@ fn nothing_is_flagged_in_good_or_poor_captures() {
                 ]);
             }
         }
-        assert!(reports[0].1.passed);
+        // A case's faults can stall a connection just as NICs that are set up differently do.
+        let first = &reports[0].1;
+        let is_stalled = first.stalls.iter().any(|it| it.prevents_pass);
+        assert_eq!(
+            first.inconclusive.len(),
+            usize::from(is_stalled),
+            "{first:#?}"
+        );
         for (kind, report) in reports {
             let findings = findings(&report);
             assert!(

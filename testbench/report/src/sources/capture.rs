@@ -223,12 +223,14 @@ impl Traffic {
 
     /// The entry of the capture as a whole, with its plots.
     pub fn entry(&self, name: &str, report: &Report) -> Entry {
+        let stalls = Vec::from_iter(report.stalls.iter().map(ToString::to_string));
         let mut entry = Entry::new(name, Status::of(report.passed))
             .with_cell("Frames checked", &grouped(report.frames_checked))
             .with_cell("Trimmed", &grouped(report.frames.trimmed))
             .with_cell("Damaged", &grouped(report.frames.damaged))
             .with_cell("Skipped", &grouped(report.frames.skipped))
             .with_cell("Connections", &grouped(report.connections.len() as u64))
+            .with_text("Never answered", &stalls.join("\n"))
             .with_text("Assumed", &report.assumptions.join("\n"))
             .with_text("Hints", &report.hints.join("\n"));
         entry.views = match (self.origin, self.end) {

@@ -1,6 +1,6 @@
 //! Checks transport ACKs and NAKs (MRC 6.3.1, table 7-6).
 
-use mrc_wire::Aeth;
+use mrc_wire::{Aeth, Syndrome};
 
 use super::Flow;
 use super::history::PsnEntry;
@@ -14,6 +14,10 @@ impl Flow {
     /// Checks an ACK, or notes a NAK.
     pub(super) fn ack(&mut self, scoreboard: &mut Scoreboard, packet: &Packet, aeth: Aeth) {
         let seq = self.history.unwrap(packet.headers.bth.psn);
+        self.sending.replies += 1;
+        let has_own_status = [Syndrome::NAK_INVALID_REQUEST, Syndrome::NAK_REMOTE_ACCESS];
+        self.acks.has_operation_error |=
+            !aeth.syndrome().is_ack() && !has_own_status.contains(&aeth.syndrome());
         if !self.history.is_near(seq) {
             return;
         }
@@ -27,7 +31,7 @@ impl Flow {
             self.acks.syndromes[index] = true;
             self.acks.nak.get_or_insert(seen);
             self.note_fatal_reply(packet, seen, Qp4);
-            // As in RC, a NAK acknowledges all before it.
+            // As in RC, the requester may take a NAK to acknowledge all before it.
             SeenPsn {
                 seq: seq - 1,
                 ..seen
@@ -68,7 +72,9 @@ impl Flow {
             }
         }
         if let Some(nak) = self.acks.nak {
-            require!(scoreboard, Rsp20 => ack.seq < nak.seq, [nak.frame()];
+            // Another NIC's NAK may carry its cumulative PSN, as its ACKs do (Table 7-6).
+            let refused = nak.seq + Seq::from(!scoreboard.is_ours());
+            require!(scoreboard, Rsp20 => ack.seq < refused, [nak.frame()];
                 "an ACK of PSN {} covers PSN {}, which drew a NAK", psn(ack.seq), psn(nak.seq));
         }
         if let Some(request) = self
@@ -84,6 +90,8 @@ impl Flow {
                     psn(ack.seq), offset.wrapping_sub(before).cast_signed());
             }
         }
+        self.check_sacks_before_ack(scoreboard, from, ack);
         ack.keep_highest(&mut self.acked);
+        self.acks.highest = self.acks.highest.max(Some(ack.seq));
     }
 }

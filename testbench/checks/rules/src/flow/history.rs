@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use mrc_wire::Psn;
 
+use super::progress_state::Tries;
 use super::seq::{MAX_WINDOW, SeenPsn, Seq, psn};
 use super::write_fields::{MessageContext, WriteFields};
 use crate::echo::Transmission;
@@ -35,6 +36,8 @@ pub(super) struct PsnEntry {
     pub context: Option<MessageContext>,
     /// The first SACK whose bitmap had this PSN: its `rcvd_bytes`, and its frame.
     pub reported: Option<(u32, FrameId)>,
+    /// A SACK has named this PSN as its trigger.
+    pub has_drawn_sack: bool,
     pub resends: Option<Box<Resends>>,
 }
 
@@ -51,6 +54,14 @@ pub(super) struct Resends {
     /// The count of resends with no NACK since the flow last made progress, and the SACKed and
     /// ACKed PSNs at that time.
     pub without_progress: (u32, [Option<Seq>; 2]),
+    /// The count of resends with no NACK since the flow's latest SACK or ACK, and how many of those
+    /// it had had by then.
+    pub without_reply: (u32, u64),
+    /// A NACK has refused the packet, which was sent only once.
+    pub is_lost: bool,
+    /// A NACK has named the packet since its latest resend, wherever the two were seen.
+    pub is_nacked: bool,
+    pub tries: Tries,
 }
 
 impl PsnEntry {

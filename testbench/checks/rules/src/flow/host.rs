@@ -4,6 +4,8 @@ use mrc_verbs::{Completion, Queue, Status, Work, Write};
 use mrc_wire::Syndrome;
 
 use super::Flow;
+use super::history::PsnEntry;
+use super::sending::RETRY_FOR_EVER;
 use super::seq::{Seq, psn};
 use super::state::Posted;
 use super::write_fields::WriteFields;
@@ -105,13 +107,56 @@ impl Flow {
                 require!(scoreboard, Qp4.if_complete() => self.acks.has_seen(syndrome);
                     "write {wr_id} fails with status {}, and no {syndrome} has arrived", status.0);
             }
+            if status == Status::REM_OP_ERR {
+                require!(scoreboard, Qp4.if_complete() => self.acks.has_operation_error;
+                    "write {wr_id} fails with Remote Operation Error, and no NAK or NACK has said so");
+            }
+            if let (Status::RETRY_EXC_ERR, Some(retries)) =
+                (status, self.settings.exponential_retries)
+            {
+                require!(scoreboard, Rto4 => retries != RETRY_FOR_EVER;
+                    "write {wr_id} runs out of retries, and the QP is set to retry for ever");
+            }
             return;
         }
         require!(scoreboard, Qp5 => !host.has_failed; "write {wr_id} succeeds after an earlier one failed");
-        if let Some(Posted { last, .. }) = posted {
-            require!(scoreboard, Req11.if_complete() => self.acked.is_some_and(|ack| ack.seq >= last);
-                "write {wr_id} succeeds, and no ACK has covered its last PSN, {}", psn(last));
+        if let Some(posted) = posted {
+            self.check_success(scoreboard, &posted);
         }
+    }
+
+    /// Checks that an ACK, or a NAK of a later packet, has shown that all of a write was placed.
+    fn check_success(&self, scoreboard: &mut Scoreboard, posted: &Posted) {
+        let (wr_id, last) = (posted.write.wr_id, posted.last);
+        let sacked = self.sacked.map(|seen| seen.seq);
+        let is_acked = self.acks.highest >= Some(last);
+        if is_acked || self.acked.is_none_or(|ack| ack.seq < last) {
+            // A NAK that carries the cumulative PSN may be meant for the packet after it.
+            let is_at_nak =
+                self.acks.nak.is_some_and(|nak| nak.seq == last) && sacked >= Some(last);
+            require!(scoreboard, Req11.must_if(!is_at_nak).if_complete_or(false) => is_acked;
+                "write {wr_id} succeeds, and no ACK has covered its last PSN, {}", psn(last));
+            return;
+        }
+        let cumulative = sacked.max(self.acks.highest);
+        let first = cumulative.map_or(posted.first, |seq| posted.first.max(seq + 1));
+        let mut holes = (first.max(self.history.floor())..=last).filter(|&seq| {
+            (self.history.get(seq)).is_none_or(|it| it.reported.is_none() && !it.has_drawn_sack)
+        });
+        // A hole that a SACK showed before the NAK may have been filled in between.
+        let is_never_filled = |&seq: &Seq| {
+            let is_lost = |it: &PsnEntry| it.resends.as_ref().is_some_and(|it| it.is_lost);
+            self.history.get(seq).is_none_or(is_lost)
+                || self.sacks.after_nak.is_some_and(|it| it.seq + 1 == seq)
+        };
+        let proven = holes.clone().find(is_never_filled);
+        let hole = proven.or_else(|| holes.next());
+        let nak = self
+            .acks
+            .nak
+            .map_or(scoreboard.origin.frame, |nak| nak.frame());
+        require!(scoreboard, Req11.must_if(proven.is_some()).if_complete_or(false) => hole.is_none(), [nak];
+            "write {wr_id} succeeds on a NAK above a hole: no reply has said that PSN {} arrived", psn(hole.unwrap_or(0)));
     }
 
     fn immediate_completed(&mut self, scoreboard: &mut Scoreboard, length: u32, immediate: u32) {

@@ -8,10 +8,14 @@ mod messages;
 mod nacks;
 mod overdue;
 mod probes;
+mod progress;
+mod progress_state;
 mod restart;
+mod sack_order;
 mod sacks;
 mod sending;
 mod seq;
+mod standstill;
 mod state;
 mod write_fields;
 
@@ -20,13 +24,15 @@ use std::time::Duration;
 use mrc_wire::{Opcode, Psn, Transport};
 
 use crate::frame_stats::SkipReason;
-use crate::packet::Packet;
+use crate::packet::{CapturePoint, Packet};
 use crate::scoreboard::Scoreboard;
 use crate::{FrameId, QpSettings};
 pub(crate) use generations::Generations;
 pub(crate) use history::MAX_HISTORY_PSNS;
 use history::PsnHistory;
+use progress_state::Progress;
 use seq::{MAX_WINDOW, PSNS_PER_MPR, SeenPsn, Seq};
+pub(crate) use standstill::{Conventions, Standstill, Symptom};
 use state::{AckState, HostState, PendingState, ProbeState, SackState, SendState};
 
 /// The number of earlier connections of a QP that are remembered.
@@ -64,6 +70,10 @@ pub(crate) struct Flow {
     former: Vec<Psn>,
     /// The network or the capture has duplicated some first transmission.
     has_duplicates: bool,
+    /// The SACK that showed that the responder expects a higher first PSN. Its replies then say
+    /// nothing of these packets.
+    other_start: Option<SeenPsn>,
+    progress: Progress,
     sending: SendState,
     sacks: SackState,
     acks: AckState,
@@ -127,7 +137,24 @@ impl Flow {
             return Err(SkipReason::Stray);
         }
         let (opcode, mut outcome) = (packet.headers.bth.opcode, Ok(()));
+        let before = self.marks();
+        // Such a reply is evidence of what the responder did, but obliges the requester to nothing.
+        let unread;
+        let is_inbound_reply = packet.is_reply() && packet.place == CapturePoint::Receiver;
+        let packet = if is_inbound_reply && self.may_be_unreadable(packet) {
+            unread = Packet {
+                place: CapturePoint::Between,
+                ..*packet
+            };
+            &unread
+        } else {
+            packet
+        };
+        if !packet.is_reply() {
+            self.sacks.note_request(packet);
+        }
         match packet.headers.transport {
+            Transport::Ack(_) | Transport::Sack(..) if self.other_start.is_some() => {}
             Transport::Ack(aeth) => self.ack(scoreboard, packet, aeth),
             Transport::Sack(seth, state) => self.sack(scoreboard, packet, &seth, &state),
             Transport::Nack(neth) => self.nack(scoreboard, packet, &neth),
@@ -136,6 +163,9 @@ impl Flow {
                 outcome = self.check_write(scoreboard, packet)
             }
             _ => {}
+        }
+        if self.start.is_none() {
+            self.note_progress(packet, before);
         }
         let is_far = self.distance(packet).is_some_and(|it| it > MAX_WINDOW);
         scoreboard.frame_stats.counts.unmatched += u64::from(is_far && packet.is_reply());

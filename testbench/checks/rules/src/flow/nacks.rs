@@ -17,6 +17,9 @@ impl Flow {
         let seq = self.history.unwrap(psn);
         let nack = SeenPsn::new(seq, packet);
         self.pending.stubs.answered();
+        self.sending.blamed_paths += 1;
+        self.acks.has_operation_error |=
+            reason == NackReason::UNEXP_EVENT || reason.name().is_none();
         if reason == NackReason::UNEXP_EVENT {
             self.note_fatal_reply(packet, nack, Nack5);
         }
@@ -50,6 +53,9 @@ impl Flow {
             }
             check_trim_reason(scoreboard, neth, &refused);
         }
+        let resends = entry.resends.get_or_insert_default();
+        resends.unused_nacks = resends.unused_nacks.saturating_add(1);
+        resends.is_lost = refused.is_some() && matches!(entry.transmissions[..], [it] if !it.rtx);
         if packet.place == CapturePoint::Receiver {
             let is_for_latest = |refused: &Transmission| {
                 entry
@@ -60,8 +66,6 @@ impl Flow {
             let awaits_resend = refused
                 .filter(is_for_latest)
                 .filter(|_| is_outstanding && reason.name().is_some());
-            let resends = entry.resends.get_or_insert_default();
-            resends.unused_nacks = resends.unused_nacks.saturating_add(1);
             if let Some(refused) = awaits_resend {
                 (resends.nack, resends.nack_was_trim) = (Some((nack, refused)), is_trim(reason));
             }

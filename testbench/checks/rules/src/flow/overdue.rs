@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::Flow;
 use super::seq::{PSNS_PER_MPR, SeenPsn, Seq, psn};
-use super::state::{MAX_UNANSWERED, RepliesDue};
+use super::state::{MAX_UNANSWERED, MissingSack, RepliesDue};
 use crate::Rule::{self, *};
 use crate::packet::{Body, CapturePoint, Packet};
 use crate::scoreboard::{Scoreboard, require};
@@ -20,16 +20,15 @@ impl Flow {
         packet: &Packet,
         seq: Seq,
     ) {
+        let mut follows_at_once = false;
         if packet.place == CapturePoint::Sender {
-            // A resend ends a pause in which the requester had nothing new that it could send.
             let last_sent = std::mem::replace(&mut self.pending.last_sent, packet.time);
-            let was_last = self
-                .pending
-                .top
-                .is_some_and(|(top, _)| top.time == last_sent);
-            if was_last && packet.headers.bth.rtx() && self.start.is_none() && !self.has_failed {
-                self.check_ack_request_before_idle(scoreboard, packet.time);
+            follows_at_once = !self.is_pause(scoreboard, last_sent, packet.time);
+            if !follows_at_once && !self.has_failed && self.was_idle_until(scoreboard, packet) {
+                self.check_ack_request_before_idle(scoreboard);
                 scoreboard.origin = packet.origin;
+                // One fault is one finding, however many pauses follow it.
+                self.pending.top = self.pending.top.map(|(top, _)| (top, true));
             }
         }
         let (bth, seen) = (&packet.headers.bth, SeenPsn::new(seq, packet));
@@ -41,8 +40,8 @@ impl Flow {
                 .is_some_and(|entry| entry.may_have_arrived);
         let pending = &mut self.pending;
         match &mut pending.top {
-            Some((top, asks)) if top.seq == seq => *asks |= bth.ackreq(),
-            Some((top, _)) if top.seq > seq => {}
+            Some((top, _)) if top.seq == seq => {}
+            Some((top, asks)) if top.seq > seq => *asks |= bth.ackreq() && follows_at_once,
             _ => pending.top = Some((seen, bth.ackreq())),
         }
         match (packet.place, packet.body) {
@@ -72,12 +71,38 @@ impl Flow {
             scoreboard.held(rule.into());
         }
         if !self.has_failed {
+            let is_overdue = |it: &&MissingSack| scoreboard.has_had_time(it.ack.time, end);
+            if let Some(missing) = self.pending.missing_sack.as_ref().filter(is_overdue) {
+                missing.report(scoreboard);
+            }
             self.check_requester_overdue(scoreboard, end);
             self.check_responder_overdue(scoreboard, end);
         }
     }
 
-    fn check_ack_request_before_idle(&self, scoreboard: &mut Scoreboard, end: Duration) {
+    /// Whether a QP that has a packet to send would have sent it between these times.
+    fn is_pause(&self, scoreboard: &Scoreboard, from: Duration, to: Duration) -> bool {
+        let is_declared = self.start.is_some();
+        let pause = to.saturating_sub(from).saturating_sub(scoreboard.held_back);
+        // Only where the posted work is known can a short pause be told from waiting for a turn.
+        match self.timeout().filter(|_| self.host.psns > 0) {
+            Some(timeout) => pause >= timeout / 2,
+            None => !is_declared && scoreboard.has_had_time(from, to),
+        }
+    }
+
+    /// Whether the requester had nothing new to send in the pause that this packet ends.
+    fn was_idle_until(&self, scoreboard: &Scoreboard, packet: &Packet) -> bool {
+        let Some((top, _)) = self.pending.top else {
+            return false;
+        };
+        let freed_the_window = |reply: SeenPsn| {
+            reply.seq >= top.seq && scoreboard.has_had_time(reply.time, packet.time)
+        };
+        packet.headers.bth.rtx() || self.sacked.is_some_and(freed_the_window)
+    }
+
+    fn check_ack_request_before_idle(&self, scoreboard: &mut Scoreboard) {
         let Some((top, asks)) = self.pending.top else {
             return;
         };
@@ -88,14 +113,20 @@ impl Flow {
             .and_then(|entry| entry.consistent_fields());
         // Away from the requester, the network may have lost the packets after this one.
         let is_last = self.pending.sent.is_some() && request.is_some_and(|it| it.opcode.is_last());
-        if is_last && scoreboard.has_had_time(top.time, end) {
+        let posted = self.start.filter(|_| self.host.psns > 0);
+        let has_more = posted.is_some_and(|start| top.seq < start + self.host.psns - 1);
+        let limit = self.cumulative().zip(self.window());
+        let is_window_full = limit.is_some_and(|(cumulative, it)| top.seq >= cumulative + it);
+        if is_last && !has_more && !is_window_full {
             require!(scoreboard, Req9.if_complete() => asks;
                 "PSN {} is the last before the requester falls idle, and has no ack request", psn(top.seq));
         }
     }
 
     fn check_requester_overdue(&self, scoreboard: &mut Scoreboard, end: Duration) {
-        self.check_ack_request_before_idle(scoreboard, end);
+        if (self.pending.top).is_some_and(|(top, _)| scoreboard.has_had_time(top.time, end)) {
+            self.check_ack_request_before_idle(scoreboard);
+        }
         let Some(sent) = self.pending.sent else {
             return;
         };
@@ -112,7 +143,7 @@ impl Flow {
             let resends = entry
                 .resends
                 .as_ref()
-                .filter(|it| it.nack_was_trim && entry.reported.is_none());
+                .filter(|it| it.nack_was_trim && entry.reported.is_none() && !entry.has_drawn_sack);
             if let Some((nack, _)) = resends.and_then(|it| it.nack) {
                 require!(scoreboard, Trim7.if_complete() => !scoreboard.has_had_time(nack.time, sent.time), [nack.frame()];
                     "new packets go on, and PSN {} is not resent {:?} after its trim NACK", psn(seq), sent.time - nack.time);
@@ -146,7 +177,12 @@ impl Flow {
         if self.settings.trim_nack == Some(true) {
             check_any_answered(scoreboard, Trim5, &pending.stubs, ack, "stubs");
         }
-        check_any_answered(scoreboard, Rto12, &pending.probes, ack, "probes");
+        // The P_Key of a probe is provisioned (Table 7-11), so the responder may expect another.
+        let evidence = &self.progress.evidence;
+        let pkeys = evidence.probe.zip(evidence.feedback);
+        if pkeys.is_none_or(|(probe, feedback)| probe.pkey == feedback.pkey) {
+            check_any_answered(scoreboard, Rto12, &pending.probes, ack, "probes");
+        }
     }
 }
 

@@ -5,16 +5,16 @@
 use mrc_wire::{CcState, PathMark, Seth};
 
 use super::Flow;
-use super::seq::{SeenPsn, Seq, psn};
-use super::state::{BYTES_PER_UNIT, ByteCount, MAX_BYTE_COUNT_STEP, units_ahead};
+use super::seq::{PSNS_PER_MPR, SeenPsn, Seq, psn};
+use super::state::{
+    BYTES_PER_UNIT, ByteCount, MAX_BYTE_COUNT_STEP, NOMINAL_HEADER_BYTES, units_ahead,
+};
 use crate::Rule::{self, *};
 use crate::echo::{Echo, Transmission};
 use crate::packet::Packet;
 use crate::scoreboard::{Check, Scoreboard, require};
 
 const BITMAP_BITS: Seq = 64;
-/// The bytes that a packet counts for, beyond its UDP length (MRC 8.3.1).
-const NOMINAL_HEADER_BYTES: i64 = 40;
 
 /// The fields of a SACK that say what has arrived, with PSNs unwrapped.
 #[derive(Clone, Copy)]
@@ -63,7 +63,15 @@ impl Flow {
         if let Some(id) = seth.probe_id() {
             self.probe_reply(scoreboard, packet, seth, id, &echo);
         }
+        self.sending.replies += 1;
+        self.sending.blamed_paths += u64::from(seth.m() != PathMark::None);
         let cack = self.history.unwrap(seth.cack_psn);
+        // With no byte received, a cumulative PSN above all that was sent can only be `rq_psn` - 1.
+        let is_above_all = self.history.highest().is_some_and(|it| cack > it);
+        if is_above_all && state.rcvd_bytes() == 0 && self.cumulative().is_none() {
+            self.other_start = Some(SeenPsn::new(cack, packet));
+            return;
+        }
         if !self.history.is_near(cack) {
             // A QP that was not declared may have been connected again.
             require!(scoreboard, Rsp5.if_complete() => self.start.is_none();
@@ -82,10 +90,23 @@ impl Flow {
         self.check_bitmap(scoreboard, sack);
         self.check_ooo_count(scoreboard, sack);
         self.check_rcvd_bytes(scoreboard, sack);
+        self.check_bytes_offered(scoreboard, sack);
         if !seth.pr() {
             self.check_trigger(scoreboard, seth, sack, &echo);
         }
-        self.pending.sacked();
+        let trigger = self.history.get_mut(cack + Seq::from(seth.ack_psn_offset));
+        if let Some(entry) = trigger.filter(|_| !seth.pr()) {
+            entry.has_drawn_sack = true;
+        }
+        let window = match seth.mpr {
+            0 => self.window().unwrap_or(0),
+            mpr => Seq::from(mpr) * PSNS_PER_MPR,
+        };
+        self.sending.max_allowed = self.sending.max_allowed.max(Some(cack + window));
+        if self.acks.nak.is_some() {
+            SeenPsn::new(cack, packet).keep_highest(&mut self.sacks.after_nak);
+        }
+        self.note_sack_sent(scoreboard, cack);
         SeenPsn::new(cack, packet).keep_highest(&mut self.sacked);
     }
 
@@ -131,12 +152,9 @@ impl Flow {
     ) {
         let (cack, units) = (sack.cack, sack.units);
         let from = self.sacked.map_or(Seq::MIN, |seen| seen.seq + 1);
-        self.check_arrived(
-            scoreboard,
-            Rsp5,
-            "the cumulative PSN",
-            self.history.first_missing(from..=cack),
-        );
+        let missing = self.history.first_missing(from..=cack);
+        self.sacks.may_have_missed_copies |= missing.is_some();
+        self.check_arrived(scoreboard, Rsp5, "the cumulative PSN", missing);
         require!(scoreboard, Rsp5 => sack.has(cack + 1) != Some(true);
             "the cumulative PSN is {}, and the bitmap says that the next has arrived", psn(cack));
         if let Some((newest, count)) = self.sacks.newest {
@@ -206,6 +224,10 @@ impl Flow {
     /// that has arrived.
     fn check_rcvd_bytes(&mut self, scoreboard: &mut Scoreboard, sack: SackFields) {
         let SackFields { cack, units, .. } = sack;
+        // A SACK that was overtaken lacks the duplicates and probes that later ones may count.
+        if self.sacks.has_counted_more_than(units) {
+            return;
+        }
         let afresh = ByteCount {
             through: cack,
             sum: 0,
@@ -262,13 +284,25 @@ impl Flow {
             };
             scoreboard.broken(Sack11.into(), related, message);
         } else if over > 0 {
-            // The specification does not say that duplicates are left out of the count.
+            // The specification does not say that duplicates and probes are left out of the count.
             let message = || {
-                format!("rcvd_bytes is {units}, which is {over} too many unless duplicates count")
+                format!(
+                    "rcvd_bytes is {units}, which is {over} too many unless duplicates or probes count"
+                )
             };
             scoreboard.broken(Sack11.ours(), related, message);
         } else {
             bytes.excess = Some((min.min(excess), max.max(excess), frame));
+        }
+    }
+
+    /// Checks `rcvd_bytes` against all that has reached the responder, whatever it chooses to count.
+    fn check_bytes_offered(&self, scoreboard: &mut Scoreboard, sack: SackFields) {
+        let is_all_known = !self.sacks.may_have_missed_copies && !self.probes.has_forgotten;
+        if is_all_known && scoreboard.is_complete() {
+            let (units, bytes) = (sack.units, self.sacks.bytes_offered);
+            require!(scoreboard, Sack11 => (i64::from(units) - 1) * BYTES_PER_UNIT < bytes;
+                "rcvd_bytes is {units}, and all that has arrived comes to {bytes} bytes");
         }
     }
 

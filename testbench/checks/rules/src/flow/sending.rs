@@ -1,9 +1,7 @@
 //! Checks when a requester may send a packet, and send it again (MRC 7.4).
 
-use std::time::Duration;
-
 use super::Flow;
-use super::seq::{MAX_WINDOW, SeenPsn, Seq, psn};
+use super::seq::{MAX_WINDOW, PSNS_PER_MPR, SeenPsn, Seq, psn};
 use super::write_fields::WriteFields;
 use crate::Rule::*;
 use crate::echo::{Timestamp, Transmission};
@@ -11,8 +9,7 @@ use crate::frame_stats::SkipReason;
 use crate::packet::{Body, CapturePoint, Packet};
 use crate::scoreboard::{Scoreboard, require};
 
-const MIN_TIMEOUT: Duration = Duration::from_nanos(1024);
-const RETRY_FOR_EVER: u8 = 25;
+pub(super) const RETRY_FOR_EVER: u8 = 25;
 /// New packets in a row on one EV that show that a QP does not rotate.
 const ONE_PATH_RUN: u32 = 256;
 /// The resends in a row on their NACKs' EVs that break NACK-7. Fewer may be timeouts that picked
@@ -147,11 +144,17 @@ impl Flow {
         request: Option<&WriteFields>,
     ) {
         let sent = psn(seq);
-        if let Some(cumulative) = self.cumulative() {
+        // A responder that expects a lower first PSN shows nothing of the requester's window.
+        let is_of_these_psns = |it: &Seq| *it >= self.history.lowest() - 1;
+        if let Some(cumulative) = self.cumulative().filter(is_of_these_psns) {
             let window = self.window().unwrap_or(MAX_WINDOW);
             if self.window().is_some() || seq - cumulative > window {
                 require!(scoreboard, Req8.if_complete() => seq - cumulative <= window;
                     "PSN {sent} is {} above the cumulative PSN {}, and the window is at most {window}", seq - cumulative, psn(cumulative));
+            }
+            if let Some(max) = self.dynamic_limit().filter(|_| seq - cumulative <= window) {
+                require!(scoreboard, Req8.if_complete() => seq <= max;
+                    "PSN {sent} is sent after the window has shrunk, and no reply allows more than PSN {}", psn(max));
             }
         }
         if let (
@@ -177,9 +180,23 @@ impl Flow {
             .stop
             .filter(|_| packet.place == CapturePoint::Sender)
         {
-            require!(scoreboard, rule => !scoreboard.has_had_time(stop.time, packet.time), [stop.frame()];
+            // After a NAK above a hole, nothing forbids filling the hole so that earlier work ends.
+            let check = rule.must_if(rule != Qp4 || seq >= stop.seq);
+            require!(scoreboard, check => !scoreboard.has_had_time(stop.time, packet.time), [stop.frame()];
                 "PSN {sent} is sent {:?} after the reply that ended the QP", packet.time - stop.time);
         }
+    }
+
+    /// The highest PSN that Dynamic MPR can have allowed, whichever replies the requester has read.
+    ///
+    /// A SACK moves the window only together with its own `mpr` (MRC 7.5.4). An ACK has no such
+    /// field, so it may move the widest window.
+    fn dynamic_limit(&self) -> Option<Seq> {
+        let initial = Seq::from(self.settings.mpr?) * PSNS_PER_MPR;
+        let by_ack = self.acked.zip(self.window()).map(|(ack, it)| ack.seq + it);
+        let at_start = Some((self.history.lowest() - 1).saturating_add(initial));
+        let max = at_start.max(by_ack).max(self.sending.max_allowed);
+        max.filter(|_| self.settings.dynamic_mpr == Some(true))
     }
 
     fn check_resend(
@@ -189,7 +206,9 @@ impl Flow {
         seq: Seq,
         transmission: &Transmission,
     ) {
+        let timeout = self.timeout();
         let (psn, now, state) = (psn(seq), packet.time, &mut self.sending);
+        state.blamed_paths += 1;
         let is_stale = |ack: &&SeenPsn| ack.seq >= seq && scoreboard.has_had_time(ack.time, now);
         match state.acks.iter().find(is_stale).copied() {
             Some(ack) => require!(scoreboard, Sack16 => false, [ack.frame()];
@@ -201,6 +220,7 @@ impl Flow {
             return;
         };
         let resends = entry.resends.get_or_insert_default();
+        resends.is_lost = false;
         if let Some((nack, refused)) = resends.nack.take() {
             let path = (transmission.port, transmission.label);
             let had_a_choice = state
@@ -227,15 +247,10 @@ impl Flow {
         let made = now.saturating_sub(scoreboard.held_back);
         resends.without_nack = [later, Some((made, packet.id()))];
         let may_be_fast = progress[0] < Some(seq);
-        if let (Some((then, first)), Some((_, second)), Some(exponent)) = (
-            earlier,
-            later,
-            self.settings.timeout.filter(|_| may_be_fast),
-        ) {
-            let (span, timeout) = (
-                now.saturating_sub(then),
-                MIN_TIMEOUT * (1 << exponent.min(24)),
-            );
+        if let (Some((then, first)), Some((_, second)), Some(timeout)) =
+            (earlier, later, timeout.filter(|_| may_be_fast))
+        {
+            let span = now.saturating_sub(then);
             require!(scoreboard, Rto9.if_complete() => span >= timeout / 2, [first, second];
                 "PSN {psn} is resent three times in {span:?} with no NACK, and the timeout is {timeout:?}");
         }
@@ -246,6 +261,14 @@ impl Flow {
             1
         };
         resends.without_progress = (count, progress);
+        // MRC 7.4.2 ends the QP only if no acknowledgement comes, so any one may clear the count.
+        let (unanswered, replies) = resends.without_reply;
+        let unanswered = if replies == state.replies {
+            unanswered + 1
+        } else {
+            1
+        };
+        resends.without_reply = (unanswered, state.replies);
         if let (Some(linear), Some(exponential @ ..RETRY_FOR_EVER)) = (
             self.settings.linear_retries,
             self.settings.exponential_retries,
@@ -255,7 +278,8 @@ impl Flow {
             // packet that a reply has covered, then learn of that, and start again for the ACK.
             let is_covered = progress.iter().any(|&cumulative| cumulative >= Some(seq));
             let max = retries * (1 + u32::from(is_covered)) + 1;
-            require!(scoreboard, Rto4.if_complete() => count <= max;
+            let check = Rto4.must_if(unanswered > max).if_complete_or(false);
+            require!(scoreboard, check => count <= max;
                 "PSN {psn} is resent {count} times in vain, and {retries} retries and one fast resend are allowed");
         }
     }
@@ -279,7 +303,9 @@ impl Flow {
             .map_or(0, |(_, run)| run);
         let run = before.saturating_add((!is_known).into());
         self.sending.path = Some((path, run));
-        if let Some(evs @ 2..) = self.settings.evs
+        if let Some(evs) = self.settings.evs
+            && u64::from(evs) >= 2 + self.sending.blamed_paths
+            && !scoreboard.have_paths_changed
             && !is_known
         {
             require!(scoreboard, Ev1 => run != ONE_PATH_RUN;

@@ -8,7 +8,7 @@ use mrc_wire::{Entropy, Psn, Syndrome};
 
 use super::seq::{SeenPsn, Seq};
 use crate::echo::Transmission;
-use crate::packet::Packet;
+use crate::packet::{CapturePoint, Packet};
 use crate::{FrameId, Rule, Write};
 
 const ACKS_KEPT: usize = 8;
@@ -24,6 +24,12 @@ pub(super) struct SendState {
     /// The latest path, and how many new packets in a row took it.
     pub path: Option<(Path, u32)>,
     pub resends_on_the_nacked_path: u32,
+    /// The resends, NACKs and marked SACKs so far, each of which may have made an EV inactive.
+    pub blamed_paths: u64,
+    /// The SACKs and ACKs so far.
+    pub replies: u64,
+    /// Under Dynamic MPR, the highest PSN that any SACK has allowed.
+    pub max_allowed: Option<Seq>,
     /// A few of the ACKs that reached the requester, oldest first.
     pub acks: VecDeque<SeenPsn>,
     /// The reply that told the requester to stop, and the rule that says that it must.
@@ -51,6 +57,10 @@ pub(super) const FATAL_NAKS: [Syndrome; 3] = [
 pub(super) struct AckState {
     /// The AETH's MSN less the METH's, which each end starts where it likes.
     pub msn_offset: Option<(u16, FrameId)>,
+    /// The highest PSN of an ACK. A NAK may lie above a hole, so it does not count.
+    pub highest: Option<Seq>,
+    /// A reply was seen that a requester may turn into Remote Operation Error.
+    pub has_operation_error: bool,
     /// The first fatal NAK.
     pub nak: Option<SeenPsn>,
     /// Which of the fatal syndromes have been seen.
@@ -67,6 +77,8 @@ impl AckState {
 }
 
 pub(super) const BYTES_PER_UNIT: i64 = 256;
+/// The bytes that a packet counts for, beyond its UDP length (MRC 8.3.1).
+pub(super) const NOMINAL_HEADER_BYTES: i64 = 40;
 
 /// The largest step of `rcvd_bytes` that is believed. A responder may keep a narrow counter, so a
 /// greater step is taken for its wrap.
@@ -78,6 +90,12 @@ pub(super) struct SackState {
     /// The SACK with the greatest byte count, and that count.
     pub newest: Option<(SeenPsn, u32)>,
     pub bytes: Option<ByteCount>,
+    /// The nominal sizes of all requests, be they duplicates, stubs or probes.
+    pub bytes_offered: i64,
+    /// The responder may have got requests that are not in `bytes_offered`.
+    pub may_have_missed_copies: bool,
+    /// The highest cumulative PSN of the SACKs that followed a fatal NAK.
+    pub after_nak: Option<SeenPsn>,
 }
 
 /// The byte count, worked out from the packets in the trace.
@@ -95,13 +113,19 @@ impl SackState {
     pub fn starting_at(start: Seq) -> Self {
         let excess = Some((0, BYTES_PER_UNIT - 1, None));
         Self {
-            newest: None,
             bytes: Some(ByteCount {
                 through: start - 1,
                 sum: 0,
                 excess,
             }),
+            ..Self::default()
         }
+    }
+
+    pub fn note_request(&mut self, packet: &Packet) {
+        let length = usize::from(packet.headers.udp.length).max(packet.udp_bytes);
+        self.bytes_offered += length as i64 + NOMINAL_HEADER_BYTES;
+        self.may_have_missed_copies |= packet.place != CapturePoint::Receiver;
     }
 
     /// Whether an earlier SACK had a greater `rcvd_bytes`.
@@ -188,7 +212,7 @@ impl RepliesDue {
 pub(super) struct PendingState {
     pub stubs: RepliesDue,
     pub probes: RepliesDue,
-    /// The highest write, and whether any copy of it asks for an acknowledgement.
+    /// The highest write, and whether it, or a resend of a lower one just after it, has AR.
     pub top: Option<(SeenPsn, bool)>,
     /// The highest write that left the requester.
     pub sent: Option<SeenPsn>,
@@ -198,12 +222,17 @@ pub(super) struct PendingState {
     pub ack_request: Option<SeenPsn>,
     /// The highest write that reached the responder and calls for a SACK, if none has left since.
     pub trigger: Option<SeenPsn>,
+    pub missing_sack: Option<MissingSack>,
 }
 
-impl PendingState {
-    pub fn sacked(&mut self) {
-        self.trigger = None;
-    }
+/// A packet whose ACK left before the SACK that it called for.
+#[derive(Clone, Copy)]
+pub(super) struct MissingSack {
+    pub seq: Seq,
+    pub packet: FrameId,
+    pub ack: SeenPsn,
+    /// The packet has an ack request, and no SACK's cumulative PSN had reached it.
+    pub is_uncovered: bool,
 }
 
 const LEFT_OVER_KEPT: usize = 1024;

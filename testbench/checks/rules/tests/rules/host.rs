@@ -3,14 +3,14 @@
 use mrc_checker::HostEvent::{self, *};
 use mrc_checker::Rule::*;
 use mrc_checker::{Completion, Queue, Status, Work, Write};
-use mrc_wire::Syndrome;
+use mrc_wire::{NackReason, Syndrome};
 
 use crate::Case;
 use crate::Evidence::*;
 use crate::traffic::End::*;
 use crate::traffic::Traffic;
 
-fn post(traffic: &mut Traffic, wr_id: u64, immediate: Option<u32>) -> &mut Traffic {
+pub fn post(traffic: &mut Traffic, wr_id: u64, immediate: Option<u32>) -> &mut Traffic {
     let write = Write {
         wr_id,
         signalled: true,
@@ -26,7 +26,7 @@ fn post(traffic: &mut Traffic, wr_id: u64, immediate: Option<u32>) -> &mut Traff
         .message(8, immediate)
 }
 
-fn done(wr_id: u64, status: u8) -> HostEvent {
+pub fn done(wr_id: u64, status: u8) -> HostEvent {
     Completed(Completion {
         queue: Queue::Send,
         wr_id,
@@ -70,6 +70,22 @@ pub const CASES: &[Case] = &[
     }),
     (Requester, Qp4, NeedsContext, |s, bad| {
         post(s, 1, None).send([0]).nak(0, Syndrome::NAK_REMOTE_ACCESS).host(done(1, bad.or(10, 9)));
+    }),
+    (Requester, Req11, NeedsContext, |s, bad| {
+        post(post(s, 1, None), 2, None).lose(0..2);
+        if bad.0 { s.nack(0, NackReason::TRIMMED) } else { s.arrive(0).sack(0) };
+        s.nak(1, Syndrome::NAK_REMOTE_ACCESS).host(done(1, 0));
+    }),
+    (Requester, Req9, NeedsContext, |s, _| {
+        post(s, 1, None).lose([0]).set_if_broken("bth.ackreq", 0).wait(5).resend(0);
+    }),
+    (Requester, Qp4, NeedsContext, |s, bad| {
+        let reason = bad.or(NackReason::UNEXP_EVENT, NackReason::PSN_OOR_WINDOW);
+        post(s, 1, None).lose([0]).nack(0, reason).host(done(1, 11));
+    }),
+    (Requester, Rto4, NeedsContext, |s, bad| {
+        s.profile.qp.exponential_retries = Some(bad.or(0, 25));
+        post(s, 1, None).lose([0]).wait(5).resend(0).wait(5).resend(0).host(done(1, 12));
     }),
     (Requester, Qp5, NeedsContext, |s, bad| {
         post(post(s, 1, None), 2, None).send(0..2).ack(1).host(done(1, 4)).host(done(2, bad.or(5, 0)));

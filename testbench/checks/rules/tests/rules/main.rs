@@ -1,12 +1,14 @@
 //! Each rule is flagged in a trace that breaks it alone, and the network is never taken for a NIC.
 
 mod captures;
+mod fairness;
 mod gaps;
 mod host;
 mod listing;
 mod requester;
 mod responder;
 mod restarts;
+mod stalls;
 mod traffic;
 
 use std::collections::BTreeSet;

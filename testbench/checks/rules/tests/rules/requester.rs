@@ -8,7 +8,7 @@ use crate::Evidence::*;
 use crate::traffic::End::*;
 use crate::traffic::{FIRST, Traffic, headers};
 
-fn over_srv6(traffic: &mut Traffic, container: &str, segments_left: u8) {
+pub fn over_srv6(traffic: &mut Traffic, container: &str, segments_left: u8) {
     let container = container.parse().unwrap();
     let mut write = headers(
         Requester,
@@ -78,6 +78,16 @@ pub const CASES: &[Case] = &[
     }),
     (Requester, Req9, NeedsContext, |s, _| {
         s.message(300, None).lose(0..2).set_if_broken("bth.ackreq", 0).wait(20).resend(0).resend(1);
+    }),
+    (Requester, Req9, NeedsContext, |s, _| {
+        s.message(8, None).lose([0]).set_if_broken("bth.ackreq", 0).wait(5).resend(0).wait(20);
+    }),
+    (Requester, Req9, NeedsContext, |s, _| {
+        s.message(8, None).message(8, None).send([0]).set_if_broken("bth.ackreq", 0).sack(0).wait(20).send([1]);
+    }),
+    (Requester, Req8, NeedsContext, |s, bad| {
+        (s.profile.qp.mpr, s.profile.qp.dynamic_mpr) = (Some(2), Some(true));
+        s.message(256 * 400, None).send(0..200).sack(199).set("seth.mpr", 1).lose(200..bad.or(328, 329));
     }),
     (Requester, Req14, FramesAlone, |s, _| {
         s.message(8, None).lose([0]).resend(0).set_if_broken("bth.rtx", 0);

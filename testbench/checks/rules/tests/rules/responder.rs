@@ -46,7 +46,7 @@ pub const CASES: &[Case] = &[
         s.message(8, None).message(8, None).send(0..2).sack(1).ack(0).ack(1).set_if_broken("aeth.msn", 1);
     }),
     (Responder, Rsp20, FramesAlone, |s, bad| {
-        s.message(600, None).send(0..2).sack(1).nak(1, Syndrome::NAK_REMOTE_ACCESS).ack(bad.or(0, 1));
+        s.message(600, None).send(0..3).sack(2).nak(1, Syndrome::NAK_REMOTE_ACCESS).ack(bad.or(0, 2));
     }),
     (Responder, Sack1, NeedsContext, |s, bad| {
         s.message(600, None).send([0]).sack(0).send([1]).set("ipv6.ecn", 3);
@@ -118,6 +118,9 @@ pub const CASES: &[Case] = &[
     }),
     (Responder, Sack11, FramesAlone, |s, _| {
         s.message(1200, None).send([0]).sack(0).send(1..4).sack(3).set_if_broken("cc_state.rcvd_bytes", 8);
+    }),
+    (Responder, Sack11, NeedsContext, |s, _| {
+        s.message(8, None).message(8, None).send(0..2).sack(1).set_if_broken("cc_state.rcvd_bytes", 2);
     }),
     (Responder, Sack12, NeedsContext, |s, bad| {
         s.profile.qp.dynamic_mpr = Some(true);

@@ -95,12 +95,14 @@ pub fn headers(from: End, opcode: Opcode, psn: Psn, transport: Transport) -> Hea
     let mut ip = Ip::new(from.address(), from.peer().address()).unwrap();
     ip.set_class(dscp, Ecn::Ect0).set_flow_label(0x5000);
     let (eth, udp) = (Eth::default(), Udp::new(0xC000, ROCE_PORT));
+    let mut bth = Bth::new(opcode, dqp, psn);
+    bth.pkey = 0xFFFF;
     Headers {
         eth,
         srv6: None,
         ip,
         udp,
-        bth: Bth::new(opcode, dqp, psn),
+        bth,
         transport,
     }
 }
