@@ -12,7 +12,7 @@ const HEADER: &str = "format name summary role psn_origin inconclusive_on \
     qp.max_wimm_dest qp.evs qp.min_active_evs qp.denied_evs qp.prefer.sack_gen_threshold \
     qp.prefer.fast_loss_age qp.timestamps qp.cwnd peer.trim_nack peer.answer_probes \
     needs.min_evs needs.min_mpr needs.min_planes needs.min_send_queue needs.trim_nack \
-    needs.min_reorder_tolerance";
+    needs.min_reorder_tolerance needs.max_reorder_tolerance";
 const PEER_WRITE: &str = "repeat length offset immediate first_psn region";
 const STEP: &str = "repeat post wr_id length offset immediate va rkey wait \
     inject as reply_to envelope trim_to gap plane entropy dscp ecn icrc_ok ack_psn \

@@ -110,6 +110,8 @@ pub(crate) struct Needs {
     pub min_send_queue: u32,
     /// The PSNs by which the device must let a packet be overtaken without taking it for lost.
     pub min_reorder_tolerance: u16,
+    /// The most reordering that the device may tolerate, for a vector in which it must find a loss.
+    pub max_reorder_tolerance: Option<u16>,
     /// The most immediates that the device may be able to stash, for a vector that overflows them.
     pub max_wimm: Option<u16>,
     /// The device must answer trimmed packets with NACKs.

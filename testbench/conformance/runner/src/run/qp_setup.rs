@@ -79,6 +79,12 @@ pub(super) fn skip_reason(vector: &ParsedVector, device: &Profile) -> Option<Str
             "it needs at most {most} WriteIMM slots, and the device has {has}"
         ));
     }
+    let tolerance = device.reorder_tolerance;
+    if let Some(most) = needs.max_reorder_tolerance.filter(|&most| most < tolerance) {
+        return Some(format!(
+            "it needs at most {most} PSNs of reorder tolerance, and the device has {tolerance}"
+        ));
+    }
     let features = [
         ("trim NACKs", needs.trim_nack, device.trim_nack),
         ("Dynamic MPR", qp.dynamic_mpr, device.dynamic_mpr),

@@ -59,7 +59,7 @@ fn a_sound_device_passes_every_check_within_the_time_budget() {
     }
     let total: u64 = outcomes.iter().map(|it| it.simulated_ns).sum();
     println!("{} vectors, {total} ns", outcomes.len());
-    assert!(total < 2_400_000, "{total} ns");
+    assert!(total < 10_000 * outcomes.len() as u64, "{total} ns");
 }
 
 #[test]

@@ -30,6 +30,7 @@ const CASES: &[(Flaw, &str, &str)] = &[
     (IgnoresIcrc, "errors/bad-headers-are-dropped", "RSP-2"),
     (IgnoresWindow, "window/sender-stops-at-the-edge", "REQ-8"),
     (IgnoresWindow, "window/upper-edge", "RSP-3"),
+    (LacksFastLoss, "loss/holes-are-found-before-the-timeout", "RTO-9"),
     (NeverAnswersProbes, "sack/example-7.5.2.2", "RTO-12"),
     (PlacesOneByteLate, "placement/in-order", "RSP-3"),
     (PlacesStubs, "trim/stub-draws-a-nack", "TRIM-4"),
@@ -38,6 +39,7 @@ const CASES: &[(Flaw, &str, &str)] = &[
     (ScribblesPastTheEnd, "placement/in-order", "RSP-3"),
     (SkipsBoundsCheck, "errors/one-byte-past-the-region", "RSP-7"),
     (TimesOutEarly, "timers/lost-packet-is-resent", "RTO-2"),
+    (TimesOutLate, "timers/each-linear-wait-is-one-timeout", "RTO-2"),
     (UsesOneEv, "entropy/packets-are-sprayed", "EV-1"),
 ];
 
@@ -62,13 +64,19 @@ fn each_flaw_fails_any_makers_device_on_the_rule_that_it_breaks() {
 
 #[test]
 fn a_broken_should_warns() {
-    let outcome = run_built_in(
-        "trim/nack-is-resent-on-another-ev",
-        Toy::with(KeepsTheNackedEv),
-    );
-    assert_eq!(outcome.verdict, Verdict::Warn);
-    assert!(outcome.passed());
-    assert_eq!(outcome.findings[0].rule.to_string(), "should.NACK-7");
+    #[rustfmt::skip]
+    let cases = [
+        (IgnoresSkipOnce, "entropy/marked-paths-are-skipped", "should.EV-5"),
+        (KeepsTheNackedEv, "trim/nack-is-resent-on-another-ev", "should.NACK-7"),
+        (NeverProbes, "probes/bad-path-is-probed-again-and-again", "should.EV-9"),
+        (TakesEvsInTableOrder, "entropy/order-is-not-the-tables", "should.EV-12"),
+    ];
+    for (flaw, vector, rule) in cases {
+        let outcome = run_built_in(vector, Toy::with(flaw));
+        assert_eq!(outcome.verdict, Verdict::Warn, "{flaw:?}: {outcome}");
+        assert!(outcome.passed());
+        assert_eq!(outcome.findings[0].rule.to_string(), rule);
+    }
 }
 
 #[test]

@@ -61,6 +61,16 @@ fn only_a_vector_that_chooses_another_first_number_is_skipped() {
 }
 
 #[test]
+fn a_device_need_not_find_a_loss_that_lies_within_its_reorder_tolerance() {
+    let verdict = |tolerance| {
+        let mut toy = Toy::new();
+        toy.profile.reorder_tolerance = tolerance;
+        crate::run_built_in("loss/holes-are-found-before-the-timeout", toy).verdict
+    };
+    assert_eq!([108, 109].map(verdict), [Verdict::Pass, Verdict::Skipped]);
+}
+
+#[test]
 fn a_port_mask_follows_the_devices_numbering() {
     let text = "[[step]]
         inject = 'endpoint_request'

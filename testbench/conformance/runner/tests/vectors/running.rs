@@ -181,7 +181,7 @@ fn a_script_that_cannot_go_on_fails_with_its_place_and_cause() {
 #[test]
 fn feedback_is_filled_in_from_what_the_device_sent() {
     let after_sending = |step: &str| {
-        let mut toy = Toy::new();
+        let mut toy = Toy::with(Flaw::TakesEvsInTableOrder);
         assert!(run_on(&mut toy, &[POST, &expect("repeat = 3"), step]).passed());
         toy
     };
@@ -221,7 +221,7 @@ fn the_peer_answers_probes_unless_told_not_to() {
             {{ expect = 'probe', within = '2*timeout', arrives = 'must.EV-9' }}]",
             expect("repeat = 3")
         );
-        let mut toy = Toy::new();
+        let mut toy = Toy::with(Flaw::TakesEvsInTableOrder);
         assert!(parse(&text).unwrap().run(&mut toy, 1).passed());
         assert_eq!(toy.received.len(), replies);
         if answers {

@@ -16,7 +16,14 @@ impl Toy {
         eeth.set_op(erth.op());
         let id = Psn::new(request.bth.psn.get() & 0xFFFF);
         let bth = Bth::new(Opcode::ENDPOINT_RESPONSE, Qpn::ENDPOINT, id);
-        self.reply(bth, Transport::EndpointResponse(eeth), None);
+        let mut response = self.headers(0, bth, Transport::EndpointResponse(eeth));
+        // Any node may ask, not just the QP's peer.
+        match (&mut response.ip, request.ip) {
+            (Ip::V4(ip), Ip::V4(asked)) => ip.dst = asked.src,
+            (Ip::V6(ip), Ip::V6(asked)) => ip.dst = asked.src,
+            _ => {}
+        }
+        self.send(0, response.builder());
     }
 
     /// Whether the peer's last port status update called this EV's plane reachable.

@@ -14,6 +14,8 @@ const LONG_SKIP: Duration = Duration::from_millis(1);
 #[derive(Default)]
 pub struct Evs {
     states: Vec<EvState>,
+    /// The EVs in the order of their turns, and the place in it of the next turn.
+    order: Vec<usize>,
     next: usize,
     seed: u64,
     probes: u16,
@@ -35,7 +37,10 @@ enum EvState {
 impl Evs {
     pub fn new(qp: &QpSetup) -> Self {
         let state = |ev| [EvState::Good, EvState::Denied][usize::from(qp.denied_evs.contains(&ev))];
+        let mut order = Vec::from_iter(0..usize::from(qp.ev_count));
+        Rng::with_seed(qp.seed).shuffle(&mut order);
         Self {
+            order,
             states: (0..qp.ev_count).map(state).collect(),
             seed: qp.seed,
             ..Self::default()
@@ -54,8 +59,11 @@ impl Toy {
         }
         // The first lap may only bring EVs back from SKIP.
         for _ in 0..2 * count {
-            let ev = self.evs.next;
-            self.evs.next = (ev + 1) % count;
+            let ev = match self.has(Flaw::TakesEvsInTableOrder) {
+                true => self.evs.next,
+                false => self.evs.order[self.evs.next],
+            };
+            self.evs.next = (self.evs.next + 1) % count;
             match self.evs.states[ev] {
                 _ if self.has(Flaw::UsesOneEv) => return Some(0),
                 EvState::Good if self.reaches_peer(ev) => return Some(ev),
@@ -76,6 +84,7 @@ impl Toy {
     pub fn on_path_mark(&mut self, seth: &Seth) {
         if let Some(ev) = self.ev_of(seth.entropy) {
             match seth.m() {
+                PathMark::SkipOnce if self.has(Flaw::IgnoresSkipOnce) => {}
                 PathMark::SkipOnce => self.skip(ev),
                 PathMark::AlwaysSkip => self.mark_bad(ev),
                 _ if seth.pr() => self.evs.states[ev] = EvState::Good,
@@ -98,6 +107,9 @@ impl Toy {
     }
 
     pub fn probe_bad_evs(&mut self) {
+        if self.has(Flaw::NeverProbes) {
+            return;
+        }
         for ev in 0..self.evs.states.len() {
             if matches!(self.evs.states[ev], EvState::Bad { probe_at } if probe_at <= self.now) {
                 let probe_at = self.now + self.timeout();

@@ -7,6 +7,7 @@ use super::{Choice, Flaw, Toy};
 impl Toy {
     pub fn timeout(&self) -> Duration {
         Duration::from_nanos(1024 << self.qp().timeout)
+            * (1 + u32::from(self.has(Flaw::TimesOutLate)))
             / (1 + 3 * u32::from(self.has(Flaw::TimesOutEarly)))
     }
 
