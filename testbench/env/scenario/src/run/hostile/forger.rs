@@ -36,6 +36,8 @@ pub struct Forger {
     allowed: AllowedResources,
     /// The headers and payload length of the latest whole frame that came for a flow's QP.
     snooped: Option<(Headers, usize)>,
+    /// The plane of that frame. A forgery keeps its MAC addresses, and so must come the same way.
+    pub plane: u8,
     random: Rng,
 }
 
@@ -44,18 +46,20 @@ impl Forger {
         Self {
             allowed: allowed.clone(),
             snooped: None,
+            plane: 0,
             random,
         }
     }
 
     /// Takes a frame that the network brings to the NIC.
-    pub fn snoop(&mut self, bytes: &[u8]) {
+    pub fn snoop(&mut self, plane: u8, bytes: &[u8]) {
         if let Ok(frame) = Frame::parse(bytes)
             && let Some(payload) = frame.payload()
             && self.allowed.is_flow_qp(frame.headers.bth.dqp.get())
             && frame.icrc() == Icrc::Good
         {
             self.snooped = Some((frame.headers, payload.len()));
+            self.plane = plane;
         }
     }
 

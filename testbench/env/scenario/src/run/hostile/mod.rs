@@ -132,7 +132,7 @@ impl HostileAgent {
         let bytes = happens(&mut self.random, rates.forgeries).then(|| self.forger.forge())??;
         self.peer.frames += 1;
         Some(Frame {
-            plane: self.random.u8(..self.allowed.config.planes as u8),
+            plane: self.forger.plane,
             bad: false,
             bytes,
         })

@@ -219,7 +219,7 @@ impl<'a, E: Engine> Simulation<'a, E> {
             self.recorders[host_index].record(host.cycle(), Direction::In, &frame);
             self.report(host_index, NicEvent::Arrival(&frame));
             if let Some(hostile) = self.hostiles.iter_mut().find(|it| it.nic == nic) {
-                hostile.forger.snoop(&frame.bytes);
+                hostile.forger.snoop(frame.plane, &frame.bytes);
             }
             self.hosts[host_index].deliver(frame);
         }
