@@ -101,7 +101,6 @@ pub(crate) fn attributes(qp: &QpSetup, profile: &Profile) -> Result<QpAttributes
         },
         fast_loss_age: fast_loss_ticks.try_into().unwrap_or(u32::MAX),
         cwnd: (qp.cwnd.or(qp.nscc.map(|nscc| nscc.initial_cwnd))).unwrap_or(QpRts::default().cwnd),
-        ..QpRts::default()
     };
     Ok(QpAttributes {
         init,

@@ -2,33 +2,8 @@
 
 use std::mem::swap;
 
-use mrc_wire::Psn;
-
-use super::peer::{Inbound, Outbound};
 use super::record::Packet;
 use super::state::RunState;
-use crate::{Connection, QpSetup};
-
-/// A QP that is not the selected one. [`RunState`] holds the same fields for that.
-pub(super) struct OtherQp {
-    index: u8,
-    qp: QpSetup,
-    connection: Connection,
-    outbound: Outbound,
-    inbound: Inbound,
-}
-
-impl OtherQp {
-    pub fn new(index: u8, qp: QpSetup, connection: Connection) -> Self {
-        Self {
-            index,
-            outbound: Outbound::new(Psn::new(qp.sq_psn)),
-            inbound: Inbound::new(Psn::new(qp.rq_psn), qp.mpr),
-            qp,
-            connection,
-        }
-    }
-}
 
 impl RunState {
     /// Makes the QP with this index the one that steps act on.

@@ -12,7 +12,6 @@ use super::memory::Memory;
 use super::peer::{Arrival, Inbound, MessageLayout, Outbound, PeerMessage};
 use super::proxy::DeviceProxy;
 use super::qp_setup;
-use super::qps::OtherQp;
 use super::record::{EventBody, Packet, TimedEvent};
 use super::stop::Stop;
 use crate::format::ParsedVector;
@@ -248,4 +247,25 @@ fn may_take_any_value(field: &str) -> bool {
         "plane",
     ];
     names.contains(&field) || endings.iter().any(|ending| field.ends_with(ending))
+}
+
+/// A QP that is not the selected one. [`RunState`] holds the same fields for the selected one.
+pub(super) struct OtherQp {
+    pub index: u8,
+    pub qp: QpSetup,
+    pub connection: Connection,
+    pub outbound: Outbound,
+    pub inbound: Inbound,
+}
+
+impl OtherQp {
+    pub fn new(index: u8, qp: QpSetup, connection: Connection) -> Self {
+        Self {
+            index,
+            outbound: Outbound::new(Psn::new(qp.sq_psn)),
+            inbound: Inbound::new(Psn::new(qp.rq_psn), qp.mpr),
+            qp,
+            connection,
+        }
+    }
 }
