@@ -118,7 +118,7 @@ module mrc_rx_decoder
   eeth_t eeth;
   logic [1:0] endpoint_op;
   logic [31:0] aeth;
-  logic is_short, trimmed, our_port, bad_checksum, bad_udp_length, can_be_answered, unused_fields;
+  logic trimmed, our_port, bad_checksum, bad_udp_length, can_be_answered, unused_fields;
 
   assign udp = transport_q.udp;
   assign bth = transport_q.bth;
@@ -134,10 +134,7 @@ module mrc_rx_decoder
   assign endpoint_op = bth.opcode == OpEndpointRequest ? erth.op : eeth.op;
   assign aeth = transport_q.extension[ExtensionBits-1-:32];
   // Only a write is long enough to be cut. Of any other frame, the iCRC tells whether it is whole.
-  // A short write counts as trimmed under any DSCP, unless its iCRC turns out to be right.
-  assign is_short = bth_end_q + 17'(udp.length) > frame_end_q + UdpAndBthBytes ||
-      bth_end_q + 17'(udp.length) > inner_end_q + UdpAndBthBytes;
-  assign trimmed = (trim_dscp_q || is_short) && is_write(bth.opcode);
+  assign trimmed = trim_dscp_q && is_write(bth.opcode);
   assign our_port = udp.destination_port inside {RocePort, AlternatePort} ||
       udp.destination_port == settings_i.udp_port;
   assign bad_checksum = is_ipv4_q && ipv4_sum_q[15:0] != ~(16'(ipv4_sum_q[19:16]));
@@ -248,7 +245,6 @@ module mrc_rx_decoder
 
   // The verdict if the iCRC matches. `icrc_ok` says whether there is an iCRC to match.
   parsed_t parsed_q;
-  logic is_only_short_q;  // The write is taken for trimmed, though its DSCP does not say so.
 
   always_ff @(posedge clk_i) begin
     valid_o <= rst_ni && valid_q;
@@ -260,7 +256,6 @@ module mrc_rx_decoder
           bth.tver != '0 || !trimmed && ($signed(payload_length) < 0 || bad_udp_length) ||
           is_endpoint(bth.opcode) && (bth.dqp != EndpointQpn || endpoint_op > EndpointOpEvProbe);
 
-      is_only_short_q <= trimmed && !trim_dscp_q;
       parsed_q.qpn <= bth.dqp;
       parsed_q.icrc_ok <= inner_end_q <= frame_end_q && inner_end_q[1:0] == bth_end_q[1:0] &&
           inner_end_q >= bth_end_q + IcrcBytes;
@@ -295,11 +290,6 @@ module mrc_rx_decoder
     if (has_bth(parsed_q.verdict) && parsed_q.verdict != RxVerdictNotOurs &&
         !parsed_q.request.trimmed && !parsed_o.icrc_ok) begin
       parsed_o.verdict = RxVerdictBadIcrc;
-    end
-    // The write is whole, so it is its UDP length that is wrong.
-    if (is_only_short_q && parsed_o.icrc_ok) begin
-      parsed_o.request.trimmed = 1'b0;
-      if (parsed_q.verdict == RxVerdictRequest) parsed_o.verdict = RxVerdictMalformed;
     end
   end
 

@@ -162,7 +162,7 @@ fn judge(
 
     let (bth, layout) = (frame.headers.bth, frame.layout());
     let icrc_ok = (layout.end() - layout.ip()).is_multiple_of(4) && frame.icrc() == Icrc::Good;
-    let trim = trim(&frame, icrc_ok, &shared.settings);
+    let trim = trim(&frame.headers, &shared.settings);
     let verdict = if !is_ours(&frame.headers, &shared.settings) {
         RxVerdict::NotOurs
     } else if trim.is_none() && !icrc_ok {
@@ -217,10 +217,9 @@ fn can_be_answered(request: &EndpointRequest) -> bool {
     !(source.is_unspecified() || source.is_multicast() || is_broadcast || request.mac.is_group())
 }
 
-/// The body of a write whose DSCP says that it was trimmed (TRIM-2), or that lacks its end. Of any
-/// other frame, the iCRC tells whether it is whole.
-fn trim(frame: &Frame, icrc_ok: bool, settings: &Settings) -> Option<Body> {
-    let headers = &frame.headers;
+/// The body of a write whose DSCP says that it was trimmed (TRIM-2). Of any other frame, the iCRC
+/// tells whether it is whole.
+fn trim(headers: &Headers, settings: &Settings) -> Option<Body> {
     if !headers.bth.opcode.is_write() {
         return None;
     }
@@ -228,10 +227,9 @@ fn trim(frame: &Frame, icrc_ok: bool, settings: &Settings) -> Option<Body> {
         |dscp: &Dscp| [settings.dscp_trimmed, settings.dscp_trimmed_lasthop].contains(dscp);
     let outermost = [headers.dscp(), headers.ip.dscp()]
         .into_iter()
-        .find(says_trimmed);
-    let is_cut = !icrc_ok && frame.udp_bytes() < usize::from(headers.udp.length);
-    (outermost.is_some() || is_cut).then(|| Body::Trimmed {
-        last_hop: outermost.is_some_and(|dscp| dscp != settings.dscp_trimmed),
+        .find(says_trimmed)?;
+    Some(Body::Trimmed {
+        last_hop: outermost != settings.dscp_trimmed,
     })
 }
 

@@ -96,7 +96,7 @@ fn a_qps_port_numbering_overrides_the_nics() {
 }
 
 #[test]
-fn a_write_that_is_cut_short_draws_a_trim_nack_whatever_its_dscp() {
+fn a_write_that_is_cut_short_under_another_dscp_is_dropped_in_silence() {
     let mut pair = pair(&[]);
     pair.post_copy(0, 64, KEY);
     let mut opcodes = Vec::new();
@@ -107,8 +107,8 @@ fn a_write_that_is_cut_short_draws_a_trim_nack_whatever_its_dscp() {
             _ => Fate::Deliver,
         }
     });
-    assert_eq!(opcodes[1..3], [Opcode::NACK, Opcode::WRITE_ONLY_IMM]);
-    assert_eq!(pair.nodes[0].memory[..64], pair.nodes[1].memory[..64]);
+    assert_eq!(opcodes, [Opcode::WRITE_ONLY_IMM]);
+    assert_eq!(pair.nodes[1].read(map::RX_BAD_ICRC), 1);
 }
 
 #[test]
