@@ -26,7 +26,7 @@ enum Command {
     /// List vectors, with a summary of each
     List(Selection),
     /// Run vectors on this project's NIC
-    Run(command::Args),
+    Run(Box<command::Args>),
     /// Make variants of vectors, or new random ones, across envelope, PMTU, starting PSN and fault
     Generate(generate::Args),
     /// Write vectors as pcapng, JSON Lines and $readmemh files for another testbench
