@@ -11,7 +11,7 @@ EXAMPLE_LINT := --lint-only -Wall --top-module example_nic -F rtl/mrc_nic.f -F t
 
 .PHONY: help build cosim bench scaling test lint lint-rust lint-rtl synth breaks registers clean
 .PHONY: formal four-state fuzz-parsers farm examples wheel-test install-test report-test
-.PHONY: coverage mutate large long-fuzz signoff doc docs-test fabrics flows-test lint-imports
+.PHONY: coverage mutate planted large long-fuzz signoff doc docs-test fabrics flows-test lint-imports
 
 # Only from the command line, since RTL is a common name in the environment of other projects.
 ifeq ($(origin RTL),command line)
@@ -49,6 +49,7 @@ help:
 	@echo 'make fabrics    Compare the fabrics, and rewrite the table of docs/reference/fabrics.md'
 	@echo 'make coverage   Measure line, branch, toggle and functional coverage'
 	@echo 'make mutate     See how many of 400 random RTL mutants the tests catch'
+	@echo 'make planted    See how many bugs, planted in the model, the conformance suite finds'
 	@echo 'make long-fuzz  Fuzz for 100 million lockstep cycles'
 	@echo 'make signoff    Run every long job, and sum them up'
 	@echo 'make registers  Regenerate the register map in RTL, Rust, C and the docs'
@@ -127,7 +128,7 @@ lint-rtl:
 	"$$verilator" $(MONITOR_LINT)
 	$(FLOW) sensitivity
 
-synth formal breaks coverage mutate scaling signoff:
+synth formal breaks coverage mutate planted scaling signoff:
 	$(FLOW) $@ $(ARGS)
 
 four-state:

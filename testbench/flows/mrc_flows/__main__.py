@@ -19,6 +19,7 @@ FLOWS = {
     "breaks": "breaks",
     "coverage": "coverage.command",
     "mutate": "mutation.command",
+    "planted": "planted.command",
     "signoff": "signoff",
     "fabrics": "fabrics",
     "scaling": "scaling",

@@ -9,7 +9,7 @@ import shlex
 from typing import Any, NamedTuple
 
 from .options import add_names
-from .planted import copy_rtl, with_bug
+from .planted.rtl import copy_rtl, with_bug
 from .project import TARGET, CannotRun, CheckFailed
 from .tools import cargo_build, mrc
 

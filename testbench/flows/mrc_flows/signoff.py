@@ -15,6 +15,7 @@ JOBS = (
     "four-state",
     "farm",
     "formal",
+    "planted",
     "breaks",
     "fuzz-parsers",
     "large",

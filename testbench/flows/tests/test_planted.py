@@ -2,7 +2,7 @@ import pytest
 
 from mrc_flows.breaks import BREAKS, Break
 from mrc_flows.formal.bugs import BUGS, Bug
-from mrc_flows.planted import with_bug
+from mrc_flows.planted.rtl import with_bug
 from mrc_flows.project import RTL
 
 PLANTED: dict[str, Break | Bug] = {**BREAKS, **BUGS}

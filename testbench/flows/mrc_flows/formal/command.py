@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ..options import add_jobs, add_names
-from ..planted import copy_rtl, with_bug
+from ..planted.rtl import copy_rtl, with_bug
 from ..project import TARGET, CannotRun, CheckFailed
 from ..tools import find_tool
 from .bugs import BUGS

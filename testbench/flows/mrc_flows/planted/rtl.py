@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from .project import RTL, CannotRun
+from ..project import RTL, CannotRun
 
 
 def copy_rtl(copy: Path) -> None:
