@@ -8,6 +8,7 @@ module mrc_congestion
   import mrc_congestion_pkg::*;
   import mrc_pkg::*;
   import mrc_regs_pkg::operands_t;
+  import mrc_state_trace_pkg::congestion_state_trace_t;
   import mrc_trace_pkg::congestion_trace_t;
 #(
     parameter int Qps = 64
@@ -28,7 +29,8 @@ module mrc_congestion
     input  logic    window_ready_i,
     output window_t window_o,
 
-    output congestion_trace_t congestion_trace_o
+    output congestion_trace_t       congestion_trace_o,
+    output congestion_state_trace_t congestion_state_trace_o
 );
 
   localparam int SlotBits = $clog2(Qps);
@@ -151,6 +153,34 @@ module mrc_congestion
           average: state.avg_delay
       };
     end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (starts_qp || sample_ends) begin
+      congestion_state_trace_o <= '{
+          valid: 1'b1,
+          qp: slot_t'(slot_q),
+          cwnd: state.cwnd,
+          max_wnd: state.max_wnd,
+          base_rtt: state.base_rtt,
+          avg_delay: state.avg_delay,
+          inc_bytes: state.inc_bytes,
+          received_bytes: state.received_bytes,
+          achieved_bytes: state.achieved_bytes,
+          bytes_ignored: state.bytes_ignored,
+          bytes_to_ignore: count_t'(state.bytes_to_ignore),
+          fi_count: state.fi_count,
+          last_adjust_time: state.last_adjust_time,
+          last_dec_time: state.last_dec_time,
+          has_qa_endtime: state.has_qa_endtime,
+          qa_endtime: state.qa_endtime,
+          has_saved_cwnd: state.has_saved_cwnd,
+          saved_cwnd: state.has_saved_cwnd ? state.saved_cwnd : '0,
+          fast_mode: state.fast_mode,
+          trigger_qa: state.trigger_qa
+      };
+    end
+    congestion_state_trace_o.valid <= rst_ni && (starts_qp || sample_ends);
   end
 
 endmodule

@@ -20,4 +20,5 @@ mrc_requester_commit.sv
 mrc_requester_segmenter.sv
 mrc_requester_sampler.sv
 mrc_requester_outputs.sv
+mrc_requester_tracer.sv
 mrc_requester.sv

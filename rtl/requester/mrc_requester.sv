@@ -15,6 +15,7 @@ module mrc_requester
   import mrc_pkg::*;
   import mrc_regs_pkg::operands_t;
   import mrc_trace_pkg::*;
+  import mrc_state_trace_pkg::*;
   import mrc_requester_pkg::*;
 #(
     parameter int Qps     = 64,
@@ -66,7 +67,10 @@ module mrc_requester
     output completion_t completion_o,
 
     output requester_trace_t requester_trace_o,
-    output nack_trace_t      nack_trace_o
+    output nack_trace_t      nack_trace_o,
+
+    output requester_state_trace_t requester_state_trace_o,
+    output packet_state_trace_t    packet_state_trace_o
 );
 
   logic [StepCycles-1:1] valid_q;
@@ -291,6 +295,14 @@ module mrc_requester
       .sampled_i(sampled5),
       .sample_i(sample5),
       .room_o(room),
+      .*
+  );
+
+  mrc_requester_tracer u_tracer (
+      .valid_i(valid_q[5]),
+      .step_i(step5),
+      .qp_i(new_qp5),
+      .step_result_i(step_result5),
       .*
   );
 

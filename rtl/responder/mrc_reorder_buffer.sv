@@ -9,6 +9,7 @@
 module mrc_reorder_buffer
   import mrc_pkg::*;
   import mrc_responder_pkg::*;
+  import mrc_state_trace_pkg::reorder_state_trace_t;
 #(
     parameter int Qps        = 64,
     parameter int Window     = 1024,
@@ -45,7 +46,11 @@ module mrc_reorder_buffer
     output sack_state_t sack_state_o,
     input  logic        sacked_i,
     input  logic        quiet_in_order_i,
-    input  logic        quiet_out_of_order_i
+    input  logic        quiet_out_of_order_i,
+
+    // Any step, last cycle.
+    input  logic                 may_trace_i,           // The step leaves the QP in RTR.
+    output reorder_state_trace_t reorder_state_trace_o
 );
 
   localparam int WindowBits = $clog2(Window);
@@ -200,6 +205,23 @@ module mrc_reorder_buffer
     if (second_i == StepAccept) state_q <= stored_state;
     else if (last_i != StepNone) state_q <= state_d;
     else if (moved_q) state_q.msn <= state_q.msn + 24'($countones(ended_q));
+  end
+
+  logic traces;
+
+  assign traces =
+      may_trace_i && (start_i || last_i inside {StepAccept, StepAdvance, StepDeliver, StepReply});
+
+  always_ff @(posedge clk_i) begin
+    if (traces) begin
+      reorder_state_trace_o.qp <= slot_t'(slot_i);
+      reorder_state_trace_o.cack <= state_d.expected - 1'b1;
+      reorder_state_trace_o.max_rcv_psn <= state_d.max_rcv_psn;
+      reorder_state_trace_o.lowest_unsacked_psn <= state_d.lowest_unsacked_psn;
+      reorder_state_trace_o.rx_ooo_count <= state_d.rx_ooo_count;
+      reorder_state_trace_o.msn <= last_i inside {StepAdvance, StepDeliver} ? '0 : state_d.msn;
+    end
+    reorder_state_trace_o.valid <= traces;
   end
 
   mrc_ram #(.Width($bits(state_t)), .Depth(Qps)) u_states (

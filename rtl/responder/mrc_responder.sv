@@ -10,6 +10,7 @@ module mrc_responder
   import mrc_regs_pkg::settings_t;
   import mrc_responder_pkg::*;
   import mrc_trace_pkg::*;
+  import mrc_state_trace_pkg::*;
 #(
     parameter int Qps        = 64,
     parameter int Window     = 1024,
@@ -60,7 +61,10 @@ module mrc_responder
 
     output responder_trace_t      responder_trace_o,
     output reorder_buffer_trace_t reorder_buffer_trace_o,
-    output stub_trace_t           stub_trace_o
+    output stub_trace_t           stub_trace_o,
+
+    output responder_state_trace_t responder_state_trace_o,
+    output reorder_state_trace_t   reorder_state_trace_o
 );
 
   localparam int SlotBits = $clog2(Qps);
@@ -203,7 +207,9 @@ module mrc_responder
       .sack_state_o(sack_state),
       .sacked_i(sacks),
       .quiet_in_order_i(stays_quiet && verdict == RequestVerdictInOrder),
-      .quiet_out_of_order_i(stays_quiet && verdict == RequestVerdictOutOfOrder)
+      .quiet_out_of_order_i(stays_quiet && verdict == RequestVerdictOutOfOrder),
+      .may_trace_i(rst_ni && qp_d.state == QpStateRtr),
+      .reorder_state_trace_o
   );
 
   mrc_receive_queue #(.Qps(Qps), .Receives(Receives)) u_receives (
@@ -304,5 +310,24 @@ module mrc_responder
       .posted_wr_id_i(wr_id_q),
       .*
   );
+
+  always_ff @(posedge clk_i) begin
+    if (last != StepNone) begin
+      responder_state_trace_o <= '0;
+      responder_state_trace_o.step <= last;
+      responder_state_trace_o.qp <= slot_q;
+      responder_state_trace_o.state <= qp_d.state;
+      if (qp_d.state == QpStateRtr) begin
+        responder_state_trace_o.mpr <= qp_d.mpr;
+        responder_state_trace_o.window <= {qp_d.max_mpr, 7'd0};
+        responder_state_trace_o.rx_rcvd_bytes <= qp_d.rx_rcvd_bytes;
+        responder_state_trace_o.sack_trigger_cnt <= qp_d.sack_trigger_cnt;
+        responder_state_trace_o.has_failure <= qp_d.failure.valid;
+        responder_state_trace_o.failure_psn <= qp_d.failure.psn;
+        responder_state_trace_o.failure_syndrome <= qp_d.failure.syndrome;
+      end
+    end
+    responder_state_trace_o.valid <= rst_ni && last != StepNone;
+  end
 
 endmodule

@@ -12,4 +12,5 @@ mrc_path_scorer.sv
 mrc_prober.sv
 mrc_spray_events.sv
 mrc_spray_frames.sv
+mrc_spray_tracer.sv
 mrc_sprayer.sv

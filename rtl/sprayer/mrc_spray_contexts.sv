@@ -26,7 +26,10 @@ module mrc_spray_contexts
     input operation_e  operation_i,
     input generation_t generation_i,
     input operands_t   operands_i,
-    input ticks_t      now_i          // The time when the step began.
+    input ticks_t      now_i,         // The time when the step began.
+
+    output logic           written_o,         // A write or a command changes the context.
+    output spray_context_t written_context_o
 );
 
   localparam int SlotBits = $clog2(Qps);
@@ -43,6 +46,9 @@ module mrc_spray_contexts
       control_pkey_of(settings_i.control_pkey, operands_i.qp_pkey);
   assign ports_from_zero = operands_i.qp_port_numbering == QpPortNumberingAsNic ?
       settings_i.ports_from_zero : operands_i.qp_port_numbering == QpPortNumberingFromZero;
+
+  assign written_o = write_context;
+  assign written_context_o = context_d;
 
   always_ff @(posedge clk_i) if (read_i) qp_o <= qp_i;
 

@@ -14,6 +14,7 @@ module mrc_sprayer
   import mrc_regs_pkg::*;
   import mrc_pkg::*;
   import mrc_trace_pkg::*;
+  import mrc_state_trace_pkg::*;
   import mrc_sprayer_pkg::*;
 #(
     parameter int Planes = 8,
@@ -71,7 +72,10 @@ module mrc_sprayer
 
     output sprayer_trace_t     sprayer_trace_o,
     output path_scorer_trace_t path_scorer_trace_o,
-    output endpoint_trace_t    endpoint_trace_o
+    output endpoint_trace_t    endpoint_trace_o,
+
+    output sprayer_state_trace_t sprayer_state_trace_o,
+    output ev_state_trace_t      ev_state_trace_o
 );
 
   localparam int PlaneBits = $clog2(Planes);
@@ -272,8 +276,8 @@ module mrc_sprayer
 
   // ---- The tables ----
 
-  spray_context_t context_d;
-  logic write_health;
+  spray_context_t context_d, written_context;
+  logic write_health, context_written;
 
   assign write_health = picker_writes_health || scorer_writes;
 
@@ -288,7 +292,8 @@ module mrc_sprayer
       .read_i(eligible != '0), .qp_i(next_qp), .qp_o(qp), .context_o(qp_context), .route_o(route),
       .write_i(picker_writes_context || scorer_writes || prober_writes || endpoint_writes),
       .context_i(context_d), .now_i(now_q),
-      .command_i(commanded), .operation_i(operation_q), .generation_i(generation_q), .operands_i
+      .command_i(commanded), .operation_i(operation_q), .generation_i(generation_q), .operands_i,
+      .written_o(context_written), .written_context_o(written_context)
   );
 
   mrc_ev_profiles #(.Planes(Planes), .Profiles(Profiles), .Evs(Evs)) u_profiles (
@@ -354,6 +359,16 @@ module mrc_sprayer
       .clk_i, .rst_ni, .credits_i(settings_i.plane_credits), .port_up_i, .tx_credit_i,
       .deny_i(commanded && operation_q == OperationPortDeny), .denied_i(operands_i.denied_ports),
       .sent_i(sent), .sent_plane_i(plane_q), .up_o(up), .open_o(open)
+  );
+
+  mrc_spray_tracer u_tracer (
+      .clk_i, .rst_ni, .commit_i(phase_q.commit), .source_i(source_q), .now_i(now_q), .qp_i(qp),
+      .context_i(qp_context), .written_i(context_written), .written_context_i(written_context),
+      .write_health_i(write_health), .ev_i(ev), .plane_i(plane_q),
+      .health_i(source_q.frame ? picker_health : scorer_health),
+      .visited_i(source_q.frame ? picker_visited : visited),
+      .reverse_i(source_q.score && prove ? row_q : reverse),
+      .sprayer_state_trace_o, .ev_state_trace_o
   );
 
 endmodule

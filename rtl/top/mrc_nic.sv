@@ -8,6 +8,7 @@ module mrc_nic
   import mrc_pkg::*;
   import mrc_regs_pkg::*;
   import mrc_trace_pkg::*;
+  import mrc_state_trace_pkg::*;
 #(
     parameter int PRESET = 0,  // Gives the defaults below: 0 is asic800, 1 is fpga100.
     parameter int BEAT_BYTES = PRESET == 0 ? 128 : 64,  // Width of every stream.
@@ -141,7 +142,16 @@ module mrc_nic
     output endpoint_trace_t       endpoint_trace_o,
     output path_scorer_trace_t    path_scorer_trace_o,
     output sprayer_trace_t        sprayer_trace_o,
-    output srv6_insert_trace_t    srv6_insert_trace_o
+    output srv6_insert_trace_t    srv6_insert_trace_o,
+
+    // What each step writes. Nothing in the NIC reads these, so left open they cost no logic.
+    output responder_state_trace_t  responder_state_trace_o,
+    output reorder_state_trace_t    reorder_state_trace_o,
+    output requester_state_trace_t  requester_state_trace_o,
+    output packet_state_trace_t     packet_state_trace_o,
+    output congestion_state_trace_t congestion_state_trace_o,
+    output sprayer_state_trace_t    sprayer_state_trace_o,
+    output ev_state_trace_t         ev_state_trace_o
 );
 
   // ---- Sizes ----
@@ -383,7 +393,12 @@ module mrc_nic
       .endpoint_trace_o,
       .path_scorer_trace_o,
       .sprayer_trace_o,
-      .srv6_insert_trace_o
+      .srv6_insert_trace_o,
+      .requester_state_trace_o,
+      .packet_state_trace_o,
+      .congestion_state_trace_o,
+      .sprayer_state_trace_o,
+      .ev_state_trace_o
   );
 
   mrc_receive_path #(
@@ -453,7 +468,9 @@ module mrc_nic
       .rx_parser_trace_o,
       .responder_trace_o,
       .reorder_buffer_trace_o,
-      .stub_trace_o
+      .stub_trace_o,
+      .responder_state_trace_o,
+      .reorder_state_trace_o
   );
 
 endmodule

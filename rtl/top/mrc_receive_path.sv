@@ -3,6 +3,7 @@ module mrc_receive_path
   import mrc_pkg::*;
   import mrc_regs_pkg::*;
   import mrc_trace_pkg::*;
+  import mrc_state_trace_pkg::*;
 #(
     parameter int BeatBytes = 128,
     parameter int Qps = 64,
@@ -81,7 +82,10 @@ module mrc_receive_path
     output rx_parser_trace_t      rx_parser_trace_o,
     output responder_trace_t      responder_trace_o,
     output reorder_buffer_trace_t reorder_buffer_trace_o,
-    output stub_trace_t           stub_trace_o
+    output stub_trace_t           stub_trace_o,
+
+    output responder_state_trace_t responder_state_trace_o,
+    output reorder_state_trace_t   reorder_state_trace_o
 );
 
   logic request_valid, request_ready;
@@ -172,7 +176,9 @@ module mrc_receive_path
       .report_o(responder_report_o),
       .responder_trace_o,
       .reorder_buffer_trace_o,
-      .stub_trace_o
+      .stub_trace_o,
+      .responder_state_trace_o,
+      .reorder_state_trace_o
   );
 
   mrc_retirer #(.Qps(Qps), .Reads(Reads)) u_retirer (

@@ -3,6 +3,7 @@ module mrc_send_path
   import mrc_pkg::*;
   import mrc_regs_pkg::*;
   import mrc_trace_pkg::*;
+  import mrc_state_trace_pkg::*;
 #(
     parameter int BeatBytes = 128,
     parameter int Planes = 8,
@@ -92,7 +93,13 @@ module mrc_send_path
     output endpoint_trace_t    endpoint_trace_o,
     output path_scorer_trace_t path_scorer_trace_o,
     output sprayer_trace_t     sprayer_trace_o,
-    output srv6_insert_trace_t srv6_insert_trace_o
+    output srv6_insert_trace_t srv6_insert_trace_o,
+
+    output requester_state_trace_t  requester_state_trace_o,
+    output packet_state_trace_t     packet_state_trace_o,
+    output congestion_state_trace_t congestion_state_trace_o,
+    output sprayer_state_trace_t    sprayer_state_trace_o,
+    output ev_state_trace_t         ev_state_trace_o
 );
 
   logic fetch_valid, fetch_ready;
@@ -154,7 +161,9 @@ module mrc_send_path
       .completion_ready_i,
       .completion_o,
       .requester_trace_o,
-      .nack_trace_o
+      .nack_trace_o,
+      .requester_state_trace_o,
+      .packet_state_trace_o
   );
 
   mrc_congestion #(.Qps(Qps)) u_congestion (
@@ -171,7 +180,8 @@ module mrc_send_path
       .window_valid_o(window_valid),
       .window_ready_i(window_ready),
       .window_o(window),
-      .congestion_trace_o
+      .congestion_trace_o,
+      .congestion_state_trace_o
   );
 
   mrc_sprayer #(.Planes(Planes), .Qps(Qps), .Profiles(Profiles), .Evs(Evs)) u_sprayer (
@@ -218,7 +228,9 @@ module mrc_send_path
       .event_o,
       .endpoint_trace_o,
       .sprayer_trace_o,
-      .path_scorer_trace_o
+      .path_scorer_trace_o,
+      .sprayer_state_trace_o,
+      .ev_state_trace_o
   );
 
   mrc_transmit #(

@@ -93,8 +93,8 @@ module mrc_four_state;
 
   // A trace's valid is its top bit.
   `define KNOWN_TRACE(port) \
-    wire [511:0] port = nic.port; \
-    mrc_known #(`"port`", 512) known_``port (port[$size(nic.port)-1], port);
+    wire [1023:0] port = nic.port; \
+    mrc_known #(`"port`", 1024) known_``port (port[$size(nic.port)-1], port);
 
   `KNOWN_TRACE(rx_parser_trace_o)
   `KNOWN_TRACE(responder_trace_o)
@@ -107,6 +107,13 @@ module mrc_four_state;
   `KNOWN_TRACE(path_scorer_trace_o)
   `KNOWN_TRACE(sprayer_trace_o)
   `KNOWN_TRACE(srv6_insert_trace_o)
+  `KNOWN_TRACE(responder_state_trace_o)
+  `KNOWN_TRACE(reorder_state_trace_o)
+  `KNOWN_TRACE(requester_state_trace_o)
+  `KNOWN_TRACE(packet_state_trace_o)
+  `KNOWN_TRACE(congestion_state_trace_o)
+  `KNOWN_TRACE(sprayer_state_trace_o)
+  `KNOWN_TRACE(ev_state_trace_o)
 
   // ---- The loop ----
 

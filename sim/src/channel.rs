@@ -78,7 +78,7 @@ impl<T: Bundle> Channel<T> {
 
 /// A trace port: one packed struct, of `valid` and then the fields of `T`.
 pub struct TracePort<T> {
-    port: Port,
+    pub port: Port,
     payload: PhantomData<T>,
 }
 
@@ -95,10 +95,13 @@ impl<T: Bundle> TracePort<T> {
 
     /// Finds the port `NAME_trace_o`.
     pub fn trace(nic: &Nic, name: &str) -> Result<Self, Error> {
-        Ok(Self {
-            port: port_of_width(nic, &format!("{name}_trace_o"), 1 + Self::BITS)?,
-            payload: PhantomData,
-        })
+        port_of_width(nic, &format!("{name}_trace_o"), 1 + Self::BITS).map(Self::at)
+    }
+
+    /// The trace port that [`Self::trace`] has found at `port`.
+    pub fn at(port: Port) -> Self {
+        let payload = PhantomData;
+        Self { port, payload }
     }
 
     #[inline]

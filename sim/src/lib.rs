@@ -19,6 +19,7 @@ mod nic;
 mod outputs;
 mod packed;
 mod sizes;
+mod state_trace;
 
 use fastrand::Rng;
 use mrc_model::{Config, Engine, Halt, Inputs, Outputs};
@@ -102,5 +103,10 @@ impl Engine for Rtl {
         self.cycle()?;
         self.output_ports.sample(&self.nic, &mut self.outputs);
         Ok(&self.outputs)
+    }
+
+    fn trace_state(&mut self, on: bool) -> bool {
+        self.output_ports.samples_state = on;
+        on
     }
 }

@@ -6,6 +6,7 @@ use mrc_model::ports::*;
 use crate::Error;
 use crate::channel::{Channel, Stream, TracePort};
 use crate::nic::{Nic, Port};
+use crate::state_trace::StatePorts;
 
 /// The RTL's output ports.
 pub struct OutputPorts {
@@ -34,6 +35,9 @@ pub struct OutputPorts {
     path_scorer: TracePort<PathScorerTrace>,
     sprayer: TracePort<SprayerTrace>,
     srv6_insert: TracePort<Srv6InsertTrace>,
+    state: StatePorts,
+    /// Whether the state trace ports are read.
+    pub samples_state: bool,
 }
 
 impl OutputPorts {
@@ -64,6 +68,8 @@ impl OutputPorts {
             path_scorer: TracePort::trace(nic, "path_scorer")?,
             sprayer: TracePort::trace(nic, "sprayer")?,
             srv6_insert: TracePort::trace(nic, "srv6_insert")?,
+            state: StatePorts::find(nic)?,
+            samples_state: false,
         })
     }
 
@@ -85,6 +91,7 @@ impl OutputPorts {
             b,
             r,
             trace,
+            state,
         } = outputs;
         *work_ready = nic.is_high(self.work_ready);
         *aw_ready = nic.is_high(self.aw_ready);
@@ -114,6 +121,9 @@ impl OutputPorts {
         self.b.sample(nic, b);
         self.r.sample(nic, r);
         self.sample_trace(nic, trace);
+        if self.samples_state {
+            self.state.sample(nic, state);
+        }
     }
 
     fn sample_trace(&self, nic: &Nic, trace: &mut Trace) {

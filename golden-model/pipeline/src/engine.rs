@@ -27,6 +27,15 @@ pub trait Engine {
         let _ = max_cycles;
         0
     }
+
+    /// Turns the ports of [`Outputs::state`] on or off, before the first step. Returns whether they
+    /// are on, which they never are in an engine that has none.
+    ///
+    /// They also show the timer scans of a NIC that has no work, so with them no cycle is quiet.
+    fn trace_state(&mut self, on: bool) -> bool {
+        let _ = on;
+        false
+    }
 }
 
 /// Why an engine cannot go on, such as a failed RTL assertion.

@@ -122,6 +122,9 @@ impl Nic {
 
         self.registers.drive(cycle, inputs, outputs);
         queues.trace.drive(cycle, &mut outputs.trace);
+        if let Some(tracer) = &mut queues.state_trace {
+            tracer.drive(cycle, &mut outputs.state);
+        }
         shared.clock.end_cycle();
         outputs
     }
@@ -152,5 +155,10 @@ impl Engine for Nic {
             self.skip_quiet(cycles);
         }
         cycles
+    }
+
+    fn trace_state(&mut self, on: bool) -> bool {
+        self.queues.state_trace = on.then(Box::default);
+        on
     }
 }

@@ -13,7 +13,7 @@ use crate::Config;
 use crate::event_queue::EventQueue;
 use crate::messages::*;
 use crate::parts::{Buffer, Cycle, Queue, Tracer};
-use crate::ports::{Completion, Event, PostResult};
+use crate::ports::{Completion, Event, PostResult, StateTrace};
 
 /// The reports of each block that can fail a QP.
 #[derive(Clone, Debug)]
@@ -124,6 +124,8 @@ pub struct Queues {
     pub staging: Buffer,
     pub rx_buffer: Buffer,
     pub trace: Tracer,
+    /// `None` while the state trace ports are off.
+    pub state_trace: Option<Box<Tracer<StateTrace>>>,
     pub wakeups: EventQueue,
 }
 
@@ -173,6 +175,7 @@ impl Queues {
             staging: Buffer::new(config.staging_bytes, config.beat_bytes),
             rx_buffer: Buffer::new(config.rx_bytes, config.beat_bytes),
             trace: Tracer::default(),
+            state_trace: None,
             wakeups: EventQueue::new(),
         }
     }

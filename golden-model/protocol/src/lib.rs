@@ -108,7 +108,9 @@ pub mod requester;
 pub mod responder;
 pub mod reverse_paths;
 mod set;
+pub mod signal;
 pub mod sprayer;
+pub mod state_trace;
 pub mod trim_nack;
 mod units;
 

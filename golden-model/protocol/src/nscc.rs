@@ -8,6 +8,7 @@
 use mrc_registers::CongestionAction;
 
 use crate::packet::RCVD_BYTES_UNIT;
+use crate::state_trace::CongestionStateTrace;
 use crate::{Bytes, Ticks, Time};
 
 /// The fraction bits of [`State::avg_delay`].
@@ -166,6 +167,32 @@ impl Nscc {
     /// The algorithm's variables.
     pub fn state(&self) -> &State {
         &self.state
+    }
+
+    /// The variables, as the state trace shows them.
+    pub fn state_trace(&self) -> CongestionStateTrace {
+        let state = &self.state;
+        CongestionStateTrace {
+            qp: 0,
+            cwnd: state.cwnd,
+            max_wnd: state.max_wnd,
+            base_rtt: state.base_rtt.0 as u16,
+            avg_delay: state.avg_delay,
+            inc_bytes: state.inc_bytes,
+            received_bytes: state.received_bytes,
+            achieved_bytes: state.achieved_bytes,
+            bytes_ignored: state.bytes_ignored,
+            bytes_to_ignore: state.bytes_to_ignore,
+            fi_count: state.fi_count,
+            last_adjust_time: state.last_adjust_time.0,
+            last_dec_time: state.last_dec_time.0,
+            has_qa_endtime: state.qa_endtime.is_some(),
+            qa_endtime: state.qa_endtime.unwrap_or_default().0,
+            has_saved_cwnd: state.saved_cwnd.is_some(),
+            saved_cwnd: state.saved_cwnd.unwrap_or_default(),
+            fast_mode: state.fast_mode,
+            trigger_qa: state.trigger_qa,
+        }
     }
 
     /// Moves the window by one sample.

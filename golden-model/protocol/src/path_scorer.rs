@@ -8,9 +8,10 @@ use mrc_wire::{Entropy, PathMark};
 
 use crate::endpoint::PeerPorts;
 use crate::packet::reflects_port;
-use crate::profile::{EvSet, Profile};
+use crate::profile::{EvLayout, EvSet, Profile};
 use crate::random::Random;
 use crate::reverse_paths::ReversePaths;
+use crate::state_trace::{EvStateTrace, SprayerStateTrace};
 use crate::{Ev, Plane, Set, Ticks, Time};
 
 /// The score at which an EV skips one turn for each that it takes.
@@ -133,6 +134,32 @@ impl PathScorer {
     /// How congested `ev` has been, from 0 to 48.
     pub fn score(&self, ev: Ev) -> u8 {
         self.health[usize::from(ev.0)].score
+    }
+
+    /// The scorer's part of the QP's state trace.
+    pub(crate) fn state_trace(&self) -> SprayerStateTrace {
+        SprayerStateTrace {
+            bad_count: self.bad_count() as u16,
+            probe_due: self.probe_due.0,
+            serial: self.probe_round,
+            peer_down: self.peer.down().0 as u8,
+            peer_down_until: self.peer.expiry().unwrap_or_default().0,
+            ..self.reverse.state_trace()
+        }
+    }
+
+    /// The scorer's part of the state trace of `ev`.
+    pub(crate) fn ev_trace(&self, layout: EvLayout, ev: Ev) -> EvStateTrace {
+        let health = self.health[usize::from(ev.0)];
+        EvStateTrace {
+            ev: ev.0,
+            bad: self.bad.has(layout, ev),
+            score: health.score,
+            credit: health.credit,
+            skip: health.skip,
+            reverse: self.reverse.row(layout.plane(ev)).unwrap_or_default(),
+            ..EvStateTrace::default()
+        }
     }
 
     /// Applies `score` to its EV. Returns what changed, or `None` if it was ignored.

@@ -12,6 +12,11 @@ impl Random {
         Self(seed.max(1))
     }
 
+    /// The last number drawn, or else the seed.
+    pub(crate) fn state(self) -> u32 {
+        self.0
+    }
+
     /// A key for choosing a plane, and one for choosing a row.
     pub(crate) fn keys(&mut self, layout: EvLayout) -> (u8, u8) {
         let [plane, row, ..] = self.draw().to_le_bytes();

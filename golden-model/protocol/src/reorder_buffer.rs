@@ -9,6 +9,7 @@ use mrc_wire::{Bth, Psn};
 
 use crate::Bytes;
 use crate::psn::{GROUP, PsnBitmap, PsnOrder};
+use crate::state_trace::ReorderStateTrace;
 
 /// The most immediates that a stash can be built to hold.
 const MAX_STASHED: usize = 32;
@@ -131,6 +132,23 @@ impl ReorderBuffer {
     /// How many immediates wait for `cack_psn`.
     pub fn stashed(&self) -> usize {
         self.stash.len()
+    }
+
+    /// The size of the tracking window, in packets.
+    pub fn max_psn_range(&self) -> u32 {
+        self.max_psn_range
+    }
+
+    /// The buffer's state, but for its bitmap and its stash.
+    pub fn state_trace(&self) -> ReorderStateTrace {
+        ReorderStateTrace {
+            qp: 0,
+            cack: self.cack_psn.get(),
+            max_rcv_psn: self.max_rcv_psn.get(),
+            lowest_unsacked_psn: self.lowest_unsacked_psn.get(),
+            rx_ooo_count: self.rx_ooo_count,
+            msn: self.msn & 0xFF_FFFF,
+        }
     }
 
     /// Where `psn` falls relative to the tracking window (MRC 6.3.1, RSP-3).

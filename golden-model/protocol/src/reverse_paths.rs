@@ -5,6 +5,7 @@
 //! answered.
 
 use crate::profile::MAX_PLANES;
+use crate::state_trace::SprayerStateTrace;
 use crate::{Plane, Set, Ticks, Time};
 
 /// The proven path in each plane of one QP, and the search for more.
@@ -77,6 +78,18 @@ impl ReversePaths {
         self.rows[usize::from(plane.0)] = row;
         self.proven.set(plane.0, true);
         self.unanswered.set(plane.0, false);
+    }
+
+    /// The part of the state trace that is about reverse paths.
+    pub(crate) fn state_trace(&self) -> SprayerStateTrace {
+        SprayerStateTrace {
+            reverse_planes: self.proven.0 as u8,
+            reverse_probe_pending: self.unanswered.0 as u8,
+            replied: self.replied,
+            reverse_probe_due: self.due.0,
+            reverse_probe_plane: self.next_plane.0,
+            ..SprayerStateTrace::default()
+        }
     }
 
     pub(crate) fn planes(&self) -> Set {

@@ -7,6 +7,7 @@
 use crate::path_scorer::PathScorer;
 use crate::profile::{EvLayout, EvSet, Profile};
 use crate::random::Random;
+use crate::state_trace::{EvStateTrace, SprayerStateTrace};
 use crate::{Ev, Plane, Set};
 
 /// A packet passes over no more EVs than this, so that it leaves even if all are congested.
@@ -123,6 +124,23 @@ impl Sprayer {
             random: Random::new(seed),
             visited_planes: Set::default(),
             visited: EvSet::default(),
+        }
+    }
+
+    /// The state of the QP that has this rotation and `scorer`.
+    pub fn state_trace(&self, scorer: &PathScorer) -> SprayerStateTrace {
+        SprayerStateTrace {
+            random: self.random.state(),
+            planes_visited: self.visited_planes.0 as u8,
+            ..scorer.state_trace()
+        }
+    }
+
+    /// What the QP that has this rotation and `scorer` knows of `ev`.
+    pub fn ev_trace(&self, scorer: &PathScorer, layout: EvLayout, ev: Ev) -> EvStateTrace {
+        EvStateTrace {
+            rows_visited: self.visited.rows(layout.plane(ev)).0,
+            ..scorer.ev_trace(layout, ev)
         }
     }
 

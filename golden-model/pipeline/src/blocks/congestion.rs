@@ -7,9 +7,9 @@ use mrc_registers::CongestionAction;
 use super::Shared;
 use crate::Config;
 use crate::event_queue::{CONGESTION, REQUESTER};
-use crate::messages::{Command, QpId};
+use crate::messages::{Command, QpId, Slot};
 use crate::parts::Cycle;
-use crate::ports::CongestionTrace;
+use crate::ports::{CongestionStateTrace, CongestionTrace};
 use crate::queues::{Queues, Recipient};
 
 const COMMAND_STEP: Cycle = 4;
@@ -39,8 +39,9 @@ impl Congestion {
     pub fn step(&mut self, shared: &Shared, queues: &mut Queues) {
         let cycle = shared.clock.cycle;
         if cycle < self.idle_from {
-            if cycle + 1 == self.idle_from && self.trace.is_some() {
-                queues.trace.at(cycle).congestion = self.trace.take();
+            if let Some(trace) = self.trace.take_if(|_| cycle + 1 == self.idle_from) {
+                queues.trace.at(cycle).congestion = Some(trace);
+                self.trace_state(trace.qp, queues);
             }
             return;
         }
@@ -73,6 +74,16 @@ impl Congestion {
         {
             let nscc = Nscc::new(tuning, sending.cwnd, sending.full_packet(), clock.now);
             self.qps[usize::from(slot)] = (generation, nscc);
+            self.trace_state(slot, queues);
+        }
+    }
+
+    /// Shows the state of `qp` as the current step ends.
+    fn trace_state(&self, qp: Slot, queues: &mut Queues) {
+        if let Some(tracer) = &mut queues.state_trace {
+            let state = self.qps[usize::from(qp)].1.state_trace();
+            tracer.at(self.idle_from - 1).congestion_state =
+                Some(CongestionStateTrace { qp, ..state });
         }
     }
 

@@ -39,7 +39,7 @@ impl EvEvents {
 /// bad below the QP's minimum (EV-16).
 #[derive(Clone, Copy, Debug)]
 pub(super) struct ActiveEvCount {
-    id: QpId,
+    pub id: QpId,
     lost: Ev,
     planes_counted: u8,
     in_use: u32,

@@ -2,7 +2,9 @@
 
 use mrc_protocol::packet::{Body, Reply, Request};
 use mrc_protocol::responder::{self as protocol, Accepted, NextStep, Replies, RepliesOwed};
-use mrc_registers::{CompletionStatus, ReplyAction, RequestVerdict, StubReason, WorkOpcode};
+use mrc_registers::{
+    CompletionStatus, QpState, ReplyAction, RequestVerdict, StubReason, WorkOpcode,
+};
 use mrc_wire::NackReason;
 
 use super::Shared;
@@ -11,7 +13,10 @@ use super::rx_parser::set_peer;
 use crate::event_queue::*;
 use crate::messages::{Command, OutgoingReply, Peer, Pending, Placement, QpId, Slot};
 use crate::parts::{Cycle, RoundRobin};
-use crate::ports::{Completion, PostResult, ReorderBufferTrace, ResponderTrace, StubTrace};
+use crate::ports::{
+    Completion, PostResult, ReorderBufferTrace, ReorderStateTrace, ResponderStateTrace,
+    ResponderTrace, StubTrace,
+};
 use crate::queues::{Queues, Recipient};
 
 #[derive(Clone, Copy, Debug)]
@@ -98,7 +103,47 @@ impl Responder {
             queues
                 .wakeups
                 .wake(self.idle_from, RESPONDER | step.readers());
+            let traced_slot = self.traced_slot(step, cycle, queues);
             self.next_step = self.run(step, shared, queues);
+            if let Some(slot) = traced_slot {
+                self.trace_state(step, slot, queues);
+            }
+        }
+    }
+
+    /// The slot for which `step` is about to run, if the state trace ports are on.
+    fn traced_slot(&self, step: Step, cycle: Cycle, queues: &Queues) -> Option<Slot> {
+        queues.state_trace.as_ref()?;
+        Some(match step {
+            Step::Command => queues.command.peek().0,
+            Step::Post => queues.receive_posts.head(cycle)?.0,
+            Step::Flush(slot) => slot,
+            Step::Accept => queues.requests.head(cycle)?.0.slot,
+            Step::Continue(_) => self.current.as_ref()?.0,
+        })
+    }
+
+    /// Shows what `step`, which has just run, has left of `qp`.
+    #[inline(never)]
+    fn trace_state(&self, step: Step, qp: Slot, queues: &mut Queues) {
+        let protocol = &self.qps[usize::from(qp)].protocol;
+        let (state, buffer) = (protocol.state_trace(), protocol.buffer().state_trace());
+        let whole = Some(ReorderStateTrace { qp, ..buffer });
+        let without_msn = whole.map(|whole| ReorderStateTrace { msn: 0, ..whole });
+        let starts = matches!(queues.command.peek().1, Command::Rtr(..));
+        let (step, buffer) = match step {
+            Step::Accept => (1, whole),
+            Step::Continue(NextStep::Advance) => (2, without_msn),
+            Step::Continue(NextStep::Deliver) => (3, without_msn),
+            Step::Continue(NextStep::Reply) => (4, whole),
+            Step::Command => (5, whole.filter(|_| starts)),
+            Step::Post => (6, None),
+            Step::Flush(_) => (7, None),
+        };
+        if let Some(tracer) = &mut queues.state_trace {
+            let ports = tracer.at(self.idle_from - 1);
+            ports.responder_state = Some(ResponderStateTrace { step, qp, ..state });
+            ports.reorder_state = buffer.filter(|_| state.state == QpState::Rtr as u8);
         }
     }
 

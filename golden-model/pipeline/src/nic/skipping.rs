@@ -21,7 +21,8 @@ impl Nic {
         let cycle = self.shared.clock.cycle;
         if !(self.queues.wakeups.is_quiescent(cycle)
             && self.framer.is_idle()
-            && self.placer.is_idle())
+            && self.placer.is_idle()
+            && self.queues.state_trace.is_none())
         {
             return 0;
         }

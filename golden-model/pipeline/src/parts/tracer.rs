@@ -7,19 +7,24 @@ use crate::ports::Trace;
 const AHEAD: usize = 8;
 
 #[derive(Clone, Debug, Default)]
-pub struct Tracer {
+pub struct Tracer<T = Trace> {
     /// The events, indexed by the cycle of their push.
-    events: [Trace; AHEAD],
+    events: [T; AHEAD],
     in_use: [bool; AHEAD],
     showing: bool,
 }
 
-impl Tracer {
+impl<T: Copy + Default> Tracer<T> {
     /// The events that are pushed in `cycle`.
-    pub fn at(&mut self, cycle: Cycle) -> &mut Trace {
+    pub fn at(&mut self, cycle: Cycle) -> &mut T {
         let index = cycle as usize % AHEAD;
         self.in_use[index] = true;
         &mut self.events[index]
+    }
+
+    /// The events that have been pushed for `cycle` so far.
+    pub fn peek(&self, cycle: Cycle) -> &T {
+        &self.events[cycle as usize % AHEAD]
     }
 
     /// Whether any port shows an event in this cycle.
@@ -29,13 +34,13 @@ impl Tracer {
 
     /// Ends `cycle`, and leaves in `ports` what the next one shows.
     #[inline]
-    pub fn drive(&mut self, cycle: Cycle, ports: &mut Trace) {
+    pub fn drive(&mut self, cycle: Cycle, ports: &mut T) {
         let index = cycle as usize % AHEAD;
         if self.in_use[index] {
             *ports = self.events[index];
-            self.events[index] = Trace::default();
+            self.events[index] = T::default();
         } else if self.showing {
-            *ports = Trace::default();
+            *ports = T::default();
         } else {
             return;
         }

@@ -1,8 +1,7 @@
 //! What the host and the NIC send each other.
 
+use mrc_protocol::bundle;
 use mrc_registers::{CompletionStatus, EventKind, PostStatus, WorkOpcode};
-
-use super::signal::bundle;
 
 bundle! {
     /// A work request. A receive uses only the first three fields.

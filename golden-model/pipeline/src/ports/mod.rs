@@ -2,12 +2,14 @@
 
 mod beat;
 mod host;
-mod signal;
+mod state_trace;
 mod trace;
 
 pub use beat::{Beat, MAX_BEAT_BYTES, ReadBeat, RxBeat, TxBeat};
 pub use host::*;
-pub use signal::{Bundle, Signal};
+pub use mrc_protocol::signal::{Bundle, Signal};
+pub use mrc_protocol::state_trace::*;
+pub use state_trace::{PortVisitor, StateTrace};
 pub use trace::*;
 
 /// What the NIC is given in one cycle. The default offers nothing and takes nothing.
@@ -82,4 +84,8 @@ pub struct Outputs {
     pub r: Option<RegisterRead>,
     /// The trace ports.
     pub trace: Trace,
+    /// The state trace ports, which show nothing until [`Engine::trace_state`] turns them on.
+    ///
+    /// [`Engine::trace_state`]: crate::Engine::trace_state
+    pub state: StateTrace,
 }

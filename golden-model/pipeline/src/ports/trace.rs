@@ -1,11 +1,10 @@
 //! The trace ports: one small event for each block. They may change in any release.
 
+use mrc_protocol::bundle;
 use mrc_registers::{
     CongestionAction, EndpointAction, EvState, NackVerdict, ReplyAction, RequestVerdict,
     RequesterAction, RxVerdict, ScoreAction, SprayAction, StubReason,
 };
-
-use super::signal::bundle;
 
 /// The events of one cycle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -47,7 +47,7 @@ pub(super) struct Flight {
     /// can dip below 0.
     pub inflight: i32,
     /// The peer's `rcvd_bytes` as last heard, in units of 256 bytes.
-    prev_rcvd_bytes: u32,
+    pub prev_rcvd_bytes: u32,
     /// How many of the PSNs below `next_psn` have a record.
     recorded: u32,
     records: Box<[PacketRecord]>,
@@ -56,7 +56,9 @@ pub(super) struct Flight {
     /// The packets that are to be sent again.
     queued: PsnBitmap,
     /// The lowest and highest PSN of a range that holds all that are queued.
-    resend_range: Option<(Psn, Psn)>,
+    pub resend_range: Option<(Psn, Psn)>,
+    /// The packet whose record or `queued` flag was last written, for the state trace.
+    pub last_written: Option<Psn>,
 }
 
 impl Flight {
@@ -72,6 +74,7 @@ impl Flight {
             sacked: PsnBitmap::new(window),
             queued: PsnBitmap::new(window),
             resend_range: None,
+            last_written: None,
         }
     }
 
@@ -93,6 +96,7 @@ impl Flight {
     }
 
     pub fn record_mut(&mut self, psn: Psn) -> &mut PacketRecord {
+        self.last_written = Some(psn);
         &mut self.records[psn.get() as usize & (self.records.len() - 1)]
     }
 
@@ -107,6 +111,10 @@ impl Flight {
 
     pub fn is_sacked(&self, psn: Psn) -> bool {
         self.sacked.has(psn)
+    }
+
+    pub fn is_queued(&self, psn: Psn) -> bool {
+        self.queued.has(psn)
     }
 
     /// Whether `psn` is known to have arrived. The PSN just above `cack_psn` never is, whatever a
@@ -159,6 +167,7 @@ impl Flight {
     /// Takes `psn` for lost: it is no longer in flight, and is to be sent again.
     pub fn queue_resend(&mut self, psn: Psn) {
         self.queued.set(psn, true);
+        self.last_written = Some(psn);
         self.inflight = self
             .inflight
             .wrapping_sub_unsigned(self.record(psn).nominal_pktsize.0);
@@ -186,6 +195,7 @@ impl Flight {
     /// time (MRC 8.4, 8.5, CC-5).
     pub fn dequeue_resend(&mut self, psn: Psn) {
         self.queued.set(psn, false);
+        self.last_written = Some(psn);
         self.inflight = self
             .inflight
             .wrapping_add_unsigned(self.record(psn).nominal_pktsize.0);

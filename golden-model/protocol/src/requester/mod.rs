@@ -14,6 +14,7 @@ mod samples;
 mod send;
 mod send_queue;
 mod settings;
+mod state_trace;
 mod timers;
 
 use mrc_registers::{CompletionStatus, PostStatus, QpState};

@@ -36,6 +36,15 @@ impl SendQueue {
         self.messages.is_empty()
     }
 
+    pub fn count(&self) -> usize {
+        self.messages.len()
+    }
+
+    /// How many messages have packets still to issue.
+    pub fn unsent_count(&self) -> usize {
+        self.messages.len() - self.issued
+    }
+
     pub fn is_full(&self) -> bool {
         self.messages.len() == self.depth
     }

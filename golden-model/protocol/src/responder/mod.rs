@@ -9,6 +9,7 @@ mod checks;
 mod direct;
 mod flow_control;
 mod reply;
+mod state_trace;
 
 use std::collections::VecDeque;
 

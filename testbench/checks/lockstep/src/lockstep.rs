@@ -43,6 +43,9 @@ impl Lockstep {
         }
         let mut lockstep = Self::alone(model);
         let model = lockstep.leader.as_mut();
+        // State is compared only if both sides show it.
+        let shows_state = model.trace_state(true) && rtl.trace_state(true);
+        model.trace_state(shows_state);
         if model.outputs() != rtl.outputs() {
             let failure = Failure::mismatch(History::default(), &[], model, &mut rtl);
             lockstep.failure = Some(Box::new(failure));

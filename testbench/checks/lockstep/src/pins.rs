@@ -3,7 +3,7 @@
 use std::fmt;
 use std::net::Ipv6Addr;
 
-use mrc_model::ports::{Beat, Bundle, Signal, Trace};
+use mrc_model::ports::{Beat, Bundle, PortVisitor, Signal, StateTrace, Trace};
 use mrc_model::{Inputs, Outputs};
 use mrc_wire::Opcode;
 
@@ -58,6 +58,7 @@ pub(crate) fn outputs(outputs: &Outputs, beat_bytes: usize) -> Vec<Driven> {
         ar_ready,
         r,
         trace,
+        state,
     } = *outputs;
     let plane = Field::new("plane", 3, tx.map_or(0, |tx| tx.plane));
     let [judging @ .., sprayer, srv6_insert] = traces(&trace);
@@ -83,7 +84,28 @@ pub(crate) fn outputs(outputs: &Outputs, beat_bytes: usize) -> Vec<Driven> {
         ("host_port", channel("completion", completion)),
         ("host_port", channel("event", event)),
     ];
-    entering.into_iter().chain(judging).chain(leaving).collect()
+    let ports = entering.into_iter().chain(judging).chain(leaving);
+    ports.chain(states(state)).collect()
+}
+
+/// The state trace ports, with the most upstream first.
+pub(crate) fn states(mut state: StateTrace) -> Vec<Driven> {
+    struct Lister(Vec<Driven>);
+    impl PortVisitor for Lister {
+        fn visit<B: Bundle + Copy + Default>(&mut self, name: &'static str, event: &mut Option<B>) {
+            let block = match name {
+                "responder_state" => "responder",
+                "reorder_state" => "reorder_buffer",
+                "requester_state" | "packet_state" => "requester",
+                "congestion_state" => "congestion",
+                _ => "sprayer",
+            };
+            self.0.push((block, channel(name, *event)));
+        }
+    }
+    let mut lister = Lister(Vec::new());
+    state.visit(&mut lister);
+    lister.0
 }
 
 /// The trace ports, with the most upstream first.

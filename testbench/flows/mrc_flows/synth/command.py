@@ -71,6 +71,8 @@ def synthesize(module: str, sizes: dict[str, int], macros: bool) -> Any:
     hide = ["chtype -map $mem_v2 macro c:*words_q"] if macros else []
     script = [
         " ".join(read),
+        # As in a chip, the state trace ports are left open.
+        f"delete -output {module}/w:*_state_trace_o",
         f"{synth} -run :map_memory",
         *hide,
         f"{synth} -run map_memory:map_luts",

@@ -3,6 +3,7 @@
 mod idle;
 mod qp;
 mod skipping;
+mod state_trace;
 mod step;
 
 use mrc_protocol::Set;
@@ -149,6 +150,7 @@ impl Requester {
             qp.listed[list as usize] = false;
         }
 
+        let traced_step = state_trace::step_code(source, cycle, queues);
         let mut step = Step {
             qp,
             shared,
@@ -197,6 +199,9 @@ impl Requester {
             if wanted && !std::mem::replace(&mut qp.listed[list as usize], true) {
                 self.lists[list as usize].push(last, slot);
             }
+        }
+        if let Some((step, tracer)) = traced_step.zip(queues.state_trace.as_mut()) {
+            qp.trace_state(step, shared.clock.now, tracer.at(last));
         }
     }
 }

@@ -7,6 +7,7 @@ mod ports;
 mod prober;
 mod skipping;
 pub(super) mod state;
+mod state_trace;
 
 use mrc_protocol::profile::{EvLayout, MAX_PLANES, Profile};
 use mrc_protocol::random::Random;
@@ -114,6 +115,7 @@ impl Sprayer {
             queues
                 .wakeups
                 .wake(self.idle_from, SPRAYER | source.blocks_to_wake());
+            let traced_step = self.traced_step(source, cycle, queues);
             match source {
                 Source::Command => self.command(shared, queues),
                 Source::Score => self.score(shared, queues),
@@ -121,6 +123,9 @@ impl Sprayer {
                 Source::Frame(reply) => self.reply(reply, shared, queues),
                 Source::Prober => self.probe(shared, queues),
                 Source::Endpoint => self.serve_endpoint(shared, queues),
+            }
+            if let Some(step) = traced_step {
+                self.trace_state(step, shared, queues);
             }
         }
         if shared.clock.is_tick() {

@@ -23,7 +23,9 @@ pub trait Bundle: Sized {
     fn from_values(value: impl FnMut(&Signal) -> u128) -> Self;
 }
 
-pub(super) trait Field {
+/// The type of a field of a [`Bundle`].
+pub trait Field {
+    /// The value that has the low bits of `bits`.
     fn from_bits(bits: u128) -> Self;
 }
 
@@ -45,10 +47,15 @@ macro_rules! integer_fields {
 
 integer_fields!(u8, u16, u32, u64, u128);
 
-/// Declares a [`Bundle`]. A code is kept as its number, since faulty RTL can drive any value.
+/// Declares a [`Bundle`]. A code is kept as its number, since faulty RTL can drive any value. Its
+/// names come from a list (`named`), or from the register map (`of`).
+#[macro_export]
 macro_rules! bundle {
     ($(#[$doc:meta])* $bundle:ident {
-        $($(#[$field_doc:meta])* $field:ident: $type:ty = $bits:literal $(of $code:ty)?,)*
+        $(
+            $(#[$field_doc:meta])*
+            $field:ident: $type:ty = $bits:literal $(named $names:ident)? $(of $code:ty)?,
+        )*
     }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -56,25 +63,23 @@ macro_rules! bundle {
             $($(#[$field_doc])* pub $field: $type,)*
         }
 
-        impl $crate::ports::Bundle for $bundle {
-            const SIGNALS: &'static [$crate::ports::Signal] = &[$($crate::ports::Signal {
+        impl $crate::signal::Bundle for $bundle {
+            const SIGNALS: &'static [$crate::signal::Signal] = &[$($crate::signal::Signal {
                 name: stringify!($field),
                 bits: $bits,
-                codes: [$(<$code as mrc_registers::Code>::NAMES,)? &[]][0],
+                codes: [$($names,)? $(<$code as mrc_registers::Code>::NAMES,)? &[]][0],
             }),*];
 
             fn values(&self) -> impl Iterator<Item = u128> {
                 [$(u128::from(self.$field)),*].into_iter()
             }
 
-            fn from_values(mut value: impl FnMut(&$crate::ports::Signal) -> u128) -> Self {
+            fn from_values(mut value: impl FnMut(&$crate::signal::Signal) -> u128) -> Self {
                 let mut values = Self::SIGNALS.iter().map(&mut value);
                 Self {
-                    $($field: $crate::ports::signal::Field::from_bits(values.next().unwrap_or(0)),)*
+                    $($field: $crate::signal::Field::from_bits(values.next().unwrap_or(0)),)*
                 }
             }
         }
     };
 }
-
-pub(super) use bundle;
