@@ -76,6 +76,8 @@ test: lint build
 	$(CARGO) test --release --workspace --no-fail-fast
 	$(MRC) cosim all
 	$(MRC) cosim all --config fpga100
+	$(MRC) cosim untuned --engine model
+	$(MRC) cosim untuned --engine model --config fpga100
 	$(MRC) cosim testbench/fuzz/regressions/*.toml
 	$(MRC) cosim testbench/fuzz/regressions/*.toml --config fpga100
 	$(MRC) fuzz --cycles 400k

@@ -100,8 +100,8 @@
 #define MRC_REG_QP_TIMEOUT 0x394 /* [4:0] The ACK timeout is 1.024 us times 2 to this power. */
 #define MRC_REG_QP_LINEAR_RETRIES 0x398 /* [2:0] Retries that each wait one ACK timeout. */
 #define MRC_REG_QP_EXPONENTIAL_RETRIES 0x39c /* [4:0] Retries after the linear ones, each waiting twice as long; 25 means for ever. */
-#define MRC_REG_QP_FAST_LOSS_AGE 0x3a0 /* [23:0] Ticks after which an overtaken packet is declared lost; 0 turns that off. */
-#define MRC_REG_QP_FAST_LOSS_GAP 0x3a4 /* [11:0] PSNs by which a packet must be overtaken to be declared lost. */
+#define MRC_REG_QP_FAST_LOSS_AGE 0x3a0 /* [23:0] Ticks after which an overtaken packet is declared lost; 0 turns that off. With all ones, the QP learns when a packet is lost. */
+#define MRC_REG_QP_FAST_LOSS_GAP 0x3a4 /* [11:0] PSNs by which a packet must be overtaken to be declared lost, at a fixed age. */
 #define MRC_REG_QP_CWND 0x3a8 /* [23:0] Congestion window in bytes; under NSCC, its first and greatest value. */
 #define MRC_REG_QP_NSCC 0x3ac /* [0:0] NSCC moves the window. */
 #define MRC_REG_QP_PEER_SACK_THRESHOLD 0x3b0 /* [23:0] The peer's SACK threshold; under a smaller window each packet asks for a SACK. */

@@ -85,6 +85,8 @@ module mrc_requester
   packet_state_t packet3, packet4;
   record_t record3;
   timer_t timer4;
+  evidence_t evidence4;
+  rack_t measured4, widened4;
   wqe_ctrl_t wqe4, wqe5;
   wqe_data_t wqe_data5;
   step_result_t step_result5;
@@ -236,6 +238,22 @@ module mrc_requester
       .timer4_o(timer4)
   );
 
+  mrc_requester_rack u_rack (
+      .clk_i,
+      .valid_i(valid_q[3:2]),
+      .now2_i(step2.now),
+      .rack2_i(qp2.rack),
+      .now3_i(step3.now),
+      .rack3_i(qp3.rack),
+      .timeout3_i(setup3.timeout),
+      .sent_at3_i(record3.sent_at),
+      .now4_i(step4.now),
+      .rack4_i(qp4.rack),
+      .evidence4_o(evidence4),
+      .measured4_o(measured4),
+      .widened4_o(widened4)
+  );
+
   mrc_requester_decide #(.Window(Window), .Sends(Sends)) u_decide (
       .clk_i,
       .valid_i(valid_q[4]),
@@ -245,6 +263,9 @@ module mrc_requester
       .packet_i(packet4),
       .wqe_i(wqe4),
       .timer_i(timer4),
+      .evidence_i(evidence4),
+      .measured_i(measured4),
+      .widened_i(widened4),
       .sack_max_psn_i(sack_max_psn4),
       .readable_i(readable4),
       .operands_i,

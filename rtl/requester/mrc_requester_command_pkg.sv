@@ -7,6 +7,7 @@ package mrc_requester_command_pkg;
 
   // The settings that QP_RTS stores.
   function automatic setup_t setup_of(operands_t operands);
+    logic learns = operands.qp_fast_loss_age == '1;
     logic unused_fields = ^operands;
     return '{
         pmtu_log2: 4'd7 + 4'(operands.qp_pmtu),
@@ -18,7 +19,8 @@ package mrc_requester_command_pkg;
         timeout: operands.qp_timeout,
         linear: operands.qp_linear_retries,
         exponential: operands.qp_exponential_retries,
-        fast_loss_age: operands.qp_fast_loss_age,
+        learns: learns,
+        fast_loss_age: learns ? '0 : operands.qp_fast_loss_age,
         fast_loss_gap: operands.qp_fast_loss_gap,
         nscc: operands.qp_nscc,
         peer_sack_threshold: operands.qp_peer_sack_threshold,
@@ -50,6 +52,9 @@ package mrc_requester_command_pkg;
         result.qp.max_sacked_psn = before_first;
         result.qp.cwnd = operands.qp_cwnd;
         result.qp.window = packets_t'({operands.qp_mpr, 7'd0});
+        // An eighth of the ACK timeout, which software has set for the network.
+        result.qp.rack.spread =
+            as_spread(operands.qp_timeout[4] ? '1 : rtt_t'(1) << operands.qp_timeout[3:0]);
       end
       OperationQpError: begin
         result.qp.phase = PhaseError;

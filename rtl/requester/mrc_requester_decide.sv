@@ -17,6 +17,9 @@ module mrc_requester_decide
     input  packet_state_t packet_i,
     input  wqe_ctrl_t     wqe_i,
     input  timer_t        timer_i,
+    input  evidence_t     evidence_i,
+    input  rack_t         measured_i,      // The QP's `rack` after a round trip.
+    input  rack_t         widened_i,       // The QP's `rack` after a needless resend.
     input  psn_t          sack_max_psn_i,
     input  logic          readable_i,
     input  operands_t     operands_i,
@@ -70,7 +73,8 @@ module mrc_requester_decide
         StepCommand: step_result5_o <= command_step(step_i.command, operands_i, qp_i, packet_i);
         StepSack:
         step_result5_o <=
-            sack_step(control, sack_max_psn_i, qp_i, setup_i, packet_i, timer_i, MaxWindow);
+            sack_step(control, sack_max_psn_i, step_i.now, qp_i, setup_i, packet_i, timer_i,
+                      measured_i, widened_i, MaxWindow);
         StepAck:
         step_result5_o <=
             ack_step(step_i.feedback.pkey, control.code, qp_i, setup_i, packet_i, timer_i);
@@ -82,7 +86,7 @@ module mrc_requester_decide
         StepSend: step_result5_o <= send_step(qp_i, setup_i, packet_i, wqe_i, MaxWindow);
         StepRetire: step_result5_o <= retire_step(qp_i, packet_i, wqe_i, SqDepth);
         StepLossScan:
-        step_result5_o <= loss_scan_step(step_i.now, qp_i, setup_i, packet_i, timer_i);
+        step_result5_o <= loss_scan_step(step_i.now, qp_i, setup_i, packet_i, timer_i, evidence_i);
         StepWindow: step_result5_o <= window_step(step_i.window, qp_i, packet_i);
         default:
         step_result5_o <= timer_scan_step(step_i.now, qp_i, packet_i, wqe_i.last_psn, timer_i);

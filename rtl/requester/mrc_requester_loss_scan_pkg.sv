@@ -5,20 +5,66 @@ package mrc_requester_loss_scan_pkg;
   import mrc_pkg::*;
   import mrc_requester_pkg::*;
 
+  // The state of a packet's timer.
+  typedef struct packed {
+    logic   expired;
+    logic   overtaken;  // SACKs show that the packet is lost.
+    ticks_t next_at;    // If neither, when to look again.
+  } verdict_t;
+
+  // Judges a packet by its age, and by the PSNs that have overtaken it.
+  function automatic verdict_t fixed_verdict(ticks_t now, logic [23:0] fast_loss_age,
+                                             logic fast_loss_on, logic beyond_gap, ticks_t expiry,
+                                             ticks_t fast_loss_at);
+    verdict_t verdict;
+    ticks_t rescan_at = now + ticks_t'(fast_loss_age[23:2]);
+    logic aged = fast_loss_on && time_after(now, fast_loss_at);
+    logic unused_bits = ^fast_loss_age[1:0];
+
+    verdict.expired = time_after(now, expiry);
+    verdict.overtaken = !verdict.expired && aged && beyond_gap;
+    if (aged) verdict.next_at = earlier_of(expiry, rescan_at);
+    else if (fast_loss_on) verdict.next_at = earlier_of(expiry, fast_loss_at);
+    else verdict.next_at = expiry;
+    return verdict;
+  endfunction
+
+  // Judges a packet by evidence. While its QP is active, a packet that nothing has passed is only
+  // queued, so the ACK timeout is then the QP's.
+  function automatic verdict_t learnt_verdict(ticks_t now, logic is_hole, logic sent_without_ar,
+                                              ticks_t expiry, evidence_t evidence);
+    verdict_t verdict;
+    logic is_past_expiry = time_after(now, expiry);
+    ticks_t timeout_at = is_past_expiry ? evidence.qp_expiry : expiry;
+    // Once the last packet's SACK is overdue, no more evidence will come.
+    logic is_tail = is_hole && !sent_without_ar && evidence.has_rtt;
+
+    verdict.overtaken =
+        is_hole && evidence.passed || is_tail && time_after(now, evidence.tail_overdue_at);
+    verdict.expired =
+        !verdict.overtaken && is_past_expiry && (evidence.passed || !evidence.qp_is_active);
+    verdict.next_at = is_tail ? earlier_of(timeout_at, evidence.tail_overdue_at) : timeout_at;
+    return verdict;
+  endfunction
+
   function automatic step_result_t loss_scan_step(ticks_t now, qp_t qp, setup_t setup,
-                                                  packet_state_t packet, timer_t timer);
+                                                  packet_state_t packet, timer_t timer,
+                                                  evidence_t evidence);
     step_result_t result = no_change(qp, packet);
-    psn_t overtaken_by;
-    ticks_t rescan_at;
-    logic expired, fast_loss_on, aged, overtaken;
+    verdict_t verdict;
+    logic signed [23:0] overtaken_by = qp.max_sacked_psn - packet.psn;
+    // SACKs may cause only one resend of a packet (RTO-9).
+    logic is_first_try = !packet.record.resent && !packet.sacked;
     logic unused_fields = ^setup;
 
-    expired = time_after(now, timer.expiry);
-    fast_loss_on = setup.fast_loss_age != '0 && !packet.record.resent && !packet.sacked;
-    aged = fast_loss_on && time_after(now, timer.fast_loss_at);
-    overtaken_by = qp.max_sacked_psn - packet.psn;
-    overtaken = $signed(overtaken_by) >= $signed(psn_t'(setup.fast_loss_gap));
-    rescan_at = now + ticks_t'(setup.fast_loss_age[23:2]);
+    if (setup.learns) begin
+      verdict = learnt_verdict(now, is_first_try && overtaken_by > 0, qp.sent_without_ar,
+                               timer.expiry, evidence);
+    end else begin
+      verdict = fixed_verdict(now, setup.fast_loss_age, is_first_try && setup.fast_loss_age != '0,
+                              overtaken_by >= $signed(psn_t'(setup.fast_loss_gap)), timer.expiry,
+                              timer.fast_loss_at);
+    end
 
     if (qp.phase == PhaseRts) begin
       result.qp.loss_scan_psn = packet.psn + 1'b1;
@@ -27,11 +73,11 @@ package mrc_requester_loss_scan_pkg;
       result.sample_kind = SampleLoss;
       if (!packet.found || packet.record.staged) begin
         // A staged packet's timer starts with its outcome.
-      end else if (expired && timer.retries_exhausted) begin
+      end else if (verdict.expired && timer.retries_exhausted) begin
         result.failure = CompletionStatusRetryExcErr;
         result.list_loss_scan = 1'b0;
         result.trace = traced(RequesterActionGaveUp);
-      end else if (expired) begin
+      end else if (verdict.expired) begin
         result.store_record = 1'b1;
         result.packet.record.retries = saturating_inc(packet.record.retries);
         result.packet.record.timeouts = saturating_inc(packet.record.timeouts);
@@ -39,16 +85,19 @@ package mrc_requester_loss_scan_pkg;
         result.score = 1'b1;
         result.sample = 1'b1;
         result.trace = traced(RequesterActionTimeout);
-      end else if (aged && overtaken) begin
+      end else if (verdict.overtaken) begin
         result.enqueue = 1'b1;
         result.score = 1'b1;
         result.sample = 1'b1;
         result.trace = traced(RequesterActionFastLoss);
       end else begin
         result.arm = 1'b1;
-        if (aged) result.arm_at = earlier_of(timer.expiry, rescan_at);
-        else if (fast_loss_on) result.arm_at = earlier_of(timer.expiry, timer.fast_loss_at);
-        else result.arm_at = timer.expiry;
+        result.arm_at = verdict.next_at;
+        // Every later packet left after this one, so none can be lost yet.
+        if (is_first_try) begin
+          result.qp.loss_scan_psn = qp.loss_scan_end;
+          result.list_loss_scan   = 1'b0;
+        end
       end
     end
     return result;

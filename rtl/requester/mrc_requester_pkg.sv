@@ -6,12 +6,17 @@ package mrc_requester_pkg;
 
   localparam int StepCycles = 6;
   localparam int GroupBits = 6;
+  localparam int SpreadFractionBits = 8;
+  localparam ticks_t MinWait = 32'd8;  // The ACK timeout for a QP_TIMEOUT of 0.
+  localparam logic [4:0] MaxWaitLog2 = 5'd24;
 
   typedef logic [63:0] group_t;  // One flag for each of 64 aligned PSNs, a *group*.
   typedef logic [GroupBits-1:0] group_offset_t;  // A PSN's position in its group.
   typedef logic [12:0] sq_index_t;  // Runs free; the low bits address a send queue.
   typedef logic [12:0] packets_t;  // A count of packets, up to a whole window.
   typedef logic [5:0] retries_t;
+  typedef logic [15:0] rtt_t;  // In ticks.
+  typedef logic [$bits(rtt_t)+SpreadFractionBits-1:0] spread_t;  // In 1/256 ticks.
 
   // ---- What is stored ----
 
@@ -32,7 +37,8 @@ package mrc_requester_pkg;
     logic [4:0] timeout;
     logic [2:0] linear;
     logic [4:0] exponential;
-    logic [23:0] fast_loss_age;
+    logic learns;  // Losses are found by evidence, not by a fixed age.
+    logic [23:0] fast_loss_age;  // 0 if there is no fixed age.
     logic [11:0] fast_loss_gap;
     logic nscc;
     logic [23:0] peer_sack_threshold;
@@ -45,6 +51,14 @@ package mrc_requester_pkg;
     logic retire;
     logic loss_scan;
   } lists_t;
+
+  // What a QP has learnt of its paths' delays.
+  typedef struct packed {
+    rtt_t    min_rtt;       // 0 before the first is measured.
+    spread_t spread;        // By how much recent round trips have exceeded `min_rtt`.
+    ticks_t  heard_at;      // When the last round trip was measured.
+    ticks_t  last_sent_at;  // When the last new packet left.
+  } rack_t;
 
   // A QP's state.
   typedef struct packed {
@@ -76,6 +90,7 @@ package mrc_requester_pkg;
     psn_t resend_to;
     logic armed;  // `deadline` is valid.
     ticks_t deadline;
+    rack_t rack;
     psn_t loss_scan_psn;
     psn_t loss_scan_end;
     logic qp_timer_running;  // `qp_timer_start` is valid.
@@ -184,6 +199,15 @@ package mrc_requester_pkg;
     logic   retries_exhausted;  // No retry is left.
   } timer_t;
 
+  // What a QP's recent history says of the packet that a loss scan looks at.
+  typedef struct packed {
+    logic   has_rtt;          // A round trip has been measured.
+    logic   passed;           // The packet was overdue when the SACK for a later one came.
+    ticks_t tail_overdue_at;  // When the QP's last new packet is overdue.
+    logic   qp_is_active;     // The QP has sent or heard something new within an ACK timeout.
+    ticks_t qp_expiry;        // When that will no longer be so.
+  } evidence_t;
+
   // An optional event for the requester's trace port.
   typedef struct packed {
     logic valid;
@@ -261,6 +285,10 @@ package mrc_requester_pkg;
 
   function automatic ticks_t earlier_of(ticks_t a, ticks_t b);
     return time_after(a, b) ? b : a;
+  endfunction
+
+  function automatic spread_t as_spread(rtt_t ticks);
+    return spread_t'(ticks) << SpreadFractionBits;
   endfunction
 
   function automatic retries_t saturating_inc(retries_t retries);

@@ -7,21 +7,26 @@ package mrc_requester_sack_pkg;
   function automatic step_result_t sack_step(
       control_t sack,
       psn_t sack_max_psn,  // The highest PSN that the SACK shows delivered.
+      ticks_t now,
       qp_t qp,
       setup_t setup,
       packet_state_t packet,  // The packet that triggered the SACK.
       timer_t timer,
+      rack_t measured,  // `qp.rack`, had the trigger's round trip been measured.
+      rack_t widened,  // `qp.rack`, had the trigger been resent needlessly.
       packets_t window
   );
     step_result_t result = no_change(qp, packet);
     logic [14:0] offered_window;
     logic [23:0] newly_received;  // In units of 256 bytes.
-    logic is_for_latest;
+    logic is_for_latest, has_hole;
     logic unused_fields = ^{sack, setup, timer};
 
     offered_window = {sack.code, 7'd0};
     newly_received = sack.count - qp.prev_rcvd_bytes;
     is_for_latest = packet.recorded && answers_latest(packet.record, sack.rtx, sack.entropy);
+    has_hole = psn_after(qp.max_sacked_psn, qp.cack) && psn_after(qp.max_sacked_psn, sack.psn) ||
+        psn_after(sack_max_psn, qp.cack) && psn_after(sack_max_psn, sack.psn);
 
     result.packet.psn = sack.psn;
     result.trace = traced(RequesterActionIgnored);
@@ -31,6 +36,17 @@ package mrc_requester_sack_pkg;
       result.advance_to = sack.psn;
       result.arm_at = timer.expiry;
       result.qp.max_sacked_psn = psn_max(qp.max_sacked_psn, sack_max_psn);
+
+      if (setup.learns && !sack.pr && packet.recorded) begin
+        if (is_for_latest && !packet.record.ambiguous) result.qp.rack = measured;
+        else if (packet.record.resent && !sack.rtx) result.qp.rack = widened;
+      end
+
+      // This SACK may be the evidence that a hole is a loss.
+      if (setup.learns && has_hole) begin
+        result.arm = 1'b1;
+        result.arm_at = now;
+      end
 
       if (psn_after(sack.psn, qp.cack) && setup.dynamic_mpr && offered_window != '0) begin
         result.qp.window = offered_window > 15'(window) ? window : packets_t'(offered_window);

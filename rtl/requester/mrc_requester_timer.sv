@@ -19,9 +19,7 @@ module mrc_requester_timer
     output timer_t  timer4_o
 );
 
-  localparam logic [6:0] MaxWaitLog2 = 7'd24;
   localparam logic [4:0] InfiniteRetries = 5'd25;
-  localparam ticks_t MinWait = 32'd8;
 
   ticks_t since;
   retries_t backoffs, retries, linear;
@@ -45,7 +43,7 @@ module mrc_requester_timer
 
     linear = retries_t'(setup3_i.linear);
     wait_log2 = 7'(setup3_i.timeout) + (backoffs > linear ? 7'(backoffs) - 7'(linear) : '0);
-    if (wait_log2 > MaxWaitLog2) wait_log2 = MaxWaitLog2;
+    if (wait_log2 > 7'(MaxWaitLog2)) wait_log2 = 7'(MaxWaitLog2);
   end
 
   always_ff @(posedge clk_i) begin

@@ -58,6 +58,10 @@ module mrc_requester_tracer
         requester_state_trace_o.resend_to <= qp_i.resending ? qp_i.resend_to : '0;
         requester_state_trace_o.armed <= qp_i.armed;
         requester_state_trace_o.deadline <= qp_i.armed ? qp_i.deadline : '0;
+        requester_state_trace_o.min_rtt <= qp_i.rack.min_rtt;
+        requester_state_trace_o.spread <= qp_i.rack.spread;
+        requester_state_trace_o.heard_at <= qp_i.rack.heard_at;
+        requester_state_trace_o.last_sent_at <= qp_i.rack.last_sent_at;
         requester_state_trace_o.loss_scan_psn <= qp_i.loss_scan_psn;
         requester_state_trace_o.loss_scan_end <= qp_i.loss_scan_end;
         requester_state_trace_o.qp_timer_running <= qp_i.qp_timer_running;

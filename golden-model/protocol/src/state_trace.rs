@@ -105,6 +105,14 @@ bundle! {
         armed: bool = 1,
         /// The time after which a loss scan starts.
         deadline: u32 = 32,
+        /// The shortest round trip, in ticks.
+        min_rtt: u16 = 16,
+        /// By how much recent round trips have exceeded `min_rtt`, in 1/256 ticks.
+        spread: u32 = 24,
+        /// When the last round trip was measured.
+        heard_at: u32 = 32,
+        /// When the last new packet left.
+        last_sent_at: u32 = 32,
         /// The next PSN of the loss scan.
         loss_scan_psn: u32 = 24,
         /// The PSN before which the loss scan ends.

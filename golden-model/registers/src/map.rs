@@ -170,14 +170,14 @@ pub const QP_MPR: Register = Register { name: "QP_MPR", at: 0x38c, bits: 8, rese
 /// WriteIMMs that may be in flight.
 pub const QP_MAX_WIMM: Register = Register { name: "QP_MAX_WIMM", at: 0x390, bits: 8, reset: 32, kind: Kind::Operand };
 /// The ACK timeout is 1.024 us times 2 to this power.
-pub const QP_TIMEOUT: Register = Register { name: "QP_TIMEOUT", at: 0x394, bits: 5, reset: 6, kind: Kind::Operand };
+pub const QP_TIMEOUT: Register = Register { name: "QP_TIMEOUT", at: 0x394, bits: 5, reset: 8, kind: Kind::Operand };
 /// Retries that each wait one ACK timeout.
 pub const QP_LINEAR_RETRIES: Register = Register { name: "QP_LINEAR_RETRIES", at: 0x398, bits: 3, reset: 7, kind: Kind::Operand };
 /// Retries after the linear ones, each waiting twice as long; 25 means for ever.
 pub const QP_EXPONENTIAL_RETRIES: Register = Register { name: "QP_EXPONENTIAL_RETRIES", at: 0x39c, bits: 5, reset: 25, kind: Kind::Operand };
-/// Ticks after which an overtaken packet is declared lost; 0 turns that off.
-pub const QP_FAST_LOSS_AGE: Register = Register { name: "QP_FAST_LOSS_AGE", at: 0x3a0, bits: 24, reset: 203, kind: Kind::Operand };
-/// PSNs by which a packet must be overtaken to be declared lost.
+/// Ticks after which an overtaken packet is declared lost; 0 turns that off. With all ones, the QP learns when a packet is lost.
+pub const QP_FAST_LOSS_AGE: Register = Register { name: "QP_FAST_LOSS_AGE", at: 0x3a0, bits: 24, reset: 16777215, kind: Kind::Operand };
+/// PSNs by which a packet must be overtaken to be declared lost, at a fixed age.
 pub const QP_FAST_LOSS_GAP: Register = Register { name: "QP_FAST_LOSS_GAP", at: 0x3a4, bits: 12, reset: 16, kind: Kind::Operand };
 /// Congestion window in bytes; under NSCC, its first and greatest value.
 pub const QP_CWND: Register = Register { name: "QP_CWND", at: 0x3a8, bits: 24, reset: 1200000, kind: Kind::Operand };

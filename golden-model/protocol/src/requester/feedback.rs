@@ -60,6 +60,7 @@ impl Requester {
         for psn in in_bitmap.chain(seth.ack_psn()) {
             self.flight.mark_sacked(psn);
         }
+        self.learn_from_sack(seth, rtx, now);
         let rcvd_units = self.flight.count_received(cc_state.rcvd_bytes());
         Handled {
             verdict: RequesterAction::Sack,

@@ -5,10 +5,10 @@
 //! each packet in turn, and sets the next deadline.
 
 use mrc_registers::{CompletionStatus, RequesterAction};
-use mrc_wire::Psn;
+use mrc_wire::{Psn, Seth};
 
-use super::Requester;
 use super::timers::count_up;
+use super::{FastLoss, Requester};
 use crate::nscc::{Sample, Signal};
 use crate::path_scorer::Score;
 use crate::psn::PsnOrder;
@@ -38,9 +38,16 @@ pub enum PacketTimer {
     Running {
         /// The time after which the packet times out, or becomes old.
         until: Time,
-        /// The packet is old, so it is lost as soon as it is overtaken.
-        is_old: bool,
+        /// The packet is old, and so is lost as soon as it is overtaken: how soon to look again.
+        recheck_in: Option<Ticks>,
     },
+}
+
+impl PacketTimer {
+    fn until(until: Time) -> Self {
+        let recheck_in = None;
+        Self::Running { until, recheck_in }
+    }
 }
 
 impl Requester {
@@ -72,7 +79,8 @@ impl Requester {
             .take_while(|psn| psn.is_before(scan_end))
             .find(|&psn| self.flight.is_awaited(psn));
         self.timers.loss_scan_psn = found.map_or(group_end, |psn| psn + 1);
-        let loss = found.and_then(|psn| self.check_packet(psn, now));
+        let timer = found.and_then(|psn| Some((psn, self.packet_timer(psn, now)?)));
+        let loss = timer.and_then(|(psn, timer)| self.check_packet(psn, timer, now));
         self.due.loss_scan |= self.is_ready() && self.timers.loss_scan_psn.is_before(scan_end);
         loss
     }
@@ -90,37 +98,81 @@ impl Requester {
         Some(self.timers.qp_timer_start? + self.settings.retry.wait(self.timers.qp_retries))
     }
 
+    /// Learns from a SACK's trigger how the paths' delays differ. A hole may now prove to be a loss.
+    pub(super) fn learn_from_sack(&mut self, seth: &Seth, rtx: bool, now: Time) {
+        if self.settings.fast_loss != FastLoss::Learnt {
+            return;
+        }
+        if let Some(psn) = seth.ack_psn().filter(|&psn| self.flight.is_recorded(psn)) {
+            let record = self.flight.record(psn);
+            if record.is_answered_by(rtx, seth.entropy) && !record.ambiguous {
+                self.rack.measure(now.since(record.time), now);
+            } else if record.resent && !rtx {
+                self.rack.widen();
+            }
+        }
+        if self.flight.max_sacked_psn != self.flight.cack_psn {
+            self.timers.arm(now);
+        }
+    }
+
     /// The timer of `psn`. A packet that has yet to leave has none.
     fn packet_timer(&self, psn: Psn, now: Time) -> Option<PacketTimer> {
         let record = Some(self.flight.record(psn)).filter(|record| !record.staged)?;
-        let age = self.settings.fast_loss_age;
         let expiry = record.time + self.settings.retry.wait(record.timeouts);
-        // Paths differ in delay, so being overtaken is a sign of loss only in an old packet.
-        let can_be_overtaken = age > Ticks(0) && !record.resent && !self.flight.is_sacked(psn);
-        let is_old = can_be_overtaken && now.is_after(record.time + age);
-        let is_overtaken =
-            self.flight.max_sacked_psn.offset_from(psn) >= self.settings.fast_loss_gap.into();
-        let until = match can_be_overtaken && !is_old {
-            true => expiry.sooner(record.time + age),
-            false => expiry,
-        };
-        Some(if now.is_after(expiry) {
-            PacketTimer::Expired
-        } else if is_old && is_overtaken {
-            PacketTimer::Overtaken
-        } else {
-            PacketTimer::Running { until, is_old }
+        // SACKs may cause only one resend of a packet (MRC 7.4.5, RTO-9).
+        let overtaken_by = (!record.resent && !self.flight.is_sacked(psn))
+            .then(|| self.flight.max_sacked_psn.offset_from(psn));
+        Some(match (self.settings.fast_loss, overtaken_by) {
+            (FastLoss::Learnt, _) => {
+                self.learnt_timer(record.time, expiry, overtaken_by > Some(0), now)
+            }
+            _ if now.is_after(expiry) => PacketTimer::Expired,
+            (FastLoss::Fixed { age, .. }, Some(_)) if !now.is_after(record.time + age) => {
+                PacketTimer::until(expiry.sooner(record.time + age))
+            }
+            (FastLoss::Fixed { gap, .. }, Some(by)) if by >= gap.into() => PacketTimer::Overtaken,
+            (FastLoss::Fixed { age, .. }, Some(_)) => PacketTimer::Running {
+                until: expiry,
+                recheck_in: Some(age / 4),
+            },
+            _ => PacketTimer::until(expiry),
         })
     }
 
+    /// The timer of a packet that is judged by evidence. While its QP makes progress, a packet that
+    /// nothing has passed is only queued, so the ACK timeout is then the QP's (MRC 7.4.1).
+    fn learnt_timer(&self, sent_at: Time, expiry: Time, is_hole: bool, now: Time) -> PacketTimer {
+        let is_passed = self.rack.is_passed(sent_at, now);
+        // Once the last packet's SACK is overdue, no more evidence will come.
+        let is_tail = is_hole && !self.sent_without_ar;
+        let tail_overdue_at = self.rack.tail_overdue_at().filter(|_| is_tail);
+        let (active_at, wait) = (self.rack.active_at(now), self.settings.retry.wait(0));
+        let timeout = if is_hole && is_passed || tail_overdue_at.is_some_and(|it| now.is_after(it))
+        {
+            return PacketTimer::Overtaken;
+        } else if !now.is_after(expiry) {
+            expiry
+        } else if !is_passed && now.since(active_at) <= wait {
+            active_at + wait
+        } else {
+            return PacketTimer::Expired;
+        };
+        PacketTimer::until(tail_overdue_at.map_or(timeout, |it| it.sooner(timeout)))
+    }
+
     /// Queues `psn` for a resend if it is lost, and else sets the QP's deadline for it.
-    fn check_packet(&mut self, psn: Psn, now: Time) -> Option<Loss> {
+    fn check_packet(&mut self, psn: Psn, timer: PacketTimer, now: Time) -> Option<Loss> {
         let record = *self.flight.record(psn);
-        let action = match self.packet_timer(psn, now)? {
-            PacketTimer::Running { until, is_old } => {
+        let action = match timer {
+            PacketTimer::Running { until, recheck_in } => {
                 self.timers.arm(until);
-                if is_old {
-                    (self.timers).arm_recheck(now + self.settings.fast_loss_age / 4);
+                if let Some(wait) = recheck_in {
+                    self.timers.arm_recheck(now + wait);
+                }
+                // Every later packet left after this one, so none can be lost yet.
+                if !record.resent && !self.flight.is_sacked(psn) {
+                    self.timers.loss_scan_psn = self.timers.loss_scan_end;
                 }
                 return None;
             }

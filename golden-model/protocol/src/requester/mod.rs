@@ -10,6 +10,7 @@ mod feedback;
 mod flight;
 mod loss;
 mod message;
+mod rack;
 mod samples;
 mod send;
 mod send_queue;
@@ -25,7 +26,7 @@ pub(crate) use flight::PacketRecord;
 pub use loss::{Loss, PacketTimer};
 pub use message::WorkRequest;
 pub use send::{Outcome, Sending};
-pub use settings::{Retry, Settings};
+pub use settings::{FastLoss, Retry, Settings};
 pub use timers::Timers;
 
 use crate::Time;
@@ -34,6 +35,7 @@ use crate::psn::PsnOrder;
 use crate::regions::{Domain, Regions};
 use flight::Flight;
 use message::Message;
+use rack::Rack;
 use send_queue::{MessageId, SendQueue};
 
 /// The work that has become due for a requester's caller.
@@ -83,6 +85,7 @@ pub struct Requester {
     flight: Flight,
     /// When to look next for lost packets and lost ACKs.
     pub timers: Timers,
+    rack: Rack,
     /// The first PSN of the next message posted.
     post_psn: Psn,
     /// The MSN and RQMSN of the next message posted.
@@ -113,6 +116,7 @@ impl Requester {
             queue: SendQueue::new(sends),
             flight: Flight::new(window),
             timers: Timers::default(),
+            rack: Rack::default(),
             post_psn: Psn::default(),
             post_meth: Meth::default(),
             acked_psn: Psn::default(),
@@ -132,6 +136,7 @@ impl Requester {
         self.queue.clear();
         self.flight.restart(Psn::default());
         self.timers = Timers::default();
+        self.rack = Rack::default();
         self.wimm_inflight = 0;
         self.waiting_for_path = false;
         self.mpr_zero_reported = false;
@@ -158,6 +163,7 @@ impl Requester {
         self.acked_psn = settings.first_psn - 1;
         self.flight.restart(self.acked_psn);
         self.set_mpr(settings.mpr);
+        self.rack = Rack::new(settings.retry.wait(0));
     }
 
     /// Enters ERROR, where all work is flushed.

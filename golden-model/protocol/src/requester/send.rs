@@ -3,10 +3,10 @@
 use mrc_registers::{CompletionStatus, RequesterAction};
 use mrc_wire::Psn;
 
-use super::Requester;
+use super::{FastLoss, Requester};
 use crate::packet::Data;
 use crate::psn::PsnOrder;
-use crate::{Ev, Ticks, Time};
+use crate::{Ev, Time};
 
 /// The result of a turn to send.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,11 +84,14 @@ impl Requester {
                 record.ambiguous = record.resent;
                 (record.resent, record.sent) = (record.sent, true);
                 (record.ev, record.udp_port, record.time) = (ev, udp_port, now);
-                let mut wait = self.settings.retry.wait(record.timeouts);
-                if self.settings.fast_loss_age > Ticks(0) && !record.resent {
-                    wait = wait.min(self.settings.fast_loss_age);
+                let wait = self.settings.retry.wait(record.timeouts);
+                if !record.resent {
+                    self.rack.last_sent_at = now;
                 }
-                self.timers.arm(now + wait);
+                self.timers.arm(match self.settings.fast_loss {
+                    FastLoss::Fixed { age, .. } if !record.resent => now + wait.min(age),
+                    _ => now + wait,
+                });
                 Some(RequesterAction::Sent)
             }
             Outcome::PutBack => {

@@ -25,10 +25,8 @@ pub struct Settings {
     pub max_wimm_inflight: u8,
     /// How long to wait for a packet, and how often.
     pub retry: Retry,
-    /// The age at which an overtaken packet is inferred lost; 0 turns that off (MRC 7.4.5).
-    pub fast_loss_age: Ticks,
-    /// The PSNs by which a packet must be overtaken to be inferred lost.
-    pub fast_loss_gap: u16,
+    /// How losses are inferred from SACKs.
+    pub fast_loss: FastLoss,
     /// The congestion window.
     pub cwnd: Bytes,
     /// Feedback and losses yield samples for NSCC.
@@ -57,6 +55,23 @@ impl Settings {
             usize::from(self.timestamps) * Tseth::LEN + usize::from(immediate) * ImmDt::LEN;
         (headers + options) as u32 + payload.0.next_multiple_of(4)
     }
+}
+
+/// How a QP infers from SACKs that a packet is lost (MRC 7.4.5, RTO-11).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FastLoss {
+    /// By what was sent later and has arrived, with a learnt reorder window.
+    #[default]
+    Learnt,
+    /// By the packet's age, and by how far it has been overtaken.
+    Fixed {
+        /// The age at which an overtaken packet is lost.
+        age: Ticks,
+        /// The PSNs by which a packet must be overtaken.
+        gap: u16,
+    },
+    /// Only NACKs and the ACK timeout find losses.
+    Off,
 }
 
 /// How long a QP waits for a packet, and how often (MRC 7.4.2, table 7-1, RTO-2).

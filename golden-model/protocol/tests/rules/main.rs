@@ -1,8 +1,10 @@
 //! The state machines against the specification's rules, and against naive versions of themselves.
 
 mod paths;
+mod rack;
 mod requester;
 mod responder;
+mod rig;
 mod samples;
 
 use mrc_protocol::regions::{Domain, KeyCollision, Region, Regions};

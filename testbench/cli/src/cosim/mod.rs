@@ -36,7 +36,7 @@ const VECTORS: (&str, &str) = (
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Scenario files, names of built-in scenarios, or the groups `vectors`, `all` and `large`
+    /// Scenario files, names of built-in scenarios, or the groups `vectors`, `all`, `large` and `untuned`
     /// [default: the quick scenarios and the vectors]
     #[arg(value_name = "SCENARIO")]
     scenarios: Vec<String>,

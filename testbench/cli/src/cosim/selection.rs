@@ -13,6 +13,7 @@ pub const VECTORS: &str = "vectors";
 /// The word for all that is built in but the large scenarios.
 const ALL: &str = "all";
 const LARGE: &str = "large";
+const UNTUNED: &str = "untuned";
 
 #[derive(Default)]
 pub struct Selection {
@@ -66,6 +67,7 @@ impl Selection {
                 self.add_name(VECTORS);
             }
             LARGE => self.add_built_in(Scenario::large_names()),
+            UNTUNED => self.add_built_in(Scenario::untuned_names()),
             VECTORS => _ = self.vectors.get_or_insert_default(),
             name => self.add_built_in([name].into_iter()),
         }
@@ -78,7 +80,7 @@ impl Selection {
 
 fn is_built_in(word: &str) -> bool {
     let names = Scenario::built_in_names().chain(Scenario::large_names());
-    (names.chain([ALL, LARGE, VECTORS])).any(|name| name.eq_ignore_ascii_case(word))
+    (names.chain([ALL, LARGE, UNTUNED, VECTORS])).any(|name| name.eq_ignore_ascii_case(word))
 }
 
 /// Whether `path` is a folder with no scenario file in it.

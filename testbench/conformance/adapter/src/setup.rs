@@ -94,12 +94,12 @@ pub(crate) fn attributes(qp: &QpSetup, profile: &Profile) -> Result<QpAttributes
         timeout: qp.timeout,
         linear_retries: qp.linear_retries,
         exponential_retries: qp.exponential_retries,
-        fast_loss_gap: match profile.reorder_tolerance {
-            // The profile promises nothing, so any gap keeps to it.
-            0 => QpRts::default().fast_loss_gap,
-            tolerance => tolerance + 1,
+        fast_loss_gap: profile.reorder_tolerance + 1,
+        fast_loss_age: match profile.reorder_tolerance {
+            // Only a fixed age and gap promise a tolerance, so with none the NIC keeps its default.
+            0 => QpRts::default().fast_loss_age,
+            _ => fast_loss_ticks.try_into().unwrap_or(u32::MAX),
         },
-        fast_loss_age: fast_loss_ticks.try_into().unwrap_or(u32::MAX),
         cwnd: (qp.cwnd.or(qp.nscc.map(|nscc| nscc.initial_cwnd))).unwrap_or(QpRts::default().cwnd),
     };
     Ok(QpAttributes {

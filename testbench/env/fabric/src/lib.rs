@@ -40,6 +40,7 @@
 
 mod config;
 mod counters;
+mod delay;
 mod error;
 mod event_queue;
 mod fabric;
@@ -62,6 +63,7 @@ mod validate;
 
 pub use config::{CodePoints, Forwarding, Network};
 pub use counters::Counters;
+pub use delay::Load;
 pub use error::ConfigError;
 pub use fabric::Fabric;
 pub use link::LinkState;

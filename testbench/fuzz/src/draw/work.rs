@@ -30,7 +30,7 @@ pub fn shared_qp(config: &Config) -> Draw {
         (100, "min_active", number(0..=planes)),
         (100, "probe_period", cycles(config, 0..=2000)),
         (100, "timeout", number(0..=2)),
-        (100, "fast_loss_age", cycles(config, 0..=2000)),
+        (40, "fast_loss_age", cycles(config, 0..=2000)),
         (100, "fast_loss_gap", number(0..=8)),
         (75, "dynamic_mpr", one_of([true])),
         (

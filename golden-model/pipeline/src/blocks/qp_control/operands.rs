@@ -4,7 +4,7 @@ use mrc_protocol::endpoint::PortNumbering;
 use mrc_protocol::generator::Field;
 use mrc_protocol::profile::Path;
 use mrc_protocol::regions::{Domain, Region};
-use mrc_protocol::requester::{self, Retry};
+use mrc_protocol::requester::{self, FastLoss, Retry};
 use mrc_protocol::{Bytes, Ev, Mtu, Set, Ticks, nscc, path_scorer, responder};
 use mrc_registers::{
     Busy, Code, Envelope, FieldSource, FieldTarget, QpEntropyOrder, QpPortNumbering, Register,
@@ -119,8 +119,14 @@ impl Operands<'_> {
                 linear: file.get(map::QP_LINEAR_RETRIES),
                 exponential: self.at_most(map::QP_EXPONENTIAL_RETRIES, Retry::INFINITE.into())?,
             },
-            fast_loss_age: Ticks(file.get(map::QP_FAST_LOSS_AGE)),
-            fast_loss_gap: file.get(map::QP_FAST_LOSS_GAP),
+            fast_loss: match file.get(map::QP_FAST_LOSS_AGE) {
+                0 => FastLoss::Off,
+                age if age == map::QP_FAST_LOSS_AGE.reset => FastLoss::Learnt,
+                age => FastLoss::Fixed {
+                    age: Ticks(age),
+                    gap: file.get(map::QP_FAST_LOSS_GAP),
+                },
+            },
             cwnd: Bytes(file.get(map::QP_CWND)),
             nscc: file.is_set(map::QP_NSCC),
             peer_sack_threshold: Bytes(file.get(map::QP_PEER_SACK_THRESHOLD)),

@@ -45,15 +45,17 @@ pub(crate) struct QpTable {
     /// A NIC's QPs with the same number share a protection domain. Those with none share one only
     /// if they have the same peer NIC.
     pub domain: Option<u16>,
-    /// The ACK timeout is 1.024us times 2 to this power: 0 to 24.
-    pub timeout: u8,
+    /// The ACK timeout is 1.024us times 2 to this power: 0 to 24. If absent, it follows from the
+    /// network and the flows.
+    pub timeout: Option<u8>,
     /// Retries that each wait for `timeout`: 0 to 7.
     pub linear_retries: u8,
     /// Further retries, each waiting twice as long; 25 means for ever.
     pub exponential_retries: u8,
-    /// The age at which an overtaken packet is taken for lost; 0 turns that off.
-    pub fast_loss_age: Duration,
-    /// The PSNs by which a packet must be overtaken to be taken for lost.
+    /// The age at which an overtaken packet is taken for lost; 0 turns that off. If absent, the
+    /// NIC tells lost from late by what was sent later and has arrived.
+    pub fast_loss_age: Option<Duration>,
+    /// The PSNs by which a packet must be overtaken to be taken for lost, at a `fast_loss_age`.
     pub fast_loss_gap: u16,
     /// EVs, spread evenly over planes and paths. One for each path if absent, as far as they fit.
     pub evs: Option<usize>,
@@ -101,10 +103,10 @@ impl Default for QpTable {
             first_msn: 1,
             first_rqmsn: 0,
             domain: None,
-            timeout: 6,
+            timeout: None,
             linear_retries: 7,
             exponential_retries: 25,
-            fast_loss_age: Duration::from_us(26),
+            fast_loss_age: None,
             fast_loss_gap: 16,
             evs: None,
             spray: Spray::Score,

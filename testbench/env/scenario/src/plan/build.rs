@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mrc_text::{Error, Node};
+use mrc_text::{Duration, Error, Node};
 
 use super::Plan;
 use super::bounds::check_connections;
@@ -36,10 +36,12 @@ impl Plan {
             addresses,
             placement: Arc::default(),
             rings: Vec::new(),
+            delay_under_load: Duration(0),
         };
         let top = KeyChecker::new(&root);
         check_settings(&plan, &top)?;
         plan.place_flows(&top)?;
+        plan.delay_under_load = plan.find_delay_under_load();
         check_uses(&plan, &top)?;
         Ok(plan)
     }

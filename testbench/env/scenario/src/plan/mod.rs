@@ -17,6 +17,7 @@ pub(crate) mod qpns;
 pub(crate) mod regions;
 pub(crate) mod ring;
 pub(crate) mod settings;
+mod timeout;
 
 use std::sync::Arc;
 
@@ -54,6 +55,8 @@ pub(crate) struct Plan {
     pub placement: Arc<Placement>,
     /// For each flow, its schedule if it is a ring all-reduce.
     pub rings: Vec<Option<Ring>>,
+    /// The most that the flows and the hosts add to the wait for a reply.
+    delay_under_load: Duration,
 }
 
 impl Plan {
@@ -134,8 +137,8 @@ impl Plan {
     /// timers are.
     pub fn watchdog(&self) -> Duration {
         self.file.watchdog.unwrap_or_else(|| {
-            let timeouts = self.file.flow.iter().map(|flow| 1024 << flow.qp.timeout);
-            let timeout = Duration::from_ns(timeouts.max().unwrap_or(0));
+            let timeouts = (self.file.flow.iter()).map(|flow| self.timeout_length(&flow.qp));
+            let timeout = timeouts.max().unwrap_or_default();
             let retry = timeout.max(self.round_trip()).max(self.file.network.skew);
             Duration(WATCHDOG_RETRIES * retry.ps()).max(MIN_WATCHDOG)
         })

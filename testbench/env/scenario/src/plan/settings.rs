@@ -205,10 +205,10 @@ pub(crate) fn rts_attributes(plan: &Plan, qp: &QpTable, sq_psn: u32) -> QpRts {
         sq_rqmsn: qp.first_rqmsn,
         mpr: mpr(plan, qp),
         max_wimm: max_wimm(plan, qp),
-        timeout: qp.timeout,
+        timeout: plan.timeout(qp),
         linear_retries: qp.linear_retries,
         exponential_retries: qp.exponential_retries,
-        fast_loss_age: ticks(qp.fast_loss_age),
+        fast_loss_age: (qp.fast_loss_age).map_or(QpRts::default().fast_loss_age, ticks),
         fast_loss_gap: qp.fast_loss_gap,
         cwnd: plan.cwnd(qp) as u32,
     }

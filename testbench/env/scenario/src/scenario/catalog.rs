@@ -99,6 +99,26 @@ const LARGE: &[(&str, &str)] = embedded![
     "scale-1024",
 ];
 
+/// Large scenarios that set nothing on the NIC, so that they show what its defaults do.
+const UNTUNED: &[(&str, &str)] = embedded![
+    "loss-0.1",
+    "loss-1",
+    "loss-1-deep",
+    "lossy-path",
+    "lossy-plane",
+    "flapping-plane",
+    "flapping-port",
+    "long-round-trip",
+    "long-and-skewed",
+    "very-skewed",
+    "crowded-port",
+    "small-writes",
+    "small-pmtu",
+    "incast-5",
+    "incast-15",
+    "incast-63",
+];
+
 impl Scenario {
     /// The names of the built-in scenarios, but for the [large](Self::large_names) ones.
     pub fn built_in_names() -> impl Iterator<Item = &'static str> {
@@ -112,7 +132,12 @@ impl Scenario {
 
     /// The names of the built-in scenarios that take minutes in all.
     pub fn large_names() -> impl Iterator<Item = &'static str> {
-        LARGE.iter().map(|&(name, _)| name)
+        LARGE.iter().chain(UNTUNED).map(|&(name, _)| name)
+    }
+
+    /// The names of the large scenarios that set nothing on the NIC.
+    pub fn untuned_names() -> impl Iterator<Item = &'static str> {
+        UNTUNED.iter().map(|&(name, _)| name)
     }
 
     /// The file that `word` names, or else the built-in scenario. `built-in:clean` is never a file.
@@ -121,7 +146,7 @@ impl Scenario {
             Source::Path(path) => return Self::read_file(&path, preset),
             Source::Name(name) => name,
         };
-        let mut all = QUICK.iter().chain(LONG).chain(LARGE);
+        let mut all = QUICK.iter().chain(LONG).chain(LARGE).chain(UNTUNED);
         if let Some((name, text)) = all.find(|(known, _)| known.eq_ignore_ascii_case(name)) {
             let mut scenario =
                 Self::parse(&mrc_text::built_in_word(name), text.as_bytes(), preset)?;

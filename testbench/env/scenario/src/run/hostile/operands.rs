@@ -35,7 +35,7 @@ pub const TYPICAL_VALUES: &[(Register, &[u32])] = &[
     (map::QP_TIMEOUT, &[0, 2, 3, 5]),
     (map::QP_LINEAR_RETRIES, &[0, 1, 7, 7]),
     (map::QP_EXPONENTIAL_RETRIES, &[0, 2, 25, 25]),
-    (map::QP_FAST_LOSS_AGE, &[0, 4, 30]),
+    (map::QP_FAST_LOSS_AGE, &[0, 4, 30, 0xFF_FFFF]),
     (map::QP_FAST_LOSS_GAP, &[0, 2, 16]),
     (map::QP_CWND, &[0, 8000, 40_000, 1_200_000]),
     (map::QP_NSCC, &[0, 1, 1]),

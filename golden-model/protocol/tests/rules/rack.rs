@@ -1,0 +1,123 @@
+//! Loss detection by evidence: what is lost is resent soon, and what is late is not.
+
+use mrc_protocol::requester::FastLoss;
+use mrc_registers::RequesterAction::{FastLoss as Overtaken, Timeout};
+use mrc_wire::{CcState, Psn, Seth};
+
+use crate::rig::{FIRST, PMTU, Rig};
+
+const RTT: u32 = 160;
+const TIMEOUT: u32 = 256;
+/// `RTT`, the first spread of `TIMEOUT / 8` after its first decay, and a sixteenth of their sum.
+const OVERDUE: u32 = 160 + 31 + 11;
+
+fn learning() -> Rig {
+    Rig::with(|settings| {
+        settings.fast_loss = FastLoss::Learnt;
+        settings.retry.timeout = 5;
+    })
+}
+
+impl Rig {
+    fn send_packets(&mut self, packets: u32) {
+        self.post(packets * PMTU, None);
+        self.send();
+    }
+
+    /// A SACK for the first transmission of one packet, which reports no other.
+    fn sack_one(&mut self, index: i16) {
+        let seth = Seth {
+            cack_psn: FIRST - 1,
+            ack_psn_offset: index + 1,
+            ..Seth::default()
+        };
+        (self.qp).handle_sack(&seth, &CcState::default(), false, self.now);
+    }
+}
+
+fn psn(index: u32) -> Psn {
+    FIRST + index
+}
+
+#[test]
+fn hole_is_lost_when_a_sack_comes_after_it_is_overdue() {
+    for (later_by, losses) in [(OVERDUE - RTT, 0), (OVERDUE - RTT + 1, 1)] {
+        let mut rig = learning();
+        rig.send_packets(1);
+        rig.wait(later_by);
+        rig.send_packets(1);
+        rig.wait(RTT);
+        rig.sack_one(1);
+        assert_eq!(rig.wait(1), vec![(Overtaken, psn(0)); losses]);
+    }
+}
+
+#[test]
+fn hole_at_the_tail_is_lost_once_the_last_packet_is_overdue() {
+    let mut rig = learning();
+    rig.send_packets(2);
+    rig.wait(RTT);
+    rig.sack_one(1);
+    assert_eq!(rig.wait(OVERDUE - RTT), []);
+    assert_eq!(rig.wait(1), [(Overtaken, psn(0))]);
+}
+
+#[test]
+fn packet_behind_a_growing_queue_outlasts_the_ack_timeout() {
+    let mut rig = learning();
+    rig.send_packets(5);
+    for index in 1..5 {
+        assert_eq!(rig.wait(if index == 1 { RTT } else { 40 }), []);
+        rig.sack_one(index);
+    }
+    assert_eq!(rig.wait(100), []);
+    rig.sack(5, 0, 0, 0);
+    assert_eq!(rig.wait(4 * TIMEOUT), []);
+}
+
+#[test]
+fn silence_times_out_as_configured() {
+    let mut rig = learning();
+    rig.send_packets(2);
+    assert_eq!(rig.wait(TIMEOUT), []);
+    assert_eq!(rig.wait(1), [(Timeout, psn(0)), (Timeout, psn(1))]);
+}
+
+#[test]
+fn lost_resend_waits_for_its_own_timeout_and_no_longer() {
+    let mut rig = learning();
+    rig.send_packets(2);
+    rig.wait(RTT);
+    rig.sack_one(1);
+    assert_eq!(rig.wait(OVERDUE - RTT + 1), [(Overtaken, psn(0))]);
+    rig.send();
+    rig.wait(60);
+    rig.send_packets(1);
+    rig.wait(RTT);
+    rig.sack_one(2);
+    assert_eq!(rig.wait(TIMEOUT - RTT - 60), []);
+    assert_eq!(rig.wait(1), [(Timeout, psn(0))]);
+}
+
+#[test]
+fn needless_resend_widens_the_reorder_window() {
+    let age_at_loss = |was_only_late: bool| {
+        let mut rig = learning();
+        rig.send_packets(2);
+        rig.wait(RTT);
+        rig.sack_one(1);
+        rig.wait(OVERDUE - RTT + 1);
+        rig.send();
+        if was_only_late {
+            rig.sack_one(0);
+        }
+        rig.sack(2, 0, 0, 0);
+        rig.send_packets(2);
+        rig.wait(RTT);
+        rig.sack_one(3);
+        (RTT + 1..).find(|_| !rig.wait(1).is_empty()).unwrap()
+    };
+    assert_eq!(age_at_loss(false), OVERDUE + 1);
+    // The spread grows from 31 to 59 ticks, and so the window to half of the longest round trip.
+    assert_eq!(age_at_loss(true), (160 + 59) * 3 / 2 + 1);
+}
