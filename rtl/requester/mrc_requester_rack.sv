@@ -39,7 +39,7 @@ module mrc_requester_rack
 
     since_heard2 = now2_i - rack2_i.heard_at;
     since_sent2 = now2_i - rack2_i.last_sent_at;
-    heard_last2 = since_heard2 < since_sent2;
+    heard_last2 = rack2_i.min_rtt != '0 && since_heard2 < since_sent2;
   end
 
   always_ff @(posedge clk_i) begin

@@ -64,7 +64,7 @@ impl Rack {
 
     /// When the QP last sent a new packet or measured a round trip.
     pub fn active_at(&self, now: Time) -> Time {
-        match now.since(self.heard_at) < now.since(self.last_sent_at) {
+        match self.min_rtt != 0 && now.since(self.heard_at) < now.since(self.last_sent_at) {
             true => self.heard_at,
             false => self.last_sent_at,
         }

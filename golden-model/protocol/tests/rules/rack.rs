@@ -66,12 +66,11 @@ fn hole_at_the_tail_is_lost_once_the_last_packet_is_overdue() {
 fn packet_behind_a_growing_queue_outlasts_the_ack_timeout() {
     let mut rig = learning();
     rig.send_packets(5);
-    for index in 1..5 {
-        assert_eq!(rig.wait(if index == 1 { RTT } else { 40 }), []);
-        rig.sack_one(index);
+    for arrived in 1..=5 {
+        assert_eq!(rig.wait(RTT), []);
+        rig.sack(arrived, 0, 0, 0);
     }
-    assert_eq!(rig.wait(100), []);
-    rig.sack(5, 0, 0, 0);
+    rig.ack(psn(4));
     assert_eq!(rig.wait(4 * TIMEOUT), []);
 }
 
@@ -111,7 +110,7 @@ fn needless_resend_widens_the_reorder_window() {
         if was_only_late {
             rig.sack_one(0);
         }
-        rig.sack(2, 0, 0, 0);
+        rig.ack(psn(1));
         rig.send_packets(2);
         rig.wait(RTT);
         rig.sack_one(3);
