@@ -77,7 +77,7 @@ enum Command {
     Fuzz(fuzz::Args),
     /// Write a commented scenario file to start from, and its JSON Schema
     Init(init::Args),
-    /// Merge the results of the shards of `mrc fuzz` or `mrc vectors run`
+    /// Merge the results of the shards of `mrc cosim`, `mrc fuzz` or `mrc vectors run`
     Merge(merge::Args),
     /// Write the RTL, its C header and its FuseSoC core file to a new folder
     Rtl(rtl::Args),

@@ -14,6 +14,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::cosim::{self, Files, csv::CsvArgs};
 use crate::destination;
 use crate::fuzz::report::{self, Failure, Row};
 use crate::junit::JunitArgs;
@@ -37,6 +38,9 @@ pub struct Args {
     /// The folder for the merged results, and for a scenario of each kind of failure
     #[arg(long, value_name = "FOLDER", default_value = "mrc-out")]
     out: PathBuf,
+
+    #[command(flatten)]
+    csv: CsvArgs,
 
     #[command(flatten)]
     junit: JunitArgs,
@@ -68,21 +72,26 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     // Each earlier output is removed even if the path of another is refused.
     let page = args.page.begin("mrc merge", &args.files);
     let junit = args.junit.begin(&args.files);
+    let csv = args.csv.begin(&args.files);
     let shards = open_shards(args);
-    junit?;
+    junit.and(csv)?;
     let (mut page, (kind, parts)) = (page?, shards?);
+    if args.csv.is_wanted() && kind != Kind::Cosim {
+        return Err(
+            "--csv takes the runs of scenarios, and these shards are not of `mrc cosim`".into(),
+        );
+    }
+    let verdict = |record: Record| {
+        let unreadable = record.unreadable.iter().map(|it| indented(it));
+        (record.passed, Vec::from_iter(unreadable))
+    };
     let (passed, unreadable) = match kind {
+        Kind::Cosim => verdict(merge_scenarios(parts, args, page.as_mut(), output)?),
         Kind::Fuzz => (
             merge_campaigns(parts, args, page.as_mut(), output)?,
             Vec::new(),
         ),
-        Kind::Vectors => {
-            let record = merge_vectors(parts, args, page.as_mut(), output)?;
-            (
-                record.passed,
-                Vec::from_iter(record.unreadable.iter().map(|it| indented(it))),
-            )
-        }
+        Kind::Vectors => verdict(merge_vectors(parts, args, page.as_mut(), output)?),
     };
     args.page.finish(page, passed, output)?;
     unless_errors(passed, &unreadable)
@@ -105,7 +114,7 @@ impl<'a> ShardFile<'a> {
         serde_json::from_slice(&self.bytes).map_err(|cause| match cause.is_eof() {
             true => format!("{name}: it is empty or cut short; run its shard again"),
             false => format!(
-                "{name}: not the results of `mrc fuzz` or `mrc vectors run`: {}",
+                "{name}: not the results of `mrc cosim`, `mrc fuzz` or `mrc vectors run`: {}",
                 one_line(cause)
             ),
         })
@@ -136,6 +145,7 @@ fn open_shards(args: &Args) -> Result<(Kind, Vec<ShardFile<'_>>), String> {
         }
         let mut facts = json!(job);
         facts["number of shards"] = shard.count().into();
+        facts["seeds"] = json!(job.seeds);
         let (origin, _, _, expected) =
             first.get_or_insert((path, job.command, shard.count(), facts.clone()));
         let mut facts = facts.as_object().into_iter().flatten();
@@ -234,6 +244,47 @@ fn merge_campaigns(
     Ok(results.passed)
 }
 
+fn merge_scenarios(
+    parts: Vec<ShardFile<'_>>,
+    args: &Args,
+    page: Option<&mut Page>,
+    output: &mut Output,
+) -> Result<Record, Box<dyn Error>> {
+    let mut record: Record = join(parts, |run: &Value| run["passed"] == true)?;
+    // Scenarios go by number, each before its variants, and then vectors by name.
+    let place = |entry: &Value| match entry["number"].as_u64() {
+        Some(number) => (number, String::new()),
+        None => (u64::MAX, text(entry, "name").to_owned()),
+    };
+    for entries in [&mut record.runs, &mut record.failures] {
+        entries.sort_by_cached_key(place);
+    }
+    record.passed &= record.runs.iter().all(|run| run["file_errors"].is_null());
+    let rows = cosim::record::rows(&record)
+        .map_err(|cause| format!("a shard has a damaged run: {}", one_line(cause)))?;
+    let vectors = cosim::record::vectors(&record);
+    if output.wants_json() {
+        output.json_line(&record)?;
+    } else {
+        cosim::write_merged(&record, &rows, output)?;
+        if let Some(vectors) = &vectors {
+            let passed = vectors.failures.is_empty() && vectors.unreadable.is_empty();
+            write_vectors(vectors, passed, output)?;
+        }
+        (record.coverage.iter()).try_for_each(|coverage| write_coverage(coverage, output))?;
+        writeln!(output, "{}", verdict("cosim", record.passed))?;
+    }
+    record.save(&args.out)?;
+    let (csv, junit) = (&args.csv, &args.junit);
+    let page = page.map(|page| {
+        cosim::publish::add_rows(page, &rows);
+        vectors.iter().for_each(|vectors| add_record(page, vectors));
+        page
+    });
+    Files { csv, junit, page }.write(&record, &rows)?;
+    Ok(record)
+}
+
 fn merge_vectors(
     parts: Vec<ShardFile<'_>>,
     args: &Args,
@@ -246,7 +297,7 @@ fn merge_vectors(
     }
     match output.wants_json() {
         true => output.json_line(&record)?,
-        false => write_vectors(&record, output)?,
+        false => write_vectors(&record, record.passed, output)?,
     }
     record.save(&args.out)?;
     (args.junit).write("mrc vectors", &vectors::junit::cases(&record))?;
@@ -257,14 +308,14 @@ fn merge_vectors(
     Ok(record)
 }
 
-fn write_vectors(record: &Record, output: &mut Output) -> io::Result<()> {
+fn write_vectors(record: &Record, passed: bool, output: &mut Output) -> io::Result<()> {
     for (run, details) in runs_with_messages(record).filter(|(run, _)| run["verdict"] == "fail") {
         writeln!(output, "{BAD}FAIL{BAD:#}  {}", one_line(text(&run, "name")))?;
         (details.lines()).try_for_each(|line| writeln!(output, "      {line}"))?;
     }
     (record.coverage.iter()).try_for_each(|coverage| write_coverage(coverage, output))?;
     let (runs, failed) = (record.runs.len(), record.failures.len());
-    let (verdict, cycles) = (verdict("vectors", record.passed), grouped(record.cycles));
+    let (verdict, cycles) = (verdict("vectors", passed), grouped(record.cycles));
     writeln!(
         output,
         "{verdict}: {runs} run, {failed} failed; {cycles} cycles"

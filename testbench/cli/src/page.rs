@@ -57,13 +57,6 @@ pub fn run_scenario(
     Ok((run, recorder.into_entries()))
 }
 
-/// States which NIC ran, and from which seed.
-pub fn describe_target(page: &mut Page, engine: &str, config: &str, seed: u64) {
-    page.fact("engine", engine);
-    page.fact("configuration", config);
-    page.fact("seed", &seed.to_string());
-}
-
 /// Gives a file that could not be read a failure of its own.
 pub fn add_unreadable(page: &mut Page, error: &str) {
     let entry = Entry::new("unreadable file", Status::Failed);

@@ -1,4 +1,4 @@
-//! The result files that `mrc fuzz` and `mrc vectors run` write, and `mrc merge` reads.
+//! The result files that `mrc cosim`, `mrc fuzz` and `mrc vectors run` write, for `mrc merge`.
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -10,7 +10,6 @@ use mrc_report::Page;
 use serde::{Deserialize, Serialize};
 
 use crate::output::{self, FAINT, Output, grouped};
-use crate::page::describe_target;
 use crate::target::TargetArgs;
 
 pub const FORMAT: u64 = 1;
@@ -27,14 +26,19 @@ pub struct Job {
     pub build: Option<String>,
     pub engine: String,
     pub config: String,
+    /// The seed, or the first of several.
     pub seed: u64,
-    /// The limits of a campaign, or a digest of the vectors.
+    /// The seeds, if there are several, as `--seed` takes them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seeds: Option<String>,
+    /// The limits of a campaign, or a digest of the scenarios or the vectors.
     pub selection: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
+    Cosim,
     Fuzz,
     Vectors,
 }
@@ -71,6 +75,7 @@ impl Job {
             engine: target.engine.to_string(),
             config: target.config.to_string(),
             seed: target.seed,
+            seeds: None,
             selection,
         })
     }
@@ -92,6 +97,7 @@ impl Kind {
     /// Where a shard's results go, under a name that no other shard has.
     pub fn path(self, shard: Shard, folder: &Path) -> PathBuf {
         let stem = match self {
+            Kind::Cosim => "cosim",
             Kind::Fuzz => "fuzz",
             Kind::Vectors => "vectors",
         };
@@ -105,7 +111,12 @@ impl Kind {
 impl<Run: Serialize, Failure: Serialize> Results<Run, Failure> {
     /// Gives a page the facts of the job, and its coverage.
     pub fn describe(&self, page: &mut Page) {
-        describe_target(page, &self.job.engine, &self.job.config, self.job.seed);
+        page.fact("engine", &self.job.engine);
+        page.fact("configuration", &self.job.config);
+        match &self.job.seeds {
+            Some(seeds) => page.fact("seeds", seeds),
+            None => page.fact("seed", &self.job.seed.to_string()),
+        }
         if self.shard.count() > 1 {
             page.fact("shard", &self.shard.to_string());
         }

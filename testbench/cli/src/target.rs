@@ -18,8 +18,23 @@ const DEFAULT_ENGINE: EngineKind = match cfg!(feature = "rtl") {
 
 const DEFAULT_OUT: &str = "mrc-out";
 
+/// What a command's `--seed` takes.
+pub trait SeedOption: Clone + Send + Sync + 'static {
+    const HELP: &'static str;
+
+    fn parse(text: &str) -> Result<Self, String>;
+}
+
+impl SeedOption for u64 {
+    const HELP: &'static str = "The seed of every random choice; the same seed gives the same run";
+
+    fn parse(text: &str) -> Result<Self, String> {
+        text.parse::<u64>().map_err(|cause| cause.to_string())
+    }
+}
+
 #[derive(Clone, clap::Args)]
-pub struct TargetArgs {
+pub struct TargetArgs<Seed: SeedOption = u64> {
     /// What simulates the NIC: model, rtl, or lockstep, which runs both and compares them in each
     /// cycle
     #[arg(long, default_value_t = DEFAULT_ENGINE)]
@@ -30,9 +45,8 @@ pub struct TargetArgs {
     #[arg(long, default_value_t)]
     pub config: Preset,
 
-    /// The seed of every random choice; the same seed gives the same run
-    #[arg(long, default_value_t = 1)]
-    pub seed: u64,
+    #[arg(long, default_value = "1", value_parser = Seed::parse, help = Seed::HELP)]
+    pub seed: Seed,
 
     /// The folder for output files, such as the waveform and capture of a failure
     #[arg(long, value_name = "FOLDER", default_value = DEFAULT_OUT)]
@@ -41,6 +55,19 @@ pub struct TargetArgs {
     /// The profile of another maker's NIC that the engine stands in for, with its file.
     #[arg(skip)]
     foreign: Option<(PathBuf, Profile)>,
+}
+
+impl<Seed: SeedOption> TargetArgs<Seed> {
+    /// This target, with one seed.
+    pub fn with_seed(&self, seed: u64) -> TargetArgs {
+        TargetArgs {
+            engine: self.engine,
+            config: self.config,
+            seed,
+            out: self.out.clone(),
+            foreign: self.foreign.clone(),
+        }
+    }
 }
 
 impl TargetArgs {

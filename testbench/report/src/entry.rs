@@ -1,7 +1,9 @@
 //! One thing that has a verdict: a scenario, a vector, a finding or a group of failed cases.
 
 use maud::{Markup, Render, html};
+use mrc_bench::Latency;
 
+use crate::plot::Point;
 use crate::text;
 
 /// How an [`Entry`] ended. The page lists entries in this order.
@@ -49,6 +51,8 @@ pub struct Entry {
     pub(crate) about: String,
     passages: Vec<Markup>,
     pub(crate) views: Vec<Markup>,
+    /// A run's total goodput over time, for an overlay.
+    pub(crate) goodput: Vec<Point>,
 }
 
 impl Entry {
@@ -61,7 +65,32 @@ impl Entry {
             about: String::new(),
             passages: Vec::new(),
             views: Vec::new(),
+            goodput: Vec::new(),
         }
+    }
+
+    /// Gives the entry another name.
+    pub fn with_name(mut self, name: &str) -> Self {
+        self.name = text::line(name);
+        self
+    }
+
+    /// Gives the entry's row the columns of a run's message latency.
+    pub fn with_latency(self, latency: Option<Latency>) -> Self {
+        let cell = |figure: fn(Latency) -> f64| {
+            latency.map_or("–".into(), |it| format!("{:.1}", figure(it)))
+        };
+        self.with_cell("p50 (µs)", &cell(|it| it.p50_us))
+            .with_cell("p99 (µs)", &cell(|it| it.p99_us))
+            .with_cell("Greatest (µs)", &cell(|it| it.greatest_us))
+    }
+
+    /// Says how a run wasted the network, if it did. That turns a pass into a warning.
+    pub fn with_waste(mut self, sentences: &[String]) -> Self {
+        if !sentences.is_empty() {
+            self.status = self.status.min(Status::Warned);
+        }
+        self.with_text("How it wasted the network", &sentences.join("\n"))
     }
 
     /// Gives the entry's row a value in this column. A table has the columns of its first entry.

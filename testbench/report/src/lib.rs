@@ -44,3 +44,4 @@ mod views;
 pub use entry::{Entry, Status};
 pub use page::Page;
 pub use sources::{Recorder, Traffic, retrace_vector};
+pub use views::sweep::SweepRun;

@@ -9,11 +9,12 @@ use crate::bins::Bins;
 use crate::requirements::Requirements;
 use crate::section::SizeLimitedSection;
 use crate::text::{self, counted, grouped};
+use crate::views::sweep::{Sweep, SweepRun};
 use crate::{Entry, Status};
 
-/// With the other limits here and that of the coverage, a page stays under 10 MB.
+/// With the other limits here and those of the coverage and the sweep, a page stays under 10 MB.
 const MAX_FAILURES_BYTES: usize = 3_000_000;
-const MAX_DETAILS_BYTES: usize = 4_800_000;
+const MAX_DETAILS_BYTES: usize = 4_300_000;
 const MAX_FACTS_BYTES: usize = 20_000;
 const MAX_FAILED_ROWS_BYTES: usize = 500_000;
 const MAX_OTHER_ROWS_BYTES: usize = 700_000;
@@ -36,6 +37,7 @@ pub struct Page {
     details: Cards,
     requirements: Requirements,
     bins: Bins,
+    sweep: Sweep,
 }
 
 struct Table {
@@ -66,6 +68,7 @@ impl Page {
             details: Cards::new("entry", MAX_DETAILS_BYTES),
             requirements: Requirements::default(),
             bins: Bins::default(),
+            sweep: Sweep::default(),
         }
     }
 
@@ -102,6 +105,19 @@ impl Page {
         }
     }
 
+    /// Plots the figures of a sweep's runs against its settings, for each scenario.
+    pub fn plot_sweep(&mut self, runs: impl IntoIterator<Item = SweepRun>) {
+        self.sweep.runs.extend(runs);
+    }
+
+    /// Lays the goodput of a [`Recorder`](crate::Recorder)'s entry over that of the other runs of a
+    /// scenario in the [sweep](Self::plot_sweep). Runs of one `combination` come one after another,
+    /// and share a colour.
+    pub fn overlay(&mut self, scenario: &str, combination: usize, entry: &Entry) {
+        let label = entry.name.strip_prefix(scenario).unwrap_or(&entry.name);
+        (self.sweep).overlay(scenario, combination, label.trim_start(), &entry.goodput);
+    }
+
     /// Counts what the rule checker found towards requirement coverage.
     pub fn count_rules(&mut self, report: &mrc_checker::Report) {
         self.requirements.count_rules(report);
@@ -128,6 +144,7 @@ impl Page {
         let tables = html! { @for table in &self.tables { (table.markup()) } };
         let sections = [
             ("failures", "Failures", self.failures.markup()),
+            ("sweep", "Sweep", self.sweep.markup()),
             ("verdicts", "Verdicts", Some(tables)),
             ("details", "Details", self.details.markup()),
             (

@@ -29,6 +29,9 @@ const FAINT: RGBColor = RGBColor(165, 172, 182);
 const GRID: RGBColor = RGBColor(232, 235, 239);
 const INK: RGBColor = RGBColor(80, 88, 100);
 
+/// The most characters in a name on an axis.
+const MAX_TICK_CHARS: usize = 16;
+
 /// The time axis that the plots of one run share.
 #[derive(Clone, Copy)]
 pub struct Timeline {
@@ -45,12 +48,22 @@ pub struct Axis {
     /// How much of the data's unit is one of the axis's.
     scale: f64,
     is_whole: bool,
+    /// The words that stand for 0, 1 and so on, if the axis is not one of numbers.
+    names: Vec<String>,
 }
 
+#[derive(Clone)]
 pub struct Line {
     label: String,
     colour: RGBColor,
-    points: Vec<Point>,
+    pub points: Vec<Point>,
+}
+
+/// A line that a checkbox in the legend shows and hides. The page needs a style rule for each.
+#[derive(Clone)]
+pub struct Toggle {
+    pub line: Line,
+    pub is_on: bool,
 }
 
 /// Points that share a symbol. `class` styles it.
@@ -77,6 +90,9 @@ pub struct Plot {
     pub is_wide: bool,
     pub height: u32,
     pub lines: Vec<Line>,
+    pub toggles: Vec<Toggle>,
+    /// Upright bars, each by its colour and its ends.
+    pub ranges: Vec<(RGBColor, [Point; 2])>,
     pub marks: Vec<Marks>,
     pub cells: Vec<Cells>,
     pub failure: Option<f64>,
@@ -98,6 +114,7 @@ impl Axis {
             range: range.start..end,
             scale: 1.0,
             is_whole: false,
+            names: Vec::new(),
         }
     }
 
@@ -106,6 +123,21 @@ impl Axis {
         Self {
             is_whole: true,
             ..Self::new(label, range)
+        }
+    }
+
+    /// An axis on which the whole numbers from 0 stand for `names`.
+    pub fn named(label: &str, names: &[String]) -> Self {
+        let shorten = |name: &String| {
+            let name = text::line(name);
+            match name.char_indices().nth(MAX_TICK_CHARS) {
+                Some((end, _)) => format!("{}…", &name[..end]),
+                None => name,
+            }
+        };
+        Self {
+            names: names.iter().map(shorten).collect(),
+            ..Self::whole(&text::line(label), -0.5..names.len() as f64 - 0.5)
         }
     }
 
@@ -135,7 +167,8 @@ impl Axis {
     fn tick(&self, value: f64) -> String {
         match self.is_whole && (value - value.round()).abs() > 1e-6 {
             true => String::new(),
-            false => decimal(value, 7),
+            false => (self.names.get(value.round() as usize).cloned())
+                .unwrap_or_else(|| decimal(value, 7)),
         }
     }
 }
@@ -164,6 +197,8 @@ impl Plot {
             is_wide: false,
             height: 250,
             lines: Vec::new(),
+            toggles: Vec::new(),
+            ranges: Vec::new(),
             marks: Vec::new(),
             cells: Vec::new(),
             failure: None,
@@ -194,7 +229,7 @@ impl Plot {
                 @match overlay {
                     Ok(overlay) => {
                         svg role="img" aria-label=(self.title) viewBox={ "0 0 " (size.0) " " (size.1) } {
-                            // Its only text is numbers and the names of the axes, which it escapes.
+                            // Its only text is the ticks and the names of the axes, which it escapes.
                             (PreEscaped(frame)) (overlay)
                         }
                     }
@@ -259,7 +294,20 @@ impl Plot {
                 path
             })
         };
+        let joined = |points: &[Point]| {
+            let pixels = points.iter().map(pixel).map(|(x, y)| format!("{x} {y}"));
+            format!("M{}", Vec::from_iter(pixels).join(" "))
+        };
         html! {
+            @for (colour, [least, greatest]) in &self.ranges {
+                @let ((x, bottom), (_, top)) = (pixel(least), pixel(greatest));
+                path.range stroke=(css(*colour)) d={ "M" (x - 5) " " (bottom) "h10m-5 0V" (top) "m-5 0h10" } {}
+            }
+            @for (n, Toggle { line, .. }) in self.toggles.iter().enumerate() {
+                @if !line.points.is_empty() {
+                    path class={ "toggled t" (n) } stroke=(css(line.colour)) d=(joined(&line.points)) {}
+                }
+            }
             @for cells in &self.cells { path class={ "cell " (cells.class) } d=(rectangles(cells)) {} }
             @for marks in &self.marks { path class={ "mark " (marks.class) } d=(symbols(marks)) {} }
             @if let Some(time) = self.failure {
@@ -273,11 +321,16 @@ impl Plot {
         let key = |symbol: Markup, label: &str| {
             html! { li { svg viewBox="0 0 16 12" aria-hidden="true" { (symbol) } (label) } }
         };
+        let stroke =
+            |line: &Line| html! { path d="M0 6H16" stroke=(css(line.colour)) stroke-width="3" {} };
         html! {
             ul.legend {
-                @for Line { label, colour: RGBColor(r, g, b), .. } in &self.lines {
-                    @let colour = format!("rgb({r},{g},{b})");
-                    (key(html! { path d="M0 6H16" stroke=(colour) stroke-width="3" {} }, label))
+                @for line in &self.lines { (key(stroke(line), &line.label)) }
+                @for (n, Toggle { line, is_on }) in self.toggles.iter().enumerate() {
+                    li { label {
+                        input type="checkbox" class={ "t" (n) } checked[*is_on];
+                        svg viewBox="0 0 16 12" aria-hidden="true" { (stroke(line)) } (line.label)
+                    } }
                 }
                 @for it in &self.marks {
                     (key(html! { path class={ "mark " (it.class) } d={ "M8 6" (it.symbol) } {} }, &it.label))
@@ -289,4 +342,8 @@ impl Plot {
             }
         }
     }
+}
+
+fn css(RGBColor(r, g, b): RGBColor) -> String {
+    format!("rgb({r},{g},{b})")
 }

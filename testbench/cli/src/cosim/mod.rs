@@ -1,31 +1,41 @@
 //! `mrc cosim`: scenarios on a network of NICs, and the vectors on one.
 
+pub mod csv;
+mod ending;
+mod play;
+pub mod publish;
+pub mod record;
 mod replay;
 mod selection;
+mod sweep;
 mod table;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Instant;
 
-use mrc_bench::{Failure, Options, Preset, Run, Scenario};
+use mrc_bench::{Options, Scenario};
 use mrc_coverage::Coverage;
-use mrc_lockstep::EngineKind;
+use mrc_fuzz::Shard;
 use mrc_report::Page;
 use mrc_text::one_line;
-use serde::Serialize;
+use mrc_vectors::Suite;
 use serde_json::json;
 
+use crate::junit::JunitArgs;
 use crate::outcome::{Outcome, Verdict, unless_errors};
-use crate::output::{self, Output, STRONG, grouped, verdict};
-use crate::page::{self, PageArgs};
-use crate::pool::{self, Jobs};
-use crate::results::write_coverage;
+use crate::output::{self, Output, STRONG, verdict};
+use crate::page::PageArgs;
+use crate::pool::Jobs;
+use crate::results::{FORMAT, Job, Kind, write_coverage};
 use crate::target::TargetArgs;
 use crate::terminal::joined_lines;
-use crate::vectors::page::add_suite;
-use crate::vectors::play::{self as vectors, Lines};
+use crate::vectors::{self, page::add_suite, play::Lines, record::Record};
+use csv::CsvArgs;
+use play::{Played, Player};
+use record::Row;
 use selection::Selection;
+use sweep::{Combination, Seeds, Sweep, Trial};
 use table::Table;
 
 /// The vectors' row in `--list`.
@@ -42,15 +52,20 @@ pub struct Args {
     scenarios: Vec<String>,
 
     /// List the scenarios with their descriptions, and run nothing
-    #[arg(long, conflicts_with_all = ["engine", "seed", "out", "capture", "jobs", "report"])]
+    #[arg(long, conflicts_with_all = ["engine", "seed", "out", "capture", "jobs", "report", "csv", "junit"])]
     list: bool,
 
     /// Feed a capture to one NIC, and print its parser's verdict on each frame
-    #[arg(long, value_name = "CAPTURE", conflicts_with_all = ["scenarios", "list", "capture", "jobs", "report"])]
+    #[arg(long, value_name = "CAPTURE", conflicts_with_all = ["scenarios", "list", "capture", "jobs", "report", "csv", "junit"])]
     replay: Option<PathBuf>,
 
     #[command(flatten)]
-    target: TargetArgs,
+    target: TargetArgs<Seeds>,
+
+    /// Set a key of each scenario, as in qp.spray=score,blind or flow.0.size=4KiB; every
+    /// combination of values runs, with every seed
+    #[arg(long, value_name = "KEY=VALUES", conflicts_with_all = ["list", "replay"])]
+    set: Vec<String>,
 
     /// Write each scenario's frames as pcapng to the --out folder, even if it passes
     #[arg(long)]
@@ -63,187 +78,214 @@ pub struct Args {
     #[command(flatten)]
     jobs: Jobs,
 
+    /// Run shard I of N, as in 2/8: every Nth run, from the Ith; the results go to --out, for
+    /// `mrc merge`
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["list", "replay"])]
+    shard: Option<Shard>,
+
+    #[command(flatten)]
+    csv: CsvArgs,
+
+    #[command(flatten)]
+    junit: JunitArgs,
+
     #[command(flatten)]
     page: PageArgs,
 }
 
-/// All that `--json` writes. It holds no wall-clock time, so equal options give equal bytes.
-#[derive(Serialize)]
-struct Summary<'a> {
-    passed: bool,
-    cycles: u64,
-    engine: EngineKind,
-    config: Preset,
-    seed: u64,
-    runs: Vec<Entry<&'a Run, &'a vectors::Row>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    failures: Vec<Entry<NamedFailure<'a>, &'a vectors::Failure>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    coverage: Option<Coverage>,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Entry<S, V> {
-    Scenario(S),
-    Vector(V),
-}
-
-#[derive(Serialize)]
-struct NamedFailure<'a> {
-    name: &'a str,
-    #[serde(flatten)]
-    failure: &'a Failure,
-}
-
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
-    let target = &args.target;
+    let seeds = &args.target.seed;
+    let target = &args.target.with_seed(seeds.first());
     if let Some(capture) = &args.replay {
-        return replay::run(capture, target, output);
+        return match seeds.are_several() {
+            true => Err("--replay takes one seed".into()),
+            false => replay::run(capture, target, output),
+        };
     }
-    let mut page = args.page.begin("mrc cosim", &args.scenarios)?;
-    let selection = Selection::new(&args.scenarios, args.list);
-    let has_vectors = selection.vectors.is_some();
-    let scenarios = Scenario::find_all(
-        selection.scenarios.iter().map(String::as_str),
-        target.config,
-    )?;
+    // Each earlier output is removed even if the path of another is refused.
+    let page = args.page.begin("mrc cosim", &args.scenarios);
+    let (junit, csv) = (
+        args.junit.begin(&args.scenarios),
+        args.csv.begin(&args.scenarios),
+    );
+    let shard = args.shard.unwrap_or(Shard::WHOLE);
+    if args.shard.is_some() {
+        mrc_text::clear_output(&Kind::Cosim.path(shard, &target.out))?;
+    }
+    junit.and(csv)?;
+    let (mut page, sweep) = (page?, Sweep::new(seeds, &args.set)?);
+    let mut selection = Selection::new(&args.scenarios, args.list);
+    if !sweep.is_plain() {
+        selection.drop_vectors()?;
+    }
+    let words = selection.scenarios.iter().map(String::as_str);
+    let scenarios = Scenario::find_all(words, target.config)?;
     if args.list {
-        list(&scenarios, has_vectors, output)?;
+        list(&scenarios, selection.vectors.is_some(), output)?;
         return Ok(Verdict { passed: true });
     }
+    let combinations = sweep.combinations(&scenarios)?;
     target.engine.check_built()?;
     target.check_out()?;
 
-    let runs = match scenarios.is_empty() {
-        true => Vec::new(),
-        false => play(&scenarios, args, page.as_mut(), output)?,
-    };
-    let suite = selection
-        .vectors
-        .as_deref()
-        .map(crate::vectors::selection::select);
-    let play_vectors = |suite| {
-        vectors::play(
-            suite,
-            selection.vectors.as_deref().unwrap_or_default(),
-            target,
-            args.jobs,
-            Lines::Notable,
-            args.coverage,
-            output,
-        )
-    };
-    let vectors = suite.as_ref().map(play_vectors).transpose()?;
-    let summary = Summary::new(target, &runs, vectors.as_ref());
-    let passed = summary.passed;
-    if let Some(coverage) = summary.coverage.as_ref().filter(|_| !output.wants_json()) {
-        write_coverage(coverage, output)?;
+    let mut suite = selection.vectors.as_deref().map(vectors::selection::select);
+    let mut job = Job::new(Kind::Cosim, target, digest(&combinations, suite.as_ref()))?;
+    job.seeds = seeds.are_several().then(|| seeds.to_string());
+    let mut trials = sweep.trials(&combinations);
+    let mut numbers = trials.len() as u64..;
+    trials.retain(|trial| shard.takes(trial.number));
+    if let Some(suite) = &mut suite {
+        (suite.vectors).retain(|_| numbers.next().is_some_and(|number| shard.takes(number)));
     }
+
+    let began = Instant::now();
+    let played = play_scenarios(&trials, args, &job, page.as_mut(), output)?;
+    let file_errors = played
+        .file_problems
+        .iter()
+        .flat_map(|it| it.file_errors.clone());
+    let mut errors = Vec::from_iter(file_errors);
+    let mut results = Record {
+        format: FORMAT,
+        passed: false,
+        complete: true,
+        cycles: 0,
+        job,
+        shard,
+        runs: played.runs,
+        failures: played.failures,
+        unreadable: Vec::new(),
+        coverage: played.coverage,
+    };
+    let rows = record::rows(&results)?;
+    results.cycles = rows.iter().map(|row| row.cycles).sum();
+    if !output.wants_json() && !rows.is_empty() {
+        ending::write(&rows, Some(began.elapsed()), output)?;
+    }
+    results.passed = results.failures.is_empty() && errors.is_empty();
+    if let Some((suite, words)) = suite.as_ref().zip(selection.vectors.as_deref()) {
+        // A shard may get scenarios and no vector.
+        if !suite.vectors.is_empty() || !suite.broken.is_empty() || args.shard.is_none() {
+            let (jobs, lines) = (args.jobs, Lines::Notable);
+            let summary =
+                vectors::play::play(suite, words, target, jobs, lines, args.coverage, output)?;
+            (page.iter_mut()).try_for_each(|page| add_suite(page, suite, &summary, target))?;
+            add_vectors(&mut results, suite, summary);
+        }
+    }
+    results.passed &= !results.runs.is_empty();
+
     if output.wants_json() {
-        output.json_line(&summary)?;
-    } else if has_vectors && !runs.is_empty() {
-        writeln!(output, "{}", verdict("cosim", passed))?;
-    }
-    if let Some(page) = &mut page {
-        let (engine, config) = (target.engine.to_string(), target.config.to_string());
-        page::describe_target(page, &engine, &config, target.seed);
-        page.fact("cycles", &grouped(summary.cycles));
-        summary.coverage.iter().for_each(|it| page.set_coverage(it));
-        if let Some((suite, vectors)) = suite.as_ref().zip(vectors.as_ref()) {
-            add_suite(page, suite, vectors, target)?;
+        output.json_line(&results)?;
+    } else {
+        (results.coverage.iter()).try_for_each(|coverage| write_coverage(coverage, output))?;
+        if suite.is_some() && !rows.is_empty() {
+            writeln!(output, "{}", verdict("cosim", results.passed))?;
         }
     }
-    args.page.finish(page, passed, output)?;
-    let problems = || runs.iter().map(|run| &run.file_problems);
+    if args.shard.is_some() {
+        results.save(&target.out)?;
+    }
+    results.note_if_idle();
+    let (csv, junit) = (&args.csv, &args.junit);
+    Files {
+        csv,
+        junit,
+        page: page.as_mut(),
+    }
+    .write(&results, &rows)?;
+    args.page.finish(page, results.passed, output)?;
     output.flush()?;
-    (problems().flat_map(|it| &it.cut_captures)).for_each(output::remark);
-    let mut errors = Vec::from_iter(problems().flat_map(|it| it.file_errors.clone()));
-    errors.extend((suite.iter().flat_map(|it| &it.broken)).map(ToString::to_string));
-    unless_errors(passed, &errors)
+    (played.file_problems.iter().flat_map(|it| &it.cut_captures)).for_each(output::remark);
+    errors.extend(results.unreadable);
+    unless_errors(results.passed, &errors)
 }
 
-impl<'a> Summary<'a> {
-    fn new(target: &TargetArgs, runs: &'a [Run], vectors: Option<&'a vectors::Summary>) -> Self {
-        let failures = runs.iter().filter_map(named_failure);
-        let mut summary = Self {
-            passed: (runs.iter()).all(|run| run.passed && run.file_problems.file_errors.is_empty()),
-            cycles: runs.iter().map(|run| run.cycles).sum(),
-            engine: target.engine,
-            config: target.config,
-            seed: target.seed,
-            runs: runs.iter().map(Entry::Scenario).collect(),
-            failures: failures.map(Entry::Scenario).collect(),
-            coverage: (runs.iter().map(|run| &run.coverage))
-                .chain(vectors.map(|vectors| &vectors.coverage))
-                .filter_map(Option::clone)
-                .reduce(Coverage::joined),
-        };
-        if let Some(vectors) = vectors {
-            summary.passed &= vectors.passed;
-            summary.cycles += vectors.cycles;
-            summary.runs.extend(vectors.runs.iter().map(Entry::Vector));
-            summary
-                .failures
-                .extend(vectors.failures.iter().map(Entry::Vector));
-        }
-        summary
-    }
-}
-
-fn named_failure(run: &Run) -> Option<NamedFailure<'_>> {
-    let (name, failure) = (&run.name, run.failure.as_ref()?);
-    Some(NamedFailure { name, failure })
-}
-
-/// Runs the scenarios. Unless JSON is wanted, each gets its row as soon as those before it have.
-fn play(
-    scenarios: &[Scenario],
+/// Runs the scenarios. Unless JSON is wanted, the table grows as they end.
+fn play_scenarios(
+    trials: &[Trial<'_>],
     args: &Args,
-    mut page: Option<&mut Page>,
+    job: &Job,
+    page: Option<&mut Page>,
     output: &mut Output,
-) -> Result<Vec<Run>, Box<dyn std::error::Error>> {
-    let options = Options {
-        engine: args.target.engine,
-        seed: args.target.seed,
-        out: Some(args.target.out.clone()),
-        capture: args.capture,
-        coverage: args.coverage,
+) -> Result<Played, Box<dyn std::error::Error>> {
+    let player = Player {
+        options: Options {
+            engine: args.target.engine,
+            seed: job.seed,
+            out: Some(args.target.out.clone()),
+            capture: args.capture,
+            coverage: args.coverage,
+        },
+        jobs: args.jobs,
+        has_seeds: job.seeds.is_some(),
     };
-    let mut captures = scenarios.iter().flat_map(|it| it.capture_paths(&options));
-    captures.try_for_each(|path| mrc_text::clear_output(&path))?;
-    let table = (!output.wants_json()).then(|| Table::new(scenarios));
-    if let Some(table) = &table {
-        table.write_heading(&args.target, output)?;
+    player.clear_files(trials)?;
+    let lines = trials.iter().flat_map(|&Trial { combination, .. }| {
+        let settings = (combination.settings.iter()).map(|(key, value)| (&**key, &**value));
+        (combination.scenario.run_names()).map(move |name| (name, settings.clone()))
+    });
+    let table = (!output.wants_json() && !trials.is_empty()).then(|| Table::new(lines, job));
+    (table.iter()).try_for_each(|table| table.write_heading(job, output))?;
+    player.play(trials, table.as_ref(), page, output)
+}
+
+fn add_vectors(results: &mut Record, suite: &Suite, summary: vectors::play::Summary) {
+    results.passed &= summary.passed;
+    results.cycles += summary.cycles;
+    results.runs.extend(summary.runs.iter().map(|it| json!(it)));
+    (results.failures).extend(summary.failures.iter().map(|it| json!(it)));
+    results.unreadable = suite.broken.iter().map(ToString::to_string).collect();
+    let coverage = results.coverage.take().into_iter().chain(summary.coverage);
+    results.coverage = coverage.reduce(Coverage::joined);
+}
+
+/// A digest by which `mrc merge` tells jobs apart: of each scenario's name, file and settings.
+fn digest(combinations: &[Combination], suite: Option<&Suite>) -> String {
+    let mut digest = crc32fast::Hasher::new();
+    for Combination {
+        scenario, settings, ..
+    } in combinations
+    {
+        digest.update(format!("{:?}{settings:?}", scenario.name()).as_bytes());
+        digest.update(scenario.source());
     }
-    let has_report = page.is_some();
-    let run = |scenario: &Scenario| {
-        tracing::info!("running {}", one_line(scenario.name()));
-        page::run_scenario(scenario, &options, has_report)
-    };
-    let (began, mut runs) = (Instant::now(), Vec::new());
-    let length = Scenario::expected_cycles;
-    pool::longest_first(scenarios, args.jobs, length, run, |run| {
-        let (mut run, entries) = run?;
-        if let Some(page) = &mut page {
-            entries.into_iter().for_each(|it| page.add("Scenarios", it));
-            let runs = std::iter::once(&run).chain(&run.variants);
-            runs.flat_map(|run| &run.rules)
-                .for_each(|it| page.count_rules(it));
+    let vectors = suite.map(|suite| format!("; {}", vectors::command::digest(suite, None)));
+    let (count, digest) = (combinations.len(), digest.finalize());
+    format!(
+        "{count} scenarios, contents {digest:08x}{}",
+        vectors.unwrap_or_default()
+    )
+}
+
+/// The files that a job's results go to, whether it ran here or in shards.
+pub struct Files<'a> {
+    pub csv: &'a CsvArgs,
+    pub junit: &'a JunitArgs,
+    pub page: Option<&'a mut Page>,
+}
+
+impl Files<'_> {
+    pub fn write(self, results: &Record, rows: &[Row]) -> io::Result<()> {
+        if let Some(page) = self.page {
+            results.describe(page);
+            publish::plot_sweep(page, rows);
         }
-        let variants = std::mem::take(&mut run.variants);
-        for run in std::iter::once(run).chain(variants) {
-            if let Some(table) = &table {
-                table.write_row(&run, output)?;
-            }
-            runs.push(run);
-        }
-        Ok::<(), Box<dyn std::error::Error>>(())
-    })?;
-    if table.is_some() {
-        table::write_ending(&runs, began.elapsed(), output)?;
+        self.csv.write(&results.runs)?;
+        (self.junit).write("mrc cosim", &publish::junit_cases(results, rows))
     }
-    Ok(runs)
+}
+
+/// Writes the table of scenarios that shards have run, and what follows it.
+pub fn write_merged(results: &Record, rows: &[Row], output: &mut Output) -> io::Result<()> {
+    if rows.is_empty() {
+        return Ok(());
+    }
+    let lines = rows.iter().map(|row| (row.name.clone(), row.settings()));
+    let table = Table::new(lines, &results.job);
+    table.write_heading(&results.job, output)?;
+    table.write_rows(rows, output)?;
+    ending::write(rows, None, output)
 }
 
 fn list(scenarios: &[Scenario], has_vectors: bool, output: &mut Output) -> io::Result<()> {

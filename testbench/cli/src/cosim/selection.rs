@@ -39,6 +39,17 @@ impl Selection {
         selection
     }
 
+    /// Leaves out the vectors, which have no settings and take one seed.
+    pub fn drop_vectors(&mut self) -> Result<(), String> {
+        let cause = "vectors take neither --set nor several seeds";
+        match (self.vectors.take(), self.scenarios.is_empty()) {
+            (Some(_), true) => return Err(format!("{cause}; name a scenario")),
+            (Some(_), false) => output::remark(format_args!("{cause}, so they do not run")),
+            (None, _) => {}
+        }
+        Ok(())
+    }
+
     fn add(&mut self, word: &str) {
         let path = match Source::of(word) {
             Source::Name(name) if is_built_in(name) => return self.add_name(name),

@@ -106,7 +106,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
 
 /// A digest by which `mrc merge` tells suites apart. Shards of different suites would overlap,
 /// leave gaps, or judge by different vectors or profiles.
-fn digest(suite: &Suite, profile: Option<&Profile>) -> String {
+pub fn digest(suite: &Suite, profile: Option<&Profile>) -> String {
     let mut digest = crc32fast::Hasher::new();
     (suite.vectors.iter()).for_each(|vector| digest.update(vector.bytes()));
     if let Some(profile) = profile {

@@ -1,6 +1,6 @@
 //! `mrc vectors`: the conformance suite.
 
-mod command;
+pub mod command;
 mod coverage;
 mod export;
 mod generate;

@@ -320,6 +320,7 @@ impl Fabric {
             path: packet.path,
             switches: packet.switches.into(),
             bad_fcs: packet.corruption == Corruption::BadFcs,
+            is_intact: !packet.is_trimmed && packet.corruption == Corruption::None,
             sent_at: packet.sent_at,
             time,
         };

@@ -147,7 +147,8 @@ impl AddressPlan {
         self.groups.get(plane).map_or(&[], Vec::as_slice)
     }
 
-    pub(crate) fn nic_at(&self, address: IpAddr) -> Option<usize> {
+    /// The NIC that has this address.
+    pub fn nic_at(&self, address: IpAddr) -> Option<usize> {
         let nic = match address {
             IpAddr::V4(address) => address.to_bits().checked_sub(FIRST_IPV4)?.into(),
             IpAddr::V6(address) => address.to_bits().checked_sub(FIRST_IPV6)?,

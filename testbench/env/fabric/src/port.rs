@@ -32,6 +32,8 @@ pub struct Arrival {
     pub switches: usize,
     /// Whether the MAC found the frame damaged.
     pub bad_fcs: bool,
+    /// Whether the frame was neither trimmed nor corrupted.
+    pub is_intact: bool,
     /// When the sender gave the frame to its MAC.
     pub sent_at: Duration,
     /// When the frame's last byte arrived.

@@ -10,6 +10,12 @@ pub(crate) const NICS_WITH_OWN_COUNTERS: usize = 2;
 /// The most switches that the uSIDs of an address and an SRH can name.
 const MAX_SWITCHES: usize = 11;
 
+/// The counters of frames that a NIC dropped for want of room, each with words for where.
+pub(crate) const NIC_DROPS: [(&str, &str); 2] = [
+    ("nic.rx_overflow", "at a full receive queue"),
+    ("nic.request_no_buffer", "at a full RX buffer"),
+];
+
 /// What the hosts saw, summed over all.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct HostCounts {
@@ -93,6 +99,7 @@ impl Counters {
         );
         all.add_hostile(HostileCounts::default());
         all.add_controller(ControllerCounts::default());
+        all.add_waste(0, 0);
         all
     }
 
@@ -173,6 +180,17 @@ impl Counters {
             ("allowed", counts.allowed),
         ];
         self.add("controller", named);
+    }
+
+    /// Adds the `waste` counters. The NICs' registers must have been added.
+    pub(crate) fn add_waste(&mut self, needless_resends: u64, healthy_evs_demoted: u64) {
+        let dropped = NIC_DROPS.iter().filter_map(|(name, _)| self.get(name));
+        let named = [
+            ("needless_resends", needless_resends),
+            ("healthy_evs_demoted", healthy_evs_demoted),
+            ("dropped_in_nic", dropped.sum()),
+        ];
+        self.add("waste", named);
     }
 
     fn add<'a>(&mut self, group: &str, counts: impl IntoIterator<Item = (&'a str, u64)>) {

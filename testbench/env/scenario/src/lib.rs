@@ -36,6 +36,7 @@ pub use counters::Counters;
 pub use file::root::schema;
 pub use preset::{Preset, PresetError};
 pub use results::flows::{FlowReport, TransferReport};
+pub use results::latency::Latency;
 pub use results::outcome::{Failure, FileProblems, Observer, Run, StopPoint};
 pub use run::abort::Check;
 pub use run::monitor::{Monitor, NicEvent, RunSetup, Snapshot};

@@ -22,7 +22,7 @@ mod text;
 
 pub use capture::capture;
 pub use frame::frame;
-pub use text::{profile, scenario, vector};
+pub use text::{profile, scenario, setting, vector};
 
 /// One cargo-fuzz target.
 pub struct Target {
@@ -42,7 +42,7 @@ impl Target {
 }
 
 /// Every target.
-pub const TARGETS: [Target; 5] = [
+pub const TARGETS: [Target; 6] = [
     Target {
         name: "frame",
         check: frame,
@@ -67,5 +67,10 @@ pub const TARGETS: [Target; 5] = [
         name: "profile",
         check: profile,
         seeds: seeds::profiles,
+    },
+    Target {
+        name: "setting",
+        check: setting,
+        seeds: seeds::settings,
     },
 ];

@@ -187,6 +187,19 @@ fn tagged(tag: &str, frame: &[u8]) -> Vec<u8> {
     [&frame[..12], &hex::decode(tag).unwrap(), &frame[12..]].concat()
 }
 
+/// Arguments of `--set`.
+pub fn settings() -> Vec<Vec<u8>> {
+    let arguments = [
+        "qp.spray=score,blind",
+        "flow.a.size=4KiB,[1, 1..9KiB]",
+        "network.path.0={ loss = 1%, planes = [0] }",
+        "network.topology={ clos = { leaves = 2, nics_per_leaf = 1, spines = 2 } }",
+        "variant.b.flow.1.count=3",
+        "expect.flow.a.latency.'p99'=\"<= 5 round trips\"",
+    ];
+    arguments.map(Vec::from).into()
+}
+
 /// An IPv4 packet of `protocol` that holds `header` and `frame`.
 fn tunnel(protocol: u8, header: &str, frame: &[u8]) -> Vec<u8> {
     let header = hex::decode(header).unwrap();

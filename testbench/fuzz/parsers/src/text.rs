@@ -2,6 +2,7 @@
 
 use mrc_bench::{Preset, Scenario};
 use mrc_checker::Profile;
+use mrc_text::Setting;
 use mrc_vectors::Vector;
 
 const NAME: &str = "fuzzed.toml";
@@ -20,6 +21,17 @@ pub fn vector(bytes: &[u8]) -> bool {
 /// Checks the parser of device profiles. Returns whether it accepts the input.
 pub fn profile(bytes: &[u8]) -> bool {
     is_accepted(Profile::parse(NAME, bytes))
+}
+
+/// Checks an argument of `--set`, and a scenario with each of its values. Returns whether all are
+/// accepted.
+pub fn setting(bytes: &[u8]) -> bool {
+    let file = b"format = 1\nflow = [{ name = 'a' }, { qp.evs = 8 }]\nvariant.b.qp.evs = 4";
+    let applied = Scenario::parse(NAME, file, Preset::ASIC800).and_then(|scenario| {
+        let settings = Setting::parse_each(NAME, &String::from_utf8_lossy(bytes))?;
+        (settings.chunks(1)).try_for_each(|setting| scenario.with_settings(setting).map(drop))
+    });
+    is_accepted(applied)
 }
 
 fn is_accepted<T>(result: Result<T, mrc_text::Error>) -> bool {

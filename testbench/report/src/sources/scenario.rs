@@ -104,9 +104,12 @@ impl Observer for Recorder {
             .with_cell("Cycles", &grouped(run.cycles))
             .with_cell("Best NIC's Gb/s", &rate)
             .with_cell("Resent", &grouped(run.retransmissions))
-            .with_text("What went wrong", &failure.unwrap_or_default());
+            .with_text("What went wrong", &failure.unwrap_or_default())
+            .with_latency(run.latency)
+            .with_waste(&run.waste);
         if let Some(recording) = self.recording.take() {
             entry.about = text::line(&recording.setup.description);
+            entry.goodput = recording.goodput.total(recording.end.max(1));
             entry.views = recording.views(run, stop);
         }
         self.entries.push(entry);

@@ -16,6 +16,7 @@ const MIN_LEVEL: f64 = 8.0;
 #[derive(Default)]
 pub struct Goodput {
     curves: Vec<(String, Series<Sum>)>,
+    total: Series<Sum>,
     packets: u64,
 }
 
@@ -36,7 +37,14 @@ impl Goodput {
             *name = label();
         }
         series.add(ns, Sum(bytes));
+        self.total.add(ns, Sum(bytes));
         self.packets += 1;
+    }
+
+    /// The sum of all curves up to `end`, in few enough steps to lay over others.
+    pub fn total(&self, end: u64) -> Vec<Point> {
+        let steps = (self.packets / MIN_STEP_PACKETS).clamp(24, 64);
+        rates(&self.total, width_for(end, steps), end)
     }
 
     /// The goodput plot. It is wide if its `neighbours` would leave a hole in a row of two.
@@ -48,20 +56,7 @@ impl Goodput {
         let max = if count > 3 { 64 } else { 200 };
         let width = width_for(timeline.end, (packets / MIN_STEP_PACKETS).clamp(24, max));
         let line = |((name, series), colour): (&(String, Series<Sum>), _)| {
-            let mut sums = series.resampled(width, timeline.end);
-            let mut edges = Vec::from_iter((0..sums.len() as u64).map(|n| n * width));
-            // A short step at the end would show a rate of one packet.
-            if let [.., before, last] = &mut sums[..] {
-                before.0 += last.0;
-                sums.pop();
-                edges.pop();
-            }
-            edges.push(timeline.end);
-            let steps = sums.iter().zip(edges.windows(2)).flat_map(|(sum, edges)| {
-                let gbps = sum.0 as f64 * 8.0 / (edges[1] - edges[0]).max(1) as f64;
-                [(edges[0] as f64, gbps), (edges[1] as f64, gbps)]
-            });
-            Line::new(name, colour, steps.collect())
+            Line::new(name, colour, rates(series, width, timeline.end))
         };
         let lines = Vec::from_iter(curves().zip(PALETTE).map(line));
         let y = Axis::above("Gb/s", &lines, 0.0);
@@ -71,6 +66,24 @@ impl Goodput {
         plot.lines = lines;
         Some(plot.markup())
     }
+}
+
+/// The corners of a stepped line of Gb/s, for a series of bytes.
+fn rates(series: &Series<Sum>, width: u64, end: u64) -> Vec<Point> {
+    let mut sums = series.resampled(width, end);
+    let mut edges = Vec::from_iter((0..sums.len() as u64).map(|n| n * width));
+    // A short step at the end would show a rate of one packet.
+    if let [.., before, last] = &mut sums[..] {
+        before.0 += last.0;
+        sums.pop();
+        edges.pop();
+    }
+    edges.push(end);
+    let steps = sums.iter().zip(edges.windows(2)).flat_map(|(sum, edges)| {
+        let gbps = sum.0 as f64 * 8.0 / (edges[1] - edges[0]).max(1) as f64;
+        [(edges[0] as f64, gbps), (edges[1] as f64, gbps)]
+    });
+    steps.collect()
 }
 
 /// The time steps in which a gauge is drawn: their width and their end, in nanoseconds.

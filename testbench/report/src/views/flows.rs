@@ -20,6 +20,9 @@ pub fn table(flows: &[FlowReport]) -> Option<Markup> {
         "Fairness",
         "Slowest (µs)",
         "Ideal (µs)",
+        "p50 (µs)",
+        "p99 (µs)",
+        "Greatest (µs)",
     ];
     let tenths = |value: Option<f64>| value.map_or("–".into(), |it| text::decimal(it, 1));
     (!flows.is_empty()).then(|| {
@@ -37,6 +40,9 @@ pub fn table(flows: &[FlowReport]) -> Option<Markup> {
                             td { (format!("{:.3}", flow.fairness)) }
                             td { (tenths(flow.slowest_us)) }
                             td { (tenths(flow.ideal_us)) }
+                            td { (tenths(flow.latency.map(|it| it.p50_us))) }
+                            td { (tenths(flow.latency.map(|it| it.p99_us))) }
+                            td { (tenths(flow.latency.map(|it| it.greatest_us))) }
                         }
                     }
                 }

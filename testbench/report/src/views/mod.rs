@@ -5,3 +5,4 @@ pub mod evs;
 pub mod flows;
 pub mod ladder;
 pub mod psn;
+pub mod sweep;

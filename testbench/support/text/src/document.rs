@@ -132,7 +132,7 @@ fn convert_table(start: &Place, table: &DeTable<'_>) -> Result<Table, Error> {
     Ok(Table { entries })
 }
 
-fn convert(start: &Place, parsed: &Spanned<DeValue<'_>>) -> Result<Node, Error> {
+pub(crate) fn convert(start: &Place, parsed: &Spanned<DeValue<'_>>) -> Result<Node, Error> {
     let place = start.moved_to(parsed.span().start);
     let too_large = || place.error("this number is too large");
     let value = match parsed.get_ref() {

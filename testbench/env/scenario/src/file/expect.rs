@@ -23,6 +23,8 @@ pub(crate) struct Expect {
     pub path_left: OneOrMany<Limit<Span>>,
     /// From a failed path's healing to the next write sent on it.
     pub path_back: OneOrMany<Limit<Span>>,
+    /// From the post of a write to its completion, over all flows.
+    pub latency: LatencyLimits,
     /// Limits on each flow, by its `name` or else its index.
     pub flow: BTreeMap<String, FlowLimits>,
     /// Counter registers, summed over all NICs.
@@ -41,6 +43,8 @@ pub(crate) struct Expect {
     pub hostile: CounterLimits,
     /// What the central controller did.
     pub controller: CounterLimits,
+    /// What the NICs wasted.
+    pub waste: CounterLimits,
 }
 
 impl Expect {
@@ -55,6 +59,7 @@ impl Expect {
             ("wire", &self.wire),
             ("hostile", &self.hostile),
             ("controller", &self.controller),
+            ("waste", &self.waste),
         ];
         groups.into_iter().flat_map(|(group, limits)| {
             let limits = limits.iter();
@@ -85,6 +90,24 @@ impl Expect {
     }
 }
 
+/// Limits on message latency: each a time, or a number of unloaded round trips.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct LatencyLimits {
+    /// The median, such as "<= 12us".
+    pub p50: OneOrMany<Limit<Span>>,
+    /// The 99th percentile, such as "<= 5 round trips".
+    pub p99: OneOrMany<Limit<Span>>,
+    /// The longest that any write took.
+    pub greatest: OneOrMany<Limit<Span>>,
+}
+
+impl LatencyLimits {
+    pub fn count(&self) -> usize {
+        self.p50.0.len() + self.p99.0.len() + self.greatest.0.len()
+    }
+}
+
 /// In a limit on a time, this stands where the name of a variant would.
 pub(crate) const IDEAL: &str = "ideal";
 
@@ -104,6 +127,8 @@ pub(crate) struct FlowLimits {
     pub slowest: OneOrMany<Limit<Deadline>>,
     /// When each share of the transfers had finished, as in `{ "99.5%" = "<= 200us" }`.
     pub finished: BTreeMap<String, OneOrMany<Limit<Deadline>>>,
+    /// From the post of one of the flow's writes to its completion.
+    pub latency: LatencyLimits,
 }
 
 impl FlowLimits {

@@ -16,7 +16,7 @@ pub fn child<'a>(node: &'a Node, key: &str) -> Option<&'a Node> {
     node.table().ok()?.get(key)
 }
 
-fn child_mut<'a>(node: &'a mut Node, key: &str) -> Option<&'a mut Node> {
+pub fn child_mut<'a>(node: &'a mut Node, key: &str) -> Option<&'a mut Node> {
     let Value::Table(Table { entries }) = &mut node.value else {
         return None;
     };

@@ -11,4 +11,5 @@ pub(crate) mod layers;
 pub(crate) mod limits;
 pub(crate) mod qp;
 pub(crate) mod root;
+pub(crate) mod settings;
 pub(crate) mod values;

@@ -51,6 +51,7 @@ pub(crate) fn unmet_limits(
     for (nic, rate) in simulation.message_rates() {
         unmet.extend(expect.unmet_message_rate(nic, rate));
     }
+    unmet.extend((expect.latency).unmet(simulation.latency(), "", plan.round_trip()));
     unmet.extend(expect.unmet_flows(plan, flows, variants));
     unmet.extend(expect.unmet_outages(&simulation.outages, plan.round_trip()));
     unmet.extend(expect.unmet_counts(counters, variants));
@@ -157,7 +158,8 @@ impl Expect {
 impl FlowLimits {
     /// A sentence for each limit that does not hold.
     fn unmet(&self, plan: &Plan, flow: &FlowReport, variants: &Variants<'_>) -> Vec<String> {
-        let mut unmet = Vec::new();
+        let whose = format!(" of flow {}", flow.name);
+        let mut unmet = (self.latency).unmet(flow.latency, &whose, plan.round_trip());
         let mut judge =
             |key: &str, found: f64, unit: &str, relation, (wanted, shown): (f64, String)| {
                 if !Relation::holds(relation, found, wanted) {

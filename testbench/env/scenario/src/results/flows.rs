@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::latency::Latency;
 use crate::file::flow::Flow;
 use crate::plan::Plan;
 use crate::run::simulation::Progress;
@@ -34,6 +35,9 @@ pub struct FlowReport {
     /// For each of the flow's `shares`, the time by which so many of its transfers had finished.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub finished_us: BTreeMap<String, f64>,
+    /// The latency of the flow's writes, if any succeeded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub latency: Option<Latency>,
     /// The figures of each sender and receiver.
     pub transfers: Vec<TransferReport>,
 }
@@ -88,6 +92,7 @@ impl FlowReport {
             slowest_us: None,
             ideal_us: (!flow.is_stream()).then(|| ideal_us(plan, flow, busiest, &transfers)),
             finished_us: BTreeMap::new(),
+            latency: None,
             transfers,
         };
         report.slowest_us = report.finished(1.0);

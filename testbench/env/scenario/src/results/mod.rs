@@ -2,5 +2,7 @@
 
 pub(crate) mod expect;
 pub(crate) mod flows;
+pub(crate) mod latency;
 pub(crate) mod outcome;
 mod rates;
+mod waste;

@@ -9,6 +9,7 @@ use mrc_lockstep::Report;
 use serde::Serialize;
 
 use super::flows::FlowReport;
+use super::latency::Latency;
 use crate::counters::Counters;
 use crate::run::abort::Check;
 use crate::run::monitor::Monitor;
@@ -43,6 +44,12 @@ pub struct Run {
     pub mean_gbps: f64,
     /// The packets that left a NIC with `rtx` set.
     pub retransmissions: u64,
+    /// The latency of all flows' writes, if any succeeded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub latency: Option<Latency>,
+    /// A sentence for each way in which the run wasted the network. None is a failure.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub waste: Vec<String>,
     /// The figures of each flow. Empty if the run stopped early.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub flows: Vec<FlowReport>,

@@ -5,13 +5,18 @@ use std::collections::BTreeSet;
 use mrc_model::Engine;
 
 use super::flows::{FlowReport, flow_reports};
+use super::latency::Latency;
 use crate::plan::placement::Side;
 use crate::run::simulation::Simulation;
 use crate::run::workload::Sender;
 
 impl<E: Engine> Simulation<'_, E> {
     pub fn flows(&self) -> Vec<FlowReport> {
-        flow_reports(self.plan, &self.transfers, &self.senders)
+        let mut flows = flow_reports(self.plan, &self.transfers, &self.senders);
+        for (flow, cycles) in flows.iter_mut().zip(self.latencies()) {
+            flow.latency = Latency::new(cycles, self.cycle_ps);
+        }
+        flows
     }
 
     /// Each NIC that received a stream throughout the measured cycles, with the Gb/s placed.

@@ -1,25 +1,21 @@
-//! Counts what the frames at the NICs' ports show: the `wire` counters, and retransmissions.
+//! Counts what the frames at the NICs' ports show: the `wire` counters.
 
 use mrc_fabric::Arrival;
-use mrc_host::Frame;
-use mrc_wire::{EntropyOrder, Ip, Transport};
+use mrc_wire::{EntropyOrder, Frame, Ip, Transport};
 
 use crate::counters::{WireCounts, WritePath};
 
 const MAX_PSN: u32 = 0xff_ffff;
-/// Whether `frame` is a write with `rtx` set.
-pub(crate) fn is_retransmission(frame: &Frame) -> bool {
-    let bth = mrc_wire::Frame::parse(&frame.bytes).map(|parsed| parsed.headers.bth);
-    bth.is_ok_and(|bth| bth.opcode.is_write() && bth.rtx())
-}
 
 /// Counts a frame that has reached a NIC.
-pub(crate) fn count_arrival(nic: usize, arrival: &Arrival, frame: &Frame, counts: &mut WireCounts) {
-    let Ok(parsed) = mrc_wire::Frame::parse(&frame.bytes) else {
-        return;
-    };
-    let headers = &parsed.headers;
-    if frame.bad || parsed.payload().is_none() {
+pub(crate) fn count_arrival(
+    nic: usize,
+    arrival: &Arrival,
+    frame: &Frame<'_>,
+    counts: &mut WireCounts,
+) {
+    let headers = &frame.headers;
+    if arrival.bad_fcs || frame.payload().is_none() {
         return;
     }
     if let Transport::Sack(seth, state) = headers.transport {
@@ -32,7 +28,7 @@ pub(crate) fn count_arrival(nic: usize, arrival: &Arrival, frame: &Frame, counts
     }
     counts.write_paths.insert(WritePath {
         ends: [arrival.from as u32, nic as u32],
-        plane: frame.plane,
+        plane: arrival.plane as u8,
         path: arrival.path as u32,
         entropy: headers.entropy(EntropyOrder::PortHigh).get(),
     });

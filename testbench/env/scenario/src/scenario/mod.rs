@@ -7,10 +7,13 @@ pub(crate) mod options;
 mod running;
 mod variant;
 
-use mrc_text::{Error, Node};
+use std::sync::Arc;
+
+use mrc_text::{Error, Node, Setting};
 
 use crate::file::layers::{apply_config, child};
 use crate::file::root::ScenarioFile;
+use crate::file::settings::apply_settings;
 use crate::plan::Plan;
 use crate::preset::Preset;
 
@@ -21,6 +24,10 @@ pub struct Scenario {
     name: String,
     /// The word that names the scenario on the command line.
     argument: String,
+    /// The file's bytes.
+    source: Arc<[u8]>,
+    /// The settings that were laid over the file, each as `KEY=VALUE`.
+    settings: Vec<String>,
     plan: Plan,
     /// The scenario's variants, each with its key in lower case.
     variants: Vec<(String, Scenario)>,
@@ -29,11 +36,38 @@ pub struct Scenario {
 impl Scenario {
     /// Reads the bytes of a scenario file. `path` is what errors and replay commands call it.
     pub fn parse(path: &str, bytes: &[u8], preset: Preset) -> Result<Self, Error> {
-        let mut root = mrc_text::parse(path, bytes)?;
+        Self::parse_with(path, bytes.into(), preset, &[])
+    }
+
+    /// The scenario of the same file, with these settings laid over it and its `config` table.
+    pub fn with_settings(&self, settings: &[Setting]) -> Result<Self, Error> {
+        let source = self.source.clone();
+        let changed = Self::parse_with(&self.argument, source, self.plan.preset, settings);
+        let name = self.name.clone();
+        changed.map(|changed| Self { name, ..changed })
+    }
+
+    fn parse_with(
+        path: &str,
+        source: Arc<[u8]>,
+        preset: Preset,
+        settings: &[Setting],
+    ) -> Result<Self, Error> {
+        let mut root = mrc_text::parse(path, &source)?;
         // Read as written first, so that a slip shows whichever configuration it is meant for.
         root.read::<ScenarioFile>()?;
         apply_config(&mut root, preset)?;
-        let mut scenario = Self::read(path, root.clone(), preset)?;
+        apply_settings(&mut root, settings)?;
+        let stem = std::path::Path::new(path).file_stem();
+        let word = |setting: &Setting| format!("{}={}", setting.key, setting.text);
+        let mut scenario = Self {
+            name: stem.map_or(path.into(), |stem| stem.to_string_lossy().into()),
+            argument: path.to_owned(),
+            source,
+            settings: settings.iter().map(word).collect(),
+            plan: Plan::new(root.clone(), preset)?,
+            variants: Vec::new(),
+        };
         scenario.variants = scenario.read_variants(&root)?;
         scenario.check_references(&root)?;
         for (key, variant) in &scenario.variants {
@@ -43,15 +77,17 @@ impl Scenario {
         Ok(scenario)
     }
 
-    /// Plans a file to which its `config` table has been applied, leaving out its variants.
-    fn read(path: &str, root: Node, preset: Preset) -> Result<Self, Error> {
-        let stem = std::path::Path::new(path).file_stem();
+    /// Plans a variant of this scenario, whose keys are `root`.
+    fn read_variant(&self, root: Node) -> Result<Self, Error> {
         Ok(Self {
-            name: stem.map_or(path.into(), |stem| stem.to_string_lossy().into()),
-            argument: path.to_owned(),
-            plan: Plan::new(root, preset)?,
-            variants: Vec::new(),
+            plan: Plan::new(root, self.plan.preset)?,
+            ..self.clone()
         })
+    }
+
+    /// The bytes of the scenario's file.
+    pub fn source(&self) -> &[u8] {
+        &self.source
     }
 
     /// The scenario's built-in name, or its file's name without folder and extension.

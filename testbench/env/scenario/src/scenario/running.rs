@@ -163,7 +163,9 @@ impl Scenario {
             path_left_us: simulation.outages.left().map(microseconds),
             path_back_us: simulation.outages.back().map(microseconds),
             mean_gbps: simulation.best_mean_rate(),
-            retransmissions: simulation.retransmissions,
+            retransmissions: simulation.resends.all,
+            latency: simulation.latency(),
+            waste: simulation.waste(&counters),
             flows,
             counters,
             captures,
@@ -190,7 +192,9 @@ impl Scenario {
         let argument = format!("{guard}{}", self.argument);
         let argument = mrc_text::shell_word(&argument);
         let (config, Options { engine, seed, .. }) = (self.plan.preset, options);
-        format!("mrc cosim {argument} --engine {engine} --config {config} --seed {seed}")
+        let set = |word: &String| format!(" --set {}", mrc_text::shell_word(word));
+        let settings = String::from_iter(self.settings.iter().map(set));
+        format!("mrc cosim {argument}{settings} --engine {engine} --config {config} --seed {seed}")
     }
 }
 

@@ -38,7 +38,7 @@ impl Scenario {
             }
             let mut changed = shared.clone();
             merge(&mut changed, &variant.node);
-            Ok((name, Self::read(&self.argument, changed, self.plan.preset)?))
+            Ok((name, self.read_variant(changed)?))
         };
         variants.table()?.iter().map(read).collect()
     }

@@ -6,6 +6,7 @@ mod fabrics;
 mod faults;
 mod hostile;
 mod many;
+mod measuring;
 mod reading;
 mod running;
 mod skipping;

@@ -13,7 +13,7 @@ impl Expect {
     pub fn check_for_span(&self, keys: &KeyChecker<'_>) -> Result<(), Error> {
         let only = "takes only `host`, `network` and `wire` counters in a span";
         let rates = self.goodput.0.len() + self.message_rate.0.len() + self.flow.len();
-        let times = self.path_left.0.len() + self.path_back.0.len();
+        let times = self.path_left.0.len() + self.path_back.0.len() + self.latency.count();
         keys.require(rates + times == 0, "expect", only)?;
         keys.require(
             self.counter_limits().next().is_some(),
@@ -24,13 +24,14 @@ impl Expect {
             let known = counter_name(&name);
             let cause = format_args!("has an {}", known.clone().err().unwrap_or_default());
             keys.require(known.is_ok(), &format!("expect.{name}"), cause)?;
+            let is_known_at_end = |name: &str| name.starts_with("nic") || name.starts_with("waste");
             let is_local = |limit: &Limit<Count>| match &limit.bound {
                 Count::Number(_) => true,
-                Count::Counter(other) => !other.starts_with("nic"),
+                Count::Counter(other) => !is_known_at_end(other),
                 Count::ShareOf(_) => false,
             };
             keys.require(
-                !name.starts_with("nic") && limits.iter().all(is_local),
+                !is_known_at_end(&name) && limits.iter().all(is_local),
                 "expect",
                 only,
             )?;

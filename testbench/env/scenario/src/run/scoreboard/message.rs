@@ -16,6 +16,8 @@ pub(super) struct Message {
     /// The work request as it would be with no fault.
     pub work: Work,
     pub fault: Option<FlowFault>,
+    /// The cycle of the post.
+    pub posted: u64,
     /// The message's place in its QP's order, from 0.
     number: u64,
     /// The offsets that are not placed yet, in order.
@@ -30,6 +32,7 @@ impl Message {
         Self {
             work,
             fault,
+            posted: cycle,
             number,
             missing: Vec::from_iter((!whole.is_empty()).then_some(whole)),
             last_placed: cycle,

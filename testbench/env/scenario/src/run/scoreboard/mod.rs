@@ -15,6 +15,7 @@ use mrc_model::Engine;
 use mrc_model::ports::{Completion, Event, PostResult, Work};
 use mrc_registers::{Code, CompletionStatus, EventKind, PostStatus, WorkOpcode};
 
+use super::histogram::Histogram;
 use crate::counters::HostCounts;
 use crate::file::flow::FlowFault;
 use crate::plan::Plan;
@@ -50,6 +51,8 @@ pub(crate) struct Scoreboard {
     /// A connection whose QP has just reported a failure.
     failure: Option<usize>,
     pub counts: HostCounts,
+    /// For each flow, the cycles from the post of each write to its successful completion.
+    pub latencies: Vec<Histogram>,
 }
 
 fn name_of<C: Code>(code: u8) -> String {
@@ -71,6 +74,7 @@ impl Scoreboard {
             probes: vec![0; placement.hosts.len()],
             failure: None,
             counts: HostCounts::default(),
+            latencies: vec![Histogram::default(); plan.file.flow.len()],
         };
         (0..scoreboard.qps.len()).for_each(|connection| scoreboard.begin_generation(connection));
         scoreboard
@@ -248,7 +252,9 @@ impl Scoreboard {
                 counts.immediates += 1;
             }
             (false, CompletionStatus::Success) => {
-                counts.messages += qp.complete_send(cycle, completion).map_err(wrong)?;
+                let (messages, posted) = qp.complete_send(cycle, completion).map_err(wrong)?;
+                counts.messages += messages;
+                self.latencies[self.placement.connections[connection].flow].add(cycle - posted);
             }
             (true, _) => {
                 qp.flush_receive(completion).map_err(wrong)?;
@@ -269,7 +275,8 @@ impl Scoreboard {
         Ok(side)
     }
 
-    pub fn event(&mut self, host_index: usize, event: &Event) -> Result<(), String> {
+    /// Checks an event, and returns its QP.
+    pub fn event(&mut self, host_index: usize, event: &Event) -> Result<Side, String> {
         let Side { connection, side } = self.side_of(host_index, event.qpn)?;
         let kind = EventKind::from_code(event.kind).filter(|&kind| match kind {
             EventKind::EvBad | EventKind::EvGood | EventKind::PeerPorts => true,
@@ -291,7 +298,7 @@ impl Scoreboard {
             return Err(format!("QP {:#x} reported {kind}", event.qpn));
         };
         *self.counts.by_code.entry(kind.name()).or_default() += 1;
-        Ok(())
+        Ok(Side { connection, side })
     }
 }
 

@@ -114,8 +114,9 @@ impl QpScoreboard {
         message.destination().contains(&address).then_some(message)
     }
 
-    /// Takes a send completion, and returns how many messages it stands for.
-    pub fn complete_send(&mut self, cycle: u64, found: &Completion) -> Result<u64, String> {
+    /// Takes a send completion, and returns how many messages it stands for, and the cycle in which
+    /// its own was posted.
+    pub fn complete_send(&mut self, cycle: u64, found: &Completion) -> Result<(u64, u64), String> {
         if self.failures.count > 0 {
             return Err("it succeeds after one that failed".to_owned());
         }
@@ -136,7 +137,7 @@ impl QpScoreboard {
         };
         self.check_fields(last, found, &expected)?;
         let before = std::mem::replace(&mut self.sent, last + 1);
-        Ok((self.sent - before) as u64)
+        Ok(((self.sent - before) as u64, self.messages[last].posted))
     }
 
     /// Takes a send completion that failed, on a QP whose peer is in `slot`. Returns how many

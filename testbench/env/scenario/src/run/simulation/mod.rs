@@ -17,19 +17,22 @@ use mrc_fabric::Fabric;
 use mrc_host::{Activity, Frame, Host, Observation};
 use mrc_model::Engine;
 use mrc_model::ports::Completion;
-use mrc_registers::WorkOpcode;
+use mrc_registers::{EventKind, WorkOpcode};
 use mrc_text::Duration;
 
 use super::abort::{Abort, Check};
 use super::connection::Connection;
+use super::demotions::Demotions;
+use super::histogram::Histogram;
 use super::hostile::HostileAgent;
 use super::monitor::{Monitor, NicEvent};
 use super::outages::Outages;
 use super::recorder::FrameRecorder;
+use super::resends::Resends;
 use super::scoreboard::{Post, Scoreboard};
 use super::setup::connect;
 use super::timeline::Timeline;
-use super::wire_counts::{count_arrival, is_retransmission};
+use super::wire_counts::count_arrival;
 use super::workload::Sender;
 use crate::counters::{Counters, WireCounts};
 use crate::file::hostile::HostileTable;
@@ -62,8 +65,8 @@ pub(crate) struct Simulation<'a, E> {
     scoreboard: Scoreboard,
     wire: WireCounts,
     pub outages: Outages<'a>,
-    /// The writes that the flows' QPs have sent with `rtx`.
-    pub retransmissions: u64,
+    pub resends: Resends<'a>,
+    pub demotions: Demotions<'a>,
     /// Cycles since the start of work, which is the network's time 0.
     pub now: u64,
     pub cycle_ps: u64,
@@ -132,7 +135,8 @@ impl<'a, E: Engine> Simulation<'a, E> {
             scoreboard: Scoreboard::new(plan),
             wire: WireCounts::default(),
             outages: Outages::new(&plan.file.network, &plan.addresses),
-            retransmissions: 0,
+            resends: Resends::new(plan),
+            demotions: Demotions::new(plan),
             now: 0,
             cycle_ps,
             last_progress: 0,
@@ -185,7 +189,16 @@ impl<'a, E: Engine> Simulation<'a, E> {
         counters.add_environment(&self.fabric.counters(), &host, &self.wire);
         counters.add_hostile(self.hostile_counts());
         counters.add_controller(self.timeline.controller_counts());
+        counters.add_waste(
+            self.resends.of_late_packets + self.resends.of_arrived_packets,
+            self.demotions.of_congested_evs + self.demotions.of_clear_evs,
+        );
         counters
+    }
+
+    /// For each flow, the cycles from the post of each write to its completion.
+    pub fn latencies(&self) -> &[Histogram] {
+        &self.scoreboard.latencies
     }
 
     pub fn nic(&self, host_index: usize) -> usize {
@@ -215,7 +228,10 @@ impl<'a, E: Engine> Simulation<'a, E> {
         {
             let (plane, bad) = (arrival.plane as u8, arrival.bad_fcs);
             let frame = Frame { plane, bad, bytes };
-            count_arrival(nic, &arrival, &frame, &mut self.wire);
+            if let Ok(parsed) = mrc_wire::Frame::parse(&frame.bytes) {
+                count_arrival(nic, &arrival, &parsed, &mut self.wire);
+                self.resends.arrived(&arrival, &parsed.headers);
+            }
             self.recorders[host_index].record(host.cycle(), Direction::In, &frame);
             self.report(host_index, NicEvent::Arrival(&frame));
             if let Some(hostile) = self.hostiles.iter_mut().find(|it| it.nic == nic) {
@@ -253,7 +269,7 @@ impl<'a, E: Engine> Simulation<'a, E> {
             Activity::Sent(frame) => {
                 let (nic, now) = (self.nic(host_index), self.time());
                 self.outages.sent(nic, &frame, now);
-                self.retransmissions += u64::from(is_retransmission(&frame));
+                self.resends.sent(nic, &frame, now);
                 self.recorders[host_index].record(cycle, Direction::Out, &frame);
                 self.fabric.send(nic, frame.plane.into(), frame.bytes, now);
             }
@@ -267,7 +283,13 @@ impl<'a, E: Engine> Simulation<'a, E> {
                 self.resume(end.connection);
             }
             Activity::Completion(done) => self.complete(host_index, cycle, &done)?,
-            Activity::Event(event) => self.scoreboard.event(host_index, &event)?,
+            Activity::Event(event) => {
+                let qp = self.scoreboard.event(host_index, &event)?;
+                if event.kind == EventKind::EvBad as u8 {
+                    let now = self.time();
+                    (self.demotions).judge(qp, event.ev.into(), &self.fabric, now);
+                }
+            }
             Activity::WriteFailed { address, .. } => {
                 self.scoreboard.write_failed(host_index, address)?
             }
