@@ -34,7 +34,7 @@ pub struct Requirement {
     pub section: String,
     /// What the rule asks, in a sentence.
     pub text: String,
-    /// Why no vector can hold a device to this MUST.
+    /// Why no vector can hold a device to this MUST or SHOULD.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exception: Option<String>,
     /// The MUSTs that the rule bundles, by their letters. Empty if it has just one.

@@ -97,20 +97,21 @@ impl Protection {
     }
 
     pub fn check_read(&self, address: u64, length: usize) -> Result<(), Error> {
-        self.check("read_request", address, length, |_| true)
+        self.check(address, length, |_| true)
+            .map_err(|fault| Error::port("read_request", fault))
     }
 
     pub fn check_write(&self, address: u64, length: usize) -> Result<(), Error> {
-        self.check("write_request", address, length, |it| it.remote_write)
+        self.check(address, length, |it| it.remote_write)
+            .map_err(|fault| Error::port("write_request", fault + ", against RSP-7"))
     }
 
     fn check(
         &self,
-        port: &'static str,
         address: u64,
         length: usize,
         permits: impl Fn(&Region) -> bool,
-    ) -> Result<(), Error> {
+    ) -> Result<(), String> {
         let allows = |region: &Region| {
             let offset = address.checked_sub(region.base);
             offset.is_some_and(|offset| offset.saturating_add(length as u64) <= region.length)
@@ -122,8 +123,9 @@ impl Protection {
         if nearest_first.any(|(_, it)| allows(it)) || self.changes.iter().any(is_being_set) {
             return Ok(());
         }
-        let fault = format!("{length} bytes at {address:#x} are in no region that allows it");
-        Err(Error::port(port, fault))
+        Err(format!(
+            "{length} bytes at {address:#x} are in no region that allows it"
+        ))
     }
 
     fn remove(&mut self, key: u32) {

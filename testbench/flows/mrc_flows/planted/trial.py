@@ -20,7 +20,8 @@ PROFILE = Path(__file__).with_name("profile.toml")
 TIMEOUT_SECONDS = 600
 
 SWITCH_LOG = re.compile(r"^planted: (\S+) (true|false) (\w+)$", re.MULTILINE)
-VIOLATION = re.compile(r"rule checker: (\S+) \(")
+# A violation that the rule checker found, or a write to memory that the host refused.
+VIOLATION = re.compile(r"(?:rule checker: |, against )([A-Z]+-\d+)")
 
 
 @dataclass(frozen=True)
@@ -97,8 +98,7 @@ def run_vectors(program: Path, bug: str, files: Sequence[str]) -> dict[str, Vect
 def read_run(run: Mapping[str, Any], reached: str, outputs: str) -> VectorRun:
     level = {"fail": "must", "warn": "should"}.get(run["verdict"])
     rules = {finding["rule"] for finding in run["findings"] if finding["level"] == level}
-    for rule in VIOLATION.findall(run.get("reason", "")):
-        rules.add(rule.rstrip("abcdefghijklmnopqrstuvwxyz"))
+    rules.update(VIOLATION.findall(run.get("reason", "")))
     messages = run.get("messages", [])
     return VectorRun(run["verdict"], sorted(rules), messages, reached == "true", outputs)
 

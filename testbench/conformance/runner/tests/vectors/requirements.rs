@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use mrc_vectors::{Proof, Requirement, Strength, Suite};
+use mrc_vectors::{Level, Proof, Requirement, Strength, Suite};
 
 use crate::parse;
 use crate::toy::{Flaw, Toy};
@@ -30,10 +30,23 @@ fn ids_are_distinct_and_only_a_few_musts_are_excepted() {
     let all = Requirement::all();
     let ids: HashSet<&str> = all.iter().map(|it| it.id.as_str()).collect();
     assert_eq!(ids.len(), all.len());
-    let excepted: Vec<_> = all.iter().filter(|it| it.exception.is_some()).collect();
+    let mut excepted: Vec<_> = all.iter().filter(|it| it.exception.is_some()).collect();
+    excepted.retain(|it| it.level != Strength::Should);
     assert!(excepted.iter().all(|it| it.level == Strength::Must));
     let clauses = all.iter().flat_map(|it| it.clauses.values());
     assert!(excepted.len() + clauses.filter(|it| it.exception.is_some()).count() <= MAX_EXCEPTIONS);
+}
+
+#[test]
+fn each_should_has_a_check_that_warns_or_else_an_exception() {
+    let vectors = Suite::built_in().vectors;
+    let checks = vectors.iter().flat_map(|vector| vector.rules());
+    let warning = checks.filter(|it| it.level == Level::Should);
+    let checked: HashSet<_> = warning.map(|it| it.id.clone()).collect();
+    for it in Requirement::all() {
+        let is_either = checked.contains(&it.id) != it.exception.is_some();
+        assert!(it.level != Strength::Should || is_either, "{}", it.id);
+    }
 }
 
 #[test]
