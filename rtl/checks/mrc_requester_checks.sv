@@ -36,6 +36,9 @@ module mrc_requester_checks
     if (rst_ni && valid_i[5]) begin
       SendQueueIsInOrder :
       assert (qp_i.unsent - qp_i.head <= waiting && waiting <= sq_index_t'(Sends));
+      PagesFitTheirRing :
+      assert (qp_i.pages.count <= page_ring_t'((Window >> PageBits) + 2))
+      else $error("A QP holds more pages of records than a window needs");
       if (running) begin
         OutstandingPsnsAreRecorded :
         assert (outstanding <= psn_t'(qp_i.recorded) && qp_i.recorded <= packets_t'(Window));

@@ -18,6 +18,7 @@ package mrc_state_trace_pkg;
     logic on_loss_scan_list;
     logic [12:0] posted;
     logic [12:0] unsent;
+    logic [7:0] pages;
     completion_status_e error_status;
     psn_t post_psn;
     logic [15:0] msn;
@@ -48,6 +49,7 @@ package mrc_state_trace_pkg;
     logic qp_timer_running;
     ticks_t qp_timer_start;
     logic [5:0] qp_retries;
+    logic timed_out;
     logic ack_retry;
   } requester_state_trace_t;
 

@@ -17,6 +17,7 @@ package mrc_address_pkg;
     RegReads = 12'h028,
     RegStagingBytes = 12'h02c,
     RegRxBytes = 12'h030,
+    RegRecords = 12'h034,
     RegNow = 12'h080,
     RegQpLimit = 12'h084,
     RegCommandStatus = 12'h088,

@@ -17,6 +17,7 @@
 #define MRC_REG_READS 0x028 /* [15:0] Packets being fetched or staged. */
 #define MRC_REG_STAGING_BYTES 0x02c /* [31:0] TX staging. */
 #define MRC_REG_RX_BYTES 0x030 /* [31:0] RX buffer. */
+#define MRC_REG_RECORDS 0x034 /* [31:0] Packet records that the QPs share. */
 
 /* Read-only. */
 #define MRC_REG_NOW 0x080 /* [31:0] Ticks of 128 ns since the NIC was enabled. */

@@ -24,6 +24,7 @@ package mrc_regs_access_pkg;
       'h028: return {32'hffff, 32'(r.reads)};
       'h02c: return {32'hffffffff, 32'(r.staging_bytes)};
       'h030: return {32'hffffffff, 32'(r.rx_bytes)};
+      'h034: return {32'hffffffff, 32'(r.records)};
       default: return '0;
     endcase
   endfunction

@@ -40,6 +40,7 @@ package mrc_regs_pkg;
     logic [15:0] reads;
     logic [31:0] staging_bytes;
     logic [31:0] rx_bytes;
+    logic [31:0] records;
   } sizes_t;
 
   typedef struct packed {

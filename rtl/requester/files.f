@@ -16,6 +16,7 @@ mrc_requester_sack_bitmap.sv
 mrc_requester_picker.sv
 mrc_requester_timer.sv
 mrc_requester_rack.sv
+mrc_requester_records.sv
 mrc_requester_decide.sv
 mrc_requester_commit.sv
 mrc_requester_segmenter.sv

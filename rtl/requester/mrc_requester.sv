@@ -6,7 +6,7 @@
 // nothing is forwarded, and every kind of step uses a given RAM port in the same stage:
 //
 //   0  arbitrate; read the QP              3  read the work request; work out the timer
-//   1  read the bitmaps                    4  decide, in one function for each kind of step
+//   1  read the bitmaps and the page table 4  decide, in one function for each kind of step
 //   2  pick a PSN; read its record         5  write back and push
 //
 // A digit at the end of a name is the stage in which the signal is valid.
@@ -21,6 +21,7 @@ module mrc_requester
     parameter int Qps     = 64,
     parameter int Window  = 1024,
     parameter int Sends   = 256,
+    parameter int Records = 16384,
     parameter int Regions = 256
 ) (
     input logic                 clk_i,
@@ -80,7 +81,10 @@ module mrc_requester
   step_t step1, step2, step3, step4, step5;
   qp_t qp1, qp2, qp3, qp4, new_qp5;
   setup_t setup3, setup4, setup5;
-  psn_t target1, psn2, sack_max_psn4;
+  psn_t target1, sack_max_psn4;
+  page_offset_t offset2;
+  page_grant_t page_grant4;
+  pages_t pages5;
   group_t sacked2;
   packet_state_t packet3, packet4;
   record_t record3;
@@ -166,24 +170,39 @@ module mrc_requester
       .writable_o(unused_writable)
   );
 
-  mrc_requester_rams #(.Qps(Qps), .Window(Window), .Sends(Sends)) u_rams (
+  mrc_requester_rams #(.Qps(Qps)) u_rams (
       .clk_i,
       .valid0_i(valid0),
       .slot0_i(slot0),
       .qp1_o(qp1),
       .valid2_i(valid_q[2]),
       .slot2_i(step2.slot),
-      .psn2_i(psn2),
       .setup3_o(setup3),
-      .record3_o(record3),
       .valid5_i(valid_q[5]),
       .slot5_i(step5.slot),
       .qp5_i(new_qp5),
       .store_setup5_i(step5.kind == StepCommand),
-      .setup5_i(setup5),
+      .setup5_i(setup5)
+  );
+
+  mrc_requester_records #(.Qps(Qps), .Window(Window), .Sends(Sends), .Records(Records)) u_records (
+      .clk_i,
+      .rst_ni,
+      .valid_i({valid_q, valid0}),
+      .kind1_i(step1.kind),
+      .slot1_i(step1.slot),
+      .qp1_i(qp1),
+      .target1_i(target1),
+      .offset2_i(offset2),
+      .record3_o(record3),
+      .page_grant4_o(page_grant4),
+      .slot5_i(step5.slot),
+      .pages5_i(step_result5.qp.pages),
+      .opens_page5_i(step_result5.opens_page),
       .store_record5_i(step_result5.store_record),
       .psn5_i(step_result5.packet.psn),
-      .record5_i(step_result5.packet.record)
+      .record5_i(step_result5.packet.record),
+      .pages5_o(pages5)
   );
 
   mrc_requester_send_queue #(.Qps(Qps), .Sends(Sends)) u_send_queue (
@@ -220,7 +239,7 @@ module mrc_requester
       .qp1_i(qp1),
       .target1_o(target1),
       .sacked2_i(sacked2),
-      .psn2_o(psn2),
+      .offset2_o(offset2),
       .qp3_i(qp3),
       .record3_i(record3),
       .packet3_o(packet3),
@@ -235,6 +254,7 @@ module mrc_requester
       .qp3_i(qp3),
       .setup3_i(setup3),
       .record3_i(record3),
+      .fast_loss_age4_i(setup4.fast_loss_age),
       .timer4_o(timer4)
   );
 
@@ -264,6 +284,7 @@ module mrc_requester
       .wqe_i(wqe4),
       .timer_i(timer4),
       .evidence_i(evidence4),
+      .page_grant_i(page_grant4),
       .measured_i(measured4),
       .widened_i(widened4),
       .sack_max_psn_i(sack_max_psn4),
@@ -278,6 +299,7 @@ module mrc_requester
       .valid_i(valid_q[5]),
       .kind_i(step5.kind),
       .step_result_i(step_result5),
+      .pages_i(pages5),
       .qp_o(new_qp5),
       .list_o(list5)
   );

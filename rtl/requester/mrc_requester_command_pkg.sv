@@ -38,7 +38,7 @@ package mrc_requester_command_pkg;
       OperationQpReset: begin
         result.qp = '0;
         result.qp.generation = command.generation;
-        if (!command.is_new) result.qp.listed = qp.listed;
+        if (!command.is_new) {result.qp.listed, result.qp.pages} = {qp.listed, qp.pages};
       end
       OperationQpInit: result.qp.domain = operands.qp_domain;
       OperationQpRts: begin

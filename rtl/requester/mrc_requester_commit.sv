@@ -8,6 +8,7 @@ module mrc_requester_commit
     input  logic         valid_i,
     input  step_e        kind_i,
     input  step_result_t step_result_i,
+    input  pages_t       pages_i,        // The QP's pages after the step.
     output qp_t          qp_o,
     output lists_t       list_o          // The lists that the QP joins.
 );
@@ -28,9 +29,14 @@ module mrc_requester_commit
 
   always_comb begin
     qp_o = step_result_i.qp;
+    qp_o.pages = pages_i;
+
+    if (step_result_i.issue || step_result_i.dequeue) begin
+      qp_o.inflight = step_result_i.qp.inflight + 32'(step_result_i.packet.record.size);
+    end
 
     if (step_result_i.enqueue) begin
-      qp_o.inflight = qp_o.inflight - 32'(step_result_i.packet.record.size);
+      qp_o.inflight = step_result_i.qp.inflight - 32'(step_result_i.packet.record.size);
       if (!qp_o.resending || psn_after(qp_o.resend_from, psn)) qp_o.resend_from = psn;
       if (!qp_o.resending || psn_after(psn, qp_o.resend_to)) qp_o.resend_to = psn;
       qp_o.resending = 1'b1;
@@ -38,6 +44,7 @@ module mrc_requester_commit
 
     if (advances) begin
       qp_o.cack = step_result_i.advance_to;
+      qp_o.timed_out = 1'b0;
       qp_o.max_sacked_psn = psn_max(qp_o.max_sacked_psn, step_result_i.advance_to);
     end
 

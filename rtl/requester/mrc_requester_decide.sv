@@ -18,6 +18,7 @@ module mrc_requester_decide
     input  wqe_ctrl_t     wqe_i,
     input  timer_t        timer_i,
     input  evidence_t     evidence_i,
+    input  page_grant_t   page_grant_i,
     input  rack_t         measured_i,      // The QP's `rack` after a round trip.
     input  rack_t         widened_i,       // The QP's `rack` after a needless resend.
     input  psn_t          sack_max_psn_i,
@@ -61,49 +62,55 @@ module mrc_requester_decide
     return result;
   endfunction
 
-  logic unused_fields;
+  control_t control;
+  step_result_t result_d;
+  setup_t setup_d;
+  wqe_ctrl_t wqe_d;
+  logic is_stale, unused_fields;
 
   assign unused_fields = ^step_i;
+  assign control = step_i.feedback.control;
+  assign is_stale = step_i.kind inside {StepSack, StepAck, StepNack} &&
+      step_i.feedback.generation != qp_i.generation;
+
+  always_comb begin
+    unique case (step_i.kind)
+      StepCommand: result_d = command_step(step_i.command, operands_i, qp_i, packet_i);
+      StepSack:
+      result_d = sack_step(control, sack_max_psn_i, step_i.now, qp_i, setup_i, packet_i, timer_i,
+                           measured_i, widened_i, MaxWindow);
+      StepAck:
+      result_d = ack_step(step_i.feedback.pkey, control.code, qp_i, setup_i, packet_i, timer_i);
+      StepNack: result_d = nack_step(control, qp_i, packet_i, timer_i.retries_exhausted);
+      StepOutcome:
+      result_d = outcome_step(step_i.outcome, step_i.now, qp_i, setup_i, packet_i, timer_i);
+      StepPost: result_d = post_step(step_i.post, qp_i, setup_i, packet_i, SqDepth);
+      StepSend: result_d = send_step(qp_i, setup_i, packet_i, wqe_i, page_grant_i, MaxWindow);
+      StepRetire: result_d = retire_step(qp_i, packet_i, wqe_i, SqDepth);
+      StepLossScan:
+      result_d = loss_scan_step(step_i.now, qp_i, setup_i, packet_i, timer_i, evidence_i);
+      StepWindow: result_d = window_step(step_i.window, qp_i, packet_i);
+      default: result_d = timer_scan_step(step_i.now, qp_i, packet_i, wqe_i.last_psn, timer_i);
+    endcase
+    if (is_stale) result_d = stale_step(control.psn, qp_i, packet_i);
+  end
+
+  always_comb begin
+    setup_d = setup_i;
+    if (step_i.kind == StepCommand) begin
+      if (step_i.command.operation == OperationQpReset) setup_d = '0;
+      if (step_i.command.operation == OperationQpRts) setup_d = setup_of(operands_i);
+    end
+
+    wqe_d = wqe_i;
+    if (step_i.kind == StepPost) wqe_d = posted_wqe(step_i.post, readable_i, qp_i, setup_i);
+  end
 
   always_ff @(posedge clk_i) begin
     if (valid_i) begin
-      automatic control_t control = step_i.feedback.control;
-
-      unique case (step_i.kind)
-        StepCommand: step_result5_o <= command_step(step_i.command, operands_i, qp_i, packet_i);
-        StepSack:
-        step_result5_o <=
-            sack_step(control, sack_max_psn_i, step_i.now, qp_i, setup_i, packet_i, timer_i,
-                      measured_i, widened_i, MaxWindow);
-        StepAck:
-        step_result5_o <=
-            ack_step(step_i.feedback.pkey, control.code, qp_i, setup_i, packet_i, timer_i);
-        StepNack: step_result5_o <= nack_step(control, qp_i, packet_i, timer_i.retries_exhausted);
-        StepOutcome:
-        step_result5_o <=
-            outcome_step(step_i.outcome, step_i.now, qp_i, setup_i, packet_i, timer_i);
-        StepPost: step_result5_o <= post_step(step_i.post, qp_i, setup_i, packet_i, SqDepth);
-        StepSend: step_result5_o <= send_step(qp_i, setup_i, packet_i, wqe_i, MaxWindow);
-        StepRetire: step_result5_o <= retire_step(qp_i, packet_i, wqe_i, SqDepth);
-        StepLossScan:
-        step_result5_o <= loss_scan_step(step_i.now, qp_i, setup_i, packet_i, timer_i, evidence_i);
-        StepWindow: step_result5_o <= window_step(step_i.window, qp_i, packet_i);
-        default:
-        step_result5_o <= timer_scan_step(step_i.now, qp_i, packet_i, wqe_i.last_psn, timer_i);
-      endcase
-      if (step_i.kind inside {StepSack, StepAck, StepNack} &&
-          step_i.feedback.generation != qp_i.generation) begin
-        step_result5_o <= stale_step(control.psn, qp_i, packet_i);
-      end
-
-      setup5_o <= setup_i;
-      if (step_i.kind == StepCommand) begin
-        if (step_i.command.operation == OperationQpReset) setup5_o <= '0;
-        if (step_i.command.operation == OperationQpRts) setup5_o <= setup_of(operands_i);
-      end
-
-      if (step_i.kind == StepPost) wqe5_o <= posted_wqe(step_i.post, readable_i, qp_i, setup_i);
-      else wqe5_o <= wqe_i;
+      step_result5_o <= result_d;
+      setup5_o <= setup_d;
+      wqe5_o <= wqe_d;
     end
   end
 

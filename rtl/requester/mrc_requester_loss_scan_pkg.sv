@@ -14,27 +14,26 @@ package mrc_requester_loss_scan_pkg;
 
   // Judges a packet by its age, and by the PSNs that have overtaken it.
   function automatic verdict_t fixed_verdict(ticks_t now, logic [23:0] fast_loss_age,
-                                             logic fast_loss_on, logic beyond_gap, ticks_t expiry,
-                                             ticks_t fast_loss_at);
+                                             logic fast_loss_on, logic beyond_gap, timer_t timer);
     verdict_t verdict;
     ticks_t rescan_at = now + ticks_t'(fast_loss_age[23:2]);
-    logic aged = fast_loss_on && time_after(now, fast_loss_at);
-    logic unused_bits = ^fast_loss_age[1:0];
+    logic aged = fast_loss_on && timer.aged;
+    logic unused_bits = ^{fast_loss_age[1:0], timer.retries_exhausted};
 
-    verdict.expired = time_after(now, expiry);
+    verdict.expired = timer.expired;
     verdict.overtaken = !verdict.expired && aged && beyond_gap;
-    if (aged) verdict.next_at = earlier_of(expiry, rescan_at);
-    else if (fast_loss_on) verdict.next_at = earlier_of(expiry, fast_loss_at);
-    else verdict.next_at = expiry;
+    if (aged) verdict.next_at = earlier_of(timer.expiry, rescan_at);
+    else if (fast_loss_on) verdict.next_at = earlier_of(timer.expiry, timer.fast_loss_at);
+    else verdict.next_at = timer.expiry;
     return verdict;
   endfunction
 
   // Judges a packet by evidence. While its QP is active, a packet that nothing has passed is only
   // queued, so the ACK timeout is then the QP's.
   function automatic verdict_t learnt_verdict(ticks_t now, logic is_hole, logic sent_without_ar,
-                                              ticks_t expiry, evidence_t evidence);
+                                              ticks_t expiry, logic is_past_expiry,
+                                              evidence_t evidence);
     verdict_t verdict;
-    logic is_past_expiry = time_after(now, expiry);
     ticks_t timeout_at = is_past_expiry ? evidence.qp_expiry : expiry;
     // Once the last packet's SACK is overdue, no more evidence will come.
     logic is_tail = is_hole && !sent_without_ar && evidence.has_rtt;
@@ -59,11 +58,10 @@ package mrc_requester_loss_scan_pkg;
 
     if (setup.learns) begin
       verdict = learnt_verdict(now, is_first_try && overtaken_by > 0, qp.sent_without_ar,
-                               timer.expiry, evidence);
+                               timer.expiry, timer.expired, evidence);
     end else begin
       verdict = fixed_verdict(now, setup.fast_loss_age, is_first_try && setup.fast_loss_age != '0,
-                              overtaken_by >= $signed(psn_t'(setup.fast_loss_gap)), timer.expiry,
-                              timer.fast_loss_at);
+                              overtaken_by >= $signed(psn_t'(setup.fast_loss_gap)), timer);
     end
 
     if (qp.phase == PhaseRts) begin
@@ -81,6 +79,7 @@ package mrc_requester_loss_scan_pkg;
         result.store_record = 1'b1;
         result.packet.record.retries = saturating_inc(packet.record.retries);
         result.packet.record.timeouts = saturating_inc(packet.record.timeouts);
+        result.qp.timed_out = 1'b1;
         result.enqueue = 1'b1;
         result.score = 1'b1;
         result.sample = 1'b1;

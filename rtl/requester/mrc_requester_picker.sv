@@ -1,7 +1,7 @@
 // Finds the packet that a requester step is about, and gathers what is known of it.
 //
 // Most steps name their PSN, the *target*. A resend and a loss scan instead search the rest of the
-// target's group of 64. The `queued` flags live here, in a ring like that of
+// target's page of 32. The `queued` flags live here, in a ring like that of
 // mrc_requester_sack_bitmap; a word is read in stage 1 and written in stage 5.
 module mrc_requester_picker
   import mrc_pkg::*;
@@ -16,7 +16,7 @@ module mrc_requester_picker
     input  qp_t                            qp1_i,
     output psn_t                           target1_o,
     input  group_t                         sacked2_i,
-    output psn_t                           psn2_o,
+    output page_offset_t                   offset2_o,
     input  qp_t                            qp3_i,
     input  record_t                        record3_i,
     output packet_state_t                  packet3_o,
@@ -28,9 +28,11 @@ module mrc_requester_picker
   localparam int RingBits = $clog2(2 * Window) - GroupBits;
 
   control_t control1;
-  psn_t oldest1, target2, loss_scan_end2, psn3;
-  group_t queued2, queued3, queued4, queued5, sacked3, candidates2, flag5, new_queued5;
-  group_offset_t offset2, offset3;
+  psn_t oldest1, target2, loss_scan_end2, psn3, last_psn3;
+  page_ring_t pages_back3;
+  group_t queued2, queued3, queued4, queued5, sacked3, flag5, new_queued5;
+  logic [2**PageBits-1:0] queued_in_page2, sacked_in_page2, in_scan2, candidates2;
+  group_offset_t offset3;
   logic resend2, loss_scan2, from_oldest2, found3, unused_fields;
 
   // ---- Stage 1: the target PSN ----
@@ -62,22 +64,24 @@ module mrc_requester_picker
   // ---- Stage 2: the search ----
 
   always_comb begin
+    queued_in_page2 = target2[PageBits] ? queued2[63:32] : queued2[31:0];
+    sacked_in_page2 = target2[PageBits] ? sacked2_i[63:32] : sacked2_i[31:0];
+    in_scan2 = 32'(mask_below({target2[23:PageBits], page_offset_t'(0)}, loss_scan_end2));
+
     candidates2 = '0;
-    offset2 = target2[GroupBits-1:0];
+    offset2_o = target2[PageBits-1:0];
     if (resend2 || loss_scan2) begin
       // The oldest outstanding packet is never taken for delivered.
-      candidates2 = resend2 ? queued2 : ~queued2 & (~sacked2_i | 64'(from_oldest2) << offset2) &
-          mask_below({target2[23:GroupBits], group_offset_t'(0)}, loss_scan_end2);
-      candidates2 &= mask_from(offset2);
-      offset2 = lowest_set_bit(candidates2);
+      candidates2 = resend2 ? queued_in_page2 :
+          ~queued_in_page2 & (~sacked_in_page2 | 32'(from_oldest2) << offset2_o) & in_scan2;
+      candidates2 &= '1 << offset2_o;
+      offset2_o = page_offset_t'(lowest_set_bit({32'd0, candidates2}));
     end
   end
 
-  assign psn2_o = {target2[23:GroupBits], offset2};
-
   always_ff @(posedge clk_i) begin
     if (valid_i[2]) begin
-      psn3 <= psn2_o;
+      psn3 <= {target2[23:PageBits], offset2_o};
       found3 <= candidates2 != '0;
       sacked3 <= sacked2_i;
       queued3 <= queued2;
@@ -89,10 +93,13 @@ module mrc_requester_picker
   // ---- Stage 3: the packet's state ----
 
   assign offset3 = psn3[GroupBits-1:0];
+  assign last_psn3 = qp3_i.next_psn - 1'b1;
+  assign pages_back3 = last_psn3[PageBits+:$bits(page_ring_t)] - psn3[PageBits+:$bits(page_ring_t)];
   assign packet3_o = '{
           psn: psn3,
           found: found3,
-          recorded: psn_t'(qp3_i.next_psn - psn3 - 1'b1) < psn_t'(qp3_i.recorded),
+          recorded: psn_t'(last_psn3 - psn3) < psn_t'(qp3_i.recorded) &&
+              pages_back3 < qp3_i.pages.count,
           outstanding: psn_between(qp3_i.cack, psn3, qp3_i.next_psn),
           delivered: !psn_after(psn3, qp3_i.cack) || sacked3[offset3] && psn3 != qp3_i.cack + 1'b1,
           queued: queued3[offset3],

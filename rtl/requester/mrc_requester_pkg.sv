@@ -6,12 +6,15 @@ package mrc_requester_pkg;
 
   localparam int StepCycles = 6;
   localparam int GroupBits = 6;
+  localparam int PageBits = 5;
   localparam int SpreadFractionBits = 8;
   localparam ticks_t MinWait = 32'd8;  // The ACK timeout for a QP_TIMEOUT of 0.
   localparam logic [4:0] MaxWaitLog2 = 5'd24;
 
   typedef logic [63:0] group_t;  // One flag for each of 64 aligned PSNs, a *group*.
   typedef logic [GroupBits-1:0] group_offset_t;  // A PSN's position in its group.
+  typedef logic [PageBits-1:0] page_offset_t;  // A PSN's position in its page of records.
+  typedef logic [7:0] page_ring_t;  // A count of a QP's pages, or a place in their ring.
   typedef logic [12:0] sq_index_t;  // Runs free; the low bits address a send queue.
   typedef logic [12:0] packets_t;  // A count of packets, up to a whole window.
   typedef logic [5:0] retries_t;
@@ -60,6 +63,14 @@ package mrc_requester_pkg;
     ticks_t  last_sent_at;  // When the last new packet left.
   } rack_t;
 
+  // The pages of records that a QP holds. They outlast a reset.
+  typedef struct packed {
+    page_ring_t  count;
+    page_ring_t  head;    // The oldest page's place in the ring.
+    page_ring_t  offset;  // From a PSN's page number to its place in the ring.
+    logic [15:0] newest;  // The page that takes the records of new packets.
+  } pages_t;
+
   // A QP's state.
   typedef struct packed {
     phase_e phase;
@@ -76,7 +87,9 @@ package mrc_requester_pkg;
     logic [15:0] msn;
     logic [15:0] rqmsn;
     psn_t next_psn;
-    packets_t recorded;  // How many PSNs below `next_psn` have a record.
+    packets_t recorded;  // How many PSNs below `next_psn` have had a record, up to `Window`.
+    pages_t pages;
+    logic timed_out;  // A packet has timed out since `cack` last moved.
     packets_t window;
     psn_t cack;
     psn_t acked_psn;
@@ -121,9 +134,9 @@ package mrc_requester_pkg;
     logic [31:0] lkey;
     logic [63:0] remote_address;
     logic [31:0] rkey;
-    logic [31:0] length;
     logic [31:0] immediate;
     logic solicited;
+    logic [31:0] length;  // Last, so that the RAM can drop its low byte.
   } wqe_data_t;
 
   // What is kept for each recently issued PSN. `sq_index` comes first so that the RAM can drop its
@@ -183,7 +196,7 @@ package mrc_requester_pkg;
   // The one packet that a step is about.
   typedef struct packed {
     psn_t psn;
-    logic found;  // A search found it. If not, `psn` ends the group searched.
+    logic found;  // A search found it. If not, `psn` ends the page searched.
     logic recorded;
     logic outstanding;
     logic delivered;
@@ -195,7 +208,9 @@ package mrc_requester_pkg;
   // The one timer that a step looks at or starts.
   typedef struct packed {
     ticks_t expiry;
-    ticks_t fast_loss_at;       // When fast loss detection may fire.
+    logic   expired;            // `now` is after `expiry`.
+    ticks_t fast_loss_at;       // When the packet reaches `fast_loss_age`.
+    logic   aged;               // `now` is after `fast_loss_at`.
     logic   retries_exhausted;  // No retry is left.
   } timer_t;
 
@@ -207,6 +222,12 @@ package mrc_requester_pkg;
     logic   qp_is_active;     // The QP has sent or heard something new within an ACK timeout.
     ticks_t qp_expiry;        // When that will no longer be so.
   } evidence_t;
+
+  // What the pool of records allows a step's QP.
+  typedef struct packed {
+    logic may_take;  // The QP may take a page.
+    logic is_short;  // QPs should hold no more than they need.
+  } page_grant_t;
 
   // An optional event for the requester's trace port.
   typedef struct packed {
@@ -235,6 +256,8 @@ package mrc_requester_pkg;
     logic store_record;
     logic enqueue;
     logic dequeue;
+    logic issue;  // The packet is new.
+    logic opens_page;  // The packet's record needs a new page.
     logic opens_group;  // The packet has the first PSN issued in its group.
     logic advance;
     psn_t advance_to;

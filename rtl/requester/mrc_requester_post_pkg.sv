@@ -19,7 +19,9 @@ package mrc_requester_post_pkg;
   function automatic wqe_ctrl_t posted_wqe(post_t post, logic readable, qp_t qp, setup_t setup);
     wqe_ctrl_t wqe;
     logic empty = post.length == '0;
-    bytes_t last_byte = bytes_t'(post.length[29:0] - 1'b1) & ~({13{1'b1}} << setup.pmtu_log2);
+    // A QP that has failed before RTS has no PMTU, yet its completions need the low byte.
+    bytes_t in_packet = ~({13{1'b1}} << setup.pmtu_log2) | 13'hff;
+    bytes_t last_byte = bytes_t'(post.length[29:0] - 1'b1) & in_packet;
     logic unused_fields = ^{post, qp, setup};
 
     wqe.first_psn = qp.post_psn;

@@ -1,14 +1,11 @@
-// The RAMs that hold the requester's state and settings for each QP, and a record for each of its
-// last `Window` PSNs.
+// The RAMs that hold the requester's state and settings for each QP.
 //
-// The state is read in stage 0, the other two in stage 2, and all are written in stage 5.
+// The state is read in stage 0 and the settings in stage 2. Both are written in stage 5.
 module mrc_requester_rams
   import mrc_pkg::*;
   import mrc_requester_pkg::*;
 #(
-    parameter int Qps    = 64,
-    parameter int Window = 1024,
-    parameter int Sends  = 256
+    parameter int Qps = 64  // QP slots.
 ) (
     input logic clk_i,
 
@@ -18,25 +15,17 @@ module mrc_requester_rams
 
     input  logic    valid2_i,
     input  slot_t   slot2_i,
-    input  psn_t    psn2_i,
     output setup_t  setup3_o,
-    output record_t record3_o,
 
     input logic    valid5_i,
     input slot_t   slot5_i,
     input qp_t     qp5_i,
     input logic    store_setup5_i,
-    input setup_t  setup5_i,
-    input logic    store_record5_i,
-    input psn_t    psn5_i,
-    input record_t record5_i
+    input setup_t  setup5_i
 );
 
   localparam int SlotBits = $clog2(Qps);
-  localparam int PsnBits = $clog2(Window);
-  localparam int RecordBits = $bits(record_t) - $bits(sq_index_t) + $clog2(Sends);
 
-  logic [RecordBits-1:0] record3;
   logic unused_high_bits;
 
   mrc_ram #(.Width($bits(qp_t)), .Depth(Qps)) u_qps (
@@ -59,17 +48,6 @@ module mrc_requester_rams
       .read_data_o(setup3_o)
   );
 
-  mrc_ram #(.Width(RecordBits), .Depth(Qps * Window)) u_records (
-      .clk_i,
-      .write_i(valid5_i && store_record5_i),
-      .write_address_i({slot5_i[SlotBits-1:0], psn5_i[PsnBits-1:0]}),
-      .write_data_i(record5_i[RecordBits-1:0]),
-      .read_i(valid2_i),
-      .read_address_i({slot2_i[SlotBits-1:0], psn2_i[PsnBits-1:0]}),
-      .read_data_o(record3)
-  );
-
-  assign record3_o = $bits(record_t)'(record3);
-  assign unused_high_bits = ^{slot0_i, slot2_i, slot5_i, psn2_i, psn5_i, record5_i};
+  assign unused_high_bits = ^{slot0_i, slot2_i, slot5_i};
 
 endmodule

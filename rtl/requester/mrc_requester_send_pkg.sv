@@ -10,13 +10,14 @@ package mrc_requester_send_pkg;
       setup_t setup,
       packet_state_t packet,  // The lowest queued PSN while resending, else `next_psn`.
       wqe_ctrl_t wqe,  // The oldest request for an ACK retry, else the packet's.
+      page_grant_t page_grant,
       packets_t window
   );
     step_result_t result = no_change(qp, packet);
     psn_t psn, past_cack;
     bytes_t last_size, size;
     logic signed [31:0] cwnd;
-    logic may_send, fills_cwnd, under_threshold, is_last, begins_wimm;
+    logic may_send, fills_cwnd, under_threshold, is_last, begins_wimm, needs_page, may_lack_page;
     logic unused_fields = ^{setup, wqe};
 
     psn = packet.psn;
@@ -31,6 +32,9 @@ package mrc_requester_send_pkg;
     fills_cwnd = $signed(qp.inflight + 32'({setup.mtu, 1'b0})) > cwnd;
     // So small a window would never reach the peer's threshold (CC-19).
     under_threshold = qp.cwnd < setup.peer_sack_threshold;
+
+    needs_page = qp.recorded == '0 || psn[PageBits-1:0] == '0;
+    may_lack_page = page_grant.is_short && psn[PageBits-1:0] == '1;
 
     is_last = psn == wqe.last_psn;
     begins_wimm = wqe.has_immediate && psn == wqe.first_psn;
@@ -53,10 +57,7 @@ package mrc_requester_send_pkg;
       end else begin
         result.qp.resend_from = psn + 1'b1;
         result.qp.resending   = psn_after(qp.resend_to, psn);
-        if (packet.found) begin
-          result.dequeue = 1'b1;
-          result.qp.inflight = qp.inflight + 32'(packet.record.size);
-        end
+        result.dequeue = packet.found;
         if (packet.found && !packet.delivered) begin
           result.store_record = 1'b1;
           result.packet.record.staged = 1'b1;
@@ -77,13 +78,15 @@ package mrc_requester_send_pkg;
           result.failure = wqe.fault;
           result.trace   = traced(RequesterActionFailed);
         end
-      end else if (!may_send || begins_wimm && qp.wimm_inflight >= setup.max_wimm) begin
+      end else if (!may_send || needs_page && !page_grant.may_take ||
+                   begins_wimm && qp.wimm_inflight >= setup.max_wimm) begin
         result.blocked = 1'b1;
       end else begin
         result.store_record = 1'b1;
         result.packet.record = '{sq_index: qp.unsent, size: size, staged: 1'b1, default: '0};
+        result.issue = 1'b1;
+        result.opens_page = needs_page;
         result.opens_group = opens_group(psn[GroupBits-1:0], qp.recorded);
-        result.qp.inflight = qp.inflight + 32'(size);
         result.qp.next_psn = psn + 1'b1;
         if (qp.recorded != window) result.qp.recorded = qp.recorded + 1'b1;
         if (begins_wimm) result.qp.wimm_inflight = qp.wimm_inflight + 1'b1;
@@ -92,7 +95,8 @@ package mrc_requester_send_pkg;
             valid: 1'b1,
             tracked: 1'b1,
             rtx: 1'b0,
-            ack_request: is_last || past_cack == psn_t'(qp.window) || fills_cwnd || under_threshold
+            ack_request: is_last || past_cack == psn_t'(qp.window) || fills_cwnd ||
+                under_threshold || may_lack_page
         };
         result.qp.sent_without_ar = !result.fetch.ack_request;
         result.trace = traced(RequesterActionNew);

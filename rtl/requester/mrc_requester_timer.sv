@@ -1,4 +1,4 @@
-// Works out, in stage 3, the one timer that a requester step looks at or starts (RTO-3).
+// Works out, in stages 3 and 4, the one timer that a requester step looks at or starts (RTO-3).
 //
 //   Step        Runs from              Backs off by  Retry count
 //   loss scan   the last transmission  timeouts      retries
@@ -16,15 +16,16 @@ module mrc_requester_timer
     input  qp_t     qp3_i,
     input  setup_t  setup3_i,
     input  record_t record3_i,
+    input  logic [23:0] fast_loss_age4_i,
     output timer_t  timer4_o
 );
 
   localparam logic [4:0] InfiniteRetries = 5'd25;
 
-  ticks_t since;
+  ticks_t since, since4, elapsed4, wait4, fast_loss_at4;
   retries_t backoffs, retries, linear;
   logic [6:0] wait_log2;
-  logic unused_fields;
+  logic retries_exhausted4, unused_fields;
 
   always_comb begin
     since = step3_i.now;
@@ -48,12 +49,23 @@ module mrc_requester_timer
 
   always_ff @(posedge clk_i) begin
     if (valid3_i) begin
-      timer4_o.expiry <= since + (MinWait << wait_log2[4:0]);
-      timer4_o.fast_loss_at <= since + ticks_t'(setup3_i.fast_loss_age);
-      timer4_o.retries_exhausted <= setup3_i.exponential != InfiniteRetries &&
+      since4 <= since;
+      elapsed4 <= step3_i.now - since;
+      wait4 <= MinWait << wait_log2[4:0];
+      fast_loss_at4 <= since + ticks_t'(setup3_i.fast_loss_age);
+      retries_exhausted4 <= setup3_i.exponential != InfiniteRetries &&
           retries >= linear + retries_t'(setup3_i.exponential);
     end
   end
+
+  // Comparing spans, not times, keeps the comparisons beside the sum and not after it.
+  assign timer4_o = '{
+          expiry: since4 + wait4,
+          expired: time_after(elapsed4, wait4),
+          fast_loss_at: fast_loss_at4,
+          aged: time_after(elapsed4, ticks_t'(fast_loss_age4_i)),
+          retries_exhausted: retries_exhausted4
+      };
 
   assign unused_fields = ^{step3_i, qp3_i, setup3_i, record3_i};
 

@@ -30,7 +30,7 @@ package mrc_requester_timer_scan_pkg;
         result.qp.qp_retries = '0;
       end else if (!qp.qp_timer_running) begin
         result.qp.qp_timer_start = now;
-      end else if (time_after(now, timer.expiry)) begin
+      end else if (timer.expired) begin
         if (timer.retries_exhausted) begin
           result.failure = CompletionStatusRetryExcErr;
           result.trace   = traced(RequesterActionGaveUp);

@@ -34,6 +34,7 @@ module mrc_requester_tracer
       requester_state_trace_o.on_loss_scan_list <= qp_i.listed.loss_scan;
       requester_state_trace_o.posted <= qp_i.tail - qp_i.head;
       requester_state_trace_o.unsent <= qp_i.tail - qp_i.unsent;
+      requester_state_trace_o.pages <= qp_i.pages.count;
       requester_state_trace_o.error_status <= qp_i.error_status;
       if (qp_i.phase == PhaseError) requester_state_trace_o.state <= QpStateError;
       if (qp_i.phase == PhaseRts) begin
@@ -67,6 +68,7 @@ module mrc_requester_tracer
         requester_state_trace_o.qp_timer_running <= qp_i.qp_timer_running;
         requester_state_trace_o.qp_timer_start <= qp_i.qp_timer_running ? qp_i.qp_timer_start : '0;
         requester_state_trace_o.qp_retries <= qp_i.qp_retries;
+        requester_state_trace_o.timed_out <= qp_i.timed_out;
         requester_state_trace_o.ack_retry <= qp_i.ack_retry;
       end
     end

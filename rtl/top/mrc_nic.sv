@@ -23,7 +23,8 @@ module mrc_nic
     parameter int REGIONS = PRESET == 0 ? 256 : 64,  // Memory regions.
     parameter int READS = PRESET == 0 ? 128 : 32,  // Packets being fetched or staged.
     parameter int STAGING_BYTES = PRESET == 0 ? 131072 : 32768,  // TX staging.
-    parameter int RX_BYTES = PRESET == 0 ? 131072 : 32768  // RX buffer.
+    parameter int RX_BYTES = PRESET == 0 ? 131072 : 32768,  // RX buffer.
+    parameter int RECORDS = PRESET == 0 ? 16384 : 4096  // Packet records that the QPs share.
 ) (
     input logic clk_i,
     input logic rst_ni,
@@ -170,7 +171,8 @@ module mrc_nic
       .Regions(REGIONS),
       .Reads(READS),
       .StagingBytes(STAGING_BYTES),
-      .RxBytes(RX_BYTES)
+      .RxBytes(RX_BYTES),
+      .Records(RECORDS)
   ) u_size_rules ();
 
   // The inner casts are for Verilator 5.006, which takes a 32-bit parameter for unsized.
@@ -187,7 +189,8 @@ module mrc_nic
       regions: 16'(REGIONS),
       reads: 16'(READS),
       staging_bytes: 32'(21'(STAGING_BYTES)),
-      rx_bytes: 32'(21'(RX_BYTES))
+      rx_bytes: 32'(21'(RX_BYTES)),
+      records: 32'(21'(RECORDS))
   };
 
   // ---- The ports, as structs ----
@@ -323,6 +326,7 @@ module mrc_nic
       .Profiles(PROFILES),
       .Evs(EVS),
       .Sends(SENDS),
+      .Records(RECORDS),
       .Regions(REGIONS),
       .Reads(READS),
       .StagingBytes(STAGING_BYTES)

@@ -12,6 +12,7 @@ module mrc_send_path
     parameter int Profiles = 8,
     parameter int Evs = 256,
     parameter int Sends = 256,
+    parameter int Records = 16384,
     parameter int Regions = 256,
     parameter int Reads = 128,
     parameter int StagingBytes = 131072
@@ -119,7 +120,13 @@ module mrc_send_path
   sample_t sample;
   window_t window;
 
-  mrc_requester #(.Qps(Qps), .Window(Window), .Sends(Sends), .Regions(Regions)) u_requester (
+  mrc_requester #(
+      .Qps(Qps),
+      .Window(Window),
+      .Sends(Sends),
+      .Records(Records),
+      .Regions(Regions)
+  ) u_requester (
       .clk_i,
       .rst_ni,
       .operands_i,

@@ -13,7 +13,8 @@ module mrc_size_rules #(
     parameter int Regions = 256,
     parameter int Reads = 128,
     parameter int StagingBytes = 131072,
-    parameter int RxBytes = 131072
+    parameter int RxBytes = 131072,
+    parameter int Records = 16384
 );
 
   function automatic logic allowed(int size, int min_size, int max_size);
@@ -61,6 +62,9 @@ module mrc_size_rules #(
   end
   if (!allowed(RxBytes, 16384, 1048576)) begin : gen_bad_rx_bytes
     $error("RX_BYTES must be a power of two from 16384 to 1048576");
+  end
+  if (!allowed(Records, 512, 1048576)) begin : gen_bad_records
+    $error("RECORDS must be a power of two from 512 to 1048576");
   end
 
 endmodule

@@ -34,6 +34,8 @@ pub struct Config {
     pub staging_bytes: usize,
     /// Bytes of RX buffer.
     pub rx_bytes: usize,
+    /// Records of packets in flight that the QPs share, beyond the 32 that each is sure of.
+    pub records: usize,
 }
 
 /// A size with which no NIC can be built.
@@ -63,6 +65,7 @@ impl Config {
         reads: 128,
         staging_bytes: 128 << 10,
         rx_bytes: 128 << 10,
+        records: 16384,
     };
 
     /// 4 × 25 Gb/s: 512 bits at 250 MHz.
@@ -81,11 +84,12 @@ impl Config {
         reads: 32,
         staging_bytes: 32 << 10,
         rx_bytes: 32 << 10,
+        records: 4096,
     };
 
     /// Each size register, with the value that it reads. Internal to this project's crates.
     #[doc(hidden)]
-    pub fn size_registers(&self) -> [(Register, usize); 13] {
+    pub fn size_registers(&self) -> [(Register, usize); 14] {
         [
             (map::BEAT_BYTES, self.beat_bytes),
             (map::PLANES, self.planes),
@@ -100,6 +104,7 @@ impl Config {
             (map::READS, self.reads),
             (map::STAGING_BYTES, self.staging_bytes),
             (map::RX_BYTES, self.rx_bytes),
+            (map::RECORDS, self.records),
         ]
     }
 
@@ -120,6 +125,7 @@ impl Config {
             ("reads", self.reads, 8, 1024),
             ("staging_bytes", self.staging_bytes, 16 << 10, 1 << 20),
             ("rx_bytes", self.rx_bytes, 16 << 10, 1 << 20),
+            ("records", self.records, 512, 1 << 20),
         ];
         for (name, value, min, max) in limits {
             if !value.is_power_of_two() || !(min..=max).contains(&value) {

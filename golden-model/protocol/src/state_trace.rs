@@ -63,6 +63,8 @@ bundle! {
         posted: u16 = 13,
         /// The requests with packets still to issue.
         unsent: u16 = 13,
+        /// The pages of records held.
+        pages: u8 = 8,
         /// Why the QP failed, until a completion has said so.
         error_status: u8 = 5 of CompletionStatus,
         /// The first PSN of the next request posted.
@@ -123,6 +125,8 @@ bundle! {
         qp_timer_start: u32 = 32,
         /// How often the QP's timer has expired.
         qp_retries: u8 = 6,
+        /// A packet has timed out since `cack` last moved.
+        timed_out: bool = 1,
         /// An ACK retry is due.
         ack_retry: bool = 1,
     }

@@ -33,6 +33,8 @@ pub const READS: Register = Register { name: "READS", at: 0x028, bits: 16, reset
 pub const STAGING_BYTES: Register = Register { name: "STAGING_BYTES", at: 0x02c, bits: 32, reset: 0, kind: Kind::Size };
 /// RX buffer.
 pub const RX_BYTES: Register = Register { name: "RX_BYTES", at: 0x030, bits: 32, reset: 0, kind: Kind::Size };
+/// Packet records that the QPs share.
+pub const RECORDS: Register = Register { name: "RECORDS", at: 0x034, bits: 32, reset: 0, kind: Kind::Size };
 /// Ticks of 128 ns since the NIC was enabled.
 pub const NOW: Register = Register { name: "NOW", at: 0x080, bits: 32, reset: 0, kind: Kind::Status };
 /// Slots that exist.
@@ -443,7 +445,7 @@ pub const ALL: &[Register] = &[
     BEAT_BYTES, PLANES, QPS, WINDOW,
     PROFILES, EVS, SENDS, RECEIVES,
     IMMEDIATES, REGIONS, READS, STAGING_BYTES,
-    RX_BYTES,
+    RX_BYTES, RECORDS,
     NOW, QP_LIMIT, COMMAND_STATUS, QP_STATE,
     EV_STATE, EV_SCORE,
     COMMAND,

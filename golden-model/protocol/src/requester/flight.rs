@@ -2,6 +2,7 @@
 
 use mrc_wire::{Entropy, Psn};
 
+use super::pages::{PAGE, next_page, pages_between};
 use super::send_queue::MessageId;
 use crate::packet::{RCVD_BYTES_UNIT, reflects_port};
 use crate::psn::{PsnBitmap, PsnOrder};
@@ -50,6 +51,8 @@ pub(super) struct Flight {
     pub prev_rcvd_bytes: u32,
     /// How many of the PSNs below `next_psn` have a record.
     recorded: u32,
+    /// The pages of records held: those of the latest PSNs, and any from before a reset.
+    pub pages: u32,
     records: Box<[PacketRecord]>,
     /// The packets that a SACK has reported.
     sacked: PsnBitmap,
@@ -70,6 +73,7 @@ impl Flight {
             inflight: 0,
             prev_rcvd_bytes: 0,
             recorded: 0,
+            pages: 0,
             records: vec![PacketRecord::default(); window].into(),
             sacked: PsnBitmap::new(window),
             queued: PsnBitmap::new(window),
@@ -103,6 +107,20 @@ impl Flight {
     /// Whether the record of `psn` is still its own.
     pub fn is_recorded(&self, psn: Psn) -> bool {
         (1..=self.recorded).contains(&self.next_psn.since(psn))
+            && pages_between(psn, self.next_psn - 1) < self.pages
+    }
+
+    /// Whether the next new packet needs a new page for its record.
+    pub fn needs_page(&self) -> bool {
+        self.recorded == 0 || self.next_psn.get().is_multiple_of(PAGE)
+    }
+
+    /// The pages of the outstanding PSNs, and the one that is being filled.
+    pub fn pages_in_use(&self) -> u32 {
+        match self.recorded {
+            0 => 0,
+            _ => pages_between(self.cack_psn + 1, next_page(self.next_psn - 1)),
+        }
     }
 
     pub fn is_outstanding(&self, psn: Psn) -> bool {
@@ -131,6 +149,7 @@ impl Flight {
     /// Records the packet with the next PSN.
     pub fn issue(&mut self, message: MessageId, nominal_pktsize: Bytes) {
         let psn = self.next_psn;
+        self.pages += u32::from(self.needs_page());
         *self.record_mut(psn) = PacketRecord {
             message,
             nominal_pktsize,
@@ -179,13 +198,14 @@ impl Flight {
         self.resend_range.is_some()
     }
 
-    /// The lowest queued PSN, if it is in the first group of the range. If not, that group is
-    /// dropped from the range.
+    /// The lowest queued PSN, if it is in the first page of the range. If not, that page is dropped
+    /// from the range.
     pub fn next_resend(&mut self) -> Option<Psn> {
         let (from, _) = self.resend_range?;
-        let found = self.queued.rest_of_group(from).first_one();
+        let page_end = next_page(from);
+        let found = self.queued.rest_of_group(from)[..page_end.since(from) as usize].first_one();
         if found.is_none() {
-            self.resend_from(from.next_group());
+            self.resend_from(page_end);
         }
         found.map(|offset| from + offset as u32)
     }

@@ -7,6 +7,7 @@
 use mrc_registers::{CompletionStatus, RequesterAction};
 use mrc_wire::{Psn, Seth};
 
+use super::pages::next_page;
 use super::timers::count_up;
 use super::{FastLoss, Requester};
 use crate::nscc::{Sample, Signal};
@@ -54,6 +55,7 @@ impl Requester {
     /// Compares the QP's timers with the clock; call it often. If the QP gives up on an ACK or a
     /// path, this returns the last PSN of its oldest message.
     pub fn timer_scan(&mut self, now: Time, loss_scan_is_due: bool) -> Option<Psn> {
+        self.flight.pages -= u32::from(self.has_page_to_release());
         if !self.is_ready() {
             return None;
         }
@@ -73,12 +75,12 @@ impl Requester {
             return None;
         }
         let from = self.timers.loss_scan_psn.later(self.flight.cack_psn + 1);
-        let (group_end, scan_end) = (from.next_group(), self.timers.loss_scan_end);
-        let found = (0..group_end.since(from))
+        let (page_end, scan_end) = (next_page(from), self.timers.loss_scan_end);
+        let found = (0..page_end.since(from))
             .map(|offset| from + offset)
             .take_while(|psn| psn.is_before(scan_end))
             .find(|&psn| self.flight.is_awaited(psn));
-        self.timers.loss_scan_psn = found.map_or(group_end, |psn| psn + 1);
+        self.timers.loss_scan_psn = found.map_or(page_end, |psn| psn + 1);
         let timer = found.and_then(|psn| Some((psn, self.packet_timer(psn, now)?)));
         let loss = timer.and_then(|(psn, timer)| self.check_packet(psn, timer, now));
         self.due.loss_scan |= self.is_ready() && self.timers.loss_scan_psn.is_before(scan_end);
@@ -189,6 +191,7 @@ impl Requester {
                 let record = self.flight.record_mut(psn);
                 count_up(&mut record.retries);
                 count_up(&mut record.timeouts);
+                self.timed_out = true;
                 RequesterAction::Timeout
             }
             PacketTimer::Overtaken => RequesterAction::FastLoss,

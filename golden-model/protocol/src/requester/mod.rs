@@ -10,6 +10,7 @@ mod feedback;
 mod flight;
 mod loss;
 mod message;
+mod pages;
 mod rack;
 mod samples;
 mod send;
@@ -25,6 +26,7 @@ pub use feedback::Handled;
 pub(crate) use flight::PacketRecord;
 pub use loss::{Loss, PacketTimer};
 pub use message::WorkRequest;
+pub use pages::{PAGE, Pool};
 pub use send::{Outcome, Sending};
 pub use settings::{FastLoss, Retry, Settings};
 pub use timers::Timers;
@@ -86,6 +88,10 @@ pub struct Requester {
     /// When to look next for lost packets and lost ACKs.
     pub timers: Timers,
     rack: Rack,
+    /// The NIC's pool of records, as last seen.
+    pool: Pool,
+    /// A packet has timed out since `cack_psn` last moved.
+    timed_out: bool,
     /// The first PSN of the next message posted.
     post_psn: Psn,
     /// The MSN and RQMSN of the next message posted.
@@ -117,6 +123,8 @@ impl Requester {
             flight: Flight::new(window),
             timers: Timers::default(),
             rack: Rack::default(),
+            pool: Pool::BOUNDLESS,
+            timed_out: false,
             post_psn: Psn::default(),
             post_meth: Meth::default(),
             acked_psn: Psn::default(),
@@ -137,6 +145,7 @@ impl Requester {
         self.flight.restart(Psn::default());
         self.timers = Timers::default();
         self.rack = Rack::default();
+        self.timed_out = false;
         self.wimm_inflight = 0;
         self.waiting_for_path = false;
         self.mpr_zero_reported = false;
@@ -255,6 +264,7 @@ impl Requester {
     fn advance(&mut self, psn: Psn, now: Time) {
         if psn.is_after(self.flight.cack_psn) {
             self.flight.cack_psn = psn;
+            self.timed_out = false;
             self.flight.max_sacked_psn = self.flight.max_sacked_psn.later(psn);
             self.timers.arm(now + self.settings.retry.wait(0));
         }

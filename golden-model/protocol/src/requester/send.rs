@@ -3,6 +3,7 @@
 use mrc_registers::{CompletionStatus, RequesterAction};
 use mrc_wire::Psn;
 
+use super::pages::next_page;
 use super::{FastLoss, Requester};
 use crate::packet::Data;
 use crate::psn::PsnOrder;
@@ -44,6 +45,7 @@ impl Requester {
 
     /// Issues at most one packet. ACK retries and resends go before new data.
     pub fn send(&mut self) -> Sending {
+        let releases_page = self.is_ready() && self.has_page_to_release();
         let sending = if !self.wants_to_send() {
             None
         } else if std::mem::take(&mut self.timers.ack_retry) {
@@ -53,6 +55,7 @@ impl Requester {
         } else {
             self.send_new()
         };
+        self.flight.pages -= u32::from(releases_page);
         sending.unwrap_or(Sending::Nothing)
     }
 
@@ -162,6 +165,7 @@ impl Requester {
         }
         let begins_immediate = message.work.immediate.is_some() && psn == message.first_psn;
         if !self.may_send(psn)
+            || self.flight.needs_page() && !self.may_take_page()
             || begins_immediate && self.wimm_inflight >= self.settings.max_wimm_inflight
         {
             return Some(Sending::Blocked);
@@ -170,6 +174,7 @@ impl Requester {
         let mut packet = message.packet(psn, self.settings.mtu);
         let nominal_pktsize =
             (self.settings).nominal_pktsize(packet.payload, packet.immediate.is_some());
+        let may_lack_page = self.pool_is_short() && next_page(psn) == psn + 1;
         self.flight.issue(id, nominal_pktsize);
         self.wimm_inflight += u8::from(begins_immediate);
         if packet.opcode.is_last() {
@@ -179,8 +184,11 @@ impl Requester {
         // REQ-9, CC-19).
         let fills_window = psn == self.flight.cack_psn + self.max_psn_range;
         let is_below_threshold = self.settings.cwnd < self.settings.peer_sack_threshold;
-        packet.ack_request =
-            packet.opcode.is_last() || fills_window || !self.cwnd_has_room() || is_below_threshold;
+        packet.ack_request = packet.opcode.is_last()
+            || fills_window
+            || may_lack_page
+            || !self.cwnd_has_room()
+            || is_below_threshold;
         self.sent_without_ar = !packet.ack_request;
         Some(Sending::Packet(RequesterAction::New, packet))
     }

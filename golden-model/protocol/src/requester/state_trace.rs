@@ -14,6 +14,7 @@ impl Requester {
             state: self.state as u8,
             posted: self.queue.count() as u16,
             unsent: self.queue.unsent_count() as u16,
+            pages: self.flight.pages as u8,
             error_status: status.unwrap_or(CompletionStatus::Success) as u8,
             ..RequesterStateTrace::default()
         };
@@ -54,6 +55,7 @@ impl Requester {
             qp_timer_running: timers.qp_timer_start.is_some(),
             qp_timer_start: timers.qp_timer_start.unwrap_or_default().0,
             qp_retries: timers.qp_retries,
+            timed_out: self.timed_out,
             ack_retry: timers.ack_retry,
             ..in_any_state
         }

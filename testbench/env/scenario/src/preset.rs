@@ -37,7 +37,7 @@ pub enum PresetError {
 }
 
 /// Each size, under the name of its RTL parameter.
-fn sizes(config: &mut Config) -> [(&'static str, &mut usize); 13] {
+fn sizes(config: &mut Config) -> [(&'static str, &mut usize); 14] {
     [
         ("BEAT_BYTES", &mut config.beat_bytes),
         ("PLANES", &mut config.planes),
@@ -52,6 +52,7 @@ fn sizes(config: &mut Config) -> [(&'static str, &mut usize); 13] {
         ("READS", &mut config.reads),
         ("STAGING_BYTES", &mut config.staging_bytes),
         ("RX_BYTES", &mut config.rx_bytes),
+        ("RECORDS", &mut config.records),
     ]
 }
 

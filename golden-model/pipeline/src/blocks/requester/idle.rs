@@ -11,17 +11,18 @@ use crate::parts::{Clock, Cycle};
 
 impl Qp {
     /// Takes in the step that the QP has just made, and says whether it was an idle step.
+    /// `blocked_at` has the pool's free pages if it was a blocked turn to send.
     #[inline]
     pub fn note_step(
         &mut self,
         source: Source,
-        was_blocked: bool,
+        blocked_at: Option<u32>,
         starts_loss_scan: bool,
         clock: &Clock,
     ) -> bool {
         let is_scan = matches!(source, Source::TimerScan | Source::List(List::LossScan));
-        let is_idle = was_blocked || is_scan && clock.cycle < self.scans_idle_until;
-        self.is_blocked = was_blocked || is_idle && self.is_blocked;
+        let is_idle = blocked_at.is_some() || is_scan && clock.cycle < self.scans_idle_until;
+        self.blocked_at = blocked_at.or(self.blocked_at.filter(|_| is_idle));
         match source {
             _ if is_idle => {}
             Source::TimerScan if self.listed[List::LossScan as usize] => {}
@@ -32,6 +33,12 @@ impl Qp {
             _ => self.scans_idle_until = 0,
         }
         is_idle
+    }
+
+    /// Takes in a step that took a page of records or gave one back, and so was not idle.
+    pub fn note_change(&mut self) -> bool {
+        (self.blocked_at, self.scans_idle_until) = (None, 0);
+        false
     }
 
     /// Straight after a timer scan, with no earlier loss scan still due: the time until which scans

@@ -1,6 +1,7 @@
 //! Schedules the steps of every QP's requester.
 
 mod idle;
+mod pool;
 mod qp;
 mod skipping;
 mod state_trace;
@@ -16,6 +17,7 @@ use crate::messages::Slot;
 use crate::parts::{Cycle, Queue, RoundRobin};
 use crate::queues::{Queues, Recipient};
 use idle::IdleUntil;
+use pool::RecordPool;
 use qp::{List, Qp, SOURCES, Source};
 pub use skipping::IdleState;
 use step::Step;
@@ -32,6 +34,7 @@ pub struct Requester {
     lists: [Queue<Slot>; 3],
     /// The next slot of the timer scan under way.
     timer_scan: Option<Slot>,
+    pool: RecordPool,
     idle: IdleUntil,
 }
 
@@ -43,6 +46,7 @@ impl Requester {
             arbiter: RoundRobin::default(),
             lists,
             timer_scan: None,
+            pool: RecordPool::new(config.records),
             idle: IdleUntil::default(),
         }
     }
@@ -151,6 +155,8 @@ impl Requester {
         }
 
         let traced_step = state_trace::step_code(source, cycle, queues);
+        let (pool, pages) = (self.pool.level(cycle), qp.protocol.pages());
+        qp.protocol.see_pool(pool);
         let mut step = Step {
             qp,
             shared,
@@ -174,7 +180,16 @@ impl Requester {
         }
 
         let (blocked, due) = (step.blocked, qp.protocol.poll());
-        let was_idle = qp.note_step(source, blocked, due.loss_scan, &shared.clock);
+        self.pool.note_step(last, pages, qp.protocol.pages());
+        let was_idle = match pages == qp.protocol.pages() {
+            true => qp.note_step(
+                source,
+                blocked.then_some(pool.free),
+                due.loss_scan,
+                &shared.clock,
+            ),
+            false => qp.note_change(),
+        };
         (self.idle).note_step(source, was_idle, self.timer_scan.is_none(), qp);
         if !was_idle {
             let (writers, readers) = source.neighbours();

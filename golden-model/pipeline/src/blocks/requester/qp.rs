@@ -66,8 +66,9 @@ pub(super) struct Qp {
     pub listed: [bool; 3],
     /// The cycle before which the QP's timer scans and loss scans find nothing.
     pub scans_idle_until: Cycle,
-    /// The QP's last turn to send was blocked, and so will the next be.
-    pub is_blocked: bool,
+    /// The QP's last turn to send was blocked, and so will the next be while the pool has this many
+    /// free pages.
+    pub blocked_at: Option<u32>,
 }
 
 impl Qp {
@@ -81,7 +82,7 @@ impl Qp {
             idle_from: 0,
             listed: [false; 3],
             scans_idle_until: 0,
-            is_blocked: false,
+            blocked_at: None,
         }
     }
 }

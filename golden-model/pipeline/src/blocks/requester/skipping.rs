@@ -46,7 +46,10 @@ impl Requester {
     pub fn next_active_cycle(&self, shared: &Shared, queues: &Queues) -> Cycle {
         let cycle = shared.clock.cycle;
         let [sends, _, loss_scans] = &self.lists;
-        let is_blocked = |(_, &slot): (_, &Slot)| self.qps[usize::from(slot)].is_blocked;
+        let free = self.pool.settled_free();
+        let is_blocked = |(_, &slot): (_, &Slot)| {
+            free.is_some() && self.qps[usize::from(slot)].blocked_at == free
+        };
         // A step may be kept waiting by an idle step of its QP.
         let has_work = |source| match source {
             Source::TimerScan | Source::List(List::LossScan) => false,

@@ -1,0 +1,75 @@
+//! A QP's share of the packet records that all the QPs of a NIC draw on.
+//!
+//! Records come in pages, of one for each of 32 aligned PSNs. A QP can always have one page. It may
+//! take more only while the pool has more free than the QP holds, so greedy QPs level out.
+
+use mrc_wire::Psn;
+
+use super::Requester;
+
+/// The PSNs in a page.
+pub const PAGE: u32 = 32;
+/// The pages that steps under way may already have taken.
+const MARGIN: u32 = 6;
+
+/// The pages that a NIC's QPs share, beyond the first of each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pool {
+    /// How many pages there are.
+    pub size: u32,
+    /// How many pages no QP holds.
+    pub free: u32,
+}
+
+impl Pool {
+    /// A pool that never runs short.
+    pub const BOUNDLESS: Self = Self {
+        size: 0,
+        free: u32::MAX,
+    };
+}
+
+/// The pages from that of `earlier` up to, but not including, that of `later`.
+pub(super) fn pages_between(earlier: Psn, later: Psn) -> u32 {
+    let start = |psn: Psn| Psn::new(psn.get() / PAGE * PAGE);
+    start(later).since(start(earlier)) / PAGE
+}
+
+/// The first PSN of the page after that of `psn`.
+pub(super) fn next_page(psn: Psn) -> Psn {
+    Psn::new(psn.get() | (PAGE - 1)) + 1
+}
+
+impl Requester {
+    /// Tells the QP how full the pool is, for the calls that follow.
+    pub fn see_pool(&mut self, pool: Pool) {
+        self.pool = pool;
+    }
+
+    /// The pages of records that the QP holds. They outlast a reset.
+    pub fn pages(&self) -> u32 {
+        self.flight.pages
+    }
+
+    /// Whether QPs should hold no more than they need.
+    pub(super) fn pool_is_short(&self) -> bool {
+        self.pool.free < self.pool.size / 2 || self.pool.free < self.flight.pages + MARGIN
+    }
+
+    /// Whether the QP may take a page. One whose peer has gone silent leaves what is scarce to others.
+    pub(super) fn may_take_page(&self) -> bool {
+        let (pages, is_silent) = (self.flight.pages, self.timed_out);
+        pages == 0 || self.pool.free >= pages + MARGIN && !(is_silent && self.pool_is_short())
+    }
+
+    /// Whether the QP should give back its oldest page. While pages are plentiful it keeps a whole
+    /// window's, since late SACKs still tell of their packets' paths.
+    pub(super) fn has_page_to_release(&self) -> bool {
+        let flight = &self.flight;
+        if !self.is_ready() {
+            return flight.pages > 0;
+        }
+        let is_unwanted = self.pool_is_short() || flight.pages > flight.capacity() / PAGE + 1;
+        is_unwanted && !flight.is_resending() && flight.pages > flight.pages_in_use()
+    }
+}
