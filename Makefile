@@ -9,7 +9,7 @@ REPLAY_LINT := --lint-only -Wall --timing --top-module mrc_replay -F rtl/mrc_nic
 MONITOR_LINT := --lint-only -Wall --top-module mrc_dv_monitor -F testbench/dv/sv/files.f
 EXAMPLE_LINT := --lint-only -Wall --top-module example_nic -F rtl/mrc_nic.f -F testbench/dv/examples/nic/files.f
 
-.PHONY: help build cosim bench scaling test lint lint-rust lint-rtl synth breaks registers clean
+.PHONY: help build cosim bench scaling test lint lint-rust lint-rtl synth timing breaks registers clean
 .PHONY: formal four-state fuzz-parsers farm examples wheel-test install-test report-test
 .PHONY: coverage mutate planted large long-fuzz signoff doc docs-test fabrics flows-test lint-imports
 
@@ -40,6 +40,7 @@ help:
 	@echo 'make lint       Check the layout; run rustfmt, clippy, rustdoc, Verilator and slang'
 	@echo 'make doc        Document the crates, in target/doc/'
 	@echo 'make synth      Report the size and logic depth of each block, with Yosys'
+	@echo 'make timing     Find the clock period, area and RAM on the cell library LIBERTY=FILE'
 	@echo 'make breaks     Break five RTL blocks in turn, and see lockstep name each'
 	@echo 'make formal     Prove the queues, ports, reorder buffer and sprayer, with Yosys and ABC'
 	@echo 'make four-state Look for an X at an output, with Icarus Verilog'
@@ -55,7 +56,7 @@ help:
 	@echo 'make registers  Regenerate the register map in RTL, Rust, C and the docs'
 	@echo 'make clean      Remove target/ and mrc-out/; installed tools stay in .tools/'
 	@echo
-	@echo 'VERILATOR, YOSYS, IVERILOG and CARGO_FUZZ name programs. Without them, make uses'
+	@echo 'VERILATOR, YOSYS, STA, IVERILOG and CARGO_FUZZ name programs. Without them, make uses'
 	@echo 'what is on PATH, or else says what it installs.'
 
 build:
@@ -130,7 +131,7 @@ lint-rtl:
 	"$$verilator" $(MONITOR_LINT)
 	$(FLOW) sensitivity
 
-synth formal breaks coverage mutate planted scaling signoff:
+synth timing formal breaks coverage mutate planted scaling signoff:
 	$(FLOW) $@ $(ARGS)
 
 four-state:

@@ -16,6 +16,7 @@ FLOWS = {
     "outside-frames": "outside_frames",
     "formal": "formal.command",
     "synth": "synth.command",
+    "timing": "timing.command",
     "breaks": "breaks",
     "coverage": "coverage.command",
     "mutate": "mutation.command",

@@ -28,7 +28,7 @@ def output_of(*command: str | Path, cwd: Path = ROOT, **options: Any) -> str:
 
 
 def find_tool(name: str, *min_version: str) -> Path:
-    """The path of Verilator or Yosys, which is installed if need be."""
+    """The path of Verilator, Yosys or OpenSTA, which is installed if need be."""
     return Path(output_of(ROOT / "sim/scripts/find-tool", name, *min_version).strip())
 
 

@@ -6,7 +6,6 @@ fails.
 
 import argparse
 import json
-import re
 import subprocess
 import tempfile
 from collections import Counter
@@ -14,11 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from ..output import table
-from ..project import CONFIGS, RTL, CannotRun, CheckFailed
+from ..project import CONFIGS, RTL, CheckFailed
 from ..tools import find_tool, output_of
 from .netlist import Block, Netlist
+from .sources import NIC, parameters, read_command
 
-NIC = "mrc_nic"
 MAX_LUT_LEVELS = 12
 COLUMNS = {
     "luts": "LUTs",
@@ -30,49 +29,14 @@ COLUMNS = {
 }
 
 
-def source_of(module: str) -> Path:
-    for path in RTL.glob("*/*.sv"):
-        if path.stem == module:
-            return path
-    raise CannotRun(f"no folder of {RTL} has a {module}.sv")
-
-
-def normalized(name: str) -> str:
-    """A spelling in which the NIC's BEAT_BYTES and a block's BeatBytes are equal."""
-    return name.replace("_", "").lower()
-
-
-def parameters(module: str, preset: str, overrides: list[str]) -> dict[str, int]:
-    """The value of each of a module's parameters that a preset or an override sets."""
-    choice = CONFIGS.index(preset)
-    defaults = re.findall(r"(\w+) *= PRESET == 0 \? (\d+) : (\d+)", source_of(NIC).read_text())
-    values = {normalized(name): int(sizes[choice]) for name, *sizes in defaults}
-    names = re.findall(r"\bparameter int +(\w+)", source_of(module).read_text())
-    known = {*values, *map(normalized, names)}
-    for override in overrides:
-        name, _, value = override.partition("=")
-        if normalized(name) not in known or not value.isdecimal():
-            sizes = ", ".join(size for size, *_ in defaults)
-            raise CannotRun(f"'{override}' is not NAME=NUMBER with one of {sizes}")
-        values[normalized(name)] = int(value)
-    return {name: values[normalized(name)] for name in names if normalized(name) in values}
-
-
 def synthesize(module: str, sizes: dict[str, int], macros: bool) -> Any:
-    folders = sorted({path.parent.name for path in RTL.glob("*/*.sv")})
-    read = [f"read_slang --top {module} --libext .sv"]
-    read += [f"-y {folder}" for folder in folders]
-    read += [f"-G {name}={value}" for name, value in sizes.items()]
-    read += [source_of(module).relative_to(RTL).as_posix()]
     # Without DSP cells and shift registers, all logic is in the figures.
     synth = f"synth_xilinx -top {module} -family xcup -flatten -noiopad -noclkbuf"
     synth += " -nowidelut -nodsp -nosrl"
     # Under a type that Yosys does not know, the array of each mrc_ram is left whole.
     hide = ["chtype -map $mem_v2 macro c:*words_q"] if macros else []
     script = [
-        " ".join(read),
-        # As in a chip, the state trace ports are left open.
-        f"delete -output {module}/w:*_state_trace_o",
+        *read_command(module, sizes),
         f"{synth} -run :map_memory",
         *hide,
         f"{synth} -run map_memory:map_luts",

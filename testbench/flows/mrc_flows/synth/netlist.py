@@ -7,9 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..project import CheckFailed
-
-# The block that is charged with cells that are in no instance, or have lost their names.
-TOP = "(top)"
+from .sources import block_of
 
 # A RAM that was left unmapped.
 MACRO = "$mem_v2"
@@ -185,8 +183,7 @@ class Netlist:
                     self._names[net] = name, bit
 
     def _block_of(self, name: str) -> Block:
-        instances = re.findall(r"\bu_(\w+)(?:\[\d+\])?\.", name)
-        return self.blocks[".".join(instances[: self._levels]) or TOP]
+        return self.blocks[block_of(name, self._levels)]
 
     def _measure(self, state: str, inputs: list[int]) -> None:
         block = self._block_of(state)
