@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from mrc_flows.mutation import report, sites
+from mrc_flows.mutation import report, shrinking, sites
 from mrc_flows.mutation.journal import Journal
 from mrc_flows.mutation.mutant import Mutant, insert_mutants, sample
 from mrc_flows.mutation.runs import Outcome, Run, Stimulus, outcome_of
@@ -151,3 +151,9 @@ def test_explanations_must_be_those_of_the_survivors() -> None:
         "survivor m1 needs a test or an explanation",
         "m0 is explained, but is no survivor",
     ]
+
+
+def test_shrinking_is_judged_by_the_median_of_enough_cases() -> None:
+    assert shrinking.shortfalls([8, 20, 90], 3) == []
+    assert "more than 20 lines" in shrinking.shortfalls([8, 21, 22], 3)[0]
+    assert "only 2 mutants" in shrinking.shortfalls([8, 9], 3)[0]

@@ -190,11 +190,13 @@ impl Campaign {
         let threads = self.jobs.get().min(groups.len());
         // Each group gets its share, so that a slow one cannot starve the rest.
         let share = self.shrink_time / groups.len().div_ceil(threads.max(1)).max(1) as u32;
+        let threads_each = (self.jobs.get().min(MAX_LOOKAHEAD as usize)).div_ceil(threads.max(1));
         let shrink = |group: &mut Group| {
             let began = Instant::now();
             let shrinker = Shrinker {
                 preset: self.preset,
                 runner,
+                threads: threads_each,
                 is_out_of_time: &|| began.elapsed() >= share || stop.load(Ordering::Relaxed),
             };
             shrinker.shrink(group);

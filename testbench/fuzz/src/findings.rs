@@ -1,6 +1,7 @@
 //! What a campaign has found: its totals, its coverage, and its failures by cause.
 
 use mrc_coverage::Coverage;
+use mrc_text::Duration;
 
 use crate::trial::Trial;
 use crate::{Case, Signature};
@@ -37,6 +38,8 @@ pub struct Group {
     pub message: String,
     /// Shrinking ended before its time limit.
     pub is_minimal: bool,
+    /// The time from the start of work to the failure in `case`, if that cut its run short.
+    pub(crate) stopped_at: Option<Duration>,
 }
 
 impl Findings {
@@ -57,6 +60,7 @@ impl Findings {
             cycles: trial.cycles(),
             message,
             is_minimal: false,
+            stopped_at: trial.stopped_at(),
         };
         match self
             .groups

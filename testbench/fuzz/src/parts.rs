@@ -2,7 +2,7 @@
 
 use toml::{Table, Value};
 
-/// Keys that are never removed or copied alone. Without them, or with another case's, a correct NIC
+/// Keys that are not safe to remove or copy alone. Without them, or with another case's, a correct NIC
 /// could fail: a fault would never end, a QP would run out of retries unexpectedly, or its timers
 /// would not suit its round trip.
 const KEPT_TOGETHER: [&str; 11] = [
@@ -72,6 +72,19 @@ impl Part {
         }
     }
 
+    /// The key of the table or list that holds the part; `None` at the top of the file.
+    pub fn holder(&self) -> Option<&str> {
+        self.path.iter().rev().find_map(|segment| match segment {
+            Segment::Key(key) => Some(key.as_str()),
+            Segment::Index(_) => None,
+        })
+    }
+
+    /// Whether one table or list holds both parts.
+    pub fn is_beside(&self, other: &Self) -> bool {
+        self.path == other.path
+    }
+
     /// Whether the part may be removed, or copied to another case, on its own.
     pub fn is_independent(&self) -> bool {
         self.key().is_none_or(|key| !KEPT_TOGETHER.contains(&key))
@@ -89,6 +102,15 @@ impl Part {
             (Value::Table(table), Segment::Key(key)) => _ = table.insert(key.clone(), value),
             (Value::Array(list), Segment::Index(_)) => list.push(value),
             _ => {}
+        })
+    }
+
+    /// `keys` with this value in place of the part's own.
+    pub fn replaced(&self, keys: &Table, value: Value) -> Option<Table> {
+        self.edit(keys, |parent| {
+            if let Some(own) = segment(parent, &self.last) {
+                *own = value;
+            }
         })
     }
 

@@ -58,6 +58,10 @@ impl Trial {
         })
     }
 
+    pub fn stopped_at(&self) -> Option<mrc_text::Duration> {
+        self.run.as_ref()?.stopped_at
+    }
+
     pub fn cycles(&self) -> u64 {
         self.run.as_ref().map_or(0, |run| run.cycles)
     }

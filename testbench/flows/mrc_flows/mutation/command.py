@@ -12,7 +12,7 @@ from ..options import number
 from ..output import log, write_json
 from ..project import CONFIGS, ROOT, RTL, CannotRun
 from ..tools import in_parallel
-from . import report, sites, trial
+from . import report, shrinking, sites, trial
 from .journal import Journal
 from .mutant import sample
 from .report import Result
@@ -34,6 +34,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     option("--count", type=number(1, 10_000), default=COUNT, help="mutants in the sample")
     option("--only", nargs="+", metavar="ID", help="try only these mutants of the sample")
     option("--lockstep-only", action="store_true", help="skip the runs without the model")
+    shrinking.add_options(parser)
 
 
 def run(options: argparse.Namespace) -> list[str]:
@@ -50,6 +51,8 @@ def run(options: argparse.Namespace) -> list[str]:
 
     build = MutantBuild.build(mutants, options.config)
     out = options.out / "mutation"
+    if options.shrink:
+        return shrinking.measure(build, {n: mutants[n] for n in chosen}, cases, options)
     tests = all_tests(build, cases, out)
     # A result is kept for as long as all that led to it stays the same.
     program = hashlib.sha256(build.program.read_bytes()).hexdigest()

@@ -1,9 +1,10 @@
 //! The fuzzer is given a NIC with a fault, and must find it, name it and shrink its case.
 
+use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use mrc_bench::{Preset, Run, Scenario};
-use mrc_fuzz::{Campaign, options};
+use mrc_fuzz::{Campaign, Case, Runner, options};
 use mrc_lockstep::{BuildError, EngineKind};
 use mrc_model::{Config, Outputs};
 use mrc_registers::{CompletionStatus, ScoreAction, StubReason};
@@ -51,13 +52,13 @@ fn a_divergence_is_shrunk_to_a_few_lines_that_replay() {
         "lockstep, block trim_nack: stub.psn"
     );
 
-    let lines = |text: String| text.lines().filter(|line| !line.is_empty()).count();
+    let lines = |text: String| text.lines().count();
     let (before, after) = (
         lines(cases.last().unwrap().0.text()),
         lines(group.case.text()),
     );
     assert!(
-        group.is_minimal && after <= 20 && before > 60,
+        group.is_minimal && after <= 12 && before > 60,
         "{}",
         group.case.text()
     );
@@ -68,6 +69,58 @@ fn a_divergence_is_shrunk_to_a_few_lines_that_replay() {
         "{replayed}"
     );
     assert!(on_model(&scenario).unwrap().passed);
+}
+
+/// What a campaign of one given case shrinks it to.
+fn shrunk(text: &str, campaign: Campaign, runner: &Runner<'_>) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("given.toml");
+    std::fs::write(&path, text).unwrap();
+    let corpus = vec![Case::load(&path, Preset::FPGA100).unwrap()];
+    let (findings, _) = run(&Campaign { corpus, ..campaign }, runner);
+    findings.groups[0].case.text()
+}
+
+const TRIMMED_AT_THE_LAST_HOP: &str = r#"
+    format = 1
+    seed = 0
+    network = { base_rtt = "400ns", last_hop = [{ trim = "100%", at = "0ns", until = "9us" }] }
+    qp = { pmtu = 1024, timestamps = true }
+    flow = [{ qps = 1, size = "32KiB", until = "12us", qp.pmtu = 4096 }]
+"#;
+
+#[test]
+fn a_case_shrinks_alike_on_any_number_of_threads_and_stays_fair() {
+    let runner = runner_with(wrong_psn_for_a_last_hop_trim, true);
+    let on = |threads| {
+        let campaign = Campaign {
+            jobs: NonZeroUsize::new(threads).unwrap(),
+            shrink_time: Duration::MAX,
+            ..campaign(0)
+        };
+        shrunk(TRIMMED_AT_THE_LAST_HOP, campaign, &runner)
+    };
+    let text = on(1);
+    assert_eq!(text, on(5));
+    // Trims with no end would show the fault too, but no NIC could then finish its work.
+    assert!(
+        text.contains("until") && text.contains("count = 1"),
+        "{text}"
+    );
+}
+
+#[test]
+fn defaults_are_left_out_even_with_no_time_to_shrink() {
+    let runner = runner_with(wrong_psn_for_a_last_hop_trim, true);
+    let text = shrunk(TRIMMED_AT_THE_LAST_HOP, keep_going(0), &runner);
+    // The flow's PMTU is the default, but it overrides that of `[qp]`.
+    let expected = r#"
+        format = 1
+        network = { base_rtt = "400ns", last_hop = [{ trim = "100%", until = "9us" }] }
+        qp.pmtu = 1024
+        flow = [{ until = "12us", qp.pmtu = 4096 }]
+    "#;
+    assert_eq!(text, expected.parse::<toml::Table>().unwrap().to_string());
 }
 
 fn keep_going(cases: u64) -> Campaign {

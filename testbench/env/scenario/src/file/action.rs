@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::expect::Expect;
 
 /// Something that the drivers do while the work runs.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Action {
     /// When the action is taken.
@@ -54,7 +54,7 @@ pub(crate) fn register(name: &str) -> Option<Register> {
 }
 
 /// What an action does.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum ActionKind {
     /// Takes these EVs out of use, for every QP that shares the profile.
@@ -82,7 +82,7 @@ pub(crate) enum ActionKind {
 }
 
 /// Whether a responder turns new packets away.
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Busy {
     /// The responder takes new packets.
@@ -94,7 +94,7 @@ pub(crate) enum Busy {
 }
 
 /// Limits on how far counters rise in a span of time.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct During {
     /// When the span begins.

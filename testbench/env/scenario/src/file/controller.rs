@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 /// A central controller, which reads the switches' queues and has the drivers deny the EVs that
 /// cross deep ones.
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ControllerTable {
     /// The time between readings: 1us to 1s, or 0 for no controller.

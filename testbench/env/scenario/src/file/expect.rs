@@ -12,7 +12,7 @@ use super::values::OneOrMany;
 pub(crate) type CounterLimits = BTreeMap<String, OneOrMany<Limit<Count>>>;
 
 /// Limits such as `0`, `">= 1"` or `"== network.trimmed"`. A list of them must all hold.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Expect {
     /// For each NIC that receives a stream: a rate, a percentage of line rate, or "97% of VARIANT".
@@ -91,7 +91,7 @@ impl Expect {
 }
 
 /// Limits on message latency: each a time, or a number of unloaded round trips.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct LatencyLimits {
     /// The median, such as "<= 12us".
@@ -112,7 +112,7 @@ impl LatencyLimits {
 pub(crate) const IDEAL: &str = "ideal";
 
 /// Limits on one flow. A transfer is all that it sends from one NIC to another.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct FlowLimits {
     /// The rate of the slowest transfer: a rate, a percentage of line rate, or "95% of VARIANT".

@@ -8,7 +8,7 @@ use super::qp::QpTable;
 use super::values::{NicRange, OneOrMany, QpCount, Scalar, SizeRange};
 
 /// Writes on QPs of their own. With neither `count` nor `until` it is a stream, which is measured.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Flow {
     /// The flow's name in `[expect.flow]` and the results. Its index if absent.

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// A hostile peer, with QPs of its own on one NIC, and the careless driver that runs them.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct HostileTable {
     /// The NIC that the peer talks to.
@@ -27,7 +27,7 @@ impl Default for HostileTable {
 }
 
 /// Chances that hold for a while. With none, the peer only answers, promptly and truthfully.
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Phase {
     /// How long the phase lasts.

@@ -55,7 +55,7 @@ impl fmt::Display for Relation {
 }
 
 /// A comparison with a bound. With no sign it means equality.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Limit<T> {
     pub relation: Relation,
     pub bound: T,
@@ -80,7 +80,7 @@ impl<T: TextValue> FromStr for Limit<T> {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Count {
     Number(u64),
     Counter(String),
@@ -119,7 +119,7 @@ pub(crate) fn counter_name(written: &str) -> Result<String, String> {
     ))
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Goodput {
     Rate(Rate),
     Share(Probability),
@@ -145,7 +145,7 @@ impl FromStr for Goodput {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct FairnessIndex(pub f64);
 
 impl TextValue for FairnessIndex {
@@ -162,7 +162,7 @@ impl FromStr for FairnessIndex {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Deadline {
     Span(Span),
     ShareOf(ShareOf),
@@ -186,7 +186,7 @@ impl FromStr for Deadline {
 }
 
 /// A share of the same figure in a variant: `97% of loss-free`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ShareOf {
     percent: f64,
     pub variant: String,
@@ -219,7 +219,7 @@ impl fmt::Display for ShareOf {
 }
 
 /// Messages a second: `100M/s`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct MessageRate(pub f64);
 
 impl TextValue for MessageRate {
@@ -239,7 +239,7 @@ impl FromStr for MessageRate {
 }
 
 /// A time, or a number of unloaded round trips.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Span {
     Time(Duration),
     RoundTrips(f64),

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// Settings for both ends of a connection.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct QpTable {
     /// The headers before the BTH.
@@ -132,7 +132,7 @@ impl QpTable {
 }
 
 /// The choices in which makes of NIC differ, for one end of a connection.
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct EndTable {
     /// The UDP destination port: 4791 or 4971. 4791 if absent.

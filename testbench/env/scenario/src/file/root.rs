@@ -17,7 +17,7 @@ use super::qp::QpTable;
 use super::values::{NicRange, OneOrMany};
 
 /// A scenario for `mrc cosim`: some NICs, the network between them, their work, and what must hold.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[schemars(title = "mrc scenario")]
 pub(crate) struct ScenarioFile {
@@ -63,7 +63,7 @@ pub(crate) struct ScenarioFile {
 }
 
 /// The hosts' memory and back-pressure.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct HostTable {
     /// From a read request to its data.
@@ -85,7 +85,7 @@ impl Default for HostTable {
 }
 
 /// Makes some of a host's channels hold back at random.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct StallRule {
     /// Only this NIC's host. All if absent.
@@ -121,7 +121,7 @@ pub(crate) enum Channel {
 }
 
 /// Settings for a whole NIC.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct NicTable {
     /// Frames that the NIC may have in each MAC: 1 to 255.

@@ -27,11 +27,11 @@ pub(crate) trait TextValue: FromStr<Err = String> {
 }
 
 /// A key's one value, parsed from a string or a bare integer.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Scalar<T>(pub T);
 
 /// One value, or a list of at least one. The default, with none, stands for a key that is absent.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct OneOrMany<T>(pub Vec<T>);
 
 impl<T> Default for OneOrMany<T> {
@@ -131,7 +131,7 @@ impl<T> JsonSchema for OneOrMany<T> {
 }
 
 /// How many QPs a flow takes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum QpCount {
     Exactly(usize),
     All,
@@ -154,7 +154,7 @@ impl FromStr for QpCount {
 }
 
 /// Message sizes from `min` to `max` bytes, both included.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct SizeRange {
     pub min: u32,
     pub max: u32,
@@ -192,7 +192,7 @@ impl FromStr for SizeRange {
 }
 
 /// NICs from `first` to `last`, both included.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct NicRange {
     pub first: usize,
     /// `None` for the network's last.

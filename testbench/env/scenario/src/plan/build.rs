@@ -37,6 +37,7 @@ impl Plan {
             placement: Arc::default(),
             rings: Vec::new(),
             delay_under_load: Duration(0),
+            cycle_limit: u64::MAX,
         };
         let top = KeyChecker::new(&root);
         check_settings(&plan, &top)?;

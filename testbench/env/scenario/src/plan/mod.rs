@@ -57,6 +57,8 @@ pub(crate) struct Plan {
     pub rings: Vec<Option<Ring>>,
     /// The most that the flows and the hosts add to the wait for a reply.
     delay_under_load: Duration,
+    /// The cycles, summed over the NICs, after which a run with work left is given up.
+    pub cycle_limit: u64,
 }
 
 impl Plan {

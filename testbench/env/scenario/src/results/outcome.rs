@@ -70,6 +70,9 @@ pub struct Run {
     /// What went wrong.
     #[serde(skip)]
     pub failure: Option<Failure>,
+    /// The time from the start of work to a failure that cut the run short.
+    #[serde(skip)]
+    pub stopped_at: Option<mrc_text::Duration>,
     /// The runs of the scenario's variants. Their cycles are their own.
     #[serde(skip)]
     pub variants: Vec<Run>,

@@ -104,4 +104,19 @@ impl Scenario {
     pub fn nics(&self) -> impl ExactSizeIterator<Item = usize> {
         self.plan.nics()
     }
+
+    /// Whether two files say the same, once their defaults are filled in.
+    pub fn is_equivalent_to(&self, other: &Self) -> bool {
+        let mut variants = self.variants.iter().zip(&other.variants);
+        self.plan.file == other.plan.file
+            && variants.all(|((_, own), (_, others))| own.is_equivalent_to(others))
+    }
+
+    /// This scenario, but the watchdog fails it if work is left after so many cycles, summed over
+    /// the NICs.
+    #[must_use]
+    pub fn with_cycle_limit(mut self, cycles: u64) -> Self {
+        self.plan.cycle_limit = cycles;
+        self
+    }
 }

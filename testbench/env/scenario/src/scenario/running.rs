@@ -175,6 +175,7 @@ impl Scenario {
                 .filter_map(|host| host.engine().coverage())
                 .reduce(Coverage::joined),
             failure,
+            stopped_at: stop.map(|(_, cycle)| simulation.time_at(cycle)),
             variants: Vec::new(),
         };
         if let Some(observer) = observer {

@@ -19,6 +19,7 @@ impl<E: Engine> Simulation<'_, E> {
         // Until something happens, each poll before this cycle would repeat the last.
         let mut settled_until = 0;
         loop {
+            self.check_cycle_limit()?;
             self.run_until_poll(settled_until)?;
             let Some(awaited) = self.scoreboard.waits_for() else {
                 if self.is_over_by(self.now) {
@@ -43,6 +44,19 @@ impl<E: Engine> Simulation<'_, E> {
                     cause,
                 });
             }
+        }
+    }
+
+    fn check_cycle_limit(&self) -> Result<(), Abort> {
+        let (cycle, limit) = (self.hosts[0].cycle(), self.plan.cycle_limit);
+        match cycle > limit / self.hosts.len() as u64 {
+            true => Err(Abort {
+                check: Check::Watchdog,
+                nic: None,
+                cycle,
+                cause: format!("watchdog: work is left after {limit} cycles"),
+            }),
+            false => Ok(()),
         }
     }
 

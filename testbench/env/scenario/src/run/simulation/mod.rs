@@ -69,6 +69,8 @@ pub(crate) struct Simulation<'a, E> {
     pub demotions: Demotions<'a>,
     /// Cycles since the start of work, which is the network's time 0.
     pub now: u64,
+    /// The hosts' cycle at the start of work; `None` during set-up.
+    work_began: Option<u64>,
     pub cycle_ps: u64,
     /// The cycles for which one NIC may run alone, as nothing from another could reach it sooner.
     turn: u64,
@@ -138,6 +140,7 @@ impl<'a, E: Engine> Simulation<'a, E> {
             resends: Resends::new(plan),
             demotions: Demotions::new(plan),
             now: 0,
+            work_began: None,
             cycle_ps,
             last_progress: 0,
             measured: plan.measured_cycles().unwrap_or(0..0),
@@ -154,6 +157,7 @@ impl<'a, E: Engine> Simulation<'a, E> {
         let set_up = self.set_up();
         self.report_setup();
         set_up?;
+        self.work_began = Some(self.hosts[0].cycle());
         self.work()?;
         self.drain()?;
         for host_index in 0..self.hosts.len() {
@@ -180,6 +184,11 @@ impl<'a, E: Engine> Simulation<'a, E> {
 
     fn time(&self) -> Duration {
         Duration(self.now * self.cycle_ps)
+    }
+
+    /// The scenario's time at a cycle of the hosts. All of set-up is at time 0.
+    pub fn time_at(&self, cycle: u64) -> Duration {
+        Duration(cycle.saturating_sub(self.work_began.unwrap_or(cycle)) * self.cycle_ps)
     }
 
     /// The NICs' counters are among them only if the run reached its end.
