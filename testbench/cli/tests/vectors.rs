@@ -139,8 +139,32 @@ fn junit_report_has_a_case_for_each_file_and_escapes_their_text() {
     assert_eq!(status, Some(2));
     let report = fs::read_to_string(folder.path().join("out/report.xml")).unwrap();
     // What was seen has the NIC's latency in it.
-    let seen = summary["runs"][1]["findings"][0]["seen"].as_str().unwrap();
-    insta::assert_snapshot!(report.replace(seen, "..."));
+    let finding = &summary["runs"][1]["findings"][0];
+    let events = finding["events"].as_array().unwrap().iter();
+    let seen = [&finding["seen"]].into_iter().chain(events);
+    let report = seen.fold(report, |report, it| {
+        report.replace(it.as_str().unwrap(), "...")
+    });
+    insta::assert_snapshot!(report);
+}
+
+#[test]
+fn a_ladder_counts_psns_from_the_origin_and_keeps_early_events_that_bear_on_the_step() {
+    let folder = tempfile::tempdir().unwrap();
+    let late = "length = '32KiB'\n[[step]]\nexpect = 'write'\narrives = 'must.REQ-5'\nmatch.bth.psn = '+40'";
+    let text = vector("+1").replace("length = 8", late);
+    fs::write(folder.path().join("a.toml"), text).unwrap();
+    let (status, _) = run_on_model(folder.path(), &["a.toml", "--report", "page.html"]);
+    assert_eq!(status, Some(1));
+    let page = fs::read_to_string(folder.path().join("page.html")).unwrap();
+    let (_, ladder) = page.split_once("<figure class=\"ladder").unwrap();
+    let rows = Vec::from_iter(ladder.split("<g transform"));
+    let row = |label| rows.iter().find(|row| row.contains(label));
+    let is_related = |label| row(label).map(|row| row.contains("class=\"related\""));
+    assert_eq!(
+        ["post WRITE", "psn=+0 ", "psn=+1 ", "psn=+2 ", "psn=+40 "].map(is_related),
+        [Some(true), Some(true), Some(true), None, Some(false)]
+    );
 }
 
 #[test]

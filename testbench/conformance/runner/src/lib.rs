@@ -40,7 +40,7 @@ pub use device::{Device, Event, Fault, HostAction, Observation};
 pub use format::{Role, schema};
 pub use mrc_profile::{Capability, EntropyHalves, Profile, Waiver};
 pub use mrc_verbs::{Completion, Dscps, Envelope, QpEvent, Queue, Region, Status, Work, Write};
-pub use outcome::{Finding, Outcome, RuleCounts, Verdict};
+pub use outcome::{Finding, Outcome, RelatedEvent, RuleCounts, Verdict};
 pub use profile::{load_profile, load_profile_for_vectors};
 pub use request::{Reply, Request};
 pub use requirements::{Clause, Requirement, Strength};

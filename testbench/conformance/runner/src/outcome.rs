@@ -2,9 +2,13 @@
 
 use std::fmt;
 
+use mrc_wire::Psn;
 use serde::Serialize;
 
 use crate::{Level, Profile, Rule};
+
+/// What a message of the rule checker starts with.
+const CHECKER: &str = "rule checker: ";
 
 /// The verdict on one vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -34,13 +38,15 @@ impl fmt::Display for Verdict {
     }
 }
 
-/// The result of one vector on one device. It prints as a line, and one more for each message.
+/// The result of one vector on one device. It prints as a line, followed by its messages.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Outcome {
     /// The vector's name.
     pub name: String,
     /// The seed that repeats the run.
     pub seed: u64,
+    /// The PSN that the vector and the messages call `+0`.
+    pub psn_origin: u32,
     /// The verdict.
     pub verdict: Verdict,
     /// Why the vector was skipped or inconclusive, or the fault that cut it short.
@@ -63,7 +69,29 @@ impl Outcome {
     /// The findings and the reason, as text.
     pub fn messages(&self) -> Vec<String> {
         let findings = self.findings.iter().map(Finding::to_string);
-        findings.chain(self.reason.clone()).collect()
+        let is_from_checker = self.reason.as_ref().is_some_and(|it| it.contains(CHECKER));
+        let origin = (!self.findings.is_empty() || is_from_checker)
+            .then(|| format!("+0 is PSN {}", self.psn_origin));
+        findings.chain(self.reason.clone()).chain(origin).collect()
+    }
+
+    /// `text` with each PSN as the vector would write it. A PSN is a number that follows one of
+    /// `labels`, such as `"psn="`.
+    pub fn with_relative_psns(&self, text: &str, labels: &[&str]) -> String {
+        let (mut shown, mut rest) = (String::new(), text);
+        while let Some(start) = rest.find(|letter: char| letter.is_ascii_digit()) {
+            let after = rest[start..].trim_start_matches(|letter: char| letter.is_ascii_digit());
+            let (before, number) = rest[..rest.len() - after.len()].split_at(start);
+            shown += before;
+            match number.parse() {
+                Ok(psn) if labels.iter().any(|label| before.ends_with(label)) => {
+                    shown += &format!("{:+}", Psn::new(psn).offset_from(Psn::new(self.psn_origin)));
+                }
+                _ => shown += number,
+            }
+            rest = after;
+        }
+        shown + rest
     }
 
     /// Adds the rule checker's `violations`, each a rule's id and a message, and applies the
@@ -80,7 +108,10 @@ impl Outcome {
         let has_fault = self.verdict == Verdict::Fail && self.reason.is_some();
 
         let mut notes: Vec<String> = self.reason.iter().cloned().collect();
-        notes.extend((violations.iter()).map(|(_, message)| format!("rule checker: {message}")));
+        notes.extend(violations.iter().map(|(_, message)| {
+            let labels = ["PSN ", "PSN, ", "PSN is "];
+            format!("{CHECKER}{}", self.with_relative_psns(message, &labels))
+        }));
         let (mut failing, mut is_waived) = (None, false);
         for rule in broken {
             match profile.waiver_of(rule) {
@@ -126,6 +157,19 @@ pub struct Finding {
     pub expected: String,
     /// What the device did.
     pub seen: String,
+    /// The stimuli and outputs that bear on the check, oldest first.
+    pub events: Vec<RelatedEvent>,
+}
+
+/// A stimulus, or an output of the device, that bears on a broken check.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
+pub struct RelatedEvent {
+    /// The event's place among the run's posts, host actions, frames and other outputs, from 0.
+    #[serde(skip)]
+    pub number: usize,
+    /// The event's time, source and key fields, on one line.
+    pub text: String,
 }
 
 impl fmt::Display for Finding {
@@ -139,7 +183,8 @@ impl fmt::Display for Finding {
             self.rule,
             self.expected,
             self.seen
-        )
+        )?;
+        (self.events.iter()).try_for_each(|event| write!(f, "\n  {}", event.text))
     }
 }
 

@@ -11,10 +11,10 @@ use mrc_vectors::{
 use crate::Entry;
 use crate::views::ladder::{Arrow, ArrowLog, Direction};
 
-const MAX_ARROWS: usize = 64;
+const MAX_ARROWS: usize = 8192;
 
 /// Plays a vector that has failed once more, on a device fresh from reset, and adds a ladder
-/// diagram of its last steps to its entry.
+/// diagram to its entry: its last steps, and the events that bear on the broken check.
 pub fn retrace_vector(
     mut entry: Entry,
     vector: &Vector,
@@ -37,10 +37,21 @@ pub fn retrace_vector(
         (Verdict::Fail, _) => "the vector was cut short".to_owned(),
         _ => "the end of the vector".to_owned(),
     };
+    let events = outcome.findings.last().map_or(&[][..], |it| &it.events);
+    let related = Vec::from_iter(events.iter().map(|event| event.number));
+    let mut log = recording.log;
+    log.relabel(|label| outcome.with_relative_psns(label, &["psn=", "ack="]));
+    let origin = format!("+0 is PSN {}.", outcome.psn_origin);
+    (entry.views).extend(log.up_to_stop(&related, &what, "device", &origin));
     entry
-        .views
-        .extend(recording.log.around_stop(None, &what, "device"));
-    entry
+}
+
+fn label_of(work: &Work) -> String {
+    match work {
+        Work::Write(it) if it.immediate.is_some() => format!("post WRITE_IMM len={}", it.length),
+        Work::Write(it) => format!("post WRITE len={}", it.length),
+        Work::Receive { .. } => "post RECEIVE".to_owned(),
+    }
 }
 
 struct RecordingDevice<'a> {
@@ -88,14 +99,13 @@ impl Device for RecordingDevice<'_> {
     }
 
     fn post(&mut self, work: &Work) -> Result<(), Fault> {
-        self.log_request(match work {
-            Work::Write(it) if it.immediate.is_some() => {
-                format!("post WRITE_IMM len={}", it.length)
-            }
-            Work::Write(it) => format!("post WRITE len={}", it.length),
-            Work::Receive { .. } => "post RECEIVE".to_owned(),
-        });
+        self.log_request(label_of(work));
         self.device.post(work)
+    }
+
+    fn post_to(&mut self, qp: u8, work: &Work) -> Result<(), Fault> {
+        self.log_request(format!("{} to QP {qp}", label_of(work)));
+        self.device.post_to(qp, work)
     }
 
     fn act(&mut self, action: HostAction) -> Result<(), Fault> {

@@ -138,6 +138,8 @@ pub fn is_request(frame: &Frame<'_>) -> bool {
 pub struct ArrowLog {
     recent: VecDeque<Arrow>,
     capacity: usize,
+    /// The arrows that came before those in `recent`.
+    forgotten: usize,
     /// The arrows around each finding, with how many more each excerpt still takes.
     excerpts: Vec<(Vec<Arrow>, usize)>,
 }
@@ -147,6 +149,7 @@ impl ArrowLog {
         Self {
             recent: VecDeque::new(),
             capacity,
+            forgotten: 0,
             excerpts: Vec::new(),
         }
     }
@@ -158,6 +161,7 @@ impl ArrowLog {
         }
         if self.recent.len() == self.capacity {
             self.recent.pop_front();
+            self.forgotten += 1;
         }
         self.recent.push_back(arrow);
     }
@@ -211,6 +215,38 @@ impl ArrowLog {
             note += " A yellow row is a frame that the finding cites.";
         }
         draw(&format!("Around frame {frame}"), &rows, nic, &note)
+    }
+
+    /// Rewrites the label of each of the latest arrows.
+    pub fn relabel(&mut self, rewrite: impl Fn(&str) -> String) {
+        (self.recent.iter_mut()).for_each(|arrow| arrow.label = rewrite(&arrow.label));
+    }
+
+    /// The ladder up to the end, when `what` happened. It also has the `related` arrows, given by
+    /// their numbers from 0, however early they came.
+    pub fn up_to_stop(
+        &self,
+        related: &[usize],
+        what: &str,
+        nic: &str,
+        note: &str,
+    ) -> Option<Markup> {
+        let (mut rows, mut passed) = (Vec::new(), 0);
+        for (position, arrow) in self.recent.iter().enumerate() {
+            let is_related = related.contains(&(self.forgotten + position));
+            if position + ARROWS_BEFORE < self.recent.len() && !is_related {
+                passed += u64::from(!rows.is_empty());
+                continue;
+            }
+            rows.extend((passed > 0).then(|| Row::Gap(std::mem::take(&mut passed))));
+            rows.push(Row::Arrow(arrow, if is_related { "related" } else { "" }));
+        }
+        rows.push(Row::Stop(what));
+        let note = match related {
+            [] => note.to_owned(),
+            _ => format!("A yellow row bears on the broken check. {note}"),
+        };
+        (!self.recent.is_empty()).then(|| draw("Around the failure", &rows, nic, &note))
     }
 
     /// The ladder around a cycle, or else up to the end. `what` happened then.

@@ -125,9 +125,7 @@ impl RunState {
             return CheckResult::Held;
         }
         let list = |psns: &[Psn]| {
-            let offsets = psns
-                .iter()
-                .map(|psn| format!("{:+}", psn.offset_from(self.origin)));
+            let offsets = psns.iter().map(|&psn| self.show_psn(psn));
             format!("[{}]", offsets.collect::<Vec<_>>().join(", "))
         };
         broken(format!("seth.sack_bitmap = {}", list(wanted)), list(&seen))

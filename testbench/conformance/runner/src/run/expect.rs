@@ -3,20 +3,21 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use mrc_wire::Psn;
+
 use super::check::broken;
 use super::evaluate::FieldValue;
+use super::history::Focus;
 use super::record::TimedEvent;
 use super::scoreboard::{CheckResult, Scoreboard};
 use super::session::Session;
 use super::show::{show_difference, show_time};
 use super::stop::Stop;
-use crate::Level;
 use crate::format::condition::{Condition, PsnSet};
 use crate::format::field::{Derived, Field, Subject};
 use crate::format::step::{Check, Expect, Expectation, Step, Window};
+use crate::{Level, RelatedEvent};
 
-/// How many other events a message lists when the expected one is missing.
-const EVENTS_SHOWN: usize = 3;
 /// The rule that a packet's first transmission is expected under.
 const POSTED_DATA_IS_SENT: &str = "REQ-5";
 
@@ -42,11 +43,16 @@ impl Session<'_> {
                 let reason = "the device legally waits for an ACK before it starts the next write";
                 return Err(Stop::Inconclusive(reason.into()));
             }
+            let nearest = self.state.near_misses(expectation, &self.unmatched);
             let missing = broken(
                 self.show_expectation(expectation, deadline),
-                self.show_unmatched(expectation),
+                self.show_near_misses(expectation, &nearest),
             );
-            scoreboard.record(step, &expectation.rule, &expectation.place, missing);
+            scoreboard.record(step, &expectation.rule, &expectation.place, missing, || {
+                let mut focus = self.focus_on(expectation);
+                focus.records.extend(nearest.into_iter().cloned());
+                self.related(&focus)
+            });
             self.abandoned_step = Some(step.number);
             self.state
                 .captures
@@ -58,6 +64,7 @@ impl Session<'_> {
             &expectation.rule,
             &expectation.place,
             CheckResult::Held,
+            Vec::new,
         );
         // With `last`, an earlier match would stand in for a lost one.
         let earlier = (self.unmatched.iter()).find(|it| expect.last && it.is(expectation.subject));
@@ -72,7 +79,10 @@ impl Session<'_> {
             if let CheckResult::Broken { seen, .. } = &mut result {
                 *seen += &format!(" in {}", self.state.show_record(&record));
             }
-            scoreboard.record(step, &check.rule, &check.place, result);
+            scoreboard.record(step, &check.rule, &check.place, result, || {
+                let focus = self.focus_on(expectation).with_record(&record);
+                self.related(&focus.with_condition(&self.state, check.field, &check.condition))
+            });
         }
         if let Some(name) = &expect.capture {
             self.state.captures.insert(name.clone(), record.clone());
@@ -99,14 +109,21 @@ impl Session<'_> {
             return self.run_until(deadline).await;
         }
         scoreboard.plan(&expectation.rule, || self.plan_addition(expectation));
-        let result = match self.take_match(expectation, deadline).await? {
+        let found = self.take_match(expectation, deadline).await?;
+        let result = match &found {
             Some(record) => broken(
                 format!("no {}", self.show_expectation(expectation, deadline)),
-                self.state.show_record(&record),
+                self.state.show_record(record),
             ),
             None => CheckResult::Held,
         };
-        scoreboard.record(step, &expectation.rule, &expectation.place, result);
+        scoreboard.record(step, &expectation.rule, &expectation.place, result, || {
+            self.related(
+                &found
+                    .iter()
+                    .fold(self.focus_on(expectation), Focus::with_record),
+            )
+        });
         scoreboard.stop_if_failed()?;
         self.run_until(deadline).await
     }
@@ -124,8 +141,15 @@ impl Session<'_> {
         self.run_until(deadline).await?;
         for check in checks {
             scoreboard.plan(&check.rule, || self.plan_memory_corruption(check));
+            let mut focus = Focus::default();
             let result = match &check.condition {
-                Condition::Psns(set) => self.check_placement(set).await?,
+                Condition::Psns(set) => match self.first_misplaced(set).await? {
+                    Some((psn, result)) => {
+                        focus.psns.push(psn);
+                        result
+                    }
+                    None => CheckResult::Held,
+                },
                 condition => {
                     let changed = self.state.memory.changed_bytes(self.device).await?;
                     (self.state).check_value(
@@ -135,12 +159,23 @@ impl Session<'_> {
                     )
                 }
             };
-            scoreboard.record(step, &check.rule, &check.place, result);
+            scoreboard.record(step, &check.rule, &check.place, result, || {
+                self.related(&focus)
+            });
         }
         scoreboard.stop_if_failed()
     }
 
-    async fn check_placement(&mut self, set: &PsnSet) -> Result<CheckResult, Stop> {
+    fn focus_on(&self, expectation: &Expectation) -> Focus {
+        Focus::default().with_expectation(&self.state, expectation)
+    }
+
+    fn related(&self, focus: &Focus) -> Vec<RelatedEvent> {
+        self.history.related(&self.state, focus)
+    }
+
+    /// The first PSN of `set` whose payload is not in memory, with the check that it breaks.
+    async fn first_misplaced(&mut self, set: &PsnSet) -> Result<Option<(Psn, CheckResult)>, Stop> {
         for psn in self.state.psns(set)? {
             let (message, bytes, payload) = self.state.peer_packet(psn)?;
             let buffer = self.state.memory.buffer(message.region);
@@ -148,15 +183,16 @@ impl Session<'_> {
             let found = self.device.read_memory(address, bytes.len()).await?;
             if found != payload {
                 let (wanted, seen) = show_difference(&payload, &found);
-                let psn = self.state.show_psn(psn);
-                let expected = format!("the payload of {psn} at {address:#x}: {wanted}");
-                return Ok(match buffer.initial.get(bytes) == Some(&found) {
-                    true => broken(expected, "that memory untouched".into()),
-                    false => broken(expected, seen),
-                });
+                let shown = self.state.show_psn(psn);
+                let expected = format!("the payload of {shown} at {address:#x}: {wanted}");
+                let seen = match buffer.initial.get(bytes) == Some(&found) {
+                    true => "that memory untouched".into(),
+                    false => seen,
+                };
+                return Ok(Some((psn, broken(expected, seen))));
             }
         }
-        Ok(CheckResult::Held)
+        Ok(None)
     }
 
     /// The end of `count` windows in a row. `None` if they count from an event that never came.
@@ -237,28 +273,15 @@ impl Session<'_> {
         }
     }
 
-    /// What came in place of a missing event: the latest of its kind, or else of any kind.
-    fn show_unmatched(&self, expectation: &Expectation) -> String {
-        let any_alike = self
-            .unmatched
-            .iter()
-            .any(|record| record.is(expectation.subject));
-        let others = (self.unmatched.iter()).filter(|it| !any_alike || it.is(expectation.subject));
-        let others: Vec<_> = others.collect();
-        let hidden = others.len().saturating_sub(EVENTS_SHOWN);
-        let fields: Vec<Field> = expectation
-            .matches
-            .iter()
-            .map(|(field, _)| *field)
-            .collect();
-        let shown = others[hidden..]
-            .iter()
-            .map(|it| self.state.show_record_with(it, &fields));
-        let shown = shown.collect::<Vec<_>>().join(", ");
-        match (others.len(), hidden) {
-            (0, _) => "nothing".into(),
-            (_, 0) => format!("only {shown}"),
-            _ => format!("only {hidden} earlier events, {shown}"),
+    /// What came in place of a missing event.
+    fn show_near_misses(&self, expectation: &Expectation, nearest: &[&Arc<TimedEvent>]) -> String {
+        let fields = Vec::from_iter(expectation.matches.iter().map(|(field, _)| *field));
+        let shown = (nearest.iter()).map(|it| self.state.show_record_with(it, &fields));
+        let shown = Vec::from_iter(shown).join(", ");
+        match self.unmatched.len() - nearest.len() {
+            _ if nearest.is_empty() => "nothing".into(),
+            0 => format!("only {shown}"),
+            others => format!("only {shown}, and {others} less like it"),
         }
     }
 }

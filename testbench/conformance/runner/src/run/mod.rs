@@ -4,6 +4,7 @@ mod acknowledge;
 mod check;
 mod evaluate;
 mod expect;
+mod history;
 mod host;
 mod inject;
 mod memory;
@@ -80,7 +81,8 @@ impl ParsedVector {
             scoreboard.take_mutations(),
             device.now().saturating_sub(began),
         );
-        (scoreboard.into_outcome(stop, seed, took), mutations)
+        let origin = self.psn_origin(&mut self.rng(seed));
+        (scoreboard.into_outcome(stop, seed, origin, took), mutations)
     }
 
     /// The run's random numbers. Mixing the name into the seed gives each vector its own PSN

@@ -1,11 +1,12 @@
 //! The events of a run: the device's outputs, and the frames that were injected.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use mrc_wire::{Field, Frame, Icrc, Layout, Opcode, Part, Psn, Syndrome};
 
 use crate::format::field::Subject;
-use crate::{Completion, Event, QpEvent};
+use crate::{Completion, Event, HostAction, QpEvent, Work};
 
 /// What IP adds to a packet's UDP length to give its nominal size (CC-1).
 const NOMINAL_HEADER_BYTES: u32 = 40;
@@ -15,6 +16,18 @@ pub(super) struct TimedEvent {
     pub body: EventBody,
     /// The call of `Device::advance` that returned the event, from 1; 0 if it was injected.
     pub call: usize,
+}
+
+/// A stimulus, or an output of the device.
+pub(super) enum Happening {
+    /// A work request and, for a write, its first and last PSN.
+    Post(Work, Option<(Psn, Psn)>),
+    Host(HostAction),
+    Injected {
+        frame: Arc<TimedEvent>,
+        is_trimmed: bool,
+    },
+    Observed(Arc<TimedEvent>),
 }
 
 #[derive(Clone)]

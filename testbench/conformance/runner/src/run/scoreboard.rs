@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use mrc_text::Place;
+use mrc_wire::Psn;
 
 use super::mutation::{Mutation, Mutations};
 use super::stop::Stop;
 use crate::format::ParsedVector;
 use crate::format::step::Step;
-use crate::{Finding, Level, Outcome, Rule, RuleCounts, Verdict};
+use crate::{Finding, Level, Outcome, RelatedEvent, Rule, RuleCounts, Verdict};
 
 pub(super) enum CheckResult {
     Held,
@@ -79,7 +80,15 @@ impl<'a> Scoreboard<'a> {
         self.mutations.take().unwrap_or_default()
     }
 
-    pub fn record(&mut self, step: &Step, rule: &Rule, place: &Place, result: CheckResult) {
+    /// Counts a check. If it makes a new finding, `related` gives the events that bear on it.
+    pub fn record(
+        &mut self,
+        step: &Step,
+        rule: &Rule,
+        place: &Place,
+        result: CheckResult,
+        related: impl FnOnce() -> Vec<RelatedEvent>,
+    ) {
         let Some(count) = self.counts.get_mut(rule) else {
             return;
         };
@@ -98,6 +107,7 @@ impl<'a> Scoreboard<'a> {
                         rule: rule.clone(),
                         expected,
                         seen,
+                        events: related(),
                     });
                 }
             }
@@ -118,7 +128,13 @@ impl<'a> Scoreboard<'a> {
         }
     }
 
-    pub fn into_outcome(self, stop: Option<Stop>, seed: u64, took: Duration) -> Outcome {
+    pub fn into_outcome(
+        self,
+        stop: Option<Stop>,
+        seed: u64,
+        origin: Psn,
+        took: Duration,
+    ) -> Outcome {
         let binds = |count: &&RuleCounts| self.is_ours || count.rule.level != Level::Ours;
         let checked = self
             .counts
@@ -141,6 +157,7 @@ impl<'a> Scoreboard<'a> {
         Outcome {
             name: self.vector.name().to_owned(),
             seed,
+            psn_origin: origin.get(),
             verdict,
             reason,
             findings: self.findings,

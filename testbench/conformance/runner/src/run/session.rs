@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::history::History;
 use super::proxy::DeviceProxy;
-use super::record::{EventBody, TimedEvent};
+use super::record::{EventBody, Happening, TimedEvent};
 use super::scoreboard::Scoreboard;
 use super::state::RunState;
 use super::stop::Stop;
@@ -31,6 +32,7 @@ pub(super) struct Session<'a> {
     pub last_stimulus: Duration,
     /// The device's events that no `expect` has matched yet, oldest first.
     pub unmatched: VecDeque<Arc<TimedEvent>>,
+    pub history: History,
     /// The number of calls of `Device::advance` so far.
     pub calls: usize,
     observations: usize,
@@ -47,6 +49,7 @@ impl<'a> Session<'a> {
             start: device.now(),
             last_stimulus: Duration::ZERO,
             unmatched: VecDeque::new(),
+            history: History::default(),
             calls: 0,
             observations: 0,
             abandoned_step: None,
@@ -83,6 +86,10 @@ impl<'a> Session<'a> {
         self.device.now().saturating_sub(self.start)
     }
 
+    fn note(&mut self, stimulus: Happening) {
+        self.history.push(self.now(), self.state.qp_index, stimulus);
+    }
+
     async fn post(&mut self, post: &Post) -> Result<(), Stop> {
         let work = self.state.work_for(post)?;
         let request = match self.state.qp_index {
@@ -90,6 +97,9 @@ impl<'a> Session<'a> {
             qp => Request::PostTo(qp, work),
         };
         self.device.perform(request).await?;
+        let span = post.write.as_ref().and(self.state.outbound.posted.last());
+        let psns = span.map(|span| (span.first_psn, span.next_psn().offset(-1)));
+        self.note(Happening::Post(work, psns));
         self.last_stimulus = self.now();
         Ok(())
     }
@@ -97,6 +107,7 @@ impl<'a> Session<'a> {
     async fn act(&mut self, host: &HostStep) -> Result<(), Stop> {
         let action = self.state.host_action(host)?;
         self.device.perform(Request::Act(action)).await?;
+        self.note(Happening::Host(action));
         self.last_stimulus = self.now();
         Ok(())
     }
@@ -134,7 +145,8 @@ impl<'a> Session<'a> {
         self.device
             .perform(Request::Inject { plane, frame })
             .await?;
-        self.state.injected(inject, packet, self.now());
+        let injected = self.state.injected(inject, packet, self.now());
+        self.note(injected);
         Ok(())
     }
 
@@ -172,6 +184,8 @@ impl<'a> Session<'a> {
             .state
             .observed(at.saturating_sub(self.start), body, self.calls);
         self.unmatched.push_back(record.clone());
+        let observed = Happening::Observed(record.clone());
+        self.history.push(record.at, self.state.qp_index, observed);
         self.react(&record).await?;
         self.state.select(selected);
         Ok(true)

@@ -34,7 +34,7 @@ pub(super) fn show_difference(wanted: &[u8], seen: &[u8]) -> (String, String) {
 
 impl RunState {
     pub fn show_psn(&self, psn: Psn) -> String {
-        format!("{:+} ({psn})", psn.offset_from(self.origin))
+        format!("{:+}", psn.offset_from(self.origin))
     }
 
     pub fn show(&self, field: Field, field_value: &FieldValue) -> String {
@@ -59,7 +59,7 @@ impl RunState {
         }
     }
 
-    /// A condition in words, such as `bth.psn >= +1 (4097)`.
+    /// A condition in words, such as `bth.psn >= +1`.
     pub fn show_condition(&self, field: Field, condition: &Condition) -> String {
         format!("{} {}", field.name(), self.show_demand(field, condition))
     }
@@ -87,15 +87,20 @@ impl RunState {
 
     pub fn show_record_with(&self, record: &TimedEvent, wanted: &[Field]) -> String {
         let at = show_time(record.at.as_nanos() as i128);
+        format!("{} at {at}", self.show_event(record, wanted))
+    }
+
+    /// An event in words, with its key fields and those that are `wanted`.
+    pub fn show_event(&self, record: &TimedEvent, wanted: &[Field]) -> String {
         if let EventBody::NotMrc(why) = &record.body {
-            return format!("a frame that is not MRC ({why}) at {at}");
+            return format!("a frame that is not MRC ({why})");
         }
         let subject = record.subject().unwrap_or(Subject::Frame);
         let key_fields: &[&str] = match subject {
             Subject::Write => &["bth.psn", "bth.rtx"],
             Subject::Ack => &["bth.psn"],
             Subject::Nak => &["bth.psn", "aeth.syndrome"],
-            Subject::Sack => &["seth.cack_psn"],
+            Subject::Sack => &["seth.cack_psn", "ack_psn"],
             Subject::Nack => &["neth.nack_reason", "neth.nack_psn"],
             Subject::Probe => &["peth.probe_id"],
             Subject::EndpointRequest => &["erth.op"],
@@ -109,6 +114,6 @@ impl RunState {
             .filter(|(_, value)| *value != FieldValue::Absent)
             .map(|(field, value)| format!("{} = {}", field.name(), self.show(field, &value)))
             .collect();
-        format!("{} [{}] at {at}", subject.name(), values.join(", "))
+        format!("{} [{}]", subject.name(), values.join(", "))
     }
 }

@@ -12,7 +12,7 @@ use super::memory::Memory;
 use super::peer::{Arrival, Inbound, MessageLayout, Outbound, PeerMessage};
 use super::proxy::DeviceProxy;
 use super::qp_setup;
-use super::record::{EventBody, Packet, TimedEvent};
+use super::record::{EventBody, Happening, Packet, TimedEvent};
 use super::stop::Stop;
 use crate::format::ParsedVector;
 use crate::format::field::Subject;
@@ -45,6 +45,13 @@ pub(super) struct RunState {
     posts: u64,
 }
 
+impl ParsedVector {
+    /// The PSN that `+0` stands for. It takes the first of a run's random numbers.
+    pub(super) fn psn_origin(&self, rng: &mut Rng) -> Psn {
+        Psn::new(self.header.psn_origin.unwrap_or(rng.u32(..)))
+    }
+}
+
 impl RunState {
     pub async fn set_up(
         vector: &ParsedVector,
@@ -55,7 +62,7 @@ impl RunState {
         if let Some(skip_reason) = qp_setup::skip_reason(vector, &profile) {
             return Err(Stop::Skipped(skip_reason));
         }
-        let origin = Psn::new(vector.header.psn_origin.unwrap_or(rng.u32(..)));
+        let origin = vector.psn_origin(&mut rng);
         let qp = qp_setup::qp_setup(vector, &profile, origin, rng.u64(..));
         let (connection, mut other_qps) = (device.set_up(&qp).await?, Vec::new());
         for index in 1..vector.header.qps {
@@ -201,7 +208,7 @@ impl RunState {
         }
     }
 
-    pub fn injected(&mut self, inject: &Inject, packet: Packet, at: Duration) {
+    pub fn injected(&mut self, inject: &Inject, packet: Packet, at: Duration) -> Happening {
         self.frames_injected = self.frames_injected.wrapping_add(1);
         let dscp = packet.word(&packet.outermost("dscp")) as u8;
         let is_trimmed = inject.trim_to.is_some()
@@ -219,11 +226,12 @@ impl RunState {
             };
             self.inbound.arrive(packet.psn(), arrival);
         }
+        let body = EventBody::Packet(packet.into());
+        let frame = Arc::new(TimedEvent { at, body, call: 0 });
         if let Some(name) = &inject.capture {
-            let body = EventBody::Packet(packet.into());
-            self.captures
-                .insert(name.clone(), Arc::new(TimedEvent { at, body, call: 0 }));
+            self.captures.insert(name.clone(), frame.clone());
         }
+        Happening::Injected { frame, is_trimmed }
     }
 }
 

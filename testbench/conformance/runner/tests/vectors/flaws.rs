@@ -58,6 +58,9 @@ fn each_flaw_fails_any_makers_device_on_the_rule_that_it_breaks() {
         let (_, finding) = first.unwrap();
         let (expected, seen) = (&finding.expected, &finding.seen);
         writeln!(messages, "{flaw:?}\n  expected {expected}\n  saw {seen}").unwrap();
+        for event in &finding.events {
+            writeln!(messages, "  {}", event.text).unwrap();
+        }
     }
     insta::assert_snapshot!(messages);
 }

@@ -71,11 +71,40 @@ fn each_condition_holds_and_fails() {
 fn a_failure_names_file_step_rule_and_both_values() {
     let outcome = run(&[POST, &expect("must.REQ-5.bth.psn = '+1'")]);
     assert_eq!(
-        outcome.to_string(),
-        "test: fail\n  test.toml:9: step 2: must.REQ-5: expected bth.psn = +1 (1001); \
-         saw +0 (1000) in write [bth.rtx = 0, bth.psn = +0 (1000)] at 1.21us"
+        outcome.findings[0].to_string().lines().next().unwrap(),
+        "test.toml:9: step 2: must.REQ-5: expected bth.psn = +1; \
+         saw +0 in write [bth.rtx = 0, bth.psn = +0] at 1.21us"
     );
     insta::assert_snapshot!(serde_json::to_string_pretty(&outcome).unwrap());
+}
+
+#[test]
+fn a_missing_event_is_shown_by_the_nearest_and_not_the_latest() {
+    let post = "{ post = 'write', length = '16KiB' }";
+    let outcome = run(&[post, &expect("match.bth.psn = '+1', match.bth.ackreq = 1")]);
+    let finding = &outcome.findings[0];
+    let lists = |text| finding.events.iter().any(|it| it.text.contains(text));
+    assert!(finding.seen.contains("bth.psn = +1]"), "{outcome}");
+    assert!(lists("posts a write of 16384 bytes, +0 to"), "{outcome}");
+    assert!(
+        lists("bth.psn = +1]") && !lists("bth.psn = +5]"),
+        "{outcome}"
+    );
+    assert!(outcome.to_string().ends_with("+0 is PSN 1000"), "{outcome}");
+}
+
+#[test]
+fn the_rule_checkers_psns_count_from_the_origin_too() {
+    let mut outcome = run(&[POST, &expect("as = 'first'")]);
+    let message = "frame 1003: PSN 1003 is 4 above the cumulative PSN 999".to_owned();
+    outcome.apply_checker_and_waivers(&[("REQ-8", message)], &Default::default());
+    assert_eq!(
+        outcome.messages(),
+        [
+            "rule checker: frame 1003: PSN +3 is 4 above the cumulative PSN -1",
+            "+0 is PSN 1000"
+        ]
+    );
 }
 
 #[test]
