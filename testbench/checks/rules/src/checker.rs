@@ -183,6 +183,7 @@ impl Checker {
             scoreboard.frame_stats.note_cut(captured.bytes);
             scoreboard.has_gaps |= !is_device;
         }
+        scoreboard.has_faulty_frames |= packet.body == Body::Short;
         if is_short && !is_request {
             // No switch trims it, and its last bytes may be a trailer.
             scoreboard.frame_stats.count(&packet, Err(SkipReason::Cut));
@@ -208,6 +209,7 @@ impl Checker {
             && packet.place == CapturePoint::Receiver
             && !self.admission.admits(&packet, ours)
         {
+            self.scoreboard.has_faulty_frames = true;
             self.scoreboard
                 .frame_stats
                 .count(&packet, Err(SkipReason::NotAdmitted));
@@ -253,6 +255,7 @@ impl Checker {
             || (is_reply && self.answers_chosen_qp(pair, headers));
         self.has_directions |= captured.direction.is_some();
         self.saw_a_nic_end |= place != CapturePoint::Between;
+        self.scoreboard.has_faulty_frames |= is_plain_roce(opcode);
         if !may_be_mrc || !is_asked_for {
             let reason = if may_be_mrc {
                 SkipReason::OtherQp
@@ -274,6 +277,7 @@ impl Checker {
     }
 
     fn not_mrc(&mut self, captured: &CapturedFrame<'_>, error: NotMrc, is_under_test: bool) {
+        self.scoreboard.has_faulty_frames |= matches!(error, NotMrc::Cut(_));
         let frame_stats = &mut self.scoreboard.frame_stats;
         let reason = match error {
             NotMrc::Cut(_) if is_cut_by_capture(captured) => {
@@ -357,6 +361,7 @@ impl Checker {
             (headers.bth.opcode, headers.bth.dqp, &mut self.connections);
         let index = match opcode {
             Opcode::ENDPOINT_REQUEST | Opcode::ENDPOINT_RESPONSE => {
+                self.scoreboard.latest_endpoint_frame = Some(packet.time);
                 self.endpoints.see(&mut self.scoreboard, pair, packet);
                 self.scoreboard.frame_stats.count(packet, Ok(()));
                 return Ok(());

@@ -153,11 +153,14 @@ rules! {
         "A TSETH has ftype 1"
         "a timestamp";
     Rsp3 "RSP-3" Must "6.3.1"
-        "No PSN beyond the window is accepted"
+        "No PSN beyond the window is accepted, and no valid one within it is refused"
         "SACKs and `mpr`";
     Rsp5 "RSP-5" Must "7.5"
         "The cumulative PSN stops at the first hole and never falls"
         "SACKs";
+    Rsp6 "RSP-6" Must "6.3.1"
+        "A duplicate is acknowledged again"
+        "a complete capture at the responder that goes on after 8 duplicates";
     Rsp8 "RSP-8" Must "table 6-14"
         "A packet of the wrong size is not acknowledged"
         "a complete capture with such a packet";
@@ -242,11 +245,17 @@ rules! {
     Nack7 "NACK-7" Should "7.4.4"
         "A retransmission avoids the NACK's entropy"
         "NACKs, captured at the requester";
+    Rto2 "RTO-2" Must "7.4.2, table 7-1"
+        "The timer runs for the QP's timeout"
+        "a complete capture at the requester with timeouts in a row, and `timeout`";
     Rto4 "RTO-4" Must "7.4.2"
-        "Retries stop at their limit"
+        "Retries stop at their limit, and no sooner"
         "a complete capture with timeouts, and the retry counts";
+    Rto6 "RTO-6" Must "7.4.2, tables 6-12 and 7-3"
+        "A NACK uses up a retry"
+        "a complete capture at the requester with NACKs, and the retry counts";
     Rto9 "RTO-9" Must "7.4.5, table 6-10"
-        "SACKs cause one resend of a packet at most"
+        "SACKs cause one resend of a packet at most, and none of one that is only late"
         "a complete capture at the requester with timeouts, and `timeout`";
     Rto12 "RTO-12" Must "7.4.6"
         "A probe draws a SACK with its id"
@@ -257,6 +266,9 @@ rules! {
     Ev1 "EV-1" Must "9.3.1"
         "A QP rotates over its EVs"
         "`evs`, and 256 writes captured at the requester";
+    Ev7 "EV-7" Must "9.3.1"
+        "An EV of which a SACK says ALWAYS_SKIP carries no data"
+        "a complete capture at the requester that goes on after such a SACK";
     Sr1 "SR-1" Must "9.3.5"
         "The outer destination is a uSID container"
         "SRv6, captured at the sender";

@@ -99,6 +99,10 @@ pub(crate) struct Scoreboard {
     pub has_gaps: bool,
     /// See [`Checker::paths_changed`](crate::Checker::paths_changed).
     pub have_paths_changed: bool,
+    /// Some frame has failed a check, be it a bench's, or was set aside as none of MRC's.
+    pub has_faulty_frames: bool,
+    /// When the latest endpoint request or response was seen. It may have told a NIC of its paths.
+    pub latest_endpoint_frame: Option<Duration>,
     exercised: [bool; Rule::ALL.len()],
     /// Each group of failures, and whether it is only a doubt.
     findings: Vec<(Finding, bool)>,
@@ -118,6 +122,8 @@ impl Scoreboard {
             frame_stats: FrameStats::default(),
             has_gaps: false,
             have_paths_changed: false,
+            has_faulty_frames: false,
+            latest_endpoint_frame: None,
             exercised: [false; Rule::ALL.len()],
             findings: Vec::new(),
             certain: 0,
@@ -157,6 +163,7 @@ impl Scoreboard {
             sender,
             is_stimulus,
         } = self.origin;
+        self.has_faulty_frames = true;
         if is_stimulus {
             return;
         }

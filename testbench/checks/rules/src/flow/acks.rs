@@ -23,11 +23,16 @@ impl Flow {
         }
         let (seen, syndrome) = (SeenPsn::new(seq, packet), aeth.syndrome());
         if syndrome.is_ack() {
+            self.note_answer_to_duplicates(scoreboard, packet);
+            self.pending.latest_reply = Some(seen);
             self.check_ack(scoreboard, seen, aeth.msn() as u16);
             if packet.place == CapturePoint::Receiver && self.history.get(seq).is_some() {
                 self.sending.acknowledged(seen);
             }
         } else if let Some(index) = FATAL_NAKS.iter().position(|&fatal| fatal == syndrome) {
+            if syndrome == Syndrome::NAK_INVALID_REQUEST && !self.has_failed {
+                self.check_invalid_request(scoreboard, packet);
+            }
             self.acks.syndromes[index] = true;
             self.acks.nak.get_or_insert(seen);
             self.note_fatal_reply(packet, seen, Qp4);

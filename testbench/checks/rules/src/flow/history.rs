@@ -38,6 +38,10 @@ pub(super) struct PsnEntry {
     pub reported: Option<(u32, FrameId)>,
     /// A SACK has named this PSN as its trigger.
     pub has_drawn_sack: bool,
+    /// When the first transmission left the requester, if it was seen there.
+    pub sent_at: Option<Duration>,
+    /// No reply had shown that the window reached this PSN when some copy of it was seen.
+    pub may_be_beyond_window: bool,
     pub resends: Option<Box<Resends>>,
 }
 
@@ -57,11 +61,26 @@ pub(super) struct Resends {
     /// The count of resends with no NACK since the flow's latest SACK or ACK, and how many of those
     /// it had had by then.
     pub without_reply: (u32, u64),
+    /// The count of resends that NACKs have asked for since the flow's latest SACK or ACK, and how
+    /// many of those it had had by then.
+    pub after_nacks: (u32, u64),
+    pub in_silence: Option<SilentResends>,
     /// A NACK has refused the packet, which was sent only once.
     pub is_lost: bool,
     /// A NACK has named the packet since its latest resend, wherever the two were seen.
     pub is_nacked: bool,
     pub tries: Tries,
+}
+
+/// Resends of one packet with no reply of any kind between them.
+#[derive(Clone, Copy)]
+pub(super) struct SilentResends {
+    pub first: SeenPsn,
+    /// The longest that the first can have waited in its NIC.
+    pub first_delay: Duration,
+    pub count: u32,
+    /// The replies that the flow had had by the first.
+    pub feedback: u64,
 }
 
 impl PsnEntry {

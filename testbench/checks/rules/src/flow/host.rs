@@ -5,7 +5,6 @@ use mrc_wire::Syndrome;
 
 use super::Flow;
 use super::history::PsnEntry;
-use super::sending::RETRY_FOR_EVER;
 use super::seq::{Seq, psn};
 use super::state::Posted;
 use super::write_fields::WriteFields;
@@ -111,11 +110,8 @@ impl Flow {
                 require!(scoreboard, Qp4.if_complete() => self.acks.has_operation_error;
                     "write {wr_id} fails with Remote Operation Error, and no NAK or NACK has said so");
             }
-            if let (Status::RETRY_EXC_ERR, Some(retries)) =
-                (status, self.settings.exponential_retries)
-            {
-                require!(scoreboard, Rto4 => retries != RETRY_FOR_EVER;
-                    "write {wr_id} runs out of retries, and the QP is set to retry for ever");
+            if status == Status::RETRY_EXC_ERR {
+                self.check_giving_up(scoreboard, wr_id);
             }
             return;
         }

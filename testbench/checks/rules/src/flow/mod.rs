@@ -1,6 +1,7 @@
 //! One direction of a connection: a requester's writes and probes, and the replies to them.
 
 mod acks;
+mod bad_paths;
 mod generations;
 mod history;
 mod host;
@@ -10,7 +11,9 @@ mod overdue;
 mod probes;
 mod progress;
 mod progress_state;
+mod refusals;
 mod restart;
+mod retries;
 mod sack_order;
 mod sacks;
 mod sending;
@@ -150,8 +153,9 @@ impl Flow {
         } else {
             packet
         };
-        if !packet.is_reply() {
-            self.sacks.note_request(packet);
+        match packet.is_reply() {
+            true => self.sending.feedback += 1,
+            false => self.sacks.note_request(packet),
         }
         match packet.headers.transport {
             Transport::Ack(_) | Transport::Sack(..) if self.other_start.is_some() => {}
@@ -164,6 +168,8 @@ impl Flow {
             }
             _ => {}
         }
+        self.acks.grounds.has_odd_request |= outcome.is_err();
+        self.sending.latest_frame = Some(packet.time);
         if self.start.is_none() {
             self.note_progress(packet, before);
         }

@@ -17,7 +17,9 @@ impl Flow {
         let seq = self.history.unwrap(psn);
         let nack = SeenPsn::new(seq, packet);
         self.pending.stubs.answered();
+        self.note_answer_to_duplicates(scoreboard, packet);
         self.sending.blamed_paths += 1;
+        self.sending.highest_arrival = self.sending.highest_arrival.max(Some(seq));
         self.acks.has_operation_error |=
             reason == NackReason::UNEXP_EVENT || reason.name().is_none();
         if reason == NackReason::UNEXP_EVENT {
@@ -27,6 +29,10 @@ impl Flow {
         let would_be_known = self.history.would_hold(seq);
         // A probe has no PSN, and the specification does not say whether it may draw a NACK.
         let may_be_for_a_probe = self.probes.has_entropy(neth.entropy);
+        let is_leaving = packet.place == CapturePoint::Sender;
+        if reason == NackReason::PSN_OOR_WINDOW && is_leaving && !may_be_for_a_probe {
+            self.check_out_of_window(scoreboard, nack);
+        }
         let Some(entry) = self.history.get_mut(seq) else {
             require!(scoreboard, Nack3.if_complete() => !would_be_known || may_be_for_a_probe;
                 "the NACK names PSN {psn}, which has not been seen");

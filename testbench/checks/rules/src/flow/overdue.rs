@@ -38,6 +38,7 @@ impl Flow {
                 .history
                 .get(seq)
                 .is_some_and(|entry| entry.may_have_arrived);
+        let is_acked = self.acks.highest >= Some(seq) && self.history.get(seq).is_some();
         let pending = &mut self.pending;
         match &mut pending.top {
             Some((top, _)) if top.seq == seq => {}
@@ -57,7 +58,33 @@ impl Flow {
                     seen.keep_highest(&mut pending.trigger);
                 }
             }
+            (CapturePoint::Receiver, Body::Whole)
+                if is_acked && bth.ackreq() && bth.opcode.is_last() =>
+            {
+                pending.duplicates.asked(packet);
+                pending.latest_duplicate = Some(packet.time);
+            }
             _ => {}
+        }
+    }
+
+    /// Notes an ACK or NACK. One that soon follows a duplicate may be the answer to it.
+    pub(super) fn note_answer_to_duplicates(&mut self, scoreboard: &Scoreboard, reply: &Packet) {
+        let pending = &mut self.pending;
+        if (pending.latest_duplicate).is_some_and(|it| !scoreboard.has_had_time(it, reply.time)) {
+            pending.duplicates.answered();
+        }
+    }
+
+    /// Reports duplicates that never draw an ACK. It takes a later reply to show that the QP lived.
+    fn check_duplicates_answered(&self, scoreboard: &mut Scoreboard, end: Duration) {
+        let (due, reply) = (&self.pending.duplicates, self.pending.latest_reply);
+        if let Some((last, reply)) = due.last.zip(reply)
+            && scoreboard.has_had_time(last.time, end)
+            && !scoreboard.have_paths_changed
+        {
+            scoreboard.origin = reply.origin;
+            check_any_answered(scoreboard, Rsp6, due, reply, "duplicates with an ACK");
         }
     }
 
@@ -77,6 +104,7 @@ impl Flow {
             }
             self.check_requester_overdue(scoreboard, end);
             self.check_responder_overdue(scoreboard, end);
+            self.check_duplicates_answered(scoreboard, end);
         }
     }
 

@@ -19,6 +19,7 @@ impl Flow {
             _ => (None, Timestamp::Unknown),
         };
         let (psn, transmission) = (packet.headers.bth.psn, Transmission::new(packet, stamp));
+        self.sending.probes += 1;
         self.probes.recent.push_back(Probe {
             id,
             psn,

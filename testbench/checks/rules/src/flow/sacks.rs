@@ -65,6 +65,7 @@ impl Flow {
         }
         self.sending.replies += 1;
         self.sending.blamed_paths += u64::from(seth.m() != PathMark::None);
+        self.note_path_mark(packet, seth);
         let cack = self.history.unwrap(seth.cack_psn);
         // With no byte received, a cumulative PSN above all that was sent can only be `rq_psn` - 1.
         let is_above_all = self.history.highest().is_some_and(|it| cack > it);
@@ -86,6 +87,11 @@ impl Flow {
             ooo: state.ooo_count().into(),
             units: state.rcvd_bytes(),
         };
+        let trigger = (!seth.pr()).then(|| cack + Seq::from(seth.ack_psn_offset));
+        let by_count = cack + Seq::from(sack.ooo) + Seq::from(sack.ooo > 0);
+        let highest = sack.reported().last().max(trigger).max(Some(by_count));
+        self.sending.highest_arrival = self.sending.highest_arrival.max(highest);
+        self.pending.latest_reply = Some(SeenPsn::new(cack, packet));
         self.check_cumulative_psn(scoreboard, packet, sack);
         self.check_bitmap(scoreboard, sack);
         self.check_ooo_count(scoreboard, sack);
@@ -94,8 +100,7 @@ impl Flow {
         if !seth.pr() {
             self.check_trigger(scoreboard, seth, sack, &echo);
         }
-        let trigger = self.history.get_mut(cack + Seq::from(seth.ack_psn_offset));
-        if let Some(entry) = trigger.filter(|_| !seth.pr()) {
+        if let Some(entry) = trigger.and_then(|seq| self.history.get_mut(seq)) {
             entry.has_drawn_sack = true;
         }
         let window = match seth.mpr {

@@ -9,7 +9,6 @@ use crate::frame_stats::SkipReason;
 use crate::packet::{Body, CapturePoint, Packet};
 use crate::scoreboard::{Scoreboard, require};
 
-pub(super) const RETRY_FOR_EVER: u8 = 25;
 /// New packets in a row on one EV that show that a QP does not rotate.
 const ONE_PATH_RUN: u32 = 256;
 /// The resends in a row on their NACKs' EVs that break NACK-7. Fewer may be timeouts that picked
@@ -57,6 +56,10 @@ impl Flow {
         let difference = known.zip(request).and_then(|(a, b)| a.difference(&b));
         entry.copies_differ |= difference.is_some();
         entry.request = known.or(request);
+        if packet.place == CapturePoint::Sender && !is_known {
+            entry.sent_at = Some(packet.time);
+        }
+        self.note_grounds_for_refusal(packet, seq, request.as_ref());
 
         let psn = headers.bth.psn;
         match (known, request) {
@@ -98,8 +101,17 @@ impl Flow {
             if transmission.rtx {
                 require!(scoreboard, Req14.if_complete() => is_known;
                     "PSN {psn} has bth.rtx set in its first transmission");
+                let resends = self.history.get(seq).and_then(|it| it.resends.as_deref());
+                let (nack, has_nack) =
+                    resends.map_or((None, false), |it| (it.nack, it.unused_nacks > 0));
                 self.check_resend(scoreboard, packet, seq, &transmission);
+                match nack {
+                    Some((nack, _)) => self.check_retry_after_nack(scoreboard, nack),
+                    None if !has_nack => self.check_timer(scoreboard, packet, seq),
+                    None => {}
+                }
             }
+            self.check_bad_paths(scoreboard, packet, &transmission);
             self.check_ev_rotation(scoreboard, packet, &transmission, is_known);
             if !transmission.rtx && !is_known {
                 self.check_early_replies(scoreboard, packet, seq);
@@ -206,7 +218,7 @@ impl Flow {
         seq: Seq,
         transmission: &Transmission,
     ) {
-        let timeout = self.timeout();
+        let (timeout, retry_limit) = (self.timeout(), self.retry_limit());
         let (psn, now, state) = (psn(seq), packet.time, &mut self.sending);
         state.blamed_paths += 1;
         let is_stale = |ack: &&SeenPsn| ack.seq >= seq && scoreboard.has_had_time(ack.time, now);
@@ -269,11 +281,7 @@ impl Flow {
             1
         };
         resends.without_reply = (unanswered, state.replies);
-        if let (Some(linear), Some(exponential @ ..RETRY_FOR_EVER)) = (
-            self.settings.linear_retries,
-            self.settings.exponential_retries,
-        ) {
-            let retries = u32::from(linear) + u32::from(exponential);
+        if let Some(retries) = retry_limit {
             // A NIC may drop a reply, or be slow to read it. It can thus spend its retries on a
             // packet that a reply has covered, then learn of that, and start again for the ACK.
             let is_covered = progress.iter().any(|&cumulative| cumulative >= Some(seq));

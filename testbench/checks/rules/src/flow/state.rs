@@ -28,6 +28,17 @@ pub(super) struct SendState {
     pub blamed_paths: u64,
     /// The SACKs and ACKs so far.
     pub replies: u64,
+    /// The replies of every kind so far.
+    pub feedback: u64,
+    /// The reliability probes so far.
+    pub probes: u64,
+    /// When the flow's frame before the current one was seen.
+    pub latest_frame: Option<Duration>,
+    /// The highest PSN that the replies so far may have shown to have reached the responder.
+    pub highest_arrival: Option<Seq>,
+    /// When a SACK last answered a probe, or said ALWAYS_SKIP.
+    pub latest_path_news: Option<Duration>,
+    pub bad_paths: Vec<BadPath>,
     /// Under Dynamic MPR, the highest PSN that any SACK has allowed.
     pub max_allowed: Option<Seq>,
     /// A few of the ACKs that reached the requester, oldest first.
@@ -44,6 +55,28 @@ impl SendState {
         }
         self.acks.push_back(ack);
     }
+}
+
+/// A path of which a SACK has said ALWAYS_SKIP.
+#[derive(Clone, Copy)]
+pub(super) struct BadPath {
+    pub entropy: Entropy,
+    pub sack: SeenPsn,
+    /// When a write last took the path, since that SACK.
+    pub last_used: Option<Duration>,
+    /// A write has taken another path since that SACK.
+    pub has_alternative: bool,
+}
+
+/// What a responder might have cause to call an invalid request.
+#[derive(Clone, Default)]
+pub(super) struct Grounds {
+    /// Some write was cut, had an unknown opcode, or may have lain outside the window.
+    pub has_odd_request: bool,
+    /// The greatest `dmalen`.
+    pub longest_message: u32,
+    /// The highest PSN that has an immediate, for which there may have been no room.
+    pub highest_immediate: Option<Seq>,
 }
 
 pub(super) const FATAL_NAKS: [Syndrome; 3] = [
@@ -65,6 +98,7 @@ pub(super) struct AckState {
     pub nak: Option<SeenPsn>,
     /// Which of the fatal syndromes have been seen.
     pub syndromes: [bool; FATAL_NAKS.len()],
+    pub grounds: Grounds,
 }
 
 impl AckState {
@@ -212,6 +246,12 @@ impl RepliesDue {
 pub(super) struct PendingState {
     pub stubs: RepliesDue,
     pub probes: RepliesDue,
+    /// Copies of a message's last packet that arrived, with an ack request, after its ACK had left.
+    pub duplicates: RepliesDue,
+    /// When the latest of those arrived.
+    pub latest_duplicate: Option<Duration>,
+    /// The latest SACK or ACK.
+    pub latest_reply: Option<SeenPsn>,
     /// The highest write, and whether it, or a resend of a lower one just after it, has AR.
     pub top: Option<(SeenPsn, bool)>,
     /// The highest write that left the requester.

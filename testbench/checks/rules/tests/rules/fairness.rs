@@ -14,6 +14,42 @@ type Build = fn(&mut Traffic);
 
 #[rustfmt::skip]
 const LEGAL: &[Story] = &[
+    // A fast resend, and at once the QP's timer, which was running for an older packet.
+    (Requester, None, |s| {
+        (s.profile.qp.timeout, s.profile.qp.linear_retries) = (Some(6), Some(7));
+        s.message(600, None).lose([0]).send(1..3).sack(2).resend(0).resend(0);
+        for _ in 0..5 { s.wait(60).resend(0); }
+    }),
+    // A probe shows a loss that lies within the tolerance of reordering.
+    (Requester, None, |s| {
+        (s.profile.qp.timeout, s.profile.reorder_tolerance) = (Some(6), 3);
+        s.on_a_bench().message(600, None).send([0]).lose([1]).send([2]).sack(2);
+        s.probe(5).probe_reply(5).resend(1);
+    }),
+    // Any SACK may clear the count of retries that NACKs have used.
+    (Requester, None, |s| {
+        s.message(256 * 8, None).lose([0]);
+        for index in 1..8 { s.nack(0, NackReason::NO_RESOURCE).resend(0).send([index]).sack(index); }
+    }),
+    // The timers of four packets expire together, and each counts against the QP's three retries.
+    (Requester, None, |s| {
+        for wr_id in 1..=4 { post(s, wr_id, None); }
+        s.lose(0..4).wait(5).host(done(1, 12));
+    }),
+    // A bad EV that comes back by itself.
+    (Requester, None, |s| {
+        s.message(256 * 32, None).send([0]).sack(0).set("seth.m", 2).send(1..8).wait(20).send(8..32);
+    }),
+    // A responder that has no room for an immediate.
+    (Responder, None, |s| {
+        s.on_a_bench().message(8, None).message(8, Some(1)).lose([1]).nak(1, Syndrome::NAK_INVALID_REQUEST);
+    }),
+    // Duplicates that come after software has destroyed the QP.
+    (Responder, None, |s| {
+        s.message(8, None).send([0]).sack(0).ack(0);
+        for _ in 0..9 { s.wait(5).resend(0); }
+        s.wait(20);
+    }),
     // A TSETH that carries no time.
     (Requester, Some(Rule::Req20), |s| {
         s.message(8, None).send([0]).set("tseth.tx_timestamp", 0).set("tseth.ftype", 0);

@@ -55,6 +55,11 @@ fn received(wr_id: u64, length: u32, immediate: u32) -> HostEvent {
 
 #[rustfmt::skip]
 pub const CASES: &[Case] = &[
+    (Requester, Rto4, NeedsContext, |s, bad| {
+        post(s, 1, None).lose([0]);
+        for _ in 0..bad.or(3, 1) { s.wait(5).resend(0); }
+        s.wait(5).host(done(1, Status::RETRY_EXC_ERR.0));
+    }),
     (Requester, Req3, NeedsContext, |s, _| {
         post(s, 1, None).send([0]).set_if_broken("reth.va", 4);
     }),

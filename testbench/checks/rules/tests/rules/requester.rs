@@ -157,6 +157,30 @@ pub const CASES: &[Case] = &[
     (Requester, Rto9, NeedsContext, |s, bad| {
         s.message(8, None).lose([0]).resend(0).wait(bad.or(5, 0)).resend(0).wait(bad.or(5, 0)).resend(0);
     }),
+    (Requester, Rto2, NeedsContext, |s, bad| {
+        (s.profile.qp.timeout, s.profile.qp.linear_retries) = (Some(6), Some(7));
+        s.message(8, None).lose([0]);
+        for _ in 0..5 { s.wait(bad.or(66, 33)).resend(0); }
+    }),
+    (Requester, Rto2, NeedsContext, |s, bad| {
+        s.on_a_bench().message(8, None).lose([0]).wait(bad.or(16, 33)).resend(0);
+    }),
+    (Requester, Rto6, NeedsContext, |s, bad| {
+        s.message(8, None).lose([0]);
+        for _ in 0..bad.or(4, 5) { s.nack(0, NackReason::NO_RESOURCE).resend(0); }
+    }),
+    (Requester, Rto9, NeedsContext, |s, bad| {
+        (s.profile.qp.timeout, s.profile.reorder_tolerance) = (Some(6), 3);
+        let last = bad.or(4, 3);
+        s.on_a_bench().message(256 * 5, None).lose([0]).send(1..=last).sack(last).resend(0);
+    }),
+    (Requester, Ev7, NeedsContext, |s, bad| {
+        s.message(256 * 32, None).send([0]).sack(0).set("seth.m", 2);
+        for index in 1..32 {
+            s.wait(1).send([index]);
+            if index % 8 == 0 && !bad.0 { s.set("udp.sport", 0xC001); }
+        }
+    }),
     (Requester, Ev1, NeedsContext, |s, _| {
         s.profile.qp.mpr = Some(8);
         s.message(256 * 300, None);

@@ -9,6 +9,23 @@ use crate::traffic::End::*;
 
 #[rustfmt::skip]
 pub const CASES: &[Case] = &[
+    (Responder, Rsp3, NeedsContext, |s, bad| {
+        s.on_a_bench().message(600, None).send([1]);
+        if !bad.0 { s.set("bth.opcode", 0xCC); }
+        s.nak(1, Syndrome::NAK_INVALID_REQUEST);
+    }),
+    (Responder, Rsp3, NeedsContext, |s, bad| {
+        let index = bad.or(128, 127);
+        s.on_a_bench().message(256 * 130, None).lose([index]).nack(index, NackReason::PSN_OOR_WINDOW);
+    }),
+    (Responder, Rsp6, NeedsContext, |s, bad| {
+        s.message(8, None).send([0]).sack(0).ack(0);
+        for _ in 0..8 {
+            s.wait(5).resend(0).sack(0);
+            if !bad.0 { s.ack(0); }
+        }
+        s.wait(20);
+    }),
     (Responder, Req17, NeedsContext, |s, _| {
         s.message(8, None).send([0]).sack(0).set_if_broken("ipv6.dscp", 26);
     }),
