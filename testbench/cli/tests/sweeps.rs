@@ -187,7 +187,7 @@ fn each_failed_run_has_its_own_files_and_replay_command() {
     let folder = Folder::new(LOSSY);
     let results = folder.json(
         "cosim it.toml --engine model --seed 4,9 --set 'flow.size=[1,2],[12]' \
-         --set 'expect.latency.p99=<= 1 round trip'",
+         --set 'expect.latency.p99=<= 0.5 round trips'",
     );
     let (mut files, failures) = (BTreeSet::new(), results["failures"].as_array().unwrap());
     for (failure, run) in failures.iter().zip(results["runs"].as_array().unwrap()) {

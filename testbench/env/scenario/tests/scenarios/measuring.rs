@@ -63,8 +63,8 @@ fn each_limit_on_latency_that_is_not_met_is_named() {
     let run = run("
         flow = [{ name = 'a', count = 3, size = 64, depth = 1 }, { count = 1, fault = 'bad-lkey' }]
         [expect]
-        latency = { p50 = '<= 1us', p99 = ['> 1 round trip', '<= 2 round trips'] }
-        flow.a.latency.greatest = '<= 1 round trip'
+        latency = { p50 = '<= 1us', p99 = ['> 0.5 round trips', '<= 2 round trips'] }
+        flow.a.latency.greatest = '<= 0.5 round trips'
         flow.1.latency.p99 = '<= 1s'");
     let Some(Failure::Check { message, .. }) = &run.failure else {
         panic!("{:?}", run.failure);
