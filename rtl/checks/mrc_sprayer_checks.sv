@@ -14,8 +14,11 @@ module mrc_sprayer_checks
     input logic            ev_bad_i,
     input logic            probe_i,
     input logic            reverse_probe_i,
-    input logic            peer_down_i,
-    input logic            ignore_peer_down_i,  // Only `peer_down` planes are left.
+    input logic            plane_shut_i,  // Quarantined, or reported down by the peer.
+    input logic            last_resort_i,  // Only shut planes are left.
+    input plane_sets_t     plane_sets_i,
+    input logic      [7:0] loss_score_i,
+    input logic      [9:0] countdown_i,
     input logic            reply_sent_i,
     input logic      [5:0] active_rows_i,
     input rows_t           usable_below_i,
@@ -40,12 +43,23 @@ module mrc_sprayer_checks
       if (sent_i) SendsOnAnOpenPlane : assert (was_open_q[plane_i]);
       if (sent_i && ev_chosen_i) SendsOnAnAllowedEv : assert (ev_allowed_i);
       if (data_sent_i) DataKeepsOffBadEvs : assert (!ev_bad_i);
-      if (probe_i && !reverse_probe_i) ProbesOnlyBadEvs : assert (ev_bad_i || peer_down_i);
+      if (probe_i && !reverse_probe_i) ProbesOnlyBadEvs : assert (ev_bad_i || plane_shut_i);
       if (reverse_probe_i) ReverseProbesKeepOffBadEvs : assert (!ev_bad_i);
       if (data_sent_i && active_rows_i != '0)
         DataKeepsOffSpares : assert ($countones(usable_below_i) < int'(active_rows_i));
       if ((data_sent_i || reply_sent_i) && ev_chosen_i)
-        KeepsOffThePeersDeadPorts : assert (!peer_down_i || ignore_peer_down_i);
+        KeepsOffShutPlanes : assert (!plane_shut_i || last_resort_i);
+      if (scored_i || data_sent_i) begin
+        SuspectFollowsLossScore :
+        assert (plane_sets_i.suspect[plane_i] == (loss_score_i != '0))
+        else $error("a plane's suspect flag disagrees with its loss score");
+        QuarantineCanEnd :
+        assert (!plane_sets_i.quarantined[plane_i] || countdown_i != '0)
+        else $error("a quarantined plane waits for no answer");
+        AwaitsOnlyQuarantinedPlanes :
+        assert ((plane_sets_i.awaited & ~plane_sets_i.quarantined) == '0)
+        else $error("an answer is awaited from a plane that is not quarantined");
+      end
       if (proved_i) ProvesOnlyWorkingEvs : assert (ev_allowed_i && !ev_bad_i);
       if (bulk_writing_i && phase_i == '0) BulkWriteKeepsItsCommand : assert (command_valid_i);
       if (scored_i) ScoreSaturates : assert (score_i <= 6'd48);
@@ -69,8 +83,11 @@ bind mrc_sprayer mrc_sprayer_checks u_checks (
     .ev_bad_i(health.bad),
     .probe_i(probe),
     .reverse_probe_i(reverse_probe),
-    .peer_down_i(qp_context.peer_down[plane_q]),
-    .ignore_peer_down_i(u_picker.ignore_peer_down),
+    .plane_shut_i(qp_context.peer_down[plane_q] || qp_context.plane_sets.quarantined[plane_q]),
+    .last_resort_i(u_picker.last_resort),
+    .plane_sets_i(qp_context.plane_sets),
+    .loss_score_i(plane_health.loss_score),
+    .countdown_i(plane_health.countdown),
     .reply_sent_i(sent && (reply_ready_o || ack_ready_o || endpoint_frame_ready)),
     .active_rows_i(qp_context.active_rows),
     .usable_below_i(allowed & ~bad & ~(32'hFFFFFFFF << row_q)),

@@ -166,7 +166,7 @@ module mrc_endpoint
     // The update came by some port, so a mask that names none of ours says nothing about them.
     context_o.peer_down = reachable == '0 ? '0 : AllPlanes & ~reachable;
     context_o.peer_down_until = step_time_i + ticks_t'({period, 2'd0});
-    if (context_i.bad_count == '0)
+    if (context_i.bad_count == '0 && context_i.plane_sets.quarantined == '0)
       context_o.probe_due = step_time_i + ticks_t'(context_i.probe_period);
   end
 

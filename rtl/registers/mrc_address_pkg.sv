@@ -205,6 +205,7 @@ package mrc_address_pkg;
     RegScoreSpared = 12'hb90,
     RegScoreRestored = 12'hb94,
     RegScoreScouted = 12'hb98,
+    RegScoreBlamed = 12'hb9c,
     RegCcHold = 12'hc00,
     RegCcProportionalIncrease = 12'hc04,
     RegCcFastIncrease = 12'hc08,

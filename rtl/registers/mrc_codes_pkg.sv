@@ -257,7 +257,8 @@ package mrc_codes_pkg;
     ScoreActionDemoted = 3'd3,
     ScoreActionSpared = 3'd4,
     ScoreActionRestored = 3'd5,
-    ScoreActionScouted = 3'd6
+    ScoreActionScouted = 3'd6,
+    ScoreActionBlamed = 3'd7
   } score_action_e;
 
   // What NSCC did with a sample.

@@ -58,7 +58,7 @@
 #define MRC_REG_QP_SEED 0x204 /* [31:0] Seeds the order of EVs. */
 #define MRC_REG_QP_SPRAY_MODE 0x208 /* [1:0] How feedback steers the EVs. */
 #define MRC_REG_QP_MIN_ACTIVE 0x20c /* [8:0] No EV is assumed bad if that leaves fewer in use (EV-16). */
-#define MRC_REG_QP_PROBE_PERIOD 0x210 /* [27:0] Ticks between probes of a bad EV. */
+#define MRC_REG_QP_PROBE_PERIOD 0x210 /* [27:0] Ticks between rounds of probes on bad EVs and planes; best about two round trips. */
 #define MRC_REG_QP_EV_EVENTS 0x214 /* [0:0] Reports EVs that go bad and come back. */
 #define MRC_REG_QP_ACTIVE_ROWS 0x218 /* [5:0] EVs in use in each plane, the rest being spares; 0 uses all. */
 #define MRC_REG_QP_SCOUT_PERIOD 0x21c /* [19:0] Ticks between reverse-path probes while only receiving; 0 sends none. */
@@ -239,6 +239,7 @@
 #define MRC_REG_SCORE_SPARED 0xb90 /* [31:0] Kept a suspect EV, to keep QP_MIN_ACTIVE in use. */
 #define MRC_REG_SCORE_RESTORED 0xb94 /* [31:0] Brought an EV back. */
 #define MRC_REG_SCORE_SCOUTED 0xb98 /* [31:0] Found a reverse path. */
+#define MRC_REG_SCORE_BLAMED 0xb9c /* [31:0] Held a loss against a plane whose EVs are all bad. */
 
 /* What NSCC did with a sample. */
 #define MRC_REG_CC_HOLD 0xc00 /* [31:0] Neither increased nor decreased. */
@@ -306,7 +307,7 @@ enum mrc_qp_state {
 /* The state of an EV (EV-11). */
 enum mrc_ev_state {
   MRC_EV_STATE_GOOD = 0, /* In use. */
-  MRC_EV_STATE_SKIP = 1, /* Passed over on its next turn. */
+  MRC_EV_STATE_SKIP = 1, /* Passed over on its next turn, or while its plane is quarantined. */
   MRC_EV_STATE_ASSUMED_BAD = 2, /* Out of use until a probe is answered. */
   MRC_EV_STATE_DENIED = 3, /* Taken out of use by software. */
 };

@@ -20,7 +20,7 @@ package mrc_regs_pkg;
   localparam address_t SprayActionCounters = 'hb00;
   localparam int SprayActionCount = 7;
   localparam address_t ScoreActionCounters = 'hb80;
-  localparam int ScoreActionCount = 7;
+  localparam int ScoreActionCount = 8;
   localparam address_t CongestionActionCounters = 'hc00;
   localparam int CongestionActionCount = 9;
   localparam address_t EndpointActionCounters = 'hc80;

@@ -8,6 +8,7 @@ mrc_spray_contexts.sv
 mrc_active_rows.sv
 mrc_ev_picker.sv
 mrc_active_ev_count.sv
+mrc_plane_judge.sv
 mrc_path_scorer.sv
 mrc_prober.sv
 mrc_spray_events.sv

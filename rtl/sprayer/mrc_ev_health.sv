@@ -1,4 +1,4 @@
-// The RAMs that hold what each QP knows about each of its EVs.
+// The RAMs that hold what each QP knows about each of its EVs and planes.
 //
 // A step names a plane, and sees that plane's rows 1 cycle later. It then names a row, and sees
 // its health 1 cycle later, when it may write both back.
@@ -21,6 +21,7 @@ module mrc_ev_health
     output rows_t                      visited_o,  // From the row phase.
     output rows_t                      bad_o,
     output row_t                       reverse_o,  // The reverse row, if `has_reverse`.
+    output plane_health_t              plane_health_o,
 
     input  logic [$clog2(Evs/Planes)-1:0] row_i,    // In the row phase.
     output health_t                       health_o, // In the commit phase.
@@ -28,7 +29,8 @@ module mrc_ev_health
     input logic                     write_i,    // In the commit phase.
     input logic                     prove_i,    // The row becomes the reverse row, for replies.
     input logic    [Evs/Planes-1:0] visited_i,
-    input health_t                  health_i
+    input health_t                  health_i,
+    input plane_health_t            plane_health_i
 );
 
   localparam int Rows = Evs / Planes;
@@ -38,6 +40,7 @@ module mrc_ev_health
     logic [Rows-1:0] bad;
     logic [Rows-1:0] written;
     logic [$clog2(Rows)-1:0] reverse;
+    plane_health_t plane_health;
   } masks_t;
 
   // All of health_t but `bad`.
@@ -61,6 +64,7 @@ module mrc_ev_health
   assign visited_o = rows_t'(masks.visited);
   assign bad_o = rows_t'(masks.bad);
   assign reverse_o = row_t'(masks.reverse);
+  assign plane_health_o = masks.plane_health;
   assign health_o = {masks.bad[row_q], masks.written[row_q] ? stored_counts : counts_t'(0)};
 
   always_comb begin
@@ -68,6 +72,7 @@ module mrc_ev_health
     masks_d.visited = visited_i;
     masks_d.bad[row_q] = health_i.bad;
     masks_d.written[row_q] = 1'b1;
+    masks_d.plane_health = plane_health_i;
     if (prove_i) masks_d.reverse = row_q;
   end
 
@@ -85,7 +90,7 @@ module mrc_ev_health
       .clk_i,
       .write_i(phase_i.commit && write_i),
       .write_address_i({qp_i, row_q, plane_q}),
-      .write_data_i({health_i.score, health_i.credit, health_i.skip}),
+      .write_data_i({health_i.score, health_i.credit, health_i.skip, health_i.strikes}),
       .read_i(phase_i.row),
       .read_address_i({qp_i, row_i, plane_q}),
       .read_data_o(stored_counts)

@@ -47,6 +47,7 @@ module mrc_ev_picker
     output plane_t                plane_o,
 
     // The row phase.
+    input  planes_t reachable_i,  // The planes that are used, up, and up at the peer.
     input  rows_t existing_i,
     input  rows_t denied_i,
     input  rows_t bad_i,
@@ -56,10 +57,12 @@ module mrc_ev_picker
 
     // The commit phase.
     input  health_t        health_i,
+    input  plane_health_t  plane_health_i,
     output logic           write_context_o,
     output spray_context_t context_o,
     output logic           write_health_o,
     output health_t        health_o,
+    output plane_health_t  plane_health_o,
     output rows_t          visited_o,
     output logic           drew_o,
     output logic           acted_o,
@@ -75,7 +78,7 @@ module mrc_ev_picker
     PlanStale,
     PlanReadError,
     PlanAllowAvoided,
-    PlanIgnorePeer,
+    PlanLastResort,
     PlanPutBack,
     PlanSearch
   } plan_e;
@@ -90,15 +93,15 @@ module mrc_ev_picker
   typedef struct packed {
     planes_t exhausted;  // The planes found to have no usable EV.
     logic [3:0] skips;
-    logic avoided;  // The packet's last EV was left out of some plane.
+    logic avoided;  // The packet's last EV, or that EV's plane, was left out.
     logic allow_avoided;  // The packet may use its last EV after all.
-    logic ignore_peer_down;  // The packet may use the planes in `peer_down`.
+    logic last_resort;  // The packet may use the planes that are shut.
   } search_t;
 
   search_t search_q;
   planes_t reply_exhausted_q;
   origin_e origin, origin_q;
-  logic reply_begun_q, reply_ignore_peer_down_q, is_reply_q;
+  logic reply_begun_q, reply_last_resort_q, is_reply_q;
 
   // ---- The current frame ----
 
@@ -139,14 +142,15 @@ module mrc_ev_picker
   // ---- The plane phase ----
 
   logic [31:0] drawn, drawn_q;
-  planes_t favoured, planes, planes_visited, planes_visited_q;
+  planes_t shut, favoured, planes, planes_visited, planes_visited_q;
   plan_e plan, plan_q;
   plane_t plane_q;
-  logic ignore_peer_down, can_ignore_peer;
+  logic last_resort, has_last_resort;
 
-  // A plane that the peer reports down is better than none, as the report may be out of date.
-  assign ignore_peer_down = is_reply_q ? reply_ignore_peer_down_q : search_q.ignore_peer_down;
-  assign can_ignore_peer = context_i.peer_down != '0 && !ignore_peer_down;
+  // A plane that is shut is better than none, as the reason may be out of date.
+  assign shut = context_i.peer_down | context_i.plane_sets.quarantined;
+  assign last_resort = is_reply_q ? reply_last_resort_q : search_q.last_resort;
+  assign has_last_resort = shut != '0 && !last_resort;
 
   always_comb begin
     plan = PlanSearch;
@@ -155,7 +159,7 @@ module mrc_ev_picker
           context_i.generation != reply_o.generation) begin
         plan = PlanStale;
       end else if (candidates_q == '0) begin
-        plan = can_ignore_peer ? PlanIgnorePeer : PlanStale;
+        plan = has_last_resort ? PlanLastResort : PlanStale;
       end
     end else if (context_i.state != QpStateRts || context_i.generation != staged_i.generation) begin
       plan = PlanStale;
@@ -163,7 +167,7 @@ module mrc_ev_picker
       plan = PlanReadError;
     end else if (candidates_q == '0) begin
       if (search_q.avoided && !search_q.allow_avoided) plan = PlanAllowAvoided;
-      else plan = can_ignore_peer ? PlanIgnorePeer : PlanPutBack;
+      else plan = has_last_resort ? PlanLastResort : PlanPutBack;
     end
   end
 
@@ -195,7 +199,8 @@ module mrc_ev_picker
   // ---- The row phase ----
 
   rows_t usable, active, avoided_rows, preferred, candidates, visited_q;
-  logic peer_up, fixed, pinned, avoided_q, found_q;
+  planes_t clean;
+  logic plane_allowed, on_avoided_plane, avoids_plane, fixed, pinned, avoided_q, found_q;
   row_t row_key, row_q;
 
   // Rows that do not exist are the highest, so counting them is harmless.
@@ -208,14 +213,19 @@ module mrc_ev_picker
   );
 
   // A retransmission keeps off the EV that failed it, while there is another (NACK-7).
-  assign avoided_rows = rows_t'(staged_i.avoids && !search_q.allow_avoided &&
-      plane_of(staged_i.avoided_ev, Planes) == plane_q) << row_of(staged_i.avoided_ev, Planes);
+  assign on_avoided_plane = staged_i.avoids && !search_q.allow_avoided &&
+      plane_of(staged_i.avoided_ev, Planes) == plane_q;
+  assign avoided_rows = rows_t'(on_avoided_plane) << row_of(staged_i.avoided_ev, Planes);
+  // If the whole plane has failed, it would be lost there again.
+  assign clean = reachable_i & ~context_i.plane_sets.suspect & ~context_i.plane_sets.quarantined;
+  assign avoids_plane =
+      !is_reply_q && on_avoided_plane && context_i.plane_sets.suspect[plane_q] && clean != '0;
   assign usable = existing_i & ~denied_i & ~bad_i;
   assign candidates = active & (is_reply_q ? existing_i & ~denied_i : usable & ~avoided_rows);
   assign preferred = active & (is_reply_q ? usable : usable & ~avoided_rows & ~visited_i);
   assign fixed = is_reply_q && origin_q == FromEndpoint && endpoint_frame_i.excluded != '0;
   assign pinned = fixed || (is_reply_q && context_i.has_reverse[plane_q] && usable[reverse_i]);
-  assign peer_up = ignore_peer_down || !context_i.peer_down[plane_q];
+  assign plane_allowed = last_resort || !shut[plane_q];
   assign row_key = row_key_of(drawn_q, Rows);
 
   always_comb begin
@@ -228,8 +238,9 @@ module mrc_ev_picker
 
   always_ff @(posedge clk_i) begin
     if (phase_i.row) begin
-      avoided_q <= peer_up && (usable & active & avoided_rows) != '0;
-      found_q <= fixed ? existing_i[endpoint_frame_i.row] : peer_up && candidates != '0;
+      avoided_q <= plane_allowed && (avoids_plane || (usable & active & avoided_rows) != '0);
+      found_q <= fixed ? existing_i[endpoint_frame_i.row] :
+          plane_allowed && !avoids_plane && candidates != '0;
       visited_q <= preferred != '0 ? visited_i : '0;
       row_q <= row_o;
     end
@@ -237,15 +248,15 @@ module mrc_ev_picker
 
   // ---- The commit phase ----
 
-  logic searched, searched_data, ignores_peer, skipped, disposed;
+  logic searched, searched_data, takes_last_resort, skipped, disposed, plane_stays_suspect;
 
   assign searched = phase_i.commit && plan_q == PlanSearch;
   assign searched_data = searched && !is_reply_q;
-  assign ignores_peer = phase_i.commit && plan_q == PlanIgnorePeer;
+  assign takes_last_resort = phase_i.commit && plan_q == PlanLastResort;
   assign drew_o = searched && is_reply_q;
   assign skipped = !is_reply_q && health_i.skip != '0 && search_q.skips < MaxSkips;
   assign acted_o = phase_i.commit &&
-      (plan_q == PlanSearch ? found_q : !(plan_q inside {PlanAllowAvoided, PlanIgnorePeer}));
+      (plan_q == PlanSearch ? found_q : !(plan_q inside {PlanAllowAvoided, PlanLastResort}));
   assign read_failed_o = plan_q == PlanReadError;
 
   always_comb begin
@@ -270,6 +281,24 @@ module mrc_ev_picker
   assign write_health_o = searched_data && found_q;
   assign visited_o = visited_q | rows_t'(1) << row_q;
 
+  // Each packet sent wears down the losses that are held against its plane, and its probation.
+  assign plane_stays_suspect = plane_health_i.loss_score > 8'd1;
+
+  always_comb begin
+    plane_health_o = plane_health_i;
+    if (!skipped) begin
+      plane_health_o.loss_score = plane_stays_suspect ? plane_health_i.loss_score - 1'b1 : '0;
+      if (!context_i.plane_sets.quarantined[plane_q]) begin
+        if (plane_health_i.countdown > 10'd1) begin
+          plane_health_o.countdown = plane_health_i.countdown - 1'b1;
+        end else begin
+          plane_health_o.countdown   = '0;
+          plane_health_o.quarantines = '0;
+        end
+      end
+    end
+  end
+
   always_comb begin
     context_o = context_i;
     if (is_reply_q) begin
@@ -279,12 +308,14 @@ module mrc_ev_picker
     end else begin
       context_o.random = drawn_q;
       context_o.planes_visited = planes_visited_q;
+      if (found_q && !skipped) context_o.plane_sets.suspect[plane_q] = plane_stays_suspect;
     end
 
     // Each use adds the score to the credit, and each 16 of that cost the EV a turn (EV-13).
     health_o = health_i;
     if (!skipped) begin
       {health_o.skip, health_o.credit} = 6'(health_i.credit) + health_i.score;
+      if (health_i.strikes != '0) health_o.strikes = health_i.strikes - 1'b1;
     end else if (context_i.mode != SprayModeSkipOnce || search_q.skips == '0) begin
       health_o.skip = health_i.skip - 1'b1;
     end
@@ -300,18 +331,18 @@ module mrc_ev_picker
     end else if (phase_i.commit && plan_q == PlanAllowAvoided) begin
       search_q.allow_avoided <= 1'b1;
       search_q.exhausted <= '0;
-    end else if (ignores_peer && !is_reply_q) begin
-      search_q.ignore_peer_down <= 1'b1;
+    end else if (takes_last_resort && !is_reply_q) begin
+      search_q.last_resort <= 1'b1;
       search_q.exhausted <= '0;
     end
 
     if (!rst_ni || (disposed && is_reply_q)) begin
       reply_begun_q <= 1'b0;
-      reply_ignore_peer_down_q <= 1'b0;
+      reply_last_resort_q <= 1'b0;
       reply_exhausted_q <= '0;
-    end else if (ignores_peer && is_reply_q) begin
+    end else if (takes_last_resort && is_reply_q) begin
       reply_begun_q <= 1'b1;
-      reply_ignore_peer_down_q <= 1'b1;
+      reply_last_resort_q <= 1'b1;
       reply_exhausted_q <= '0;
     end else if (drew_o) begin
       reply_begun_q <= 1'b1;

@@ -1,5 +1,5 @@
-// Turns feedback into the health of an EV (EV-11, EV-13, EV-16), notes the EVs that are known to
-// work (EV-20), and tells the host of those that go bad and come back (EV-22).
+// Turns feedback into the health of an EV and its plane (EV-11, EV-13, EV-16), notes the EVs that
+// are known to work (EV-20), and tells the host of those that go bad and come back (EV-22).
 //
 // It takes a score as its step begins, and decides in the step's last cycle. A loss near the floor
 // (QP_MIN_ACTIVE) may be held for further steps, while the QP's active EVs are counted.
@@ -25,6 +25,7 @@ module mrc_path_scorer
 
     input  phase_t                phase_i,
     input  rows_t                 usable_i,        // From the row phase: allowed, and not bad.
+    input  planes_t               reachable_i,     // Likewise: used, up, and up at the peer.
     input  ticks_t                now_i,           // The time when the step began.
     input  spray_context_t        context_i,
     input  ev_count_t             ev_count_i,
@@ -32,9 +33,11 @@ module mrc_path_scorer
     input  logic                  denied_i,
     input  logic           [15:0] udp_port_i,
     input  health_t               health_i,
+    input  plane_health_t         plane_health_i,
     output logic                  write_o,
     output spray_context_t        context_o,
     output health_t               health_o,
+    output plane_health_t         plane_health_o,
     output logic                  prove_o,
     output logic                  raise_o,
     output event_t                event_o,
@@ -43,6 +46,8 @@ module mrc_path_scorer
 );
 
   localparam logic [5:0] MaxScore = 6'd48;
+  localparam logic [5:0] StrikesPerLoss = 6'd20;
+  localparam logic [5:0] MaxStrikes = 6'd63;
 
   // ---- The current score ----
 
@@ -63,9 +68,28 @@ module mrc_path_scorer
       .busy_o(count_busy), .counting_o(counting), .plane_o(counted_plane), .count_o(active_ev_count)
   );
 
+  // ---- Its plane ----
+
+  plane_t plane;
+  plane_sets_t plane_sets;
+  logic is_loss, plane_empty_q, plane_lossy, quarantines, releases;
+
+  assign plane   = plane_of(score_q.ev, Planes);
+  assign is_loss = score_q.kind == ScoreLost;
+
+  always_ff @(posedge clk_i) if (phase_i.row) plane_empty_q <= usable_i == '0;
+
+  mrc_plane_judge u_plane_judge (
+      .clk_i, .compare_i(phase_i.row), .plane_i(plane), .reachable_i, .sets_i(context_i.plane_sets),
+      .loss_i(is_loss), .answer_i(score_q.kind == ScoreProbeReply), .health_i(plane_health_i),
+      .sets_o(plane_sets), .health_o(plane_health_o),
+      .lossy_o(plane_lossy), .quarantine_o(quarantines), .release_o(releases)
+  );
+
   // ---- The decision ----
 
   logic is_relevant, surely_above_floor, maybe_above_floor, above_floor, answers_probe, applies;
+  logic demotes, was_probing;
   logic [10:0] floor_and_bad;
   logic [5:0] raised;
   score_action_e action;
@@ -81,18 +105,23 @@ module mrc_path_scorer
   assign maybe_above_floor = ev_count_i > context_i.min_active;
   assign above_floor =
       count_busy ? 11'(active_ev_count) > 11'(context_i.min_active) : surely_above_floor;
-  assign needs_count = !count_busy && is_relevant && applies && score_q.kind == ScoreLost &&
+  assign needs_count = !count_busy && is_relevant && is_loss && !health_i.bad &&
       maybe_above_floor && !surely_above_floor;
 
   assign answers_probe = score_q.m <= 2'd1 && reflects_port(score_q.entropy, udp_port_i);
-  assign applies = score_q.kind == ScoreProbeReply ? answers_probe : !health_i.bad;
+  // One dead path loses all that is in flight on it, which says nothing of a plane that has others.
+  assign applies =
+      score_q.kind == ScoreProbeReply ? answers_probe : !health_i.bad || is_loss && plane_empty_q;
+  assign demotes = above_floor && !health_i.bad;
+  assign was_probing = context_i.bad_count != '0 || context_i.plane_sets.quarantined != '0;
   assign prove_o = score_q.kind inside {ScoreClean, ScoreProbeReply} && !health_i.bad;
   assign write_o = phase_i.commit && is_relevant && applies && !needs_count && !counting;
   assign raised = health_i.score + (score_q.kind == ScoreTrimmed ? 6'd2 : 6'd1);
 
   always_comb begin
     context_o = context_i;
-    health_o  = health_i;
+    context_o.plane_sets = plane_sets;
+    health_o = health_i;
     case (score_q.kind)
       ScoreClean: begin
         action = ScoreActionClean;
@@ -108,27 +137,34 @@ module mrc_path_scorer
         if (health_o.skip < health_o.score[5:4]) health_o.skip = health_o.score[5:4];
       end
       ScoreLost: begin
-        action = above_floor ? ScoreActionDemoted : ScoreActionSpared;
-        if (above_floor) begin
+        action = health_i.bad ? ScoreActionBlamed : ScoreActionSpared;
+        if (demotes) begin
+          action = ScoreActionDemoted;
           health_o.bad = 1'b1;
           context_o.bad_count = context_i.bad_count + 1'b1;
-          if (context_i.bad_count == '0) begin
-            context_o.probe_due = now_i + ticks_t'(context_i.probe_period);
+          if (!plane_lossy) begin
+            health_o.strikes = health_i.strikes > MaxStrikes - StrikesPerLoss ?
+                MaxStrikes : health_i.strikes + StrikesPerLoss;
           end
+        end
+        if ((demotes || quarantines) && !was_probing) begin
+          context_o.probe_due = now_i + ticks_t'(context_i.probe_period);
         end
       end
       default: begin
         action = health_i.bad ? ScoreActionRestored : ScoreActionScouted;
-        context_o.peer_down[plane_of(score_q.ev, Planes)] = 1'b0;
+        context_o.peer_down[plane] = 1'b0;
+        // The plane's bad EVs have had no probes of their own meanwhile.
+        if (releases) context_o.probe_due = now_i;
         if (health_i.bad) begin
-          health_o = '{skip: score_q.m, default: '0};
+          health_o = '{skip: score_q.m, strikes: health_i.strikes, default: '0};
           context_o.bad_count = context_i.bad_count - 1'b1;
         end
       end
     endcase
     if (prove_o) begin
-      context_o.has_reverse[plane_of(score_q.ev, Planes)] = 1'b1;
-      context_o.reverse_probe_pending[plane_of(score_q.ev, Planes)] = 1'b0;
+      context_o.has_reverse[plane] = 1'b1;
+      context_o.reverse_probe_pending[plane] = 1'b0;
     end
   end
 

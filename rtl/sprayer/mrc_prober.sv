@@ -1,9 +1,9 @@
-// Probes the EVs that are assumed bad (EV-11) and the planes that the peer reports down (EP-6), so
-// that they can come back. Sends reverse-path probes, which find EVs for the replies of a QP that
-// only receives (EV-20).
+// Probes the EVs that are assumed bad (EV-11) and the planes that are quarantined or that the peer
+// reports down (EP-6), so that they can come back. Sends reverse-path probes, which find EVs for
+// the replies of a QP that only receives (EV-20).
 //
 // It polls one QP on each tick. If that QP's probes are due it makes a round of its planes, one
-// step for each probe and one for each plane. A reverse-path probe takes one step.
+// step for each bad EV and one for each plane. A reverse-path probe takes one step.
 //
 // Each poll also tells the requester if the QP has lost its last port, or has a path again (EV-17).
 // A step can read one plane's EVs, so each lap of the QPs watches another plane.
@@ -41,6 +41,7 @@ module mrc_prober
     // The commit phase.
     input  ticks_t         now_i,            // The time when the step began.
     input  spray_context_t context_i,
+    input  logic     [1:0] strike_level_i,   // The top bits of the chosen EV's `strikes`.
     output logic           write_context_o,
     output spray_context_t context_o,
     output logic           no_path_o,
@@ -60,11 +61,13 @@ module mrc_prober
   plane_t probed_plane_q, watched_plane_q;
   logic active, round_due, reverse_probe_due, polled, checks_path, last_plane, unused_phase;
   logic [$bits(row_t):0] next_row_q;
-  logic verifies_peer, forgets_peer_down, needs_probes;
+  logic verifies_peer, forgets_peer_down, needs_probes, plane_shut, held_down, reached_ev;
   row_t row_q, row_key;
   rows_t targets;
 
   assign unused_phase = phase_i.plane;
+  assign plane_shut =
+      context_i.peer_down[probed_plane_q] || context_i.plane_sets.quarantined[probed_plane_q];
   assign plane_o = job_q == Polling ? watched_plane_q : probed_plane_q;
   assign eligible_o = job_q == Polling ? woken_q :
       frame_room_i && (open_i[probed_plane_q] || !up_i[probed_plane_q]);
@@ -73,7 +76,7 @@ module mrc_prober
     if (job_q != InRound) begin
       targets = allowed_i & ~bad_i;
       row_key = row_key_of(draw_i, Evs / Planes);
-    end else if (context_i.peer_down[probed_plane_q]) begin
+    end else if (plane_shut) begin
       // One probe stands for the plane. Its row changes from round to round, as a path may be dead.
       targets = next_row_q == '0 ? allowed_i : '0;
       row_key = row_t'(context_i.serial & 8'(Evs / Planes - 1));
@@ -102,15 +105,20 @@ module mrc_prober
   assign verifies_peer = active && context_i.mode != SprayModeBlind;
   assign forgets_peer_down =
       (peer_status_expires_i || !verifies_peer) && time_after(now_i, context_i.peer_down_until);
-  assign needs_probes = context_i.bad_count != '0 ||
+  assign needs_probes = context_i.bad_count != '0 || context_i.plane_sets.quarantined != '0 ||
       (verifies_peer && context_i.peer_down != '0 && !forgets_peer_down);
   assign round_due = active && needs_probes && time_after(now_i, context_i.probe_due);
   assign reverse_probe_due = active && context_i.reverse_probe_period != '0 && context_i.replied &&
       time_after(now_i, context_i.reverse_probe_due);
   assign last_plane = plane_o == plane_t'(Planes - 1);
   assign polled = phase_i.commit && job_q == Polling;
-  assign probe_o = phase_i.commit && job_q != Polling && active && found_q;
-  assign reverse_probe_o = probe_o && job_q == ReverseProbing;
+  assign reached_ev = phase_i.commit && job_q != Polling && active && found_q;
+  // An EV that has relapsed is probed in one round of 16, and then of 64.
+  assign held_down = job_q == InRound && !plane_shut && !context_i.waiting_for_path &&
+      (strike_level_i == 2'd2 && context_i.serial[3:0] != '0 ||
+       strike_level_i == 2'd3 && context_i.serial[5:0] != '0);
+  assign probe_o = reached_ev && !held_down;
+  assign reverse_probe_o = reached_ev && job_q == ReverseProbing;
   assign checks_path = polled && active && outcome_room_q;
   assign no_path_o = checks_path && !context_i.waiting_for_path && !any_plane_up_q;
   assign path_found_o = checks_path && context_i.waiting_for_path && found_q;
@@ -123,6 +131,7 @@ module mrc_prober
       if (forgets_peer_down) context_o.peer_down = '0;
       if (round_due) begin
         context_o.serial = context_i.serial + 1'b1;
+        context_o.plane_sets.awaited = context_i.plane_sets.quarantined;
         context_o.probe_due = now_i + ticks_t'(context_i.probe_period);
       end else if (reverse_probe_due) begin
         context_o.reverse_probe_plane =
@@ -153,7 +162,7 @@ module mrc_prober
     end else if (polled && reverse_probe_due) begin
       job_q <= ReverseProbing;
       probed_plane_q <= context_i.reverse_probe_plane;
-    end else if (probe_o && job_q == InRound) begin
+    end else if (reached_ev && job_q == InRound) begin
       next_row_q <= {1'b0, row_q} + 1'b1;
     end else if (phase_i.commit) begin
       next_row_q <= '0;

@@ -24,6 +24,8 @@ module mrc_spray_tracer
     input rows_t   visited_i,
     input row_t    reverse_i,
 
+    input plane_health_t plane_health_i,  // What the step writes for the EV's plane.
+
     output sprayer_state_trace_t sprayer_state_trace_o,
     output ev_state_trace_t      ev_state_trace_o
 );
@@ -54,6 +56,10 @@ module mrc_spray_tracer
         sprayer_state_trace_o.serial <= left.serial;
         sprayer_state_trace_o.peer_down <= left.peer_down;
         sprayer_state_trace_o.peer_down_until <= left.peer_down != '0 ? left.peer_down_until : '0;
+        sprayer_state_trace_o.used <= left.planes_written;
+        sprayer_state_trace_o.suspect <= left.plane_sets.suspect;
+        sprayer_state_trace_o.quarantined <= left.plane_sets.quarantined;
+        sprayer_state_trace_o.awaited <= left.plane_sets.awaited;
         sprayer_state_trace_o.reverse_planes <= left.has_reverse;
         sprayer_state_trace_o.reverse_probe_pending <= left.reverse_probe_pending;
         sprayer_state_trace_o.replied <= left.replied;
@@ -73,6 +79,10 @@ module mrc_spray_tracer
       ev_state_trace_o.score <= health_i.score;
       ev_state_trace_o.credit <= health_i.credit;
       ev_state_trace_o.skip <= health_i.skip;
+      ev_state_trace_o.strikes <= health_i.strikes;
+      ev_state_trace_o.loss_score <= plane_health_i.loss_score;
+      ev_state_trace_o.quarantines <= plane_health_i.quarantines;
+      ev_state_trace_o.countdown <= plane_health_i.countdown;
       ev_state_trace_o.rows_visited <= visited_i;
       ev_state_trace_o.reverse <= written_context_i.has_reverse[plane_i] ? reverse_i : '0;
     end

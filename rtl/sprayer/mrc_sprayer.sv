@@ -148,12 +148,14 @@ module mrc_sprayer
   route_t route;
   path_t path;
   health_t health;
+  plane_health_t plane_health;
   rows_t existing, allowed, denied, bad, visited;
   ev_count_t ev_count, denied_count;
   ev_t commanded_ev, scored_ev, named_ev, ev;
   plane_t plane, plane_q, picker_plane, prober_plane;
   row_t row, row_q, picker_row, prober_row, reverse;
   logic [ProfileBits-1:0] profile;
+  logic [1:0] skipping;
   entropy_t entropy;
 
   // The index of a profile or port command is no slot, and the context that it reads goes unused.
@@ -176,7 +178,9 @@ module mrc_sprayer
   );
 
   assign query_valid_o = commanded && operation_q == OperationEvQuery;
-  assign query_o = {ev_state_of(denied[row_q], health.bad, health.skip), health.score};
+  // The EVs of a quarantined plane are being skipped too.
+  assign skipping = health.skip | 2'(qp_context.plane_sets.quarantined[plane_q]);
+  assign query_o = {ev_state_of(denied[row_q], health.bad, skipping), health.score};
 
   // ---- The shared random generator, held one value ahead ----
 
@@ -190,9 +194,10 @@ module mrc_sprayer
 
   // ---- The sources ----
 
-  planes_t up, open;
+  planes_t up, up_q, open, reachable;
   spray_context_t picker_context, scorer_context, prober_context, endpoint_context;
   health_t picker_health, scorer_health;
+  plane_health_t picker_plane_health, scorer_plane_health;
   rows_t picker_visited;
   path_t generated_path;
   logic picker_writes_context, picker_writes_health, scorer_writes, prober_writes, endpoint_writes;
@@ -202,6 +207,10 @@ module mrc_sprayer
   spray_action_e picker_action;
   reply_t reply, answer;
   endpoint_frame_t endpoint_frame;
+
+  always_ff @(posedge clk_i) if (phase_q == '0) up_q <= up;
+
+  assign reachable = qp_context.planes_written & up_q & ~qp_context.peer_down;
 
   mrc_ev_generator #(.Planes(Planes), .Evs(Evs)) u_generator (
       .clk_i, .rst_ni,
@@ -224,8 +233,9 @@ module mrc_sprayer
       .begin_i(grant.frame), .phase_i(source_q.frame ? phase_q : '0),
       .context_i(qp_context), .draw_i(draw_q), .plane_o(picker_plane),
       .existing_i(existing), .denied_i(denied), .bad_i(bad), .visited_i(visited),
-      .reverse_i(reverse), .row_o(picker_row),
-      .health_i(health), .drew_o(picker_drew),
+      .reachable_i(reachable), .reverse_i(reverse), .row_o(picker_row),
+      .health_i(health), .plane_health_i(plane_health), .plane_health_o(picker_plane_health),
+      .drew_o(picker_drew),
       .write_context_o(picker_writes_context), .context_o(picker_context),
       .write_health_o(picker_writes_health), .health_o(picker_health), .visited_o(picker_visited),
       .acted_o(picker_acted), .action_o(picker_action), .read_failed_o(read_failed), .reply_o(reply)
@@ -236,9 +246,10 @@ module mrc_sprayer
       .score_valid_i, .score_ready_o, .score_i,
       .eligible_o(scorer_eligible), .qp_o(scorer_qp), .begin_i(grant.score), .ev_o(scored_ev),
       .phase_i(source_q.score ? phase_q : '0), .usable_i(allowed & ~bad),
-      .now_i(now_q), .context_i(qp_context),
+      .reachable_i(reachable), .now_i(now_q), .context_i(qp_context),
       .ev_count_i(ev_count), .denied_count_i(denied_count), .denied_i(denied[row_q]),
       .udp_port_i(path.udp_port), .health_i(health),
+      .plane_health_i(plane_health), .plane_health_o(scorer_plane_health),
       .write_o(scorer_writes), .context_o(scorer_context), .health_o(scorer_health),
       .prove_o(prove), .raise_o(scorer_raises), .event_o(scorer_event),
       .path_scorer_trace_o
@@ -251,7 +262,7 @@ module mrc_sprayer
       .eligible_o(prober_eligible), .qp_o(prober_qp), .plane_o(prober_plane),
       .begin_i(grant.prober), .phase_i(source_q.prober ? phase_q : '0),
       .allowed_i(allowed), .bad_i(bad), .draw_i(draw_q), .row_o(prober_row),
-      .now_i(now_q), .context_i(qp_context),
+      .now_i(now_q), .context_i(qp_context), .strike_level_i(health.strikes[5:4]),
       .write_context_o(prober_writes), .context_o(prober_context),
       .probe_o(probe), .reverse_probe_o(reverse_probe),
       .no_path_o(no_path), .path_found_o(path_found)
@@ -277,9 +288,11 @@ module mrc_sprayer
   // ---- The tables ----
 
   spray_context_t context_d, written_context;
+  plane_health_t plane_health_d;
   logic write_health, context_written;
 
   assign write_health = picker_writes_health || scorer_writes;
+  assign plane_health_d = source_q.frame ? picker_plane_health : scorer_plane_health;
 
   always_comb begin
     context_d = source_q.frame ? picker_context : source_q.score ? scorer_context :
@@ -311,6 +324,7 @@ module mrc_sprayer
       .qp_i(qp[$clog2(Qps)-1:0]), .planes_written_i(qp_context.planes_written[Planes-1:0]),
       .plane_i(plane[PlaneBits-1:0]), .visited_o(visited), .bad_o(bad), .reverse_o(reverse),
       .row_i(row[RowBits-1:0]), .health_o(health),
+      .plane_health_o(plane_health), .plane_health_i(plane_health_d),
       .write_i(write_health), .prove_i(source_q.score && prove),
       .visited_i((Evs / Planes)'(source_q.frame ? picker_visited : visited)),
       .health_i(source_q.frame ? picker_health : scorer_health)
@@ -364,7 +378,7 @@ module mrc_sprayer
   mrc_spray_tracer u_tracer (
       .clk_i, .rst_ni, .commit_i(phase_q.commit), .source_i(source_q), .now_i(now_q), .qp_i(qp),
       .context_i(qp_context), .written_i(context_written), .written_context_i(written_context),
-      .write_health_i(write_health), .ev_i(ev), .plane_i(plane_q),
+      .write_health_i(write_health), .ev_i(ev), .plane_i(plane_q), .plane_health_i(plane_health_d),
       .health_i(source_q.frame ? picker_health : scorer_health),
       .visited_i(source_q.frame ? picker_visited : visited),
       .reverse_i(source_q.score && prove ? row_q : reverse),

@@ -16,6 +16,13 @@ package mrc_sprayer_pkg;
     logic commit;
   } phase_t;
 
+  // A QP's verdicts on its planes.
+  typedef struct packed {
+    planes_t suspect;  // Their loss score is above 0.
+    planes_t quarantined;
+    planes_t awaited;  // Quarantined, and not heard from since the last round of probes began.
+  } plane_sets_t;
+
   // What the sprayer keeps for a QP, apart from its route and its EVs.
   typedef struct packed {
     qp_state_e state;
@@ -29,7 +36,8 @@ package mrc_sprayer_pkg;
     logic [19:0] reverse_probe_period;
     logic [31:0] random;
     planes_t planes_visited;
-    planes_t planes_written;  // Valid in mrc_ev_health.
+    planes_t planes_written;  // Valid in mrc_ev_health. The contract calls them `used`.
+    plane_sets_t plane_sets;
     logic waiting_for_path;  // The requester has been told of no path.
     ev_count_t bad_count;
     ticks_t probe_due;
@@ -49,7 +57,15 @@ package mrc_sprayer_pkg;
     logic [5:0] score;
     logic [3:0] credit;
     logic [1:0] skip;
+    logic [5:0] strikes;  // Rises with a loss, and falls with each packet sent.
   } health_t;
+
+  // What a QP has learnt about one plane.
+  typedef struct packed {
+    logic [7:0] loss_score;  // Rises with a loss, and falls with each packet sent.
+    logic [1:0] quarantines;  // Those that are not yet forgotten.
+    logic [9:0] countdown;  // In quarantine, answers still needed; else packets of probation.
+  } plane_health_t;
 
   // An endpoint frame that borrows a QP's route. An EV probe request has a fixed EV, which is at
   // `plane` and `row`; for the others `plane` is the one to prefer.

@@ -99,6 +99,7 @@ pub mod generator;
 pub mod nscc;
 pub mod packet;
 pub mod path_scorer;
+mod plane_health;
 pub mod profile;
 mod psn;
 pub mod random;

@@ -1,13 +1,15 @@
 //! The health of each path of one QP (MRC 9.3.1, 11.2.2, EV-11, EV-13).
 //!
 //! Congestion raises an EV's score, which makes the sprayer skip some of its turns. A loss takes
-//! the EV out of use altogether, until a probe on it is answered.
+//! the EV out of use altogether, until a probe on it is answered. That probe comes soon after a
+//! first loss, and later with each relapse. Losses all over a plane take the whole plane out of use.
 
 use mrc_registers::{EvState, ScoreAction, SprayMode};
 use mrc_wire::{Entropy, PathMark};
 
 use crate::endpoint::PeerPorts;
 use crate::packet::reflects_port;
+use crate::plane_health::PlaneHealth;
 use crate::profile::{EvLayout, EvSet, Profile};
 use crate::random::Random;
 use crate::reverse_paths::ReversePaths;
@@ -18,6 +20,12 @@ use crate::{Ev, Plane, Set, Ticks, Time};
 const SCORE_PER_SKIP: u8 = 16;
 const MAX_SCORE: u8 = 3 * SCORE_PER_SKIP;
 
+/// The strikes that a loss gives its EV. Each packet sent on the EV takes 1 off.
+const STRIKES_PER_LOSS: u8 = 20;
+const MAX_STRIKES: u8 = 63;
+/// From so many strikes, a bad EV is probed only once in so many rounds.
+const HOLD_DOWN: [(u8, u8); 2] = [(32, 16), (48, 64)];
+
 /// How feedback steers a QP.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Settings {
@@ -25,7 +33,7 @@ pub struct Settings {
     pub mode: SprayMode,
     /// No EV is assumed bad if that leaves fewer than this many in use (MRC 9.3.1, EV-16).
     pub min_active: u16,
-    /// The time between probes of a bad EV.
+    /// The time between rounds of probes.
     pub probe_period: Ticks,
     /// The EVs of each plane that carry data, the rest being spares; 0 uses all (MRC 9.3.2, EV-19).
     pub active_rows: u8,
@@ -88,6 +96,8 @@ struct Health {
     credit: u8,
     /// The turns still to skip.
     skip: u8,
+    /// How often the EV has lost a packet lately.
+    strikes: u8,
 }
 
 /// One QP's estimate of the health of each of its paths.
@@ -97,6 +107,7 @@ pub struct PathScorer {
     pub reverse: ReversePaths,
     /// What the QP's peer has reported of its own ports.
     pub(crate) peer: PeerPorts,
+    planes: PlaneHealth,
     settings: Settings,
     health: [Health; 256],
     bad: EvSet,
@@ -110,6 +121,7 @@ impl PathScorer {
         Self {
             reverse: ReversePaths::new(settings.reverse_probe_period),
             peer: PeerPorts::default(),
+            planes: PlaneHealth::default(),
             settings,
             health: [Health::default(); 256],
             bad: EvSet::default(),
@@ -131,6 +143,15 @@ impl PathScorer {
         }
     }
 
+    /// The state of `ev` as software is told it: an EV on a quarantined plane is being skipped.
+    pub fn queried_state(&self, profile: &Profile, ev: Ev) -> EvState {
+        let is_quarantined = self.planes.quarantined().has(profile.layout().plane(ev).0);
+        match self.state(profile, ev) {
+            EvState::Good if is_quarantined => EvState::Skip,
+            state => state,
+        }
+    }
+
     /// How congested `ev` has been, from 0 to 48.
     pub fn score(&self, ev: Ev) -> u8 {
         self.health[usize::from(ev.0)].score
@@ -144,7 +165,7 @@ impl PathScorer {
             serial: self.probe_round,
             peer_down: self.peer.down().0 as u8,
             peer_down_until: self.peer.expiry().unwrap_or_default().0,
-            ..self.reverse.state_trace()
+            ..self.planes.state_trace(self.reverse.state_trace())
         }
     }
 
@@ -157,13 +178,21 @@ impl PathScorer {
             score: health.score,
             credit: health.credit,
             skip: health.skip,
+            strikes: health.strikes,
             reverse: self.reverse.row(layout.plane(ev)).unwrap_or_default(),
-            ..EvStateTrace::default()
+            ..self.planes.ev_trace(layout.plane(ev))
         }
     }
 
-    /// Applies `score` to its EV. Returns what changed, or `None` if it was ignored.
+    /// Applies `score` to its EV. Returns what changed, or `None` if it was ignored. A loss is
+    /// judged as if every port were up.
     pub fn handle(&mut self, score: Score, profile: &Profile, now: Time) -> Option<ScoreAction> {
+        let action = self.apply(score, profile, now)?;
+        self.planes.note_use(profile.layout().plane(score.ev()));
+        Some(action)
+    }
+
+    fn apply(&mut self, score: Score, profile: &Profile, now: Time) -> Option<ScoreAction> {
         let ev = score.ev();
         if !self.tracks(ev, profile) {
             return None;
@@ -177,7 +206,12 @@ impl PathScorer {
                 if !took_this_path || !is_usable {
                     return None;
                 }
-                self.peer.reached(profile.layout().plane(ev));
+                let plane = profile.layout().plane(ev);
+                self.peer.reached(plane);
+                if self.planes.note_answer(plane) {
+                    // The plane's bad EVs have had no probes of their own meanwhile.
+                    self.probe_due = now;
+                }
                 if !is_bad {
                     self.prove_reverse_path(ev, profile);
                     return Some(ScoreAction::Scouted);
@@ -187,8 +221,14 @@ impl PathScorer {
                     score: 0,
                     credit: 0,
                     skip: mark.get(),
+                    ..*self.health(ev)
                 };
                 Some(ScoreAction::Restored)
+            }
+            Score::Lost(_) => {
+                let planes = profile.layout().planes();
+                let in_use = (0..planes).map(|plane| self.in_use(profile, Plane(plane)));
+                self.handle_loss(ev, in_use.sum(), Set::below(planes.into()), profile, now)
             }
             _ if is_bad => None,
             Score::Clean(_) => {
@@ -204,11 +244,6 @@ impl PathScorer {
             Score::Trimmed(_) => {
                 self.penalise(ev, 2);
                 Some(ScoreAction::Trimmed)
-            }
-            Score::Lost(_) => {
-                let planes = (0..profile.layout().planes()).map(Plane);
-                let in_use = planes.map(|plane| self.in_use(profile, plane)).sum();
-                self.handle_loss(ev, in_use, profile, now)
             }
         }
     }
@@ -233,24 +268,40 @@ impl PathScorer {
         !self.active(profile, plane).is_empty()
     }
 
-    /// Handles a loss on `ev`, which is one of `in_use` EVs. Returns what changed, if anything.
+    /// Handles a loss on `ev` while `in_use` EVs are in use and the ports of `up` are up. Returns
+    /// what changed, if anything.
     pub fn handle_loss(
         &mut self,
         ev: Ev,
         in_use: u32,
+        up: Set,
         profile: &Profile,
         now: Time,
     ) -> Option<ScoreAction> {
-        if !self.can_go_bad(ev, profile) {
-            return None;
-        } else if in_use <= self.settings.min_active.into() {
-            return Some(ScoreAction::Spared); // MRC 9.3.1, EV-16
+        let (layout, plane) = (profile.layout(), profile.layout().plane(ev));
+        let action = match self.bad.has(layout, ev) {
+            _ if !self.tracks(ev, profile) => return None,
+            // One dead path loses all that is in flight on it, which says nothing of its plane.
+            true if self.has_path(profile, plane) => return None,
+            true => ScoreAction::Blamed,
+            // MRC 9.3.1, EV-16
+            false if in_use <= self.settings.min_active.into() => ScoreAction::Spared,
+            false => ScoreAction::Demoted,
+        };
+        let (was_probing, is_demoted) = (self.has_bad_paths(), action == ScoreAction::Demoted);
+        if is_demoted {
+            self.bad.set(layout, ev, true);
+            if !self.planes.is_lossy(plane) {
+                let health = self.health(ev);
+                health.strikes = (health.strikes + STRIKES_PER_LOSS).min(MAX_STRIKES);
+            }
         }
-        if self.bad_count() == 0 {
+        self.planes.note_use(plane);
+        let is_quarantined = self.planes.note_loss(plane, up - self.peer.down());
+        if !was_probing && (is_demoted || is_quarantined) {
             self.probe_due = now + self.settings.probe_period;
         }
-        self.bad.set(profile.layout(), ev, true);
-        Some(ScoreAction::Demoted)
+        Some(action)
     }
 
     /// Takes a port status update (MRC 7.4.8, EP-6). `period` is this NIC's own for such updates,
@@ -264,7 +315,7 @@ impl PathScorer {
         };
         let all = Set::below(planes.into());
         self.peer.update(reachable, all, period, now);
-        if self.bad_count() == 0 {
+        if !self.has_bad_paths() {
             self.probe_due = now + probe_period;
         }
     }
@@ -284,12 +335,12 @@ impl PathScorer {
         }
     }
 
-    /// The time after which a round of probes is due, if any EV is bad or the peer reports a plane
-    /// down.
+    /// The time after which a round of probes is due, if an EV is bad, a plane is quarantined or
+    /// the peer reports one down.
     pub fn next_probe_time(&self) -> Option<Time> {
         let probes_peer_ports =
             self.settings.mode != SprayMode::Blind && !self.peer.down().is_empty();
-        (self.bad_count() > 0 || probes_peer_ports).then_some(self.probe_due)
+        (self.has_bad_paths() || probes_peer_ports).then_some(self.probe_due)
     }
 
     /// Starts a round of probes, one for each bad EV, if it is time for one (MRC 9.3.1, EV-9).
@@ -297,21 +348,43 @@ impl PathScorer {
         let is_due = self.next_probe_time().is_some_and(|due| now.is_after(due));
         if is_due {
             self.probe_round = self.probe_round.wrapping_add(1);
+            self.planes.start_round();
             self.probe_due = now + self.settings.probe_period;
         }
         is_due
     }
 
     /// The probe for the lowest bad EV of `plane` from `row` on, and the row after that EV's.
-    /// A plane that the peer calls down gets just one probe, on another row in each round.
+    /// A plane that is shut gets just one probe, on another row in each round.
     pub fn next_probe(&self, profile: &Profile, plane: Plane, row: u8) -> Option<(ProbeId, u8)> {
         let allowed = profile.allowed(plane);
-        let row = match self.peer.down().has(plane.0) {
+        let row = match self.shut_planes().has(plane.0) {
             true if row > 0 => None,
             true => allowed.choose(self.probe_round & (profile.layout().rows() - 1)),
             false => ((allowed & self.bad.rows(plane)) - Set::below(row.into())).first(),
         }?;
         Some((self.probe_id(profile.layout().ev(plane, row)), row + 1))
+    }
+
+    /// Whether `ev` goes without its probe in this round, for having relapsed. Any answer brings an
+    /// EV back (MRC 9.3.1, EV-9), so it is the probe that waits.
+    pub fn is_held_down(&self, profile: &Profile, ev: Ev) -> bool {
+        let strikes = self.health[usize::from(ev.0)].strikes;
+        let holds = |&(from, rounds): &(u8, u8)| {
+            strikes >= from && !self.probe_round.is_multiple_of(rounds)
+        };
+        !self.shut_planes().has(profile.layout().plane(ev).0) && HOLD_DOWN.iter().any(holds)
+    }
+
+    /// The planes that frames take only as a last resort: those that are quarantined, and those
+    /// that the peer reports down.
+    pub fn shut_planes(&self) -> Set {
+        self.peer.down() | self.planes.quarantined()
+    }
+
+    /// Whether `plane` has lost a packet lately, while another of `up` has not.
+    pub(crate) fn has_better_plane(&self, plane: Plane, up: Set) -> bool {
+        self.planes.has_better_than(plane, up - self.peer.down())
     }
 
     /// A reverse-path probe on a random EV of `plane` that is not bad, if the plane has one
@@ -354,11 +427,18 @@ impl PathScorer {
         }
     }
 
-    /// Counts a turn of `ev`, which earns it skips in proportion to its score.
-    pub(crate) fn take_turn(&mut self, ev: Ev) {
+    /// Counts a turn of `ev`, which earns it skips in proportion to its score, and wears down
+    /// the losses that are held against it and its `plane`.
+    pub(crate) fn take_turn(&mut self, ev: Ev, plane: Plane) {
+        self.planes.note_packet(plane);
         let health = self.health(ev);
+        health.strikes = health.strikes.saturating_sub(1);
         let credit = health.credit + health.score;
         (health.skip, health.credit) = (credit / SCORE_PER_SKIP, credit % SCORE_PER_SKIP);
+    }
+
+    fn has_bad_paths(&self) -> bool {
+        self.bad_count() > 0 || !self.planes.quarantined().is_empty()
     }
 
     fn probe_id(&self, ev: Ev) -> ProbeId {

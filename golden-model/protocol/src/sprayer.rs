@@ -44,12 +44,12 @@ pub struct Search {
     /// The planes found to have no EV for the packet.
     exhausted: Set,
     skips: u8,
-    /// An EV was left out only because the packet avoids it.
+    /// An EV or a plane was left out only because the packet avoids it.
     avoided: bool,
     /// The avoided EV is all there is, so it will do.
     allow_avoided: bool,
-    /// Only planes that the peer reports down are left, so they will do.
-    ignore_peer_down: bool,
+    /// Only planes that are shut are left, so they will do.
+    last_resort: bool,
 }
 
 impl Search {
@@ -67,16 +67,16 @@ impl Search {
     }
 
     fn is_excluded(&self, plane: Plane, scorer: &PathScorer) -> bool {
-        !self.ignore_peer_down && scorer.peer.down().has(plane.0)
+        !self.last_resort && scorer.shut_planes().has(plane.0)
     }
 
-    /// The last resort once all planes are tried: the peer's word may be out of date (MRC 7.4.8,
-    /// EP-6).
-    fn try_peer_down_planes(&mut self, scorer: &PathScorer) -> Pick {
-        if self.ignore_peer_down || scorer.peer.down().is_empty() {
+    /// The last resort once all planes are tried: the peer's word (MRC 7.4.8, EP-6), or the QP's
+    /// own verdict, may be out of date.
+    fn try_shut_planes(&mut self, scorer: &PathScorer) -> Pick {
+        if self.last_resort || scorer.shut_planes().is_empty() {
             return Pick::NoPath;
         }
-        (self.ignore_peer_down, self.exhausted) = (true, Set::default());
+        (self.last_resort, self.exhausted) = (true, Set::default());
         Pick::Again
     }
 
@@ -156,7 +156,7 @@ impl Sprayer {
     ) -> Pick {
         if search.has_tried_all(planes) {
             if !search.avoided || search.allow_avoided {
-                return search.try_peer_down_planes(scorer);
+                return search.try_shut_planes(scorer);
             }
             search.allow_avoided = true;
             search.exhausted = Set::default();
@@ -179,6 +179,11 @@ impl Sprayer {
         }
         let mut rows = scorer.active(profile, plane);
         if let Some(ev) = avoid.filter(|&ev| layout.plane(ev) == plane && !search.allow_avoided) {
+            // If the whole plane has failed, a resend there would be lost too.
+            if scorer.has_better_plane(plane, planes.up) {
+                search.avoided = true;
+                return search.exhaust(plane);
+            }
             search.avoided |= rows.has(layout.row(ev));
             rows.set(layout.row(ev), false);
         }
@@ -192,7 +197,7 @@ impl Sprayer {
             search.skips += 1;
             return Pick::Skipped(ev);
         }
-        scorer.take_turn(ev);
+        scorer.take_turn(ev, plane);
         Pick::Use(ev)
     }
 }
@@ -229,7 +234,7 @@ pub fn pick_for_reply(
     let layout = profile.layout();
     let planes = steering.narrow(planes, layout);
     if search.has_tried_all(planes) {
-        return search.try_peer_down_planes(scorer);
+        return search.try_shut_planes(scorer);
     }
     let (plane_key, row_key) = random.keys(layout);
     let preferred = match steering {

@@ -238,6 +238,14 @@ bundle! {
         peer_down: u8 = 8,
         /// While `peer_down` has a plane, when that report expires.
         peer_down_until: u32 = 32,
+        /// The planes that have carried data or had a score.
+        used: u8 = 8,
+        /// The planes that have lost a packet lately.
+        suspect: u8 = 8,
+        /// The planes that frames keep off for their losses.
+        quarantined: u8 = 8,
+        /// The quarantined planes that have yet to answer in this round of probes.
+        awaited: u8 = 8,
         /// The planes that have a `reverse` row.
         reverse_planes: u8 = 8,
         /// The planes whose reverse-path probe is unanswered.
@@ -268,6 +276,14 @@ bundle! {
         credit: u8 = 4,
         /// The turns still to skip.
         skip: u8 = 2,
+        /// How often the EV has lost a packet lately.
+        strikes: u8 = 6,
+        /// How often its plane has.
+        loss_score: u8 = 8,
+        /// The plane's quarantines that are not yet forgotten.
+        quarantines: u8 = 2,
+        /// The answers that its quarantine still needs, or the packets left of its probation.
+        countdown: u16 = 10,
         /// The rows of the EV's plane that are visited in this pass.
         rows_visited: u32 = 32,
         /// The `reverse` row of the EV's plane, if it has one.

@@ -89,7 +89,7 @@ codes! {
     EvState, None, {
         /// In use.
         Good = 0 "GOOD",
-        /// Passed over on its next turn.
+        /// Passed over on its next turn, or while its plane is quarantined.
         Skip = 1 "SKIP",
         /// Out of use until a probe is answered.
         AssumedBad = 2 "ASSUMED_BAD",
@@ -467,6 +467,8 @@ codes! {
         Restored = 5 "RESTORED",
         /// Found a reverse path.
         Scouted = 6 "SCOUTED",
+        /// Held a loss against a plane whose EVs are all bad.
+        Blamed = 7 "BLAMED",
     }
 }
 

@@ -99,7 +99,7 @@ pub const QP_SEED: Register = Register { name: "QP_SEED", at: 0x204, bits: 32, r
 pub const QP_SPRAY_MODE: Register = Register { name: "QP_SPRAY_MODE", at: 0x208, bits: 2, reset: 0, kind: Kind::Operand };
 /// No EV is assumed bad if that leaves fewer in use (EV-16).
 pub const QP_MIN_ACTIVE: Register = Register { name: "QP_MIN_ACTIVE", at: 0x20c, bits: 9, reset: 16, kind: Kind::Operand };
-/// Ticks between probes of a bad EV.
+/// Ticks between rounds of probes on bad EVs and planes; best about two round trips.
 pub const QP_PROBE_PERIOD: Register = Register { name: "QP_PROBE_PERIOD", at: 0x210, bits: 28, reset: 512, kind: Kind::Operand };
 /// Reports EVs that go bad and come back.
 pub const QP_EV_EVENTS: Register = Register { name: "QP_EV_EVENTS", at: 0x214, bits: 1, reset: 0, kind: Kind::Operand };
@@ -409,6 +409,8 @@ pub const SCORE_SPARED: Register = Register { name: "SCORE_SPARED", at: 0xb90, b
 pub const SCORE_RESTORED: Register = Register { name: "SCORE_RESTORED", at: 0xb94, bits: 32, reset: 0, kind: Kind::Counter };
 /// Found a reverse path.
 pub const SCORE_SCOUTED: Register = Register { name: "SCORE_SCOUTED", at: 0xb98, bits: 32, reset: 0, kind: Kind::Counter };
+/// Held a loss against a plane whose EVs are all bad.
+pub const SCORE_BLAMED: Register = Register { name: "SCORE_BLAMED", at: 0xb9c, bits: 32, reset: 0, kind: Kind::Counter };
 /// Neither increased nor decreased.
 pub const CC_HOLD: Register = Register { name: "CC_HOLD", at: 0xc00, bits: 32, reset: 0, kind: Kind::Counter };
 /// Increased, as delay was below the target.
@@ -498,7 +500,7 @@ pub const ALL: &[Register] = &[
     SPRAY_DATA, SPRAY_CONTROL, SPRAY_PROBE, SPRAY_SKIPPED,
     SPRAY_PUT_BACK, SPRAY_DROPPED, SPRAY_SCOUT,
     SCORE_CLEAN, SCORE_MARKED, SCORE_TRIMMED, SCORE_DEMOTED,
-    SCORE_SPARED, SCORE_RESTORED, SCORE_SCOUTED,
+    SCORE_SPARED, SCORE_RESTORED, SCORE_SCOUTED, SCORE_BLAMED,
     CC_HOLD, CC_PROPORTIONAL_INCREASE, CC_FAST_INCREASE, CC_FAIR_INCREASE,
     CC_DECREASE, CC_QUICK_ADAPT, CC_TRIM, CC_NACK,
     CC_LOSS,

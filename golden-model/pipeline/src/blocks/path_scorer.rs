@@ -3,7 +3,7 @@
 
 use mrc_protocol::path_scorer::Score;
 use mrc_protocol::profile::Profile;
-use mrc_protocol::{Ev, Plane};
+use mrc_protocol::{Ev, Plane, Set};
 use mrc_registers::{EventKind, QpState, ScoreAction};
 
 use super::Shared;
@@ -50,6 +50,7 @@ impl ActiveEvCount {
     pub fn step(
         mut self,
         qps: &mut [Qp],
+        up: Set,
         profiles: &[Profile],
         events: &mut EvEvents,
         shared: &Shared,
@@ -64,7 +65,7 @@ impl ActiveEvCount {
         }
         if qp.id == self.id && qp.state == QpState::Rts {
             let action =
-                (qp.scorer).handle_loss(self.lost, self.in_use, profile, shared.clock.now)?;
+                (qp.scorer).handle_loss(self.lost, self.in_use, up, profile, shared.clock.now)?;
             report(action, qp, self.lost, profile, events, shared, queues);
         }
         None
@@ -76,6 +77,7 @@ impl ActiveEvCount {
 pub(super) fn score(
     qp: &mut Qp,
     score: Score,
+    up: Set,
     profiles: &[Profile],
     events: &mut EvEvents,
     shared: &Shared,
@@ -87,11 +89,12 @@ pub(super) fn score(
     let (profile, ev) = (qp.profile(profiles), score.ev());
     let now = shared.clock.now;
     let action = match score {
-        Score::Lost(lost) if qp.scorer.can_go_bad(lost, profile) => {
+        Score::Lost(lost) => {
             // An EV may be both bad and denied, or be either and no longer exist.
             let max = profile.ev_count();
             let fewest = max.saturating_sub(qp.scorer.bad_count() + profile.denied_count());
-            if (fewest..max).contains(&qp.spraying.scoring.min_active.into()) {
+            let floor = qp.spraying.scoring.min_active.into();
+            if qp.scorer.can_go_bad(lost, profile) && (fewest..max).contains(&floor) {
                 return Some(ActiveEvCount {
                     id: qp.id,
                     lost,
@@ -99,7 +102,7 @@ pub(super) fn score(
                     in_use: 0,
                 });
             }
-            qp.scorer.handle_loss(lost, fewest, profile, now)?
+            qp.scorer.handle_loss(lost, fewest, up, profile, now)?
         }
         _ => qp.scorer.handle(score, profile, now)?,
     };

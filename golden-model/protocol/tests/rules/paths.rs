@@ -1,6 +1,6 @@
 //! The sprayer and the path scorer together: which EVs are used, skipped and probed.
 
-use mrc_protocol::path_scorer::{PathScorer, Score, Settings};
+use mrc_protocol::path_scorer::{PathScorer, ProbeId, Score, Settings};
 use mrc_protocol::profile::{EvLayout, Profile};
 use mrc_protocol::sprayer::{Pick, Planes, Search, Sprayer};
 use mrc_protocol::{Ev, Plane, Set, Ticks, Time};
@@ -13,6 +13,7 @@ struct Rig {
     scorer: PathScorer,
     sprayer: Sprayer,
     up: Set,
+    now: Time,
 }
 
 impl Rig {
@@ -31,6 +32,7 @@ impl Rig {
             scorer,
             sprayer: Sprayer::new(seed),
             up: Set::below(4),
+            now: Time(0),
         }
     }
 
@@ -59,7 +61,54 @@ impl Rig {
     }
 
     fn learn(&mut self, score: Score) -> Option<ScoreAction> {
-        self.scorer.handle(score, &self.profile, Time(0))
+        self.scorer.handle(score, &self.profile, self.now)
+    }
+
+    fn lose(&mut self, evs: impl IntoIterator<Item = u8>) {
+        for ev in evs {
+            self.learn(Score::Lost(Ev(ev)));
+        }
+    }
+
+    /// Loses a packet on each of six EVs of `plane`.
+    fn fail(&mut self, plane: u8) {
+        self.lose((0..6).map(|row| 4 * row + plane));
+    }
+
+    fn answer(&mut self, id: ProbeId) {
+        self.learn(Score::ProbeReply(id, Entropy::new(0), PathMark::None));
+    }
+
+    /// Runs the next round of probes, and answers them all. Returns how many there were.
+    fn answer_round(&mut self) -> usize {
+        self.now = self.now + Ticks(11);
+        assert!(self.scorer.start_probing(self.now));
+        let mut probes = Vec::new();
+        for plane in (0..4).map(Plane) {
+            let mut row = 0;
+            while let Some((id, next)) = self.scorer.next_probe(&self.profile, plane, row) {
+                row = next;
+                probes.push(id);
+            }
+        }
+        probes.retain(|id| !self.scorer.is_held_down(&self.profile, id.ev()));
+        probes.iter().for_each(|&id| self.answer(id));
+        probes.len()
+    }
+
+    /// Answers every probe until no more are due. Returns the rounds that took.
+    fn heal(&mut self) -> usize {
+        let mut rounds = 0;
+        while self.scorer.next_probe_time().is_some() {
+            self.answer_round();
+            rounds += 1;
+        }
+        rounds
+    }
+
+    /// The planes that the next 64 packets take, as a mask.
+    fn planes_in_use(&mut self) -> u8 {
+        (self.picks(64).iter()).fold(0, |mask, ev| mask | 1 << (ev % 4))
     }
 }
 
@@ -143,6 +192,111 @@ fn retransmission_takes_its_old_path_only_if_there_is_no_other() {
     assert_eq!(rig.pick(Some(Ev(0))), Some(Ev(0)));
     rig.profile.set_denied(Ev(0), true);
     assert_eq!(rig.pick(Some(Ev(0))), None);
+}
+
+/// A QP with 16 EVs on each plane, which has sent on them all.
+fn busy_rig() -> Rig {
+    let mut rig = Rig::new(64, SprayMode::Score, 1);
+    assert_eq!(rig.planes_in_use(), 0b1111);
+    rig
+}
+
+#[test]
+fn a_path_is_probed_later_with_each_relapse_until_it_has_carried_packets_again() {
+    let mut rig = busy_rig();
+    let mut rounds_after_a_loss = |packets: usize| {
+        // Packets on the plane's other EVs show that the plane is not to blame.
+        rig.lose([5]);
+        rig.picks(256);
+        let rounds = rig.heal();
+        rig.picks(64 * packets);
+        rounds
+    };
+    // Its probes go in rounds 1, 16, 64, 128 and 129.
+    assert_eq!(
+        [1, 1, 1, 63, 0].map(&mut rounds_after_a_loss),
+        [1, 15, 48, 64, 1]
+    );
+}
+
+#[test]
+fn a_plane_is_left_whole_and_needs_more_answers_with_each_relapse() {
+    let mut rig = busy_rig();
+    for answers in [2, 32, 64, 64] {
+        rig.fail(1);
+        assert_eq!(
+            rig.scorer.queried_state(&rig.profile, Ev(61)),
+            EvState::Skip
+        );
+        for _ in 0..answers {
+            assert_eq!(rig.planes_in_use(), 0b1101);
+            assert_eq!(rig.answer_round(), 1);
+        }
+        assert_eq!(rig.planes_in_use(), 0b1111);
+        rig.heal();
+    }
+    rig.picks(4 * 1023);
+    rig.fail(1);
+    (0..2).for_each(|_| _ = rig.answer_round());
+    assert_eq!(rig.planes_in_use(), 0b1111);
+}
+
+#[test]
+fn a_quarantine_counts_one_answer_in_each_round() {
+    let mut rig = busy_rig();
+    rig.fail(1);
+    (0..4).for_each(|_| rig.answer(ProbeId(1)));
+    rig.answer_round();
+    (0..4).for_each(|_| rig.answer(ProbeId(1)));
+    assert_eq!(rig.planes_in_use(), 0b1101);
+}
+
+#[test]
+fn no_plane_is_left_for_rare_losses_shared_losses_or_one_dead_path() {
+    let mut rare = busy_rig();
+    for row in 0..12 {
+        rare.lose([4 * row]);
+        rare.picks(4 * 32);
+    }
+    let (mut shared, mut one_path) = (busy_rig(), busy_rig());
+    shared.lose(0..40);
+    one_path.lose([5; 40]);
+    for mut rig in [rare, shared, one_path] {
+        assert_eq!(rig.planes_in_use(), 0b1111);
+    }
+}
+
+#[test]
+fn a_plane_is_left_even_if_the_floor_spares_its_evs_or_it_has_few() {
+    for (ev_count, last) in [(4, ScoreAction::Spared), (8, ScoreAction::Blamed)] {
+        let mut rig = Rig::new(ev_count, SprayMode::Score, 1);
+        rig.picks(8);
+        rig.lose([1, 5, 1, 1, 1, 1]);
+        assert_eq!(rig.learn(Score::Lost(Ev(1))), Some(last));
+        assert_eq!(rig.scorer.shut_planes(), Set(0b0010));
+    }
+}
+
+#[test]
+fn a_quarantined_plane_is_used_once_no_other_is_up_or_any_better() {
+    let mut rig = busy_rig();
+    rig.fail(1);
+    rig.up = Set(0b0010);
+    assert_eq!(rig.picks(1)[0] % 4, 1);
+    rig.up = Set::below(4);
+    rig.lose([0, 2]);
+    rig.fail(3);
+    assert_eq!(rig.planes_in_use(), 0b1111);
+}
+
+#[test]
+fn a_lost_packet_is_resent_on_another_plane_and_a_trimmed_one_on_any() {
+    for (score, plane_is_used) in [(Score::Lost(Ev(5)), false), (Score::Trimmed(Ev(5)), true)] {
+        let mut rig = busy_rig();
+        rig.learn(score);
+        let uses_it = (0..20).any(|_| rig.pick(Some(Ev(5))).unwrap().0 % 4 == 1);
+        assert_eq!(uses_it, plane_is_used);
+    }
 }
 
 proptest! {

@@ -6,7 +6,7 @@ use mrc_registers::{Register, map};
 
 use crate::QpCongestion;
 
-const TICK_SECONDS: f64 = 128e-9;
+pub(crate) const TICK_SECONDS: f64 = 128e-9;
 
 /// The network for which the gains were chosen: 100 Gb/s, with a round trip of 12 µs.
 const REFERENCE_BDP_BYTES: f64 = 150_000.0;
@@ -63,6 +63,6 @@ impl NsccPath {
 }
 
 /// The nearest value that the register can hold.
-fn saturate(register: Register, value: f64) -> u32 {
+pub(crate) fn saturate(register: Register, value: f64) -> u32 {
     (value.round() as u32).min((1 << register.bits) - 1)
 }

@@ -217,7 +217,7 @@ impl Sprayer {
             Command::EvDeny(ev, denied) => self.profiles[index].set_denied(ev, denied),
             Command::EvQuery(ev) => {
                 let qp = &self.qps[index];
-                let state = qp.scorer.state(qp.profile(&self.profiles), ev);
+                let state = qp.scorer.queried_state(qp.profile(&self.profiles), ev);
                 queues
                     .ev_status
                     .push(step_end_cycle(shared), (state, qp.scorer.score(ev)));
@@ -231,9 +231,10 @@ impl Sprayer {
 
     fn score(&mut self, shared: &Shared, queues: &mut Queues) {
         let (profiles, events) = (&self.profiles, &mut self.events);
+        let up = self.ports.planes(shared).up;
         if let Some(active_ev_count) = self.active_ev_count {
             self.active_ev_count =
-                active_ev_count.step(&mut self.qps, profiles, events, shared, queues);
+                active_ev_count.step(&mut self.qps, up, profiles, events, shared, queues);
             return;
         }
         queues.wakeups.wake(shared.clock.cycle + 1, REQUESTER);
@@ -242,7 +243,7 @@ impl Sprayer {
             && qp.id == id
         {
             self.active_ev_count =
-                super::path_scorer::score(qp, score, profiles, events, shared, queues);
+                super::path_scorer::score(qp, score, up, profiles, events, shared, queues);
         }
     }
 

@@ -48,14 +48,10 @@ impl Sprayer {
             Some(ProberTask::Round(plane, row)) => {
                 match qp.scorer.next_probe(profile, plane, row) {
                     Some((id, next_row)) if up.has(plane.0) => {
-                        self.send(
-                            SprayAction::Probe,
-                            slot,
-                            id.ev(),
-                            Content::Probe(id),
-                            shared,
-                            queues,
-                        );
+                        if qp.waiting_for_path || !qp.scorer.is_held_down(profile, id.ev()) {
+                            let probe = Content::Probe(id);
+                            self.send(SprayAction::Probe, slot, id.ev(), probe, shared, queues);
+                        }
                         Some(ProberTask::Round(plane, next_row))
                     }
                     _ => (plane.0 + 1 < self.layout.planes())

@@ -63,8 +63,9 @@ pub(crate) struct QpTable {
     pub spray: Spray,
     /// No EV is taken for bad if that leaves fewer than this in use.
     pub min_active: u16,
-    /// The time between probes of a bad EV.
-    pub probe_period: Duration,
+    /// The time between rounds of probes on bad EVs and planes. Two round trips if absent, or more
+    /// on a NIC with many QPs.
+    pub probe_period: Option<Duration>,
     /// Who picks the values of the EVs.
     pub profile: Profile,
     /// EVs in use in each plane, the rest being spares. All if absent.
@@ -111,7 +112,7 @@ impl Default for QpTable {
             evs: None,
             spray: Spray::Score,
             min_active: 16,
-            probe_period: Duration::from_ns(65_536),
+            probe_period: None,
             profile: Profile::Explicit,
             active_rows: None,
             scout_period: Duration(0),

@@ -119,7 +119,16 @@ fn max_wimm(plan: &Plan, qp: &QpTable) -> u8 {
     qp.max_wimm.unwrap_or(plan.config().immediates) as u8
 }
 
-pub(crate) fn init_attributes(qp: &QpTable, end: &End, seed: u32) -> QpInit {
+/// A QP's `probe_period` in ticks. The default takes the NIC's other QPs to have as many EVs.
+fn probe_period(plan: &Plan, qp: &QpTable, end: &End) -> u32 {
+    let qps = plan.placement.hosts[end.host_index].slots.len();
+    let evs = qps * plan.placement.profile_of(end).evs;
+    let round_trip = std::time::Duration::from_nanos(plan.base_rtt(qp).ps() / 1000);
+    let derived = || mrc_host::probe_period(round_trip, plan.line_rate().0, evs);
+    qp.probe_period.map_or_else(derived, ticks)
+}
+
+pub(crate) fn init_attributes(plan: &Plan, qp: &QpTable, end: &End, seed: u32) -> QpInit {
     QpInit {
         profile: end.profile,
         domain: end.domain,
@@ -130,7 +139,7 @@ pub(crate) fn init_attributes(qp: &QpTable, end: &End, seed: u32) -> QpInit {
             Spray::Blind => SprayMode::Blind,
         },
         min_active: qp.min_active,
-        probe_period: ticks(qp.probe_period),
+        probe_period: probe_period(plan, qp, end),
         ev_events: true,
         active_rows: qp.active_rows.unwrap_or(0),
         scout_period: ticks(qp.scout_period),

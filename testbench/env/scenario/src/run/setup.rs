@@ -52,7 +52,7 @@ pub(crate) fn connect<'a, E: Engine>(
         let mut attributes = [0, 1].map(|side| {
             let (end, side) = (connection_plan.ends[side], Side { connection, side });
             let attributes = QpAttributes {
-                init: init_attributes(&flow.qp, &end, random.u32(..)),
+                init: init_attributes(plan, &flow.qp, &end, random.u32(..)),
                 rtr: rtr_attributes(plan, &flow.qp, side, psns[side.peer().side]),
                 rts: rts_attributes(plan, &flow.qp, psns[side.side]),
                 congestion: plan.congestion(&flow.qp),

@@ -7,6 +7,7 @@ mod faults;
 mod hostile;
 mod many;
 mod measuring;
+mod path_health;
 mod reading;
 mod running;
 mod skipping;
