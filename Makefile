@@ -41,7 +41,7 @@ help:
 	@echo 'make doc        Document the crates, in target/doc/'
 	@echo 'make synth      Report the size and logic depth of each block, with Yosys'
 	@echo 'make timing     Find the clock period, area and RAM on the cell library LIBERTY=FILE'
-	@echo 'make breaks     Break five RTL blocks in turn, and see lockstep name each'
+	@echo 'make breaks     Break six RTL blocks in turn, and see lockstep name each'
 	@echo 'make formal     Prove the queues, ports, reorder buffer and sprayer, with Yosys and ABC'
 	@echo 'make four-state Look for an X at an output, with Icarus Verilog'
 	@echo 'make fuzz-parsers  Fuzz each parser for a minute, with cargo-fuzz'

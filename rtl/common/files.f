@@ -1,6 +1,7 @@
 mrc_pkg.sv
 mrc_trace_pkg.sv
 mrc_state_trace_pkg.sv
+mrc_queue_trace_pkg.sv
 mrc_ram.sv
 mrc_queue.sv
 mrc_round_robin.sv

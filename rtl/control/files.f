@@ -9,4 +9,5 @@ mrc_fence.sv
 mrc_qp_control.sv
 mrc_merge.sv
 mrc_host_port.sv
+mrc_control_tracer.sv
 mrc_control.sv

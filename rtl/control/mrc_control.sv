@@ -3,6 +3,7 @@ module mrc_control
   import mrc_codes_pkg::*;
   import mrc_host_pkg::*;
   import mrc_pkg::*;
+  import mrc_queue_trace_pkg::*;
   import mrc_regs_pkg::*;
 #(
     parameter sizes_t Sizes = '{qps: 64, regions: 256, reads: 128, default: '0}
@@ -67,7 +68,23 @@ module mrc_control
     input  event_t      event_i,
     output logic        event_valid_o,
     input  logic        event_ready_i,
-    output host_event_t event_o
+    output host_event_t event_o,
+
+    output register_write_trace_t register_write_trace_o,
+    output tick_trace_t           tick_trace_o,
+    output command_trace_t        command_trace_o,
+    output post_head_t            post_queue_trace_o,
+    output receive_post_head_t    receive_post_queue_trace_o,
+    output report_head_t          requester_report_queue_trace_o,
+    output report_head_t          responder_report_queue_trace_o,
+    output report_head_t          retirer_report_queue_trace_o,
+    output result_head_t          requester_result_queue_trace_o,
+    output result_head_t          responder_result_queue_trace_o,
+    output completion_head_t      requester_completion_queue_trace_o,
+    output completion_head_t      retirer_completion_queue_trace_o,
+    output event_head_t           qp_event_queue_trace_o,
+    output event_head_t           ev_event_queue_trace_o,
+    output control_pops_t         control_pops_trace_o
 );
 
   logic command_busy, command_done, command_refused, qp_event_valid, qp_event_ready;
@@ -77,6 +94,8 @@ module mrc_control
   qp_state_e qp_state;
   ev_query_t query_q;
   status_t status;
+  logic written;
+  address_t written_address;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) query_q <= '0;
@@ -101,6 +120,8 @@ module mrc_control
       .increments_i,
       .settings_o,
       .operands_o,
+      .written_o(written),
+      .written_address_o(written_address),
       .command_busy_o(command_busy),
       .command_reg_o(command_reg),
       .command_done_i(command_done),
@@ -183,6 +204,39 @@ module mrc_control
       .event_valid_o,
       .event_ready_i,
       .event_o
+  );
+
+  mrc_control_tracer u_tracer (
+      .valid_i({
+        post_valid_o, receive_post_valid_o, report_valid_i[0], report_valid_i[1], report_valid_i[2],
+        result_valid_i[0], result_valid_i[1], completion_valid_i[0], completion_valid_i[1],
+        qp_event_valid, event_valid_i, command_valid_o
+      }),
+      .ready_i({
+        post_ready_i, receive_post_ready_i, report_ready_o[0], report_ready_o[1], report_ready_o[2],
+        result_ready_o[0], result_ready_o[1], completion_ready_o[0], completion_ready_o[1],
+        qp_event_ready, event_ready_o, command_ready_i
+      }),
+      .post_i(post_o),
+      .receive_post_i(receive_post_o),
+      .requester_report_i(report_i[0]),
+      .responder_report_i(report_i[1]),
+      .retirer_report_i(report_i[2]),
+      .requester_result_i(result_i[0]),
+      .responder_result_i(result_i[1]),
+      .requester_completion_i(completion_i[0]),
+      .retirer_completion_i(completion_i[1]),
+      .qp_event_i(qp_event),
+      .ev_event_i(event_i),
+      .settings_i(settings_o),
+      .operands_i(operands_o),
+      .written_i(written),
+      .written_address_i(written_address),
+      .tick_i(tick_o),
+      .now_i(now_o),
+      .qp_limit_i(qp_limit_o),
+      .command_i(command_o),
+      .*
   );
 
 endmodule

@@ -20,6 +20,9 @@ module mrc_registers
     output settings_t      settings_o,
     output operands_t      operands_o,
 
+    output logic     written_o,         // The last cycle wrote a setting or an operand.
+    output address_t written_address_o,
+
     output logic         command_busy_o,    // A command is in progress.
     output command_reg_t command_reg_o,
     input  logic         command_done_i,    // The command ends in this cycle.
@@ -144,6 +147,8 @@ module mrc_registers
       command_busy_o <= 1'b0;
     end
     if (start_command) command_reg_o <= value;
+    written_o <= rst_ni && (write_setting || write_operand);
+    written_address_o <= address;
   end
 
   assign refused = command_busy_o ? command_refused_i : !write_setting && !write_operand;

@@ -6,6 +6,7 @@
 module mrc_nic
   import mrc_host_pkg::*;
   import mrc_pkg::*;
+  import mrc_queue_trace_pkg::*;
   import mrc_regs_pkg::*;
   import mrc_trace_pkg::*;
   import mrc_state_trace_pkg::*;
@@ -152,7 +153,42 @@ module mrc_nic
     output packet_state_trace_t     packet_state_trace_o,
     output congestion_state_trace_t congestion_state_trace_o,
     output sprayer_state_trace_t    sprayer_state_trace_o,
-    output ev_state_trace_t         ev_state_trace_o
+    output ev_state_trace_t         ev_state_trace_o,
+
+    // What passes between the blocks, likewise.
+    output packet_head_t          fetch_queue_trace_o,
+    output packet_head_t          staged_queue_trace_o,
+    output arrival_head_t         arrival_queue_trace_o,
+    output frame_head_t           frame_queue_trace_o,
+    output outcome_head_t         outcome_queue_trace_o,
+    output score_head_t           score_queue_trace_o,
+    output sample_head_t          sample_queue_trace_o,
+    output window_head_t          window_queue_trace_o,
+    output control_head_t         control_frame_trace_o,
+    output send_pops_t            send_pops_trace_o,
+    output control_head_t         feedback_queue_trace_o,
+    output request_head_t         request_queue_trace_o,
+    output endpoint_head_t        endpoint_queue_trace_o,
+    output control_head_t         reply_queue_trace_o,
+    output placement_head_t       placement_queue_trace_o,
+    output pending_head_t         pending_queue_trace_o,
+    output control_head_t         ack_queue_trace_o,
+    output receive_pops_t         receive_pops_trace_o,
+    output register_write_trace_t register_write_trace_o,
+    output tick_trace_t           tick_trace_o,
+    output command_trace_t        command_trace_o,
+    output post_head_t            post_queue_trace_o,
+    output receive_post_head_t    receive_post_queue_trace_o,
+    output report_head_t          requester_report_queue_trace_o,
+    output report_head_t          responder_report_queue_trace_o,
+    output report_head_t          retirer_report_queue_trace_o,
+    output result_head_t          requester_result_queue_trace_o,
+    output result_head_t          responder_result_queue_trace_o,
+    output completion_head_t      requester_completion_queue_trace_o,
+    output completion_head_t      retirer_completion_queue_trace_o,
+    output event_head_t           qp_event_queue_trace_o,
+    output event_head_t           ev_event_queue_trace_o,
+    output control_pops_t         control_pops_trace_o
 );
 
   // ---- Sizes ----
@@ -315,7 +351,8 @@ module mrc_nic
       .event_i(ev_event),
       .event_valid_o,
       .event_ready_i,
-      .event_o(host_event)
+      .event_o(host_event),
+      .*
   );
 
   mrc_send_path #(
@@ -391,18 +428,7 @@ module mrc_nic
       .tx_plane_o(m_axis_tx_tdest),
       .port_up_i,
       .tx_credit_i,
-      .nack_trace_o,
-      .requester_trace_o,
-      .congestion_trace_o,
-      .endpoint_trace_o,
-      .path_scorer_trace_o,
-      .sprayer_trace_o,
-      .srv6_insert_trace_o,
-      .requester_state_trace_o,
-      .packet_state_trace_o,
-      .congestion_state_trace_o,
-      .sprayer_state_trace_o,
-      .ev_state_trace_o
+      .*
   );
 
   mrc_receive_path #(
@@ -469,12 +495,7 @@ module mrc_nic
       .write_last_o(m_axis_write_tlast),
       .write_response_valid_i,
       .write_response_error_i,
-      .rx_parser_trace_o,
-      .responder_trace_o,
-      .reorder_buffer_trace_o,
-      .stub_trace_o,
-      .responder_state_trace_o,
-      .reorder_state_trace_o
+      .*
   );
 
 endmodule

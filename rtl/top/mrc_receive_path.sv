@@ -1,6 +1,7 @@
 // Wires up the blocks that follow RX: the receive datapath, the responder and the retirer.
 module mrc_receive_path
   import mrc_pkg::*;
+  import mrc_queue_trace_pkg::*;
   import mrc_regs_pkg::*;
   import mrc_trace_pkg::*;
   import mrc_state_trace_pkg::*;
@@ -85,7 +86,16 @@ module mrc_receive_path
     output stub_trace_t           stub_trace_o,
 
     output responder_state_trace_t responder_state_trace_o,
-    output reorder_state_trace_t   reorder_state_trace_o
+    output reorder_state_trace_t   reorder_state_trace_o,
+
+    output control_head_t   feedback_queue_trace_o,
+    output request_head_t   request_queue_trace_o,
+    output endpoint_head_t  endpoint_queue_trace_o,
+    output control_head_t   reply_queue_trace_o,
+    output placement_head_t placement_queue_trace_o,
+    output pending_head_t   pending_queue_trace_o,
+    output control_head_t   ack_queue_trace_o,
+    output receive_pops_t   receive_pops_trace_o
 );
 
   logic request_valid, request_ready;
@@ -198,6 +208,25 @@ module mrc_receive_path
       .report_valid_o(retirer_report_valid_o),
       .report_ready_i(retirer_report_ready_i),
       .report_o(retirer_report_o)
+  );
+
+  mrc_receive_tracer u_tracer (
+      .valid_i({
+        feedback_valid_o, request_valid, endpoint_valid_o, reply_valid_o, placement_valid,
+        pending_valid, ack_valid_o
+      }),
+      .ready_i({
+        feedback_ready_i, request_ready, endpoint_ready_i, reply_ready_i, placement_ready,
+        pending_ready, ack_ready_i
+      }),
+      .feedback_i(feedback_o),
+      .request_i(request),
+      .endpoint_i(endpoint_o),
+      .reply_i(reply_o),
+      .placement_i(placement),
+      .pending_i(pending),
+      .ack_i(ack_o),
+      .*
   );
 
 endmodule

@@ -1,6 +1,7 @@
 // Wires up the blocks that lead to TX: requester, congestion, sprayer and the transmit datapath.
 module mrc_send_path
   import mrc_pkg::*;
+  import mrc_queue_trace_pkg::*;
   import mrc_regs_pkg::*;
   import mrc_trace_pkg::*;
   import mrc_state_trace_pkg::*;
@@ -100,7 +101,18 @@ module mrc_send_path
     output packet_state_trace_t     packet_state_trace_o,
     output congestion_state_trace_t congestion_state_trace_o,
     output sprayer_state_trace_t    sprayer_state_trace_o,
-    output ev_state_trace_t         ev_state_trace_o
+    output ev_state_trace_t         ev_state_trace_o,
+
+    output packet_head_t  fetch_queue_trace_o,
+    output packet_head_t  staged_queue_trace_o,
+    output arrival_head_t arrival_queue_trace_o,
+    output frame_head_t   frame_queue_trace_o,
+    output outcome_head_t outcome_queue_trace_o,
+    output score_head_t   score_queue_trace_o,
+    output sample_head_t  sample_queue_trace_o,
+    output window_head_t  window_queue_trace_o,
+    output control_head_t control_frame_trace_o,
+    output send_pops_t    send_pops_trace_o
 );
 
   logic fetch_valid, fetch_ready;
@@ -278,6 +290,26 @@ module mrc_send_path
       .tx_last_o,
       .tx_plane_o,
       .srv6_insert_trace_o
+  );
+
+  mrc_send_tracer u_tracer (
+      .valid_i({
+        fetch_valid, staged_valid, arrival_valid, frame_valid, outcome_valid, score_valid,
+        sample_valid, window_valid
+      }),
+      .ready_i({
+        fetch_ready, staged_ready, arrival_ready, frame_ready, outcome_ready, score_ready,
+        sample_ready, window_ready
+      }),
+      .fetch_i(fetch),
+      .staged_i(staged),
+      .arrival_i(arrival),
+      .frame_i(frame),
+      .outcome_i(outcome),
+      .score_i(score),
+      .sample_i(sample),
+      .window_i(window),
+      .*
   );
 
 endmodule

@@ -1,14 +1,14 @@
 //! Valid/ready channels, streams and trace ports: groups of RTL ports that carry one model value.
 
 use fastrand::Rng;
-use mrc_model::ports::{Beat, Bundle, MAX_BEAT_BYTES};
+use mrc_model::ports::{Beat, Bundle, MAX_BEAT_BYTES, bit_field};
 use std::marker::PhantomData;
 
 use crate::Error;
 use crate::nic::{Nic, Port};
 
 /// The port with this name, which the model takes to be `bits` wide.
-fn port_of_width(nic: &Nic, name: &str, bits: u32) -> Result<Port, Error> {
+pub fn port_of_width(nic: &Nic, name: &str, bits: u32) -> Result<Port, Error> {
     let port = nic.port(name)?;
     if port.bits != bits {
         let found = port.bits;
@@ -78,36 +78,23 @@ impl<T: Bundle> Channel<T> {
 
 /// A trace port: one packed struct, of `valid` and then the fields of `T`.
 pub struct TracePort<T> {
-    pub port: Port,
+    port: Port,
     payload: PhantomData<T>,
 }
 
 impl<T: Bundle> TracePort<T> {
-    /// The width of the fields, and so the number of the valid bit.
-    const BITS: u32 = {
-        let (mut bits, mut index) = (0, 0);
-        while index < T::SIGNALS.len() {
-            bits += T::SIGNALS[index].bits;
-            index += 1;
-        }
-        bits
-    };
-
     /// Finds the port `NAME_trace_o`.
     pub fn trace(nic: &Nic, name: &str) -> Result<Self, Error> {
-        port_of_width(nic, &format!("{name}_trace_o"), 1 + Self::BITS).map(Self::at)
-    }
-
-    /// The trace port that [`Self::trace`] has found at `port`.
-    pub fn at(port: Port) -> Self {
-        let payload = PhantomData;
-        Self { port, payload }
+        Ok(Self {
+            port: port_of_width(nic, &format!("{name}_trace_o"), 1 + T::BITS)?,
+            payload: PhantomData,
+        })
     }
 
     #[inline]
     pub fn sample(&self, nic: &Nic, event: &mut Option<T>) {
         let bytes = nic.bytes(self.port);
-        match bytes[Self::BITS as usize / 8] >> (Self::BITS % 8) & 1 {
+        match bytes[T::BITS as usize / 8] >> (T::BITS % 8) & 1 {
             0 => *event = None,
             _ => *event = Some(Self::unpack(bytes)),
         }
@@ -115,22 +102,12 @@ impl<T: Bundle> TracePort<T> {
 
     #[inline(never)]
     fn unpack(bytes: &[u8]) -> T {
-        let mut low = Self::BITS;
+        let mut low = T::BITS;
         T::from_values(|signal| {
             low -= signal.bits;
             bit_field(bytes, low, signal.bits)
         })
     }
-}
-
-/// Up to 128 bits of a little-endian number, from bit `low`.
-#[inline(always)]
-fn bit_field(bytes: &[u8], low: u32, bits: u32) -> u128 {
-    let touched = &bytes[low as usize / 8..(low + bits).div_ceil(8) as usize];
-    let rest = touched[1..].iter().rev();
-    let upper = rest.fold(0, |value, &byte| value << 8 | u128::from(byte));
-    let value = upper << (8 - low % 8) | u128::from(touched[0] >> (low % 8));
-    value & (u128::MAX >> (128 - bits))
 }
 
 /// The `tvalid`, `tdata`, `tlast` and perhaps `tkeep` of an AXI4-Stream.

@@ -1,6 +1,7 @@
 //! The NIC: its blocks, and the order in which a cycle runs them.
 
 mod skipping;
+mod state_trace;
 
 use mrc_protocol::regions::Regions;
 
@@ -122,10 +123,10 @@ impl Nic {
 
         self.registers.drive(cycle, inputs, outputs);
         queues.trace.drive(cycle, &mut outputs.trace);
-        if let Some(tracer) = &mut queues.state_trace {
-            tracer.drive(cycle, &mut outputs.state);
-        }
         shared.clock.end_cycle();
+        if queues.state_trace.is_some() {
+            state_trace::drive(shared, queues, &mut outputs.state);
+        }
         outputs
     }
 }

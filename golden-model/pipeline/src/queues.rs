@@ -46,7 +46,8 @@ const NOT_ON_OFFER: [Cycle; 4] = [Cycle::MAX; 4];
 pub struct CommandOffer {
     /// For each engine that has yet to take the command, the first cycle in which it can.
     from: [Cycle; 4],
-    last_taken: Cycle,
+    /// For each engine, the cycle in which it last took a command.
+    taken: [Option<Cycle>; 4],
     /// The slot or profile that the command is for.
     index: u16,
     command: Command,
@@ -73,13 +74,23 @@ impl CommandOffer {
 
     pub fn take(&mut self, cycle: Cycle, recipient: Recipient) -> (u16, Command) {
         self.from[recipient as usize] = Cycle::MAX;
-        self.last_taken = cycle;
+        self.taken[recipient as usize] = Some(cycle);
         (self.index, self.command)
     }
 
     /// The cycle in which the last engine took the command, once all have.
     pub fn taken_in(&self) -> Option<Cycle> {
-        (self.from == NOT_ON_OFFER).then_some(self.last_taken)
+        let latest = self.taken.into_iter().flatten().max();
+        latest.filter(|_| self.from == NOT_ON_OFFER)
+    }
+
+    /// Whether `cycle` is the first in which `recipient` can take the command.
+    pub fn is_new_in(&self, cycle: Cycle, recipient: Recipient) -> bool {
+        self.from[recipient as usize] == cycle
+    }
+
+    pub fn is_taken_in(&self, cycle: Cycle, recipient: Recipient) -> bool {
+        self.taken[recipient as usize] == Some(cycle)
     }
 }
 
@@ -166,7 +177,7 @@ impl Queues {
             ev_status: Queue::new(1),
             command: CommandOffer {
                 from: NOT_ON_OFFER,
-                last_taken: 0,
+                taken: [None; 4],
                 index: 0,
                 command: Command::Error,
             },

@@ -16,11 +16,31 @@ pub trait Bundle: Sized {
     /// The fields, in the order of the RTL's packed struct: most significant first.
     const SIGNALS: &'static [Signal];
 
+    /// The width of the fields together.
+    const BITS: u32 = {
+        let (mut bits, mut index) = (0, 0);
+        while index < Self::SIGNALS.len() {
+            bits += Self::SIGNALS[index].bits;
+            index += 1;
+        }
+        bits
+    };
+
     /// The value of each field, in the order of [`Bundle::SIGNALS`].
     fn values(&self) -> impl Iterator<Item = u128>;
 
     /// Builds a payload by asking for each field in the order of [`Bundle::SIGNALS`].
     fn from_values(value: impl FnMut(&Signal) -> u128) -> Self;
+}
+
+/// Up to 128 bits of a little-endian number, from bit `low`.
+#[inline(always)]
+pub fn bit_field(bytes: &[u8], low: u32, bits: u32) -> u128 {
+    let touched = &bytes[low as usize / 8..(low + bits).div_ceil(8) as usize];
+    let rest = touched[1..].iter().rev();
+    let upper = rest.fold(0, |value, &byte| value << 8 | u128::from(byte));
+    let value = upper << (8 - low % 8) | u128::from(touched[0] >> (low % 8));
+    value & (u128::MAX >> (128 - bits))
 }
 
 /// The type of a field of a [`Bundle`].

@@ -26,13 +26,21 @@ class Break(NamedTuple):
 
 
 BREAKS = {
+    # An old packet is looked at again after half of its age, not a quarter.
+    "requester": Break(
+        "requester/mrc_requester_loss_scan_pkg.sv",
+        "fast_loss_age[23:2]",
+        "fast_loss_age[23:1]",
+        "loss",
+        "requester_state.deadline",
+    ),
     # A pass never ends, so after the first one EVs are no longer used evenly.
     "sprayer": Break(
         "sprayer/mrc_ev_picker.sv",
         "visited_q <= preferred != '0 ? visited_i : '0;",
         "visited_q <= visited_i;",
         "clean",
-        "sprayer.ev",
+        "ev_state.rows_visited",
     ),
     "srv6_insert": Break(
         "transmit/mrc_srv6_insert.sv",

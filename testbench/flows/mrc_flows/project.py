@@ -12,6 +12,9 @@ MRC = TARGET / "release" / "mrc"
 # In the order of mrc_nic's PRESET.
 CONFIGS = ("asic800", "fpga100")
 
+# The state trace ports are these, followed by `_trace_o`. A chip leaves them open.
+STATE_PORTS = ("*_state", "*_queue", "*_pops", "control_frame", "register_write", "tick", "command")
+
 
 class CannotRun(Exception):
     """The input is bad or a tool failed, so there is no verdict. The exit status is 2."""

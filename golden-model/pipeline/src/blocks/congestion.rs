@@ -9,7 +9,8 @@ use crate::Config;
 use crate::event_queue::{CONGESTION, REQUESTER};
 use crate::messages::{Command, QpId, Slot};
 use crate::parts::Cycle;
-use crate::ports::{CongestionStateTrace, CongestionTrace};
+use crate::ports::CongestionTrace;
+use crate::ports::state_trace::{CONGESTION_STATE, CongestionStateTrace};
 use crate::queues::{Queues, Recipient};
 
 const COMMAND_STEP: Cycle = 4;
@@ -82,8 +83,8 @@ impl Congestion {
     fn trace_state(&self, qp: Slot, queues: &mut Queues) {
         if let Some(tracer) = &mut queues.state_trace {
             let state = self.qps[usize::from(qp)].1.state_trace();
-            tracer.at(self.idle_from - 1).congestion_state =
-                Some(CongestionStateTrace { qp, ..state });
+            let ports = tracer.at(self.idle_from - 1);
+            ports.show(CONGESTION_STATE, CongestionStateTrace { qp, ..state });
         }
     }
 

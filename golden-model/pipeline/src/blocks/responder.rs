@@ -13,10 +13,10 @@ use super::rx_parser::set_peer;
 use crate::event_queue::*;
 use crate::messages::{Command, OutgoingReply, Peer, Pending, Placement, QpId, Slot};
 use crate::parts::{Cycle, RoundRobin};
-use crate::ports::{
-    Completion, PostResult, ReorderBufferTrace, ReorderStateTrace, ResponderStateTrace,
-    ResponderTrace, StubTrace,
+use crate::ports::state_trace::{
+    REORDER_STATE, RESPONDER_STATE, ReorderStateTrace, ResponderStateTrace,
 };
+use crate::ports::{Completion, PostResult, ReorderBufferTrace, ResponderTrace, StubTrace};
 use crate::queues::{Queues, Recipient};
 
 #[derive(Clone, Copy, Debug)]
@@ -142,8 +142,10 @@ impl Responder {
         };
         if let Some(tracer) = &mut queues.state_trace {
             let ports = tracer.at(self.idle_from - 1);
-            ports.responder_state = Some(ResponderStateTrace { step, qp, ..state });
-            ports.reorder_state = buffer.filter(|_| state.state == QpState::Rtr as u8);
+            ports.show(RESPONDER_STATE, ResponderStateTrace { step, qp, ..state });
+            if let Some(buffer) = buffer.filter(|_| state.state == QpState::Rtr as u8) {
+                ports.show(REORDER_STATE, buffer);
+            }
         }
     }
 

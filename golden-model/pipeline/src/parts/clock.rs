@@ -8,6 +8,7 @@ use super::Cycle;
 pub struct Clock {
     pub cycle: Cycle,
     pub now: Time,
+    last_tick: Option<Cycle>,
     next_tick: Cycle,
     period: Cycle,
 }
@@ -17,6 +18,7 @@ impl Clock {
         Self {
             cycle: 0,
             now: Time(0),
+            last_tick: None,
             next_tick: Cycle::MAX,
             period: 0,
         }
@@ -35,6 +37,11 @@ impl Clock {
     #[inline]
     pub fn is_tick(&self) -> bool {
         self.cycle == self.next_tick
+    }
+
+    /// Whether the last cycle was a tick cycle.
+    pub fn has_just_ticked(&self) -> bool {
+        self.last_tick.is_some_and(|tick| tick + 1 == self.cycle)
     }
 
     /// The cycle of the tick that comes `ticks_after_next` ticks after the next one.
@@ -64,6 +71,7 @@ impl Clock {
     pub fn end_cycle(&mut self) {
         if self.is_tick() {
             self.now = self.now + Ticks(1);
+            self.last_tick = Some(self.cycle);
             self.next_tick += self.period;
         }
         self.cycle += 1;

@@ -48,6 +48,21 @@ impl<T> Queue<T> {
         self.entries.front().map(|(_, entry)| entry)
     }
 
+    /// The entry that is at the head for the first time in `cycle`, in which nothing has run yet.
+    #[inline]
+    pub fn new_head(&self, cycle: Cycle) -> Option<&T> {
+        if self.head_from.max(self.freed_from) != cycle {
+            return None;
+        }
+        self.head(cycle)
+    }
+
+    /// Whether the latest pop is dated `cycle`.
+    #[inline]
+    pub fn is_popped_in(&self, cycle: Cycle) -> bool {
+        self.freed_from == cycle + 1
+    }
+
     #[inline]
     pub fn has_room(&self, cycle: Cycle) -> bool {
         self.has_free(cycle, 1)

@@ -14,7 +14,7 @@ pub struct Tracer<T = Trace> {
     showing: bool,
 }
 
-impl<T: Copy + Default> Tracer<T> {
+impl<T: Default> Tracer<T> {
     /// The events that are pushed in `cycle`.
     pub fn at(&mut self, cycle: Cycle) -> &mut T {
         let index = cycle as usize % AHEAD;
@@ -37,8 +37,7 @@ impl<T: Copy + Default> Tracer<T> {
     pub fn drive(&mut self, cycle: Cycle, ports: &mut T) {
         let index = cycle as usize % AHEAD;
         if self.in_use[index] {
-            *ports = self.events[index];
-            self.events[index] = T::default();
+            *ports = std::mem::take(&mut self.events[index]);
         } else if self.showing {
             *ports = T::default();
         } else {

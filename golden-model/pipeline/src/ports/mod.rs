@@ -2,14 +2,13 @@
 
 mod beat;
 mod host;
-mod state_trace;
+pub mod state_trace;
 mod trace;
 
 pub use beat::{Beat, MAX_BEAT_BYTES, ReadBeat, RxBeat, TxBeat};
 pub use host::*;
-pub use mrc_protocol::signal::{Bundle, Signal};
-pub use mrc_protocol::state_trace::*;
-pub use state_trace::{PortVisitor, StateTrace};
+pub use mrc_protocol::signal::{Bundle, Signal, bit_field};
+pub use state_trace::StateTrace;
 pub use trace::*;
 
 /// What the NIC is given in one cycle. The default offers nothing and takes nothing.

@@ -118,7 +118,16 @@ impl AnyEngine {
 
 #[cfg(feature = "rtl")]
 fn rtl(config: &Config, seed: u64) -> Result<mrc_sim::Rtl, BuildError> {
-    mrc_sim::Rtl::new(config, seed).map_err(|error| BuildError::Rtl(error.to_string()))
+    mrc_sim::Rtl::new(config, seed).map_err(|error| {
+        let is_halt = matches!(error, mrc_sim::Error::Halt(_));
+        let reason = error.to_string();
+        BuildError::Rtl(
+            match crate::report::halted_block(&reason).filter(|_| is_halt) {
+                Some(block) => format!("the RTL halted in reset, block {block}: {reason}"),
+                None => reason,
+            },
+        )
+    })
 }
 
 #[cfg(not(feature = "rtl"))]

@@ -8,6 +8,8 @@ use mrc_capture::Direction;
 use mrc_model::ports::{Beat, RegisterAddress, Trace};
 use mrc_model::{Inputs, Outputs};
 
+use crate::qp_history::QpHistory;
+
 const CYCLES_KEPT: usize = 256;
 const EVENTFUL_CYCLES_KEPT: usize = 12;
 const FRAMES_KEPT: usize = 256;
@@ -39,6 +41,7 @@ pub(crate) struct History {
     pub cycles: VecDeque<Cycle>,
     /// The last cycles with a trace event or a host transfer, however long ago.
     pub eventful: VecDeque<Cycle>,
+    pub qps: QpHistory,
     pub frames: VecDeque<Frame>,
     /// The bytes transferred so far of the TX frame in progress.
     pub sending: Vec<u8>,
@@ -72,6 +75,7 @@ impl History {
         let write_ends = outputs.b.is_some() && inputs.b_ready;
         let write = inputs.aw.filter(|_| outputs.aw_ready);
         track_access(&mut self.writes, write, write_ends);
+        self.qps.keep(self.now, &outputs.trace, &outputs.state);
         self.now += 1;
     }
 

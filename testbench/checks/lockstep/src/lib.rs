@@ -27,6 +27,7 @@ mod history;
 mod lockstep;
 mod mismatch;
 mod pins;
+mod qp_history;
 mod report;
 mod waveform;
 

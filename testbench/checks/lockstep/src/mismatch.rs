@@ -1,12 +1,15 @@
 //! Finds the signal to blame in a cycle whose outputs differ, and tells retiming from a wrong value.
 
 use mrc_model::Outputs;
-use mrc_wire::{Frame, Part};
+use mrc_model::ports::state_trace::PORTS;
+use mrc_registers::map::COMMAND;
+use mrc_wire::{Frame, Opcode, Part};
 use serde::Serialize;
 
 use crate::Side;
 use crate::failure::Failure;
-use crate::pins::{self, Port};
+use crate::pins::{self, Driven, Port};
+use crate::qp_history::news;
 
 /// The most upstream signal that differs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -20,15 +23,20 @@ pub struct Mismatch {
     pub model: String,
     /// The RTL's value.
     pub rtl: String,
-    /// The model's whole port, or for TX its whole frame.
+    /// The model's port, or for TX its whole frame. A state trace port has only the fields that
+    /// differ or have changed.
     pub model_port: String,
-    /// The RTL's whole port, or for TX its whole frame.
+    /// The RTL's port, in the same way.
     pub rtl_port: String,
+    /// The slot of the QP that the port names, if it names one.
+    pub qp: Option<u16>,
+    /// Both sides drive the port in this cycle, so what differs is a value and not its time.
+    pub is_wrong_value: bool,
     /// For a register's response, the register.
     pub register: Option<String>,
-    /// The RTL showed the model's value this many cycles later.
+    /// The RTL's next event on the port was the model's, this many cycles later.
     pub rtl_late_by: Option<usize>,
-    /// The model showed the RTL's value this many cycles later.
+    /// The model's next event on the port was the RTL's, this many cycles later.
     pub rtl_early_by: Option<usize>,
     /// The other ports that differ in this cycle, from upstream to downstream.
     pub other_ports: Vec<&'static str>,
@@ -49,25 +57,38 @@ impl Mismatch {
 
         let port_of = |outputs: &Outputs| ports(outputs).swap_remove(index).1;
         let before = (failure.history.cycles.back()).map(|cycle| port_of(&cycle.outputs));
-        // An idle channel, or a level that has not moved, is no event to look for.
-        let delay = |port: &Port, other_side: &[Outputs]| {
-            let is_event = port.valid.unwrap_or(before.as_ref() != Some(port));
-            let delay = other_side.iter().position(|later| port_of(later) == *port);
-            delay.filter(|_| is_event)
+        let (late, early) = (
+            delay(model, before.as_ref(), failure.rtl.iter().map(port_of)),
+            delay(rtl, before.as_ref(), failure.model.iter().map(port_of)),
+        );
+        // Where both sides have an event, one value that comes again is chance unless both do.
+        let both_act = model.valid == Some(true) && rtl.valid == Some(true);
+        let is_wrong_value = both_act && (late.is_none() || early.is_none());
+        let qp = (model.field("qp").or(rtl.field("qp"))).map(|qp| qp.value as u16);
+        let last = qp.and_then(|qp| failure.history.qps.last_state(qp.into(), model.name));
+        let shown = |port: &Port, other: &Port| match PORTS.iter().any(|it| it.name == port.name) {
+            true => news(port, last.as_ref(), Some(other).filter(|_| both_act)).to_string(),
+            false => port.to_string(),
         };
         let (signal, model_value, rtl_value) = first_difference(model, rtl);
         let mut mismatch = Self {
-            block,
+            block: inner_block(&signal, &models, &rtls).unwrap_or(block),
             signal,
             model: model_value,
             rtl: rtl_value,
-            model_port: model.to_string(),
-            rtl_port: rtl.to_string(),
+            model_port: shown(model, rtl),
+            rtl_port: shown(rtl, model),
+            qp,
+            is_wrong_value,
             register: register(failure, model.name),
-            rtl_late_by: delay(model, &failure.rtl),
-            rtl_early_by: delay(rtl, &failure.model),
+            rtl_late_by: late.filter(|_| !is_wrong_value),
+            rtl_early_by: early.filter(|_| !is_wrong_value),
             other_ports: differing.map(|index| models[index].1.name).collect(),
         };
+        // A write to `COMMAND` is answered when and as `qp_control` says.
+        if model.name == "b" && failure.history.writes.front() == Some(&COMMAND.at) {
+            mismatch.block = "qp_control";
+        }
         if model.name == "tx" {
             mismatch.decode_frames(failure, differing_lane(model, rtl));
         }
@@ -110,6 +131,50 @@ impl Mismatch {
                 self.block = "srv6_insert";
             }
         }
+    }
+}
+
+/// The cycles until the other side, whose ports from this cycle on are `later`, does what `port`
+/// does now. Only its next event counts, since a later one that is equal may be the next in a series.
+fn delay(port: &Port, before: Option<&Port>, later: impl Iterator<Item = Port>) -> Option<usize> {
+    // An idle channel, or a level that has not moved, is no event.
+    let is_event = |port: &Port| port.valid.unwrap_or(before != Some(port));
+    let mut later = later.enumerate();
+    let (_, at_present) = later.next().filter(|_| is_event(port))?;
+    // An output that waits for its ready shows one event for many cycles.
+    let (cycles, next) = later.find(|(_, other)| is_event(other) && *other != at_present)?;
+    (next == *port).then_some(cycles)
+}
+
+/// The block to name for `signal`, if it is one that works within the steps of the port's block.
+fn inner_block(signal: &str, models: &[Driven], rtls: &[Driven]) -> Option<&'static str> {
+    let agreed = |port: &str, field: &str| {
+        let on = |ports: &[Driven]| ports.iter().find(|it| it.1.name == port)?.1.field(field);
+        on(models).filter(|&in_model| on(rtls) == Some(in_model))
+    };
+    let step = |port| agreed(port, "step").map(|step| step.to_string());
+    match signal.split_once('.')? {
+        ("tick", "qp_limit") => Some("qp_control"),
+        ("requester_state" | "sprayer_state", "qp" | "now") => None,
+        ("requester_state" | "packet_state", _) => {
+            (step("requester_state")? == "NACK").then_some("trim_nack")
+        }
+        ("sprayer_state" | "ev_state", _) => match step("sprayer_state")?.as_str() {
+            "SCORE" => Some("path_scorer"),
+            "ENDPOINT" => Some("endpoint"),
+            _ => None,
+        },
+        ("control_frame", _) => {
+            let opcode = Opcode(agreed("control_frame", "opcode")?.value as u8);
+            let is_endpoint =
+                [Opcode::ENDPOINT_REQUEST, Opcode::ENDPOINT_RESPONSE].contains(&opcode);
+            is_endpoint.then_some("endpoint")
+        }
+        ("ev_event_queue", _) => match agreed("ev_event_queue", "kind")?.to_string().as_str() {
+            "EV_BAD" | "EV_GOOD" => Some("path_scorer"),
+            _ => Some("endpoint"),
+        },
+        _ => None,
     }
 }
 

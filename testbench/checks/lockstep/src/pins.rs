@@ -3,12 +3,13 @@
 use std::fmt;
 use std::net::Ipv6Addr;
 
-use mrc_model::ports::{Beat, Bundle, PortVisitor, Signal, StateTrace, Trace};
+use mrc_model::ports::state_trace::{Blame, PORTS, StateEvent};
+use mrc_model::ports::{Beat, Bundle, Signal, StateTrace, Trace};
 use mrc_model::{Inputs, Outputs};
 use mrc_wire::Opcode;
 
 /// Fields whose names end in one of these read best in hex.
-const HEX_FIELDS: [&str; 7] = [
+const HEX_FIELDS: [&str; 17] = [
     "address",
     "bitmap",
     "data",
@@ -16,6 +17,16 @@ const HEX_FIELDS: [&str; 7] = [
     "immediate",
     "keep",
     "key",
+    "mac",
+    "mask",
+    "peer_down",
+    "pending",
+    "planes",
+    "random",
+    "syndrome",
+    "visited",
+    "code",
+    "flow_label",
 ];
 
 /// One port in one cycle.
@@ -58,7 +69,7 @@ pub(crate) fn outputs(outputs: &Outputs, beat_bytes: usize) -> Vec<Driven> {
         ar_ready,
         r,
         trace,
-        state,
+        ref state,
     } = *outputs;
     let plane = Field::new("plane", 3, tx.map_or(0, |tx| tx.plane));
     let [judging @ .., sprayer, srv6_insert] = traces(&trace);
@@ -72,7 +83,6 @@ pub(crate) fn outputs(outputs: &Outputs, beat_bytes: usize) -> Vec<Driven> {
     ];
     let leaving = [
         ("payload_fetch", channel("read_request", read_request)),
-        sprayer,
         srv6_insert,
         (
             "framer",
@@ -84,28 +94,41 @@ pub(crate) fn outputs(outputs: &Outputs, beat_bytes: usize) -> Vec<Driven> {
         ("host_port", channel("completion", completion)),
         ("host_port", channel("event", event)),
     ];
-    let ports = entering.into_iter().chain(judging).chain(leaving);
-    ports.chain(states(state)).collect()
+    let ports = entering.into_iter().chain(judging).chain([sprayer]);
+    ports.chain(states(state)).chain(leaving).collect()
 }
 
-/// The state trace ports, with the most upstream first.
-pub(crate) fn states(mut state: StateTrace) -> Vec<Driven> {
-    struct Lister(Vec<Driven>);
-    impl PortVisitor for Lister {
-        fn visit<B: Bundle + Copy + Default>(&mut self, name: &'static str, event: &mut Option<B>) {
-            let block = match name {
-                "responder_state" => "responder",
-                "reorder_state" => "reorder_buffer",
-                "requester_state" | "packet_state" => "requester",
-                "congestion_state" => "congestion",
-                _ => "sprayer",
-            };
-            self.0.push((block, channel(name, *event)));
+/// The state trace ports. Each flag of a port of pops is a level of its own, such as
+/// `fetch_popped`, since each has its own block.
+fn states(state: &StateTrace) -> Vec<Driven> {
+    let mut ports = Vec::new();
+    for (index, info) in PORTS.iter().enumerate() {
+        let event = state.events().find(|event| event.index == index);
+        let port = state_port(index, event);
+        match info.blame {
+            Blame::Block(block) => ports.push((block, port)),
+            Blame::ByField(blocks) => {
+                let pop = |flag: Field| level(flag.signal.name, 1, flag.value);
+                ports.extend(blocks.iter().copied().zip(port.fields.into_iter().map(pop)));
+            }
         }
     }
-    let mut lister = Lister(Vec::new());
-    state.visit(&mut lister);
-    lister.0
+    ports
+}
+
+/// The state trace port at `index`, which shows `event`.
+pub(crate) fn state_port(index: usize, event: Option<StateEvent<'_>>) -> Port {
+    let mut values = event.iter().flat_map(StateEvent::values);
+    let field = |&signal| Field {
+        signal,
+        value: values.next().unwrap_or(0),
+    };
+    Port {
+        name: PORTS[index].name,
+        valid: Some(event.is_some()),
+        fields: PORTS[index].signals.iter().map(field).collect(),
+        beat: None,
+    }
 }
 
 /// The trace ports, with the most upstream first.
@@ -227,6 +250,12 @@ fn stream(name: &'static str, beat: Option<Beat>, beat_bytes: usize, sideband: &
 }
 
 impl Port {
+    /// The field with this name, if the port has one and is valid.
+    pub fn field(&self, name: &str) -> Option<Field> {
+        let found = self.fields.iter().find(|field| field.signal.name == name);
+        found.copied().filter(|_| self.valid == Some(true))
+    }
+
     /// The full name of one of the port's signals, such as `sprayer.ev`.
     pub fn path(&self, field: &str) -> String {
         match field {
@@ -273,7 +302,9 @@ impl fmt::Display for Field {
             name,
         ) {
             (Some((_, code)), _) => f.write_str(code),
-            (None, "destination" | "segment") => Ipv6Addr::from_bits(value).fmt(f),
+            (None, "source" | "destination" | "outer_destination" | "segment") => {
+                Ipv6Addr::from_bits(value).fmt(f)
+            }
             (None, "opcode") if codes.is_empty() => Opcode(value as u8).fmt(f),
             (None, "inflight") => (value as i32).fmt(f),
             _ if HEX_FIELDS.iter().any(|hex| name.ends_with(hex)) => write!(f, "{value:#x}"),

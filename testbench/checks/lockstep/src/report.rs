@@ -12,6 +12,7 @@ use crate::history::Cycle;
 use crate::{Mismatch, capture, pins, waveform};
 
 const EVENTS_SHOWN: usize = 10;
+const QP_EVENTS_SHOWN: usize = 12;
 
 /// The blocks of the timing contracts.
 const BLOCKS: [&str; 17] = [
@@ -62,6 +63,9 @@ pub struct Report {
     pub cause: Cause,
     /// The last trace events and host transfers on which the sides agreed, oldest first.
     pub events: Vec<Event>,
+    /// The same for the QP that the mismatch names, with the changes of its state. Empty if it
+    /// names none.
+    pub qp_events: Vec<Event>,
     /// The VCD file that was written.
     pub waveform: Option<String>,
     /// The pcapng file that was written.
@@ -104,6 +108,7 @@ impl Report {
         let cause = Cause::of(failure);
         let mut events: Vec<Event> = failure.history.eventful.iter().flat_map(events).collect();
         events.drain(..events.len().saturating_sub(EVENTS_SHOWN));
+        let qp_events = qp_events(failure, &cause);
         let mut file_errors = Vec::new();
         let mut save =
             |ending: &str, write: fn(&Failure, &str, &mut dyn Write) -> io::Result<()>| {
@@ -123,6 +128,7 @@ impl Report {
             cycle: failure.cycle(),
             cause,
             events,
+            qp_events,
             waveform: save(".vcd", waveform::write),
             capture: save(".pcapng", capture::write),
             file_errors,
@@ -135,13 +141,9 @@ impl Cause {
         let Some((side, halt)) = &failure.halt else {
             return Self::Mismatch(Mismatch::find(failure));
         };
-        // Assertions that fail together are joined by semicolons.
-        let first = halt.0.split(';').next().unwrap_or_default();
         Self::Halt {
             side: *side,
-            block: (BLOCKS.into_iter())
-                .filter(|block| first.contains(block))
-                .max_by_key(|block| first.rfind(block)),
+            block: halted_block(&halt.0),
             reason: halt.0.trim().to_owned(),
         }
     }
@@ -172,6 +174,17 @@ impl Cause {
     }
 }
 
+/// The innermost block that the first failed assertion of `reason` is in.
+pub(crate) fn halted_block(reason: &str) -> Option<&'static str> {
+    // Assertions that fail together are joined by semicolons.
+    let first = reason.split(';').next().unwrap_or_default();
+    // The RX buffer is in the parser's contract, though not in its module.
+    let first = first.replace("rx_buffer", "rx_parser");
+    (BLOCKS.into_iter())
+        .filter(|block| first.contains(block))
+        .max_by_key(|block| first.rfind(block))
+}
+
 fn events(cycle: &Cycle) -> impl Iterator<Item = Event> {
     let (inputs, outputs) = (&cycle.inputs, &cycle.outputs);
     let transfers = [
@@ -193,6 +206,23 @@ fn events(cycle: &Cycle) -> impl Iterator<Item = Event> {
         })
 }
 
+fn qp_events(failure: &Failure, cause: &Cause) -> Vec<Event> {
+    let Cause::Mismatch(Mismatch { qp: Some(qp), .. }) = *cause else {
+        return Vec::new();
+    };
+    let all = failure.history.qps.events(qp.into());
+    let older = all.len().saturating_sub(QP_EVENTS_SHOWN);
+    let event = |(cycle, mut port): (u64, pins::Port)| {
+        port.fields.retain(|field| field.signal.name != "qp");
+        Event {
+            cycle,
+            port: port.name,
+            fields: port.to_string(),
+        }
+    };
+    all.into_iter().skip(older).map(event).collect()
+}
+
 fn timing(mismatch: &Mismatch) -> String {
     let cycles = |count| format!("{count} cycle{}", if count == 1 { "" } else { "s" });
     match (
@@ -204,8 +234,9 @@ fn timing(mismatch: &Mismatch) -> String {
         (Some(late), Some(early)) => format!(
             "the order differs: the RTL gives the model's value {late} late, and its own {early} early"
         ),
+        (None, None) if mismatch.is_wrong_value => "on time, with a wrong value".into(),
         (None, None) => {
-            format!("neither side gives the other's value within {RUN_ON_CYCLES} cycles")
+            format!("the other side does not do the same next, within {RUN_ON_CYCLES} cycles")
         }
     }
 }
@@ -230,10 +261,21 @@ impl fmt::Display for Report {
             }
         }
         let digits = self.cycle.to_string().len();
-        for (index, event) in self.events.iter().enumerate() {
+        let (heading, events) = match &self.cause {
+            Cause::Mismatch(Mismatch { qp: Some(qp), .. }) if !self.qp_events.is_empty() => {
+                (format!("slot {qp}"), &self.qp_events)
+            }
+            _ => ("before".into(), &self.events),
+        };
+        let names = events.iter().map(|event| event.port.len());
+        let width = names.fold("reorder_buffer".len(), usize::max);
+        for (index, event) in events.iter().enumerate() {
             let (cycle, port, fields) = (event.cycle, event.port, &event.fields);
-            let label = if index == 0 { "before" } else { "" };
-            row(label, &format!("{cycle:>digits$}  {port:<14}  {fields}"))?;
+            let label = if index == 0 { &heading } else { "" };
+            row(
+                label,
+                &format!("{cycle:>digits$}  {port:<width$}  {fields}"),
+            )?;
         }
         (self.waveform.iter()).try_for_each(|path| row("waveform", path))?;
         (self.capture.iter()).try_for_each(|path| row("capture", path))?;

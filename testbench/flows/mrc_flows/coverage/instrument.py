@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from .points import Point
 
 CHECKERS = "checks/"
+TRACER = "_tracer.sv"
 
 # A statement with a coverage point of its own, which goes just before each return.
 MARKER = "case (1'b1) default: ; endcase"
@@ -21,7 +22,7 @@ RETURN_OR_COMMENT = re.compile(r"//.*|\breturn\b(?://.*|[^;])*;")
 def instrument(file: str, source: str) -> str:
     if not file.endswith(".sv"):
         return source
-    if file.startswith(CHECKERS):
+    if file.startswith(CHECKERS) or file.endswith(TRACER):
         return "/* verilator coverage_off */ " + source
 
     def mark(found: re.Match[str]) -> str:

@@ -5,9 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from ..project import CannotRun
+from ..project import STATE_PORTS, CannotRun
 
 KINDS = ("line", "branch", "toggle")
 
@@ -43,7 +44,7 @@ def read(files: Iterable[Path]) -> dict[Point, int]:
     for key, hits in raw.items():
         fields = dict(field.split("\2", 1) for field in key.split("\1")[1:])
         file, kind = posixpath.normpath(fields["f"]), fields["t"]
-        if kind in KINDS:
+        if kind in KINDS and not is_state_port(fields["o"]):
             name, _, way = fields["o"].partition(":")
             # Each turn of a generate loop is one more instance.
             name = re.sub(r"(gen_\w+)\[\d+\]", r"\1", name)
@@ -54,6 +55,11 @@ def read(files: Iterable[Path]) -> dict[Point, int]:
     for (point, _), hits in summed.items():
         counts[point] = min(hits, counts.get(point, hits))
     return counts
+
+
+def is_state_port(signal: str) -> bool:
+    """Such a port only repeats signals that have points of their own."""
+    return any(fnmatchcase(signal, f"{port}_trace_o*") for port in STATE_PORTS)
 
 
 def signal_and_bit(point: Point) -> tuple[str, int | None]:

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from ..project import CONFIGS, RTL, CannotRun
+from ..project import CONFIGS, RTL, STATE_PORTS, CannotRun
 
 NIC = "mrc_nic"
 
@@ -47,7 +47,8 @@ def read_command(module: str, sizes: dict[str, int], rtl: str = "", first: str =
     read += [f"-G {name}={value}" for name, value in sizes.items()]
     read += [rtl + source_of(module).relative_to(RTL).as_posix()]
     # As in a chip, the state trace ports are left open.
-    return [" ".join(read), f"delete -output {module}/w:*_state_trace_o"]
+    open_ports = " ".join(f"{module}/w:{port}_trace_o" for port in STATE_PORTS)
+    return [" ".join(read), f"delete -output {open_ports}"]
 
 
 def block_of(name: str, levels: int) -> str:

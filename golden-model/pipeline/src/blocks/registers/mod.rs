@@ -9,6 +9,7 @@ pub use file::{RegisterFile, Settings};
 use super::Shared;
 use crate::event_queue::ALL_BLOCKS;
 use crate::parts::{Cycle, Queue};
+use crate::ports::state_trace::{REGISTER_WRITE, RegisterWriteTrace};
 use crate::ports::{
     OKAY, RegisterAddress, RegisterRead, RegisterResponse, RegisterWrite, SLVERR, Trace,
 };
@@ -90,7 +91,7 @@ impl Registers {
             self.file.set(map::EV_SCORE, score.into());
         }
         self.read(shared);
-        self.write(shared);
+        self.write(shared, queues);
         self.aw.accept(cycle, inputs.aw);
         self.w.accept(cycle, inputs.w);
         self.ar.accept(cycle, inputs.ar);
@@ -134,7 +135,7 @@ impl Registers {
         }
     }
 
-    fn write(&mut self, shared: &mut Shared) {
+    fn write(&mut self, shared: &mut Shared, queues: &mut Queues) {
         let cycle = shared.clock.cycle;
         if self.w.has_entry(cycle)
             && self.b.has_room(cycle)
@@ -161,6 +162,10 @@ impl Registers {
                     }
                 }
                 _ => return self.respond(cycle, false),
+            }
+            if let Some(tracer) = &mut queues.state_trace {
+                let written = RegisterWriteTrace { address, data };
+                tracer.at(cycle + 1).show(REGISTER_WRITE, written);
             }
             self.respond(cycle, true);
         }

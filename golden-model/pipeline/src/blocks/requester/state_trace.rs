@@ -5,7 +5,7 @@ use mrc_protocol::Time;
 use super::qp::{List, Qp, Source};
 use crate::messages::Feedback;
 use crate::parts::Cycle;
-use crate::ports::{PacketStateTrace, RequesterStateTrace, StateTrace};
+use crate::ports::state_trace::*;
 use crate::queues::Queues;
 
 /// The `step` of the step that `source` is about to begin, if the ports are on.
@@ -34,16 +34,20 @@ impl Qp {
     #[inline(never)]
     pub(super) fn trace_state(&mut self, step: u8, now: Time, ports: &mut StateTrace) {
         let qp = self.id.slot;
-        ports.requester_state = Some(RequesterStateTrace {
-            step,
-            qp,
-            now: now.0,
-            on_send_list: self.listed[List::Send as usize],
-            on_retire_list: self.listed[List::Retire as usize],
-            on_loss_scan_list: self.listed[List::LossScan as usize],
-            ..self.protocol.state_trace()
-        });
-        let packet = self.protocol.take_packet_trace();
-        ports.packet_state = packet.map(|packet| PacketStateTrace { qp, ..packet });
+        ports.show(
+            REQUESTER_STATE,
+            RequesterStateTrace {
+                step,
+                qp,
+                now: now.0,
+                on_send_list: self.listed[List::Send as usize],
+                on_retire_list: self.listed[List::Retire as usize],
+                on_loss_scan_list: self.listed[List::LossScan as usize],
+                ..self.protocol.state_trace()
+            },
+        );
+        if let Some(packet) = self.protocol.take_packet_trace() {
+            ports.show(PACKET_STATE, PacketStateTrace { qp, ..packet });
+        }
     }
 }

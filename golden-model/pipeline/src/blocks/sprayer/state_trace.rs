@@ -9,7 +9,7 @@ use super::{Source, Sprayer};
 use crate::blocks::Shared;
 use crate::messages::{Command, RxEndpointFrame, Slot};
 use crate::parts::Cycle;
-use crate::ports::{EvStateTrace, SprayerStateTrace};
+use crate::ports::state_trace::{EV_STATE, EvStateTrace, SPRAYER_STATE, SprayerStateTrace};
 use crate::queues::Queues;
 
 impl Sprayer {
@@ -49,33 +49,40 @@ impl Sprayer {
         };
         let ports = tracer.at(last);
         let Some(qp) = slot.map(|slot| &self.qps[usize::from(slot)]) else {
-            ports.sprayer_state = Some(SprayerStateTrace {
-                step,
-                now,
-                ..SprayerStateTrace::default()
-            });
+            ports.show(
+                SPRAYER_STATE,
+                SprayerStateTrace {
+                    step,
+                    now,
+                    ..SprayerStateTrace::default()
+                },
+            );
             return;
         };
         let context = qp.rotation.state_trace(&qp.scorer);
-        ports.sprayer_state = Some(SprayerStateTrace {
-            step,
-            qp: qp.id.slot,
-            now,
-            state: qp.state as u8,
-            random: context.random * u32::from(qp.state == QpState::Rts),
-            waiting_for_path: qp.waiting_for_path,
-            ..context
-        });
+        ports.show(
+            SPRAYER_STATE,
+            SprayerStateTrace {
+                step,
+                qp: qp.id.slot,
+                now,
+                state: qp.state as u8,
+                random: context.random * u32::from(qp.state == QpState::Rts),
+                waiting_for_path: qp.waiting_for_path,
+                ..context
+            },
+        );
 
         let events = queues.trace.peek(last);
         let turns = [SprayAction::Data as u8, SprayAction::Skipped as u8];
         let picked = events.sprayer.filter(|it| turns.contains(&it.action));
-        let ev = (picked.map(|it| it.ev)).or(events.path_scorer.map(|it| it.ev));
-        ports.ev_state = ev.map(|ev| EvStateTrace {
-            step,
-            qp: qp.id.slot,
-            ..qp.rotation.ev_trace(&qp.scorer, self.layout, Ev(ev))
-        });
+        if let Some(ev) = (picked.map(|it| it.ev)).or(events.path_scorer.map(|it| it.ev)) {
+            let (health, qp) = (
+                qp.rotation.ev_trace(&qp.scorer, self.layout, Ev(ev)),
+                qp.id.slot,
+            );
+            ports.show(EV_STATE, EvStateTrace { step, qp, ..health });
+        }
     }
 
     /// The slot that the endpoint's next step gives a port status update, if it does.

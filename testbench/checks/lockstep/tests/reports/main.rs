@@ -3,6 +3,7 @@
 mod engines;
 mod files;
 mod rig;
+mod state;
 mod turns;
 
 use insta::assert_snapshot;
@@ -134,4 +135,21 @@ fn failed_assertion_is_reported_alike_with_or_without_a_model() {
     let report = against_model(rtl());
     assert_snapshot!(report);
     assert_eq!(failure(Lockstep::alone(rtl()), None), report);
+}
+
+#[test]
+fn response_to_a_command_is_put_down_to_qp_control() {
+    let refusing = |spared: usize| {
+        let mut responses = 0;
+        mismatch(against_model(faulty(move |outputs| {
+            responses += usize::from(outputs.b.is_some());
+            if let Some(b) = outputs.b.as_mut().filter(|_| responses > spared) {
+                b.response = mrc_model::ports::SLVERR;
+            }
+        })))
+    };
+    let is_command = |found: &Mismatch| found.register.as_deref() == Some("COMMAND at 0x0c0");
+    assert_eq!(refusing(0).block, "registers");
+    let first_command = (0..).map(refusing).find(is_command).unwrap();
+    assert_eq!(first_command.block, "qp_control");
 }
