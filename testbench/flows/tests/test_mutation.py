@@ -1,3 +1,4 @@
+import dataclasses
 import tempfile
 from pathlib import Path
 
@@ -37,7 +38,7 @@ def mutants_of(source: str, *parameters: str) -> list[Mutant]:
 
 
 def mutant(number: int, file: str = "a/b.sv") -> Mutant:
-    return Mutant(file, number, number + 1, "constant", "1", "1", "0", 1, id=f"m{number}")
+    return Mutant(file, number, number + 1, "constant", "1", "1", "0", 1, f"m{number}", ("placer",))
 
 
 def test_logic_is_mutated_but_not_what_elaboration_fixes_or_lint_sinks() -> None:
@@ -133,8 +134,11 @@ def test_work_is_not_done_again_even_after_a_line_was_cut_short() -> None:
         assert [again.once(key, lambda: 0) for key in "ab"] == [1, 2]
 
 
+NAMES_PLACER = "nic0: cycle 7, block placer: write_data.last is 1 in the model and 0 in the RTL"
+
+
 def results_of(caught: int, survivors: int) -> list[report.Result]:
-    trials = [Trial(1, "test")] * caught + [Trial(1)] * survivors
+    trials = [Trial(1, "test", NAMES_PLACER)] * caught + [Trial(1)] * survivors
     return [report.Result(mutant(n), it, None) for n, it in enumerate(trials)]
 
 
@@ -146,10 +150,12 @@ def test_nine_tenths_of_at_least_300_must_be_caught() -> None:
 
 def test_explanations_must_be_those_of_the_survivors() -> None:
     results = results_of(1, 1)
-    assert report.mismatches(results, {"m1": {}}) == []
-    assert report.mismatches(results, {"m0": {}}) == [
+    possible = {"m0", "m1", "undrawn"}
+    assert report.mismatches(results, {"m1", "undrawn"}, possible) == []
+    assert report.mismatches(results, {"m0", "gone"}, possible) == [
         "survivor m1 needs a test or an explanation",
         "m0 is explained, but is no survivor",
+        "gone is explained, but its line has changed",
     ]
 
 
@@ -157,3 +163,50 @@ def test_shrinking_is_judged_by_the_median_of_enough_cases() -> None:
     assert shrinking.shortfalls([8, 20, 90], 3) == []
     assert "more than 20 lines" in shrinking.shortfalls([8, 21, 22], 3)[0]
     assert "only 2 mutants" in shrinking.shortfalls([8, 9], 3)[0]
+
+
+BLOCKS = """\
+package shared;
+  function automatic logic flip(logic a);
+    return ~a;
+  endfunction
+endpackage
+module part (input logic a, output logic y);
+  assign y = a ^ a;
+endmodule
+module mrc_placer (input logic a, output logic y, z);
+  assign y = shared::flip(a);
+  part u_part (.a, .y(z));
+endmodule
+module mrc_framer (input logic a, output logic y, my_state_trace_o);
+  assign y = shared::flip(a);
+  always_comb my_state_trace_o = a + a;
+endmodule
+module my_tracer (input logic a, output logic y);
+  assign y = a - a;
+endmodule
+module top (input logic a, output logic [4:0] y);
+  mrc_placer u_placer (.a(!a), .y(y[0]), .z(y[1]));
+  mrc_framer u_framer (.a, .y(y[2]), .my_state_trace_o(y[3]));
+  my_tracer u_tracer (.a, .y(y[4]));
+endmodule
+"""
+
+
+def test_a_mutant_is_in_each_block_that_uses_it_and_never_in_a_state_trace() -> None:
+    assert {it.original: it.blocks for it in mutants_of(BLOCKS) if it.kind == "operator"} == {
+        "~a": ("framer", "placer"),
+        "a ^ a": ("placer",),
+        "!a": ("framer", "placer"),
+    }
+
+
+def test_85_percent_of_those_caught_must_be_named_also_without_the_shared_ones() -> None:
+    elsewhere = Trial(1, "test", NAMES_PLACER.replace("placer", "framer"))
+    wrong = [report.Result(mutant(0), elsewhere, None)] * 45
+    assert report.shortfalls(results_of(255, 0) + wrong) == []
+    assert len(report.shortfalls(results_of(254, 1) + wrong)) == 2
+    shared = dataclasses.replace(mutant(0), blocks=("framer", "placer"))
+    easy = [report.Result(shared, elsewhere, None)] * 100
+    [failure] = report.shortfalls(results_of(254, 0) + wrong + easy)
+    assert "254 of the 299 caught that are in one block only" in failure

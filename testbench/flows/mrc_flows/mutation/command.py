@@ -1,4 +1,4 @@
-"""Sees how many of a random sample of RTL mutants the tests catch."""
+"""Sees how many of a random sample of RTL mutants the tests catch, and the reports place."""
 
 import argparse
 import dataclasses
@@ -82,11 +82,15 @@ def run(options: argparse.Namespace) -> list[str]:
     drawn = (options.seed, options.count, options.config, options.corpus)
     is_committed = drawn == (SEED, COUNT, stimulus.CONFIG, stimulus.CORPUS)
     print(report.survivors(results, explanations), end="\n\n")
+    print(report.misnamed(results), end="\n\n")
     print(report.by_block(results, not options.lockstep_only), end="\n\n")
+    for text, _ in report.naming(results):
+        print(f"{text.capitalize()}.")
     print(f"What caught each mutant is in {out / 'mutants.json'}.")
     if options.only:
         return [f"{result.mutant.id} survived" for result in results if not result.caught]
-    mismatches = report.mismatches(results, explanations) if is_committed else []
+    ids = {mutant.id for mutant in possible}
+    mismatches = report.mismatches(results, set(explanations), ids) if is_committed else []
     return report.shortfalls(results) + [f"{SURVIVORS.name}: {it}" for it in mismatches]
 
 

@@ -25,6 +25,8 @@ class Mutant:
     line: int
     # A hash that leaves out the line number, so that edits elsewhere do not change it.
     id: str = ""
+    # The blocks of the timing contracts that the change is in.
+    blocks: tuple[str, ...] = ()
 
     @property
     def place(self) -> str:

@@ -1,4 +1,4 @@
-"""Tables of caught and surviving mutants, and whether enough were caught."""
+"""Tables of caught and surviving mutants, and whether enough were caught and rightly named."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -9,10 +9,12 @@ from ..entries import read_entries
 from ..instrumented import block_of
 from ..output import percent, table
 from ..project import CannotRun
+from .blocks import named_in
 from .mutant import Mutant
 from .trial import Trial
 
 TARGET_PERCENT = 90
+NAMED_PERCENT = 85
 MIN_MUTANTS = 300
 VERDICTS = ("equivalent", "budget", "gap")
 
@@ -27,6 +29,11 @@ class Result:
     @property
     def caught(self) -> bool:
         return bool(self.lockstep.caught_by)
+
+    @property
+    def named(self) -> bool:
+        """Whether the report of the catch names a block that the mutant is in."""
+        return self.caught and named_in(self.lockstep.message) in self.mutant.blocks
 
     @property
     def caught_without_model(self) -> bool:
@@ -48,12 +55,40 @@ def by_block(results: Sequence[Result], tried_without_model: bool) -> str:
     groups = defaultdict(list)
     for result in results:
         groups[block_of(result.mutant.file)].append(result)
-    rows = [["block", "mutants", "caught", "", "without the model", ""]]
+    rows = [["folder", "mutants", "caught", "", "named", "", "without the model", ""]]
     for block, group in [*sorted(groups.items()), ("all", list(results))]:
+        caught, named = sum(it.caught for it in group), sum(it.named for it in group)
+        alone = sum(it.caught_without_model for it in group)
         rows.append([block, str(len(group))])
-        for count in (sum(it.caught for it in group), sum(it.caught_without_model for it in group)):
-            rows[-1] += [str(count), percent(count, len(group))]
-    return table(row if tried_without_model else row[:4] for row in rows)
+        for count, whole in ((caught, len(group)), (named, caught), (alone, len(group))):
+            rows[-1] += [str(count), percent(count, whole) if whole else "-"]
+    return table(row if tried_without_model else row[:6] for row in rows)
+
+
+def misnamed(results: Sequence[Result]) -> str:
+    return "\n".join(
+        f"{it.mutant.id}  in {' or '.join(it.mutant.blocks)}  {it.mutant.place}: {it.mutant.change}"
+        f"\n          {it.lockstep.message}"
+        for it in results
+        if it.caught and not it.named
+    )
+
+
+def naming(results: Sequence[Result]) -> list[tuple[str, bool]]:
+    """How often a report names the mutant's own block, and whether that is often enough.
+
+    A mutant of shared logic has several blocks and is easier to name, so the rest count apart.
+    """
+    caught = [result for result in results if result.caught]
+    of_one_block = [result for result in caught if len(result.mutant.blocks) == 1]
+    figures = []
+    for group, kind in ((caught, "caught"), (of_one_block, "caught that are in one block only")):
+        if group:
+            named = sum(result.named for result in group)
+            text = f"own block named for {named} of the {len(group)} {kind}"
+            is_enough = 100 * named >= NAMED_PERCENT * len(group)
+            figures.append((f"{text}: {percent(named, len(group))}", is_enough))
+    return figures
 
 
 def survivors(results: Sequence[Result], explanations: Mapping[str, Mapping[str, str]]) -> str:
@@ -75,12 +110,16 @@ def shortfalls(results: Sequence[Result]) -> list[str]:
         failures.append(f"{len(results)} mutants are too few to judge by; it takes {MIN_MUTANTS}")
     if 100 * caught < TARGET_PERCENT * len(results):
         failures.append(f"{percent(caught, len(results))} were caught, under {TARGET_PERCENT}%")
+    failures += [f"{text}, under {NAMED_PERCENT}%" for text, ok in naming(results) if not ok]
     return failures
 
 
-def mismatches(results: Sequence[Result], explained: Mapping[str, object]) -> list[str]:
+def mismatches(results: Sequence[Result], explained: set[str], possible: set[str]) -> list[str]:
+    """An explanation holds for as long as its mutant can be drawn, whether or not it was."""
     alive = {result.mutant.id for result in results if not result.caught}
+    caught = {result.mutant.id for result in results} - alive
     return [
-        *(f"survivor {id} needs a test or an explanation" for id in sorted(alive - set(explained))),
-        *(f"{id} is explained, but is no survivor" for id in sorted(set(explained) - alive)),
+        *(f"survivor {id} needs a test or an explanation" for id in sorted(alive - explained)),
+        *(f"{id} is explained, but is no survivor" for id in sorted(explained & caught)),
+        *(f"{id} is explained, but its line has changed" for id in sorted(explained - possible)),
     ]

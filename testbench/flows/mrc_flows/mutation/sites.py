@@ -1,11 +1,12 @@
 """Finds every possible mutant of an elaborated design, with the slang compiler.
 
 A selector chosen at run time cannot change what elaboration fixes, so sizes, bit ranges, loop
-limits and the functions that compute parameters are left alone.
+limits and the functions that compute parameters are left alone. So is the logic of the state trace
+ports, which is no part of a chip, and whose mutants any run would catch and name.
 """
 
 import dataclasses
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import Any
 
 from ..instrumented import digest
 from ..slang import Design, ast, descendants
+from . import blocks
 from .mutant import ALWAYS, Mutant, one_line
 
 SWAPS = {
@@ -38,6 +40,10 @@ NEGATIONS = {"LogicalNot": "!", "BitwiseNot": "~"}
 
 # A signal whose name starts so drives nothing: it only keeps the linter quiet.
 LINT_SINK = "unused"
+
+# The ends of the names of the modules and ports that only show state.
+TRACER = "_tracer"
+STATE_TRACE = "_state_trace_o"
 
 # An assignment pattern takes its type from its place, so it cannot be an operand.
 PATTERN = "'{"
@@ -115,8 +121,13 @@ class Finder:
     def __init__(self, rtl: Path, sources: Any) -> None:
         self.rtl = rtl
         self.sources = sources
-        self.mutants: set[Mutant] = set()
+        # Each mutant, with the blocks that it is in.
+        self.mutants: defaultdict[Mutant, set[str]] = defaultdict(set)
+        # The blocks that the logic being walked is in.
+        self.blocks: frozenset[str] = frozenset()
+        self.is_in_block = False
         self.functions_done: set[Any] = set()
+        self.constant_functions: set[Any] = set()
 
     def with_ids(self) -> Iterator[Mutant]:
         repeats: Counter[str] = Counter()
@@ -124,7 +135,8 @@ class Finder:
             line = source_of(self.rtl / mutant.file).splitlines()[mutant.line - 1]
             key = digest(mutant.file, one_line(line), mutant.original, mutant.replacement)
             repeats[key] += 1
-            yield dataclasses.replace(mutant, id=digest(key, repeats[key])[:8])
+            owners = tuple(sorted(self.mutants[mutant]))
+            yield dataclasses.replace(mutant, id=digest(key, repeats[key])[:8], blocks=owners)
 
     def note_constant_functions(self, root: Any) -> None:
         waiting = [symbol.initializer for symbol in descendants(root, ast.ParameterSymbol)]
@@ -132,33 +144,48 @@ class Finder:
             if (node := waiting.pop()) is not None:
                 calls = descendants(node, ast.CallExpression)
                 waiting += [call.subroutine for call in calls if self.is_first_call(call)]
+        self.constant_functions = {function for function, _ in self.functions_done}
 
     def is_first_call(self, call: Any) -> bool:
+        """Whether a function has yet to be walked for the present blocks."""
         if call.isSystemCall:
             return False
         location = call.subroutine.location
-        key = (location.buffer.id, location.offset)
-        is_first = key not in self.functions_done
+        function = (location.buffer.id, location.offset)
+        key = (function, self.blocks)
+        is_first = key not in self.functions_done and function not in self.constant_functions
         self.functions_done.add(key)
         return is_first
 
     def scope(self, members: Any) -> None:
         for member in members:
             match member:
-                case ast.InstanceSymbol():
-                    for connection in member.portConnections:
-                        is_input = connection.port.direction == ast.ArgumentDirection.In
-                        if is_input and connection.expression is not None:
-                            self.expression(connection.expression)
-                    self.scope(member.body)
+                case ast.InstanceSymbol() if not member.body.name.endswith(TRACER):
+                    self.instance(member)
                 case ast.GenerateBlockArraySymbol():
                     self.scope(member.entries)
                 case ast.GenerateBlockSymbol() if not member.isUninstantiated:
                     self.scope(member)
                 case ast.ContinuousAssignSymbol():
                     self.continuous(member.assignment)
-                case ast.ProceduralBlockSymbol():
+                case ast.ProceduralBlockSymbol() if STATE_TRACE not in self.text(member.body):
                     self.statement(member.body)
+
+    def instance(self, instance: Any) -> None:
+        for connection in instance.portConnections:
+            is_input = connection.port.direction == ast.ArgumentDirection.In
+            if is_input and connection.expression is not None:
+                self.expression(connection.expression)
+        outside = (self.blocks, self.is_in_block)
+        if instance.body.name in blocks.MODULES:
+            self.blocks, self.is_in_block = frozenset([blocks.MODULES[instance.body.name]]), True
+        elif not self.is_in_block:
+            # Wiring joins the blocks within it. A buffer has none, and lies between its neighbours.
+            modules = (inner.body.name for inner in descendants(instance, ast.InstanceSymbol))
+            within = frozenset(blocks.MODULES[name] for name in modules if name in blocks.MODULES)
+            self.blocks = within or self.blocks
+        self.scope(instance.body)
+        self.blocks, self.is_in_block = outside
 
     def continuous(self, assignment: Any) -> None:
         if self.text(assignment.left).startswith(LINT_SINK):
@@ -266,9 +293,8 @@ class Finder:
         path, start, end = self.span(node)
         file = path.relative_to(self.rtl).as_posix()
         line = self.sources.getLineNumber(node.sourceRange.start)
-        self.mutants.add(
-            Mutant(file, start, end, kind, replacement, differs, self.text(node), line)
-        )
+        mutant = Mutant(file, start, end, kind, replacement, differs, self.text(node), line)
+        self.mutants[mutant] |= {blocks.FILES[file]} if file in blocks.FILES else self.blocks
 
 
 @cache
