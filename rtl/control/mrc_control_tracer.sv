@@ -64,7 +64,8 @@ module mrc_control_tracer
 
   always_ff @(posedge clk_i) begin
     waited_q <= rst_ni ? valid_i & ~ready_i : '0;
-    control_pops_trace_o <= '{valid: rst_ni && (valid_i & ready_i) != '0, popped: valid_i & ready_i};
+    control_pops_trace_o.valid <= rst_ni && (valid_i & ready_i) != '0;
+    control_pops_trace_o.popped <= valid_i & ready_i;
   end
 
   always_ff @(posedge clk_i) begin

@@ -102,7 +102,8 @@ module mrc_receive_tracer
 
   always_ff @(posedge clk_i) begin
     waited_q <= rst_ni ? valid_i & ~ready_i : '0;
-    receive_pops_trace_o <= '{valid: rst_ni && (valid_i & ready_i) != '0, popped: valid_i & ready_i};
+    receive_pops_trace_o.valid <= rst_ni && (valid_i & ready_i) != '0;
+    receive_pops_trace_o.popped <= valid_i & ready_i;
   end
 
   always_ff @(posedge clk_i) begin

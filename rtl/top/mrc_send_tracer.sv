@@ -78,7 +78,8 @@ module mrc_send_tracer
 
   always_ff @(posedge clk_i) begin
     waited_q <= rst_ni ? valid_i & ~ready_i : '0;
-    send_pops_trace_o <= '{valid: rst_ni && (valid_i & ready_i) != '0, popped: valid_i & ready_i};
+    send_pops_trace_o.valid <= rst_ni && (valid_i & ready_i) != '0;
+    send_pops_trace_o.popped <= valid_i & ready_i;
   end
 
   always_ff @(posedge clk_i) begin

@@ -11,7 +11,7 @@ use crate::queues::Queues;
 use crate::{Config, ConfigError, Engine, Halt, Inputs, Outputs};
 
 /// The model allocates memory when it is made, when a QP slot is made and when an EV profile is
-/// first written, and in no other step.
+/// first written, and in no other step unless it traces its state.
 #[derive(Clone, Debug)]
 pub struct Nic {
     shared: Shared,

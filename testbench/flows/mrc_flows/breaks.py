@@ -23,6 +23,7 @@ class Break(NamedTuple):
     wrong: str
     scenario: str
     signal: str
+    config: str = "asic800"
 
 
 BREAKS = {
@@ -31,8 +32,9 @@ BREAKS = {
         "requester/mrc_requester_loss_scan_pkg.sv",
         "fast_loss_age[23:2]",
         "fast_loss_age[23:1]",
-        "loss",
+        "corruption",
         "requester_state.deadline",
+        "fpga100",
     ),
     # A pass never ends, so after the first one EVs are no longer used evenly.
     "sprayer": Break(
@@ -41,6 +43,7 @@ BREAKS = {
         "visited_q <= visited_i;",
         "clean",
         "ev_state.rows_visited",
+        "fpga100",
     ),
     "srv6_insert": Break(
         "transmit/mrc_srv6_insert.sv",
@@ -82,9 +85,9 @@ def check(block: str, bug: Break) -> None:
     rtl = WORK / "rtl"
     copy_rtl(rtl)
     (rtl / bug.file).write_text(with_bug(bug.file, bug.right, bug.wrong))
-    variables = {"MRC_RTL_DIR": str(rtl), "MRC_RTL_PRESETS": "asic800"}
+    variables = {"MRC_RTL_DIR": str(rtl), "MRC_RTL_PRESETS": bug.config}
     cargo_build("--package=mrc", CARGO_TARGET_DIR=str(WORK), **variables)
-    failure = first_failure("cosim", bug.scenario)
+    failure = first_failure("cosim", bug.scenario, "--config", bug.config)
     message = failure["message"]
     print(message, end="\n\n", flush=True)
     if f"block {block}: {bug.signal} is" not in message:

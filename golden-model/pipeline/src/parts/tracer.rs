@@ -1,10 +1,31 @@
 //! Trace events on their way to the ports.
 
 use super::Cycle;
-use crate::ports::Trace;
+use crate::ports::{StateTrace, Trace};
 
 /// More cycles than the longest step has.
 const AHEAD: usize = 8;
+
+/// The events of one cycle.
+pub trait Events: Default {
+    /// Puts the events on `ports`, and keeps none.
+    fn move_to(&mut self, ports: &mut Self);
+}
+
+impl Events for Trace {
+    #[inline]
+    fn move_to(&mut self, ports: &mut Self) {
+        *ports = std::mem::take(self);
+    }
+}
+
+impl Events for StateTrace {
+    /// The two trade their memory, so that neither allocates again.
+    fn move_to(&mut self, ports: &mut Self) {
+        std::mem::swap(self, ports);
+        self.clear();
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Tracer<T = Trace> {
@@ -14,7 +35,7 @@ pub struct Tracer<T = Trace> {
     showing: bool,
 }
 
-impl<T: Default> Tracer<T> {
+impl<T: Events> Tracer<T> {
     /// The events that are pushed in `cycle`.
     pub fn at(&mut self, cycle: Cycle) -> &mut T {
         let index = cycle as usize % AHEAD;
@@ -37,7 +58,7 @@ impl<T: Default> Tracer<T> {
     pub fn drive(&mut self, cycle: Cycle, ports: &mut T) {
         let index = cycle as usize % AHEAD;
         if self.in_use[index] {
-            *ports = std::mem::take(&mut self.events[index]);
+            self.events[index].move_to(ports);
         } else if self.showing {
             *ports = T::default();
         } else {

@@ -108,7 +108,10 @@ impl Cycle {
     pub fn set(&mut self, number: u64, inputs: &Inputs, outputs: &Outputs) {
         self.number = number;
         self.inputs.clone_from(inputs);
-        self.outputs.clone_from(outputs);
+        // A derived `clone_from` would allocate for the state.
+        let mut state = mem::take(&mut self.outputs.state);
+        state.copy_from(&outputs.state);
+        self.outputs = Outputs { state, ..*outputs };
     }
 
     fn is_eventful(&self) -> bool {

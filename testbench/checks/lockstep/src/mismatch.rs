@@ -135,7 +135,7 @@ impl Mismatch {
 }
 
 /// The cycles until the other side, whose ports from this cycle on are `later`, does what `port`
-/// does now. Only its next event counts, since a later one that is equal may be the next in a series.
+/// does now. Only its next event counts, since a later one may be equal by chance.
 fn delay(port: &Port, before: Option<&Port>, later: impl Iterator<Item = Port>) -> Option<usize> {
     // An idle channel, or a level that has not moved, is no event.
     let is_event = |port: &Port| port.valid.unwrap_or(before != Some(port));

@@ -50,6 +50,12 @@ impl StateTrace {
         self.bytes.clear();
     }
 
+    /// Takes the events of `other`, into the memory that this has.
+    #[inline]
+    pub fn copy_from(&mut self, other: &Self) {
+        self.bytes.clone_from(&other.bytes);
+    }
+
     /// The events, in the order of [`PORTS`].
     pub fn events(&self) -> impl Iterator<Item = StateEvent<'_>> {
         let mut rest = self.bytes.as_slice();
@@ -92,13 +98,10 @@ impl StateTrace {
 
     /// The bytes for the event of the port at `index`, which are made if it has none.
     fn place_for(&mut self, index: usize) -> &mut [u8] {
-        /// Room for the events of most cycles, so that they take one allocation.
-        const USUAL_BYTES: usize = 256;
         let earlier = self.events().take_while(|event| event.index < index);
         let start: usize = earlier.map(|event| 1 + event.packed.len()).sum();
         let (end, old_length) = (start + 1 + PORTS[index].bytes(), self.bytes.len());
         if self.bytes.get(start) != Some(&(index as u8)) {
-            self.bytes.reserve(USUAL_BYTES.saturating_sub(old_length));
             self.bytes.resize(old_length + end - start, 0);
             self.bytes.copy_within(start..old_length, end);
             self.bytes[start] = index as u8;

@@ -109,7 +109,8 @@ state_ports! {
     /// A new head, from `responder` to `host_port`.
     RESPONDER_RESULT_QUEUE: ResultEntry = "responder_result_queue", Blame::Block("responder");
     /// A new head, from `requester` to `host_port`.
-    REQUESTER_COMPLETION_QUEUE: CompletionEntry = "requester_completion_queue", Blame::Block("requester");
+    REQUESTER_COMPLETION_QUEUE: CompletionEntry = "requester_completion_queue",
+        Blame::Block("requester");
     /// A new head, from `retirer` to `host_port`.
     RETIRER_COMPLETION_QUEUE: CompletionEntry = "retirer_completion_queue", Blame::Block("retirer");
     /// A new head, from `qp_control` to `host_port`.

@@ -1,5 +1,5 @@
-//! The entries of the queues that lead to TX, as the state trace shows them. A field that an entry's
-//! kind does not use is 0.
+//! The entries of the queues that lead to TX, as the state trace shows them. A field that an
+//! entry's kind does not use is 0.
 
 use mrc_protocol::bundle;
 use mrc_registers::Envelope;
