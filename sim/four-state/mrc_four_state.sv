@@ -92,9 +92,10 @@ module mrc_four_state;
   mrc_known #("r", 34) r (nic.s_axil_rvalid, {nic.s_axil_rdata, nic.s_axil_rresp});
 
   // A trace's valid is its top bit.
-  `define KNOWN_TRACE(port) \
+  `define KNOWN_TRACE_OR_IDLE(port, may_stay_idle) \
     wire [1023:0] port = nic.port; \
-    mrc_known #(`"port`", 1024) known_``port (port[$size(nic.port)-1], port);
+    mrc_known #(`"port`", 1024, may_stay_idle) known_``port (port[$size(nic.port)-1], port);
+  `define KNOWN_TRACE(port) `KNOWN_TRACE_OR_IDLE(port, 0)
 
   `KNOWN_TRACE(rx_parser_trace_o)
   `KNOWN_TRACE(responder_trace_o)
@@ -137,9 +138,7 @@ module mrc_four_state;
   `KNOWN_TRACE(command_trace_o)
   `KNOWN_TRACE(post_queue_trace_o)
   `KNOWN_TRACE(receive_post_queue_trace_o)
-  `KNOWN_TRACE(requester_report_queue_trace_o)
   `KNOWN_TRACE(responder_report_queue_trace_o)
-  `KNOWN_TRACE(retirer_report_queue_trace_o)
   `KNOWN_TRACE(requester_result_queue_trace_o)
   `KNOWN_TRACE(responder_result_queue_trace_o)
   `KNOWN_TRACE(requester_completion_queue_trace_o)
@@ -147,6 +146,9 @@ module mrc_four_state;
   `KNOWN_TRACE(qp_event_queue_trace_o)
   `KNOWN_TRACE(ev_event_queue_trace_o)
   `KNOWN_TRACE(control_pops_trace_o)
+  // Only the responder fails a QP in this run.
+  `KNOWN_TRACE_OR_IDLE(requester_report_queue_trace_o, 1)
+  `KNOWN_TRACE_OR_IDLE(retirer_report_queue_trace_o, 1)
 
   // ---- The loop ----
 

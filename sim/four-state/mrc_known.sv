@@ -3,7 +3,8 @@
 // It also fails at the end if the channel never carried anything, as that would show nothing.
 module mrc_known #(
     parameter Name = "",
-    parameter int Width = 1
+    parameter int Width = 1,
+    parameter bit MayStayIdle = 0  // The run is known to give the channel nothing.
 ) (
     input logic             valid_i,
     input logic [Width-1:0] data_i
@@ -22,7 +23,7 @@ module mrc_known #(
   end
 
   always @(mrc_four_state.ended) begin
-    if (offers == 0) $fatal(1, "%0s was never valid", Name);
+    if (offers == 0 && !MayStayIdle) $fatal(1, "%0s was never valid", Name);
   end
 
 endmodule
