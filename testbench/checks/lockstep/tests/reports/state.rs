@@ -116,7 +116,7 @@ fn state_is_compared_only_if_both_sides_show_it() {
 #[test]
 fn model_that_shows_its_state_skips_no_cycle() {
     let mut nic = model();
-    nic.step(&Inputs::default());
+    (0..10).for_each(|_| _ = nic.step(&Inputs::default()));
     assert!(nic.quiet_cycles() > 0);
     nic.trace_state(true);
     assert_eq!(nic.quiet_cycles(), 0);
