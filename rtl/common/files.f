@@ -3,6 +3,7 @@ mrc_trace_pkg.sv
 mrc_state_trace_pkg.sv
 mrc_queue_trace_pkg.sv
 mrc_ram.sv
+mrc_table.sv
 mrc_queue.sv
 mrc_round_robin.sv
 mrc_regions.sv

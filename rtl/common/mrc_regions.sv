@@ -36,7 +36,7 @@ module mrc_regions
   logic [63:0] first_q;
   logic [64:0] limit_q;
 
-  mrc_ram #(.Width($bits(region_t)), .Depth(Regions)) u_table (
+  mrc_table #(.Width($bits(region_t)), .Depth(Regions)) u_table (
       .clk_i,
       .write_i(write_i.write),
       .write_address_i(write_i.key[IndexBits-1:0]),

@@ -52,7 +52,7 @@ module mrc_rx_peers
 
   assign unused_fields = ^{operands_i, command_i};
 
-  mrc_ram #(.Width($bits(peer_t)), .Depth(Qps)) u_peers (
+  mrc_table #(.Width($bits(peer_t)), .Depth(Qps)) u_peers (
       .clk_i,
       .write_i(command_taken_i && command_i.operation inside {OperationQpReset, OperationQpRtr}),
       .write_address_i(command_i.index[$clog2(Qps)-1:0]),
