@@ -422,11 +422,11 @@ package mrc_pkg;
   // ---- Arithmetic that wraps ----
 
   function automatic logic psn_after(psn_t a, psn_t b);
-    return $signed(a - b) > 24'sd0;
+    return a != b && $signed(a - b) >= 24'sd0;
   endfunction
 
   function automatic logic time_after(ticks_t a, ticks_t b);
-    return $signed(a - b) > 32'sd0;
+    return a != b && $signed(a - b) >= 32'sd0;
   endfunction
 
   function automatic logic pkeys_match(logic [15:0] a, logic [15:0] b);

@@ -53,9 +53,10 @@ module mrc_queue #(
     assign data_o = entries_q[head_q];
   end else begin : gen_ram
     logic [Width-1:0] stored, bypass_q;
-    logic push_becomes_head, use_bypass_q;
+    logic head_is_free, use_bypass_q;
 
-    assign push_becomes_head = push_i && (!valid_o || ready_i && free_o == count_t'(Depth - 1));
+    // The bypass does not wait to learn whether there is a push, which may be decided late.
+    assign head_is_free = !valid_o || ready_i && free_o == count_t'(Depth - 1);
 
     mrc_ram #(.Width(Width), .Depth(Depth)) u_entries (
         .clk_i,
@@ -68,8 +69,8 @@ module mrc_queue #(
     );
 
     always_ff @(posedge clk_i) begin
-      if (push_becomes_head) bypass_q <= data_i;
-      if (push_becomes_head || pop) use_bypass_q <= push_becomes_head;
+      if (head_is_free) bypass_q <= data_i;
+      if (head_is_free || pop) use_bypass_q <= head_is_free;
     end
     assign data_o = use_bypass_q ? bypass_q : stored;
   end

@@ -295,9 +295,10 @@ module mrc_requester
       .wqe5_o(wqe5)
   );
 
-  mrc_requester_commit u_commit (
+  mrc_requester_commit #(.Window(Window)) u_commit (
       .valid_i(valid_q[5]),
       .kind_i(step5.kind),
+      .now_i(step5.now),
       .step_result_i(step_result5),
       .pages_i(pages5),
       .qp_o(new_qp5),

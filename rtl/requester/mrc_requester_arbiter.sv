@@ -48,7 +48,7 @@ module mrc_requester_arbiter
   localparam int Command = 0, Feedback = 1, Outcome = 2, Post = 3;
   localparam int Send = 4, Retire = 5, LossScan = 6, TimerScan = 7, NewWindow = 8, Sources = 9;
 
-  logic [Sources-1:0] waiting, has_room, idle, grant;
+  logic [Sources-1:0] waiting, has_room, idle, eligible, grant;
   logic [LossScan:Send] joins;
   index_t slots[Sources];
   index_t timer_scan_slot_q, granted_slot;
@@ -122,10 +122,12 @@ module mrc_requester_arbiter
     end
   end
 
+  assign eligible = waiting & has_room & idle;
+
   mrc_round_robin #(.Sources(Sources)) u_round_robin (
       .clk_i,
       .rst_ni,
-      .eligible_i(waiting & has_room & idle),
+      .eligible_i(eligible),
       .grant_o(grant)
   );
 
@@ -136,7 +138,7 @@ module mrc_requester_arbiter
     end
   end
 
-  assign valid_o = grant != '0;
+  assign valid_o = eligible != '0;
   assign slot_o  = slot_t'(granted_slot);
 
   always_comb begin

@@ -1,12 +1,15 @@
-// Requester stage 5: applies the actions that steps share (queue, advance, arm and fail) to the QP,
-// and then lists it for whatever it has to do next. Combinational.
+// Requester stage 5: applies the actions that steps share (issue, queue, advance, arm and fail) to
+// the QP, and then lists it for whatever it has to do next. Combinational.
 module mrc_requester_commit
   import mrc_codes_pkg::*;
   import mrc_pkg::*;
   import mrc_requester_pkg::*;
-(
+#(
+    parameter int Window = 1024  // The widest PSN window.
+) (
     input  logic         valid_i,
     input  step_e        kind_i,
+    input  ticks_t       now_i,
     input  step_result_t step_result_i,
     input  pages_t       pages_i,        // The QP's pages after the step.
     output qp_t          qp_o,
@@ -30,6 +33,18 @@ module mrc_requester_commit
   always_comb begin
     qp_o = step_result_i.qp;
     qp_o.pages = pages_i;
+
+    if (step_result_i.issue) begin
+      qp_o.next_psn = qp_o.next_psn + 1'b1;
+      if (qp_o.recorded != packets_t'(Window)) qp_o.recorded = qp_o.recorded + 1'b1;
+    end
+    if (step_result_i.moves_head) qp_o.head = qp_o.head + 1'b1;
+    if (step_result_i.moves_unsent) qp_o.unsent = qp_o.unsent + 1'b1;
+    if (step_result_i.begins_wimm) qp_o.wimm_inflight = step_result_i.qp.wimm_inflight + 1'b1;
+    if (step_result_i.ends_wimm) qp_o.wimm_inflight = step_result_i.qp.wimm_inflight - 1'b1;
+    if (step_result_i.starts_qp_timer) qp_o.qp_timer_start = now_i;
+    if (step_result_i.counts_qp_retry) qp_o.qp_retries = saturating_inc(qp_o.qp_retries);
+    if (step_result_i.clears_qp_retries) qp_o.qp_retries = '0;
 
     if (step_result_i.issue || step_result_i.dequeue) begin
       qp_o.inflight = step_result_i.qp.inflight + 32'(step_result_i.packet.record.size);

@@ -85,7 +85,7 @@ module mrc_requester_decide
       StepOutcome:
       result_d = outcome_step(step_i.outcome, step_i.now, qp_i, setup_i, packet_i, timer_i);
       StepPost: result_d = post_step(step_i.post, qp_i, setup_i, packet_i, SqDepth);
-      StepSend: result_d = send_step(qp_i, setup_i, packet_i, wqe_i, page_grant_i, MaxWindow);
+      StepSend: result_d = send_step(qp_i, setup_i, packet_i, wqe_i, page_grant_i);
       StepRetire: result_d = retire_step(qp_i, packet_i, wqe_i, SqDepth);
       StepLossScan:
       result_d = loss_scan_step(step_i.now, qp_i, setup_i, packet_i, timer_i, evidence_i);

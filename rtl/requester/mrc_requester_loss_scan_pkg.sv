@@ -51,6 +51,9 @@ package mrc_requester_loss_scan_pkg;
                                                   evidence_t evidence);
     step_result_t result = no_change(qp, packet);
     verdict_t verdict;
+    // The search may have run past the scan's end.
+    logic found = packet.found && psn_after(qp.loss_scan_end, packet.psn);
+    psn_t checked = found ? packet.psn : packet.psn | psn_t'(2 ** PageBits - 1);
     logic signed [23:0] overtaken_by = qp.max_sacked_psn - packet.psn;
     // SACKs may cause only one resend of a packet (RTO-9).
     logic is_first_try = !packet.record.resent && !packet.sacked;
@@ -65,11 +68,12 @@ package mrc_requester_loss_scan_pkg;
     end
 
     if (qp.phase == PhaseRts) begin
-      result.qp.loss_scan_psn = packet.psn + 1'b1;
-      result.list_loss_scan = psn_after(qp.loss_scan_end, packet.psn + 1'b1);
+      result.qp.loss_scan_psn = checked + 1'b1;
+      result.list_loss_scan =
+          found == packet.found && psn_after(qp.loss_scan_end, packet.psn + 1'b1);
       result.score_kind = ScoreLost;
       result.sample_kind = SampleLoss;
-      if (!packet.found || packet.record.staged) begin
+      if (!found || packet.record.staged) begin
         // A staged packet's timer starts with its outcome.
       end else if (verdict.expired && timer.retries_exhausted) begin
         result.failure = CompletionStatusRetryExcErr;

@@ -28,12 +28,12 @@ module mrc_requester_picker
   localparam int RingBits = $clog2(2 * Window) - GroupBits;
 
   control_t control1;
-  psn_t oldest1, target2, loss_scan_end2, psn3, last_psn3;
+  psn_t oldest1, target2, psn3, last_psn3;
   page_ring_t pages_back3;
   group_t queued2, queued3, queued4, queued5, sacked3, flag5, new_queued5;
-  logic [2**PageBits-1:0] queued_in_page2, sacked_in_page2, in_scan2, candidates2;
+  logic [2**PageBits-1:0] queued_in_page2, sacked_in_page2, from_target2, oldest2, candidates2;
   group_offset_t offset3;
-  logic resend2, loss_scan2, from_oldest2, found3, unused_fields;
+  logic resend2, loss_scan2, found3, unused_fields;
 
   // ---- Stage 1: the target PSN ----
 
@@ -46,7 +46,8 @@ module mrc_requester_picker
       StepAck, StepNack: target1_o = control1.psn;
       StepOutcome: target1_o = step1_i.outcome.psn;
       StepSend: target1_o = qp1_i.resending ? qp1_i.resend_from : qp1_i.next_psn;
-      StepLossScan: target1_o = psn_max(qp1_i.loss_scan_psn, oldest1);
+      StepLossScan: target1_o = psn_after(qp1_i.loss_scan_psn, qp1_i.cack) ?
+          qp1_i.loss_scan_psn : oldest1;
       default: target1_o = '0;
     endcase
   end
@@ -56,8 +57,8 @@ module mrc_requester_picker
       target2 <= target1_o;
       resend2 <= step1_i.kind == StepSend && qp1_i.resending;
       loss_scan2 <= step1_i.kind == StepLossScan;
-      from_oldest2 <= !psn_after(qp1_i.loss_scan_psn, oldest1);
-      loss_scan_end2 <= qp1_i.loss_scan_end;
+      from_target2 <= '1 << target1_o[PageBits-1:0];
+      oldest2 <= 32'(!psn_after(qp1_i.loss_scan_psn, oldest1)) << oldest1[PageBits-1:0];
     end
   end
 
@@ -66,15 +67,14 @@ module mrc_requester_picker
   always_comb begin
     queued_in_page2 = target2[PageBits] ? queued2[63:32] : queued2[31:0];
     sacked_in_page2 = target2[PageBits] ? sacked2_i[63:32] : sacked2_i[31:0];
-    in_scan2 = 32'(mask_below({target2[23:PageBits], page_offset_t'(0)}, loss_scan_end2));
 
     candidates2 = '0;
     offset2_o = target2[PageBits-1:0];
     if (resend2 || loss_scan2) begin
       // The oldest outstanding packet is never taken for delivered.
       candidates2 = resend2 ? queued_in_page2 :
-          ~queued_in_page2 & (~sacked_in_page2 | 32'(from_oldest2) << offset2_o) & in_scan2;
-      candidates2 &= '1 << offset2_o;
+          ~queued_in_page2 & (~sacked_in_page2 | oldest2);
+      candidates2 &= from_target2;
       offset2_o = page_offset_t'(lowest_set_bit({32'd0, candidates2}));
     end
   end

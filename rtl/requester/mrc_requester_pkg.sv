@@ -249,7 +249,8 @@ package mrc_requester_pkg;
     logic ack_request;
   } fetch_flags_t;
 
-  // What a step has decided. mrc_requester_commit carries it out.
+  // What a step has decided. mrc_requester_commit carries it out. The work request comes late from
+  // its RAM, so a decision that rests on it sets only flags.
   typedef struct packed {
     qp_t qp;
     packet_state_t packet;
@@ -257,6 +258,13 @@ package mrc_requester_pkg;
     logic enqueue;
     logic dequeue;
     logic issue;  // The packet is new.
+    logic begins_wimm;  // The packet is the first of a WriteIMM.
+    logic ends_wimm;  // A WriteIMM has succeeded.
+    logic moves_unsent;  // The request at `unsent` has no more packets to issue.
+    logic moves_head;  // The oldest request is removed.
+    logic starts_qp_timer;
+    logic counts_qp_retry;
+    logic clears_qp_retries;
     logic opens_page;  // The packet's record needs a new page.
     logic opens_group;  // The packet has the first PSN issued in its group.
     logic advance;

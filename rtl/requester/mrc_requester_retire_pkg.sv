@@ -24,14 +24,14 @@ package mrc_requester_retire_pkg;
         (!qp.error_has_wqe || ((qp.error_sq_index ^ qp.head) & (sq_depth - 1'b1)) == '0);
 
     if (qp.head != qp.tail && (succeeded || in_error)) begin
-      result.qp.head = next_head;
-      if (!issued) result.qp.unsent = next_head;
+      result.moves_head = 1'b1;
+      result.moves_unsent = !issued;
       result.list_retire = next_head != qp.tail &&
           (in_error || psn_after(qp.acked_psn, wqe.last_psn));
       result.completion = !succeeded || wqe.signalled;
       result.trace = traced(RequesterActionCompleted);
       if (succeeded) begin
-        result.qp.wimm_inflight = qp.wimm_inflight - 8'(wqe.has_immediate);
+        result.ends_wimm = wqe.has_immediate;
         result.completion_status = CompletionStatusSuccess;
       end else if (takes_error) begin
         result.completion_status = qp.error_status;

@@ -10,12 +10,11 @@ package mrc_requester_send_pkg;
       setup_t setup,
       packet_state_t packet,  // The lowest queued PSN while resending, else `next_psn`.
       wqe_ctrl_t wqe,  // The oldest request for an ACK retry, else the packet's.
-      page_grant_t page_grant,
-      packets_t window
+      page_grant_t page_grant
   );
     step_result_t result = no_change(qp, packet);
     psn_t psn, past_cack;
-    bytes_t last_size, size;
+    bytes_t padded_headers, last_size, size;
     logic signed [31:0] cwnd;
     logic may_send, fills_cwnd, under_threshold, is_last, begins_wimm, needs_page, may_lack_page;
     logic unused_fields = ^{setup, wqe};
@@ -38,16 +37,18 @@ package mrc_requester_send_pkg;
 
     is_last = psn == wqe.last_psn;
     begins_wimm = wqe.has_immediate && psn == wqe.first_psn;
-    last_size = ((wqe.last_bytes + 13'd3) & ~13'd3) + nominal_overhead(setup.timestamps) +
-        (wqe.has_immediate ? 13'd4 : 13'd0);
+    // The headers are whole words, so one sum adds them and rounds the payload up.
+    padded_headers = nominal_overhead(setup.timestamps) + 13'd3;
+    last_size = (wqe.last_bytes + (wqe.has_immediate ? padded_headers + 13'd4 : padded_headers)) &
+        ~13'd3;
     size = is_last ? last_size : setup.mtu;
 
     if (qp.phase != PhaseRts || qp.waiting_for_path) begin
       // An outcome or a reset brings the QP back.
     end else if (qp.ack_retry) begin
       result.qp.ack_retry = 1'b0;
+      result.packet.psn = wqe.last_psn;
       if (qp.head != qp.unsent && psn_after(wqe.last_psn, qp.acked_psn)) begin
-        result.packet.psn = wqe.last_psn;
         result.fetch = '{valid: 1'b1, tracked: 1'b0, rtx: 1'b1, ack_request: 1'b1};
         result.trace = traced(RequesterActionNudge);
       end
@@ -72,6 +73,7 @@ package mrc_requester_send_pkg;
         end
       end
     end else if (qp.unsent != qp.tail) begin
+      result.packet.record = '{sq_index: qp.unsent, size: size, staged: 1'b1, default: '0};
       if (wqe.fault != CompletionStatusSuccess) begin
         result.blocked = 1'b1;
         if (qp.unsent == qp.head) begin
@@ -83,14 +85,11 @@ package mrc_requester_send_pkg;
         result.blocked = 1'b1;
       end else begin
         result.store_record = 1'b1;
-        result.packet.record = '{sq_index: qp.unsent, size: size, staged: 1'b1, default: '0};
         result.issue = 1'b1;
         result.opens_page = needs_page;
         result.opens_group = opens_group(psn[GroupBits-1:0], qp.recorded);
-        result.qp.next_psn = psn + 1'b1;
-        if (qp.recorded != window) result.qp.recorded = qp.recorded + 1'b1;
-        if (begins_wimm) result.qp.wimm_inflight = qp.wimm_inflight + 1'b1;
-        if (is_last) result.qp.unsent = qp.unsent + 1'b1;
+        result.begins_wimm = begins_wimm;
+        result.moves_unsent = is_last;
         result.fetch = '{
             valid: 1'b1,
             tracked: 1'b1,

@@ -27,16 +27,16 @@ package mrc_requester_timer_scan_pkg;
 
       result.qp.qp_timer_running = timer_runs;
       if (!timer_runs) begin
-        result.qp.qp_retries = '0;
+        result.clears_qp_retries = 1'b1;
       end else if (!qp.qp_timer_running) begin
-        result.qp.qp_timer_start = now;
+        result.starts_qp_timer = 1'b1;
       end else if (timer.expired) begin
         if (timer.retries_exhausted) begin
           result.failure = CompletionStatusRetryExcErr;
           result.trace   = traced(RequesterActionGaveUp);
         end else begin
-          result.qp.qp_retries = saturating_inc(qp.qp_retries);
-          result.qp.qp_timer_start = now;
+          result.counts_qp_retry = 1'b1;
+          result.starts_qp_timer = 1'b1;
           if (ack_owed) result.qp.ack_retry = 1'b1;
         end
       end

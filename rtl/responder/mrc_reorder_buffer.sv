@@ -74,7 +74,7 @@ module mrc_reorder_buffer
     logic [Groups-1:0] group_valid;
   } state_t;
 
-  state_t stored_state, state_q, state_d;
+  state_t stored_state, state_q, state_d, final_state;
   psn_t cack;
 
   assign expected_o = state_q.expected;
@@ -82,12 +82,14 @@ module mrc_reorder_buffer
 
   // ---- Where a SACK's bitmap starts (SACK-5, SACK-6) ----
 
-  psn_t newest_base, wanted_base, base, base_q;
+  psn_t newest_base, lowest_base, base, base_q;
 
+  // The three comparisons run side by side.
   assign newest_base = state_q.max_rcv_psn - 24'd64;
-  assign wanted_base = psn_after(newest_base, state_q.lowest_unsacked_psn) ?
-      state_q.lowest_unsacked_psn : newest_base;
-  assign base = psn_after(wanted_base, cack) ? wanted_base : cack;
+  assign lowest_base = state_q.lowest_unsacked_psn;
+  assign base = psn_after(newest_base, lowest_base) ?
+      (psn_after(lowest_base, cack) ? lowest_base : cack) :
+      (psn_after(newest_base, cack) ? newest_base : cack);
 
   // ---- The current group ----
 
@@ -167,44 +169,60 @@ module mrc_reorder_buffer
 
   // ---- State ----
 
+  // The state that a command or a Reply writes back.
   always_comb begin
-    state_d = state_q;
+    final_state = state_q;
     if (start_i) begin
-      state_d = '0;
-      state_d.expected = start_psn_i;
-      state_d.max_rcv_psn = start_psn_i - 1'b1;
-      state_d.lowest_unsacked_psn = start_psn_i - 1'b1;
-      state_d.msn = start_msn_i - 1'b1;
+      final_state = '0;
+      final_state.expected = start_psn_i;
+      final_state.max_rcv_psn = start_psn_i - 1'b1;
+      final_state.lowest_unsacked_psn = start_psn_i - 1'b1;
+      final_state.msn = start_msn_i - 1'b1;
     end
+    // SACK-4, SACK-5.
+    if (sacked_i) final_state.lowest_unsacked_psn = base_q + 24'd64;
+    if (quiet_in_order_i && psn_after(cack, state_q.lowest_unsacked_psn))
+      final_state.lowest_unsacked_psn = cack;
+    if (quiet_out_of_order_i && psn_after(state_q.lowest_unsacked_psn, psn_i))
+      final_state.lowest_unsacked_psn = psn_i;
+  end
+
+  // The PSNs and messages that cack has moved over are counted a cycle late, to keep the path short.
+  // That is never a step's last cycle.
+  logic moves, moved_q;
+  logic [63:0] ended_q;
+  logic [5:0] start_position_q;
+  logic [6:0] stop_position_q;
+
+  assign moves = last_i == StepAdvance || deliver_i;
+
+  always_comb begin
+    state_d = final_state;
     if (receive_i) begin
       if (psn_after(psn_i, state_q.max_rcv_psn)) state_d.max_rcv_psn = psn_i;
       state_d.rx_ooo_count = state_q.rx_ooo_count + 1'b1;
       state_d.group_valid[index_q] = 1'b1;
     end
-    if (last_i == StepAdvance || deliver_i) begin
-      state_d.expected = {state_q.expected[23:6], 6'd0} + 24'(stop_position);
-      state_d.rx_ooo_count = state_q.rx_ooo_count + 15'(state_q.expected[5:0]) - 15'(stop_position);
-      if (passed_group_o) state_d.group_valid[index_q] = 1'b0;
+    if (moves) begin
+      state_d.expected[5:0] = stop_position[5:0];
+      if (passed_group_o) begin
+        state_d.expected[23:6] = state_q.expected[23:6] + 1'b1;
+        state_d.group_valid[index_q] = 1'b0;
+      end
     end
-    // SACK-4, SACK-5.
-    if (sacked_i) state_d.lowest_unsacked_psn = base_q + 24'd64;
-    if (quiet_in_order_i && psn_after(cack, state_q.lowest_unsacked_psn))
-      state_d.lowest_unsacked_psn = cack;
-    if (quiet_out_of_order_i && psn_after(state_q.lowest_unsacked_psn, psn_i))
-      state_d.lowest_unsacked_psn = psn_i;
+    if (moved_q) begin
+      state_d.msn = state_q.msn + 24'($countones(ended_q));
+      state_d.rx_ooo_count = state_q.rx_ooo_count + 15'(start_position_q) - 15'(stop_position_q);
+    end
+    if (second_i == StepAccept) state_d = stored_state;
   end
 
-  // Messages are counted a cycle late, to keep the path short. That is never a step's last cycle.
-  logic moved_q;
-  logic [63:0] ended_q;
-
   always_ff @(posedge clk_i) begin
-    moved_q <= last_i == StepAdvance || deliver_i;
+    moved_q <= moves;
     ended_q <= passed & group.ends_message;
-
-    if (second_i == StepAccept) state_q <= stored_state;
-    else if (last_i != StepNone) state_q <= state_d;
-    else if (moved_q) state_q.msn <= state_q.msn + 24'($countones(ended_q));
+    start_position_q <= state_q.expected[5:0];
+    stop_position_q <= stop_position;
+    if (second_i == StepAccept || last_i != StepNone || moved_q) state_q <= state_d;
   end
 
   logic traces;
@@ -218,7 +236,8 @@ module mrc_reorder_buffer
       reorder_state_trace_o.cack <= state_d.expected - 1'b1;
       reorder_state_trace_o.max_rcv_psn <= state_d.max_rcv_psn;
       reorder_state_trace_o.lowest_unsacked_psn <= state_d.lowest_unsacked_psn;
-      reorder_state_trace_o.rx_ooo_count <= state_d.rx_ooo_count;
+      reorder_state_trace_o.rx_ooo_count <=
+          state_d.rx_ooo_count - (moves ? 15'(stop_position) - 15'(state_q.expected[5:0]) : '0);
       reorder_state_trace_o.msn <= last_i inside {StepAdvance, StepDeliver} ? '0 : state_d.msn;
     end
     reorder_state_trace_o.valid <= traces;
@@ -228,7 +247,7 @@ module mrc_reorder_buffer
       .clk_i,
       .write_i(start_i || last_i == StepReply),
       .write_address_i(slot_i),
-      .write_data_i(state_d),
+      .write_data_i(final_state),
       .read_i(first_i == StepAccept),
       .read_address_i(slot_i),
       .read_data_o(stored_state)

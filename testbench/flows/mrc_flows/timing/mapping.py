@@ -35,9 +35,9 @@ def map_to_cells(module: str, sizes: dict[str, int], buffer: str, folder: Path) 
         "read_liberty -lib rams.lib",
         *read_command(module, sizes, rtl="rtl/", first="mrc_ram.sv"),
         f"synth -top {module} -flatten -noshare -run :fine",
-        "opt -fast -full",
         "memory_map",
-        "opt -full",
+        # Not -full, which shares adders and so puts them behind their late selects.
+        "opt -fine -mux_undef -mux_bool -undriven",
         "techmap -map +/techmap.v -map +/choices/han-carlson.v",
         "opt -fast",
         "rename -wire -suffix _reg t:$_*DFF*",
