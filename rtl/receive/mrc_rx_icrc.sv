@@ -60,6 +60,7 @@ module mrc_rx_icrc
   // ---- First cycle: mask ----
 
   logic valid_q, first_q, unused_odd_end;
+  logic next_is_inside_q;  // The frame's next beat is past the headers and before the iCRC.
   logic [BeatBits-1:0] masked_q;
 
   assign unused_odd_end = end_i[0];
@@ -80,7 +81,9 @@ module mrc_rx_icrc
       automatic pattern_t ones = ipv4_i ? Ipv4Ones : Ipv6Ones;
 
       first_q <= index_i == '0;
-      if (starts == '0 && (covered & before_icrc) == '1) begin
+      next_is_inside_q <= 11'(start_chunk_i) + 11'd8 <= first_chunk + 11'(Chunks) &&
+          (end_i >> LaneBits) > position_t'(index_i) + position_t'(2);
+      if (next_is_inside_q && index_i != '0) begin
         masked_q <= data_i;  // The loop would do the same, but simulates slowly.
       end else begin
         for (int i = 0; i < Chunks; i++) begin
