@@ -2,11 +2,11 @@
 // room from the next.
 //
 // The producer must not push while `free_o` is 0. `ready_i` does nothing while `valid_o` is low.
-// A short queue is a register file. A long one is a RAM, read one cycle ahead, with a bypass for an
+// A small queue is a register file. A large one is a RAM, read one cycle ahead, with a bypass for an
 // entry that becomes the head as it is written.
 module mrc_queue #(
-    parameter int Width = 8,
-    parameter int Depth = 2
+    parameter int Width = 8,  // Bits in an entry.
+    parameter int Depth = 2   // Entries.
 ) (
     input  logic                       clk_i,
     input  logic                       rst_ni,
@@ -18,7 +18,8 @@ module mrc_queue #(
     output logic [          Width-1:0] data_o
 );
 
-  localparam int MaxRegisterDepth = 32;
+  // Below this a RAM, with its bypass and its periphery, is no smaller than flip-flops.
+  localparam logic IsSmall = Depth <= 8 || Depth <= 32 && Depth * Width <= 1024;
   localparam int IndexBits = Depth > 1 ? $clog2(Depth) : 1;
   typedef logic [IndexBits-1:0] index_t;
   typedef logic [$clog2(Depth+1)-1:0] count_t;
@@ -34,19 +35,20 @@ module mrc_queue #(
   assign pop = valid_o && ready_i;
 
   always_ff @(posedge clk_i) begin
-    if (pop) head_q <= next_index(head_q);
-    if (push_i) tail_q <= next_index(tail_q);
-    if (push_i != pop) free_o <= pop ? free_o + 1'b1 : free_o - 1'b1;
     if (!rst_ni) begin
       head_q <= '0;
       tail_q <= '0;
       free_o <= count_t'(Depth);
+    end else begin
+      if (pop) head_q <= next_index(head_q);
+      if (push_i) tail_q <= next_index(tail_q);
+      if (push_i != pop) free_o <= pop ? free_o + 1'b1 : free_o - 1'b1;
     end
   end
 
   if (Depth == 1) begin : gen_register
     always_ff @(posedge clk_i) if (push_i) data_o <= data_i;
-  end else if (Depth <= MaxRegisterDepth) begin : gen_register_file
+  end else if (IsSmall) begin : gen_register_file
     logic [Width-1:0] entries_q[Depth];
 
     always_ff @(posedge clk_i) if (push_i) entries_q[tail_q] <= data_i;

@@ -8,6 +8,20 @@ use mrc_wire::Psn;
 /// The PSNs in a group: an aligned word of a bitmap. No step looks at more than two groups.
 pub(crate) const GROUP: u32 = 64;
 
+/// The aligned PSNs whose records make a page of the requester's pool.
+pub const PAGE: u32 = 32;
+
+/// The pages from that of `earlier` up to, but not including, that of `later`.
+pub(crate) fn pages_between(earlier: Psn, later: Psn) -> u32 {
+    let start = |psn: Psn| Psn::new(psn.get() / PAGE * PAGE);
+    start(later).since(start(earlier)) / PAGE
+}
+
+/// The first PSN of the page after that of `psn`.
+pub(crate) fn next_page(psn: Psn) -> Psn {
+    Psn::new(psn.get() | (PAGE - 1)) + 1
+}
+
 /// Comparisons the short way round the circle of PSNs.
 pub(crate) trait PsnOrder: Copy {
     fn is_after(self, other: Self) -> bool;

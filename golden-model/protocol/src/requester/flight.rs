@@ -2,10 +2,9 @@
 
 use mrc_wire::{Entropy, Psn};
 
-use super::pages::{PAGE, next_page, pages_between};
 use super::send_queue::MessageId;
 use crate::packet::{RCVD_BYTES_UNIT, reflects_port};
-use crate::psn::{PsnBitmap, PsnOrder};
+use crate::psn::{PAGE, PsnBitmap, PsnOrder, next_page, pages_between};
 use crate::{Bytes, Ev, Time};
 
 /// What the requester keeps of one packet. The last three fields describe its latest transmission.

@@ -7,12 +7,11 @@
 use mrc_registers::{CompletionStatus, RequesterAction};
 use mrc_wire::{Psn, Seth};
 
-use super::pages::next_page;
 use super::timers::count_up;
 use super::{FastLoss, Requester};
 use crate::nscc::{Sample, Signal};
 use crate::path_scorer::Score;
-use crate::psn::PsnOrder;
+use crate::psn::{PsnOrder, next_page};
 use crate::{Ticks, Time};
 
 /// A packet that a loss scan has inferred lost.

@@ -22,11 +22,12 @@ mod timers;
 use mrc_registers::{CompletionStatus, PostStatus, QpState};
 use mrc_wire::{Meth, Psn};
 
+pub use crate::psn::PAGE;
 pub use feedback::Handled;
 pub(crate) use flight::PacketRecord;
 pub use loss::{Loss, PacketTimer};
 pub use message::WorkRequest;
-pub use pages::{PAGE, Pool};
+pub use pages::Pool;
 pub use send::{Outcome, Sending};
 pub use settings::{FastLoss, Retry, Settings};
 pub use timers::Timers;

@@ -3,12 +3,9 @@
 //! Records come in pages, of one for each of 32 aligned PSNs. A QP can always have one page. It may
 //! take more only while the pool has more free than the QP holds, so greedy QPs level out.
 
-use mrc_wire::Psn;
-
 use super::Requester;
+use crate::psn::PAGE;
 
-/// The PSNs in a page.
-pub const PAGE: u32 = 32;
 /// The pages that steps under way may already have taken.
 const MARGIN: u32 = 6;
 
@@ -27,17 +24,6 @@ impl Pool {
         size: 0,
         free: u32::MAX,
     };
-}
-
-/// The pages from that of `earlier` up to, but not including, that of `later`.
-pub(super) fn pages_between(earlier: Psn, later: Psn) -> u32 {
-    let start = |psn: Psn| Psn::new(psn.get() / PAGE * PAGE);
-    start(later).since(start(earlier)) / PAGE
-}
-
-/// The first PSN of the page after that of `psn`.
-pub(super) fn next_page(psn: Psn) -> Psn {
-    Psn::new(psn.get() | (PAGE - 1)) + 1
 }
 
 impl Requester {

@@ -3,10 +3,9 @@
 use mrc_registers::{CompletionStatus, RequesterAction};
 use mrc_wire::Psn;
 
-use super::pages::next_page;
 use super::{FastLoss, Requester};
 use crate::packet::Data;
-use crate::psn::PsnOrder;
+use crate::psn::{PsnOrder, next_page};
 use crate::{Ev, Time};
 
 /// The result of a turn to send.
