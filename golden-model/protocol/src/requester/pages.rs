@@ -3,28 +3,11 @@
 //! Records come in pages, of one for each of 32 aligned PSNs. A QP can always have one page. It may
 //! take more only while the pool has more free than the QP holds, so greedy QPs level out.
 
-use super::Requester;
+use super::{Pool, Requester};
 use crate::psn::PAGE;
 
 /// The pages that steps under way may already have taken.
 const MARGIN: u32 = 6;
-
-/// The pages that a NIC's QPs share, beyond the first of each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Pool {
-    /// How many pages there are.
-    pub size: u32,
-    /// How many pages no QP holds.
-    pub free: u32,
-}
-
-impl Pool {
-    /// A pool that never runs short.
-    pub const BOUNDLESS: Self = Self {
-        size: 0,
-        free: u32::MAX,
-    };
-}
 
 impl Requester {
     /// Tells the QP how full the pool is, for the calls that follow.

@@ -6,6 +6,8 @@ use mrc_protocol::requester::{PAGE, Pool};
 
 use crate::parts::Cycle;
 
+const STEPS_UNDER_WAY: usize = 6;
+
 #[derive(Clone, Debug)]
 pub(super) struct RecordPool {
     level: Pool,
@@ -18,7 +20,7 @@ impl RecordPool {
         let size = records as u32 / PAGE;
         Self {
             level: Pool { size, free: size },
-            changes: VecDeque::new(),
+            changes: VecDeque::with_capacity(STEPS_UNDER_WAY),
         }
     }
 
