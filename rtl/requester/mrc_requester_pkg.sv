@@ -60,7 +60,7 @@ package mrc_requester_pkg;
     rtt_t    min_rtt;       // 0 before the first is measured.
     spread_t spread;        // By how much recent round trips have exceeded `min_rtt`.
     ticks_t  heard_at;      // When the last round trip was measured.
-    ticks_t  last_sent_at;  // When the last new packet left.
+    ticks_t  last_sent_at;  // When the last packet left.
   } rack_t;
 
   // The pages of records that a QP holds. They outlast a reset.
@@ -218,8 +218,8 @@ package mrc_requester_pkg;
   typedef struct packed {
     logic   has_rtt;          // A round trip has been measured.
     logic   passed;           // The packet was overdue when the SACK for a later one came.
-    ticks_t tail_overdue_at;  // When the QP's last new packet is overdue.
-    logic   qp_is_active;     // The QP has sent or heard something new within an ACK timeout.
+    ticks_t tail_overdue_at;  // When the QP's last packet is overdue.
+    logic   qp_is_active;     // The QP has sent a packet or measured a round trip within an ACK timeout.
     ticks_t qp_expiry;        // When that will no longer be so.
   } evidence_t;
 

@@ -113,7 +113,7 @@ bundle! {
         spread: u32 = 24,
         /// When the last round trip was measured.
         heard_at: u32 = 32,
-        /// When the last new packet left.
+        /// When the last packet left.
         last_sent_at: u32 = 32,
         /// The next PSN of the loss scan.
         loss_scan_psn: u32 = 24,

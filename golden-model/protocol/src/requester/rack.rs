@@ -20,7 +20,7 @@ pub(super) struct Rack {
     pub spread: u32,
     /// When the last round trip was measured.
     pub heard_at: Time,
-    /// When the last new packet left.
+    /// When the last packet left.
     pub last_sent_at: Time,
 }
 
@@ -57,12 +57,12 @@ impl Rack {
         self.min_rtt != 0 && Ticks(age.saturating_sub(since_heard)) > self.overdue_age()
     }
 
-    /// The time after which the last new packet is overdue; `None` until that can be known.
+    /// The time after which the last packet is overdue; `None` until that can be known.
     pub fn tail_overdue_at(&self) -> Option<Time> {
         (self.min_rtt != 0).then(|| self.last_sent_at + self.overdue_age())
     }
 
-    /// When the QP last sent a new packet or measured a round trip.
+    /// When the QP last sent a packet or measured a round trip.
     pub fn active_at(&self, now: Time) -> Time {
         match self.min_rtt != 0 && now.since(self.heard_at) < now.since(self.last_sent_at) {
             true => self.heard_at,

@@ -87,9 +87,7 @@ impl Requester {
                 (record.resent, record.sent) = (record.sent, true);
                 (record.ev, record.udp_port, record.time) = (ev, udp_port, now);
                 let wait = self.settings.retry.wait(record.timeouts);
-                if !record.resent {
-                    self.rack.last_sent_at = now;
-                }
+                self.rack.last_sent_at = now;
                 self.timers.arm(match self.settings.fast_loss {
                     FastLoss::Fixed { age, .. } if !record.resent => now + wait.min(age),
                     _ => now + wait,

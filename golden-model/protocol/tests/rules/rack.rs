@@ -120,3 +120,15 @@ fn needless_resend_widens_the_reorder_window() {
     // The spread grows from 31 to 59 ticks, and so the window to half of the longest round trip.
     assert_eq!(age_at_loss(true), (160 + 59) * 3 / 2 + 1);
 }
+
+#[test]
+fn hole_at_the_tail_waits_for_the_sack_of_a_resend() {
+    let mut rig = learning();
+    rig.send_packets(3);
+    rig.wait(RTT);
+    rig.sack_one(2);
+    // The second packet may have arrived since, behind the first, and so drawn no SACK.
+    rig.nack(psn(0), 0, false);
+    rig.send();
+    assert_eq!(rig.wait(RTT), []);
+}

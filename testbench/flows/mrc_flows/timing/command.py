@@ -18,6 +18,7 @@ from ..tools import find_tool, output_of
 from .liberty import parse_cells, ram_library, read_library
 from .mapping import area_by_block, map_to_cells, ram_bits
 
+SCRIPT = Path(__file__).with_name("sta.tcl")
 TARGET_PS = {"asic800": 1000, "fpga100": 4000}
 OPEN_LIBRARIES = """give a cell library, as in `make timing LIBERTY=cells.lib`.
 ASAP7 is an open one, at https://github.com/The-OpenROAD-Project/asap7; merge one corner's files."""
@@ -42,7 +43,7 @@ def time_paths(module: str, folder: Path) -> list[TimedPath]:
     (folder / "constraints.sdc").write_text((RTL / "mrc_nic.sdc").read_text())
     listing = folder / "endpoints.txt"
     listing.unlink(missing_ok=True)
-    command = [find_tool("sta"), "-no_splash", "-exit", Path(__file__).with_name("sta.tcl")]
+    command = [str(find_tool("sta")), "-no_splash", "-exit", str(SCRIPT)]
     variables = os.environ | {"MODULE": module}
     printed = output_of(*command, cwd=folder, env=variables, stderr=subprocess.STDOUT)
     # OpenSTA exits with 0 after an error.

@@ -69,7 +69,7 @@ def parse_cells(text: str) -> dict[str, Cell]:
 
 
 def ram_library() -> str:
-    """Cells of no area, for the pins of mrc_ram.sv in this folder."""
+    """Cells of no area, for the pins of mrc_ram.svh in this folder."""
 
     def cell(name: str, pin: str, kind: str, tables: tuple[str, str], ps: int) -> str:
         values = "".join(f'{table} (scalar) {{ values ("{ps}"); }}\n' for table in tables)

@@ -19,8 +19,8 @@ buffer -c -p -N 10; topo; stime -c; upsize -c; dnsize -c
 
 
 def yosys(script: list[str], cwd: Path) -> str:
-    command = [find_tool("yosys"), "-p", "; ".join(script)]
-    return output_of(*command, cwd=cwd, stderr=subprocess.STDOUT)
+    commands = "; ".join(script)
+    return output_of(find_tool("yosys"), "-p", commands, cwd=cwd, stderr=subprocess.STDOUT)
 
 
 def map_to_cells(module: str, sizes: dict[str, int], buffer: str, folder: Path) -> None:
@@ -28,7 +28,7 @@ def map_to_cells(module: str, sizes: dict[str, int], buffer: str, folder: Path) 
     (folder / "abc.script").write_text(ABC_SCRIPT)
     (folder / "abc.constraints").write_text(f"set_driving_cell {buffer}\nset_load {LOAD_FF}\n")
     # Yosys splits its commands at spaces, so it gets only short, relative names.
-    (folder / "mrc_ram.sv").write_text(Path(__file__).with_name("mrc_ram.sv").read_text())
+    (folder / "mrc_ram.sv").write_text(Path(__file__).with_name("mrc_ram.svh").read_text())
     (folder / "rtl").unlink(missing_ok=True)
     (folder / "rtl").symlink_to(RTL)
     script = [
