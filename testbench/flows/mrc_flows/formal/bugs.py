@@ -41,7 +41,7 @@ BUGS = {
         "queue-40",
         "NthPopIsNthPush",
         QUEUE,
-        "(!valid_o || ready_i && free_o == count_t'(Depth - 1))",
+        "!valid_o || ready_i && free_o == count_t'(Depth - 1)",
         "!valid_o",
     ),
     "counter-wraps": Bug(
