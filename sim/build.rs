@@ -2,6 +2,8 @@
 //!
 //! `docs/reference/lockstep.md` lists the environment variables that steer it.
 
+#[path = "builder/adapter.rs"]
+mod adapter;
 #[path = "builder/cache.rs"]
 mod cache;
 #[path = "builder/compile.rs"]
@@ -47,6 +49,12 @@ fn build() -> Result<()> {
 
     let probe = Probe::chosen()?;
     let builds = plan::builds()?;
+    // A probe counts what runs, and so must not see the replay of a failure.
+    let has_waves = plan::wants_waves()? && probe.is_none();
+    println!(
+        "cargo::rustc-env=MRC_HAS_WAVES={}",
+        if has_waves { "yes" } else { "" }
+    );
     let verilator = Verilator::find(root)?;
     let (version, _) = verilator.identity();
     println!("cargo::rustc-env=MRC_VERILATOR_VERSION={version}");
@@ -60,6 +68,7 @@ fn build() -> Result<()> {
         cache::digest(cpp, &["h", "cpp"])?,
         cache::digest(Path::new("builder"), &["rs"])?,
         probe.map(Probe::identity).transpose()?,
+        has_waves,
     );
     let design = (
         cache::digest(&rtl, &["sv", "svh", "vh", "f", "vlt"])?,
@@ -73,11 +82,17 @@ fn build() -> Result<()> {
         .map(|build| (build, entry_of(build)))
         .collect();
 
+    // An entry counts as used from now, or another build might prune it while this one compiles.
+    let entries = || models.iter().map(|(_, entry)| entry).chain([&runtime]);
+    for entry in entries().filter(|entry| entry.exists()) {
+        entry.publish()?;
+    }
+
     let stale: Vec<_> = models.iter().filter(|(_, entry)| !entry.exists()).collect();
     let verilated = compile::in_parallel(&stale, |(build, entry)| {
         let flags = probe.map_or(&[][..], Probe::verilator_flags);
         let draft = entry.draft()?;
-        let units = verilator.translate(&rtl, build, flags, &draft)?;
+        let units = verilator.translate(&rtl, build, flags, has_waves, &draft)?;
         probe.map_or(Ok(()), |probe| probe.adapt(&draft))?;
         Ok(units)
     })?;
@@ -85,12 +100,17 @@ fn build() -> Result<()> {
     if !runtime.exists() {
         let draft = runtime.draft()?;
         units.push(verilator.runtime(&draft)?);
+        units.extend(
+            has_waves
+                .then(|| verilator.fst_writer(&draft))
+                .transpose()?,
+        );
         units.extend(probe.map(|probe| probe.runtime(&draft)).transpose()?);
     }
     compiler.compile(units)?;
 
     let mut bridge = cxx_build::bridge("src/nic.rs");
-    for entry in models.iter().map(|(_, entry)| entry).chain([&runtime]) {
+    for entry in entries() {
         bridge.objects(entry.publish()?);
     }
     bridge

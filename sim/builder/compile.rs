@@ -67,6 +67,11 @@ impl Compiler {
         in_parallel(&units, |Unit { source, hot, .. }| {
             let mut command = self.0.to_command();
             command.arg(if *hot { "-O2" } else { "-O0" });
+            // The folders of zlib's header depend on the profile, and so stay out of `identity`.
+            let zlib = env::var("DEP_Z_INCLUDE").unwrap_or_default();
+            for folder in zlib.split(',').filter(|it| !it.is_empty()) {
+                command.args(["-idirafter", folder]);
+            }
             command.arg("-c").arg(source);
             run(command.arg("-o").arg(source.with_extension("o")))
         })?;

@@ -48,6 +48,17 @@ pub fn builds() -> Result<Vec<Build>> {
     Ok(builds)
 }
 
+/// Whether the builds can write waveforms. They are quicker to make if not.
+pub fn wants_waves() -> Result<bool> {
+    match setting("MRC_RTL_WAVES") {
+        Some(value) if value == "off" => Ok(false),
+        Some(value) if value != "on" => {
+            Err(format!("MRC_RTL_WAVES is `{}`, not on or off", value.display()).into())
+        }
+        _ => Ok(true),
+    }
+}
+
 fn is_assignment(text: &str) -> bool {
     text.split_once('=')
         .is_some_and(|(name, value)| !name.is_empty() && value.parse::<i32>().is_ok())

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+use crate::adapter::{self, PINS_MODULE};
 use crate::cache::{children, has_extension};
 use crate::compile::{self, Unit};
 use crate::plan::Build;
@@ -37,9 +38,28 @@ const FLAGS: &[&str] = &[
     "-Wno-lint",
     "-Wno-style",
     "-Werror-USERERROR",
-    "--top-module",
-    "mrc_nic",
+    // `$time` is the number of the cycle, and `%t` prints it as it is.
+    "--timescale-override",
+    "1ns/1ns",
 ];
+
+const TRACE_FLAGS: &[&str] = &[
+    "--trace-fst",
+    "--trace-structs",
+    "--no-trace-params",
+    // Wider than any bus or struct.
+    "--trace-max-width",
+    "8192",
+    // Each word of an array adds to the build. This takes in the RAMs with a word for each QP.
+    "--trace-max-array",
+    "64",
+    "--output-split-ctrace",
+    "1000",
+];
+
+/// From this release, Verilator compares every input with its last value at each `eval`. That costs
+/// more than the little logic that it lets the NIC skip.
+const DETECTS_INPUT_CHANGES: (u32, u32) = (5, 52);
 
 /// The file lists: the design's, then that of its bound checkers.
 pub const FILE_LISTS: [&str; 2] = ["mrc_nic.f", "checks.f"];
@@ -95,43 +115,76 @@ impl Verilator {
         Unit::of(folder.join("library.cpp"), &parts, true)
     }
 
+    /// The part of the runtime library that writes FST.
+    pub fn fst_writer(&self, folder: &Path) -> Result<Unit> {
+        let part = self.include.join("verilated_fst_c.cpp");
+        Unit::of(folder.join("fst.cpp"), &[part], true)
+    }
+
     /// Writes one build's C++ to `folder`.
     pub fn translate(
         &self,
         rtl: &Path,
         build: &Build,
         flags: &[&str],
+        has_waves: bool,
         folder: &Path,
     ) -> Result<Vec<Unit>> {
         let Build { name, parameters } = build;
-        run(Command::new(&self.program)
-            .current_dir(rtl)
-            .args(FLAGS)
-            .args(FILE_LISTS.iter().flat_map(|list| ["-F", list]))
+        let command = |top: &str, class: &str| {
+            let mut command = Command::new(&self.program);
+            (command.current_dir(rtl).args(FLAGS))
+                .args(TRACE_FLAGS.iter().filter(|_| has_waves))
+                .args(["-F", FILE_LISTS[0], "--top-module", top, "--prefix", class])
+                .arg("--Mdir")
+                .arg(folder);
+            if release(&self.version) >= Some(DETECTS_INPUT_CHANGES) {
+                command.arg("-fno-ico-change-detect");
+            }
+            command
+        };
+        run(command("mrc_nic", &format!("V{name}"))
+            .args(["-F", FILE_LISTS[1]])
             .args(flags)
-            .args(parameters.iter().map(|parameter| format!("-G{parameter}")))
-            .args(["--prefix", &format!("V{name}"), "--Mdir"])
-            .arg(folder))?;
-        write_adapter(name, folder)?;
+            .args(parameters.iter().map(|parameter| format!("-G{parameter}"))))?;
+        let pins = adapter::pins_class(name);
+        if has_waves {
+            let source = adapter::write_pins(rtl, name, folder)?;
+            run(command(PINS_MODULE, &pins).arg(source))?;
+        }
+        adapter::write_maker(name, has_waves, folder)?;
 
-        let mut sources = children(folder)?;
-        sources.retain(|path| has_extension(path, &["cpp"]) && !is_named(path, "_vm_classes"));
-        let (cold, hot): (Vec<_>, Vec<_>) =
-            sources.into_iter().partition(|p| is_named(p, "__Slow"));
-        let mut units = vec![Unit::of(
-            folder.join(format!("{name}_cold.cpp")),
-            &cold,
-            false,
-        )?];
-        hot.iter().try_for_each(|source| hint_branches(source))?;
-        let shares = compile::jobs().min(hot.len());
-        for share in 0..shares {
-            let parts: Vec<_> = hot.iter().skip(share).step_by(shares).cloned().collect();
-            let source = folder.join(format!("{name}_hot{share}.cpp"));
-            units.push(Unit::of(source, &parts, true)?);
+        let (mut hot, mut cold, mut tracing) = (Vec::new(), Vec::new(), Vec::new());
+        for path in children(folder)? {
+            if !has_extension(&path, &["cpp"]) || is_named(&path, "_vm_classes") {
+                continue;
+            } else if is_named(&path, "__Trace") || is_named(&path, &pins) {
+                tracing.push(path);
+            } else if is_named(&path, "__Slow") {
+                cold.push(path);
+            } else {
+                hint_branches(&path)?;
+                hot.push(path);
+            }
+        }
+        let source = |part: &str| folder.join(format!("{name}_{part}.cpp"));
+        let mut units = vec![Unit::of(source("cold"), &cold, false)?];
+        for (number, parts) in shares(&hot, compile::jobs()).enumerate() {
+            units.push(Unit::of(source(&format!("hot{number}")), &parts, true)?);
+        }
+        // Each unit parses the headers again, which pays only if a processor would be idle.
+        for (number, mut parts) in shares(&tracing, compile::jobs().div_ceil(2)).enumerate() {
+            parts.insert(0, "no_inlining.h".into());
+            units.push(Unit::of(source(&format!("trace{number}")), &parts, false)?);
         }
         Ok(units)
     }
+}
+
+/// Deals `files` out into up to `count` shares.
+fn shares(files: &[PathBuf], count: usize) -> impl Iterator<Item = Vec<PathBuf>> {
+    let count = count.min(files.len());
+    (0..count).map(move |share| files.iter().skip(share).step_by(count).cloned().collect())
 }
 
 /// Tells the C++ compiler that each `if` in a file is seldom taken.
@@ -142,37 +195,6 @@ fn hint_branches(source: &Path) -> Result<()> {
     let text = fs::read_to_string(source)?.replace(" if (", " SELDOM_IF (");
     let hint = "#define SELDOM_IF(...) if (__builtin_expect(!!(__VA_ARGS__), 0))";
     Ok(fs::write(source, format!("{hint}\n{text}"))?)
-}
-
-/// Writes the function that makes an instance, and lists each port of Verilator's class in it.
-fn write_adapter(name: &str, folder: &Path) -> Result<()> {
-    let header = fs::read_to_string(folder.join(format!("V{name}.h")))?;
-    let ports: String = header
-        .lines()
-        .filter_map(declared_port)
-        .map(|(port, high)| format!("  nic->add_port(\"{port}\", &top.{port}, {high} + 1);\n"))
-        .collect();
-    let text = format!(
-        "#include \"V{name}.h\"\n\
-         #include \"verilated_nic.h\"\n\
-         namespace mrc {{\n\
-         std::unique_ptr<Nic> make_{name}(int seed) {{\n  \
-           auto nic = std::make_unique<VerilatedNic<V{name}>>(seed);\n  \
-           auto& top = nic->top();\n\
-           {ports}  \
-           return nic;\n\
-         }}\n\
-         }}\n"
-    );
-    Ok(fs::write(folder.join("adapter.cpp"), text)?)
-}
-
-/// The name and highest bit in a line such as `VL_IN8(&clk_i,0,0);`.
-fn declared_port(line: &str) -> Option<(&str, &str)> {
-    let (kind, arguments) = line.trim().split_once("(&")?;
-    let mut arguments = arguments.split(',');
-    let port = (arguments.next()?, arguments.next()?);
-    (kind.starts_with("VL_IN") || kind.starts_with("VL_OUT")).then_some(port)
 }
 
 /// The numbers in `Verilator 5.006 2023-01-22`.

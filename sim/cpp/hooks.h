@@ -11,7 +11,7 @@ namespace mrc {
 // Keeps what Verilator would have printed on this thread.
 int record(const char* format, ...);
 
-// Throws that text if the design has stopped on this thread since the last call.
-void throw_if_stopped();
+// Whether any of that text is kept. Throws it if the design has stopped since the last call.
+bool has_printed();
 
 }  // namespace mrc

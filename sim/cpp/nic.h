@@ -1,9 +1,10 @@
-// What Rust sees of a Verilated mrc_nic of any size: its ports, and its clock.
+// What Rust sees of a Verilated mrc_nic of any size: its ports, its clock and its waveform.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -13,8 +14,16 @@ class Nic {
  public:
   virtual ~Nic() = default;
 
-  // Raises the clock on the present inputs. Throws if an assertion fails.
-  virtual void cycle() = 0;
+  // Raises the clock on the present inputs, with $time at `cycle`. Returns whether take_printed()
+  // has anything, and throws if an assertion fails.
+  virtual bool cycle(std::uint64_t cycle) = 0;
+
+  // Limits the waveform to this instance, and to others that are added before it is opened.
+  void add_wave_scope(const std::string& scope) { wave_scopes_.push_back(scope); }
+  virtual void open_waves(const std::string&) { throw std::runtime_error("built without waves"); }
+  // Writes both halves of a cycle to the open waveform. Call it before cycle().
+  virtual void dump(std::uint64_t) {}
+  virtual void close_waves() {}
 
   std::size_t count_ports() const { return ports_.size(); }
   const std::string& port_name(std::size_t port) const { return ports_[port].name; }
@@ -26,6 +35,9 @@ class Nic {
   void add_port(const char* name, Value* value, std::uint32_t bits) {
     add_port(name, value, sizeof(Value), bits);
   }
+
+ protected:
+  const std::vector<std::string>& wave_scopes() const { return wave_scopes_; }
 
  private:
   struct Port {
@@ -40,6 +52,7 @@ class Nic {
   }
 
   std::vector<Port> ports_;
+  std::vector<std::string> wave_scopes_;
 };
 
 // One for each build; build.rs writes them.
@@ -47,6 +60,9 @@ using Maker = std::unique_ptr<Nic> (*)(int seed);
 extern const std::vector<Maker> makers;
 
 std::size_t count_builds();
+
+// What $display and its like have printed on this thread since the last call.
+std::unique_ptr<std::string> take_printed();
 
 // A NIC in a random state, with reset asserted. The seed must be above 0.
 std::unique_ptr<Nic> make_nic(std::size_t build, int seed);

@@ -27,23 +27,31 @@ void vl_finish(const char* file, int line, const char*) { stop(file, line, "$fin
 
 void vl_fatal(const char* file, int line, const char*, const char* cause) {
   stop(file, line, cause);
-  mrc::throw_if_stopped();
+  mrc::has_printed();
 }
 
 namespace mrc {
 
 int record(const char* format, ...) {
-  char text[1024];
   va_list arguments;
   va_start(arguments, format);
-  const int length = std::vsnprintf(text, sizeof text, format, arguments);
+  const int length = std::vsnprintf(nullptr, 0, format, arguments);
   va_end(arguments);
-  printed += text;
+  if (length <= 0) return length;
+  printed.resize(printed.size() + length);
+  va_start(arguments, format);
+  std::vsnprintf(printed.data() + printed.size() - length, length + 1, format, arguments);
+  va_end(arguments);
   return length;
 }
 
-void throw_if_stopped() {
+bool has_printed() {
   if (std::exchange(stopped, false)) throw std::runtime_error(std::exchange(printed, {}));
+  return !printed.empty();
+}
+
+std::unique_ptr<std::string> take_printed() {
+  return std::make_unique<std::string>(std::exchange(printed, {}));
 }
 
 std::size_t count_builds() { return makers.size(); }

@@ -9,7 +9,7 @@
 namespace mrc {
 
 template <typename Top>
-class VerilatedNic final : public Nic {
+class VerilatedNic : public Nic {
  public:
   explicit VerilatedNic(int seed) {
     constexpr int kRandomize = 2;
@@ -21,26 +21,30 @@ class VerilatedNic final : public Nic {
     top_->clk_i = 0;
     top_->rst_ni = 0;
     top_->eval();
-    throw_if_stopped();
+    has_printed();
   }
 
   ~VerilatedNic() override { enter(); }
 
   Top& top() { return *top_; }
 
-  void cycle() override {
+  bool cycle(std::uint64_t cycle) final {
     enter();
+    context_.time(cycle);
     top_->clk_i = 0;
     top_->eval();
     top_->clk_i = 1;
     top_->eval();
-    throw_if_stopped();
+    return has_printed();
   }
 
- private:
+ protected:
   // Verilator finds the context through the thread, and a thread may have many instances.
   void enter() { Verilated::threadContextp(&context_); }
 
+  VerilatedContext& context() { return context_; }
+
+ private:
   VerilatedContext context_;
   std::unique_ptr<Top> top_;
 };

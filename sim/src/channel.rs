@@ -61,6 +61,15 @@ impl<T: Bundle> Channel<T> {
         }
     }
 
+    /// Shows `payload`, or else 0 with valid low.
+    pub fn show(&self, nic: &mut Nic, payload: Option<&T>) {
+        nic.set_level(self.valid, payload.is_some());
+        let mut values = payload.into_iter().flat_map(T::values);
+        for &port in &self.fields {
+            nic.set(port, port.bits, values.next().unwrap_or(0));
+        }
+    }
+
     #[inline]
     pub fn sample(&self, nic: &Nic, payload: &mut Option<T>) {
         match nic.is_high(self.valid) {
@@ -97,6 +106,21 @@ impl<T: Bundle> TracePort<T> {
         match bytes[T::BITS as usize / 8] >> (T::BITS % 8) & 1 {
             0 => *event = None,
             _ => *event = Some(Self::unpack(bytes)),
+        }
+    }
+
+    /// Shows `event`, or else 0 with valid low.
+    pub fn show(&self, nic: &mut Nic, event: Option<&T>) {
+        let bytes = nic.bytes_mut(self.port);
+        bytes.fill(0);
+        let Some(event) = event else { return };
+        let widths = T::SIGNALS.iter().map(|signal| signal.bits);
+        let mut low = 1 + T::BITS;
+        for (bits, value) in std::iter::once((1, 1)).chain(widths.zip(event.values())) {
+            low -= bits;
+            for bit in (0..bits).filter(|bit| value >> bit & 1 == 1) {
+                bytes[(low + bit) as usize / 8] |= 1 << ((low + bit) % 8);
+            }
         }
     }
 
@@ -151,6 +175,13 @@ impl Stream {
             Some(beat) => lanes.copy_from_slice(&beat.data[..lanes.len()]),
             None => garbage.fill(lanes),
         }
+    }
+
+    /// Shows `beat`, or else 0 with `tvalid` low.
+    pub fn show(&self, nic: &mut Nic, beat: Option<&Beat>) {
+        let idle = Beat::new(&[], false);
+        self.drive(nic, beat.or(Some(&idle)), &mut Rng::with_seed(0));
+        nic.set_level(self.valid, beat.is_some());
     }
 
     #[inline]

@@ -13,22 +13,26 @@
 
 mod channel;
 mod error;
-mod halt;
 mod inputs;
+mod lz4;
 mod nic;
 mod outputs;
 mod packed;
+mod printed;
 mod sizes;
 mod state_trace;
+mod traced;
 
 use fastrand::Rng;
 use mrc_model::{Config, Engine, Halt, Inputs, Outputs};
+use tracing::Span;
 
 pub use error::Error;
 use inputs::InputPorts;
 use nic::Nic;
 use outputs::OutputPorts;
 pub use packed::PackedInputs;
+pub use traced::{Dump, Dumped, PINS_SCOPE, Traced};
 
 /// What the Verilator that built the RTL gives for `--version`.
 pub const VERILATOR: &str = env!("MRC_VERILATOR_VERSION");
@@ -42,6 +46,9 @@ pub const RTL_COPY: Option<&str> = match env!("MRC_RTL_COPY") {
     folder => Some(folder),
 };
 
+/// Whether the RTL was built to write waveforms, as [`Traced`] needs.
+pub const HAS_WAVES: bool = !env!("MRC_HAS_WAVES").is_empty();
+
 const RESET_CYCLES: usize = 4;
 
 /// One `mrc_nic`, with its assertions on. Instances are independent, and may run on any thread.
@@ -52,13 +59,22 @@ pub struct Rtl {
     output_ports: OutputPorts,
     outputs: Outputs,
     garbage: Rng,
+    /// The present cycle, counted from reset, which is also `$time`.
+    now: u64,
     halt: Option<Halt>,
 }
 
 impl Rtl {
-    fn of_build(build: usize, config: &Config, seed: u64) -> Result<Self, Error> {
+    /// What the RTL prints is logged in `span`, if there is one.
+    fn of_build(
+        build: usize,
+        config: &Config,
+        seed: u64,
+        span: Option<Span>,
+    ) -> Result<Self, Error> {
         let mut garbage = Rng::with_seed(seed);
-        let nic = Nic::new(build, garbage.i32(1..))?;
+        let mut nic = Nic::new(build, garbage.i32(1..))?;
+        nic.span = span;
         let reset_n = nic.port("rst_ni")?;
         let mut rtl = Self {
             config: *config,
@@ -67,10 +83,12 @@ impl Rtl {
             nic,
             outputs: Outputs::default(),
             garbage,
+            now: 0,
             halt: None,
         };
         for _ in 0..RESET_CYCLES {
             rtl.step(&Inputs::default())?;
+            rtl.now = 0;
         }
         rtl.nic.set_level(reset_n, true);
         Ok(rtl)
@@ -82,8 +100,23 @@ impl Rtl {
         if let Some(halt) = &self.halt {
             return Err(halt.clone());
         }
-        let result = self.nic.cycle();
+        let result = self.nic.cycle(self.now);
+        self.now += 1;
         result.inspect_err(|halt| self.halt = Some(halt.clone()))
+    }
+
+    #[inline]
+    fn drive(&mut self, inputs: &Inputs) {
+        let Self { nic, garbage, .. } = self;
+        self.input_ports.drive(nic, inputs, garbage);
+    }
+
+    /// Ends the cycle whose inputs have been driven, and returns the outputs of the next.
+    #[inline]
+    fn end_cycle(&mut self) -> Result<&Outputs, Halt> {
+        self.cycle()?;
+        self.output_ports.sample(&self.nic, &mut self.outputs);
+        Ok(&self.outputs)
     }
 }
 
@@ -98,11 +131,8 @@ impl Engine for Rtl {
 
     /// Once an assertion has failed, every later step fails in the same way.
     fn step(&mut self, inputs: &Inputs) -> Result<&Outputs, Halt> {
-        let Self { nic, garbage, .. } = self;
-        self.input_ports.drive(nic, inputs, garbage);
-        self.cycle()?;
-        self.output_ports.sample(&self.nic, &mut self.outputs);
-        Ok(&self.outputs)
+        self.drive(inputs);
+        self.end_cycle()
     }
 
     fn trace_state(&mut self, on: bool) -> bool {

@@ -2,12 +2,15 @@
 
 #![allow(unsafe_code)]
 
+use std::path::Path;
 use std::slice;
 
+use cxx::let_cxx_string;
 use mrc_model::Halt;
+use tracing::Span;
 
 use crate::Error;
-use crate::halt::explain;
+use crate::printed::{explain, log};
 
 const _: () = assert!(cfg!(target_endian = "little"), "ports are read as bytes");
 
@@ -20,7 +23,12 @@ mod ffi {
 
         fn count_builds() -> usize;
         fn make_nic(build: usize, seed: i32) -> Result<UniquePtr<Nic>>;
-        fn cycle(self: Pin<&mut Nic>) -> Result<()>;
+        fn take_printed() -> UniquePtr<CxxString>;
+        fn cycle(self: Pin<&mut Nic>, cycle: u64) -> Result<bool>;
+        fn add_wave_scope(self: Pin<&mut Nic>, scope: &CxxString);
+        fn open_waves(self: Pin<&mut Nic>, path: &CxxString) -> Result<()>;
+        fn dump(self: Pin<&mut Nic>, cycle: u64) -> Result<()>;
+        fn close_waves(self: Pin<&mut Nic>);
         fn count_ports(self: &Nic) -> usize;
         fn port_name(self: &Nic, port: usize) -> &CxxString;
         fn port_bits(self: &Nic, port: usize) -> u32;
@@ -43,6 +51,10 @@ pub struct Nic {
     instance: cxx::UniquePtr<ffi::Nic>,
     /// Where each port's bytes are, inside `instance`, and how many.
     places: Vec<(*mut u8, usize)>,
+    /// What [`Self::port`] adds to each name.
+    suffix: &'static str,
+    /// The span in which to log what the RTL prints; `None` drops it.
+    pub span: Option<Span>,
 }
 
 // SAFETY: the instance shares nothing with another, and enters its context on every call.
@@ -55,14 +67,42 @@ impl Nic {
         let places = (0..instance.count_ports())
             .map(|port| (instance.port_address(port), instance.port_bytes(port)))
             .collect();
-        Ok(Self { instance, places })
+        Ok(Self {
+            instance,
+            places,
+            suffix: "",
+            span: None,
+        })
     }
 
     /// The port with this name.
     pub fn port(&self, name: &str) -> Result<Port, Error> {
+        let name = format!("{name}{}", self.suffix);
         self.ports()
-            .find(|port| self.instance.port_name(port.index) == name)
+            .find(|port| self.instance.port_name(port.index) == name.as_str())
             .ok_or_else(|| Error::Port(format!("it has no port {name}")))
+    }
+
+    /// Has `find` look among the ports whose names end in `suffix`, as if they did not.
+    pub fn with_suffix<T>(&mut self, suffix: &'static str, find: impl FnOnce(&Self) -> T) -> T {
+        self.suffix = suffix;
+        let found = find(self);
+        self.suffix = "";
+        found
+    }
+
+    /// Each name that gives ports of different values when one suffix or the other is added, with
+    /// the exclusive or of their bytes.
+    pub fn differing_ports(&self, one: &str, other: &str) -> Vec<(String, Vec<u8>)> {
+        let difference = |port: Port| {
+            let name = self.instance.port_name(port.index).to_str().ok()?;
+            let stem = name.strip_suffix(one)?;
+            let twin = self.port(&format!("{stem}{other}")).ok()?;
+            let (one, other) = (self.bytes(port), self.bytes(twin));
+            let mask = one.iter().zip(other).map(|(one, other)| one ^ other);
+            (one != other).then(|| (stem.to_owned(), mask.collect()))
+        };
+        self.ports().filter_map(difference).collect()
     }
 
     /// Every port.
@@ -73,11 +113,44 @@ impl Nic {
         })
     }
 
-    /// Raises the clock on the present inputs.
+    /// Raises the clock on the present inputs, and so ends `cycle`.
     #[inline]
-    pub fn cycle(&mut self) -> Result<(), Halt> {
-        let result = self.instance.pin_mut().cycle();
+    pub fn cycle(&mut self, cycle: u64) -> Result<(), Halt> {
+        match self.instance.pin_mut().cycle(cycle) {
+            Ok(false) => {}
+            Ok(true) => self.log(cycle, &ffi::take_printed().to_string_lossy()),
+            Err(stop) => {
+                self.log(cycle, stop.what());
+                return Err(explain(stop.what()));
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn log(&self, cycle: u64, printed: &str) {
+        self.span.iter().for_each(|span| log(span, cycle, printed));
+    }
+
+    /// Starts an FST file of these instances, or of all if there are none.
+    pub fn open_waves(&mut self, path: &Path, scopes: &[String]) -> Result<(), Halt> {
+        for scope in scopes {
+            let_cxx_string!(scope = scope);
+            self.instance.pin_mut().add_wave_scope(&scope);
+        }
+        let_cxx_string!(path = path.as_os_str().as_encoded_bytes());
+        let result = self.instance.pin_mut().open_waves(&path);
         result.map_err(|error| explain(error.what()))
+    }
+
+    /// Writes `cycle`, with the present inputs, to the file of [`Self::open_waves`].
+    pub fn dump(&mut self, cycle: u64) -> Result<(), Halt> {
+        let result = self.instance.pin_mut().dump(cycle);
+        result.map_err(|error| explain(error.what()))
+    }
+
+    pub fn close_waves(&mut self) {
+        self.instance.pin_mut().close_waves();
     }
 
     /// A port's value, least significant byte first.

@@ -1,4 +1,4 @@
-//! Samples the RTL's ports into the model's [`Outputs`].
+//! Samples the RTL's ports into the model's [`Outputs`], and shows those on the pins of a waveform.
 
 use mrc_model::Outputs;
 use mrc_model::ports::*;
@@ -151,6 +151,37 @@ impl OutputPorts {
         self.path_scorer.sample(nic, path_scorer);
         self.sprayer.sample(nic, sprayer);
         self.srv6_insert.sample(nic, srv6_insert);
+    }
+
+    /// Undoes [`Self::sample`], on ports that are only there to be seen in a waveform.
+    pub fn show(&self, nic: &mut Nic, outputs: &Outputs) {
+        nic.set_level(self.work_ready, outputs.work_ready);
+        nic.set_level(self.aw_ready, outputs.aw_ready);
+        nic.set_level(self.w_ready, outputs.w_ready);
+        nic.set_level(self.ar_ready, outputs.ar_ready);
+        self.tx.show(nic, outputs.tx.as_ref().map(|tx| &tx.beat));
+        nic.set_byte(self.tx_plane, outputs.tx.map_or(0, |tx| tx.plane));
+        self.write_data.show(nic, outputs.write_data.as_ref());
+        self.result.show(nic, outputs.result.as_ref());
+        self.completion.show(nic, outputs.completion.as_ref());
+        self.event.show(nic, outputs.event.as_ref());
+        self.read_request.show(nic, outputs.read_request.as_ref());
+        self.write_request.show(nic, outputs.write_request.as_ref());
+        self.b.show(nic, outputs.b.as_ref());
+        self.r.show(nic, outputs.r.as_ref());
+        let trace = &outputs.trace;
+        self.rx_parser.show(nic, trace.rx_parser.as_ref());
+        self.responder.show(nic, trace.responder.as_ref());
+        self.reorder_buffer.show(nic, trace.reorder_buffer.as_ref());
+        self.stub.show(nic, trace.stub.as_ref());
+        self.nack.show(nic, trace.nack.as_ref());
+        self.requester.show(nic, trace.requester.as_ref());
+        self.congestion.show(nic, trace.congestion.as_ref());
+        self.endpoint.show(nic, trace.endpoint.as_ref());
+        self.path_scorer.show(nic, trace.path_scorer.as_ref());
+        self.sprayer.show(nic, trace.sprayer.as_ref());
+        self.srv6_insert.show(nic, trace.srv6_insert.as_ref());
+        self.state.show(nic, &outputs.state);
     }
 }
 

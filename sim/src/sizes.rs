@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use mrc_model::ports::{OKAY, RegisterAddress};
 use mrc_model::{Config, Engine, Halt, Inputs};
 use mrc_registers::Register;
+use tracing::Span;
 
 use crate::{Error, Rtl, nic};
 
@@ -14,10 +15,11 @@ const READ_TIMEOUT_CYCLES: usize = 16;
 impl Rtl {
     /// A NIC that has just left reset, from the build whose size registers agree with `config`.
     ///
-    /// `seed` decides the state that reset leaves alone, and the garbage on idle inputs.
+    /// `seed` decides the state that reset leaves alone, and the garbage on idle inputs. What
+    /// the RTL prints is logged in the present span.
     pub fn new(config: &Config, seed: u64) -> Result<Self, Error> {
         config.check()?;
-        Self::of_build(find_build(config)?, config, seed)
+        Self::of_build(find_build(config)?, config, seed, Some(Span::current()))
     }
 }
 
@@ -48,7 +50,7 @@ fn parameters(config: &Config) -> String {
 
 /// Reads a build's size registers on a scratch instance, so the caller's stays fresh from reset.
 fn read_sizes(build: usize) -> Result<Vec<usize>, Error> {
-    let mut rtl = Rtl::of_build(build, &Config::ASIC800, 0)?;
+    let mut rtl = Rtl::of_build(build, &Config::ASIC800, 0, None)?;
     let registers = Config::ASIC800.size_registers().into_iter();
     registers
         .map(|(register, _)| Ok(read(&mut rtl, register)? as usize))

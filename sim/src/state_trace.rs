@@ -37,4 +37,14 @@ impl StatePorts {
             }
         }
     }
+
+    /// Undoes [`Self::sample`], on the pins of a waveform.
+    pub fn show(&self, nic: &mut Nic, state: &StateTrace) {
+        for port in &self.0 {
+            nic.bytes_mut(port.port).fill(0);
+        }
+        for StateEvent { index, packed } in state.events() {
+            nic.bytes_mut(self.0[index].port)[..packed.len()].copy_from_slice(packed);
+        }
+    }
 }

@@ -16,7 +16,7 @@ const LEVELS: [LevelFilter; 4] = [
     LevelFilter::TRACE,
 ];
 /// The top-level targets that anything logs to.
-const TARGETS: [&str; 5] = ["block", "driver", "frame", "work", "mrc"];
+const TARGETS: [&str; 6] = ["block", "driver", "frame", "rtl", "work", "mrc"];
 
 /// Starts the log. `MRC_LOG` sets the level of the targets that it names, and `verbosity` the rest.
 pub fn start(verbosity: u8) -> Result<(), String> {

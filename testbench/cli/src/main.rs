@@ -30,6 +30,7 @@ mod schema;
 mod target;
 mod terminal;
 mod vectors;
+mod waves;
 mod wireshark;
 
 use std::io::Write;

@@ -92,6 +92,9 @@ def check(block: str, bug: Break) -> None:
     print(message, end="\n\n", flush=True)
     if f"block {block}: {bug.signal} is" not in message:
         raise CheckFailed(f"the report does not name {block} and {bug.signal}")
+    view = (WORK / failure["waveform"]).with_suffix(".gtkw").read_text()
+    if f"-u_{block}\n" not in view or f" {failure['cycle']}000\n" not in view:
+        raise CheckFailed(f"the waveform does not open on {block}, at the report's cycle")
     if first_failure(*shlex.split(failure["replay"])[1:])["message"] != message:
         raise CheckFailed("the replay command gave another report")
 

@@ -2,7 +2,8 @@
 //! this crate directly: see `docs/reference/lockstep.md`.
 //!
 //! [`AnyEngine::new`] makes the engine that `--engine` names. When its `step` fails,
-//! [`AnyEngine::report`] says what went wrong and leaves a waveform and a capture.
+//! [`AnyEngine::report`] says what went wrong and leaves a capture. A [`WaveRecorder`] makes
+//! engines that write waveforms.
 //!
 //! ```
 //! use mrc_lockstep::{AnyEngine, EngineKind, Origin};
@@ -29,7 +30,7 @@ mod mismatch;
 mod pins;
 mod qp_history;
 mod report;
-mod waveform;
+mod waves;
 
 pub use engines::{AnyEngine, EngineKind, UnknownEngine};
 pub use error::BuildError;
@@ -37,3 +38,6 @@ pub use failure::Side;
 pub use lockstep::Lockstep;
 pub use mismatch::Mismatch;
 pub use report::{Cause, Event, Origin, Report};
+pub use waves::{
+    FailurePoint, WaveFiles, WaveRecorder, WaveRequest, Waveform, Waves, find_wave_scopes,
+};

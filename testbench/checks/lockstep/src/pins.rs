@@ -3,9 +3,9 @@
 use std::fmt;
 use std::net::Ipv6Addr;
 
+use mrc_model::Outputs;
 use mrc_model::ports::state_trace::{Blame, PORTS, StateEvent};
 use mrc_model::ports::{Beat, Bundle, Signal, StateTrace, Trace};
-use mrc_model::{Inputs, Outputs};
 use mrc_wire::Opcode;
 
 /// Fields whose names end in one of these read best in hex.
@@ -158,58 +158,6 @@ pub(crate) fn traces(trace: &Trace) -> [Driven; 11] {
         ("path_scorer", channel("path_scorer", path_scorer)),
         ("sprayer", channel("sprayer", sprayer)),
         ("srv6_insert", channel("srv6_insert", srv6_insert)),
-    ]
-}
-
-/// Every input.
-pub(crate) fn inputs(inputs: &Inputs, beat_bytes: usize) -> Vec<Port> {
-    let Inputs {
-        tx_ready,
-        port_up,
-        tx_credit,
-        rx,
-        work,
-        result_ready,
-        completion_ready,
-        event_ready,
-        read_request_ready,
-        read_data,
-        write_request_ready,
-        write_data_ready,
-        write_response,
-        aw,
-        w,
-        b_ready,
-        ar,
-        r_ready,
-    } = *inputs;
-    let plane = Field::new("plane", 3, rx.map_or(0, |rx| rx.plane));
-    let bad = Field::new("bad", 1, rx.is_some_and(|rx| rx.bad));
-    let error = Field::new("error", 1, read_data.is_some_and(|read| read.error));
-    vec![
-        level("tx_ready", 1, tx_ready),
-        level("port_up", 8, port_up),
-        level("tx_credit", 8, tx_credit),
-        stream("rx", rx.map(|rx| rx.beat), beat_bytes, &[plane, bad]),
-        channel("work", work),
-        level("result_ready", 1, result_ready),
-        level("completion_ready", 1, completion_ready),
-        level("event_ready", 1, event_ready),
-        level("read_request_ready", 1, read_request_ready),
-        stream(
-            "read_data",
-            read_data.map(|read| read.beat),
-            beat_bytes,
-            &[error],
-        ),
-        level("write_request_ready", 1, write_request_ready),
-        level("write_data_ready", 1, write_data_ready),
-        channel("write_response", write_response),
-        channel("aw", aw),
-        channel("w", w),
-        level("b_ready", 1, b_ready),
-        channel("ar", ar),
-        level("r_ready", 1, r_ready),
     ]
 }
 

@@ -2,14 +2,13 @@
 
 use std::ffi::OsString;
 use std::fmt;
-use std::io::{self, Write};
 use std::path::Path;
 
 use serde::Serialize;
 
 use crate::failure::{Failure, RUN_ON_CYCLES, Side};
 use crate::history::Cycle;
-use crate::{Mismatch, capture, pins, waveform};
+use crate::{Mismatch, capture, pins};
 
 const EVENTS_SHOWN: usize = 10;
 const QP_EVENTS_SHOWN: usize = 12;
@@ -42,7 +41,7 @@ pub struct Origin<'a> {
     pub nic: &'a str,
     /// A command that repeats the run.
     pub replay: &'a str,
-    /// Where to leave files: `.vcd` and `.pcapng` are added to this path.
+    /// Where to leave the capture: `.pcapng` is added to this path.
     pub files: Option<&'a Path>,
 }
 
@@ -66,8 +65,11 @@ pub struct Report {
     /// The same for the QP that the mismatch names, with the changes of its state. Empty if it
     /// names none.
     pub qp_events: Vec<Event>,
-    /// The VCD file that was written.
+    /// The FST file that was written.
     pub waveform: Option<String>,
+    /// A command that opens the waveform on the block and the cycle.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub view: Option<String>,
     /// The pcapng file that was written.
     pub capture: Option<String>,
     /// Why a file that was asked for is missing.
@@ -110,17 +112,14 @@ impl Report {
         events.drain(..events.len().saturating_sub(EVENTS_SHOWN));
         let qp_events = qp_events(failure, &cause);
         let mut file_errors = Vec::new();
-        let mut save =
-            |ending: &str, write: fn(&Failure, &str, &mut dyn Write) -> io::Result<()>| {
-                let mut path = OsString::from(origin.files?);
-                path.push(ending);
-                let written =
-                    mrc_text::write_whole_with(&path, |file| write(failure, origin.nic, file));
-                written
-                    .map_err(|error| file_errors.push(error.to_string()))
-                    .ok()?;
-                Some(path.display().to_string())
-            };
+        let capture = origin.files.and_then(|stem| {
+            let mut path = OsString::from(stem);
+            path.push(".pcapng");
+            mrc_text::write_whole_with(&path, |file| capture::write(failure, origin.nic, file))
+                .map_err(|error| file_errors.push(error.to_string()))
+                .ok()?;
+            Some(path.display().to_string())
+        });
         Self {
             message: format!("{}: {}", origin.nic, cause.headline(failure.cycle())),
             replay: origin.replay.to_owned(),
@@ -129,9 +128,18 @@ impl Report {
             cause,
             events,
             qp_events,
-            waveform: save(".vcd", waveform::write),
-            capture: save(".pcapng", capture::write),
+            waveform: None,
+            view: None,
+            capture,
             file_errors,
+        }
+    }
+
+    /// The block that the report names.
+    pub fn block(&self) -> Option<&'static str> {
+        match &self.cause {
+            Cause::Mismatch(mismatch) => Some(mismatch.block),
+            Cause::Halt { block, .. } => *block,
         }
     }
 }
@@ -278,6 +286,7 @@ impl fmt::Display for Report {
             )?;
         }
         (self.waveform.iter()).try_for_each(|path| row("waveform", path))?;
+        (self.view.iter()).try_for_each(|command| row("view", command))?;
         (self.capture.iter()).try_for_each(|path| row("capture", path))?;
         (self.file_errors.iter()).try_for_each(|error| row("not saved", error))?;
         row("replay", &self.replay)

@@ -23,6 +23,10 @@ pub fn write(rows: &[Row], took: Option<Duration>, output: &mut Output) -> io::R
     for capture in rows.iter().flat_map(|row| &row.captures) {
         writeln!(output, "wrote {}", one_line(capture))?;
     }
+    for waveform in rows.iter().flat_map(|row| &row.waveforms) {
+        let (path, view) = (one_line(&waveform.path), one_line(&waveform.view));
+        writeln!(output, "wrote {path} and {view}")?;
+    }
     (combinations.iter()).try_for_each(|rows| write_waste(rows, output))?;
     for row in rows {
         if let Some(failure) = &row.failure {

@@ -17,6 +17,7 @@ use std::time::Instant;
 use mrc_bench::{Options, Scenario};
 use mrc_coverage::Coverage;
 use mrc_fuzz::Shard;
+use mrc_lockstep::Waves;
 use mrc_report::Page;
 use mrc_text::one_line;
 use mrc_vectors::Suite;
@@ -30,7 +31,8 @@ use crate::pool::Jobs;
 use crate::results::{FORMAT, Job, Kind, write_coverage};
 use crate::target::TargetArgs;
 use crate::terminal::joined_lines;
-use crate::vectors::{self, page::add_suite, play::Lines, record::Record};
+use crate::vectors::{self, files::Recording, page::add_suite, play::Lines, record::Record};
+use crate::waves::WaveArgs;
 use csv::CsvArgs;
 use play::{Played, Player};
 use record::Row;
@@ -71,6 +73,9 @@ pub struct Args {
     #[arg(long)]
     capture: bool,
 
+    #[command(flatten)]
+    waves: WaveArgs,
+
     /// Sample functional coverage, and report the bins that were missed
     #[arg(long, conflicts_with_all = ["list", "replay"])]
     coverage: bool,
@@ -99,7 +104,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     if let Some(capture) = &args.replay {
         return match seeds.are_several() {
             true => Err("--replay takes one seed".into()),
-            false => replay::run(capture, target, output),
+            false => replay::run(capture, target, &args.waves.waves(target, [0])?, output),
         };
     }
     // Each earlier output is removed even if the path of another is refused.
@@ -127,6 +132,9 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     let combinations = sweep.combinations(&scenarios)?;
     target.engine.check_built()?;
     target.check_out()?;
+    let on_rtl = (combinations.iter()).flat_map(|it| it.scenario.lockstep_nics());
+    let on_rtl = on_rtl.chain(selection.vectors.as_ref().map(|_| 0));
+    let waves = args.waves.waves(target, on_rtl)?;
 
     let mut suite = selection.vectors.as_deref().map(vectors::selection::select);
     let mut job = Job::new(Kind::Cosim, target, digest(&combinations, suite.as_ref()))?;
@@ -139,7 +147,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     }
 
     let began = Instant::now();
-    let played = play_scenarios(&trials, args, &job, page.as_mut(), output)?;
+    let played = play_scenarios(&trials, args, &waves, &job, page.as_mut(), output)?;
     let file_errors = played
         .file_problems
         .iter()
@@ -167,8 +175,13 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         // A shard may get scenarios and no vector.
         if !suite.vectors.is_empty() || !suite.broken.is_empty() || args.shard.is_none() {
             let (jobs, lines) = (args.jobs, Lines::Notable);
-            let summary =
-                vectors::play::play(suite, words, target, jobs, lines, args.coverage, output)?;
+            let recording = Recording {
+                target,
+                waves: &waves,
+                capture: false,
+                coverage: args.coverage,
+            };
+            let summary = vectors::play::play(suite, words, &recording, jobs, lines, output)?;
             (page.iter_mut()).try_for_each(|page| add_suite(page, suite, &summary, target))?;
             add_vectors(&mut results, suite, summary);
         }
@@ -205,6 +218,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
 fn play_scenarios(
     trials: &[Trial<'_>],
     args: &Args,
+    waves: &Waves,
     job: &Job,
     page: Option<&mut Page>,
     output: &mut Output,
@@ -215,6 +229,7 @@ fn play_scenarios(
             seed: job.seed,
             out: Some(args.target.out.clone()),
             capture: args.capture,
+            waves: waves.clone(),
             coverage: args.coverage,
         },
         jobs: args.jobs,

@@ -4,6 +4,7 @@ use std::error::Error;
 
 use mrc_bench::{FileProblems, Options};
 use mrc_coverage::Coverage;
+use mrc_lockstep::{EngineKind, Waves};
 use mrc_report::Page;
 use mrc_text::one_line;
 use serde::Deserialize;
@@ -15,6 +16,7 @@ use super::table::Table;
 use crate::output::Output;
 use crate::page;
 use crate::pool::{self, Jobs};
+use crate::waves::MAX_REPLAYS;
 
 /// How to run each trial.
 pub struct Player {
@@ -44,6 +46,13 @@ impl Player {
         options
     }
 
+    /// Whether a trial runs with no waveform, and again with one if it is among the first to fail.
+    /// A sweep may have thousands of failures.
+    fn defers_waves(&self, trial: &Trial<'_>) -> bool {
+        let has_rtl = self.options.engine != EngineKind::Model;
+        trial.folder.is_some() && has_rtl && self.options.waves == Waves::OnFailure
+    }
+
     /// Removes the files of an earlier job that these trials will write.
     pub fn clear_files(&self, trials: &[Trial<'_>]) -> std::io::Result<()> {
         let paths = |trial: &Trial<'_>| {
@@ -67,12 +76,20 @@ impl Player {
         let run = |trial: &Trial<'_>| {
             let scenario = &trial.combination.scenario;
             tracing::info!("running {}", one_line(scenario.name()));
-            page::run_scenario(scenario, &self.options(trial), has_report)
+            let mut options = self.options(trial);
+            if self.defers_waves(trial) {
+                options.waves = Waves::Never;
+            }
+            page::run_scenario(scenario, &options, has_report)
         };
         let length = |trial: &Trial<'_>| trial.combination.scenario.expected_cycles();
         let (mut played, mut unshown, mut done) = (Played::default(), Vec::new(), 0);
         pool::longest_first(trials, self.jobs, length, run, |ran| {
             let ((mut run, drawn), trial) = (ran?, &trials[done]);
+            let has_failed = !run.passed || run.variants.iter().any(|it| !it.passed);
+            if has_failed && self.defers_waves(trial) && played.failures.len() < MAX_REPLAYS {
+                run = trial.combination.scenario.run(&self.options(trial))?;
+            }
             let (variants, mut drawn) = (std::mem::take(&mut run.variants), drawn.into_iter());
             for run in std::iter::once(run).chain(variants) {
                 let (entry, failure) = record::entries(trial, &run, self.has_seeds);

@@ -34,6 +34,8 @@ pub struct Row {
     pub flows: Vec<FlowRow>,
     #[serde(default)]
     pub captures: Vec<String>,
+    #[serde(default)]
+    pub waveforms: Vec<WaveformRow>,
     /// What went wrong, with the replay command.
     #[serde(skip)]
     pub failure: Option<String>,
@@ -50,6 +52,12 @@ pub struct FlowRow {
     #[serde(default)]
     pub finished_us: BTreeMap<String, f64>,
     pub transfers: Vec<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+pub struct WaveformRow {
+    pub path: String,
+    pub view: String,
 }
 
 impl Row {

@@ -1,13 +1,14 @@
 //! `mrc cosim --replay`: the verdict of the NIC's parser on each frame of a capture.
 
 use std::collections::VecDeque;
+use std::error::Error;
 use std::io::{self, Write};
 use std::net::IpAddr;
 use std::path::Path;
 
 use mrc_capture::{Reader, Record};
 use mrc_host::{Activity, Frame, Host, HostConfig, Settings};
-use mrc_lockstep::{AnyEngine, Origin, Report};
+use mrc_lockstep::{AnyEngine, BuildError, FailurePoint, Origin, Report, WaveRecorder, Waves};
 use mrc_model::Engine;
 use mrc_model::ports::RxParserTrace;
 use mrc_registers::{Code, EventKind, RxVerdict};
@@ -15,14 +16,17 @@ use mrc_wire::{ALTERNATE_PORT, Opcode, ROCE_PORT};
 use serde::Serialize;
 
 use crate::outcome::{Outcome, Verdict};
-use crate::output::{BAD, FAINT, GOOD, Output, grouped};
+use crate::output::{self, BAD, FAINT, GOOD, Output, grouped};
 use crate::target::{TargetArgs, path_word};
+use crate::terminal::shown;
 
 /// The number of frames that are searched for the addresses to give the NIC.
 const FRAMES_READ_AHEAD: usize = 1000;
 /// The cycles to run after the last frame: far more than the parser needs after a frame's last
 /// beat.
 const DRAIN_CYCLES: u32 = 1000;
+/// The cycles before a failure that its waveform has: a NIC with no QP remembers little.
+const WAVE_CYCLES: u64 = 2000;
 
 /// One frame of the capture.
 #[derive(Serialize)]
@@ -80,15 +84,78 @@ struct Replayer {
     rows: Vec<Row>,
 }
 
-pub fn run(capture: &Path, args: &TargetArgs, output: &mut Output) -> Outcome {
+/// One playing of a capture.
+struct Played {
+    rows: Vec<Row>,
+    cycles: u64,
+    failure: Option<Failure>,
+    /// Why the end of the capture could not be read.
+    unreadable: Option<Box<dyn Error>>,
+}
+
+pub fn run(capture: &Path, args: &TargetArgs, waves: &Waves, output: &mut Output) -> Outcome {
     args.check_out()?;
+    let stem = args.out.join("replay");
+    let mut recorder = WaveRecorder::new(waves, &stem);
+    let Played {
+        rows,
+        cycles,
+        mut failure,
+        unreadable,
+    } = play(capture, args, Some(&stem), &mut recorder)?;
+    let report = failure.as_mut().and_then(|it| it.lockstep.as_mut());
+    let point = report.as_ref().map(|report| FailurePoint {
+        nics: vec![0],
+        cycle: report.cycle,
+        cycles: report.cycle.saturating_sub(WAVE_CYCLES)..report.cycle + WAVE_CYCLES,
+        block: report.block(),
+    });
+    let mut files = recorder.save(point.as_ref());
+    if let Some((report, point)) = report.zip(point) {
+        // A pipe cannot be read again.
+        if capture.is_file() {
+            files.add_replay(waves, &stem, &point, |recorder| {
+                let again = play(capture, args, None, recorder).map(drop);
+                again.map_err(|error| BuildError::Rtl(error.to_string()))
+            });
+        }
+        report.add_waves(&mut files);
+    }
+    (files.requested.iter()).for_each(|it| output::note(format_args!("wrote {}", shown(&it.path))));
+    files.notes.iter().for_each(output::remark);
+    let unreadable = unreadable.or(files.errors.pop().map(Into::into));
+    let summary = Summary {
+        passed: failure.is_none() && unreadable.is_none(),
+        cycles,
+        frames: rows,
+        failures: failure.into_iter().collect(),
+    };
+    match output.wants_json() {
+        true => output.json_line(&summary)?,
+        false => summary.write_text(output)?,
+    }
+    unreadable.map_or(
+        Ok(Verdict {
+            passed: summary.passed,
+        }),
+        Err,
+    )
+}
+
+/// Plays the capture on an engine from `recorder`. A failure's own capture goes to `files`.
+fn play(
+    capture: &Path,
+    args: &TargetArgs,
+    files: Option<&Path>,
+    recorder: &mut WaveRecorder,
+) -> Result<Played, Box<dyn Error>> {
     let target = args.target();
-    let engine = AnyEngine::new(target.engine, &target.config, target.seed)?;
     let mut unreadable = None;
     let mut records = Reader::open(capture)?
         .map_while(|record| record.map_err(|error| unreadable = Some(error)).ok())
         .fuse();
     let first: Vec<Record> = records.by_ref().take(FRAMES_READ_AHEAD).collect();
+    let engine = recorder.engine(0, target.engine, &target.config, target.seed)?;
     let mut replayer = Replayer {
         host: Host::new(engine, &HostConfig::default(), target.seed),
         in_parser: VecDeque::new(),
@@ -102,29 +169,18 @@ pub fn run(capture: &Path, args: &TargetArgs, output: &mut Output) -> Outcome {
     let lockstep = host.engine().report(&Origin {
         nic: "nic0",
         replay: &replay,
-        files: Some(&args.out.join("replay")),
+        files,
     });
-    let failure = played.err().map(|message| Failure {
-        message,
-        replay,
-        lockstep,
-    });
-    let summary = Summary {
-        passed: failure.is_none() && unreadable.is_none(),
+    Ok(Played {
+        rows,
         cycles: host.cycle(),
-        frames: rows,
-        failures: failure.into_iter().collect(),
-    };
-    match output.wants_json() {
-        true => output.json_line(&summary)?,
-        false => summary.write_text(output)?,
-    }
-    unreadable.map_or(
-        Ok(Verdict {
-            passed: summary.passed,
+        failure: played.err().map(|message| Failure {
+            message,
+            replay,
+            lockstep,
         }),
-        |error| Err(error.into()),
-    )
+        unreadable: unreadable.map(Into::into),
+    })
 }
 
 /// Makes the NIC the receiver of the first MRC frame of each IP version.

@@ -103,7 +103,7 @@ pub const TOOLS: &[Tool] = &[
         version_flag: None,
         ..tool(
             "gtkwave",
-            "Shows the waveform of a failure, as any VCD viewer does",
+            "Shows the waveform of a failure, with its view file",
             "apt-get install gtkwave",
         )
     },

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use mrc_fuzz::Shard;
 use mrc_vectors::{Profile, Suite};
 
+use super::files::Recording;
 use super::play::{self, Lines};
 use super::selection::{Selection, select, verdict};
 use crate::junit::JunitArgs;
@@ -14,6 +15,7 @@ use crate::page::PageArgs;
 use crate::pool::Jobs;
 use crate::results::{FORMAT, Job, Kind, Results, write_coverage};
 use crate::target::TargetArgs;
+use crate::waves::WaveArgs;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,6 +28,13 @@ pub struct Args {
     /// Set the NIC up as this device profile says, and judge it as another maker's
     #[arg(long, value_name = "FILE")]
     profile: Option<PathBuf>,
+
+    /// Write each vector's frames as pcapng to the --out folder, even if it passes
+    #[arg(long)]
+    capture: bool,
+
+    #[command(flatten)]
+    waves: WaveArgs,
 
     #[command(flatten)]
     jobs: Jobs,
@@ -65,15 +74,13 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     let mut numbers = 0..;
     (suite.vectors).retain(|_| numbers.next().is_some_and(|number| shard.takes(number)));
 
-    let summary = play::play(
-        &suite,
-        words,
+    let recording = Recording {
         target,
-        args.jobs,
-        Lines::All,
-        args.coverage,
-        output,
-    )?;
+        waves: &args.waves.waves(target, [0])?,
+        capture: args.capture,
+        coverage: args.coverage,
+    };
+    let summary = play::play(&suite, words, &recording, args.jobs, Lines::All, output)?;
     if let Some(page) = &mut page {
         super::page::add_suite(page, &suite, &summary, target)?;
     }

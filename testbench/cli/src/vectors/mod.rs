@@ -3,6 +3,7 @@
 pub mod command;
 mod coverage;
 mod export;
+pub mod files;
 mod generate;
 pub mod junit;
 mod list;

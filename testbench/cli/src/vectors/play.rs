@@ -7,13 +7,15 @@ use std::path::{Path, PathBuf};
 
 use mrc_conformance::Run;
 use mrc_coverage::Coverage;
-use mrc_lockstep::{Origin, Report};
+use mrc_lockstep::Report;
 use mrc_vectors::{Finding, Outcome, RuleCounts, Suite, Vector, Verdict};
 use serde::Serialize;
 
-use crate::output::{BAD, GOOD, NOTABLE, Output, grouped};
+use super::files::{Files, Recording};
+use crate::output::{self, BAD, GOOD, NOTABLE, Output, grouped};
 use crate::pool::{self, Jobs};
-use crate::target::{TargetArgs, path_word};
+use crate::target::path_word;
+use crate::waves::MAX_REPLAYS;
 
 pub const NOTHING_CHECKED: &str = "no vector passed or failed, so nothing was checked";
 
@@ -40,6 +42,8 @@ pub struct Row {
     messages: Vec<String>,
     findings: Vec<Finding>,
     rules: Vec<RuleCounts>,
+    #[serde(flatten)]
+    files: Files,
 }
 
 #[derive(Serialize)]
@@ -49,6 +53,8 @@ pub struct Failure {
     replay: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     lockstep: Option<Report>,
+    #[serde(flatten)]
+    files: Files,
 }
 
 impl Failure {
@@ -56,9 +62,11 @@ impl Failure {
     /// includes it.
     pub fn ending(&self) -> String {
         let replay = || format!("replay: {}", self.replay);
-        self.lockstep
+        let last = self
+            .lockstep
             .as_ref()
-            .map_or_else(replay, Report::to_string)
+            .map_or_else(replay, Report::to_string);
+        Vec::from_iter(self.files.rows().chain([last])).join("\n")
     }
 }
 
@@ -74,37 +82,32 @@ pub enum Lines {
 pub fn play(
     suite: &Suite,
     words: &[PathBuf],
-    args: &TargetArgs,
+    recording: &Recording<'_>,
     jobs: Jobs,
     lines: Lines,
-    has_coverage: bool,
     output: &mut Output,
 ) -> Result<Summary, Box<dyn Error>> {
     let (mut outcomes, mut runs, mut failures) = (Vec::new(), Vec::new(), Vec::new());
     let mut total = Coverage::default();
     let words = HashSet::from_iter(words.iter().map(PathBuf::as_path));
     let play_one = |vector: &Vector| {
-        let replay = args.command(&["vectors", "run", &word_for(vector, &words)]);
-        let origin = Origin {
-            nic: "nic0",
-            replay: &replay,
-            files: Some(&args.out.join(file_stem(vector))),
-        };
-        (
-            mrc_conformance::run_sampled(
-                vector,
-                &args.target(),
-                args.profile(),
-                &origin,
-                has_coverage,
-            ),
-            replay,
-        )
+        let replay = (recording.target).command(&["vectors", "run", &word_for(vector, &words)]);
+        (recording.run(vector, &replay), replay)
     };
-    pool::in_order(&suite.vectors, jobs, play_one, |(run, replay)| {
-        let run = run?;
-        if !output.wants_json() && (lines == Lines::All || run.outcome.verdict != Verdict::Pass) {
-            write_run(&run, &replay, output)?;
+    pool::in_order(&suite.vectors, jobs, play_one, |(ran, replay)| {
+        let ((mut run, waves), vector) = (ran?, &suite.vectors[runs.len()]);
+        let files = recording.save(vector, &mut run, waves, failures.len() < MAX_REPLAYS);
+        let is_notable = run.outcome.verdict != Verdict::Pass || recording.is_asked_for();
+        if !output.wants_json() && (lines == Lines::All || is_notable) {
+            write_run(&run, &files, &replay, output)?;
+        }
+        files.notes.iter().for_each(output::remark);
+        if let Some(error) = files
+            .file_errors
+            .first()
+            .filter(|_| recording.is_asked_for())
+        {
+            return Err(error.as_str().into());
         }
         let Run {
             outcome,
@@ -112,6 +115,7 @@ pub fn play(
             counters,
             report,
             coverage,
+            ..
         } = run;
         coverage.iter().for_each(|coverage| total.add(coverage));
         if outcome.verdict == Verdict::Fail {
@@ -120,6 +124,7 @@ pub fn play(
                 message: outcome.messages().join("\n"),
                 replay,
                 lockstep: report,
+                files: files.clone(),
             });
         }
         outcomes.push(outcome.clone());
@@ -133,6 +138,7 @@ pub fn play(
             reason: outcome.reason,
             findings: outcome.findings,
             rules: outcome.rules,
+            files,
         });
         Ok::<(), Box<dyn Error>>(())
     })?;
@@ -142,7 +148,7 @@ pub fn play(
         runs,
         failures,
         outcomes,
-        coverage: has_coverage.then_some(total),
+        coverage: recording.coverage.then_some(total),
     };
     if !output.wants_json() {
         summary.write_totals(output)?;
@@ -160,14 +166,7 @@ fn word_for(vector: &Vector, words: &HashSet<&Path>) -> String {
     }
 }
 
-/// The stem of a vector's output files. Its name is its author's text, and must not lead out of the
-/// output folder.
-fn file_stem(vector: &Vector) -> String {
-    let is_unsafe = |letter: char| !letter.is_alphanumeric() && letter != '-';
-    format!("vector.{}", vector.name().replace(is_unsafe, "."))
-}
-
-fn write_run(run: &Run, replay: &str, output: &mut Output) -> io::Result<()> {
+fn write_run(run: &Run, files: &Files, replay: &str, output: &mut Output) -> io::Result<()> {
     let (name, verdict) = (&run.outcome.name, run.outcome.verdict);
     let style = match verdict {
         Verdict::Pass => GOOD,
@@ -176,6 +175,7 @@ fn write_run(run: &Run, replay: &str, output: &mut Output) -> io::Result<()> {
     };
     writeln!(output, "{style}{verdict:<4}{style:#}  {name}")?;
     let mut lines = run.outcome.messages();
+    lines.extend(files.rows());
     match &run.report {
         Some(report) => lines.push(report.to_string()),
         None if verdict == Verdict::Fail => lines.push(format!("replay: {replay}")),

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use mrc_capture::Direction;
 use mrc_host::{Activity, Frame, Host, HostConfig, Qp, QpRts, decode_completion, encode_work};
 use mrc_model::{Engine, ports};
 use mrc_registers::{Code, EventKind, PostStatus};
@@ -12,7 +13,7 @@ use mrc_vectors::{
 };
 
 use crate::controller::Controller;
-use crate::{Choices, foreign, setup};
+use crate::{Capture, Choices, foreign, setup};
 
 /// Enough cycles to fetch and send a full packet at the narrowest width, with room to spare.
 const RESPONSE_CYCLES: u64 = 500;
@@ -33,6 +34,8 @@ pub struct Adapter<E> {
     controller: Controller,
     unanswered_posts: usize,
     observations: VecDeque<Observation>,
+    /// The frames so far, if they are wanted.
+    pub(crate) capture: Option<Capture>,
 }
 
 impl<E: Engine> Adapter<E> {
@@ -48,6 +51,7 @@ impl<E: Engine> Adapter<E> {
             controller: Controller::default(),
             unanswered_posts: 0,
             observations: VecDeque::new(),
+            capture: None,
         }
     }
 
@@ -81,6 +85,10 @@ impl<E: Engine> Adapter<E> {
         while let Some(observation) = self.host.poll() {
             if let Some(event) = self.interpret(observation.activity)? {
                 let at = self.time_of(observation.cycle);
+                if let (Some(capture), Event::Frame { plane, bytes }) = (&mut self.capture, &event)
+                {
+                    capture.record(at, Direction::Out, *plane, bytes);
+                }
                 self.observations.push_back(Observation { at, event });
             }
         }
@@ -233,6 +241,10 @@ impl<E: Engine> Device for Adapter<E> {
     }
 
     fn inject(&mut self, plane: u8, frame: &[u8]) -> Result<(), Fault> {
+        let now = self.now();
+        if let Some(capture) = &mut self.capture {
+            capture.record(now, Direction::In, plane, frame);
+        }
         self.host.deliver(Frame {
             plane,
             bad: false,

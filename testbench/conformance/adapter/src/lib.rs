@@ -17,6 +17,7 @@
 #![forbid(unsafe_code)]
 
 mod adapter;
+mod capture;
 mod choices;
 mod controller;
 mod foreign;
@@ -24,5 +25,6 @@ mod run;
 mod setup;
 
 pub use adapter::Adapter;
+pub use capture::Capture;
 pub use choices::Choices;
-pub use run::{Run, Target, prove, run, run_sampled};
+pub use run::{Run, Target, prove, run, run_recorded, run_sampled};

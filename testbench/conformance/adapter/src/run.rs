@@ -2,11 +2,11 @@
 
 use mrc_checker::Level;
 use mrc_coverage::{Coverage, Sampled};
-use mrc_lockstep::{AnyEngine, BuildError, EngineKind, Origin, Report};
+use mrc_lockstep::{AnyEngine, BuildError, EngineKind, Origin, Report, WaveRecorder};
 use mrc_model::Config;
 use mrc_vectors::{Device, Outcome, Profile, Proof, Vector, Verdict};
 
-use crate::Adapter;
+use crate::{Adapter, Capture};
 
 /// The NIC that vectors run on.
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +26,10 @@ pub struct Run {
     pub outcome: Outcome,
     /// Cycles run, set-up included.
     pub cycles: u64,
+    /// The cycle in which the vector stopped, before the counters were read.
+    pub ended: u64,
+    /// The frames at the NIC's ports.
+    pub capture: Capture,
     /// The NIC's counters at the end. None are read after a failed lockstep.
     pub counters: Vec<(&'static str, u32)>,
     /// The mismatch or assertion that cut the run short.
@@ -48,11 +52,26 @@ pub fn run_sampled(
     origin: &Origin<'_>,
     coverage: bool,
 ) -> Result<Run, BuildError> {
+    let recorder = &mut WaveRecorder::default();
+    run_recorded(vector, target, profile, origin, coverage, recorder)
+}
+
+/// Like [`run_sampled`], on an engine from `recorder`, which can then save its waveform.
+pub fn run_recorded(
+    vector: &Vector,
+    target: &Target,
+    profile: Option<&Profile>,
+    origin: &Origin<'_>,
+    coverage: bool,
+    recorder: &mut WaveRecorder,
+) -> Result<Run, BuildError> {
     let _span = tracing::error_span!("vector", name = %vector.name()).entered();
-    let engine = AnyEngine::new(target.engine, &target.config, target.seed)?;
+    let engine = recorder.engine(0, target.engine, &target.config, target.seed)?;
     let mut adapter =
         Adapter::new(Sampled::new(engine, coverage), target.seed).with_profile(profile);
+    adapter.capture = Some(Capture::default());
     let mut outcome = vector.run(&mut adapter, target.seed);
+    let capture = adapter.capture.take().unwrap_or_default();
     let (profile, mut host) = (adapter.profile(), adapter.into_host());
     let violations = host.rules().map_or(Vec::new(), |report| report.violations);
     let (binding, reported): (Vec<_>, Vec<_>) =
@@ -65,6 +84,7 @@ pub fn run_sampled(
             .map_or(String::new(), |reason| reason + "\n  ");
         outcome.reason = Some(format!("{before}rule checker, not binding: {finding}"));
     }
+    let ended = host.cycle();
     let counters = host.counters().unwrap_or_else(|error| {
         if outcome.verdict != Verdict::Fail {
             outcome.verdict = Verdict::Fail;
@@ -75,6 +95,8 @@ pub fn run_sampled(
     Ok(Run {
         outcome,
         cycles: host.cycle(),
+        ended,
+        capture,
         counters,
         report: host.engine().inner().report(origin),
         coverage: host.engine().coverage(),

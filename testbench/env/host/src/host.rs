@@ -294,6 +294,11 @@ impl<E: Engine> Host<E> {
         self.monitor.as_ref().map_or(0, |it| it.findings())
     }
 
+    /// The cycle in which the rule checker found its first violation, if that is known.
+    pub fn first_violation(&self) -> Option<u64> {
+        self.monitor.as_ref()?.first_violation()
+    }
+
     pub(crate) fn with_monitor(&mut self, tell: impl FnOnce(&mut RuleMonitor, u64)) {
         let cycle = self.cycle();
         if let Some(monitor) = &mut self.monitor {

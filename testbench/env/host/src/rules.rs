@@ -19,12 +19,18 @@ use crate::{Activity, Frame, Observation, QpAttributes, Settings};
 const PMTU_UNIT: u32 = 128;
 /// An upper bound on the frames that wait for the TX port with their timers already running.
 const MAX_QUEUED_FRAMES: usize = 8;
+/// The findings whose cycles are kept. Warnings count among them.
+const MAX_TIMED_FINDINGS: usize = 1024;
 
 /// Feeds a rule checker with one NIC's frames, work requests and completions.
 pub(crate) struct RuleMonitor {
     checker: Checker,
     cycle_ps: u64,
     frames: u64,
+    /// The first frames after which the checker had more findings, each with its cycle.
+    frames_with_findings: Vec<(u64, u64)>,
+    /// The checker's count of findings after the latest frame.
+    findings_seen: usize,
     /// All that the NIC did before this cycle has been seen.
     pub seen_until: u64,
     /// The TX port's count of stalled cycles as each of the latest frames left, oldest first.
@@ -54,6 +60,8 @@ impl RuleMonitor {
             checker: Checker::new(profile, trace),
             cycle_ps: cycle_ps.into(),
             frames: 0,
+            frames_with_findings: Vec::new(),
+            findings_seen: 0,
             seen_until: 0,
             tx_stalls: [0; MAX_QUEUED_FRAMES],
             evs_per_plane: BTreeMap::new(),
@@ -69,6 +77,20 @@ impl RuleMonitor {
 
     pub fn findings(&self) -> usize {
         self.checker.findings()
+    }
+
+    /// The cycle in which the first violation was found, unless only the end of the trace shows it.
+    pub fn first_violation(&self) -> Option<u64> {
+        let first = self
+            .report()
+            .violations
+            .iter()
+            .map(|it| it.at.frame)
+            .min()?;
+        let mut found = self.frames_with_findings.iter();
+        found
+            .find(|(frame, _)| *frame >= first)
+            .map(|(_, cycle)| *cycle)
     }
 
     pub fn enabled(&mut self, settings: &Settings) {
@@ -207,6 +229,11 @@ impl RuleMonitor {
             ..CapturedFrame::new(self.frames, &frame.bytes)
         });
         seen.expect("frames open no connection at a device's ports");
+        let findings = self.checker.findings();
+        let is_new = std::mem::replace(&mut self.findings_seen, findings) < findings;
+        if is_new && self.frames_with_findings.len() < MAX_TIMED_FINDINGS {
+            self.frames_with_findings.push((self.frames, cycle));
+        }
     }
 
     fn posted_index(&self, qpn: u32, wr_id: u64) -> Option<usize> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use mrc_coverage::Coverage;
 use mrc_fabric::Inventory;
-use mrc_lockstep::Report;
+use mrc_lockstep::{Report, Waveform};
 use serde::Serialize;
 
 use super::flows::FlowReport;
@@ -58,7 +58,10 @@ pub struct Run {
     /// The captures that [`Options::capture`](crate::Options::capture) asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub captures: Vec<PathBuf>,
-    /// The captures that are cut short or missing.
+    /// The waveforms that [`Options::waves`](crate::Options::waves) asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub waveforms: Vec<Waveform>,
+    /// The files that are cut short or missing.
     #[serde(flatten)]
     pub file_problems: FileProblems,
     /// The rule checker's verdict on each NIC. A violation is also a failure.
@@ -94,6 +97,9 @@ pub enum Failure {
         replay: String,
         /// Each NIC's latest frames.
         captures: Vec<PathBuf>,
+        /// The waveforms of the NICs that may be at fault.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        waveforms: Vec<Waveform>,
     },
 }
 
@@ -105,9 +111,13 @@ impl fmt::Display for Failure {
                 message,
                 replay,
                 captures,
+                waveforms,
                 ..
             } => {
                 writeln!(f, "{message}\n")?;
+                for row in waveforms.iter().flat_map(Waveform::rows) {
+                    writeln!(f, "  {row}")?;
+                }
                 for capture in captures {
                     writeln!(f, "  capture   {}", mrc_text::one_line(capture.display()))?;
                 }
@@ -121,10 +131,10 @@ impl fmt::Display for Failure {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct FileProblems {
-    /// A sentence for each capture that reached its limit.
+    /// A sentence for each capture or waveform that reached its limit.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cut_captures: Vec<String>,
-    /// The error of each capture that could not be written.
+    /// The error of each file that could not be written.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub file_errors: Vec<String>,
 }

@@ -6,6 +6,7 @@ mod length;
 pub(crate) mod options;
 mod running;
 mod variant;
+mod waves;
 
 use std::sync::Arc;
 

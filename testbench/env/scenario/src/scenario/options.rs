@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use mrc_lockstep::EngineKind;
+use mrc_lockstep::{EngineKind, Waves};
 
 /// How to run a scenario.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +15,8 @@ pub struct Options {
     pub out: Option<PathBuf>,
     /// Write each NIC's frames to `out` even if the run passes.
     pub capture: bool,
+    /// The waveforms to write to `out`. Engines of your own get none.
+    pub waves: Waves,
     /// Sample functional coverage.
     pub coverage: bool,
 }

@@ -2,7 +2,8 @@
 
 use mrc_coverage::{Coverage, Sampled};
 use mrc_host::Host;
-use mrc_lockstep::{AnyEngine, BuildError, EngineKind, Origin};
+use mrc_lockstep::{AnyEngine, BuildError, EngineKind, FailurePoint, Origin, WaveRecorder};
+use tracing::span::EnteredSpan;
 
 use super::Scenario;
 use super::options::Options;
@@ -14,6 +15,22 @@ use crate::run::simulation::Simulation;
 
 /// The bytes of each NIC's latest frames that are kept for a failure.
 const RECENT_BYTES: usize = 4 << 20;
+
+/// A run that has ended, and of which no observer has been told yet.
+struct Ended {
+    run: Run,
+    stop: Option<StopPoint>,
+    failure: Option<FailurePoint>,
+}
+
+impl Ended {
+    fn tell(self, observer: Option<&mut (dyn Observer + '_)>) -> Run {
+        if let Some(observer) = observer {
+            observer.end(&self.run, self.stop);
+        }
+        self.run
+    }
+}
 
 impl Scenario {
     /// Runs the variants, and then the scenario itself. The same options give the same run.
@@ -39,16 +56,28 @@ impl Scenario {
         for (key, variant) in self.variants() {
             variants.push((key, variant.run_all(options, observer.as_deref_mut())?));
         }
-        let engine = |nic: usize| {
-            let kind = match self.plan.is_in_lockstep(nic) {
-                true => options.engine,
-                false => EngineKind::Model,
-            };
-            let seed = self.seed(options) ^ (nic as u64).reverse_bits();
-            AnyEngine::new(kind, &self.plan.config(), seed)
-        };
-        let engines = self.nics().map(engine).collect::<Result<_, _>>()?;
-        let mut run = self.run_once(&variants, engines, options, observer);
+        let stem = self.wave_stem(options);
+        let recorder = stem
+            .as_ref()
+            .map(|it| WaveRecorder::new(&options.waves, it));
+        let mut recorder = recorder.unwrap_or_default();
+        let engines = self.engines(&mut recorder, options)?;
+        let mut ended = self.run_once(&variants, engines, options, observer.as_deref_mut());
+        let mut waves = recorder.save(ended.failure.as_ref());
+        if let Some((stem, failure)) = stem.zip(ended.failure.as_ref()) {
+            waves.add_replay(&options.waves, &stem, failure, |recorder| {
+                let engines = self.engines(recorder, options)?;
+                let options = Options {
+                    out: None,
+                    coverage: false,
+                    ..options.clone()
+                };
+                self.run_once(&variants, engines, &options, None);
+                Ok(())
+            });
+        }
+        ended.run.add_waves(waves);
+        let mut run = ended.tell(observer);
         run.variants
             .extend(variants.into_iter().map(|(_, run)| run));
         Ok(run)
@@ -61,7 +90,7 @@ impl Scenario {
     ///
     /// Unless there is one engine for each of its [`nics`](Self::nics).
     pub fn run_on(&self, engines: impl Into<Vec<AnyEngine>>, options: &Options) -> Run {
-        self.run_once(&[], engines.into(), options, None)
+        self.run_once(&[], engines.into(), options, None).run
     }
 
     /// Does what [`Self::run_on`] does, and tells an observer of the run.
@@ -71,7 +100,30 @@ impl Scenario {
         options: &Options,
         observer: &mut dyn Observer,
     ) -> Run {
-        self.run_once(&[], engines.into(), options, Some(observer))
+        self.run_once(&[], engines.into(), options, Some(&mut *observer))
+            .tell(Some(observer))
+    }
+
+    fn engines(
+        &self,
+        recorder: &mut WaveRecorder,
+        options: &Options,
+    ) -> Result<Vec<AnyEngine>, BuildError> {
+        let _span = self.enter_span();
+        let engine = |nic: usize| {
+            let _span = tracing::error_span!("nic", n = nic).entered();
+            let kind = match self.plan.is_in_lockstep(nic) {
+                true => options.engine,
+                false => EngineKind::Model,
+            };
+            let seed = self.seed(options) ^ (nic as u64).reverse_bits();
+            recorder.engine(nic, kind, &self.plan.config(), seed)
+        };
+        self.nics().map(engine).collect()
+    }
+
+    fn enter_span(&self) -> EnteredSpan {
+        tracing::error_span!("scenario", name = %mrc_text::one_line(self.name())).entered()
     }
 
     fn seed(&self, options: &Options) -> u64 {
@@ -84,10 +136,9 @@ impl Scenario {
         variants: &Variants<'_>,
         mut engines: Vec<AnyEngine>,
         options: &Options,
-        mut observer: Option<&mut (dyn Observer + '_)>,
-    ) -> Run {
-        let _span =
-            tracing::error_span!("scenario", name = %mrc_text::one_line(self.name())).entered();
+        observer: Option<&mut (dyn Observer + '_)>,
+    ) -> Ended {
+        let _span = self.enter_span();
         engines.iter_mut().for_each(AnyEngine::take_turns);
         let engines = engines
             .into_iter()
@@ -96,7 +147,7 @@ impl Scenario {
         let plan = &self.plan;
         let mut simulation = Simulation::new(plan, engines, self.seed(options), RECENT_BYTES);
         self.start_captures(&mut simulation.recorders, options);
-        simulation.monitor = observer.as_deref_mut().map(|it| it as &mut dyn Monitor);
+        simulation.monitor = observer.map(|it| it as &mut dyn Monitor);
         let ended = simulation.run();
         let halts = (simulation.hosts.iter_mut().enumerate()).filter_map(|(host_index, host)| {
             Some((host.engine_mut().inner_mut().catch_up()?, host_index))
@@ -120,7 +171,7 @@ impl Scenario {
             };
             host.engine().inner().report(&origin)
         });
-        let (check, mut messages) = match ended {
+        let (check, mut messages) = match &ended {
             Ok(()) => (
                 Check::Expect,
                 unmet_limits(plan, &simulation, &counters, &flows, variants),
@@ -140,6 +191,15 @@ impl Scenario {
         let has_failed = halt.is_none() && !messages.is_empty();
         let (mut captures, file_problems) =
             self.save_captures(&mut simulation.recorders, has_failed, options);
+        let point = (halt.is_some() || has_failed).then(|| {
+            let nic = first_halt.map(|(_, host_index)| simulation.nic(host_index));
+            self.failure_point(
+                &simulation,
+                nic.zip(halt.as_ref()),
+                ended.as_ref().err(),
+                options,
+            )
+        });
         let failure = match halt {
             Some(report) => Some(Failure::Engine(Box::new(report))),
             None => (!messages.is_empty()).then(|| Failure::Check {
@@ -147,6 +207,7 @@ impl Scenario {
                 message: messages.join("\n"),
                 replay,
                 captures: std::mem::take(&mut captures),
+                waveforms: Vec::new(),
             }),
         };
         let run = Run {
@@ -169,6 +230,7 @@ impl Scenario {
             flows,
             counters,
             captures,
+            waveforms: Vec::new(),
             file_problems,
             rules,
             coverage: (simulation.hosts.iter())
@@ -178,10 +240,11 @@ impl Scenario {
             stopped_at: stop.map(|(_, cycle)| simulation.time_at(cycle)),
             variants: Vec::new(),
         };
-        if let Some(observer) = observer {
-            observer.end(&run, stop.map(|(nic, cycle)| StopPoint { nic, cycle }));
+        Ended {
+            run,
+            stop: stop.map(|(nic, cycle)| StopPoint { nic, cycle }),
+            failure: point,
         }
-        run
     }
 
     fn replay_command(&self, options: &Options) -> String {

@@ -60,6 +60,12 @@ impl<E: Engine> Simulation<'_, E> {
         }
     }
 
+    /// The last cycle since reset in which any work made progress.
+    pub fn last_progress_cycle(&self) -> u64 {
+        let since = self.now.saturating_sub(self.last_progress);
+        self.hosts[0].cycle().saturating_sub(since)
+    }
+
     /// Lets the network empty. Late copies arrive after the last completion, and must do no harm.
     pub(super) fn drain(&mut self) -> Result<(), Abort> {
         let round_trip = self.plan.cycles(self.plan.round_trip());

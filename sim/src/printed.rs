@@ -1,6 +1,17 @@
-//! Turns what Verilator printed as it stopped into one line.
+//! What the RTL prints: `$display` goes to the log, and the words of a stop become one line.
 
 use mrc_model::Halt;
+use tracing::Span;
+
+/// Logs each line that the RTL printed in `cycle`, but for those that [`explain`] gives.
+pub fn log(nic: &Span, cycle: u64, printed: &str) {
+    let _span = tracing::error_span!(parent: nic, "cycle", n = cycle).entered();
+    let is_stop = |line: &&str| assertion(line).is_some() || line.ends_with(": $stop");
+    for line in printed.lines().filter(|line| !is_stop(line)) {
+        // The log shows warnings by default.
+        tracing::warn!(target: "rtl", "{line}");
+    }
+}
 
 /// Names each assertion that failed; if none did, gives Verilator's own words.
 pub fn explain(printed: &str) -> Halt {
@@ -12,7 +23,7 @@ pub fn explain(printed: &str) -> Halt {
     }
 }
 
-/// Reads `[0] %Error: FILE:LINE: Assertion failed in TOP.SCOPE.NAME: CAUSE`.
+/// Reads `[TIME] %Error: FILE:LINE: Assertion failed in TOP.SCOPE.NAME: CAUSE`.
 fn assertion(line: &str) -> Option<String> {
     let (before, after) = line.split_once(": Assertion failed in ")?;
     let place = before.rsplit(' ').next()?;
