@@ -247,7 +247,7 @@ fn merge_campaigns(
 fn merge_scenarios(
     parts: Vec<ShardFile<'_>>,
     args: &Args,
-    page: Option<&mut Page>,
+    mut page: Option<&mut Page>,
     output: &mut Output,
 ) -> Result<Record, Box<dyn Error>> {
     let mut record: Record = join(parts, |run: &Value| run["passed"] == true)?;
@@ -276,11 +276,10 @@ fn merge_scenarios(
     }
     record.save(&args.out)?;
     let (csv, junit) = (&args.csv, &args.junit);
-    let page = page.map(|page| {
+    if let Some(page) = &mut page {
         cosim::publish::add_rows(page, &rows);
         vectors.iter().for_each(|vectors| add_record(page, vectors));
-        page
-    });
+    }
     Files { csv, junit, page }.write(&record, &rows)?;
     Ok(record)
 }

@@ -86,6 +86,7 @@ PROOFS = {
         stages=[
             Stage(["u_read_requests.*", "u_delay.*"]),
             Stage(["u_beats.*"]),
+            Stage(["QueueShowsItsHead"], k=1),
             Stage(["IcrcQueueMatchesItsPipeline"], k=1),
             Stage(["IcrcQueueIsADelay"], k=8),
             Stage(["FramerKnowsItsOpenFrame"], k=14),
@@ -105,7 +106,6 @@ PROOFS = {
             "ReadDataHasAReservation",
         ),
         black_boxes=(
-            "mrc_ram",
             "mrc_regions",
             "mrc_header_builder",
             "mrc_srv6_insert",

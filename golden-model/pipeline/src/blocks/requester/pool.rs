@@ -27,7 +27,8 @@ impl RecordPool {
     /// The pool as a step that begins in `cycle` sees it.
     #[inline]
     pub fn level(&mut self, cycle: Cycle) -> Pool {
-        while let Some((_, change)) = self.changes.pop_front_if(|(from, _)| *from <= cycle) {
+        while let Some(&(_, change)) = self.changes.front().filter(|(from, _)| *from <= cycle) {
+            self.changes.pop_front();
             self.level.free = self.level.free.wrapping_add_signed(change);
         }
         self.level
