@@ -38,6 +38,7 @@ pub(crate) fn settings(qp: &QpSetup, profile: &Profile) -> Settings {
         dscp_trimmed: dscp.trimmed,
         dscp_trimmed_lasthop: dscp.trimmed_lasthop,
         dscp_control: dscp.control,
+        endpoint_service_time: qp.service_time,
         port_status_period: PORT_STATUS_TICKS,
         ..Settings::default()
     }

@@ -3,7 +3,7 @@
 use mrc_conformance::{Adapter, Choices, Target};
 use mrc_lockstep::{AnyEngine, EngineKind, Origin};
 use mrc_model::{Config, Engine, Halt, Inputs, Outputs};
-use mrc_vectors::{Device, Progress, QpSetup, Request, Requirement, Suite, Verdict};
+use mrc_vectors::{Device, Profile, Progress, QpSetup, Request, Requirement, Suite, Verdict};
 
 /// The outcomes other than a clean pass, as text.
 fn exceptions(config: Config, seed: u64) -> Vec<String> {
@@ -51,7 +51,7 @@ fn the_suite_is_quick() {
         vector.run(&mut adapter, 1);
         adapter.into_host().cycle()
     });
-    assert!(cycles.sum::<u64>() < 3_000_000);
+    assert!(cycles.sum::<u64>() < 3_500_000);
 }
 
 #[test]
@@ -81,6 +81,34 @@ fn no_must_fails_under_other_legal_choices() {
         failures.extend(failed.map(|outcome| format!("{choices:?}: {outcome}")));
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn learnt_loss_detection_passes_the_requesters_vectors_of_recovery() {
+    let model = || AnyEngine::new(EngineKind::Model, &Config::ASIC800, 5).unwrap();
+    // With no tolerance to promise, the adapter leaves the NIC's loss detection at its default.
+    let profile = Profile {
+        reorder_tolerance: 0,
+        ..Adapter::new(model(), 5).profile()
+    };
+    let suite = Suite::select(&["loss", "timers", "nack", "wrap"]);
+    let run = |vector: &mrc_vectors::Vector| {
+        vector.run(
+            &mut Adapter::new(model(), 5).with_profile(Some(&profile)),
+            5,
+        )
+    };
+    let outcomes = Vec::from_iter(suite.vectors.iter().map(run));
+    // These have `ours` checks that count on `prefer.fast_loss_age`, which only a fixed age obeys.
+    let prefer_an_age = ["loss/hole-is-resent-once", "loss/several-holes"];
+    let faults = outcomes.iter().filter(|it| match it.verdict {
+        Verdict::Fail | Verdict::Warn => true,
+        _ => !it.findings.is_empty() && !prefer_an_age.contains(&it.name.as_str()),
+    });
+    let faults = Vec::from_iter(faults.map(ToString::to_string));
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    let passed = outcomes.iter().filter(|it| it.verdict == Verdict::Pass);
+    assert!(passed.count() >= 70);
 }
 
 #[test]

@@ -46,6 +46,11 @@ impl Evs {
             ..Self::default()
         }
     }
+
+    /// Whether the EV is neither denied nor assumed bad.
+    pub fn may_work(&self, ev: usize) -> bool {
+        !matches!(self.states[ev], EvState::Denied | EvState::Bad { .. })
+    }
 }
 
 impl Toy {

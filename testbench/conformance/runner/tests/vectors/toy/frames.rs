@@ -68,8 +68,8 @@ impl Toy {
     /// Sends a SACK, NACK or ACK. `udp_length` replaces the true one.
     pub fn reply(&mut self, bth: Bth, transport: Transport, udp_length: Option<u16>) {
         self.replies += usize::from(self.chooses(Choice::SpraysReplies));
-        let allowed = (0..self.qp().ev_count).filter(|ev| !self.qp().denied_evs.contains(ev));
-        let ev = allowed.cycle().nth(self.replies).map_or(0, usize::from);
+        let allowed = (0..self.paths.len()).filter(|&ev| self.evs.may_work(ev));
+        let ev = allowed.cycle().nth(self.replies).unwrap_or(0);
         let headers = self.headers(ev, bth, transport);
         let frame = headers.builder();
         self.send(ev, udp_length.map_or(frame, |it| frame.udp_length(it)));
