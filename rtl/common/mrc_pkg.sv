@@ -347,10 +347,29 @@ package mrc_pkg;
     logic [31:0] dmalen;
     logic [31:0] immediate;
     bytes_t length;
-    logic no_buffer;
+    logic no_buffer;  // Set only in a request that is made from a stub.
     words_t words;  // The words kept in the RX buffer; 0 if none.
     bytes_t offset;  // Where the payload starts in the frame.
   } request_t;
+
+  // A write that was trimmed, or that the NIC had no room for: the fields of `request_t` that its
+  // reply needs.
+  typedef struct packed {
+    slot_t qp;
+    generation_t generation;
+    plane_t plane;
+    psn_t psn;
+    logic [15:0] pkey;
+    logic rtx;
+    logic trimmed;
+    logic last_hop;
+    logic marked;
+    entropy_t entropy;
+    logic [15:0] udp_length;
+    logic [15:0] timestamp;
+    logic tsr;
+    logic [15:0] arrival_time;
+  } stub_t;
 
   // A received endpoint request or response.
   typedef struct packed {

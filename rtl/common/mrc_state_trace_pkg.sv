@@ -76,6 +76,7 @@ package mrc_state_trace_pkg;
     slot_t qp;
     logic [23:0] cwnd;
     logic [23:0] max_wnd;
+    logic [3:0] recovery;
     logic [11:0] base_rtt;
     logic [22:0] avg_delay;
     logic [47:0] inc_bytes;

@@ -162,6 +162,7 @@ module mrc_congestion
           qp: slot_t'(slot_q),
           cwnd: state.cwnd,
           max_wnd: state.max_wnd,
+          recovery: state.recovery,
           base_rtt: state.base_rtt,
           avg_delay: state.avg_delay,
           inc_bytes: state.inc_bytes,

@@ -99,6 +99,30 @@ module mrc_congestion_datapath
     end
   end
 
+  // ---- The penalty's terms, each ready a cycle or more before it is used ----
+
+  logic [25:0] used_cwnd_q;  // The most that the window can have held before this SACK.
+  bytes_t packet_q;  // What this SACK reports, up to an `mtu`; 0 if it has a penalty.
+  logic [3:0] recovery_left;  // `recovery` once this period has been counted off.
+  cwnd_t period_gain_d, period_gain_q;
+
+  assign recovery_left = state_o.recovery - 4'(state_o.recovery != '0);
+
+  always_comb begin
+    if (!period_over_q) period_gain_d = '0;
+    else if (state_o.recovery == '0) period_gain_d = cwnd_t'(setup_i.eta);
+    else period_gain_d = cwnd_t'(packet_q) + (state_o.cwnd >> 1 >> recovery_left[3:2]);
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (step_i == StepSample) begin
+      used_cwnd_q <= 26'(sample_i.inflight) + 26'(bytes) + 26'(setup_i.mtu);
+      if (sample_i.penalty != '0) packet_q <= '0;
+      else packet_q <= bytes < cwnd_t'(setup_i.mtu) ? bytes_t'(bytes) : setup_i.mtu;
+    end
+    if (step_i == StepAdjust) period_gain_q <= period_gain_d;
+  end
+
   // ---- The cycles of a sample ----
 
   task automatic load();
@@ -123,12 +147,16 @@ module mrc_congestion_datapath
     if (is_sack && sample_i.penalty != '0) begin
       if (!state_o.has_saved_cwnd) state_o.saved_cwnd <= state_o.cwnd;
       state_o.has_saved_cwnd <= 1'b1;
+      state_o.recovery <= '1;
       // A unit is 256 bytes, and the penalty is in 1/128.
       state_o.cwnd <= cut(
-          at_most(32'(sample_i.inflight), state_o.cwnd), {product_q[22:0], 1'b0}, setup_i.mtu
+          state_o.recovery == '0 ? at_most(32'(used_cwnd_q), state_o.cwnd) : state_o.cwnd,
+          {product_q[22:0], 1'b0},
+          setup_i.mtu
       );
     end else if (is_sack && sample_i.restore && state_o.has_saved_cwnd) begin
       state_o.has_saved_cwnd <= 1'b0;
+      state_o.recovery <= '0;
       state_o.cwnd <= at_most(32'(state_o.saved_cwnd), state_o.max_wnd);
     end
     if (is_rtt_sack || is_trim) begin
@@ -178,7 +206,7 @@ module mrc_congestion_datapath
       state_o.fast_mode <= 1'b0;
       state_o.fi_count <= '0;
       action_o <= may_decrease ? CongestionActionDecrease : CongestionActionHold;
-    end else if (sample_i.marked || sample_i.penalty != '0) begin
+    end else if (sample_i.marked || state_o.recovery != '0) begin
       action_o <= CongestionActionHold;
     end else if (is_delayed) begin
       action_o <= CongestionActionFairIncrease;
@@ -236,10 +264,9 @@ module mrc_congestion_datapath
   endtask
 
   task automatic adjust();
-    logic [15:0] eta = period_over_q ? setup_i.eta : '0;
-
-    state_o.cwnd <= at_most(32'(state_o.cwnd) + 32'(quotient) + 32'(eta), state_o.max_wnd);
-    if (period_over_q) state_o.last_adjust_time <= now_i;
+    state_o.cwnd <=
+        at_most(32'(state_o.cwnd) + 32'(quotient) + 32'(period_gain_q), state_o.max_wnd);
+    if (period_over_q) {state_o.last_adjust_time, state_o.recovery} <= {now_i, recovery_left};
     state_o.inc_bytes <= '0;
     state_o.received_bytes <= '0;
   endtask

@@ -43,6 +43,7 @@ package mrc_congestion_pkg;
   typedef struct packed {
     cwnd_t cwnd;
     cwnd_t max_wnd;
+    logic [3:0] recovery;  // The adjustment periods of slow growth that are left after a penalty.
     logic [11:0] base_rtt;
     average_t avg_delay;
     logic [47:0] inc_bytes;
@@ -116,7 +117,7 @@ package mrc_congestion_pkg;
     state_t state = '0;
     logic unused_operands = ^operands;
     state.cwnd = at_least_mtu(operands.qp_cwnd, mtu_of(operands.qp_pmtu, operands.qp_timestamps));
-    state.max_wnd = state.cwnd;
+    state.max_wnd = operands.cc_max_wnd > state.cwnd ? operands.cc_max_wnd : state.cwnd;
     state.base_rtt = operands.cc_base_rtt;
     state.last_adjust_time = now;
     state.last_dec_time = now;

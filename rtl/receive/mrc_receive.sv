@@ -10,6 +10,7 @@ module mrc_receive
 #(
     parameter int BeatBytes = 128,
     parameter int Qps       = 64,
+    parameter int Window    = 1024,
     parameter int Reads     = 128,
     parameter int RxBytes   = 131072
 ) (
@@ -33,10 +34,16 @@ module mrc_receive
     output logic     request_valid_o,
     input  logic     request_ready_i,
     output request_t request_o,
+    output fill_t    requests_fill_o,
+
+    output logic  stub_valid_o,
+    input  logic  stub_ready_i,
+    output stub_t stub_o,
 
     output logic      feedback_valid_o,
     input  logic      feedback_ready_i,
     output feedback_t feedback_o,
+    output logic      feedback_backlog_o,  // The feedback queue is at least a quarter full.
 
     output logic      endpoint_valid_o,
     input  logic      endpoint_ready_i,
@@ -64,7 +71,7 @@ module mrc_receive
   logic [8*BeatBytes-1:0] store_data, read_data;
   words_t read_word, freed_words;
 
-  mrc_rx_parser #(.BeatBytes(BeatBytes), .Qps(Qps), .Reads(Reads)) u_rx_parser (
+  mrc_rx_parser #(.BeatBytes(BeatBytes), .Qps(Qps), .Window(Window), .Reads(Reads)) u_rx_parser (
       .store_o(store),
       .store_data_o(store_data),
       .store_last_o(store_last),

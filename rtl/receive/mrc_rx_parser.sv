@@ -1,4 +1,4 @@
-// Parses received frames, strips SRv6, checks the iCRC and the source, and sorts them into three
+// Parses received frames, strips SRv6, checks the iCRC and the source, and sorts them into four
 // queues.
 //
 // It takes a beat in any cycle, and the beat leaves for the RX buffer 8 cycles later. A frame's
@@ -13,6 +13,7 @@ module mrc_rx_parser
 #(
     parameter int BeatBytes = 128,
     parameter int Qps       = 64,
+    parameter int Window    = 1024,
     parameter int Reads     = 128
 ) (
     input logic             clk_i,
@@ -41,10 +42,16 @@ module mrc_rx_parser
     output logic     request_valid_o,
     input  logic     request_ready_i,
     output request_t request_o,
+    output fill_t    requests_fill_o,
+
+    output logic  stub_valid_o,
+    input  logic  stub_ready_i,
+    output stub_t stub_o,
 
     output logic      feedback_valid_o,
     input  logic      feedback_ready_i,
     output feedback_t feedback_o,
+    output logic      feedback_backlog_o,  // The feedback queue is at least a quarter full.
 
     output logic      endpoint_valid_o,
     input  logic      endpoint_ready_i,
@@ -55,7 +62,9 @@ module mrc_rx_parser
 
   localparam int Latency = 8;
   localparam int RequestDepth = 4 * Reads;
-  localparam int FeedbackDepth = 2 * Reads;
+  // Stubs can arrive faster than NACKs can leave, for as long as their senders' windows last.
+  localparam int StubDepth = Qps * Window / 4 < 16384 ? Qps * Window / 4 : 16384;
+  localparam int FeedbackDepth = 4 * Reads;
   localparam int EndpointDepth = 16;
 
   // ---- Parsing, which takes 4 of the 8 cycles ----
@@ -161,19 +170,27 @@ module mrc_rx_parser
 
   // ---- The verdict ----
 
-  logic [$clog2(RequestDepth+1)-1:0] requests_free;
+  typedef logic [$clog2(RequestDepth+1)-1:0] request_count_t;
+
+  request_count_t requests_free, requests_held;
+  logic [$clog2(StubDepth+1)-1:0] stubs_free;
   logic [$clog2(FeedbackDepth+1)-1:0] feedback_free;
   logic [$clog2(EndpointDepth+1)-1:0] endpoints_free;
-  logic has_payload, unused_now;
+  logic has_payload, is_stub, has_room, unused_now;
   qpn_t slot;
   rx_verdict_e verdict;
   request_t request;
+  stub_t stub;
   feedback_t feedback;
   endpoint_t endpoint;
 
   assign slot = parsed.qpn - settings_i.qpn_base;
   assign has_payload = parsed.request.length != '0;
-  assign keep_o = verdict == RxVerdictRequest && has_payload && has_buffer_i;
+  assign is_stub = parsed.request.trimmed || has_payload && !has_buffer_i ||
+      is_write(parsed.request.opcode) && requests_free == '0;
+  assign has_room = parsed.verdict == RxVerdictFeedback ? feedback_free != '0 :
+      is_stub ? stubs_free != '0 : requests_free != '0;
+  assign keep_o = verdict == RxVerdictRequest && has_payload && !is_stub;
   assign feedback = '{
           qp: slot_t'(slot),
           generation: peer.generation,
@@ -188,9 +205,7 @@ module mrc_rx_parser
       if (slot >= 24'(qp_limit_i)) verdict = RxVerdictUnknownQp;
       else if (!peer.connected) verdict = RxVerdictNotConnected;
       else if (!peer.is_source) verdict = RxVerdictWrongSource;
-      else if (verdict == RxVerdictRequest ? requests_free == '0 : feedback_free == '0) begin
-        verdict = RxVerdictOverflow;
-      end
+      else if (!has_room) verdict = RxVerdictOverflow;
     end
     if (verdict == RxVerdictEndpoint && endpoints_free == '0) verdict = RxVerdictOverflow;
   end
@@ -207,9 +222,30 @@ module mrc_rx_parser
     request.entropy =
         entropy_of(parsed.endpoint.udp_port, parsed.endpoint.flow_label, peer.entropy_swap);
     request.arrival_time = now_i[15:0];
-    request.no_buffer = has_payload && !has_buffer_i;
-    if (!has_payload || !has_buffer_i) request.words = '0;
+    request.no_buffer = 1'b0;
+    if (!has_payload) request.words = '0;
   end
+
+  assign stub = '{
+          qp: request.qp,
+          generation: request.generation,
+          plane: request.plane,
+          psn: request.psn,
+          pkey: request.pkey,
+          rtx: request.rtx,
+          trimmed: request.trimmed,
+          last_hop: request.last_hop,
+          marked: request.marked,
+          entropy: request.entropy,
+          udp_length: request.udp_length,
+          timestamp: request.timestamp,
+          tsr: request.tsr,
+          arrival_time: request.arrival_time
+      };
+
+  assign requests_held = request_count_t'(RequestDepth) - requests_free;
+  assign requests_fill_o = fill_t'({requests_held, 8'd0} >> $clog2(RequestDepth));
+  assign feedback_backlog_o = int'(feedback_free) <= FeedbackDepth - FeedbackDepth / 4;
 
   always_ff @(posedge clk_i) begin
     rx_parser_trace_o <= '0;
@@ -229,12 +265,23 @@ module mrc_rx_parser
   mrc_queue #(.Width($bits(request_t)), .Depth(RequestDepth)) u_requests (
       .clk_i,
       .rst_ni,
-      .push_i (ends && verdict == RxVerdictRequest),
+      .push_i (ends && verdict == RxVerdictRequest && !is_stub),
       .data_i (request),
       .free_o (requests_free),
       .valid_o(request_valid_o),
       .ready_i(request_ready_i),
       .data_o (request_o)
+  );
+
+  mrc_queue #(.Width($bits(stub_t)), .Depth(StubDepth)) u_stubs (
+      .clk_i,
+      .rst_ni,
+      .push_i (ends && verdict == RxVerdictRequest && is_stub),
+      .data_i (stub),
+      .free_o (stubs_free),
+      .valid_o(stub_valid_o),
+      .ready_i(stub_ready_i),
+      .data_o (stub_o)
   );
 
   mrc_queue #(.Width($bits(feedback_t)), .Depth(FeedbackDepth)) u_feedback (

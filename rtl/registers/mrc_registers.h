@@ -52,6 +52,7 @@
 #define MRC_REG_PORT_STATUS_PERIOD 0x158 /* [27:0] Ticks between port status updates while a port is down; 0 sends none. */
 #define MRC_REG_PORTS_FROM_ZERO 0x15c /* [0:0] By default, plane 0 is bit 0 of a port mask, not bit 1. */
 #define MRC_REG_ENDPOINT_SERVICE_TIME 0x160 /* [0:0] Endpoint responses report service time (EP-4). */
+#define MRC_REG_PACKET_INTERVAL 0x164 /* [5:0] Least cycles between the fetches of two data packets. A peer of this make needs 9 for each. */
 
 /* Operands of QP_INIT. */
 #define MRC_REG_QP_PROFILE 0x200 /* [7:0] EV profile. */
@@ -84,7 +85,7 @@
 #define MRC_REG_QP_TRIM_NACK 0x2e8 /* [0:0] Answers trimmed packets with NACKs. */
 #define MRC_REG_QP_SERVICE_TIME 0x2ec /* [0:0] Reports service time (CC-21). */
 #define MRC_REG_QP_PENALTY 0x2f0 /* [6:0] Receiver penalty in every SACK (SACK-13). */
-#define MRC_REG_QP_AUTO_PENALTY 0x2f4 /* [0:0] Raises the penalty as the RX buffer fills. */
+#define MRC_REG_QP_AUTO_PENALTY 0x2f4 /* [0:0] Raises the penalty as the RX buffer or the requests queue fills. */
 #define MRC_REG_QP_RESTORE_CWND 0x2f8 /* [0:0] Tells the sender to restore its window when a penalty ends. */
 #define MRC_REG_QP_BUSY 0x2fc /* [1:0] Turns new packets away with a NACK, for the sender to retry. */
 #define MRC_REG_QP_UDP_PORT 0x300 /* [15:0] UDP destination port sent; 0 takes UDP_PORT. */
@@ -103,7 +104,7 @@
 #define MRC_REG_QP_EXPONENTIAL_RETRIES 0x39c /* [4:0] Retries after the linear ones, each waiting twice as long; 25 means for ever. */
 #define MRC_REG_QP_FAST_LOSS_AGE 0x3a0 /* [23:0] Ticks after which an overtaken packet is declared lost; 0 turns that off. With all ones, the QP learns when a packet is lost. */
 #define MRC_REG_QP_FAST_LOSS_GAP 0x3a4 /* [11:0] PSNs by which a packet must be overtaken to be declared lost, at a fixed age. */
-#define MRC_REG_QP_CWND 0x3a8 /* [23:0] Congestion window in bytes; under NSCC, its first and greatest value. */
+#define MRC_REG_QP_CWND 0x3a8 /* [23:0] Congestion window in bytes; under NSCC, its first value. */
 #define MRC_REG_QP_NSCC 0x3ac /* [0:0] NSCC moves the window. */
 #define MRC_REG_QP_PEER_SACK_THRESHOLD 0x3b0 /* [23:0] The peer's SACK threshold; under a smaller window each packet asks for a SACK. */
 #define MRC_REG_QP_PEER_SERVICE_TIME 0x3b4 /* [0:0] The peer reports service time. */
@@ -125,6 +126,7 @@
 #define MRC_REG_CC_QA_ENABLE 0x434 /* [0:0] Quick adapt is on. */
 #define MRC_REG_CC_QA_GATE 0x438 /* [2:0] Quick adapt fires only if the bytes delivered are under the greatest window shifted right by this. */
 #define MRC_REG_CC_QA_THRESHOLD 0x43c /* [14:0] A delay above this many ticks triggers quick adapt. */
+#define MRC_REG_CC_MAX_WND 0x440 /* [23:0] Greatest window in bytes. One below QP_CWND counts as QP_CWND. */
 
 /* Operands of the profile, EV and port commands. */
 #define MRC_REG_PROFILE_EVS 0x480 /* [8:0] EVs in the profile. */

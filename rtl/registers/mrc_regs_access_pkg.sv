@@ -68,6 +68,7 @@ package mrc_regs_access_pkg;
       'h158: return {32'hfffffff, 32'(r.port_status_period)};
       'h15c: return {32'h1, 32'(r.ports_from_zero)};
       'h160: return {32'h1, 32'(r.endpoint_service_time)};
+      'h164: return {32'h3f, 32'(r.packet_interval)};
       default: return '0;
     endcase
   endfunction
@@ -101,6 +102,7 @@ package mrc_regs_access_pkg;
       'h158: r.port_status_period = value[27:0];
       'h15c: r.ports_from_zero = value[0:0];
       'h160: r.endpoint_service_time = value[0:0];
+      'h164: r.packet_interval = value[5:0];
       default: ;
     endcase
     return r;
@@ -183,6 +185,7 @@ package mrc_regs_access_pkg;
       'h434: return {32'h1, 32'(r.cc_qa_enable)};
       'h438: return {32'h7, 32'(r.cc_qa_gate)};
       'h43c: return {32'h7fff, 32'(r.cc_qa_threshold)};
+      'h440: return {32'hffffff, 32'(r.cc_max_wnd)};
       'h480: return {32'h1ff, 32'(r.profile_evs)};
       'h484: return {32'h1ff, 32'(r.ev_index)};
       'h488: return {32'hffff, 32'(r.ev_udp_port)};
@@ -297,6 +300,7 @@ package mrc_regs_access_pkg;
       'h434: r.cc_qa_enable = value[0:0];
       'h438: r.cc_qa_gate = value[2:0];
       'h43c: r.cc_qa_threshold = value[14:0];
+      'h440: r.cc_max_wnd = value[23:0];
       'h480: r.profile_evs = value[8:0];
       'h484: r.ev_index = value[8:0];
       'h488: r.ev_udp_port = value[15:0];

@@ -74,6 +74,7 @@ package mrc_regs_pkg;
     logic [27:0] port_status_period;
     logic ports_from_zero;
     logic endpoint_service_time;
+    logic [5:0] packet_interval;
   } settings_t;
 
   localparam settings_t SettingsReset = '{
@@ -89,6 +90,7 @@ package mrc_regs_pkg;
     dscp_trimmed: 6'd47,
     dscp_trimmed_lasthop: 6'd51,
     dscp_control: 6'd48,
+    packet_interval: 6'd9,
     default: '0
   };
 
@@ -158,6 +160,7 @@ package mrc_regs_pkg;
     logic cc_qa_enable;
     logic [2:0] cc_qa_gate;
     logic [14:0] cc_qa_threshold;
+    logic [23:0] cc_max_wnd;
     logic [8:0] profile_evs;
     logic [8:0] ev_index;
     logic [15:0] ev_udp_port;
@@ -194,6 +197,7 @@ package mrc_regs_pkg;
     qp_max_wimm_dest: 8'd32,
     qp_sack_threshold: 24'd16384,
     qp_trim_nack: 1'd1,
+    qp_auto_penalty: 1'd1,
     qp_sq_msn: 16'd1,
     qp_sq_rqmsn: 16'd1,
     qp_mpr: 8'd4,
@@ -219,7 +223,7 @@ package mrc_regs_pkg;
     cc_adjust_bytes: 24'd33440,
     cc_adjust_period: 12'd71,
     cc_qa_enable: 1'd1,
-    cc_qa_gate: 3'd3,
+    cc_qa_gate: 3'd4,
     cc_qa_threshold: 15'd32767,
     field_width: 5'd16,
     default: '0

@@ -16,6 +16,8 @@ module mrc_request_classifier
 
     input  logic     take_i,
     input  request_t request_i,
+    input  logic     take_stub_i,
+    input  stub_t    stub_i,
     output request_t request_o,  // Valid from the second cycle.
 
     input logic           classify_i,
@@ -48,7 +50,10 @@ module mrc_request_classifier
       .writable_o(writable)
   );
 
-  always_ff @(posedge clk_i) if (take_i) request_o <= request_i;
+  always_ff @(posedge clk_i) begin
+    if (take_i) request_o <= request_i;
+    if (take_stub_i) request_o <= request_of(stub_i);
+  end
 
   always_ff @(posedge clk_i) begin
     if (classify_i) begin

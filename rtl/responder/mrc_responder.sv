@@ -24,7 +24,8 @@ module mrc_responder
     input settings_t     settings_i,
     input operands_t     operands_i,
     input region_write_t region_write_i,
-    input fill_t         rx_fill_i,
+    input fill_t         rx_fill_i,        // Of the RX buffer.
+    input fill_t         requests_fill_i,  // Of the requests queue.
 
     input  logic     command_valid_i,
     output logic     command_ready_o,
@@ -33,6 +34,10 @@ module mrc_responder
     input  logic     request_valid_i,
     output logic     request_ready_o,
     input  request_t request_i,
+
+    input  logic  stub_valid_i,
+    output logic  stub_ready_o,
+    input  stub_t stub_i,
 
     input  logic          receive_post_valid_i,
     output logic          receive_post_ready_o,
@@ -72,18 +77,20 @@ module mrc_responder
   // ---- The current step, and the input that started its chain ----
 
   step_e first, second, third, last, next_step;
-  logic room, unused_inputs;
+  logic room, placement_room, unused_inputs;
   slot_t slot, slot_q;
   operation_e operation_q;
   generation_t generation_q;
   logic [63:0] wr_id_q;
-  logic [6:0] auto_penalty_q;
+  fill_t fill_q;
+  logic [5:0] auto_penalty_q;
   context_t qp, qp_d;
 
   assign unused_inputs = ^{settings_i, command_i.is_new};
 
   mrc_responder_sequencer u_sequencer (
       .room_i(room),
+      .placement_room_i(placement_room),
       .next_step_i(next_step),
       .first_o(first),
       .second_o(second),
@@ -93,13 +100,14 @@ module mrc_responder
   );
 
   assign slot = command_ready_o ? command_i.index : request_ready_o ? request_i.qp :
-      receive_post_ready_o ? receive_post_i.qp : slot_q;
+      stub_ready_o ? stub_i.qp : receive_post_ready_o ? receive_post_i.qp : slot_q;
 
   always_ff @(posedge clk_i) begin
     slot_q <= slot;
     if (command_ready_o) {operation_q, generation_q} <= {command_i.operation, command_i.generation};
     if (receive_post_ready_o) wr_id_q <= receive_post_i.wr_id;
-    if (first == StepReply) auto_penalty_q <= penalty_at(rx_fill_i);
+    if (first == StepReply) fill_q <= rx_fill_i > requests_fill_i ? rx_fill_i : requests_fill_i;
+    if (second == StepReply) auto_penalty_q <= penalty_at(fill_q);
   end
 
   mrc_ram #(.Width($bits(context_t)), .Depth(Qps)) u_contexts (
@@ -155,6 +163,8 @@ module mrc_responder
       .region_write_i,
       .take_i(request_ready_o),
       .request_i,
+      .take_stub_i(stub_ready_o),
+      .stub_i,
       .request_o(request),
       .classify_i(third == StepAccept),
       .qp_i(qp),
@@ -289,6 +299,7 @@ module mrc_responder
 
   mrc_responder_outputs #(.Qps(Qps), .Reads(Reads)) u_outputs (
       .room_o(room),
+      .placement_room_o(placement_room),
       .last_i(last),
       .slot_i(slot_q),
       .qp_i(qp),

@@ -1,6 +1,6 @@
 // Turns what a responder step has decided into queue entries and trace events.
 //
-// Its inputs are those of a step's last cycle. A step begins only when all five queues have room.
+// Its inputs are those of a step's last cycle. A step begins only when the queues have room.
 module mrc_responder_outputs
   import mrc_codes_pkg::*;
   import mrc_pkg::*;
@@ -12,7 +12,8 @@ module mrc_responder_outputs
 ) (
     input  logic clk_i,
     input  logic rst_ni,
-    output logic room_o,
+    output logic room_o,            // In every queue but that of placements.
+    output logic placement_room_o,
 
     input step_e                  last_i,
     input slot_t                  slot_i,
@@ -20,7 +21,7 @@ module mrc_responder_outputs
     input request_t               request_i,
     input request_verdict_e       verdict_i,
     input sack_state_t            sack_state_i,
-    input logic             [6:0] auto_penalty_i,
+    input logic             [5:0] auto_penalty_i,
 
     input logic                receives_i,
     input logic                nacks_i,
@@ -59,6 +60,8 @@ module mrc_responder_outputs
     output reorder_buffer_trace_t reorder_buffer_trace_o
 );
 
+  // Short, so that SACKs leave no faster than memory takes payloads, and so pace the senders.
+  localparam int PlacementDepth = 4;
   localparam int PendingDepth = 4 * Reads;
   localparam int ReportDepth = 2 * Qps + 8;
 
@@ -111,8 +114,8 @@ module mrc_responder_outputs
       reply.control.sack_offset = sack_state_i.sack_offset;
       reply.control.bitmap = sack_state_i.bitmap;
       reply.control.ooo_count = sack_state_i.rx_ooo_count;
-      reply.control.penalty =
-          qp_i.auto_penalty && auto_penalty_i > qp_i.penalty ? auto_penalty_i : qp_i.penalty;
+      reply.control.penalty = qp_i.auto_penalty && 7'(auto_penalty_i) > qp_i.penalty ?
+          7'(auto_penalty_i) : qp_i.penalty;
       reply.control.restore = qp_i.restore_cwnd;
       reply.control.count = qp_i.rx_rcvd_bytes[31:8] + 24'(qp_i.rx_rcvd_bytes[7:0] != '0);
     end else begin
@@ -191,15 +194,17 @@ module mrc_responder_outputs
 
   // ---- Queues ----
 
-  logic [5:0] placements_free, replies_free;
+  logic [$clog2(PlacementDepth+1)-1:0] placements_free;
+  logic [5:0] replies_free;
   logic [$clog2(PendingDepth+1)-1:0] pending_free;
   logic [4:0] results_free;
   logic [$clog2(ReportDepth+1)-1:0] reports_free;
 
-  assign room_o = placements_free != '0 && replies_free != '0 && pending_free != '0 &&
-      results_free != '0 && reports_free != '0;
+  assign room_o =
+      replies_free != '0 && pending_free != '0 && results_free != '0 && reports_free != '0;
+  assign placement_room_o = placements_free != '0;
 
-  mrc_queue #(.Width($bits(placement_t)), .Depth(32)) u_placements (
+  mrc_queue #(.Width($bits(placement_t)), .Depth(PlacementDepth)) u_placements (
       .clk_i,
       .rst_ni,
       .push_i (last_i == StepAccept && request_i.words != '0),

@@ -71,7 +71,30 @@ package mrc_responder_pkg;
 
   localparam logic [31:0] NominalHeaderBytes = 32'd40;  // CC-1.
   localparam bytes_t MinAckPacketBytes = 13'd1024;  // SACK-2.
+  localparam fill_t FreeFill = 9'd96;  // A backlog up to this draws no automatic penalty.
   localparam logic [31:0] MaxMessageBytes = 32'h8000_0000;
+
+  // A stub as a write with no payload. It is never received, so which write it was does not matter.
+  function automatic request_t request_of(stub_t stub);
+    request_t request = '0;
+    request.qp = stub.qp;
+    request.generation = stub.generation;
+    request.plane = stub.plane;
+    request.opcode = OpWriteOnly;
+    request.psn = stub.psn;
+    request.pkey = stub.pkey;
+    request.rtx = stub.rtx;
+    request.trimmed = stub.trimmed;
+    request.last_hop = stub.last_hop;
+    request.marked = stub.marked;
+    request.entropy = stub.entropy;
+    request.udp_length = stub.udp_length;
+    request.timestamp = stub.timestamp;
+    request.tsr = stub.tsr;
+    request.arrival_time = stub.arrival_time;
+    request.no_buffer = !stub.trimmed;
+    return request;
+  endfunction
 
   function automatic psn_flags_t flags_of(logic [7:0] opcode, logic ack_request);
     return '{
@@ -103,10 +126,9 @@ package mrc_responder_pkg;
     return sum[24] ? '1 : sum[23:0];
   endfunction
 
-  // The automatic penalty, which rises from 0 to 127 over the second half of the RX buffer
-  // (SACK-13).
-  function automatic logic [6:0] penalty_at(fill_t fill);
-    return fill[8] ? '1 : fill[7] ? fill[6:0] : '0;
+  // The automatic penalty, which rises from 0 at three eighths full to 40 at full (SACK-13).
+  function automatic logic [5:0] penalty_at(fill_t fill);
+    return fill > FreeFill ? 6'((fill - FreeFill) >> 2) : '0;
   endfunction
 
   function automatic event_kind_e event_of(logic [7:0] syndrome);

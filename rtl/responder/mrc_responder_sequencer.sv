@@ -1,6 +1,6 @@
 // Says which of the responder's steps runs in each cycle.
 //
-// A command, request or post starts a chain of steps on one QP. In a step's last cycle
+// A command, request, stub or post starts a chain of steps on one QP. In a step's last cycle
 // `next_step_i` names the next of the chain. Every step waits to begin until `room_i` is high.
 module mrc_responder_sequencer
   import mrc_responder_pkg::*;
@@ -8,11 +8,14 @@ module mrc_responder_sequencer
     input logic clk_i,
     input logic rst_ni,
     input logic room_i,
+    input logic placement_room_i,  // Only a request needs room in the placements queue.
 
     input  logic command_valid_i,
     output logic command_ready_o,
     input  logic request_valid_i,
     output logic request_ready_o,
+    input  logic stub_valid_i,
+    output logic stub_ready_o,
     input  logic receive_post_valid_i,
     output logic receive_post_ready_o,
 
@@ -27,20 +30,23 @@ module mrc_responder_sequencer
 
   step_e step_q;  // The step in progress, or waiting to begin.
   logic [1:0] cycle_q, last_cycle;
+  logic [3:0] waiting;  // The sources that have work, and room for it.
   logic may_start;
 
   assign may_start = room_i && step_q == StepNone;
+  assign waiting =
+      {receive_post_valid_i, stub_valid_i, request_valid_i && placement_room_i, command_valid_i};
 
-  mrc_round_robin #(.Sources(3)) u_sources (
+  mrc_round_robin #(.Sources(4)) u_sources (
       .clk_i,
       .rst_ni,
-      .eligible_i({receive_post_valid_i, request_valid_i, command_valid_i} & {3{may_start}}),
-      .grant_o({receive_post_ready_o, request_ready_o, command_ready_o})
+      .eligible_i(may_start ? waiting : '0),
+      .grant_o({receive_post_ready_o, stub_ready_o, request_ready_o, command_ready_o})
   );
 
   always_comb begin
     if (command_ready_o) first_o = StepCommand;
-    else if (request_ready_o) first_o = StepAccept;
+    else if (request_ready_o || stub_ready_o) first_o = StepAccept;
     else if (receive_post_ready_o) first_o = StepPost;
     else if (room_i && cycle_q == 2'd0) first_o = step_q;
     else first_o = StepNone;

@@ -297,7 +297,7 @@ module mrc_nic
   logic [2:0] reports_valid, reports_ready;
   logic [1:0] results_valid, results_ready, completions_valid, completions_ready;
   logic tick, query_valid, post_valid, post_ready, receive_post_valid, receive_post_ready;
-  logic ev_event_valid, ev_event_ready, feedback_valid, feedback_ready;
+  logic ev_event_valid, ev_event_ready, feedback_valid, feedback_ready, feedback_backlog;
   logic reply_valid, reply_ready, ack_valid, ack_ready, endpoint_valid, endpoint_ready;
 
   assign reads.answered = s_axis_read_tvalid && s_axis_read_tlast;
@@ -403,6 +403,7 @@ module mrc_nic
       .feedback_valid_i(feedback_valid),
       .feedback_ready_o(feedback_ready),
       .feedback_i(feedback),
+      .feedback_backlog_i(feedback_backlog),
       .reply_valid_i(reply_valid),
       .reply_ready_o(reply_ready),
       .reply_i(reply),
@@ -475,6 +476,7 @@ module mrc_nic
       .feedback_valid_o(feedback_valid),
       .feedback_ready_i(feedback_ready),
       .feedback_o(feedback),
+      .feedback_backlog_o(feedback_backlog),
       .reply_valid_o(reply_valid),
       .reply_ready_i(reply_ready),
       .reply_o(reply),

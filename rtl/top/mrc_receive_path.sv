@@ -57,6 +57,7 @@ module mrc_receive_path
     output logic      feedback_valid_o,
     input  logic      feedback_ready_i,
     output feedback_t feedback_o,
+    output logic      feedback_backlog_o,
     output logic   reply_valid_o,
     input  logic   reply_ready_i,
     output reply_t reply_o,
@@ -99,14 +100,22 @@ module mrc_receive_path
 );
 
   logic request_valid, request_ready;
+  logic stub_valid, stub_ready;
   logic placement_valid, placement_ready;
   logic pending_valid, pending_ready;
   request_t request;
+  stub_t stub;
   placement_t placement;
   pending_t pending;
-  fill_t rx_fill;
+  fill_t rx_fill, requests_fill;
 
-  mrc_receive #(.BeatBytes(BeatBytes), .Qps(Qps), .Reads(Reads), .RxBytes(RxBytes)) u_receive (
+  mrc_receive #(
+      .BeatBytes(BeatBytes),
+      .Qps(Qps),
+      .Window(Window),
+      .Reads(Reads),
+      .RxBytes(RxBytes)
+  ) u_receive (
       .clk_i,
       .rst_ni,
       .settings_i,
@@ -124,9 +133,14 @@ module mrc_receive_path
       .request_valid_o(request_valid),
       .request_ready_i(request_ready),
       .request_o(request),
+      .requests_fill_o(requests_fill),
+      .stub_valid_o(stub_valid),
+      .stub_ready_i(stub_ready),
+      .stub_o(stub),
       .feedback_valid_o,
       .feedback_ready_i,
       .feedback_o,
+      .feedback_backlog_o,
       .endpoint_valid_o,
       .endpoint_ready_i,
       .endpoint_o,
@@ -159,12 +173,16 @@ module mrc_receive_path
       .operands_i,
       .region_write_i,
       .rx_fill_i(rx_fill),
+      .requests_fill_i(requests_fill),
       .command_valid_i,
       .command_ready_o,
       .command_i,
       .request_valid_i(request_valid),
       .request_ready_o(request_ready),
       .request_i(request),
+      .stub_valid_i(stub_valid),
+      .stub_ready_o(stub_ready),
+      .stub_i(stub),
       .receive_post_valid_i,
       .receive_post_ready_o,
       .receive_post_i,

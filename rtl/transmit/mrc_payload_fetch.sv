@@ -3,6 +3,9 @@
 // Staging is a ring: reads are answered in order, and packets leave in order. A packet takes 3
 // cycles. The check is made here, after the last queue that waits for TX, so that revoking a region
 // waits for the host alone.
+//
+// Fetches are paced, so that small packets leave no faster than the peer can take them, or than
+// this NIC can take their feedback.
 module mrc_payload_fetch
   import mrc_pkg::*;
   import mrc_transmit_pkg::*;
@@ -15,6 +18,9 @@ module mrc_payload_fetch
     input logic          clk_i,
     input logic          rst_ni,
     input region_write_t region_write_i,
+
+    input logic [5:0] packet_interval_i,   // The least cycles from one step to the next.
+    input logic       feedback_backlog_i,  // Lengthens the interval.
 
     input  logic   fetch_valid_i,
     output logic   fetch_ready_o,
@@ -40,6 +46,7 @@ module mrc_payload_fetch
 );
 
   localparam int RequestsDepth = 4;
+  localparam logic [6:0] BacklogPause = 7'd3;
   typedef logic [$clog2(StagingWords+1)-1:0] count_t;
 
   // What is freed is added a cycle late, and counted meanwhile, since it is known late in a cycle.
@@ -49,13 +56,21 @@ module mrc_payload_fetch
   // A packet has at most one arrival, so that queue is never fuller than the staged queue.
   logic [$clog2(Reads+1)-1:0] staged_free, unused_arrivals_free;
   logic [2:1] stage_q;  // Bit n: a step began n cycles ago.
-  logic failed_q, begins, has_payload, readable, unused_writable;
+  logic [6:0] interval_q, interval_d;  // Counts down to 1, at which the next step may begin.
+  logic interval_over, failed_q, begins, has_payload, readable, unused_writable;
   packet_t packet;
 
   assign free_words = settled_words_q + count_t'(freed_q);
   assign words = count_t'(words_of(fetch_i.packet.write.length, BeatBytes));
   assign begins = fetch_valid_i && stage_q == '0 && staged_free != '0 && requests_free != '0 &&
-      words <= free_words;
+      interval_over && words <= free_words;
+  assign interval_over = interval_q[6:1] == '0;
+
+  always_comb begin
+    if (begins) interval_d = 7'(packet_interval_i) + (feedback_backlog_i ? BacklogPause : '0);
+    else if (interval_over) interval_d = interval_q;
+    else interval_d = interval_q - 1'b1;
+  end
 
   mrc_regions #(.Regions(Regions)) u_regions (
       .clk_i,
@@ -85,12 +100,14 @@ module mrc_payload_fetch
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
       stage_q <= '0;
+      interval_q <= '0;
       settled_words_q <= count_t'(StagingWords);
       freed_q <= '0;
       write_address_o <= '0;
       failed_q <= 1'b0;
     end else begin
       stage_q <= {stage_q[1], begins};
+      interval_q <= interval_d;
       settled_words_q <= read_granted_o ? free_words - words : free_words;
       freed_q <= freed_i;
       if (read_valid_i) begin

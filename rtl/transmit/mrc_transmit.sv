@@ -17,6 +17,7 @@ module mrc_transmit
     input settings_t     settings_i,
     input ticks_t        now_i,
     input region_write_t region_write_i,
+    input logic          feedback_backlog_i,  // The feedback queue is at least a quarter full.
 
     input  logic   fetch_valid_i,
     output logic   fetch_ready_o,
@@ -73,6 +74,7 @@ module mrc_transmit
       .StagingWords(StagingWords)
   ) u_payload_fetch (
       .clk_i, .rst_ni, .region_write_i,
+      .packet_interval_i(settings_i.packet_interval), .feedback_backlog_i,
       .fetch_valid_i, .fetch_ready_o, .fetch_i,
       .read_granted_o, .read_request_valid_o, .read_request_ready_i, .read_request_o,
       .read_valid_i, .read_last_i, .read_error_i,

@@ -56,7 +56,8 @@ package mrc_trim_nack_requester_pkg;
           result.score = verdict == NackVerdictTrimmed;
           result.score_kind = ScoreTrimmed;
           result.sample = 1'b1;
-          result.sample_kind = verdict == NackVerdictRetry ? SampleNack : SampleTrim;
+          if (verdict != NackVerdictRetry) result.sample_kind = SampleTrim;
+          else result.sample_kind = nack.code == NackNoPktBuffer ? SampleLoss : SampleNack;
         end
         default: ;
       endcase

@@ -87,6 +87,11 @@ impl Config {
         records: 4096,
     };
 
+    /// The depth of the stubs queue: a quarter of every QP's window, up to 16384.
+    pub(crate) fn stubs(&self) -> usize {
+        (self.qps * self.window / 4).min(16384)
+    }
+
     /// Each size register, with the value that it reads. Internal to this project's crates.
     #[doc(hidden)]
     pub fn size_registers(&self) -> [(Register, usize); 14] {

@@ -114,6 +114,8 @@ pub struct Queues {
     /// What `QP_RESET` and `QP_RTR` tell the parser.
     pub peers: Queue<(Slot, Option<Peer>)>,
     pub requests: Queue<(QpId, Request, Option<Buffered>)>,
+    /// Writes that were trimmed, or whose payload the NIC had no room for.
+    pub stubs: Queue<(QpId, Request)>,
     pub replies: Queue<OutgoingReply>,
     pub placements: Queue<Placement>,
     pub pending: Queue<Pending>,
@@ -156,11 +158,12 @@ impl Queues {
             endpoint: Queue::new(16),
             endpoint_frames: Queue::new(2),
             frames: Queue::new(2),
-            feedback: Queue::new(2 * config.reads),
+            feedback: Queue::new(4 * config.reads),
             peers: Queue::new(1),
             requests: Queue::new(4 * config.reads),
+            stubs: Queue::new(config.stubs()),
             replies: Queue::new(32),
-            placements: Queue::new(32),
+            placements: Queue::new(4),
             pending: Queue::new(4 * config.reads),
             acks: Queue::new(16),
             reports: Reports {

@@ -15,6 +15,8 @@ use crate::{Bytes, Ticks, Time};
 const AVERAGE_BITS: u32 = 8;
 const MAX_COUNTED: u32 = (1 << 25) - 1;
 const MAX_INC_BYTES: u64 = (1 << 48) - 1;
+/// The adjustment periods of slow growth that follow a penalty.
+const RECOVERY_PERIODS: u8 = 15;
 
 /// The tuning of one QP. Each field comes from a `CC_` operand, and is no wider than that register.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,6 +25,8 @@ pub struct Parameters {
     pub base_rtt: Ticks,
     /// The queueing delay to aim for.
     pub target_qdelay: Ticks,
+    /// The upper limit of the window, unless its first value is greater.
+    pub max_wnd: Bytes,
     /// `max_wnd` for each tick of `base_rtt`.
     pub window_per_tick: Bytes,
     /// The proportional increase, in 1/256 bytes a tick.
@@ -109,6 +113,8 @@ pub struct State {
     pub max_wnd: u32,
     /// `cwnd` as it was before a responder's penalty began.
     pub saved_cwnd: Option<u32>,
+    /// The adjustment periods of slow growth that are left after a penalty.
+    pub recovery: u8,
     /// The least round trip seen.
     pub base_rtt: Ticks,
     /// The average delay, in 1/256 ticks.
@@ -137,6 +143,21 @@ pub struct State {
     pub bytes_ignored: u32,
 }
 
+impl State {
+    /// Counts off an adjustment period, and returns what the window gains for it.
+    ///
+    /// A responder buffers far less than the target delay, so NSCC's increases would overrun it.
+    /// After a penalty the window gains only 1/16, a share that doubles every four periods, and
+    /// `packet` bytes: one packet if the responder has room, which draws unequal windows together.
+    fn end_period(&mut self, eta: Bytes, packet: u32) -> u32 {
+        if self.recovery == 0 {
+            return eta.0;
+        }
+        self.recovery -= 1;
+        packet + (self.cwnd >> (1 + self.recovery / 4))
+    }
+}
+
 /// The controller of one QP.
 #[derive(Clone, Debug, Default)]
 pub struct Nscc {
@@ -146,8 +167,8 @@ pub struct Nscc {
 }
 
 impl Nscc {
-    /// A controller whose window starts at its upper limit, `cwnd`. `mtu` is the `nominal_pktsize`
-    /// of a full packet (MRC 8.3.1, CC-1).
+    /// A controller whose window starts at `cwnd`. `mtu` is the `nominal_pktsize` of a full packet
+    /// (MRC 8.3.1, CC-1).
     pub fn new(parameters: Parameters, cwnd: Bytes, mtu: Bytes, now: Time) -> Self {
         let cwnd = cwnd.max(mtu).0;
         Self {
@@ -155,7 +176,7 @@ impl Nscc {
             mtu: mtu.0,
             state: State {
                 cwnd,
-                max_wnd: cwnd,
+                max_wnd: cwnd.max(parameters.max_wnd.0),
                 base_rtt: parameters.base_rtt,
                 last_adjust_time: now,
                 last_dec_time: now,
@@ -176,6 +197,7 @@ impl Nscc {
             qp: 0,
             cwnd: state.cwnd,
             max_wnd: state.max_wnd,
+            recovery: state.recovery,
             base_rtt: state.base_rtt.0 as u16,
             avg_delay: state.avg_delay,
             inc_bytes: state.inc_bytes,
@@ -206,6 +228,7 @@ impl Nscc {
             }
             // `OnInferredLoss()` (MRC 8.2, table 8-2, CC-16).
             Signal::Loss(size) => {
+                self.update_base_rtt(sample.rtt);
                 add_saturating(&mut self.state.bytes_ignored, size.0);
                 self.decrease_cwnd(size.0);
                 CongestionAction::Loss
@@ -234,13 +257,17 @@ impl Nscc {
         let action = match (sack.marked, delay >= self.parameters.target_qdelay) {
             (true, true) => self.multiplicative_decrease(now),
             (true, false) => CongestionAction::Hold,
-            _ if sack.rcv_cwnd_pen > 0 => CongestionAction::Hold,
+            _ if self.state.recovery > 0 => CongestionAction::Hold,
             (false, true) => self.fair_increase(newly_rcvd_bytes),
             (false, false) => self
                 .fast_increase(newly_rcvd_bytes, delay)
                 .unwrap_or_else(|| self.proportional_increase(newly_rcvd_bytes, delay)),
         };
-        let adjusted = self.fulfill_adjustment(now);
+        let packet = match sack.rcv_cwnd_pen {
+            0 => newly_rcvd_bytes.min(self.mtu),
+            _ => 0,
+        };
+        let adjusted = self.fulfill_adjustment(packet, now);
         Update { action, adjusted }
     }
 
@@ -302,7 +329,7 @@ impl Nscc {
 
     /// Adds the accrued increase to the window if that is due, and says whether it was (MRC 8.2,
     /// CC-13).
-    fn fulfill_adjustment(&mut self, now: Time) -> bool {
+    fn fulfill_adjustment(&mut self, packet: u32, now: Time) -> bool {
         let (parameters, state) = (&self.parameters, &mut self.state);
         let period_is_over = now.since(state.last_adjust_time) >= parameters.adjust_period;
         if !period_is_over && state.received_bytes <= parameters.adjust_bytes.0 {
@@ -310,7 +337,7 @@ impl Nscc {
         }
         let mut increase = state.inc_bytes / u64::from(state.cwnd.max(1));
         if period_is_over {
-            increase += u64::from(parameters.eta.0);
+            increase += u64::from(state.end_period(parameters.eta, packet));
             state.last_adjust_time = now;
         }
         (state.inc_bytes, state.received_bytes) = (0, 0);
@@ -361,10 +388,15 @@ impl Nscc {
         let state = &mut self.state;
         if sack.rcv_cwnd_pen > 0 {
             state.saved_cwnd.get_or_insert(state.cwnd);
-            state.cwnd = state.cwnd.min(inflight.0);
+            if state.recovery == 0 {
+                // To cut a window that is not in use would slow nothing.
+                state.cwnd = state.cwnd.min(inflight.0 + newly_rcvd_bytes + self.mtu);
+            }
+            state.recovery = RECOVERY_PERIODS;
             self.decrease_cwnd((u32::from(sack.rcv_cwnd_pen) * newly_rcvd_bytes) >> 7);
         } else if let Some(saved) = state.saved_cwnd.take_if(|_| sack.restore_cwnd) {
             state.cwnd = saved.min(state.max_wnd);
+            state.recovery = 0;
         }
     }
 

@@ -175,6 +175,8 @@ bundle! {
         cwnd: u32 = 24,
         /// The upper limit of `cwnd`.
         max_wnd: u32 = 24,
+        /// The adjustment periods of slow growth that are left after a penalty.
+        recovery: u8 = 4,
         /// The least round trip seen.
         base_rtt: u16 = 12,
         /// The average delay, in 1/256 ticks.

@@ -91,6 +91,8 @@ pub const PORT_STATUS_PERIOD: Register = Register { name: "PORT_STATUS_PERIOD", 
 pub const PORTS_FROM_ZERO: Register = Register { name: "PORTS_FROM_ZERO", at: 0x15c, bits: 1, reset: 0, kind: Kind::Setting };
 /// Endpoint responses report service time (EP-4).
 pub const ENDPOINT_SERVICE_TIME: Register = Register { name: "ENDPOINT_SERVICE_TIME", at: 0x160, bits: 1, reset: 0, kind: Kind::Setting };
+/// Least cycles between the fetches of two data packets. A peer of this make needs 9 for each.
+pub const PACKET_INTERVAL: Register = Register { name: "PACKET_INTERVAL", at: 0x164, bits: 6, reset: 9, kind: Kind::Setting };
 /// EV profile.
 pub const QP_PROFILE: Register = Register { name: "QP_PROFILE", at: 0x200, bits: 8, reset: 0, kind: Kind::Operand };
 /// Seeds the order of EVs.
@@ -147,8 +149,8 @@ pub const QP_TRIM_NACK: Register = Register { name: "QP_TRIM_NACK", at: 0x2e8, b
 pub const QP_SERVICE_TIME: Register = Register { name: "QP_SERVICE_TIME", at: 0x2ec, bits: 1, reset: 0, kind: Kind::Operand };
 /// Receiver penalty in every SACK (SACK-13).
 pub const QP_PENALTY: Register = Register { name: "QP_PENALTY", at: 0x2f0, bits: 7, reset: 0, kind: Kind::Operand };
-/// Raises the penalty as the RX buffer fills.
-pub const QP_AUTO_PENALTY: Register = Register { name: "QP_AUTO_PENALTY", at: 0x2f4, bits: 1, reset: 0, kind: Kind::Operand };
+/// Raises the penalty as the RX buffer or the requests queue fills.
+pub const QP_AUTO_PENALTY: Register = Register { name: "QP_AUTO_PENALTY", at: 0x2f4, bits: 1, reset: 1, kind: Kind::Operand };
 /// Tells the sender to restore its window when a penalty ends.
 pub const QP_RESTORE_CWND: Register = Register { name: "QP_RESTORE_CWND", at: 0x2f8, bits: 1, reset: 0, kind: Kind::Operand };
 /// Turns new packets away with a NACK, for the sender to retry.
@@ -181,7 +183,7 @@ pub const QP_EXPONENTIAL_RETRIES: Register = Register { name: "QP_EXPONENTIAL_RE
 pub const QP_FAST_LOSS_AGE: Register = Register { name: "QP_FAST_LOSS_AGE", at: 0x3a0, bits: 24, reset: 16777215, kind: Kind::Operand };
 /// PSNs by which a packet must be overtaken to be declared lost, at a fixed age.
 pub const QP_FAST_LOSS_GAP: Register = Register { name: "QP_FAST_LOSS_GAP", at: 0x3a4, bits: 12, reset: 16, kind: Kind::Operand };
-/// Congestion window in bytes; under NSCC, its first and greatest value.
+/// Congestion window in bytes; under NSCC, its first value.
 pub const QP_CWND: Register = Register { name: "QP_CWND", at: 0x3a8, bits: 24, reset: 1200000, kind: Kind::Operand };
 /// NSCC moves the window.
 pub const QP_NSCC: Register = Register { name: "QP_NSCC", at: 0x3ac, bits: 1, reset: 0, kind: Kind::Operand };
@@ -218,9 +220,11 @@ pub const CC_ADJUST_PERIOD: Register = Register { name: "CC_ADJUST_PERIOD", at: 
 /// Quick adapt is on.
 pub const CC_QA_ENABLE: Register = Register { name: "CC_QA_ENABLE", at: 0x434, bits: 1, reset: 1, kind: Kind::Operand };
 /// Quick adapt fires only if the bytes delivered are under the greatest window shifted right by this.
-pub const CC_QA_GATE: Register = Register { name: "CC_QA_GATE", at: 0x438, bits: 3, reset: 3, kind: Kind::Operand };
+pub const CC_QA_GATE: Register = Register { name: "CC_QA_GATE", at: 0x438, bits: 3, reset: 4, kind: Kind::Operand };
 /// A delay above this many ticks triggers quick adapt.
 pub const CC_QA_THRESHOLD: Register = Register { name: "CC_QA_THRESHOLD", at: 0x43c, bits: 15, reset: 32767, kind: Kind::Operand };
+/// Greatest window in bytes. One below QP_CWND counts as QP_CWND.
+pub const CC_MAX_WND: Register = Register { name: "CC_MAX_WND", at: 0x440, bits: 24, reset: 0, kind: Kind::Operand };
 /// EVs in the profile.
 pub const PROFILE_EVS: Register = Register { name: "PROFILE_EVS", at: 0x480, bits: 9, reset: 0, kind: Kind::Operand };
 /// The EV's index. Its plane is this modulo PLANES.
@@ -456,7 +460,7 @@ pub const ALL: &[Register] = &[
     HOP_LIMIT, CONTROL_PKEY, ENTROPY_SWAP, NACK_BEYOND_WINDOW,
     DSCP_NO_TRIM, DSCP_TRIMMABLE, DSCP_RETX, DSCP_TRIMMED,
     DSCP_TRIMMED_LASTHOP, DSCP_CONTROL, PORT_STATUS_PERIOD, PORTS_FROM_ZERO,
-    ENDPOINT_SERVICE_TIME,
+    ENDPOINT_SERVICE_TIME, PACKET_INTERVAL,
     QP_PROFILE, QP_SEED, QP_SPRAY_MODE, QP_MIN_ACTIVE,
     QP_PROBE_PERIOD, QP_EV_EVENTS, QP_ACTIVE_ROWS, QP_SCOUT_PERIOD,
     QP_DOMAIN,
@@ -475,6 +479,7 @@ pub const ALL: &[Register] = &[
     CC_FI, CC_FI_SCALE, CC_FAST_DELAY, CC_ETA,
     CC_GAMMA, CC_MAX_MD_JUMP, CC_AVERAGE_SHIFT, CC_ADJUST_BYTES,
     CC_ADJUST_PERIOD, CC_QA_ENABLE, CC_QA_GATE, CC_QA_THRESHOLD,
+    CC_MAX_WND,
     PROFILE_EVS, EV_INDEX, EV_UDP_PORT, EV_FLOW_LABEL,
     EV_USID, EV_SEGMENT, FIELD_TARGET, FIELD_SOURCE,
     FIELD_SHIFT, FIELD_WIDTH, FIELD_MIN, FIELD_MAX,

@@ -13,9 +13,12 @@ use crate::queues::Queues;
 use crate::{Inputs, Outputs};
 
 const STEP: Cycle = 3;
+/// What the packet interval gains while feedback arrives faster than the requester takes it.
+const BACKLOG_PAUSE: Cycle = 3;
 
 #[derive(Clone, Debug)]
 pub struct PayloadFetch {
+    /// The first cycle in which the next step may begin.
     idle_from: Cycle,
     read_requests: Queue<MemoryRequest>,
     /// A beat of the read in progress had its error bit set.
@@ -64,8 +67,10 @@ impl PayloadFetch {
         shared: &Shared,
         queues: &mut Queues,
     ) {
-        self.idle_from = shared.clock.cycle + STEP;
-        let last = self.idle_from - 1;
+        let cycle = shared.clock.cycle;
+        let last = cycle + STEP - 1;
+        self.idle_from = cycle + interval(shared, queues).max(STEP);
+        queues.wakeups.wake(self.idle_from, PAYLOAD_FETCH);
         let (address, length) = (packet.local_address, packet.payload);
         let region = shared.regions.holding(domain, packet.lkey, address, length);
         let refused = length > Bytes(0) && region.is_none();
@@ -89,9 +94,7 @@ impl PayloadFetch {
                 refused,
             },
         );
-        queues
-            .wakeups
-            .wake(last + 1, PAYLOAD_FETCH | REQUESTER | SPRAYER);
+        queues.wakeups.wake(last + 1, REQUESTER | SPRAYER);
     }
 
     /// Takes a beat of read data. The port has no ready, so this runs in every cycle.
@@ -109,4 +112,11 @@ impl PayloadFetch {
             queues.wakeups.wake(cycle + 1, SPRAYER);
         }
     }
+}
+
+/// The least cycles from a step that begins now to the next.
+fn interval(shared: &Shared, queues: &Queues) -> Cycle {
+    let feedback = queues.feedback.backlog(shared.clock.cycle);
+    let is_behind = 4 * feedback.used >= feedback.capacity;
+    Cycle::from(shared.settings.packet_interval) + BACKLOG_PAUSE * Cycle::from(is_behind)
 }

@@ -11,7 +11,7 @@ use super::Shared;
 use super::retirer::flushed;
 use super::rx_parser::set_peer;
 use crate::event_queue::*;
-use crate::messages::{Command, OutgoingReply, Peer, Pending, Placement, QpId, Slot};
+use crate::messages::{Buffered, Command, OutgoingReply, Peer, Pending, Placement, QpId, Slot};
 use crate::parts::{Cycle, RoundRobin};
 use crate::ports::state_trace::{
     REORDER_STATE, RESPONDER_STATE, ReorderStateTrace, ResponderStateTrace,
@@ -25,6 +25,7 @@ enum Step {
     Post,
     Flush(Slot),
     Accept,
+    AcceptStub,
     /// A later step of the current request.
     Continue(NextStep),
 }
@@ -32,7 +33,7 @@ enum Step {
 impl Step {
     fn cycles(self) -> Cycle {
         match self {
-            Self::Command | Self::Post | Self::Accept => 4,
+            Self::Command | Self::Post | Self::Accept | Self::AcceptStub => 4,
             Self::Flush(_) | Self::Continue(NextStep::Deliver | NextStep::Reply) => 3,
             Self::Continue(NextStep::Advance) => 2,
         }
@@ -43,7 +44,7 @@ impl Step {
         match self {
             Self::Post => HOST_PORT,
             Self::Command | Self::Flush(_) | Self::Continue(NextStep::Deliver) => RETIRER,
-            Self::Accept => RETIRER | SPRAYER,
+            Self::Accept | Self::AcceptStub => RETIRER | SPRAYER,
             Self::Continue(NextStep::Reply) => RETIRER | SPRAYER | QP_CONTROL,
             Self::Continue(NextStep::Advance) => NO_BLOCKS,
         }
@@ -85,16 +86,18 @@ impl Responder {
             .command
             .waiting(cycle, Recipient::Responder)
             .is_some();
-        let (request, post) = (
-            queues.requests.has_entry(cycle),
+        let (request, stub, post) = (
+            queues.requests.has_entry(cycle) && queues.placements.has_room(cycle),
+            queues.stubs.has_entry(cycle),
             queues.receive_posts.has_entry(cycle),
         );
-        if (self.next_step.is_some() || command || request || post)
+        if (self.next_step.is_some() || command || request || stub || post)
             && self.idle_from <= cycle
             && has_room(cycle, queues)
             && let sources = [
                 (Step::Command, command),
                 (Step::Accept, request),
+                (Step::AcceptStub, stub),
                 (Step::Post, post),
             ]
             && let Some(step) = self.next_step.or_else(|| self.arbiter.grant(sources))
@@ -119,6 +122,7 @@ impl Responder {
             Step::Post => queues.receive_posts.head(cycle)?.0,
             Step::Flush(slot) => slot,
             Step::Accept => queues.requests.head(cycle)?.0.slot,
+            Step::AcceptStub => queues.stubs.head(cycle)?.0.slot,
             Step::Continue(_) => self.current.as_ref()?.0,
         })
     }
@@ -132,7 +136,7 @@ impl Responder {
         let without_msn = whole.map(|whole| ReorderStateTrace { msn: 0, ..whole });
         let starts = matches!(queues.command.peek().1, Command::Rtr(..));
         let (step, buffer) = match step {
-            Step::Accept => (1, whole),
+            Step::Accept | Step::AcceptStub => (1, whole),
             Step::Continue(NextStep::Advance) => (2, without_msn),
             Step::Continue(NextStep::Deliver) => (3, without_msn),
             Step::Continue(NextStep::Reply) => (4, whole),
@@ -153,7 +157,15 @@ impl Responder {
     fn run(&mut self, step: Step, shared: &Shared, queues: &mut Queues) -> Option<Step> {
         let last = self.idle_from - 1;
         let slot = match step {
-            Step::Accept => return self.accept(last, shared, queues).map(Step::Continue),
+            Step::Accept => {
+                let entry = queues.requests.pop(shared.clock.cycle)?;
+                return self.accept(entry, last, shared, queues).map(Step::Continue);
+            }
+            Step::AcceptStub => {
+                let (id, request) = queues.stubs.pop(shared.clock.cycle)?;
+                let entry = (id, request, None);
+                return self.accept(entry, last, shared, queues).map(Step::Continue);
+            }
             Step::Continue(next) => {
                 return self.proceed(next, last, shared, queues).map(Step::Continue);
             }
@@ -226,8 +238,13 @@ impl Responder {
         slot
     }
 
-    fn accept(&mut self, last: Cycle, shared: &Shared, queues: &mut Queues) -> Option<NextStep> {
-        let (id, request, buffered) = queues.requests.pop(shared.clock.cycle)?;
+    fn accept(
+        &mut self,
+        (id, request, buffered): (QpId, Request, Option<Buffered>),
+        last: Cycle,
+        shared: &Shared,
+        queues: &mut Queues,
+    ) -> Option<NextStep> {
         let slot = id.slot;
         let qp = &mut self.qps[usize::from(slot)];
         let accepted = match id == qp.id {
@@ -310,7 +327,11 @@ impl Responder {
                         ack,
                         ..Replies::default()
                     },
-                    None => (qp.protocol).reply(request, *owed, queues.rx_buffer.backlog()),
+                    None => {
+                        let requests = queues.requests.backlog(shared.clock.cycle);
+                        let backlog = queues.rx_buffer.backlog().fuller(requests);
+                        qp.protocol.reply(request, *owed, backlog)
+                    }
                 };
                 push_replies(qp, request, replies, last, queues);
                 ack.map(|_| NextStep::Reply)
@@ -320,8 +341,7 @@ impl Responder {
 }
 
 fn has_room(cycle: Cycle, queues: &Queues) -> bool {
-    queues.placements.has_room(cycle)
-        && queues.replies.has_room(cycle)
+    queues.replies.has_room(cycle)
         && queues.pending.has_room(cycle)
         && queues.responder_results.has_room(cycle)
         && queues.reports.responder.has_room(cycle)

@@ -254,8 +254,6 @@ fn dispatch(
         queues.feedback.push(cycle, (qp, feedback));
         queues.wakeups.wake(cycle + 1, REQUESTER);
         return RxVerdict::Feedback;
-    } else if !queues.requests.has_room(cycle) {
-        return RxVerdict::Overflow;
     }
 
     let payload = frame.payload().unwrap_or_default();
@@ -270,14 +268,9 @@ fn dispatch(
         _ => Body::Unsupported,
     });
     let needs_buffer = matches!(body, Body::Write(_)) && !payload.is_empty();
-    let buffered = (needs_buffer && reception.has_buffer).then(|| {
-        queues.rx_buffer.reserve(reception.beats);
-        queues.rx_buffer.write(payload);
-        Buffered {
-            words: reception.beats,
-            payload: length,
-        }
-    });
+    let has_room = queues.requests.has_room(cycle);
+    let no_buffer =
+        matches!(body, Body::Write(_)) && !has_room || needs_buffer && !reception.has_buffer;
     let request = Request {
         bth: headers.bth,
         body,
@@ -287,9 +280,26 @@ fn dispatch(
         timestamp: timestamp(&headers.transport),
         arrival: shared.clock.now,
         plane: reception.plane,
-        no_buffer: needs_buffer && !reception.has_buffer,
+        no_buffer,
     };
-    queues.requests.push(cycle, (qp, request, buffered));
+    if trim.is_some() || no_buffer {
+        if !queues.stubs.has_room(cycle) {
+            return RxVerdict::Overflow;
+        }
+        queues.stubs.push(cycle, (qp, request));
+    } else if has_room {
+        let buffered = needs_buffer.then(|| {
+            queues.rx_buffer.reserve(reception.beats);
+            queues.rx_buffer.write(payload);
+            Buffered {
+                words: reception.beats,
+                payload: length,
+            }
+        });
+        queues.requests.push(cycle, (qp, request, buffered));
+    } else {
+        return RxVerdict::Overflow;
+    }
     queues.wakeups.wake(cycle + 1, RESPONDER);
     RxVerdict::Request
 }

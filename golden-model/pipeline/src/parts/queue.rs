@@ -5,6 +5,8 @@
 
 use std::collections::VecDeque;
 
+use mrc_protocol::responder::Backlog;
+
 use super::Cycle;
 
 /// No queue has more pushes dated ahead than this.
@@ -74,6 +76,15 @@ impl<T> Queue<T> {
         let wanted = self.entries.len() + usize::from(cycle < self.freed_from) + count;
         wanted <= self.depth
             || cycle < self.newest_from && self.are_ahead(cycle, wanted - self.depth)
+    }
+
+    /// How full the queue was when `cycle` began. Its pushes must not be dated after `cycle`.
+    pub fn backlog(&self, cycle: Cycle) -> Backlog {
+        let (popped, pushed) = (cycle < self.freed_from, cycle < self.newest_from);
+        Backlog {
+            used: self.entries.len() + usize::from(popped) - usize::from(pushed),
+            capacity: self.depth,
+        }
     }
 
     /// Whether the newest `count` entries are dated after `cycle`, and so take no space yet.

@@ -71,9 +71,42 @@ fn the_penalty_rises_as_a_stalled_host_fills_the_buffer() {
         });
         seen
     };
-    assert_eq!(penalties(0), [3; 6]);
+    // The placer holds one packet and its queue four, so the sixth gets no SACK yet.
+    assert_eq!(penalties(0), [3; 5]);
     // Each frame keeps 67 of the 512 words.
-    assert_eq!(penalties(1), [3, 3, 3, 6, 39, 73]);
+    assert_eq!(penalties(1), [3, 3, 3, 9, 17]);
+}
+
+#[test]
+fn small_packets_leave_no_closer_than_the_packet_interval() {
+    let sent_in_600_cycles = |interval| {
+        let operands = [(map::PACKET_INTERVAL, interval), (map::QP_PMTU, 1)];
+        let mut pair = Pair::new(&Config::ASIC800, &operands);
+        pair.post_copy(0, 100_000, KEY);
+        pair.run(200, |_| Fate::Drop);
+        let mut sent = 0;
+        pair.run(600, |_| {
+            sent += 1;
+            Fate::Drop
+        });
+        sent
+    };
+    assert_eq!([20, 60].map(sent_in_600_cycles), [30, 10]);
+}
+
+#[test]
+fn a_packet_that_finds_no_buffer_is_nacked_and_counts_as_a_loss() {
+    let mut pair = Pair::new(&Config::FPGA100, &[(map::QP_NSCC, 1)]);
+    pair.nodes[1].inputs.write_data_ready = false;
+    pair.post_copy(0, 10 * 4096, KEY);
+    pair.run(1500, |_| Fate::Deliver);
+    pair.nodes[1].inputs.write_data_ready = true;
+    pair.run(80_000, |_| Fate::Deliver);
+    assert_eq!(pair.nodes[1].completions.len(), 1);
+    let refused = pair.nodes[1].read(map::NACK_SENT_NO_PKT_BUFFER);
+    assert!(refused > 0);
+    assert!(pair.nodes[0].read(map::CC_LOSS) >= refused);
+    assert_eq!(pair.nodes[0].read(map::CC_NACK), 0);
 }
 
 #[test]

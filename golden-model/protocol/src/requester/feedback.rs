@@ -3,7 +3,7 @@
 
 use bitvec::prelude::*;
 use mrc_registers::{CompletionStatus, NackVerdict, RequesterAction};
-use mrc_wire::{Aeth, Bth, CcState, Neth, PathMark, Psn, Seth, Syndrome};
+use mrc_wire::{Aeth, Bth, CcState, NackReason, Neth, PathMark, Psn, Seth, Syndrome};
 
 use super::Requester;
 use super::timers::count_up;
@@ -148,6 +148,10 @@ impl Requester {
         let signal = match verdict {
             NackVerdict::Trimmed | NackVerdict::TrimmedLasthop => {
                 Some(Signal::Trim(record.nominal_pktsize))
+            }
+            // The responder dropped the packet because too many came.
+            NackVerdict::Retry if neth.nack_reason == NackReason::NO_PKT_BUFFER => {
+                Some(Signal::Loss(record.nominal_pktsize))
             }
             NackVerdict::Retry => Some(Signal::Nack),
             _ => None,

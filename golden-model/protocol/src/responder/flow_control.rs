@@ -2,7 +2,8 @@
 
 use mrc_wire::NackReason;
 
-const MAX_PENALTY: usize = 127;
+/// The fill, in 1/256, up to which there is no penalty. Traffic at line rate stays below it.
+const FREE_FILL: usize = 96;
 
 /// The flow control that software asks for. It may change while the QP runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -15,19 +16,29 @@ pub struct FlowControl {
     pub busy: Option<NackReason>,
 }
 
-/// How full the NIC's receive buffer is, in any unit.
+/// How full one of the NIC's buffers or queues is, in any unit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Backlog {
-    /// The space that payloads take while they wait for the host.
+    /// The space in use.
     pub used: usize,
-    /// The size of the buffer.
+    /// The space in all.
     pub capacity: usize,
 }
 
 impl Backlog {
-    /// The window penalty for this backlog: 0 up to half full, and from there rising evenly to 127.
+    /// Whichever of the two backlogs takes the greater share of its capacity.
+    pub fn fuller(self, other: Self) -> Self {
+        std::cmp::max_by_key(self, other, |backlog| backlog.fill())
+    }
+
+    /// The share that is used, in 1/256.
+    fn fill(self) -> usize {
+        (256 * self.used / self.capacity.max(1)).min(256)
+    }
+
+    /// The window penalty for this backlog: 0 up to three eighths full, and from there rising
+    /// evenly to 40. It takes a round trip to work, so a steeper rise would overshoot.
     pub(super) fn rcv_cwnd_pen(self) -> u8 {
-        let excess = self.used.saturating_sub(self.capacity / 2);
-        (256 * excess / self.capacity.max(1)).min(MAX_PENALTY) as u8
+        (self.fill().saturating_sub(FREE_FILL) / 4) as u8
     }
 }

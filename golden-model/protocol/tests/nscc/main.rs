@@ -28,6 +28,7 @@ fn fixed_point(tuning: &Tuning) -> Nscc {
     let parameters = Parameters {
         base_rtt: ticks(tuning.network.base_rtt),
         target_qdelay: ticks(tuning.target),
+        max_wnd: Bytes(0),
         window_per_tick: Bytes(whole(1.5 * tuning.bytes_per_ns * TICK_NS)),
         alpha: whole(256.0 * tuning.alpha * TICK_NS),
         fi: Bytes(whole(tuning.fi)),
@@ -137,6 +138,51 @@ fn quick_adapt_fires_only_below_its_gate() {
     assert_eq!(trim_after(110), (CongestionAction::Trim, 225_000 - 4180));
 }
 
+/// A window of 50 packets of 4096 bytes is kept full, while `packets` SACKs arrive with a penalty.
+fn after_penalties(rcv_cwnd_pen: u8, packets: u32) -> Nscc {
+    const PACKET: u32 = 4096;
+    let mut nscc = fixed_point(&Tuning::new(USUAL));
+    let mut inflight = 50 * PACKET;
+    for _ in 0..packets {
+        inflight -= PACKET;
+        let sack = Sack {
+            units: 16,
+            rcv_cwnd_pen,
+            ..Sack::default()
+        };
+        let sample = Sample {
+            inflight: Bytes(inflight),
+            ..sample(Signal::Sack(sack), 94)
+        };
+        nscc.handle(sample, Time(1));
+        inflight = inflight.max(nscc.state().cwnd / PACKET * PACKET);
+    }
+    nscc
+}
+
+/// MRC 7.5.1.
+#[test]
+fn a_round_trip_of_penalties_cuts_the_window_by_their_share() {
+    let packets_left = |penalty| after_penalties(penalty, 50).state().cwnd / 4096;
+    assert_eq!([1, 64, 127].map(packets_left), [50, 26, 1]);
+}
+
+#[test]
+fn after_a_penalty_the_window_grows_slowly_for_fifteen_periods() {
+    let mut nscc = after_penalties(120, 50);
+    let (mut parts, mut actions) = (Vec::new(), Vec::new());
+    for period in 1..=16 {
+        let before = nscc.state().cwnd;
+        let update = nscc.handle(sample(sack(16, false), 94), Time(94 * period));
+        actions.push(update.action);
+        // The window gains a packet, and one part in so many of itself.
+        parts.push(before / (nscc.state().cwnd - before).saturating_sub(4096).max(1));
+    }
+    assert_eq!(parts[..8], [16, 16, 16, 8, 8, 8, 8, 4]);
+    assert_eq!(actions[..15], [CongestionAction::Hold; 15]);
+    assert_eq!(actions[15], CongestionAction::ProportionalIncrease);
+}
+
 /// A number of so many bits, as often at one end of its range as between.
 fn extreme(bits: u32) -> impl Strategy<Value = u32> {
     let max = u32::MAX >> (32 - bits);
@@ -147,7 +193,7 @@ prop_compose! {
     fn any_parameters()(
         [base_rtt, target, adjust_period] in [extreme(12), extreme(12), extreme(12)],
         [window_per_tick, fi] in [extreme(20), extreme(20)],
-        [alpha, adjust_bytes] in [extreme(24), extreme(24)],
+        [alpha, adjust_bytes, max_wnd] in [extreme(24), extreme(24), extreme(24)],
         [fi_scale, eta, qa_threshold] in [extreme(16), extreme(16), extreme(15)],
         [fast_delay, gamma, max_md_jump] in [extreme(8), extreme(8), extreme(8)],
         (average_shift, qa_gate, qa_enable) in (0..8u8, 0..8u8, any::<bool>()),
@@ -155,6 +201,7 @@ prop_compose! {
         Parameters {
             base_rtt: Ticks(base_rtt),
             target_qdelay: Ticks(target),
+            max_wnd: Bytes(max_wnd),
             window_per_tick: Bytes(window_per_tick),
             alpha,
             fi: Bytes(fi),
@@ -199,7 +246,7 @@ fn any_operands_keep_every_variable_within_its_bits() {
             for (sample, now) in samples {
                 nscc.handle(sample, Time(now));
                 let state = nscc.state();
-                prop_assert!((MTU..=cwnd.max(MTU)).contains(&state.cwnd));
+                prop_assert!((MTU..=cwnd.max(parameters.max_wnd.0).max(MTU)).contains(&state.cwnd));
                 prop_assert!(state.avg_delay < 1 << 23 && state.inc_bytes < 1 << 48);
                 prop_assert!(
                     state.received_bytes

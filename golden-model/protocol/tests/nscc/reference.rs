@@ -88,6 +88,8 @@ pub struct Reference {
     pub cwnd: f64,
     pub max_wnd: f64,
     pub saved_cwnd: Option<f64>,
+    /// The periods of slow growth that are left after a penalty.
+    pub recovery: u8,
     pub base_rtt: f64,
     pub avg: f64,
     pub inc_bytes: f64,
@@ -113,6 +115,7 @@ impl Reference {
             cwnd: tuning.max_wnd,
             max_wnd: tuning.max_wnd,
             saved_cwnd: None,
+            recovery: 0,
             base_rtt: tuning.network.base_rtt,
             avg: 0.0,
             inc_bytes: 0.0,
@@ -153,10 +156,11 @@ impl Reference {
                 }
                 if marked && delay >= self.tuning.target {
                     self.decrease(now);
-                } else if !marked && rcv_cwnd_pen == 0.0 {
+                } else if !marked && self.recovery == 0 {
                     self.increase(bytes, delay);
                 }
-                self.adjust(now);
+                let packet = bytes.min(self.tuning.network.mtu);
+                self.adjust(if rcv_cwnd_pen == 0.0 { packet } else { 0.0 }, now);
             }
             // CC-15.
             Feedback::OtherNack => self.lower_base_rtt(rtt.unwrap_or(f64::INFINITY)),
@@ -171,6 +175,7 @@ impl Reference {
             }
             // CC-16.
             Feedback::Loss { size } => {
+                self.lower_base_rtt(rtt.unwrap_or(f64::INFINITY));
                 self.set_cwnd(self.cwnd - size);
                 self.bytes_ignored += size;
             }
@@ -216,12 +221,19 @@ impl Reference {
     }
 
     /// CC-13.
-    fn adjust(&mut self, now: f64) {
+    fn adjust(&mut self, packet: f64, now: f64) {
         let period_has_passed = now - self.last_adjust >= self.tuning.network.base_rtt;
         if period_has_passed || self.received_bytes > self.tuning.adjust_bytes {
             let mut cwnd = self.cwnd + self.inc_bytes / self.cwnd;
             if period_has_passed {
-                cwnd += self.tuning.eta;
+                cwnd += match self.recovery {
+                    0 => self.tuning.eta,
+                    1..=4 => packet + self.cwnd / 2.0,
+                    5..=8 => packet + self.cwnd / 4.0,
+                    9..=12 => packet + self.cwnd / 8.0,
+                    _ => packet + self.cwnd / 16.0,
+                };
+                self.recovery = self.recovery.saturating_sub(1);
                 self.last_adjust = now;
             }
             self.set_cwnd(cwnd.min(self.max_wnd));
@@ -265,9 +277,15 @@ impl Reference {
     fn penalise(&mut self, rcv_cwnd_pen: f64, restore_cwnd: bool, bytes: f64, inflight: f64) {
         if rcv_cwnd_pen > 0.0 {
             self.saved_cwnd = self.saved_cwnd.or(Some(self.cwnd));
-            self.set_cwnd(self.cwnd.min(inflight) - (rcv_cwnd_pen * bytes / 128.0).floor());
+            let cwnd = match self.recovery {
+                0 => self.cwnd.min(inflight + bytes + self.tuning.network.mtu),
+                _ => self.cwnd,
+            };
+            self.set_cwnd(cwnd - (rcv_cwnd_pen * bytes / 128.0).floor());
+            self.recovery = 15;
         } else if restore_cwnd && let Some(saved) = self.saved_cwnd.take() {
             self.set_cwnd(saved);
+            self.recovery = 0;
         }
     }
 

@@ -103,6 +103,7 @@ fn in_floating_point(state: &State, tuning: Tuning) -> Reference {
         saved_cwnd: state
             .saved_cwnd
             .map(|saved| saved.min(state.max_wnd).into()),
+        recovery: state.recovery,
         base_rtt: ns(state.base_rtt.0),
         avg: ns(state.avg_delay) / 256.0,
         inc_bytes: state.inc_bytes as f64,
@@ -127,6 +128,7 @@ fn exact_part(it: &Reference) -> impl PartialEq + std::fmt::Debug {
         [it.received_bytes, it.achieved_bytes, it.fi_count],
         [it.bytes_to_ignore, it.bytes_ignored],
         [it.fast_mode, it.trigger_qa, it.saved_cwnd.is_some()],
+        it.recovery,
     )
 }
 

@@ -83,6 +83,8 @@ pub(crate) fn attributes(qp: &QpSetup, profile: &Profile) -> Result<QpAttributes
         sack_threshold: qp.sack_gen_threshold,
         trim_nack: profile.trim_nack,
         service_time: qp.service_time,
+        // A vector turns responder flow control on with a host action.
+        auto_penalty: false,
         ..QpRtr::default()
     };
     let fast_loss_ticks = qp.fast_loss_age.as_nanos().div_ceil(TICK_NS);

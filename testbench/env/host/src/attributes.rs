@@ -70,6 +70,7 @@ registers! {
     /// Settings for the whole NIC. The driver works out `CYCLES_PER_TICK` from the clock.
     Settings {
         plane_credits: u8 = PLANE_CREDITS,
+        packet_interval: u8 = PACKET_INTERVAL,
         qpn_base: u32 = QPN_BASE,
         mac: [u8; 6] = MAC,
         ipv4: Ipv4Addr = IPV4,
@@ -155,6 +156,7 @@ registers! {
         peer_sack_threshold: u32 = QP_PEER_SACK_THRESHOLD,
         base_rtt: u32 = CC_BASE_RTT,
         target: u32 = CC_TARGET,
+        max_wnd: u32 = CC_MAX_WND,
         window_per_tick: u32 = CC_WINDOW_PER_TICK,
         alpha: u32 = CC_ALPHA,
         fi: u32 = CC_FI,

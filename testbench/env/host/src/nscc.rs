@@ -12,6 +12,9 @@ pub(crate) const TICK_SECONDS: f64 = 128e-9;
 const REFERENCE_BDP_BYTES: f64 = 150_000.0;
 const REFERENCE_TICKS: f64 = 12e-6 / TICK_SECONDS;
 
+/// An adjustment takes 30 cycles, so one for every 8 small packets would fall behind their SACKs.
+const MIN_ADJUST_BYTES: f64 = 32768.0;
+
 /// What NSCC has to know of a connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NsccPath {
@@ -54,7 +57,7 @@ impl NsccPath {
             fi: saturate(map::CC_FI, 5.0 * scale * mtu),
             fi_scale: saturate(map::CC_FI_SCALE, 4096.0 * 0.25 * scale),
             eta: saturate(map::CC_ETA, 0.15 * scale * mtu),
-            adjust_bytes: saturate(map::CC_ADJUST_BYTES, 8.0 * mtu),
+            adjust_bytes: saturate(map::CC_ADJUST_BYTES, (8.0 * mtu).max(MIN_ADJUST_BYTES)),
             adjust_period: base_rtt,
             qa_threshold: saturate(map::CC_QA_THRESHOLD, qa_threshold),
             ..QpCongestion::default()

@@ -110,6 +110,7 @@ pub fn host(config: &Config) -> Draw {
 pub fn nic(config: &Config) -> Draw {
     table([
         (40, "plane_credits", one_of([1, 2, 16, 64])),
+        (40, "packet_interval", one_of([0, 4, 32, 63])),
         (50, "nack_beyond_window", one_of([true])),
         (50, "port_status_period", cycles(config, 200..=3000)),
         (30, "ports_from_zero", one_of([true])),

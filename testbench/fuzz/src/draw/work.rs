@@ -98,7 +98,7 @@ fn own_qp(config: &Config) -> Draw {
         (25, "first_rqmsn", number(0xfff0..=0xffff)),
         (30, "active_rows", number(1..=3)),
         (30, "scout_period", cycles(config, 100..=2000)),
-        (30, "auto_penalty", one_of([true])),
+        (30, "auto_penalty", one_of([false])),
         (30, "restore_cwnd", one_of([true])),
         (40, "sender", end()),
         (40, "receiver", end()),

@@ -139,6 +139,7 @@ impl Operands<'_> {
         nscc::Parameters {
             base_rtt: Ticks(file.get(map::CC_BASE_RTT)),
             target_qdelay: Ticks(file.get(map::CC_TARGET)),
+            max_wnd: Bytes(file.get(map::CC_MAX_WND)),
             window_per_tick: Bytes(file.get(map::CC_WINDOW_PER_TICK)),
             alpha: file.get(map::CC_ALPHA),
             fi: Bytes(file.get(map::CC_FI)),

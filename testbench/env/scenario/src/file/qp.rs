@@ -29,8 +29,8 @@ pub(crate) struct QpTable {
     pub base_rtt: Option<Duration>,
     /// NSCC may shrink the window at once to what got through.
     pub quick_adapt: bool,
-    /// The congestion window, or under NSCC its first and greatest value. One and a half round
-    /// trips at line rate if absent.
+    /// The congestion window, or under NSCC its first and greatest value. If absent, at least one
+    /// and a half round trips at line rate, and the QPs of an incast start lower.
     pub cwnd: Option<Bytes>,
     /// WriteIMMs that may be in flight. As many as the NIC can stash if absent.
     pub max_wimm: Option<usize>,
@@ -74,7 +74,7 @@ pub(crate) struct QpTable {
     pub scout_period: Duration,
     /// The window that the receiver really has. `window` if absent.
     pub receive_window: Option<usize>,
-    /// The receiver raises a penalty as its RX buffer fills.
+    /// The receiver raises a penalty as it falls behind.
     pub auto_penalty: bool,
     /// The sender gets its congestion window back when a penalty ends.
     pub restore_cwnd: bool,
@@ -117,7 +117,7 @@ impl Default for QpTable {
             active_rows: None,
             scout_period: Duration(0),
             receive_window: None,
-            auto_penalty: false,
+            auto_penalty: true,
             restore_cwnd: false,
             sender: EndTable::default(),
             receiver: EndTable::default(),

@@ -126,6 +126,8 @@ pub(crate) enum Channel {
 pub(crate) struct NicTable {
     /// Frames that the NIC may have in each MAC: 1 to 255.
     pub plane_credits: u8,
+    /// The least cycles between data packets: 0 to 63.
+    pub packet_interval: u8,
     /// A PSN beyond the window draws a NACK, not silence.
     pub nack_beyond_window: bool,
     /// The time between port status updates while a port is down; 0 sends none.
@@ -150,6 +152,7 @@ impl Default for NicTable {
     fn default() -> Self {
         Self {
             plane_credits: 4,
+            packet_interval: 9,
             nack_beyond_window: false,
             port_status_period: Duration(0),
             ports_from_zero: false,

@@ -63,6 +63,7 @@ pub(crate) fn settings(plan: &Plan, nic: usize) -> Settings {
     ];
     Settings {
         plane_credits: plan.file.nic.plane_credits,
+        packet_interval: plan.file.nic.packet_interval,
         nack_beyond_window: plan.file.nic.nack_beyond_window,
         port_status_period: ticks(plan.file.nic.port_status_period),
         ports_from_zero: plan.file.nic.ports_from_zero,
@@ -207,7 +208,7 @@ pub(crate) fn rtr_attributes(plan: &Plan, qp: &QpTable, side: Side, rq_psn: u32)
     }
 }
 
-pub(crate) fn rts_attributes(plan: &Plan, qp: &QpTable, sq_psn: u32) -> QpRts {
+pub(crate) fn rts_attributes(plan: &Plan, qp: &QpTable, side: Side, sq_psn: u32) -> QpRts {
     QpRts {
         sq_psn,
         sq_msn: qp.first_msn,
@@ -219,6 +220,6 @@ pub(crate) fn rts_attributes(plan: &Plan, qp: &QpTable, sq_psn: u32) -> QpRts {
         exponential_retries: qp.exponential_retries,
         fast_loss_age: (qp.fast_loss_age).map_or(QpRts::default().fast_loss_age, ticks),
         fast_loss_gap: qp.fast_loss_gap,
-        cwnd: plan.cwnd(qp) as u32,
+        cwnd: plan.first_cwnd(qp, side) as u32,
     }
 }

@@ -54,7 +54,7 @@ pub(crate) fn connect<'a, E: Engine>(
             let attributes = QpAttributes {
                 init: init_attributes(plan, &flow.qp, &end, random.u32(..)),
                 rtr: rtr_attributes(plan, &flow.qp, side, psns[side.peer().side]),
-                rts: rts_attributes(plan, &flow.qp, psns[side.side]),
+                rts: rts_attributes(plan, &flow.qp, side, psns[side.side]),
                 congestion: plan.congestion(&flow.qp),
             };
             if end.transfer.is_some() {

@@ -39,6 +39,7 @@ pub(super) fn check_settings(plan: &Plan, top: &KeyChecker<'_>) -> Result<(), Er
     let planes = 1..=plan.config().planes;
     top.within("network.planes", file.network.planes, planes)?;
     let (credits, mac_frames) = (file.nic.plane_credits, file.network.mac_frames);
+    top.within("nic.packet_interval", file.nic.packet_interval, 0..=63)?;
     top.within("nic.plane_credits", credits, 1..=u8::MAX)?;
     let cause = format_args!("is {mac_frames}, fewer than the {credits} of `nic.plane_credits`");
     top.require(mac_frames >= credits.into(), "network.mac_frames", cause)?;

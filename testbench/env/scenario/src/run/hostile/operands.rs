@@ -40,6 +40,7 @@ pub const TYPICAL_VALUES: &[(Register, &[u32])] = &[
     (map::QP_CWND, &[0, 8000, 40_000, 1_200_000]),
     (map::QP_NSCC, &[0, 1, 1]),
     (map::QP_PEER_SERVICE_TIME, &[0, 1]),
+    (map::CC_MAX_WND, &[0, 20_000, 1_500_000]),
     (map::CC_BASE_RTT, &[4, 20, 71]),
     (map::CC_TARGET, &[3, 12, 53]),
     (map::CC_AVERAGE_SHIFT, &[0, 2, 6]),
