@@ -28,21 +28,21 @@ module mrc_congestion_datapath
     input ticks_t    now_i,
     input sample_t   sample_i,
     input setup_t    setup_i,
-    input state_t    stored_i,
+    input state_t    stored_i,    // The QP's state before the sample.
 
     output state_t             state_o,
     output congestion_action_e action_o,
-    output logic               adjust_due_o
+    output logic               adjust_due_o  // An adjustment must follow the sample.
 );
 
   localparam cycle_t Load = 1, Penalize = 2, Learn = 3, Choose = 4, Act = 5, Increase = 6;
   // The cycles of the long steps that follow the division.
-  localparam cycle_t Divided = 25, Share = 26, Scale = 27, Reduce = 28;
+  localparam cycle_t Divided = 25, Scale = 27, Reduce = 28;
 
-  delay_t delay_q;
-  logic [39:0] product_q;
-  logic [15:0] factor_q;  // A part of one product that goes into another.
-  logic is_sack, is_trim, is_rtt_sack, learns_q, period_over_q, unused_fields;
+  state_t state_d;
+  congestion_action_e action_d;
+  delay_t delay_d, delay_q;
+  logic is_sack, is_trim, is_rtt_sack, is_below_base, learns_q, period_over_q, unused_fields;
   cwnd_t bytes, quotient;
   average_t target_average;
 
@@ -51,7 +51,21 @@ module mrc_congestion_datapath
   assign is_rtt_sack = is_sack && sample_i.rtt != '0;
   assign bytes = is_sack ? {sample_i.amount, 8'd0} : cwnd_t'(sample_i.amount);
   assign target_average = average_t'({setup_i.target_qdelay, 8'd0});
-  assign unused_fields = ^{sample_i, setup_i};
+  assign unused_fields = ^{sample_i.qp, sample_i.generation, setup_i.generation};
+
+  // ---- The sample's queueing delay ----
+
+  assign is_below_base = sample_i.rtt < delay_t'(stored_i.base_rtt);
+  assign delay_d = is_trim ? delay_t'(setup_i.base_rtt) :
+      is_below_base ? '0 : sample_i.rtt - delay_t'(stored_i.base_rtt);
+
+  always_ff @(posedge clk_i) begin
+    if (step_i == StepSample && cycle_i == Load) begin
+      delay_q <= delay_d;
+      learns_q <= is_below_base && sample_i.rtt != '0;
+      period_over_q <= now_i - stored_i.last_adjust_time >= ticks_t'(setup_i.adjust_period);
+    end
+  end
 
   // ---- The divider and the multiplier ----
 
@@ -65,37 +79,46 @@ module mrc_congestion_datapath
       .quotient_o(quotient)
   );
 
+  // The multiplier has a whole cycle, so each factor is chosen in the cycle before.
+  logic [23:0] wide_d, wide_q, wide;
+  logic [15:0] narrow_d, narrow_q, narrow;
+  logic [16:0] max_share;
+  logic [39:0] product_q;
+  logic is_first_q, takes_weight_q, takes_quotient_q;
+
+  // The excess is at most 2^16 and GAMMA is below 2^8, so the lesser of the two fits 16 bits.
+  assign max_share = {9'd256 - 9'(setup_i.max_md_jump), 8'd0};
+
+  always_comb begin
+    {wide_d, narrow_d} = {setup_i.alpha, sample_i.amount};
+    case (cycle_i + 1'b1)
+      Penalize: {wide_d, narrow_d} = {24'(setup_i.window_per_tick), 16'(sample_i.rtt)};
+      Learn: wide_d = {8'd0, 16'(setup_i.target_qdelay) - 16'(delay_q)};
+      Act: begin
+        if (action_d == CongestionActionFairIncrease) wide_d = 24'(setup_i.fi);
+        else if (action_d == CongestionActionFastIncrease) wide_d = 24'(setup_i.fi_scale);
+        else narrow_d = product_q[31:16];
+      end
+      Divided: narrow_d = 16'(setup_i.gamma);
+      Scale: begin
+        wide_d   = state_o.cwnd;
+        narrow_d = 17'(product_q[23:8]) < max_share ? product_q[23:8] : max_share[15:0];
+      end
+      default: ;
+    endcase
+
+    // These factors exist only in the cycle of their product.
+    wide   = is_first_q ? 24'(sample_i.penalty) : takes_quotient_q ? quotient : wide_q;
+    narrow = is_first_q ? sample_i.amount : takes_weight_q ? product_q[15:0] : narrow_q;
+  end
+
   always_ff @(posedge clk_i) begin
+    is_first_q <= cycle_i == Load - 1'b1;
+    takes_weight_q <= cycle_i == Choose - 1'b1;
+    takes_quotient_q <= cycle_i == Divided - 1'b1;
     if (step_i != StepNone) begin
-      automatic logic [23:0] wide = setup_i.alpha;
-      automatic logic [15:0] narrow = sample_i.amount;
-
-      case (cycle_i)
-        Load: wide = 24'(sample_i.penalty);
-        Penalize: {wide, narrow} = {24'(setup_i.window_per_tick), 16'(sample_i.rtt)};
-        Learn: wide = 24'(factor_q);
-        Choose: narrow = product_q[15:0];
-        Act: begin
-          if (action_o == CongestionActionFairIncrease) wide = 24'(setup_i.fi);
-          else if (action_o == CongestionActionFastIncrease) wide = 24'(setup_i.fi_scale);
-          else narrow = factor_q;
-        end
-        Divided: {wide, narrow} = {quotient, 16'(setup_i.gamma)};
-        Scale: {wide, narrow} = {state_o.cwnd, factor_q};
-        default: ;
-      endcase
+      {wide_q, narrow_q} <= {wide_d, narrow_d};
       product_q <= 40'(wide) * 40'(narrow);
-
-      case (cycle_i)
-        Penalize: factor_q <= 16'(setup_i.target_qdelay) - 16'(delay_q);
-        Choose: factor_q <= product_q[31:16];
-        Share: begin
-          // The excess is at most 2^16 and GAMMA is below 2^8, so the lesser of the two fits.
-          automatic logic [16:0] max_share = {9'd256 - 9'(setup_i.max_md_jump), 8'd0};
-          factor_q <= 17'(product_q[23:8]) < max_share ? product_q[23:8] : max_share[15:0];
-        end
-        default: ;
-      endcase
     end
   end
 
@@ -123,172 +146,171 @@ module mrc_congestion_datapath
     if (step_i == StepAdjust) period_gain_q <= period_gain_d;
   end
 
-  // ---- The cycles of a sample ----
+  // ---- The choice of action. Its comparisons are made a cycle ahead ----
 
-  task automatic load();
-    logic below_base = sample_i.rtt < delay_t'(stored_i.base_rtt);
+  logic runs_qa, qa_ignores, qa_period_ends, qa_resets, is_handled, by_delay, adjust_due_d;
+  logic is_delayed_q, is_undelayed_q, fills_cwnd_q, fast_mode, may_decrease;
+  count_t fi_count;
 
-    learns_q <= below_base && sample_i.rtt != '0;
-    if (is_trim) delay_q <= delay_t'(setup_i.base_rtt);
-    else delay_q <= below_base ? '0 : sample_i.rtt - delay_t'(stored_i.base_rtt);
-    period_over_q <= now_i - stored_i.last_adjust_time >= ticks_t'(setup_i.adjust_period);
-
-    state_o <= stored_i;
-    if (sample_i.kind != SampleNack) state_o.bytes_ignored <=
-        add_count(stored_i.bytes_ignored, bytes);
-    if (is_trim) state_o.trigger_qa <= 1'b1;
-    if (is_sack) begin
-      state_o.received_bytes <= add_count(stored_i.received_bytes, bytes);
-      state_o.achieved_bytes <= add_count(stored_i.achieved_bytes, bytes);
-    end
-  endtask
-
-  task automatic penalize();
-    if (is_sack && sample_i.penalty != '0) begin
-      if (!state_o.has_saved_cwnd) state_o.saved_cwnd <= state_o.cwnd;
-      state_o.has_saved_cwnd <= 1'b1;
-      state_o.recovery <= '1;
-      // A unit is 256 bytes, and the penalty is in 1/128.
-      state_o.cwnd <= cut(
-          state_o.recovery == '0 ? at_most(32'(used_cwnd_q), state_o.cwnd) : state_o.cwnd,
-          {product_q[22:0], 1'b0},
-          setup_i.mtu
-      );
-    end else if (is_sack && sample_i.restore && state_o.has_saved_cwnd) begin
-      state_o.has_saved_cwnd <= 1'b0;
-      state_o.recovery <= '0;
-      state_o.cwnd <= at_most(32'(state_o.saved_cwnd), state_o.max_wnd);
-    end
-    if (is_rtt_sack || is_trim) begin
-      state_o.avg_delay <= ewma(state_o.avg_delay, delay_q, setup_i.average_shift);
-    end
-  endtask
-
-  task automatic update_base_rtt();
-    if (learns_q) begin
-      state_o.base_rtt <= sample_i.rtt[11:0];
-      state_o.max_wnd  <= at_least_mtu(at_most(product_q[31:0], state_o.max_wnd), setup_i.mtu);
-    end
-  endtask
-
-  task automatic quick_adapt(output logic handled);
-    logic ignores =
-        (is_trim || sample_i.marked) && state_o.bytes_ignored < count_t'(state_o.bytes_to_ignore);
-    logic has_cause = state_o.trigger_qa || delay_q > setup_i.qa_threshold;
-    logic is_under_gate =
-        state_o.achieved_bytes < count_t'(cwnd_t'(state_o.max_wnd >> setup_i.qa_gate));
-
-    handled = ignores;
-    if (!ignores && !(state_o.has_qa_endtime && time_after(state_o.qa_endtime, now_i))) begin
-      if (state_o.has_qa_endtime && has_cause && is_under_gate) begin
-        state_o.cwnd <= at_least_mtu(cwnd_t'(state_o.achieved_bytes), setup_i.mtu);
-        state_o.bytes_to_ignore <= sample_i.inflight;
-        state_o.bytes_ignored <= '0;
-        state_o.trigger_qa <= 1'b0;
-        handled = 1'b1;
-      end
-      state_o.achieved_bytes <= '0;
-      state_o.has_qa_endtime <= 1'b1;
-      state_o.qa_endtime <= now_i + ticks_t'(state_o.base_rtt) + ticks_t'(setup_i.target_qdelay);
-    end
-  endtask
-
-  // The table of marks and delays, for a SACK that has a round trip.
-  task automatic choose_by_delay();
-    logic is_delayed = delay_q >= delay_t'(setup_i.target_qdelay);
-    logic is_undelayed = delay_q < delay_t'(setup_i.fast_delay);
-    count_t fi_count = add_count(state_o.fi_count, bytes);
-    logic fast_mode = is_undelayed && (state_o.fast_mode || fi_count > count_t'(state_o.cwnd));
-    logic may_decrease = state_o.avg_delay > target_average &&
-        now_i - state_o.last_dec_time > ticks_t'(state_o.base_rtt);
-
-    if (sample_i.marked && is_delayed) begin
-      state_o.fast_mode <= 1'b0;
-      state_o.fi_count <= '0;
-      action_o <= may_decrease ? CongestionActionDecrease : CongestionActionHold;
-    end else if (sample_i.marked || state_o.recovery != '0) begin
-      action_o <= CongestionActionHold;
-    end else if (is_delayed) begin
-      action_o <= CongestionActionFairIncrease;
-    end else begin
-      state_o.fast_mode <= fast_mode;
-      state_o.fi_count <= is_undelayed ? fi_count : '0;
-      action_o <= fast_mode ? CongestionActionFastIncrease : CongestionActionProportionalIncrease;
-    end
-  endtask
-
-  task automatic choose();
-    logic handled = 1'b0;
-
-    if (setup_i.qa_enable && (is_rtt_sack || is_trim)) quick_adapt(handled);
-    adjust_due_o <= is_rtt_sack && !handled &&
-        (period_over_q || state_o.received_bytes > count_t'(setup_i.adjust_bytes));
-    if (handled) action_o <= CongestionActionQuickAdapt;
-    else if (is_rtt_sack) choose_by_delay();
-    else if (is_sack) action_o <= CongestionActionHold;
-    else if (is_trim) action_o <= CongestionActionTrim;
-    else action_o <= sample_i.kind == SampleNack ? CongestionActionNack : CongestionActionLoss;
-  endtask
-
-  task automatic act();
-    case (action_o)
-      CongestionActionTrim, CongestionActionLoss:
-      state_o.cwnd <= cut(state_o.cwnd, bytes, setup_i.mtu);
-      CongestionActionQuickAdapt: begin
-        state_o.inc_bytes <= '0;
-        state_o.received_bytes <= '0;
-      end
-      CongestionActionProportionalIncrease:
-      state_o.inc_bytes <= add_inc_bytes(state_o.inc_bytes, 56'(product_q));
-      default: ;
-    endcase
-  endtask
-
-  task automatic increase();
-    case (action_o)
-      CongestionActionProportionalIncrease:
-      state_o.inc_bytes <= add_inc_bytes(state_o.inc_bytes, {product_q, 16'd0});
-      CongestionActionFairIncrease:
-      state_o.inc_bytes <= add_inc_bytes(state_o.inc_bytes, 56'({product_q, 8'd0}));
-      CongestionActionFastIncrease:
-      state_o.cwnd <= at_most(32'(state_o.cwnd) + 32'(product_q[31:4]), state_o.max_wnd);
-      default: ;
-    endcase
-  endtask
-
-  // ---- The ends of the long steps ----
-
-  task automatic decrease();
-    state_o.cwnd <= cut(state_o.cwnd, product_q[39:16], setup_i.mtu);
-    state_o.last_dec_time <= now_i;
-  endtask
-
-  task automatic adjust();
-    state_o.cwnd <=
-        at_most(32'(state_o.cwnd) + 32'(quotient) + 32'(period_gain_q), state_o.max_wnd);
-    if (period_over_q) {state_o.last_adjust_time, state_o.recovery} <= {now_i, recovery_left};
-    state_o.inc_bytes <= '0;
-    state_o.received_bytes <= '0;
-  endtask
+  assign fi_count = add_count(state_o.fi_count, bytes);
 
   always_ff @(posedge clk_i) begin
-    case (step_i)
-      StepCommand: state_o <= initial_state(operands_i, now_i);
-      StepSample: begin
-        case (cycle_i)
-          Load: load();
-          Penalize: penalize();
-          Learn: update_base_rtt();
-          Choose: choose();
-          Act: act();
-          Increase: increase();
-          default: ;
-        endcase
-      end
-      StepDecrease: if (cycle_i == Reduce) decrease();
-      StepAdjust: if (cycle_i == Divided) adjust();
-      default: ;
-    endcase
+    if (step_i == StepSample && cycle_i == Learn) begin
+      is_delayed_q   <= delay_q >= delay_t'(setup_i.target_qdelay);
+      is_undelayed_q <= delay_q < delay_t'(setup_i.fast_delay);
+      fills_cwnd_q   <= fi_count > count_t'(state_o.cwnd);
+    end
   end
+
+  always_comb begin
+    runs_qa = setup_i.qa_enable && (is_rtt_sack || is_trim);
+    qa_ignores = runs_qa && (is_trim || sample_i.marked) &&
+        state_o.bytes_ignored < count_t'(state_o.bytes_to_ignore);
+    qa_period_ends = runs_qa && !qa_ignores &&
+        !(state_o.has_qa_endtime && time_after(state_o.qa_endtime, now_i));
+    qa_resets = qa_period_ends && state_o.has_qa_endtime &&
+        (state_o.trigger_qa || delay_q > setup_i.qa_threshold) &&
+        state_o.achieved_bytes < count_t'(cwnd_t'(state_o.max_wnd >> setup_i.qa_gate));
+    is_handled = qa_ignores || qa_resets;
+    by_delay = is_rtt_sack && !is_handled;
+
+    fast_mode = is_undelayed_q && (state_o.fast_mode || fills_cwnd_q);
+    may_decrease = state_o.avg_delay > target_average &&
+        now_i - state_o.last_dec_time > ticks_t'(state_o.base_rtt);
+    adjust_due_d =
+        by_delay && (period_over_q || state_o.received_bytes > count_t'(setup_i.adjust_bytes));
+
+    if (is_handled) action_d = CongestionActionQuickAdapt;
+    else if (is_trim) action_d = CongestionActionTrim;
+    else if (sample_i.kind == SampleNack) action_d = CongestionActionNack;
+    else if (!is_sack) action_d = CongestionActionLoss;
+    else if (!is_rtt_sack) action_d = CongestionActionHold;
+    else if (sample_i.marked && is_delayed_q && may_decrease) action_d = CongestionActionDecrease;
+    else if (sample_i.marked || state_o.recovery != '0) action_d = CongestionActionHold;
+    else if (is_delayed_q) action_d = CongestionActionFairIncrease;
+    else if (fast_mode) action_d = CongestionActionFastIncrease;
+    else action_d = CongestionActionProportionalIncrease;
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (step_i == StepSample && cycle_i == Choose) begin
+      action_o <= action_d;
+      adjust_due_o <= adjust_due_d;
+    end
+  end
+
+  // ---- The state ----
+
+  always_comb begin
+    state_d = state_o;
+    if (step_i == StepCommand) state_d = initial_state(operands_i, now_i);
+
+    if (step_i == StepSample) begin
+      case (cycle_i)
+        Load: begin
+          state_d = stored_i;
+          if (sample_i.kind != SampleNack) begin
+            state_d.bytes_ignored = add_count(stored_i.bytes_ignored, bytes);
+          end
+          if (is_trim) state_d.trigger_qa = 1'b1;
+          if (is_sack) begin
+            state_d.received_bytes = add_count(stored_i.received_bytes, bytes);
+            state_d.achieved_bytes = add_count(stored_i.achieved_bytes, bytes);
+          end
+        end
+
+        Penalize: begin
+          if (is_sack && sample_i.penalty != '0) begin
+            if (!state_o.has_saved_cwnd) state_d.saved_cwnd = state_o.cwnd;
+            state_d.has_saved_cwnd = 1'b1;
+            state_d.recovery = '1;
+            // A unit is 256 bytes, and the penalty is in 1/128.
+            state_d.cwnd = cut(
+                state_o.recovery == '0 ? at_most(32'(used_cwnd_q), state_o.cwnd) : state_o.cwnd,
+                {product_q[22:0], 1'b0},
+                setup_i.mtu
+            );
+          end else if (is_sack && sample_i.restore && state_o.has_saved_cwnd) begin
+            state_d.has_saved_cwnd = 1'b0;
+            state_d.recovery = '0;
+            state_d.cwnd = at_most(32'(state_o.saved_cwnd), state_o.max_wnd);
+          end
+          if (is_rtt_sack || is_trim) begin
+            state_d.avg_delay = ewma(state_o.avg_delay, delay_q, setup_i.average_shift);
+          end
+        end
+
+        Learn: begin
+          if (learns_q) begin
+            state_d.base_rtt = sample_i.rtt[11:0];
+            state_d.max_wnd = at_least_mtu(at_most(product_q[31:0], state_o.max_wnd), setup_i.mtu);
+          end
+        end
+
+        Choose: begin
+          if (qa_resets) begin
+            state_d.cwnd = at_least_mtu(cwnd_t'(state_o.achieved_bytes), setup_i.mtu);
+            state_d.bytes_to_ignore = sample_i.inflight;
+            state_d.bytes_ignored = '0;
+            state_d.trigger_qa = 1'b0;
+          end
+          if (qa_period_ends) begin
+            state_d.achieved_bytes = '0;
+            state_d.has_qa_endtime = 1'b1;
+            state_d.qa_endtime =
+                now_i + ticks_t'(state_o.base_rtt) + ticks_t'(setup_i.target_qdelay);
+          end
+          if (by_delay && sample_i.marked && is_delayed_q) begin
+            state_d.fast_mode = 1'b0;
+            state_d.fi_count  = '0;
+          end
+          if (action_d inside {CongestionActionFastIncrease, CongestionActionProportionalIncrease})
+          begin
+            state_d.fast_mode = fast_mode;
+            state_d.fi_count  = is_undelayed_q ? fi_count : '0;
+          end
+        end
+
+        Act: begin
+          case (action_o)
+            CongestionActionTrim, CongestionActionLoss:
+            state_d.cwnd = cut(state_o.cwnd, bytes, setup_i.mtu);
+            CongestionActionQuickAdapt: {state_d.inc_bytes, state_d.received_bytes} = '0;
+            CongestionActionProportionalIncrease:
+            state_d.inc_bytes = add_inc_bytes(state_o.inc_bytes, 56'(product_q));
+            default: ;
+          endcase
+        end
+
+        Increase: begin
+          case (action_o)
+            CongestionActionProportionalIncrease:
+            state_d.inc_bytes = add_inc_bytes(state_o.inc_bytes, {product_q, 16'd0});
+            CongestionActionFairIncrease:
+            state_d.inc_bytes = add_inc_bytes(state_o.inc_bytes, 56'({product_q, 8'd0}));
+            CongestionActionFastIncrease:
+            state_d.cwnd = at_most(32'(state_o.cwnd) + 32'(product_q[31:4]), state_o.max_wnd);
+            default: ;
+          endcase
+        end
+
+        default: ;
+      endcase
+    end
+
+    if (step_i == StepDecrease && cycle_i == Reduce) begin
+      state_d.cwnd = cut(state_o.cwnd, product_q[39:16], setup_i.mtu);
+      state_d.last_dec_time = now_i;
+    end
+
+    if (step_i == StepAdjust && cycle_i == Divided) begin
+      state_d.cwnd =
+          at_most(32'(state_o.cwnd) + 32'(quotient) + 32'(period_gain_q), state_o.max_wnd);
+      if (period_over_q) {state_d.last_adjust_time, state_d.recovery} = {now_i, recovery_left};
+      {state_d.inc_bytes, state_d.received_bytes} = '0;
+    end
+  end
+
+  always_ff @(posedge clk_i) if (step_i != StepNone) state_o <= state_d;
 
 endmodule
