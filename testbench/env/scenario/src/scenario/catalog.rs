@@ -104,6 +104,7 @@ const UNTUNED: &[(&str, &str)] = embedded![
     "loss-0.1",
     "loss-1",
     "loss-1-deep",
+    "loss-1-latency",
     "lossy-path",
     "lossy-plane",
     "flapping-plane",
@@ -117,6 +118,7 @@ const UNTUNED: &[(&str, &str)] = embedded![
     "incast-5",
     "incast-15",
     "incast-63",
+    "incast-63-marked",
 ];
 
 impl Scenario {
