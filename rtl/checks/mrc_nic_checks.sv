@@ -1,6 +1,6 @@
 // Checks the rules of mrc_nic's ports: those that the NIC keeps, and those that it relies on.
 module mrc_nic_checks #(
-    parameter int BeatBytes = 128
+    parameter int BeatBytes = 128  // Width of every stream.
 ) (
     input logic                 clk_i,
     input logic                 rst_ni,
@@ -37,8 +37,9 @@ module mrc_nic_checks #(
   assign read_ends = s_axis_read_tvalid && s_axis_read_tlast;
   assign write_is_sent = m_axis_write_tvalid && m_axis_write_tready && m_axis_write_tlast;
 
+  always_ff @(posedge clk_i) plane_q <= m_axis_tx_tdest;
+
   always_ff @(posedge clk_i) begin
-    plane_q <= m_axis_tx_tdest;
     if (!rst_ni) begin
       in_frame_q <= 1'b0;
       reads_q <= '0;
@@ -53,16 +54,29 @@ module mrc_nic_checks #(
   always_ff @(posedge clk_i) begin
     if (rst_ni) begin
       // The NIC's side.
-      if (in_frame_q) TxFrameHasNoGap : assert (m_axis_tx_tvalid);
-      if (in_frame_q) TxFrameKeepsItsPlane : assert (m_axis_tx_tdest == plane_q);
-      if (m_axis_tx_tvalid) TxIsPacked : assert (is_packed(m_axis_tx_tkeep, m_axis_tx_tlast));
+      if (in_frame_q)
+        TxFrameHasNoGap : assert (m_axis_tx_tvalid)
+        else $error("TX went idle inside a frame");
+      if (in_frame_q)
+        TxFrameKeepsItsPlane : assert (m_axis_tx_tdest == plane_q)
+        else $error("TX's tdest changed inside a frame");
+      if (m_axis_tx_tvalid)
+        TxIsPacked : assert (is_packed(m_axis_tx_tkeep, m_axis_tx_tlast))
+        else $error("TX's tkeep is neither full nor, on a last beat, a run from lane 0");
       if (m_axis_write_tvalid)
-        WriteIsPacked : assert (is_packed(m_axis_write_tkeep, m_axis_write_tlast));
+        WriteIsPacked : assert (is_packed(m_axis_write_tkeep, m_axis_write_tlast))
+        else $error("a write's tkeep is neither full nor, on a last beat, a run from lane 0");
 
       // The side of the MACs and the host.
-      if (s_axis_rx_tvalid) RxIsPacked : assert (is_packed(s_axis_rx_tkeep, s_axis_rx_tlast));
-      if (s_axis_read_tvalid) ReadDataWasAskedFor : assert (reads_q != '0 || read_begins);
-      if (write_response_valid_i) ResponseFollowsAWrite : assert (writes_q != '0 || write_is_sent);
+      if (s_axis_rx_tvalid)
+        RxIsPacked : assert (is_packed(s_axis_rx_tkeep, s_axis_rx_tlast))
+        else $error("RX's tkeep is neither full nor, on a last beat, a run from lane 0");
+      if (s_axis_read_tvalid)
+        ReadDataWasAskedFor : assert (reads_q != '0 || read_begins)
+        else $error("the host sent read data with no read outstanding");
+      if (write_response_valid_i)
+        ResponseFollowsAWrite : assert (writes_q != '0 || write_is_sent)
+        else $error("the host sent a write response before the write's last beat");
     end
   end
 

@@ -1,6 +1,6 @@
 // Checks that qp_control does one job at a time, and that engines take only what it offers.
 module mrc_qp_control_checks #(
-    parameter int Qps = 64
+    parameter int Qps = 64  // QP slots.
 ) (
     input logic        clk_i,
     input logic        rst_ni,
@@ -14,11 +14,16 @@ module mrc_qp_control_checks #(
 
   always_ff @(posedge clk_i) begin
     if (rst_ni) begin
-      if (command_done_o) OnlyACommandInProgressEnds : assert (command_busy_i);
+      if (command_done_o)
+        OnlyACommandInProgressEnds : assert (command_busy_i)
+        else $error("a command ended while none was in progress");
       if (command_valid_o != '0)
-        NoJobBeginsOrEndsDuringAnOffer : assert (!command_done_o && report_ready_o == '0);
-      EnginesBeginOnlyOfferedCommands : assert ((command_ready_i & ~command_valid_o) == '0);
-      QpLimitStaysWithinTheSlots : assert (int'(qp_limit_o) <= Qps);
+        NoJobBeginsOrEndsDuringAnOffer : assert (!command_done_o && report_ready_o == '0)
+        else $error("a job began or ended while an engine had yet to take a command");
+      EnginesBeginOnlyOfferedCommands : assert ((command_ready_i & ~command_valid_o) == '0)
+      else $error("an engine took a command that it was not offered");
+      QpLimitStaysWithinTheSlots : assert (int'(qp_limit_o) <= Qps)
+      else $error("QP_LIMIT is above the number of slots");
     end
   end
 

@@ -6,7 +6,11 @@ module mrc_queue_checks (
     input logic full_i
 );
 
-  always_ff @(posedge clk_i) if (push_i && rst_ni) NoPushWhenFull : assert (!full_i);
+  always_ff @(posedge clk_i) begin
+    if (push_i && rst_ni)
+      NoPushWhenFull : assert (!full_i)
+      else $error("an entry was pushed into a full queue");
+  end
 
 endmodule
 

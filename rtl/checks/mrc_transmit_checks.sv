@@ -1,7 +1,7 @@
 // Checks that frames leave whole, and that staging is neither lost nor freed twice.
 module mrc_transmit_checks #(
-    parameter int BeatBytes = 128,
-    parameter int StagingWords = 1024
+    parameter int BeatBytes = 128,     // Width of every stream.
+    parameter int StagingWords = 1024  // Size of staging, in beats.
 ) (
     input logic                              clk_i,
     input logic                              rst_ni,
@@ -10,7 +10,7 @@ module mrc_transmit_checks #(
     input logic                              tx_last_i,
     input logic [             BeatBytes-1:0] tx_keep_i,
     input logic [                       2:0] tx_plane_i,
-    input logic [$clog2(StagingWords+1)-1:0] free_words_i,
+    input logic [$clog2(StagingWords+1)-1:0] free_words_i,  // Staging that is not reserved.
     input logic                              read_valid_i
 );
 
@@ -20,16 +20,26 @@ module mrc_transmit_checks #(
   always_ff @(posedge clk_i) begin
     if (!rst_ni) in_frame_q <= 1'b0;
     else if (tx_valid_i && tx_ready_i) in_frame_q <= !tx_last_i;
-    plane_q <= tx_plane_i;
   end
+
+  always_ff @(posedge clk_i) plane_q <= tx_plane_i;
 
   always_ff @(posedge clk_i) begin
     if (rst_ni) begin
-      if (in_frame_q) FrameHasNoGaps : assert (tx_valid_i);
-      if (in_frame_q) FrameKeepsItsPlane : assert (tx_plane_i == plane_q);
-      if (tx_valid_i) OnlyTheLastBeatIsShort : assert (tx_last_i || tx_keep_i == '1);
-      StagingIsFreedOnce : assert (int'(free_words_i) <= StagingWords);
-      if (read_valid_i) ReadDataHasAReservation : assert (int'(free_words_i) < StagingWords);
+      if (in_frame_q)
+        FrameHasNoGaps : assert (tx_valid_i)
+        else $error("the queue of beats ran dry inside a frame");
+      if (in_frame_q)
+        FrameKeepsItsPlane : assert (tx_plane_i == plane_q)
+        else $error("the plane changed inside a frame");
+      if (tx_valid_i)
+        OnlyTheLastBeatIsShort : assert (tx_last_i || tx_keep_i == '1)
+        else $error("a beat before the last of its frame is not full");
+      StagingIsFreedOnce : assert (int'(free_words_i) <= StagingWords)
+      else $error("more staging words are free than exist");
+      if (read_valid_i)
+        ReadDataHasAReservation : assert (int'(free_words_i) < StagingWords)
+        else $error("read data came with no staging reserved");
     end
   end
 
