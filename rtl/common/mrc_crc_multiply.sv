@@ -5,7 +5,7 @@
 // an XOR matrix, but a simulator works on all 32 bits of the product at once.
 module mrc_crc_multiply #(
     parameter int Width = 32,  // A power of 2, from 32.
-    parameter int Power = 0
+    parameter int Power = 0    // The exponent of x.
 ) (
     input  logic             enable_i,  // While low, the product is 0 and costs no simulation time.
     input  logic [Width-1:0] value_i,
@@ -59,11 +59,11 @@ module mrc_crc_multiply #(
 
   localparam tables_t Tables = build_tables();
 
-  function automatic logic [31:0] product();
+  function automatic logic [31:0] product(logic [Width-1:0] value);
     logic [31:0] sums[Dwords];
     logic [31:0] terms[8];
     for (int dword = 0; dword < Dwords; dword++) begin
-      logic [7:0][3:0] indices = ~value_i[32*dword+:32];
+      logic [7:0][3:0] indices = ~value[32*dword+:32];
       for (int n = 0; n < 8; n++) begin
         table_t products = Tables[dword][n];
         terms[n] = products[indices[n]];
@@ -79,7 +79,7 @@ module mrc_crc_multiply #(
 
   always_comb begin
     product_o = '0;
-    if (enable_i) product_o = product();
+    if (enable_i) product_o = product(value_i);
   end
 
 endmodule

@@ -5,15 +5,15 @@
 module mrc_regions
   import mrc_pkg::*;
 #(
-    parameter int Regions = 256
+    parameter int Regions = 256  // Entries in the table of memory regions.
 ) (
     input  logic                 clk_i,
     input  logic                 rst_ni,
-    input  region_write_t        write_i,
-    input  logic                 check_i,
+    input  region_write_t        write_i,     // A change to the table.
+    input  logic                 check_i,     // Checks the access on the next three ports.
     input  logic          [31:0] key_i,
     input  logic          [63:0] address_i,
-    input  logic          [31:0] length_i,
+    input  logic          [31:0] length_i,    // In bytes.
     input  domain_t              domain_i,    // The QP's domain, in the cycle after the check.
     output logic                 readable_o,  // The key's region holds the range.
     output logic                 writable_o   // Readable, and peers may write to the region.
@@ -34,7 +34,7 @@ module mrc_regions
   region_t region;
   logic [31:IndexBits] tag_q;
   logic [63:0] first_q;
-  logic [64:0] limit_q;
+  logic [64:0] limit, limit_q;  // One past the last byte of the access.
 
   mrc_table #(.Width($bits(region_t)), .Depth(Regions)) u_table (
       .clk_i,
@@ -53,6 +53,7 @@ module mrc_regions
     else if (write_i.write) present_q[write_i.key[IndexBits-1:0]] <= write_i.present;
   end
 
+  assign limit = 65'(address_i) + 65'(length_i);
   assign holds = found_q && region.tag == tag_q && region.domain == domain_i &&
       first_q >= region.base && limit_q <= region.limit;
 
@@ -61,7 +62,7 @@ module mrc_regions
       found_q <= present_q[key_i[IndexBits-1:0]];
       tag_q   <= key_i[31:IndexBits];
       first_q <= address_i;
-      limit_q <= 65'(address_i) + 65'(length_i);
+      limit_q <= limit;
     end
     readable_o <= holds;
     writable_o <= holds && region.remote_write;

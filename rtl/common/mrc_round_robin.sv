@@ -2,11 +2,11 @@
 //
 // The grant is combinational, and every grant is taken: hold `eligible_i` low to wait.
 module mrc_round_robin #(
-    parameter int Sources = 2
+    parameter int Sources = 2  // How many compete for the grant.
 ) (
     input  logic               clk_i,
     input  logic               rst_ni,
-    input  logic [Sources-1:0] eligible_i,
+    input  logic [Sources-1:0] eligible_i,  // The sources that ask for the grant.
     output logic [Sources-1:0] grant_o      // One-hot, or 0.
 );
 

@@ -8,18 +8,18 @@ module mrc_icrc_insert
   import mrc_codes_pkg::*;
   import mrc_transmit_pkg::*;
 #(
-    parameter int BeatBytes = 128
+    parameter int BeatBytes = 128  // Width of every stream.
 ) (
     input logic clk_i,
     input logic rst_ni,
 
     input logic                        valid_i,
-    input position_t                   position_i,
+    input position_t                   position_i,  // Where the beat stands in its frame.
     input logic      [8*BeatBytes-1:0] data_i,      // 0 from the iCRC's dword on.
 
     output logic                   valid_o,
     output position_t              position_o,
-    output logic [8*BeatBytes-1:0] data_o
+    output logic [8*BeatBytes-1:0] data_o  // With the iCRC in place.
 );
 
   localparam int Lanes = BeatBytes / 4;
@@ -39,24 +39,30 @@ module mrc_icrc_insert
   localparam head_t OnesOverIpv4 = head_t'({TransportOnes, Ipv4Ones, InitialOnes});
   localparam head_t OnesOverIpv6 = head_t'({TransportOnes, Ipv6Ones, InitialOnes});
 
-  // One beat of the head, as the iCRC sees it when the inner IP header starts at dword `start`.
-  function automatic beat_t masked(head_t ones, dwords_t start);
+  typedef logic [$clog2(HeadBeats)-1:0] head_index_t;
+
+  // Beat `beat` of the head, as the iCRC sees it when the inner IP header starts at dword `start`.
+  function automatic beat_t masked(beat_t data, head_index_t beat, head_t ones, dwords_t start);
     head_t covered = {$bits(head_t) {1'b1}} << 32 * start;
     head_t placed = ones << 32 * (start - 1);
-    logic [$clog2(HeadBeats)-1:0] beat = position_i.index[$clog2(HeadBeats)-1:0];
-    return data_i & covered[8*BeatBytes*beat+:8*BeatBytes] | placed[8*BeatBytes*beat+:8*BeatBytes];
+    return data & covered[8*BeatBytes*beat+:8*BeatBytes] | placed[8*BeatBytes*beat+:8*BeatBytes];
   endfunction
 
+  head_index_t head_index;
   beat_t message;
+
+  assign head_index = head_index_t'(position_i.index);
 
   always_comb begin
     message = data_i;
     if (valid_i && position_i.index < 7'(HeadBeats)) begin
       case (position_i.envelope)
-        EnvelopeIpv4: message = masked(OnesOverIpv4, EthernetDwords);
-        EnvelopeIpv6: message = masked(OnesOverIpv6, EthernetDwords);
-        EnvelopeSrv6: message = masked(OnesOverIpv6, EthernetDwords + Ipv6Dwords);
-        default: message = masked(OnesOverIpv6, EthernetDwords + Ipv6Dwords + SrhDwords);
+        EnvelopeIpv4: message = masked(data_i, head_index, OnesOverIpv4, EthernetDwords);
+        EnvelopeIpv6: message = masked(data_i, head_index, OnesOverIpv6, EthernetDwords);
+        EnvelopeSrv6:
+        message = masked(data_i, head_index, OnesOverIpv6, EthernetDwords + Ipv6Dwords);
+        default:
+        message = masked(data_i, head_index, OnesOverIpv6, EthernetDwords + Ipv6Dwords + SrhDwords);
       endcase
     end
   end
@@ -65,8 +71,8 @@ module mrc_icrc_insert
 
   logic [Latency:1] valid_q;
   logic first_q;
-  logic [31:0] beat_crc, beat_crc_q, earlier_crc, remainder_q;
-  logic [Divisions-1:0] trailing_q[2];  // Lanes after the iCRC's; 0 in other beats.
+  logic [31:0] beat_crc, beat_crc_q, earlier_crc, remainder_q, remainder_d;
+  logic [Divisions-1:0] trailing_d, trailing_q[2];  // Lanes after the iCRC's; 0 in other beats.
 
   mrc_crc_multiply #(.Width(8 * BeatBytes)) u_beat (
       .enable_i (valid_i),
@@ -80,12 +86,19 @@ module mrc_icrc_insert
       .product_o(earlier_crc)
   );
 
+  assign remainder_d = valid_q[1] ? earlier_crc ^ beat_crc_q : remainder_q;
+  assign trailing_d = valid_i && position_i.has_icrc ? 5'(Lanes - 1) - position_i.icrc_lane : '0;
+
   always_ff @(posedge clk_i) begin
-    valid_q <= rst_ni ? {valid_q[Latency-1:1], valid_i} : '0;
+    if (!rst_ni) valid_q <= '0;
+    else valid_q <= {valid_q[Latency-1:1], valid_i};
+  end
+
+  always_ff @(posedge clk_i) begin
     beat_crc_q <= beat_crc;
     first_q <= position_i.index == '0;
-    if (valid_q[1]) remainder_q <= earlier_crc ^ beat_crc_q;
-    trailing_q[0] <= valid_i && position_i.has_icrc ? 5'(Lanes - 1) - position_i.icrc_lane : '0;
+    remainder_q <= remainder_d;
+    trailing_q[0] <= trailing_d;
     trailing_q[1] <= trailing_q[0];
   end
 
@@ -99,7 +112,7 @@ module mrc_icrc_insert
   assign trailing[0] = trailing_q[1];
 
   for (genvar n = 0; n < Divisions; n++) begin : gen_division
-    logic [31:0] quotient, result_q;
+    logic [31:0] quotient, result_q, result_d;
     logic [Divisions-1:0] stage_trailing_q;
 
     mrc_crc_multiply #(.Power(-(32 << n))) u_divide (
@@ -108,8 +121,10 @@ module mrc_icrc_insert
         .product_o(quotient)
     );
 
+    assign result_d = trailing[n][n] ? quotient : dividend[n];
+
     always_ff @(posedge clk_i) begin
-      result_q <= trailing[n][n] ? quotient : dividend[n];
+      result_q <= result_d;
       stage_trailing_q <= trailing[n];
     end
 

@@ -10,21 +10,21 @@ module mrc_payload_fetch
   import mrc_pkg::*;
   import mrc_transmit_pkg::*;
 #(
-    parameter int BeatBytes = 128,
-    parameter int Regions = 256,
-    parameter int Reads = 128,
-    parameter int StagingWords = 1024
+    parameter int BeatBytes = 128,     // Width of every stream.
+    parameter int Regions = 256,       // Entries in the table of memory regions.
+    parameter int Reads = 128,         // Packets being fetched or staged.
+    parameter int StagingWords = 1024  // Size of staging, in beats.
 ) (
     input logic          clk_i,
     input logic          rst_ni,
-    input region_write_t region_write_i,
+    input region_write_t region_write_i,  // A change to the table of regions.
 
     input logic [5:0] packet_interval_i,   // The least cycles from one step to the next.
     input logic       feedback_backlog_i,  // Lengthens the interval.
 
     input  logic   fetch_valid_i,
     output logic   fetch_ready_o,
-    input  fetch_t fetch_i,
+    input  fetch_t fetch_i,  // A packet, and where its payload is.
 
     output logic            read_granted_o,  // A read request is queued.
     output logic            read_request_valid_o,
@@ -32,17 +32,17 @@ module mrc_payload_fetch
     output memory_request_t read_request_o,
     input  logic            read_valid_i,
     input  logic            read_last_i,
-    input  logic            read_error_i,
+    input  logic            read_error_i,    // This beat of the read failed.
 
     output logic [$clog2(StagingWords)-1:0] write_address_o,  // For the beat being read.
-    input  words_t                          freed_i,
+    input  words_t                          freed_i,          // Staging words that are given back.
 
     output logic    staged_valid_o,
     input  logic    staged_ready_i,
-    output packet_t staged_o,
+    output packet_t staged_o,  // A packet whose staging is reserved.
     output logic    arrival_valid_o,
     input  logic    arrival_ready_i,
-    output logic    arrival_o
+    output logic    arrival_o  // The payload's read failed.
 );
 
   localparam int RequestsDepth = 4;
@@ -50,14 +50,15 @@ module mrc_payload_fetch
   typedef logic [$clog2(StagingWords+1)-1:0] count_t;
 
   // What is freed is added a cycle late, and counted meanwhile, since it is known late in a cycle.
-  count_t settled_words_q, free_words, words;
+  count_t settled_words_q, settled_words_d, free_words, words;
   words_t freed_q;
   logic [$clog2(RequestsDepth+1)-1:0] requests_free;
   // A packet has at most one arrival, so that queue is never fuller than the staged queue.
   logic [$clog2(Reads+1)-1:0] staged_free, unused_arrivals_free;
   logic [2:1] stage_q;  // Bit n: a step began n cycles ago.
   logic [6:0] interval_q, interval_d;  // Counts down to 1, at which the next step may begin.
-  logic interval_over, failed_q, begins, has_payload, readable, unused_writable;
+  logic interval_over, failed_q, failed_d, begins, has_payload, readable, unused_writable;
+  logic [$clog2(StagingWords)-1:0] write_address_d;
   packet_t packet;
 
   assign free_words = settled_words_q + count_t'(freed_q);
@@ -97,6 +98,16 @@ module mrc_payload_fetch
     end
   end
 
+  always_comb begin
+    settled_words_d = read_granted_o ? free_words - words : free_words;
+    write_address_d = write_address_o;
+    failed_d = failed_q;
+    if (read_valid_i) begin
+      write_address_d = write_address_o + 1'b1;
+      failed_d = !read_last_i && (failed_q || read_error_i);
+    end
+  end
+
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
       stage_q <= '0;
@@ -108,12 +119,10 @@ module mrc_payload_fetch
     end else begin
       stage_q <= {stage_q[1], begins};
       interval_q <= interval_d;
-      settled_words_q <= read_granted_o ? free_words - words : free_words;
+      settled_words_q <= settled_words_d;
       freed_q <= freed_i;
-      if (read_valid_i) begin
-        write_address_o <= write_address_o + 1'b1;
-        failed_q <= !read_last_i && (failed_q || read_error_i);
-      end
+      write_address_o <= write_address_d;
+      failed_q <= failed_d;
     end
   end
 

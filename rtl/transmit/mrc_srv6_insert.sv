@@ -12,12 +12,16 @@ module mrc_srv6_insert
     input logic rst_ni,
 
     input  logic           valid_i,
-    input  logic [47:0]    source_mac_i,
-    input  slot_t          qp_i,
-    input  route_t         route_i,
-    input  path_t          path_i,
-    input  inner_headers_t inner_i,  // 1 cycle after the other inputs.
-    output head_t          head_o,
+    input  slot_t          qp_i,                // For the trace.
+    input  envelope_e      envelope_i,
+    input  logic [ 47:0]   source_mac_i,
+    input  logic [ 31:0]   peer_mac_i,          // Without the 2-byte prefix.
+    input  logic [127:0]   usid_template_i,     // The QP's bits of the uSID container.
+    input  logic [127:0]   usid_i,              // The EV's bits of the uSID container.
+    input  logic [127:0]   segment_template_i,  // The QP's bits of the SRH's segment.
+    input  logic [127:0]   segment_i,           // The EV's bits of the SRH's segment.
+    input  inner_headers_t inner_i,             // 1 cycle after the other inputs.
+    output head_t          head_o,              // All the headers, first byte at the bottom.
 
     output srv6_insert_trace_t srv6_insert_trace_o
 );
@@ -40,67 +44,93 @@ module mrc_srv6_insert
 
   // ---- The path ----
 
-  logic valid_q, traced_q, unused_fields;
+  logic valid_q, traced_q, traced_d;
   slot_t qp_q;
   envelope_e envelope_q;
-  logic [31:0] peer_mac_q;  // Without the 2-byte prefix.
+  logic [31:0] peer_mac_q;
   logic [47:0] source_mac_q;
-  logic [127:0] destination_q, segment_q;
+  logic [127:0] destination, destination_q, segment, segment_q;
 
-  assign unused_fields = ^{route_i, path_i};
+  assign traced_d = valid_i && !(envelope_i inside {EnvelopeIpv4, EnvelopeIpv6});
+  assign destination = usid_template_i | usid_i;
   assign srv6_insert_trace_o = {traced_q, qp_q, destination_q, segment_q};
 
+  always_comb begin
+    case (envelope_i)
+      EnvelopeSrv6Srh: segment = segment_template_i | segment_i;
+      EnvelopeSrv6SrhCopy: segment = destination;
+      default: segment = '0;
+    endcase
+  end
+
   always_ff @(posedge clk_i) begin
-    valid_q  <= valid_i;
-    traced_q <= rst_ni && valid_i && !(route_i.envelope inside {EnvelopeIpv4, EnvelopeIpv6});
+    if (!rst_ni) traced_q <= 1'b0;
+    else traced_q <= traced_d;
+  end
+
+  always_ff @(posedge clk_i) begin
+    valid_q <= valid_i;
     if (valid_i) begin
       qp_q <= qp_i;
-      envelope_q <= route_i.envelope;
-      peer_mac_q <= route_i.peer_mac[31:0];
+      envelope_q <= envelope_i;
+      peer_mac_q <= peer_mac_i;
       source_mac_q <= source_mac_i;
-      destination_q <= route_i.usid_template | path_i.usid;
-      case (route_i.envelope)
-        EnvelopeSrv6Srh: segment_q <= route_i.segment_template | path_i.segment;
-        EnvelopeSrv6SrhCopy: segment_q <= route_i.usid_template | path_i.usid;
-        default: segment_q <= '0;
-      endcase
+      destination_q <= destination;
+      segment_q <= segment;
     end
   end
 
   // ---- The headers ----
 
-  function automatic logic [32*EthernetDwords-1:0] ethernet();
-    return {peer_mac_q, source_mac_q, envelope_q == EnvelopeIpv4 ? EthertypeIpv4 : EthertypeIpv6};
-  endfunction
+  typedef logic [32*MaxDwords-1:0] headers_t;
 
-  function automatic ipv6_t outer();
-    ipv6_t header = inner_i[$bits(inner_i)-1-:$bits(ipv6_t)];
-    header.payload_length += has_srh(envelope_q) ?
-        16'(4 * Ipv6Dwords + 4 * SrhDwords) : 16'(4 * Ipv6Dwords);
-    header.next_header = has_srh(envelope_q) ? NextRouting : NextIpv6;
-    header.destination = destination_q;
+  function automatic ipv6_t outer_header(ipv6_t inner, logic with_srh, logic [127:0] address);
+    ipv6_t header = inner;
+    header.payload_length += with_srh ? 16'(4 * Ipv6Dwords + 4 * SrhDwords) : 16'(4 * Ipv6Dwords);
+    header.next_header = with_srh ? NextRouting : NextIpv6;
+    header.destination = address;
     return header;
   endfunction
 
-  // RFC 8754, with one segment. Its length counts 8 bytes at a time, after the first 8.
-  function automatic logic [32*SrhDwords-1:0] srh();
-    logic [7:0] segments_left = envelope_q == EnvelopeSrv6Srh ? 8'd1 : 8'd0;
-    return {NextIpv6, 8'd2, RoutingTypeSrh, segments_left, 32'd0, segment_q};
+  // Moves the first byte from the top to the bottom.
+  function automatic headers_t in_lane_order(headers_t wire_order);
+    headers_t lanes;
+    for (int dword = 0; dword < MaxDwords; dword++) begin
+      lanes[32*dword+:32] = swap_bytes(wire_order[$bits(headers_t)-1-32*dword-:32]);
+    end
+    return lanes;
   endfunction
 
-  logic [32*MaxDwords-1:0] head_q;
+  logic [7:0] segments_left;
+  logic [32*EthernetDwords-1:0] ethernet;
+  logic [32*SrhDwords-1:0] srh;
+  ipv6_t outer;
+  headers_t headers, head_q, head_d;
 
-  always_ff @(posedge clk_i) begin
-    if (valid_q) begin : encapsulate
-      logic [32*MaxDwords-1:0] headers;
-      if (has_srh(envelope_q)) headers = {ethernet(), outer(), srh(), inner_i};
-      else if (envelope_q == EnvelopeSrv6) headers = {ethernet(), outer(), inner_i, 192'd0};
-      else headers = {ethernet(), inner_i, 512'd0};
-      for (int dword = 0; dword < MaxDwords; dword++) begin
-        head_q[32*dword+:32] <= swap_bytes(headers[$bits(headers)-1-32*dword-:32]);
-      end
+  assign ethernet = {
+    peer_mac_q, source_mac_q, envelope_q == EnvelopeIpv4 ? EthertypeIpv4 : EthertypeIpv6
+  };
+
+  // RFC 8754, with one segment. Its length counts 8 bytes at a time, after the first 8.
+  assign segments_left = envelope_q == EnvelopeSrv6Srh ? 8'd1 : 8'd0;
+  assign srh = {NextIpv6, 8'd2, RoutingTypeSrh, segments_left, 32'd0, segment_q};
+
+  always_comb begin
+    outer   = '0;
+    headers = '0;
+    head_d  = head_q;
+    if (valid_q) begin
+      outer = outer_header(
+          inner_i[$bits(inner_i)-1-:$bits(ipv6_t)], has_srh(envelope_q), destination_q
+      );
+      if (has_srh(envelope_q)) headers = {ethernet, outer, srh, inner_i};
+      else if (envelope_q == EnvelopeSrv6) headers = {ethernet, outer, inner_i, 192'd0};
+      else headers = {ethernet, inner_i, 512'd0};
+      head_d = in_lane_order(headers);
     end
   end
+
+  always_ff @(posedge clk_i) head_q <= head_d;
 
   assign head_o = head_t'(head_q);
 

@@ -7,37 +7,37 @@ module mrc_transmit
   import mrc_pkg::*;
   import mrc_trace_pkg::*;
 #(
-    parameter int BeatBytes = 128,
-    parameter int Regions = 256,
-    parameter int Reads = 128,
-    parameter int StagingBytes = 131072
+    parameter int BeatBytes = 128,       // Width of every stream.
+    parameter int Regions = 256,         // Entries in the table of memory regions.
+    parameter int Reads = 128,           // Packets being fetched or staged.
+    parameter int StagingBytes = 131072  // Size of the RAM in which payloads wait for TX.
 ) (
     input logic          clk_i,
     input logic          rst_ni,
-    input settings_t     settings_i,
-    input ticks_t        now_i,
-    input region_write_t region_write_i,
+    input settings_t     settings_i,          // Constant while the NIC is enabled.
+    input ticks_t        now_i,               // The time, in ticks of 128 ns.
+    input region_write_t region_write_i,      // A change to the table of regions.
     input logic          feedback_backlog_i,  // The feedback queue is at least a quarter full.
 
     input  logic   fetch_valid_i,
     output logic   fetch_ready_o,
-    input  fetch_t fetch_i,
+    input  fetch_t fetch_i,  // A packet, and where its payload is.
 
-    output logic                   read_granted_o,        // A read request is queued.
+    output logic                   read_granted_o,  // A read request is queued.
     output logic                   read_request_valid_o,
     input  logic                   read_request_ready_i,
     output memory_request_t        read_request_o,
-    input  logic                   read_valid_i,          // Read data is always accepted.
+    input  logic                   read_valid_i,    // Read data is always accepted.
     input  logic [8*BeatBytes-1:0] read_data_i,
     input  logic                   read_last_i,
-    input  logic                   read_error_i,
+    input  logic                   read_error_i,    // This beat of the read failed.
 
     output logic    staged_valid_o,
     input  logic    staged_ready_i,
-    output packet_t staged_o,
+    output packet_t staged_o,   // A packet whose staging is reserved.
     output logic    arrival_valid_o,
     input  logic    arrival_ready_i,
-    output logic    arrival_o,        // The payload's read failed.
+    output logic    arrival_o,  // The payload's read failed.
 
     input  logic   frame_valid_i,
     output logic   frame_ready_o,
