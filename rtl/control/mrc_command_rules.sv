@@ -5,24 +5,23 @@
 module mrc_command_rules
   import mrc_codes_pkg::*;
   import mrc_host_pkg::*;
-  import mrc_regs_pkg::*;
 #(
-    parameter int Planes = 8,
-    parameter int Qps = 64,
-    parameter int Window = 1024,
-    parameter int Profiles = 8,
-    parameter int Evs = 256,
-    parameter int Immediates = 32
+    parameter int Planes = 8,      // Network ports.
+    parameter int Qps = 64,        // QP slots.
+    parameter int Window = 1024,   // Widest PSN window, in packets.
+    parameter int Profiles = 8,    // EV profiles.
+    parameter int Evs = 256,       // EVs in a profile.
+    parameter int Immediates = 32  // Immediates stashed per QP.
 ) (
-    input  logic                   enable_i,
+    input  logic                   enable_i,        // While low, every command is refused.
     input  command_reg_t           command_reg_i,
-    input  operands_t              operands_i,
-    input  logic            [12:0] qp_limit_i,
+    input  checked_operands_t      operands_i,
+    input  logic            [12:0] qp_limit_i,      // Slots below this one exist.
     input  logic            [64:0] region_limit_i,  // One past the last byte of REGION_SET.
     input  logic                   key_collides_i,  // Another key has the index of REGION_KEY.
     input  qp_state_e              state_i,         // The named slot's state, if it exists.
     output command_status_e        status_o,
-    output engines_t               engines_o,
+    output engines_t               engines_o,       // The engines that must take the command.
     output logic                   sets_state_o,    // The command changes the slot's state.
     output qp_state_e              state_o          // The slot's new state.
 );
@@ -39,7 +38,6 @@ module mrc_command_rules
 
   logic slot_ok, profile_ok, ev_ok, pmtu_ok, busy_ok, route_ok, field_ok, is_connected;
   logic known, index_ok, state_ok, operands_ok, key_ok;
-  logic unused_operands;
 
   assign slot_ok = command_reg_i.index < 16'(qp_limit_i);
   assign profile_ok = int'(command_reg_i.index) < Profiles;
@@ -55,9 +53,6 @@ module mrc_command_rules
       operands_i.field_min <= operands_i.field_max &&
       operands_i.field_max >> operands_i.field_width == '0;
   assign is_connected = state_i == QpStateRtr || state_i == QpStateRts;
-
-  // The other operands may have any value.
-  assign unused_operands = ^operands_i;
 
   always_comb begin
     known = command_reg_i.reserved == '0;

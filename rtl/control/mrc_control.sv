@@ -6,29 +6,30 @@ module mrc_control
   import mrc_queue_trace_pkg::*;
   import mrc_regs_pkg::*;
 #(
+    // mrc_nic's parameters.
     parameter sizes_t Sizes = '{qps: 64, regions: 256, reads: 128, default: '0}
 ) (
     input  logic           clk_i,
     input  logic           rst_ni,
     input  axil_request_t  axil_i,
     output axil_response_t axil_o,
-    input  increments_t    increments_i,
-    input  accesses_t      reads_i,
-    input  accesses_t      writes_i,
+    input  increments_t    increments_i,  // The counters that rise in this cycle.
+    input  accesses_t      reads_i,       // Reads of host memory, granted and answered.
+    input  accesses_t      writes_i,      // Writes to host memory, granted and answered.
 
     // To every block.
-    output settings_t            settings_o,
-    output operands_t            operands_o,
-    output ticks_t               now_o,
-    output logic                 tick_o,
-    output logic          [12:0] qp_limit_o,
-    output region_write_t        region_write_o,
+    output settings_t            settings_o,      // Constant while the NIC is enabled.
+    output operands_t            operands_o,      // The arguments of the present command.
+    output ticks_t               now_o,           // The time, in ticks of 128 ns.
+    output logic                 tick_o,          // The last cycle of a tick.
+    output logic          [12:0] qp_limit_o,      // Slots below this one exist.
+    output region_write_t        region_write_o,  // A change to the table of regions.
 
     output engines_t  command_valid_o,
     input  engines_t  command_ready_i,
     output command_t  command_o,
     input  logic      query_valid_i,
-    input  ev_query_t query_i,
+    input  ev_query_t query_i,  // The answer to EV_QUERY.
 
     // From the requester, the responder and the retirer, in that order.
     input  logic    [2:0] report_valid_i,
@@ -41,10 +42,10 @@ module mrc_control
 
     output logic          post_valid_o,
     input  logic          post_ready_i,
-    output post_t         post_o,
+    output post_t         post_o,          // A write, for the requester.
     output logic          receive_post_valid_o,
     input  logic          receive_post_ready_i,
-    output receive_post_t receive_post_o,
+    output receive_post_t receive_post_o,  // A receive, for the responder.
 
     // From the requester, then the responder.
     input  logic    [1:0] result_valid_i,
@@ -52,7 +53,7 @@ module mrc_control
     input  result_t [1:0] result_i,
     output logic          result_valid_o,
     input  logic          result_ready_i,
-    output host_result_t  result_o,
+    output host_result_t  result_o,  // Whether a work request was accepted.
 
     // From the requester, then the retirer.
     input  logic        [1:0] completion_valid_i,
@@ -137,6 +138,39 @@ module mrc_control
       .now_o
   );
 
+  checked_operands_t checked_operands;
+  region_operands_t region_operands;
+
+  assign checked_operands = '{
+          qp_profile: operands_o.qp_profile,
+          qp_spray_mode: operands_o.qp_spray_mode,
+          qp_envelope: operands_o.qp_envelope,
+          qp_pmtu: operands_o.qp_pmtu,
+          qp_mpr_dest: operands_o.qp_mpr_dest,
+          qp_max_wimm_dest: operands_o.qp_max_wimm_dest,
+          qp_busy: operands_o.qp_busy,
+          qp_entropy_order: operands_o.qp_entropy_order,
+          qp_port_numbering: operands_o.qp_port_numbering,
+          qp_mpr: operands_o.qp_mpr,
+          qp_timeout: operands_o.qp_timeout,
+          qp_exponential_retries: operands_o.qp_exponential_retries,
+          profile_evs: operands_o.profile_evs,
+          ev_index: operands_o.ev_index,
+          field_target: operands_o.field_target,
+          field_source: operands_o.field_source,
+          field_width: operands_o.field_width,
+          field_min: operands_o.field_min,
+          field_max: operands_o.field_max,
+          denied_ports: operands_o.denied_ports
+      };
+  assign region_operands = '{
+          key: operands_o.region_key,
+          base: operands_o.region_base,
+          length: operands_o.region_length,
+          remote_write: operands_o.region_remote_write,
+          domain: operands_o.region_domain
+      };
+
   mrc_qp_control #(
       .Planes(int'(Sizes.planes)),
       .Qps(int'(Sizes.qps)),
@@ -150,7 +184,8 @@ module mrc_control
       .clk_i,
       .rst_ni,
       .enable_i(settings_o.enable),
-      .operands_i(operands_o),
+      .operands_i(checked_operands),
+      .region_i(region_operands),
       .command_busy_i(command_busy),
       .command_reg_i(command_reg),
       .command_done_o(command_done),

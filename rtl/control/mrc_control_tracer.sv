@@ -10,8 +10,8 @@ module mrc_control_tracer
 (
     input logic            clk_i,
     input logic            rst_ni,
-    input control_queues_t valid_i,
-    input control_queues_t ready_i,
+    input control_queues_t valid_i,  // A bit for each queue: it has a head.
+    input control_queues_t ready_i,  // A bit for each queue: its consumer takes the head.
 
     // The head of each queue.
     input post_t         post_i,
@@ -28,11 +28,11 @@ module mrc_control_tracer
 
     input settings_t   settings_i,
     input operands_t   operands_i,
-    input logic        written_i,  // The last cycle wrote a setting or an operand.
+    input logic        written_i,   // The last cycle wrote a setting or an operand.
     input address_t    written_address_i,
-    input logic        tick_i,
-    input ticks_t      now_i,
-    input logic [12:0] qp_limit_i,
+    input logic        tick_i,      // The last cycle of a tick.
+    input ticks_t      now_i,       // The time, in ticks of 128 ns.
+    input logic [12:0] qp_limit_i,  // Slots below this one exist.
     input command_t    command_i,
 
     output register_write_trace_t register_write_trace_o,
@@ -58,15 +58,23 @@ module mrc_control_tracer
     return entry;
   endfunction
 
-  control_queues_t is_new, waited_q;
+  control_queues_t is_new, popped, waited_q, waited_d;
 
-  assign is_new = rst_ni ? valid_i & ~waited_q : '0;
+  assign is_new = valid_i & ~waited_q;
+  assign popped = valid_i & ready_i;
+  assign waited_d = valid_i & ~ready_i;
 
   always_ff @(posedge clk_i) begin
-    waited_q <= rst_ni ? valid_i & ~ready_i : '0;
-    control_pops_trace_o.valid <= rst_ni && (valid_i & ready_i) != '0;
-    control_pops_trace_o.popped <= valid_i & ready_i;
+    if (!rst_ni) begin
+      waited_q <= '0;
+      control_pops_trace_o.valid <= 1'b0;
+    end else begin
+      waited_q <= waited_d;
+      control_pops_trace_o.valid <= popped != '0;
+    end
   end
+
+  always_ff @(posedge clk_i) control_pops_trace_o.popped <= popped;
 
   always_ff @(posedge clk_i) begin
     if (is_new.post_queue) post_queue_trace_o.entry <= post_entry(post_i);
@@ -84,39 +92,68 @@ module mrc_control_tracer
     end
     if (is_new.qp_event_queue) qp_event_queue_trace_o.entry <= qp_event_i;
     if (is_new.ev_event_queue) ev_event_queue_trace_o.entry <= ev_event_i;
+  end
 
-    post_queue_trace_o.valid <= is_new.post_queue;
-    receive_post_queue_trace_o.valid <= is_new.receive_post_queue;
-    requester_report_queue_trace_o.valid <= is_new.requester_report_queue;
-    responder_report_queue_trace_o.valid <= is_new.responder_report_queue;
-    retirer_report_queue_trace_o.valid <= is_new.retirer_report_queue;
-    requester_result_queue_trace_o.valid <= is_new.requester_result_queue;
-    responder_result_queue_trace_o.valid <= is_new.responder_result_queue;
-    requester_completion_queue_trace_o.valid <= is_new.requester_completion_queue;
-    retirer_completion_queue_trace_o.valid <= is_new.retirer_completion_queue;
-    qp_event_queue_trace_o.valid <= is_new.qp_event_queue;
-    ev_event_queue_trace_o.valid <= is_new.ev_event_queue;
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      post_queue_trace_o.valid <= 1'b0;
+      receive_post_queue_trace_o.valid <= 1'b0;
+      requester_report_queue_trace_o.valid <= 1'b0;
+      responder_report_queue_trace_o.valid <= 1'b0;
+      retirer_report_queue_trace_o.valid <= 1'b0;
+      requester_result_queue_trace_o.valid <= 1'b0;
+      responder_result_queue_trace_o.valid <= 1'b0;
+      requester_completion_queue_trace_o.valid <= 1'b0;
+      retirer_completion_queue_trace_o.valid <= 1'b0;
+      qp_event_queue_trace_o.valid <= 1'b0;
+      ev_event_queue_trace_o.valid <= 1'b0;
+    end else begin
+      post_queue_trace_o.valid <= is_new.post_queue;
+      receive_post_queue_trace_o.valid <= is_new.receive_post_queue;
+      requester_report_queue_trace_o.valid <= is_new.requester_report_queue;
+      responder_report_queue_trace_o.valid <= is_new.responder_report_queue;
+      retirer_report_queue_trace_o.valid <= is_new.retirer_report_queue;
+      requester_result_queue_trace_o.valid <= is_new.requester_result_queue;
+      responder_result_queue_trace_o.valid <= is_new.responder_result_queue;
+      requester_completion_queue_trace_o.valid <= is_new.requester_completion_queue;
+      retirer_completion_queue_trace_o.valid <= is_new.retirer_completion_queue;
+      qp_event_queue_trace_o.valid <= is_new.qp_event_queue;
+      ev_event_queue_trace_o.valid <= is_new.ev_event_queue;
+    end
   end
 
   // A word is read back, so that the trace shows what the write did.
+  word_t word;
+  logic unused_mask, ticked_q;
+
+  assign unused_mask = ^word.mask;
+
+  always_comb begin
+    word = '0;
+    if (written_i) begin
+      word = read_settings(settings_i, written_address_i) |
+          read_operands(operands_i, written_address_i);
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      register_write_trace_o.valid <= 1'b0;
+      ticked_q <= 1'b0;
+      tick_trace_o.valid <= 1'b0;
+    end else begin
+      register_write_trace_o.valid <= written_i;
+      ticked_q <= tick_i;
+      tick_trace_o.valid <= ticked_q;
+    end
+  end
+
   always_ff @(posedge clk_i) begin
     if (written_i) begin
-      automatic word_t word = read_settings(settings_i, written_address_i) |
-          read_operands(operands_i, written_address_i);
-      automatic logic unused_mask = ^word.mask;
-
       register_write_trace_o.address <= written_address_i;
       register_write_trace_o.data <= word.value;
     end
-    register_write_trace_o.valid <= rst_ni && written_i;
-  end
-
-  logic ticked_q;
-
-  always_ff @(posedge clk_i) begin
-    ticked_q <= rst_ni && tick_i;
     if (ticked_q) {tick_trace_o.now, tick_trace_o.qp_limit} <= {now_i, qp_limit_i};
-    tick_trace_o.valid <= rst_ni && ticked_q;
   end
 
   logic offers;
@@ -136,7 +173,11 @@ module mrc_control_tracer
       command_trace_o.to_responder <= is_new.responder_command;
       command_trace_o.to_requester <= is_new.requester_command;
     end
-    command_trace_o.valid <= offers;
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) command_trace_o.valid <= 1'b0;
+    else command_trace_o.valid <= offers;
   end
 
 endmodule

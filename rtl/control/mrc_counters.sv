@@ -5,9 +5,9 @@ module mrc_counters
 (
     input  logic               clk_i,
     input  logic               rst_ni,
-    input  increments_t        increments_i,
+    input  increments_t        increments_i,  // The counters that rise in this cycle.
     input  logic               read_i,
-    input  address_t           address_i,
+    input  address_t           address_i,     // The register being read.
     output logic               hit_o,         // A counter is being read.
     output logic        [31:0] value_o        // The counter's value, or else 0.
 );

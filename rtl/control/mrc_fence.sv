@@ -8,10 +8,10 @@ module mrc_fence #(
 ) (
     input  logic clk_i,
     input  logic rst_ni,
-    input  logic granted_i,
-    input  logic answered_i,
-    input  logic fence_i,
-    output logic drained_o
+    input  logic granted_i,   // An access has passed its region's check.
+    input  logic answered_i,  // The host has finished an access.
+    input  logic fence_i,     // Begins a wait for all accesses checked so far.
+    output logic drained_o    // No access from before the last fence is left.
 );
 
   typedef logic [$clog2(Accesses+1)-1:0] count_t;

@@ -74,6 +74,39 @@ package mrc_host_pkg;
     logic [7:0] operation;  // Not yet known to be an operation_e.
   } command_reg_t;
 
+  // The operand registers whose value can make a command be refused.
+  typedef struct packed {
+    logic [7:0] qp_profile;
+    logic [1:0] qp_spray_mode;
+    logic [2:0] qp_envelope;
+    logic [2:0] qp_pmtu;
+    logic [7:0] qp_mpr_dest;
+    logic [7:0] qp_max_wimm_dest;
+    logic [1:0] qp_busy;
+    logic [1:0] qp_entropy_order;
+    logic [1:0] qp_port_numbering;
+    logic [7:0] qp_mpr;
+    logic [4:0] qp_timeout;
+    logic [4:0] qp_exponential_retries;
+    logic [8:0] profile_evs;
+    logic [8:0] ev_index;
+    logic [1:0] field_target;
+    logic [1:0] field_source;
+    logic [4:0] field_width;
+    logic [15:0] field_min;
+    logic [15:0] field_max;
+    logic [7:0] denied_ports;
+  } checked_operands_t;
+
+  // The operand registers of REGION_SET and REGION_CLEAR.
+  typedef struct packed {
+    logic [31:0] key;
+    logic [63:0] base;
+    logic [47:0] length;
+    logic remote_write;
+    domain_t domain;
+  } region_operands_t;
+
   // What happens in one cycle to the accesses of one memory port.
   typedef struct packed {
     logic granted;  // An access has passed its region's check.

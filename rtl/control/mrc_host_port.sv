@@ -9,8 +9,8 @@ module mrc_host_port
 (
     input logic        clk_i,
     input logic        rst_ni,
-    input qpn_t        qpn_base_i,
-    input logic [12:0] qp_limit_i,
+    input qpn_t        qpn_base_i,  // The QP number of slot 0.
+    input logic [12:0] qp_limit_i,  // Slots below this one exist.
 
     input  logic       work_valid_i,
     output logic       work_ready_o,
@@ -18,10 +18,10 @@ module mrc_host_port
 
     output logic          post_valid_o,
     input  logic          post_ready_i,
-    output post_t         post_o,
+    output post_t         post_o,          // A write, for the requester.
     output logic          receive_post_valid_o,
     input  logic          receive_post_ready_i,
-    output receive_post_t receive_post_o,
+    output receive_post_t receive_post_o,  // A receive, for the responder.
 
     // From the requester, then the responder.
     input  logic    [1:0] result_valid_i,
@@ -29,7 +29,7 @@ module mrc_host_port
     input  result_t [1:0] result_i,
     output logic          result_valid_o,
     input  logic          result_ready_i,
-    output host_result_t  result_o,
+    output host_result_t  result_o,  // Whether a work request was accepted.
 
     // From the requester, then the retirer.
     input  logic        [1:0] completion_valid_i,

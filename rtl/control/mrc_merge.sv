@@ -1,12 +1,12 @@
 // Merges several queues into one of depth 2: an entry a cycle while that has room, round robin.
 module mrc_merge #(
-    parameter int Width   = 8,
-    parameter int Sources = 2
+    parameter int Width   = 8,  // Bits in an entry.
+    parameter int Sources = 2   // Queues that are merged.
 ) (
     input  logic                          clk_i,
     input  logic                          rst_ni,
     input  logic [Sources-1:0]            valid_i,
-    output logic [Sources-1:0]            ready_o,
+    output logic [Sources-1:0]            ready_o,  // One-hot, or 0.
     input  logic [Sources-1:0][Width-1:0] data_i,
     output logic                          valid_o,
     input  logic                          ready_i,

@@ -7,26 +7,26 @@ module mrc_qp_control
   import mrc_codes_pkg::*;
   import mrc_host_pkg::*;
   import mrc_pkg::*;
-  import mrc_regs_pkg::operands_t;
 #(
-    parameter int Planes = 8,
-    parameter int Qps = 64,
-    parameter int Window = 1024,
-    parameter int Profiles = 8,
-    parameter int Evs = 256,
-    parameter int Immediates = 32,
-    parameter int Regions = 256,
-    parameter int Reads = 128
+    parameter int Planes = 8,       // Network ports.
+    parameter int Qps = 64,         // QP slots.
+    parameter int Window = 1024,    // Widest PSN window, in packets.
+    parameter int Profiles = 8,     // EV profiles.
+    parameter int Evs = 256,        // EVs in a profile.
+    parameter int Immediates = 32,  // Immediates stashed per QP.
+    parameter int Regions = 256,    // Entries in the table of memory regions.
+    parameter int Reads = 128       // Packets being fetched or staged.
 ) (
-    input logic      clk_i,
-    input logic      rst_ni,
-    input logic      enable_i,
-    input operands_t operands_i,
+    input logic              clk_i,
+    input logic              rst_ni,
+    input logic              enable_i,    // While low, every command is refused.
+    input checked_operands_t operands_i,  // For the table of commands.
+    input region_operands_t  region_i,    // For REGION_SET and REGION_CLEAR.
 
-    input  logic         command_busy_i,
-    input  command_reg_t command_reg_i,
-    output logic         command_done_o,
-    output logic         command_refused_o,
+    input  logic         command_busy_i,     // A command is in progress.
+    input  command_reg_t command_reg_i,      // What the host last wrote to COMMAND.
+    output logic         command_done_o,     // The command ends in this cycle.
+    output logic         command_refused_o,  // The ending command's status is not OK.
 
     // From the requester, the responder and the retirer, in that order.
     input  logic    [2:0] report_valid_i,
@@ -35,16 +35,16 @@ module mrc_qp_control
 
     output engines_t      command_valid_o,
     input  engines_t      command_ready_i,
-    output command_t      command_o,
-    output region_write_t region_write_o,
-    input  accesses_t     reads_i,
-    input  accesses_t     writes_i,
+    output command_t      command_o,       // Holds until the next job is decided.
+    output region_write_t region_write_o,  // A change to the table of regions.
+    input  accesses_t     reads_i,         // Reads of host memory, granted and answered.
+    input  accesses_t     writes_i,        // Writes to host memory, granted and answered.
 
     output logic   event_valid_o,
     input  logic   event_ready_i,
-    output event_t event_o,
+    output event_t event_o,  // A QP's event, for the host.
 
-    output logic            [12:0] qp_limit_o,
+    output logic            [12:0] qp_limit_o,        // Slots below this one exist.
     output command_status_e        command_status_o,  // How the last command ended.
     output qp_state_e              qp_state_o         // The state that QP_QUERY last read.
 );
@@ -66,7 +66,7 @@ module mrc_qp_control
   } record_t;
 
   phase_e phase_q, phase_d;
-  logic [2:0] waited_q;
+  logic [2:0] waited_q, waited_d;  // Cycles in Settle, the present one included.
 
   // ---- Beginning ----
 
@@ -98,6 +98,7 @@ module mrc_qp_control
   // ---- Deciding ----
 
   record_t record, updated;
+  command_t command;
   command_status_e status;
   engines_t command_engines, engines;
   qp_state_e command_state;
@@ -115,12 +116,12 @@ module mrc_qp_control
       .read_data_o(record)
   );
 
-  assign region_limit = 65'(operands_i.region_base) + 65'(operands_i.region_length);
+  assign region_limit = 65'(region_i.base) + 65'(region_i.length);
 
   mrc_region_keys #(.Regions(Regions)) u_keys (
       .clk_i,
       .rst_ni,
-      .key_i(operands_i.region_key),
+      .key_i(region_i.key),
       .look_up_i(begin_job),
       .write_i(region_write_o.write),
       .present_i(sets_region),
@@ -170,11 +171,11 @@ module mrc_qp_control
   assign region_write_o = '{
           write: executes && sets_region || revokes,
           present: sets_region,
-          key: operands_i.region_key,
-          base: operands_i.region_base,
+          key: region_i.key,
+          base: region_i.base,
           limit: region_limit,
-          remote_write: operands_i.region_remote_write,
-          domain: operands_i.region_domain
+          remote_write: region_i.remote_write,
+          domain: region_i.domain
       };
 
   mrc_queue #(.Width($bits(event_t)), .Depth(16)) u_events (
@@ -188,16 +189,14 @@ module mrc_qp_control
       .data_o (event_o)
   );
 
-  always_ff @(posedge clk_i) begin
-    if (phase_q == Decide) begin
-      command_o <= '{
+  assign command = '{
           operation: is_report_q ? OperationQpError : operation_e'(command_reg_i.operation),
           index: index_q,
           is_new: creates,
           generation: updated.generation
       };
-    end
-  end
+
+  always_ff @(posedge clk_i) if (phase_q == Decide) command_o <= command;
 
   // ---- Draining ----
 
@@ -226,8 +225,11 @@ module mrc_qp_control
 
   // ---- Offering, and ending ----
 
-  engines_t still_offered;
+  engines_t still_offered, command_valid_d;
   logic settled;
+  logic [12:0] qp_limit_d;
+  command_status_e command_status_d;
+  qp_state_e qp_state_d;
 
   assign still_offered = command_valid_o & ~command_ready_i;
   assign settled = phase_q == Settle && waited_q == MaxStepCycles;
@@ -247,8 +249,20 @@ module mrc_qp_control
       (settled || drained || phase_q == Decide && engines == '0 && !revokes);
   assign command_refused_o = phase_q == Decide && !executes;
 
+  always_comb begin
+    waited_d = phase_q == Settle ? waited_q + 1'b1 : 3'd1;
+    command_valid_d = still_offered | engines;
+    qp_limit_d = qp_limit_o;
+    command_status_d = command_status_o;
+    qp_state_d = qp_state_o;
+    if (settled && command_o.is_new) qp_limit_d = qp_limit_o + 1'b1;
+    if (command_done_o) command_status_d = command_refused_o ? status : CommandStatusOk;
+    if (executes && command_reg_i.operation == OperationQpQuery) qp_state_d = record.state;
+  end
+
+  always_ff @(posedge clk_i) waited_q <= waited_d;
+
   always_ff @(posedge clk_i) begin
-    waited_q <= phase_q == Settle ? waited_q + 1'b1 : 3'd1;
     if (!rst_ni) begin
       phase_q <= Idle;
       command_valid_o <= '0;
@@ -257,10 +271,10 @@ module mrc_qp_control
       qp_state_o <= QpStateReset;
     end else begin
       phase_q <= phase_d;
-      command_valid_o <= still_offered | engines;
-      if (command_done_o) command_status_o <= command_refused_o ? status : CommandStatusOk;
-      if (settled && command_o.is_new) qp_limit_o <= qp_limit_o + 1'b1;
-      if (executes && command_reg_i.operation == OperationQpQuery) qp_state_o <= record.state;
+      command_valid_o <= command_valid_d;
+      qp_limit_o <= qp_limit_d;
+      command_status_o <= command_status_d;
+      qp_state_o <= qp_state_d;
     end
   end
 

@@ -2,7 +2,7 @@
 //
 // The answer to a look-up is on the outputs from the next cycle, until the next look-up.
 module mrc_region_keys #(
-    parameter int Regions = 256
+    parameter int Regions = 256  // Entries in the table of memory regions.
 ) (
     input  logic        clk_i,
     input  logic        rst_ni,
@@ -31,10 +31,11 @@ module mrc_region_keys #(
   );
 
   always_ff @(posedge clk_i) begin
-    if (look_up_i) found_q <= present_q[key_i[IndexBits-1:0]];
     if (!rst_ni) present_q <= '0;
     else if (write_i) present_q[key_i[IndexBits-1:0]] <= present_i;
   end
+
+  always_ff @(posedge clk_i) if (look_up_i) found_q <= present_q[key_i[IndexBits-1:0]];
 
   assign held_o = found_q && tag == key_i[31:IndexBits];
   assign collides_o = found_q && tag != key_i[31:IndexBits];

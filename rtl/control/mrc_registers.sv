@@ -9,22 +9,22 @@ module mrc_registers
   import mrc_regs_access_pkg::*;
   import mrc_regs_pkg::*;
 #(
-    parameter sizes_t Sizes = '0
+    parameter sizes_t Sizes = '0  // mrc_nic's parameters.
 ) (
     input  logic           clk_i,
     input  logic           rst_ni,
     input  axil_request_t  axil_i,
     output axil_response_t axil_o,
-    input  status_t        status_i,
-    input  increments_t    increments_i,
-    output settings_t      settings_o,
-    output operands_t      operands_o,
+    input  status_t        status_i,      // The values of the read-only registers.
+    input  increments_t    increments_i,  // The counters that rise in this cycle.
+    output settings_t      settings_o,    // Constant while the NIC is enabled.
+    output operands_t      operands_o,    // The arguments of the present command.
 
     output logic     written_o,         // The last cycle wrote a setting or an operand.
     output address_t written_address_o,
 
     output logic         command_busy_o,    // A command is in progress.
-    output command_reg_t command_reg_o,
+    output command_reg_t command_reg_o,     // What the host last wrote to COMMAND.
     input  logic         command_done_i,    // The command ends in this cycle.
     input  logic         command_refused_i  // The ending command's status is not OK.
 );
@@ -137,17 +137,35 @@ module mrc_registers
     end
   end
 
+  settings_t settings_d;
+  operands_t operands_d;
+  logic command_busy_d;
+
+  always_comb begin
+    settings_d = settings_o;
+    operands_d = operands_o;
+    command_busy_d = command_busy_o;
+    if (write_setting) settings_d = write_settings(settings_o, address, value);
+    if (write_operand) operands_d = write_operands(operands_o, address, value);
+    if (start_command || command_done_i) command_busy_d = start_command;
+  end
+
   always_ff @(posedge clk_i) begin
-    if (write_setting) settings_o <= write_settings(settings_o, address, value);
-    if (write_operand) operands_o <= write_operands(operands_o, address, value);
-    if (start_command || command_done_i) command_busy_o <= start_command;
     if (!rst_ni) begin
       settings_o <= SettingsReset;
       operands_o <= OperandsReset;
       command_busy_o <= 1'b0;
+      written_o <= 1'b0;
+    end else begin
+      settings_o <= settings_d;
+      operands_o <= operands_d;
+      command_busy_o <= command_busy_d;
+      written_o <= write_setting || write_operand;
     end
+  end
+
+  always_ff @(posedge clk_i) begin
     if (start_command) command_reg_o <= value;
-    written_o <= rst_ni && (write_setting || write_operand);
     written_address_o <= address;
   end
 

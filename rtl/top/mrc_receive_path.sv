@@ -6,30 +6,30 @@ module mrc_receive_path
   import mrc_trace_pkg::*;
   import mrc_state_trace_pkg::*;
 #(
-    parameter int BeatBytes = 128,
-    parameter int Qps = 64,
-    parameter int Window = 1024,
-    parameter int Receives = 64,
-    parameter int Immediates = 32,
-    parameter int Regions = 256,
-    parameter int Reads = 128,
-    parameter int RxBytes = 131072
+    parameter int BeatBytes = 128,  // Width of every stream.
+    parameter int Qps = 64,         // QP slots.
+    parameter int Window = 1024,    // Widest PSN window, in packets.
+    parameter int Receives = 64,    // Receive queue depth.
+    parameter int Immediates = 32,  // Immediates stashed per QP.
+    parameter int Regions = 256,    // Entries in the table of memory regions.
+    parameter int Reads = 128,      // Packets being fetched or staged.
+    parameter int RxBytes = 131072  // Size of the RAM in which received frames wait.
 ) (
     input logic                 clk_i,
     input logic                 rst_ni,
-    input settings_t            settings_i,
-    input operands_t            operands_i,
-    input ticks_t               now_i,
-    input logic          [12:0] qp_limit_i,
-    input region_write_t        region_write_i,
+    input settings_t            settings_i,      // Constant while the NIC is enabled.
+    input operands_t            operands_i,      // The arguments of the present command.
+    input ticks_t               now_i,           // The time, in ticks of 128 ns.
+    input logic          [12:0] qp_limit_i,      // Slots below this one exist.
+    input region_write_t        region_write_i,  // A change to the table of regions.
 
     // The MACs.
     input logic                   rx_valid_i,
     input logic [8*BeatBytes-1:0] rx_data_i,
     input logic [  BeatBytes-1:0] rx_keep_i,
     input logic                   rx_last_i,
-    input plane_t                 rx_plane_i,
-    input logic                   rx_bad_i,
+    input plane_t                 rx_plane_i,  // Read on the last beat.
+    input logic                   rx_bad_i,    // The frame is bad; read on the last beat.
 
     // From the control blocks.
     input  logic     command_valid_i,
@@ -37,18 +37,18 @@ module mrc_receive_path
     input  command_t command_i,
     input  logic          receive_post_valid_i,
     output logic          receive_post_ready_o,
-    input  receive_post_t receive_post_i,
+    input  receive_post_t receive_post_i,  // A receive work request.
 
     // To the control blocks.
     output logic    responder_report_valid_o,
     input  logic    responder_report_ready_i,
-    output report_t responder_report_o,
+    output report_t responder_report_o,  // A QP's error.
     output logic    retirer_report_valid_o,
     input  logic    retirer_report_ready_i,
     output report_t retirer_report_o,
     output logic    result_valid_o,
     input  logic    result_ready_i,
-    output result_t result_o,
+    output result_t result_o,            // Whether a work request was accepted.
     output logic        completion_valid_o,
     input  logic        completion_ready_i,
     output completion_t completion_o,
@@ -56,17 +56,17 @@ module mrc_receive_path
     // To the send path.
     output logic      feedback_valid_o,
     input  logic      feedback_ready_i,
-    output feedback_t feedback_o,
+    output feedback_t feedback_o,  // A received SACK, NACK or ACK.
     output logic      feedback_backlog_o,
     output logic   reply_valid_o,
     input  logic   reply_ready_i,
-    output reply_t reply_o,
+    output reply_t reply_o,        // A reply to send, from the responder.
     output logic   ack_valid_o,
     input  logic   ack_ready_i,
-    output reply_t ack_o,
+    output reply_t ack_o,          // A reply to send, from the retirer.
     output logic      endpoint_valid_o,
     input  logic      endpoint_ready_i,
-    output endpoint_t endpoint_o,
+    output endpoint_t endpoint_o,  // A received endpoint request or response.
 
     // Host memory.
     output logic                   write_granted_o,  // A write has passed its region's check.

@@ -6,8 +6,8 @@ module mrc_receive_tracer
 (
     input logic            clk_i,
     input logic            rst_ni,
-    input receive_queues_t valid_i,
-    input receive_queues_t ready_i,
+    input receive_queues_t valid_i,  // A bit for each queue: it has a head.
+    input receive_queues_t ready_i,  // A bit for each queue: its consumer takes the head.
 
     // The head of each queue.
     input feedback_t  feedback_i,
@@ -96,15 +96,23 @@ module mrc_receive_tracer
     return entry;
   endfunction
 
-  receive_queues_t is_new, waited_q;
+  receive_queues_t is_new, popped, waited_q, waited_d;
 
-  assign is_new = rst_ni ? valid_i & ~waited_q : '0;
+  assign is_new = valid_i & ~waited_q;
+  assign popped = valid_i & ready_i;
+  assign waited_d = valid_i & ~ready_i;
 
   always_ff @(posedge clk_i) begin
-    waited_q <= rst_ni ? valid_i & ~ready_i : '0;
-    receive_pops_trace_o.valid <= rst_ni && (valid_i & ready_i) != '0;
-    receive_pops_trace_o.popped <= valid_i & ready_i;
+    if (!rst_ni) begin
+      waited_q <= '0;
+      receive_pops_trace_o.valid <= 1'b0;
+    end else begin
+      waited_q <= waited_d;
+      receive_pops_trace_o.valid <= popped != '0;
+    end
   end
+
+  always_ff @(posedge clk_i) receive_pops_trace_o.popped <= popped;
 
   always_ff @(posedge clk_i) begin
     if (is_new.feedback_queue) feedback_queue_trace_o.entry <= feedback_entry(feedback_i);
@@ -114,14 +122,26 @@ module mrc_receive_tracer
     if (is_new.placement_queue) placement_queue_trace_o.entry <= placement_entry(placement_i);
     if (is_new.pending_queue) pending_queue_trace_o.entry <= pending_entry(pending_i);
     if (is_new.ack_queue) ack_queue_trace_o.entry <= reply_entry(ack_i);
+  end
 
-    feedback_queue_trace_o.valid <= is_new.feedback_queue;
-    request_queue_trace_o.valid <= is_new.request_queue;
-    endpoint_queue_trace_o.valid <= is_new.endpoint_queue;
-    reply_queue_trace_o.valid <= is_new.reply_queue;
-    placement_queue_trace_o.valid <= is_new.placement_queue;
-    pending_queue_trace_o.valid <= is_new.pending_queue;
-    ack_queue_trace_o.valid <= is_new.ack_queue;
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      feedback_queue_trace_o.valid <= 1'b0;
+      request_queue_trace_o.valid <= 1'b0;
+      endpoint_queue_trace_o.valid <= 1'b0;
+      reply_queue_trace_o.valid <= 1'b0;
+      placement_queue_trace_o.valid <= 1'b0;
+      pending_queue_trace_o.valid <= 1'b0;
+      ack_queue_trace_o.valid <= 1'b0;
+    end else begin
+      feedback_queue_trace_o.valid <= is_new.feedback_queue;
+      request_queue_trace_o.valid <= is_new.request_queue;
+      endpoint_queue_trace_o.valid <= is_new.endpoint_queue;
+      reply_queue_trace_o.valid <= is_new.reply_queue;
+      placement_queue_trace_o.valid <= is_new.placement_queue;
+      pending_queue_trace_o.valid <= is_new.pending_queue;
+      ack_queue_trace_o.valid <= is_new.ack_queue;
+    end
   end
 
 endmodule

@@ -6,26 +6,26 @@ module mrc_send_path
   import mrc_trace_pkg::*;
   import mrc_state_trace_pkg::*;
 #(
-    parameter int BeatBytes = 128,
-    parameter int Planes = 8,
-    parameter int Qps = 64,
-    parameter int Window = 1024,
-    parameter int Profiles = 8,
-    parameter int Evs = 256,
-    parameter int Sends = 256,
-    parameter int Records = 16384,
-    parameter int Regions = 256,
-    parameter int Reads = 128,
-    parameter int StagingBytes = 131072
+    parameter int BeatBytes = 128,       // Width of every stream.
+    parameter int Planes = 8,            // Network ports.
+    parameter int Qps = 64,              // QP slots.
+    parameter int Window = 1024,         // Widest PSN window, in packets.
+    parameter int Profiles = 8,          // EV profiles.
+    parameter int Evs = 256,             // EVs in a profile.
+    parameter int Sends = 256,           // Send queue depth.
+    parameter int Records = 16384,       // Packet records that the QPs share.
+    parameter int Regions = 256,         // Entries in the table of memory regions.
+    parameter int Reads = 128,           // Packets being fetched or staged.
+    parameter int StagingBytes = 131072  // Size of the RAM in which payloads wait for TX.
 ) (
     input logic                 clk_i,
     input logic                 rst_ni,
-    input settings_t            settings_i,
-    input operands_t            operands_i,
-    input ticks_t               now_i,
-    input logic                 tick_i,
-    input logic          [12:0] qp_limit_i,
-    input region_write_t        region_write_i,
+    input settings_t            settings_i,      // Constant while the NIC is enabled.
+    input operands_t            operands_i,      // The arguments of the present command.
+    input ticks_t               now_i,           // The time, in ticks of 128 ns.
+    input logic                 tick_i,          // The last cycle of a tick.
+    input logic          [12:0] qp_limit_i,      // Slots below this one exist.
+    input region_write_t        region_write_i,  // A change to the table of regions.
 
     // From the control blocks.
     input  command_t command_i,
@@ -37,38 +37,38 @@ module mrc_send_path
     output logic     congestion_command_ready_o,
     input  logic  post_valid_i,
     output logic  post_ready_o,
-    input  post_t post_i,
+    input  post_t post_i,  // A write work request.
 
     // To the control blocks.
     output logic      query_valid_o,
-    output ev_query_t query_o,
+    output ev_query_t query_o,  // The answer to EV_QUERY.
     output logic    report_valid_o,
     input  logic    report_ready_i,
-    output report_t report_o,
+    output report_t report_o,   // A QP's error.
     output logic    result_valid_o,
     input  logic    result_ready_i,
-    output result_t result_o,
+    output result_t result_o,   // Whether a work request was accepted.
     output logic        completion_valid_o,
     input  logic        completion_ready_i,
     output completion_t completion_o,
     output logic   event_valid_o,
     input  logic   event_ready_i,
-    output event_t event_o,
+    output event_t event_o,     // An EV's or an endpoint's event.
 
     // From the receive path.
     input  logic      feedback_valid_i,
     output logic      feedback_ready_o,
-    input  feedback_t feedback_i,
+    input  feedback_t feedback_i,  // A received SACK, NACK or ACK.
     input  logic      feedback_backlog_i,
     input  logic   reply_valid_i,
     output logic   reply_ready_o,
-    input  reply_t reply_i,
+    input  reply_t reply_i,        // A reply to send, from the responder.
     input  logic   ack_valid_i,
     output logic   ack_ready_o,
-    input  reply_t ack_i,
+    input  reply_t ack_i,          // A reply to send, from the retirer.
     input  logic      endpoint_valid_i,
     output logic      endpoint_ready_o,
-    input  endpoint_t endpoint_i,
+    input  endpoint_t endpoint_i,  // A received endpoint request or response.
 
     // Host memory.
     output logic                   read_granted_o,  // A read has passed its region's check.
@@ -78,7 +78,7 @@ module mrc_send_path
     input  logic                   read_valid_i,
     input  logic [8*BeatBytes-1:0] read_data_i,
     input  logic                   read_last_i,
-    input  logic                   read_error_i,
+    input  logic                   read_error_i,    // This beat of the read failed.
 
     // The MACs.
     output logic                   tx_valid_o,
@@ -87,8 +87,8 @@ module mrc_send_path
     output logic [  BeatBytes-1:0] tx_keep_o,
     output logic                   tx_last_o,
     output plane_t                 tx_plane_o,
-    input  logic [     Planes-1:0] port_up_i,
-    input  logic [     Planes-1:0] tx_credit_i,
+    input  logic [     Planes-1:0] port_up_i,    // Each plane's link is up.
+    input  logic [     Planes-1:0] tx_credit_i,  // A plane's MAC has drained one frame.
 
     output nack_trace_t        nack_trace_o,
     output requester_trace_t   requester_trace_o,

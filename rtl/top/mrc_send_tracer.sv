@@ -7,8 +7,8 @@ module mrc_send_tracer
 (
     input logic         clk_i,
     input logic         rst_ni,
-    input send_queues_t valid_i,
-    input send_queues_t ready_i,
+    input send_queues_t valid_i,  // A bit for each queue: it has a head.
+    input send_queues_t ready_i,  // A bit for each queue: its consumer takes the head.
 
     // The head of each queue.
     input fetch_t   fetch_i,
@@ -34,7 +34,11 @@ module mrc_send_tracer
 
   function automatic frame_entry_t frame_entry(frame_t frame);
     frame_entry_t entry = '0;
-    logic unused_fields = ^frame;
+    logic unused_fields = ^{
+      frame.route.entropy_swap, frame.route.ports_from_zero, frame.stamped,
+      frame.trimmed_udp_length, frame.write[$bits(write_t)-1:$bits(bytes_t)],
+      frame.control[$bits(control_t)-$bits(opcode_e)-1:0]
+    };
 
     entry.kind = frame.kind;
     if (frame.kind != FrameControl) entry.length = frame.write.length;
@@ -72,15 +76,23 @@ module mrc_send_tracer
     return entry;
   endfunction
 
-  send_queues_t is_new, waited_q;
+  send_queues_t is_new, popped, waited_q, waited_d;
 
-  assign is_new = rst_ni ? valid_i & ~waited_q : '0;
+  assign is_new = valid_i & ~waited_q;
+  assign popped = valid_i & ready_i;
+  assign waited_d = valid_i & ~ready_i;
 
   always_ff @(posedge clk_i) begin
-    waited_q <= rst_ni ? valid_i & ~ready_i : '0;
-    send_pops_trace_o.valid <= rst_ni && (valid_i & ready_i) != '0;
-    send_pops_trace_o.popped <= valid_i & ready_i;
+    if (!rst_ni) begin
+      waited_q <= '0;
+      send_pops_trace_o.valid <= 1'b0;
+    end else begin
+      waited_q <= waited_d;
+      send_pops_trace_o.valid <= popped != '0;
+    end
   end
+
+  always_ff @(posedge clk_i) send_pops_trace_o.popped <= popped;
 
   always_ff @(posedge clk_i) begin
     if (is_new.fetch_queue) fetch_queue_trace_o.entry <= fetch_i;
@@ -91,15 +103,30 @@ module mrc_send_tracer
     if (is_new.score_queue) score_queue_trace_o.entry <= score_i;
     if (is_new.sample_queue) sample_queue_trace_o.entry <= sample_entry(sample_i);
     if (is_new.window_queue) window_queue_trace_o.entry <= window_i;
+  end
 
-    fetch_queue_trace_o.valid <= is_new.fetch_queue;
-    staged_queue_trace_o.valid <= is_new.staged_queue;
-    arrival_queue_trace_o.valid <= is_new.arrival_queue;
-    frame_queue_trace_o.valid <= is_new.frame_queue;
-    outcome_queue_trace_o.valid <= is_new.outcome_queue;
-    score_queue_trace_o.valid <= is_new.score_queue;
-    sample_queue_trace_o.valid <= is_new.sample_queue;
-    window_queue_trace_o.valid <= is_new.window_queue;
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      fetch_queue_trace_o.valid <= 1'b0;
+      staged_queue_trace_o.valid <= 1'b0;
+      arrival_queue_trace_o.valid <= 1'b0;
+      frame_queue_trace_o.valid <= 1'b0;
+      outcome_queue_trace_o.valid <= 1'b0;
+      score_queue_trace_o.valid <= 1'b0;
+      sample_queue_trace_o.valid <= 1'b0;
+      window_queue_trace_o.valid <= 1'b0;
+      control_frame_trace_o.valid <= 1'b0;
+    end else begin
+      fetch_queue_trace_o.valid <= is_new.fetch_queue;
+      staged_queue_trace_o.valid <= is_new.staged_queue;
+      arrival_queue_trace_o.valid <= is_new.arrival_queue;
+      frame_queue_trace_o.valid <= is_new.frame_queue;
+      outcome_queue_trace_o.valid <= is_new.outcome_queue;
+      score_queue_trace_o.valid <= is_new.score_queue;
+      sample_queue_trace_o.valid <= is_new.sample_queue;
+      window_queue_trace_o.valid <= is_new.window_queue;
+      control_frame_trace_o.valid <= is_new.frame_queue && frame_i.kind == FrameControl;
+    end
   end
 
   always_ff @(posedge clk_i) begin
@@ -111,7 +138,6 @@ module mrc_send_tracer
           default: '0
       };
     end
-    control_frame_trace_o.valid <= is_new.frame_queue && frame_i.kind == FrameControl;
   end
 
 endmodule

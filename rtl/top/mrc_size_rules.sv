@@ -1,20 +1,20 @@
 // Stops elaboration if mrc_nic is given a size that it cannot be built with.
 module mrc_size_rules #(
-    parameter int Preset = 0,
-    parameter int BeatBytes = 128,
-    parameter int Planes = 8,
-    parameter int Qps = 64,
-    parameter int Window = 1024,
-    parameter int Profiles = 8,
-    parameter int Evs = 256,
-    parameter int Sends = 256,
-    parameter int Receives = 64,
-    parameter int Immediates = 32,
-    parameter int Regions = 256,
-    parameter int Reads = 128,
-    parameter int StagingBytes = 131072,
-    parameter int RxBytes = 131072,
-    parameter int Records = 16384
+    parameter int Preset = 0,             // 0 is asic800, 1 is fpga100.
+    parameter int BeatBytes = 128,        // Width of every stream.
+    parameter int Planes = 8,             // Network ports.
+    parameter int Qps = 64,               // QP slots.
+    parameter int Window = 1024,          // Widest PSN window, in packets.
+    parameter int Profiles = 8,           // EV profiles.
+    parameter int Evs = 256,              // EVs in a profile.
+    parameter int Sends = 256,            // Send queue depth.
+    parameter int Receives = 64,          // Receive queue depth.
+    parameter int Immediates = 32,        // Immediates stashed per QP.
+    parameter int Regions = 256,          // Entries in the table of memory regions.
+    parameter int Reads = 128,            // Packets being fetched or staged.
+    parameter int StagingBytes = 131072,  // Size of the RAM in which payloads wait for TX.
+    parameter int RxBytes = 131072,       // Size of the RAM in which received frames wait.
+    parameter int Records = 16384         // Packet records that the QPs share.
 );
 
   function automatic logic allowed(int size, int min_size, int max_size);
