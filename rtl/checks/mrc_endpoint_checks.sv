@@ -24,12 +24,26 @@ module mrc_endpoint_checks
 
   always_ff @(posedge clk_i) begin
     if (rst_ni) begin
-      if (pop_i || resolved_i) JobIsStillQueued : assert (valid_i);
-      if (resolved_i) AnswersAtMostOnce : assert (!resolved_q);
-      if (pop_i) AnswersRequestsAndOnlyThose : assert (is_response_i != (resolved_i || resolved_q));
-      if (borrowed_i)
+      if (pop_i || resolved_i) begin
+        JobIsStillQueued :
+        assert (valid_i)
+        else $error("an endpoint job outlived its entry in the queue");
+      end
+      if (resolved_i) begin
+        AnswersAtMostOnce :
+        assert (!resolved_q)
+        else $error("an endpoint request was answered twice");
+      end
+      if (pop_i) begin
+        AnswersRequestsAndOnlyThose :
+        assert (is_response_i != (resolved_i || resolved_q))
+        else $error("an endpoint request was popped unanswered, or a response was answered");
+      end
+      if (borrowed_i) begin
         BorrowsOnlyFromConnectedQps :
-        assert (13'(qp_i) < qp_limit_i && state_i inside {QpStateRtr, QpStateRts});
+        assert (13'(qp_i) < qp_limit_i && state_i inside {QpStateRtr, QpStateRts})
+        else $error("a route was borrowed from a QP that is not connected, or is past QP_LIMIT");
+      end
     end
   end
 

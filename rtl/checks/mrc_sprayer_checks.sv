@@ -39,16 +39,44 @@ module mrc_sprayer_checks
 
   always_ff @(posedge clk_i) begin
     if (rst_ni) begin
-      StepsDoNotOverlap : assert (phase_i inside {3'b000, 3'b100, 3'b010, 3'b001});
-      if (sent_i) SendsOnAnOpenPlane : assert (was_open_q[plane_i]);
-      if (sent_i && ev_chosen_i) SendsOnAnAllowedEv : assert (ev_allowed_i);
-      if (data_sent_i) DataKeepsOffBadEvs : assert (!ev_bad_i);
-      if (probe_i && !reverse_probe_i) ProbesOnlyBadEvs : assert (ev_bad_i || plane_shut_i);
-      if (reverse_probe_i) ReverseProbesKeepOffBadEvs : assert (!ev_bad_i);
-      if (data_sent_i && active_rows_i != '0)
-        DataKeepsOffSpares : assert ($countones(usable_below_i) < int'(active_rows_i));
-      if ((data_sent_i || reply_sent_i) && ev_chosen_i)
-        KeepsOffShutPlanes : assert (!plane_shut_i || last_resort_i);
+      StepsDoNotOverlap :
+      assert (phase_i inside {3'b000, 3'b100, 3'b010, 3'b001})
+      else $error("two steps are in progress at once");
+      if (sent_i) begin
+        SendsOnAnOpenPlane :
+        assert (was_open_q[plane_i])
+        else $error("a frame was sent on a plane that is down or has no credit");
+      end
+      if (sent_i && ev_chosen_i) begin
+        SendsOnAnAllowedEv :
+        assert (ev_allowed_i)
+        else $error("a frame was sent on an EV that is denied or does not exist");
+      end
+      if (data_sent_i) begin
+        DataKeepsOffBadEvs :
+        assert (!ev_bad_i)
+        else $error("data was sent on an EV that is assumed bad");
+      end
+      if (probe_i && !reverse_probe_i) begin
+        ProbesOnlyBadEvs :
+        assert (ev_bad_i || plane_shut_i)
+        else $error("a round probed an EV that is not bad, on a plane that is not shut");
+      end
+      if (reverse_probe_i) begin
+        ReverseProbesKeepOffBadEvs :
+        assert (!ev_bad_i)
+        else $error("a reverse-path probe was sent on an EV that is assumed bad");
+      end
+      if (data_sent_i && active_rows_i != '0) begin
+        DataKeepsOffSpares :
+        assert ($countones(usable_below_i) < int'(active_rows_i))
+        else $error("data was sent on a spare EV, beyond QP_ACTIVE_ROWS");
+      end
+      if ((data_sent_i || reply_sent_i) && ev_chosen_i) begin
+        KeepsOffShutPlanes :
+        assert (!plane_shut_i || last_resort_i)
+        else $error("a frame took a shut plane before its last resort");
+      end
       if (scored_i || data_sent_i) begin
         SuspectFollowsLossScore :
         assert (plane_sets_i.suspect[plane_i] == (loss_score_i != '0))
@@ -60,11 +88,29 @@ module mrc_sprayer_checks
         assert ((plane_sets_i.awaited & ~plane_sets_i.quarantined) == '0)
         else $error("an answer is awaited from a plane that is not quarantined");
       end
-      if (proved_i) ProvesOnlyWorkingEvs : assert (ev_allowed_i && !ev_bad_i);
-      if (bulk_writing_i && phase_i == '0) BulkWriteKeepsItsCommand : assert (command_valid_i);
-      if (scored_i) ScoreSaturates : assert (score_i <= 6'd48);
-      if (scored_i && spared_i) SparesOnlyAtTheFloor : assert (max_active_evs_i <= min_active_i);
-      CurrentFrameIsStillQueued : assert (!pop_without_entry_i);
+      if (proved_i) begin
+        ProvesOnlyWorkingEvs :
+        assert (ev_allowed_i && !ev_bad_i)
+        else $error("an EV that is bad or not allowed became its plane's reverse row");
+      end
+      if (bulk_writing_i && phase_i == '0) begin
+        BulkWriteKeepsItsCommand :
+        assert (command_valid_i)
+        else $error("a bulk write's command was withdrawn before its last EV");
+      end
+      if (scored_i) begin
+        ScoreSaturates :
+        assert (score_i <= 6'd48)
+        else $error("an EV's score rose above 48");
+      end
+      if (scored_i && spared_i) begin
+        SparesOnlyAtTheFloor :
+        assert (max_active_evs_i <= min_active_i)
+        else $error("a lost EV was spared though its QP is above the floor");
+      end
+      CurrentFrameIsStillQueued :
+      assert (!pop_without_entry_i)
+      else $error("a step popped a queue that is empty");
     end
   end
 
@@ -78,10 +124,10 @@ bind mrc_sprayer mrc_sprayer_checks u_checks (
     .data_sent_i(sent && staged_ready_o),
     .open_i(open),
     .plane_i(plane_q),
-    .ev_chosen_i(!direct && !(endpoint_frame_ready && u_picker.fixed)),
+    .ev_chosen_i(!direct && !(endpoint_frame_ready && u_picker.fixed_q)),
     .ev_allowed_i(allowed[row_q]),
     .ev_bad_i(health.bad),
-    .probe_i(probe),
+    .probe_i(prober_acted && !held_down),
     .reverse_probe_i(reverse_probe),
     .plane_shut_i(qp_context.peer_down[plane_q] || qp_context.plane_sets.quarantined[plane_q]),
     .last_resort_i(u_picker.last_resort),

@@ -6,19 +6,19 @@
 // docs/design/blocks/endpoint.md.
 module mrc_endpoint
   import mrc_codes_pkg::*;
-  import mrc_regs_pkg::*;
   import mrc_pkg::*;
   import mrc_trace_pkg::*;
   import mrc_sprayer_pkg::*;
 #(
-    parameter int Planes = 8
+    parameter int Planes = 8  // Ports.
 ) (
-    input logic             clk_i,
-    input logic             rst_ni,
-    input settings_t        settings_i,
-    input ticks_t           now_i,
-    input logic             tick_i,
-    input logic      [12:0] qp_limit_i,
+    input logic          clk_i,
+    input logic          rst_ni,
+    input logic   [27:0] port_status_period_i,  // In ticks; 0 for no announcements.
+    input logic          service_time_i,        // Answers leave out the time spent here.
+    input ticks_t        now_i,
+    input logic          tick_i,
+    input logic   [12:0] qp_limit_i,            // The slots in use.
 
     input  logic      endpoint_valid_i,
     output logic      endpoint_ready_o,
@@ -35,10 +35,13 @@ module mrc_endpoint
     input  phase_t  phase_i,
 
     // Throughout any step of the engine.
-    input ticks_t         step_time_i,
-    input slot_t          qp_i,
-    input spray_context_t context_i,
-    input route_t         route_i,
+    input ticks_t                 step_time_i,       // The time when the step began.
+    input slot_t                  qp_i,
+    input spray_context_t         context_i,
+    input ticks_t                 next_probe_due_i,  // `step_time_i` plus the QP's probe period.
+    input logic           [127:0] peer_ip_i,         // This and the next two are from its route.
+    input logic                   peer_is_ipv4_i,
+    input logic                   ports_from_zero_i,
 
     // The commit phase of an EV_PROBE command.
     input logic        probe_i,
@@ -48,9 +51,9 @@ module mrc_endpoint
     // The commit phase.
     output logic           write_context_o,
     output spray_context_t context_o,
-    output logic           raise_o,
+    output logic           raise_o,          // Push `event_o`.
     output event_t         event_o,
-    output logic           direct_o,
+    output logic           direct_o,         // Send `answer_o` back the way that its request came.
     output reply_t         answer_o,
 
     output logic            endpoint_frame_valid_o,
@@ -71,19 +74,22 @@ module mrc_endpoint
 
   // ---- Beginning a step ----
 
-  job_e job_q;
+  job_e job_d, job_q;
   logic [$clog2(EndpointFramesDepth+1)-1:0] endpoint_frames_free;
   logic wanted, last_slot_q, has_slot_q, plane_up_q, unused_fields;
   planes_t announced, announced_q;
   plane_t arrival_plane_q;
 
   mrc_announcer #(.Planes(Planes)) u_announcer (
-      .clk_i, .rst_ni, .period_i(settings_i.port_status_period), .now_i, .tick_i, .up_i,
+      .clk_i, .rst_ni, .period_i(port_status_period_i), .now_i, .tick_i, .up_i,
       .taken_i(begin_i && job_q == Idle), .wanted_o(wanted), .announced_o(announced)
   );
 
   assign endpoint_frame_room_o = endpoint_frames_free != '0;
-  assign unused_fields = ^{settings_i, route_i, endpoint_i, phase_i.row};
+  assign unused_fields = ^{
+    endpoint_i.source_mac, endpoint_i.udp_port, endpoint_i.destination_port, endpoint_i.flow_label,
+    endpoint_i.pkey, phase_i.row
+  };
 
   always_comb begin
     case (job_q)
@@ -105,22 +111,31 @@ module mrc_endpoint
 
   // ---- The plane phase: look at the QP ----
 
-  logic connected_q, is_source_q;
+  logic connected, connected_q, is_source, is_source_q;
+  logic [27:0] period;
+  ticks_t peer_down_until_q;
+
+  assign connected = has_slot_q && context_i.state inside {QpStateRtr, QpStateRts};
+  assign is_source = endpoint_i.is_ipv4 == peer_is_ipv4_i &&
+      endpoint_i.source_ip[31:0] == peer_ip_i[31:0] &&
+      (endpoint_i.is_ipv4 || endpoint_i.source_ip[127:32] == peer_ip_i[127:32]);
+  assign period = port_status_period_i != '0 ? port_status_period_i : context_i.probe_period;
 
   always_ff @(posedge clk_i) begin
     if (phase_i.plane) begin
-      connected_q <= has_slot_q && context_i.state inside {QpStateRtr, QpStateRts};
-      is_source_q <= endpoint_i.is_ipv4 == (route_i.envelope == EnvelopeIpv4) &&
-          endpoint_i.source_ip[31:0] == route_i.peer_ip[31:0] &&
-          (endpoint_i.is_ipv4 || endpoint_i.source_ip[127:32] == route_i.peer_ip[127:32]);
+      connected_q <= connected;
+      is_source_q <= is_source;
       arrival_plane_q <= endpoint_i.plane;
+      peer_down_until_q <= step_time_i + ticks_t'({period, 2'd0});
     end
   end
 
   // ---- The commit phase ----
 
-  logic announce, served, responded, matched, answer, direct_step, answered_q, scan_ends;
-  logic [14:0] announcements_q;
+  logic announce, served, responded, matched, answer, direct_step, scan_ends;
+  logic answered_d, answered_q;
+  logic [14:0] announcements_d, announcements_q;
+  slot_t qp_d;
 
   assign announce = phase_i.commit && job_q == Announcing && connected_q;
   assign served = phase_i.commit && job_q == Serving;
@@ -133,41 +148,54 @@ module mrc_endpoint
   assign endpoint_ready_o = responded || direct_step || (matched && endpoint_i.is_ev_probe) ||
       (served && last_slot_q && (matched || answered_q));
 
+  always_comb begin
+    job_d = job_q;
+    qp_d = qp_o;
+    answered_d = answered_q;
+    if (endpoint_ready_o || (scan_ends && job_q == Announcing)) begin
+      job_d = Idle;
+      qp_d = '0;
+      answered_d = 1'b0;
+    end else if (scan_ends) begin
+      job_d = AnsweringDirectly;
+    end else if (phase_i.commit) begin
+      qp_d = qp_o + 1'b1;
+      if (answer) answered_d = 1'b1;
+    end else if (begin_i && job_q == Idle) begin
+      job_d = wanted ? Announcing : Serving;
+    end
+  end
+
+  assign announcements_d = announce ? announcements_q + 1'b1 : announcements_q;
+
   always_ff @(posedge clk_i) begin
-    if (!rst_ni || endpoint_ready_o || (scan_ends && job_q == Announcing)) begin
+    if (!rst_ni) begin
       job_q <= Idle;
       qp_o <= '0;
       answered_q <= 1'b0;
-    end else if (scan_ends) begin
-      job_q <= AnsweringDirectly;
-    end else if (phase_i.commit) begin
-      qp_o <= qp_o + 1'b1;
-      if (answer) answered_q <= 1'b1;
-    end else if (begin_i && job_q == Idle) begin
-      job_q <= wanted ? Announcing : Serving;
+      announcements_q <= '0;
+    end else begin
+      job_q <= job_d;
+      qp_o <= qp_d;
+      answered_q <= answered_d;
+      announcements_q <= announcements_d;
     end
-
-    if (!rst_ni) announcements_q <= '0;
-    else if (announce) announcements_q <= announcements_q + 1'b1;
   end
 
   assign write_context_o = matched && !endpoint_i.is_ev_probe;
 
   planes_t reachable;
-  logic [27:0] period;
 
   assign reachable = AllPlanes &
-      (route_i.ports_from_zero ? endpoint_i.port_mask[7:0] : endpoint_i.port_mask[8:1]);
-  assign period =
-      settings_i.port_status_period != '0 ? settings_i.port_status_period : context_i.probe_period;
+      (ports_from_zero_i ? endpoint_i.port_mask[7:0] : endpoint_i.port_mask[8:1]);
 
   always_comb begin
     context_o = context_i;
     // The update came by some port, so a mask that names none of ours says nothing about them.
     context_o.peer_down = reachable == '0 ? '0 : AllPlanes & ~reachable;
-    context_o.peer_down_until = step_time_i + ticks_t'({period, 2'd0});
+    context_o.peer_down_until = peer_down_until_q;
     if (context_i.bad_count == '0 && context_i.plane_sets.quarantined == '0)
-      context_o.probe_due = step_time_i + ticks_t'(context_i.probe_period);
+      context_o.probe_due = next_probe_due_i;
   end
 
   assign raise_o = endpoint_i.is_ev_probe ? responded : answer;
@@ -200,13 +228,13 @@ module mrc_endpoint
       endpoint_frame.id = probe_id_i;
     end else if (job_q == Announcing) begin
       endpoint_frame.id = 16'(announcements_q);
-      endpoint_frame.port_mask = route_i.ports_from_zero ? 9'(announced_q) : {announced_q, 1'b0};
+      endpoint_frame.port_mask = ports_from_zero_i ? 9'(announced_q) : {announced_q, 1'b0};
     end else begin
       endpoint_frame.plane = endpoint_i.plane;
       endpoint_frame.is_response = 1'b1;
       endpoint_frame.is_ev_probe = endpoint_i.is_ev_probe;
       endpoint_frame.id = endpoint_i.id;
-      endpoint_frame.stamped = settings_i.endpoint_service_time && !endpoint_i.tsr;
+      endpoint_frame.stamped = service_time_i && !endpoint_i.tsr;
       endpoint_frame.timestamp =
           endpoint_i.timestamp - (endpoint_frame.stamped ? endpoint_i.arrival_time : '0);
     end
@@ -218,18 +246,23 @@ module mrc_endpoint
       .valid_o(endpoint_frame_valid_o), .ready_i(endpoint_frame_ready_i), .data_o(endpoint_frame_o)
   );
 
+  endpoint_trace_t trace_d;
+
+  always_comb begin
+    trace_d.valid = push || responded || direct_step;
+    if (probe_i) trace_d.action = EndpointActionProbed;
+    else if (announce) trace_d.action = EndpointActionAnnounced;
+    else if (answer) trace_d.action = EndpointActionAnswered;
+    else if (responded) trace_d.action = EndpointActionResponse;
+    else if (direct_o) trace_d.action = EndpointActionAnsweredDirectly;
+    else trace_d.action = EndpointActionUnanswered;
+    trace_d.qp = push ? qp_i : '0;
+    trace_d.id = endpoint_frame.id;
+  end
+
   always_ff @(posedge clk_i) begin
-    if (push || responded || direct_step) begin
-      if (probe_i) endpoint_trace_o.action <= EndpointActionProbed;
-      else if (announce) endpoint_trace_o.action <= EndpointActionAnnounced;
-      else if (answer) endpoint_trace_o.action <= EndpointActionAnswered;
-      else if (responded) endpoint_trace_o.action <= EndpointActionResponse;
-      else if (direct_o) endpoint_trace_o.action <= EndpointActionAnsweredDirectly;
-      else endpoint_trace_o.action <= EndpointActionUnanswered;
-      endpoint_trace_o.qp <= push ? qp_i : '0;
-      endpoint_trace_o.id <= endpoint_frame.id;
-    end
-    endpoint_trace_o.valid <= rst_ni && (push || responded || direct_step);
+    if (trace_d.valid) endpoint_trace_o <= trace_d;
+    endpoint_trace_o.valid <= rst_ni && trace_d.valid;
   end
 
 endmodule

@@ -6,6 +6,7 @@ mrc_ev_generator.sv
 mrc_ev_health.sv
 mrc_spray_contexts.sv
 mrc_active_rows.sv
+mrc_plane_picker.sv
 mrc_ev_picker.sv
 mrc_active_ev_count.sv
 mrc_plane_judge.sv

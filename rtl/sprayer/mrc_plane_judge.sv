@@ -31,15 +31,16 @@ module mrc_plane_judge
   localparam logic [9:0] ProbationPackets = 10'd1023;
 
   planes_t others, clean;
-  logic stands_out_q, none_clean_q, judged, counts_answer;
+  logic stands_out, stands_out_q, none_clean_q, judged, counts_answer;
   logic [9:0] answers_needed;
 
   assign others = reachable_i & ~(planes_t'(1) << plane_i);
-  assign clean  = others & ~sets_i.suspect & ~sets_i.quarantined;
+  assign clean = others & ~sets_i.suspect & ~sets_i.quarantined;
+  assign stands_out = $countones(clean) > $countones(others & ~clean);
 
   always_ff @(posedge clk_i) begin
     if (compare_i) begin
-      stands_out_q <= $countones(clean) > $countones(others & ~clean);
+      stands_out_q <= stands_out;
       none_clean_q <= clean == '0;
     end
   end

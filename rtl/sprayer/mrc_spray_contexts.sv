@@ -1,28 +1,32 @@
 // The sprayer's context and route for each QP, and the commands that set them.
 //
 // Both follow a read by 1 cycle and hold until the next. A write or a command applies to the QP
-// that was last read.
+// that was last read, and never comes in the cycle of a read.
 module mrc_spray_contexts
   import mrc_codes_pkg::*;
   import mrc_regs_pkg::*;
   import mrc_pkg::*;
   import mrc_sprayer_pkg::*;
 #(
-    parameter int Qps = 64
+    parameter int Qps = 64  // QP slots.
 ) (
     input logic      clk_i,
     input settings_t settings_i,  // The defaults of a route.
 
     input  logic           read_i,
     input  slot_t          qp_i,
-    output slot_t          qp_o,
+    output slot_t          qp_o,       // The slot that was last read.
     output spray_context_t context_o,
     output route_t         route_o,
+
+    // When a probe would be due if its period began with this step. They follow a read by 2 cycles.
+    output ticks_t next_probe_due_o,
+    output ticks_t next_reverse_probe_due_o,
 
     input logic           write_i,
     input spray_context_t context_i,
 
-    input logic        command_i,
+    input logic        command_i,     // The commit phase of a command.
     input operation_e  operation_i,
     input generation_t generation_i,
     input operands_t   operands_i,
@@ -34,12 +38,11 @@ module mrc_spray_contexts
 
   localparam int SlotBits = $clog2(Qps);
 
-  logic write_context, write_route, ports_from_zero, unused_registers;
+  logic write_context, write_route, ports_from_zero;
   logic [15:0] destination_port, control_pkey;
   spray_context_t context_d;
   route_t route_d;
 
-  assign unused_registers = ^{operands_i, settings_i};
   assign destination_port =
       operands_i.qp_udp_port != '0 ? operands_i.qp_udp_port : settings_i.udp_port;
   assign control_pkey = operands_i.qp_control_pkey != '0 ? operands_i.qp_control_pkey :
@@ -50,7 +53,11 @@ module mrc_spray_contexts
   assign written_o = write_context;
   assign written_context_o = context_d;
 
-  always_ff @(posedge clk_i) if (read_i) qp_o <= qp_i;
+  always_ff @(posedge clk_i) begin
+    if (read_i) qp_o <= qp_i;
+    next_probe_due_o <= now_i + ticks_t'(context_o.probe_period);
+    next_reverse_probe_due_o <= now_i + ticks_t'(context_o.reverse_probe_period);
+  end
 
   always_comb begin
     write_context = write_i || command_i;
@@ -124,5 +131,38 @@ module mrc_spray_contexts
       .read_address_i(qp_i[SlotBits-1:0]),
       .read_data_o(route_o)
   );
+
+  // The registers that are for other blocks, or for other commands.
+  logic unused_settings, unused_operands;
+
+  assign unused_settings = ^{
+    settings_i.enable, settings_i.cycles_per_tick, settings_i.plane_credits, settings_i.qpn_base,
+    settings_i.mac, settings_i.ipv4, settings_i.ipv6, settings_i.hop_limit,
+    settings_i.nack_beyond_window, settings_i.dscp_no_trim, settings_i.dscp_trimmable,
+    settings_i.dscp_retx, settings_i.dscp_trimmed, settings_i.dscp_trimmed_lasthop,
+    settings_i.dscp_control, settings_i.port_status_period, settings_i.endpoint_service_time,
+    settings_i.packet_interval
+  };
+  assign unused_operands = ^{
+    operands_i.qp_domain, operands_i.qp_pmtu, operands_i.qp_dynamic_mpr, operands_i.qp_rq_psn,
+    operands_i.qp_rq_msn, operands_i.qp_mpr_dest, operands_i.qp_max_wimm_dest,
+    operands_i.qp_sack_threshold, operands_i.qp_trim_nack, operands_i.qp_service_time,
+    operands_i.qp_penalty, operands_i.qp_auto_penalty, operands_i.qp_restore_cwnd,
+    operands_i.qp_busy, operands_i.qp_sq_psn, operands_i.qp_sq_msn, operands_i.qp_sq_rqmsn,
+    operands_i.qp_mpr, operands_i.qp_max_wimm, operands_i.qp_timeout, operands_i.qp_linear_retries,
+    operands_i.qp_exponential_retries, operands_i.qp_fast_loss_age, operands_i.qp_fast_loss_gap,
+    operands_i.qp_cwnd, operands_i.qp_nscc, operands_i.qp_peer_sack_threshold,
+    operands_i.qp_peer_service_time, operands_i.cc_base_rtt, operands_i.cc_target,
+    operands_i.cc_window_per_tick, operands_i.cc_alpha, operands_i.cc_fi, operands_i.cc_fi_scale,
+    operands_i.cc_fast_delay, operands_i.cc_eta, operands_i.cc_gamma, operands_i.cc_max_md_jump,
+    operands_i.cc_average_shift, operands_i.cc_adjust_bytes, operands_i.cc_adjust_period,
+    operands_i.cc_qa_enable, operands_i.cc_qa_gate, operands_i.cc_qa_threshold,
+    operands_i.cc_max_wnd, operands_i.profile_evs, operands_i.ev_index, operands_i.ev_udp_port,
+    operands_i.ev_flow_label, operands_i.ev_usid, operands_i.ev_segment, operands_i.field_target,
+    operands_i.field_source, operands_i.field_shift, operands_i.field_width, operands_i.field_min,
+    operands_i.field_max, operands_i.denied_ports, operands_i.endpoint_id, operands_i.port_mac,
+    operands_i.port_next_hop, operands_i.region_key, operands_i.region_base,
+    operands_i.region_length, operands_i.region_remote_write, operands_i.region_domain
+  };
 
 endmodule

@@ -8,8 +8,8 @@ module mrc_spray_events
     input logic clk_i,
     input logic rst_ni,
 
-    input logic   begin_i,
-    input logic   raise_i,
+    input logic   begin_i,  // A step may begin in this cycle.
+    input logic   raise_i,  // Push `event_i`, or drop it.
     input event_t event_i,
 
     output logic   event_valid_o,
@@ -20,7 +20,7 @@ module mrc_spray_events
   localparam int EventsDepth = 16;
 
   logic [$clog2(EventsDepth+1)-1:0] events_free;
-  logic room_q, lost_q;
+  logic room_q, lost_d, lost_q;
   event_t queued_event;
 
   always_comb begin
@@ -28,11 +28,13 @@ module mrc_spray_events
     queued_event.lost = lost_q;
   end
 
-  always_ff @(posedge clk_i) begin
-    if (begin_i) room_q <= events_free != '0;
+  assign lost_d = raise_i ? !room_q : lost_q;
 
+  always_ff @(posedge clk_i) if (begin_i) room_q <= events_free != '0;
+
+  always_ff @(posedge clk_i) begin
     if (!rst_ni) lost_q <= 1'b0;
-    else if (raise_i) lost_q <= !room_q;
+    else lost_q <= lost_d;
   end
 
   mrc_queue #(.Width($bits(event_t)), .Depth(EventsDepth)) u_events (

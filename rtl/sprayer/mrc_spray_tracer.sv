@@ -17,7 +17,7 @@ module mrc_spray_tracer
     input logic           written_i,         // The step writes the context.
     input spray_context_t written_context_i,
 
-    input logic    write_health_i,
+    input logic    write_health_i,  // The step writes the health of `ev_i`.
     input ev_t     ev_i,
     input plane_t  plane_i,
     input health_t health_i,        // This and the next two are what the step writes.
@@ -31,61 +31,72 @@ module mrc_spray_tracer
 );
 
   logic [2:0] step;
-  logic is_for_qp;
+  logic is_for_qp, unused_settings;
+  spray_context_t left;  // The context as the step leaves it.
+  sprayer_state_trace_t sprayer_state_d;
+  ev_state_trace_t ev_state_d;
 
   assign step = {source_i[4], source_i[3] || source_i[2], source_i[3] || source_i[1]};
   // A command or an endpoint step that writes no context may have read one that is no QP's.
   assign is_for_qp = written_i || !(source_i[0] || source_i[4]);
+  assign left = written_i ? written_context_i : context_i;
+  assign unused_settings = ^{
+    left.generation, left.profile, left.mode, left.min_active, left.probe_period, left.ev_events,
+    left.active_rows, left.reverse_probe_period
+  };
 
-  always_ff @(posedge clk_i) begin
+  always_comb begin
+    sprayer_state_d = '0;
     if (commit_i) begin
-      automatic spray_context_t left = written_i ? written_context_i : context_i;
-      automatic logic unused_settings = ^left;
-
-      sprayer_state_trace_o <= '0;
-      sprayer_state_trace_o.step <= step;
-      sprayer_state_trace_o.now <= now_i;
+      sprayer_state_d.step = step;
+      sprayer_state_d.now = now_i;
       if (is_for_qp) begin
-        sprayer_state_trace_o.qp <= qp_i;
-        sprayer_state_trace_o.state <= left.state;
-        sprayer_state_trace_o.random <= left.state == QpStateRts ? left.random : '0;
-        sprayer_state_trace_o.planes_visited <= left.planes_visited;
-        sprayer_state_trace_o.waiting_for_path <= left.waiting_for_path;
-        sprayer_state_trace_o.bad_count <= left.bad_count;
-        sprayer_state_trace_o.probe_due <= left.probe_due;
-        sprayer_state_trace_o.serial <= left.serial;
-        sprayer_state_trace_o.peer_down <= left.peer_down;
-        sprayer_state_trace_o.peer_down_until <= left.peer_down != '0 ? left.peer_down_until : '0;
-        sprayer_state_trace_o.used <= left.planes_written;
-        sprayer_state_trace_o.suspect <= left.plane_sets.suspect;
-        sprayer_state_trace_o.quarantined <= left.plane_sets.quarantined;
-        sprayer_state_trace_o.awaited <= left.plane_sets.awaited;
-        sprayer_state_trace_o.reverse_planes <= left.has_reverse;
-        sprayer_state_trace_o.reverse_probe_pending <= left.reverse_probe_pending;
-        sprayer_state_trace_o.replied <= left.replied;
-        sprayer_state_trace_o.reverse_probe_due <= left.reverse_probe_due;
-        sprayer_state_trace_o.reverse_probe_plane <= left.reverse_probe_plane;
+        sprayer_state_d.qp = qp_i;
+        sprayer_state_d.state = left.state;
+        sprayer_state_d.random = left.state == QpStateRts ? left.random : '0;
+        sprayer_state_d.planes_visited = left.planes_visited;
+        sprayer_state_d.waiting_for_path = left.waiting_for_path;
+        sprayer_state_d.bad_count = left.bad_count;
+        sprayer_state_d.probe_due = left.probe_due;
+        sprayer_state_d.serial = left.serial;
+        sprayer_state_d.peer_down = left.peer_down;
+        sprayer_state_d.peer_down_until = left.peer_down != '0 ? left.peer_down_until : '0;
+        sprayer_state_d.used = left.planes_written;
+        sprayer_state_d.suspect = left.plane_sets.suspect;
+        sprayer_state_d.quarantined = left.plane_sets.quarantined;
+        sprayer_state_d.awaited = left.plane_sets.awaited;
+        sprayer_state_d.reverse_planes = left.has_reverse;
+        sprayer_state_d.reverse_probe_pending = left.reverse_probe_pending;
+        sprayer_state_d.replied = left.replied;
+        sprayer_state_d.reverse_probe_due = left.reverse_probe_due;
+        sprayer_state_d.reverse_probe_plane = left.reverse_probe_plane;
       end
     end
-    sprayer_state_trace_o.valid <= rst_ni && commit_i;
+  end
+
+  always_comb begin
+    ev_state_d = '0;
+    if (write_health_i) begin
+      ev_state_d.step = step;
+      ev_state_d.qp = qp_i;
+      ev_state_d.ev = ev_i;
+      ev_state_d.bad = health_i.bad;
+      ev_state_d.score = health_i.score;
+      ev_state_d.credit = health_i.credit;
+      ev_state_d.skip = health_i.skip;
+      ev_state_d.strikes = health_i.strikes;
+      ev_state_d.loss_score = plane_health_i.loss_score;
+      ev_state_d.quarantines = plane_health_i.quarantines;
+      ev_state_d.countdown = plane_health_i.countdown;
+      ev_state_d.rows_visited = visited_i;
+      ev_state_d.reverse = written_context_i.has_reverse[plane_i] ? reverse_i : '0;
+    end
   end
 
   always_ff @(posedge clk_i) begin
-    if (write_health_i) begin
-      ev_state_trace_o.step <= step;
-      ev_state_trace_o.qp <= qp_i;
-      ev_state_trace_o.ev <= ev_i;
-      ev_state_trace_o.bad <= health_i.bad;
-      ev_state_trace_o.score <= health_i.score;
-      ev_state_trace_o.credit <= health_i.credit;
-      ev_state_trace_o.skip <= health_i.skip;
-      ev_state_trace_o.strikes <= health_i.strikes;
-      ev_state_trace_o.loss_score <= plane_health_i.loss_score;
-      ev_state_trace_o.quarantines <= plane_health_i.quarantines;
-      ev_state_trace_o.countdown <= plane_health_i.countdown;
-      ev_state_trace_o.rows_visited <= visited_i;
-      ev_state_trace_o.reverse <= written_context_i.has_reverse[plane_i] ? reverse_i : '0;
-    end
+    if (commit_i) sprayer_state_trace_o <= sprayer_state_d;
+    sprayer_state_trace_o.valid <= rst_ni && commit_i;
+    if (write_health_i) ev_state_trace_o <= ev_state_d;
     ev_state_trace_o.valid <= rst_ni && write_health_i;
   end
 

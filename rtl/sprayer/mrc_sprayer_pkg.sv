@@ -6,6 +6,7 @@ package mrc_sprayer_pkg;
 
   typedef logic [7:0] planes_t;  // A set of planes.
   typedef logic [31:0] rows_t;  // A set of one plane's EVs.
+  typedef rows_t [7:0] plane_rows_t;  // A set of EVs, by plane.
   typedef logic [4:0] row_t;  // An EV's index within its plane.
   typedef logic [8:0] ev_count_t;
 
@@ -66,6 +67,16 @@ package mrc_sprayer_pkg;
     logic [1:0] quarantines;  // Those that are not yet forgotten.
     logic [9:0] countdown;  // In quarantine, answers still needed; else packets of probation.
   } plane_health_t;
+
+  // The operands of PROFILE_FIELD.
+  typedef struct packed {
+    logic [1:0] target;
+    logic [1:0] source;
+    logic [6:0] shift;
+    logic [4:0] width;
+    logic [15:0] min;
+    logic [15:0] max;
+  } field_t;
 
   // An endpoint frame that borrows a QP's route. An EV probe request has a fixed EV, which is at
   // `plane` and `row`; for the others `plane` is the one to prefer.

@@ -39,8 +39,8 @@ BREAKS = {
     # A pass never ends, so after the first one EVs are no longer used evenly.
     "sprayer": Break(
         "sprayer/mrc_ev_picker.sv",
-        "visited_q <= preferred != '0 ? visited_i : '0;",
-        "visited_q <= visited_i;",
+        "new_pass_q <= preferred == '0;",
+        "new_pass_q <= 1'b0;",
         "clean",
         "ev_state.rows_visited",
         "fpga100",
