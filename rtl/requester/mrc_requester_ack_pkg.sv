@@ -4,12 +4,17 @@ package mrc_requester_ack_pkg;
   import mrc_pkg::*;
   import mrc_requester_pkg::*;
 
-  function automatic step_result_t ack_step(logic [15:0] pkey, logic [7:0] syndrome, qp_t qp,
-                                            setup_t setup, packet_state_t packet, timer_t timer);
+  function automatic step_result_t ack_step(
+      logic [15:0] pkey,
+      logic [7:0] syndrome,
+      qp_t qp,
+      logic [15:0] qp_pkey,
+      packet_state_t packet,
+      ticks_t expiry  // Of a timer that starts now.
+  );
     step_result_t result = no_change(qp, packet);
     completion_status_e nak_status;
     logic qp_accepts, is_new, repeats_acked, is_above_hole;
-    logic unused_fields = ^{setup, timer};
 
     case (syndrome)
       SyndromeInvalidRequest: nak_status = CompletionStatusRemInvReqErr;
@@ -18,7 +23,7 @@ package mrc_requester_ack_pkg;
       default: nak_status = CompletionStatusSuccess;
     endcase
 
-    qp_accepts = qp.phase == PhaseRts && pkeys_match(pkey, setup.pkey);
+    qp_accepts = qp.phase == PhaseRts && pkeys_match(pkey, qp_pkey);
     is_new = psn_between(qp.acked_psn, packet.psn, qp.next_psn);
     // A NAK may carry the peer's cumulative PSN, not the bad packet's (MRC Table 7-6).
     repeats_acked = packet.psn == qp.acked_psn && packet.psn + 1'b1 != qp.next_psn;
@@ -29,7 +34,7 @@ package mrc_requester_ack_pkg;
       result.qp.acked_psn = packet.psn;
       result.advance = 1'b1;
       result.advance_to = packet.psn;
-      result.arm_at = timer.expiry;
+      result.arm_at = expiry;
       result.qp.qp_timer_running = 1'b0;
       result.qp.qp_retries = '0;
       result.qp.ack_retry = 1'b0;

@@ -7,37 +7,38 @@ module mrc_requester_arbiter
   import mrc_pkg::*;
   import mrc_requester_pkg::*;
 #(
-    parameter int Qps = 64
+    parameter int Qps = 64  // QP slots.
 ) (
-    input logic                   clk_i,
-    input logic                   rst_ni,
-    input logic                   timer_scan_due_i,
-    input logic  [          12:0] qp_limit_i,
-    input room_t                  room_i,
-    input logic  [StepCycles-1:1] busy_i,            // The stages that hold a step.
-    input slot_t [StepCycles-1:1] busy_slots_i,      // The QP in each stage.
+    input logic        clk_i,
+    input logic        rst_ni,
+    input logic        timer_scan_due_i,  // Starts a scan, unless one is under way.
+    input logic [12:0] qp_limit_i,        // A scan visits the slots below this.
+    input room_t       room_i,            // The output queues that have room.
 
-    input  logic        command_valid_i,
-    output logic        command_ready_o,
-    input  slot_t       command_slot_i,
-    input  logic        feedback_valid_i,
-    output logic        feedback_ready_o,
-    input  slot_t       feedback_slot_i,
-    input  logic  [7:0] feedback_opcode_i,
-    input  logic        outcome_valid_i,
-    output logic        outcome_ready_o,
-    input  slot_t       outcome_slot_i,
-    input  logic        post_valid_i,
-    output logic        post_ready_o,
-    input  slot_t       post_slot_i,
-    input  logic        window_valid_i,
-    output logic        window_ready_o,
-    input  slot_t       window_slot_i,
+    input logic [StepCycles-1:1]                  busy_i,        // The stages that hold a step.
+    input logic [StepCycles-1:1][$clog2(Qps)-1:0] busy_slots_i,  // The QP in each stage.
 
-    input lists_t list_i,      // The lists that `list_slot_i` joins.
-    input slot_t  list_slot_i,
+    input  logic                   command_valid_i,
+    output logic                   command_ready_o,
+    input  logic [$clog2(Qps)-1:0] command_slot_i,
+    input  logic                   feedback_valid_i,
+    output logic                   feedback_ready_o,
+    input  logic [$clog2(Qps)-1:0] feedback_slot_i,
+    input  logic [7:0]             feedback_opcode_i,
+    input  logic                   outcome_valid_i,
+    output logic                   outcome_ready_o,
+    input  logic [$clog2(Qps)-1:0] outcome_slot_i,
+    input  logic                   post_valid_i,
+    output logic                   post_ready_o,
+    input  logic [$clog2(Qps)-1:0] post_slot_i,
+    input  logic                   window_valid_i,
+    output logic                   window_ready_o,
+    input  logic [$clog2(Qps)-1:0] window_slot_i,
 
-    output logic  valid_o,
+    input lists_t                 list_i,       // The lists that `list_slot_i` joins.
+    input logic [$clog2(Qps)-1:0] list_slot_i,
+
+    output logic  valid_o,  // A step begins.
     output step_e kind_o,
     output slot_t slot_o
 );
@@ -51,22 +52,18 @@ module mrc_requester_arbiter
   logic [Sources-1:0] waiting, has_room, idle, eligible, grant;
   logic [LossScan:Send] joins;
   index_t slots[Sources];
-  index_t timer_scan_slot_q, granted_slot;
-  logic timer_scan_busy_q, unused_high_bits;
+  index_t timer_scan_slot_q, timer_scan_slot_d, granted_slot;
+  logic timer_scan_busy_q, timer_scan_busy_d;
 
   assign waiting[Post:Command] = {post_valid_i, outcome_valid_i, feedback_valid_i, command_valid_i};
   assign {post_ready_o, outcome_ready_o, feedback_ready_o, command_ready_o} = grant[Post:Command];
-  assign slots[Command] = index_t'(command_slot_i);
-  assign slots[Feedback] = index_t'(feedback_slot_i);
-  assign slots[Outcome] = index_t'(outcome_slot_i);
-  assign slots[Post] = index_t'(post_slot_i);
+  assign slots[Command] = command_slot_i;
+  assign slots[Feedback] = feedback_slot_i;
+  assign slots[Outcome] = outcome_slot_i;
+  assign slots[Post] = post_slot_i;
   assign waiting[NewWindow] = window_valid_i;
   assign window_ready_o = grant[NewWindow];
-  assign slots[NewWindow] = index_t'(window_slot_i);
-  assign unused_high_bits = ^{
-    command_slot_i, feedback_slot_i, outcome_slot_i, post_slot_i, window_slot_i, list_slot_i,
-    busy_slots_i
-  };
+  assign slots[NewWindow] = window_slot_i;
 
   assign joins = {list_i.loss_scan, list_i.retire, list_i.send};
   for (genvar list = Send; list <= LossScan; list++) begin : gen_list
@@ -77,7 +74,7 @@ module mrc_requester_arbiter
         .clk_i,
         .rst_ni,
         .push_i (joins[list]),
-        .data_i (index_t'(list_slot_i)),
+        .data_i (list_slot_i),
         .free_o (unused_free),
         .valid_o(waiting[list]),
         .ready_i(grant[list]),
@@ -88,16 +85,25 @@ module mrc_requester_arbiter
   assign waiting[TimerScan] = timer_scan_busy_q;
   assign slots[TimerScan] = timer_scan_slot_q;
 
+  always_comb begin
+    timer_scan_busy_d = timer_scan_busy_q;
+    timer_scan_slot_d = timer_scan_slot_q;
+    if (!timer_scan_busy_q) begin
+      timer_scan_busy_d = timer_scan_due_i && qp_limit_i != '0;
+      timer_scan_slot_d = '0;
+    end else if (grant[TimerScan]) begin
+      timer_scan_busy_d = 13'(timer_scan_slot_q) + 13'd1 < qp_limit_i;
+      timer_scan_slot_d = timer_scan_slot_q + 1'b1;
+    end
+  end
+
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
       timer_scan_busy_q <= 1'b0;
       timer_scan_slot_q <= '0;
-    end else if (!timer_scan_busy_q) begin
-      timer_scan_busy_q <= timer_scan_due_i && qp_limit_i != '0;
-      timer_scan_slot_q <= '0;
-    end else if (grant[TimerScan]) begin
-      timer_scan_busy_q <= 13'(timer_scan_slot_q) + 13'd1 < qp_limit_i;
-      timer_scan_slot_q <= timer_scan_slot_q + 1'b1;
+    end else begin
+      timer_scan_busy_q <= timer_scan_busy_d;
+      timer_scan_slot_q <= timer_scan_slot_d;
     end
   end
 
@@ -116,7 +122,7 @@ module mrc_requester_arbiter
     for (int source = 0; source < Sources; source++) begin
       if (waiting[source]) begin
         for (int stage = 1; stage < StepCycles; stage++) begin
-          if (busy_i[stage] && index_t'(busy_slots_i[stage]) == slots[source]) idle[source] = 1'b0;
+          if (busy_i[stage] && busy_slots_i[stage] == slots[source]) idle[source] = 1'b0;
         end
       end
     end

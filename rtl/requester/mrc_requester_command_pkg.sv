@@ -8,7 +8,7 @@ package mrc_requester_command_pkg;
   // The settings that QP_RTS stores.
   function automatic setup_t setup_of(operands_t operands);
     logic learns = operands.qp_fast_loss_age == '1;
-    logic unused_fields = ^operands;
+    logic unused_operands = ^operands;  // Most are for other blocks.
     return '{
         pmtu_log2: 4'd7 + 4'(operands.qp_pmtu),
         mtu: mtu_of(operands.qp_pmtu, operands.qp_timestamps),
@@ -32,7 +32,8 @@ package mrc_requester_command_pkg;
                                                 packet_state_t packet);
     step_result_t result = no_change(qp, packet);
     psn_t before_first = operands.qp_sq_psn - 1'b1;
-    logic unused_fields = ^{command, operands};
+    logic unused_slot = ^command.index;
+    logic unused_operands = ^operands;  // Most are for other blocks.
 
     case (command.operation)
       OperationQpReset: begin

@@ -7,12 +7,12 @@ module mrc_requester_commit
 #(
     parameter int Window = 1024  // The widest PSN window.
 ) (
-    input  logic         valid_i,
+    input  logic         valid_i,        // A step is in stage 5.
     input  step_e        kind_i,
     input  ticks_t       now_i,
     input  step_result_t step_result_i,
     input  pages_t       pages_i,        // The QP's pages after the step.
-    output qp_t          qp_o,
+    output qp_t          qp_o,           // The QP after the step.
     output lists_t       list_o          // The lists that the QP joins.
 );
 
@@ -82,6 +82,12 @@ module mrc_requester_commit
   end
 
   assign list_o = valid_i ? wanted & ~still_listed : '0;
-  assign unused_fields = ^step_result_i;
+  assign unused_fields = ^{
+    step_result_i.store_record, step_result_i.opens_page, step_result_i.opens_group,
+    step_result_i.report_mpr_zero, step_result_i.fetch, step_result_i.score,
+    step_result_i.score_kind, step_result_i.sample, step_result_i.sample_kind,
+    step_result_i.push_result, step_result_i.post_status, step_result_i.completion,
+    step_result_i.completion_status, step_result_i.trace, step_result_i.nack_trace
+  };
 
 endmodule

@@ -6,24 +6,24 @@ module mrc_requester_decide
   import mrc_pkg::*;
   import mrc_requester_pkg::*;
 #(
-    parameter int Window = 1024,
-    parameter int Sends  = 256
+    parameter int Window = 1024,  // The widest PSN window, in packets.
+    parameter int Sends  = 256    // Requests in a send queue.
 ) (
     input  logic          clk_i,
-    input  logic          valid_i,
+    input  logic          valid_i,         // A step is in stage 4.
     input  step_t         step_i,
     input  qp_t           qp_i,
     input  setup_t        setup_i,
-    input  packet_state_t packet_i,
-    input  wqe_ctrl_t     wqe_i,
+    input  packet_state_t packet_i,        // The packet that the step is about.
+    input  wqe_ctrl_t     wqe_i,           // The request that the step is about.
     input  timer_t        timer_i,
-    input  evidence_t     evidence_i,
-    input  page_grant_t   page_grant_i,
+    input  evidence_t     evidence_i,      // For a loss scan.
+    input  page_grant_t   page_grant_i,    // What the pool of records allows the QP.
     input  rack_t         measured_i,      // The QP's `rack` after a round trip.
     input  rack_t         widened_i,       // The QP's `rack` after a needless resend.
-    input  psn_t          sack_max_psn_i,
-    input  logic          readable_i,
-    input  operands_t     operands_i,
+    input  psn_t          sack_max_psn_i,  // The highest PSN that a SACK shows delivered.
+    input  logic          readable_i,      // A post's region holds its payload.
+    input  operands_t     operands_i,      // A command's arguments.
     output step_result_t  step_result5_o,
     output setup_t        setup5_o,        // The settings, after any command.
     output wqe_ctrl_t     wqe5_o           // For a post, the request to store.
@@ -68,7 +68,7 @@ module mrc_requester_decide
   wqe_ctrl_t wqe_d;
   logic is_stale, unused_fields;
 
-  assign unused_fields = ^step_i;
+  assign unused_fields = ^step_i.slot;
   assign control = step_i.feedback.control;
   assign is_stale = step_i.kind inside {StepSack, StepAck, StepNack} &&
       step_i.feedback.generation != qp_i.generation;
@@ -77,18 +77,26 @@ module mrc_requester_decide
     unique case (step_i.kind)
       StepCommand: result_d = command_step(step_i.command, operands_i, qp_i, packet_i);
       StepSack:
-      result_d = sack_step(control, sack_max_psn_i, step_i.now, qp_i, setup_i, packet_i, timer_i,
-                           measured_i, widened_i, MaxWindow);
+      result_d = sack_step(control, sack_max_psn_i, step_i.now, qp_i, setup_i.learns,
+                           setup_i.dynamic_mpr, packet_i, timer_i.expiry, measured_i, widened_i,
+                           MaxWindow);
       StepAck:
-      result_d = ack_step(step_i.feedback.pkey, control.code, qp_i, setup_i, packet_i, timer_i);
+      result_d = ack_step(step_i.feedback.pkey, control.code, qp_i, setup_i.pkey, packet_i,
+                          timer_i.expiry);
       StepNack: result_d = nack_step(control, qp_i, packet_i, timer_i.retries_exhausted);
       StepOutcome:
-      result_d = outcome_step(step_i.outcome, step_i.now, qp_i, setup_i, packet_i, timer_i);
-      StepPost: result_d = post_step(step_i.post, qp_i, setup_i, packet_i, SqDepth);
-      StepSend: result_d = send_step(qp_i, setup_i, packet_i, wqe_i, page_grant_i);
+      result_d = outcome_step(step_i.outcome, step_i.now, qp_i, setup_i.fast_loss_age != '0,
+                              packet_i, timer_i);
+      StepPost:
+      result_d = post_step(step_i.post.length, step_i.post.has_immediate, qp_i, setup_i.pmtu_log2,
+                           packet_i, SqDepth);
+      StepSend:
+      result_d = send_step(qp_i, setup_i.mtu, setup_i.timestamps, setup_i.max_wimm,
+                           setup_i.peer_sack_threshold, packet_i, wqe_i, page_grant_i);
       StepRetire: result_d = retire_step(qp_i, packet_i, wqe_i, SqDepth);
       StepLossScan:
-      result_d = loss_scan_step(step_i.now, qp_i, setup_i, packet_i, timer_i, evidence_i);
+      result_d = loss_scan_step(step_i.now, qp_i, setup_i.learns, setup_i.fast_loss_age,
+                                setup_i.fast_loss_gap, packet_i, timer_i, evidence_i);
       StepWindow: result_d = window_step(step_i.window, qp_i, packet_i);
       default: result_d = timer_scan_step(step_i.now, qp_i, packet_i, wqe_i.last_psn, timer_i);
     endcase
@@ -103,7 +111,11 @@ module mrc_requester_decide
     end
 
     wqe_d = wqe_i;
-    if (step_i.kind == StepPost) wqe_d = posted_wqe(step_i.post, readable_i, qp_i, setup_i);
+    if (step_i.kind == StepPost) begin
+      wqe_d = posted_wqe(step_i.post.length, step_i.post.has_immediate, step_i.post.signalled,
+                         readable_i, qp_i.post_psn, qp_i.msn, qp_i.rqmsn, setup_i.pmtu_log2,
+                         setup_i.max_wimm);
+    end
   end
 
   always_ff @(posedge clk_i) begin

@@ -46,9 +46,16 @@ package mrc_requester_loss_scan_pkg;
     return verdict;
   endfunction
 
-  function automatic step_result_t loss_scan_step(ticks_t now, qp_t qp, setup_t setup,
-                                                  packet_state_t packet, timer_t timer,
-                                                  evidence_t evidence);
+  function automatic step_result_t loss_scan_step(
+      ticks_t now,
+      qp_t qp,
+      logic learns,  // The QP finds losses by evidence, not by the next two.
+      logic [23:0] fast_loss_age,
+      logic [11:0] fast_loss_gap,
+      packet_state_t packet,
+      timer_t timer,
+      evidence_t evidence
+  );
     step_result_t result = no_change(qp, packet);
     verdict_t verdict;
     // The search may have run past the scan's end.
@@ -57,14 +64,13 @@ package mrc_requester_loss_scan_pkg;
     logic signed [23:0] overtaken_by = qp.max_sacked_psn - packet.psn;
     // SACKs may cause only one resend of a packet (RTO-9).
     logic is_first_try = !packet.record.resent && !packet.sacked;
-    logic unused_fields = ^setup;
 
-    if (setup.learns) begin
+    if (learns) begin
       verdict = learnt_verdict(now, is_first_try && overtaken_by > 0, qp.sent_without_ar,
                                timer.expiry, timer.expired, evidence);
     end else begin
-      verdict = fixed_verdict(now, setup.fast_loss_age, is_first_try && setup.fast_loss_age != '0,
-                              overtaken_by >= $signed(psn_t'(setup.fast_loss_gap)), timer);
+      verdict = fixed_verdict(now, fast_loss_age, is_first_try && fast_loss_age != '0,
+                              overtaken_by >= $signed(psn_t'(fast_loss_gap)), timer);
     end
 
     if (qp.phase == PhaseRts) begin

@@ -6,14 +6,16 @@ package mrc_requester_outcome_pkg;
   import mrc_requester_pkg::*;
 
   function automatic step_result_t outcome_step(outcome_t outcome, ticks_t now, qp_t qp,
-                                                setup_t setup, packet_state_t packet,
+                                                logic has_fixed_age, packet_state_t packet,
                                                 timer_t timer);
     step_result_t result = no_change(qp, packet);
     logic fast_loss_on;
-    logic unused_fields = ^{outcome, setup, timer};
+    logic unused_fields = ^{
+      outcome.qp, outcome.psn, timer.expired, timer.aged, timer.retries_exhausted
+    };
 
     // A fixed age covers only a first transmission.
-    fast_loss_on = setup.fast_loss_age != '0 && !packet.record.sent;
+    fast_loss_on = has_fixed_age && !packet.record.sent;
 
     if (qp.phase != PhaseRts || outcome.generation != qp.generation) begin
       // The outcome belongs to a connection that has ended.

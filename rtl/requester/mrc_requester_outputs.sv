@@ -5,20 +5,27 @@ module mrc_requester_outputs
   import mrc_trace_pkg::*;
   import mrc_requester_pkg::*;
 #(
-    parameter int Qps = 64
+    parameter int Qps = 64  // QP slots.
 ) (
     input  logic         clk_i,
     input  logic         rst_ni,
-    input  logic         valid_i,
-    input  step_t        step_i,
-    input  qp_t          qp_i,           // The QP after the step.
+    input  logic         valid_i,          // A step is in stage 5.
+    input  slot_t        slot_i,
+    input  logic [63:0]  posted_wr_id_i,
+    input  ev_t          probe_id_i,       // The low half of a probe reply's id.
+    input  entropy_t     probe_entropy_i,
+    input  logic [1:0]   probe_m_i,        // A probe reply's `seth.m`.
+    input  generation_t  generation_i,
+    input  psn_t         cack_i,           // After the step, as is `inflight_i`.
+    input  logic [31:0]  inflight_i,
     input  step_result_t step_result_i,
-    input  wqe_ctrl_t    wqe_i,
-    input  wqe_data_t    wqe_data_i,
+    input  logic         has_immediate_i,  // Of the request that completes, down to `length_i`.
+    input  logic [63:0]  wr_id_i,
+    input  logic [31:0]  length_i,
     input  fetch_t       fetch_i,
-    input  logic         sampled_i,
+    input  logic         sampled_i,        // The step pushes `sample_i`.
     input  sample_t      sample_i,
-    output room_t        room_o,
+    output room_t        room_o,           // The queues that allow another step.
 
     output logic        fetch_valid_o,
     input  logic        fetch_ready_i,
@@ -74,28 +81,28 @@ module mrc_requester_outputs
   always_comb begin
     score = '0;
     score.kind = step_result_i.score_kind;
-    score.qp = step_i.slot;
-    score.generation = qp_i.generation;
+    score.qp = slot_i;
+    score.generation = generation_i;
     score.ev = step_result_i.packet.record.ev;
     if (step_result_i.score_kind == ScoreProbeReply) begin
-      score.ev = ev_t'(step_i.feedback.control.ack_psn_offset);
-      score.entropy = step_i.feedback.control.entropy;
-      score.m = step_i.feedback.control.m;
+      score.ev = probe_id_i;
+      score.entropy = probe_entropy_i;
+      score.m = probe_m_i;
     end
   end
 
   assign report = '{
-          qp: step_i.slot,
-          generation: qp_i.generation,
+          qp: slot_i,
+          generation: generation_i,
           kind: step_result_i.report_mpr_zero ? EventKindPeerMprZero : EventKindQpFatal
       };
-  assign result = '{qp: step_i.slot, wr_id: step_i.post.wr_id, status: step_result_i.post_status};
+  assign result = '{qp: slot_i, wr_id: posted_wr_id_i, status: step_result_i.post_status};
   assign completion = '{
-          qp: step_i.slot,
-          wr_id: wqe_data_i.wr_id,
-          opcode: wqe_i.has_immediate ? WorkOpcodeWriteImm : WorkOpcodeWrite,
+          qp: slot_i,
+          wr_id: wr_id_i,
+          opcode: has_immediate_i ? WorkOpcodeWriteImm : WorkOpcodeWrite,
           status: step_result_i.completion_status,
-          length: wqe_data_i.length,
+          length: length_i,
           immediate: '0,
           solicited: 1'b0
       };
@@ -168,20 +175,33 @@ module mrc_requester_outputs
   );
 
   always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      requester_trace_o.valid <= 1'b0;
+      nack_trace_o.valid <= 1'b0;
+    end else begin
+      requester_trace_o.valid <= valid_i && step_result_i.trace.valid;
+      nack_trace_o.valid <= valid_i && step_result_i.nack_trace.valid;
+    end
     if (valid_i) begin
       requester_trace_o.action <= step_result_i.trace.action;
-      requester_trace_o.qp <= step_i.slot;
+      requester_trace_o.qp <= slot_i;
       requester_trace_o.psn <= step_result_i.packet.psn;
-      requester_trace_o.cack <= qp_i.cack;
-      requester_trace_o.inflight <= qp_i.inflight;
+      requester_trace_o.cack <= cack_i;
+      requester_trace_o.inflight <= inflight_i;
       nack_trace_o.verdict <= step_result_i.nack_trace.verdict;
-      nack_trace_o.qp <= step_i.slot;
+      nack_trace_o.qp <= slot_i;
       nack_trace_o.psn <= step_result_i.packet.psn;
     end
-    requester_trace_o.valid <= rst_ni && valid_i && step_result_i.trace.valid;
-    nack_trace_o.valid <= rst_ni && valid_i && step_result_i.nack_trace.valid;
   end
 
-  assign unused_fields = ^{step_i, qp_i, step_result_i, wqe_i, wqe_data_i};
+  assign unused_fields = ^{
+    step_result_i.qp, step_result_i.store_record, step_result_i.enqueue, step_result_i.dequeue,
+    step_result_i.issue, step_result_i.begins_wimm, step_result_i.ends_wimm,
+    step_result_i.moves_unsent, step_result_i.moves_head, step_result_i.starts_qp_timer,
+    step_result_i.counts_qp_retry, step_result_i.clears_qp_retries, step_result_i.opens_page,
+    step_result_i.opens_group, step_result_i.advance, step_result_i.advance_to, step_result_i.arm,
+    step_result_i.arm_at, step_result_i.list_retire, step_result_i.list_loss_scan,
+    step_result_i.blocked, step_result_i.sample, step_result_i.sample_kind
+  };
 
 endmodule

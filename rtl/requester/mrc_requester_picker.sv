@@ -7,47 +7,62 @@ module mrc_requester_picker
   import mrc_pkg::*;
   import mrc_requester_pkg::*;
 #(
-    parameter int Qps    = 64,
-    parameter int Window = 1024
+    parameter int Qps    = 64,   // QP slots.
+    parameter int Window = 1024  // The widest PSN window, in packets.
 ) (
-    input  logic                           clk_i,
-    input  logic          [StepCycles-1:1] valid_i,
-    input  step_t                          step1_i,
-    input  qp_t                            qp1_i,
-    output psn_t                           target1_o,
-    input  group_t                         sacked2_i,
-    output page_offset_t                   offset2_o,
-    input  qp_t                            qp3_i,
-    input  record_t                        record3_i,
-    output packet_state_t                  packet3_o,
-    input  slot_t                          slot5_i,
-    input  step_result_t                   step_result5_i
+    input logic                  clk_i,
+    input logic [StepCycles-1:1] valid_i,  // A step is in that stage.
+
+    input  step_e                  kind1_i,
+    input  logic [$clog2(Qps)-1:0] slot1_i,
+    input  psn_t                   feedback_psn1_i,
+    input  logic [15:0]            ack_psn_offset1_i,  // From a SACK's PSN to its trigger.
+    input  psn_t                   outcome_psn1_i,
+    input  psn_t                   cack1_i,            // From here on, the QP's state.
+    input  psn_t                   next_psn1_i,
+    input  logic                   resending1_i,
+    input  psn_t                   resend_from1_i,
+    input  psn_t                   loss_scan_psn1_i,
+    output psn_t                   target1_o,
+
+    input  group_t       sacked2_i,  // The SACKed PSNs of the target's group.
+    output page_offset_t offset2_o,  // The picked packet's place in its page.
+
+    input  psn_t          cack3_i,
+    input  psn_t          next_psn3_i,
+    input  packets_t      recorded3_i,    // The PSNs below `next_psn3_i` that have had a record.
+    input  page_ring_t    page_count3_i,  // The pages of records that the QP holds.
+    input  record_t       record3_i,
+    output packet_state_t packet3_o,
+
+    input logic [$clog2(Qps)-1:0] slot5_i,
+    input psn_t                   psn5_i,
+    input logic                   enqueue5_i,     // The packet must be resent.
+    input logic                   dequeue5_i,     // It no longer waits to be resent.
+    input logic                   opens_group5_i  // It is the first to be issued in its group.
 );
 
-  localparam int SlotBits = $clog2(Qps);
   localparam int RingBits = $clog2(2 * Window) - GroupBits;
 
-  control_t control1;
   psn_t oldest1, target2, psn3, last_psn3;
   page_ring_t pages_back3;
   group_t queued2, queued3, queued4, queued5, sacked3, flag5, new_queued5;
   logic [2**PageBits-1:0] queued_in_page2, sacked_in_page2, from_target2, oldest2, candidates2;
   group_offset_t offset3;
-  logic resend2, loss_scan2, found3, unused_fields;
+  logic resend2, loss_scan2, found3, unused_bits;
 
   // ---- Stage 1: the target PSN ----
 
-  assign control1 = step1_i.feedback.control;
-  assign oldest1  = qp1_i.cack + 1'b1;
+  assign oldest1 = cack1_i + 1'b1;
 
   always_comb begin
-    unique case (step1_i.kind)
-      StepSack: target1_o = psn_offset(control1.psn, control1.ack_psn_offset);
-      StepAck, StepNack: target1_o = control1.psn;
-      StepOutcome: target1_o = step1_i.outcome.psn;
-      StepSend: target1_o = qp1_i.resending ? qp1_i.resend_from : qp1_i.next_psn;
-      StepLossScan: target1_o = psn_after(qp1_i.loss_scan_psn, qp1_i.cack) ?
-          qp1_i.loss_scan_psn : oldest1;
+    unique case (kind1_i)
+      StepSack: target1_o = psn_offset(feedback_psn1_i, ack_psn_offset1_i);
+      StepAck, StepNack: target1_o = feedback_psn1_i;
+      StepOutcome: target1_o = outcome_psn1_i;
+      StepSend: target1_o = resending1_i ? resend_from1_i : next_psn1_i;
+      StepLossScan: target1_o = psn_after(loss_scan_psn1_i, cack1_i) ?
+          loss_scan_psn1_i : oldest1;
       default: target1_o = '0;
     endcase
   end
@@ -55,10 +70,10 @@ module mrc_requester_picker
   always_ff @(posedge clk_i) begin
     if (valid_i[1]) begin
       target2 <= target1_o;
-      resend2 <= step1_i.kind == StepSend && qp1_i.resending;
-      loss_scan2 <= step1_i.kind == StepLossScan;
+      resend2 <= kind1_i == StepSend && resending1_i;
+      loss_scan2 <= kind1_i == StepLossScan;
       from_target2 <= '1 << target1_o[PageBits-1:0];
-      oldest2 <= 32'(!psn_after(qp1_i.loss_scan_psn, oldest1)) << oldest1[PageBits-1:0];
+      oldest2 <= 32'(!psn_after(loss_scan_psn1_i, oldest1)) << oldest1[PageBits-1:0];
     end
   end
 
@@ -93,15 +108,15 @@ module mrc_requester_picker
   // ---- Stage 3: the packet's state ----
 
   assign offset3 = psn3[GroupBits-1:0];
-  assign last_psn3 = qp3_i.next_psn - 1'b1;
+  assign last_psn3 = next_psn3_i - 1'b1;
   assign pages_back3 = last_psn3[PageBits+:$bits(page_ring_t)] - psn3[PageBits+:$bits(page_ring_t)];
   assign packet3_o = '{
           psn: psn3,
           found: found3,
-          recorded: psn_t'(last_psn3 - psn3) < psn_t'(qp3_i.recorded) &&
-              pages_back3 < qp3_i.pages.count,
-          outstanding: psn_between(qp3_i.cack, psn3, qp3_i.next_psn),
-          delivered: !psn_after(psn3, qp3_i.cack) || sacked3[offset3] && psn3 != qp3_i.cack + 1'b1,
+          recorded: psn_t'(last_psn3 - psn3) < psn_t'(recorded3_i) &&
+              pages_back3 < page_count3_i,
+          outstanding: psn_between(cack3_i, psn3, next_psn3_i),
+          delivered: !psn_after(psn3, cack3_i) || sacked3[offset3] && psn3 != cack3_i + 1'b1,
           queued: queued3[offset3],
           sacked: sacked3[offset3],
           record: record3_i
@@ -109,20 +124,19 @@ module mrc_requester_picker
 
   // ---- Stage 5: queue or dequeue the packet ----
 
-  assign flag5 = 64'd1 << step_result5_i.packet.psn[GroupBits-1:0];
-  assign new_queued5 = step_result5_i.enqueue ? queued5 | flag5 : queued5 & ~flag5;
+  assign flag5 = 64'd1 << psn5_i[GroupBits-1:0];
+  assign new_queued5 = enqueue5_i ? queued5 | flag5 : queued5 & ~flag5;
 
   mrc_ram #(.Width(64), .Depth(Qps << RingBits)) u_queued (
       .clk_i,
-      .write_i(valid_i[5] &&
-               (step_result5_i.enqueue || step_result5_i.dequeue || step_result5_i.opens_group)),
-      .write_address_i({slot5_i[SlotBits-1:0], step_result5_i.packet.psn[GroupBits+:RingBits]}),
-      .write_data_i(step_result5_i.opens_group ? '0 : new_queued5),
+      .write_i(valid_i[5] && (enqueue5_i || dequeue5_i || opens_group5_i)),
+      .write_address_i({slot5_i, psn5_i[GroupBits+:RingBits]}),
+      .write_data_i(opens_group5_i ? '0 : new_queued5),
       .read_i(valid_i[1]),
-      .read_address_i({step1_i.slot[SlotBits-1:0], target1_o[GroupBits+:RingBits]}),
+      .read_address_i({slot1_i, target1_o[GroupBits+:RingBits]}),
       .read_data_o(queued2)
   );
 
-  assign unused_fields = ^{step1_i, qp1_i, control1, qp3_i, slot5_i, step_result5_i};
+  assign unused_bits = ^psn5_i[23:GroupBits+RingBits];
 
 endmodule

@@ -219,7 +219,7 @@ package mrc_requester_pkg;
     logic   has_rtt;          // A round trip has been measured.
     logic   passed;           // The packet was overdue when the SACK for a later one came.
     ticks_t tail_overdue_at;  // When the QP's last packet is overdue.
-    logic   qp_is_active;     // The QP has sent a packet or measured a round trip within an ACK timeout.
+    logic   qp_is_active;     // The QP has sent, or measured a round trip, within an ACK timeout.
     ticks_t qp_expiry;        // When that will no longer be so.
   } evidence_t;
 
@@ -329,7 +329,10 @@ package mrc_requester_pkg;
   // Whether feedback is for a packet's latest transmission. Only the first lacks `rtx`, so only a
   // retransmission needs its path to tell it from the others.
   function automatic logic answers_latest(record_t record, logic rtx, entropy_t entropy);
-    logic unused_fields = ^record;
+    logic unused_fields = ^{
+      record.sq_index, record.size, record.staged, record.ambiguous, record.retries,
+      record.timeouts, record.ev, record.sent_at
+    };
     return record.sent && rtx == record.resent && (!rtx || reflects_port(entropy, record.udp_port));
   endfunction
 

@@ -7,19 +7,19 @@ module mrc_requester_rack
   import mrc_pkg::*;
   import mrc_requester_pkg::*;
 (
-    input  logic            clk_i,
-    input  logic      [3:2] valid_i,       // A step is in that stage.
-    input  ticks_t          now2_i,
-    input  rack_t           rack2_i,
-    input  ticks_t          now3_i,
-    input  rack_t           rack3_i,
-    input  logic      [4:0] timeout3_i,    // QP_TIMEOUT.
-    input  ticks_t          sent_at3_i,    // When the step's packet left.
-    input  ticks_t          now4_i,
-    input  rack_t           rack4_i,
-    output evidence_t       evidence4_o,
-    output rack_t           measured4_o,   // After a round trip of the packet's age.
-    output rack_t           widened4_o     // After a needless resend.
+    input  logic       clk_i,
+    input  logic [3:2] valid_i,      // A step is in that stage.
+    input  ticks_t     now2_i,
+    input  rack_t      rack2_i,      // What the QP has learnt of its delays.
+    input  ticks_t     now3_i,
+    input  rack_t      rack3_i,
+    input  logic [4:0] timeout3_i,   // QP_TIMEOUT.
+    input  ticks_t     sent_at3_i,   // When the step's packet left.
+    input  ticks_t     now4_i,
+    input  rack_t      rack4_i,
+    output evidence_t  evidence4_o,  // For a loss scan.
+    output rack_t      measured4_o,  // After a round trip of the packet's age.
+    output rack_t      widened4_o    // After a needless resend.
 );
 
   // ---- Stage 2: the age at which a packet is overdue ----
@@ -58,8 +58,7 @@ module mrc_requester_rack
   logic qp_is_active4, unused_fields;
 
   assign first_wait3 = MinWait << (timeout3_i > MaxWaitLog2 ? MaxWaitLog2 : timeout3_i);
-  assign unused_fields = ^{rack2_i.spread[SpreadFractionBits-1:0], rack3_i.min_rtt, rack3_i.spread,
-                           rack3_i.heard_at};
+  assign unused_fields = ^{rack3_i.min_rtt, rack3_i.spread, rack3_i.heard_at};
 
   always_ff @(posedge clk_i) begin
     if (valid_i[3]) begin

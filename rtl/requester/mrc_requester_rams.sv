@@ -9,45 +9,39 @@ module mrc_requester_rams
 ) (
     input logic clk_i,
 
-    input  logic  valid0_i,
-    input  slot_t slot0_i,
-    output qp_t   qp1_o,
+    input  logic                   valid0_i,  // A step is in stage 0.
+    input  logic [$clog2(Qps)-1:0] slot0_i,
+    output qp_t                    qp1_o,
 
-    input  logic    valid2_i,
-    input  slot_t   slot2_i,
-    output setup_t  setup3_o,
+    input  logic                   valid2_i,
+    input  logic [$clog2(Qps)-1:0] slot2_i,
+    output setup_t                 setup3_o,
 
-    input logic    valid5_i,
-    input slot_t   slot5_i,
-    input qp_t     qp5_i,
-    input logic    store_setup5_i,
-    input setup_t  setup5_i
+    input logic                   valid5_i,
+    input logic [$clog2(Qps)-1:0] slot5_i,
+    input qp_t                    qp5_i,           // The QP after the step.
+    input logic                   store_setup5_i,  // The step is a command.
+    input setup_t                 setup5_i
 );
-
-  localparam int SlotBits = $clog2(Qps);
-
-  logic unused_high_bits;
 
   mrc_ram #(.Width($bits(qp_t)), .Depth(Qps)) u_qps (
       .clk_i,
       .write_i(valid5_i),
-      .write_address_i(slot5_i[SlotBits-1:0]),
+      .write_address_i(slot5_i),
       .write_data_i(qp5_i),
       .read_i(valid0_i),
-      .read_address_i(slot0_i[SlotBits-1:0]),
+      .read_address_i(slot0_i),
       .read_data_o(qp1_o)
   );
 
   mrc_ram #(.Width($bits(setup_t)), .Depth(Qps)) u_setups (
       .clk_i,
       .write_i(valid5_i && store_setup5_i),
-      .write_address_i(slot5_i[SlotBits-1:0]),
+      .write_address_i(slot5_i),
       .write_data_i(setup5_i),
       .read_i(valid2_i),
-      .read_address_i(slot2_i[SlotBits-1:0]),
+      .read_address_i(slot2_i),
       .read_data_o(setup3_o)
   );
-
-  assign unused_high_bits = ^{slot0_i, slot2_i, slot5_i};
 
 endmodule

@@ -2,7 +2,7 @@
 //
 // Each QP can always have one page, and `Records` more are shared. A QP's pages form a ring in the
 // page table, oldest first. A step reads one entry in stage 1: that of its packet, or else the
-// oldest, which it may give back. It reads its record in stage 2, and makes every change in stage 5.
+// oldest, which it may give back. It reads its record in stage 2, and makes all changes in stage 5.
 module mrc_requester_records
   import mrc_pkg::*;
   import mrc_requester_pkg::*;
@@ -16,25 +16,30 @@ module mrc_requester_records
     input logic                  rst_ni,
     input logic [StepCycles-1:0] valid_i,  // A step is in that stage.
 
-    input step_e kind1_i,
-    input slot_t slot1_i,
-    input qp_t   qp1_i,
-    input psn_t  target1_i,  // A PSN in the page of the step's packet.
+    input step_e                  kind1_i,
+    input logic [$clog2(Qps)-1:0] slot1_i,
+    input phase_e                 phase1_i,      // The QP's state, down to `pages1_i`.
+    input psn_t                   next_psn1_i,
+    input psn_t                   cack1_i,
+    input packets_t               recorded1_i,
+    input logic                   resending1_i,
+    input logic                   timed_out1_i,
+    input pages_t                 pages1_i,
+    input psn_t                   target1_i,     // A PSN in the page of the step's packet.
 
     input  page_offset_t offset2_i,      // The packet's place in its page.
     output record_t      record3_o,
-    output page_grant_t  page_grant4_o,
+    output page_grant_t  page_grant4_o,  // What the pool allows the QP.
 
-    input  slot_t  slot5_i,
-    input  pages_t pages5_i,         // The QP's pages before the step.
-    input  logic   opens_page5_i,    // The step issues a packet that needs a new page.
-    input  logic   store_record5_i,
-    input  psn_t   psn5_i,
-    input  record_t record5_i,
-    output pages_t pages5_o          // The QP's pages after the step.
+    input  logic [$clog2(Qps)-1:0] slot5_i,
+    input  pages_t                 pages5_i,         // The QP's pages before the step.
+    input  logic                   opens_page5_i,    // The step's new packet needs a new page.
+    input  logic                   store_record5_i,  // Writes `record5_i` as that of `psn5_i`.
+    input  psn_t                   psn5_i,
+    input  record_t                record5_i,
+    output pages_t                 pages5_o          // The QP's pages after the step.
 );
 
-  localparam int SlotBits = $clog2(Qps);
   localparam int SharedPages = Records >> PageBits;
   localparam int Pages = SharedPages + Qps;
   localparam int WindowPages = Window >> PageBits;
@@ -56,45 +61,45 @@ module mrc_requester_records
     logic [15:0] free;         // The free shared pages when the step began.
   } demand_t;
 
-  logic [15:0] shared_free_q, shared_free1;
+  logic [15:0] shared_free_q, shared_free_d, shared_free1;
   demand_t demand1, demand2;
   ring_index_t ring_index1, ring_tail5;
   page_ring_t last_page1, first_page1;
   page_t page2, page3, page4, page5, freed_page, new_page5, record_page5;
-  page_count_t never_used_q, unused_room;
+  page_count_t never_used_q, never_used_d, unused_room;
   page_grant_t page_grant2, page_grant3;
   logic [RecordBits-1:0] record3;
   logic is_rationed2, releases2, releases3, releases4, releases5, takes5, gives5;
-  logic reads_oldest3, reads_oldest4, reads_oldest5, has_freed_page, unused_fields;
+  logic reads_oldest3, reads_oldest4, reads_oldest5, has_freed_page, unused_bits;
 
   // ---- Stage 1: look the page up ----
 
   always_comb begin
-    last_page1 = page_ring_t'((qp1_i.next_psn - 1'b1) >> PageBits);
-    first_page1 = page_ring_t'((qp1_i.cack + 1'b1) >> PageBits);
+    last_page1 = page_ring_t'((next_psn1_i - 1'b1) >> PageBits);
+    first_page1 = page_ring_t'((cack1_i + 1'b1) >> PageBits);
 
-    demand1.running = qp1_i.phase == PhaseRts;
+    demand1.running = phase1_i == PhaseRts;
     demand1.reads_oldest =
-        kind1_i == StepTimerScan || kind1_i == StepSend && demand1.running && !qp1_i.resending;
-    demand1.resending = qp1_i.resending;
-    demand1.timed_out = qp1_i.timed_out;
-    demand1.held = qp1_i.pages.count;
-    demand1.in_use = qp1_i.recorded == '0 ? '0 : last_page1 - first_page1 + 1'b1;
+        kind1_i == StepTimerScan || kind1_i == StepSend && demand1.running && !resending1_i;
+    demand1.resending = resending1_i;
+    demand1.timed_out = timed_out1_i;
+    demand1.held = pages1_i.count;
+    demand1.in_use = recorded1_i == '0 ? '0 : last_page1 - first_page1 + 1'b1;
     demand1.free = shared_free1;
 
-    ring_index1 = ring_index_t'(qp1_i.pages.head);
+    ring_index1 = ring_index_t'(pages1_i.head);
     if (!demand1.reads_oldest) begin
-      ring_index1 = target1_i[PageBits+:RingBits] + ring_index_t'(qp1_i.pages.offset);
+      ring_index1 = target1_i[PageBits+:RingBits] + ring_index_t'(pages1_i.offset);
     end
   end
 
   mrc_ram #(.Width($bits(page_t)), .Depth(Qps << RingBits)) u_page_table (
       .clk_i,
       .write_i(takes5),
-      .write_address_i({slot5_i[SlotBits-1:0], ring_tail5}),
+      .write_address_i({slot5_i, ring_tail5}),
       .write_data_i(new_page5),
       .read_i(valid_i[1]),
-      .read_address_i({slot1_i[SlotBits-1:0], ring_index1}),
+      .read_address_i({slot1_i, ring_index1}),
       .read_data_o(page2)
   );
 
@@ -171,17 +176,28 @@ module mrc_requester_records
       .data_o (freed_page)
   );
 
+  // A QP's first page is its own, so it does not count against the shared ones.
+  always_comb begin
+    never_used_d  = never_used_q;
+    shared_free_d = shared_free_q;
+    if (takes5 && !has_freed_page) never_used_d = never_used_q - 1'b1;
+    if (takes5 && !gives5 && pages5_i.count != '0) shared_free_d = shared_free_q - 1'b1;
+    if (gives5 && !takes5 && pages5_i.count != 8'd1) shared_free_d = shared_free_q + 1'b1;
+  end
+
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
       never_used_q  <= page_count_t'(Pages);
       shared_free_q <= 16'(SharedPages);
     end else begin
-      if (takes5 && !has_freed_page) never_used_q <= never_used_q - 1'b1;
-      if (takes5 && !gives5 && pages5_i.count != '0) shared_free_q <= shared_free_q - 1'b1;
-      if (gives5 && !takes5 && pages5_i.count != 8'd1) shared_free_q <= shared_free_q + 1'b1;
+      never_used_q  <= never_used_d;
+      shared_free_q <= shared_free_d;
     end
   end
 
-  assign unused_fields = ^{slot1_i, qp1_i, target1_i, slot5_i, psn5_i, record5_i};
+  assign unused_bits = ^{
+    pages1_i.newest, target1_i[23:PageBits+RingBits], target1_i[PageBits-1:0],
+    record5_i[$bits(record_t)-1:RecordBits]
+  };
 
 endmodule

@@ -14,7 +14,7 @@ package mrc_requester_retire_pkg;
     step_result_t result = no_change(qp, packet);
     sq_index_t next_head;
     logic in_error, issued, succeeded, takes_error;
-    logic unused_fields = ^wqe;
+    logic unused_fields = ^{wqe.first_psn, wqe.last_bytes, wqe.fault, wqe.msn, wqe.rqmsn};
 
     next_head = qp.head + 1'b1;
     in_error = qp.phase == PhaseError;

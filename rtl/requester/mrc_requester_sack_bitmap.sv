@@ -11,16 +11,28 @@ module mrc_requester_sack_bitmap
   import mrc_pkg::*;
   import mrc_requester_pkg::*;
 #(
-    parameter int Qps    = 64,
-    parameter int Window = 1024
+    parameter int Qps    = 64,   // QP slots.
+    parameter int Window = 1024  // The widest PSN window, in packets.
 ) (
-    input  logic         clk_i,
-    input  logic   [3:1] valid_i,
-    input  step_t        step1_i,
-    input  qp_t          qp1_i,
-    input  psn_t         target1_i,       // The step's PSN, or a SACK's trigger.
-    output group_t       sacked2_o,       // The target's group; not valid for a SACK.
-    output psn_t         sack_max_psn4_o  // The highest PSN that a SACK shows delivered.
+    input logic                   clk_i,
+    input logic [3:1]             valid_i,             // A step is in that stage.
+    input step_e                  kind1_i,
+    input logic [$clog2(Qps)-1:0] slot1_i,
+    input generation_t            sack_generation1_i,  // The QP's generation as the SACK came.
+    input psn_t                   sack_cack1_i,
+    input logic [15:0]            sack_offset1_i,      // From `sack_cack1_i` to the bitmap.
+    input logic [63:0]            sack_bitmap1_i,
+    input logic                   sack_pr1_i,          // The SACK answers a probe.
+    input phase_e                 phase1_i,            // The QP's state, down to `resending1_i`.
+    input generation_t            generation1_i,
+    input psn_t                   next_psn1_i,
+    input psn_t                   cack1_i,
+    input packets_t               recorded1_i,
+    input logic                   resending1_i,
+    input psn_t                   target1_i,           // The step's PSN, or a SACK's trigger.
+
+    output group_t sacked2_o,       // The target's group; not valid for a SACK.
+    output psn_t   sack_max_psn4_o  // The highest PSN that a SACK shows delivered.
 );
 
   localparam int SlotBits = $clog2(Qps);
@@ -39,37 +51,34 @@ module mrc_requester_sack_bitmap
     return (RingBits - 1)'((group + RingBits'(!bank)) >> 1);
   endfunction
 
-  control_t sack1;
   job_t job1, job2, job3;
   psn_t sack_cack2, new_cack2, next_psn2, base3, base4, bitmap_max4;
   group_t bitmap2, bitmap3, rotated3, triggers2, triggers3;
   group_t words2[2];
-  logic triggered2, trigger_counts2, trigger_counts3, unused_fields;
+  logic triggered2, trigger_counts2, trigger_counts3, unused_bits;
   group_offset_t shift3;
 
   // ---- Stage 1: find the words ----
 
-  assign sack1 = step1_i.feedback.control;
-
   always_comb begin
-    job1.merge = step1_i.kind == StepSack && qp1_i.phase == PhaseRts &&
-        step1_i.feedback.generation == qp1_i.generation &&
-        sack_is_plausible(sack1.psn, qp1_i.next_psn, psn_t'(Window));
-    job1.clear = step1_i.kind == StepSend && !qp1_i.resending &&
-        opens_group(qp1_i.next_psn[GroupBits-1:0], qp1_i.recorded);
-    job1.slot = step1_i.slot[SlotBits-1:0];
-    job1.first = step1_i.kind == StepSack ? psn_offset(sack1.psn, sack1.sack_offset) : target1_i;
+    job1.merge = kind1_i == StepSack && phase1_i == PhaseRts &&
+        sack_generation1_i == generation1_i &&
+        sack_is_plausible(sack_cack1_i, next_psn1_i, psn_t'(Window));
+    job1.clear = kind1_i == StepSend && !resending1_i &&
+        opens_group(next_psn1_i[GroupBits-1:0], recorded1_i);
+    job1.slot = slot1_i;
+    job1.first = kind1_i == StepSack ? psn_offset(sack_cack1_i, sack_offset1_i) : target1_i;
     job1.target = target1_i;
   end
 
   always_ff @(posedge clk_i) begin
     if (valid_i[1]) job2 <= job1;
-    if (valid_i[1] && step1_i.kind == StepSack) begin
-      sack_cack2 <= sack1.psn;
-      new_cack2 <= psn_max(qp1_i.cack, sack1.psn);
-      next_psn2 <= qp1_i.next_psn;
-      bitmap2 <= sack1.bitmap;
-      triggered2 <= !sack1.pr;
+    if (valid_i[1] && kind1_i == StepSack) begin
+      sack_cack2 <= sack_cack1_i;
+      new_cack2 <= psn_max(cack1_i, sack_cack1_i);
+      next_psn2 <= next_psn1_i;
+      bitmap2 <= sack_bitmap1_i;
+      triggered2 <= !sack_pr1_i;
     end
   end
 
@@ -133,6 +142,6 @@ module mrc_requester_sack_bitmap
       .read_data_o(triggers2)
   );
 
-  assign unused_fields = ^{step1_i, qp1_i, sack1, job3.target};
+  assign unused_bits = ^job3.target[23:GroupBits+RingBits];
 
 endmodule

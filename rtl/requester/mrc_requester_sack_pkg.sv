@@ -9,9 +9,10 @@ package mrc_requester_sack_pkg;
       psn_t sack_max_psn,  // The highest PSN that the SACK shows delivered.
       ticks_t now,
       qp_t qp,
-      setup_t setup,
+      logic learns,  // The QP finds losses by evidence.
+      logic dynamic_mpr,
       packet_state_t packet,  // The packet that triggered the SACK.
-      timer_t timer,
+      ticks_t expiry,  // Of a timer that starts now.
       rack_t measured,  // `qp.rack`, had the trigger's round trip been measured.
       rack_t widened,  // `qp.rack`, had the trigger been resent needlessly.
       packets_t window
@@ -20,7 +21,10 @@ package mrc_requester_sack_pkg;
     logic [14:0] offered_window;
     logic [23:0] newly_received;  // In units of 256 bytes.
     logic is_for_latest, has_hole;
-    logic unused_fields = ^{sack, setup, timer};
+    logic unused_fields = ^{
+      sack.opcode, sack.timestamp, sack.ack_psn_offset, sack.sack_offset, sack.bitmap,
+      sack.ooo_count, sack.penalty, sack.restore
+    };
 
     offered_window = {sack.code, 7'd0};
     newly_received = sack.count - qp.prev_rcvd_bytes;
@@ -34,25 +38,25 @@ package mrc_requester_sack_pkg;
       result.trace = traced(RequesterActionSack);
       result.advance = 1'b1;
       result.advance_to = sack.psn;
-      result.arm_at = timer.expiry;
+      result.arm_at = expiry;
       result.qp.max_sacked_psn = psn_max(qp.max_sacked_psn, sack_max_psn);
 
-      if (setup.learns && !sack.pr && packet.recorded) begin
+      if (learns && !sack.pr && packet.recorded) begin
         if (is_for_latest && !packet.record.ambiguous) result.qp.rack = measured;
         else if (packet.record.resent && !sack.rtx) result.qp.rack = widened;
       end
 
       // This SACK may be the evidence that a hole is a loss.
-      if (setup.learns && has_hole) begin
+      if (learns && has_hole) begin
         result.arm = 1'b1;
         result.arm_at = now;
       end
 
-      if (psn_after(sack.psn, qp.cack) && setup.dynamic_mpr && offered_window != '0) begin
+      if (psn_after(sack.psn, qp.cack) && dynamic_mpr && offered_window != '0) begin
         result.qp.window = offered_window > 15'(window) ? window : packets_t'(offered_window);
       end
 
-      if (setup.dynamic_mpr && offered_window == '0) begin
+      if (dynamic_mpr && offered_window == '0) begin
         result.report_mpr_zero = !qp.mpr_zero_reported;  // SACK-22.
         result.qp.mpr_zero_reported = 1'b1;
       end

@@ -3,25 +3,27 @@ module mrc_requester_segmenter
   import mrc_pkg::*;
   import mrc_requester_pkg::*;
 (
-    input  slot_t              slot_i,
-    input  logic         [3:0] pmtu_log2_i,
-    input  step_result_t       step_result_i,
-    input  wqe_ctrl_t          wqe_i,
-    input  wqe_data_t          wqe_data_i,
-    output fetch_t             fetch_o
+    input  slot_t        slot_i,
+    input  logic [3:0]   pmtu_log2_i,
+    input  psn_t         psn_i,
+    input  ev_t          last_ev_i,     // The EV of the packet's last transmission.
+    input  fetch_flags_t flags_i,
+    input  domain_t      domain_i,      // The QP's protection domain.
+    input  generation_t  generation_i,
+    input  wqe_ctrl_t    wqe_i,         // The packet's request, with `wqe_data_i`.
+    input  wqe_data_t    wqe_data_i,
+    output fetch_t       fetch_o
 );
 
-  psn_t psn;
   logic [29:0] offset;
   opcode_e opcode;
   logic is_first, is_last, with_immediate, avoids, unused_fields;
 
-  assign psn = step_result_i.packet.psn;
-  assign offset = 30'(psn_t'(psn - wqe_i.first_psn)) << pmtu_log2_i;
-  assign is_first = psn == wqe_i.first_psn;
-  assign is_last = psn == wqe_i.last_psn;
+  assign offset = 30'(psn_t'(psn_i - wqe_i.first_psn)) << pmtu_log2_i;
+  assign is_first = psn_i == wqe_i.first_psn;
+  assign is_last = psn_i == wqe_i.last_psn;
   assign with_immediate = is_last && wqe_i.has_immediate;
-  assign avoids = step_result_i.fetch.tracked && step_result_i.fetch.rtx;
+  assign avoids = flags_i.tracked && flags_i.rtx;
 
   always_comb begin
     if (!is_last) opcode = is_first ? OpWriteFirst : OpWriteMiddle;
@@ -32,18 +34,18 @@ module mrc_requester_segmenter
   always_comb begin
     fetch_o.local_address = wqe_data_i.local_address + 64'(offset);
     fetch_o.lkey = wqe_data_i.lkey;
-    fetch_o.domain = step_result_i.qp.domain;
+    fetch_o.domain = domain_i;
     fetch_o.packet.qp = slot_i;
-    fetch_o.packet.generation = step_result_i.qp.generation;
-    fetch_o.packet.tracked = step_result_i.fetch.tracked;
+    fetch_o.packet.generation = generation_i;
+    fetch_o.packet.tracked = flags_i.tracked;
     fetch_o.packet.refused = 1'b0;
     fetch_o.packet.avoids = avoids;
-    fetch_o.packet.avoided_ev = avoids ? step_result_i.packet.record.ev : '0;
+    fetch_o.packet.avoided_ev = avoids ? last_ev_i : '0;
     fetch_o.packet.write = '{
         opcode: opcode,
-        psn: psn,
-        ack_request: step_result_i.fetch.ack_request,
-        rtx: step_result_i.fetch.rtx,
+        psn: psn_i,
+        ack_request: flags_i.ack_request,
+        rtx: flags_i.rtx,
         solicited: with_immediate && wqe_data_i.solicited,
         msn: wqe_i.msn,
         rqmsn: wqe_i.rqmsn,
@@ -55,6 +57,6 @@ module mrc_requester_segmenter
     };
   end
 
-  assign unused_fields = ^{step_result_i, wqe_i, wqe_data_i};
+  assign unused_fields = ^{flags_i.valid, wqe_i.signalled, wqe_i.fault, wqe_data_i.wr_id};
 
 endmodule

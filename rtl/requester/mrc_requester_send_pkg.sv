@@ -7,7 +7,10 @@ package mrc_requester_send_pkg;
 
   function automatic step_result_t send_step(
       qp_t qp,
-      setup_t setup,
+      bytes_t mtu,
+      logic timestamps,
+      logic [7:0] max_wimm,
+      logic [23:0] peer_sack_threshold,
       packet_state_t packet,  // The lowest queued PSN while resending, else `next_psn`.
       wqe_ctrl_t wqe,  // The oldest request for an ACK retry, else the packet's.
       page_grant_t page_grant
@@ -17,7 +20,7 @@ package mrc_requester_send_pkg;
     bytes_t padded_headers, last_size, size;
     logic signed [31:0] cwnd;
     logic may_send, fills_cwnd, under_threshold, is_last, begins_wimm, needs_page, may_lack_page;
-    logic unused_fields = ^{setup, wqe};
+    logic unused_fields = ^{wqe.signalled, wqe.msn, wqe.rqmsn};
 
     psn = packet.psn;
     past_cack = psn - qp.cack;
@@ -26,11 +29,11 @@ package mrc_requester_send_pkg;
     // The oldest packet ignores the congestion window, so a QP can always make progress (REQ-8).
     // So does one that must ask for a SACK, after the window has shrunk (REQ-9).
     may_send = !psn_after(past_cack, psn_t'(qp.window)) &&
-        (past_cack == 24'd1 || qp.sent_without_ar || $signed(qp.inflight + 32'(setup.mtu)) <= cwnd);
+        (past_cack == 24'd1 || qp.sent_without_ar || $signed(qp.inflight + 32'(mtu)) <= cwnd);
     // This matters only for a full packet, as a last one always requests an ACK.
-    fills_cwnd = $signed(qp.inflight + 32'({setup.mtu, 1'b0})) > cwnd;
+    fills_cwnd = $signed(qp.inflight + 32'({mtu, 1'b0})) > cwnd;
     // So small a window would never reach the peer's threshold (CC-19).
-    under_threshold = qp.cwnd < setup.peer_sack_threshold;
+    under_threshold = qp.cwnd < peer_sack_threshold;
 
     needs_page = qp.recorded == '0 || psn[PageBits-1:0] == '0;
     may_lack_page = page_grant.is_short && psn[PageBits-1:0] == '1;
@@ -38,10 +41,10 @@ package mrc_requester_send_pkg;
     is_last = psn == wqe.last_psn;
     begins_wimm = wqe.has_immediate && psn == wqe.first_psn;
     // The headers are whole words, so one sum adds them and rounds the payload up.
-    padded_headers = nominal_overhead(setup.timestamps) + 13'd3;
+    padded_headers = nominal_overhead(timestamps) + 13'd3;
     last_size = (wqe.last_bytes + (wqe.has_immediate ? padded_headers + 13'd4 : padded_headers)) &
         ~13'd3;
-    size = is_last ? last_size : setup.mtu;
+    size = is_last ? last_size : mtu;
 
     if (qp.phase != PhaseRts || qp.waiting_for_path) begin
       // An outcome or a reset brings the QP back.
@@ -81,7 +84,7 @@ package mrc_requester_send_pkg;
           result.trace   = traced(RequesterActionFailed);
         end
       end else if (!may_send || needs_page && !page_grant.may_take ||
-                   begins_wimm && qp.wimm_inflight >= setup.max_wimm) begin
+                   begins_wimm && qp.wimm_inflight >= max_wimm) begin
         result.blocked = 1'b1;
       end else begin
         result.store_record = 1'b1;

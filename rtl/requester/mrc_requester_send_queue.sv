@@ -2,33 +2,42 @@
 //
 // Each request is kept in two halves. `wqe_ctrl_t` is read in stage 3, for the decision, and
 // written in stage 5. The wide `wqe_data_t` is written in stage 1 and read in stage 4, so no stage
-// has to carry it. The RAMs leave out what follows from the rest: the MSN, the high bits of the RQMSN,
-// and the low byte of the length.
+// has to carry it. The RAMs leave out what follows from the rest: the MSN, the high bits of the
+// RQMSN, and the low byte of the length.
 module mrc_requester_send_queue
   import mrc_codes_pkg::*;
   import mrc_pkg::*;
   import mrc_requester_pkg::*;
 #(
-    parameter int Qps   = 64,
-    parameter int Sends = 256
+    parameter int Qps   = 64,  // QP slots.
+    parameter int Sends = 256  // Requests in a send queue.
 ) (
     input logic clk_i,
 
-    input logic  post1_i,
-    input step_t step1_i,
-    input qp_t   qp1_i,
+    input logic                   post1_i,     // The step in stage 1 posts `request1_i`.
+    input logic [$clog2(Qps)-1:0] slot1_i,
+    input post_t                  request1_i,
+    input sq_index_t              head1_i,     // The QP's oldest request.
+    input sq_index_t              tail1_i,     // Where its next request goes.
 
-    input  logic      valid3_i,
-    input  step_t     step3_i,
-    input  qp_t       qp3_i,
-    input  sq_index_t packet_sq_index3_i,  // The request of the picked packet.
-    output wqe_ctrl_t wqe4_o,
+    input  logic                   valid3_i,
+    input  step_e                  kind3_i,
+    input  logic [$clog2(Qps)-1:0] slot3_i,
+    input  sq_index_t              head3_i,             // The QP's state, down to `rqmsn3_i`.
+    input  sq_index_t              unsent3_i,
+    input  sq_index_t              tail3_i,
+    input  logic                   ack_retry3_i,
+    input  logic                   resending3_i,
+    input  logic [15:0]            msn3_i,
+    input  logic [15:0]            rqmsn3_i,
+    input  sq_index_t              packet_sq_index3_i,  // The request of the picked packet.
+    output wqe_ctrl_t              wqe4_o,
 
     input  logic      valid4_i,
     output wqe_data_t wqe_data5_o,
 
-    input logic      accept5_i,
-    input wqe_ctrl_t wqe5_i
+    input logic      accept5_i,  // The post is accepted: store `wqe5_i`.
+    input wqe_ctrl_t wqe5_i      // The step's request.
 );
 
   localparam int SlotBits = $clog2(Qps);
@@ -54,23 +63,23 @@ module mrc_requester_send_queue
   logic [$bits(wqe_data_t)-9:0] wqe_data5;
   logic [SlotBits+SqIndexBits-1:0] address3, address4, address5;
   wqe_data_t wqe_data1;
-  logic unused_fields;
+  logic unused_bits;
 
   always_comb begin
-    if (step3_i.kind == StepPost) sq_index3 = qp3_i.tail;
-    else if (step3_i.kind != StepSend || qp3_i.ack_retry) sq_index3 = qp3_i.head;
-    else sq_index3 = qp3_i.resending ? packet_sq_index3_i : qp3_i.unsent;
+    if (kind3_i == StepPost) sq_index3 = tail3_i;
+    else if (kind3_i != StepSend || ack_retry3_i) sq_index3 = head3_i;
+    else sq_index3 = resending3_i ? packet_sq_index3_i : unsent3_i;
   end
 
-  assign address3 = {step3_i.slot[SlotBits-1:0], sq_index3[SqIndexBits-1:0]};
+  assign address3 = {slot3_i, sq_index3[SqIndexBits-1:0]};
 
   always_ff @(posedge clk_i) begin
     address4 <= address3;
     address5 <= address4;
     if (valid3_i) begin
-      newer_requests4 <= SqIndexBits'(qp3_i.tail - sq_index3 - 1'b1);
-      next_msn4 <= qp3_i.msn;
-      next_rqmsn4 <= qp3_i.rqmsn;
+      newer_requests4 <= SqIndexBits'(tail3_i - sq_index3 - 1'b1);
+      next_msn4 <= msn3_i;
+      next_rqmsn4 <= rqmsn3_i;
     end
   end
 
@@ -106,21 +115,21 @@ module mrc_requester_send_queue
       };
 
   assign wqe_data1 = '{
-          wr_id: step1_i.post.wr_id,
-          local_address: step1_i.post.local_address,
-          lkey: step1_i.post.lkey,
-          remote_address: step1_i.post.remote_address,
-          rkey: step1_i.post.rkey,
-          length: step1_i.post.length,
-          immediate: step1_i.post.immediate,
-          solicited: step1_i.post.solicited
+          wr_id: request1_i.wr_id,
+          local_address: request1_i.local_address,
+          lkey: request1_i.lkey,
+          remote_address: request1_i.remote_address,
+          rkey: request1_i.rkey,
+          length: request1_i.length,
+          immediate: request1_i.immediate,
+          solicited: request1_i.solicited
       };
 
   // A post that will be refused may write too, so long as the entry is free.
   mrc_ram #(.Width($bits(wqe_data5)), .Depth(Qps * Sends)) u_wqe_data (
       .clk_i,
-      .write_i(post1_i && qp1_i.tail - qp1_i.head != sq_index_t'(Sends)),
-      .write_address_i({step1_i.slot[SlotBits-1:0], qp1_i.tail[SqIndexBits-1:0]}),
+      .write_i(post1_i && tail1_i - head1_i != sq_index_t'(Sends)),
+      .write_address_i({slot1_i, tail1_i[SqIndexBits-1:0]}),
       .write_data_i(wqe_data1[$bits(wqe_data_t)-1:8]),
       .read_i(valid4_i),
       .read_address_i(address4),
@@ -129,7 +138,9 @@ module mrc_requester_send_queue
 
   assign wqe_data5_o = {wqe_data5, wqe5_i.last_bytes[7:0]};
 
-  assign unused_fields = ^{step1_i, qp1_i, step3_i, qp3_i, sq_index3, wqe5_i.msn, wqe5_i.rqmsn,
-                           wqe_data1.length[7:0]};
+  assign unused_bits = ^{
+    request1_i.qp, request1_i.has_immediate, request1_i.signalled, wqe_data1.length[7:0],
+    sq_index3[$bits(sq_index_t)-1:SqIndexBits], wqe5_i.msn, wqe5_i.rqmsn[15:RqmsnBits]
+  };
 
 endmodule

@@ -10,7 +10,7 @@ package mrc_requester_timer_scan_pkg;
                                                    psn_t head_last_psn, timer_t timer);
     step_result_t result = no_change(qp, packet);
     logic ack_owed, timer_runs;
-    logic unused_fields = ^timer;
+    logic unused_fields = ^{timer.expiry, timer.fast_loss_at, timer.aged};
 
     ack_owed = qp.head != qp.unsent && psn_after(head_last_psn, qp.acked_psn) &&
         !psn_after(head_last_psn, qp.cack);

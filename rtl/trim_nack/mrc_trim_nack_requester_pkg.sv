@@ -22,7 +22,10 @@ package mrc_trim_nack_requester_pkg;
     step_result_t result = no_change(qp, packet);
     nack_verdict_e verdict;
     logic on_the_wire, is_current;
-    logic unused_fields = ^nack;
+    logic unused_fields = ^{
+      nack.opcode, nack.timestamp, nack.m, nack.pr, nack.ack_psn_offset, nack.sack_offset,
+      nack.bitmap, nack.ooo_count, nack.penalty, nack.restore, nack.count
+    };
 
     on_the_wire = packet.outstanding && !packet.delivered && !packet.queued &&
         !packet.record.staged;

@@ -16,20 +16,21 @@ module mrc_trim_nack_responder
     input busy_e busy_i,                // QP_BUSY.
     input logic  nack_beyond_window_i,  // NACK_BEYOND_WINDOW.
 
-    input logic             valid_i,
+    input logic             valid_i,     // A request has its verdict.
     input request_verdict_e verdict_i,
     input slot_t            qp_i,
     input psn_t             psn_i,
     input logic             trimmed_i,
-    input logic             last_hop_i,
+    input logic             last_hop_i,  // The last hop trimmed it.
 
-    output logic         nack_o,
+    output logic         nack_o,       // The request gets a NACK.
     output nack_reason_e reason_o,
     output stub_trace_t  stub_trace_o
 );
 
   logic wanted;
   stub_reason_e stub_reason;
+  stub_trace_t stub_trace_d;
 
   always_comb begin
     case (verdict_i)
@@ -59,9 +60,14 @@ module mrc_trim_nack_responder
 
   assign nack_o = valid_i && wanted;
 
+  always_comb begin
+    stub_trace_d = '0;
+    if (nack_o) stub_trace_d = '{valid: 1'b1, reason: stub_reason, qp: qp_i, psn: psn_i};
+  end
+
   always_ff @(posedge clk_i) begin
-    if (!rst_ni || !nack_o) stub_trace_o <= '0;
-    else stub_trace_o <= '{valid: 1'b1, reason: stub_reason, qp: qp_i, psn: psn_i};
+    if (!rst_ni) stub_trace_o <= '0;
+    else stub_trace_o <= stub_trace_d;
   end
 
 endmodule
