@@ -1,22 +1,28 @@
 // Checks that the parser, the RX buffer and the placer agree about which words are held.
 module mrc_receive_checks #(
-    parameter int Words = 1024
+    parameter int Words = 1024  // Beats in the RX buffer.
 ) (
     input logic        clk_i,
     input logic        rst_ni,
-    input logic [31:0] used_i,
-    input logic [ 6:0] freed_words_i,
-    input logic        keeps_i,
-    input logic        has_buffer_i,
-    input logic        read_i
+    input logic [31:0] used_i,         // The words that kept frames hold.
+    input logic [6:0]  freed_words_i,
+    input logic        keeps_i,        // A frame's last beat is stored, and the frame is kept.
+    input logic        has_buffer_i,   // The frame being stored has room.
+    input logic        read_i          // The placer reads a word.
 );
 
   always_ff @(posedge clk_i) begin
     if (rst_ni) begin
-      NeverOverfilled : assert (used_i <= 32'(Words));
-      FreesOnlyHeldWords : assert (32'(freed_words_i) <= used_i);
-      if (keeps_i) KeepsOnlyStoredFrames : assert (has_buffer_i);
-      if (read_i) NoReadWhenEmpty : assert (used_i != '0);
+      NeverOverfilled : assert (used_i <= 32'(Words))
+      else $error("The RX buffer holds more words than it has");
+      FreesOnlyHeldWords : assert (32'(freed_words_i) <= used_i)
+      else $error("The placer freed more words than the RX buffer holds");
+      if (keeps_i)
+        KeepsOnlyStoredFrames : assert (has_buffer_i)
+        else $error("The parser kept a frame that the RX buffer had no room for");
+      if (read_i)
+        NoReadWhenEmpty : assert (used_i != '0)
+        else $error("The placer read an empty RX buffer");
     end
   end
 

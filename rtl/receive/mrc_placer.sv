@@ -6,19 +6,19 @@
 module mrc_placer
   import mrc_pkg::*;
 #(
-    parameter int BeatBytes = 128
+    parameter int BeatBytes = 128  // Bytes in a beat.
 ) (
     input logic clk_i,
     input logic rst_ni,
 
     input  logic       placement_valid_i,
     output logic       placement_ready_o,
-    input  placement_t placement_i,
+    input  placement_t placement_i,        // What to do with the RX buffer's oldest frame.
 
-    output logic                     read_o,
-    output words_t                   read_word_o,
-    input  logic   [8*BeatBytes-1:0] read_data_i,
-    output words_t                   freed_words_o,
+    output logic                   read_o,         // Reads a word of the RX buffer.
+    output words_t                 read_word_o,    // Counted from the start of the oldest frame.
+    input  logic [8*BeatBytes-1:0] read_data_i,    // In the next cycle.
+    output words_t                 freed_words_o,  // The words of a frame that is done, or 0.
 
     output logic            write_request_valid_o,
     input  logic            write_request_ready_i,
@@ -48,9 +48,9 @@ module mrc_placer
 
   logic [2:0] requests_free;
   logic [3:0] beats_free;
-  logic writing_q, has_room, starts, continues, finishes, discards, unused_offset;
+  logic writing_q, writing_d, has_room, starts, continues, finishes, discards, unused_offset;
   words_t word_q, words_q;
-  bytes_t left_q;  // The bytes that are left, less 1.
+  bytes_t left_q, left_d;  // The bytes that are left, less 1.
   logic [LaneBits-1:2] start_q;
 
   assign has_room = beats_free > Latency;
@@ -66,17 +66,24 @@ module mrc_placer
   assign freed_words_o = discards ? placement_i.words : finishes ? words_q : '0;
   assign unused_offset = ^placement_i.offset[1:0];
 
-  always_ff @(posedge clk_i) begin
-    if (!rst_ni || finishes) writing_q <= 1'b0;
-    else if (starts) writing_q <= 1'b1;
+  always_comb begin
+    writing_d = writing_q;
+    if (finishes) writing_d = 1'b0;
+    else if (starts) writing_d = 1'b1;
 
+    left_d = left_q;
+    if (starts) left_d = placement_i.target.length - 1'b1;
+    else if (continues) left_d = left_q - bytes_t'(BeatBytes);
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) writing_q <= 1'b0;
+    else writing_q <= writing_d;
+    left_q <= left_d;
     if (read_o) word_q <= read_word_o + 1'b1;
     if (starts) begin
       words_q <= placement_i.words;
       start_q <= placement_i.offset[LaneBits-1:2];
-      left_q  <= placement_i.target.length - 1'b1;
-    end else if (continues) begin
-      left_q <= left_q - bytes_t'(BeatBytes);
     end
   end
 
@@ -96,8 +103,9 @@ module mrc_placer
   logic [BeatBits-1:0] earlier_word_q, shifted_q, data_q;
 
   always_ff @(posedge clk_i) begin
+    if (!rst_ni) pushes_q <= '0;
+    else pushes_q <= {pushes_q[2:1], continues};
     read_q <= read_o;
-    pushes_q <= rst_ni ? {pushes_q[2:1], continues} : '0;
     align_q[1] <= '{start: start_q, last: finishes, top_lane: finishes ? lane_t'(left_q) : '1};
     align_q[2] <= align_q[1];
     align_q[3] <= align_q[2];

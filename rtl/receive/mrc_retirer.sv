@@ -9,22 +9,22 @@ module mrc_retirer
   import mrc_codes_pkg::*;
   import mrc_pkg::*;
 #(
-    parameter int Qps   = 64,
-    parameter int Reads = 128
+    parameter int Qps   = 64,  // QP slots.
+    parameter int Reads = 128  // Packets being fetched or staged; sizes the queues.
 ) (
     input logic clk_i,
     input logic rst_ni,
 
     input  logic     pending_valid_i,
     output logic     pending_ready_o,
-    input  pending_t pending_i,
+    input  pending_t pending_i,        // From the responder, in the order of its writes.
 
     input logic write_response_valid_i,
     input logic write_response_error_i,
 
     output logic   ack_valid_o,
     input  logic   ack_ready_i,
-    output reply_t ack_o,
+    output reply_t ack_o,        // An ACK, a NAK, or the NACK for a failed write.
 
     output logic        completion_valid_o,
     input  logic        completion_ready_i,
@@ -32,7 +32,7 @@ module mrc_retirer
 
     output logic    report_valid_o,
     input  logic    report_ready_i,
-    output report_t report_o
+    output report_t report_o         // A QP's error, for mrc_qp_control.
 );
 
   localparam int SlotBits = $clog2(Qps);
@@ -54,7 +54,8 @@ module mrc_retirer
       acks_free != '0 && completions_free != '0 && reports_free != '0;
 
   always_ff @(posedge clk_i) begin
-    busy_q <= rst_ni && pending_ready_o;
+    if (!rst_ni) busy_q <= 1'b0;
+    else busy_q <= pending_ready_o;
     if (pending_ready_o) begin
       entry_q  <= pending_i;
       failed_q <= is_write && response_error;

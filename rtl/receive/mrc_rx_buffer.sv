@@ -6,8 +6,8 @@ module mrc_rx_buffer
   import mrc_pkg::*;
   import mrc_rx_pkg::MaxFrameBytes;
 #(
-    parameter int BeatBytes = 128,
-    parameter int RxBytes   = 131072
+    parameter int BeatBytes = 128,    // Bytes in a beat.
+    parameter int RxBytes   = 131072  // Bytes in the RX buffer.
 ) (
     input logic clk_i,
     input logic rst_ni,
@@ -32,8 +32,8 @@ module mrc_rx_buffer
   typedef logic [$clog2(Words):0] count_t;
 
   // One bit wider than an address, to tell a full ring from an empty one.
-  count_t head_q, tail_q, used;
-  words_t index_q;
+  count_t head_q, head_d, tail_q, tail_d, used;
+  words_t index_q, index_d;  // The beat within the frame that is being stored.
   logic has_buffer_q;
 
   assign used = tail_q - head_q;
@@ -41,19 +41,27 @@ module mrc_rx_buffer
   assign has_buffer_o =
       index_q == '0 ? used <= count_t'(Words) - count_t'(MaxBeats) : has_buffer_q;
 
+  always_comb begin
+    head_d  = head_q + count_t'(freed_words_i);
+    tail_d  = tail_q;
+    index_d = index_q;
+    if (store_i && store_last_i) begin
+      index_d = '0;
+      if (keep_i) tail_d = tail_q + count_t'(index_q) + 1'b1;
+    end else if (store_i && index_q != MaxBeats) begin
+      index_d = index_q + 1'b1;
+    end
+  end
+
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
       head_q  <= '0;
       tail_q  <= '0;
       index_q <= '0;
     end else begin
-      head_q <= head_q + count_t'(freed_words_i);
-      if (store_i && store_last_i) begin
-        index_q <= '0;
-        if (keep_i) tail_q <= tail_q + count_t'(index_q) + 1'b1;
-      end else if (store_i && index_q != MaxBeats) begin
-        index_q <= index_q + 1'b1;
-      end
+      head_q  <= head_d;
+      tail_q  <= tail_d;
+      index_q <= index_d;
     end
     if (store_i) has_buffer_q <= has_buffer_o;
   end

@@ -8,17 +8,17 @@ module mrc_rx_decoder
   import mrc_regs_pkg::settings_t;
   import mrc_rx_pkg::*;
 #(
-    parameter int BeatBytes = 128
+    parameter int BeatBytes = 128  // Bytes in a beat.
 ) (
     input logic      clk_i,
     input logic      rst_ni,
     input settings_t settings_i,
 
-    input  logic                      valid_i,     // With a frame's last beat.
-    input  beat_t                     beat_i,
-    input  envelope_t                 envelope_i,
-    input  logic      [InnerBits-1:0] inner_i,
-    output position_t                 inner_end_o, // Combinational.
+    input  logic                 valid_i,      // With a frame's last beat.
+    input  beat_t                beat_i,
+    input  envelope_t            envelope_i,
+    input  logic [InnerBits-1:0] inner_i,      // The headers, from the inner IP header on.
+    output position_t            inner_end_o,  // Where the IP packet ends. Combinational.
 
     input  logic    icrc_matches_i,
     output logic    valid_o,
@@ -48,9 +48,21 @@ module mrc_rx_decoder
   assign inner_end_o = inner_start +
       (envelope_i.inner_ipv4 ? 17'(ipv4.total_length) : Ipv6Bytes + 17'(ipv6.payload_length));
 
-  function automatic logic is_trim(logic [5:0] dscp);
-    return dscp == settings_i.dscp_trimmed || dscp == settings_i.dscp_trimmed_lasthop;
-  endfunction
+  position_t received_bytes, outer_end;
+  logic [5:0] inner_dscp, dscp;
+  logic [1:0] inner_ecn;
+  logic outer_is_trim, is_trim;
+
+  always_comb begin
+    inner_dscp = envelope_i.inner_ipv4 ? ipv4.dscp : ipv6.dscp;
+    inner_ecn = envelope_i.inner_ipv4 ? ipv4.ecn : ipv6.ecn;
+    outer_is_trim = envelope_i.outer_dscp == settings_i.dscp_trimmed ||
+        envelope_i.outer_dscp == settings_i.dscp_trimmed_lasthop;
+    dscp = envelope_i.has_outer && outer_is_trim ? envelope_i.outer_dscp : inner_dscp;
+    is_trim = dscp == settings_i.dscp_trimmed || dscp == settings_i.dscp_trimmed_lasthop;
+    received_bytes = 17'(beat_i.index) * 17'(BeatBytes) + 17'(beat_i.bytes);
+    outer_end = OuterEnd + 17'(envelope_i.outer_payload_length);
+  end
 
   logic valid_q, enabled_q, bad_q, is_mrc_q, our_address_q, trim_dscp_q, last_hop_q, marked_q;
   words_t index_q;
@@ -64,26 +76,21 @@ module mrc_rx_decoder
   transport_t transport_q;
 
   always_ff @(posedge clk_i) begin
-    valid_q <= rst_ni && valid_i;
+    if (!rst_ni) valid_q <= 1'b0;
+    else valid_q <= valid_i;
     if (valid_i) begin
-      automatic logic [5:0] inner_dscp = envelope_i.inner_ipv4 ? ipv4.dscp : ipv6.dscp;
-      automatic logic [1:0] inner_ecn = envelope_i.inner_ipv4 ? ipv4.ecn : ipv6.ecn;
-      automatic logic [5:0] dscp = envelope_i.has_outer && is_trim(envelope_i.outer_dscp) ?
-          envelope_i.outer_dscp : inner_dscp;
-      automatic position_t count = 17'(beat_i.index) * 17'(BeatBytes) + 17'(beat_i.bytes);
-      automatic position_t outer_end = OuterEnd + 17'(envelope_i.outer_payload_length);
-
       enabled_q <= envelope_i.enabled;
       bad_q <= beat_i.bad;
       index_q <= beat_i.index;
       plane_q <= beat_i.plane;
       is_ipv4_q <= envelope_i.inner_ipv4;
       source_mac_q <= envelope_i.source_mac;
-      trim_dscp_q <= is_trim(dscp);
-      last_hop_q <= is_trim(dscp) && dscp != settings_i.dscp_trimmed;
+      trim_dscp_q <= is_trim;
+      last_hop_q <= is_trim && dscp != settings_i.dscp_trimmed;
       marked_q <= inner_ecn == EcnCongested ||
           (envelope_i.has_outer && envelope_i.outer_ecn == EcnCongested);
-      frame_end_q <= envelope_i.has_outer && outer_end < count ? outer_end : count;
+      frame_end_q <=
+          envelope_i.has_outer && outer_end < received_bytes ? outer_end : received_bytes;
       inner_end_q <= inner_end_o;
       if (envelope_i.inner_ipv4) begin
         is_mrc_q <= envelope_i.known && ipv4.version == 4'd4 && ipv4.ihl == 4'd5 &&
@@ -119,6 +126,7 @@ module mrc_rx_decoder
   logic [1:0] endpoint_op;
   logic [31:0] aeth;
   logic trimmed, our_port, bad_checksum, bad_udp_length, can_be_answered, unused_fields;
+  logic reaches_bth, reaches_tseth;  // Both the frame and its IP packet hold that header.
 
   assign udp = transport_q.udp;
   assign bth = transport_q.bth;
@@ -142,20 +150,32 @@ module mrc_rx_decoder
   assign bad_udp_length =
       bth.opcode != OpNack && bth_end_q + 17'(udp.length) != inner_end_q + UdpAndBthBytes;
   assign can_be_answered = is_unicast(is_ipv4_q, source_ip_q) && !source_mac_q[MacGroupBit];
-  assign unused_fields =
-      ^{settings_i, beat_i.last, ipv4, ipv6, udp, bth, peth, seth, neth, erth, eeth};
+  assign reaches_bth = frame_end_q >= bth_end_q && inner_end_q >= bth_end_q;
+  assign reaches_tseth = frame_end_q >= bth_end_q + MethAndTsethBytes &&
+      inner_end_q >= bth_end_q + MethAndTsethBytes;
 
-  function automatic logic reaches(position_t position);
-    return frame_end_q >= position && inner_end_q >= position;
-  endfunction
+  position_t payload_start, trailer;
+  logic [17:0] payload_length;  // Negative if the packet is too short for its headers.
+  tseth_t time_word;
+  logic has_time_word, is_malformed, has_icrc;
+  request_t request;
+  control_t control;
+  endpoint_t endpoint;
+  rx_verdict_e verdict;  // If the iCRC matches.
 
-  function automatic request_t request_of(bytes_t payload_start, bytes_t payload_length);
-    request_t request = '0;
-    tseth_t time_word = bth.opcode == OpProbe ? peth.time_word : tseth;
-    logic unused_reserved = ^time_word.reserved;
-    logic has_time_word = bth.opcode == OpProbe ||
-        (is_write(bth.opcode) && bth.ts && reaches(bth_end_q + MethAndTsethBytes));
+  assign payload_start = bth_end_q + 17'(extension_bytes(bth.opcode, bth.ts));
+  assign trailer = IcrcBytes + (is_write(bth.opcode) ? 17'(bth.pad) : '0);
+  assign payload_length = 18'(inner_end_q) - 18'(trailer) - 18'(payload_start);
+  assign time_word = bth.opcode == OpProbe ? peth.time_word : tseth;
+  assign has_time_word = bth.opcode == OpProbe || (is_write(bth.opcode) && bth.ts && reaches_tseth);
+  assign is_malformed =
+      bth.tver != '0 || !trimmed && ($signed(payload_length) < 0 || bad_udp_length) ||
+      is_endpoint(bth.opcode) && (bth.dqp != EndpointQpn || endpoint_op > EndpointOpEvProbe);
+  assign has_icrc = inner_end_q <= frame_end_q && inner_end_q[1:0] == bth_end_q[1:0] &&
+      inner_end_q >= bth_end_q + IcrcBytes;
 
+  always_comb begin
+    request = '0;
     request.plane = plane_q;
     request.opcode = bth.opcode;
     request.psn = bth.psn;
@@ -177,15 +197,14 @@ module mrc_rx_decoder
       request.rkey = reth.rkey;
       request.dmalen = reth.dmalen;
       if (has_immediate(bth.opcode)) request.immediate = reth.immediate;
-      request.length = payload_length;
+      request.length = bytes_t'(payload_length);
       request.words = index_q + 1'b1;
-      request.offset = payload_start;
+      request.offset = bytes_t'(payload_start);
     end
-    return request;
-  endfunction
+  end
 
-  function automatic control_t control_of();
-    control_t control = '0;
+  always_comb begin
+    control = '0;
     control.opcode = bth.opcode;
     control.rtx = bth.rtx;
     case (bth.opcode)
@@ -215,11 +234,10 @@ module mrc_rx_decoder
         {control.code, control.count} = aeth;
       end
     endcase
-    return control;
-  endfunction
+  end
 
-  function automatic endpoint_t endpoint_of();
-    endpoint_t endpoint = '0;
+  always_comb begin
+    endpoint = '0;
     endpoint.is_response = bth.opcode == OpEndpointResponse;
     endpoint.is_ev_probe = endpoint_op == EndpointOpEvProbe;
     endpoint.id = bth.psn[15:0];
@@ -240,47 +258,39 @@ module mrc_rx_decoder
         endpoint.tsr = erth.time_word.tsr;
       end
     end
-    return endpoint;
-  endfunction
+  end
 
-  // The verdict if the iCRC matches. `icrc_ok` says whether there is an iCRC to match.
+  always_comb begin
+    if (!enabled_q) verdict = RxVerdictDisabled;
+    else if (bad_q) verdict = RxVerdictBadFrame;
+    else if (index_q == words_t'(MaxFrameBytes / BeatBytes)) verdict = RxVerdictOversize;
+    else if (!is_mrc_q || !reaches_bth) verdict = RxVerdictNotMrc;
+    else if (!our_address_q || !our_port) verdict = RxVerdictNotOurs;
+    else if (bad_checksum) verdict = RxVerdictBadChecksum;
+    else if (!is_for_mrc(bth.opcode)) verdict = RxVerdictWrongOpcode;
+    else if (is_malformed) verdict = RxVerdictMalformed;
+    else if (bth.opcode == OpEndpointRequest && !can_be_answered) verdict = RxVerdictWrongSource;
+    else begin
+      case (bth.opcode)
+        OpEndpointRequest, OpEndpointResponse: verdict = RxVerdictEndpoint;
+        OpSack, OpNack, OpAck: verdict = RxVerdictFeedback;
+        default: verdict = RxVerdictRequest;
+      endcase
+    end
+  end
+
   parsed_t parsed_q;
 
   always_ff @(posedge clk_i) begin
-    valid_o <= rst_ni && valid_q;
+    if (!rst_ni) valid_o <= 1'b0;
+    else valid_o <= valid_q;
     if (valid_q) begin
-      automatic position_t payload_start = bth_end_q + 17'(extension_bytes(bth.opcode, bth.ts));
-      automatic position_t trailer = IcrcBytes + (is_write(bth.opcode) ? 17'(bth.pad) : '0);
-      automatic logic [17:0] payload_length = 18'(inner_end_q) - 18'(trailer) - 18'(payload_start);
-      automatic logic is_malformed =
-          bth.tver != '0 || !trimmed && ($signed(payload_length) < 0 || bad_udp_length) ||
-          is_endpoint(bth.opcode) && (bth.dqp != EndpointQpn || endpoint_op > EndpointOpEvProbe);
-
+      parsed_q.verdict <= verdict;
       parsed_q.qpn <= bth.dqp;
-      parsed_q.icrc_ok <= inner_end_q <= frame_end_q && inner_end_q[1:0] == bth_end_q[1:0] &&
-          inner_end_q >= bth_end_q + IcrcBytes;
-      parsed_q.request <= request_of(bytes_t'(payload_start), bytes_t'(payload_length));
-      parsed_q.control <= control_of();
-      parsed_q.endpoint <= endpoint_of();
-
-      if (!enabled_q) parsed_q.verdict <= RxVerdictDisabled;
-      else if (bad_q) parsed_q.verdict <= RxVerdictBadFrame;
-      else if (index_q == words_t'(MaxFrameBytes / BeatBytes)) begin
-        parsed_q.verdict <= RxVerdictOversize;
-      end else if (!is_mrc_q || !reaches(bth_end_q)) parsed_q.verdict <= RxVerdictNotMrc;
-      else if (!our_address_q || !our_port) parsed_q.verdict <= RxVerdictNotOurs;
-      else if (bad_checksum) parsed_q.verdict <= RxVerdictBadChecksum;
-      else if (!is_for_mrc(bth.opcode)) parsed_q.verdict <= RxVerdictWrongOpcode;
-      else if (is_malformed) parsed_q.verdict <= RxVerdictMalformed;
-      else if (bth.opcode == OpEndpointRequest && !can_be_answered) begin
-        parsed_q.verdict <= RxVerdictWrongSource;
-      end else begin
-        case (bth.opcode)
-          OpEndpointRequest, OpEndpointResponse: parsed_q.verdict <= RxVerdictEndpoint;
-          OpSack, OpNack, OpAck: parsed_q.verdict <= RxVerdictFeedback;
-          default: parsed_q.verdict <= RxVerdictRequest;
-        endcase
-      end
+      parsed_q.icrc_ok <= has_icrc;
+      parsed_q.request <= request;
+      parsed_q.control <= control;
+      parsed_q.endpoint <= endpoint;
     end
   end
 
@@ -292,5 +302,18 @@ module mrc_rx_decoder
       parsed_o.verdict = RxVerdictBadIcrc;
     end
   end
+
+  assign unused_fields = ^{
+    settings_i.enable, settings_i.cycles_per_tick, settings_i.plane_credits, settings_i.qpn_base,
+    settings_i.mac, settings_i.hop_limit, settings_i.control_pkey, settings_i.entropy_swap,
+    settings_i.nack_beyond_window, settings_i.dscp_no_trim, settings_i.dscp_trimmable,
+    settings_i.dscp_retx, settings_i.dscp_control, settings_i.port_status_period,
+    settings_i.ports_from_zero, settings_i.endpoint_service_time, settings_i.packet_interval,
+    beat_i.last, ipv6.hop_limit, udp.checksum, bth.migration, bth.reserved0, bth.reserved1,
+    bth.reserved2, peth.reserved0, peth.reserved1, seth.reserved0, seth.reserved1, seth.reserved2,
+    seth.pdcids, seth.cc_type, seth.reserved3, neth.reserved, neth.vendor_info, neth.pdcids,
+    neth.cc_type, erth.reserved0, erth.reserved1, erth.reserved2, eeth.reserved0, eeth.reserved1,
+    eeth.reserved2, time_word.reserved
+  };
 
 endmodule

@@ -6,24 +6,24 @@ module mrc_rx_headers
   import mrc_pkg::*;
   import mrc_rx_pkg::*;
 #(
-    parameter int BeatBytes = 128
+    parameter int BeatBytes = 128  // Bytes in a beat.
 ) (
     input logic clk_i,
     input logic rst_ni,
-    input logic enable_i,
+    input logic enable_i,  // The NIC is enabled; taken with a frame's first beat.
 
-    input logic                     rx_valid_i,
-    input logic   [8*BeatBytes-1:0] rx_data_i,
-    input logic   [  BeatBytes-1:0] rx_keep_i,
-    input logic                     rx_last_i,
-    input plane_t                   rx_plane_i,
-    input logic                     rx_bad_i,
+    input logic                   rx_valid_i,
+    input logic [8*BeatBytes-1:0] rx_data_i,
+    input logic [BeatBytes-1:0]   rx_keep_i,
+    input logic                   rx_last_i,
+    input plane_t                 rx_plane_i,
+    input logic                   rx_bad_i,    // With a last beat: the MAC found an error.
 
-    output logic                        valid_o,
-    output logic      [8*BeatBytes-1:0] data_o,
-    output beat_t                       beat_o,
-    output envelope_t                   envelope_o,
-    output logic      [  InnerBits-1:0] inner_o
+    output logic                   valid_o,
+    output logic [8*BeatBytes-1:0] data_o,
+    output beat_t                  beat_o,      // Where the beat stands in its frame.
+    output envelope_t              envelope_o,  // What the frame's first beat told.
+    output logic [InnerBits-1:0]   inner_o      // The headers, from the inner IP header on.
 );
 
   localparam int Chunks = BeatBytes / 8;
@@ -49,7 +49,7 @@ module mrc_rx_headers
     logic [7:0] inner_protocol;
 
     for (int i = 0; i < 8; i++) headers[64*(7-i)+:64] = big_endian(lanes[64*i+:64]);
-    unused_fields = ^headers;
+    unused_fields = ^{headers.destination_mac, headers.rest};
     has_srh = headers.ipv6.next_header == ProtocolRouting;
     inner_protocol = has_srh ? headers.srh.next_header : headers.ipv6.next_header;
 
@@ -89,17 +89,26 @@ module mrc_rx_headers
 
   // ---- First cycle: the envelope ----
 
-  words_t index_q;
+  words_t index_q, index_d;  // The next beat, within its frame.
   logic valid_q;
   logic [8*BeatBytes-1:0] data_q;
   beat_t beat_q;
   envelope_t envelope_q;
 
-  always_ff @(posedge clk_i) begin
-    valid_q <= rst_ni && rx_valid_i;
-    if (!rst_ni || (rx_valid_i && rx_last_i)) index_q <= '0;
-    else if (rx_valid_i && index_q != MaxBeats) index_q <= index_q + 1'b1;
+  always_comb begin
+    index_d = index_q;
+    if (rx_valid_i && rx_last_i) index_d = '0;
+    else if (rx_valid_i && index_q != MaxBeats) index_d = index_q + 1'b1;
+  end
 
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      valid_q <= 1'b0;
+      index_q <= '0;
+    end else begin
+      valid_q <= rx_valid_i;
+      index_q <= index_d;
+    end
     if (rx_valid_i) begin
       data_q <= rx_data_i;
       beat_q.last <= rx_last_i;
@@ -113,33 +122,35 @@ module mrc_rx_headers
 
   // ---- Second cycle: the chunks that hold the inner headers ----
 
-  logic [64*InnerChunks-1:0] chunks_q;
+  logic [64*InnerChunks-1:0] chunks_q, chunks_d;
+  logic [8*BeatBytes-1:0] rotated;  // The beat, turned so that the first chunk is in lane 0.
   logic [8:0] beats_in;  // Counted from the one that holds the first chunk.
-  logic unused_margins;
 
   assign beats_in = 9'(beat_q.index) - (envelope_q.inner_chunk >> ChunkBits);
 
-  always_ff @(posedge clk_i) begin
-    valid_o <= rst_ni && valid_q;
-    if (valid_q) begin
-      data_o <= data_q;
-      beat_o <= beat_q;
-      envelope_o <= envelope_q;
-    end
+  always_comb begin
+    rotated  = '0;
+    chunks_d = chunks_q;
     if (valid_q && beats_in < 9'(SpannedBeats)) begin
-      automatic logic [8*BeatBytes-1:0] rotated =
-          (8 * BeatBytes)'({2{data_q}} >> {envelope_q.inner_chunk[ChunkBits-1:0], 6'd0});
-
+      rotated = (8 * BeatBytes)'({2{data_q}} >> {envelope_q.inner_chunk[ChunkBits-1:0], 6'd0});
       for (int i = 0; i < InnerChunks; i++) begin
-        automatic logic [8:0] chunk = envelope_q.inner_chunk + 9'(i);
-        if (chunk >> ChunkBits == 9'(beat_q.index)) begin
-          chunks_q[64*(InnerChunks-1-i)+:64] <= big_endian(rotated[64*(i%Chunks)+:64]);
+        if ((envelope_q.inner_chunk + 9'(i)) >> ChunkBits == 9'(beat_q.index)) begin
+          chunks_d[64*(InnerChunks-1-i)+:64] = big_endian(rotated[64*(i%Chunks)+:64]);
         end
       end
     end
   end
 
-  assign inner_o = chunks_q[64*InnerChunks-1-48-:InnerBits];
-  assign unused_margins = ^chunks_q;
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) valid_o <= 1'b0;
+    else valid_o <= valid_q;
+    chunks_q <= chunks_d;
+    if (valid_q) begin
+      data_o <= data_q;
+      beat_o <= beat_q;
+      envelope_o <= envelope_q;
+    end
+  end
 
+  assign inner_o = chunks_q[64*InnerChunks-1-48-:InnerBits];
 endmodule

@@ -10,16 +10,16 @@ module mrc_rx_icrc
   import mrc_pkg::*;
   import mrc_rx_pkg::*;
 #(
-    parameter int BeatBytes = 128
+    parameter int BeatBytes = 128  // Bytes in a beat.
 ) (
     input logic clk_i,
 
-    input logic                        valid_i,
-    input logic      [8*BeatBytes-1:0] data_i,
-    input words_t                      index_i,
-    input logic                        ipv4_i,
-    input logic      [            8:0] start_chunk_i,
-    input position_t                   end_i,          // Valid from chunk `start_chunk_i` + 1.
+    input logic                   valid_i,
+    input logic [8*BeatBytes-1:0] data_i,
+    input words_t                 index_i,        // The beat, within its frame.
+    input logic                   ipv4_i,         // The inner packet is IPv4.
+    input logic [8:0]             start_chunk_i,  // The 8-byte chunk in which it starts.
+    input position_t              end_i,          // Where it ends; valid from the chunk after that.
 
     output logic matches_o
 );
@@ -57,45 +57,63 @@ module mrc_rx_icrc
     return {{16{pairs[3]}}, {16{pairs[2]}}, {16{pairs[1]}}, {16{pairs[0]}}};
   endfunction
 
+  // One chunk as the CRC must see it. Bit 7 - j of `starts`: the packet starts j chunks earlier.
+  function automatic logic [63:0] masked_chunk(logic [63:0] data, logic ipv4, logic [7:0] starts,
+                                               logic [3:0] before_icrc, logic [3:0] covered);
+    logic [63:0] chunk = data;
+    if (starts != '0) begin
+      for (int j = 0; j < 8; j++) begin
+        chunk |= (ipv4 ? Ipv4Ones[64*j+:64] : Ipv6Ones[64*j+:64]) & {64{starts[7-j]}};
+      end
+      for (int j = 0; j < 2; j++) chunk ^= Initial[64*j+:64] & {64{starts[7-j]}};
+    end
+    return (chunk ^ ~lanes_of(before_icrc)) & lanes_of(covered);
+  endfunction
+
   // ---- First cycle: mask ----
 
-  logic valid_q, first_q, unused_odd_end;
-  logic next_is_inside_q;  // The frame's next beat is past the headers and before the iCRC.
-  logic [BeatBits-1:0] masked_q;
+  logic valid_q, first_q, has_end, needs_mask, unused_odd_end;
+  // The frame's next beat is past the headers and before the iCRC.
+  logic next_is_inside_q, next_is_inside_d;
+  logic [10:0] first_chunk, start;
+  logic [Pairs-1:0] before_start, before_end, before_icrc, covered;
+  logic [Chunks+6:0] starts;  // Bit i + 7: the packet starts in chunk i of this beat.
+  logic [BeatBits-1:0] masked_q, masked_d;
 
   assign unused_odd_end = end_i[0];
+
+  always_comb begin
+    first_chunk = 11'(index_i) << $clog2(Chunks);
+    has_end = 11'(start_chunk_i) + 11'd1 < first_chunk + 11'(Chunks);
+    before_start = pairs_before(16'({start_chunk_i, 2'd3}), index_i);
+    before_end = has_end ? pairs_before(end_i[16:1], index_i) : '1;
+    before_icrc = has_end ? pairs_before(end_i[16:1] - 16'd2, index_i) : '1;
+    covered = before_end & ~before_start;
+    start = 11'(start_chunk_i) + 11'd7 - first_chunk;
+    starts = (Chunks + 7)'(1) << start;
+    next_is_inside_d = 11'(start_chunk_i) + 11'd8 <= first_chunk + 11'(Chunks) &&
+        (end_i >> LaneBits) > position_t'(index_i) + position_t'(2);
+  end
+
+  // The mask would leave the other beats as they are, but it simulates slowly.
+  assign needs_mask = valid_i && !(next_is_inside_q && index_i != '0);
+
+  always_comb begin
+    masked_d = data_i;
+    if (needs_mask) begin
+      for (int i = 0; i < Chunks; i++) begin
+        masked_d[64*i+:64] = masked_chunk(data_i[64*i+:64], ipv4_i, starts[i+:8],
+                                          before_icrc[4*i+:4], covered[4*i+:4]);
+      end
+    end
+  end
 
   always_ff @(posedge clk_i) begin
     valid_q <= valid_i;
     if (valid_i) begin
-      automatic logic [10:0] first_chunk = 11'(index_i) << $clog2(Chunks);
-      automatic logic has_end = 11'(start_chunk_i) + 11'd1 < first_chunk + 11'(Chunks);
-      automatic logic [Pairs-1:0] before_start = pairs_before(16'({start_chunk_i, 2'd3}), index_i);
-      automatic logic [Pairs-1:0] before_end = has_end ? pairs_before(end_i[16:1], index_i) : '1;
-      automatic logic [Pairs-1:0] before_icrc =
-          has_end ? pairs_before(end_i[16:1] - 16'd2, index_i) : '1;
-      automatic logic [Pairs-1:0] covered = before_end & ~before_start;
-      // Bit i + 7: the packet starts in chunk i of this beat.
-      automatic logic [10:0] start = 11'(start_chunk_i) + 11'd7 - first_chunk;
-      automatic logic [Chunks+6:0] starts = (Chunks + 7)'(1) << start;
-      automatic pattern_t ones = ipv4_i ? Ipv4Ones : Ipv6Ones;
-
       first_q <= index_i == '0;
-      next_is_inside_q <= 11'(start_chunk_i) + 11'd8 <= first_chunk + 11'(Chunks) &&
-          (end_i >> LaneBits) > position_t'(index_i) + position_t'(2);
-      if (next_is_inside_q && index_i != '0) begin
-        masked_q <= data_i;  // The loop would do the same, but simulates slowly.
-      end else begin
-        for (int i = 0; i < Chunks; i++) begin
-          automatic logic [63:0] chunk = data_i[64*i+:64];
-          if (starts[i+:8] != '0) begin
-            for (int j = 0; j < 8; j++) chunk |= ones[64*j+:64] & {64{starts[i+7-j]}};
-            for (int j = 0; j < 2; j++) chunk ^= Initial[64*j+:64] & {64{starts[i+7-j]}};
-          end
-          chunk ^= ~lanes_of(before_icrc[4*i+:4]);
-          masked_q[64*i+:64] <= chunk & lanes_of(covered[4*i+:4]);
-        end
-      end
+      next_is_inside_q <= next_is_inside_d;
+      masked_q <= masked_d;
     end
   end
 

@@ -39,7 +39,7 @@ module mrc_rx_peers
   peer_t commanded, stored;
   address_t source_q;
   peer_match_t [2:0] matches_q;
-  logic looked_up_q, unused_fields;
+  logic looked_up_q, unused_operands, unused_command;
 
   always_comb begin
     commanded.connected = command_i.operation == OperationQpRtr;
@@ -50,7 +50,8 @@ module mrc_rx_peers
     if (commanded.address.is_ipv4) commanded.address.ip[127:32] = '0;
   end
 
-  assign unused_fields = ^{operands_i, command_i};
+  assign unused_operands = ^operands_i;  // Most are for other blocks.
+  assign unused_command = ^{command_i.is_new, command_i.index >> $clog2(Qps)};
 
   mrc_table #(.Width($bits(peer_t)), .Depth(Qps)) u_peers (
       .clk_i,
