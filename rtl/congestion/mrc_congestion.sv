@@ -11,11 +11,11 @@ module mrc_congestion
   import mrc_state_trace_pkg::congestion_state_trace_t;
   import mrc_trace_pkg::congestion_trace_t;
 #(
-    parameter int Qps = 64
+    parameter int Qps = 64  // QP slots.
 ) (
     input logic      clk_i,
     input logic      rst_ni,
-    input operands_t operands_i,
+    input operands_t operands_i,  // The command's arguments.
     input ticks_t    now_i,
 
     input  logic     command_valid_i,  // Always QP_RTS.
@@ -23,11 +23,11 @@ module mrc_congestion
     input  command_t command_i,
     input  logic     sample_valid_i,
     output logic     sample_ready_o,
-    input  sample_t  sample_i,
+    input  sample_t  sample_i,         // From the requester.
 
     output logic    window_valid_o,
     input  logic    window_ready_i,
-    output window_t window_o,
+    output window_t window_o,        // A QP's new `cwnd`, for the requester.
 
     output congestion_trace_t       congestion_trace_o,
     output congestion_state_trace_t congestion_state_trace_o
@@ -37,8 +37,8 @@ module mrc_congestion
   localparam int WindowDepth = 4;
   localparam cycle_t CommandCycles = 4, SampleCycles = 8, LongCycles = 30;
 
-  step_e step_q, next_step;
-  cycle_t cycle_q, cycles;
+  step_e step_q, step_d, next_step;
+  cycle_t cycle_q, cycle_d, cycles;
   sample_t sample_q;
   ticks_t now_q;
   logic [SlotBits-1:0] slot_q;
@@ -71,18 +71,27 @@ module mrc_congestion
 
   assign starts_qp = ends && step_q == StepCommand;
   assign sample_ends = ends && step_q != StepCommand && is_current && next_step == StepNone;
-  assign unused_command = ^command_i;
+  assign unused_command = ^{command_i.operation, command_i.is_new, command_i.index >> SlotBits};
+
+  always_comb begin
+    step_d  = step_q;
+    cycle_d = cycle_q;
+    if (ends) begin
+      step_d  = next_step;
+      cycle_d = '0;
+    end else if (begins || step_q != StepNone) begin
+      if (begins) step_d = command_ready_o ? StepCommand : StepSample;
+      cycle_d = cycle_q + 1'b1;
+    end
+  end
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
       step_q  <= StepNone;
       cycle_q <= '0;
-    end else if (ends) begin
-      step_q  <= next_step;
-      cycle_q <= '0;
-    end else if (begins || step_q != StepNone) begin
-      if (begins) step_q <= command_ready_o ? StepCommand : StepSample;
-      cycle_q <= cycle_q + 1'b1;
+    end else begin
+      step_q  <= step_d;
+      cycle_q <= cycle_d;
     end
     if (begins) begin
       now_q <= now_i;
@@ -143,8 +152,9 @@ module mrc_congestion
   );
 
   always_ff @(posedge clk_i) begin
-    congestion_trace_o <= '0;
-    if (rst_ni && sample_ends) begin
+    if (!rst_ni) begin
+      congestion_trace_o <= '0;
+    end else if (sample_ends) begin
       congestion_trace_o <= '{
           valid: 1'b1,
           action: action,
@@ -152,11 +162,15 @@ module mrc_congestion
           cwnd: state.cwnd,
           average: state.avg_delay
       };
+    end else begin
+      congestion_trace_o <= '0;
     end
   end
 
   always_ff @(posedge clk_i) begin
-    if (starts_qp || sample_ends) begin
+    if (!rst_ni) begin
+      congestion_state_trace_o.valid <= 1'b0;
+    end else if (starts_qp || sample_ends) begin
       congestion_state_trace_o <= '{
           valid: 1'b1,
           qp: slot_t'(slot_q),
@@ -180,8 +194,9 @@ module mrc_congestion
           fast_mode: state.fast_mode,
           trigger_qa: state.trigger_qa
       };
+    end else begin
+      congestion_state_trace_o.valid <= 1'b0;
     end
-    congestion_state_trace_o.valid <= rst_ni && (starts_qp || sample_ends);
   end
 
 endmodule

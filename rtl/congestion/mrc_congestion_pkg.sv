@@ -90,7 +90,7 @@ package mrc_congestion_pkg;
   endfunction
 
   function automatic setup_t setup_of(operands_t operands, generation_t generation);
-    logic unused_operands = ^operands;
+    logic unused_operands = ^operands;  // Most are for other blocks.
     return '{
         generation: generation,
         mtu: mtu_of(operands.qp_pmtu, operands.qp_timestamps),
@@ -115,7 +115,7 @@ package mrc_congestion_pkg;
 
   function automatic state_t initial_state(operands_t operands, ticks_t now);
     state_t state = '0;
-    logic unused_operands = ^operands;
+    logic unused_operands = ^operands;  // Most are for other blocks.
     state.cwnd = at_least_mtu(operands.qp_cwnd, mtu_of(operands.qp_pmtu, operands.qp_timestamps));
     state.max_wnd = operands.cc_max_wnd > state.cwnd ? operands.cc_max_wnd : state.cwnd;
     state.base_rtt = operands.cc_base_rtt;

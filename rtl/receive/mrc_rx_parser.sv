@@ -11,51 +11,51 @@ module mrc_rx_parser
   import mrc_rx_pkg::*;
   import mrc_trace_pkg::rx_parser_trace_t;
 #(
-    parameter int BeatBytes = 128,
-    parameter int Qps       = 64,
-    parameter int Window    = 1024,
-    parameter int Reads     = 128
+    parameter int BeatBytes = 128,   // Bytes in a beat.
+    parameter int Qps       = 64,    // QP slots.
+    parameter int Window    = 1024,  // The widest PSN window, in packets.
+    parameter int Reads     = 128    // Packets being fetched or staged; sizes the queues.
 ) (
-    input logic             clk_i,
-    input logic             rst_ni,
-    input settings_t        settings_i,
-    input ticks_t           now_i,
-    input logic      [12:0] qp_limit_i,
+    input logic        clk_i,
+    input logic        rst_ni,
+    input settings_t   settings_i,
+    input ticks_t      now_i,
+    input logic [12:0] qp_limit_i,  // The slots below this have been used.
 
     input logic      command_taken_i,  // The responder takes `command_i`.
     input command_t  command_i,
     input operands_t operands_i,
 
-    input logic                     rx_valid_i,
-    input logic   [8*BeatBytes-1:0] rx_data_i,
-    input logic   [  BeatBytes-1:0] rx_keep_i,
-    input logic                     rx_last_i,
-    input plane_t                   rx_plane_i,
-    input logic                     rx_bad_i,
+    input logic                   rx_valid_i,
+    input logic [8*BeatBytes-1:0] rx_data_i,
+    input logic [BeatBytes-1:0]   rx_keep_i,
+    input logic                   rx_last_i,
+    input plane_t                 rx_plane_i,
+    input logic                   rx_bad_i,    // With a last beat: the MAC found an error.
 
-    output logic                   store_o,
+    output logic                   store_o,       // A beat leaves for the RX buffer.
     output logic [8*BeatBytes-1:0] store_data_o,
     output logic                   store_last_o,
     output logic                   keep_o,        // With a last beat: the frame keeps its words.
-    input  logic                   has_buffer_i,
+    input  logic                   has_buffer_i,  // The RX buffer has room for the beat's frame.
 
     output logic     request_valid_o,
     input  logic     request_ready_i,
-    output request_t request_o,
-    output fill_t    requests_fill_o,
+    output request_t request_o,        // A write or a probe, for the responder.
+    output fill_t    requests_fill_o,  // How full the queue of requests is.
 
     output logic  stub_valid_o,
     input  logic  stub_ready_i,
-    output stub_t stub_o,
+    output stub_t stub_o,        // A write that has no payload to place.
 
     output logic      feedback_valid_o,
     input  logic      feedback_ready_i,
-    output feedback_t feedback_o,
+    output feedback_t feedback_o,          // A SACK, NACK or ACK, for the requester.
     output logic      feedback_backlog_o,  // The feedback queue is at least a quarter full.
 
     output logic      endpoint_valid_o,
     input  logic      endpoint_ready_i,
-    output endpoint_t endpoint_o,
+    output endpoint_t endpoint_o,        // An endpoint request or response.
 
     output rx_parser_trace_t rx_parser_trace_o
 );
@@ -139,9 +139,14 @@ module mrc_rx_parser
   parsed_t parsed;
 
   always_ff @(posedge clk_i) begin
-    valid_q <= rst_ni ? {valid_q[Latency-2:0], rx_valid_i} : '0;
+    if (!rst_ni) begin
+      valid_q <= '0;
+      ring_index_q <= '0;
+    end else begin
+      valid_q <= {valid_q[Latency-2:0], rx_valid_i};
+      ring_index_q <= ring_index_q + 1'b1;
+    end
     last_q <= {last_q[Latency-2:0], rx_last_i};
-    ring_index_q <= rst_ni ? ring_index_q + 1'b1 : '0;
   end
 
   assign store_o = valid_q[Latency-1];
@@ -247,19 +252,26 @@ module mrc_rx_parser
   assign requests_fill_o = fill_t'({requests_held, 8'd0} >> $clog2(RequestDepth));
   assign feedback_backlog_o = int'(feedback_free) <= FeedbackDepth - FeedbackDepth / 4;
 
-  always_ff @(posedge clk_i) begin
-    rx_parser_trace_o <= '0;
-    if (rst_ni && ends) begin
-      rx_parser_trace_o.valid   <= 1'b1;
-      rx_parser_trace_o.verdict <= verdict;
+  rx_parser_trace_t trace_d;
+
+  always_comb begin
+    trace_d = '0;
+    if (ends) begin
+      trace_d.valid   = 1'b1;
+      trace_d.verdict = verdict;
       if (has_bth(parsed.verdict)) begin
-        rx_parser_trace_o.opcode <= parsed.request.opcode;
-        rx_parser_trace_o.qpn <= parsed.qpn;
-        rx_parser_trace_o.psn <= parsed.request.psn;
-        rx_parser_trace_o.icrc_ok <= parsed.icrc_ok;
-        rx_parser_trace_o.trimmed <= parsed.request.trimmed;
+        trace_d.opcode = parsed.request.opcode;
+        trace_d.qpn = parsed.qpn;
+        trace_d.psn = parsed.request.psn;
+        trace_d.icrc_ok = parsed.icrc_ok;
+        trace_d.trimmed = parsed.request.trimmed;
       end
     end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) rx_parser_trace_o <= '0;
+    else rx_parser_trace_o <= trace_d;
   end
 
   mrc_queue #(.Width($bits(request_t)), .Depth(RequestDepth)) u_requests (

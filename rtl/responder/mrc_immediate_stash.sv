@@ -8,22 +8,22 @@
 module mrc_immediate_stash
   import mrc_responder_pkg::*;
 #(
-    parameter int Qps        = 64,
-    parameter int Window     = 1024,
-    parameter int Immediates = 32
+    parameter int Qps        = 64,    // QP slots.
+    parameter int Window     = 1024,  // The widest PSN window, in packets.
+    parameter int Immediates = 32     // Immediates that a QP can stash.
 ) (
     input logic                      clk_i,
-    input logic                      load_i,
-    input logic [   $clog2(Qps)-1:0] slot_i,
-    input logic [$clog2(Window)-1:0] load_psn_i,
+    input logic                      load_i,      // Reads the slot's entries in use.
+    input logic [$clog2(Qps)-1:0]    slot_i,
+    input logic [$clog2(Window)-1:0] load_psn_i,  // The low bits of the PSN to look up.
 
-    input logic                          clear_i,
-    input logic                          add_i,
-    input logic     [$clog2(Window)-1:0] add_psn_i,
-    input stashed_t                      add_stashed_i,
-    input logic                          remove_i,       // Removes the entry on `stashed_o`.
+    input logic                      clear_i,        // Empties the slot's stash.
+    input logic                      add_i,          // Stashes `add_stashed_i` for `add_psn_i`.
+    input logic [$clog2(Window)-1:0] add_psn_i,
+    input stashed_t                  add_stashed_i,
+    input logic                      remove_i,       // Removes the entry on `stashed_o`.
 
-    output logic [5:0] count_o,
+    output logic [5:0] count_o,   // The entries that the slot has in use.
     output stashed_t   stashed_o
 );
 

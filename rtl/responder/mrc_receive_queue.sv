@@ -3,22 +3,22 @@
 // After `load_i` the levels are valid from the next cycle, and `oldest_o` from the one after. They
 // hold until the next `load_i`, which must come between any two changes.
 module mrc_receive_queue #(
-    parameter int Qps      = 64,
-    parameter int Receives = 64
+    parameter int Qps      = 64,  // QP slots.
+    parameter int Receives = 64   // Requests in a receive queue.
 ) (
     input logic                   clk_i,
-    input logic                   load_i,
+    input logic                   load_i,  // Reads the slot's ring.
     input logic [$clog2(Qps)-1:0] slot_i,
 
-    input logic        clear_i,
-    input logic        post_i,
+    input logic        clear_i,   // Empties the queue.
+    input logic        post_i,    // Appends `wr_id_i`.
     input logic [63:0] wr_id_i,
-    input logic        remove_i,
+    input logic        remove_i,  // Removes the oldest.
 
     output logic        empty_o,
     output logic        single_o,  // The queue holds exactly one.
     output logic        full_o,
-    output logic [63:0] oldest_o
+    output logic [63:0] oldest_o   // The oldest receive's `wr_id`.
 );
 
   localparam int IndexBits = $clog2(Receives);

@@ -11,15 +11,16 @@ module mrc_reorder_buffer
   import mrc_responder_pkg::*;
   import mrc_state_trace_pkg::reorder_state_trace_t;
 #(
-    parameter int Qps        = 64,
-    parameter int Window     = 1024,
-    parameter int Immediates = 32
+    parameter int Qps        = 64,    // QP slots.
+    parameter int Window     = 1024,  // The widest PSN window, in packets.
+    parameter int Immediates = 32     // Immediates that a QP can stash.
 ) (
-    input logic                    clk_i,
-    input step_e                   first_i,
-    input step_e                   second_i,
-    input step_e                   last_i,
-    input logic  [$clog2(Qps)-1:0] slot_i,
+    input logic                   clk_i,
+    input logic                   rst_ni,
+    input step_e                  first_i,   // The step that is in its first cycle, or StepNone.
+    input step_e                  second_i,  // In its second.
+    input step_e                  last_i,    // In its last.
+    input logic [$clog2(Qps)-1:0] slot_i,
 
     // Command, last cycle: start afresh.
     input logic        start_i,
@@ -27,26 +28,26 @@ module mrc_reorder_buffer
     input logic [23:0] start_msn_i,
 
     // Accept. The outputs are valid from its third cycle, and `receive_i` is for its last.
-    input  psn_t             psn_i,
-    output psn_t             expected_o,       // cack + 1.
-    output logic             seen_o,           // Meaningful for a PSN within the window.
-    output logic       [5:0] stashed_count_o,
-    input  logic             receive_i,
-    input  psn_flags_t       flags_i,
-    input  stashed_t         stashed_i,
+    input  psn_t       psn_i,
+    output psn_t       expected_o,       // cack + 1.
+    output logic       seen_o,           // Meaningful for a PSN within the window.
+    output logic [5:0] stashed_count_o,
+    input  logic       receive_i,        // Marks `psn_i` as received.
+    input  psn_flags_t flags_i,
+    input  stashed_t   stashed_i,
 
     // Advance and Deliver, last cycle.
-    input  logic     deliver_i,
+    input  logic     deliver_i,             // cack moves over the WriteIMM of `stashed_o`.
     output stashed_t stashed_o,
-    output logic     passed_ack_request_o,
-    output logic     passed_group_o,
-    output logic     at_immediate_o,
+    output logic     passed_ack_request_o,  // cack moves over a packet that requested an ACK.
+    output logic     passed_group_o,        // cack reaches the end of its group.
+    output logic     at_immediate_o,        // cack stops before a WriteIMM.
 
     // Reply, last cycle. At most one input is high.
     output sack_state_t sack_state_o,
-    input  logic        sacked_i,
-    input  logic        quiet_in_order_i,
-    input  logic        quiet_out_of_order_i,
+    input  logic        sacked_i,              // A SACK is sent.
+    input  logic        quiet_in_order_i,      // No SACK is sent, for a packet in order.
+    input  logic        quiet_out_of_order_i,  // No SACK is sent, for a packet above a hole.
 
     // Any step, last cycle.
     input  logic                 may_trace_i,           // The step leaves the QP in RTR.
@@ -187,7 +188,7 @@ module mrc_reorder_buffer
       final_state.lowest_unsacked_psn = psn_i;
   end
 
-  // The PSNs and messages that cack has moved over are counted a cycle late, to keep the path short.
+  // The PSNs and messages that cack has moved over are counted a cycle late, for a shorter path.
   // That is never a step's last cycle.
   logic moves, moved_q;
   logic [63:0] ended_q;
@@ -231,6 +232,8 @@ module mrc_reorder_buffer
       may_trace_i && (start_i || last_i inside {StepAccept, StepAdvance, StepDeliver, StepReply});
 
   always_ff @(posedge clk_i) begin
+    if (!rst_ni) reorder_state_trace_o.valid <= 1'b0;
+    else reorder_state_trace_o.valid <= traces;
     if (traces) begin
       reorder_state_trace_o.qp <= slot_t'(slot_i);
       reorder_state_trace_o.cack <= state_d.expected - 1'b1;
@@ -240,7 +243,6 @@ module mrc_reorder_buffer
           state_d.rx_ooo_count - (moves ? 15'(stop_position) - 15'(state_q.expected[5:0]) : '0);
       reorder_state_trace_o.msn <= last_i inside {StepAdvance, StepDeliver} ? '0 : state_d.msn;
     end
-    reorder_state_trace_o.valid <= traces;
   end
 
   mrc_ram #(.Width($bits(state_t)), .Depth(Qps)) u_states (

@@ -7,25 +7,24 @@ module mrc_responder
   import mrc_codes_pkg::*;
   import mrc_pkg::*;
   import mrc_regs_pkg::operands_t;
-  import mrc_regs_pkg::settings_t;
   import mrc_responder_pkg::*;
   import mrc_trace_pkg::*;
   import mrc_state_trace_pkg::*;
 #(
-    parameter int Qps        = 64,
-    parameter int Window     = 1024,
-    parameter int Receives   = 64,
-    parameter int Immediates = 32,
-    parameter int Regions    = 256,
-    parameter int Reads      = 128
+    parameter int Qps        = 64,    // QP slots.
+    parameter int Window     = 1024,  // The widest PSN window, in packets.
+    parameter int Receives   = 64,    // Requests in a receive queue.
+    parameter int Immediates = 32,    // Immediates that a QP can stash.
+    parameter int Regions    = 256,   // Memory regions.
+    parameter int Reads      = 128    // Packets being fetched or staged; sizes the queues.
 ) (
     input logic          clk_i,
     input logic          rst_ni,
-    input settings_t     settings_i,
-    input operands_t     operands_i,
-    input region_write_t region_write_i,
-    input fill_t         rx_fill_i,        // Of the RX buffer.
-    input fill_t         requests_fill_i,  // Of the requests queue.
+    input logic          nack_beyond_window_i,  // NACK_BEYOND_WINDOW.
+    input operands_t     operands_i,            // The command's arguments.
+    input region_write_t region_write_i,        // A change to the table of memory regions.
+    input fill_t         rx_fill_i,             // Of the RX buffer.
+    input fill_t         requests_fill_i,       // Of the requests queue.
 
     input  logic     command_valid_i,
     output logic     command_ready_o,
@@ -33,36 +32,36 @@ module mrc_responder
 
     input  logic     request_valid_i,
     output logic     request_ready_o,
-    input  request_t request_i,
+    input  request_t request_i,        // A write or a probe.
 
     input  logic  stub_valid_i,
     output logic  stub_ready_o,
-    input  stub_t stub_i,
+    input  stub_t stub_i,        // A write that has no payload to place.
 
     input  logic          receive_post_valid_i,
     output logic          receive_post_ready_o,
     input  receive_post_t receive_post_i,
 
-    output logic       write_granted_o,  // A placement that writes is pushed.
+    output logic       write_granted_o,    // A placement that writes is pushed.
     output logic       placement_valid_o,
     input  logic       placement_ready_i,
-    output placement_t placement_o,
+    output placement_t placement_o,        // What to do with the RX buffer's oldest frame.
 
     output logic   reply_valid_o,
     input  logic   reply_ready_i,
-    output reply_t reply_o,
+    output reply_t reply_o,        // A SACK or a NACK.
 
     output logic     pending_valid_o,
     input  logic     pending_ready_i,
-    output pending_t pending_o,
+    output pending_t pending_o,        // What must wait for memory writes, for the retirer.
 
     output logic    result_valid_o,
     input  logic    result_ready_i,
-    output result_t result_o,
+    output result_t result_o,        // Whether a receive was accepted.
 
     output logic    report_valid_o,
     input  logic    report_ready_i,
-    output report_t report_o,
+    output report_t report_o,        // A QP's error, for mrc_qp_control.
 
     output responder_trace_t      responder_trace_o,
     output reorder_buffer_trace_t reorder_buffer_trace_o,
@@ -77,7 +76,7 @@ module mrc_responder
   // ---- The current step, and the input that started its chain ----
 
   step_e first, second, third, last, next_step;
-  logic room, placement_room, unused_inputs;
+  logic room, placement_room, unused_is_new;
   slot_t slot, slot_q;
   operation_e operation_q;
   generation_t generation_q;
@@ -86,7 +85,7 @@ module mrc_responder
   logic [5:0] auto_penalty_q;
   context_t qp, qp_d;
 
-  assign unused_inputs = ^{settings_i, command_i.is_new};
+  assign unused_is_new = command_i.is_new;
 
   mrc_responder_sequencer u_sequencer (
       .room_i(room),
@@ -181,7 +180,7 @@ module mrc_responder
       .rst_ni,
       .trim_nack_i(qp.trim_nack),
       .busy_i(qp.busy),
-      .nack_beyond_window_i(settings_i.nack_beyond_window),
+      .nack_beyond_window_i,
       .valid_i(last == StepAccept),
       .verdict_i(verdict),
       .qp_i(slot_q),
@@ -195,6 +194,7 @@ module mrc_responder
 
   mrc_reorder_buffer #(.Qps(Qps), .Window(Window), .Immediates(Immediates)) u_reorder_buffer (
       .clk_i,
+      .rst_ni,
       .first_i(first),
       .second_i(second),
       .last_i(last),
@@ -218,7 +218,7 @@ module mrc_responder
       .sacked_i(sacks),
       .quiet_in_order_i(stays_quiet && verdict == RequestVerdictInOrder),
       .quiet_out_of_order_i(stays_quiet && verdict == RequestVerdictOutOfOrder),
-      .may_trace_i(rst_ni && qp_d.state == QpStateRtr),
+      .may_trace_i(qp_d.state == QpStateRtr),
       .reorder_state_trace_o
   );
 
@@ -322,23 +322,31 @@ module mrc_responder
       .*
   );
 
-  always_ff @(posedge clk_i) begin
+  responder_state_trace_t responder_state_trace_d;
+
+  always_comb begin
+    responder_state_trace_d = '0;
     if (last != StepNone) begin
-      responder_state_trace_o <= '0;
-      responder_state_trace_o.step <= last;
-      responder_state_trace_o.qp <= slot_q;
-      responder_state_trace_o.state <= qp_d.state;
+      responder_state_trace_d.valid = 1'b1;
+      responder_state_trace_d.step = last;
+      responder_state_trace_d.qp = slot_q;
+      responder_state_trace_d.state = qp_d.state;
       if (qp_d.state == QpStateRtr) begin
-        responder_state_trace_o.mpr <= qp_d.mpr;
-        responder_state_trace_o.window <= {qp_d.max_mpr, 7'd0};
-        responder_state_trace_o.rx_rcvd_bytes <= qp_d.rx_rcvd_bytes;
-        responder_state_trace_o.sack_trigger_cnt <= qp_d.sack_trigger_cnt;
-        responder_state_trace_o.has_failure <= qp_d.failure.valid;
-        responder_state_trace_o.failure_psn <= qp_d.failure.psn;
-        responder_state_trace_o.failure_syndrome <= qp_d.failure.syndrome;
+        responder_state_trace_d.mpr = qp_d.mpr;
+        responder_state_trace_d.window = {qp_d.max_mpr, 7'd0};
+        responder_state_trace_d.rx_rcvd_bytes = qp_d.rx_rcvd_bytes;
+        responder_state_trace_d.sack_trigger_cnt = qp_d.sack_trigger_cnt;
+        responder_state_trace_d.has_failure = qp_d.failure.valid;
+        responder_state_trace_d.failure_psn = qp_d.failure.psn;
+        responder_state_trace_d.failure_syndrome = qp_d.failure.syndrome;
       end
     end
-    responder_state_trace_o.valid <= rst_ni && last != StepNone;
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) responder_state_trace_o.valid <= 1'b0;
+    else if (last != StepNone) responder_state_trace_o <= responder_state_trace_d;
+    else responder_state_trace_o.valid <= 1'b0;
   end
 
 endmodule

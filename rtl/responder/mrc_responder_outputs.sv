@@ -7,34 +7,34 @@ module mrc_responder_outputs
   import mrc_responder_pkg::*;
   import mrc_trace_pkg::*;
 #(
-    parameter int Qps   = 64,
-    parameter int Reads = 128
+    parameter int Qps   = 64,  // QP slots.
+    parameter int Reads = 128  // Packets being fetched or staged; sizes the queues.
 ) (
     input  logic clk_i,
     input  logic rst_ni,
     output logic room_o,            // In every queue but that of placements.
     output logic placement_room_o,
 
-    input step_e                  last_i,
-    input slot_t                  slot_i,
-    input context_t               qp_i,
-    input request_t               request_i,
-    input request_verdict_e       verdict_i,
-    input sack_state_t            sack_state_i,
-    input logic             [5:0] auto_penalty_i,
+    input step_e            last_i,          // The step that is in its last cycle.
+    input slot_t            slot_i,
+    input context_t         qp_i,            // The QP before the step.
+    input request_t         request_i,
+    input request_verdict_e verdict_i,
+    input sack_state_t      sack_state_i,
+    input logic [5:0]       auto_penalty_i,
 
-    input logic                receives_i,
-    input logic                nacks_i,
-    input nack_reason_e        nack_reason_i,
-    input logic                sacks_i,
-    input logic                acks_i,
-    input logic                naks_i,
-    input logic                delivers_i,
-    input stashed_t            stashed_i,
-    input logic         [63:0] oldest_wr_id_i,
-    input logic                resets_i,
-    input logic                posts_i,
-    input logic         [63:0] posted_wr_id_i,
+    input logic         receives_i,      // The request is new, and is received.
+    input logic         nacks_i,         // It gets a NACK.
+    input nack_reason_e nack_reason_i,
+    input logic         sacks_i,         // A SACK is sent.
+    input logic         acks_i,          // A transport ACK is sent.
+    input logic         naks_i,          // The QP's failure gets its NAK.
+    input logic         delivers_i,      // `stashed_i` completes the oldest receive.
+    input stashed_t     stashed_i,
+    input logic [63:0]  oldest_wr_id_i,
+    input logic         resets_i,        // The QP is reset.
+    input logic         posts_i,         // A posted receive is accepted.
+    input logic [63:0]  posted_wr_id_i,
 
     output logic       placement_valid_o,
     input  logic       placement_ready_i,
@@ -75,7 +75,12 @@ module mrc_responder_outputs
   assign is_probe = request_i.opcode == OpProbe;
   assign writes = receives_i && request_i.length != '0;
   assign completes = delivers_i || last_i == StepFlush;
-  assign unused_fields = ^{qp_i, request_i};
+  assign unused_fields = ^{
+    qp_i.domain, qp_i.pkey, qp_i.pmtu, qp_i.max_mpr, qp_i.max_wimm_inflight,
+    qp_i.sack_gen_threshold, qp_i.trim_nack, qp_i.busy, qp_i.sack_trigger_cnt, request_i.qp,
+    request_i.generation, request_i.pkey, request_i.ack_request, request_i.solicited,
+    request_i.last_hop, request_i.rkey, request_i.dmalen, request_i.immediate, request_i.no_buffer
+  };
 
   assign placement = '{
           discard: !receives_i,
@@ -169,19 +174,22 @@ module mrc_responder_outputs
 
   // ---- Trace ----
 
-  always_ff @(posedge clk_i) begin
-    responder_trace_o <= '0;
-    reorder_buffer_trace_o <= '0;
-    if (rst_ni && last_i == StepAccept) begin
-      responder_trace_o <= '{
+  responder_trace_t responder_trace_d;
+  reorder_buffer_trace_t reorder_buffer_trace_d;
+
+  always_comb begin
+    responder_trace_d = '0;
+    reorder_buffer_trace_d = '0;
+    if (last_i == StepAccept) begin
+      responder_trace_d = '{
           valid: 1'b1,
           verdict: verdict_i,
           qp: slot_i,
           psn: is_probe ? '0 : request_i.psn
       };
     end
-    if (rst_ni && last_i == StepReply) begin
-      reorder_buffer_trace_o <= '{
+    if (last_i == StepReply) begin
+      reorder_buffer_trace_d = '{
           valid: 1'b1,
           action: naks_i ? ReplyActionNak : sacks_i ? ReplyActionSack : ReplyActionQuiet,
           qp: slot_i,
@@ -189,6 +197,16 @@ module mrc_responder_outputs
           out_of_order: sack_state_i.rx_ooo_count,
           bitmap: sacks_i ? sack_state_i.bitmap : '0
       };
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      responder_trace_o <= '0;
+      reorder_buffer_trace_o <= '0;
+    end else begin
+      responder_trace_o <= responder_trace_d;
+      reorder_buffer_trace_o <= reorder_buffer_trace_d;
     end
   end
 

@@ -142,7 +142,7 @@ package mrc_responder_pkg;
   function automatic context_t after_command(context_t old, operation_e operation,
                                              generation_t generation, operands_t operands);
     context_t qp = old;
-    logic unused_operands = ^operands;
+    logic unused_operands = ^operands;  // Most are for other blocks.
     case (operation)
       OperationQpReset: begin
         qp = '0;

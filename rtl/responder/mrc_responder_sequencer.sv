@@ -7,7 +7,7 @@ module mrc_responder_sequencer
 (
     input logic clk_i,
     input logic rst_ni,
-    input logic room_i,
+    input logic room_i,            // The output queues have room for a step.
     input logic placement_room_i,  // Only a request needs room in the placements queue.
 
     input  logic command_valid_i,
@@ -28,8 +28,8 @@ module mrc_responder_sequencer
     output step_e last_o
 );
 
-  step_e step_q;  // The step in progress, or waiting to begin.
-  logic [1:0] cycle_q, last_cycle;
+  step_e step_q, step_d;  // The step in progress, or waiting to begin.
+  logic [1:0] cycle_q, cycle_d, last_cycle;
   logic [3:0] waiting;  // The sources that have work, and room for it.
   logic may_start;
 
@@ -64,18 +64,27 @@ module mrc_responder_sequencer
   assign third_o  = cycle_q == 2'd2 ? step_q : StepNone;
   assign last_o   = cycle_q == last_cycle ? step_q : StepNone;
 
+  always_comb begin
+    step_d  = step_q;
+    cycle_d = cycle_q;
+    if (first_o != StepNone) begin
+      step_d  = first_o;
+      cycle_d = 2'd1;
+    end else if (last_o != StepNone) begin
+      step_d  = next_step_i;
+      cycle_d = 2'd0;
+    end else if (cycle_q != 2'd0) begin
+      cycle_d = cycle_q + 2'd1;
+    end
+  end
+
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
       step_q  <= StepNone;
       cycle_q <= 2'd0;
-    end else if (first_o != StepNone) begin
-      step_q  <= first_o;
-      cycle_q <= 2'd1;
-    end else if (last_o != StepNone) begin
-      step_q  <= next_step_i;
-      cycle_q <= 2'd0;
-    end else if (cycle_q != 2'd0) begin
-      cycle_q <= cycle_q + 2'd1;
+    end else begin
+      step_q  <= step_d;
+      cycle_q <= cycle_d;
     end
   end
 

@@ -169,7 +169,7 @@ module mrc_receive_path
   ) u_responder (
       .clk_i,
       .rst_ni,
-      .settings_i,
+      .nack_beyond_window_i(settings_i.nack_beyond_window),
       .operands_i,
       .region_write_i,
       .rx_fill_i(rx_fill),

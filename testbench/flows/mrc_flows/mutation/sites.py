@@ -41,9 +41,9 @@ NEGATIONS = {"LogicalNot": "!", "BitwiseNot": "~"}
 # A signal whose name starts so drives nothing: it only keeps the linter quiet.
 LINT_SINK = "unused"
 
-# The ends of the names of the modules and ports that only show state.
+# Parts of the names of the modules and signals that only show state.
 TRACER = "_tracer"
-STATE_TRACE = "_state_trace_o"
+STATE_TRACE = "_state_trace_"
 
 # An assignment pattern takes its type from its place, so it cannot be an operand.
 PATTERN = "'{"
