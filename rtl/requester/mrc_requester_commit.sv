@@ -42,7 +42,11 @@ module mrc_requester_commit
     if (step_result_i.moves_unsent) qp_o.unsent = qp_o.unsent + 1'b1;
     if (step_result_i.begins_wimm) qp_o.wimm_inflight = step_result_i.qp.wimm_inflight + 1'b1;
     if (step_result_i.ends_wimm) qp_o.wimm_inflight = step_result_i.qp.wimm_inflight - 1'b1;
-    if (step_result_i.starts_qp_timer) qp_o.qp_timer_start = now_i;
+    if (step_result_i.starts_qp_timer) begin
+      // The packet whose ACK is owed left a round trip ago at least.
+      qp_o.qp_timer_start = step_result_i.counts_qp_retry || qp_o.waiting_for_path ? now_i :
+          now_i - ticks_t'(qp_o.rack.min_rtt);
+    end
     if (step_result_i.counts_qp_retry) qp_o.qp_retries = saturating_inc(qp_o.qp_retries);
     if (step_result_i.clears_qp_retries) qp_o.qp_retries = '0;
 

@@ -217,7 +217,9 @@ impl Requester {
         let (expiry, timers) = (self.qp_timer_expiry(), &mut self.timers);
         match (awaited, expiry) {
             (None, _) => (timers.qp_timer_start, timers.qp_retries) = (None, 0),
-            (_, None) => timers.qp_timer_start = Some(now),
+            (_, None) if self.waiting_for_path => timers.qp_timer_start = Some(now),
+            // The packet whose ACK is owed left a round trip ago at least.
+            (_, None) => timers.qp_timer_start = Some(Time(now.0.wrapping_sub(self.rack.min_rtt))),
             (_, Some(expiry)) if !now.is_after(expiry) => {}
             _ if self.settings.retry.is_exhausted(timers.qp_retries) => {
                 self.fail(CompletionStatus::RetryExcErr, None);

@@ -132,3 +132,16 @@ fn hole_at_the_tail_waits_for_the_sack_of_a_resend() {
     rig.send();
     assert_eq!(rig.wait(RTT), []);
 }
+
+#[test]
+fn wait_for_a_lost_ack_runs_from_when_the_packet_left() {
+    let mut rig = learning();
+    rig.send_packets(1);
+    rig.wait(RTT);
+    rig.sack(1, 0, 0, 0);
+    // The timer scan sees that the ACK is owed one tick after the SACK.
+    rig.wait(TIMEOUT - RTT + 1);
+    assert_eq!(rig.send(), []);
+    rig.wait(1);
+    assert_eq!(rig.send().len(), 1);
+}

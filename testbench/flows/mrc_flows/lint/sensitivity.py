@@ -20,8 +20,6 @@ COMBINATIONAL = ("AlwaysComb", "AlwaysLatch")
 def run(_: argparse.Namespace) -> list[str]:
     # Between them, the benches instantiate the NIC in both configurations.
     benches = [path for top in ("sim", "testbench") for path in (ROOT / top).rglob("*.sv")]
-    # The flows keep stand-ins for modules of the NIC, which only their own tools can elaborate.
-    benches = [path for path in benches if not path.is_relative_to(ROOT / "testbench/flows")]
     lists = ["-F", RTL / "mrc_nic.f", "-F", RTL / "checks.f"]
     return findings(Design("--timescale=1ns/1ps", *lists, *sorted(benches)))
 
