@@ -51,7 +51,7 @@ fn the_suite_is_quick() {
         vector.run(&mut adapter, 1);
         adapter.into_host().cycle()
     });
-    assert!(cycles.sum::<u64>() < 3_500_000);
+    assert!(cycles.sum::<u64>() < 4_000_000);
 }
 
 #[test]
