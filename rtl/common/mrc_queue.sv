@@ -6,7 +6,9 @@
 // entry that becomes the head as it is written.
 module mrc_queue #(
     parameter int Width = 8,  // Bits in an entry.
-    parameter int Depth = 2   // Entries.
+    parameter int Depth = 2,  // Entries.
+    // A RAM of more words is too slow to feed an arbiter, so the head is read a place ahead.
+    parameter bit HeadInRegister = Depth > 256
 ) (
     input  logic                       clk_i,
     input  logic                       rst_ni,
@@ -54,11 +56,15 @@ module mrc_queue #(
     always_ff @(posedge clk_i) if (push_i) entries_q[tail_q] <= data_i;
     assign data_o = entries_q[head_q];
   end else begin : gen_ram
-    logic [Width-1:0] stored, bypass_q;
-    logic head_is_free, use_bypass_q;
+    // The RAM is read for the entry at this place in the queue, where the head is at 0.
+    localparam int ReadPlace = int'(HeadInRegister);
+
+    logic [Width-1:0] stored, bypass_q, at_place;
+    logic place_is_free, use_bypass_q;
 
     // The bypass does not wait to learn whether there is a push, which may be decided late.
-    assign head_is_free = !valid_o || ready_i && free_o == count_t'(Depth - 1);
+    assign place_is_free = free_o >= count_t'(Depth - ReadPlace) ||
+        ready_i && free_o == count_t'(Depth - ReadPlace - 1);
 
     mrc_ram #(.Width(Width), .Depth(Depth)) u_entries (
         .clk_i,
@@ -66,15 +72,23 @@ module mrc_queue #(
         .write_address_i(tail_q),
         .write_data_i(data_i),
         .read_i(pop),
-        .read_address_i(next_index(head_q)),
+        .read_address_i(next_index(HeadInRegister ? next_index(head_q) : head_q)),
         .read_data_o(stored)
     );
 
     always_ff @(posedge clk_i) begin
-      if (head_is_free) bypass_q <= data_i;
-      if (head_is_free || pop) use_bypass_q <= head_is_free;
+      if (place_is_free) bypass_q <= data_i;
+      if (place_is_free || pop) use_bypass_q <= place_is_free;
     end
-    assign data_o = use_bypass_q ? bypass_q : stored;
+    assign at_place = use_bypass_q ? bypass_q : stored;
+
+    if (HeadInRegister) begin : gen_head_register
+      always_ff @(posedge clk_i) begin
+        if (!valid_o || ready_i) data_o <= free_o >= count_t'(Depth - 1) ? data_i : at_place;
+      end
+    end else begin : gen_head_from_ram
+      assign data_o = at_place;
+    end
   end
 
 endmodule

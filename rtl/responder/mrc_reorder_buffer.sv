@@ -137,7 +137,7 @@ module mrc_reorder_buffer
     };
   endfunction
 
-  logic [63:0] behind, passable, incremented, stop, passed;
+  logic [63:0] behind, passable, incremented, stop, passed, immediates, holes;
   logic [6:0] stop_position;
 
   assign behind = ~({64{1'b1}} << state_q.expected[5:0]);
@@ -148,7 +148,10 @@ module mrc_reorder_buffer
   assign stop = incremented & ~passable;
   assign passed = passable & ~incremented & ~behind;
   assign stop_position = {passed_group_o, position_of(stop)};
-  assign at_immediate_o = (stop & group.has_immediate) != '0;
+  // With the bits reversed, one comparison says which comes first, sooner than `stop` could.
+  assign immediates = {<<{group.has_immediate & ~behind}};
+  assign holes = {<<{~(group.received | group.has_immediate | behind)}};
+  assign at_immediate_o = immediates > holes;
   assign passed_ack_request_o = (passed & group.ack_request) != '0;
 
   // ---- The SACK's bitmap, which may span two groups (SACK-7) ----

@@ -41,8 +41,8 @@ BUGS = {
         "queue-40",
         "NthPopIsNthPush",
         QUEUE,
-        "!valid_o || ready_i && free_o == count_t'(Depth - 1)",
-        "!valid_o",
+        "ready_i && free_o == count_t'(Depth - ReadPlace - 1)",
+        "1'b0",
     ),
     "counter-wraps": Bug(
         "counters",

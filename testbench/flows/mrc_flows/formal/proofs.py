@@ -39,10 +39,10 @@ STREAMS = [*QUEUES, "checks/mrc_hold_checks.sv", *properties("stream_properties"
 HOLDS = Stage(["ValidHolds", "PayloadHolds"], k=2)
 
 
-def queue(depth: int) -> Proof:
+def queue(depth: int, **sizes: int) -> Proof:
     return Proof(
         top="mrc_queue",
-        sizes={"Width": 4, "Depth": depth},
+        sizes={"Width": 4, "Depth": depth, **sizes},
         files=[*QUEUES, *properties("queue_properties")],
         stages=[Stage(["PointersAgree"], k=1), Stage(["u_properties.*"], k=1)],
         cycles=2 * depth + 4,
@@ -51,8 +51,9 @@ def queue(depth: int) -> Proof:
 
 
 PROOFS = {
-    # One register, two register files and a RAM: each way that a queue is built.
+    # One register, two register files and two RAMs: each way that a queue is built.
     **{f"queue-{depth}": queue(depth) for depth in (1, 2, 12, 40)},
+    "queue-33": queue(33, HeadInRegister=1),
     "counters": Proof(
         top="mrc_counter_bank",
         sizes={},
