@@ -244,7 +244,7 @@ rules! {
         "a fatal NACK, captured at the requester";
     Nack7 "NACK-7" Should "7.4.4"
         "A retransmission avoids the NACK's entropy"
-        "NACKs, captured at the requester";
+        "a complete capture with NACKs, at the requester";
     Rto2 "RTO-2" Must "7.4.2, table 7-1"
         "The timer runs for the QP's timeout"
         "a complete capture at the requester with timeouts in a row, and `timeout`";

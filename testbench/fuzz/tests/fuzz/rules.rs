@@ -39,7 +39,9 @@ fn run(case: &Case, preset: Preset, out: Option<&Path>) -> Run {
         "{wrong}\non {preset}, in:\n\n{}",
         case.text()
     );
-    assert!(run.rules.iter().any(|report| report.passed));
+    let doubts: Vec<_> = run.rules.iter().map(|it| &it.inconclusive).collect();
+    let is_judged = run.rules.iter().any(|report| report.passed);
+    assert!(is_judged, "{doubts:?}\non {preset}, in:\n\n{}", case.text());
     run
 }
 

@@ -244,7 +244,8 @@ impl Flow {
             } else {
                 0
             };
-            require!(scoreboard, Nack7 => *run < SAME_PATH_RUN, [nack.frame()];
+            // In a trace with gaps, the NACK may be for a try before the one that this resend follows.
+            require!(scoreboard, Nack7.if_complete() => *run < SAME_PATH_RUN, [nack.frame()];
                 "PSN {psn} is resent with the entropy of its NACK, as were the {} before it", *run - 1);
         }
         if resends.unused_nacks > 0 {

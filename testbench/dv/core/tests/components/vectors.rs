@@ -82,7 +82,7 @@ fn a_waived_rule_leaves_its_vector_inconclusive_and_waives_no_other() {
         outcomes.remove(0).text("text").unwrap().to_owned()
     };
     assert!(verdict("req-17").contains(": inconclusive\n"));
-    assert!(verdict("req-17").ends_with("REQ-17 is waived: Erratum 3"));
+    assert!(verdict("req-17").contains("REQ-17 is waived: Erratum 3\n"));
     assert!(verdict("REQ-14").contains(": fail\n"));
 }
 

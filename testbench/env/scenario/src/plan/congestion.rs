@@ -28,10 +28,15 @@ impl Plan {
         qp.base_rtt.unwrap_or(longest)
     }
 
+    /// The bytes of a QP's round trip at line rate.
+    fn pipe(&self, qp: &QpTable) -> u64 {
+        (self.line_rate().gbps() * self.base_rtt(qp).ps() as f64 / 8e3) as u64
+    }
+
     /// The greatest window, unless the QP sets its own: a round trip at line rate, and half as much
     /// again or, if that is more, what the NICs themselves hold.
     fn derived_max_wnd(&self, qp: &QpTable) -> u64 {
-        let pipe = (self.line_rate().gbps() * self.base_rtt(qp).ps() as f64 / 8e3) as u64;
+        let pipe = self.pipe(qp);
         let frames = self.file.network.planes as u64 * u64::from(self.file.nic.plane_credits);
         let in_nics = self.config().staging_bytes as u64 + MAC_WAITS * frames * u64::from(mtu(qp));
         (pipe + in_nics.max(pipe / 2)).min(MAX_CWND.0)
@@ -42,7 +47,7 @@ impl Plan {
         qp.cwnd.map_or(self.derived_max_wnd(qp), |cwnd| cwnd.0)
     }
 
-    /// The first window of the QP at `side`: the greatest, shared with the QPs of other NICs that
+    /// The first window of the QP at `side`: 1.5 round trips, shared with the QPs of other NICs that
     /// send to its peer. If each began with all of it, most of an incast's first round trip would
     /// be trimmed. NSCC soon raises the window of a QP that turns out to be alone.
     pub fn first_cwnd(&self, qp: &QpTable, side: Side) -> u64 {
@@ -54,7 +59,7 @@ impl Plan {
         let at_peer = placement.hosts[peer.host_index].slots.iter();
         let rivals = (at_peer.map(|it| placement.end(it.peer())))
             .filter(|end| end.transfer.is_some() && end.nic != own.nic);
-        self.cwnd(qp) / (1 + rivals.count() as u64)
+        self.cwnd(qp).min(self.pipe(qp) * 3 / 2) / (1 + rivals.count() as u64)
     }
 
     fn uses_nscc(&self, qp: &QpTable) -> bool {
