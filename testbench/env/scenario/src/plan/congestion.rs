@@ -47,7 +47,7 @@ impl Plan {
         qp.cwnd.map_or(self.derived_max_wnd(qp), |cwnd| cwnd.0)
     }
 
-    /// The first window of the QP at `side`: 1.5 round trips, shared with the QPs of other NICs that
+    /// The first window of the QP at `side`: the greatest, shared with the QPs of other NICs that
     /// send to its peer. If each began with all of it, most of an incast's first round trip would
     /// be trimmed. NSCC soon raises the window of a QP that turns out to be alone.
     pub fn first_cwnd(&self, qp: &QpTable, side: Side) -> u64 {
@@ -59,7 +59,12 @@ impl Plan {
         let at_peer = placement.hosts[peer.host_index].slots.iter();
         let rivals = (at_peer.map(|it| placement.end(it.peer())))
             .filter(|end| end.transfer.is_some() && end.nic != own.nic);
-        self.cwnd(qp).min(self.pipe(qp) * 3 / 2) / (1 + rivals.count() as u64)
+        // On a short, slow path the NICs hold several round trips, which would flood shared links.
+        let alone = match self.file.network.is_pair() {
+            true => self.cwnd(qp),
+            false => self.cwnd(qp).min(self.pipe(qp) * 3 / 2),
+        };
+        alone / (1 + rivals.count() as u64)
     }
 
     fn uses_nscc(&self, qp: &QpTable) -> bool {
