@@ -45,7 +45,11 @@ impl AddressPlan {
 
 /// A link that takes from `rule` each setting that makes it slower.
 fn worse(mut link: LinkSettings, rule: &LinkRule) -> LinkSettings {
-    link.rate = link.rate.min(rule.rate.unwrap_or(link.rate));
+    // A few slow links are a fault, which a QP should leave and not wait for.
+    let is_partial = rule.planes.is_some() || rule.paths.is_some();
+    if !is_partial && rule.between.is_none() && rule.name.is_none() {
+        link.rate = link.rate.min(rule.rate.unwrap_or(link.rate));
+    }
     link.delay = link.delay.max(rule.delay.unwrap_or_default());
     link.jitter = link.jitter.max(rule.jitter.unwrap_or_default());
     link.queue = link.queue.max(rule.queue.unwrap_or_default());
