@@ -53,7 +53,7 @@ help:
 	@echo 'make planted    See how many bugs, planted in the model, the conformance suite finds'
 	@echo 'make long-fuzz  Fuzz for 100 million lockstep cycles'
 	@echo 'make signoff    Run every long job, and sum them up'
-	@echo 'make registers  Regenerate the register map in RTL, Rust, C and the docs'
+	@echo 'make registers  Regenerate the register map in RTL, Rust, C, SystemRDL and the docs'
 	@echo 'make clean      Remove target/ and mrc-out/; installed tools stay in .tools/'
 	@echo
 	@echo 'VERILATOR, YOSYS, STA, IVERILOG and CARGO_FUZZ name programs. Without them, make uses'

@@ -29,6 +29,10 @@
 
 /* Reads as 0. */
 #define MRC_REG_COMMAND 0x0c0 /* [31:0] Bits 7:0 are the operation; bits 31:16 the QP slot, profile or plane. */
+#define MRC_COMMAND_OPERATION_SHIFT 0 /* What to do. */
+#define MRC_COMMAND_OPERATION_MASK 0x000000ffu
+#define MRC_COMMAND_INDEX_SHIFT 16 /* The QP slot, profile or plane. */
+#define MRC_COMMAND_INDEX_MASK 0xffff0000u
 
 /* For the whole NIC. Read-only once ENABLE is 1. */
 #define MRC_REG_ENABLE 0x100 /* [0:0] Starts the NIC. Only a reset clears it. */
@@ -41,6 +45,10 @@
 #define MRC_REG_UDP_PORT 0x12c /* [15:0] UDP destination port: sent by default, and taken besides 4791 and 4971. */
 #define MRC_REG_HOP_LIMIT 0x130 /* [7:0] Hop limit and TTL. */
 #define MRC_REG_CONTROL_PKEY 0x134 /* [16:0] Default P_Key of SACKs, NACKs, probes and endpoint frames; with bit 16, each QP's own. */
+#define MRC_CONTROL_PKEY_PKEY_SHIFT 0 /* The P_Key. */
+#define MRC_CONTROL_PKEY_PKEY_MASK 0x0000ffffu
+#define MRC_CONTROL_PKEY_PER_QP_SHIFT 16 /* Takes each QP's own instead. */
+#define MRC_CONTROL_PKEY_PER_QP_MASK 0x00010000u
 #define MRC_REG_ENTROPY_SWAP 0x138 /* [0:0] By default, the UDP port is the lower half of an entropy word. */
 #define MRC_REG_NACK_BEYOND_WINDOW 0x13c /* [0:0] Answers a PSN beyond the window with a NACK, not silence. */
 #define MRC_REG_DSCP_NO_TRIM 0x140 /* [5:0] Data that may not be trimmed. */

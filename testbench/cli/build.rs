@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 /// The kinds of file that are written. The others are of no use without the repository.
-const EXTENSIONS: [&str; 5] = ["core", "f", "h", "sv", "svh"];
+const EXTENSIONS: [&str; 6] = ["core", "f", "h", "rdl", "sv", "svh"];
 
 fn main() -> io::Result<()> {
     let mut files = Vec::new();

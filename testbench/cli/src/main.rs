@@ -80,7 +80,7 @@ enum Command {
     Init(init::Args),
     /// Merge the results of the shards of `mrc cosim`, `mrc fuzz` or `mrc vectors run`
     Merge(merge::Args),
-    /// Write the RTL, its C header and its FuseSoC core file to a new folder
+    /// Write the RTL, its register map and its FuseSoC core file to a new folder
     Rtl(rtl::Args),
     /// Print the JSON Schema of a kind of file, for an editor
     Schema(schema::Args),

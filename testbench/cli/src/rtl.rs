@@ -13,10 +13,11 @@ use crate::terminal::shown;
 const SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/rtl_files.rs"));
 const LICENCE: (&str, &[u8]) = ("LICENSE", include_bytes!("../LICENSE"));
 
-const GUIDE: &str = "  mrc_nic.f                  lists the design; pass it with -F
-  checks.f                   lists the assertions that bind themselves into it
-  mrc_nic.core               is the same for FuseSoC
-  registers/mrc_registers.h  is the register map, for a driver in C";
+const GUIDE: &str = "  mrc_nic.f                    lists the design; pass it with -F
+  checks.f                     lists the assertions that bind themselves into it
+  mrc_nic.core                 is the same for FuseSoC
+  registers/mrc_registers.h    is the register map, for a driver in C
+  registers/mrc_registers.rdl  is the same in SystemRDL, for a register model";
 
 #[derive(clap::Args)]
 pub struct Args {

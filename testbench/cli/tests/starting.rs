@@ -234,7 +234,8 @@ fn rtl_writes_the_whole_design_and_never_over_other_files() {
     let mut names = ["mrc_nic.f", "checks.f"]
         .map(|it| listed(&written, it.as_ref()))
         .concat();
-    names.extend(["mrc_nic.core", "registers/mrc_registers.h"].map(String::from));
+    names.push("mrc_nic.core".into());
+    names.extend(["h", "rdl"].map(|kind| format!("registers/mrc_registers.{kind}")));
     for name in names {
         let same = read(written.join(&name)) == read(in_repository("rtl").join(&name));
         assert!(same, "{name}");

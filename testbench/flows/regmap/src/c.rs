@@ -13,6 +13,7 @@ pub fn header(map: &Map) -> Vec<String> {
             at,
             bits,
             doc,
+            named_fields,
             ..
         } in &group.registers
         {
@@ -20,6 +21,12 @@ pub fn header(map: &Map) -> Vec<String> {
                 "#define MRC_REG_{name} {at:#05x} /* [{}:0] {doc} */",
                 bits - 1
             ));
+            for field in named_fields {
+                let prefix = format!("#define MRC_{name}_{}", field.name.to_uppercase());
+                let mask = u32::MAX >> (32 - field.bits) << field.low;
+                lines.push(format!("{prefix}_SHIFT {} /* {} */", field.low, field.doc));
+                lines.push(format!("{prefix}_MASK {mask:#010x}u"));
+            }
         }
     }
     for codes in map.codes.iter().filter(|codes| codes.counters.is_none()) {

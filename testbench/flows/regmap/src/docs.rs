@@ -8,7 +8,11 @@ const INTRODUCTION: &str = "\
 Registers are 32-bit words on AXI4-Lite. A wider one takes consecutive words, least significant
 first. To set up a QP, an EV or a region, fill in the operands and write `COMMAND`; the
 [control contract](../design/blocks/control.md) says what is refused. `rtl/registers/mrc_registers.h`
-has the same map for C, and `mrc_address_pkg.sv` its addresses for a bench.";
+has the same map for C, and `mrc_address_pkg.sv` its addresses for a bench.
+
+`mrc_registers.rdl` is the map in SystemRDL, from which PeakRDL makes IP-XACT or a UVM or pyuvm register
+model. `-P PRESET=1` chooses `fpga100`, and `-P SIZE_QPS=8` sets one size. A wide register's words are
+`MAC_0`, `MAC_1` and so on. Keep `ENABLE` and `COMMAND` out of bit-bash tests, and write no bit outside a field.";
 
 const COUNTERS_INTRODUCTION: &str = "
 Each counter has 32 bits, starts at 0 and saturates. Its position in its list is the code on the

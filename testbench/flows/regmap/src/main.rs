@@ -1,7 +1,7 @@
 //! Rewrites every file that is generated from the TOML files in `rtl/registers`.
 //!
 //! `make registers` runs it. A line of the map, such as this, becomes a constant in the RTL, in
-//! Rust and in C, and a row of the manual:
+//! Rust and in C, a register in SystemRDL, and a row of the manual:
 //!
 //! <!-- test: excerpt rtl/registers/registers.toml -->
 //! ```toml
@@ -17,6 +17,7 @@ mod c;
 mod docs;
 mod map;
 mod rust;
+mod systemrdl;
 mod verilog;
 
 use std::error::Error;
@@ -43,6 +44,7 @@ fn source() -> std::io::Result<String> {
 
 fn generate() -> Result<Vec<(&'static str, String)>, Box<dyn Error>> {
     let map = Map::parse(&source()?)?;
+    let top = fs::read_to_string(in_repository("rtl/top/mrc_nic.sv"))?;
     let files = [
         ("rtl/registers/mrc_address_pkg.sv", verilog::addresses(&map)),
         ("rtl/registers/mrc_codes_pkg.sv", verilog::codes(&map)),
@@ -52,6 +54,10 @@ fn generate() -> Result<Vec<(&'static str, String)>, Box<dyn Error>> {
             verilog::access(&map),
         ),
         ("rtl/registers/mrc_registers.h", c::header(&map)),
+        (
+            "rtl/registers/mrc_registers.rdl",
+            systemrdl::description(&map, &top)?,
+        ),
         ("golden-model/registers/src/codes.rs", rust::codes(&map)),
         ("golden-model/registers/src/map.rs", rust::registers(&map)),
         ("docs/reference/registers.md", docs::registers(&map)),
@@ -99,5 +105,18 @@ mod tests {
         let clash = source.replace("\"PLANES\", at = 0x004", "\"PLANES\", at = 0x000");
         let error = Map::parse(&clash).err().unwrap().to_string();
         assert_eq!(error, "PLANES and BEAT_BYTES are both at 0x000");
+    }
+
+    #[test]
+    fn a_field_on_another_or_outside_its_register_is_refused() {
+        for place in [
+            "low = 7, bits = 16",
+            "low = 17, bits = 16",
+            "low = 16, bits = 0",
+        ] {
+            let moved = source().unwrap().replace("low = 16, bits = 16", place);
+            let error = Map::parse(&moved).err().unwrap().to_string();
+            assert!(error.starts_with("COMMAND.index must lie"), "{error}");
+        }
     }
 }

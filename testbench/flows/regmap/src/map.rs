@@ -48,6 +48,20 @@ pub struct Register {
     pub reset: u32,
     pub codes: Option<String>,
     pub doc: String,
+    /// Empty if the register is one number.
+    #[serde(default, rename = "fields")]
+    pub named_fields: Vec<Field>,
+}
+
+/// Some bits of a register, from bit `low` up.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Field {
+    pub name: String,
+    pub low: u32,
+    pub bits: u32,
+    pub codes: Option<String>,
+    pub doc: String,
 }
 
 #[derive(Deserialize)]
@@ -82,7 +96,49 @@ pub struct Word {
     pub low: u32,
 }
 
+impl Field {
+    /// The only field of a word.
+    pub fn whole(bits: u32, codes: Option<String>, doc: String) -> Self {
+        Self {
+            name: "value".into(),
+            low: 0,
+            bits,
+            codes,
+            doc,
+        }
+    }
+
+    pub fn high(&self) -> u32 {
+        self.low + self.bits - 1
+    }
+}
+
 impl Register {
+    pub fn fields(&self) -> Vec<Field> {
+        match self.named_fields.is_empty() {
+            true => vec![Field::whole(
+                self.bits,
+                self.codes.clone(),
+                self.doc.clone(),
+            )],
+            false => self.named_fields.clone(),
+        }
+    }
+
+    fn check_fields(&self) -> Result<(), String> {
+        let mut free = 0;
+        for field in &self.named_fields {
+            if field.bits == 0 || field.low < free || field.high() >= self.bits || self.bits > 32 {
+                return Err(format!(
+                    "{}.{} must lie above the field before it, in a register of one word",
+                    self.name, field.name
+                ));
+            }
+            free = field.high() + 1;
+        }
+        Ok(())
+    }
+
     pub fn words(&self) -> impl Iterator<Item = Word> {
         (0..self.bits).step_by(32).map(|low| Word {
             at: self.at + low / 8,
@@ -102,6 +158,7 @@ impl Codes {
             reset: 0,
             codes: None,
             doc: value.doc.clone(),
+            named_fields: Vec::new(),
         };
         Some(Group {
             kind: Kind::Counter,
@@ -120,6 +177,7 @@ impl Map {
         map.groups
             .extend(map.codes.iter().filter_map(Codes::counter_group));
         map.check_addresses()?;
+        map.registers().try_for_each(|(_, it)| it.check_fields())?;
         Ok(map)
     }
 
