@@ -8,7 +8,7 @@ use mrc_pool::Task;
 
 #[derive(Clone, Copy, clap::Args)]
 pub struct Jobs {
-    /// The number of simulations to run at once [default: one for each core]
+    /// The number of threads; spare ones share the NICs of a run [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
 }
@@ -46,7 +46,7 @@ pub fn longest_first<T: Sync, R: Send, E>(
         queue.sort_by_cached_key(|(_, item)| Reverse(length(item)));
     }
     let work = &work;
-    mrc_pool::scope(jobs.min(items.len()), |pool| {
+    mrc_pool::scope(jobs, |pool| {
         let spawn = |(index, item)| (index, pool.spawn(move || work(item)));
         let mut tasks = Vec::from_iter(queue.into_iter().map(spawn));
         tasks.sort_by_key(|&(index, _)| index);

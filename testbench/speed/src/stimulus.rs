@@ -1,8 +1,7 @@
 //! Records every cycle at the pins of two models while they stream to each other.
 
-use std::cell::RefCell;
 use std::ops::{Range, RangeInclusive};
-use std::rc::Rc;
+use std::sync::{Arc, Mutex};
 
 use mrc_bench::{Options, Preset, Run, Scenario};
 use mrc_lockstep::AnyEngine;
@@ -78,11 +77,11 @@ impl Stimulus {
         let scenario = Scenario::parse("bench", text.as_bytes(), workload.preset);
         let scenario = scenario.map_err(Error::unable)?;
         let nic = Nic::new(&config).map_err(Error::unable)?;
-        let recordings: [Rc<RefCell<Pins>>; 2] = Default::default();
+        let recordings: [Arc<Mutex<Pins>>; 2] = Default::default();
         let engines =
             (recordings.clone()).map(|pins| AnyEngine::unwatched(Recorder::new(&nic, pins)));
         let run = run_scenario(&scenario, engines)?;
-        let nics = recordings.map(|pins| pins.take());
+        let nics = recordings.map(|pins| std::mem::take(&mut *pins.lock().unwrap()));
 
         let start = nics[0].first_cycle_at_line_rate();
         let start = start.ok_or_else(|| Error::failed("the stimulus moved no data"))?;
@@ -150,12 +149,12 @@ impl Pins {
 
 struct Recorder {
     nic: Nic,
-    pins: Rc<RefCell<Pins>>,
+    pins: Arc<Mutex<Pins>>,
 }
 
 impl Recorder {
-    fn new(nic: &Nic, pins: Rc<RefCell<Pins>>) -> Self {
-        pins.borrow_mut().outputs.push(nic.outputs().clone());
+    fn new(nic: &Nic, pins: Arc<Mutex<Pins>>) -> Self {
+        pins.lock().unwrap().outputs.push(nic.outputs().clone());
         let nic = nic.clone();
         Self { nic, pins }
     }
@@ -171,7 +170,7 @@ impl Engine for Recorder {
     }
 
     fn step(&mut self, inputs: &Inputs) -> Result<&Outputs, Halt> {
-        let (outputs, mut pins) = (self.nic.step(inputs), self.pins.borrow_mut());
+        let (outputs, mut pins) = (self.nic.step(inputs), self.pins.lock().unwrap());
         pins.inputs.push(inputs.clone());
         pins.outputs.push(outputs.clone());
         Ok(outputs)

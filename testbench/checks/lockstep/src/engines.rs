@@ -71,7 +71,7 @@ pub struct AnyEngine(Inner);
 enum Inner {
     /// The model alone keeps no history, and so runs at full speed.
     Model(Box<Nic>),
-    Unwatched(Box<dyn Engine>),
+    Unwatched(Box<dyn Engine + Send>),
     Watched(Box<Lockstep>),
 }
 
@@ -87,7 +87,7 @@ impl AnyEngine {
     }
 
     /// Wraps an engine of your own. Nothing is compared or recorded, so it never has a report.
-    pub fn unwatched(engine: impl Engine + 'static) -> Self {
+    pub fn unwatched(engine: impl Engine + Send + 'static) -> Self {
         Self(Inner::Unwatched(Box::new(engine)))
     }
 

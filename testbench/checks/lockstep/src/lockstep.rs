@@ -17,9 +17,9 @@ const TURN_CYCLES: usize = 1024;
 /// Once it has halted, each further `step` gives the same [`Halt`].
 pub struct Lockstep {
     /// The engine that runs first and gives the outputs: the model, unless the RTL runs alone.
-    leader: Box<dyn Engine>,
+    leader: Box<dyn Engine + Send>,
     /// The RTL, where there is a model to compare it with.
-    follower: Option<Box<dyn Engine>>,
+    follower: Option<Box<dyn Engine + Send>>,
     /// A buffer whose first `ahead` entries are the leader's cycles that are not yet compared.
     cycles: Vec<Cycle>,
     ahead: usize,
@@ -32,8 +32,8 @@ pub struct Lockstep {
 impl Lockstep {
     /// Pairs two engines that have just left reset. Reports call them the model and the RTL.
     pub fn new(
-        model: impl Engine + 'static,
-        mut rtl: impl Engine + 'static,
+        model: impl Engine + Send + 'static,
+        mut rtl: impl Engine + Send + 'static,
     ) -> Result<Self, BuildError> {
         if model.config() != rtl.config() {
             return Err(BuildError::Sizes {
@@ -55,7 +55,7 @@ impl Lockstep {
     }
 
     /// Runs the RTL with no model, keeping the history that a failed assertion's report needs.
-    pub fn alone(rtl: impl Engine + 'static) -> Self {
+    pub fn alone(rtl: impl Engine + Send + 'static) -> Self {
         Self {
             leader: Box::new(rtl),
             follower: None,

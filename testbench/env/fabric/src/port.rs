@@ -1,13 +1,10 @@
-//! A NIC's side of the network: a MAC for each plane, and the frames that have arrived.
-//!
-//! Each frame and credit has a timestamp, so that a NIC can run ahead of the switches.
+//! The network's side of a NIC's ports: a MAC for each plane.
 
 use std::collections::VecDeque;
 
 use mrc_text::Duration;
 
-use crate::time_window::{NEVER, TimeWindow, later};
-use crate::{Counters, Network};
+use crate::{Counters, Network, NicPorts};
 
 /// A MAC pads shorter frames with zeros.
 pub(crate) const MIN_FRAME_LEN: usize = 60;
@@ -41,7 +38,7 @@ pub struct Arrival {
 }
 
 /// A frame between a NIC and its leaf.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Departure {
     pub bytes: Vec<u8>,
     pub sent_at: Duration,
@@ -50,36 +47,29 @@ pub(crate) struct Departure {
 }
 
 /// The transmit side of one port, and its counters.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Mac {
     pub departures: VecDeque<Departure>,
     pub counters: Counters,
-    /// When each credit that the NIC has not taken falls due, in order.
-    credits: VecDeque<Duration>,
 }
 
-/// All the ports of one NIC. Masks have a bit for each plane.
-#[derive(Debug)]
+/// All the ports of one NIC.
+#[derive(Clone, Debug)]
 pub(crate) struct Ports {
     /// The NIC's time, if it is ahead of the network's.
     pub clock: Duration,
-    /// Frames for the NIC, in order of arrival time. Some may lie in the future.
-    pub arrivals: VecDeque<(Vec<u8>, Arrival)>,
-    /// When ports are down, each with its plane.
-    pub outages: Vec<(usize, TimeWindow)>,
+    /// The NIC's side. Once that is detached, this holds the arrivals that are not yet collected.
+    pub nic: NicPorts,
     /// The MAC of each plane, created on first use.
     macs: Vec<Mac>,
-    next_credit: Duration,
 }
 
 impl Ports {
-    pub fn new() -> Self {
+    pub fn new(network: &Network) -> Self {
         Self {
             clock: Duration(0),
-            arrivals: VecDeque::new(),
-            outages: Vec::new(),
+            nic: NicPorts::new(network),
             macs: Vec::new(),
-            next_credit: NEVER,
         }
     }
 
@@ -95,73 +85,7 @@ impl Ports {
         self.macs.iter().map(|mac| mac.counters)
     }
 
-    #[inline]
-    pub fn down(&self, now: Duration) -> u32 {
-        let active = self
-            .outages
-            .iter()
-            .filter(|(_, window)| window.is_active(now));
-        active.fold(0, |mask, (plane, _)| mask | (1 << plane))
-    }
-
     pub fn is_up(&self, plane: usize, now: Duration) -> bool {
-        (self.down(now) >> plane) & 1 == 0
-    }
-
-    /// Reserves line time and a credit for `len` bytes. Returns when the frame has left the MAC, or
-    /// `None` if the MAC is full.
-    pub fn reserve(
-        &mut self,
-        plane: usize,
-        len: usize,
-        now: Duration,
-        network: &Network,
-    ) -> Option<Duration> {
-        let mac = self.mac(plane);
-        mac.counters.sent += 1;
-        let drained = mac.credits.partition_point(|&due| due <= now);
-        if mac.credits.len() - drained == network.mac_frames {
-            mac.counters.mac_overflow += 1;
-            mac.credits.insert(drained, now);
-            self.next_credit = self.next_credit.min(now);
-            return None;
-        }
-        let free_at = mac.credits.back().map_or(now, |&last| last.max(now));
-        let drains_at = later(free_at, network.rate.time_for(wire_bytes(len)));
-        mac.credits.push_back(drains_at);
-        self.next_credit = self.next_credit.min(drains_at);
-        Some(drains_at)
-    }
-
-    #[inline]
-    pub fn take_credits(&mut self, now: Duration) -> u32 {
-        if now < self.next_credit {
-            return 0;
-        }
-        let mut taken = 0;
-        self.next_credit = NEVER;
-        for (plane, mac) in self.macs.iter_mut().enumerate() {
-            if mac.credits.front().is_some_and(|&due| due <= now) {
-                mac.credits.pop_front();
-                taken |= 1 << plane;
-            }
-            self.next_credit = (self.next_credit).min(*mac.credits.front().unwrap_or(&NEVER));
-        }
-        taken
-    }
-
-    /// The times of the next credit, the next arrival and each port's next change after `now`. The
-    /// first two may have passed.
-    #[inline]
-    pub fn next_times(&self, now: Duration) -> impl Iterator<Item = Duration> {
-        let credit = Some(self.next_credit).filter(|&due| due != NEVER);
-        let arrival = self.arrivals.front().map(|(_, arrival)| arrival.time);
-        let changes = (self.outages.iter()).filter_map(move |(_, window)| window.next_change(now));
-        credit.into_iter().chain(arrival).chain(changes)
-    }
-
-    /// Whether the NIC has taken every frame and credit.
-    pub fn is_drained(&self) -> bool {
-        self.arrivals.is_empty() && self.next_credit == NEVER
+        (self.nic.up(now) >> plane) & 1 == 1
     }
 }

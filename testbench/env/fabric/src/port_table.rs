@@ -2,6 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
+use crate::Network;
 use crate::port::Ports;
 
 /// Each NIC's [`Ports`], allocated on first mutable use.
@@ -14,10 +15,10 @@ pub(crate) struct PortTable {
 }
 
 impl PortTable {
-    pub fn new(count: usize) -> Self {
+    pub fn new(count: usize, network: &Network) -> Self {
         Self {
             indices: vec![0; count],
-            allocated: vec![Ports::new()],
+            allocated: vec![Ports::new(network)],
         }
     }
 
@@ -29,7 +30,7 @@ impl PortTable {
     #[cold]
     fn allocate(&mut self, nic: usize) {
         self.indices[nic] = self.allocated.len() as u32;
-        self.allocated.push(Ports::new());
+        self.allocated.push(self.allocated[0].clone());
     }
 }
 
@@ -60,7 +61,7 @@ mod tests {
 
     #[test]
     fn only_a_nic_whose_ports_change_has_any() {
-        let mut nics = PortTable::new(1 << 17);
+        let mut nics = PortTable::new(1 << 17, &Network::default());
         nics[70_000].clock = Duration(5);
         assert_eq!([9, 70_000].map(|nic| nics[nic].clock.ps()), [0, 5]);
         assert_eq!(nics.iter().count(), 1);

@@ -9,6 +9,7 @@ const PAGE_BYTES: usize = 4096;
 ///
 /// A byte that was never written holds noise that depends on the seed and its address, so a payload
 /// needs no filling and costs no space.
+#[derive(Clone)]
 pub struct Memory {
     seed: u64,
     pages: BTreeMap<u64, Box<[u8; PAGE_BYTES]>>,

@@ -39,7 +39,7 @@ pub(crate) struct WritePath {
     pub entropy: u32,
 }
 
-/// What was seen in the writes and SACKs that reached a NIC whole.
+/// What was seen in the writes and SACKs that reached one NIC whole.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct WireCounts {
     pub ipv4: u64,
@@ -92,11 +92,7 @@ impl Counters {
         let mut all = Self::default();
         let registers: Vec<_> = mrc_host::counter_registers().map(|r| (r.name, 0)).collect();
         (0..NICS_WITH_OWN_COUNTERS).for_each(|nic| all.add_registers(nic, &registers));
-        all.add_environment(
-            &Default::default(),
-            &Default::default(),
-            &Default::default(),
-        );
+        all.add_environment(&Default::default(), &Default::default(), &[]);
         all.add_hostile(HostileCounts::default());
         all.add_controller(ControllerCounts::default());
         all.add_waste(0, 0);
@@ -122,7 +118,7 @@ impl Counters {
         &mut self,
         network: &mrc_fabric::Counters,
         host: &HostCounts,
-        wire: &WireCounts,
+        wire: &[&WireCounts],
     ) {
         self.add("network", network.named());
         let is_failure = |&&(code, _): &&(u8, &str)| code != CompletionStatus::Success as u8;
@@ -141,24 +137,38 @@ impl Counters {
             ("stalls", host.stalls),
         ];
         self.add("host", host);
-        let write_paths = || wire.write_paths.iter();
-        let paths: HashSet<_> = write_paths()
-            .map(|it| (it.ends, it.plane, it.path))
-            .collect();
-        let entropies: HashSet<_> = write_paths().map(|it| (it.ends, it.entropy)).collect();
-        for (switches, count) in (1..).zip(wire.by_switches) {
+        self.add_wire(wire);
+    }
+
+    fn add_wire(&mut self, nics: &[&WireCounts]) {
+        let sum = |count: &dyn Fn(&WireCounts) -> u64| nics.iter().map(|it| count(it)).sum::<u64>();
+        // A path names the NIC at which it ends, so no two NICs have one in common.
+        let paths = |nic: &WireCounts| {
+            let paths = nic
+                .write_paths
+                .iter()
+                .map(|it| (it.ends, it.plane, it.path));
+            HashSet::<_>::from_iter(paths).len() as u64
+        };
+        let entropies = |nic: &WireCounts| {
+            let entropies = nic.write_paths.iter().map(|it| (it.ends, it.entropy));
+            HashSet::<_>::from_iter(entropies).len() as u64
+        };
+        for switches in 1..=MAX_SWITCHES {
+            let count = sum(&|it| it.by_switches[switches - 1]);
             self.add("wire", [(format!("switches_{switches}").as_str(), count)]);
         }
+        let peak_timestamp = nics.iter().map(|it| it.peak_sack_timestamp).max();
         let wire = [
-            ("ipv4", wire.ipv4),
-            ("ipv6", wire.ipv6),
-            ("srv6", wire.srv6),
-            ("srv6_srh", wire.srv6_srh),
-            ("psn_wraps", wire.psn_wraps),
-            ("paths", paths.len() as u64),
-            ("entropies", entropies.len() as u64),
-            ("penalties", wire.penalties),
-            ("peak_sack_timestamp", wire.peak_sack_timestamp),
+            ("ipv4", sum(&|it| it.ipv4)),
+            ("ipv6", sum(&|it| it.ipv6)),
+            ("srv6", sum(&|it| it.srv6)),
+            ("srv6_srh", sum(&|it| it.srv6_srh)),
+            ("psn_wraps", sum(&|it| it.psn_wraps)),
+            ("paths", sum(&paths)),
+            ("entropies", sum(&entropies)),
+            ("penalties", sum(&|it| it.penalties)),
+            ("peak_sack_timestamp", peak_timestamp.unwrap_or(0)),
         ];
         self.add("wire", wire);
     }

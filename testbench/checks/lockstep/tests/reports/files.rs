@@ -10,7 +10,7 @@ use mrc_wire::{Frame, Icrc};
 
 use crate::rig::{failure, faulty, flipping_tx_byte, late_sprayer, model};
 
-fn saved(rtl: impl Engine + 'static, stem: &Path) -> Report {
+fn saved(rtl: impl Engine + Send + 'static, stem: &Path) -> Report {
     failure(Lockstep::new(model(), rtl).unwrap(), Some(stem))
 }
 

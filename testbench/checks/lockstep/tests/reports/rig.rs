@@ -162,6 +162,6 @@ pub fn failure(lockstep: Lockstep, files: Option<&Path>) -> Report {
 }
 
 /// The report on `rtl`, run against a fault-free model.
-pub fn against_model(rtl: impl Engine + 'static) -> Report {
+pub fn against_model(rtl: impl Engine + Send + 'static) -> Report {
     failure(Lockstep::new(model(), rtl).unwrap(), None)
 }

@@ -51,7 +51,7 @@ impl<B: Bundle + Copy, F: FnMut(&mut B)> Engine for WrongState<B, F> {
     }
 }
 
-fn blamed(rtl: impl Engine + 'static) -> (&'static str, String) {
+fn blamed(rtl: impl Engine + Send + 'static) -> (&'static str, String) {
     let Mismatch { block, signal, .. } = mismatch(against_model(rtl));
     (block, signal)
 }

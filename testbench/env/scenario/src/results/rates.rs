@@ -12,7 +12,7 @@ use crate::run::workload::Sender;
 
 impl<E: Engine> Simulation<'_, E> {
     pub fn flows(&self) -> Vec<FlowReport> {
-        let mut flows = flow_reports(self.plan, &self.transfers, &self.senders);
+        let mut flows = flow_reports(self.plan, &self.transfers, self.senders());
         for (flow, cycles) in flows.iter_mut().zip(self.latencies()) {
             flow.latency = Latency::new(cycles, self.cycle_ps);
         }
@@ -56,7 +56,7 @@ impl<E: Engine> Simulation<'_, E> {
     fn streaming(&self, end: fn(Side) -> Side) -> BTreeSet<usize> {
         let is_measured =
             |sender: &&Sender<'_>| sender.is_stream() && self.now >= self.measured.end;
-        let streams = self.senders.iter().filter(is_measured);
+        let streams = self.senders().filter(is_measured);
         streams
             .map(|sender| self.placement.end(end(sender.side)).host_index)
             .collect()

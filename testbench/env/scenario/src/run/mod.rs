@@ -3,6 +3,7 @@
 //! Start at `simulation`, which owns the hosts, the network and the clock.
 
 pub(crate) mod abort;
+mod application;
 pub(crate) mod capture;
 mod connection;
 mod controller;
@@ -12,6 +13,7 @@ mod hostile;
 pub(crate) mod monitor;
 pub(crate) mod outages;
 mod profiles;
+mod receiver;
 pub(crate) mod recorder;
 mod resends;
 mod scoreboard;

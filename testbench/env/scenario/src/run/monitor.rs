@@ -6,7 +6,7 @@ use mrc_model::ports::{Trace, Work};
 
 /// Hears of all that happens during a run.
 ///
-/// Cycles count from reset. Each NIC's events come nearly in order, but NICs may take turns.
+/// Cycles count from reset. Events come nearly in order of time, after the turn that they were in.
 pub trait Monitor {
     /// The NICs are set up, or have failed to be.
     fn begin(&mut self, setup: RunSetup);
@@ -14,7 +14,7 @@ pub trait Monitor {
     /// A NIC did something, or was given something.
     fn nic_event(&mut self, nic: usize, cycle: u64, event: NicEvent<'_>);
 
-    /// The network has caught up with the NICs. This comes once a turn, or once a busy cycle.
+    /// The network has caught up with the NICs. This comes at least once a turn.
     fn snapshot(&mut self, cycle: u64, snapshot: &Snapshot<'_>);
 }
 
@@ -55,7 +55,7 @@ pub enum NicEvent<'a> {
         /// The payload's length.
         bytes: u64,
     },
-    /// A cycle began.
+    /// A cycle began in which a trace port is valid, or the findings have risen.
     Cycle {
         /// The NIC's trace ports, which may change in any release.
         trace: &'a Trace,

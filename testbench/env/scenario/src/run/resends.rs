@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use mrc_fabric::Arrival;
-use mrc_host::Frame;
 use mrc_text::Duration;
 use mrc_wire::{Headers, NackReason, Transport};
 
@@ -17,8 +16,63 @@ const PSN_SPACE: u32 = 1 << 24;
 /// The most resends of one packet that wait for a verdict. It bounds memory on a dead network.
 const MAX_UNJUDGED: usize = 64;
 
-pub(crate) struct Resends<'a> {
-    plan: &'a Plan,
+/// What one frame says of a packet. `receiver` is the QP that the packet is for.
+pub(crate) enum PacketEvent {
+    /// A write has left. It has no `receiver` unless it belongs to a flow.
+    Sent {
+        receiver: Option<Side>,
+        psn: u32,
+        is_resend: bool,
+    },
+    /// A write has arrived whole.
+    Arrived {
+        receiver: Side,
+        psn: u32,
+        sent_at: Duration,
+    },
+    /// The NIC has refused a write, which is needed again though it did arrive.
+    Refused { receiver: Side, psn: u32 },
+}
+
+impl PacketEvent {
+    /// Reads a frame that `nic` gives to the network.
+    pub fn sent(plan: &Plan, nic: usize, headers: &Headers) -> Option<Self> {
+        let trims = [NackReason::TRIMMED, NackReason::TRIMMED_LASTHOP];
+        match headers.transport {
+            Transport::Nack(neth) if !trims.contains(&neth.nack_reason) => Some(Self::Refused {
+                receiver: addressee(plan, nic, headers)?.peer(),
+                psn: neth.nack_psn.get(),
+            }),
+            _ => headers.bth.opcode.is_write().then(|| Self::Sent {
+                receiver: addressee(plan, nic, headers),
+                psn: headers.bth.psn.get(),
+                is_resend: headers.bth.rtx(),
+            }),
+        }
+    }
+
+    /// Reads a frame that has reached a NIC.
+    pub fn arrived(plan: &Plan, arrival: &Arrival, headers: &Headers) -> Option<Self> {
+        if !arrival.is_intact || !headers.bth.opcode.is_write() {
+            return None;
+        }
+        Some(Self::Arrived {
+            receiver: addressee(plan, arrival.from, headers)?,
+            psn: headers.bth.psn.get(),
+            sent_at: arrival.sent_at,
+        })
+    }
+}
+
+/// The QP of a flow that a frame from NIC `from` is for.
+fn addressee(plan: &Plan, from: usize, headers: &Headers) -> Option<Side> {
+    let (placement, nic) = (&plan.placement, plan.addresses.nic_at(headers.ip.dst())?);
+    let slots = &placement.hosts[placement.host_index_of(nic)?].slots;
+    let side = *slots.get(slot_of(nic, headers.bth.dqp.get())?)?;
+    (placement.end(side.peer()).nic == from).then_some(side)
+}
+
+pub(crate) struct Resends {
     /// The packets of each direction: by connection, then by the side that receives.
     packets: Vec<[Packets; 2]>,
     /// The writes that NICs have sent, new or not.
@@ -56,11 +110,10 @@ impl Packets {
     }
 }
 
-impl<'a> Resends<'a> {
-    pub fn new(plan: &'a Plan) -> Self {
+impl Resends {
+    pub fn new(plan: &Plan) -> Self {
         let connections = plan.placement.connections.iter();
         Self {
-            plan,
             packets: connections.map(|_| Default::default()).collect(),
             writes: 0,
             all: 0,
@@ -69,33 +122,36 @@ impl<'a> Resends<'a> {
         }
     }
 
-    /// Notes a frame that `nic` gives to the network.
-    pub fn sent(&mut self, nic: usize, frame: &Frame, now: Duration) {
-        let Ok(parsed) = mrc_wire::Frame::parse(&frame.bytes) else {
-            return;
-        };
-        let (headers, bth) = (&parsed.headers, parsed.headers.bth);
-        if let Transport::Nack(neth) = headers.transport {
-            // A packet that the NIC has refused is needed again, though it did arrive.
-            let trims = [NackReason::TRIMMED, NackReason::TRIMMED_LASTHOP];
-            let requester = self.addressee(nic, headers);
-            if let Some(requester) = requester.filter(|_| !trims.contains(&neth.nack_reason)) {
-                let index = neth.nack_psn.get() % FOLLOWED_PSNS;
-                self.packets_to(requester.peer()).replace(index, false);
+    /// Takes in the events of all NICs, in order of time.
+    pub fn note(&mut self, event: PacketEvent, now: Duration) {
+        match event {
+            PacketEvent::Sent {
+                receiver,
+                psn,
+                is_resend,
+            } => {
+                self.writes += 1;
+                self.all += u64::from(is_resend);
+                if let Some(receiver) = receiver {
+                    self.sent(receiver, psn, is_resend, now);
+                }
+            }
+            PacketEvent::Arrived {
+                receiver,
+                psn,
+                sent_at,
+            } => self.arrived(receiver, psn, sent_at),
+            PacketEvent::Refused { receiver, psn } => {
+                (self.packets_to(receiver)).replace(psn % FOLLOWED_PSNS, false);
             }
         }
-        if !bth.opcode.is_write() {
-            return;
-        }
-        self.writes += 1;
-        self.all += u64::from(bth.rtx());
-        let Some(receiver) = self.addressee(nic, headers) else {
-            return;
-        };
-        let (packets, index) = (self.packets_to(receiver), bth.psn.get() % FOLLOWED_PSNS);
+    }
+
+    fn sent(&mut self, receiver: Side, psn: u32, is_resend: bool, now: Duration) {
+        let (packets, index) = (self.packets_to(receiver), psn % FOLLOWED_PSNS);
         let had_arrived = packets.replace(index, false);
-        if !bth.rtx() {
-            packets.newest_psn = bth.psn.get();
+        if !is_resend {
+            packets.newest_psn = psn;
             packets.unjudged.remove(&index);
         } else if had_arrived {
             packets.replace(index, true);
@@ -106,36 +162,18 @@ impl<'a> Resends<'a> {
         }
     }
 
-    /// Notes a frame that has reached a NIC.
-    pub fn arrived(&mut self, arrival: &Arrival, headers: &Headers) {
-        if !arrival.is_intact || !headers.bth.opcode.is_write() {
-            return;
-        }
-        let Some(receiver) = self.addressee(arrival.from, headers) else {
-            return;
-        };
-        let (packets, psn) = (self.packets_to(receiver), headers.bth.psn.get());
+    fn arrived(&mut self, receiver: Side, psn: u32, sent_at: Duration) {
+        let packets = self.packets_to(receiver);
         let age = packets.newest_psn.wrapping_sub(psn) % PSN_SPACE;
         if (FOLLOWED_PSNS..PSN_SPACE - FOLLOWED_PSNS).contains(&age) {
             return;
         }
         packets.replace(psn % FOLLOWED_PSNS, true);
         if let Some(times) = packets.unjudged.get_mut(&(psn % FOLLOWED_PSNS)) {
-            let needed = times.partition_point(|&time| time <= arrival.sent_at);
+            let needed = times.partition_point(|&time| time <= sent_at);
             let needless = times.drain(needed..).count();
             self.of_late_packets += needless as u64;
         }
-    }
-
-    /// The QP of a flow that a frame from NIC `from` is for.
-    fn addressee(&self, from: usize, headers: &Headers) -> Option<Side> {
-        let (placement, nic) = (
-            &self.plan.placement,
-            self.plan.addresses.nic_at(headers.ip.dst())?,
-        );
-        let slots = &placement.hosts[placement.host_index_of(nic)?].slots;
-        let side = *slots.get(slot_of(nic, headers.bth.dqp.get())?)?;
-        (placement.end(side.peer()).nic == from).then_some(side)
     }
 
     fn packets_to(&mut self, receiver: Side) -> &mut Packets {

@@ -1,14 +1,15 @@
-//! The work that a flow posts on one QP, in one direction.
+//! The writes that a flow posts on one QP.
+
+use std::collections::VecDeque;
 
 use fastrand::Rng;
-use mrc_host::{Host, Region};
-use mrc_model::Engine;
-use mrc_model::ports::Work;
-use mrc_registers::WorkOpcode;
+use mrc_host::{Memory, Region};
+use mrc_model::ports::{Completion, Work};
+use mrc_registers::{CompletionStatus, WorkOpcode};
 
 use super::connection::SenderCommand;
+use super::receiver::Receiver;
 use super::scoreboard::Post;
-use super::scoreboard::qp::Backlog;
 use crate::file::flow::{Flow, FlowFault};
 use crate::file::qp::{Envelope, QpTable};
 use crate::plan::Plan;
@@ -17,7 +18,7 @@ use crate::plan::qpns::qpn;
 use crate::plan::regions::{SOURCE, destination, region_of, source};
 use crate::plan::ring::Ring;
 
-/// Posts one direction of a connection: the writes at one end, and their receives at the other.
+/// Posts the writes of one direction of a connection.
 pub(crate) struct Sender<'a> {
     flow: &'a Flow,
     ring: Option<Ring>,
@@ -33,8 +34,10 @@ pub(crate) struct Sender<'a> {
     pub starts: u64,
     stops: u64,
     depth: usize,
-    /// Receives that the peer keeps posted.
-    receives: usize,
+    /// The `wr_id` of each write that has not completed, oldest first.
+    outstanding: VecDeque<u64>,
+    /// The peer's receives that no posted WriteIMM will use up, as far as the sender has heard.
+    pub spare_receives: usize,
     posted: u64,
     /// The bytes of line that the posted writes need, if each packet is sent once.
     pub line_bytes: u64,
@@ -45,6 +48,8 @@ pub(crate) struct Sender<'a> {
     next: Option<Work>,
     /// The last write asked for no completion, so another must follow it.
     is_unsignalled: bool,
+    /// A write has failed, and the QP has not been reset since.
+    has_failed: bool,
     /// The QP has failed for good.
     is_closed: bool,
     random: Rng,
@@ -64,10 +69,6 @@ impl<'a> Sender<'a> {
             (None, Some(measured)) if flow.is_stream() => measured.end,
             _ => u64::MAX,
         };
-        let receives = match flow.write_imm.fraction() > 0.0 {
-            true => depth.min(plan.config().receives),
-            false => 0,
-        };
         Self {
             flow,
             ring: plan.rings[connection_plan.flow],
@@ -79,16 +80,27 @@ impl<'a> Sender<'a> {
             starts: plan.cycles(flow.at),
             stops,
             depth,
-            receives,
+            outstanding: VecDeque::new(),
+            spare_receives: 0,
             posted: 0,
             line_bytes: 0,
             placed_to: destination(peer.slot),
             region: region_of(peer.slot, peer.domain, &plan.config()),
             next: None,
             is_unsignalled: false,
+            has_failed: false,
             is_closed: false,
             random,
         }
+    }
+
+    /// What posts the receives at the peer, if the flow has WriteIMMs.
+    pub fn receiver(&self, plan: &Plan) -> Option<Receiver> {
+        (self.flow.write_imm.fraction() > 0.0).then(|| {
+            let (side, qpn) = (self.side.peer(), qpn(self.peer.nic, self.peer.slot));
+            let depth = self.depth.min(plan.config().receives);
+            Receiver::new(side, qpn, self.starts, depth, self.random.clone().fork())
+        })
     }
 
     pub fn is_stream(&self) -> bool {
@@ -102,30 +114,25 @@ impl<'a> Sender<'a> {
             || (!self.is_unsignalled && (stopped || self.flow.count == Some(self.posted)))
     }
 
-    /// The next work request that is due, at any host or at the one with index `only`.
-    pub fn next(&mut self, now: u64, backlog: Backlog, only: Option<usize>) -> Option<Post> {
-        if now < self.starts || self.is_finished(now) {
-            return None;
-        }
-        let may_post = |end: End| only.is_none_or(|host_index| host_index == end.host_index);
-        if backlog.receives < self.receives && may_post(self.peer) {
-            let (side, work) = (self.side.peer(), self.receive());
-            return Some(Post {
-                side,
-                work,
-                fault: None,
-            });
-        }
+    /// The next write, if one is due.
+    pub fn next(&mut self, now: u64) -> Option<Post> {
         let lacks_data = |ring: Ring| self.received < ring.needs(self.posted);
-        if backlog.sends >= self.depth || !may_post(self.own) || self.ring.is_some_and(lacks_data) {
+        let is_held = self.has_failed
+            || self.outstanding.len() >= self.depth
+            || self.ring.is_some_and(lacks_data);
+        if now < self.starts || self.is_finished(now) || is_held {
             return None;
         }
         let write = self.next.take().unwrap_or_else(|| self.write());
-        // A WriteIMM that finds no receive is fatal (RSP-16).
-        if write.opcode == WorkOpcode::WriteImm as u8 && backlog.spare_receives == 0 {
-            self.next = Some(write);
-            return None;
+        if write.opcode == WorkOpcode::WriteImm as u8 {
+            // A WriteIMM that finds no receive is fatal (RSP-16).
+            if self.spare_receives == 0 {
+                self.next = Some(write);
+                return None;
+            }
+            self.spare_receives -= 1;
         }
+        self.outstanding.push_back(write.wr_id);
         let (side, fault) = (self.side, self.fault());
         self.posted += 1;
         self.line_bytes += line_bytes(&self.flow.qp, &write);
@@ -137,9 +144,19 @@ impl<'a> Sender<'a> {
         })
     }
 
+    /// Takes in a completion, which also stands for the unsignalled writes before it. One from
+    /// before a reset matches nothing.
+    pub fn completed(&mut self, done: &Completion) {
+        if let Some(index) = self.outstanding.iter().position(|&it| it == done.wr_id) {
+            self.outstanding.drain(..=index);
+            self.has_failed |= done.status != CompletionStatus::Success as u8;
+        }
+    }
+
     /// Takes the sender's part in a step of its connection's teardown.
     pub fn apply(&mut self, order: SenderCommand) -> Option<Post> {
-        self.is_unsignalled = false;
+        (self.is_unsignalled, self.has_failed) = (false, false);
+        self.outstanding.clear();
         self.is_closed = order == SenderCommand::Close;
         (order == SenderCommand::Drain).then(|| {
             let work = Work {
@@ -163,15 +180,6 @@ impl<'a> Sender<'a> {
         self.flow
             .fault
             .filter(|&fault| is_due && fault != FlowFault::Retries)
-    }
-
-    fn receive(&mut self) -> Work {
-        Work {
-            opcode: WorkOpcode::Receive as u8,
-            qpn: qpn(self.peer.nic, self.peer.slot),
-            wr_id: self.random.u64(..),
-            ..Work::default()
-        }
     }
 
     fn write(&mut self) -> Work {
@@ -208,29 +216,24 @@ impl<'a> Sender<'a> {
 }
 
 impl FlowFault {
-    /// Breaks the memory that a write between the hosts with these indices needs, if that is the
-    /// fault.
-    pub fn break_memory<E: Engine>(
-        self,
-        work: &Work,
-        [from, to]: [usize; 2],
-        hosts: &mut [Host<E>],
-    ) {
-        let last_byte = |start: u64| {
-            let end = start + u64::from(work.length);
-            end - 1..end
-        };
-        match self {
-            Self::ReadError => hosts[from]
-                .memory_mut()
-                .fail_reads(last_byte(work.local_address)),
-            Self::WriteError => {
-                let memory = hosts[to].memory_mut();
-                memory.fail_writes(last_byte(work.remote_address));
-            }
-            _ => {}
+    /// Breaks the memory from which a write comes, if that is the fault.
+    pub fn break_source(self, work: &Work, memory: &mut Memory) {
+        if self == Self::ReadError {
+            memory.fail_reads(last_byte(work.local_address, work));
         }
     }
+
+    /// Breaks the memory to which a write goes, if that is the fault.
+    pub fn break_destination(self, work: &Work, memory: &mut Memory) {
+        if self == Self::WriteError {
+            memory.fail_writes(last_byte(work.remote_address, work));
+        }
+    }
+}
+
+fn last_byte(start: u64, work: &Work) -> std::ops::Range<u64> {
+    let end = start + u64::from(work.length);
+    end - 1..end
 }
 
 /// Preamble, gap and FCS (24), Ethernet (14), UDP (8), BTH (12), METH (4), RETH (16) and iCRC (4).

@@ -36,7 +36,6 @@ use rates::{PhaseRates, happens, pick};
 const SETTLING_CYCLES: u64 = 100_000;
 
 pub(crate) struct HostileAgent {
-    pub nic: usize,
     allowed: AllowedResources,
     /// The phases that have not ended, the current one first.
     phases: VecDeque<PhaseRates>,
@@ -78,7 +77,6 @@ impl HostileAgent {
             bytes: vec![0; 60],
         });
         Self {
-            nic: table.nic,
             forger: Forger::new(&allowed, random.fork()),
             allowed,
             phases: phases.collect(),

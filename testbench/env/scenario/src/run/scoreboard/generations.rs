@@ -1,5 +1,6 @@
 //! One direction of a connection, across the resets of its QPs. Each reset starts a generation.
 
+use super::message::Message;
 use super::qp::QpScoreboard;
 
 /// The channels by which a NIC reaches its host. Each keeps its order, whatever the others do.
@@ -25,6 +26,12 @@ pub(super) struct Generations {
 impl Generations {
     pub fn reset(&mut self) {
         self.earlier.push(std::mem::take(&mut self.current));
+    }
+
+    /// The message that a write at `address` is for.
+    pub fn message_at(&mut self, address: u64) -> Option<&mut Message> {
+        let (qp, _) = self.find(HostChannel::Writes, |qp| qp.message_at(address).is_some());
+        qp.message_at_mut(address)
     }
 
     /// The generation of an event on `channel`: the oldest possible one that `owns` accepts, or

@@ -49,19 +49,13 @@ impl Message {
         start..start + u64::from(self.work.length)
     }
 
-    /// Takes a write that starts within its destination. `source` is the sender's memory.
-    pub fn place(
-        &mut self,
-        cycle: u64,
-        address: u64,
-        bytes: &[u8],
-        source: &Memory,
-    ) -> Result<(), String> {
+    /// Takes a write that starts within its destination, whatever its bytes are.
+    pub fn place(&mut self, cycle: u64, address: u64, length: u64) -> Result<(), String> {
         if self.fault.is_some_and(|fault| !fault.lets_bytes_through()) {
             return Err(format!("{self} should have been refused, but is written"));
         }
         let offset = address - self.work.remote_address;
-        let end = offset + bytes.len() as u64;
+        let end = offset + length;
         if end > self.work.length.into() {
             let beyond = end - u64::from(self.work.length);
             return Err(format!(
@@ -77,7 +71,7 @@ impl Message {
         let rest = rest.into_iter().filter(|gap| !gap.is_empty());
         self.missing.splice(index..=index, rest);
         self.last_placed = cycle;
-        self.compare(offset, bytes, source)
+        Ok(())
     }
 
     /// Checks that the whole message was in memory before `cycle`, and that it had no fault.
@@ -95,7 +89,9 @@ impl Message {
         }
     }
 
-    fn compare(&self, offset: u64, found: &[u8], source: &Memory) -> Result<(), String> {
+    /// Checks the bytes of a write that starts within its destination, against the sender's memory.
+    pub fn compare(&self, address: u64, found: &[u8], source: &Memory) -> Result<(), String> {
+        let offset = address - self.work.remote_address;
         let sent = &mut [0; MAX_WRITE_BYTES][..found.len()];
         source.read(self.work.local_address + offset, sent);
         if sent == found {

@@ -10,8 +10,7 @@ pub(super) mod qp;
 
 use std::sync::Arc;
 
-use mrc_host::Host;
-use mrc_model::Engine;
+use mrc_host::Memory;
 use mrc_model::ports::{Completion, Event, PostResult, Work};
 use mrc_registers::{Code, CompletionStatus, EventKind, PostStatus, WorkOpcode};
 
@@ -42,6 +41,8 @@ pub(crate) struct Scoreboard {
     placement: Arc<Placement>,
     /// The scoreboard of each direction: by connection, then by the side that sends.
     qps: Vec<[Generations; 2]>,
+    /// What each host's memory holds where its writes come from.
+    sources: Vec<Memory>,
     /// The QP events that each connection may still report.
     expected_events: Vec<ExpectedEvents>,
     /// The places in a send queue.
@@ -60,7 +61,7 @@ fn name_of<C: Code>(code: u8) -> String {
 }
 
 impl Scoreboard {
-    pub fn new(plan: &Plan) -> Self {
+    pub fn new(plan: &Plan, sources: Vec<Memory>) -> Self {
         let placement = &plan.placement;
         let connections = placement.connections.iter();
         let expected_events: Vec<_> = connections
@@ -69,6 +70,7 @@ impl Scoreboard {
         let mut scoreboard = Self {
             placement: placement.clone(),
             qps: expected_events.iter().map(|_| Default::default()).collect(),
+            sources,
             expected_events,
             sends: plan.config().sends,
             probes: vec![0; placement.hosts.len()],
@@ -157,23 +159,48 @@ impl Scoreboard {
         }
     }
 
+    /// Whether a write to host memory holds the right bytes for a message of a QP's current
+    /// generation. If so, [`Self::placed`] can check the rest.
+    pub fn expects(&self, host_index: usize, address: u64, bytes: &[u8]) -> bool {
+        let Some(sender) = self.in_slot(host_index, slot_at(address)).map(Side::peer) else {
+            return false;
+        };
+        let qp = &self.qps[sender.connection][sender.side].current;
+        let source = &self.sources[self.placement.end(sender).host_index];
+        (qp.message_at(address)).is_some_and(|it| it.compare(address, bytes, source).is_ok())
+    }
+
     /// Checks a write to host memory, and returns the QP that sent the bytes.
-    pub fn written<E: Engine>(
+    pub fn written(
         &mut self,
         host_index: usize,
         cycle: u64,
         address: u64,
         bytes: &[u8],
-        hosts: &[Host<E>],
     ) -> Result<Side, String> {
-        let Some((sender, source, message)) = self.message_at(host_index, address) else {
-            let length = bytes.len();
+        let sender = self.placed(host_index, cycle, address, bytes.len() as u64)?;
+        let source = &self.sources[self.placement.end(sender).host_index];
+        let generations = &mut self.qps[sender.connection][sender.side];
+        let message = generations.message_at(address).expect("it was just placed");
+        let compared = message.compare(address, bytes, source);
+        compared.map(|()| sender)
+    }
+
+    /// Checks where a write to host memory goes, and returns the QP that sent the bytes.
+    pub fn placed(
+        &mut self,
+        host_index: usize,
+        cycle: u64,
+        address: u64,
+        length: u64,
+    ) -> Result<Side, String> {
+        let Some((sender, message)) = self.message_at(host_index, address) else {
             return Err(format!(
                 "a stray write of {length} bytes at {address:#x}, where no outstanding message goes"
             ));
         };
-        message.place(cycle, address, bytes, hosts[source].memory())?;
-        self.counts.bytes += bytes.len() as u64;
+        message.place(cycle, address, length)?;
+        self.counts.bytes += length;
         Ok(sender)
     }
 
@@ -188,18 +215,14 @@ impl Scoreboard {
         }
     }
 
-    /// The message that goes to `address`, after the QP that sent it and that QP's host index.
+    /// The message that goes to `address`, after the QP that sent it.
     fn message_at(
         &mut self,
         host_index: usize,
         address: u64,
-    ) -> Option<(Side, usize, &mut message::Message)> {
+    ) -> Option<(Side, &mut message::Message)> {
         let sender = self.in_slot(host_index, slot_at(address))?.peer();
-        let source = self.placement.end(sender).host_index;
-        let (qp, _) = self
-            .generations(sender)
-            .find(HostChannel::Writes, |qp| qp.has_destination(address));
-        Some((sender, source, qp.message_at(address)?))
+        Some((sender, self.generations(sender).message_at(address)?))
     }
 
     /// Checks a completion that was first offered in `cycle`, and returns its QP.

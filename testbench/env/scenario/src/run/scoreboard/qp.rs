@@ -73,12 +73,6 @@ impl QpScoreboard {
         self.receives.iter().any(|it| it.wr_id == wr_id)
     }
 
-    pub fn has_destination(&self, address: u64) -> bool {
-        self.messages
-            .iter()
-            .any(|it| it.destination().contains(&address))
-    }
-
     pub fn post_write(&mut self, work: Work, fault: Option<FlowFault>, cycle: u64) {
         let message = Message::new(work, fault, self.posted, cycle);
         self.spare_receives -= usize::from(message.has_immediate());
@@ -106,12 +100,18 @@ impl QpScoreboard {
     }
 
     /// The outstanding message whose destination holds this address.
-    pub fn message_at(&mut self, address: u64) -> Option<&mut Message> {
-        let index = self
-            .messages
-            .partition_point(|m| m.destination().end <= address);
-        let message = self.messages.get_mut(index)?;
-        message.destination().contains(&address).then_some(message)
+    pub fn message_at(&self, address: u64) -> Option<&Message> {
+        Some(&self.messages[self.index_at(address)?])
+    }
+
+    pub fn message_at_mut(&mut self, address: u64) -> Option<&mut Message> {
+        self.index_at(address).map(|it| &mut self.messages[it])
+    }
+
+    fn index_at(&self, address: u64) -> Option<usize> {
+        let index = (self.messages).partition_point(|it| it.destination().end <= address);
+        let destination = self.messages.get(index)?.destination();
+        destination.contains(&address).then_some(index)
     }
 
     /// Takes a send completion, and returns how many messages it stands for, and the cycle in which

@@ -72,11 +72,13 @@ impl<E: Engine> Simulation<'_, E> {
         else {
             return;
         };
-        for sender in self.senders_of(index) {
-            if let Some(post) = self.senders[sender].apply(order) {
-                self.submit(post);
+        for end in self.placement.connections[index].ends {
+            let application = &mut self.sites[end.host_index].application;
+            if let Some(post) = application.apply(end.slot, order) {
+                self.submit(end.host_index, post);
             }
         }
         self.resume(index);
+        self.post(Some(index));
     }
 }

@@ -6,13 +6,14 @@ use mrc_text::Duration;
 
 use super::Simulation;
 use crate::run::abort::{Abort, Check};
+use crate::run::hostile::HostileAgent;
 
-/// The cycles between polls, which ask whether the work is over or stuck.
+/// The fewest cycles between polls, which ask whether the work is over or stuck.
 const POLL_CYCLES: u64 = 256;
 /// Probes may keep the network busy for ever, so it is given only this long to empty.
 const DRAIN_ROUND_TRIPS: u64 = 8;
 
-impl<E: Engine> Simulation<'_, E> {
+impl<E: Engine + Send> Simulation<'_, E> {
     /// Runs until all work is done, or the watchdog fires.
     pub(super) fn work(&mut self) -> Result<(), Abort> {
         let timeout = self.plan.watchdog();
@@ -60,12 +61,6 @@ impl<E: Engine> Simulation<'_, E> {
         }
     }
 
-    /// The last cycle since reset in which any work made progress.
-    pub fn last_progress_cycle(&self) -> u64 {
-        let since = self.now.saturating_sub(self.last_progress);
-        self.hosts[0].cycle().saturating_sub(since)
-    }
-
     /// Lets the network empty. Late copies arrive after the last completion, and must do no harm.
     pub(super) fn drain(&mut self) -> Result<(), Abort> {
         let round_trip = self.plan.cycles(self.plan.round_trip());
@@ -73,7 +68,9 @@ impl<E: Engine> Simulation<'_, E> {
         let mut was_idle = false;
         while self.now < deadline {
             self.run_until_poll(0)?;
-            let is_idle = self.fabric.is_idle() && self.hosts.iter().all(Host::is_idle);
+            let is_idle = self.fabric.is_idle()
+                && self.sites.iter().all(|site| site.ports.is_drained())
+                && self.hosts.iter().all(Host::is_idle);
             if was_idle && is_idle {
                 break;
             }
@@ -84,89 +81,68 @@ impl<E: Engine> Simulation<'_, E> {
 
     /// Whether nothing would be left to post or to do at `cycle`, as things stand.
     fn is_over_by(&self, cycle: u64) -> bool {
-        let is_finished = self.senders.iter().all(|sender| sender.is_finished(cycle));
-        is_finished && self.timeline.is_over() && self.are_hostile_peers_done()
+        self.senders().all(|sender| sender.is_finished(cycle))
+            && self.timeline.is_over()
+            && self.hostiles().all(HostileAgent::is_over)
     }
 
     /// Runs to the next poll. Polls before `settled_until` are skipped while nothing happens.
+    ///
+    /// Where a turn ends never depends on who is idle, so that every engine gives the same run.
     fn run_until_poll(&mut self, settled_until: u64) -> Result<(), Abort> {
-        if self.turn > 1 {
-            return self.take_turns();
-        }
-        let mut poll = self.now + POLL_CYCLES;
-        let mut may_defer = settled_until > poll;
-        while self.now < poll {
-            let is_uneventful = self.begin_cycle()?;
-            let quiet = self.quiet_cycles();
-            if std::mem::take(&mut may_defer) && is_uneventful {
-                let settled = quiet.min(settled_until - self.now);
-                poll = poll.max(self.now + settled - settled % POLL_CYCLES);
+        let period = POLL_CYCLES.next_multiple_of(self.turn);
+        let poll = self.now + period;
+        if settled_until > poll && self.next_event_cycle() > poll {
+            self.catch_up();
+            let quiet = self.quiet_cycles().min(settled_until - self.now);
+            if quiet >= period {
+                return self.take_turns(self.now + quiet - quiet % period);
             }
-            self.end_cycles(quiet.min(poll - self.now))?;
+        }
+        while self.now < poll {
+            self.catch_up();
+            let end = (self.now + self.turn).min(self.next_event_cycle());
+            self.take_turns(end.max(self.now + 1))?;
         }
         Ok(())
     }
 
-    /// Gives the hosts what is due in this cycle. Returns whether the scenario had nothing for it.
-    fn begin_cycle(&mut self) -> Result<bool, Abort> {
-        let is_uneventful = self.next_event_cycle() > self.now;
-        self.catch_up();
-        (0..self.hosts.len()).for_each(|host_index| self.feed(host_index));
-        self.step_hostile_peers()?;
-        Ok(is_uneventful)
-    }
-
     /// Brings the scenario and the network up to this cycle.
-    pub(super) fn catch_up(&mut self) {
+    fn catch_up(&mut self) {
         if self.starts.pop_if(|start| *start == self.now).is_some() {
-            self.post(0..self.senders.len());
+            self.post(None);
         }
         self.follow_timeline();
         self.fabric.advance(self.time());
         self.report_snapshot();
     }
 
-    /// Skips `quiet` cycles, or steps one if there are none.
-    fn end_cycles(&mut self, quiet: u64) -> Result<(), Abort> {
-        for host_index in 0..self.hosts.len() {
-            match quiet {
-                0 => self.on_host(host_index, Host::step)?,
-                _ => _ = self.hosts[host_index].skip(quiet),
-            }
-        }
-        (0..self.hosts.len()).try_for_each(|host_index| self.observe(host_index).map(drop))?;
-        self.now += quiet.max(1);
-        Ok(())
-    }
-
-    /// The cycles, from the one just begun, in which nothing can happen anywhere.
-    fn quiet_cycles(&self) -> u64 {
-        let mut quiet = u64::MAX;
-        for host in &self.hosts {
-            quiet = quiet.min(host.quiet_cycles());
-            if quiet == 0 {
+    /// The cycles, from this one, in which nothing can happen anywhere.
+    fn quiet_cycles(&mut self) -> u64 {
+        self.collect_arrivals();
+        // A port may have changed since the NICs last looked, which was in the last cycle.
+        let (now, last_cycle) = (
+            self.now,
+            Duration(self.now.saturating_sub(1) * self.cycle_ps),
+        );
+        let until = |time: Option<Duration>| {
+            let cycle = time.map_or(u64::MAX, |time| time.ps().div_ceil(self.cycle_ps));
+            cycle.saturating_sub(now)
+        };
+        let mut quiet = until(self.fabric.next_event()).min(self.next_event_cycle() - now);
+        for (host, site) in self.hosts.iter().zip(&self.sites) {
+            let has_hostile_peer = site.hostile.as_ref().is_some_and(|it| !it.is_over());
+            if quiet == 0 || has_hostile_peer {
                 return 0;
             }
+            quiet = quiet.min(until(site.ports.next_news(last_cycle)));
+            quiet = quiet.min(host.quiet_cycles());
         }
-        let next_input = self
-            .plan
-            .nics()
-            .filter_map(|nic| self.fabric.next_news(nic));
-        let network = self.cycle_of(next_input.chain(self.fabric.next_event()).min());
-        let next = network.min(self.next_event_cycle());
-        quiet.min(next.saturating_sub(self.now))
+        quiet
     }
 
-    /// The first cycle by which a time has come.
-    pub(super) fn cycle_of(&self, time: Option<Duration>) -> u64 {
-        time.map_or(u64::MAX, |time| time.ps().div_ceil(self.cycle_ps))
-    }
-
-    /// The next cycle in which a flow starts or the timeline or a hostile peer has something to do.
-    pub(super) fn next_event_cycle(&self) -> u64 {
-        if !self.are_hostile_peers_done() {
-            return self.now;
-        }
+    /// The next cycle in which a flow starts or the timeline has something to do.
+    fn next_event_cycle(&self) -> u64 {
         let start = self.starts.last().copied().unwrap_or(u64::MAX);
         start.min(self.timeline.next_event_cycle(self.now))
     }

@@ -23,28 +23,10 @@ impl<E: Engine> Simulation<'_, E> {
         });
     }
 
-    /// Tells of something in a NIC's present cycle.
     #[inline]
-    pub(super) fn report(&mut self, host_index: usize, event: NicEvent<'_>) {
-        if self.monitor.is_some() {
-            self.report_at(host_index, self.hosts[host_index].cycle(), event);
-        }
-    }
-
-    #[inline]
-    pub(super) fn report_at(&mut self, host_index: usize, cycle: u64, event: NicEvent<'_>) {
+    pub(super) fn report(&mut self, host_index: usize, cycle: u64, event: NicEvent<'_>) {
         if let Some(monitor) = &mut self.monitor {
             monitor.nic_event(self.placement.hosts[host_index].nic, cycle, event);
-        }
-    }
-
-    #[inline]
-    pub(super) fn report_cycle(&mut self, host_index: usize) {
-        if let Some(monitor) = &mut self.monitor {
-            let nic = self.placement.hosts[host_index].nic;
-            let host = &self.hosts[host_index];
-            let (trace, findings) = (&host.engine().outputs().trace, host.findings());
-            monitor.nic_event(nic, host.cycle(), NicEvent::Cycle { trace, findings });
         }
     }
 

@@ -1,52 +1,72 @@
-//! Runs many NICs one after another, each for as long as nothing from the others could reach it.
+//! Runs the NICs in turns: each alone, for as long as nothing from the others could reach it.
+//!
+//! Within a turn a NIC changes only what is its own, and logs what it did. The logs are judged
+//! afterwards in order of time, so a run is the same on any number of threads.
 
-use mrc_host::Host;
 use mrc_model::Engine;
 
 use super::Simulation;
+use super::nic_turn::{NicTurn, TurnContext};
 use crate::run::abort::Abort;
 
-impl<E: Engine> Simulation<'_, E> {
-    /// Gives every NIC a turn, which ends early if the scenario has something to do. Its length
-    /// never depends on who is idle, so that every engine gives the same run.
-    pub(super) fn take_turns(&mut self) -> Result<(), Abort> {
-        self.catch_up();
-        let start = self.now;
-        let end = self.next_event_cycle().clamp(start + 1, start + self.turn);
-        for host_index in 0..self.hosts.len() {
-            (self.now, self.has_turn) = (start, Some(host_index));
-            self.take_turn(host_index, end)?;
+/// With fewer cycles to step, over all NICs, waking another thread costs more than it saves.
+const MIN_SHARED_CYCLES: u64 = 512;
+
+impl<E: Engine + Send> Simulation<'_, E> {
+    /// Gives every NIC a turn up to cycle `end`, once the scenario has [caught up](Self::catch_up).
+    pub(super) fn take_turns(&mut self, end: u64) -> Result<(), Abort> {
+        let (start, cycle_ps) = (self.now, self.cycle_ps);
+        let [start_time, last_time, end_time] =
+            [start, end.saturating_sub(1), end].map(|cycle| mrc_text::Duration(cycle * cycle_ps));
+        self.fabric.begin_turn(last_time);
+        self.collect_arrivals();
+        let context = TurnContext {
+            plan: self.plan,
+            cycle_ps,
+            scoreboard: &self.scoreboard,
+            connections: &self.connections,
+            is_monitored: self.monitor.is_some(),
+        };
+        let nics = (self.hosts.iter_mut().zip(&mut self.sites)).zip(&mut self.recorders);
+        let mut turns = nics.map(|((host, site), recorder)| NicTurn {
+            context: &context,
+            host,
+            site,
+            recorder,
+            now: start,
+        });
+        let fabric = &mut self.fabric;
+        let mut run_network = || fabric.run_ahead(start_time, end_time);
+        if self.stepped_cycles.min(turns.len() as u64 * (end - start)) >= MIN_SHARED_CYCLES
+            && may_share()
+        {
+            let mut turns = Vec::from_iter(turns);
+            let run_nics = || mrc_pool::for_each(&mut turns, &|turn| turn.run(end));
+            mrc_pool::join(run_nics, run_network);
+        } else {
+            turns.by_ref().for_each(|mut turn| turn.run(end));
+            run_network();
         }
-        (self.now, self.has_turn) = (end, None);
-        for connection in std::mem::take(&mut self.deferred) {
-            self.post(self.senders_of(connection));
+        self.stepped_cycles = self.sites.iter().map(|site| site.stepped_cycles).sum();
+
+        let judged = self.judge_logs();
+        self.now = end;
+        judged?;
+        while let Some(connection) = self.deferred.pop_first() {
+            self.post(Some(connection));
         }
         Ok(())
     }
 
-    fn take_turn(&mut self, host_index: usize, end: u64) -> Result<(), Abort> {
-        let nic = self.nic(host_index);
-        // Most cycles bring nothing from the network, and need not ask it.
-        let mut next_input = self.now;
-        while self.now < end {
-            if self.now >= next_input {
-                self.fabric.advance_nic(nic, self.time());
-                self.feed(host_index);
-                next_input = self.cycle_of(self.fabric.next_news(nic));
-            }
-            let quiet = self.hosts[host_index]
-                .quiet_cycles()
-                .min(next_input.min(end).saturating_sub(self.now));
-            match quiet {
-                0 => self.on_host(host_index, Host::step)?,
-                _ => _ = self.hosts[host_index].skip(quiet),
-            }
-            // A frame that it has sent earns a credit.
-            if self.observe(host_index)? {
-                next_input = self.now;
-            }
-            self.now += quiet.max(1);
+    pub(super) fn collect_arrivals(&mut self) {
+        for site in &mut self.sites {
+            self.fabric.collect(site.nic, &mut site.ports);
         }
-        Ok(())
     }
+}
+
+/// Whether NICs may run on other threads. Their lines in a log would come in no fixed order.
+pub(super) fn may_share() -> bool {
+    use tracing::level_filters::LevelFilter;
+    mrc_pool::has_spare_thread() && LevelFilter::current() < LevelFilter::DEBUG
 }

@@ -1,5 +1,7 @@
 //! Moves frames from MAC to switch to NIC, one event at a time.
 
+mod turns;
+
 use std::collections::HashMap;
 
 use mrc_text::Duration;
@@ -11,7 +13,7 @@ use crate::port::{Departure, MIN_FRAME_LEN, Ports};
 use crate::port_table::PortTable;
 use crate::settings::LinkSettings;
 use crate::time_window::later;
-use crate::{AddressPlan, Arrival, Counters, LinkId, LinkState, Node};
+use crate::{AddressPlan, Arrival, Counters, LinkId, LinkState, Node, Reservation, Topology};
 
 #[derive(Debug)]
 enum Event {
@@ -30,7 +32,7 @@ enum Event {
 /// free, [`receive`](Self::receive). Times count from the start of the run.
 ///
 /// Many NICs run faster if each takes many cycles in a row: see
-/// [`advance_nic`](Self::advance_nic).
+/// [`advance_nic`](Self::advance_nic), and for several threads [`detach`](Self::detach).
 ///
 /// Methods panic if given a NIC that does not exist.
 #[derive(Debug)]
@@ -44,6 +46,9 @@ pub struct Fabric {
     /// Each link's index in `links`, by its `unique_id`.
     indices: HashMap<u64, usize>,
     events: EventQueue<Event>,
+    /// In a pair, the events at the far ends of the paths. Nothing that a NIC sends reaches them
+    /// for a path's delay, so they can run ahead of the others.
+    far_events: Option<EventQueue<Event>>,
     now: Duration,
     /// Counts frames sent to a plane that does not exist.
     no_such_plane: Counters,
@@ -52,9 +57,10 @@ pub struct Fabric {
 impl Fabric {
     /// An empty network at time 0. The same seed and the same frames give the same run.
     pub fn new(plan: &AddressPlan, seed: u64) -> Self {
-        let mut nics = PortTable::new(plan.size().nics());
+        let mut nics = PortTable::new(plan.size().nics(), &plan.network);
         for down in &plan.network.port_down {
-            nics[down.nic].outages.push((down.plane, down.window()));
+            let outages = &mut nics[down.nic].nic.outages;
+            outages.push((down.plane, down.window()));
         }
         Self {
             plan: plan.clone(),
@@ -64,6 +70,7 @@ impl Fabric {
             links: Vec::new(),
             indices: HashMap::new(),
             events: EventQueue::new(),
+            far_events: (plan.network.topology == Topology::Pair).then(EventQueue::new),
             now: Duration(0),
             no_such_plane: Counters::default(),
         }
@@ -72,10 +79,26 @@ impl Fabric {
     /// Runs every event that is due by `now`. A time in the past counts as the present.
     #[inline]
     pub fn advance(&mut self, now: Duration) {
+        let now = self.now.max(now);
         while self.events.next_time().is_some_and(|time| time <= now) {
-            self.handle_next();
+            let event = self.events.pop();
+            self.handle(event);
         }
-        self.now = self.now.max(now);
+        self.now = now;
+        self.advance_far_ends(now);
+    }
+
+    /// Runs the `far_events` that are due by `until`, and leaves the network's time as it is.
+    #[inline]
+    fn advance_far_ends(&mut self, until: Duration) {
+        let now = self.now;
+        while let Some(events) = &mut self.far_events
+            && events.next_time().is_some_and(|time| time <= until)
+        {
+            let event = events.pop();
+            self.handle(event);
+        }
+        self.now = now;
     }
 
     /// How far a NIC may run ahead of the network: every frame that reaches it in that time is
@@ -102,16 +125,26 @@ impl Fabric {
     /// Each frame earns one credit, even if it is dropped, unless the plane does not exist.
     pub fn send(&mut self, nic: usize, plane: usize, bytes: Vec<u8>, now: Duration) {
         self.advance_nic(nic, now);
+        let now = self.time_of(nic);
+        let reservation = self.nics[nic].nic.reserve(plane, bytes.len(), now);
+        self.launch(nic, reservation, bytes);
+    }
+
+    /// Sends the frame for which a NIC's [detached](Self::detach) ports made a reservation.
+    pub fn launch(&mut self, nic: usize, reservation: Reservation, bytes: Vec<u8>) {
+        let Reservation { plane, sent_at, .. } = reservation;
         if plane >= self.plan.planes() {
             self.no_such_plane.sent += 1;
             self.no_such_plane.misrouted += 1;
             return;
         }
-        let (sent_at, ports) = (self.time_of(nic), &mut self.nics[nic]);
-        let Some(drains_at) = ports.reserve(plane, bytes.len(), sent_at, &self.plan.network) else {
+        let mac = self.nics[nic].mac(plane);
+        mac.counters.sent += 1;
+        let Some(drains_at) = reservation.drains_at else {
+            mac.counters.mac_overflow += 1;
             return;
         };
-        let departures = &mut ports.mac(plane).departures;
+        let departures = &mut mac.departures;
         departures.push_back(Departure {
             bytes,
             sent_at,
@@ -125,39 +158,40 @@ impl Fabric {
     /// Takes the oldest frame that has reached a NIC, on any plane.
     #[inline]
     pub fn receive(&mut self, nic: usize) -> Option<(Vec<u8>, Arrival)> {
-        let (now, arrivals) = (self.time_of(nic), &mut self.nics[nic].arrivals);
-        (arrivals.front()?.1.time <= now).then(|| arrivals.pop_front())?
+        let now = self.time_of(nic);
+        self.nics[nic].nic.receive(now)
     }
 
     /// A bit for each plane whose MAC has drained a frame. Further credits wait for later calls.
     #[inline]
     pub fn take_credits(&mut self, nic: usize) -> u32 {
         let now = self.time_of(nic);
-        self.nics[nic].take_credits(now)
+        self.nics[nic].nic.take_credits(now)
     }
 
     /// A bit for each plane on which a NIC's port is up.
     #[inline]
     pub fn ports_up(&self, nic: usize) -> u32 {
-        ((1 << self.plan.planes()) - 1) & !self.nics[nic].down(self.time_of(nic))
+        self.nics[nic].nic.up(self.time_of(nic))
     }
 
     /// When a NIC next has a frame or a credit to take, or a port goes up or down, as far as is
     /// known. The time may have passed.
     #[inline]
     pub fn next_news(&self, nic: usize) -> Option<Duration> {
-        self.nics[nic].next_times(self.time_of(nic)).min()
+        self.nics[nic].nic.next_news(self.time_of(nic))
     }
 
     /// When a switch or a link next acts. Until then, [`next_news`](Self::next_news) misses nothing.
     #[inline]
     pub fn next_event(&self) -> Option<Duration> {
-        self.events.next_time()
+        let queues = [&self.events].into_iter().chain(&self.far_events);
+        queues.filter_map(EventQueue::next_time).min()
     }
 
     /// Whether no frame is on its way, and every arrival and credit has been taken.
     pub fn is_idle(&self) -> bool {
-        self.next_event().is_none() && self.nics.iter().all(Ports::is_drained)
+        self.next_event().is_none() && self.nics.iter().all(|ports| ports.nic.is_drained())
     }
 
     /// The counters of the whole network.
@@ -190,8 +224,8 @@ impl Fabric {
 
 /// Event handlers.
 impl Fabric {
-    fn handle_next(&mut self) {
-        let Some((time, event)) = self.events.pop() else {
+    fn handle(&mut self, event: Option<(Duration, Event)>) {
+        let Some((time, event)) = event else {
             return;
         };
         self.now = time;
@@ -284,7 +318,13 @@ impl Fabric {
 
     fn schedule_sent(&mut self, link: usize, sending: Duration) {
         let time = later(self.now, sending);
-        self.events.add(time, Event::Sent(link as u32));
+        let is_far = self.links[link].id.is_last_hop();
+        self.queue(is_far).add(time, Event::Sent(link as u32));
+    }
+
+    fn queue(&mut self, is_far: bool) -> &mut EventQueue<Event> {
+        let far_events = self.far_events.as_mut().filter(|_| is_far);
+        far_events.unwrap_or(&mut self.events)
     }
 
     fn leave_link(&mut self, index: usize) {
@@ -302,7 +342,7 @@ impl Fabric {
             self.deliver(nic, *packet, time);
         } else {
             let event = Event::ReachedSwitch(index as u32, packet);
-            self.events.add_likely_last(time, event);
+            self.queue(true).add_likely_last(time, event);
         }
     }
 
@@ -324,7 +364,7 @@ impl Fabric {
             sent_at: packet.sent_at,
             time,
         };
-        ports.arrivals.push_back((frame, arrival));
+        ports.nic.arrivals.push_back((frame, arrival));
     }
 }
 
