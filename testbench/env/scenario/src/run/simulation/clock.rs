@@ -66,6 +66,8 @@ impl<E: Engine + Send> Simulation<'_, E> {
         let round_trip = self.plan.cycles(self.plan.round_trip());
         let deadline = self.now + DRAIN_ROUND_TRIPS * round_trip;
         let mut was_idle = false;
+        // Short turns notice sooner that all is over.
+        self.turn = self.turn.min(POLL_CYCLES);
         while self.now < deadline {
             self.run_until_poll(0)?;
             let is_idle = self.fabric.is_idle()
