@@ -27,6 +27,7 @@ mod reference;
 mod results;
 mod rtl;
 mod schema;
+mod serve;
 mod target;
 mod terminal;
 mod vectors;
@@ -84,6 +85,8 @@ enum Command {
     Rtl(rtl::Args),
     /// Print the JSON Schema of a kind of file, for an editor
     Schema(schema::Args),
+    /// Drive a component of the library with JSON Lines on standard input and output
+    Serve(serve::Args),
     /// List, run, generate or export conformance vectors, or show the rules that they cover
     Vectors(vectors::Args),
     /// Print a Lua dissector for Wireshark
@@ -111,7 +114,7 @@ fn main() -> ExitCode {
         output::note(format_args!("{BAD}error:{BAD:#} {error}"));
         return ExitCode::from(2);
     }
-    let mut output = Output::new(cli.json);
+    let mut output = Output::new(cli.json || matches!(cli.command, Command::Serve(_)));
     let outcome = match cli.command {
         Command::Bench(args) => bench::run(&args, &mut output),
         Command::Check(args) => check::run(&args, &mut output),
@@ -124,6 +127,7 @@ fn main() -> ExitCode {
         Command::Merge(args) => merge::run(&args, &mut output),
         Command::Rtl(args) => rtl::run(&args, &mut output),
         Command::Schema(args) => schema::run(&args, &mut output),
+        Command::Serve(args) => serve::run(&args, &mut output),
         Command::Vectors(args) => vectors::run(&args, &mut output),
         Command::Wireshark => wireshark::run(&mut output),
     };

@@ -16,6 +16,11 @@ pub(crate) trait Behaviour: Send {
     fn pull(&mut self) -> Result<Option<Record>, Error>;
 
     fn report(&self) -> Result<Record, Error>;
+
+    /// Ends the test: the report, or `None` if the component judges nothing.
+    fn verdict(&self) -> Result<Option<Record>, Error> {
+        self.report().map(Some)
+    }
 }
 
 /// A report with the fields that every report has.

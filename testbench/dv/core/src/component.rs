@@ -63,4 +63,8 @@ impl Component {
     pub fn report(&self) -> Result<Record, Error> {
         self.behaviour.report()
     }
+
+    pub(crate) fn verdict(&self) -> Result<Option<Record>, Error> {
+        self.behaviour.verdict()
+    }
 }

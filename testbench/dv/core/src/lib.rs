@@ -26,6 +26,7 @@ mod component;
 mod error;
 mod fields;
 pub mod frame;
+pub mod json_lines;
 mod partner;
 mod record;
 mod shared_records;

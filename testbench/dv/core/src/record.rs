@@ -18,6 +18,15 @@ pub enum Value {
     Bytes(Vec<u8>),
 }
 
+impl Value {
+    /// The number that `text` spells in decimal, or in hex after `0x`.
+    pub fn parse_number(text: &str) -> Option<Self> {
+        let hex = text.strip_prefix("0x").or(text.strip_prefix("0X"));
+        let (digits, radix) = hex.map_or((text, 10), |digits| (digits, 16));
+        u128::from_str_radix(digits, radix).ok().map(Self::Number)
+    }
+}
+
 /// A kind, such as `inject`, and fields in the order in which they were first set.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Record {

@@ -84,6 +84,12 @@ impl<B: Block> Behaviour for BlockScoreboard<B> {
         }
         Ok(findings.report())
     }
+
+    fn verdict(&self) -> Result<Option<Record>, Error> {
+        (self.role == Role::Checker)
+            .then(|| self.report())
+            .transpose()
+    }
 }
 
 impl<B: Block> BlockScoreboard<B> {

@@ -99,6 +99,10 @@ impl Behaviour for Partner {
         Ok(partner)
     }
 
+    fn verdict(&self) -> Result<Option<Record>, Error> {
+        Ok(None)
+    }
+
     fn accepted_kinds(&self) -> Vec<&'static str> {
         [SET_UP_RECORDS.as_slice(), &TIMED_RECORDS].concat()
     }

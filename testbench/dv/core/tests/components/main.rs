@@ -10,6 +10,7 @@ macro_rules! record {
 mod bench;
 mod blocks;
 mod frames;
+mod json_lines;
 mod link;
 mod mistakes;
 mod regions;
