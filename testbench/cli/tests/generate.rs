@@ -128,7 +128,7 @@ fn the_same_seed_gives_the_same_bytes() {
 }
 
 #[test]
-fn the_manifest_accounts_for_each_vector() {
+fn the_manifest_and_the_manual_account_for_each_vector() {
     let folder = tempdir().unwrap();
     let printed = report(folder.path(), "vectors export");
     let root = folder.path().join("mrc-out/export");
@@ -155,6 +155,32 @@ fn the_manifest_accounts_for_each_vector() {
         .iter()
         .find(|it| it["name"] == "trim/nack-is-resent-on-another-ev");
     assert_eq!(nacked.unwrap()["cause"], "interactive");
+    assert_that_the_manual_counts(left_out);
+}
+
+fn assert_that_the_manual_counts(left_out: &[Json]) {
+    let built_in = mrc_vectors::Suite::built_in().vectors;
+    let mut areas = BTreeMap::<_, (usize, usize)>::new();
+    for name in built_in.iter().map(|vector| vector.name()) {
+        let (left, all) = areas.entry(name.split('/').next().unwrap()).or_default();
+        *left += usize::from(left_out.iter().any(|it| it["name"] == name));
+        *all += 1;
+    }
+    areas.retain(|_, (left, _)| *left > 0);
+    let areas = (areas.iter()).map(|(area, (left, all))| format!("`{area}` {left}/{all}"));
+    let with_cause = |cause| left_out.iter().filter(|it| it["cause"] == cause).count();
+    let expected = format!(
+        "By default {} of the {} built-in vectors are left out: {} `interactive`, and {} \
+         `unsupported`. By area, they are {}.",
+        left_out.len(),
+        built_in.len(),
+        with_cause("interactive"),
+        with_cause("unsupported"),
+        Vec::from_iter(areas).join(", "),
+    );
+    let page = fs::read_to_string("../../docs/reference/export.md").unwrap();
+    let page = Vec::from_iter(page.split_whitespace()).join(" ");
+    assert!(page.contains(&expected), "export.md must say: {expected}");
 }
 
 #[test]
