@@ -17,12 +17,14 @@
 mod boundary;
 mod capture;
 mod frame;
+mod json_lines;
 mod seeds;
 mod text;
 
 pub use capture::capture;
 pub use frame::frame;
-pub use text::{profile, scenario, setting, vector};
+pub use json_lines::json_lines;
+pub use text::{profile, requirements, scenario, setting, vector};
 
 /// One cargo-fuzz target.
 pub struct Target {
@@ -42,7 +44,7 @@ impl Target {
 }
 
 /// Every target.
-pub const TARGETS: [Target; 6] = [
+pub const TARGETS: [Target; 8] = [
     Target {
         name: "frame",
         check: frame,
@@ -72,5 +74,15 @@ pub const TARGETS: [Target; 6] = [
         name: "setting",
         check: setting,
         seeds: seeds::settings,
+    },
+    Target {
+        name: "requirements",
+        check: requirements,
+        seeds: seeds::requirements,
+    },
+    Target {
+        name: "json_lines",
+        check: json_lines,
+        seeds: seeds::sessions,
     },
 ];

@@ -12,26 +12,52 @@ use mrc_lockstep::EngineKind;
 use mrc_vectors::Suite;
 use mrc_wire::Frame;
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
+use serde_json::json;
 
 /// Short frames of every kind, since libFuzzer does best with small inputs.
 const TRAFFIC: &str = include_str!("traffic.toml");
 const FRAMES_PER_CAPTURE: usize = 16;
+/// Sessions of `mrc serve`, with a blank line between.
+const SESSIONS: &str = include_str!("sessions.jsonl");
 
 const ETHERNET: u32 = 1;
 const RAW_IP: u32 = 101;
 const LINUX_COOKED: u32 = 113;
 const ERF: u32 = 197;
 
-/// Headers that go before a mirrored frame, in hex.
-const ERSPAN_III: &str = "100022eb00000007200000010000000500000005140000000000004d";
-const MELLANOX: &str = "0000894900000000000000000000000000000000000000000000";
-const BRIDGING_WITH_KEY: &str = "200065580000002a";
-const VXLAN: &str = "c35012b5000000000800000000002a00";
-const GENEVE: &str = "c35017c1000000000100655800002a0001080100";
-const TZSP: &str = "c350909000000000010000012902004001";
+const GRE: u8 = 47;
+const UDP: u8 = 17;
+const ETHERNET_IN_IP: u8 = 143;
+
+/// Each IP protocol, with the headers that go before a mirrored frame, in hex.
+const TUNNELS: [(u8, &str); 12] = [
+    (GRE, "000088be"),                         // ERSPAN I
+    (GRE, "100088be000000071000000100000000"), // ERSPAN II
+    (
+        GRE,
+        "100022eb00000007200000010000000500000005140000000000004d",
+    ), // ERSPAN III
+    (GRE, "0000894900000000000000000000000000000000000000000000"), // Mellanox
+    (GRE, "200065580000002a"),                 // Bridging, with a key
+    (UDP, "c35012b5000000000800000000002a00"), // VXLAN
+    (UDP, "c35012b6000000000c00000300002a00"), // VXLAN-GPE
+    (UDP, "c35017c1000000000100655800002a0001080100"), // Geneve
+    (UDP, "c350909000000000010000012902004001"), // TZSP
+    (UDP, "c35012920000000000006558"),         // GRE
+    (UDP, "c35019eb000000000001014000000000"), // MPLS
+    (ETHERNET_IN_IP, ""),
+];
 /// Tags that go after a frame's MAC addresses, in hex.
-const ARISTA_TIMESTAMP: &str = "d28b0001002047c000000005";
-const MPLS_PSEUDOWIRE: &str = "88470001014000000000020000000002020000000001";
+const TAGS: [&str; 8] = [
+    "81000007",                                     // VLAN
+    "88a8000781000008",                             // QinQ
+    "892600010002",                                 // VN-Tag
+    "893f000100020003",                             // E-tag
+    "88e70000002a020000000002020000000001",         // I-tag
+    "d28b0001002047c000000005",                     // Arista, with a 48-bit timestamp
+    "d28b000100100000000700000005",                 // Arista, with a 64-bit timestamp
+    "88470001014000000000020000000002020000000001", // MPLS pseudowire
+];
 
 fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -78,6 +104,27 @@ pub fn profiles() -> Vec<Vec<u8>> {
         .collect()
 }
 
+/// The built-in requirements, a few at a time.
+pub fn requirements() -> Vec<Vec<u8>> {
+    const HEADING: &str = "\n[[requirement]]";
+    let all = String::from_utf8(read(in_repository("vectors/requirements.toml"))).unwrap();
+    let entries = Vec::from_iter(all.split(HEADING).skip(1));
+    let list = |entries: &[&str]| format!("format = 1{HEADING}{}", entries.join(HEADING)).into();
+    entries.chunks(4).map(list).collect()
+}
+
+/// Requests to `mrc serve`: a session for each block, and each frame for the rule checker.
+pub fn sessions() -> Vec<Vec<u8>> {
+    let with_frame = |frame: Vec<u8>| {
+        let data = json!({ "hex": hex::encode(frame) });
+        let fields = json!({ "time_ns": 5, "data": data });
+        let push = json!({ "op": "push", "kind": "sent", "fields": fields });
+        format!("{push}\n{}", json!({ "op": "decode", "data": data })).into()
+    };
+    let blocks = SESSIONS.split("\n\n").map(Vec::from);
+    blocks.chain(frames().into_iter().map(with_frame)).collect()
+}
+
 /// A frame of each opcode in each envelope.
 pub fn frames() -> Vec<Vec<u8>> {
     let mut kinds = BTreeMap::new();
@@ -94,15 +141,14 @@ pub fn frames() -> Vec<Vec<u8>> {
 
 /// The traffic in pieces, each in the next of the forms that a capture can take.
 pub fn captures() -> Vec<Vec<u8>> {
-    type Form = fn(&[Record]) -> Vec<u8>;
-    let forms: [Form; 18] = [
+    type FileForm = fn(&[Record]) -> Vec<u8>;
+    type Form = Box<dyn Fn(&[Record]) -> Vec<u8>>;
+    fn zstd(bytes: &[u8]) -> Vec<u8> {
+        compress_to_vec(bytes, CompressionLevel::Fastest)
+    }
+    let files: [FileForm; 10] = [
         pcapng,
         |records| pcap(records, ETHERNET, |frame| frame.to_vec()),
-        |records| {
-            pcap(records, ETHERNET, |frame| {
-                [&frame[..12], &[0x81, 0, 0, 7], &frame[12..]].concat()
-            })
-        },
         |records| {
             pcap(records, LINUX_COOKED, |frame| {
                 [&[0, 0, 0, 1], &frame[2..]].concat()
@@ -110,26 +156,26 @@ pub fn captures() -> Vec<Vec<u8>> {
         },
         |records| pcap(records, RAW_IP, |frame| frame[14..].to_vec()),
         |records| gzip(&pcapng(records)),
-        |records| compress_to_vec(&pcapng(records)[..], CompressionLevel::Fastest),
+        |records| zstd(&pcapng(records)),
         |records| lz4(&pcapng(records)),
+        |records| {
+            let skippable = [0x184D_2A50, 4, 0].map(u32::to_le_bytes).concat();
+            let file = pcapng(records);
+            [skippable, zstd(&file[..40]), zstd(&file[40..])].concat()
+        },
         |records| {
             let custom_block = [0xBAD, 16, 32_473, 16].map(u32::to_le_bytes).concat();
             [pcapng(records), custom_block, pcapng(&records[..1])].concat()
         },
         |records| pcap(records, ERF, erf),
-        |records| pcap(records, ETHERNET, |frame| tagged(ARISTA_TIMESTAMP, frame)),
-        |records| pcap(records, ETHERNET, |frame| tagged(MPLS_PSEUDOWIRE, frame)),
-        |records| pcap(records, RAW_IP, |frame| tunnel(47, ERSPAN_III, frame)),
-        |records| pcap(records, RAW_IP, |frame| tunnel(47, MELLANOX, frame)),
-        |records| {
-            pcap(records, RAW_IP, |frame| {
-                tunnel(47, BRIDGING_WITH_KEY, frame)
-            })
-        },
-        |records| pcap(records, RAW_IP, |frame| tunnel(17, VXLAN, frame)),
-        |records| pcap(records, RAW_IP, |frame| tunnel(17, GENEVE, frame)),
-        |records| pcap(records, RAW_IP, |frame| tunnel(17, TZSP, frame)),
     ];
+    let mut forms = Vec::from(files.map(|form| -> Form { Box::new(form) }));
+    forms.extend(TAGS.map(|tag| -> Form {
+        Box::new(move |records| pcap(records, ETHERNET, |frame| tagged(tag, frame)))
+    }));
+    forms.extend(TUNNELS.map(|(protocol, header)| -> Form {
+        Box::new(move |records| pcap(records, RAW_IP, |frame| tunnel(protocol, header, frame)))
+    }));
     let traffic = traffic();
     let pieces = traffic.chunks(FRAMES_PER_CAPTURE);
     let count = pieces.len().max(forms.len());
@@ -170,7 +216,7 @@ fn pcapng(records: &[Record]) -> Vec<u8> {
     writer.into_inner()
 }
 
-fn pcap(records: &[Record], link_type: u32, wrap: fn(&[u8]) -> Vec<u8>) -> Vec<u8> {
+fn pcap(records: &[Record], link_type: u32, wrap: impl Fn(&[u8]) -> Vec<u8>) -> Vec<u8> {
     let header = [0xA1B2_3C4D, 0x0004_0002, 0, 0, 65_535, link_type];
     let mut file = header.map(u32::to_le_bytes).concat();
     for record in records {

@@ -1,9 +1,11 @@
 //! The fuzz checks of users' TOML files: each is read, or refused with a message that names it.
 
+use std::io::Write;
+
 use mrc_bench::{Preset, Scenario};
 use mrc_checker::Profile;
 use mrc_text::Setting;
-use mrc_vectors::Vector;
+use mrc_vectors::{Requirement, Vector};
 
 const NAME: &str = "fuzzed.toml";
 
@@ -21,6 +23,13 @@ pub fn vector(bytes: &[u8]) -> bool {
 /// Checks the parser of device profiles. Returns whether it accepts the input.
 pub fn profile(bytes: &[u8]) -> bool {
     is_accepted(Profile::parse(NAME, bytes))
+}
+
+/// Checks the parser of a user's own list of requirements. Returns whether it accepts the input.
+pub fn requirements(bytes: &[u8]) -> bool {
+    let mut file = tempfile::NamedTempFile::with_suffix(NAME).unwrap();
+    file.write_all(bytes).unwrap();
+    is_accepted(Requirement::load(file.path()))
 }
 
 /// Checks an argument of `--set`, and a scenario with each of its values. Returns whether all are

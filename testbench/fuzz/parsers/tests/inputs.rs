@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use mrc_capture::Reader;
 use mrc_parser_fuzz::{TARGETS, Target};
 use mrc_wire::{Frame, Opcode};
 
@@ -30,7 +31,7 @@ fn each_parser_accepts_its_seeds_and_refuses_a_truncated_one() {
 
 #[test]
 fn a_boundary_value_is_read_or_refused() {
-    for target in ["scenario", "vector", "profile"].map(target) {
+    for target in ["scenario", "vector", "profile", "requirements"].map(target) {
         let verdicts = target
             .boundary_inputs()
             .into_iter()
@@ -46,6 +47,17 @@ fn the_seed_frames_have_every_opcode() {
     let seen: Vec<_> = seeds.iter().map(opcode).collect();
     for opcode in Opcode::ALL {
         assert!(seen.contains(opcode), "no {opcode}");
+    }
+}
+
+/// A seed whose tag or tunnel is mistyped would be accepted, and lead the fuzzer nowhere.
+#[test]
+fn each_seed_capture_is_opened_down_to_its_mrc_frames() {
+    for (index, seed) in (target("capture").seeds)().iter().enumerate() {
+        for record in Reader::new("seed", seed.as_slice()).unwrap() {
+            let frame = record.unwrap().ethernet.unwrap();
+            assert!(Frame::parse(&frame).is_ok(), "seed {index}");
+        }
     }
 }
 
