@@ -9,3 +9,4 @@ mod rig;
 mod routing;
 mod timing;
 mod topologies;
+mod turns;

@@ -11,6 +11,7 @@ mod path_health;
 mod reading;
 mod running;
 mod skipping;
+mod threads;
 
 use mrc_bench::{Options, Preset, Scenario};
 use mrc_lockstep::EngineKind;

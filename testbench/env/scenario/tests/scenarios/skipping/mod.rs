@@ -13,6 +13,8 @@ use proptest::test_runner::RngSeed;
 use crate::{on_model, parse};
 use twin::{Stepped, Twinned};
 
+const CLOS: &str = "topology.clos = { leaves = 2, nics_per_leaf = 1, spines = 2 }";
+
 /// Each channel that a scenario can stall.
 fn channels() -> Vec<String> {
     let schema = include_str!("../../../../../scenarios/scenario.schema.json");
@@ -51,8 +53,9 @@ prop_compose! {
         at in 0..80_000, cwnd in select(&[4200, 100_000][..]), timeout in 2..8, scout in 0..40,
         probe in 1..80, age in 0..12,
     ) -> String {
+        let to = 1 - from;
         format!(
-            "[[flow]]\nfrom = {from}\nboth_ways = {both_ways}\nqps = {qps}\nsize = '0..{most}'\n\
+            "[[flow]]\nfrom = {from}\nto = {to}\nboth_ways = {both_ways}\nqps = {qps}\nsize = '0..{most}'\n\
              count = {count}\nat = '{at}ns'\nwrite_imm = '30%'\nreconnect = true\n\
              [flow.qp]\ncwnd = {cwnd}\ntimeout = {timeout}\nscout_period = '{scout}us'\n\
              probe_period = '{probe}us'\nfast_loss_age = '{age}us'\n"
@@ -97,11 +100,15 @@ prop_compose! {
     fn scenario()(
         flows in vec(flow(), 1..4), troubles in vec(trouble(), 0..5), round_trip in 500..6000,
         rate in select(&[2, 25][..]), [read, write] in [0..3000, 0..3000], status in 0..12,
-        watchdog in select(&[9, 1000, 1000, 1000][..]),
+        watchdog in select(&[9, 1000, 1000, 1000][..]), is_pair: bool,
     ) -> String {
+        let topology = match is_pair {
+            true => format!("base_rtt = '{round_trip}ns'\npaths = 2"),
+            false => format!("{CLOS}\nlink_delay = '{}ns'", round_trip / 8),
+        };
         format!(
-            "watchdog = '{watchdog}us'\n\
-             [network]\nbase_rtt = '{round_trip}ns'\npaths = 2\nrate = '{rate}Gbps'\n\
+            "watchdog = '{watchdog}us'\nlockstep = 'all'\n\
+             [network]\n{topology}\nrate = '{rate}Gbps'\n\
              [host]\nread_latency = '{read}ns'\nwrite_latency = '{write}ns'\n\
              [nic]\nport_status_period = '{status}us'\n{}{}",
             flows.concat(), troubles.concat(),
@@ -158,13 +165,22 @@ fn timer_scans_resume_where_stepping_would_have_them() {
 /// Stepping through this would take minutes.
 #[test]
 fn a_timeout_of_a_second_is_waited_out() {
-    let body = "network.path = [{ failed = true, until = '100us' }]
-        host.stall = [{ chance = '10%', pause_chance = '0.1%', longest_pause = '1us' }]
-        flow = [{ qps = 4, size = '1MiB', count = 1, qp.timeout = 20 }]";
-    let scenario = parse(body, Preset::ASIC800).unwrap();
-    let run = scenario.run(&on_model(1)).unwrap();
-    assert_eq!(run.failure, None);
-    assert_eq!(run.counters.get("host.messages"), Some(4));
-    assert!(run.counters.get("nic.requester_timeout") > Some(0));
-    assert!(run.cycles > 2 * 1_000_000_000, "{}", run.cycles);
+    for (preset, topology) in Preset::ALL
+        .into_iter()
+        .flat_map(|it| [(it, ""), (it, CLOS)])
+    {
+        let body = format!(
+            "host.stall = [{{ chance = '10%', pause_chance = '0.1%', longest_pause = '1us' }}]
+            flow = [{{ from = 0, to = 1, qps = 4, size = '256KiB', count = 1, qp.timeout = 20 }}]
+            [network]
+            {topology}
+            path = [{{ failed = true, until = '100us' }}]"
+        );
+        let run = parse(&body, preset).unwrap().run(&on_model(1)).unwrap();
+        assert_eq!(run.failure, None);
+        assert_eq!(run.counters.get("host.messages"), Some(4));
+        assert!(run.counters.get("nic.requester_timeout") > Some(0));
+        let seconds = run.cycles / 2 * u64::from(preset.config().cycle_ps) / 10_u64.pow(12);
+        assert_eq!(seconds, 1, "{body}");
+    }
 }
