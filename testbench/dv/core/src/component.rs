@@ -3,14 +3,16 @@
 use crate::behaviour::Behaviour;
 use crate::blocks::{BlockScoreboard, PathScorer, ReorderBuffer, Sprayer, Srv6Insert, TrimNack};
 use crate::checker::RuleChecker;
+use crate::network::Network;
 use crate::partner::Partner;
 use crate::vectors::Vectors;
 use crate::{Error, Record};
 
 type Opener = fn(&Record) -> Result<Box<dyn Behaviour>, Error>;
 
-const KINDS: [(&str, Opener); 8] = [
+const KINDS: [(&str, Opener); 9] = [
     ("vectors", open::<Vectors>),
+    ("network", open::<Network>),
     ("checker", open::<RuleChecker>),
     ("partner", open::<Partner>),
     ("reorder_buffer", open::<BlockScoreboard<ReorderBuffer>>),
@@ -24,7 +26,7 @@ fn open<B: Behaviour + 'static>(settings: &Record) -> Result<Box<dyn Behaviour>,
     Ok(Box::new(B::open(settings)?))
 }
 
-/// The vectors, the rule checker, a link partner or one block. `docs/reference/library.md` lists
+/// The vectors, a network, the rule checker, a link partner or one block. `docs/reference/library.md` lists
 /// the records of each. Components share nothing.
 pub struct Component {
     kind: &'static str,

@@ -34,6 +34,12 @@ impl From<mrc_text::Error> for Error {
     }
 }
 
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::Usage(error.to_string())
+    }
+}
+
 /// Returns an [`Error::Usage`] with this message.
 macro_rules! refuse {
     ($($message:tt)*) => {

@@ -20,13 +20,16 @@
 #![forbid(unsafe_code)]
 
 mod behaviour;
+mod bench;
 mod blocks;
+mod capture;
 mod checker;
 mod component;
 mod error;
 mod fields;
 pub mod frame;
 pub mod json_lines;
+mod network;
 mod partner;
 mod record;
 mod shared_records;

@@ -63,4 +63,4 @@ pub use nscc::NsccPath;
 pub use observation::{Activity, Observation};
 pub use probing::probe_period;
 pub use srv6_format::{FormatError, FormatField, Srv6Format};
-pub use verbs::{decode_completion, encode_work};
+pub use verbs::{decode_completion, decode_work, encode_work};

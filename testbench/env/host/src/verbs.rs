@@ -30,7 +30,8 @@ pub fn encode_work(qpn: u32, work: Work) -> ports::Work {
     }
 }
 
-pub(crate) fn decode_work(work: &ports::Work) -> Work {
+/// What the work port's `work` asks for, without its QP number.
+pub fn decode_work(work: &ports::Work) -> Work {
     if work.opcode == WorkOpcode::Receive as u8 {
         return Work::Receive { wr_id: work.wr_id };
     }

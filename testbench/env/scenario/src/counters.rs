@@ -192,6 +192,11 @@ impl Counters {
         self.add("controller", named);
     }
 
+    /// Adds what was counted at the ports of a design.
+    pub(crate) fn add_design(&mut self, named: [(&str, u64); 5]) {
+        self.add("design", named);
+    }
+
     /// Adds the `waste` counters. The NICs' registers must have been added.
     pub(crate) fn add_waste(&mut self, needless_resends: u64, healthy_evs_demoted: u64) {
         let dropped = NIC_DROPS.iter().filter_map(|(name, _)| self.get(name));

@@ -42,3 +42,12 @@ pub use run::abort::Check;
 pub use run::monitor::{Monitor, NicEvent, RunSetup, Snapshot};
 pub use scenario::Scenario;
 pub use scenario::options::Options;
+
+/// What `mrc-dv-core` builds on. It is internal to this project's crates, and may change freely.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::run::abort::Stopped;
+    pub use crate::run::capture::{Capture, FrameInfo};
+    pub use crate::run::foreign::{DesignQp, ForeignRun, Granted, Nscc, Observed, Step};
+    pub use crate::scenario::foreign::ForeignOptions;
+}

@@ -12,8 +12,9 @@ from .graph import shortest_chains
 # A crate may import those of its own row and of the rows below it.
 ROWS = [
     ["testbench/cli"],
-    ["testbench/fuzz", "testbench/report", "testbench/speed"],
+    ["testbench/fuzz", "testbench/speed"],
     ["testbench/dv", "testbench/sv"],
+    ["testbench/report"],
     ["testbench/conformance"],
     ["testbench/env"],
     ["testbench/checks"],

@@ -104,6 +104,11 @@ impl<W: Write> Writer<W> {
         self.file.write_pcapng_block(block).map(drop).map_err(to_io)
     }
 
+    /// The output, to flush or to read back. Leave it at its end.
+    pub fn get_mut(&mut self) -> &mut W {
+        self.file.get_mut()
+    }
+
     /// Gives the output back, unflushed. The file needs no ending.
     pub fn into_inner(self) -> W {
         self.file.into_inner()

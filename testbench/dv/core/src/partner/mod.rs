@@ -1,23 +1,32 @@
 //! The cycle-exact model as the NIC at the other end of a design's links.
 
 mod domains;
+mod drops;
+mod explain;
+mod report;
 mod set_up;
 mod settings;
+mod tap;
 
 use std::collections::{BTreeSet, VecDeque};
+use std::path::Path;
 use std::time::Duration;
 
+use mrc_capture::Direction;
 use mrc_host::{Activity, Ev, Frame, Host, HostConfig, Observation, encode_work};
 use mrc_model::{Config, Engine, Nic, ports};
 use mrc_registers::{Code, PostStatus, WorkOpcode};
 use mrc_wire::Qpn;
 
 use crate::behaviour::Behaviour;
+use crate::capture::PortCapture;
 use crate::error::refuse;
 use crate::fields::Fields;
 use crate::shared_records::{read_frame, read_work};
 use crate::{Error, Record};
 use domains::Domains;
+use drops::Drops;
+use tap::Tap;
 
 /// A longer step of time in one push is surely a mistake of units, and would take minutes.
 const MAX_TIME_STEP: Duration = Duration::from_millis(100);
@@ -48,7 +57,7 @@ enum Stimulus {
 }
 
 pub(crate) struct Partner {
-    host: Host<Nic>,
+    host: Host<Tap>,
     planes: u8,
     ports_up: u8,
     /// The EVs for the next `connect`, and whether each is denied.
@@ -62,12 +71,16 @@ pub(crate) struct Partner {
     clock: Option<(Duration, Duration)>,
     /// The records to be pulled, each with the TX credit that pulling it returns.
     outputs: VecDeque<(Record, u8)>,
+    drops: Drops,
+    /// Each dropped frame is pulled too. Off by default, as a bench may take any record for a frame.
+    pulls_drops: bool,
+    capture: Option<PortCapture>,
 }
 
 impl Behaviour for Partner {
     fn open(settings: &Record) -> Result<Self, Error> {
         let presets = [("asic800", Config::ASIC800), ("fpga100", Config::FPGA100)];
-        let (config, planes, seed, values) = settings.read(|fields| {
+        let (config, planes, seed, pulls_drops, capture, values) = settings.read(|fields| {
             let config = fields
                 .choice("config", &presets)?
                 .unwrap_or(Config::ASIC800);
@@ -77,13 +90,15 @@ impl Behaviour for Partner {
                 config,
                 planes,
                 fields.or("seed", 1)?,
+                fields.or("drops", false)?,
+                fields.get::<&str>("capture")?,
                 settings::read_nic_settings(fields)?,
             ))
         })?;
         let nic = Nic::with_unbounded_regions(&config)
             .map_err(|error| Error::Usage(error.to_string()))?;
         let mut partner = Self {
-            host: Host::new(nic, &HostConfig::default(), seed),
+            host: Host::new(Tap::new(nic), &HostConfig::default(), seed),
             planes,
             ports_up: u8::MAX >> (8 - planes),
             paths: Vec::new(),
@@ -93,6 +108,10 @@ impl Behaviour for Partner {
             slots: 0,
             clock: None,
             outputs: VecDeque::new(),
+            drops: Drops::new(&values),
+            pulls_drops,
+            capture: (capture.map(|it| PortCapture::new(Path::new(it), config.planes as u8)))
+                .transpose()?,
         };
         partner.host.set_ports_up(partner.ports_up);
         partner.enable(&values)?;
@@ -100,7 +119,7 @@ impl Behaviour for Partner {
     }
 
     fn verdict(&self) -> Result<Option<Record>, Error> {
-        Ok(None)
+        self.report().map(|_| None)
     }
 
     fn accepted_kinds(&self) -> Vec<&'static str> {
@@ -133,7 +152,8 @@ impl Behaviour for Partner {
     }
 
     fn report(&self) -> Result<Record, Error> {
-        refuse!("a partner judges nothing, so it has no report; a `checker` can watch the link")
+        self.capture.as_ref().map_or(Ok(()), PortCapture::save)?;
+        Ok(report::report(&self.host.engine().counters(), &self.drops))
     }
 }
 
@@ -160,7 +180,7 @@ impl Partner {
         self.clock = Some((time, backlog));
         match stimulus {
             Stimulus::Nothing => {}
-            Stimulus::Frame(frame) => self.host.deliver(frame),
+            Stimulus::Frame(frame) => self.deliver(frame, time),
             Stimulus::Work(work) => self.host.post(work),
             Stimulus::PortsUp(planes) => {
                 self.ports_up = planes;
@@ -181,11 +201,7 @@ impl Partner {
             "sent" => {
                 fields.within("plane", 0..=self.planes - 1)?;
                 let (plane, data, bad) = read_frame(fields)?;
-                let mut bytes = data.to_vec();
-                // A bench seldom has switches, and the NIC drops what is still bound for one.
-                if let Ok(frame) = mrc_wire::Frame::parse(data) {
-                    frame.layout().exhaust_segments(&mut bytes);
-                }
+                let bytes = data.to_vec();
                 Stimulus::Frame(Frame { plane, bad, bytes })
             }
             _ => {
@@ -195,11 +211,40 @@ impl Partner {
         })
     }
 
+    fn deliver(&mut self, mut frame: Frame, time: Duration) {
+        // An empty frame has no beat, and so no verdict.
+        if frame.bytes.is_empty() {
+            return;
+        }
+        self.record(time, Direction::In, &frame);
+        // A bench seldom has switches, and the NIC drops what is still bound for one.
+        if let Ok(layout) = mrc_wire::Frame::parse(&frame.bytes).map(|it| it.layout()) {
+            layout.exhaust_segments(&mut frame.bytes);
+        }
+        self.drops.delivered(time, &frame);
+        self.host.deliver(frame);
+    }
+
+    fn record(&mut self, time: Duration, direction: Direction, frame: &Frame) {
+        self.drops.frames += 1;
+        if let Some(capture) = &mut self.capture {
+            capture.record(time, direction, frame.plane, frame.bad, &frame.bytes);
+        }
+    }
+
     /// Queues what the NIC has done, as of `time`.
     fn collect(&mut self, time: Duration) {
+        while let Some(verdict) = self.host.engine_mut().verdicts.pop_front() {
+            let dropped = self.drops.judge(verdict).filter(|_| self.pulls_drops);
+            let record = dropped.map(|it| it.record().with("time_ns", time.as_nanos()));
+            self.outputs.extend(record.map(|record| (record, 0)));
+        }
         while let Some(Observation { activity, .. }) = self.host.poll() {
             let credit = match &activity {
-                Activity::Sent(frame) => 1 << frame.plane,
+                Activity::Sent(frame) => {
+                    self.record(time, Direction::Out, frame);
+                    1 << frame.plane
+                }
                 _ => 0,
             };
             if let Some(record) = output(activity) {

@@ -1,6 +1,6 @@
 //! Takes a partner's set-up records: enables the NIC, and makes its EVs, QPs and regions.
 
-use mrc_host::Ev;
+use mrc_host::{Ev, Region};
 use mrc_model::Engine;
 use mrc_registers::{Code, CommandStatus, Operation, map};
 use mrc_wire::Qpn;
@@ -33,7 +33,10 @@ impl Partner {
             Ok((plane.unwrap_or(0), values))
         })?;
         self.set_all(&values);
-        self.command(Operation::PortSet, plane.into())
+        self.command(Operation::PortSet, plane.into())?;
+        let mac = value_of(&values, map::PORT_MAC) as u64;
+        self.drops.known.port_macs.insert(plane, mac);
+        Ok(())
     }
 
     pub(super) fn add_path(&mut self, record: &Record) -> Result<(), Error> {
@@ -92,7 +95,10 @@ impl Partner {
         self.command(Operation::QpReset, slot)?;
         self.slots = self.slots.max(slot + 1);
         let steps = [Operation::QpInit, Operation::QpRtr, Operation::QpRts];
-        (steps.into_iter()).try_for_each(|operation| self.command(operation, slot))
+        self.drops.known.qps.remove(&slot);
+        (steps.into_iter()).try_for_each(|operation| self.command(operation, slot))?;
+        self.drops.known.connect(slot, &values, self.domains.latest);
+        Ok(())
     }
 
     pub(super) fn register(&mut self, record: &Record) -> Result<(), Error> {
@@ -110,12 +116,23 @@ impl Partner {
             ])
         })?;
         self.set_all(&values);
-        self.command(Operation::RegionSet, 0)
+        self.command(Operation::RegionSet, 0)?;
+        let value = |register| value_of(&values, register);
+        let region = Region {
+            key: value(map::REGION_KEY) as u32,
+            base: value(map::REGION_BASE) as u64,
+            length: value(map::REGION_LENGTH) as u64,
+            remote_write: value(map::REGION_REMOTE_WRITE) != 0,
+            domain: value(map::REGION_DOMAIN) as u16,
+        };
+        self.drops.known.regions.insert(region.key, region);
+        Ok(())
     }
 
     pub(super) fn deregister(&mut self, record: &Record) -> Result<(), Error> {
         let key = record.read(|fields| fields.require("key"))?;
         self.host.deregister_region(key);
+        self.drops.known.regions.remove(&key);
         self.host.settle().map_err(host_error)
     }
 

@@ -7,7 +7,7 @@ use crate::fields::Fields;
 use crate::shared_records::read_pmtu;
 
 /// A PMTU is this times 2 to the power of its code, as in verbs.
-const PMTU_UNIT: u32 = 128;
+pub(super) const PMTU_UNIT: u32 = 128;
 
 const ENVELOPES: [(&str, Envelope); 5] = [
     ("ipv4", Envelope::Ipv4),

@@ -1,8 +1,6 @@
 //! The conformance vectors, as steps that a bench pulls.
 
-mod rules;
 mod run;
-mod steps;
 mod summary;
 
 use std::path::Path;
@@ -12,12 +10,9 @@ use mrc_vectors::{Outcome, Profile, Suite, Vector};
 
 use crate::behaviour::Behaviour;
 use crate::error::refuse;
-use crate::{Error, Record};
+use crate::{Error, Record, bench};
 use run::{Next, VectorRun};
 use summary::Summary;
-
-const OBSERVATIONS: [&str; 5] = ["sent", "completion", "qp_event", "memory_write", "fault"];
-const REPLIES: [&str; 2] = ["path", "done"];
 
 pub(crate) struct Vectors {
     profile: Profile,
@@ -54,30 +49,16 @@ impl Behaviour for Vectors {
     }
 
     fn accepted_kinds(&self) -> Vec<&'static str> {
-        [OBSERVATIONS.as_slice(), &REPLIES].concat()
+        bench::record_kinds()
     }
 
     fn push(&mut self, record: &Record) -> Result<(), Error> {
-        let kind = record.kind();
-        if OBSERVATIONS.contains(&kind) {
-            let (time, observed) =
-                record.read(|it| Ok((it.time(self.now)?, steps::observed(kind, it)?)))?;
-            self.now = time;
-            return (self.run.as_mut()).map_or(Ok(()), |run| run.observe(time, observed));
-        }
-        let Some(run) = self.run.as_mut().filter(|run| run.is_in_step()) else {
-            refuse!("`{kind}` belongs to a step, and none is in progress; pull one first");
-        };
-        match kind {
-            "path" => run.add_path(record),
-            _ => run.finish_step(record, &mut self.now),
-        }
+        let bench = self.run.as_mut().map(|run| &mut run.bench);
+        bench::push(bench, record, &mut self.now)
     }
 
     fn pull(&mut self) -> Result<Option<Record>, Error> {
-        if self.run.as_ref().is_some_and(|run| run.is_in_step()) {
-            refuse!("the last step has not ended; push `done` before pulling another");
-        }
+        (self.run.as_ref()).map_or(Ok(()), |run| run.bench.check_between_steps())?;
         let run = match self.run.take() {
             Some(run) => run,
             None => match self.waiting.next() {

@@ -7,6 +7,7 @@ use crate::{open, pull_all, renamed};
 /// The bench looks at its design this often.
 const STRIDE_NS: u128 = 32;
 const PLANES: u8 = 8;
+const PROFILES: u8 = 8;
 
 /// The partner's profile. It lists no capability that acts on a running QP.
 pub const PROFILE: &str = r#"format = 1
@@ -20,6 +21,7 @@ capabilities = ["timestamps", "fixed-window"]
 "#;
 
 pub struct Bench {
+    /// The `vectors` or the `network` that gives the steps.
     pub vectors: Component,
     design: Component,
     /// The number of QPs set up since the last reset.
@@ -101,7 +103,7 @@ impl Bench {
                     record!("memory_write", address = address, length = length)
                 }
                 "qp_event" if number("event") >= 32 => continue, // The QP has not failed.
-                "qp_event" => record!("qp_event", event = number("event")),
+                "qp_event" => record!("qp_event", qpn = number("qpn"), event = number("event")),
                 _ => output.clone(),
             };
             let reported = reported.with("time_ns", number("time_ns"));
@@ -160,7 +162,7 @@ impl Bench {
         names.extend((number("cwnd") != 0).then_some(same("cwnd")));
         let connect = copy("connect", &names)
             .with("envelope", envelope)
-            .with("profile", self.qps)
+            .with("profile", self.qps % PROFILES)
             .with("domain", 0_u8)
             .with("probe_period", 8_u32 << number("timeout"))
             .with("fast_loss_age", number("fast_loss_age_ns").div_ceil(128));

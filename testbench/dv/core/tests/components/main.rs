@@ -9,11 +9,18 @@ macro_rules! record {
 
 mod bench;
 mod blocks;
+mod device_bench;
+mod drops;
 mod frames;
 mod json_lines;
 mod link;
 mod mistakes;
+mod network;
 mod regions;
+// The vectors' own tests use the rest of it.
+#[allow(dead_code)]
+#[path = "../../../../conformance/runner/tests/vectors/toy/mod.rs"]
+mod toy;
 mod vectors;
 
 use mrc_dv_core::{Component, Error, Record};

@@ -16,7 +16,16 @@ use crate::preset::Preset;
 
 impl Plan {
     /// Plans a file to which its `config` table has been applied. Its variants are left out.
-    pub fn new(mut root: Node, preset: Preset) -> Result<Self, Error> {
+    pub fn new(root: Node, preset: Preset) -> Result<Self, Error> {
+        Self::with_changes(root, preset, &mut |_| Ok(()))
+    }
+
+    /// Plans a file as `change` leaves it, once the preset's defaults are filled in.
+    pub(super) fn with_changes(
+        mut root: Node,
+        preset: Preset,
+        change: &mut dyn FnMut(&mut ScenarioFile) -> Result<(), Error>,
+    ) -> Result<Self, Error> {
         share_qp_settings(&mut root);
         let mut file: ScenarioFile = root.read()?;
 
@@ -28,6 +37,7 @@ impl Plan {
         if !is_given("rate") {
             file.network.rate = preset.port_rate();
         }
+        change(&mut file)?;
         let addresses =
             (file.network.plan()).map_err(|error| error.located(network.unwrap_or(&root)))?;
         let mut plan = Self {
@@ -38,6 +48,7 @@ impl Plan {
             rings: Vec::new(),
             delay_under_load: Duration(0),
             cycle_limit: u64::MAX,
+            nic_defaults: Default::default(),
         };
         let top = KeyChecker::new(&root);
         check_settings(&plan, &top)?;

@@ -29,7 +29,7 @@ impl Plan {
     }
 
     /// The bytes of a QP's round trip at line rate.
-    fn pipe(&self, qp: &QpTable) -> u64 {
+    pub fn pipe(&self, qp: &QpTable) -> u64 {
         (self.line_rate().gbps() * self.base_rtt(qp).ps() as f64 / 8e3) as u64
     }
 

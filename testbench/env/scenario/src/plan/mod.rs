@@ -8,6 +8,7 @@ mod build;
 mod check;
 mod congestion;
 mod faults;
+pub(crate) mod foreign;
 mod keys;
 mod pattern;
 mod permutation;
@@ -59,6 +60,8 @@ pub(crate) struct Plan {
     delay_under_load: Duration,
     /// The cycles, summed over the NICs, after which a run with work left is given up.
     pub cycle_limit: u64,
+    /// The settings of every NIC, as far as the file has no key for them.
+    pub nic_defaults: mrc_host::Settings,
 }
 
 impl Plan {
@@ -138,12 +141,14 @@ impl Plan {
     /// The watchdog's timeout. By default it outlasts several retries, however slow network or
     /// timers are.
     pub fn watchdog(&self) -> Duration {
-        self.file.watchdog.unwrap_or_else(|| {
-            let timeouts = (self.file.flow.iter()).map(|flow| self.timeout_length(&flow.qp));
-            let timeout = timeouts.max().unwrap_or_default();
-            let retry = timeout.max(self.round_trip()).max(self.file.network.skew);
-            Duration(WATCHDOG_RETRIES * retry.ps()).max(MIN_WATCHDOG)
-        })
+        (self.file.watchdog).unwrap_or_else(|| self.several_retries().max(MIN_WATCHDOG))
+    }
+
+    fn several_retries(&self) -> Duration {
+        let timeouts = (self.file.flow.iter()).map(|flow| self.timeout_length(&flow.qp));
+        let timeout = timeouts.max().unwrap_or_default();
+        let retry = timeout.max(self.round_trip()).max(self.file.network.skew);
+        Duration(WATCHDOG_RETRIES * retry.ps())
     }
 
     /// The slots that the flows take on each NIC of a pair, from 0.

@@ -53,7 +53,7 @@ pub(crate) fn host_config(plan: &Plan, nic: usize) -> HostConfig {
 
 pub(crate) fn settings(plan: &Plan, nic: usize) -> Settings {
     let (addresses, dscp) = (&plan.addresses, plan.file.network.dscp);
-    let defaults = Settings::default();
+    let defaults = plan.nic_defaults;
     let taken = [
         dscp.trimmable,
         dscp.retransmission,

@@ -106,10 +106,10 @@ impl FlowReport {
 }
 
 /// The figures of each flow. `progress` has an entry for each transfer of the plan.
-pub(crate) fn flow_reports<'s, 'a: 's>(
+pub(crate) fn flow_reports<'s>(
     plan: &Plan,
     progress: &[Progress],
-    senders: impl Iterator<Item = &'s Sender<'a>>,
+    senders: impl Iterator<Item = &'s Sender>,
 ) -> Vec<FlowReport> {
     let us = |cycles: u64| (cycles * u64::from(plan.config().cycle_ps)) as f64 / 1e6;
     let measured = plan.measured_cycles().unwrap_or_default();
@@ -136,10 +136,7 @@ pub(crate) fn flow_reports<'s, 'a: 's>(
 }
 
 /// For each flow, the most bytes of line that it needs of one NIC, in one direction.
-fn busiest_ports<'s, 'a: 's>(
-    plan: &Plan,
-    senders: impl Iterator<Item = &'s Sender<'a>>,
-) -> Vec<u64> {
+fn busiest_ports<'s>(plan: &Plan, senders: impl Iterator<Item = &'s Sender>) -> Vec<u64> {
     let (placement, mut loads) = (&plan.placement, BTreeMap::<_, u64>::new());
     let mut busiest = vec![0; plan.file.flow.len()];
     for sender in senders {

@@ -2,6 +2,7 @@
 
 pub(crate) mod expect;
 pub(crate) mod flows;
+mod foreign;
 pub(crate) mod latency;
 pub(crate) mod outcome;
 mod rates;

@@ -54,8 +54,7 @@ impl<E: Engine> Simulation<'_, E> {
 
     /// The indices of the hosts at one end of the streams; empty until those have been measured.
     fn streaming(&self, end: fn(Side) -> Side) -> BTreeSet<usize> {
-        let is_measured =
-            |sender: &&Sender<'_>| sender.is_stream() && self.now >= self.measured.end;
+        let is_measured = |sender: &&Sender| sender.is_stream() && self.now >= self.measured.end;
         let streams = self.senders().filter(is_measured);
         streams
             .map(|sender| self.placement.end(end(sender.side)).host_index)

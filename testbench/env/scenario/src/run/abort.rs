@@ -40,3 +40,27 @@ impl fmt::Display for Abort {
         }
     }
 }
+
+/// Why a run around a design cannot pass.
+#[derive(Clone, Debug)]
+pub struct Stopped {
+    /// The check that failed.
+    pub check: Check,
+    /// What is wrong.
+    pub message: String,
+}
+
+impl Stopped {
+    /// A failure of `check`.
+    pub fn new(check: Check, message: String) -> Self {
+        Self { check, message }
+    }
+}
+
+/// A design has no cycles that its user would know, so they are left out.
+impl From<Abort> for Stopped {
+    fn from(abort: Abort) -> Self {
+        let place = abort.nic.map_or(String::new(), |nic| format!("nic{nic}: "));
+        Self::new(abort.check, place + &abort.cause)
+    }
+}

@@ -15,24 +15,24 @@ use crate::plan::Plan;
 use crate::plan::placement::{Placement, Side};
 use crate::plan::qpns::slot_of;
 
-pub(crate) struct Application<'a> {
+pub(crate) struct Application {
     nic: usize,
     /// By slot.
-    qps: Vec<QpWork<'a>>,
+    qps: Vec<QpWork>,
 }
 
 /// The work that is posted on one QP.
-struct QpWork<'a> {
+struct QpWork {
     connection: usize,
-    sender: Option<Sender<'a>>,
+    sender: Option<Sender>,
     receiver: Option<Receiver>,
     /// In a ring all-reduce, the slot of the QP that passes on what this one receives.
     ring_next: Option<usize>,
 }
 
-impl<'a> Application<'a> {
+impl Application {
     /// The application of each host.
-    pub fn all(plan: &Plan, senders: Vec<Sender<'a>>) -> Vec<Self> {
+    pub fn all(plan: &Plan, senders: Vec<Sender>) -> Vec<Self> {
         let placement = &plan.placement;
         let qp = |&side: &Side| QpWork {
             connection: side.connection,
@@ -52,11 +52,11 @@ impl<'a> Application<'a> {
         all
     }
 
-    pub fn senders(&self) -> impl Iterator<Item = &Sender<'a>> {
+    pub fn senders(&self) -> impl Iterator<Item = &Sender> {
         self.qps.iter().filter_map(|qp| qp.sender.as_ref())
     }
 
-    pub fn sender_mut(&mut self, slot: usize) -> Option<&mut Sender<'a>> {
+    pub fn sender_mut(&mut self, slot: usize) -> Option<&mut Sender> {
         self.qps[slot].sender.as_mut()
     }
 

@@ -1,7 +1,7 @@
 //! Writes one NIC's frames as pcapng.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -9,11 +9,16 @@ use mrc_capture::{Direction, Interface, Note, Writer};
 use mrc_model::Config;
 
 /// When and where a frame passed a NIC's port.
-pub(crate) struct FrameInfo {
+pub struct FrameInfo {
+    /// The cycle of its last byte, from reset.
     pub cycle: u64,
+    /// Whether it entered or left.
     pub direction: Direction,
+    /// The port.
     pub plane: u8,
+    /// Its FCS was wrong.
     pub bad: bool,
+    /// Its bytes, without the FCS.
     pub length: usize,
 }
 
@@ -51,7 +56,8 @@ impl<W: Write> PlaneWriter<W> {
 
 /// A capture from the start of a run. It grows on disk, in a file with no name, so that a run that
 /// is killed leaves nothing behind.
-pub(crate) struct Capture {
+pub struct Capture {
+    /// Where it is saved.
     pub path: PathBuf,
     /// The frames that came after the limit was reached.
     pub frames_left_out: u64,
@@ -73,6 +79,7 @@ impl Capture {
         }
     }
 
+    /// Appends a frame, if there is room.
     pub fn record(&mut self, frame: &FrameInfo, bytes: &[u8]) {
         if self.frames_left_out > 0 || bytes.len() > self.room {
             self.frames_left_out += 1;
@@ -84,14 +91,23 @@ impl Capture {
         }
     }
 
-    /// Writes the file and returns its path, or gives the first error that the capture met.
-    pub fn finish(self) -> io::Result<PathBuf> {
+    /// Writes the file with the frames so far, or gives the first error that the capture met.
+    pub fn save(&mut self) -> io::Result<()> {
         mrc_text::write_whole_with(&self.path, |file| {
-            let mut draft = self.draft?.writer.into_inner().into_inner()?;
+            let draft = match &mut self.draft {
+                Ok(draft) => draft.writer.get_mut(),
+                Err(cause) => return Err(io::Error::new(cause.kind(), cause.to_string())),
+            };
+            // Seeking flushes it.
             draft.rewind()?;
-            io::copy(&mut draft, file).map(drop)
-        })?;
-        Ok(self.path)
+            let copied = io::copy(draft.get_mut(), file);
+            draft.seek(SeekFrom::End(0)).and(copied).map(drop)
+        })
+    }
+
+    /// [Saves](Self::save) the file, and returns its path.
+    pub fn finish(mut self) -> io::Result<PathBuf> {
+        self.save().map(|()| self.path)
     }
 }
 

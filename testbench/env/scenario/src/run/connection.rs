@@ -76,6 +76,28 @@ impl Connection {
         self.phase == Phase::Running
     }
 
+    pub fn attributes(&self, side: usize) -> QpAttributes {
+        self.attributes[side]
+    }
+
+    /// Connects one end anew with other attributes, before it has any work.
+    pub fn change<E: Engine>(
+        &mut self,
+        side: usize,
+        hosts: &mut [Host<E>],
+        change: impl FnOnce(&mut QpAttributes),
+    ) {
+        change(&mut self.attributes[side]);
+        let host = &mut hosts[self.connection_plan.ends[side].host_index];
+        host.reset_qp(self.qps[side]);
+        host.connect(self.qps[side], &self.attributes[side]);
+    }
+
+    /// Leaves the connection out of the run, before it has any work.
+    pub fn close(&mut self) {
+        self.phase = Phase::Closed;
+    }
+
     /// Whether the connection is part of the way through a teardown or a reset.
     pub fn is_in_transit(&self) -> bool {
         !matches!(self.phase, Phase::Running | Phase::Closed)

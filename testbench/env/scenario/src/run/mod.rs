@@ -8,6 +8,7 @@ pub(crate) mod capture;
 mod connection;
 mod controller;
 mod demotions;
+pub(crate) mod foreign;
 pub(crate) mod histogram;
 mod hostile;
 pub(crate) mod monitor;

@@ -4,6 +4,8 @@ use mrc_fabric::{Fabric, LinkState};
 use mrc_host::{Activity, Frame};
 use mrc_model::ports::{Trace, Work};
 
+use crate::plan::Plan;
+
 /// Hears of all that happens during a run.
 ///
 /// Cycles count from reset. Events come nearly in order of time, after the turn that they were in.
@@ -36,6 +38,21 @@ pub struct RunSetup {
     pub flows: Vec<String>,
     /// For each transfer: its flow's index, its sender and its receiver.
     pub transfers: Vec<[usize; 3]>,
+}
+
+impl RunSetup {
+    pub(crate) fn of(plan: &Plan, start: u64) -> Self {
+        let (flows, transfers) = (0..plan.file.flow.len(), plan.placement.transfers.iter());
+        Self {
+            description: plan.file.description.clone(),
+            start,
+            cycle_ps: plan.config().cycle_ps.into(),
+            planes: plan.config().planes,
+            nics: plan.nics().collect(),
+            flows: flows.map(|flow| plan.flow_name(flow)).collect(),
+            transfers: transfers.map(|it| [it.flow, it.from, it.to]).collect(),
+        }
+    }
 }
 
 /// One thing seen at a NIC.

@@ -1,5 +1,7 @@
 //! The driver calls that enable each NIC and connect its QPs.
 
+use std::sync::Arc;
+
 use fastrand::Rng;
 use mrc_host::{Host, QpAttributes};
 use mrc_model::Engine;
@@ -16,11 +18,11 @@ use crate::plan::settings::{init_attributes, port_macs, rtr_attributes, rts_attr
 const PSNS: u32 = 1 << 24;
 
 /// Queues all that brings the NICs' QPs to RTS, and returns them with what is to send on them.
-pub(crate) fn connect<'a, E: Engine>(
-    plan: &'a Plan,
+pub(crate) fn connect<E: Engine>(
+    plan: &Plan,
     hosts: &mut [Host<E>],
     random: &mut Rng,
-) -> (Vec<Connection>, Vec<Sender<'a>>) {
+) -> (Vec<Connection>, Vec<Sender>) {
     let placement = &plan.placement;
     for (host_plan, host) in placement.hosts.iter().zip(hosts.iter_mut()) {
         let nic = host_plan.nic;
@@ -44,9 +46,10 @@ pub(crate) fn connect<'a, E: Engine>(
         fill_profiles(plan, host_plan, host);
     }
 
+    let flows = Vec::from_iter(plan.file.flow.iter().cloned().map(Arc::new));
     let (mut connections, mut senders) = (Vec::new(), Vec::new());
     for (connection, &connection_plan) in placement.connections.iter().enumerate() {
-        let flow = &plan.file.flow[connection_plan.flow];
+        let flow = &flows[connection_plan.flow];
         let initiator = connection_plan.initiator;
         let psns = [(); 2].map(|()| flow.qp.first_psn.unwrap_or(random.u32(..PSNS)));
         let mut attributes = [0, 1].map(|side| {
@@ -58,7 +61,7 @@ pub(crate) fn connect<'a, E: Engine>(
                 congestion: plan.congestion(&flow.qp),
             };
             if end.transfer.is_some() {
-                senders.push(Sender::new(plan, side, random.fork()));
+                senders.push(Sender::new(plan, flow.clone(), side, random.fork()));
             }
             attributes
         });

@@ -1,6 +1,7 @@
 //! The writes that a flow posts on one QP.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use fastrand::Rng;
 use mrc_host::{Memory, Region};
@@ -19,8 +20,8 @@ use crate::plan::regions::{SOURCE, destination, region_of, source};
 use crate::plan::ring::Ring;
 
 /// Posts the writes of one direction of a connection.
-pub(crate) struct Sender<'a> {
-    flow: &'a Flow,
+pub(crate) struct Sender {
+    flow: Arc<Flow>,
     ring: Option<Ring>,
     /// The end that sends.
     pub side: Side,
@@ -55,22 +56,21 @@ pub(crate) struct Sender<'a> {
     random: Rng,
 }
 
-impl<'a> Sender<'a> {
-    pub fn new(plan: &'a Plan, side: Side, random: Rng) -> Self {
+impl Sender {
+    /// `flow` is that of the side's connection.
+    pub fn new(plan: &Plan, flow: Arc<Flow>, side: Side, random: Rng) -> Self {
         let connection_plan = &plan.placement.connections[side.connection];
         let (own, peer) = (
             connection_plan.ends[side.side],
             connection_plan.ends[1 - side.side],
         );
-        let flow = &plan.file.flow[connection_plan.flow];
-        let depth = plan.depth(flow, plan.placement.qps[connection_plan.flow]);
+        let depth = plan.depth(&flow, plan.placement.qps[connection_plan.flow]);
         let stops = match (flow.until, plan.measured_cycles()) {
             (Some(until), _) => plan.cycles(until),
             (None, Some(measured)) if flow.is_stream() => measured.end,
             _ => u64::MAX,
         };
         Self {
-            flow,
             ring: plan.rings[connection_plan.flow],
             side,
             own,
@@ -90,6 +90,7 @@ impl<'a> Sender<'a> {
             is_unsignalled: false,
             has_failed: false,
             is_closed: false,
+            flow,
             random,
         }
     }
@@ -185,7 +186,7 @@ impl<'a> Sender<'a> {
     fn write(&mut self) -> Work {
         // A fault needs a byte to bear on.
         let shortest = u32::from(self.fault().is_some());
-        let (flow, random) = (self.flow, &mut self.random);
+        let (flow, random) = (&*self.flow, &mut self.random);
         let size = flow.size.0[self.posted as usize % flow.size.0.len()];
         let length = random.u32(size.min..=size.max).max(shortest);
         let aligned = |address: u64| address.next_multiple_of(flow.align.0);

@@ -144,28 +144,8 @@ impl Scenario {
 
     /// The file that `word` names, or else the built-in scenario. `built-in:clean` is never a file.
     pub fn find(word: &str, preset: Preset) -> Result<Self, Error> {
-        let name = match Source::of(word) {
-            Source::Path(path) => return Self::read_file(&path, preset),
-            Source::Name(name) => name,
-        };
-        let mut all = QUICK.iter().chain(LONG).chain(LARGE).chain(UNTUNED);
-        if let Some((name, text)) = all.find(|(known, _)| known.eq_ignore_ascii_case(name)) {
-            let mut scenario =
-                Self::parse(&mrc_text::built_in_word(name), text.as_bytes(), preset)?;
-            scenario.name = (*name).to_owned();
-            return Ok(scenario);
-        }
-        let path = Path::new(word);
-        if path.extension().is_none() && path.components().count() <= 1 {
-            let error = Error::new(format!("{word}: no such scenario or file"));
-            let names = Self::built_in_names().chain(Self::large_names());
-            return Err(error.with_fix(mrc_text::suggest(name, names)));
-        }
-        Self::read_file(path, preset)
-    }
-
-    fn read_file(path: &Path, preset: Preset) -> Result<Self, Error> {
-        Self::parse(&path.to_string_lossy(), &mrc_text::read_file(path)?, preset)
+        let ScenarioText { name, path, bytes } = ScenarioText::find(word)?;
+        Self::parse(&path, &bytes, preset).map(|scenario| Self { name, ..scenario })
     }
 
     /// [Finds](Self::find) each word. Where names repeat, a number is added to keep them apart.
@@ -186,5 +166,46 @@ impl Scenario {
             found.push(scenario);
         }
         Ok(found)
+    }
+}
+
+/// A scenario that has been found, and not yet parsed.
+pub(super) struct ScenarioText {
+    pub name: String,
+    /// What errors and replay commands call it.
+    pub path: String,
+    pub bytes: Vec<u8>,
+}
+
+impl ScenarioText {
+    pub fn find(word: &str) -> Result<Self, Error> {
+        let name = match Source::of(word) {
+            Source::Path(path) => return Self::read(&path),
+            Source::Name(name) => name,
+        };
+        let mut all = QUICK.iter().chain(LONG).chain(LARGE).chain(UNTUNED);
+        if let Some(&(name, text)) = all.find(|(known, _)| known.eq_ignore_ascii_case(name)) {
+            return Ok(Self {
+                name: name.to_owned(),
+                path: mrc_text::built_in_word(name),
+                bytes: text.into(),
+            });
+        }
+        let path = Path::new(word);
+        if path.extension().is_none() && path.components().count() <= 1 {
+            let error = Error::new(format!("{word}: no such scenario or file"));
+            let names = Scenario::built_in_names().chain(Scenario::large_names());
+            return Err(error.with_fix(mrc_text::suggest(name, names)));
+        }
+        Self::read(path)
+    }
+
+    fn read(file: &Path) -> Result<Self, Error> {
+        let path = file.to_string_lossy().into_owned();
+        Ok(Self {
+            name: super::name_of(&path),
+            bytes: mrc_text::read_file(file)?,
+            path,
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 mod captures;
 mod catalog;
+pub(crate) mod foreign;
 mod length;
 pub(crate) mod options;
 mod running;
@@ -54,15 +55,10 @@ impl Scenario {
         preset: Preset,
         settings: &[Setting],
     ) -> Result<Self, Error> {
-        let mut root = mrc_text::parse(path, &source)?;
-        // Read as written first, so that a slip shows whichever configuration it is meant for.
-        root.read::<ScenarioFile>()?;
-        apply_config(&mut root, preset)?;
-        apply_settings(&mut root, settings)?;
-        let stem = std::path::Path::new(path).file_stem();
+        let root = read_root(path, &source, preset, settings)?;
         let word = |setting: &Setting| format!("{}={}", setting.key, setting.text);
         let mut scenario = Self {
-            name: stem.map_or(path.into(), |stem| stem.to_string_lossy().into()),
+            name: name_of(path),
             argument: path.to_owned(),
             source,
             settings: settings.iter().map(word).collect(),
@@ -120,4 +116,25 @@ impl Scenario {
         self.plan.cycle_limit = cycles;
         self
     }
+}
+
+/// The keys of a file, with its `config` table and these settings applied.
+fn read_root(
+    path: &str,
+    bytes: &[u8],
+    preset: Preset,
+    settings: &[Setting],
+) -> Result<Node, Error> {
+    let mut root = mrc_text::parse(path, bytes)?;
+    // Read as written first, so that a slip shows whichever configuration it is meant for.
+    root.read::<ScenarioFile>()?;
+    apply_config(&mut root, preset)?;
+    apply_settings(&mut root, settings)?;
+    Ok(root)
+}
+
+/// A file's name without folder and extension.
+fn name_of(path: &str) -> String {
+    let stem = std::path::Path::new(path).file_stem();
+    stem.map_or(path.into(), |stem| stem.to_string_lossy().into())
 }

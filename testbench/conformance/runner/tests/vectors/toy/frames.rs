@@ -36,7 +36,7 @@ impl Toy {
             .set_flow_label(path.flow_label.into());
         let routing = path.segment.map(|segment| SegmentRouting::new(segment, 1));
         Headers {
-            eth: Eth::new(Mac::new(1), Mac::new(2)),
+            eth: Eth::new(mac(self.qp().local.mac), mac(self.qp().peer.mac)),
             srv6: (path.outer_dst.map(ipv6)).map(|outer| Srv6 { outer, routing }),
             ip,
             udp: Udp::new(path.udp_sport, self.profile.udp_port()),
@@ -87,4 +87,8 @@ fn list_outer_destination(frame: &mut Vec<u8>) {
     frame[OUTER + 4..OUTER + 6].copy_from_slice(&payload_len.to_be_bytes());
     let (hdr_ext_len, last_entry) = (SRH + 1, SRH + 4);
     (frame[hdr_ext_len], frame[last_entry]) = (4, 1);
+}
+
+fn mac(octets: [u8; 6]) -> Mac {
+    Mac::new(octets.iter().fold(0, |bits, &it| bits << 8 | u64::from(it)))
 }

@@ -133,7 +133,7 @@ impl Scoreboard {
         self.placement.hosts[host_index].slots.get(slot?).copied()
     }
 
-    fn side_of(&self, host_index: usize, qpn: u32) -> Result<Side, String> {
+    pub fn side_of(&self, host_index: usize, qpn: u32) -> Result<Side, String> {
         let side = self.in_slot(
             host_index,
             slot_of(self.placement.hosts[host_index].nic, qpn),

@@ -54,7 +54,7 @@ pub(crate) struct Simulation<'a, E> {
     /// The latest frames of each NIC. They stay empty unless `lockstep` names the NIC.
     pub recorders: Vec<FrameRecorder>,
     fabric: Fabric,
-    sites: Vec<Site<'a>>,
+    sites: Vec<Site>,
     connections: Vec<Connection>,
     timeline: Timeline<'a>,
     /// The cycles at which flows have yet to start, latest first.
@@ -252,7 +252,7 @@ impl<'a, E: Engine> Simulation<'a, E> {
         self.placement.hosts[host_index].nic
     }
 
-    pub fn senders(&self) -> impl Iterator<Item = &Sender<'a>> {
+    pub fn senders(&self) -> impl Iterator<Item = &Sender> {
         self.sites.iter().flat_map(|it| it.application.senders())
     }
 

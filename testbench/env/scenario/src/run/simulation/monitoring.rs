@@ -10,17 +10,8 @@ impl<E: Engine> Simulation<'_, E> {
         let Some(monitor) = &mut self.monitor else {
             return;
         };
-        let (plan, transfers) = (self.plan, self.placement.transfers.iter());
-        let flows = 0..plan.file.flow.len();
-        monitor.begin(RunSetup {
-            description: plan.file.description.clone(),
-            start: self.hosts.first().map_or(0, |host| host.cycle()),
-            cycle_ps: self.cycle_ps,
-            planes: plan.config().planes,
-            nics: plan.nics().collect(),
-            flows: flows.map(|flow| plan.flow_name(flow)).collect(),
-            transfers: transfers.map(|it| [it.flow, it.from, it.to]).collect(),
-        });
+        let start = self.hosts.first().map_or(0, |host| host.cycle());
+        monitor.begin(RunSetup::of(self.plan, start));
     }
 
     #[inline]

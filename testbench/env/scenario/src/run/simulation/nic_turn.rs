@@ -25,16 +25,16 @@ pub(super) struct TurnContext<'t> {
     pub is_monitored: bool,
 }
 
-pub(super) struct NicTurn<'t, 'a, E> {
+pub(super) struct NicTurn<'t, E> {
     pub context: &'t TurnContext<'t>,
     pub host: &'t mut Host<E>,
-    pub site: &'t mut Site<'a>,
+    pub site: &'t mut Site,
     pub recorder: &'t mut FrameRecorder,
     /// The cycle since the start of work.
     pub now: u64,
 }
 
-impl<E: Engine> NicTurn<'_, '_, E> {
+impl<E: Engine> NicTurn<'_, E> {
     /// Runs up to cycle `end`, or to a failure. With no cycle to run, it only logs what is new.
     pub fn run(&mut self, end: u64) {
         self.site.stepped_cycles = 0;

@@ -11,11 +11,11 @@ use crate::run::hostile::HostileAgent;
 use crate::run::resends::PacketEvent;
 use crate::run::scoreboard::Post;
 
-pub(super) struct Site<'a> {
+pub(super) struct Site {
     pub host_index: usize,
     pub nic: usize,
     pub ports: NicPorts,
-    pub application: Application<'a>,
+    pub application: Application,
     pub hostile: Option<HostileAgent>,
     pub wire: WireCounts,
     /// What has happened in this turn and is yet to be judged, oldest first.

@@ -1,4 +1,4 @@
-//! The rule checker beside each vector.
+//! The rule checker beside a bench that takes steps.
 
 use mrc_checker::{EntropyHalves, Qp, QpSettings, Vantage};
 use mrc_vectors::{Profile, QpSetup};
@@ -10,15 +10,13 @@ use crate::checker::RuleMonitor;
 const TIMEOUT_IN_RESPONSE_TIMES: u32 = 20;
 
 pub(super) fn monitor(device: &Profile) -> RuleMonitor {
-    // Vectors run with a default for each absent key, so the checker may count on those. Waivers
-    // are applied once, to the vector's findings and the checker's together.
+    // Steps are made with a default for each absent key, so the checker may count on those.
     let profile = Profile {
         udp_ports: vec![device.udp_port()],
         entropy: device.entropy.or(Some(EntropyHalves::PortHigh)),
         response_time: Some(device.vector_response_time() * TIMEOUT_IN_RESPONSE_TIMES),
         dscp: device.code_points().map(Some),
         qp: QpSettings::default(),
-        waiver: Vec::new(),
         ..device.clone()
     };
     RuleMonitor::new(profile, Vantage::Device { ours: false })
