@@ -79,7 +79,7 @@ enum Command {
     Fuzz(fuzz::Args),
     /// Write a commented scenario file to start from, and its JSON Schema
     Init(init::Args),
-    /// Merge the results of the shards of `mrc cosim`, `mrc fuzz` or `mrc vectors run`
+    /// Merge the shards of `mrc cosim`, `mrc fuzz` or `mrc vectors run`, or the coverage of any runs
     Merge(merge::Args),
     /// Write the RTL, its register map and its FuseSoC core file to a new folder
     Rtl(rtl::Args),

@@ -9,13 +9,10 @@ use mrc_fuzz::Shard;
 use mrc_report::Page;
 use serde::{Deserialize, Serialize};
 
-use crate::output::{self, FAINT, Output, grouped};
+use crate::output::{self, Output, grouped};
 use crate::target::TargetArgs;
 
 pub const FORMAT: u64 = 1;
-
-/// More missed bins than this are left to the JSON.
-const MISSED_SHOWN: usize = 12;
 
 /// What all shards of one job have in common.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -148,22 +145,5 @@ impl<Run: Serialize, Failure: Serialize> Results<Run, Failure> {
 
 /// Writes the share of bins that were hit, and the first few that were not.
 pub fn write_coverage(coverage: &Coverage, output: &mut Output) -> io::Result<()> {
-    let (hit, bins) = coverage.score();
-    // Rounded down, so that only all of them is 100%.
-    let permille = 1000 * hit / bins.max(1);
-    let (whole, tenths, waived) = (permille / 10, permille % 10, coverage.waived().count());
-    writeln!(
-        output,
-        "coverage: {hit} of {bins} bins, {whole}.{tenths}%; {waived} waived"
-    )?;
-    for bin in coverage.missed().take(MISSED_SHOWN) {
-        writeln!(output, "  {FAINT}missed{FAINT:#}  {bin}")?;
-    }
-    match (bins - hit).saturating_sub(MISSED_SHOWN) {
-        0 => Ok(()),
-        more => writeln!(
-            output,
-            "  {FAINT}and {more} more, which the JSON names{FAINT:#}"
-        ),
-    }
+    writeln!(output, "{coverage}")
 }

@@ -271,3 +271,39 @@ fn bad_input_is_refused_before_any_case_runs() {
         assert!(said.starts_with("error") && said.contains(cause), "{said}");
     }
 }
+
+#[test]
+fn the_coverage_of_a_capture_a_run_and_an_older_plan_adds_up() {
+    let folder = folder_with_corpus(&[]);
+    let folder = folder.path();
+    let line = "cosim trimming --engine model --config fpga100 --coverage --capture --json";
+    let run = parsed(&mrc(folder, line, 0));
+    let check = mrc(
+        folder,
+        "check mrc-out/trimming.nic0.pcapng --coverage --json",
+        0,
+    );
+    fs::write(folder.join("check.json"), &check).unwrap();
+    let older = json!({ "format": 1, "coverage": {
+        "counts": { "rx_last_beat.037": 4, "syndrome.other.tx": 0 },
+        "waived": { "syndrome.other.tx": "the NIC sends only codes that MRC defines" },
+    }});
+    fs::write(folder.join("older.json"), older.to_string()).unwrap();
+
+    let refusal = mrc(folder, "merge check.json older.json", 2);
+    assert!(refusal.contains("give --coverage"), "{refusal}");
+    let line = "merge --coverage check.json older.json mrc-out/cosim.json --json";
+    let merged = parsed(&mrc(folder, line, 0));
+    let count = |results: &Json, bin: &str| results["coverage"]["counts"][bin].as_u64().unwrap();
+    // Only NIC 0 writes, so its capture shows every resend.
+    let bin = "retries.trimmed.1";
+    assert!(count(&run, bin) > 0);
+    assert_eq!(count(&parsed(&check), bin), count(&run, bin));
+    assert_eq!(count(&merged, bin), 2 * count(&run, bin));
+    assert_eq!(count(&merged, "rx_last_beat.037"), 4);
+    assert!(merged["coverage"]["waived"]["syndrome.other.tx"].is_string());
+
+    let refusal = mrc(folder, "merge --coverage older.json absent.json", 2);
+    assert!(refusal.contains("absent.json: cannot read it"), "{refusal}");
+    assert!(!folder.join("mrc-out/coverage.json").exists());
+}

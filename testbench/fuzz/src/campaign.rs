@@ -133,7 +133,7 @@ impl Campaign {
         let mut replays = corpus.iter().cloned().map(Origin::Replay);
         let mut numbers =
             (self.shard.numbers()).take_while(|&n| self.cases.is_none_or(|it| n < it));
-        let (mut parents, mut novelty) = (Vec::new(), Novelty::default());
+        let mut novelty = Novelty::default();
         let (mut findings, mut planned) = (Findings::default(), VecDeque::new());
         let began = Instant::now();
         loop {
@@ -141,7 +141,7 @@ impl Campaign {
             while (planned.len() as u64) < (MIN_LOOKAHEAD + taken / 2).min(MAX_LOOKAHEAD)
                 && let Some(origin) = replays
                     .next()
-                    .or_else(|| Some(self.origin(numbers.next()?, &parents)))
+                    .or_else(|| Some(self.origin(numbers.next()?, &novelty)))
             {
                 planned.push_back(spawn(origin));
             }
@@ -151,9 +151,8 @@ impl Campaign {
             let (case, trial) = task.wait()?;
             let coverage = trial.run.as_ref().and_then(|run| run.coverage.as_ref());
             let is_novel = trial.failure.is_none()
-                && coverage.is_some_and(|it| novelty.admit(it, trial.cycles()));
+                && coverage.is_some_and(|it| novelty.admit(&case, it, trial.cycles()));
             let is_kept = is_novel && taken >= corpus.len() as u64;
-            parents.extend(is_novel.then(|| case.clone()));
             findings.take(&case, &trial, is_kept);
             watch(Step {
                 case: &case,
@@ -167,16 +166,13 @@ impl Campaign {
         }
     }
 
-    /// Half the cases are fresh. Parents are mostly late ones, which reached what is hard to reach.
-    fn origin(&self, number: u64, parents: &[Arc<Case>]) -> Origin {
+    /// Half the cases are fresh.
+    fn origin(&self, number: u64, novelty: &Novelty) -> Origin {
         let mut random = random_for(!self.seed, number);
-        if parents.is_empty() || random.bool() {
-            return Origin::Draw(number);
+        match random.bool().then(|| novelty.parent(&mut random)) {
+            Some(Some(parent)) => Origin::Mutate(parent, number),
+            _ => Origin::Draw(number),
         }
-        let index = random
-            .usize(..parents.len())
-            .max(random.usize(..parents.len()));
-        Origin::Mutate(parents[index].clone(), number)
     }
 
     fn is_over(&self, findings: &Findings, began: Instant) -> bool {

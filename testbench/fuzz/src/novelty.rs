@@ -1,33 +1,57 @@
-//! Decides whether a case has done something that no earlier one did.
+//! Decides which cases are kept, and which of those are worth mutating.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use fastrand::Rng;
 use mrc_coverage::Coverage;
 
-/// Hit counts matter only in cases of up to this many cycles. A longer case has many hits for its
-/// length alone, and would breed longer ones still.
-const MAX_COUNTED_CYCLES: u64 = 80_000;
+use crate::Case;
 
-/// For each bin, the most hits that one case has had, as a power of four.
+/// A longer case hits many bins for its length alone, and would breed longer ones still.
+const MAX_PARENT_CYCLES: u64 = 250_000;
+
+/// What the cases so far have done to one bin.
+#[derive(Clone, Default)]
+struct Record {
+    /// How many cases hit the bin.
+    cases: u64,
+    /// The case that hit it most often, and how often.
+    best: Option<(Arc<Case>, u64)>,
+}
+
+/// A record for each bin, in the order of [`Coverage::counts`].
 #[derive(Default)]
-pub struct Novelty(BTreeMap<String, u32>);
+pub struct Novelty(Vec<Record>);
 
 impl Novelty {
-    /// Whether a case hit a new bin, or hit one far more often than any case before it. A rare bin
-    /// thus goes on drawing effort after its first hit.
-    pub fn admit(&mut self, coverage: &Coverage, cycles: u64) -> bool {
+    /// Takes a case that passed. Returns whether it hit a bin that no earlier case did.
+    pub fn admit(&mut self, case: &Arc<Case>, coverage: &Coverage, cycles: u64) -> bool {
+        self.0.resize(coverage.counts().len(), Record::default());
         let mut is_new = false;
-        for (bin, count) in coverage.bins().filter(|&(_, count)| count > 0) {
-            let size = if cycles <= MAX_COUNTED_CYCLES {
-                count.ilog(4)
-            } else {
-                0
-            };
-            if self.0.get(bin).is_none_or(|&best| best < size) {
-                self.0.insert(bin.to_owned(), size);
-                is_new = true;
+        let hit = (self.0.iter_mut().zip(coverage.counts())).filter(|it| *it.1 > 0);
+        for (record, &count) in hit {
+            is_new |= record.cases == 0;
+            record.cases += 1;
+            if cycles <= MAX_PARENT_CYCLES && record.best.as_ref().is_none_or(|it| it.1 < count) {
+                record.best = Some((case.clone(), count));
             }
         }
         is_new
+    }
+
+    /// The best case for a bin, which is drawn in inverse proportion to the cases that have hit it.
+    /// What is near a rare bin is mostly what is still missed.
+    pub fn parent(&self, random: &mut Rng) -> Option<Arc<Case>> {
+        let weighted = (self.0.iter())
+            .filter_map(|it| Some((&it.best.as_ref()?.0, (1_u64 << 32).div_ceil(it.cases))));
+        let total: u64 = weighted.clone().map(|(_, weight)| weight).sum();
+        let mut left = random.u64(..total.max(1));
+        for (case, weight) in weighted {
+            match left.checked_sub(weight) {
+                Some(rest) => left = rest,
+                None => return Some(case.clone()),
+            }
+        }
+        None
     }
 }

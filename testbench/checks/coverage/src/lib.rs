@@ -1,7 +1,8 @@
-//! Functional coverage: which situations a run has put the NIC in. Internal to the project.
+//! Functional coverage: which situations a run has put a NIC in. Internal to the project.
 //!
-//! Bins are sampled from pins, trace ports and frames, so the model, the RTL and the two in lockstep
-//! give the same counts, and no special build is needed. `plan.rs` lists the bins.
+//! `plan/` lists the bins. A [`ProtocolSampler`] hits those of the protocol, from the frames and
+//! host events of any design. [`Sampled`] adds those of this project's NIC, from its pins and trace
+//! ports, so the model, the RTL and the two in lockstep give the same counts with no special build.
 //!
 //! ```
 //! use mrc_coverage::Sampled;
@@ -19,8 +20,16 @@
 
 mod bins;
 mod coverage;
+mod covergroups;
+mod features;
+mod file;
+mod layout;
 mod plan;
+mod protocol;
 mod sample;
 
 pub use coverage::Coverage;
+pub use covergroups::covergroups;
+pub use features::{BinCoverage, FeatureCoverage, GroupCoverage, Score};
+pub use protocol::{Connection, Hits, PortFrame, ProtocolSampler};
 pub use sample::Sampled;

@@ -13,6 +13,7 @@ use mrc_checker::{CapturedFrame, Checker, Direction, FrameId};
 use mrc_report::Traffic;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
+use super::coverage::CaptureCoverage;
 use super::merge::Merge;
 
 use crate::terminal::shown;
@@ -23,6 +24,7 @@ const SIGNAL_POLL: Duration = Duration::from_millis(50);
 pub struct Progress {
     pub checker: Checker,
     pub traffic: Option<Traffic>,
+    pub coverage: Option<CaptureCoverage>,
     /// Why some input was not read to its end.
     pub error: Option<String>,
     /// A signal ended the reading.
@@ -67,6 +69,9 @@ fn read(paths: &[PathBuf], shared: &Mutex<Option<Progress>>) -> Result<(), Strin
             return Ok(());
         };
         let captured = captured(&record, (paths.len() > 1).then_some(index as u16 + 1));
+        if let Some(coverage) = &mut progress.coverage {
+            coverage.frame(&captured, record.interface.as_deref());
+        }
         if let Err(why) = record.ethernet {
             progress.checker.skip(captured.id, why);
         } else if let Err(limit) = progress.checker.frame(&captured) {

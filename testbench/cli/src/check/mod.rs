@@ -1,5 +1,6 @@
 //! `mrc check`: checks captured traffic against the rules.
 
+mod coverage;
 mod feed;
 mod merge;
 mod options;
@@ -8,6 +9,7 @@ mod text;
 use std::path::PathBuf;
 
 use mrc_checker::{Checker, Report, Rule};
+use mrc_coverage::Coverage;
 use mrc_report::{Entry, Page, Status, Traffic};
 use serde::Serialize;
 use serde_json::json;
@@ -15,6 +17,8 @@ use serde_json::json;
 use crate::outcome::{Outcome, Verdict};
 use crate::output::Output;
 use crate::page::{PageArgs, add_unreadable};
+use crate::results::write_coverage;
+use coverage::CaptureCoverage;
 use feed::Progress;
 
 /// The most captures in one run, since each open file has a buffer of 8 MB.
@@ -28,6 +32,10 @@ pub struct Args {
 
     #[command(flatten)]
     options: options::Options,
+
+    /// Also sample the coverage of the protocol, on every QP
+    #[arg(long, conflicts_with_all = ["list", "qp"])]
+    coverage: bool,
 
     /// List the rules that are checked, and what a capture needs for each to be decided
     #[arg(long, conflicts_with_all = ["captures", "profile", "dscp", "qp", "udp_ports", "at", "complete", "report"])]
@@ -45,6 +53,8 @@ struct Json<'a> {
     stopped: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    coverage: Option<&'a Coverage>,
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
@@ -65,6 +75,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     let waiving = profile.clone();
     let traffic = page.is_some().then(|| Traffic::new(&profile, &trace));
     let start = Progress {
+        coverage: (args.coverage).then(|| CaptureCoverage::new(&profile, &trace)),
         checker: Checker::new(profile, trace),
         traffic,
         error: None,
@@ -78,10 +89,12 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     let Progress {
         checker,
         traffic,
+        coverage,
         error,
         stopped,
     } = feed::feed(&args.captures, start)?;
 
+    let coverage = coverage.map(|it| it.sampler.coverage());
     let mut report = checker.report();
     if stopped {
         report
@@ -99,12 +112,15 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
             files: &files,
             stopped,
             error: error.as_deref(),
+            coverage: coverage.as_ref(),
         })?;
     } else {
+        (coverage.iter()).try_for_each(|coverage| write_coverage(coverage, output))?;
         text::write(output, &report, &files, &waiving)?;
     }
     if let Some((page, traffic)) = page.as_mut().zip(traffic) {
         fill(page, &traffic, &report, &files, error.as_deref());
+        coverage.iter().for_each(|it| page.set_coverage(it));
     }
     args.page.finish(page, report.passed, output)?;
     match error {

@@ -188,7 +188,7 @@ impl RuleChecker {
     }
 }
 
-fn read_qp(fields: &mut Fields<'_>, defaults: QpSettings) -> Result<Qp, Error> {
+pub(crate) fn read_qp(fields: &mut Fields<'_>, defaults: QpSettings) -> Result<Qp, Error> {
     let both = QpSettings {
         pmtu: read_pmtu(fields)?.or(defaults.pmtu),
         mpr: fields.within("mpr", 1..=255)?.or(defaults.mpr),

@@ -3,6 +3,7 @@
 use crate::behaviour::Behaviour;
 use crate::blocks::{BlockScoreboard, PathScorer, ReorderBuffer, Sprayer, Srv6Insert, TrimNack};
 use crate::checker::RuleChecker;
+use crate::coverage::ProtocolCoverage;
 use crate::network::Network;
 use crate::partner::Partner;
 use crate::vectors::Vectors;
@@ -10,10 +11,11 @@ use crate::{Error, Record};
 
 type Opener = fn(&Record) -> Result<Box<dyn Behaviour>, Error>;
 
-const KINDS: [(&str, Opener); 9] = [
+const KINDS: [(&str, Opener); 10] = [
     ("vectors", open::<Vectors>),
     ("network", open::<Network>),
     ("checker", open::<RuleChecker>),
+    ("coverage", open::<ProtocolCoverage>),
     ("partner", open::<Partner>),
     ("reorder_buffer", open::<BlockScoreboard<ReorderBuffer>>),
     ("sprayer", open::<BlockScoreboard<Sprayer>>),

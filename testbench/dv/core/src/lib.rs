@@ -25,6 +25,7 @@ mod blocks;
 mod capture;
 mod checker;
 mod component;
+mod coverage;
 mod error;
 mod fields;
 pub mod frame;

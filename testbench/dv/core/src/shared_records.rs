@@ -1,6 +1,6 @@
 //! The records that several components share: work requests, completions and frames.
 
-use mrc_verbs::{Completion, Queue, Status, Work, Write};
+use mrc_verbs::{Completion, QpEvent, Queue, Status, Work, Write};
 
 use crate::fields::Fields;
 use crate::{Error, Record};
@@ -62,6 +62,16 @@ pub(crate) fn read_completion(fields: &mut Fields<'_>) -> Result<Completion, Err
         byte_len,
         immediate: has_immediate.then_some(immediate),
     })
+}
+
+/// The `event` of a `qp_event`.
+pub(crate) fn read_qp_event(fields: &mut Fields<'_>) -> Result<QpEvent, Error> {
+    match fields.require::<u8>("event")? {
+        1 => Ok(QpEvent::Fatal),
+        2 => Ok(QpEvent::InvalidRequest),
+        3 => Ok(QpEvent::AccessError),
+        _ => Err(fields.mismatch("event", "from 1 to 3")),
+    }
 }
 
 /// The frame of a `sent` or `received` record: its plane, its bytes, and whether its FCS is bad.

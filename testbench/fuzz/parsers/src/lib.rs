@@ -16,12 +16,14 @@
 
 mod boundary;
 mod capture;
+mod coverage;
 mod frame;
 mod json_lines;
 mod seeds;
 mod text;
 
 pub use capture::capture;
+pub use coverage::coverage;
 pub use frame::frame;
 pub use json_lines::json_lines;
 pub use text::{profile, requirements, scenario, setting, vector};
@@ -44,7 +46,7 @@ impl Target {
 }
 
 /// Every target.
-pub const TARGETS: [Target; 8] = [
+pub const TARGETS: [Target; 9] = [
     Target {
         name: "frame",
         check: frame,
@@ -54,6 +56,11 @@ pub const TARGETS: [Target; 8] = [
         name: "capture",
         check: capture,
         seeds: seeds::captures,
+    },
+    Target {
+        name: "coverage",
+        check: coverage,
+        seeds: coverage::seeds,
     },
     Target {
         name: "scenario",

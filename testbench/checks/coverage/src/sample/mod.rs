@@ -1,14 +1,17 @@
 //! Watches a NIC's pins, cycle by cycle.
 
-mod frames;
 mod ports;
 mod qps;
 mod registers;
+mod traffic;
+mod widths;
 
 use mrc_model::{Config, Engine, Halt, Inputs, Outputs};
 
-use crate::Coverage;
 use crate::bins::Bins;
+use crate::coverage::Coverage;
+use crate::layout::Layout;
+use crate::plan::nic::Group;
 
 /// An engine whose coverage is sampled as it runs.
 pub struct Sampled<E> {
@@ -18,9 +21,9 @@ pub struct Sampled<E> {
 
 struct Sampler {
     cycle: u64,
-    bins: Bins,
+    bins: Bins<Group>,
     ports: ports::Ports,
-    frames: frames::Frames,
+    traffic: traffic::Traffic,
     registers: registers::Registers,
     qps: qps::Qps,
 }
@@ -32,7 +35,7 @@ impl<E: Engine> Sampled<E> {
             cycle: 0,
             bins: Bins::default(),
             ports: ports::Ports::default(),
-            frames: frames::Frames::default(),
+            traffic: traffic::Traffic::default(),
             registers: registers::Registers::default(),
             qps: qps::Qps::new(engine.config()),
         });
@@ -42,7 +45,9 @@ impl<E: Engine> Sampled<E> {
 
     /// The counts so far, if sampling is on.
     pub fn coverage(&self) -> Option<Coverage> {
-        Some(self.sampler.as_ref()?.bins.coverage(self.engine.config()))
+        let sampler = self.sampler.as_ref()?;
+        let counts = [sampler.traffic.protocol.counts(), sampler.bins.counts()].concat();
+        Some(Layout::of_nic(self.engine.config().planes).coverage(&counts))
     }
 
     /// The wrapped engine.
@@ -60,12 +65,23 @@ impl Sampler {
     fn sample(&mut self, config: &Config, inputs: &Inputs, outputs: &Outputs) {
         let bins = &mut self.bins;
         self.ports.sample(config, inputs, outputs, bins);
-        self.frames.sample(inputs, outputs, bins);
-        if let Some(command) = self.registers.sample(inputs, outputs, bins) {
-            self.qps.apply_command(command, &self.registers, bins);
+        let command = self.registers.sample(inputs, outputs, bins);
+        let now = qps::Now {
+            config,
+            cycle: self.cycle,
+            port_up: inputs.port_up,
+            ports: &self.ports,
+            registers: &self.registers,
+        };
+        if let Some(command) = command {
+            self.traffic.apply_command(command, now.registers);
+            self.qps.apply_command(command, &now, bins);
         }
-        self.qps
-            .sample(self.cycle, inputs, outputs, &self.registers, bins);
+        let qps = &mut self.qps;
+        self.traffic.sample(inputs, outputs, now.registers, |seen| {
+            qps.frame(seen, &now, bins)
+        });
+        self.qps.sample(inputs, outputs, &now, bins);
         self.cycle += 1;
     }
 }

@@ -3,10 +3,13 @@
 use mrc_model::ports::Beat;
 use mrc_model::{Config, Inputs, Outputs};
 
+use super::widths::{Stream, Widths};
 use crate::bins::Bins;
-use crate::plan::Group;
+use crate::plan::nic::Group;
 
 const LONG_STALL_CYCLES: u32 = 100;
+/// A channel that has waited this long has held up the blocks behind it.
+const STALLED_CYCLES: u32 = 16;
 
 /// What a stream did in the last cycle.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -39,6 +42,7 @@ pub struct Ports {
     up: u8,
     /// Cycles for which each channel has waited, in the plan's order.
     waits: [u32; 10],
+    widths: Widths,
 }
 
 impl Default for Ports {
@@ -48,25 +52,41 @@ impl Default for Ports {
             rx: StreamState::Idle,
             up: u8::MAX,
             waits: [0; 10],
+            widths: Widths::default(),
         }
     }
 }
 
 impl Ports {
-    pub fn sample(&mut self, config: &Config, inputs: &Inputs, outputs: &Outputs, bins: &mut Bins) {
+    pub fn sample(
+        &mut self,
+        config: &Config,
+        inputs: &Inputs,
+        outputs: &Outputs,
+        bins: &mut Bins<Group>,
+    ) {
         self.sample_network(config, inputs, outputs, bins);
         self.sample_stalls(inputs, outputs, bins);
-        sample_memory(config, inputs, outputs, bins);
+        self.sample_memory(config, inputs, outputs, bins);
         if let Some(result) = outputs.result.filter(|_| inputs.result_ready) {
             bins.hit(Group::Post, result.status);
-        }
-        if let Some(done) = outputs.completion.filter(|_| inputs.completion_ready) {
-            bins.cross(Group::Completion, done.status, done.opcode);
         }
         if let Some(event) = outputs.event.filter(|_| inputs.event_ready) {
             bins.hit(Group::Event, event.kind);
             bins.each(Group::Limit, [("events_lost", event.lost)]);
         }
+    }
+
+    /// The channels that are stalled, by their names in the plan.
+    pub fn stalled(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let [tx, _, _, completion, _, read, write_request, write_data, ..] = self.waits;
+        let waits = [
+            ("tx", tx),
+            ("read", read),
+            ("write", write_request.max(write_data)),
+            ("completion", completion),
+        ];
+        (waits.into_iter()).filter_map(|(name, wait)| (wait >= STALLED_CYCLES).then_some(name))
     }
 
     /// Accounts for skipped cycles, in which nothing is offered.
@@ -79,17 +99,19 @@ impl Ports {
         config: &Config,
         inputs: &Inputs,
         outputs: &Outputs,
-        bins: &mut Bins,
+        bins: &mut Bins<Group>,
     ) {
         let tx = outputs.tx.as_ref().filter(|_| inputs.tx_ready);
         let rx = inputs.rx.as_ref();
         if let Some(tx) = tx.filter(|tx| tx.beat.last) {
-            bins.hit(Group::TxWidth, width(&tx.beat));
-            bins.cross(Group::Plane, tx.plane, "tx");
+            self.widths
+                .sample(Stream::Tx, tx.beat.bytes().len(), config, bins);
+            bins.hit(Group::Plane, (tx.plane, "tx"));
         }
         if let Some(rx) = rx.filter(|rx| rx.beat.last) {
-            bins.hit(Group::RxWidth, width(&rx.beat));
-            bins.cross(Group::Plane, rx.plane, "rx");
+            self.widths
+                .sample(Stream::Rx, rx.beat.bytes().len(), config, bins);
+            bins.hit(Group::Plane, (rx.plane, "rx"));
         }
         let (tx_before, rx_before) = (self.tx, self.rx);
         self.tx = self.tx.after(tx.map(|tx| &tx.beat));
@@ -114,7 +136,7 @@ impl Ports {
         if fallen != 0 {
             let has_fallen = |&plane: &u8| fallen.unbounded_shr(plane.into()) & 1 == 1;
             for plane in (0..config.planes as u8).filter(has_fallen) {
-                bins.cross(Group::Plane, plane, "down");
+                bins.hit(Group::Plane, (plane, "down"));
             }
             let is_cut = outputs.tx.as_ref().is_some_and(|tx| has_fallen(&tx.plane));
             bins.each(
@@ -124,7 +146,7 @@ impl Ports {
         }
     }
 
-    fn sample_stalls(&mut self, inputs: &Inputs, outputs: &Outputs, bins: &mut Bins) {
+    fn sample_stalls(&mut self, inputs: &Inputs, outputs: &Outputs, bins: &mut Bins<Group>) {
         let channels = [
             ("tx", outputs.tx.is_some(), inputs.tx_ready),
             ("work", inputs.work.is_some(), outputs.work_ready),
@@ -160,40 +182,44 @@ impl Ports {
                 0
             };
             match *wait {
-                1 => bins.cross(Group::Stall, channel, "short"),
-                LONG_STALL_CYCLES => bins.cross(Group::Stall, channel, "long"),
+                1 => bins.hit(Group::Stall, (channel, "short")),
+                LONG_STALL_CYCLES => bins.hit(Group::Stall, (channel, "long")),
                 _ => {}
             }
         }
     }
-}
 
-fn sample_memory(config: &Config, inputs: &Inputs, outputs: &Outputs, bins: &mut Bins) {
-    if let Some(read) = outputs.read_request.filter(|_| inputs.read_request_ready) {
-        let last_lane = usize::from(read.length.wrapping_sub(1)) % config.beat_bytes;
-        bins.hit(Group::ReadWidth, last_lane as u8 + 1);
+    fn sample_memory(
+        &mut self,
+        config: &Config,
+        inputs: &Inputs,
+        outputs: &Outputs,
+        bins: &mut Bins<Group>,
+    ) {
+        if let Some(read) = outputs.read_request.filter(|_| inputs.read_request_ready) {
+            let last_lane = usize::from(read.length.wrapping_sub(1)) % config.beat_bytes;
+            self.widths
+                .sample(Stream::Read, last_lane + 1, config, bins);
+        }
+        if let Some(beat) = &outputs.write_data
+            && beat.last
+            && inputs.write_data_ready
+        {
+            self.widths
+                .sample(Stream::Write, beat.bytes().len(), config, bins);
+        }
+        bins.each(
+            Group::Stream,
+            [
+                (
+                    "read_error",
+                    inputs.read_data.as_ref().is_some_and(|it| it.error),
+                ),
+                (
+                    "write_error",
+                    inputs.write_response.is_some_and(|it| it.error),
+                ),
+            ],
+        );
     }
-    if let Some(beat) = &outputs.write_data
-        && beat.last
-        && inputs.write_data_ready
-    {
-        bins.hit(Group::WriteWidth, width(beat));
-    }
-    bins.each(
-        Group::Stream,
-        [
-            (
-                "read_error",
-                inputs.read_data.as_ref().is_some_and(|it| it.error),
-            ),
-            (
-                "write_error",
-                inputs.write_response.is_some_and(|it| it.error),
-            ),
-        ],
-    );
-}
-
-fn width(beat: &Beat) -> u8 {
-    beat.keep.trailing_ones() as u8
 }

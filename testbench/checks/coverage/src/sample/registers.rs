@@ -7,7 +7,7 @@ use mrc_model::{Inputs, Outputs};
 use mrc_registers::{Code, Kind, Operation, Register, map};
 
 use crate::bins::Bins;
-use crate::plan::Group;
+use crate::plan::nic::Group;
 
 #[derive(Clone, Copy)]
 pub struct Command {
@@ -53,6 +53,11 @@ impl Registers {
         self.words[usize::from(register.at / 4)]
     }
 
+    /// The slot that a QP number stands for, which need not exist.
+    pub fn slot(&self, qpn: u32) -> Option<u16> {
+        u16::try_from(qpn.checked_sub(self.get(map::QPN_BASE))?).ok()
+    }
+
     /// The command that has been written, and not answered.
     pub fn in_progress(&self) -> Option<Command> {
         Command::of(*self.addresses.front()?, *self.data.front()?)
@@ -63,7 +68,7 @@ impl Registers {
         &mut self,
         inputs: &Inputs,
         outputs: &Outputs,
-        bins: &mut Bins,
+        bins: &mut Bins<Group>,
     ) -> Option<Command> {
         if let Some(aw) = inputs.aw.filter(|_| outputs.aw_ready) {
             self.addresses.push_back(aw.address);
@@ -78,13 +83,13 @@ impl Registers {
             && inputs.r_ready
             && let Some(address) = self.reads.pop_front()
         {
-            bins.cross(Group::Register, kind(address), "read");
+            bins.hit(Group::Register, (kind(address), "read"));
         }
 
         let is_done = outputs.b.filter(|_| inputs.b_ready)?.response == OKAY;
         let (address, data) = (self.addresses.pop_front()?, self.data.pop_front()?);
         let outcome = if is_done { "written" } else { "write_refused" };
-        bins.cross(Group::Register, kind(address), outcome);
+        bins.hit(Group::Register, (kind(address), outcome));
         if let Some(word) = self
             .words
             .get_mut(usize::from(address / 4))
@@ -94,7 +99,7 @@ impl Registers {
         }
         let command = Command::of(address, data)?;
         let outcome = if is_done { "done" } else { "refused" };
-        bins.cross(Group::Command, command.operation as u8, outcome);
+        bins.hit(Group::Command, (command.operation as u8, outcome));
         is_done.then_some(command)
     }
 }

@@ -2,13 +2,11 @@
 
 use std::net::Ipv6Addr;
 
-use mrc_vectors::{
-    Endpoint, Envelope, Event, Fault, HostAction, Path, Profile, QpEvent, QpSetup, Request,
-};
+use mrc_vectors::{Endpoint, Envelope, Event, Fault, HostAction, Path, Profile, QpSetup, Request};
 use mrc_wire::Qpn;
 
 use crate::fields::Fields;
-use crate::shared_records::{read_completion, read_frame, work_record};
+use crate::shared_records::{read_completion, read_frame, read_qp_event, work_record};
 use crate::{Error, Record};
 
 /// An observation that a bench may push at any time.
@@ -126,12 +124,7 @@ pub(super) fn observed(kind: &str, fields: &mut Fields<'_>) -> Result<Observed, 
             Observed::Event(event, fields.get("qpn")?)
         }
         "qp_event" => {
-            let event = match fields.require::<u8>("event")? {
-                1 => QpEvent::Fatal,
-                2 => QpEvent::InvalidRequest,
-                3 => QpEvent::AccessError,
-                _ => return Err(fields.mismatch("event", "from 1 to 3")),
-            };
+            let event = read_qp_event(fields)?;
             Observed::Event(Event::Qp(event), fields.get("qpn")?)
         }
         "memory_write" => {

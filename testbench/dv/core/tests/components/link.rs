@@ -24,7 +24,7 @@ fn payload() -> Vec<u8> {
     (0..3000_u32).map(|index| (index % 251) as u8).collect()
 }
 
-fn write() -> Record {
+pub fn write() -> Record {
     let write = record!(
         "post_write",
         qpn = QPN,
@@ -57,7 +57,7 @@ fn exchange(stride: usize) -> Vec<(usize, Record)> {
 }
 
 /// The exchange as the first end's bench tells it to a checker.
-fn at_the_requester() -> impl Iterator<Item = Record> {
+pub fn at_the_requester() -> impl Iterator<Item = Record> {
     exchange(1).into_iter().filter_map(|(side, output)| {
         Some(match (side, output.kind()) {
             (0, "inject") => renamed(&output, "sent"),

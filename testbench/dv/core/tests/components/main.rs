@@ -9,6 +9,7 @@ macro_rules! record {
 
 mod bench;
 mod blocks;
+mod coverage;
 mod device_bench;
 mod drops;
 mod frames;

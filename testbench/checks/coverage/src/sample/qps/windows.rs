@@ -2,11 +2,11 @@
 
 use mrc_model::Config;
 use mrc_model::ports::{ReorderBufferTrace, RequesterTrace, ResponderTrace};
-use mrc_registers::{Code, Operation, ReplyAction, RequestVerdict, RequesterAction, map};
+use mrc_registers::{Code, Operation, RequestVerdict, RequesterAction, map};
 use mrc_wire::Psn;
 
 use crate::bins::Bins;
-use crate::plan::Group;
+use crate::plan::nic::Group;
 use crate::sample::registers::Registers;
 
 const MPR_UNIT: u32 = 128;
@@ -26,17 +26,12 @@ impl Window {
         }
     }
 
-    /// Moves the cumulative PSN to `cack`. `side` and `wrap` name the bins to hit.
-    fn advance(&mut self, cack: u32, side: &str, wrap: &str, bins: &mut Bins) {
+    /// Moves the cumulative PSN to `cack`.
+    fn advance(&mut self, cack: u32, side: &str, bins: &mut Bins<Group>) {
         let before = std::mem::replace(&mut self.cack, Psn::new(cack));
-        let stride = match self.cack.offset_from(before) {
-            ..=0 => return,
-            1 => "1",
-            2..64 => "2_to_63",
-            64.. => "64_or_more",
-        };
-        bins.cross(Group::Advance, side, stride);
-        bins.each(Group::Wrap, [(wrap, cack < before.get())]);
+        if let Ok(stride @ 1..) = u64::try_from(self.cack.offset_from(before)) {
+            bins.hit(Group::Advance, (side, stride));
+        }
     }
 }
 
@@ -59,7 +54,7 @@ impl Windows {
         }
     }
 
-    pub fn request(&self, request: &ResponderTrace, bins: &mut Bins) {
+    pub fn request(&self, request: &ResponderTrace, bins: &mut Bins<Group>) {
         use RequestVerdict::*;
         let verdict = RequestVerdict::from_code(request.verdict);
         let is_classified = !matches!(verdict, Some(NotReady | Probe | BadPkey));
@@ -80,36 +75,21 @@ impl Windows {
                 ("oldest_duplicate", offset == HALF_PSN_SPACE + 1),
             ],
         );
-        let hole_spans_wrap = verdict == Some(OutOfOrder) && request.psn < (cack + 1).get();
-        bins.each(Group::Wrap, [("hole_across", hole_spans_wrap)]);
     }
 
-    pub fn reply(&mut self, reply: &ReorderBufferTrace, bins: &mut Bins) {
+    pub fn reply(&mut self, reply: &ReorderBufferTrace, bins: &mut Bins<Group>) {
         if let Some(window) = &mut self.receive {
-            window.advance(reply.cack, "responder", "responder_cack", bins);
-        }
-        if reply.action == ReplyAction::Sack as u8 {
-            let bitmap = reply.bitmap;
-            bins.each(
-                Group::Bitmap,
-                [
-                    ("empty", bitmap == 0),
-                    ("holes", bitmap.count_ones() > bitmap.trailing_ones()),
-                    ("full", bitmap == u64::MAX),
-                    ("last_bit", bitmap >> 63 == 1),
-                ],
-            );
+            window.advance(reply.cack, "responder", bins);
         }
     }
 
-    pub fn step(&mut self, step: &RequesterTrace, config: &Config, bins: &mut Bins) {
+    pub fn step(&mut self, step: &RequesterTrace, config: &Config, bins: &mut Bins<Group>) {
         let Some(window) = &mut self.send else {
             return;
         };
-        window.advance(step.cack, "requester", "requester_cack", bins);
-        let is = |action: RequesterAction| step.action == action as u8;
+        window.advance(step.cack, "requester", bins);
         let (is_new, span) = (
-            is(RequesterAction::New),
+            step.action == RequesterAction::New as u8,
             Psn::new(step.psn).since(window.cack),
         );
         bins.each(
@@ -119,16 +99,6 @@ impl Windows {
                 ("full", is_new && span == window.packets),
                 ("widest_full", is_new && span as usize == config.window),
                 ("inflight_negative", step.inflight.cast_signed() < 0),
-            ],
-        );
-        bins.each(
-            Group::Wrap,
-            [
-                ("new_psn", is_new && step.psn == Psn::MAX.get()),
-                (
-                    "resend_across",
-                    is(RequesterAction::Resend) && step.psn < step.cack,
-                ),
             ],
         );
     }

@@ -1,5 +1,7 @@
 //! `mrc merge`: the results of a job's shards, as if one machine had run it all.
 
+mod coverage;
+
 use std::collections::{BTreeMap, HashSet};
 use std::error::Error;
 use std::fs;
@@ -11,7 +13,7 @@ use mrc_fuzz::Shard;
 use mrc_report::Page;
 use mrc_text::one_line;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
 use crate::cosim::{self, Files, csv::CsvArgs};
@@ -39,6 +41,10 @@ pub struct Args {
     #[arg(long, value_name = "FOLDER", default_value = "mrc-out")]
     out: PathBuf,
 
+    /// Add up only the coverage, of any jobs, captures or benches
+    #[arg(long, conflicts_with_all = ["csv", "junit"])]
+    coverage: bool,
+
     #[command(flatten)]
     csv: CsvArgs,
 
@@ -51,7 +57,9 @@ pub struct Args {
 
 #[derive(Deserialize)]
 struct Version {
-    format: u64,
+    format: Option<u64>,
+    shard: Option<IgnoredAny>,
+    coverage: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -69,6 +77,9 @@ struct ShardFile<'a> {
 }
 
 pub fn run(args: &Args, output: &mut Output) -> Outcome {
+    if args.coverage {
+        return merge_coverage(args, output);
+    }
     // Each earlier output is removed even if the path of another is refused.
     let page = args.page.begin("mrc merge", &args.files);
     let junit = args.junit.begin(&args.files);
@@ -95,6 +106,22 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     };
     args.page.finish(page, passed, output)?;
     unless_errors(passed, &unreadable)
+}
+
+fn merge_coverage(args: &Args, output: &mut Output) -> Outcome {
+    let (page, merged) = (
+        args.page.begin("mrc merge", &args.files),
+        args.out.join(coverage::FILE),
+    );
+    // An earlier merge must not stand for this one, if this one is refused.
+    if !destination::is_among(&merged, &args.files) {
+        mrc_text::clear_output(&merged)?;
+    }
+    let mut page = page?;
+    let files = (args.files.iter()).map(|path| ShardFile::open(path).map(|it| (it.path, it.bytes)));
+    let passed = coverage::run(files, &args.out, page.as_mut(), output)?;
+    args.page.finish(page, passed, output)?;
+    unless_errors(passed, &[])
 }
 
 /// An error that a shard stored, with each later line indented so that none can pass for our own.
@@ -127,8 +154,13 @@ fn open_shards(args: &Args) -> Result<(Kind, Vec<ShardFile<'_>>), String> {
     let (mut first, mut shards) = (None, BTreeMap::new());
     for path in &args.files {
         let part = ShardFile::open(path)?;
-        let (name, Version { format }) = (shown(path), part.read()?);
-        if format != FORMAT {
+        let (name, version): (_, Version) = (shown(path), part.read()?);
+        if version.shard.is_none() && version.coverage.is_some() {
+            return Err(format!(
+                "{name}: is no shard; to add up its coverage, give --coverage"
+            ));
+        }
+        if let Some(format) = version.format.filter(|&it| it != FORMAT) {
             return Err(format!(
                 "{name}: has format {format}, and this mrc reads format {FORMAT}"
             ));
