@@ -28,11 +28,10 @@ def test_slang_takes_them_with_no_flag() -> None:
 def test_verilator_counts_the_same_hits_as_the_component(tmp_path: Path) -> None:
     compiler = os.environ.get("CXX", "c++")
     make_flags = f"CXX='{compiler}' LINK='{compiler}' AR=ar OPT_FAST=-O0 OPT_GLOBAL=-O0"
-    output_of(
-        *[find_tool("verilator", "5.052"), "--binary", "-j", "0", "-Wall", "--coverage-user"],
-        *["-MAKEFLAGS", make_flags, "-LDFLAGS", "-ldl", "--Mdir", tmp_path, "--output-split", "0"],
-        *[*SOURCES, TARGET / "release/libmrc_dv.a", "--top-module", "mrc_coverage_test"],
-    )
+    options = ["--binary", "-j", "0", "-Wall", "--coverage-user", "--output-split", "0"]
+    options += ["-MAKEFLAGS", make_flags, "-LDFLAGS", "-ldl", "--Mdir", str(tmp_path)]
+    options += ["--top-module", "mrc_coverage_test"]
+    output_of(find_tool("verilator", "5.052"), *options, *SOURCES, TARGET / "release/libmrc_dv.a")
     output_of(tmp_path / "Vmrc_coverage_test", "+save=run.json", "+verilator+seed+1", cwd=tmp_path)
 
     counts = json.loads((tmp_path / "run.json").read_text())["coverage"]["counts"]
