@@ -94,7 +94,7 @@ docs-test fabrics: build
 	$(FLOW) $@ $(ARGS)
 
 flows-test: build
-	bin=$$($(FLOW) install test slang manual cocotb browser mrc-dv) && cd testbench/flows && \
+	bin=$$($(FLOW) install test slang manual cocotb pyuvm peakrdl browser mrc-dv) && cd testbench/flows && \
 	"$$bin/ruff" format --check && "$$bin/ruff" check --config pyproject.toml .. && \
 	"$$bin/mypy" && "$$bin/pytest" $(ARGS)
 

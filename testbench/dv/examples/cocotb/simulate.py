@@ -1,6 +1,8 @@
 """Builds example_nic with the Verilator on PATH, and runs test_vectors.py on it.
 
 Usage: simulate.py BUILD_FOLDER [PLUSARG...]
+
+With +test=NAME, it runs that test of test_pyuvm.py instead.
 """
 
 import sys
@@ -25,10 +27,18 @@ def main(folder: str, *plusargs: str) -> int:
         timescale=("1ns", "1ps"),
         build_dir=folder,
     )
+    tests = [it.removeprefix("+test=") for it in plusargs if it.startswith("+test=")]
     results = runner.test(
-        "test_vectors", "example_nic", hdl_toplevel_lang="verilog", plusargs=plusargs
+        "test_pyuvm" if tests else "test_vectors",
+        "example_nic",
+        hdl_toplevel_lang="verilog",
+        testcase=tests or None,
+        plusargs=plusargs,
+        seed=1,
+        test_dir=".",  # So that a path in a plusarg means what it does in the shell.
+        results_xml=str(Path(folder, "results.xml").resolve()),
     )
-    return 0 if get_results(results) == (1, 0) else 1
+    return 0 if get_results(results) == (len(tests) or 1, 0) else 1
 
 
 if __name__ == "__main__":

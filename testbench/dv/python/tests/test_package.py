@@ -2,6 +2,8 @@
 
 import doctest
 import importlib.metadata
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -17,6 +19,15 @@ def test_it_is_one_abi3_wheel_installed_outside_the_checkout():
     wheel = importlib.metadata.distribution("mrc-dv")
     assert "-abi3-" in wheel.read_text("WHEEL")
     assert wheel.version == mrc_dv.__version__
+
+
+def test_it_needs_no_other_package_and_a_subpackage_names_its_extra():
+    assert all("extra ==" in it for it in importlib.metadata.requires("mrc-dv"))
+    script = "import sys; sys.modules.update(cocotb=None, pyuvm=None); import mrc_dv; print('ok');"
+    for extra in ("cocotb", "pyuvm"):
+        command = [sys.executable, "-c", f"{script} import mrc_dv.{extra}"]
+        run = subprocess.run(command, capture_output=True, text=True, check=False)
+        assert run.stdout == "ok\n" and f"with its extra, [{extra}]" in run.stderr
 
 
 def test_a_record_reads_as_attributes_and_as_a_mapping():
