@@ -4,8 +4,8 @@
 //
 //   mrc_covergroups groups = new();
 //   groups.sample_from(coverage);  // At any time, and at the end.
+/* verilator lint_off TIMESCALEMOD */
 package mrc_coverage_pkg;
-  timeunit 1ns; timeprecision 1ps;
   import mrc_dv_pkg::*;
 
   // Release 5.052 of Verilator ignores weights, and the `ignore_bins` of a cross. It also takes a

@@ -1,7 +1,6 @@
 // Samples the covergroups at one of two partners on a lossy link, and saves the component's own
 // counts to +save=FILE, to compare them with.
 module mrc_coverage_test;
-  timeunit 1ns; timeprecision 1ps;
   import mrc_dv_pkg::*;
   import mrc_coverage_pkg::*;
 

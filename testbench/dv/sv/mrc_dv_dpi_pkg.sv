@@ -1,13 +1,18 @@
 // The functions of mrc_dv.h, one for one. mrc_dv_pkg wraps them in classes.
+/* verilator lint_off TIMESCALEMOD */
 package mrc_dv_dpi_pkg;
-  timeunit 1ns; timeprecision 1ps;
-
   typedef enum int {
     MrcDvOk,
     MrcDvNone,
     MrcDvViolation,
     MrcDvError
   } mrc_dv_status_e;
+
+  typedef enum int {
+    MrcDvNumber,
+    MrcDvText,
+    MrcDvBytes
+  } mrc_dv_type_e;
 
   // Bytes cross in arrays of one size, since an open array would tie the library to a simulator.
   localparam int MrcDvChunkBytes = 512;

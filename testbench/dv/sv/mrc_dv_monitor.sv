@@ -2,6 +2,7 @@
 // NAME (see mrc_listen). It drives nothing, so it can be bound into a design.
 //
 // Lane 0 is first on the wire. Any lane may be empty, and a frame that reset cuts is dropped.
+/* verilator lint_off TIMESCALEMOD */
 module mrc_dv_monitor
   import mrc_dv_pkg::*;
 #(
@@ -20,7 +21,6 @@ module mrc_dv_monitor
     input logic [        7:0] plane_i,   // Read on the last beat, or if INTERLEAVED on each.
     input logic               bad_i      // The frame's FCS is bad; read on the last beat.
 );
-  timeunit 1ns; timeprecision 1ps;
 
   // No other process reads these variables, so blocking assignments cannot race.
   /* verilator lint_off BLKSEQ */

@@ -1,14 +1,21 @@
 // Checks your own MRC design from SystemVerilog. docs/reference/library.md is the reference.
 //
 // A wrong call ends the simulation with $fatal, and says why. Nothing here takes time.
+//
+// No file of the library sets a time unit, since either all of a bench's files have one or none.
+/* verilator lint_off TIMESCALEMOD */
 package mrc_dv_pkg;
-  timeunit 1ns; timeprecision 1ps;
   import mrc_dv_dpi_pkg::*;
 
   typedef byte unsigned mrc_bytes_t[$];
 
   function automatic void mrc_require(int status);
     if (status != MrcDvOk) $fatal(1, "mrc_dv: %s", mrc_dv_message());
+  endfunction
+
+  // The present in nanoseconds, whatever the time unit. Unlike `1ns`, `1s` is never rounded to 0.
+  function automatic longint unsigned mrc_time_ns();
+    return longint'($realtime / 1s * 1e9);
   endfunction
 
   // Classes have no file of their own.
@@ -114,8 +121,29 @@ package mrc_dv_pkg;
   // A record whose `time_ns` is the present.
   function automatic mrc_record mrc_now(string kind);
     mrc_record record = mrc_new(kind);
-    record.set("time_ns", 128'($time));
+    record.set("time_ns", 128'(mrc_time_ns()));
     return record;
+  endfunction
+
+  // A record with the same kind and fields, which you must pass on or free.
+  function automatic mrc_record mrc_copy(mrc_record record);
+    mrc_record copy = mrc_new(record.kind());
+    string name;
+    int holds;
+    for (int i = 0; mrc_dv_record_field(record.handle, i, name, holds) == MrcDvOk; i++) begin
+      bit [127:0] number = '0;
+      mrc_bytes_t data;
+      if (holds == MrcDvNumber) begin
+        record.get_wide(name, number);
+        copy.set(name, number);
+      end else if (holds == MrcDvText) begin
+        copy.set_text(name, record.get_text(name));
+      end else begin
+        record.get_bytes(name, data);
+        copy.set_bytes(name, data);
+      end
+    end
+    return copy;
   endfunction
 
   // The frame whose opcode is the kind of `fields`, which it frees.
@@ -159,9 +187,23 @@ package mrc_dv_pkg;
     return record;
   endfunction
 
-  // The vectors, the rule checker, a link partner or one block. A component frees each record that
-  // it is given. A record from `pull` or `report` is freed by the next call of the same function.
-  class mrc_component;
+  // Whatever is shown the records that are published under a name: see mrc_listen.
+  /* verilator lint_off UNUSEDSIGNAL */
+  class mrc_listener;
+    // `record` is freed when this returns. To keep it, use mrc_copy.
+    virtual function void observe(mrc_record record);
+    endfunction
+
+    // Once this is 0, the listener is shown nothing more.
+    virtual function bit is_open();
+      return 1;
+    endfunction
+  endclass
+  /* verilator lint_on UNUSEDSIGNAL */
+
+  // The vectors, the rule checker, a link partner or one block. `new` and `push` free the record
+  // that they are given. One from `pull` or `report` is freed by the next call of the same function.
+  class mrc_component extends mrc_listener;
     local chandle handle;
     local int pull_slot, report_slot;  // Indices into mrc_returned_records.
 
@@ -179,11 +221,22 @@ package mrc_dv_pkg;
       $error("mrc_dv: %s", message);
     endfunction
 
-    function void push(mrc_record record);
+    // Pushes `record` without freeing it, and gives the violation that it shows, or "".
+    function string violation_of(mrc_record record);
       int status = mrc_dv_push(handle, record.handle);
+      if (status == MrcDvViolation) return mrc_dv_message();
+      mrc_require(status);
+      return "";
+    endfunction
+
+    virtual function void observe(mrc_record record);
+      string violation = violation_of(record);
+      if (violation != "") on_violation(violation);
+    endfunction
+
+    function void push(mrc_record record);
+      observe(record);
       record.free();
-      if (status == MrcDvViolation) on_violation(mrc_dv_message());
-      else mrc_require(status);
     endfunction
 
     // The next step, frame or prediction, or null.
@@ -216,35 +269,45 @@ package mrc_dv_pkg;
       handle = null;
     endfunction
 
-    function bit is_open();
+    virtual function bit is_open();
       return handle != null;
     endfunction
   endclass
 
   /* verilator lint_on DECLFILENAME */
 
-  mrc_component mrc_listeners[$];
-  string mrc_monitors[$];  // For each listener, the NAME of its monitor.
+  mrc_listener mrc_listeners[$];
+  string mrc_monitors[$];  // For each listener, the name that it listens to.
 
-  // From now on, `component` is pushed each frame of the mrc_dv_monitor whose NAME this is.
-  function automatic void mrc_listen(mrc_component component, string monitor);
+  // From now on, `component` is shown each frame of the mrc_dv_monitor whose NAME this is.
+  function automatic void mrc_listen(mrc_listener component, string monitor);
     mrc_listeners.push_back(component);
     mrc_monitors.push_back(monitor);
   endfunction
 
-  // Pushes a monitor's frame to its listeners. `kind` is "sent" or "received".
+  // Shows `record` to all that listen to `name`, and frees it.
+  function automatic void mrc_broadcast(string name, mrc_record record);
+    for (int i = 0; i < mrc_listeners.size(); i++) begin
+      mrc_listener listener = mrc_listeners[i];
+      if (mrc_monitors[i] == name && listener.is_open()) listener.observe(record);
+    end
+    record.free();
+  endfunction
+
+  // The record of a frame whose last byte passes now. `kind` is "sent" or "received".
+  function automatic mrc_record mrc_frame_record(string kind, mrc_bytes_t data, logic [7:0] plane,
+                                                 logic bad);
+    mrc_record frame = mrc_now(kind);
+    frame.set("plane", 128'(plane));
+    frame.set("bad", 128'(bad));
+    frame.set_bytes("data", data);
+    return frame;
+  endfunction
+
+  // Shows a monitor's frame to its listeners.
   function automatic void mrc_publish(string monitor, string kind, mrc_bytes_t data,
                                       logic [7:0] plane, logic bad);
-    for (int i = 0; i < mrc_listeners.size(); i++) begin
-      mrc_component listener = mrc_listeners[i];
-      if (mrc_monitors[i] == monitor && listener.is_open()) begin
-        mrc_record frame = mrc_now(kind);
-        frame.set("plane", 128'(plane));
-        frame.set("bad", 128'(bad));
-        frame.set_bytes("data", data);
-        listener.push(frame);
-      end
-    end
+    mrc_broadcast(monitor, mrc_frame_record(kind, data, plane, bad));
   endfunction
 
 endpackage

@@ -1,7 +1,6 @@
 // Tests the package and the monitor. A link partner's frames cross streams of three widths, with
 // gaps and empty lanes, and a rule checker behind each must see them all, intact.
 module mrc_dv_test;
-  timeunit 1ns; timeprecision 1ps;
   import mrc_dv_pkg::*;
 
   localparam int MaxWidth = 200;
@@ -13,7 +12,7 @@ module mrc_dv_test;
   logic [8*MaxWidth-1:0] data;
   logic [MaxWidth-1:0] keep;
   logic [7:0] plane;
-  initial forever #1 clk = !clk;
+  initial forever #1ns clk = !clk;
 
   for (genvar i = 0; i < 3; i++) begin : gen_stream
     mrc_dv_monitor #(
@@ -99,6 +98,10 @@ module mrc_dv_test;
   bit [127:0] address = '0;
 
   initial begin
+    #1234ns record = mrc_now("advance");
+    check(record.get("time_ns") == 1234, record.text());
+    record.free();
+
     for (int i = 0; i < 3; i++) begin
       counting_checker made;
       record = mrc_new("checker");
@@ -110,10 +113,10 @@ module mrc_dv_test;
     junk.push_back(8'hFF);
     send(0, junk, 0, 0);
     rst_n = 0;
-    #4 rst_n = 1;
+    #4ns rst_n = 1;
     send(2, junk, 200, 0);
 
-    #1000 partner.push(mrc_now("advance"));
+    #1us partner.push(mrc_now("advance"));
     for (record = partner.pull(); record != null; record = partner.pull()) begin
       record.get_bytes("data", frame);
       for (int i = 0; i < 3; i++) send(2'(i), frame, 8'(record.get("plane")), 1);

@@ -14,7 +14,7 @@ module rob_tb;
   logic [31:0] immediate_i, immediate_o;
   logic [63:0] bitmap_o;
 
-  initial forever #1 clk_i = !clk_i;
+  initial forever #1ns clk_i = !clk_i;
 
   example_rob #(.FIRST_PSN(FirstPsn)) dut (.*);
 
@@ -58,7 +58,7 @@ module rob_tb;
     settings.set("max_wimm_dest", 128);
     buffer = new(settings);
 
-    #10 rst_ni = 1;
+    #10ns rst_ni = 1;
     repeat (20_000) begin
       @(negedge clk_i);
       psn_i = cack_o - 2 + $urandom % ($urandom % 4 == 0 ? 160 : 12);
