@@ -129,6 +129,7 @@ lint-rtl:
 	"$$verilator" $(REPLAY_LINT) && \
 	"$$verilator" $(EXAMPLE_LINT) && \
 	"$$verilator" $(MONITOR_LINT)
+	$(FLOW) elaboration
 	$(FLOW) sensitivity
 
 synth timing formal breaks coverage mutate planted scaling signoff:

@@ -9,6 +9,7 @@ from .project import CannotRun
 
 # Each module has `run(options)`, which returns what failed, and may have `add_options(parser)`.
 FLOWS = {
+    "elaboration": "lint.elaboration",
     "sensitivity": "lint.sensitivity",
     "layout": "lint.layout",
     "import-cycles": "lint.import_cycles",

@@ -1,5 +1,6 @@
 """Elaborates SystemVerilog with the slang compiler."""
 
+from pathlib import Path
 from typing import Any
 
 import pyslang
@@ -28,6 +29,11 @@ class Design:
         if errors := [it for it in self._compilation.getAllDiagnostics() if it.isError()]:
             raise CannotRun(pyslang.DiagnosticEngine.reportAll(self.sources, errors))
         self.root = self._compilation.getRoot()
+
+    def files(self) -> set[Path]:
+        """The files that were read."""
+        paths = map(self.sources.getFullPath, self.sources.getAllBuffers())
+        return {Path(path).resolve() for path in set(paths)}
 
 
 def descendants(node: Any, kind: Any) -> list[Any]:

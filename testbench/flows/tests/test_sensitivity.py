@@ -64,3 +64,8 @@ def test_a_block_on_which_simulators_agree_passes(tmp_path: Path, block: str) ->
 def test_always_comb_does_not_see_into_a_task(tmp_path: Path) -> None:
     (finding,) = lint(tmp_path, "always_comb hidden_task(y);")
     assert "calls `hidden_task`, which reads credit;" in finding
+
+
+def test_an_object_may_be_made_from_a_signal(tmp_path: Path) -> None:
+    item = "class c; logic v; function new(); v = credit; endfunction endclass c made = new();"
+    assert lint(tmp_path, item) == []

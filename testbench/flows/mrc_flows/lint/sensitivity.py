@@ -11,17 +11,17 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from ..project import ROOT, RTL
+from ..project import ROOT
 from ..slang import Design, ast, descendants
+from .elaboration import FILE_SETS, elaborate
 
 COMBINATIONAL = ("AlwaysComb", "AlwaysLatch")
 
 
 def run(_: argparse.Namespace) -> list[str]:
     # Between them, the benches instantiate the NIC in both configurations.
-    benches = [path for top in ("sim", "testbench") for path in (ROOT / top).rglob("*.sv")]
-    lists = ["-F", RTL / "mrc_nic.f", "-F", RTL / "checks.f"]
-    return findings(Design("--timescale=1ns/1ps", *lists, *sorted(benches)))
+    benches = [files for name, files in FILE_SETS.items() if name not in ("rtl", "checks", "nic")]
+    return sorted({found for files in benches for found in findings(elaborate(ROOT, files))})
 
 
 def findings(design: Design) -> list[str]:
@@ -47,7 +47,8 @@ def exposed_calls(root: Any) -> Iterator[tuple[str, Any]]:
                 context = "a continuous assignment"
             case ast.InstanceSymbol():
                 context, parts = "a port connection", [it.expression for it in node.portConnections]
-            case ast.ValueSymbol() if is_signal(node):
+            # Nobody expects an object to be made anew when a signal changes.
+            case ast.ValueSymbol() if is_signal(node) and not node.type.isClass:
                 context, parts = "a declaration", [node.initializer]
             case ast.WaitStatement():
                 context, parts = "a `wait`", [node.cond]
