@@ -29,6 +29,7 @@ FILE_SETS = {
         f"{EXAMPLES}/reorder_buffer/example_rob.sv",
         f"{EXAMPLES}/reorder_buffer/rob_tb.sv",
     ],
+    "registers": [*NIC, f"{EXAMPLES}/registers/registers_top.sv"],
     "nic": [*NIC, f"{EXAMPLES}/nic/files.f"],
     "dpi": [*NIC, f"{EXAMPLES}/nic/files.f", *BENCH, f"{EXAMPLES}/dpi/files.f"],
 }
