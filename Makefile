@@ -10,7 +10,7 @@ MONITOR_LINT := --lint-only -Wall --top-module mrc_dv_monitor -F testbench/dv/sv
 EXAMPLE_LINT := --lint-only -Wall --top-module example_nic -F rtl/mrc_nic.f -F testbench/dv/examples/nic/files.f
 
 .PHONY: help build cosim bench scaling test lint lint-rust lint-rtl synth timing breaks registers clean
-.PHONY: formal four-state fuzz-parsers farm examples wheel-test install-test report-test
+.PHONY: formal four-state fuzz-parsers farm examples wheel-test install-test report-test portable
 .PHONY: coverage mutate planted large long-fuzz signoff doc docs-test fabrics flows-test lint-imports
 
 # Only from the command line, since RTL is a common name in the environment of other projects.
@@ -33,6 +33,7 @@ help:
 	@echo 'make test       Lint, then run every test'
 	@echo 'make examples   Check another design from SystemVerilog and cocotb, with and without a bug'
 	@echo 'make wheel-test Build the Python package, and test it in a fresh environment'
+	@echo 'make portable   Build the C library and the wheel for glibc 2.28, in target/portable/'
 	@echo 'make install-test  Install mrc from git and from packages, and run it elsewhere'
 	@echo 'make docs-test  Run the examples of the manual, and check its links'
 	@echo 'make report-test  Open the HTML reports in headless Chromium, and check them'
@@ -103,6 +104,9 @@ report-test: build
 
 wheel-test:
 	testbench/dv/python/test
+
+portable:
+	testbench/dv/portable
 
 install-test: wheel-test
 	testbench/install/test

@@ -14,6 +14,7 @@ JOBS = (
     "test",
     "four-state",
     "farm",
+    "portable",
     "formal",
     "planted",
     "breaks",
