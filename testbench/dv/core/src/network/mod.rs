@@ -1,5 +1,6 @@
 //! The design as one NIC of a scenario, driven by the same steps as in a vector.
 
+mod conclusion;
 mod files;
 mod set_up;
 mod settings;

@@ -153,7 +153,12 @@ impl Behaviour for Partner {
 
     fn report(&self) -> Result<Record, Error> {
         self.capture.as_ref().map_or(Ok(()), PortCapture::save)?;
-        Ok(report::report(&self.host.engine().counters(), &self.drops))
+        let note = self.capture.as_ref().and_then(PortCapture::note);
+        Ok(report::report(
+            &self.host.engine().counters(),
+            &self.drops,
+            note,
+        ))
     }
 }
 

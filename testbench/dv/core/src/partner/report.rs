@@ -7,7 +7,7 @@ use crate::Record;
 use crate::behaviour;
 
 /// A partner judges nothing, so its report has no checks, and has not passed.
-pub(super) fn report(counters: &[(String, u64)], drops: &Drops) -> Record {
+pub(super) fn report(counters: &[(String, u64)], drops: &Drops, note: Option<String>) -> Record {
     let mut causes = Vec::from_iter(drops.by_cause.values());
     causes.sort_by_key(|(first, _)| first.frame);
     let dropped: u64 = causes.iter().map(|(_, count)| count).sum();
@@ -18,7 +18,7 @@ pub(super) fn report(counters: &[(String, u64)], drops: &Drops) -> Record {
             first.cause.text
         )
     };
-    let mut text = String::new();
+    let mut text = String::from_iter(note.map(|note| format!("note: {note}\n")));
     text.extend(
         causes
             .iter()

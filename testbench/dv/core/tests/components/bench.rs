@@ -73,7 +73,7 @@ impl Bench {
                 let data = self.bytes_at(number("address"), number("length") as usize);
                 return record!("done", data = data.to_vec());
             }
-            "post_write" | "post_receive" => self.give(step.clone(), 8),
+            "post_write" | "post_receive" | "port_down" | "port_up" => self.give(step.clone(), 8),
             "inject" => {
                 let beats = step.bytes("data").unwrap().len().div_ceil(128);
                 self.give(renamed(step, "sent"), beats as u128);

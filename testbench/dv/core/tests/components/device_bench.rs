@@ -62,7 +62,10 @@ impl<D: Device> DeviceBench<D> {
         match step.kind() {
             "reset" => {}
             "set_up" => {
-                let connection = device.set_up(&qp_setup(step)).unwrap();
+                let mut qp = qp_setup(step);
+                // A design need not take the number that it is offered.
+                qp.local.qpn += 0x4_0007;
+                let connection = device.set_up(&qp).unwrap();
                 for path in connection.paths {
                     let mut record =
                         record!("path", plane = path.plane, udp_sport = path.udp_sport);

@@ -126,6 +126,54 @@ fn the_designs_own_evs_reach_the_lossy_path() {
 }
 
 #[test]
+fn a_design_hears_of_its_own_port_only_if_its_bench_can_tell_it() {
+    let run = |capability: &str| {
+        let set = "network.port_down=[{ nic = 0, plane = 2, until = '30us' }]; network.path=[]";
+        let profile = PROFILE.replace("\"timestamps\"", capability);
+        let mut bench = Bench::new(network(record!("network", set = set), &profile), |it| it);
+        bench.run();
+        let report = bench.vectors.report().unwrap();
+        assert_passed(&report);
+        let is_noted = text(&report).contains("not told when its ports go down");
+        (count(&report, "network.lost_to_port_down"), is_noted)
+    };
+    let (told, untold) = (run("'link-control'"), run("'timestamps'"));
+    assert!(
+        told.0 < untold.0 && !told.1 && untold.1,
+        "{told:?} {untold:?}"
+    );
+}
+
+#[test]
+fn a_design_is_given_the_congestion_control_that_it_has() {
+    let set_up = |capabilities| {
+        let profile = format!("format = 1\ncapabilities = [{capabilities}]");
+        let mut network = network(record!("network"), &profile);
+        network.pull().unwrap();
+        network.push(&record!("done", time_ns = 0_u8)).unwrap();
+        let step = network.pull().unwrap().unwrap();
+        ["cwnd", "nscc_initial_cwnd"].map(|name| step.number(name).is_ok_and(|it| it > 0))
+    };
+    assert_eq!(set_up(""), [false, false]);
+    assert_eq!(set_up("'fixed-window'"), [true, false]);
+    assert_eq!(set_up("'fixed-window', 'nscc'"), [false, true]);
+}
+
+#[test]
+fn a_file_with_only_a_network_gets_random_work_across_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("my network.toml");
+    let text = "\u{feff}format = 1\r\n[network]\r\n\
+        topology.clos = { leaves = 2, nics_per_leaf = 2, spines = 2 }\r\n";
+    std::fs::write(&file, text).unwrap();
+    let settings = record!("network", scenario = file.to_str().unwrap(), nic = 2_u8);
+    let report = toy_bench(Toy::new(), "planes = 2", settings).run();
+    assert_passed(&report);
+    assert_eq!(count(&report, "host.messages"), 192);
+    assert!(count(&report, "wire.switches_3") > 0 && count(&report, "wire.switches_1") == 0);
+}
+
+#[test]
 fn no_legal_nic_is_accused() {
     use Choice::*;
     let others = "udp_ports = [5000]\nentropy = 'port-low'\nfixed_first_rqmsn = 1\n\
@@ -166,6 +214,23 @@ fn a_design_may_take_frames_far_more_slowly_than_they_come() {
     let report = bench.run();
     assert_passed(&report);
     assert!(count(&report, "design.longest_wait_ns") > 100_000);
+}
+
+#[test]
+fn a_design_with_no_window_is_not_made_to_flood_its_own_ports() {
+    let settings = record!(
+        "network",
+        scenario = "paper-failed-path",
+        duration_ns = 20_000_u32
+    );
+    let report = toy_bench(Toy::new(), "", settings).run();
+    assert_passed(&report);
+    let resent = json(&report)["run"]["retransmissions"].as_u64().unwrap();
+    assert!(
+        resent < count(&report, "design.sent") / 4,
+        "{}",
+        text(&report)
+    );
 }
 
 /// The rule that a run names, and its text.

@@ -105,6 +105,13 @@ impl Flow {
         self.both_ways || self.pattern == Pattern::AllToAll
     }
 
+    /// The mean size of a message, and at least 1.
+    pub fn mean_message(&self) -> u64 {
+        let sizes = &self.size.0;
+        let ends: u64 = sizes.iter().map(|s| u64::from(s.min + s.max)).sum();
+        (ends / (2 * sizes.len() as u64)).max(1)
+    }
+
     pub fn longest_message(&self) -> u64 {
         let longest = self.size.0.iter().map(|size| size.max).max();
         longest.unwrap_or(0).into()

@@ -169,9 +169,7 @@ impl Plan {
     /// The messages that each of a flow's `qps` QPs keeps posted.
     pub fn depth(&self, flow: &Flow, qps: usize) -> usize {
         flow.depth.unwrap_or_else(|| {
-            let sizes = &flow.size.0;
-            let ends: u64 = sizes.iter().map(|s| u64::from(s.min + s.max)).sum();
-            let mean = (ends / (2 * sizes.len() as u64)).max(1);
+            let mean = flow.mean_message();
             let enough = (2 * self.bandwidth_delay_bytes()).div_ceil(mean * qps as u64) as usize;
             (enough.saturating_add(flow.signal_every)).min(self.config().sends)
         })

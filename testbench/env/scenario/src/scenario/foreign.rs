@@ -5,7 +5,8 @@ use mrc_text::{Duration, Error, Setting};
 
 use super::catalog::ScenarioText;
 use super::read_root;
-use crate::plan::foreign::{ForeignPlan, Wishes};
+use crate::plan::foreign::ForeignPlan;
+use crate::plan::foreign::wishes::Wishes;
 use crate::preset::Preset;
 use crate::run::foreign::ForeignRun;
 use crate::run::monitor::Monitor;
@@ -45,6 +46,8 @@ impl<M: Monitor> ForeignRun<M> {
             profile,
             nic: options.nic,
             duration: options.duration,
+            sets_watchdog: (options.settings.iter())
+                .any(|it| it.key.eq_ignore_ascii_case("watchdog")),
         };
         let plan_for = |preset| {
             let root = read_root(&text.path, &text.bytes, preset, &options.settings)?;

@@ -3,7 +3,9 @@
 //! Whatever is changed or left out gets a note, which the user is shown.
 
 mod network;
+mod notes;
 mod qps;
+pub(crate) mod wishes;
 mod work;
 
 use std::collections::BTreeSet;
@@ -16,20 +18,14 @@ use super::placement::{HostPlan, Side};
 use crate::file::root::ScenarioFile;
 use crate::file::values::{QpCount, Scalar};
 use crate::preset::Preset;
+use notes::Notes;
+use wishes::Wishes;
 
 /// The size of each of the design's two regions: what vectors use, unless it can have more.
 const REGION: Bytes = Bytes::from_kib(256);
 const LARGE_REGION: Bytes = Bytes::from_kib(4096);
 /// A design may leave every EV unused for a millisecond after a mark or a trim (MRC 9.3.1).
 const WATCHDOG: Duration = Duration::from_us(2000);
-
-/// What the user asks of the design's part in a scenario.
-pub(crate) struct Wishes<'a> {
-    pub profile: &'a Profile,
-    pub nic: Option<usize>,
-    /// No write is posted later than this.
-    pub duration: Option<Duration>,
-}
 
 /// A plan in which one NIC is the design.
 pub(crate) struct ForeignPlan {
@@ -40,27 +36,6 @@ pub(crate) struct ForeignPlan {
     pub qps: usize,
     pub region_bytes: u64,
     pub notes: Notes,
-}
-
-/// Sentences on what was changed, each given once.
-#[derive(Default)]
-pub(crate) struct Notes(pub Vec<String>);
-
-impl Notes {
-    fn add(&mut self, note: impl Into<String>) {
-        let note = note.into();
-        if !self.0.contains(&note) {
-            self.0.push(note);
-        }
-    }
-
-    /// Sets a key of the file. `why` ends the note, if that changes it.
-    fn set<T: PartialEq>(&mut self, name: &str, key: &mut T, value: T, why: &str) {
-        if *key != value {
-            self.add(format!("`{name}` is changed: {why}"));
-            *key = value;
-        }
-    }
 }
 
 impl ForeignPlan {
@@ -116,7 +91,9 @@ impl ForeignPlan {
             qps::fit_timeout(&mut plan, index, profile, &mut notes);
         }
         work::end_by(&mut plan, wishes.duration, &mut notes);
-        let given = plan.file.watchdog.unwrap_or(WATCHDOG);
+        // A file's own watchdog is as short as this project's NIC allows.
+        let is_kept = |given: &Duration| wishes.sets_watchdog || *given > WATCHDOG;
+        let given = plan.file.watchdog.filter(is_kept).unwrap_or(WATCHDOG);
         plan.file.watchdog = Some(given.max(plan.several_retries()));
 
         let design = (plan.placement.host_index_of(nic)).expect("the design keeps its work");

@@ -6,7 +6,7 @@ use mrc_fabric::{Forwarding, LinkRule, Network};
 use mrc_profile::{Capability, EntropyHalves, Profile};
 use mrc_text::{Duration, Probability};
 
-use super::Notes;
+use super::notes::Notes;
 use crate::file::root::ScenarioFile;
 use crate::plan::Plan;
 use crate::preset::Preset;

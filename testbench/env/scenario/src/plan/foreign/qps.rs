@@ -3,7 +3,7 @@
 use mrc_profile::Profile;
 use mrc_text::Error;
 
-use super::Notes;
+use super::notes::Notes;
 use crate::file::qp::{self, EndTable, Envelope, QpTable};
 use crate::plan::Plan;
 use crate::preset::Preset;
@@ -91,9 +91,16 @@ pub(super) fn widest_window(profile: &Profile) -> usize {
     128 * usize::from(profile.max_mpr)
 }
 
-/// Makes a flow's ACK timeout outlast the design's own delays.
+/// Makes a flow's ACK timeout outlast the design's own delays. With no credits to wait for, its
+/// timers also run while its frames are in the MACs.
 pub(super) fn fit_timeout(plan: &mut Plan, flow: usize, profile: &Profile, notes: &mut Notes) {
-    let needed_ns = TIMEOUT_IN_RESPONSE_TIMES * profile.vector_response_time().as_nanos();
+    let (table, qps) = (&plan.file.flow[flow], plan.placement.qps[flow]);
+    let posted = plan.depth(table, qps) as u64 * table.mean_message();
+    let in_flight = posted.min(plan.cwnd(&table.qp).max(table.longest_message()));
+    let in_macs = plan.line_rate().time_for(in_flight * qps as u64);
+    let network_ns = u128::from(plan.round_trip().ps() + in_macs.ps()) / 1000;
+    let response_ns = profile.vector_response_time().as_nanos();
+    let needed_ns = (network_ns + response_ns).max(TIMEOUT_IN_RESPONSE_TIMES * response_ns);
     let least = (0..MAX_TIMEOUT).find(|&timeout| 1024 << timeout >= needed_ns);
     let timeout = (plan.timeout(&plan.file.flow[flow].qp)).max(least.unwrap_or(MAX_TIMEOUT));
     let given = plan.file.flow[flow].qp.timeout.get_or_insert(timeout);
@@ -101,6 +108,6 @@ pub(super) fn fit_timeout(plan: &mut Plan, flow: usize, profile: &Profile, notes
         "timeout",
         given,
         timeout,
-        "it must outlast the design's `response_time`",
+        "it must outlast the design's own delays",
     );
 }

@@ -1,10 +1,11 @@
 //! Keeps the work and the actions that need no more of a NIC than the steps of a vector.
 
-use mrc_profile::Profile;
+use mrc_profile::{Capability, Profile};
 use mrc_text::{Bytes, Duration, Error, Probability};
 
+use super::notes::Notes;
 use super::qps::widest_window;
-use super::{Notes, Wishes};
+use super::wishes::Wishes;
 use crate::file::action::ActionKind;
 use crate::file::expect::Expect;
 use crate::file::flow::{Flow, FlowFault};
@@ -168,6 +169,7 @@ pub(super) fn fit(
     notes: &mut Notes,
 ) -> Result<(), Error> {
     let depth = plan.depth(&plan.file.flow[index], plan.placement.qps[index]);
+    let window = plan.cwnd(&plan.file.flow[index].qp);
     let (flow, longest) = (&mut plan.file.flow[index], region.0 / MESSAGES_PER_REGION);
     let why = "a `post_write` step is always signalled";
     notes.set("signal_every", &mut flow.signal_every, 1, why);
@@ -181,6 +183,11 @@ pub(super) fn fit(
     for size in &mut flow.size.0 {
         let [min, max] = [size.min, size.max].map(|it| it.min(longest as u32));
         notes.set("size", size, SizeRange { min, max }, &why);
+    }
+    if !profile.has(Capability::FixedWindow) && !profile.has(Capability::Nscc) {
+        let fitting = depth.min((window / flow.mean_message()).max(1) as usize);
+        let why = "the design has no congestion window to keep it from flooding its ports";
+        notes.set("depth", &mut flow.depth, Some(fitting), why);
     }
     if profile.max_wimm == 0 {
         if plan.rings[index].is_some() {

@@ -4,11 +4,14 @@
 //! [`Step`]; the network and the models catch up with each time that it gives. Times count from the
 //! start of work.
 
+mod completions;
 mod design;
+mod held;
 mod memory;
 mod models;
 mod paths;
 mod set_up;
+mod steps;
 
 use std::collections::VecDeque;
 
@@ -58,7 +61,7 @@ pub struct ForeignRun<M> {
     /// The actions to come, latest first.
     actions: Vec<Action>,
     /// Completions that wait for the design's memory to be read, oldest first.
-    held: VecDeque<design::Held>,
+    held: VecDeque<held::Held>,
     pub(crate) now: u64,
     last_progress: u64,
     /// The cycle in which the work was found to be over.

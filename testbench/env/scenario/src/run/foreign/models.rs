@@ -5,7 +5,7 @@ use mrc_registers::WorkOpcode;
 use mrc_text::Duration;
 
 use super::ForeignRun;
-use super::design::Held;
+use super::held::Held;
 use crate::plan::placement::Side;
 use crate::run::abort::{Abort, Check};
 use crate::run::monitor::{Monitor, NicEvent, Snapshot};
