@@ -1,13 +1,17 @@
-// Sets `name` from +name=VALUE, if that is given. What is not a decimal number goes in as text,
-// so that the component refuses it.
+// Sets `name` from +name=VALUE, if that is given. A number may be decimal, or hex as a record's text
+// has it. Anything else goes in as text, so that the component refuses it.
 function automatic void mrc_set_from_plusarg(mrc_record settings, string name, bit is_number);
   string text;
+  bit is_hex;
   bit [127:0] number = 0;
   if (!$value$plusargs({name, "=%s"}, text)) return;
+  is_hex = text.len() > 2 && text.substr(0, 1) == "0x";
   if (text.len() == 0 || text.len() > 20) is_number = 0;
-  for (int i = 0; i < text.len(); i++) begin
-    if (text[i] < "0" || text[i] > "9") is_number = 0;
-    number = 10 * number + 128'(text[i]) - 128'("0");
+  for (int i = is_hex ? 2 : 0; i < text.len(); i++) begin
+    string digit = text.substr(i, i);
+    int value = digit.atohex();
+    if ((value == 0 && digit != "0") || (value > 9 && !is_hex)) is_number = 0;
+    number = (is_hex ? 16 : 10) * number + 128'(value);
   end
   if (is_number) settings.set(name, number);
   else settings.set_text(name, text);

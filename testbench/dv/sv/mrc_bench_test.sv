@@ -175,6 +175,8 @@ module mrc_bench_test;
     mrc_coverage_collector coverage;
     mrc_record report;
     #1234ns check(mrc_time_ns() == 1234, $sformatf("1234 ns is not %0d", mrc_time_ns()));
+    report = mrc_plusarg_settings("network");
+    if ($test$plusargs("nic")) check(report.get("seed") == 'h1F0 && report.get("nic") == 190, "numbers");
     if ($value$plusargs("mistake=%s", mistake)) make_mistake(mistake);
 
     mrc_listen(seen, "rx");

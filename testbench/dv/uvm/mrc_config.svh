@@ -14,6 +14,9 @@ class mrc_config extends uvm_object;
   // A step that hangs for this long ends the simulation.
   longint unsigned step_timeout_ns = 1_000_000;
 
+  // Not a setting: it is 1 while a sequence with its own rule checker runs.
+  bit is_sequence_checking;
+
   function new(string name = "config");
     super.new(name);
     void'($value$plusargs("profile=%s", profile));

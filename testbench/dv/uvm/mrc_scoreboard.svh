@@ -17,12 +17,18 @@ class mrc_uvm_rule_checker extends mrc_rule_checker;
     super.new(cfg.profile, cfg.host != null);
   endfunction
 
+  // A message begins with its rule and a colon.
   virtual function void on_violation(string message);
-    reporter.uvm_report_error("MRC", message);
+    int colon = 0;
+    while (colon < message.len() && message[colon] != ":") colon++;
+    reporter.uvm_report_error(message.substr(0, colon - 1), message);
   endfunction
 endclass
 
 // Holds the design's frames and completions to the rules. If it has seen no frame, it fails.
+//
+// From a reset by mrc_vectors_sequence or mrc_network_sequence until any other, it stands back: those
+// have the same checker, and know more of the set-up.
 class mrc_scoreboard extends uvm_scoreboard;
   `uvm_component_utils(mrc_scoreboard)
 
@@ -30,7 +36,9 @@ class mrc_scoreboard extends uvm_scoreboard;
   uvm_analysis_imp_mrc_received #(mrc_frame_item, mrc_scoreboard) received;
   uvm_analysis_imp_mrc_host #(mrc_record, mrc_scoreboard) host_events;
 
+  local mrc_config cfg;
   local mrc_uvm_rule_checker rules;
+  local bit is_paused, has_paused;
 
   function new(string name, uvm_component parent);
     super.new(name, parent);
@@ -41,7 +49,8 @@ class mrc_scoreboard extends uvm_scoreboard;
 
   virtual function void build_phase(uvm_phase phase);
     super.build_phase(phase);
-    rules = new(mrc_config::of(this));
+    cfg = mrc_config::of(this);
+    rules = new(cfg);
     rules.reporter = this;
   endfunction
 
@@ -54,19 +63,21 @@ class mrc_scoreboard extends uvm_scoreboard;
   endfunction
 
   virtual function void write_mrc_host(mrc_record record);
-    if (rules.is_open()) rules.observe(record);
+    if (rules.is_open() && !is_paused) rules.observe(record);
+    if (record.kind() == "reset") is_paused = cfg.is_sequence_checking;
+    has_paused |= is_paused;
   endfunction
 
   virtual function void check_phase(uvm_phase phase);
     mrc_record report = rules.finish();
-    mrc_report_verdict(this, report);
+    if (!has_paused || report.get("checks") != 0) mrc_report_verdict(this, report);
     report.free();
   endfunction
 
   local function void check_frame(string kind, mrc_frame_item frame);
     mrc_bytes_t data;
     mrc_record record;
-    if (!rules.is_open()) return;
+    if (!rules.is_open() || is_paused) return;
     frame.encode(data);
     record = mrc_frame_record(kind, data, frame.plane, frame.bad_fcs);
     rules.observe(record);

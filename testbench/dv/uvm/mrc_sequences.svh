@@ -88,7 +88,9 @@ class mrc_vectors_sequence extends mrc_sequence;
     if (settings == null) settings = mrc_plusarg_settings(kind);
     bench = open_bench(settings);
     settings = null;
+    p_sequencer.cfg.is_sequence_checking = 1;
     bench.run();
+    p_sequencer.cfg.is_sequence_checking = 0;
     mrc_report_verdict(p_sequencer, bench.component.report());
     bench.component.close();
   endtask

@@ -45,17 +45,12 @@ class mrc_vectors_test extends mrc_test;
     super.new(name, parent);
   endfunction
 
-  virtual function void build_phase(uvm_phase phase);
-    super.build_phase(phase);
-    cfg.has_scoreboard = 0;  // The sequence has the same checker, and knows more of the set-up.
-  endfunction
-
   virtual function mrc_sequence make_sequence();
     return mrc_vectors_sequence::type_id::create("vectors");
   endfunction
 endclass
 
-class mrc_network_test extends mrc_vectors_test;
+class mrc_network_test extends mrc_test;
   `uvm_component_utils(mrc_network_test)
 
   function new(string name, uvm_component parent);
