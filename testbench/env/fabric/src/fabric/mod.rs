@@ -8,8 +8,9 @@ use mrc_text::Duration;
 
 use crate::event_queue::EventQueue;
 use crate::link::Link;
+use crate::nic_ports::MIN_FRAME_LEN;
 use crate::packet::{Corruption, Packet};
-use crate::port::{Departure, MIN_FRAME_LEN, Ports};
+use crate::port::{Departure, Ports};
 use crate::port_table::PortTable;
 use crate::settings::LinkSettings;
 use crate::time_window::later;

@@ -18,6 +18,7 @@ use mrc_fabric::Fabric;
 use mrc_host::Host;
 use mrc_model::Engine;
 use mrc_text::Duration;
+use tracing::level_filters::LevelFilter;
 
 use super::abort::{Abort, Check};
 use super::application::{Application, issue};
@@ -194,7 +195,7 @@ impl<'a, E: Engine + Send> Simulation<'a, E> {
     ) -> Result<Vec<T>, Abort> {
         let mut jobs = Vec::from_iter(self.hosts.iter_mut().map(|host| (host, None)));
         let run = |(host, result): &mut (&mut Host<E>, Option<_>)| *result = Some(action(host));
-        match turns::may_share() {
+        match may_share() {
             true => mrc_pool::for_each(&mut jobs, &run),
             false => jobs.iter_mut().for_each(run),
         }
@@ -287,6 +288,11 @@ impl<'a, E: Engine> Simulation<'a, E> {
         let work = issue(&post, self.placement, &mut self.hosts[host_index]);
         self.note_post(self.hosts[host_index].cycle(), post, &work);
     }
+}
+
+/// Whether NICs may run on other threads. Their lines in a log would come in no fixed order.
+fn may_share() -> bool {
+    mrc_pool::has_spare_thread() && LevelFilter::current() < LevelFilter::DEBUG
 }
 
 /// The payload placed so far for one transfer, or at one NIC.

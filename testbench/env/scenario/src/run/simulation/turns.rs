@@ -5,8 +5,8 @@
 
 use mrc_model::Engine;
 
-use super::Simulation;
 use super::nic_turn::{NicTurn, TurnContext};
+use super::{Simulation, may_share};
 use crate::run::abort::Abort;
 
 /// With fewer cycles to step, over all NICs, waking another thread costs more than it saves.
@@ -63,10 +63,4 @@ impl<E: Engine + Send> Simulation<'_, E> {
             self.fabric.collect(site.nic, &mut site.ports);
         }
     }
-}
-
-/// Whether NICs may run on other threads. Their lines in a log would come in no fixed order.
-pub(super) fn may_share() -> bool {
-    use tracing::level_filters::LevelFilter;
-    mrc_pool::has_spare_thread() && LevelFilter::current() < LevelFilter::DEBUG
 }
