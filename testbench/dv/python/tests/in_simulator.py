@@ -18,12 +18,12 @@ from cocotb_tools.check_results import get_results
 from cocotb_tools.runner import get_runner
 from mrc_dv import Record, UsageError
 from mrc_dv.cocotb import Frame, PerPlane, Stream, now_ns, run
-from mrc_dv.pyuvm import MrcRandomSequence, MrcTest, MrcVectorsTest
+from mrc_dv.pyuvm import MrcAgent, MrcRandomSequence, MrcScoreboard, MrcTest, MrcVectorsTest
 
 sys.path.append(str(Path(__file__).resolve().parents[2] / "examples/cocotb"))
 from adapter import ExampleAdapter
 
-TESTS = 10
+TESTS = 11
 
 
 def wires(dut: Any, **options: Any) -> Stream:
@@ -157,6 +157,28 @@ class AVectorPassesUnderBackPressure(MrcVectorsTest):
         for stream in (self.adapter.rx, self.adapter.tx):
             assert isinstance(stream, Stream)
             stream.pause = 0.5
+
+
+@pyuvm.test()
+class APassiveAgentJudgesTheLink(MrcVectorsTest):
+    adapter_type = ExampleAdapter
+    settings = {"select": "placement/in-order"}  # noqa: RUF012
+
+    def build_phase(self) -> None:
+        super().build_phase()
+        self.cdb_set("is_active", pyuvm.uvm_active_passive_enum.UVM_PASSIVE, "passive")
+        self.cdb_set("rx", self.adapter.rx, "passive")
+        self.cdb_set("tx", self.adapter.tx, "passive")
+        self.passive, self.link = MrcAgent("passive", self), MrcScoreboard("link", self)
+        self.link.profile = self.adapter.profile
+
+    def connect_phase(self) -> None:
+        self.passive.sent_ap.connect(self.link.analysis_export)
+        self.passive.received_ap.connect(self.link.analysis_export)
+
+    def final_phase(self) -> None:
+        assert not self.passive.has_child("driver")
+        assert self.link.reports[0].checks >= 4  # Three packets, and their ACK.
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from inspect import isawaitable
 from os import PathLike
 from typing import Any, TypeAlias
 
@@ -119,7 +120,9 @@ class Adapter(ABC):
             self._publish(Record(step, time_ns=now_ns()))
         elif step.kind == "reset":
             self._is_out_of_reset, self._qpns = False, []
-        done = await method(step)
+        done = method(step)
+        if isawaitable(done):
+            done = await done
         if not isinstance(done, Mapping | None):
             raise UsageError(f"`{step.kind}` returned {type(done).__name__}, not a dict of fields")
         carried_out = Record(step, done, time_ns=now_ns())

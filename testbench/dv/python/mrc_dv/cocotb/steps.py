@@ -73,8 +73,8 @@ def conclude(report: Record) -> None:
     """Prints a report, and fails the test unless it passed."""
     print(report.text, flush=True)
     if not report.passed:
-        broken = f"the design broke {report.rule}" if "rule" in report else "it did not pass"
-        raise AssertionError(f"{broken}; see the report above")
+        cause = f" on {report.rule}" if "rule" in report else ""
+        raise AssertionError(f"the design failed{cause}; see the report above")
 
 
 async def run(kind: str, adapter: Adapter, **settings: Any) -> None:

@@ -34,7 +34,7 @@ class MrcFrameItem(uvm_sequence_item):
     """A frame, whose fields have the names that `mrc decode` prints: `item["bth.psn"]`.
 
     Lengths, padding and checksums are worked out, unless they are set. An item that a monitor
-    made holds the very bytes that it saw, until a field is set.
+    made holds the very bytes that it saw, until a field is set; its lengths count as set.
     """
 
     constraints: ClassVar[Constraints] = {
