@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::iter;
 
 use clap::value_parser;
 use mrc_bench::Preset;
-use mrc_speed::{Benchmark, Error, Stimulus, TimedEngine, Traffic, Workload};
+use mrc_speed::{Benchmark, Error, Quartiles, Stimulus, TimedEngine, Traffic, Workload};
 use serde::Serialize;
 use serde_json::json;
 
@@ -35,11 +36,12 @@ pub struct Args {
     qps: usize,
 
     /// The cycles to time in each round; each takes 3 kB of memory
-    #[arg(long, value_name = "N", default_value_t = 40_000)]
+    // A whole number of lockstep's turns, so that the time covers as many cycles of each NIC.
+    #[arg(long, value_name = "N", default_value_t = 10_240)]
     cycles: usize,
 
     /// The number of rounds for each engine; the median is reported
-    #[arg(long, value_name = "N", default_value_t = 7, value_parser = value_parser!(u16).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 31, value_parser = value_parser!(u16).range(1..))]
     rounds: u16,
 }
 
@@ -48,7 +50,10 @@ struct Summary {
     passed: bool,
     /// The median of each engine's rounds.
     cycles_per_s: BTreeMap<TimedEngine, u64>,
+    /// The median of the ratios within each round.
     ratios: BTreeMap<String, f64>,
+    /// The lower and upper quartiles of those ratios.
+    ratio_quartiles: BTreeMap<String, [f64; 2]>,
     rounds: BTreeMap<TimedEngine, Vec<u64>>,
     config: Preset,
     qps: usize,
@@ -92,18 +97,23 @@ fn measure(args: &Args) -> Result<Summary, Error> {
         cycles: args.cycles,
     })?;
     let mut benchmark = Benchmark::new(&stimulus);
-    // The engines take turns, so that a change in the machine's load affects them all alike.
+    // Rounds are short, and every other one runs backwards, so that a drift in the machine's speed
+    // affects the engines alike.
+    let mut turns = Vec::from_iter(&mut rounds);
     for round in 1..=args.rounds {
-        for (&engine, speeds) in &mut rounds {
-            let speed = benchmark.measure(engine)? as u64;
+        for (engine, speeds) in &mut turns {
+            let speed = benchmark.measure(**engine)? as u64;
             tracing::info!("round {round}: {engine}, {speed} cycles a second");
             speeds.push(speed);
         }
+        turns.reverse();
     }
+    let median = |speeds: &[u64]| Quartiles::of(speeds.iter().map(|&it| it as f64)).median as u64;
     let mut summary = Summary {
         passed: true,
         cycles_per_s: rounds.iter().map(|(&it, all)| (it, median(all))).collect(),
         ratios: BTreeMap::new(),
+        ratio_quartiles: BTreeMap::new(),
         rounds,
         config: args.config,
         qps: args.qps,
@@ -112,18 +122,14 @@ fn measure(args: &Args) -> Result<Summary, Error> {
         verilator,
     };
     for (over, under) in RATIOS {
-        let speed = |engine| Some(*summary.cycles_per_s.get(&engine)? as f64);
-        if let Some((a, b)) = speed(over).zip(speed(under)) {
-            summary.ratios.insert(format!("{over}/{under}"), a / b);
+        if let Some((overs, unders)) = summary.rounds.get(&over).zip(summary.rounds.get(&under)) {
+            let ratios = iter::zip(overs, unders).map(|(&a, &b)| a as f64 / b as f64);
+            let (name, ratio) = (format!("{over}/{under}"), Quartiles::of(ratios));
+            summary.ratios.insert(name.clone(), ratio.median);
+            (summary.ratio_quartiles).insert(name, [ratio.lower, ratio.upper]);
         }
     }
     Ok(summary)
-}
-
-fn median(values: &[u64]) -> u64 {
-    let mut sorted = values.to_vec();
-    sorted.sort_unstable();
-    sorted[(sorted.len() - 1) / 2].midpoint(sorted[sorted.len() / 2])
 }
 
 impl Summary {
@@ -158,14 +164,17 @@ impl Summary {
             writeln!(output, "{row}  {version}")?;
         }
         if !self.ratios.is_empty() {
-            writeln!(output)?;
+            let heading = format!("{:23}  {:>7}  quartiles", "ratio", "median");
+            writeln!(output, "\n{STRONG}{heading}{STRONG:#}")?;
         }
         for (name, ratio) in &self.ratios {
-            writeln!(output, "{name:23}  {ratio:>7.2}")?;
+            let [lower, upper] = self.ratio_quartiles[name];
+            writeln!(output, "{name:23}  {ratio:>7.2}  {lower:.2} to {upper:.2}")?;
         }
         writeln!(
             output,
-            "\n{FAINT}One NIC's cycles in a second of one thread's CPU time: the median of the rounds.{FAINT:#}"
+            "\n{FAINT}One NIC's cycles in a second of one thread's CPU time: the median of the rounds.\n\
+             A ratio is taken within each round.{FAINT:#}"
         )
     }
 }

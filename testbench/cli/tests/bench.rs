@@ -26,6 +26,15 @@ fn each_engine_runs_traffic_at_line_rate_in_each_round() {
             (first + second) / 2
         );
     }
+    if cfg!(feature = "rtl") {
+        let speed = |engine: &str, round: usize| summary["rounds"][engine][round].as_f64().unwrap();
+        let [first, second] = [0, 1].map(|it| speed("model", it) / speed("verilator_bare", it));
+        let name = "model/verilator_bare";
+        let ratio = summary["ratios"][name].as_f64().unwrap();
+        assert!((ratio - (first + second) / 2.0).abs() < 1e-9);
+        let quartile = |which: usize| summary["ratio_quartiles"][name][which].as_f64().unwrap();
+        assert!((quartile(1) - quartile(0) - (first - second).abs() / 2.0).abs() < 1e-9);
+    }
     let traffic = |key: &str| summary["traffic"][key].as_f64().unwrap();
     assert!(traffic("tx_gbps") > 750.0 && traffic("rx_gbps") > 750.0);
     assert!(traffic("trims") > 0.0);

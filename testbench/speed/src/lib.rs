@@ -20,9 +20,11 @@ mod benchmark;
 mod closed_loop;
 mod cocotb;
 mod open_loop;
+mod quartiles;
 mod stimulus;
 
 pub use benchmark::{Benchmark, TimedEngine};
+pub use quartiles::Quartiles;
 pub use stimulus::{Stimulus, Traffic, Workload};
 
 /// Why a speed could not be measured.
