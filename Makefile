@@ -25,11 +25,11 @@ endif
 .NOTPARALLEL:
 
 help:
-	@echo 'make build      Build target/release/mrc'
+	@echo 'make build      Build target/release/mrc, with the RTL in it'
 	@echo 'make cosim      Run the RTL and the model in lockstep; ARGS="..." goes to `mrc cosim`'
-	@echo '                RTL=DIR builds your edited copy of rtl/ instead'
+	@echo '                It builds only the RTL that it runs; RTL=DIR takes your edited copy of rtl/'
 	@echo 'make bench      Time the model and lockstep, beside bare Verilator and cocotb'
-	@echo 'make scaling    Time two cores, a long run, 1,024 QPs, and a rerun after an edit'
+	@echo 'make scaling    Time two cores, large and long runs, and builds; ARGS=--help lists them'
 	@echo 'make test       Lint, then run every test'
 	@echo 'make examples   Check another design from SystemVerilog and cocotb, with and without a bug'
 	@echo 'make wheel-test Build the Python package, and test it in a fresh environment'
@@ -63,7 +63,10 @@ help:
 build:
 	$(CARGO) build --release
 
-cosim: build
+# The command alone, with the features that the whole workspace gives its dependencies. It builds
+# the RTL itself, in the configuration that it runs, so an edit there costs no Rust.
+cosim:
+	MRC_RTL_ON_DEMAND=on $(CARGO) build --release --workspace --bin mrc
 	$(MRC) cosim $(ARGS)
 
 # cocotb 2.1 needs Verilator 5.036, and all the engines are timed on the same one.

@@ -1,6 +1,8 @@
 // Included before everything that Verilator wrote, so that it neither prints nor ends the process.
 #pragma once
 
+#include <string>
+
 #define VL_PRINTF mrc::record
 #define VL_USER_FATAL
 #define VL_USER_FINISH
@@ -13,5 +15,8 @@ int record(const char* format, ...);
 
 // Whether any of that text is kept. Throws it if the design has stopped since the last call.
 bool has_printed();
+
+// That text, which is then forgotten.
+std::string take_printed();
 
 }  // namespace mrc

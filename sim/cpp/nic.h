@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "lz4.h"
+
 namespace mrc {
 
 class Nic {
@@ -17,6 +19,9 @@ class Nic {
   // Raises the clock on the present inputs, with $time at `cycle`. Returns whether take_printed()
   // has anything, and throws if an assertion fails.
   virtual bool cycle(std::uint64_t cycle) = 0;
+
+  // What $display and its like have printed on this thread since the last call.
+  virtual std::unique_ptr<std::string> take_printed() = 0;
 
   // Limits the waveform to this instance, and to others that are added before it is opened.
   void add_wave_scope(const std::string& scope) { wave_scopes_.push_back(scope); }
@@ -55,16 +60,15 @@ class Nic {
   std::vector<std::string> wave_scopes_;
 };
 
-// One for each build; build.rs writes them.
-using Maker = std::unique_ptr<Nic> (*)(int seed);
-extern const std::vector<Maker> makers;
-
-std::size_t count_builds();
-
-// What $display and its like have printed on this thread since the last call.
-std::unique_ptr<std::string> take_printed();
-
-// A NIC in a random state, with reset asserted. The seed must be above 0.
-std::unique_ptr<Nic> make_nic(std::size_t build, int seed);
+// What a new NIC is given.
+struct Start {
+  // Decides its random state, and must be above 0.
+  int seed;
+  Lz4 lz4;
+};
 
 }  // namespace mrc
+
+// Begins a function that makes a NIC of one build, with reset asserted. The caller owns the NIC.
+#define MRC_MAKER(name) \
+  extern "C" __attribute__((visibility("default"))) mrc::Nic* name(const mrc::Start& start)

@@ -1,12 +1,10 @@
-// The hooks of hooks.h, and the way to a new instance.
+// The hooks of hooks.h.
 #include <cstdarg>
 #include <cstdio>
-#include <mutex>
 #include <stdexcept>
 #include <string>
 #include <utility>
 
-#include "nic.h"
 #include "verilated.h"
 
 namespace {
@@ -50,18 +48,6 @@ bool has_printed() {
   return !printed.empty();
 }
 
-std::unique_ptr<std::string> take_printed() {
-  return std::make_unique<std::string>(std::exchange(printed, {}));
-}
-
-std::size_t count_builds() { return makers.size(); }
-
-std::unique_ptr<Nic> make_nic(std::size_t build, int seed) {
-  // Seeding any context restarts the random numbers of every thread. An instance draws all of its
-  // own while it is made, so they depend on its seed alone if no other is made meanwhile.
-  static std::mutex seeding;
-  const std::lock_guard<std::mutex> lock(seeding);
-  return makers.at(build)(seed);
-}
+std::string take_printed() { return std::exchange(printed, {}); }
 
 }  // namespace mrc

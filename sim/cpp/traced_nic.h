@@ -18,7 +18,10 @@ constexpr bool kTracesAllModels<Context, std::void_t<decltype(&Context::trace)>>
 template <typename Top, typename Pins>
 class TracedNic final : public VerilatedNic<Top> {
  public:
-  explicit TracedNic(int seed) : VerilatedNic<Top>(seed), pins_(&this->context(), "pins") {}
+  explicit TracedNic(const Start& start)
+      : VerilatedNic<Top>(start), pins_(&this->context(), "pins") {
+    if (!lz4.compress) lz4 = start.lz4;
+  }
 
   ~TracedNic() override { close_waves(); }
 

@@ -11,12 +11,12 @@ namespace mrc {
 template <typename Top>
 class VerilatedNic : public Nic {
  public:
-  explicit VerilatedNic(int seed) {
+  explicit VerilatedNic(const Start& start) {
     constexpr int kRandomize = 2;
     enter();
     context_.threads(1);
     context_.randReset(kRandomize);
-    context_.randSeed(seed);
+    context_.randSeed(start.seed);
     top_ = std::make_unique<Top>(&context_);
     top_->clk_i = 0;
     top_->rst_ni = 0;
@@ -36,6 +36,10 @@ class VerilatedNic : public Nic {
     top_->clk_i = 1;
     top_->eval();
     return has_printed();
+  }
+
+  std::unique_ptr<std::string> take_printed() final {
+    return std::make_unique<std::string>(mrc::take_printed());
   }
 
  protected:

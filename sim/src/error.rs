@@ -15,6 +15,9 @@ pub enum Error {
          build again with MRC_RTL_SIZES=\"{0}\""
     )]
     NotBuilt(String),
+    /// The RTL could not be built on demand. The string has the tool's own words.
+    #[error("cannot build the RTL: {0}")]
+    Build(String),
     /// A port of `mrc_nic` is missing, or of the wrong width.
     #[error("mrc_nic does not have the model's ports: {0}")]
     Port(String),

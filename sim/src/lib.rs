@@ -9,8 +9,10 @@
 //! # Ok::<(), mrc_sim::Error>(())
 //! ```
 //!
-//! Sizes are fixed when the crate is built. `docs/reference/lockstep.md` lists the variables that steer that.
+//! The RTL is built in, or else built on demand. `docs/reference/lockstep.md` lists the variables
+//! that steer that.
 
+mod builds;
 mod channel;
 mod error;
 mod inputs;
@@ -27,17 +29,23 @@ use fastrand::Rng;
 use mrc_model::{Config, Engine, Halt, Inputs, Outputs};
 use tracing::Span;
 
+pub use builds::IS_ON_DEMAND;
+use builds::RECIPE;
 pub use error::Error;
 use inputs::InputPorts;
-use nic::Nic;
+use nic::{Maker, Nic};
 use outputs::OutputPorts;
 pub use packed::PackedInputs;
+pub use sizes::prepare;
 pub use traced::{Dump, Dumped, PINS_SCOPE, Traced};
 
 /// What the Verilator that built the RTL gives for `--version`.
-pub const VERILATOR: &str = env!("MRC_VERILATOR_VERSION");
+pub const VERILATOR: &str = RECIPE.verilator.version;
 
-/// The sizes that were built, for people to read: `asic800, fpga100`.
+/// The first line that the RTL's C++ compiler gives for `--version`.
+pub const COMPILER: &str = RECIPE.compiler.version;
+
+/// The sizes that were asked for when the crate was built, for people to read: `asic800, fpga100`.
 pub const BUILDS: &str = env!("MRC_BUILDS");
 
 /// The folder that `MRC_RTL_DIR` named, if the RTL is not this crate's own.
@@ -47,7 +55,7 @@ pub const RTL_COPY: Option<&str> = match env!("MRC_RTL_COPY") {
 };
 
 /// Whether the RTL was built to write waveforms, as [`Traced`] needs.
-pub const HAS_WAVES: bool = !env!("MRC_HAS_WAVES").is_empty();
+pub const HAS_WAVES: bool = RECIPE.has_waves;
 
 const RESET_CYCLES: usize = 4;
 
@@ -67,13 +75,13 @@ pub struct Rtl {
 impl Rtl {
     /// What the RTL prints is logged in `span`, if there is one.
     fn of_build(
-        build: usize,
+        maker: &Maker,
         config: &Config,
         seed: u64,
         span: Option<Span>,
     ) -> Result<Self, Error> {
         let mut garbage = Rng::with_seed(seed);
-        let mut nic = Nic::new(build, garbage.i32(1..))?;
+        let mut nic = Nic::new(maker, garbage.i32(1..))?;
         nic.span = span;
         let reset_n = nic.port("rst_ni")?;
         let mut rtl = Self {

@@ -1,4 +1,4 @@
-//! The functions that `cpp/lz4.h` declares for Verilator's FST writer.
+//! The functions that `cpp/lz4.h` gives to Verilator's FST writer.
 
 #![allow(unsafe_code)]
 

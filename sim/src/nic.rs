@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::slice;
 
 use cxx::let_cxx_string;
@@ -17,13 +17,12 @@ const _: () = assert!(cfg!(target_endian = "little"), "ports are read as bytes")
 #[cxx::bridge(namespace = "mrc")]
 mod ffi {
     unsafe extern "C++" {
-        include!("nic.h");
+        include!("makers.h");
 
         type Nic;
 
-        fn count_builds() -> usize;
-        fn make_nic(build: usize, seed: i32) -> Result<UniquePtr<Nic>>;
-        fn take_printed() -> UniquePtr<CxxString>;
+        fn make_nic(library: &CxxString, maker: &CxxString, seed: i32) -> Result<UniquePtr<Nic>>;
+        fn take_printed(self: Pin<&mut Nic>) -> UniquePtr<CxxString>;
         fn cycle(self: Pin<&mut Nic>, cycle: u64) -> Result<bool>;
         fn add_wave_scope(self: Pin<&mut Nic>, scope: &CxxString);
         fn open_waves(self: Pin<&mut Nic>, path: &CxxString) -> Result<()>;
@@ -37,7 +36,13 @@ mod ffi {
     }
 }
 
-pub use ffi::count_builds;
+/// The C function that makes instances of one build.
+#[derive(Clone)]
+pub struct Maker {
+    /// The shared library that has it, or an empty path if it is built in.
+    pub library: PathBuf,
+    pub name: String,
+}
 
 /// One top-level port.
 #[derive(Clone, Copy)]
@@ -62,8 +67,11 @@ unsafe impl Send for Nic {}
 
 impl Nic {
     /// An instance in a random state, with reset asserted. Verilator's seeds are above 0.
-    pub fn new(build: usize, seed: i32) -> Result<Self, Halt> {
-        let instance = ffi::make_nic(build, seed).map_err(|error| explain(error.what()))?;
+    pub fn new(maker: &Maker, seed: i32) -> Result<Self, Halt> {
+        let_cxx_string!(library = maker.library.as_os_str().as_encoded_bytes());
+        let_cxx_string!(name = &maker.name);
+        let instance = ffi::make_nic(&library, &name, seed);
+        let instance = instance.map_err(|error| explain(error.what()))?;
         let places = (0..instance.count_ports())
             .map(|port| (instance.port_address(port), instance.port_bytes(port)))
             .collect();
@@ -118,7 +126,10 @@ impl Nic {
     pub fn cycle(&mut self, cycle: u64) -> Result<(), Halt> {
         match self.instance.pin_mut().cycle(cycle) {
             Ok(false) => {}
-            Ok(true) => self.log(cycle, &ffi::take_printed().to_string_lossy()),
+            Ok(true) => {
+                let printed = self.instance.pin_mut().take_printed();
+                self.log(cycle, &printed.to_string_lossy());
+            }
             Err(stop) => {
                 self.log(cycle, stop.what());
                 return Err(explain(stop.what()));
@@ -210,24 +221,5 @@ const fn storage_bytes(bits: u32) -> usize {
         ..=8 => 1,
         9..=16 => 2,
         _ => 4 * bits.div_ceil(32) as usize,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Nic;
-
-    /// No reset reaches this port while its valid is low.
-    fn stale_data(seed: i32) -> Vec<u8> {
-        let nic = Nic::new(0, seed).unwrap();
-        nic.bytes(nic.port("m_axis_tx_tdata").unwrap()).to_vec()
-    }
-
-    #[test]
-    fn the_initial_state_depends_on_the_seed_and_on_nothing_else() {
-        let threads = [1, 2, 1, 2].map(|seed| std::thread::spawn(move || stale_data(seed)));
-        let [one, two, one_again, two_again] = threads.map(|thread| thread.join().unwrap());
-        assert_ne!(one, two);
-        assert_eq!((one, two), (one_again, two_again));
     }
 }

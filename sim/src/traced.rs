@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use mrc_model::{Config, Engine, Halt, Inputs, Outputs};
+use tracing::Span;
 
 use crate::nic::Port;
 use crate::outputs::OutputPorts;
-use crate::{Error, Rtl};
+use crate::{Error, Rtl, sizes};
 
 /// The scope of a waveform that has `cycle`, `differs`, and `NAME_model` and `NAME_rtl` for each
 /// output. Payloads there are 0 while their valid is low.
@@ -62,8 +63,10 @@ struct Pins {
 }
 
 impl Traced {
-    /// Opens the waveform of an `rtl` that has not been stepped.
-    pub fn new(mut rtl: Rtl, dump: Dump) -> Result<Self, Error> {
+    /// The NIC that [`Rtl::new`] gives for `config` and `seed`, with its waveform open.
+    pub fn new(config: &Config, seed: u64, dump: Dump) -> Result<Self, Error> {
+        let maker = sizes::maker(config, true)?;
+        let mut rtl = Rtl::of_build(&maker, config, seed, Some(Span::current()))?;
         let nic = &mut rtl.nic;
         let mut scopes = dump.scopes.clone();
         scopes.extend((!scopes.is_empty()).then(|| PINS_SCOPE.to_owned()));

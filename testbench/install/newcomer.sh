@@ -18,7 +18,7 @@ tar -C "$home/checkout" --no-same-owner -xf "$work/tree.tar"
 rust=$(rustc --print sysroot)
 
 unset ARGS MAKEFLAGS MAKELEVEL MFLAGS CARGO_TARGET_DIR
-unset MRC_RTL_DIR MRC_RTL_PRESETS MRC_RTL_PROBE MRC_RTL_SIZES
+unset MRC_RTL_DIR MRC_RTL_ON_DEMAND MRC_RTL_PRESETS MRC_RTL_PROBE MRC_RTL_SIZES
 
 as_user() {
     set -- env -u CARGO_HOME -u MAMBA_ROOT_PREFIX -u XDG_CACHE_HOME -u XDG_CONFIG_HOME \

@@ -6,7 +6,7 @@ use clap::ArgMatches;
 use clap::parser::ValueSource;
 use mrc_bench::Preset;
 use mrc_conformance::Target;
-use mrc_lockstep::EngineKind;
+use mrc_lockstep::{BuildError, EngineKind};
 use mrc_vectors::Profile;
 
 use crate::{destination, output};
@@ -101,6 +101,11 @@ impl TargetArgs {
             true => Ok(()),
             false => destination::check_folder(&self.out),
         }
+    }
+
+    /// Refuses an engine that this build lacks, and builds RTL that is built on demand.
+    pub fn prepare(&self) -> Result<(), BuildError> {
+        self.engine.prepare(&self.config.config())
     }
 
     /// A shell command that runs `mrc` with `words` on this same NIC.

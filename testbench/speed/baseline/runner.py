@@ -19,7 +19,7 @@ RTL = HERE.parents[2] / "rtl"
 BUILD = Path(sys.prefix) / "cocotb-build"
 STAMP = BUILD / "stamp"
 
-# As in sim/builder. The RTL takes about 1% of a cycle here, so its branch hints are left out.
+# As in sim/verilate. The RTL takes about 1% of a cycle here, so its branch hints are left out.
 VERILATOR_FLAGS = [
     *("-O3", "--assert", "--x-assign", "unique", "--x-initial", "unique"),
     *("--output-split", "10000", "--output-split-cfuncs", "1000", "--reloop-limit", "64"),

@@ -46,6 +46,18 @@ impl EngineKind {
             false => Err(BuildError::NoRtl),
         }
     }
+
+    /// As [`Self::check_built`]. If the RTL is built on demand, this also builds it for `config`,
+    /// so that an error in it, and the time, count against no run.
+    pub fn prepare(self, config: &Config) -> Result<(), BuildError> {
+        self.check_built()?;
+        config.check()?;
+        #[cfg(feature = "rtl")]
+        if self != Self::Model {
+            mrc_sim::prepare(config).map_err(|error| BuildError::Rtl(error.to_string()))?;
+        }
+        Ok(())
+    }
 }
 
 impl fmt::Display for EngineKind {

@@ -130,7 +130,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         return Ok(Verdict { passed: true });
     }
     let combinations = sweep.combinations(&scenarios)?;
-    target.engine.check_built()?;
+    target.prepare()?;
     target.check_out()?;
     let on_rtl = (combinations.iter()).flat_map(|it| it.scenario.lockstep_nics());
     let on_rtl = on_rtl.chain(selection.vectors.as_ref().map(|_| 0));

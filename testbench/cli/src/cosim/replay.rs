@@ -95,6 +95,7 @@ struct Played {
 
 pub fn run(capture: &Path, args: &TargetArgs, waves: &Waves, output: &mut Output) -> Outcome {
     args.check_out()?;
+    args.prepare()?;
     let stem = args.out.join("replay");
     let mut recorder = WaveRecorder::new(waves, &stem);
     let Played {

@@ -14,6 +14,9 @@ use crate::outcome::{Outcome, Verdict};
 use crate::output::{FAINT, GOOD, NOTABLE, Output, STRONG};
 use tools::{Finding, Status, TOOLS};
 
+const FASTER_COMPILER: &str =
+    "clang makes faster RTL, and sooner: install it, and build again with CXX=clang++";
+
 #[derive(Serialize)]
 struct Report {
     version: &'static str,
@@ -23,11 +26,15 @@ struct Report {
     tools: Vec<Finding>,
 }
 
-/// The RTL that is built in.
+/// The RTL that this program runs.
 #[derive(Serialize)]
 struct Rtl {
     verilator: &'static str,
+    /// The version of the C++ compiler.
+    compiler: &'static str,
     configs: Vec<&'static str>,
+    /// Whether a configuration is built when it is first run, and so may be any.
+    on_demand: bool,
     /// The user's copy, if it was built from one.
     folder: Option<&'static str>,
 }
@@ -36,7 +43,9 @@ struct Rtl {
 fn rtl() -> Option<Rtl> {
     Some(Rtl {
         verilator: mrc_sim::VERILATOR,
+        compiler: mrc_sim::COMPILER,
         configs: mrc_sim::BUILDS.split(", ").collect(),
+        on_demand: mrc_sim::IS_ON_DEMAND,
         folder: mrc_sim::RTL_COPY,
     })
 }
@@ -76,8 +85,16 @@ fn write_build(report: &Report, output: &mut Output) -> io::Result<()> {
     if let Some(rtl) = &report.rtl {
         let source = rtl.folder.unwrap_or("this version's own");
         writeln!(output, "  RTL        {source}")?;
-        writeln!(output, "  configs    {}", rtl.configs.join(", "))?;
+        let configs = match rtl.on_demand {
+            true => "any, each built on demand from the RTL as it then stands".into(),
+            false => rtl.configs.join(", "),
+        };
+        writeln!(output, "  configs    {configs}")?;
         writeln!(output, "  built by   {}", rtl.verilator)?;
+        writeln!(output, "  C++        {}", rtl.compiler)?;
+        if !rtl.compiler.contains("clang") {
+            writeln!(output, "{:13}{FAINT}{FASTER_COMPILER}{FAINT:#}", "")?;
+        }
     } else {
         writeln!(
             output,

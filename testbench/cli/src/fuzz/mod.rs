@@ -86,7 +86,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     }
     junit?;
     let mut page = page?;
-    target.engine.check_built()?;
+    target.prepare()?;
     let job = Job::new(
         Kind::Fuzz,
         target,

@@ -68,6 +68,7 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
     junit?;
     let mut page = page?;
     target.check_out()?;
+    target.prepare()?;
     let target = &target.with_profile(args.profile.as_deref())?;
     let mut suite = select(words);
     let job = Job::new(Kind::Vectors, target, digest(&suite, target.profile()))?;

@@ -14,7 +14,7 @@ from ..project import CannotRun
 from ..tools import find_tool, in_parallel, mrc
 from . import instrument, points, report, waivers
 
-# This version counts both ways of a toggle, and sim/builder/probe.rs knows the C++ that it writes.
+# This version counts both ways of a toggle, and sim/verilate knows the C++ that it writes.
 MIN_VERILATOR = "5.052"
 WAIVERS = Path(__file__).with_name("waivers.toml")
 

@@ -38,6 +38,7 @@ ACYCLIC_CRATES = [
     "mrc-text",
     "mrc-vectors",
     "mrc-verbs",
+    "mrc-verilate",
     "mrc-wire",
 ]
 

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use mrc_model::{Config, Engine, Inputs, Nic};
 pub(super) use mrc_sim::HAS_WAVES;
-use mrc_sim::{Dump, Dumped, Rtl, Traced};
+use mrc_sim::{Dump, Dumped, Traced};
 use tempfile::TempDir;
 use tracing::subscriber::{NoSubscriber, with_default};
 
@@ -98,8 +98,7 @@ impl Draft {
             model_leads: kind == EngineKind::Lockstep,
             halt_at,
         };
-        let rtl = Rtl::new(config, seed).and_then(|rtl| Traced::new(rtl, dump));
-        let rtl = rtl.map_err(failed)?;
+        let rtl = Traced::new(config, seed, dump).map_err(failed)?;
         (self.receipt, self.scope) = (rtl.receipt(), scopes.first().cloned());
         Ok(match kind {
             EngineKind::Lockstep => Lockstep::new(Nic::new(config)?, rtl)?.into(),

@@ -1,13 +1,13 @@
-//! Builds that measure: for `make coverage` and `make mutate`. Their C++ is in `probes/`.
+//! Builds that measure: for `make coverage` and `make mutate`. Their C++ is in `sim/probes/`.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::cache::{self, children, has_extension};
-use crate::compile::Unit;
-use crate::{Result, setting};
+use crate::Result;
+use crate::sources::{children, has_extension};
 
-#[derive(Clone, Copy, Hash, PartialEq, Eq)]
+/// What a build measures in the RTL.
+#[derive(Clone, Copy, Debug, Hash, PartialEq, Eq)]
 pub enum Probe {
     /// Counts lines, branches and toggles.
     Coverage,
@@ -29,58 +29,36 @@ const COVERAGE_FLAGS: &[&str] = &[
 ];
 
 impl Probe {
-    pub fn chosen() -> Result<Option<Self>> {
-        let parse = |name: &str| match name {
-            "coverage" => Ok(Self::Coverage),
-            "mutants" => Ok(Self::Mutants),
-            _ => Err(format!("MRC_RTL_PROBE is `{name}`, not coverage or mutants").into()),
-        };
-        let name = setting("MRC_RTL_PROBE");
-        name.map(|name| parse(&name.to_string_lossy())).transpose()
+    /// Every probe.
+    pub const ALL: [Self; 2] = [Self::Coverage, Self::Mutants];
+
+    /// The probe's name in `MRC_RTL_PROBE`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Coverage => "coverage",
+            Self::Mutants => "mutants",
+        }
     }
 
-    /// A hash of the probes' C++, for the cache key.
-    pub fn identity(self) -> Result<u64> {
-        cache::digest(&folder(), &["h", "cpp"])
-    }
-
-    pub fn verilator_flags(self) -> &'static [&'static str] {
+    pub(crate) fn verilator_flags(self) -> &'static [&'static str] {
         match self {
             Self::Coverage => COVERAGE_FLAGS,
             Self::Mutants => &[],
         }
     }
 
-    /// The probe's header, to be included before everything that Verilator wrote.
-    pub fn header(self) -> PathBuf {
-        folder().join(format!("{}.h", self.name()))
-    }
-
-    /// The probe's part of the runtime library.
-    pub fn runtime(self, draft: &Path) -> Result<Unit> {
-        let name = format!("{}.cpp", self.name());
-        fs::copy(folder().join(&name), draft.join(&name))?;
-        Unit::of(draft.join("probe.cpp"), &[name.into()], true)
+    /// The name of one of the probe's files. Its header is included before all that Verilator wrote.
+    pub(crate) fn file(self, extension: &str) -> String {
+        format!("{}.{extension}", self.name())
     }
 
     /// Changes what Verilator wrote to `draft`.
-    pub fn adapt(self, draft: &Path) -> Result<()> {
+    pub(crate) fn adapt(self, draft: &Path) -> Result<()> {
         match self {
             Self::Coverage => share_counters(draft),
             Self::Mutants => Ok(()),
         }
     }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Coverage => "coverage",
-            Self::Mutants => "mutants",
-        }
-    }
-}
-
-fn folder() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("probes")
 }
 
 /// Makes all NICs count in the same counters, which only the first one registers. To register

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::Result;
+use crate::build::Build;
 
 /// The module that puts the model's outputs beside the RTL's in a waveform.
 pub const PINS_MODULE: &str = "mrc_pins";
@@ -19,13 +20,8 @@ struct Port {
     is_output: bool,
 }
 
-/// The name of the class that Verilator makes of [`PINS_MODULE`] for a build.
-pub fn pins_class(build: &str) -> String {
-    format!("V{build}_pins")
-}
-
 /// Writes [`PINS_MODULE`], which has two inputs for each output of a build, and returns its file.
-pub fn write_pins(rtl: &Path, build: &str, folder: &Path) -> Result<PathBuf> {
+pub fn write_pins(rtl: &Path, build: &Build, folder: &Path) -> Result<PathBuf> {
     let path = rtl.join(TOP_FILE);
     let top = fs::read_to_string(&path).map_err(|error| format!("{}: {error}", path.display()))?;
     let words = |line| Vec::from_iter(str::split_whitespace(line).map(|it| it.trim_matches(',')));
@@ -42,7 +38,7 @@ pub fn write_pins(rtl: &Path, build: &str, folder: &Path) -> Result<PathBuf> {
         }
     }
     text += "(\n  input logic [63:0] cycle,\n  input logic differs";
-    let ports = ports(&format!("V{build}"), folder)?;
+    let ports = ports(&build.top_class(), folder)?;
     for port in ports.iter().filter(|port| port.is_output) {
         // A struct keeps its type, so that it is shown by field.
         let kind = match (types.get(&*port.name), &*port.highest_bit) {
@@ -59,9 +55,9 @@ pub fn write_pins(rtl: &Path, build: &str, folder: &Path) -> Result<PathBuf> {
 }
 
 /// Writes the function that makes an instance of a build, and lists each of its ports.
-pub fn write_maker(build: &str, has_waves: bool, folder: &Path) -> Result<()> {
-    let (top, pins) = (format!("V{build}"), pins_class(build));
-    let (classes, header, kind) = match has_waves {
+pub fn write_maker(build: &Build, traced: bool, folder: &Path) -> Result<()> {
+    let (top, pins, maker) = (build.top_class(), build.pins_class(), build.maker(traced));
+    let (classes, header, kind) = match traced {
         true => (
             vec![("top", &top), ("pins", &pins)],
             "traced_nic.h",
@@ -85,15 +81,13 @@ pub fn write_maker(build: &str, has_waves: bool, folder: &Path) -> Result<()> {
     let text = format!(
         "{includes}\
          #include \"{header}\"\n\
-         namespace mrc {{\n\
-         std::unique_ptr<Nic> make_{build}(int seed) {{\n  \
-           auto nic = std::make_unique<{kind}>(seed);\n\
+         MRC_MAKER({maker}) {{\n  \
+           auto nic = std::make_unique<mrc::{kind}>(start);\n\
            {additions}  \
-           return nic;\n\
-         }}\n\
+           return nic.release();\n\
          }}\n"
     );
-    Ok(fs::write(folder.join("adapter.cpp"), text)?)
+    Ok(fs::write(folder.join(format!("{maker}.cpp")), text)?)
 }
 
 fn ports(class: &str, folder: &Path) -> Result<Vec<Port>> {
