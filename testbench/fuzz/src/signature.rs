@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 /// Failures are grouped by this, and a case is shrunk only while it keeps it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Signature {
-    /// `lockstep`, `assertion`, `scoreboard`, `rule`, `watchdog`, `port`, `expect` or `panic`.
+    /// `lockstep`, `assertion`, `scoreboard`, `rule`, `property`, `watchdog`, `port`, `expect` or
+    /// `panic`.
     pub check: String,
     /// The block at fault, if the check can tell.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -36,6 +37,9 @@ impl Signature {
                     },
                     (Check::Scoreboard, _) => Self::new("scoreboard", None, cause),
                     (Check::Watchdog, _) => Self::new("watchdog", None, cause),
+                    (Check::Property, _) => {
+                        Self::new("property", None, cause.trim_start_matches("property "))
+                    }
                     (Check::Port, _) => Self::new("port", None, cause),
                     _ => Self::new("expect", None, message),
                 }

@@ -1,6 +1,7 @@
 //! Why a host cannot go on.
 
 use mrc_model::Halt;
+use mrc_properties::Violation;
 
 /// Why a host cannot go on.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -17,6 +18,9 @@ pub enum Error {
         /// What the NIC did wrong.
         fault: String,
     },
+    /// The NIC broke a property: see [`Host::watch_properties`](crate::Host::watch_properties).
+    #[error("{0}")]
+    Property(String),
     /// The NIC refused a register access or a command.
     #[error("the NIC refused {0}")]
     Refused(String),
@@ -30,6 +34,12 @@ pub enum Error {
         /// The value that the `Config` calls for.
         expected: usize,
     },
+}
+
+impl From<Box<Violation>> for Error {
+    fn from(violation: Box<Violation>) -> Self {
+        Self::Property(violation.to_string())
+    }
 }
 
 impl Error {

@@ -7,6 +7,7 @@ use fastrand::Rng;
 use mrc_checker::Report;
 use mrc_model::ports::{Completion, Event, PostResult, Work};
 use mrc_model::{Engine, Inputs};
+use mrc_properties::Properties;
 use tracing::Span;
 
 use crate::bus::Bus;
@@ -45,6 +46,7 @@ pub struct Host<E> {
     pub(crate) bus: Bus,
     pub(crate) driver: DriverState,
     monitor: Option<Box<RuleMonitor>>,
+    properties: Option<Box<Properties>>,
 }
 
 impl<E: Engine> Host<E> {
@@ -74,6 +76,7 @@ impl<E: Engine> Host<E> {
             bus: Bus::new(stalls.registers, regions, seeds),
             driver: DriverState::default(),
             monitor: None,
+            properties: None,
         };
         host.set_ports_up(u8::MAX);
         host
@@ -88,7 +91,9 @@ impl<E: Engine> Host<E> {
 
         if let Some(frame) = self.mac.step(cycle, outputs, inputs)? {
             log::frame("tx", &frame);
+            let checked = (self.properties.as_mut()).map(|it| it.sent(frame.plane, &frame.bytes));
             saw(cycle, Activity::Sent(frame));
+            checked.transpose()?;
         }
         let protection = &self.bus.protection;
         self.reader
@@ -119,6 +124,9 @@ impl<E: Engine> Host<E> {
         self.bus.step(cycle, awaits_memory, outputs, inputs)?;
 
         (self.outage_reads).check(self.bus.qps_started, outputs, inputs)?;
+        if let Some(properties) = &mut self.properties {
+            properties.step(cycle, inputs, outputs)?;
+        }
 
         if logging.is_some() {
             log::ports(outputs, inputs);
@@ -209,6 +217,9 @@ impl<E: Engine> Host<E> {
             let _logging = log::enter_cycle(&self.span, self.cycle);
             log::frame("rx", &frame);
             self.with_monitor(|monitor, cycle| monitor.delivered(cycle, &frame));
+            if let Some(properties) = &mut self.properties {
+                properties.deliver(&frame.bytes, frame.bad);
+            }
             self.mac.rx_frames.push_back(frame);
         }
     }
@@ -273,8 +284,14 @@ impl<E: Engine> Host<E> {
     }
 }
 
-/// The rule checker.
+/// The rule checker and the properties.
 impl<E: Engine> Host<E> {
+    /// Has [`Host::step`] fail when the NIC takes a decision for which its frames and timers give
+    /// no cause. It reads the trace ports. Call it before the first step.
+    pub fn watch_properties(&mut self) {
+        self.properties = Some(Box::new(Properties::new(self.engine.config())));
+    }
+
     /// Has the rule checker judge what the NIC does from now on. Call it before [`Host::enable`].
     ///
     /// The checker follows the QPs of [`Host::connect`], and what [`Host::poll`] returns.

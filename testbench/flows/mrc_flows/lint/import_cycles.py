@@ -32,6 +32,7 @@ ACYCLIC_CRATES = [
     "mrc-protocol",
     "mrc-registers",
     "mrc-regmap",
+    "mrc-properties",
     "mrc-report",
     "mrc-sim",
     "mrc-speed",

@@ -1,6 +1,7 @@
 //! Campaigns on the model, with and without a seeded fault.
 
 mod faulty;
+mod properties;
 mod rules;
 mod seeded;
 

@@ -12,7 +12,7 @@ use crate::file::qp::{self, QpTable, Spray};
 use crate::file::root::Channel;
 
 /// The unit of the NIC's timers.
-const TICK: Duration = Duration::from_ns(128);
+pub(crate) const TICK: Duration = Duration::from_ns(128);
 
 pub(crate) fn host_config(plan: &Plan, nic: usize) -> HostConfig {
     let table = &plan.file.host;
@@ -121,7 +121,7 @@ fn max_wimm(plan: &Plan, qp: &QpTable) -> u8 {
 }
 
 /// A QP's `probe_period` in ticks. The default takes the NIC's other QPs to have as many EVs.
-fn probe_period(plan: &Plan, qp: &QpTable, end: &End) -> u32 {
+pub(crate) fn probe_period(plan: &Plan, qp: &QpTable, end: &End) -> u32 {
     let qps = plan.placement.hosts[end.host_index].slots.len();
     let evs = qps * plan.placement.profile_of(end).evs;
     let round_trip = std::time::Duration::from_nanos(plan.base_rtt(qp).ps() / 1000);

@@ -5,5 +5,6 @@ pub(crate) mod flows;
 mod foreign;
 pub(crate) mod latency;
 pub(crate) mod outcome;
+mod properties;
 mod rates;
 mod waste;

@@ -87,7 +87,7 @@ pub struct Run {
 pub enum Failure {
     /// The model and the RTL differ, or an RTL assertion failed.
     Engine(Box<Report>),
-    /// The scoreboard, the watchdog, the rule checker, a port's rules or `[expect]`.
+    /// The scoreboard, the watchdog, the rule checker, a property, a port's rules or `[expect]`.
     Check {
         /// The first check that failed.
         check: Check,

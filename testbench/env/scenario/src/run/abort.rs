@@ -19,6 +19,18 @@ pub enum Check {
     Rule,
     /// The scenario's limits.
     Expect,
+    /// What holds of this NIC in any scenario, such as that each resend has a cause.
+    Property,
+}
+
+impl Check {
+    /// The check that a host's error comes from.
+    pub(crate) fn of(error: &mrc_host::Error) -> Self {
+        match error {
+            mrc_host::Error::Property(_) => Self::Property,
+            _ => Self::Port,
+        }
+    }
 }
 
 /// A failed check that stopped a run early.

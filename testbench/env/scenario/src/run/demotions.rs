@@ -20,6 +20,8 @@ pub(crate) struct Demotions<'a> {
     pub of_congested_evs: u64,
     /// Demotions of healthy EVs whose paths had done none of those.
     pub of_clear_evs: u64,
+    /// The time of the latest demotion, with or without cause.
+    pub latest: Duration,
 }
 
 impl<'a> Demotions<'a> {
@@ -29,11 +31,13 @@ impl<'a> Demotions<'a> {
             paths: BTreeMap::new(),
             of_congested_evs: 0,
             of_clear_evs: 0,
+            latest: Duration(0),
         }
     }
 
     /// Judges the demotion of a QP's EV by all that the network has done up to `now`.
     pub fn judge(&mut self, qp: Side, ev: usize, fabric: &Fabric, now: Duration) {
+        self.latest = self.latest.max(now);
         let (plan, ports) = (self.plan, self.plan.config().planes);
         let (plane, row) = (ev % ports, ev / ports);
         let (network, nics) = (

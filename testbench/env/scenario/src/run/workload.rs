@@ -19,6 +19,9 @@ use crate::plan::qpns::qpn;
 use crate::plan::regions::{SOURCE, destination, region_of, source};
 use crate::plan::ring::Ring;
 
+/// A QP's first bytes land just below a 4 GiB line, so that an early message needs the carry.
+const FIRST_OFFSET: u64 = (4 << 30) - (8 << 10);
+
 /// Posts the writes of one direction of a connection.
 pub(crate) struct Sender {
     flow: Arc<Flow>,
@@ -84,7 +87,7 @@ impl Sender {
             spare_receives: 0,
             posted: 0,
             line_bytes: 0,
-            placed_to: destination(peer.slot),
+            placed_to: destination(peer.slot) + FIRST_OFFSET,
             region: region_of(peer.slot, peer.domain, &plan.config()),
             next: None,
             is_unsignalled: false,

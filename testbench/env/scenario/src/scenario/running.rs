@@ -172,10 +172,12 @@ impl Scenario {
             host.engine().inner().report(&origin)
         });
         let (check, mut messages) = match &ended {
-            Ok(()) => (
-                Check::Expect,
-                unmet_limits(plan, &simulation, &counters, &flows, variants),
-            ),
+            Ok(()) => {
+                let broken = simulation.broken_properties(&counters);
+                let unmet = unmet_limits(plan, &simulation, &counters, &flows, variants);
+                let check = broken.first().map_or(Check::Expect, |_| Check::Property);
+                (check, [broken, unmet].concat())
+            }
             Err(abort) => (abort.check, vec![abort.to_string()]),
         };
         let check = if messages.is_empty() {

@@ -16,7 +16,8 @@ use crate::plan::Plan;
 use crate::plan::qpns::qpn;
 use crate::plan::regions::{SOURCE, region_of, slot_at};
 
-pub const PEER_IPV4: Ipv4Addr = Ipv4Addr::new(192, 0, 2, 2);
+/// With this address, the header checksum of a SACK from NIC 0 carries twice, as few others do.
+pub const PEER_IPV4: Ipv4Addr = Ipv4Addr::new(198, 18, 105, 203);
 pub const PEER_IPV6: Ipv6Addr = Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 2);
 /// The peer's QP for a slot has this number plus the slot.
 pub const PEER_QPN_BASE: u32 = 0x5000;

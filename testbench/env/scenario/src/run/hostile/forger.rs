@@ -2,7 +2,8 @@
 //!
 //! A forgery would corrupt memory, complete a write or fail a QP, but has one flaw for which the
 //! NIC must drop it. The flows' scoreboard and rule checker then see any that got in. The few with
-//! no flaw must do no harm: a port status update with any mask, and a probe that is marked trimmed.
+//! no flaw are what another make of NIC might send, and must do no harm: port status updates with
+//! any mask, and probes with any id, PSN, timestamp and marks.
 
 use std::net::Ipv4Addr;
 
@@ -51,15 +52,17 @@ impl Forger {
         }
     }
 
-    /// Takes a frame that the network brings to the NIC.
-    pub fn snoop(&mut self, plane: u8, bytes: &[u8]) {
-        if let Ok(frame) = Frame::parse(bytes)
+    /// Takes a frame that the network brings to the NIC. One with a bad FCS may have a wrong MAC
+    /// address, to which the NIC would answer its forgeries.
+    pub fn snoop(&mut self, arrival: &mrc_host::Frame) {
+        if !arrival.bad
+            && let Ok(frame) = Frame::parse(&arrival.bytes)
             && let Some(payload) = frame.payload()
             && self.allowed.is_flow_qp(frame.headers.bth.dqp.get())
             && frame.icrc() == Icrc::Good
         {
             self.snooped = Some((frame.headers, payload.len()));
-            self.plane = plane;
+            self.plane = arrival.plane;
         }
     }
 
@@ -69,6 +72,7 @@ impl Forger {
         match self.random.u8(..16) {
             0 => self.make_port_status(&mut headers),
             1 => self.make_marked_probe(&mut headers),
+            2 | 3 => self.make_foreign_probe(&mut headers),
             _ => return self.flawed(headers, length),
         }
         headers.builder().to_vec().ok()
@@ -89,10 +93,12 @@ impl Forger {
     /// An update as it might come late, or from a peer that numbers its ports otherwise.
     fn make_port_status(&mut self, headers: &mut Headers) {
         let (any, one_port) = (self.random.u32(..), 1 << self.random.u8(..10));
-        let erth = Erth {
+        let mut erth = Erth {
             port_status_mask: pick(&mut self.random, &[0, one_port, any]),
+            tx_timestamp: self.random.u16(..),
             ..Erth::default()
         };
+        (erth.set_ftype(Tseth::FTYPE_TIMESTAMP)).set_tsr(self.random.bool());
         let id = Psn::new(self.random.u16(..).into());
         headers.bth = Bth::new(Opcode::ENDPOINT_REQUEST, Qpn::ENDPOINT, id);
         headers.transport = Transport::EndpointRequest(erth);
@@ -102,6 +108,21 @@ impl Forger {
         headers.bth = Bth::new(Opcode::PROBE, headers.bth.dqp, Psn::new(MARKED_PROBE_PSN));
         headers.transport = Transport::Probe(Peth::default());
         headers.ip.set_class(Dscp::TRIMMED, Ecn::Ect0);
+    }
+
+    /// A probe with what this NIC never sends: a PSN, a wide id, or a time in private units.
+    fn make_foreign_probe(&mut self, headers: &mut Headers) {
+        let random = &mut self.random;
+        let mut peth = Peth {
+            probe_id: random.u16(..) >> pick(random, &[0, 12]),
+            tx_timestamp: random.u16(..),
+            ..Peth::default()
+        };
+        (peth.set_ftype(Tseth::FTYPE_TIMESTAMP)).set_tsr(random.bool());
+        let psn = Psn::new(random.u32(..MARKED_PROBE_PSN) + pick(random, &[0, 1 << 23]));
+        headers.bth = Bth::new(Opcode::PROBE, headers.bth.dqp, psn);
+        headers.transport = Transport::Probe(peth);
+        (headers.ip).set_class(Dscp::TRIMMABLE, pick(random, &[Ecn::Ect0, Ecn::Ce]));
     }
 
     fn flawed(&mut self, mut headers: Headers, length: usize) -> Option<Vec<u8>> {

@@ -90,7 +90,10 @@ impl Link {
 
     pub fn next_psn(&mut self, random: &mut Rng, rates: &PhaseRates) -> Psn {
         if happens(random, rates.lies) {
-            let edge = pick(random, &[0, 64, 128, 128, 256, 512, 1024, 1 << 23]);
+            let edge = pick(
+                random,
+                &[0, 64, 128, 128, 256, 512, 1024, 1 << 23, -1024, -5000],
+            );
             return self.acked.offset(edge + random.i32(-2..=2));
         }
         if random.u8(..6) == 0 {

@@ -164,8 +164,9 @@ impl HostileAgent {
         match activity {
             Activity::Sent(Frame { plane, bytes, .. }) => {
                 let parsed = mrc_wire::Frame::parse(bytes).ok();
-                let frame = parsed.filter(|frame| frame.icrc() == Icrc::Good);
-                let frame = frame.ok_or("it sent a frame that is not MRC, or has a bad iCRC")?;
+                let frame = parsed.filter(|it| it.icrc() == Icrc::Good && it.ipv4_checksum_ok());
+                let frame =
+                    frame.ok_or("it sent a frame that is not MRC, or has a bad checksum")?;
                 let to = frame.headers.ip.dst();
                 if to.is_multicast() || to.is_unspecified() {
                     return Err(format!("it sent a frame to {to}, which is no one node"));

@@ -179,6 +179,7 @@ impl Peer {
         let (link, region) = (self.links.get_mut(&slot)?, allowed.region);
         let opcode = Opcode::write(random.bool(), random.bool(), random.u8(..24) == 0);
         let length = match opcode.is_last() {
+            _ if happens(random, rates.lies / 8.0) => link.pmtu + 4 - 8 * random.usize(..2),
             true => random.usize(1..=link.pmtu),
             false => link.pmtu,
         };
@@ -226,7 +227,8 @@ impl Peer {
         random.fill(&mut payload);
         let builder = headers.builder().payload(&payload);
         let layout = builder.write_vec(&mut bytes).ok()?;
-        if is_trimmed {
+        // A switch may mark a packet as trimmed, and find nothing to cut.
+        if is_trimmed && random.u8(..8) > 0 {
             bytes.truncate(layout.udp() + random.usize(20..60));
         }
         Some(bytes)

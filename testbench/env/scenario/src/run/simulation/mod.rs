@@ -102,8 +102,11 @@ impl<'a, E: Engine + Send> Simulation<'a, E> {
             Host::new(engine, &host_config(plan, nic), random.u64(..))
         };
         let mut hosts: Vec<_> = engines.into_iter().zip(nics()).map(host).collect();
-        for host in &mut hosts {
+        for (host, nic) in hosts.iter_mut().zip(nics()) {
             host.watch_rules(RESPONSE_TIME);
+            if plan.is_in_lockstep(nic) {
+                host.watch_properties();
+            }
             // The scoreboard checks each byte as it lands.
             host.memory_mut().discard_writes();
         }
@@ -202,7 +205,7 @@ impl<'a, E: Engine + Send> Simulation<'a, E> {
         let results = jobs.into_iter().zip(&self.sites);
         let results = results.filter_map(|((host, result), site)| {
             Some(result?.map_err(|error| Abort {
-                check: Check::Port,
+                check: Check::of(&error),
                 nic: Some(site.nic),
                 cycle: host.cycle(),
                 cause: error.to_string(),

@@ -66,7 +66,7 @@ impl<E: Engine> NicTurn<'_, E> {
             if quiet > 0 {
                 self.host.skip(quiet);
             } else if let Err(error) = self.host.step() {
-                return Err(self.abort(Check::Port, self.host.cycle(), error.to_string()));
+                return Err(self.abort(Check::of(&error), self.host.cycle(), error.to_string()));
             }
             self.site.stepped_cycles += u64::from(quiet == 0);
             // A frame that it has sent earns a credit.
@@ -94,7 +94,7 @@ impl<E: Engine> NicTurn<'_, E> {
                 self.log_packet(event);
             }
             if let Some(hostile) = &mut self.site.hostile {
-                hostile.forger.snoop(frame.plane, &frame.bytes);
+                hostile.forger.snoop(&frame);
             }
             self.deliver(frame);
         }
