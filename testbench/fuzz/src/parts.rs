@@ -5,8 +5,9 @@ use toml::{Table, Value};
 /// Keys that are not safe to remove or copy alone. Without them, or with another case's, a correct NIC
 /// could fail: a fault would never end, a QP would run out of retries unexpectedly, or its timers
 /// would not suit its round trip.
-const KEPT_TOGETHER: [&str; 11] = [
+const KEPT_TOGETHER: [&str; 12] = [
     "format",
+    "link_delay",
     "seed",
     "watchdog",
     "timeout",
@@ -18,6 +19,9 @@ const KEPT_TOGETHER: [&str; 11] = [
     "fault",
     "exponential_retries",
 ];
+
+/// The tables and lists whose parts are true of their own case alone.
+const CLAIMS: [&str; 2] = ["expect", "during"];
 
 #[derive(Clone, Debug, PartialEq)]
 enum Segment {
@@ -87,7 +91,9 @@ impl Part {
 
     /// Whether the part may be removed, or copied to another case, on its own.
     pub fn is_independent(&self) -> bool {
-        self.key().is_none_or(|key| !KEPT_TOGETHER.contains(&key))
+        let is_claim =
+            matches!(self.path.first(), Some(Segment::Key(key)) if CLAIMS.contains(&&**key));
+        !is_claim && self.key().is_none_or(|key| !KEPT_TOGETHER.contains(&key))
     }
 
     pub fn get(&self, keys: &Table) -> Option<Value> {

@@ -10,8 +10,10 @@ use super::values::*;
 pub fn any(config: &Config) -> Draw {
     weighted([
         (2, top_score(config)),
-        (1, widest_window(config)),
+        (2, widest_window(config)),
         (1, no_port(config)),
+        (2, shrinking_window(config)),
+        (2, full_stash(config)),
     ])
 }
 
@@ -51,6 +53,50 @@ fn widest_window(config: &Config) -> Draw {
     ]);
     let bytes = 256 * config.window;
     one_long_message(config, hole, number(bytes + 1..=bytes * 9 / 8), qp)
+}
+
+/// The receiver takes back most of a wide window, while packets in it are still to be resent.
+fn shrinking_window(config: &Config) -> Draw {
+    let losses = joined(
+        span(config, 0..=0, 2000..=4000),
+        table([(100, "data_loss", percent(&[5.0, 20.0]))]),
+    );
+    let qp = table([
+        (100, "dynamic_mpr", one_of([true])),
+        (100, "cwnd", one_of(["4MiB"])),
+    ]);
+    let shrink = table([
+        (100, "at", cycles(config, 1500..=3000)),
+        (100, "flow", one_of([0])),
+        (100, "do", table([(100, "window", one_of([128]))])),
+    ]);
+    let keys = one_long_message(config, losses, number(80_000..=120_000), qp);
+    joined(keys, table([(100, "action", list(shrink, 1..=1))]))
+}
+
+/// As many immediates as a QP may have in flight wait behind a hole, on several QPs at once.
+fn full_stash(config: &Config) -> Draw {
+    let losses = joined(
+        span(config, 0..=0, 1000..=3000),
+        table([(100, "data_loss", percent(&[5.0, 10.0]))]),
+    );
+    let network = table([
+        (100, "base_rtt", cycles(config, 20..=200)),
+        (100, "path", list(losses, 1..=1)),
+    ]);
+    let qp = table([
+        (50, "max_wimm", number(1..=config.immediates)),
+        (50, "first_rqmsn", number(0xffe0..=0xffff)),
+    ]);
+    let flow = table([
+        (50, "qps", number(2..=3)),
+        (100, "size", one_of(["0..300"])),
+        (100, "write_imm", percent(&[70.0, 100.0])),
+        (100, "depth", one_of([config.sends.min(64) as i64])),
+        (100, "count", number(40..=80)),
+        (100, "qp", qp),
+    ]);
+    table([(100, "network", network), (100, "flow", list(flow, 1..=1))])
 }
 
 /// Every port of the sender is down for so long that its timers run, and its retries may run out.

@@ -57,6 +57,11 @@ fn link_rule(config: &Config, is_path: bool) -> Draw {
         (35, "planes", some_of(config.planes, 3)),
         (if is_path { 25 } else { 0 }, "paths", some_of(2, 1)),
     ]);
+    joined(place, link_fault(config, is_path))
+}
+
+/// What befalls some links for a while. `is_path` says that they are between switches.
+pub fn link_fault(config: &Config, is_path: bool) -> Draw {
     let chance = |key| table([(100, key, percent(&[2.0, 10.0, 10.0, 50.0, 100.0]))]);
     let bottleneck = table([
         (100, "rate", one_of(["10Gbps", "25Gbps"])),
@@ -83,7 +88,7 @@ fn link_rule(config: &Config, is_path: bool) -> Draw {
             table([(100, "jitter", cycles(config, 10..=1500))]),
         ),
     ]);
-    joined(joined(place, lasting(config)), fault)
+    joined(lasting(config), fault)
 }
 
 pub fn host(config: &Config) -> Draw {

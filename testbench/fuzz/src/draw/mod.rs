@@ -1,11 +1,13 @@
 //! The proptest strategies that draw a scenario.
 //!
 //! A correct NIC passes every case that they draw: each fault ends, and only a flow that says so
-//! may fail. Round trips and timers are short, so that few cycles are idle.
+//! may fail. Most round trips and timers are short, so that few cycles are idle.
 
 mod corners;
 mod environment;
+mod fabrics;
 mod hostile;
+mod untuned;
 mod values;
 mod work;
 
@@ -39,17 +41,20 @@ fn scenario(preset: Preset) -> Draw {
     let common = table([
         (100, "format", one_of([1])),
         (100, "seed", number(0..=u32::MAX as usize)),
+    ]);
+    let host = || table([(100, "host", environment::host(config))]);
+    let watchdog = || {
         (
             100,
             "watchdog",
             cycles(config, WATCHDOG_CYCLES..=WATCHDOG_CYCLES),
-        ),
-        (100, "host", environment::host(config)),
-    ]);
+        )
+    };
+    let short_timers = || table([watchdog(), (100, "qp", work::shared_qp(config))]);
+    let real_timers = || table([(100, "qp", work::real_timers(config))]);
     let with_flows = table([
         (100, "network", environment::network(preset)),
         (100, "nic", environment::nic(config)),
-        (100, "qp", work::shared_qp(config)),
         (100, "flow", work::flows(config)),
         (70, "action", list(work::action(config), 1..=6)),
         (40, "hostile", hostile::peers(config, 1)),
@@ -65,15 +70,24 @@ fn scenario(preset: Preset) -> Draw {
         (100, "mac_frames", one_of([255])),
     ];
     let hostile_only = table([
+        watchdog(),
         (100, "network", table(network)),
         (100, "nic", joined(environment::nic(config), timers)),
         (100, "qp", table([(100, "timeout", one_of([1]))])),
         (100, "hostile", hostile::peers(config, 2)),
     ]);
-    let shared_qp = table([(100, "qp", work::shared_qp(config))]);
-    let corner = joined(shared_qp, corners::any(config));
-    joined(
-        common,
-        weighted([(14, with_flows), (5, hostile_only), (1, corner)]),
-    )
+    let any_timers = weighted([(7, short_timers()), (1, real_timers())]);
+    let stalled = weighted([
+        (60, joined(any_timers, with_flows)),
+        (20, hostile_only),
+        (9, joined(short_timers(), corners::any(config))),
+        (4, joined(real_timers(), fabrics::small_clos(config))),
+    ]);
+    let kind = weighted([
+        (93, joined(host(), stalled)),
+        (4, untuned::lossless(config)),
+        (2, untuned::congested(preset)),
+        (1, untuned::healing(config)),
+    ]);
+    joined(common, kind)
 }

@@ -42,7 +42,18 @@ pub fn shared_qp(config: &Config) -> Draw {
     ])
 }
 
-fn own_qp(config: &Config) -> Draw {
+/// The `[qp]` table of a real network: the timers that a driver derives, or long ones.
+pub fn real_timers(config: &Config) -> Draw {
+    table([
+        (70, "min_active", number(0..=config.planes)),
+        (50, "timeout", number(3..=5)),
+        (25, "fast_loss_age", cycles(config, 0..=4000)),
+        (75, "dynamic_mpr", one_of([true])),
+        (30, "linear_retries", number(0..=7)),
+    ])
+}
+
+pub fn own_qp(config: &Config) -> Draw {
     let envelope = |names: &[&'static str]| (100, "envelope", one_of(names));
     // Filling a generated profile takes thousands of cycles in which nothing else happens.
     let route = weighted([

@@ -18,7 +18,8 @@ fn runner_with(
     has_model: bool,
 ) -> impl Fn(&Scenario) -> Result<Run, BuildError> + Sync {
     move |scenario| {
-        let engines = [(); 2].map(|()| faulty::engine(&Config::FPGA100, fault, 0, has_model));
+        let engine = |_| faulty::engine(&Config::FPGA100, fault, 0, has_model);
+        let engines = Vec::from_iter(scenario.nics().map(engine));
         Ok(scenario.run_on(engines, &options(EngineKind::Lockstep)))
     }
 }
