@@ -51,7 +51,7 @@ help:
 	@echo 'make fabrics    Compare the fabrics, and rewrite the table of docs/reference/fabrics.md'
 	@echo 'make coverage   Measure line, branch, toggle and functional coverage'
 	@echo 'make mutate     See how many of 400 random RTL mutants the tests catch'
-	@echo 'make planted    See how many bugs, planted in the model, the conformance suite finds'
+	@echo 'make planted    See how many bugs, planted in the model, the vectors and the fuzzer find'
 	@echo 'make long-fuzz  Fuzz for 100 million lockstep cycles'
 	@echo 'make signoff    Run every long job, and sum them up'
 	@echo 'make registers  Regenerate the register map in RTL, Rust, C, SystemRDL and the docs'

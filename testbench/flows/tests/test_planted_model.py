@@ -3,10 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from mrc_flows.planted import report
+from mrc_flows.planted import fuzzing, report
 from mrc_flows.planted.build import planted_files
 from mrc_flows.planted.catalogue import Bug, read_catalogue
 from mrc_flows.planted.edits import Edit, apply
+from mrc_flows.planted.fuzzing import Campaign
 from mrc_flows.planted.trial import Outcome, Trial, VectorRun, judge, read_run
 from mrc_flows.project import ROOT, CannotRun
 
@@ -124,3 +125,14 @@ def test_too_many_misses_and_wrong_excuses_fail() -> None:
     assert list(report.mismatches([found, missed])) == []
     wrong = [replace(found, bug=excused), replace(missed, bug=BUG)]
     assert len(list(report.mismatches(wrong))) == 2
+
+
+def test_the_fuzzer_must_find_its_share_and_a_panic_is_no_find() -> None:
+    found, panic = (BUG, Campaign(3, "property", "wrong")), (BUG, Campaign(3, "panic", "oops"))
+    missed = (BUG, Campaign(500))
+    assert list(fuzzing.shortfalls(7 * [found] + 3 * [missed])) == []
+    assert len(list(fuzzing.shortfalls(6 * [found] + [panic] + 3 * [missed]))) == 1
+    assert list(fuzzing.misses([found, panic, missed])) == [
+        "a-bug (sighted): oops",
+        "a-bug (sighted): not found in 500 cases",
+    ]
