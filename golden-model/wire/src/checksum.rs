@@ -54,3 +54,18 @@ pub(crate) fn fill_ipv4(header: &mut [u8]) {
     let checksum = ipv4_residue(header);
     header[CHECKSUM].copy_from_slice(&checksum.to_be_bytes());
 }
+
+impl Ipv4 {
+    /// The header with its checksum made right.
+    #[must_use]
+    pub fn with_checksum(self) -> Self {
+        let mut bytes = [0; Self::LEN];
+        Self {
+            checksum: 0,
+            ..self
+        }
+        .write(&mut bytes);
+        let checksum = ipv4_residue(&bytes);
+        Self { checksum, ..self }
+    }
+}

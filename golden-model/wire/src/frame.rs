@@ -5,8 +5,8 @@ use crate::{Field, Headers, Layout, NotMrc, Part, Value, checksum, parse};
 /// An Ethernet frame (without its FCS) that holds an MRC packet, whole or cut short.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Frame<'a> {
-    bytes: &'a [u8],
-    layout: Layout,
+    pub(crate) bytes: &'a [u8],
+    pub(crate) layout: Layout,
     /// The frame's parsed headers.
     pub headers: Headers,
 }
@@ -38,12 +38,7 @@ impl<'a> Frame<'a> {
         bytes: &'a [u8],
         is_mrc_port: impl FnOnce(u16) -> bool,
     ) -> Result<Self, NotMrc> {
-        let (headers, layout) = parse::parse(bytes, is_mrc_port)?;
-        Ok(Self {
-            bytes,
-            layout,
-            headers,
-        })
+        parse::parse(bytes, is_mrc_port)
     }
 
     /// Reinterprets the frame as trimmed, which the caller knows from its DSCP (MRC 7.5.3).
@@ -64,11 +59,13 @@ impl<'a> Frame<'a> {
     }
 
     /// The byte range of each of the frame's parts.
+    #[inline]
     pub fn layout(&self) -> Layout {
         self.layout
     }
 
     /// The bytes really present from the UDP header on, whatever `udp.length` says.
+    #[inline]
     pub fn udp_bytes(&self) -> usize {
         self.layout.end() - self.layout.udp()
     }
@@ -76,6 +73,7 @@ impl<'a> Frame<'a> {
     /// The bytes between the headers and the pad. Only a write should have any.
     ///
     /// `None` unless the packet holds all its headers, its pad and an iCRC.
+    #[inline]
     pub fn payload(&self) -> Option<&'a [u8]> {
         Some(&self.bytes[self.layout.range(Part::Payload)?])
     }
@@ -85,10 +83,10 @@ impl<'a> Frame<'a> {
         let Some(at) = self.layout.offset(Part::Icrc) else {
             return Icrc::Absent;
         };
-        let sent = u32::from_le_bytes(std::array::from_fn(|index| self.bytes[at + index]));
-        match checksum::icrc(&self.bytes[self.layout.ip()..at], self.layout.is_ipv4()) {
-            computed if computed == sent => Icrc::Good,
-            computed => Icrc::Bad { sent, computed },
+        let computed = checksum::icrc(&self.bytes[self.layout.ip()..at], self.layout.is_ipv4());
+        match u32::from_le_bytes(std::array::from_fn(|index| self.bytes[at + index])) {
+            sent if sent == computed => Icrc::Good,
+            sent => Icrc::Bad { sent, computed },
         }
     }
 

@@ -88,28 +88,33 @@ impl Layout {
     }
 
     /// The bytes of `part`.
+    #[inline]
     pub fn range(&self, part: Part) -> Option<Range<usize>> {
         let (start, end) = self.spans[part as usize];
         (end != 0).then_some(start as usize..end as usize)
     }
 
     /// The first byte of `part`.
+    #[inline]
     pub fn offset(&self, part: Part) -> Option<usize> {
         self.range(part).map(|range| range.start)
     }
 
     /// The first byte of the inner IP header.
+    #[inline]
     pub fn ip(&self) -> usize {
         let ip = self.offset(Part::Ipv4).or(self.offset(Part::Ipv6));
         ip.unwrap_or_default()
     }
 
     /// The first byte of the UDP header.
+    #[inline]
     pub fn udp(&self) -> usize {
         self.offset(Part::Udp).unwrap_or_default()
     }
 
     /// The first byte of the BTH.
+    #[inline]
     pub fn bth(&self) -> usize {
         self.udp() + Udp::LEN
     }
@@ -134,10 +139,12 @@ impl Layout {
         }
     }
 
+    #[inline]
     pub(crate) fn is_ipv4(&self) -> bool {
         self.range(Part::Ipv4).is_some()
     }
 
+    #[inline]
     pub(crate) fn insert(&mut self, part: Part, range: Range<usize>) {
         self.spans[part as usize] = (range.start as u32, range.end as u32);
     }

@@ -4,7 +4,7 @@ use std::net::Ipv6Addr;
 
 use crate::headers::*;
 use crate::{
-    Header, Headers, ICRC_LEN, Ip, Layout, Opcode, Part, SegmentRouting, Srv6, Transport,
+    Frame, Header, Headers, ICRC_LEN, Ip, Layout, Opcode, Part, SegmentRouting, Srv6, Transport,
     WriteHeaders,
 };
 
@@ -45,10 +45,11 @@ pub enum NotMrc {
     Port(u16),
 }
 
+/// Every step is inlined, so that each header is written once, where the frame keeps it.
 pub(crate) fn parse(
     bytes: &[u8],
     is_mrc_port: impl FnOnce(u16) -> bool,
-) -> Result<(Headers, Layout), NotMrc> {
+) -> Result<Frame<'_>, NotMrc> {
     let mut parser = Parser {
         bytes,
         at: 0,
@@ -72,7 +73,11 @@ pub(crate) fn parse(
         bth,
         transport,
     };
-    Ok((headers, layout))
+    Ok(Frame {
+        bytes,
+        layout,
+        headers,
+    })
 }
 
 struct Parser<'a> {
@@ -85,6 +90,7 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
+    #[inline(always)]
     fn take<H: Header>(&mut self, part: Part) -> Option<H> {
         let header = H::read(self.bytes.get(self.at..)?)?;
         self.layout.insert(part, self.at..self.at + H::LEN);
@@ -92,6 +98,7 @@ impl Parser<'_> {
         Some(header)
     }
 
+    #[inline(always)]
     fn require<H: Header>(&mut self, part: Part) -> Result<H, NotMrc> {
         self.take(part).ok_or(NotMrc::Cut(part))
     }
@@ -102,6 +109,7 @@ impl Parser<'_> {
         self.bytes = &self.bytes[..ip_end.min(self.bytes.len())];
     }
 
+    #[inline(always)]
     fn network(&mut self, ether_type: u16) -> Result<(Option<Srv6>, Ip), NotMrc> {
         match ether_type {
             Eth::IPV4 => Ok((None, self.inner_ipv4()?)),
@@ -123,6 +131,7 @@ impl Parser<'_> {
         )
     }
 
+    #[inline(always)]
     fn encapsulated(&mut self) -> Result<(Srv6, Ip), NotMrc> {
         let outer = self.ipv6(Part::Outer)?;
         let has_srh = outer.next_header == Srh::PROTOCOL;
@@ -158,6 +167,7 @@ impl Parser<'_> {
         Ok(SegmentRouting { srh, segment })
     }
 
+    #[inline(always)]
     fn ipv6(&mut self, part: Part) -> Result<Ipv6, NotMrc> {
         let ip: Ipv6 = self.require(part)?;
         if ip.version() != 6 {
@@ -167,6 +177,7 @@ impl Parser<'_> {
         Ok(ip)
     }
 
+    #[inline(always)]
     fn inner_ipv6(&mut self) -> Result<Ip, NotMrc> {
         let ip = self.ipv6(Part::Ipv6)?;
         match ip.next_header {
@@ -175,6 +186,7 @@ impl Parser<'_> {
         }
     }
 
+    #[inline(always)]
     fn inner_ipv4(&mut self) -> Result<Ip, NotMrc> {
         const MORE_FRAGMENTS: u8 = 1;
         let start = self.at;
@@ -193,6 +205,7 @@ impl Parser<'_> {
         }
     }
 
+    #[inline(always)]
     fn transport(&mut self, bth: &Bth) -> Transport {
         let whole = match bth.opcode {
             opcode if opcode.is_write() => self.write(bth).map(Transport::Write),
@@ -214,6 +227,7 @@ impl Parser<'_> {
         H::read(&self.bytes[self.layout.range(part)?])
     }
 
+    #[inline(always)]
     fn sack(&mut self) -> Option<Transport> {
         Some(Transport::Sack(
             self.take(Part::Seth)?,
@@ -221,6 +235,7 @@ impl Parser<'_> {
         ))
     }
 
+    #[inline(always)]
     fn write(&mut self, bth: &Bth) -> Option<WriteHeaders> {
         let meth = self.take(Part::Meth)?;
         let tseth = if bth.ts() {
@@ -244,6 +259,7 @@ impl Parser<'_> {
     }
 
     /// Finds the iCRC from the inner IP length, and the payload from that.
+    #[inline(always)]
     fn finish(mut self, bth: &Bth, transport: &Transport) -> Layout {
         let end = self.bytes.len();
         self.layout.end = end;

@@ -24,22 +24,26 @@ pub struct Headers {
 
 impl Headers {
     /// Whether its SRH sends it on to another node, so that this one may not take it (RFC 8986).
+    #[inline]
     pub fn has_segments_left(&self) -> bool {
         let routing = self.srv6.and_then(|srv6| srv6.routing);
         routing.is_some_and(|routing| routing.srh.segments_left > 0)
     }
 
     /// The DSCP that switches see and rewrite: the outermost.
+    #[inline]
     pub fn dscp(&self) -> Dscp {
         self.srv6.map_or(self.ip.dscp(), |srv6| srv6.outer.dscp())
     }
 
     /// Whether either IP header has a congestion mark.
+    #[inline]
     pub fn congestion_experienced(&self) -> bool {
         self.ip.ecn() == Ecn::Ce || self.srv6.is_some_and(|srv6| srv6.outer.ecn() == Ecn::Ce)
     }
 
     /// The entropy that a reply echoes: the source port and the inner flow label (MRC 7.5.2.1).
+    #[inline]
     pub fn entropy(&self, order: EntropyOrder) -> Entropy {
         Entropy::from_parts(self.udp.sport, self.ip.flow_label(), order)
     }
@@ -98,6 +102,7 @@ impl Ip {
     }
 
     /// The source address.
+    #[inline]
     pub fn src(&self) -> IpAddr {
         match self {
             Self::V4(ip) => ip.src.into(),
@@ -106,6 +111,7 @@ impl Ip {
     }
 
     /// The destination address.
+    #[inline]
     pub fn dst(&self) -> IpAddr {
         match self {
             Self::V4(ip) => ip.dst.into(),
@@ -114,6 +120,7 @@ impl Ip {
     }
 
     /// The header's DSCP.
+    #[inline]
     pub fn dscp(&self) -> Dscp {
         match self {
             Self::V4(ip) => ip.dscp(),
@@ -122,6 +129,7 @@ impl Ip {
     }
 
     /// The header's ECN bits.
+    #[inline]
     pub fn ecn(&self) -> Ecn {
         match self {
             Self::V4(ip) => ip.ecn(),
@@ -130,6 +138,7 @@ impl Ip {
     }
 
     /// The flow label, or 0 over IPv4.
+    #[inline]
     pub fn flow_label(&self) -> u32 {
         match self {
             Self::V4(_) => 0,
@@ -198,6 +207,7 @@ pub enum Transport {
 
 impl Transport {
     /// The timestamp header of a write, whole or cut.
+    #[inline]
     pub fn tseth(&self) -> Option<Tseth> {
         match *self {
             Self::Write(WriteHeaders { tseth, .. }) | Self::Cut { tseth, .. } => tseth,

@@ -41,6 +41,7 @@
 mod config;
 mod counters;
 mod delay;
+mod envelope;
 mod error;
 mod event_queue;
 mod fabric;

@@ -1,6 +1,7 @@
 //! A switch's output: two queues, a wire, and the faults of both.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use mrc_text::{Bytes, Duration, Probability};
 use mrc_wire::Dscp;
@@ -44,23 +45,29 @@ impl Queue {
 }
 
 /// One direction of a link that leaves a switch.
+///
+/// The members that every packet needs come first, so that they take few cache lines.
 #[derive(Debug)]
+#[repr(C, align(64))]
 pub(crate) struct Link {
+    /// When `settings` go stale: the next time that a rule for this link starts or ends.
+    settings_expire: Duration,
+    /// Most links share theirs with many others.
+    settings: Arc<LinkSettings>,
+    sending: Option<Box<Packet>>,
+    sent: u64,
+    data: Queue,
+    peak_queue_bytes: u64,
+    control: Queue,
     pub id: LinkId,
+    /// All but `peak_queue_bytes`.
     pub counters: Counters,
     /// Each link has its own generator, so that traffic elsewhere does not change its faults.
     pub rng: fastrand::Rng,
-    settings: LinkSettings,
-    /// When `settings` go stale: the next time that a rule for this link starts or ends.
-    settings_expire: Duration,
-    control: Queue,
-    data: Queue,
-    sending: Option<Box<Packet>>,
-    sent: u64,
 }
 
 impl Link {
-    pub fn new(id: LinkId, settings: LinkSettings, rng: fastrand::Rng) -> Self {
+    pub fn new(id: LinkId, settings: Arc<LinkSettings>, rng: fastrand::Rng) -> Self {
         Self {
             id,
             counters: Counters::default(),
@@ -71,6 +78,7 @@ impl Link {
             data: Queue::default(),
             sending: None,
             sent: 0,
+            peak_queue_bytes: 0,
         }
     }
 
@@ -79,16 +87,30 @@ impl Link {
             id: self.id,
             queue: Bytes(self.data.bytes),
             sent: Bytes(self.sent),
-            counters: self.counters,
+            counters: Counters {
+                peak_queue_bytes: self.peak_queue_bytes,
+                ..self.counters
+            },
         }
     }
 
+    /// Reads what [`Link::finish`] will need, to bring it into the cache.
+    pub fn preload(&self) {
+        let packet = (self.sending.as_ref()).map(|it| (it.bytes.len(), it.is_trimmed));
+        std::hint::black_box((packet, self.peak_queue_bytes, self.id.plane));
+    }
+
     /// Applies the rules that are active at `now`. It is lazy, so an unused link costs nothing.
+    #[inline]
     pub fn refresh(&mut self, plan: &AddressPlan, now: Duration) {
-        if now < self.settings_expire {
-            return;
+        if now >= self.settings_expire {
+            self.apply_rules(plan, now);
         }
-        self.settings = LinkSettings::without_rules(self.id, plan).unwrap_or(self.settings);
+    }
+
+    #[cold]
+    fn apply_rules(&mut self, plan: &AddressPlan, now: Duration) {
+        let mut settings = LinkSettings::without_rules(self.id, plan).unwrap_or(*self.settings);
         let (is_dark, until) = plan
             .wiring
             .dark_state(self.id, now)
@@ -97,13 +119,16 @@ impl Link {
         for (_, rule) in plan.network.rules_for(self.id) {
             let window = rule.window();
             if window.is_active(now) {
-                self.settings.apply(rule);
+                settings.apply(rule);
             }
             self.settings_expire =
                 (self.settings_expire).min(window.next_change(now).unwrap_or(NEVER));
         }
         // No rule can light a circuit that is not patched.
-        self.settings.failed |= is_dark;
+        settings.failed |= is_dark;
+        if settings != *self.settings {
+            self.settings = Arc::new(settings);
+        }
     }
 
     /// Queues a packet. If an idle link starts to send, returns the serialisation time.
@@ -112,13 +137,12 @@ impl Link {
             return None;
         }
         let copy = (self.happens(self.settings.duplicate)).then(|| packet.clone());
-        self.counters.duplicated += u64::from(copy.is_some());
-        let mut started = None;
-        for packet in [Some(packet), copy].into_iter().flatten() {
-            self.enqueue(packet, network);
-            started = started.or_else(|| self.start());
+        let started = self.enqueue(packet, network);
+        if let Some(copy) = copy {
+            self.counters.duplicated += 1;
+            self.enqueue(copy, network);
         }
-        self.counters.peak_queue_bytes = self.counters.peak_queue_bytes.max(self.data.bytes);
+        self.peak_queue_bytes = self.peak_queue_bytes.max(self.data.bytes);
         started
     }
 
@@ -128,9 +152,13 @@ impl Link {
             return None;
         }
         let packet = self.control.pop().or_else(|| self.next_data())?;
+        Some(self.send(packet))
+    }
+
+    fn send(&mut self, packet: Box<Packet>) -> Duration {
         let time = self.settings.rate.time_for(wire_bytes(packet.bytes.len()));
         self.sending = Some(packet);
-        Some(time)
+        time
     }
 
     /// Ends the sending of a packet, and returns it unless the link has failed meanwhile.
@@ -167,9 +195,9 @@ impl Link {
     fn loses(&mut self, packet: &Packet) -> bool {
         let counter = if self.settings.failed {
             &mut self.counters.lost_to_failure
-        } else if packet.is_feedback && self.happens(self.settings.feedback_loss) {
+        } else if packet.envelope.is_feedback && self.happens(self.settings.feedback_loss) {
             &mut self.counters.lost_feedback
-        } else if !packet.is_feedback && self.happens(self.settings.data_loss) {
+        } else if !packet.envelope.is_feedback && self.happens(self.settings.data_loss) {
             &mut self.counters.lost_data
         } else {
             return false;
@@ -178,14 +206,18 @@ impl Link {
         true
     }
 
-    fn enqueue(&mut self, mut packet: Box<Packet>, network: &Network) {
-        if network.dscp.is_trimmable(packet.dscp) {
+    /// Queues a packet, or sends it at once if the link is idle.
+    fn enqueue(&mut self, mut packet: Box<Packet>, network: &Network) -> Option<Duration> {
+        if network.dscp.is_trimmable(packet.dscp()) {
             let is_full = self.settings.trimming && !self.has_room(&packet, false);
             if is_full || self.happens(self.settings.trim) {
                 self.trim(&mut packet, network);
             }
         }
-        let is_control = network.dscp.is_high_priority(packet.dscp);
+        if self.sending.is_none() {
+            return Some(self.send(packet));
+        }
+        let is_control = network.dscp.is_high_priority(packet.dscp());
         if !self.has_room(&packet, is_control) {
             self.counters.queue_overflow += 1;
         } else if is_control {
@@ -193,6 +225,7 @@ impl Link {
         } else {
             self.data.push(packet);
         }
+        None
     }
 
     /// A packet that finds the link idle does not wait, and so needs no room.

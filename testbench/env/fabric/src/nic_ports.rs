@@ -7,6 +7,8 @@ use std::collections::VecDeque;
 use mrc_text::{Duration, Rate};
 
 use crate::Network;
+use crate::envelope::Envelope;
+use crate::packet::Packet;
 use crate::time_window::{NEVER, TimeWindow, later};
 
 /// A MAC pads shorter frames with zeros.
@@ -48,14 +50,15 @@ pub struct Reservation {
     pub(crate) sent_at: Duration,
     /// When the frame's last byte leaves the MAC; `None` if the MAC is full or does not exist.
     pub(crate) drains_at: Option<Duration>,
+    pub(crate) envelope: Option<Envelope>,
 }
 
 /// The NIC's side of its ports, which [`Fabric::detach`](crate::Fabric::detach) hands to another
 /// thread. Masks have a bit for each plane.
 #[derive(Clone, Debug)]
 pub struct NicPorts {
-    /// Frames for the NIC, in order of arrival time. Some may lie in the future.
-    pub(crate) arrivals: VecDeque<(Vec<u8>, Arrival)>,
+    /// Frames for the NIC, each with its arrival time, in order. Some may lie in the future.
+    pub(crate) arrivals: VecDeque<(Duration, Packet)>,
     /// When ports are down, each with its plane.
     pub(crate) outages: Vec<(usize, TimeWindow)>,
     /// For each plane that has been used, when each credit that the NIC has not taken falls due.
@@ -87,14 +90,15 @@ impl NicPorts {
         active.fold((1 << self.planes) - 1, |up, (plane, _)| up & !(1 << plane))
     }
 
-    /// Reserves line time for a frame of `len` bytes. It earns one credit, even if it is dropped,
-    /// unless the plane does not exist.
-    pub fn reserve(&mut self, plane: usize, len: usize, now: Duration) -> Reservation {
-        let drains_at = (plane < self.planes).then(|| self.drain_time(plane, len, now));
+    /// Reserves line time for a whole frame, without FCS. It earns one credit, even if it is
+    /// dropped, unless the plane does not exist.
+    pub fn reserve(&mut self, plane: usize, frame: &[u8], now: Duration) -> Reservation {
+        let drains_at = (plane < self.planes).then(|| self.drain_time(plane, frame.len(), now));
         Reservation {
             plane,
             sent_at: now,
             drains_at: drains_at.flatten(),
+            envelope: Envelope::read(frame),
         }
     }
 
@@ -119,7 +123,9 @@ impl NicPorts {
     /// Takes the oldest frame that has arrived by `now`, on any plane.
     #[inline]
     pub fn receive(&mut self, now: Duration) -> Option<(Vec<u8>, Arrival)> {
-        (self.arrivals.front()?.1.time <= now).then(|| self.arrivals.pop_front())?
+        self.arrivals.front().filter(|(time, _)| *time <= now)?;
+        let (time, packet) = self.arrivals.pop_front()?;
+        Some(packet.arrive(time))
     }
 
     /// A bit for each plane whose MAC has drained a frame. Further credits wait for later calls.
@@ -145,7 +151,7 @@ impl NicPorts {
     #[inline]
     pub fn next_news(&self, now: Duration) -> Option<Duration> {
         let credit = Some(self.next_credit).filter(|&due| due != NEVER);
-        let arrival = self.arrivals.front().map(|(_, arrival)| arrival.time);
+        let arrival = self.arrivals.front().map(|&(time, _)| time);
         let changes = (self.outages.iter()).filter_map(|(_, window)| window.next_change(now));
         credit.into_iter().chain(arrival).chain(changes).min()
     }

@@ -4,19 +4,21 @@ use std::collections::VecDeque;
 
 use mrc_text::Duration;
 
+use crate::packet::Packet;
 use crate::{Counters, Network, NicPorts};
 
 /// A frame between a NIC and its leaf.
 #[derive(Clone, Debug)]
 pub(crate) struct Departure {
-    pub bytes: Vec<u8>,
-    pub sent_at: Duration,
+    /// `None` if no switch could route the frame.
+    pub packet: Option<Packet>,
     /// When the frame's last byte leaves the MAC.
     pub drains_at: Duration,
 }
 
 /// The transmit side of one port, and its counters.
 #[derive(Clone, Debug, Default)]
+#[repr(C, align(64))] // The queue shares a cache line with the first counters.
 pub(crate) struct Mac {
     pub departures: VecDeque<Departure>,
     pub counters: Counters,

@@ -12,7 +12,7 @@ const LAST_HOP_QUEUE: Bytes = Bytes::from_kib(1024);
 const CONTROL_QUEUE: Bytes = Bytes::from_kib(256);
 
 /// A link's settings in force. Each field means the same as in [`LinkRule`].
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct LinkSettings {
     pub rate: Rate,
     pub delay: Duration,

@@ -2,8 +2,9 @@
 
 use std::net::IpAddr;
 
-use mrc_wire::{Entropy, EntropyOrder, Eth, Header, Ipv4, Ipv6, Srh, Udp};
+use mrc_wire::{Entropy, EntropyOrder, Eth, Header, Ip, Ipv6, Srh};
 
+use crate::envelope::Envelope;
 use crate::packet::Packet;
 use crate::plan::{hash, uplink_choice};
 use crate::usid::{self, LOCATOR};
@@ -15,7 +16,8 @@ impl AddressPlan {
     /// The links that a frame will cross if NIC `from` sends it on `plane`; `None` if some switch
     /// has no route for it.
     pub fn links_taken(&self, from: usize, plane: usize, frame: &[u8]) -> Option<Vec<LinkId>> {
-        let mut packet = Packet::admit(frame.to_vec(), from, plane, Default::default())?;
+        let envelope = Envelope::read(frame)?;
+        let mut packet = Packet::new(frame.to_vec(), envelope, from, plane, Default::default());
         let (mut at, mut links) = (Node::Leaf(self.size().leaf_of(from)), Vec::new());
         while !matches!(at, Node::Nic(_)) {
             let (from, to) = (at, self.forward(at, &mut packet)?);
@@ -27,17 +29,16 @@ impl AddressPlan {
 
     /// Edits a packet as the switch `at` does, and returns where it goes next.
     pub(crate) fn forward(&self, at: Node, packet: &mut Packet) -> Option<Node> {
-        let next = match packet.is_encapsulated() {
-            true => self.by_usid(at, packet),
-            false => self.by_address(at, packet),
+        let next = match packet.envelope.ip {
+            Ip::V6(outer) if packet.envelope.encapsulation > 0 => self.by_usid(at, outer, packet),
+            _ => self.by_address(at, packet),
         };
         next.filter(|&next| next != Node::Nic(packet.from))
     }
 
     /// Shifts out the switch's own uSID and looks up the next. An empty container gives way to the
     /// SRH's next segment (MRC 9.3.5).
-    fn by_usid(&self, at: Node, packet: &mut Packet) -> Option<Node> {
-        let mut outer: Ipv6 = packet.header(Eth::LEN);
+    fn by_usid(&self, at: Node, mut outer: Ipv6, packet: &mut Packet) -> Option<Node> {
         let plane = packet.plane;
         let first = |container| usid::first(container, at, plane, self.size());
         if first(outer.dst.to_bits())? != at {
@@ -58,29 +59,24 @@ impl AddressPlan {
         };
         outer.dst = container.into();
         outer.hop_limit = decrement_hops(outer.hop_limit)?;
-        outer.write(&mut packet.bytes[Eth::LEN..]);
+        packet.envelope.ip = Ip::V6(outer);
         is_wired.then_some(next)
     }
 
     /// Takes a shortest path to the destination. Where there are several, the entropy chooses.
     fn by_address(&self, at: Node, packet: &mut Packet) -> Option<Node> {
-        let (src, dst, label): (IpAddr, IpAddr, u32) = if packet.inner_is_ipv4 {
-            let ip: Ipv4 = packet.header(Eth::LEN);
-            let ttl = decrement_hops(ip.ttl)?;
-            packet.edit_outermost(|ip| ip.ttl = ttl, |_| {});
-            (ip.src.into(), ip.dst.into(), 0)
-        } else {
-            let mut ip: Ipv6 = packet.header(Eth::LEN);
-            ip.hop_limit = decrement_hops(ip.hop_limit)?;
-            ip.write(&mut packet.bytes[Eth::LEN..]);
-            (ip.src.into(), ip.dst.into(), ip.flow_label())
-        };
+        let ip = &mut packet.envelope.ip;
+        match ip {
+            Ip::V4(ip) => ip.ttl = decrement_hops(ip.ttl)?,
+            Ip::V6(ip) => ip.hop_limit = decrement_hops(ip.hop_limit)?,
+        }
+        let (src, dst, label) = (ip.src(), ip.dst(), ip.flow_label());
         let nic = self.nic_at(dst)?;
         let leaf = self.size().leaf_of(nic);
         if at == Node::Leaf(leaf) {
             return Some(Node::Nic(nic));
         }
-        let port = packet.header::<Udp>(packet.udp()).sport;
+        let port = packet.envelope.source_port;
         let entropy = Entropy::from_parts(port, label, EntropyOrder::PortHigh);
         let choice = match (self.forwarding, at) {
             (Forwarding::Structured, Node::Spine(_)) => usize::from(port as u8),
@@ -101,7 +97,7 @@ fn pop_segment(packet: &mut Packet) -> Option<u128> {
     let mut srh: Srh = packet.header(SRH_AT);
     srh.segments_left = srh.segments_left.checked_sub(1)?;
     srh.write(&mut packet.bytes[SRH_AT..]);
-    let segments = &packet.bytes[SRH_AT + Srh::LEN..packet.inner_ip()];
+    let segments = &packet.bytes[SRH_AT + Srh::LEN..packet.envelope.inner_ip()];
     let segment = segments.get(usize::from(srh.segments_left) * Srh::SEGMENT_LEN..)?;
     Some(u128::from_be_bytes(*segment.first_chunk()?))
 }

@@ -1,7 +1,8 @@
 //! Everything that a run counts, under the names that `[expect]` and the JSON use.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
+use foldhash::HashSet;
 use mrc_registers::{Code, CompletionStatus, EventKind};
 use serde::Serialize;
 

@@ -2,14 +2,15 @@
 
 mod turns;
 
-use std::collections::HashMap;
+use std::hint::black_box;
+use std::sync::Arc;
 
+use foldhash::HashMap;
 use mrc_text::Duration;
 
 use crate::event_queue::EventQueue;
 use crate::link::Link;
-use crate::nic_ports::MIN_FRAME_LEN;
-use crate::packet::{Corruption, Packet};
+use crate::packet::Packet;
 use crate::port::{Departure, Ports};
 use crate::port_table::PortTable;
 use crate::settings::LinkSettings;
@@ -24,6 +25,20 @@ enum Event {
     Sent(u32),
     /// A packet has reached the far end of the link of this index.
     ReachedSwitch(u32, Box<Packet>),
+}
+
+impl Event {
+    /// Reads what the event's handler will need first, to bring it into the cache.
+    fn preload(&self, links: &[Link]) {
+        match self {
+            Self::ReachedLeaf { .. } => {}
+            Self::Sent(link) => links[*link as usize].preload(),
+            Self::ReachedSwitch(link, packet) => {
+                let (at, dscp) = (links[*link as usize].id.to, packet.envelope.ip.dscp());
+                black_box((at, dscp, packet.bytes.len(), packet.switches));
+            }
+        }
+    }
 }
 
 /// A running network.
@@ -46,6 +61,8 @@ pub struct Fabric {
     links: Vec<Link>,
     /// Each link's index in `links`, by its `unique_id`.
     indices: HashMap<u64, usize>,
+    /// The settings of the latest trunk and of the latest last hop, for the next to share.
+    latest_settings: [Arc<LinkSettings>; 2],
     events: EventQueue<Event>,
     /// In a pair, the events at the far ends of the paths. Nothing that a NIC sends reaches them
     /// for a path's delay, so they can run ahead of the others.
@@ -69,7 +86,8 @@ impl Fabric {
             edge_delay: plan.wiring.edge_delay(plan.network.default_cable()),
             nics,
             links: Vec::new(),
-            indices: HashMap::new(),
+            indices: HashMap::default(),
+            latest_settings: Default::default(),
             events: EventQueue::new(),
             far_events: (plan.network.topology == Topology::Pair).then(EventQueue::new),
             now: Duration(0),
@@ -82,7 +100,7 @@ impl Fabric {
     pub fn advance(&mut self, now: Duration) {
         let now = self.now.max(now);
         while self.events.next_time().is_some_and(|time| time <= now) {
-            let event = self.events.pop();
+            let event = self.events.pop(|event| event.preload(&self.links));
             self.handle(event);
         }
         self.now = now;
@@ -96,7 +114,7 @@ impl Fabric {
         while let Some(events) = &mut self.far_events
             && events.next_time().is_some_and(|time| time <= until)
         {
-            let event = events.pop();
+            let event = events.pop(|event| event.preload(&self.links));
             self.handle(event);
         }
         self.now = now;
@@ -127,7 +145,7 @@ impl Fabric {
     pub fn send(&mut self, nic: usize, plane: usize, bytes: Vec<u8>, now: Duration) {
         self.advance_nic(nic, now);
         let now = self.time_of(nic);
-        let reservation = self.nics[nic].nic.reserve(plane, bytes.len(), now);
+        let reservation = self.nics[nic].nic.reserve(plane, &bytes, now);
         self.launch(nic, reservation, bytes);
     }
 
@@ -146,11 +164,8 @@ impl Fabric {
             return;
         };
         let departures = &mut mac.departures;
-        departures.push_back(Departure {
-            bytes,
-            sent_at,
-            drains_at,
-        });
+        let packet = (reservation.envelope).map(|it| Packet::new(bytes, it, nic, plane, sent_at));
+        departures.push_back(Departure { packet, drains_at });
         if departures.len() == 1 {
             self.schedule_departure(nic, plane);
         }
@@ -198,7 +213,7 @@ impl Fabric {
     /// The counters of the whole network.
     pub fn counters(&self) -> Counters {
         let macs = self.nics.iter().flat_map(Ports::counters);
-        let links = self.links.iter().map(|link| link.counters);
+        let links = self.links.iter().map(|link| link.state().counters);
         macs.chain(links).chain([self.no_such_plane]).sum()
     }
 
@@ -258,7 +273,7 @@ impl Fabric {
             ports.mac(plane).counters.lost_to_port_down += 1;
             return;
         }
-        match Packet::admit(frame.bytes, nic, plane, frame.sent_at) {
+        match frame.packet {
             Some(packet) if !packet.has_its_senders_macs(&self.plan) => {
                 ports.mac(plane).counters.wrong_mac += 1;
             }
@@ -297,7 +312,7 @@ impl Fabric {
         link.refresh(&self.plan, self.now);
         if is_first {
             link.counters.routed += 1;
-            link.counters.routed_data += u64::from(!packet.is_feedback);
+            link.counters.routed_data += u64::from(!packet.envelope.is_feedback);
             link.counters.routed_bytes += packet.bytes.len() as u64;
         }
         if let Some(sending) = link.accept(packet, &self.plan.network) {
@@ -313,14 +328,18 @@ impl Fabric {
         let settings = LinkSettings::without_rules(id, &self.plan)?;
         let random = nth_stream(self.seed, self.plan.wiring.stream(id));
         self.indices.insert(id.unique_id(), self.links.len());
-        self.links.push(Link::new(id, settings, random));
+        let shared = &mut self.latest_settings[usize::from(id.is_last_hop())];
+        if **shared != settings {
+            *shared = Arc::new(settings);
+        }
+        self.links.push(Link::new(id, shared.clone(), random));
         Some(self.links.len() - 1)
     }
 
     fn schedule_sent(&mut self, link: usize, sending: Duration) {
-        let time = later(self.now, sending);
-        let is_far = self.links[link].id.is_last_hop();
-        self.queue(is_far).add(time, Event::Sent(link as u32));
+        let (now, is_far) = (self.now, self.links[link].id.is_last_hop());
+        self.queue(is_far)
+            .add_after(now, sending, Event::Sent(link as u32));
     }
 
     fn queue(&mut self, is_far: bool) -> &mut EventQueue<Event> {
@@ -337,35 +356,24 @@ impl Fabric {
         }
         let Some(mut packet) = packet else { return };
         let link = &mut self.links[index];
-        let time = later(self.now, link.flight_time());
+        let (now, flight) = (self.now, link.flight_time());
         if let Node::Nic(nic) = link.id.to {
-            packet.apply_corruption(&mut link.rng);
-            self.deliver(nic, *packet, time);
+            packet.choose_flipped_bit(&mut link.rng);
+            self.deliver(nic, *packet, later(now, flight));
         } else {
             let event = Event::ReachedSwitch(index as u32, packet);
-            self.queue(true).add_likely_last(time, event);
+            self.queue(true).add_after(now, flight, event);
         }
     }
 
     fn deliver(&mut self, nic: usize, packet: Packet, time: Duration) {
-        let (ports, plane, mut frame) = (&mut self.nics[nic], packet.plane, packet.bytes);
+        let (ports, plane) = (&mut self.nics[nic], packet.plane);
         if !ports.is_up(plane, time) {
             ports.mac(plane).counters.lost_to_port_down += 1;
             return;
         }
         ports.mac(plane).counters.delivered += 1;
-        frame.resize(frame.len().max(MIN_FRAME_LEN), 0);
-        let arrival = Arrival {
-            from: packet.from,
-            plane,
-            path: packet.path,
-            switches: packet.switches.into(),
-            bad_fcs: packet.corruption == Corruption::BadFcs,
-            is_intact: !packet.is_trimmed && packet.corruption == Corruption::None,
-            sent_at: packet.sent_at,
-            time,
-        };
-        ports.nic.arrivals.push_back((frame, arrival));
+        ports.nic.arrivals.push_back((time, packet));
     }
 }
 

@@ -49,7 +49,7 @@ fn in_turns(mut rig: Rig, turn: u64) -> (Vec<Observation>, Counters) {
             let ports = &mut nics[nic];
             let credits = ports.take_credits(ns(now));
             if let Some(bytes) = next_frame(&mut rig, nic, now, credits) {
-                sent.push((nic, ports.reserve(0, bytes.len(), ns(now)), bytes));
+                sent.push((nic, ports.reserve(0, &bytes, ns(now)), bytes));
             }
             let arrival = ports.receive(ns(now)).map(|(_, arrival)| arrival);
             seen.push((nic, now, credits, ports.up(ns(now)), arrival));

@@ -88,8 +88,8 @@ impl<E: Engine> NicTurn<'_, E> {
         {
             let (plane, bad) = (arrival.plane as u8, arrival.bad_fcs);
             let frame = Frame { plane, bad, bytes };
-            if let Ok(parsed) = mrc_wire::Frame::parse(&frame.bytes) {
-                count_arrival(self.site.nic, &arrival, &parsed, &mut self.site.wire);
+            if let Ok(parsed) = &mrc_wire::Frame::parse(&frame.bytes) {
+                count_arrival(self.site.nic, &arrival, parsed, &mut self.site.wire);
                 let event = PacketEvent::arrived(self.context.plan, &arrival, &parsed.headers);
                 self.log_packet(event);
             }
@@ -100,6 +100,7 @@ impl<E: Engine> NicTurn<'_, E> {
         }
     }
 
+    #[inline(never)]
     fn deliver(&mut self, frame: Frame) {
         let cycle = self.host.cycle();
         self.recorder.record(cycle, Direction::In, &frame);
@@ -140,6 +141,7 @@ impl<E: Engine> NicTurn<'_, E> {
         Ok(has_acted)
     }
 
+    #[inline(never)]
     fn take(&mut self, cycle: u64, activity: Activity) -> Result<(), Abort> {
         let (context, host_index) = (self.context, self.site.host_index);
         if let Activity::Sent(frame) = &activity {
@@ -154,15 +156,16 @@ impl<E: Engine> NicTurn<'_, E> {
         let slots = self.site.application.hear(&activity);
         let event = match activity {
             Activity::Sent(frame) => {
-                if let Ok(parsed) = mrc_wire::Frame::parse(&frame.bytes) {
+                if let Ok(parsed) = &mrc_wire::Frame::parse(&frame.bytes) {
                     self.log_packet(PacketEvent::sent(
                         context.plan,
                         self.site.nic,
                         &parsed.headers,
                     ));
                 }
-                let (plane, length, time) = (frame.plane.into(), frame.bytes.len(), self.time());
-                SiteEvent::Sent(frame, self.site.ports.reserve(plane, length, time))
+                let (plane, time) = (frame.plane.into(), self.time());
+                let reservation = self.site.ports.reserve(plane, &frame.bytes, time);
+                SiteEvent::Sent(frame, reservation)
             }
             Activity::Written { address, bytes }
                 if !context.is_monitored
