@@ -114,7 +114,7 @@ impl Bus {
 
     /// Drives one cycle. Nearly every cycle has no access, and only the readies to draw.
     /// `awaits_memory` says whether the NIC is waiting for host memory, as a command may.
-    #[inline]
+    #[inline(always)]
     pub fn step(
         &mut self,
         cycle: u64,

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use fastrand::Rng;
-use mrc_model::ports::Beat;
+use mrc_model::ports::{Beat, MAX_BEAT_BYTES};
 
 use crate::{Error, Stall};
 
@@ -41,7 +41,9 @@ impl StallGenerator {
     #[inline]
     pub fn admits(&mut self, cycle: u64) -> bool {
         let open = self.is_open(cycle);
-        self.stalls += u64::from(!open);
+        if !open {
+            self.stalls += 1;
+        }
         open
     }
 
@@ -91,6 +93,7 @@ impl StallGenerator {
 /// Takes what an output port offers, and checks that the offer holds through a stall.
 pub(crate) struct Sink<T> {
     port: &'static str,
+    is_always_ready: bool,
     stall_generator: StallGenerator,
     stalled_offer: Option<T>,
     /// The cycle in which the latest offer was first made.
@@ -99,9 +102,11 @@ pub(crate) struct Sink<T> {
 
 impl<T: Copy + PartialEq> Sink<T> {
     pub fn new(port: &'static str, stall: Stall, seeds: &mut Rng) -> Self {
+        let stall_generator = StallGenerator::new(stall, seeds);
         Self {
             port,
-            stall_generator: StallGenerator::new(stall, seeds),
+            is_always_ready: stall_generator.never_stalls && !stall.after_valid,
+            stall_generator,
             stalled_offer: None,
             offered_at: 0,
         }
@@ -120,8 +125,22 @@ impl<T: Copy + PartialEq> Sink<T> {
     }
 
     /// Drives `ready` for this cycle, and returns the offer if it is taken.
-    #[inline]
+    #[inline(always)]
     pub fn take<'a>(
+        &mut self,
+        cycle: u64,
+        offer: &'a Option<T>,
+        ready: &mut bool,
+    ) -> Result<Option<&'a T>, Error> {
+        if !self.is_always_ready {
+            return self.take_or_stall(cycle, offer, ready);
+        }
+        *ready = true;
+        Ok(offer.as_ref().inspect(|_| self.offered_at = cycle))
+    }
+
+    #[inline(never)]
+    fn take_or_stall<'a>(
         &mut self,
         cycle: u64,
         offer: &'a Option<T>,
@@ -204,42 +223,102 @@ impl BeatSplitter {
 
     /// Fills `beat` with the next part of `bytes`, and returns that part's length. The call after
     /// the last beat starts a new transfer.
-    #[inline]
+    #[inline(always)]
     pub fn next_beat(&mut self, bytes: &[u8], beat: &mut Beat) -> usize {
         let rest = &bytes[self.offset..];
-        let kept = rest.len().min(self.width);
-        beat.data[..kept].copy_from_slice(&rest[..kept]);
-        beat.keep = keep_mask(kept);
-        beat.last = rest.len() <= self.width;
-        self.offset += kept;
-        if beat.last {
-            self.garbage.fill(&mut beat.data[kept..self.width]);
-            self.offset = 0;
+        if rest.len() <= self.width {
+            self.last_beat(rest, beat);
+            return rest.len();
         }
-        kept
+        with_lanes(rest, self.width, |lanes| {
+            beat.data[..lanes.len()].copy_from_slice(lanes)
+        });
+        (beat.keep, beat.last) = (keep_mask(self.width), false);
+        self.offset += self.width;
+        self.width
+    }
+
+    fn last_beat(&mut self, rest: &[u8], beat: &mut Beat) {
+        let (kept, dead) = beat.data[..self.width].split_at_mut(rest.len());
+        kept.copy_from_slice(rest);
+        self.garbage.fill(dead);
+        (beat.keep, beat.last) = (keep_mask(rest.len()), true);
+        self.offset = 0;
     }
 }
 
+#[inline]
 fn keep_mask(count: usize) -> u128 {
     u128::MAX.unbounded_shr(u128::BITS - count as u32)
 }
 
-/// Adds a beat to `bytes`, checking that it is packed from lane 0 and full unless it is the last.
-#[inline]
-pub(crate) fn append_beat(
+/// Gives `copy` the first `count` bytes. A full beat's length is then known to the compiler.
+#[inline(always)]
+fn with_lanes(bytes: &[u8], count: usize, mut copy: impl FnMut(&[u8])) {
+    const HALF: usize = MAX_BEAT_BYTES / 2;
+    match count {
+        MAX_BEAT_BYTES => copy(&bytes[..MAX_BEAT_BYTES]),
+        HALF => copy(&bytes[..HALF]),
+        _ => copy(&bytes[..count]),
+    }
+}
+
+/// Joins beats, checking that each is packed from lane 0, and full unless it is the last.
+pub(crate) struct BeatJoiner {
     port: &'static str,
     width: usize,
-    beat: &Beat,
-    bytes: &mut Vec<u8>,
-) -> Result<(), Error> {
-    let kept = match beat.last {
-        true => beat.bytes().len().clamp(1, width),
-        false => width,
-    };
-    if beat.keep != keep_mask(kept) {
-        let fault = format!("tkeep is {:#x} with tlast {}", beat.keep, beat.last);
-        return Err(Error::port(port, fault));
+    /// The bytes of the transfer in progress.
+    bytes: Vec<u8>,
+}
+
+impl BeatJoiner {
+    pub fn new(port: &'static str, width: usize) -> Self {
+        Self {
+            port,
+            width,
+            bytes: Vec::new(),
+        }
     }
-    bytes.extend_from_slice(&beat.data[..kept]);
-    Ok(())
+
+    /// Whether no transfer is in progress.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.bytes.is_empty()
+    }
+
+    /// Adds a beat that is not the last of its transfer.
+    #[inline(always)]
+    pub fn push(&mut self, beat: &Beat) -> Result<(), Error> {
+        self.check_keep(beat, self.width)?;
+        with_lanes(&beat.data, self.width, |lanes| {
+            self.bytes.extend_from_slice(lanes)
+        });
+        Ok(())
+    }
+
+    /// Adds the last beat of a transfer, and returns what `copy` makes of all the bytes.
+    pub fn finish(
+        &mut self,
+        beat: &Beat,
+        copy: impl FnOnce(&[u8]) -> Vec<u8>,
+    ) -> Result<Vec<u8>, Error> {
+        self.check_keep(beat, beat.bytes().len().clamp(1, self.width))?;
+        self.bytes.extend_from_slice(beat.bytes());
+        let whole = copy(&self.bytes);
+        self.bytes.clear();
+        Ok(whole)
+    }
+
+    #[inline]
+    fn check_keep(&self, beat: &Beat, kept: usize) -> Result<(), Error> {
+        match beat.keep == keep_mask(kept) {
+            true => Ok(()),
+            false => Err(Error::port(self.port, wrong_keep(beat))),
+        }
+    }
+}
+
+#[cold]
+fn wrong_keep(Beat { keep, last, .. }: &Beat) -> String {
+    format!("tkeep is {keep:#x} with tlast {last}")
 }

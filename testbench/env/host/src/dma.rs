@@ -7,11 +7,12 @@ use fastrand::Rng;
 use mrc_model::ports::{Beat, MemoryRequest, ReadBeat, WriteResponse};
 use mrc_model::{Inputs, Outputs};
 
-use crate::channel::{BeatSplitter, Sink, StallGenerator, append_beat};
+use crate::channel::{BeatJoiner, BeatSplitter, Sink, StallGenerator};
 use crate::protection::Protection;
 use crate::{Activity, Error, HostConfig, Memory};
 
 const MAX_ACCESS_BYTES: u16 = 4096;
+const NEVER: u64 = u64::MAX;
 
 fn checked_length(port: &'static str, request: &MemoryRequest) -> Result<usize, Error> {
     match request.length {
@@ -27,8 +28,11 @@ pub(crate) struct Reader {
     splitter: BeatSplitter,
     /// Each read's due cycle, address and length, oldest first.
     pending: VecDeque<(u64, u64, usize)>,
-    /// The bytes of the read being answered.
+    /// The due cycle of the oldest read. It is kept apart, as every cycle asks for it.
+    due: u64,
+    /// The bytes of the read being answered, and the address of the first.
     answer: Vec<u8>,
+    address: u64,
     answered: usize,
 }
 
@@ -40,7 +44,9 @@ impl Reader {
             data: StallGenerator::new(config.stalls.read_data, seeds),
             splitter: BeatSplitter::new(width, seeds),
             pending: VecDeque::new(),
+            due: NEVER,
             answer: Vec::new(),
+            address: 0,
             answered: 0,
         }
     }
@@ -54,15 +60,16 @@ impl Reader {
     }
 
     /// The cycle from which the oldest read may be answered.
+    #[inline]
     pub fn due(&self) -> u64 {
-        self.pending.front().map_or(u64::MAX, |&(due, ..)| due)
+        self.due
     }
 
     pub fn skip(&mut self, cycles: Range<u64>) {
         self.requests.skip(cycles);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn step(
         &mut self,
         cycle: u64,
@@ -71,33 +78,26 @@ impl Reader {
         outputs: &Outputs,
         inputs: &mut Inputs,
     ) -> Result<(), Error> {
-        if let Some((address, length)) = self.drive_data(cycle, memory, &mut inputs.read_data) {
-            protection.check_read(address, length)?;
+        if cycle < self.due || !self.data.admits(cycle) {
+            inputs.read_data = None;
+        } else if self.drive_data(memory, &mut inputs.read_data) {
+            self.finish(protection)?;
         }
         let ready = &mut inputs.read_request_ready;
         if let Some(request) = self.requests.take(cycle, &outputs.read_request, ready)? {
             let length = checked_length("read_request", request)?;
             let due = cycle.saturating_add(self.latency);
             self.pending.push_back((due, request.address, length));
+            self.due = self.due.min(due);
         }
         Ok(())
     }
 
-    /// Drives the read data port. On a read's last beat, returns the read's address and length.
-    fn drive_data(
-        &mut self,
-        cycle: u64,
-        memory: &Memory,
-        port: &mut Option<ReadBeat>,
-    ) -> Option<(u64, usize)> {
-        let is_due = |&&(due, ..): &&(u64, _, _)| cycle >= due && self.data.admits(cycle);
-        let Some(&(_, address, length)) = self.pending.front().filter(is_due) else {
-            *port = None;
-            return None;
-        };
+    /// Drives the next beat of the oldest read, and returns whether that is its last.
+    #[inline(always)]
+    fn drive_data(&mut self, memory: &Memory, port: &mut Option<ReadBeat>) -> bool {
         if self.answered == 0 {
-            self.answer.resize(length, 0);
-            memory.read(address, &mut self.answer);
+            self.begin(memory);
         }
         let ReadBeat { beat, error } = port.get_or_insert_with(|| ReadBeat {
             beat: Beat::new(&[], false),
@@ -105,18 +105,27 @@ impl Reader {
         });
         let kept = self.splitter.next_beat(&self.answer, beat);
         // Only the beats that touch a fault carry the error, so the NIC must remember it.
-        *error = memory.read_fails(address.wrapping_add(self.answered as u64), kept);
+        *error = memory.read_fails(self.address.wrapping_add(self.answered as u64), kept);
         self.answered += kept;
-        if beat.last {
-            self.answered = 0;
-            self.pending.pop_front();
-        }
-        beat.last.then_some((address, length))
+        beat.last
+    }
+
+    fn begin(&mut self, memory: &Memory) {
+        let (_, address, length) = self.pending[0];
+        self.address = address;
+        self.answer.resize(length, 0);
+        memory.read(address, &mut self.answer);
+    }
+
+    fn finish(&mut self, protection: &Protection) -> Result<(), Error> {
+        self.answered = 0;
+        self.pending.pop_front();
+        self.due = self.pending.front().map_or(NEVER, |&(due, ..)| due);
+        protection.check_read(self.address, self.answer.len())
     }
 }
 
 pub(crate) struct Writer {
-    width: usize,
     latency: u64,
     requests: Sink<MemoryRequest>,
     data: Sink<Beat>,
@@ -124,20 +133,22 @@ pub(crate) struct Writer {
     /// Each request's due cycle, address and length. Its payload arrives apart, in `payloads`.
     pending: VecDeque<(u64, u64, usize)>,
     payloads: VecDeque<(u64, Vec<u8>)>,
-    partial_payload: Vec<u8>,
+    joiner: BeatJoiner,
+    /// The cycle from which the oldest write may be answered, once it has both of its parts.
+    due: u64,
 }
 
 impl Writer {
     pub fn new(width: usize, config: &HostConfig, seeds: &mut Rng) -> Self {
         Self {
-            width,
             latency: config.write_latency,
             requests: Sink::new("write_request", config.stalls.write_request, seeds),
             data: Sink::new("write_data", config.stalls.write_data, seeds),
             responses: StallGenerator::new(config.stalls.write_response, seeds),
             pending: VecDeque::new(),
             payloads: VecDeque::new(),
-            partial_payload: Vec::new(),
+            joiner: BeatJoiner::new("write_data", width),
+            due: NEVER,
         }
     }
 
@@ -146,14 +157,18 @@ impl Writer {
     }
 
     pub fn is_idle(&self) -> bool {
-        self.pending.is_empty() && self.payloads.is_empty() && self.partial_payload.is_empty()
+        self.pending.is_empty() && self.payloads.is_empty() && self.joiner.is_empty()
     }
 
     /// The cycle from which the oldest write may be answered.
     #[inline]
     pub fn due(&self) -> u64 {
+        self.due
+    }
+
+    fn update_due(&mut self) {
         let oldest = self.pending.front().zip(self.payloads.front());
-        oldest.map_or(u64::MAX, |(request, payload)| request.0.max(payload.0))
+        self.due = oldest.map_or(NEVER, |(request, payload)| request.0.max(payload.0));
     }
 
     pub fn skip(&mut self, cycles: Range<u64>) {
@@ -161,8 +176,8 @@ impl Writer {
         self.data.skip(cycles);
     }
 
-    /// Drives one cycle, and returns the write that is answered in it.
-    #[inline]
+    /// Drives one cycle, and gives `answered` the write that ends in it.
+    #[inline(always)]
     pub fn step(
         &mut self,
         cycle: u64,
@@ -170,53 +185,50 @@ impl Writer {
         protection: &Protection,
         outputs: &Outputs,
         inputs: &mut Inputs,
-    ) -> Result<Option<Activity>, Error> {
-        let finished = match cycle >= self.due() {
-            true => self.finish(cycle, memory, protection)?,
-            false => None,
-        };
-        inputs.write_response = finished.as_ref().map(|activity| WriteResponse {
-            error: matches!(activity, Activity::WriteFailed { .. }),
-        });
+        answered: impl FnOnce(Activity),
+    ) -> Result<(), Error> {
+        inputs.write_response = None;
+        if cycle >= self.due && self.responses.admits(cycle) {
+            let write = self.finish(memory, protection)?;
+            let error = matches!(write, Activity::WriteFailed { .. });
+            inputs.write_response = Some(WriteResponse { error });
+            answered(write);
+        }
 
         let due = cycle.saturating_add(self.latency);
         let ready = &mut inputs.write_request_ready;
         if let Some(request) = self.requests.take(cycle, &outputs.write_request, ready)? {
             let length = checked_length("write_request", request)?;
             self.pending.push_back((due, request.address, length));
+            self.update_due();
         }
         let ready = &mut inputs.write_data_ready;
-        if let Some(beat) = self.data.take(cycle, &outputs.write_data, ready)? {
-            append_beat("write_data", self.width, beat, &mut self.partial_payload)?;
-            if beat.last {
-                self.payloads.push_back((due, self.partial_payload.clone()));
-                self.partial_payload.clear();
+        match self.data.take(cycle, &outputs.write_data, ready)? {
+            Some(beat) if beat.last => {
+                let payload = self.joiner.finish(beat, <[u8]>::to_vec)?;
+                self.payloads.push_back((due, payload));
+                self.update_due();
             }
+            Some(beat) => self.joiner.push(beat)?,
+            None => {}
         }
-        Ok(finished)
+        Ok(())
     }
 
-    /// Carries out the oldest write, which is due, unless its response is held back.
-    fn finish(
-        &mut self,
-        cycle: u64,
-        memory: &mut Memory,
-        protection: &Protection,
-    ) -> Result<Option<Activity>, Error> {
-        if !self.responses.admits(cycle) {
-            return Ok(None);
-        }
+    /// Carries out the oldest write, which is due.
+    fn finish(&mut self, memory: &mut Memory, protection: &Protection) -> Result<Activity, Error> {
         let oldest = self.pending.pop_front().zip(self.payloads.pop_front());
         let ((_, address, length), (_, bytes)) = oldest.expect("a write is due");
+        self.update_due();
         if bytes.len() != length {
             let fault = format!("{} bytes for a request of {length}", bytes.len());
             return Err(Error::port("write_data", fault));
         }
         protection.check_write(address, length)?;
         if memory.write_fails(address, length) {
-            return Ok(Some(Activity::WriteFailed { address, length }));
+            return Ok(Activity::WriteFailed { address, length });
         }
         memory.write(address, &bytes);
-        Ok(Some(Activity::Written { address, bytes }))
+        Ok(Activity::Written { address, bytes })
     }
 }

@@ -43,6 +43,7 @@ impl From<Box<Violation>> for Error {
 }
 
 impl Error {
+    #[inline(always)]
     pub(crate) fn port(port: &'static str, fault: impl Into<String>) -> Self {
         let fault = fault.into();
         Self::Port { port, fault }

@@ -83,27 +83,32 @@ impl<E: Engine> Host<E> {
     }
 
     /// Runs one cycle. After an error the host is of no further use, except to inspect.
+    #[inline]
     pub fn step(&mut self) -> Result<(), Error> {
+        match log::is_on() {
+            true => log::in_cycle(&self.span.clone(), self.cycle, || self.run_cycle(true)),
+            false => self.run_cycle(false),
+        }
+    }
+
+    #[inline(never)]
+    fn run_cycle(&mut self, is_logged: bool) -> Result<(), Error> {
         let (cycle, outputs, inputs) = (self.cycle, self.engine.outputs(), &mut self.inputs);
-        let logging = log::enter_cycle(&self.span, cycle);
         let mut saw =
             |cycle, activity| self.observations.push_back(Observation { cycle, activity });
 
-        if let Some(frame) = self.mac.step(cycle, outputs, inputs)? {
+        self.mac.step(cycle, outputs, inputs, |frame| {
             log::frame("tx", &frame);
             let checked = (self.properties.as_mut()).map(|it| it.sent(frame.plane, &frame.bytes));
             saw(cycle, Activity::Sent(frame));
             checked.transpose()?;
-        }
+            Ok(())
+        })?;
         let protection = &self.bus.protection;
         self.reader
             .step(cycle, &self.memory, protection, outputs, inputs)?;
-        if let Some(write) =
-            self.writer
-                .step(cycle, &mut self.memory, protection, outputs, inputs)?
-        {
-            saw(cycle, write);
-        }
+        let (memory, answered) = (&mut self.memory, |write| saw(cycle, write));
+        (self.writer).step(cycle, memory, protection, outputs, inputs, answered)?;
         inputs.work = self.work.offer(cycle, outputs.work_ready);
         let ready = &mut inputs.result_ready;
         if let Some(&result) = self.results.take(cycle, &outputs.result, ready)? {
@@ -128,7 +133,7 @@ impl<E: Engine> Host<E> {
             properties.step(cycle, inputs, outputs)?;
         }
 
-        if logging.is_some() {
+        if is_logged {
             log::ports(outputs, inputs);
         }
         self.engine.step(inputs)?;
@@ -196,10 +201,16 @@ impl<E: Engine> Host<E> {
     /// The oldest thing that the NIC did and that has not been returned yet.
     #[inline]
     pub fn poll(&mut self) -> Option<Observation> {
-        let Some(observation) = self.observations.pop_front() else {
+        if self.observations.is_empty() {
             self.with_monitor(|monitor, cycle| monitor.seen_until = cycle);
             return None;
-        };
+        }
+        self.take_observation()
+    }
+
+    #[inline(never)]
+    fn take_observation(&mut self) -> Option<Observation> {
+        let observation = self.observations.pop_front()?;
         let tx_stalls = self.mac.tx_stalls();
         self.with_monitor(|monitor, _| monitor.polled(&observation, tx_stalls));
         Some(observation)
@@ -214,8 +225,9 @@ impl<E: Engine> Host<E> {
     /// Queues a frame for the RX port. An empty one has no beat, and is left out.
     pub fn deliver(&mut self, frame: Frame) {
         if !frame.bytes.is_empty() {
-            let _logging = log::enter_cycle(&self.span, self.cycle);
-            log::frame("rx", &frame);
+            if log::is_on() {
+                log::in_cycle(&self.span, self.cycle, || log::frame("rx", &frame));
+            }
             self.with_monitor(|monitor, cycle| monitor.delivered(cycle, &frame));
             if let Some(properties) = &mut self.properties {
                 properties.deliver(&frame.bytes, frame.bad);

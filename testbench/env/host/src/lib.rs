@@ -46,6 +46,7 @@ mod protection;
 mod refusals;
 mod rules;
 mod self_test;
+mod spare_buffers;
 mod srv6_format;
 mod verbs;
 

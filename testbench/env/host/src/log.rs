@@ -9,17 +9,21 @@ use mrc_model::ports::{Bundle, Trace};
 use mrc_model::{Inputs, Outputs};
 use mrc_registers::{Code, Operation, map};
 use tracing::level_filters::LevelFilter;
-use tracing::span::EnteredSpan;
 use tracing::{Level, Span, debug, trace};
 
 use crate::mac::Frame;
 
-/// Enters the span of one `cycle` of the NIC whose span is `nic`, if anything there may be logged.
+/// Whether anything in a cycle may be logged.
 #[inline]
-pub(crate) fn enter_cycle(nic: &Span, cycle: u64) -> Option<EnteredSpan> {
+pub(crate) fn is_on() -> bool {
+    LevelFilter::current() >= Level::DEBUG
+}
+
+/// Runs `action` in the span of one `cycle` of the NIC whose span is `nic`.
+#[cold]
+pub(crate) fn in_cycle<T>(nic: &Span, cycle: u64, action: impl FnOnce() -> T) -> T {
     // A span at the top level survives any filter, and so labels the events of every target.
-    (LevelFilter::current() >= Level::DEBUG)
-        .then(|| tracing::error_span!(parent: nic, "cycle", n = cycle).entered())
+    tracing::error_span!(parent: nic, "cycle", n = cycle).in_scope(action)
 }
 
 /// Logs the cycle's transfers on the work ports, and each block's trace event.

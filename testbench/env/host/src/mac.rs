@@ -7,7 +7,8 @@ use fastrand::Rng;
 use mrc_model::ports::{Beat, RxBeat, TxBeat};
 use mrc_model::{Inputs, Outputs};
 
-use crate::channel::{BeatSplitter, Sink, StallGenerator, append_beat};
+use crate::channel::{BeatJoiner, BeatSplitter, Sink, StallGenerator};
+use crate::spare_buffers::SpareBuffers;
 use crate::{Error, Stalls};
 
 /// An Ethernet frame, without FCS.
@@ -22,12 +23,12 @@ pub struct Frame {
 }
 
 pub(crate) struct Mac {
-    width: usize,
     tx: Sink<TxBeat>,
-    tx_bytes: Vec<u8>,
+    joiner: BeatJoiner,
     tx_plane: u8,
     rx: StallGenerator,
     splitter: BeatSplitter,
+    spare: SpareBuffers,
     pub rx_frames: VecDeque<Frame>,
     pub credits: VecDeque<u8>,
 }
@@ -35,12 +36,12 @@ pub(crate) struct Mac {
 impl Mac {
     pub fn new(width: usize, stalls: &Stalls, seeds: &mut Rng) -> Self {
         Self {
-            width,
             tx: Sink::new("tx", stalls.tx, seeds),
-            tx_bytes: Vec::new(),
+            joiner: BeatJoiner::new("tx", width),
             tx_plane: 0,
             rx: StallGenerator::new(stalls.rx, seeds),
             splitter: BeatSplitter::new(width, seeds),
+            spare: SpareBuffers::default(),
             rx_frames: VecDeque::new(),
             credits: VecDeque::new(),
         }
@@ -55,45 +56,48 @@ impl Mac {
     }
 
     /// Whether the MAC has no RX beat or credit to give, and no TX frame in progress.
+    #[inline]
     pub fn is_quiet(&self) -> bool {
-        self.rx_frames.is_empty() && self.credits.is_empty() && self.tx_bytes.is_empty()
+        self.rx_frames.is_empty() && self.credits.is_empty() && self.joiner.is_empty()
     }
 
     pub fn skip(&mut self, cycles: Range<u64>) {
         self.tx.skip(cycles);
     }
 
-    /// Drives one cycle, and returns the frame whose last beat leaves in it.
-    #[inline]
+    /// Drives one cycle, and gives `sent` the frame whose last beat leaves in it.
+    #[inline(always)]
     pub fn step(
         &mut self,
         cycle: u64,
         outputs: &Outputs,
         inputs: &mut Inputs,
-    ) -> Result<Option<Frame>, Error> {
+        sent: impl FnOnce(Frame) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         inputs.tx_credit = self.credits.pop_front().unwrap_or(0);
         self.drive_rx(cycle, &mut inputs.rx);
 
-        let begun = !self.tx_bytes.is_empty();
+        let begun = !self.joiner.is_empty();
         if begun && outputs.tx.as_ref().map(|tx| tx.plane) != Some(self.tx_plane) {
             return Err(Error::port("tx", "a frame has a gap or changes plane"));
         }
         let Some(tx) = self.tx.take(cycle, &outputs.tx, &mut inputs.tx_ready)? else {
-            return Ok(None);
+            return Ok(());
         };
         self.tx_plane = tx.plane;
-        append_beat("tx", self.width, &tx.beat, &mut self.tx_bytes)?;
-        Ok(tx.beat.last.then(|| {
-            let bytes = self.tx_bytes.clone();
-            self.tx_bytes.clear();
-            Frame {
-                plane: tx.plane,
-                bad: false,
-                bytes,
-            }
-        }))
+        if !tx.beat.last {
+            return self.joiner.push(&tx.beat);
+        }
+        sent(Frame {
+            plane: tx.plane,
+            bad: false,
+            bytes: self
+                .joiner
+                .finish(&tx.beat, |bytes| self.spare.copy_of(bytes))?,
+        })
     }
 
+    #[inline(always)]
     fn drive_rx(&mut self, cycle: u64, port: &mut Option<RxBeat>) {
         let Some(frame) = self.rx_frames.front().filter(|_| self.rx.admits(cycle)) else {
             return *port = None;
@@ -106,8 +110,10 @@ impl Mac {
         self.splitter.next_beat(&frame.bytes, &mut rx.beat);
         // A MAC learns that the FCS is bad only at the end.
         (rx.plane, rx.bad) = (frame.plane, frame.bad && rx.beat.last);
-        if rx.beat.last {
-            self.rx_frames.pop_front();
+        if rx.beat.last
+            && let Some(frame) = self.rx_frames.pop_front()
+        {
+            self.spare.keep(frame.bytes);
         }
     }
 }

@@ -97,7 +97,7 @@ impl<E: Engine> Engine for Sampled<E> {
         self.engine.outputs()
     }
 
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, inputs: &Inputs) -> Result<&Outputs, Halt> {
         if let Some(sampler) = &mut self.sampler {
             sampler.sample(self.engine.config(), inputs, self.engine.outputs());
