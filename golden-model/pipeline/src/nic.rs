@@ -70,6 +70,7 @@ impl Nic {
     }
 
     /// The outputs in the present cycle.
+    #[inline]
     pub fn outputs(&self) -> &Outputs {
         &self.outputs
     }
@@ -140,6 +141,7 @@ impl Engine for Nic {
         &self.outputs
     }
 
+    #[inline]
     fn step(&mut self, inputs: &Inputs) -> Result<&Outputs, Halt> {
         Ok(Nic::step(self, inputs))
     }

@@ -98,6 +98,9 @@ impl RxParser {
         let (pushed, width) = (shared.clock.cycle + LATENCY - 1, shared.config.beat_bytes);
         let frame = &mut self.entering;
         if frame.beats == 0 {
+            if self.last_beats.is_empty() {
+                self.ring.restart();
+            }
             (frame.enabled, frame.start) = (shared.settings.enabled, self.ring.start());
             self.first_beats.push(pushed, ());
             queues.wakeups.wake(pushed + 1, NO_BLOCKS);

@@ -30,6 +30,11 @@ impl FrameRing {
         self.next
     }
 
+    /// Forgets every frame. Restarting an empty ring keeps most of it out of the cache.
+    pub fn restart(&mut self) {
+        self.next = 0;
+    }
+
     /// Ends the frame at [`FrameRing::start`], which has `length` bytes.
     pub fn commit(&mut self, length: usize) {
         let end = self.next + length.next_multiple_of(MAX_BEAT_BYTES);

@@ -143,6 +143,10 @@ impl<T> Queue<T> {
         }
         let (_, entry) = self.entries.pop_front()?;
         self.head_from = self.entries.front().map_or(Cycle::MAX, |&(from, _)| from);
+        if self.entries.is_empty() {
+            // Restarting an empty ring keeps most of it out of the cache.
+            self.entries.clear();
+        }
         self.freed_from = cycle + 1;
         Some(entry)
     }

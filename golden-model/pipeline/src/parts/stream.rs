@@ -78,6 +78,9 @@ impl Stream {
 
     /// Takes the next frame from `write`, which returns its length.
     pub fn load(&mut self, destination: u8, write: impl FnOnce(&mut [u8]) -> usize) {
+        if self.is_empty() {
+            self.ring.restart();
+        }
         let start = self.ring.start();
         let room = &mut self.ring[start..][..MAX_FRAME_BYTES];
         let length = write(room);

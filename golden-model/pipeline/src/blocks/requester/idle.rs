@@ -26,11 +26,18 @@ impl Qp {
         match source {
             _ if is_idle => {}
             Source::TimerScan if self.listed[List::LossScan as usize] => {}
+            // This deadline costs a look at every packet, and more feedback would make it stale.
+            Source::TimerScan if std::mem::take(&mut self.has_new_feedback) && starts_loss_scan => {
+                self.scans_idle_until = 0
+            }
             Source::TimerScan => {
                 let deadline = self.next_deadline(starts_loss_scan, clock.now);
                 self.scans_idle_until = deadline.map_or(Cycle::MAX, |it| clock.cycle_after(it));
             }
-            _ => self.scans_idle_until = 0,
+            _ => {
+                self.scans_idle_until = 0;
+                self.has_new_feedback |= matches!(source, Source::Feedback);
+            }
         }
         is_idle
     }

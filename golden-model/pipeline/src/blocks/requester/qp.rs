@@ -66,6 +66,8 @@ pub(super) struct Qp {
     pub listed: [bool; 3],
     /// The cycle before which the QP's timer scans and loss scans find nothing.
     pub scans_idle_until: Cycle,
+    /// The QP has had feedback since its last timer scan.
+    pub has_new_feedback: bool,
     /// The QP's last turn to send was blocked, and so will the next be while the pool has this many
     /// free pages.
     pub blocked_at: Option<u32>,
@@ -82,6 +84,7 @@ impl Qp {
             idle_from: 0,
             listed: [false; 3],
             scans_idle_until: 0,
+            has_new_feedback: false,
             blocked_at: None,
         }
     }
