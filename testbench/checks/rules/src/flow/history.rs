@@ -8,6 +8,7 @@ use mrc_wire::Psn;
 
 use super::progress_state::Tries;
 use super::seq::{MAX_WINDOW, SeenPsn, Seq, psn};
+use super::transmissions::Transmissions;
 use super::write_fields::{MessageContext, WriteFields};
 use crate::echo::Transmission;
 use crate::packet::Packet;
@@ -20,7 +21,7 @@ pub(crate) const MAX_HISTORY_PSNS: usize = 1 << 13;
 /// What the trace has shown of one PSN.
 #[derive(Clone, Default)]
 pub(super) struct PsnEntry {
-    pub transmissions: Vec<Transmission>,
+    pub transmissions: Transmissions,
     /// There were more transmissions than are kept.
     pub has_overflowed: bool,
     /// Some copy may have reached the responder untrimmed.
@@ -104,7 +105,6 @@ impl PsnEntry {
         if self.transmissions.len() == TRANSMISSIONS_KEPT {
             self.has_overflowed = true;
         } else {
-            self.transmissions.reserve_exact(1);
             self.transmissions.push(transmission);
         }
         None

@@ -20,6 +20,7 @@ mod sending;
 mod seq;
 mod standstill;
 mod state;
+mod transmissions;
 mod write_fields;
 
 use std::time::Duration;

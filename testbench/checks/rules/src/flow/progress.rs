@@ -130,7 +130,7 @@ impl Flow {
         if self.progress.evidence.entropy_order.is_some() {
             return;
         }
-        let writes = self.history.get(trigger).map(|it| &it.transmissions);
+        let writes = self.history.get(trigger).map(|it| &it.transmissions[..]);
         let probe = self.probes.recent.back().map(|it| &it.transmission);
         let order_of = |request: &Transmission| {
             let has = |order| request.has_entropy(entropy, order);
