@@ -10,7 +10,8 @@ use mrc_model::{Inputs, Outputs};
 
 use crate::qp_history::QpHistory;
 
-const CYCLES_KEPT: usize = 256;
+/// A report shows the cycle of a halt, and compares a port with the cycle before a mismatch.
+const CYCLES_KEPT: usize = 2;
 const EVENTFUL_CYCLES_KEPT: usize = 12;
 const FRAMES_KEPT: usize = 256;
 /// The length at which a frame that never ends is cut.
@@ -84,8 +85,10 @@ impl History {
             Direction::In => &mut self.receiving,
             Direction::Out => &mut self.sending,
         };
-        partial.extend_from_slice(beat.bytes());
-        partial.truncate(MAX_FRAME_BYTES);
+        // A copy of all lanes has a constant length, and so needs no call.
+        let length = partial.len() + beat.bytes().len();
+        partial.extend_from_slice(&beat.data);
+        partial.truncate(length.min(MAX_FRAME_BYTES));
         if !beat.last {
             return;
         }
@@ -128,8 +131,14 @@ fn keep_last<'a, const MAX: usize>(
     cycles: impl DoubleEndedIterator<Item = &'a Cycle>,
 ) {
     let newest: ArrayVec<_, MAX> = cycles.rev().take(MAX).collect();
-    ring.drain(..(ring.len() + newest.len()).saturating_sub(MAX));
-    ring.extend(newest.iter().rev().map(|&cycle| cycle.clone()));
+    for cycle in newest.iter().rev() {
+        match ring.len() == MAX {
+            true => ring.rotate_left(1),
+            false => ring.push_back(Cycle::default()),
+        }
+        let last = ring.len() - 1;
+        ring[last].set(cycle.number, &cycle.inputs, &cycle.outputs);
+    }
 }
 
 fn track_access(unanswered: &mut VecDeque<u16>, taken: Option<RegisterAddress>, answered: bool) {

@@ -70,10 +70,12 @@ impl Default for QpHistory {
 impl QpHistory {
     /// Takes the events of `cycle`.
     pub fn keep(&mut self, cycle: u64, trace: &Trace, state: &StateTrace) {
-        for slot in slots(trace).into_iter().flatten() {
+        for &slot in slots(trace).iter().flatten() {
             let traces = &mut self.past_mut(slot.into()).traces;
             if traces.back().is_none_or(|&(last, _)| last != cycle) {
-                traces.drain(..traces.len().saturating_sub(TRACES_KEPT - 1));
+                if traces.len() == TRACES_KEPT {
+                    traces.pop_front();
+                }
                 traces.push_back((cycle, *trace));
             }
         }
