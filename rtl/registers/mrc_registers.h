@@ -49,7 +49,7 @@
 #define MRC_CONTROL_PKEY_PKEY_MASK 0x0000ffffu
 #define MRC_CONTROL_PKEY_PER_QP_SHIFT 16 /* Takes each QP's own instead. */
 #define MRC_CONTROL_PKEY_PER_QP_MASK 0x00010000u
-#define MRC_REG_ENTROPY_SWAP 0x138 /* [0:0] By default, the UDP port is the lower half of an entropy word. */
+#define MRC_REG_ENTROPY_SWAP 0x138 /* [0:0] When 1, the UDP port is the lower half of an entropy word, unless a QP has its own order. */
 #define MRC_REG_NACK_BEYOND_WINDOW 0x13c /* [0:0] Answers a PSN beyond the window with a NACK, not silence. */
 #define MRC_REG_DSCP_NO_TRIM 0x140 /* [5:0] Data that may not be trimmed. */
 #define MRC_REG_DSCP_TRIMMABLE 0x144 /* [5:0] Data that may be trimmed. */

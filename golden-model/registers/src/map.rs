@@ -69,7 +69,7 @@ pub const UDP_PORT: Register = Register { name: "UDP_PORT", at: 0x12c, bits: 16,
 pub const HOP_LIMIT: Register = Register { name: "HOP_LIMIT", at: 0x130, bits: 8, reset: 64, kind: Kind::Setting };
 /// Default P_Key of SACKs, NACKs, probes and endpoint frames; with bit 16, each QP's own.
 pub const CONTROL_PKEY: Register = Register { name: "CONTROL_PKEY", at: 0x134, bits: 17, reset: 65536, kind: Kind::Setting };
-/// By default, the UDP port is the lower half of an entropy word.
+/// When 1, the UDP port is the lower half of an entropy word, unless a QP has its own order.
 pub const ENTROPY_SWAP: Register = Register { name: "ENTROPY_SWAP", at: 0x138, bits: 1, reset: 0, kind: Kind::Setting };
 /// Answers a PSN beyond the window with a NACK, not silence.
 pub const NACK_BEYOND_WINDOW: Register = Register { name: "NACK_BEYOND_WINDOW", at: 0x13c, bits: 1, reset: 0, kind: Kind::Setting };

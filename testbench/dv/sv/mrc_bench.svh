@@ -74,11 +74,11 @@ class mrc_bench extends mrc_listener;
     driver.send(data, plane, bad);
   endtask
 
-  // Override this to hear of each vector as it ends.
-  /* verilator lint_off UNUSEDSIGNAL */
+  // Prints each vector's verdict as it ends, since a whole run takes long.
   virtual function void on_outcome(mrc_record outcome);
+    string name = outcome.get_text("name");
+    $display("%s: %s", name, outcome.get_text("verdict"));
   endfunction
-  /* verilator lint_on UNUSEDSIGNAL */
 
   virtual function bit is_open();
     return is_running;

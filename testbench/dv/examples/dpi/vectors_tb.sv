@@ -12,7 +12,7 @@ module vectors_tb;
 
   initial begin
     if ($test$plusargs("network")) kind = "network";
-    bench = new(mrc_plusarg_settings(kind), harness.host);  // "vectors" or "network"
+    bench = new(mrc_plusarg_settings(kind), harness.host);
     bench.run();
     bench.component.conclude();
     $finish;

@@ -1,6 +1,6 @@
 //! Decides whether a field of an event meets a condition, and words the failure.
 
-use mrc_wire::{Psn, Value};
+use mrc_wire::{EntropyOrder, Psn, Value};
 
 use super::evaluate::FieldValue;
 use super::record::{Packet, TimedEvent};
@@ -79,9 +79,27 @@ impl RunState {
             Some(true) => CheckResult::Held,
             Some(false) => broken(
                 self.show_condition(field, condition),
-                self.show(field, seen),
+                self.show(field, seen) + self.swap_hint(field, condition, seen),
             ),
             None => CheckResult::NotExercised,
+        }
+    }
+
+    /// Words for an entropy that would be right with its halves swapped, as the specification
+    /// also allows. Otherwise there are none.
+    fn swap_hint(&self, field: Field, condition: &Condition, seen: &FieldValue) -> &'static str {
+        let swapped = match seen {
+            FieldValue::Number(word) if field.name().ends_with("entropy") => {
+                FieldValue::Number((*word as u32).rotate_left(16).into())
+            }
+            _ => return "",
+        };
+        match (self.meets(field, condition, &swapped), self.entropy_order()) {
+            (Some(true), EntropyOrder::PortHigh) => {
+                " (right if the profile had `entropy = \"port-low\"`)"
+            }
+            (Some(true), _) => " (right if the profile had `entropy = \"port-high\"`)",
+            _ => "",
         }
     }
 

@@ -147,10 +147,19 @@ pub(super) fn path(
             .map(|bits| Some(Ipv6Addr::from_bits(bits))),
         false => fields.get::<u128>(name).map(|_| None),
     };
+    let (outer_dst, segment) = (
+        address("outer_dst", envelope.is_srv6())?,
+        address("segment", envelope == Envelope::Srv6Srh)?,
+    );
+    let (plane, planes) = (fields.require::<u8>("plane")?, profile.planes);
+    if plane >= planes {
+        let wanted = format!("below the profile's `planes`, which is {planes}");
+        return Err(fields.mismatch("plane", &wanted));
+    }
     Ok(Path {
-        outer_dst: address("outer_dst", envelope.is_srv6())?,
-        segment: address("segment", envelope == Envelope::Srv6Srh)?,
-        plane: fields.index("plane", profile.planes.into())? as u8,
+        outer_dst,
+        segment,
+        plane,
         udp_sport: fields.require("udp_sport")?,
         flow_label: fields.or("flow_label", 0)?,
     })

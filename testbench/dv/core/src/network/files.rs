@@ -29,7 +29,8 @@ impl Files {
             mrc_text::clear_output(&folder.join(name))?;
         }
         Ok(Self {
-            folder: folder.into(),
+            // A simulator often runs in a folder other than the user's.
+            folder: std::path::absolute(folder)?,
             capture: PortCapture::new(&folder.join(CAPTURE), profile.planes)?,
             traffic: Traffic::new(profile, &Trace::default()),
             frames: 0,

@@ -57,6 +57,25 @@ fn a_bench_that_can_set_up_two_qps_is_given_both() {
 }
 
 #[test]
+fn swapped_halves_of_an_entropy_name_the_key_of_the_profile() {
+    let swap = |bytes: Vec<u8>| {
+        let sent = frame::decode(&bytes).unwrap();
+        match sent.number("seth.entropy") {
+            Ok(word) => {
+                let swapped = (word as u32).rotate_left(16);
+                frame::build(&sent.with("seth.entropy", swapped)).unwrap()
+            }
+            Err(_) => bytes,
+        }
+    };
+    let text = report_text(&run("sack/reflects-the-request", PROFILE, swap).1);
+    assert!(
+        text.contains("right if the profile had `entropy = "),
+        "{text}"
+    );
+}
+
+#[test]
 fn a_bug_fails_the_run_and_names_its_rule() {
     let (outcomes, vectors) = run("trim", PROFILE, forget_rtx);
     let failed = |it: &&Record| it.text("verdict") == Ok("fail");
