@@ -1,26 +1,37 @@
 //! The `header!` macro: one declaration gives a header's struct, accessors and named fields.
 //!
-//! A member of a header fills whole bytes. Bit fields live in such words, and so do reserved bits,
-//! which therefore survive a round trip.
+//! deku moves whole bytes only, because its bit-level fields are a hundred times slower. Bit
+//! fields live in words, and so do reserved bits, which therefore survive a round trip.
 
-use std::convert::identity;
+use std::io::Cursor;
 use std::net::{Ipv4Addr, Ipv6Addr};
+
+use deku::{DekuReader, DekuWriter, reader::Reader, writer::Writer};
 
 use crate::{Dscp, Ecn, Entropy, Kind, Mac, NackReason, Opcode, PathMark, Psn, Qpn, Syndrome};
 
 /// A header of fixed length.
-pub trait Header: Copy {
+pub trait Header: Copy + for<'a> DekuReader<'a> + DekuWriter {
     /// The header's length in bytes.
     const LEN: usize;
 
     /// Reads the header from the front of `bytes`; `None` if they are too few.
-    fn read(bytes: &[u8]) -> Option<Self>;
+    #[inline(always)]
+    fn read(bytes: &[u8]) -> Option<Self> {
+        let mut reader = Reader::new(Cursor::new(bytes.get(..Self::LEN)?));
+        Self::from_reader_with_ctx(&mut reader, ()).ok()
+    }
 
     /// Writes the header to the front of `bytes`.
     ///
     /// # Panics
     /// If `bytes` is shorter than [`Header::LEN`].
-    fn write(&self, bytes: &mut [u8]);
+    #[inline(always)]
+    fn write(&self, bytes: &mut [u8]) {
+        let mut writer = Writer::new(Cursor::new(&mut bytes[..Self::LEN]));
+        let written = self.to_writer(&mut writer, ());
+        written.expect("every member fits its width by construction");
+    }
 }
 
 /// One member of a header's struct, as the field table sees it.
@@ -32,72 +43,42 @@ pub(crate) struct Member {
     pub bits: Option<&'static [(&'static str, usize, usize)]>,
 }
 
-/// A type that fills whole bytes of a header, most significant first.
+/// A type that fills whole bytes of a header.
 pub(crate) trait Word {
     const LEN: usize;
+    const ZERO: Self;
     const KIND: Kind = Kind::Unsigned;
-
-    /// Takes the word off the front of `bytes`, which must hold it.
-    fn take(bytes: &mut &[u8]) -> Self;
-
-    /// Writes the word to the front of `bytes`, and returns the rest.
-    fn put(self, bytes: &mut [u8]) -> &mut [u8];
 }
 
 impl<const N: usize> Word for [u8; N] {
     const LEN: usize = N;
-
-    #[inline]
-    fn take(bytes: &mut &[u8]) -> Self {
-        let word;
-        (word, *bytes) = bytes.split_first_chunk().expect("the header is whole");
-        *word
-    }
-
-    #[inline]
-    fn put(self, bytes: &mut [u8]) -> &mut [u8] {
-        bytes[..N].copy_from_slice(&self);
-        &mut bytes[N..]
-    }
+    const ZERO: Self = [0; N];
 }
 
-/// Declares each word as the low bytes of an integer, with its conversions from and to that.
 macro_rules! words {
-    ($($word:ty: $len:literal of $integer:ty, $from:expr, $to:expr $(, $kind:ident)?;)*) => {$(
+    ($($word:ty: $len:literal bytes, $zero:expr $(, $kind:ident)?;)*) => {$(
         impl Word for $word {
             const LEN: usize = $len;
+            const ZERO: Self = $zero;
             $(const KIND: Kind = Kind::$kind;)?
-
-            #[inline]
-            fn take(bytes: &mut &[u8]) -> Self {
-                let mut whole = [0; size_of::<$integer>()];
-                <[u8; $len]>::take(bytes).put(&mut whole[size_of::<$integer>() - $len..]);
-                $from(<$integer>::from_be_bytes(whole))
-            }
-
-            #[inline]
-            fn put(self, bytes: &mut [u8]) -> &mut [u8] {
-                let whole = <$integer>::to_be_bytes($to(self));
-                <[u8; $len]>::take(&mut &whole[whole.len() - $len..]).put(bytes)
-            }
         }
     )*};
 }
 
 words! {
-    u8: 1 of u8, identity, identity;
-    u16: 2 of u16, identity, identity;
-    u32: 4 of u32, identity, identity;
-    u64: 8 of u64, identity, identity, Wide;
-    i16: 2 of i16, identity, identity, Signed;
-    Opcode: 1 of u8, Opcode, |code: Opcode| code.0;
-    NackReason: 1 of u8, NackReason, |code: NackReason| code.0;
-    Psn: 3 of u32, Psn::new, Psn::get;
-    Qpn: 3 of u32, Qpn::new, Qpn::get;
-    Entropy: 4 of u32, Entropy::new, Entropy::get;
-    Mac: 6 of u64, Mac::new, Mac::get, Mac;
-    Ipv4Addr: 4 of u32, Ipv4Addr::from_bits, Ipv4Addr::to_bits, Ipv4;
-    Ipv6Addr: 16 of u128, Ipv6Addr::from_bits, Ipv6Addr::to_bits, Ipv6;
+    u8: 1 bytes, 0;
+    u16: 2 bytes, 0;
+    u32: 4 bytes, 0;
+    u64: 8 bytes, 0, Wide;
+    i16: 2 bytes, 0, Signed;
+    Opcode: 1 bytes, Opcode(0);
+    NackReason: 1 bytes, NackReason(0);
+    Psn: 3 bytes, Psn::new(0);
+    Qpn: 3 bytes, Qpn::new(0);
+    Entropy: 4 bytes, Entropy::new(0);
+    Mac: 6 bytes, Mac::new(0), Mac;
+    Ipv4Addr: 4 bytes, Ipv4Addr::UNSPECIFIED, Ipv4;
+    Ipv6Addr: 16 bytes, Ipv6Addr::UNSPECIFIED, Ipv6;
 }
 
 /// A type that fills some of a word's bits.
@@ -146,34 +127,20 @@ macro_rules! header {
         )* })?,
     )* }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, deku::DekuRead, deku::DekuWrite)]
+        #[deku(endian = "big")]
         pub struct $header {
             $($(#[$member_doc])* pub $member: $word,)*
         }
 
         impl $crate::Header for $header {
             const LEN: usize = 0 $(+ <$word as $crate::codec::Word>::LEN)*;
-
-            #[inline]
-            fn read(bytes: &[u8]) -> Option<Self> {
-                let mut rest = bytes.get(..Self::LEN)?;
-                Some(Self { $($member: $crate::codec::Word::take(&mut rest),)* })
-            }
-
-            #[inline]
-            fn write(&self, bytes: &mut [u8]) {
-                let rest = &mut bytes[..Self::LEN];
-                $(let rest = $crate::codec::Word::put(self.$member, rest);)*
-                debug_assert!(rest.is_empty());
-            }
         }
 
         /// All bits zero.
         impl Default for $header {
-            #[inline]
             fn default() -> Self {
-                let mut zeros = &[0; <Self as $crate::Header>::LEN][..];
-                Self { $($member: $crate::codec::Word::take(&mut zeros),)* }
+                Self { $($member: $crate::codec::Word::ZERO,)* }
             }
         }
 

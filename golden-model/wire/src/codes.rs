@@ -2,11 +2,14 @@
 
 use std::fmt;
 
+use deku::{DekuRead, DekuWrite, ctx::Endian};
+
 /// Declares a one-byte code with a constant, and a name, for each defined value.
 macro_rules! byte_code {
     ($(#[$doc:meta])* $code:ident { $($(#[$value_doc:meta])* $name:ident = $value:literal,)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, DekuRead, DekuWrite)]
+        #[deku(endian = "endian", ctx = "endian: Endian")]
         pub struct $code(pub u8);
 
         impl $code {

@@ -2,9 +2,14 @@
 
 use std::fmt;
 
+use deku::{DekuRead, DekuWrite, ctx::Endian};
+
 /// A 24-bit queue pair number.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Qpn(u32);
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, DekuRead, DekuWrite,
+)]
+#[deku(endian = "endian", ctx = "endian: Endian")]
+pub struct Qpn(#[deku(bytes = 3)] u32);
 
 impl Qpn {
     /// Where endpoint requests and responses go (MRC 7.3).
@@ -43,7 +48,10 @@ pub enum EntropyOrder {
 }
 
 /// The word in which a SACK or NACK echoes a request's port and flow label (MRC 7.5.2.1).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, DekuRead, DekuWrite,
+)]
+#[deku(endian = "endian", ctx = "endian: Endian")]
 pub struct Entropy(u32);
 
 impl Entropy {
@@ -88,8 +96,9 @@ impl fmt::Display for Entropy {
 }
 
 /// An Ethernet address.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Mac(u64);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, DekuRead, DekuWrite)]
+#[deku(endian = "endian", ctx = "endian: Endian")]
+pub struct Mac(#[deku(bytes = 6)] u64);
 
 impl Mac {
     /// The address with the low 48 bits of `value`; bits 47:40 are sent first.

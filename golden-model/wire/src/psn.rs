@@ -3,9 +3,12 @@
 use std::fmt;
 use std::ops::{Add, AddAssign, Sub, SubAssign};
 
+use deku::{DekuRead, DekuWrite, ctx::Endian};
+
 /// A packet sequence number. It has no `Ord`: on a circle, ask [`Psn::distance_from`].
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Psn(u32);
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, DekuRead, DekuWrite)]
+#[deku(endian = "endian", ctx = "endian: Endian")]
+pub struct Psn(#[deku(bytes = 3)] u32);
 
 /// Where one PSN lies from another, the short way round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
