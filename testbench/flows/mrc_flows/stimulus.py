@@ -36,6 +36,11 @@ def directed_scenarios() -> list[Path]:
     return sorted(SCENARIOS.glob("directed/*.toml"))
 
 
+def cross_scenarios() -> list[Path]:
+    """Scenarios for the deep crosses of the plan. They are too long to run on each mutant."""
+    return sorted(SCENARIOS.glob("crosses/*.toml"))
+
+
 def add_options(parser: argparse.ArgumentParser) -> None:
     add_out(parser)
     add_jobs(parser)

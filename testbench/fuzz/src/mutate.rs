@@ -1,10 +1,11 @@
 //! Mutates a case that reached new coverage into a new case.
 
 use fastrand::Rng;
-use toml::Table;
+use toml::{Table, Value};
 
 use crate::parts::{Part, parts};
 
+const MAX_PSN: i64 = 0xff_ffff;
 const MAX_EDITS: usize = 6;
 /// With more tables than this a case only loses them, or its descendants would grow ever slower.
 const MAX_TABLES: usize = 32;
@@ -17,7 +18,11 @@ pub fn splice(parent: &Table, donor: &Table, random: &mut Rng) -> Table {
     let mut child = parent.clone();
     child.retain(|key, _| !NOT_INHERITED.contains(&key));
     child.extend(donor.get("seed").map(|seed| ("seed".into(), seed.clone())));
-    for _ in 0..random.usize(..=MAX_EDITS) {
+    if random.u8(..4) == 0 {
+        start_near_wrap(&mut child, random);
+    }
+    // Few edits are the likelier, as each may undo what made the parent rare.
+    for _ in 0..random.usize(..=MAX_EDITS).min(random.usize(..=MAX_EDITS)) {
         let is_table = random.bool();
         let of_kind = |keys| {
             let is_match = |part: &Part| part.is_independent() && part.key().is_none() == is_table;
@@ -31,4 +36,15 @@ pub fn splice(parent: &Table, donor: &Table, random: &mut Rng) -> Table {
         child = edited.unwrap_or(child);
     }
     child
+}
+
+/// Has each flow cross the PSN wrap within its first 256 packets, and mostly much sooner.
+fn start_near_wrap(keys: &mut Table, random: &mut Rng) {
+    let flows = keys.get_mut("flow").and_then(Value::as_array_mut);
+    for flow in flows.into_iter().flatten().filter_map(Value::as_table_mut) {
+        if let Value::Table(qp) = flow.entry("qp").or_insert(Table::new().into()) {
+            let first_psn = MAX_PSN - (random.i64(0..256) >> random.u32(..8));
+            qp.insert("first_psn".into(), first_psn.into());
+        }
+    }
 }

@@ -55,3 +55,18 @@ impl Novelty {
         None
     }
 }
+
+#[test]
+fn the_case_with_a_rare_bin_is_the_likeliest_parent() {
+    let mut novelty = Novelty::default();
+    let mut admit = |number, rare: u64| {
+        let json = format!(r#"{{"coverage":{{"counts":{{"common":1,"rare":{rare}}}}}}}"#);
+        let case = Arc::new(Case::draw(mrc_bench::Preset::FPGA100, 1, number));
+        novelty.admit(&case, &Coverage::from_json(json.as_bytes()).unwrap(), 1)
+    };
+    let kept = Vec::from_iter((0..20).filter(|&number| admit(number, (number == 7).into())));
+    assert_eq!(kept, [0, 7]);
+    let mut random = Rng::with_seed(1);
+    let is_rare = |_: &u32| novelty.parent(&mut random).unwrap().name() == "case-1-7";
+    assert!((900..1000).contains(&(0..1000).filter(is_rare).count()));
+}

@@ -36,6 +36,7 @@ def run(options: argparse.Namespace) -> list[str]:
     data, stamp = out / "data", digest(copies)
     if not options.report_only:
         files = stimulus.fuzz_cases(options) + stimulus.directed_scenarios()
+        files += stimulus.cross_scenarios()
         shutil.rmtree(data, ignore_errors=True)
         data.mkdir(parents=True)
         program = build(
@@ -82,6 +83,8 @@ def measure(program: Path, files: list[Path], options: argparse.Namespace, data:
         write_json(data / f"{number}.result", result)
 
     in_parallel("parts of the stimulus", run_part, range(len(commands)), jobs)
+    page = ["--out", str(data), "--report", str(data.parent / "functional.html")]
+    mrc("merge", "--coverage", *sorted(data.glob("*.result")), *page, program=program)
 
 
 def functional(results: list[Any]) -> tuple[int, list[str], int]:

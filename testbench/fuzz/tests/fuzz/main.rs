@@ -1,5 +1,6 @@
 //! Campaigns on the model, with and without a seeded fault.
 
+mod coverage;
 mod faulty;
 mod properties;
 mod rules;

@@ -128,7 +128,7 @@ impl Peer {
         } else if happens(&mut self.random, rates.stale) {
             self.random.choice(&self.history).cloned()
         } else if happens(&mut self.random, rates.strays) {
-            self.stray().builder().to_vec().ok()
+            self.stray(rates).builder().to_vec().ok()
         } else if happens(&mut self.random, rates.writes) {
             self.write(rates)
         } else {
@@ -137,7 +137,7 @@ impl Peer {
     }
 
     /// A frame of any opcode, with random fields.
-    fn stray(&mut self) -> Headers {
+    fn stray(&mut self, rates: &PhaseRates) -> Headers {
         let (random, slots) = (&mut self.random, &self.allowed.slots);
         let any = pick(random, Opcode::ALL);
         let opcode = pick(random, &[any, any, Opcode::PROBE, Opcode::ENDPOINT_REQUEST]);
@@ -155,7 +155,16 @@ impl Peer {
             Transport::EndpointRequest(_) | Transport::EndpointResponse(_) => qpn = ENDPOINT_QPN,
             _ => {}
         }
-        let bth = Bth::new(opcode, Qpn::new(qpn), bth_psn);
+        let mut bth = Bth::new(opcode, Qpn::new(qpn), bth_psn);
+        if happens(random, rates.lies) {
+            // Random bits are seldom a code that the NIC acts on.
+            match &mut transport {
+                Transport::Nack(neth) => neth.nack_reason = pick(random, NackReason::ALL),
+                Transport::Ack(aeth) => _ = aeth.set_syndrome(pick(random, Syndrome::ALL)),
+                _ => {}
+            }
+            bth.set_rtx(random.bool());
+        }
         let is_ipv4 = self.links.get(&slot).is_some_and(Link::is_ipv4);
         let mut headers = frames::headers(random, &self.allowed, is_ipv4, bth, transport);
         if random.u8(..4) == 0 {
