@@ -20,8 +20,10 @@ use growth::Growth;
 const SAMPLE_CYCLES: Span = Span::new(8, 68);
 /// Twice as many samples as can wait.
 const MAX_WAITING: usize = 32;
-/// Far longer than the requester takes to adopt a new window.
-const ADOPTION_CYCLES: u64 = 256;
+/// A new window waits while its QP takes other steps back to back. It has been adopted once so many
+/// more have been queued, and long before so many cycles have passed.
+const QUEUED_WINDOWS: usize = 4;
+const ADOPTION_CYCLES: u64 = 4096;
 
 /// The round trip of a sample, in ticks.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -97,7 +99,7 @@ pub(crate) struct Congestion {
     /// It could not be told which sample a trace was for, so only the window's limit is left.
     is_confused: bool,
     cwnd: u64,
-    /// The greater windows of late, each with the cycle in which it was replaced.
+    /// The windows before it, each with the cycle in which it was replaced, oldest first.
     former: VecDeque<(u64, u64)>,
     average: u64,
     base_rtt: Span,
@@ -162,13 +164,10 @@ impl Congestion {
 
     /// The greatest window that the requester may hold in this cycle.
     pub fn max_in_force(&self, cycle: u64) -> u32 {
-        let recent = self
-            .former
-            .iter()
-            .find(|it| it.1 + ADOPTION_CYCLES >= cycle);
+        let recent = (self.former.iter()).filter(|it| it.1 + ADOPTION_CYCLES >= cycle);
         match self.is_confused {
             true => self.tuning.max_wnd as u32,
-            false => recent.map_or(self.cwnd, |it| it.0.max(self.cwnd)) as u32,
+            false => recent.fold(self.cwnd, |max, it| it.0.max(max)) as u32,
         }
     }
 
@@ -205,9 +204,10 @@ impl Congestion {
                 .map(|it| clock.tick_of(it)),
         };
         self.check(sample, outcome)?;
-        if outcome.cwnd < self.cwnd {
-            self.former
-                .retain(|it| it.0 > self.cwnd && it.1 + ADOPTION_CYCLES >= cycle);
+        if outcome.cwnd != self.cwnd {
+            if self.former.len() == QUEUED_WINDOWS {
+                self.former.pop_front();
+            }
             self.former.push_back((self.cwnd, cycle));
         }
         (self.cwnd, self.average) = (outcome.cwnd, outcome.average);

@@ -213,13 +213,12 @@ impl Requester {
             NackReason::TRIMMED_LASTHOP => NackVerdict::TrimmedLasthop,
             _ => NackVerdict::Retry,
         };
-        let in_flight = (flight.undelivered(psn))
-            .filter(|it| matches!(it.phase, Phase::Sent | Phase::MaybeQueued));
+        let in_flight = flight.awaited(psn);
         let is_answered = in_flight.map_or(Some(false), |it| it.is_answered_by(rtx, neth.entropy));
         let Some(packet) = in_flight.filter(|_| is_answered != Some(false)) else {
             return (NackVerdict::Stale, false);
         };
-        let may_be_stale = is_answered.is_none() || packet.phase == Phase::MaybeQueued;
+        let may_be_stale = is_answered.is_none() || packet.phase != Phase::Sent;
         match self.settings.is_exhausted(packet.retries) {
             true => (NackVerdict::GaveUp, may_be_stale),
             false => (verdict, may_be_stale),

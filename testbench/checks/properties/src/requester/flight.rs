@@ -114,6 +114,12 @@ impl Flight {
         packet.filter(|it| !it.is_sacked || psn == self.cack + 1)
     }
 
+    /// The packet, if its timer may be running. A reported packet whose payload cannot be read
+    /// leaves the staged phase with no trace.
+    pub fn awaited(&self, psn: Psn) -> Option<Packet> {
+        (self.undelivered(psn)).filter(|it| it.phase == Phase::Sent || it.is_sacked)
+    }
+
     /// Adds the next packet. Resends go first, so by now no packet is queued.
     pub fn issue(&mut self, packet: Packet) {
         if self.maybe_queued > 0 {

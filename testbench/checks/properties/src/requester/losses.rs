@@ -56,7 +56,7 @@ impl Delays {
 impl Requester {
     /// Takes a timeout, or a loss inferred from SACKs.
     pub(super) fn lose(&mut self, psn: Psn, is_timeout: bool, step: &mut Step<'_>) -> Checked {
-        let Some(packet) = self.awaited(psn) else {
+        let Some(packet) = self.flight.awaited(psn) else {
             broken!(
                 Resends,
                 "takes PSN {psn} for lost, which has arrived or is not in flight"
@@ -99,18 +99,13 @@ impl Requester {
         if is_ack_owed || step.may_lack_ports || step.paths.has_had_none {
             return Ok(());
         }
-        match self.awaited(psn).filter(|it| it.retries >= retries) {
+        match self.flight.awaited(psn).filter(|it| it.retries >= retries) {
             Some(packet) => self.check_expired(psn, &packet, step),
             None => broken!(
                 Resends,
                 "gives up on PSN {psn} before its {retries} retries are used"
             ),
         }
-    }
-
-    fn awaited(&self, psn: Psn) -> Option<Packet> {
-        let packet = self.flight.undelivered(psn);
-        packet.filter(|it| matches!(it.phase, Phase::Sent | Phase::MaybeQueued))
     }
 
     fn check_expired(&self, psn: Psn, packet: &Packet, step: &Step<'_>) -> Checked {
