@@ -1,6 +1,6 @@
 //! A parsed frame.
 
-use crate::{Field, Headers, Layout, NotMrc, Part, Value, checksum, parse};
+use crate::{Field, Headers, Layout, Part, Value, checksum};
 
 /// An Ethernet frame (without its FCS) that holds an MRC packet, whole or cut short.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,19 +28,6 @@ pub enum Icrc {
 }
 
 impl<'a> Frame<'a> {
-    /// Parses a frame for any UDP port.
-    pub fn parse(bytes: &'a [u8]) -> Result<Self, NotMrc> {
-        Self::parse_if(bytes, |_| true)
-    }
-
-    /// Parses a frame whose UDP destination port passes `is_mrc_port`.
-    pub fn parse_if(
-        bytes: &'a [u8],
-        is_mrc_port: impl FnOnce(u16) -> bool,
-    ) -> Result<Self, NotMrc> {
-        parse::parse(bytes, is_mrc_port)
-    }
-
     /// Reinterprets the frame as trimmed, which the caller knows from its DSCP (MRC 7.5.3).
     ///
     /// A trimmed frame has no payload. A switch corrects the IP length, so only `udp.length` tells

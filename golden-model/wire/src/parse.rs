@@ -45,39 +45,47 @@ pub enum NotMrc {
     Port(u16),
 }
 
-/// Every step is inlined, so that each header is written once, where the frame keeps it.
-pub(crate) fn parse(
-    bytes: &[u8],
-    is_mrc_port: impl FnOnce(u16) -> bool,
-) -> Result<Frame<'_>, NotMrc> {
-    let mut parser = Parser {
-        bytes,
-        at: 0,
-        ip_end: 0,
-        layout: Layout::default(),
-    };
-    let eth: Eth = parser.require(Part::Eth)?;
-    let (srv6, ip) = parser.network(eth.r#type)?;
-    let udp: Udp = parser.require(Part::Udp)?;
-    if !is_mrc_port(udp.dport) {
-        return Err(NotMrc::Port(udp.dport));
+impl<'a> Frame<'a> {
+    /// Parses a frame for any UDP port.
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, NotMrc> {
+        Self::parse_if(bytes, |_| true)
     }
-    let bth: Bth = parser.require(Part::Bth)?;
-    let transport = parser.transport(&bth);
-    let layout = parser.finish(&bth, &transport);
-    let headers = Headers {
-        eth,
-        srv6,
-        ip,
-        udp,
-        bth,
-        transport,
-    };
-    Ok(Frame {
-        bytes,
-        layout,
-        headers,
-    })
+
+    /// Parses a frame whose UDP destination port passes `is_mrc_port`.
+    pub fn parse_if(
+        bytes: &'a [u8],
+        is_mrc_port: impl FnOnce(u16) -> bool,
+    ) -> Result<Self, NotMrc> {
+        // Every step is inlined, so that each header is written once, where the frame keeps it.
+        let mut parser = Parser {
+            bytes,
+            at: 0,
+            ip_end: 0,
+            layout: Layout::default(),
+        };
+        let eth: Eth = parser.require(Part::Eth)?;
+        let (srv6, ip) = parser.network(eth.r#type)?;
+        let udp: Udp = parser.require(Part::Udp)?;
+        if !is_mrc_port(udp.dport) {
+            return Err(NotMrc::Port(udp.dport));
+        }
+        let bth: Bth = parser.require(Part::Bth)?;
+        let transport = parser.transport(&bth);
+        let layout = parser.finish(&bth, &transport);
+        let headers = Headers {
+            eth,
+            srv6,
+            ip,
+            udp,
+            bth,
+            transport,
+        };
+        Ok(Frame {
+            bytes,
+            layout,
+            headers,
+        })
+    }
 }
 
 struct Parser<'a> {

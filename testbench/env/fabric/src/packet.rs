@@ -4,7 +4,7 @@ use mrc_text::Duration;
 use mrc_wire::{Dscp, Ecn, Eth, Header, Ip, Ipv6, Udp};
 
 use crate::envelope::Envelope;
-use crate::nic_ports::MIN_FRAME_LEN;
+use crate::framing::MIN_FRAME_LEN;
 use crate::{AddressPlan, Arrival, Node};
 
 /// A flipped bit. It is applied on arrival, so that switches can trust the headers.

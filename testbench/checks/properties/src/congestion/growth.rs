@@ -1,6 +1,6 @@
 //! The increases that accrue, and the adjustments that add them to the window (CC-13).
 
-use super::{Outcome, Tuning};
+use super::tuning::{Outcome, Tuning};
 use crate::span::Span;
 
 const MAX_ACCRUED: Span = Span::exactly((1 << 48) - 1);

@@ -5,6 +5,7 @@
 
 mod growth;
 mod sack;
+mod tuning;
 
 use std::collections::VecDeque;
 
@@ -15,6 +16,7 @@ use crate::registers::{Clock, Registers};
 use crate::span::Span;
 use crate::violation::{Checked, broken, require};
 use growth::Growth;
+use tuning::{Outcome, Tuning};
 
 /// The shortest and the longest that a sample takes, in cycles.
 const SAMPLE_CYCLES: Span = Span::new(8, 68);
@@ -57,38 +59,6 @@ pub(crate) enum Signal {
 pub(crate) struct Sample {
     pub signal: Signal,
     pub rtt: RoundTrip,
-}
-
-/// What NSCC made of a sample.
-#[derive(Clone, Copy)]
-struct Outcome {
-    action: CongestionAction,
-    cwnd: u64,
-    average: u64,
-    /// The tick in which it took the sample.
-    now: Span,
-}
-
-/// The `CC_` operands, under their own names.
-struct Tuning {
-    mtu: u64,
-    max_wnd: u64,
-    base_rtt: u64,
-    target: u64,
-    window_per_tick: u64,
-    alpha: u64,
-    fi: u64,
-    fi_scale: u64,
-    fast_delay: u64,
-    eta: u64,
-    gamma: u64,
-    max_md_jump: u64,
-    average_shift: u64,
-    adjust_bytes: u64,
-    adjust_period: u64,
-    qa_enable: bool,
-    qa_gate: u64,
-    qa_threshold: u64,
 }
 
 pub(crate) struct Congestion {

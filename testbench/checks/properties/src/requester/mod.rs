@@ -1,5 +1,6 @@
 //! One QP's requester. This file has its packets and windows; the others add groups of checks.
 
+mod delays;
 mod feedback;
 mod flight;
 mod losses;
@@ -14,8 +15,8 @@ use crate::congestion::{Congestion, Sample};
 use crate::paths::{PathContext, Paths};
 use crate::registers::{Clock, PSNS_PER_MPR, Registers};
 use crate::violation::{Checked, broken, require};
+use delays::Delays;
 use flight::{Flight, Packet, Phase};
-use losses::Delays;
 use settings::Settings;
 
 /// What a packet's nominal size adds to its UDP length (CC-1).
