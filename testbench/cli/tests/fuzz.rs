@@ -278,6 +278,7 @@ fn the_coverage_of_a_capture_a_run_and_an_older_plan_adds_up() {
     let folder = folder.path();
     let line = "cosim trimming --engine model --config fpga100 --coverage --capture --json";
     let run = parsed(&mrc(folder, line, 0));
+    fs::write(folder.join("cosim.json"), run.to_string()).unwrap();
     let check = mrc(
         folder,
         "check mrc-out/trimming.nic0.pcapng --coverage --json",
@@ -292,7 +293,7 @@ fn the_coverage_of_a_capture_a_run_and_an_older_plan_adds_up() {
 
     let refusal = mrc(folder, "merge check.json older.json", 2);
     assert!(refusal.contains("give --coverage"), "{refusal}");
-    let line = "merge --coverage check.json older.json mrc-out/cosim.json --json";
+    let line = "merge --coverage check.json older.json cosim.json --json";
     let merged = parsed(&mrc(folder, line, 0));
     let count = |results: &Json, bin: &str| results["coverage"]["counts"][bin].as_u64().unwrap();
     // Only NIC 0 writes, so its capture shows every resend.

@@ -23,7 +23,7 @@ fn a_completion_that_never_comes() {
 
 #[test]
 fn a_frame_with_a_bad_icrc() {
-    is_caught_in(HOSTILE, "bad iCRC", |_, outputs| {
+    is_caught_in(HOSTILE, "has a bad checksum", |_, outputs| {
         (outputs.tx.iter_mut().filter(|tx| tx.beat.last)).for_each(|tx| tx.beat.data[0] ^= 1);
     });
 }
