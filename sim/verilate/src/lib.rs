@@ -4,6 +4,11 @@
 //! each configuration into the program. Or the program keeps the [`Recipe`], and makes a
 //! [library](Recipe::library) of a configuration when that is first run, so that an edit of the RTL
 //! costs no Rust. Both ways share one cache.
+//!
+//! ```
+//! let build = mrc_verilate::Build::new(vec!["PRESET=1".into()]);
+//! assert_eq!(build.description(), "fpga100");
+//! ```
 
 #![forbid(unsafe_code)]
 
