@@ -16,7 +16,7 @@ use std::time::Instant;
 
 use mrc_bench::{Options, Scenario};
 use mrc_coverage::Coverage;
-use mrc_fuzz::Shard;
+use mrc_fuzz::{Seeds, Shard};
 use mrc_lockstep::Waves;
 use mrc_report::Page;
 use mrc_text::one_line;
@@ -37,7 +37,7 @@ use csv::CsvArgs;
 use play::{Played, Player};
 use record::Row;
 use selection::Selection;
-use sweep::{Combination, Seeds, Sweep, Trial};
+use sweep::{Combination, Sweep, Trial};
 use table::Table;
 
 /// The vectors' row in `--list`.

@@ -2,72 +2,26 @@
 
 use std::collections::HashSet;
 use std::error::Error;
-use std::fmt;
 use std::path::PathBuf;
 
 use mrc_bench::Scenario;
+use mrc_fuzz::Seeds;
 use mrc_text::{Setting, one_line};
 
 use crate::output::grouped;
 use crate::target::SeedOption;
 
 /// The most runs in a job. The results of all are held in memory.
-const MAX_RUNS: u64 = 10_000;
+const MAX_RUNS: u64 = Seeds::MAX as u64;
 /// The most characters of a combination's values in the name of its folder.
 const MAX_FOLDER_CHARS: usize = 60;
-
-/// The seeds of a job, in the order given. There is at least one.
-#[derive(Clone)]
-pub struct Seeds(Vec<u64>);
 
 impl SeedOption for Seeds {
     const HELP: &'static str = "The seed of every random choice, or several, as in 1..10 or \
                                 3,7; the same seed gives the same run";
 
     fn parse(text: &str) -> Result<Self, String> {
-        let (mut seeds, mut seen) = (Vec::new(), HashSet::new());
-        for part in text.split(',') {
-            let (first, last) = part.split_once("..").unwrap_or((part, part));
-            let number = |word: &str| {
-                let advice = "give a number, a range such as 1..10, or a list such as 3,7";
-                word.trim().parse::<u64>().map_err(|_| advice)
-            };
-            let (first, last) = (number(first)?, number(last.trim_start_matches('='))?);
-            if first > last {
-                return Err("the range runs backwards".into());
-            }
-            for seed in first..=last {
-                if !seen.insert(seed) {
-                    return Err(format!("seed {seed} is given twice"));
-                }
-                if seeds.len() as u64 == MAX_RUNS {
-                    return Err(format!("a job has at most {} runs", grouped(MAX_RUNS)));
-                }
-                seeds.push(seed);
-            }
-        }
-        Ok(Self(seeds))
-    }
-}
-
-impl Seeds {
-    pub fn first(&self) -> u64 {
-        self.0[0]
-    }
-
-    pub fn are_several(&self) -> bool {
-        self.0.len() > 1
-    }
-}
-
-impl fmt::Display for Seeds {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ranges = self.0.chunk_by(|a, b| a.checked_add(1) == Some(*b));
-        let words = ranges.map(|range| match range {
-            [first, .., last] => format!("{first}..{last}"),
-            _ => range[0].to_string(),
-        });
-        f.write_str(&Vec::from_iter(words).join(","))
+        text.parse()
     }
 }
 
@@ -135,7 +89,7 @@ impl<'a> Sweep<'a> {
 
     fn runs_of_each(&self) -> u64 {
         let counts = self.axes.iter().map(|axis| axis.len() as u64);
-        counts.fold(self.seeds.0.len() as u64, u64::saturating_mul)
+        counts.fold(self.seeds.all().len() as u64, u64::saturating_mul)
     }
 
     /// Reads every combination of each scenario, so that a bad one is refused before any runs.
@@ -148,7 +102,7 @@ impl<'a> Sweep<'a> {
                 .map(|axis| format!(" × {} values", axis.len()));
             let (values, seeds, max) = (
                 String::from_iter(values),
-                self.seeds.0.len(),
+                self.seeds.all().len(),
                 grouped(MAX_RUNS),
             );
             return Err(format!(
@@ -192,8 +146,8 @@ impl<'a> Sweep<'a> {
     }
 
     pub fn trials<'c>(&self, combinations: &'c [Combination]) -> Vec<Trial<'c>> {
-        let pairs =
-            (combinations.iter()).flat_map(|it| self.seeds.0.iter().map(move |&seed| (it, seed)));
+        let pairs = (combinations.iter())
+            .flat_map(|it| self.seeds.all().iter().map(move |&seed| (it, seed)));
         let trial = |(number, (combination, seed))| Trial {
             number,
             combination,

@@ -35,7 +35,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     requirements: Option<PathBuf>,
 
-    /// The seed of the vectors' PSNs and payloads
+    /// The seed of every random choice; the same seed gives the same run
     #[arg(long, default_value_t = 1)]
     seed: u64,
 

@@ -38,7 +38,7 @@ pub struct Args {
     #[arg(long, value_name = "TIME", value_parser = response_time)]
     response_time: Option<Duration>,
 
-    /// The seed of the vectors' PSNs and payloads
+    /// The seed of every random choice; the same seed gives the same run
     #[arg(long, default_value_t = 1)]
     seed: u64,
 

@@ -19,6 +19,7 @@ mod capture;
 mod coverage;
 mod frame;
 mod json_lines;
+mod option;
 mod seeds;
 mod text;
 
@@ -26,6 +27,7 @@ pub use capture::capture;
 pub use coverage::coverage;
 pub use frame::frame;
 pub use json_lines::json_lines;
+pub use option::option;
 pub use text::{profile, requirements, scenario, setting, vector};
 
 /// One cargo-fuzz target.
@@ -46,7 +48,7 @@ impl Target {
 }
 
 /// Every target.
-pub const TARGETS: [Target; 9] = [
+pub const TARGETS: [Target; 10] = [
     Target {
         name: "frame",
         check: frame,
@@ -81,6 +83,11 @@ pub const TARGETS: [Target; 9] = [
         name: "setting",
         check: setting,
         seeds: seeds::settings,
+    },
+    Target {
+        name: "option",
+        check: option,
+        seeds: option::seeds,
     },
     Target {
         name: "requirements",
