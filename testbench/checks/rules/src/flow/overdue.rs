@@ -159,7 +159,8 @@ impl Flow {
             return;
         };
         scoreboard.origin = sent.origin;
-        if scoreboard.has_had_time(sent.time, end) {
+        // A packet that cannot be read ends the QP, perhaps after a later one has left.
+        if scoreboard.has_had_time(sent.time, end) && !self.host.has_failed {
             let skipped = self.history.first_missing(Seq::MIN..=sent.seq);
             require!(scoreboard, Req5.if_complete() => skipped.is_none();
                 "PSN {} was sent, and PSN {} never was", psn(sent.seq), psn(skipped.unwrap_or(0)));

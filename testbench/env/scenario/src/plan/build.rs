@@ -47,6 +47,7 @@ impl Plan {
             placement: Arc::default(),
             rings: Vec::new(),
             delay_under_load: Duration(0),
+            wait_in_macs: Duration(0),
             cycle_limit: u64::MAX,
             nic_defaults: Default::default(),
         };
@@ -54,6 +55,7 @@ impl Plan {
         check_settings(&plan, &top)?;
         plan.place_flows(&top)?;
         plan.delay_under_load = plan.find_delay_under_load();
+        plan.wait_in_macs = plan.find_wait_in_macs();
         check_uses(&plan, &top)?;
         Ok(plan)
     }

@@ -58,6 +58,7 @@ pub(crate) struct Plan {
     pub rings: Vec<Option<Ring>>,
     /// The most that the flows and the hosts add to the wait for a reply.
     delay_under_load: Duration,
+    wait_in_macs: Duration,
     /// The cycles, summed over the NICs, after which a run with work left is given up.
     pub cycle_limit: u64,
     /// The settings of every NIC, as far as the file has no key for them.

@@ -1,6 +1,6 @@
 //! The ACK timeout that a scenario's network and QPs call for.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mrc_fabric::Load;
 use mrc_text::{Bytes, Duration};
@@ -17,7 +17,8 @@ impl Plan {
     /// which has lost nothing.
     pub fn timeout(&self, qp: &QpTable) -> u8 {
         let round_trip = self.base_rtt(qp).max(self.round_trip());
-        let silence = round_trip.ps() * 3 / 2 + self.delay_under_load.ps();
+        let margin = (round_trip.ps() / 2).max(self.wait_in_macs.ps());
+        let silence = round_trip.ps() + margin + self.delay_under_load.ps();
         let enough = (0..MAX_TIMEOUT).find(|&timeout| SHORTEST.ps() << timeout >= silence);
         qp.timeout.or(enough).unwrap_or(MAX_TIMEOUT)
     }
@@ -25,6 +26,15 @@ impl Plan {
     /// How long a QP's first ACK timeout lasts.
     pub fn timeout_length(&self, qp: &QpTable) -> Duration {
         Duration(SHORTEST.ps() << self.timeout(qp))
+    }
+
+    /// A NIC that sends data too holds a SACK behind it, and then the ACK, in a full MAC each.
+    pub(super) fn find_wait_in_macs(&self) -> Duration {
+        let transfers = &self.placement.transfers;
+        let senders = BTreeSet::from_iter(transfers.iter().map(|it| it.from));
+        let full_macs = 2 * u64::from(transfers.iter().any(|it| senders.contains(&it.to)));
+        let frames = full_macs * u64::from(self.file.nic.plane_credits);
+        (self.file.network.rate).time_for(frames * FULL_FRAME_BYTES as u64)
     }
 
     /// The most that the flows and the hosts add to the wait for a reply.

@@ -39,7 +39,7 @@ pub(crate) struct HostileAgent {
     allowed: AllowedResources,
     /// The phases that have not ended, the current one first.
     phases: VecDeque<PhaseRates>,
-    /// The cycle in which the latest phase ended.
+    /// The cycle in which the latest phase ended, or the NIC last answered the backlog with a NACK.
     ended: u64,
     driver: Driver,
     peer: Peer,
@@ -139,6 +139,10 @@ impl HostileAgent {
     fn wind_down<E: Engine>(&mut self, now: u64, host: &Host<E>) -> Result<(), String> {
         if self.is_over {
             return Ok(());
+        }
+        // A flood can take long to answer, and an EV probe waits behind those replies.
+        if host.engine().outputs().trace.stub.is_some() {
+            self.ended = now;
         }
         let owed = match host.is_settled() {
             true => self.driver.tracker.owed(),
