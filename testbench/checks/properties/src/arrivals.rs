@@ -2,19 +2,22 @@
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, VecDeque};
+use std::net::IpAddr;
 
 use mrc_model::ports::RxParserTrace;
 use mrc_registers::{Code, RxVerdict, map};
-use mrc_wire::{Bth, Frame, Icrc, Opcode, Psn, Transport};
+use mrc_wire::{Bth, Frame, Opcode, Psn, Transport};
 
+use crate::parsing::{self, Addressee};
 use crate::registers::Registers;
-use crate::violation::{Checked, broken, require};
+use crate::violation::{Checked, broken};
 
 /// A SACK, a NACK or an ACK.
 #[derive(Clone, Copy)]
 pub(crate) struct Feedback {
     pub bth: Bth,
     pub transport: Transport,
+    pub slot: u16,
     /// The generation of its QP, if that was surely in RTS when the frame was parsed.
     pub generation: Option<u64>,
 }
@@ -35,13 +38,14 @@ struct Arrival {
     bth: Bth,
     transport: Transport,
     request: Request,
-    is_damaged: bool,
+    source: IpAddr,
 }
 
 #[derive(Default)]
 pub(crate) struct Arrivals {
-    /// The frames that await the parser's verdict; `None` for one that is not MRC.
-    unparsed: VecDeque<Option<Arrival>>,
+    /// The frames that await the parser, each with the verdict that its bytes call for, which is
+    /// `None` if the NIC may not have been enabled.
+    unparsed: VecDeque<(Option<RxVerdict>, Option<Arrival>)>,
     feedback: VecDeque<Feedback>,
     /// How many requests wait with each slot and PSN, and what they are, if all are alike. They
     /// pass through two queues, so their order is not known.
@@ -57,14 +61,19 @@ pub(crate) fn pkeys_match(first: u16, second: u16) -> bool {
 impl Arrivals {
     pub fn deliver(&mut self, bytes: &[u8], has_bad_fcs: bool, registers: &Registers) {
         let trimmed = [map::DSCP_TRIMMED, map::DSCP_TRIMMED_LASTHOP].map(|it| registers.get(it));
-        let arrival = Frame::parse(bytes).ok().map(|frame| {
+        let frame = Frame::parse(bytes).ok();
+        let is_trimmed = frame.as_ref().is_some_and(|Frame { headers, .. }| {
+            let is_cut = |dscp: mrc_wire::Dscp| trimmed.contains(&dscp.get().into());
+            headers.bth.opcode.is_write() && (is_cut(headers.dscp()) || is_cut(headers.ip.dscp()))
+        });
+        let verdict = match &frame {
+            _ if has_bad_fcs => RxVerdict::BadFrame,
+            _ if bytes.len() > parsing::MAX_FRAME_BYTES => RxVerdict::Oversize,
+            None => RxVerdict::NotMrc,
+            Some(frame) => parsing::verdict_on(frame, is_trimmed, registers),
+        };
+        let arrival = frame.map(|frame| {
             let (headers, bth) = (&frame.headers, frame.headers.bth);
-            let is_write = bth.opcode.is_write();
-            let is_trimmed = [headers.dscp(), headers.ip.dscp()]
-                .iter()
-                .any(|dscp| trimmed.contains(&dscp.get().into()));
-            // The scoreboard sees what a damaged write places, which saves a CRC of each payload.
-            let has_bad_icrc = !is_write && frame.icrc() != Icrc::Good;
             Arrival {
                 bth,
                 transport: headers.transport,
@@ -72,47 +81,50 @@ impl Arrivals {
                     opcode: bth.opcode,
                     pkey: bth.pkey,
                     payload: frame.payload().map(<[u8]>::len),
-                    is_trimmed: is_write && is_trimmed,
+                    is_trimmed,
                     has_ack_request: bth.ackreq(),
                     is_notable: bth.rtx() || headers.congestion_experienced(),
                 },
-                is_damaged: has_bad_fcs || has_bad_icrc || !frame.ipv4_checksum_ok(),
+                source: headers.ip.src(),
             }
         });
-        self.unparsed.push_back(arrival);
+        let verdict = registers.is_set(map::ENABLE).then_some(verdict);
+        self.unparsed.push_back((verdict, arrival));
     }
 
     /// Takes the verdict on the oldest frame. `generation` is that of [`Feedback`].
-    pub fn parsed(&mut self, trace: &RxParserTrace, slot: u16, generation: Option<u64>) -> Checked {
-        let Some(arrival) = self.unparsed.pop_front() else {
+    pub fn parsed(
+        &mut self,
+        trace: &RxParserTrace,
+        (slot, addressee): (u16, Addressee),
+        generation: Option<u64>,
+    ) -> Checked {
+        let Some((due, arrival)) = self.unparsed.pop_front() else {
             broken!(Frames, "gives a verdict on no frame");
         };
         let verdict = RxVerdict::from_code(trace.verdict);
-        if let Some(Arrival { bth, .. }) = arrival.as_ref() {
-            let is_refused = verdict == Some(RxVerdict::WrongOpcode);
-            let opcode = bth.opcode;
-            require!(
-                Frames,
-                !is_refused || !opcode.is_for_mrc(),
-                "drops opcode {opcode} as another service's"
-            );
+        if let Some(due) = due {
+            parsing::check(
+                verdict,
+                due,
+                arrival.as_ref().map(|it| it.source),
+                addressee,
+            )?;
         }
-        let Some(RxVerdict::Feedback | RxVerdict::Request | RxVerdict::Endpoint) = verdict else {
-            return Ok(());
-        };
-        let Some(arrival) = arrival.filter(|it| !it.is_damaged) else {
-            broken!(Frames, "takes a frame that is damaged, or is not MRC");
-        };
-        let Arrival {
+        let Some(Arrival {
             bth,
             transport,
             request,
             ..
-        } = arrival;
+        }) = arrival
+        else {
+            return Ok(());
+        };
         match verdict {
             Some(RxVerdict::Feedback) => self.feedback.push_back(Feedback {
                 bth,
                 transport,
+                slot,
                 generation,
             }),
             Some(RxVerdict::Request) => {
@@ -132,10 +144,11 @@ impl Arrivals {
         Ok(())
     }
 
-    pub fn take_feedback(&mut self) -> Checked<Feedback> {
-        match self.feedback.pop_front() {
+    /// The feedback that the requester has taken for `slot`.
+    pub fn take_feedback(&mut self, slot: u16) -> Checked<Feedback> {
+        match self.feedback.pop_front().filter(|it| it.slot == slot) {
             Some(feedback) => Ok(feedback),
-            None => broken!(Feedback, "takes feedback that never came"),
+            None => broken!(Feedback, "takes feedback for slot {slot} that never came"),
         }
     }
 

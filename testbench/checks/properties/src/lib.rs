@@ -28,17 +28,23 @@
 
 #![forbid(unsafe_code)]
 
+mod accesses;
 mod arrivals;
+mod commands;
 mod congestion;
 mod departures;
+mod headers;
 mod monitor;
+mod parsing;
 mod paths;
 mod profiles;
 mod registers;
 mod requester;
 mod responder;
+mod routes;
 mod span;
 mod violation;
+mod work;
 
 pub use monitor::Properties;
 pub use violation::{Property, Violation};

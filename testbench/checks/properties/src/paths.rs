@@ -19,6 +19,8 @@ const MAX_SCORE_CYCLES: u64 = 10 * 5 * 4;
 /// The most turns that an EV sits out at once, and the most EVs that one packet skips.
 const MAX_TURNS_OUT: u8 = 3;
 const MAX_SKIPS: u32 = 8;
+/// The most that one mark or trim adds to a score.
+const MAX_SCORE_RISE: u8 = 2;
 
 /// What feedback, or its absence, says of an EV.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +52,7 @@ struct Due {
 #[derive(Clone, Default)]
 struct Ev {
     is_bad: bool,
+    score: u8,
     /// It has had news of congestion since its last turn.
     must_skip: bool,
     /// The turns that it may still sit out; `None` if it has never had cause to.
@@ -73,7 +76,7 @@ struct Rotation {
 
 #[derive(Default)]
 pub(crate) struct Paths {
-    profile: usize,
+    pub profile: usize,
     is_blind: bool,
     min_active: usize,
     active_rows: usize,
@@ -157,6 +160,22 @@ impl Paths {
             Paths,
             !self.is_blind,
             "scores EV {ev}, and is set to spray blindly"
+        );
+        let (before, score) = (
+            std::mem::replace(&mut self.ev(ev).score, trace.score),
+            trace.score,
+        );
+        let scores = match action {
+            Some(Clean) => before.saturating_sub(1)..=before.saturating_sub(1),
+            Some(Marked | Trimmed) => before..=before + MAX_SCORE_RISE,
+            Some(Restored) => 0..=0,
+            _ => before..=before,
+        };
+        require!(
+            Paths,
+            scores.contains(&score),
+            "moves the score of EV {ev} from {before} to {score} on {}",
+            action.map_or("no action", Code::name)
         );
         let news = match action {
             Some(Demoted | Spared | Blamed) => News::Loss,
@@ -247,6 +266,14 @@ impl Paths {
             Paths,
             self.is_usable(ev.into(), at.profiles),
             "picks EV {ev} for data, which is missing, denied or assumed bad"
+        );
+        let planes = at.profiles.planes;
+        let below = (usize::from(ev) % planes..ev.into()).step_by(planes);
+        require!(
+            Paths,
+            self.active_rows == usize::MAX
+                || below.filter(|&it| self.is_usable(it, at.profiles)).count() < self.active_rows,
+            "picks EV {ev} for data, which is a spare"
         );
         self.check_rotation(ev.into(), may_be_resend, at.profiles)
     }

@@ -1,7 +1,7 @@
 //! One QP's responder: it takes each sound packet in its window once, and answers when asked.
 
 use mrc_model::ports::ReorderBufferTrace;
-use mrc_registers::{Code, ReplyAction, RequestVerdict, map};
+use mrc_registers::{Code, ReplyAction, RequestVerdict, StubReason, map};
 use mrc_wire::{Opcode, Psn};
 
 use crate::arrivals::{Request, pkeys_match};
@@ -35,24 +35,34 @@ pub(crate) struct Responder {
     /// By PSN, modulo the NIC's widest window.
     held: Vec<Option<Held>>,
     held_count: u16,
-    /// The request whose reply step is due, and whether that must bring a SACK.
-    unanswered: Option<(Psn, bool)>,
+    /// The two PSNs that place a SACK's bitmap (MRC 7.5.2.2).
+    lowest_unsacked: Psn,
+    max_received: Psn,
+    /// The request whose reply step is due, its verdict, and whether it must bring a SACK.
+    unanswered: Option<(Psn, RequestVerdict, bool)>,
+    nacks_trims: bool,
+    nacks_beyond_window: bool,
     has_refused: bool,
     has_sent_nak: bool,
 }
 
 impl Responder {
     pub fn new(registers: &Registers, max_window: usize) -> Self {
+        let cack = Psn::new(registers.get(map::QP_RQ_PSN)) - 1;
         Self {
             pkey: registers.get(map::QP_PKEY) as u16,
             pmtu: registers.pmtu() as usize,
             sack_threshold: registers.get(map::QP_SACK_THRESHOLD) as usize,
             counted_bytes: 0,
             window: Span::exactly(window(registers)),
-            cack: Psn::new(registers.get(map::QP_RQ_PSN)) - 1,
+            cack,
             held: vec![None; max_window],
             held_count: 0,
+            lowest_unsacked: cack,
+            max_received: cack,
             unanswered: None,
+            nacks_trims: registers.is_set(map::QP_TRIM_NACK),
+            nacks_beyond_window: registers.is_set(map::NACK_BEYOND_WINDOW),
             has_refused: false,
             has_sent_nak: false,
         }
@@ -81,7 +91,7 @@ impl Responder {
         request: Option<Request>,
     ) -> Checked {
         use RequestVerdict::*;
-        if let Some((earlier, _)) = self.unanswered {
+        if let Some((earlier, ..)) = self.unanswered {
             broken!(Responder, "takes no reply step for PSN {earlier}");
         }
         if verdict == NotReady {
@@ -111,7 +121,7 @@ impl Responder {
             }
             _ => return Ok(()),
         };
-        self.unanswered = Some((psn, needs_sack));
+        self.unanswered = Some((psn, verdict, needs_sack));
         Ok(())
     }
 
@@ -155,6 +165,7 @@ impl Responder {
             may_have_immediate: request.is_none_or(|it| it.opcode.has_immediate()),
         });
         self.held_count += 1;
+        self.max_received = later(self.max_received, psn);
         let payload = request.and_then(|it| it.payload);
         self.counted_bytes += payload.unwrap_or(0).max(MIN_COUNTED_BYTES);
         Ok(())
@@ -162,7 +173,9 @@ impl Responder {
 
     pub fn replied(&mut self, trace: &ReorderBufferTrace) -> Checked {
         let (cack, action) = (Psn::new(trace.cack), ReplyAction::from_code(trace.action));
-        let (trigger, mut needs_sack) = self.unanswered.take().unwrap_or((cack, false));
+        let unanswered = self.unanswered.take();
+        let (trigger, verdict, mut needs_sack) =
+            unanswered.unwrap_or((cack, RequestVerdict::Refused, false));
         while self.cack != cack {
             self.cack += 1;
             let passed = self.place(self.cack).take();
@@ -202,10 +215,74 @@ impl Responder {
             may_fail || !needs_sack || action == Some(ReplyAction::Sack),
             "sends no SACK for PSN {trigger}, which calls for one"
         );
+        let lowest = self.lowest_unsacked;
+        self.lowest_unsacked = match (action, verdict) {
+            (Some(ReplyAction::Sack), _) => self.check_bitmap(trace.bitmap)? + u64::BITS,
+            (_, RequestVerdict::InOrder) => later(lowest, cack),
+            (_, RequestVerdict::OutOfOrder) if lowest.offset_from(trigger) > 0 => trigger,
+            _ => lowest,
+        };
+        Ok(())
+    }
+
+    /// A SACK goes on from the last one, or else shows the newest packets. Returns its base.
+    fn check_bitmap(&mut self, bitmap: u64) -> Checked<Psn> {
+        let (cack, newest) = (self.cack, self.max_received - u64::BITS);
+        let base = match later(self.lowest_unsacked, cack) {
+            base if base.offset_from(newest) >= 0 => later(newest, cack),
+            base => base,
+        };
+        let mut due = u64::from(base == cack);
+        if self.held_count > 0 {
+            (0..u64::BITS)
+                .for_each(|bit| due |= u64::from(self.place(base + bit).is_some()) << bit);
+        }
+        require!(
+            Responder,
+            bitmap == due,
+            "sends the bitmap {bitmap:#x}, and has {due:#x} from PSN {base}"
+        );
+        Ok(base)
+    }
+
+    /// Checks the NACK, if any, that went with a verdict.
+    pub fn check_nack(
+        &self,
+        verdict: RequestVerdict,
+        request: Option<Request>,
+        reason: Option<StubReason>,
+    ) -> Checked {
+        use StubReason::*;
+        let allowed: &[Option<StubReason>] = match verdict {
+            RequestVerdict::Trimmed if self.nacks_trims => &[Some(Trimmed), Some(TrimmedLasthop)],
+            RequestVerdict::Busy => &[Some(NoBitmap), Some(NoResource)],
+            RequestVerdict::NoBuffer => &[Some(NoPktBuffer)],
+            RequestVerdict::BeyondWindow if self.nacks_beyond_window => match request {
+                Some(request) if request.is_trimmed => &[None],
+                Some(_) => &[Some(PsnOorWindow)],
+                None => &[Some(PsnOorWindow), None],
+            },
+            _ => &[None],
+        };
+        require!(
+            Responder,
+            allowed.contains(&reason),
+            "follows the verdict {} with the NACK {}",
+            verdict.name(),
+            reason.map_or("missing", Code::name)
+        );
         Ok(())
     }
 }
 
 fn window(registers: &Registers) -> u64 {
     (PSNS_PER_MPR * registers.get(map::QP_MPR_DEST)).into()
+}
+
+fn later(one: Psn, other: Psn) -> Psn {
+    if one.offset_from(other) > 0 {
+        one
+    } else {
+        other
+    }
 }

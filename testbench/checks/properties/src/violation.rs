@@ -5,7 +5,7 @@ use std::fmt;
 /// What must hold of every QP.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Property {
-    /// The NIC takes no damaged frame, and sends no packet that it has not traced.
+    /// The NIC takes every sound frame and no other, and sends each as its registers say.
     Frames,
     /// The requester believes all that sound feedback says, and nothing else.
     Feedback,
@@ -21,6 +21,10 @@ pub enum Property {
     Paths,
     /// The responder takes each sound packet in its window once, and no other.
     Responder,
+    /// Each access and command is answered as the map says, and each counter counts its events.
+    Registers,
+    /// A work request's result follows from the state of its QP, and events are well formed.
+    Work,
 }
 
 /// A broken property.

@@ -25,7 +25,7 @@ const CHECKER_RESPONSE_TIME: Duration = Duration::from_micros(20);
 
 /// An engine as a [`Device`], with a host that never stalls and MACs that drain each frame at once.
 pub struct Adapter<E> {
-    host: Host<E>,
+    pub(crate) host: Host<E>,
     choices: Choices,
     /// The profile of another maker's NIC, which the engine stands in for.
     foreign: Option<Profile>,

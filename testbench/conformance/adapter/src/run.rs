@@ -70,6 +70,10 @@ pub fn run_recorded(
     let mut adapter =
         Adapter::new(Sampled::new(engine, coverage), target.seed).with_profile(profile);
     adapter.capture = Some(Capture::default());
+    // Another maker's NIC would have no trace ports.
+    if profile.is_none() {
+        adapter.host.watch_properties();
+    }
     let mut outcome = vector.run(&mut adapter, target.seed);
     let capture = adapter.capture.take().unwrap_or_default();
     let (profile, mut host) = (adapter.profile(), adapter.into_host());

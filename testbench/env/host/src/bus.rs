@@ -15,6 +15,8 @@ use crate::{Error, Stall};
 
 /// The cycles that the NIC may take over one access, which is far more than it needs.
 const TIMEOUT_CYCLES: u64 = 1_000_000;
+/// The same before any traffic, when no frame or completion can hold a command up.
+const IDLE_TIMEOUT_CYCLES: u64 = 20_000;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Access {
@@ -72,6 +74,8 @@ pub(crate) struct Bus {
     /// The words read, oldest first.
     pub words: Vec<u32>,
     unanswered_for: u64,
+    /// The NIC has been given a frame, a work request or a probe to send.
+    pub has_had_traffic: bool,
     pub protection: Protection,
     /// How many `QP_RTS` commands have been issued.
     pub qps_started: u64,
@@ -91,6 +95,7 @@ impl Bus {
             issued: VecDeque::new(),
             words: Vec::new(),
             unanswered_for: 0,
+            has_had_traffic: false,
             protection: Protection::default(),
             qps_started: 0,
             regions,
@@ -149,8 +154,12 @@ impl Bus {
         // The host's own stalls are no fault of the NIC's.
         let is_stalled = self.stalls() != stalls || awaits_memory;
         self.unanswered_for += u64::from(!self.issued.is_empty() && !is_stalled);
-        if self.unanswered_for > TIMEOUT_CYCLES {
-            let fault = format!("an access had no answer in {TIMEOUT_CYCLES} cycles");
+        let timeout = match self.has_had_traffic {
+            true => TIMEOUT_CYCLES,
+            false => IDLE_TIMEOUT_CYCLES,
+        };
+        if self.unanswered_for > timeout {
+            let fault = format!("an access had no answer in {timeout} cycles");
             return Err(Error::port("registers", fault));
         }
         b.map_or(Ok(()), |b| self.on_write_response(b))?;
@@ -186,8 +195,9 @@ impl Bus {
 
     fn issue_write(&mut self, address: u16, data: u32, strobes: u8) {
         log::register_write(address, data);
-        let starts_qp = address == map::COMMAND.at && data as u8 == Operation::QpRts as u8;
-        self.qps_started += u64::from(starts_qp);
+        let commands = |operation| address == map::COMMAND.at && data as u8 == operation as u8;
+        self.qps_started += u64::from(commands(Operation::QpRts));
+        self.has_had_traffic |= commands(Operation::EvProbe);
         self.aw.queue.push_back(RegisterAddress { address });
         self.w.queue.push_back(RegisterWrite { data, strobes });
         self.protection.write_issued(address, data, strobes);

@@ -219,6 +219,7 @@ impl<E: Engine> Host<E> {
     /// Queues a work request. The NIC answers it with an [`Activity::Result`].
     pub fn post(&mut self, work: Work) {
         self.with_monitor(|monitor, _| monitor.posted(work));
+        self.bus.has_had_traffic = true;
         self.work.queue.push_back(work);
     }
 
@@ -232,6 +233,7 @@ impl<E: Engine> Host<E> {
             if let Some(properties) = &mut self.properties {
                 properties.deliver(&frame.bytes, frame.bad);
             }
+            self.bus.has_had_traffic = true;
             self.mac.rx_frames.push_back(frame);
         }
     }

@@ -180,6 +180,9 @@ fn data_takes_every_allowed_ev_and_no_other() {
         qp = { pmtu = 1024, active_rows = 2 }";
     let one_row = misread(map::QP_ACTIVE_ROWS, |_| 1);
     breaks(keys, one_row, ["paths", "leaves the usable EV"]);
+    let no_spares = misread(map::QP_ACTIVE_ROWS, |_| 2);
+    let with_spares = keys.replace("active_rows = 2", "active_rows = 1");
+    breaks(&with_spares, no_spares, ["paths", "a spare"]);
     let denying = format!("{keys}\naction = [{{ do.deny_evs = [2] }}]");
     let other_ev = misread(map::EV_INDEX, |it| it ^ 4);
     breaks(&denying, other_ev, ["paths", "picks EV 2"]);
@@ -190,5 +193,71 @@ fn a_damaged_frame_is_not_taken() {
     let keys = "flow = [{ size = 64, count = 200 }]
         network.path = [{ corrupt = '20%' }]";
     let ignore_fcs = |inputs: &mut Inputs| inputs.rx.iter_mut().for_each(|rx| rx.bad = false);
-    breaks(keys, ignore_fcs, ["frames", "damaged"]);
+    breaks(keys, ignore_fcs, ["frames", "not BAD_FRAME"]);
+}
+
+const ONE_WRITE: &str = "flow = [{ size = 64, count = 1 }]";
+
+#[test]
+fn a_sound_frame_is_not_dropped() {
+    let spoil_fcs = |inputs: &mut Inputs| inputs.rx.iter_mut().for_each(|rx| rx.bad = rx.beat.last);
+    breaks(ONE_WRITE, spoil_fcs, ["frames", "BAD_FRAME, not REQUEST"]);
+}
+
+#[test]
+fn each_frame_has_the_addresses_that_were_set() {
+    let locator = Register {
+        at: map::QP_USID_TEMPLATE.at + 12,
+        ..map::QP_USID_TEMPLATE
+    };
+    let fields = [
+        (map::PORT_MAC, "eth.src"),
+        (map::PORT_NEXT_HOP, "eth.dst"),
+        (locator, "outer.dst"),
+        (map::QP_PEER_IP, "ipv6.dst"),
+        (map::EV_UDP_PORT, "udp.sport"),
+        (map::QP_PEER_QPN, "bth.dqp"),
+    ];
+    for (register, field) in fields {
+        breaks(
+            ONE_WRITE,
+            misread(register, |it| it ^ 0x40),
+            ["frames", field],
+        );
+    }
+}
+
+#[test]
+fn accesses_and_commands_are_answered_as_the_map_says() {
+    let lose_a_strobe = |inputs: &mut Inputs| {
+        (inputs.w.iter_mut().filter(|w| w.data == 0x7777)).for_each(|w| w.strobes = 7);
+    };
+    let poking = format!("{ONE_WRITE}\naction = [{{ do.write.QP_SEED = 0x7777 }}]");
+    breaks(&poking, lose_a_strobe, ["registers", "refuses a write"]);
+    let unknown = misread(map::COMMAND, |it| it | 0x100);
+    breaks(ONE_WRITE, unknown, ["registers", "should be OK"]);
+    let next_counter = |inputs: &mut Inputs| {
+        let reads = inputs
+            .ar
+            .iter_mut()
+            .filter(|it| it.address == map::RX_REQUEST.at);
+        reads.for_each(|it| it.address = map::RX_FEEDBACK.at);
+    };
+    breaks(ONE_WRITE, next_counter, ["registers", "RX_REQUEST"]);
+}
+
+#[test]
+fn sound_work_is_accepted() {
+    let spoil_opcode = |inputs: &mut Inputs| inputs.work.iter_mut().for_each(|it| it.opcode = 3);
+    breaks(ONE_WRITE, spoil_opcode, ["work", "not ACCEPTED"]);
+}
+
+#[test]
+fn a_nack_follows_each_verdict_that_calls_for_one() {
+    let keys = "flow = [{ size = '64KiB', count = 1 }]
+        network.skew = '20us'
+        nic.nack_beyond_window = true
+        qp = { pmtu = 256, nscc = false, receive_window = 128 }";
+    let silent = misread(map::NACK_BEYOND_WINDOW, |_| 0);
+    breaks(keys, silent, ["responder", "NACK missing"]);
 }

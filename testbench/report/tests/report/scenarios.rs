@@ -89,7 +89,10 @@ fn a_run_that_goes_on_after_its_data_has_the_same_plots() {
 fn record_fault(fault: Fault, has_model: bool) -> (Run, String) {
     let engine = |after| faulty::engine(&Config::ASIC800, fault, after, has_model);
     let engines = [u64::MAX, 9000].map(engine);
-    let scenario = parse("format = 1\nflow = [{ size = \"64KiB\", count = 300 }]");
+    // With no model, the properties are kept off the faulty NIC, or they would end the run at once.
+    let watched = if has_model { "[0, 1]" } else { "[0]" };
+    let flow = "flow = [{ size = '64KiB', count = 300 }]";
+    let scenario = parse(&format!("format = 1\nlockstep = {watched}\n{flow}"));
     let mut recorder = Recorder::default();
     let run = scenario.run_observed_on(engines, &options(), &mut recorder);
     (run, html(recorder.into_entries()))

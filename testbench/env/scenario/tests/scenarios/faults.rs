@@ -13,6 +13,9 @@ use crate::{on_model, parse};
 
 type Tamper = Box<dyn FnMut(&Inputs, &mut Outputs) + Send>;
 
+const WRITES: &str = "watchdog = '40us'
+    flow = [{ size = 512, count = 4, write_imm = '100%', qp.pmtu = 256 }]";
+
 /// The model, with its outputs changed on their way out.
 struct Faulty {
     nic: Nic,
@@ -39,9 +42,7 @@ impl Engine for Faulty {
 /// Gives both NICs the fault, and checks the message of the failure.
 #[track_caller]
 fn is_caught(expected: &str, tamper: impl FnMut(&Inputs, &mut Outputs) + Clone + Send + 'static) {
-    let body = "watchdog = '40us'
-        flow = [{ size = 512, count = 4, write_imm = '100%', qp.pmtu = 256 }]";
-    is_caught_in(body, expected, tamper);
+    is_caught_in(WRITES, expected, tamper);
 }
 
 /// Does what `is_caught` does, in the scenario `body`.
@@ -51,10 +52,25 @@ pub fn is_caught_in(
     expected: &str,
     tamper: impl FnMut(&Inputs, &mut Outputs) + Clone + Send + 'static,
 ) {
-    let engines = [tamper.clone(), tamper].map(|tamper| {
+    fails_with(body, expected, [Box::new(tamper.clone()), Box::new(tamper)]);
+}
+
+/// Gives NIC 0 alone the fault, and keeps the properties off it, since they would find it first.
+#[track_caller]
+pub fn is_caught_unwatched(
+    body: &str,
+    expected: &str,
+    tamper: impl FnMut(&Inputs, &mut Outputs) + Send + 'static,
+) {
+    let body = format!("lockstep = [1]\n{body}");
+    fails_with(&body, expected, [Box::new(tamper), Box::new(|_, _| ())]);
+}
+
+#[track_caller]
+fn fails_with(body: &str, expected: &str, tampers: [Tamper; 2]) {
+    let engines = tampers.map(|tamper| {
         let nic = Nic::new(&Config::FPGA100).unwrap();
         let outputs = Engine::outputs(&nic).clone();
-        let tamper = Box::new(tamper);
         AnyEngine::from(Lockstep::alone(Faulty {
             nic,
             outputs,
@@ -89,7 +105,7 @@ fn a_broken_rule_that_the_peer_does_not_mind() {
     // Under SRv6, the UDP header is in the second beat.
     const UDP_PORT: std::ops::Range<usize> = 32..34;
     const UDP_CHECKSUM: usize = 36;
-    is_caught("nic0: REQ-18 (MUST", |_, outputs| {
+    is_caught_unwatched(WRITES, "nic0: REQ-18 (MUST", |_, outputs| {
         if let Some(TxBeat { beat, .. }) = &mut outputs.tx
             && beat.data[UDP_PORT] == mrc_wire::ROCE_PORT.to_be_bytes()
         {
@@ -213,7 +229,7 @@ fn an_error_of_any_kind() {
 #[test]
 fn a_frame_that_no_switch_can_route() {
     let mut is_first = true;
-    is_caught("had no route", move |_, outputs| {
+    is_caught_unwatched(WRITES, "had no route", move |_, outputs| {
         if outputs.result.is_some() && std::mem::take(&mut is_first) {
             let beat = Beat::new(&[0; 60], true);
             outputs.tx = Some(TxBeat { beat, plane: 0 });

@@ -2,7 +2,7 @@
 
 use mrc_bench::Preset;
 
-use crate::faults::is_caught_in;
+use crate::faults::{is_caught_in, is_caught_unwatched};
 use crate::{on_model, parse};
 
 const HOSTILE: &str = "hostile = [{ phase = [{ lasts = '4us', writes = '5%', posts = '5%' }] }]";
@@ -23,7 +23,7 @@ fn a_completion_that_never_comes() {
 
 #[test]
 fn a_frame_with_a_bad_icrc() {
-    is_caught_in(HOSTILE, "has a bad checksum", |_, outputs| {
+    is_caught_unwatched(HOSTILE, "has a bad checksum", |_, outputs| {
         (outputs.tx.iter_mut().filter(|tx| tx.beat.last)).for_each(|tx| tx.beat.data[0] ^= 1);
     });
 }
