@@ -33,12 +33,7 @@ def short_scenarios(program: Path, config: str, out: Path) -> list[str]:
 
 def directed_scenarios() -> list[Path]:
     """Scenarios written to reach what the rest of the stimulus seldom or never does."""
-    return sorted(SCENARIOS.glob("directed/*.toml"))
-
-
-def cross_scenarios() -> list[Path]:
-    """Scenarios for the deep crosses of the plan. They are too long to run on each mutant."""
-    return sorted(SCENARIOS.glob("crosses/*.toml"))
+    return sorted([*SCENARIOS.glob("directed/*.toml"), *SCENARIOS.glob("crosses/*.toml")])
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

@@ -36,7 +36,6 @@ def run(options: argparse.Namespace) -> list[str]:
     data, stamp = out / "data", digest(copies)
     if not options.report_only:
         files = stimulus.fuzz_cases(options) + stimulus.directed_scenarios()
-        files += stimulus.cross_scenarios()
         shutil.rmtree(data, ignore_errors=True)
         data.mkdir(parents=True)
         program = build(
