@@ -4,6 +4,7 @@
 CARGO := sim/scripts/with-verilator cargo
 MRC := "$${CARGO_TARGET_DIR:-target}/release/mrc"
 FLOW := testbench/flows/run
+KEPT_SCENARIOS := testbench/fuzz/regressions/*.toml testbench/scenarios/directed/*.toml
 RTL_LINT := --lint-only -Wall --top-module mrc_nic -F rtl/mrc_nic.f -F rtl/checks.f
 REPLAY_LINT := --lint-only -Wall --timing --top-module mrc_replay -F rtl/mrc_nic.f -F testbench/sv/files.f
 MONITOR_LINT := --lint-only -Wall --top-module mrc_dv_monitor -F testbench/dv/sv/files.f
@@ -11,7 +12,7 @@ EXAMPLE_LINT := --lint-only -Wall --top-module example_nic -F rtl/mrc_nic.f -F t
 
 .PHONY: help build cosim bench scaling test lint lint-rust lint-rtl synth timing breaks registers clean
 .PHONY: formal four-state fuzz-parsers farm examples wheel-test install-test report-test portable
-.PHONY: coverage mutate planted large long-fuzz signoff doc docs-test fabrics flows-test lint-imports
+.PHONY: coverage mutate planted large long-cosim long-fuzz signoff doc docs-test fabrics flows-test lint-imports
 
 # Only from the command line, since RTL is a common name in the environment of other projects.
 ifeq ($(origin RTL),command line)
@@ -30,7 +31,8 @@ help:
 	@echo '                It builds only the RTL that it runs; RTL=DIR takes your edited copy of rtl/'
 	@echo 'make bench      Time the model and lockstep, beside bare Verilator and cocotb'
 	@echo 'make scaling    Time two cores, large and long runs, and builds; ARGS=--help lists them'
-	@echo 'make test       Lint, then run every test'
+	@echo 'make test       Lint, then run every test; the long scenarios run on the model alone'
+	@echo 'make long-cosim Run the long scenarios in lockstep too'
 	@echo 'make examples   Check another design from SystemVerilog and cocotb, with and without a bug'
 	@echo 'make wheel-test Build the Python package, and test it in a fresh environment'
 	@echo 'make portable   Build the C library and the wheel for glibc 2.28, in target/portable/'
@@ -52,7 +54,7 @@ help:
 	@echo 'make coverage   Measure line, branch, toggle and functional coverage'
 	@echo 'make mutate     See how many of 400 random RTL mutants the tests catch'
 	@echo 'make planted    See how many bugs, planted in the model, the vectors and the fuzzer find'
-	@echo 'make long-fuzz  Fuzz for 100 million lockstep cycles'
+	@echo 'make long-fuzz  Fuzz for 300 million lockstep cycles'
 	@echo 'make signoff    Run every long job, and sum them up'
 	@echo 'make registers  Regenerate the register map in RTL, Rust, C, SystemRDL and the docs'
 	@echo 'make clean      Remove target/ and mrc-out/; installed tools stay in .tools/'
@@ -79,17 +81,19 @@ bench:
 test: lint build
 	sim/scripts/test-find-tool
 	$(CARGO) test --release --workspace --no-fail-fast
-	$(MRC) cosim all
-	$(MRC) cosim all --config fpga100
-	$(MRC) cosim untuned --engine model
-	$(MRC) cosim untuned --engine model --config fpga100
-	$(MRC) cosim testbench/fuzz/regressions/*.toml
-	$(MRC) cosim testbench/fuzz/regressions/*.toml --config fpga100
+	$(MRC) cosim
+	$(MRC) cosim --config fpga100
+	$(MRC) cosim all untuned --engine model
+	$(MRC) cosim all untuned --engine model --config fpga100
+	$(MRC) cosim $(KEPT_SCENARIOS)
+	$(MRC) cosim $(KEPT_SCENARIOS) --config fpga100
 	$(MRC) fuzz --cycles 400k
 	$(MRC) fuzz --cycles 400k --config fpga100
 	testbench/sv/test $(MRC) fpga100
-	$(MRC) cosim testbench/scenarios/directed/*.toml
-	$(MRC) cosim testbench/scenarios/directed/*.toml --config fpga100
+
+long-cosim: build
+	$(MRC) cosim all
+	$(MRC) cosim all --config fpga100
 
 examples:
 	testbench/dv/examples/run $(ARGS)
@@ -158,8 +162,8 @@ large: build
 	$(MRC) cosim large
 
 long-fuzz: build
-	$(MRC) fuzz --cycles 50M --keep-going --out mrc-out/long-fuzz/asic800
-	$(MRC) fuzz --cycles 50M --keep-going --out mrc-out/long-fuzz/fpga100 --config fpga100
+	$(MRC) fuzz --cycles 150M --keep-going --out mrc-out/long-fuzz/asic800
+	$(MRC) fuzz --cycles 150M --keep-going --out mrc-out/long-fuzz/fpga100 --config fpga100
 
 clean:
 	cargo clean

@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 from .options import add_names
 from .planted.rtl import copy_rtl, with_bug
 from .project import TARGET, CannotRun, CheckFailed
-from .tools import cargo_build, mrc
+from .tools import cargo_build, mrc, reuse_built_crates
 
 # A target folder of its own keeps the broken program away from the real one.
 WORK = TARGET / "breaks"
+RTL_COPY = WORK / "rtl"
 
 
 class Break(NamedTuple):
@@ -82,11 +83,8 @@ def first_failure(*arguments: str) -> Any:
 
 
 def check(block: str, bug: Break) -> None:
-    rtl = WORK / "rtl"
-    copy_rtl(rtl)
-    (rtl / bug.file).write_text(with_bug(bug.file, bug.right, bug.wrong))
-    variables = {"MRC_RTL_DIR": str(rtl), "MRC_RTL_PRESETS": bug.config}
-    cargo_build("--package=mrc", CARGO_TARGET_DIR=str(WORK), **variables)
+    copy_rtl(RTL_COPY)
+    (RTL_COPY / bug.file).write_text(with_bug(bug.file, bug.right, bug.wrong))
     failure = first_failure("cosim", bug.scenario, "--config", bug.config)
     message = failure["message"]
     print(message, end="\n\n", flush=True)
@@ -104,6 +102,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> list[str]:
+    copy_rtl(RTL_COPY)
+    reuse_built_crates(WORK)
+    # This program builds the RTL as it then stands, so a break costs no Rust.
+    variables = {"MRC_RTL_DIR": str(RTL_COPY), "MRC_RTL_ON_DEMAND": "on"}
+    cargo_build("--workspace", "--bin=mrc", CARGO_TARGET_DIR=str(WORK), **variables)
     blocks, failures = options.names, []
     for block in blocks:
         try:

@@ -14,6 +14,7 @@ JOBS = (
     "test",
     "four-state",
     "farm",
+    "long-cosim",
     "portable",
     "formal",
     "planted",

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from .output import log
-from .project import MRC, ROOT, CannotRun
+from .project import MRC, ROOT, TARGET, CannotRun
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -41,6 +42,17 @@ def crates() -> list[Any]:
 def cargo_build(*arguments: str, **variables: str) -> None:
     command = ["cargo", "build", "--quiet", "--release", *arguments]
     output_of(ROOT / "sim/scripts/with-verilator", *command, env=os.environ | variables)
+
+
+def reuse_built_crates(target: Path) -> None:
+    """Starts a new target folder from what `make build` has compiled.
+
+    Cargo rebuilds whatever does not fit.
+    """
+    for name in ("deps", "build", ".fingerprint"):
+        built, copy = TARGET / "release" / name, target / "release" / name
+        if built.is_dir() and not copy.exists():
+            shutil.copytree(built, copy, symlinks=True)
 
 
 def mrc(*arguments: str | Path, program: Path = MRC, status: int = 0, **options: Any) -> Any:

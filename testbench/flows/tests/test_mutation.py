@@ -8,7 +8,7 @@ from mrc_flows.mutation import report, shrinking, sites
 from mrc_flows.mutation.journal import Journal
 from mrc_flows.mutation.mutant import Mutant, insert_mutants, sample
 from mrc_flows.mutation.runs import Outcome, Run, Stimulus, outcome_of
-from mrc_flows.mutation.trial import BUDGET_CYCLES, Baseline, Trial, trial
+from mrc_flows.mutation.trial import BUDGET_CYCLES, Baseline, Trial, schedule, trial
 from mrc_flows.project import CannotRun
 
 DESIGN = """\
@@ -97,7 +97,7 @@ def run_trial(tests: list[Baseline], outcomes: dict[str, Outcome]) -> tuple[Tria
         assert cycles <= max_cycles
         return Run(outcomes.get(test.name, Outcome.PASSED), cycles, [], "why")
 
-    return trial(tests, 0, run), ran
+    return trial(schedule(tests, 0, [0], True), run), ran
 
 
 def test_it_skips_tests_that_cannot_catch_and_stops_at_the_first_catch() -> None:
@@ -210,3 +210,10 @@ def test_85_percent_of_those_caught_must_be_named_also_without_the_shared_ones()
     easy = [report.Result(shared, elsewhere, None)] * 100
     [failure] = report.shortfalls(results_of(254, 0) + wrong + easy)
     assert "254 of the 299 caught that are in one block only" in failure
+
+
+def test_a_test_that_alone_reaches_a_neighbour_gets_an_early_turn() -> None:
+    common = [Baseline(Stimulus("vector", str(n), ()), Run(Outcome.PASSED, 10, [5])) for n in range(9)]
+    rare = Baseline(Stimulus("vector", "rare", ()), Run(Outcome.PASSED, 10, [1, 1]))
+    assert rare in list(schedule([*common, rare], 0, [0, 1], False))[:3]
+    assert list(schedule([*common, rare], 0, [0], False))[-1] == rare

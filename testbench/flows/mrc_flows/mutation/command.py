@@ -66,7 +66,10 @@ def run(options: argparse.Namespace) -> list[str]:
                 return build.run(test, number, cycles, compare)
 
             def work() -> object:
-                return dataclasses.asdict(trial.trial(baselines, number, run_test))
+                file = mutants[number].file
+                neighbours = [n for n, it in enumerate(mutants) if it.file == file]
+                order = trial.schedule(baselines, number, neighbours, compare)
+                return dataclasses.asdict(trial.trial(order, run_test))
 
             return Trial(**journal.once(f"mutant {number} {compare} {plan}", work))
 

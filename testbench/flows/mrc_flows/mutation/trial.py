@@ -1,12 +1,14 @@
 """Spends one mutant's cycles on the tests that are most likely to catch it."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from .runs import Outcome, Run, Stimulus
 
 BUDGET_CYCLES = 500_000
+# In lockstep, what a few vectors miss needs traffic, so vectors get this much less of the budget.
+VECTOR_COST = 8
 
 
 @dataclass(frozen=True)
@@ -49,11 +51,27 @@ def broadest_first(tests: Sequence[Baseline]) -> list[Baseline]:
     return ordered
 
 
-def schedule(tests: Sequence[Baseline], mutant: int) -> Iterator[Baseline]:
+def most_specific(tests: Sequence[Baseline], neighbours: Sequence[int]) -> list[Baseline]:
+    """Puts first the tests that reach what few others do of a file: they were written for it."""
+    reach = {it: sum(bool(test.differences(it)) for test in tests) for it in neighbours}
+
+    def worth(test: Baseline) -> float:
+        rarity = sum(1 / reach[it] for it in neighbours if test.differences(it))
+        return float(rarity / test.run.cycles**0.5)
+
+    return sorted(tests, key=worth, reverse=True)
+
+
+def schedule(
+    tests: Sequence[Baseline], mutant: int, neighbours: Sequence[int], compare: bool
+) -> Iterator[Baseline]:
     """Yields the tests in which the mutant's value ever differs from the design's.
 
     They wait in two queues for each kind of test: one in the order given, and one with the
     most differences a cycle first. The queue that has had the fewest cycles goes next.
+
+    Without the model only a test that looks for the fault finds it, so one more queue has all
+    kinds, by what they reach of `neighbours`, the mutants of the same file.
     """
     useful = [baseline for baseline in tests if baseline.differences(mutant)]
     queues = []
@@ -63,21 +81,28 @@ def schedule(tests: Sequence[Baseline], mutant: int) -> Iterator[Baseline]:
             given, key=lambda baseline: -baseline.differences(mutant) / baseline.run.cycles
         )
         queues += [deque(densest), deque(given)]
+    if not compare:
+        queues.append(deque(most_specific(useful, neighbours)))
+
+    def cost(baseline: Baseline) -> int:
+        is_dear = compare and baseline.test.kind == "vector"
+        return baseline.run.cycles * (VECTOR_COST if is_dear else 1)
+
     spent = [0] * len(queues)
     done = set()
     while waiting := [index for index, queue in enumerate(queues) if queue]:
-        turn = min(waiting, key=lambda index: spent[index] + queues[index][0].run.cycles)
+        turn = min(waiting, key=lambda index: spent[index] + cost(queues[index][0]))
         baseline = queues[turn].popleft()
         if baseline.test not in done:
             done.add(baseline.test)
-            spent[turn] += baseline.run.cycles
+            spent[turn] += cost(baseline)
             yield baseline
 
 
-def trial(tests: Sequence[Baseline], mutant: int, run: Callable[[Stimulus, int], Run]) -> Trial:
+def trial(tests: Iterable[Baseline], run: Callable[[Stimulus, int], Run]) -> Trial:
     """Stops at the first test that fails. A crash of `mrc` does not count as a catch."""
     left, crash = BUDGET_CYCLES, ""
-    for baseline in schedule(tests, mutant):
+    for baseline in tests:
         if baseline.run.cycles > left:
             continue
         # A test whose baseline passed gets all the cycles left, so that a watchdog can fire.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..output import log, write_whole
 from ..project import ROOT, TARGET, CannotRun
-from ..tools import output_of
+from ..tools import output_of, reuse_built_crates
 from .catalogue import Bug
 from .edits import Edit, apply
 
@@ -62,21 +62,12 @@ def build(bugs: Iterable[Bug]) -> Path:
     """The path of an `mrc` with only the model engine, in which `CHOOSER` picks a bug."""
     files = planted_files(bugs)
     log(f"Building the model with its bugs, in {WORK}.")
-    if not COPY.exists():
-        reuse_built_crates()
+    reuse_built_crates(WORK)
     update_copy(files)
     # The whole workspace, so that dependencies have the features that `make build` gave them.
     build = ["build", "--quiet", "--release", "--workspace", "--no-default-features", "--bin=mrc"]
     output_of("cargo", *build, cwd=COPY, env=os.environ | {"CARGO_TARGET_DIR": str(WORK)})
     return WORK / "release/mrc"
-
-
-def reuse_built_crates() -> None:
-    """Starts from what `make build` has compiled. Cargo rebuilds whatever does not fit."""
-    for name in ("deps", "build", ".fingerprint"):
-        shutil.rmtree(WORK / "release" / name, ignore_errors=True)
-        if (TARGET / "release" / name).is_dir():
-            shutil.copytree(TARGET / "release" / name, WORK / "release" / name, symlinks=True)
 
 
 def update_copy(planted: Mapping[str, str]) -> None:

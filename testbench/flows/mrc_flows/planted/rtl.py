@@ -8,7 +8,7 @@ from ..project import RTL, CannotRun
 
 def copy_rtl(copy: Path) -> None:
     shutil.rmtree(copy, ignore_errors=True)
-    # The files get new times, so that cargo sees the last bug gone.
+    # The files get new times, so that a build sees the last bug gone.
     shutil.copytree(RTL, copy, copy_function=shutil.copy)
 
 
