@@ -213,7 +213,9 @@ def test_85_percent_of_those_caught_must_be_named_also_without_the_shared_ones()
 
 
 def test_a_test_that_alone_reaches_a_neighbour_gets_an_early_turn() -> None:
-    common = [Baseline(Stimulus("vector", str(n), ()), Run(Outcome.PASSED, 10, [5])) for n in range(9)]
+    common = [
+        Baseline(Stimulus("vector", str(n), ()), Run(Outcome.PASSED, 10, [5])) for n in range(9)
+    ]
     rare = Baseline(Stimulus("vector", "rare", ()), Run(Outcome.PASSED, 10, [1, 1]))
     assert rare in list(schedule([*common, rare], 0, [0, 1], False))[:3]
     assert list(schedule([*common, rare], 0, [0], False))[-1] == rare
