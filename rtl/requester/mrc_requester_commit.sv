@@ -64,6 +64,8 @@ module mrc_requester_commit
     if (advances) begin
       qp_o.cack = step_result_i.advance_to;
       qp_o.timed_out = 1'b0;
+      // The peer is alive, so the wait for its ACK must not inherit the back-off for a path.
+      if (qp_o.waiting_for_path) qp_o.qp_retries = '0;
       qp_o.max_sacked_psn = psn_max(qp_o.max_sacked_psn, step_result_i.advance_to);
     end
 

@@ -38,7 +38,8 @@ package mrc_requester_outcome_pkg;
           result.packet.record.ev = outcome.ev;
           result.packet.record.udp_port = outcome.udp_port;
           result.packet.record.sent_at = now;
-          result.qp.rack.last_sent_at = now;
+          // A packet that is NACKed again and again must not put off every timeout.
+          if (!packet.record.resent) result.qp.rack.last_sent_at = now;
           result.arm = 1'b1;
           result.arm_at =
               fast_loss_on ? earlier_of(timer.expiry, timer.fast_loss_at) : timer.expiry;

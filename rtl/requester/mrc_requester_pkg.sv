@@ -60,7 +60,7 @@ package mrc_requester_pkg;
     rtt_t    min_rtt;       // 0 before the first is measured.
     spread_t spread;        // By how much recent round trips have exceeded `min_rtt`.
     ticks_t  heard_at;      // When the last round trip was measured.
-    ticks_t  last_sent_at;  // When the last packet left.
+    ticks_t  last_sent_at;  // When a packet last left for the first or second time.
   } rack_t;
 
   // The pages of records that a QP holds. They outlast a reset.

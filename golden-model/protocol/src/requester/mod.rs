@@ -267,6 +267,10 @@ impl Requester {
         if psn.is_after(self.flight.cack_psn) {
             self.flight.cack_psn = psn;
             self.timed_out = false;
+            if self.waiting_for_path {
+                // The peer is alive, so the wait for its ACK must not inherit this back-off.
+                self.timers.qp_retries = 0;
+            }
             self.flight.max_sacked_psn = self.flight.max_sacked_psn.later(psn);
             self.timers.arm(now + self.settings.retry.wait(0));
         }

@@ -20,7 +20,7 @@ pub(super) struct Rack {
     pub spread: u32,
     /// When the last round trip was measured.
     pub heard_at: Time,
-    /// When the last packet left.
+    /// When a packet last left for the first or second time.
     pub last_sent_at: Time,
 }
 

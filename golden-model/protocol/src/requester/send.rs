@@ -87,7 +87,10 @@ impl Requester {
                 (record.resent, record.sent) = (record.sent, true);
                 (record.ev, record.udp_port, record.time) = (ev, udp_port, now);
                 let wait = self.settings.retry.wait(record.timeouts);
-                self.rack.last_sent_at = now;
+                if !record.ambiguous {
+                    // Else a packet that is NACKed again and again would put off every timeout.
+                    self.rack.last_sent_at = now;
+                }
                 self.timers.arm(match self.settings.fast_loss {
                     FastLoss::Fixed { age, .. } if !record.resent => now + wait.min(age),
                     _ => now + wait,

@@ -1,6 +1,6 @@
 //! Loss detection by evidence: what is lost is resent soon, and what is late is not.
 
-use mrc_protocol::requester::FastLoss;
+use mrc_protocol::requester::{FastLoss, Outcome, Sending};
 use mrc_registers::RequesterAction::{FastLoss as Overtaken, Timeout};
 use mrc_wire::{CcState, Psn, Seth};
 
@@ -143,5 +143,38 @@ fn wait_for_a_lost_ack_runs_from_when_the_packet_left() {
     rig.wait(TIMEOUT - RTT + 1);
     assert_eq!(rig.send(), []);
     rig.wait(1);
+    assert_eq!(rig.send().len(), 1);
+}
+
+#[test]
+fn nacks_beyond_a_lost_packet_do_not_put_its_timeout_off_for_ever() {
+    let mut rig = Rig::with(|settings| {
+        settings.fast_loss = FastLoss::Learnt;
+        (settings.retry.timeout, settings.retry.exponential) = (5, 25);
+    });
+    rig.send_packets(2);
+    let mut losses = Vec::new();
+    for round in 0..3 {
+        losses.extend(rig.wait(RTT));
+        rig.nack(psn(1), (rig.paths - 1).into(), round > 0);
+        assert!(rig.send().iter().any(|packet| packet.psn == psn(1)));
+    }
+    assert_eq!(losses, [(Timeout, psn(0))]);
+}
+
+#[test]
+fn wait_for_an_ack_forgets_the_back_off_of_a_lost_path() {
+    let mut rig = Rig::with(|settings| settings.retry.exponential = 25);
+    rig.send_packets(1);
+    rig.wait(crate::rig::TIMEOUT + 1);
+    let Sending::Packet(_, resend) = rig.qp.send() else {
+        panic!("the packet has timed out");
+    };
+    (rig.qp).handle_outcome(resend.psn, Outcome::PutBack, rig.now);
+    rig.wait(100 * crate::rig::TIMEOUT);
+    // A probe's reply tells that the packet had arrived, and restores its path.
+    rig.sack(1, 0, 0, 0);
+    rig.qp.set_has_path(true);
+    rig.wait(crate::rig::TIMEOUT + 1);
     assert_eq!(rig.send().len(), 1);
 }
