@@ -36,7 +36,9 @@ impl Signature {
                         ..Self::new("rule", None, "")
                     },
                     (Check::Scoreboard, _) => Self::new("scoreboard", None, cause),
-                    (Check::Watchdog, _) => Self::new("watchdog", None, cause),
+                    (Check::Watchdog, _) => {
+                        Self::new("watchdog", None, cause.trim_start_matches("watchdog: "))
+                    }
                     (Check::Property, _) => {
                         Self::new("property", None, cause.trim_start_matches("property "))
                     }

@@ -30,6 +30,7 @@ fn phase(config: &Config) -> Draw {
         (50, "forgeries", percent(&[1.0, 10.0])),
         (75, "posts", percent(&[1.0, 3.0, 30.0])),
         (65, "commands", percent(&[0.2, 2.0])),
+        (20, "profiles", percent(&[0.2, 2.0])),
         (20, "flaps", percent(&[1.0])),
         (45, "malformed", percent(&[2.0, 40.0])),
         (45, "lies", percent(&[2.0, 40.0])),

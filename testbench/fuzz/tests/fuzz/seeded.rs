@@ -139,12 +139,12 @@ fn failures_are_grouped_by_their_cause() {
         let score = outputs.trace.path_scorer.iter_mut();
         (score.filter(|it| it.action == ScoreAction::Demoted as u8)).for_each(|it| it.ev ^= 1);
     };
-    let (findings, _) = run(&keep_going(30), &runner_with(two_faults, true));
+    let (findings, _) = run(&keep_going(60), &runner_with(two_faults, true));
     let mut fields = Vec::from_iter(findings.groups.iter().map(|it| it.signature.field.as_str()));
     fields.sort_unstable();
     assert_eq!(
         (findings.cases, fields),
-        (30, vec!["path_scorer.ev", "stub.psn"])
+        (60, vec!["path_scorer.ev", "stub.psn"])
     );
     assert!(
         findings

@@ -45,6 +45,8 @@ pub(crate) struct Phase {
     pub posts: Probability,
     /// The chance, in each cycle, that the driver makes a random register access or command.
     pub commands: Probability,
+    /// The chance, in each cycle, that the driver changes an EV profile, then queries and probes EVs.
+    pub profiles: Probability,
     /// The chance, in each cycle, that the NIC's ports go up or down.
     pub flaps: Probability,
     /// The share of the peer's frames that are cut, stretched or have fields changed.

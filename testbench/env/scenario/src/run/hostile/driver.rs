@@ -11,6 +11,7 @@ use mrc_registers::{Code, EventKind, Operation, WorkOpcode, map};
 use super::allowed::{AllowedResources, DOMAIN, EMPTY_DOMAIN, PEER_IPV4, PEER_IPV6, PEER_QPN_BASE};
 use super::link::Link;
 use super::operands::{self, TYPICAL_VALUES, any_value, operands};
+use super::paths;
 use super::peer::Peer;
 use super::rates::{PhaseRates, happens, pick};
 use super::work_tracker::{FORBIDDEN_RKEY, WorkTracker};
@@ -90,6 +91,8 @@ impl Driver {
         }
         if happens(&mut self.random, rates.commands) {
             self.random_access(host);
+        } else if happens(&mut self.random, rates.profiles) {
+            self.change_a_profile(host);
         } else if !self.stale.is_empty()
             && happens(&mut self.random, RECONNECT_CHANCE)
             && let Some(slot) = self.stale.pop_first()
@@ -215,6 +218,14 @@ impl Driver {
         host.peek(answer.at);
         if operation <= Operation::QpError as u8 {
             self.stale.insert(index);
+        }
+    }
+
+    fn change_a_profile<E: Engine>(&mut self, host: &mut Host<E>) {
+        for command in paths::change_and_look(&mut self.random, &self.allowed) {
+            (command.operands.iter()).for_each(|&(register, value)| host.set(register, value));
+            self.command(host, command.operation as u32, command.index);
+            (command.answers.iter()).for_each(|answer| host.peek(answer.at));
         }
     }
 

@@ -10,6 +10,7 @@ mod forger;
 mod frames;
 mod link;
 mod operands;
+mod paths;
 mod peer;
 mod rates;
 mod work_tracker;

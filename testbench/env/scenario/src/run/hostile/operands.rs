@@ -83,10 +83,15 @@ pub fn for_a_qp(random: &mut Rng, register: Register, has_random_nscc: bool) -> 
     let is_free = ["SEED", "MSN", "MAC"]
         .iter()
         .any(|ending| register.name.ends_with(ending));
+    match is_free || (has_random_nscc && register.name.starts_with("CC_")) {
+        true => any_value(random, register),
+        false => typical_value(random, register),
+    }
+}
+
+/// One of the register's [`TYPICAL_VALUES`], or its reset value if it has none.
+pub fn typical_value(random: &mut Rng, register: Register) -> u128 {
     match TYPICAL_VALUES.iter().find(|(it, _)| *it == register) {
-        _ if is_free || (has_random_nscc && register.name.starts_with("CC_")) => {
-            any_value(random, register)
-        }
         Some((_, values)) => pick(random, values).into(),
         None => register.reset.into(),
     }
