@@ -54,6 +54,7 @@ module mrc_requester_arbiter
   index_t slots[Sources];
   index_t timer_scan_slot_q, timer_scan_slot_d, granted_slot;
   logic timer_scan_busy_q, timer_scan_busy_d;
+  logic feedback_next_q;  // The loss scan has had a step since feedback last did.
 
   assign waiting[Post:Command] = {post_valid_i, outcome_valid_i, feedback_valid_i, command_valid_i};
   assign {post_ready_o, outcome_ready_o, feedback_ready_o, command_ready_o} = grant[Post:Command];
@@ -107,6 +108,11 @@ module mrc_requester_arbiter
     end
   end
 
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni || grant[Feedback]) feedback_next_q <= 1'b0;
+    else if (grant[LossScan]) feedback_next_q <= 1'b1;
+  end
+
   always_comb begin
     has_room = '1;
     has_room[Feedback] = room_i.scores && room_i.samples;
@@ -114,6 +120,11 @@ module mrc_requester_arbiter
     has_room[Send] = room_i.fetches;
     has_room[Retire] = room_i.completions;
     has_room[LossScan] = room_i.scores && room_i.samples;
+    // These two take turns at the last place. The round robin could give it to one every time.
+    if (waiting[Feedback] && waiting[LossScan] && !room_i.spare) begin
+      if (feedback_next_q) has_room[LossScan] = 1'b0;
+      else has_room[Feedback] = 1'b0;
+    end
     if (!room_i.reports) has_room = '0;
   end
 

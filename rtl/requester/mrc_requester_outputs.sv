@@ -75,7 +75,8 @@ module mrc_requester_outputs
           samples: int'(samples_free) >= StepCycles,
           reports: int'(reports_free) >= StepCycles,
           results: int'(results_free) >= StepCycles,
-          completions: int'(completions_free) >= StepCycles
+          completions: int'(completions_free) >= StepCycles,
+          spare: int'(scores_free) > StepCycles && int'(samples_free) > StepCycles
       };
 
   always_comb begin

@@ -179,6 +179,7 @@ package mrc_requester_pkg;
     logic reports;
     logic results;
     logic completions;
+    logic spare;  // Scores and samples each have a place beyond that.
   } room_t;
 
   // What a step samples as it begins. Only the message of its own kind means anything.

@@ -30,6 +30,8 @@ const TICKS_PER_TIMER_SCAN: u32 = 4;
 pub struct Requester {
     qps: Vec<Qp>,
     arbiter: RoundRobin,
+    /// The loss scan has had a step since feedback last did.
+    is_feedbacks_turn: bool,
     /// The slots that wait for each kind of step, indexed by [`List`].
     lists: [Queue<Slot>; 3],
     /// The next slot of the timer scan under way.
@@ -44,6 +46,7 @@ impl Requester {
         Self {
             qps: Vec::new(),
             arbiter: RoundRobin::default(),
+            is_feedbacks_turn: false,
             lists,
             timer_scan: None,
             pool: RecordPool::new(config.records),
@@ -91,6 +94,11 @@ impl Requester {
             return None;
         }
         let granted = usize::from(self.arbiter.grant_among(eligible)?);
+        match SOURCES[granted] {
+            Source::Feedback => self.is_feedbacks_turn = false,
+            Source::List(List::LossScan) => self.is_feedbacks_turn = true,
+            _ => {}
+        }
         Some((SOURCES[granted], slots[granted]))
     }
 
@@ -128,7 +136,8 @@ impl Requester {
         };
         let has_room = match source {
             Source::Feedback | Source::List(List::LossScan) => {
-                queues.scores.has_free(cycle, STEP) && queues.samples.has_free(cycle, STEP)
+                let places = STEP + usize::from(self.is_out_of_turn(source, cycle, queues));
+                queues.scores.has_free(cycle, places) && queues.samples.has_free(cycle, places)
             }
             Source::Post => queues.requester_results.has_free(cycle, STEP),
             Source::List(List::Send) => queues.fetches.has_free(cycle, STEP),
@@ -136,6 +145,15 @@ impl Requester {
             _ => true,
         };
         has_room.then_some(slot)
+    }
+
+    /// Whether feedback or the loss scan, as `source` says, must leave the last place to the other.
+    fn is_out_of_turn(&self, source: Source, cycle: Cycle, queues: &Queues) -> bool {
+        let loss_scans = &self.lists[List::LossScan as usize];
+        match source {
+            Source::Feedback => !self.is_feedbacks_turn && loss_scans.has_entry(cycle),
+            _ => self.is_feedbacks_turn && queues.feedback.has_entry(cycle),
+        }
     }
 
     #[inline(never)]

@@ -36,6 +36,7 @@ impl TimerPhase {
 #[derive(Debug, PartialEq, Eq)]
 pub struct IdleState {
     arbiter: RoundRobin,
+    is_feedbacks_turn: bool,
     timer_scan: Option<Slot>,
     lists: [Vec<(Cycle, Slot)>; 3],
     qps: Vec<(Cycle, Option<TimerPhase>)>,
@@ -81,6 +82,7 @@ impl Requester {
         let lists = self.lists.each_ref();
         IdleState {
             arbiter: self.arbiter,
+            is_feedbacks_turn: self.is_feedbacks_turn,
             timer_scan: self.timer_scan,
             lists: lists.map(|list| {
                 list.waits(cycle)
