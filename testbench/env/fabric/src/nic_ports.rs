@@ -97,6 +97,11 @@ impl NicPorts {
         Some(packet.arrive(time))
     }
 
+    /// When the oldest frame that the NIC has not taken arrived, or will.
+    pub fn oldest_arrival(&self) -> Option<Duration> {
+        self.arrivals.front().map(|&(time, _)| time)
+    }
+
     /// A bit for each plane whose MAC has drained a frame. Further credits wait for later calls.
     #[inline]
     pub fn take_credits(&mut self, now: Duration) -> u32 {
@@ -120,7 +125,7 @@ impl NicPorts {
     #[inline]
     pub fn next_news(&self, now: Duration) -> Option<Duration> {
         let credit = Some(self.next_credit).filter(|&due| due != NEVER);
-        let arrival = self.arrivals.front().map(|&(time, _)| time);
+        let arrival = self.oldest_arrival();
         let changes = (self.outages.iter()).filter_map(|(_, window)| window.next_change(now));
         credit.into_iter().chain(arrival).chain(changes).min()
     }

@@ -102,6 +102,17 @@ fn waiting_for_a_late_flow_is_no_stall() {
 }
 
 #[test]
+fn the_watchdog_allows_for_duplicates_that_wait_at_a_stalled_rx_port() {
+    let body = "watchdog = '20us'
+        flow = [{ size = '256KiB', count = 2, depth = 1 }]
+        qp = { timeout = 0, nscc = false }
+        network.base_rtt = '100ns'
+        host.stall = [{ nic = 1, channels = ['rx'], chance = '90%' }]";
+    let run = run(body, Preset::ASIC800, 1);
+    assert_eq!(run.failure, None);
+}
+
+#[test]
 fn the_watchdog_allows_for_a_long_round_trip() {
     let body = "flow = [{ count = 1, size = 1, qp.timeout = 12 }]\nnetwork.base_rtt = '2.2ms'";
     assert_eq!(run(body, Preset::FPGA100, 1).failure, None);

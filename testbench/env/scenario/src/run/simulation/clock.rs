@@ -12,6 +12,8 @@ use crate::run::hostile::HostileAgent;
 const POLL_CYCLES: u64 = 256;
 /// Probes may keep the network busy for ever, so it is given only this long to empty.
 const DRAIN_ROUND_TRIPS: u64 = 8;
+/// Progress may take two round trips, and a frame may wait at a stalled RX port on each leg.
+const EXCUSED_RX_WAITS: u64 = 4;
 
 impl<E: Engine + Send> Simulation<'_, E> {
     /// Runs until all work is done, or the watchdog fires.
@@ -19,6 +21,8 @@ impl<E: Engine + Send> Simulation<'_, E> {
         let timeout = self.plan.watchdog();
         // Until something happens, each poll before this cycle would repeat the last.
         let mut settled_until = 0;
+        // A deadline that has passed, and the later one that replaced it. None is put off twice.
+        let (mut missed, mut extended) = (0, 0);
         loop {
             self.check_cycle_limit()?;
             self.run_until_poll(settled_until)?;
@@ -35,7 +39,11 @@ impl<E: Engine + Send> Simulation<'_, E> {
                 continue;
             };
             settled_until = self.last_progress + self.plan.cycles(timeout);
-            if self.now > settled_until {
+            if self.now > settled_until && missed != settled_until {
+                missed = settled_until;
+                extended = missed + EXCUSED_RX_WAITS * self.longest_rx_wait();
+            }
+            if self.now > settled_until.max(extended) {
                 let cause = format!("watchdog: no progress in {timeout}; {awaited}");
                 let cycle = self.hosts[0].cycle();
                 return Err(Abort {
@@ -46,6 +54,12 @@ impl<E: Engine + Send> Simulation<'_, E> {
                 });
             }
         }
+    }
+
+    /// The cycles for which the bench has kept a NIC from a frame that has reached it.
+    fn longest_rx_wait(&self) -> u64 {
+        let arrivals = self.sites.iter().filter_map(|it| it.ports.oldest_arrival());
+        (arrivals.min()).map_or(0, |time| self.now.saturating_sub(self.plan.cycles(time)))
     }
 
     fn check_cycle_limit(&self) -> Result<(), Abort> {
