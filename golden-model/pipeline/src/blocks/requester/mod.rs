@@ -6,6 +6,8 @@ mod qp;
 mod skipping;
 mod state_trace;
 mod step;
+#[cfg(test)]
+mod tests;
 
 use mrc_protocol::Set;
 use mrc_registers::EventKind;

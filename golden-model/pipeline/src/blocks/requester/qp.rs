@@ -8,7 +8,7 @@ use crate::messages::{QpId, Slot};
 use crate::parts::Cycle;
 
 /// An input of the arbiter: a reason to run a step.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Source {
     Command,
     Feedback,
@@ -49,7 +49,7 @@ pub(super) const SOURCES: [Source; 9] = [
 ];
 
 /// A queue of the slots that wait for one kind of step.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum List {
     Send,
     Retire,
