@@ -17,10 +17,6 @@ pub const WAIVERS: &[(&str, &str)] = &[
     ),
     ("sack.bad_path.tx", "the responder never calls a path bad"),
     (
-        "upset_meets.fatal_nack.quarantine",
-        "only a hostile peer sends a fatal NACK, and the bench has no fault for one of its planes",
-    ),
-    (
         "register.size|status|counter|unmapped.written",
         "every write to it is refused",
     ),
