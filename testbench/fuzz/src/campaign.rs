@@ -58,6 +58,8 @@ pub struct Step<'a> {
     pub run: Option<&'a Run>,
     /// Whether the case is new, and worth a place in a corpus.
     pub is_kept: bool,
+    /// Whether the case was stopped for its length, with no check failed.
+    pub is_unfinished: bool,
     /// The findings so far, this case included.
     pub findings: &'a Findings,
 }
@@ -106,16 +108,18 @@ impl Campaign {
     }
 
     fn run_case(&self, origin: Origin, runner: &Runner<'_>) -> Outcome {
+        let is_new = !matches!(origin, Origin::Replay(_));
         let case = match origin {
             Origin::Replay(case) => case,
             Origin::Draw(number) => Case::draw(self.preset, self.seed, number).into(),
             Origin::Mutate(parent, number) => parent.mutate(self.preset, self.seed, number).into(),
         };
         let scenario = case.scenario(self.preset);
-        let trial = Trial::of(
-            &scenario.expect("a case is checked when it is made"),
-            runner,
-        )?;
+        let scenario = scenario.expect("a case is checked when it is made");
+        let trial = match is_new {
+            true => Trial::limited(scenario, runner)?,
+            false => Trial::of(&scenario, runner)?,
+        };
         Ok((case, trial))
     }
 
@@ -151,6 +155,7 @@ impl Campaign {
             let (case, trial) = task.wait()?;
             let coverage = trial.run.as_ref().and_then(|run| run.coverage.as_ref());
             let is_novel = trial.failure.is_none()
+                && !trial.is_unfinished
                 && coverage.is_some_and(|it| novelty.admit(&case, it, trial.cycles()));
             let is_kept = is_novel && taken >= corpus.len() as u64;
             findings.take(&case, &trial, is_kept);
@@ -158,6 +163,7 @@ impl Campaign {
                 case: &case,
                 run: trial.run.as_ref(),
                 is_kept,
+                is_unfinished: trial.is_unfinished,
                 findings: &findings,
             })?;
             if self.is_over(&findings, began) || stop.load(Ordering::Relaxed) {

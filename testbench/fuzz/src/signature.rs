@@ -49,6 +49,11 @@ impl Signature {
         })
     }
 
+    /// Whether the run only met the limit of [`mrc_bench::Scenario::with_cycle_limit`].
+    pub(crate) fn is_cycle_limit(&self) -> bool {
+        self.check == "watchdog" && self.field == "work is left after N cycles"
+    }
+
     pub(crate) fn new(check: &str, block: Option<&str>, complaint: &str) -> Self {
         Self {
             check: check.to_owned(),

@@ -7,6 +7,9 @@ use mrc_lockstep::{BuildError, EngineKind};
 
 use crate::Signature;
 
+/// The limit on a new case, summed over NICs. Drawn settings can make a correct NIC crawl for hours.
+const MAX_CASE_CYCLES: u64 = 5_000_000;
+
 /// A function that runs a scenario, with [`options`].
 pub type Runner<'a> = dyn Fn(&Scenario) -> Result<Run, BuildError> + Sync + 'a;
 
@@ -25,6 +28,8 @@ pub(crate) struct Trial {
     pub run: Option<Run>,
     /// The failure's signature and message.
     pub failure: Option<(Signature, String)>,
+    /// The case met [`MAX_CASE_CYCLES`] while it still made progress.
+    pub is_unfinished: bool,
 }
 
 impl Trial {
@@ -40,6 +45,7 @@ impl Trial {
                 Self {
                     failure: Signature::of(&run).zip(message),
                     run: Some(run),
+                    is_unfinished: false,
                 }
             }
             Err(panic) => {
@@ -49,6 +55,7 @@ impl Trial {
                     .unwrap_or("no message");
                 Self {
                     run: None,
+                    is_unfinished: false,
                     failure: Some((
                         Signature::new("panic", None, text),
                         format!("panic: {text}"),
@@ -58,6 +65,13 @@ impl Trial {
         })
     }
 
+    /// Runs a case that the campaign has made, for at most [`MAX_CASE_CYCLES`].
+    pub fn limited(scenario: Scenario, runner: &Runner<'_>) -> Result<Self, BuildError> {
+        let mut trial = Self::of(&scenario.with_cycle_limit(MAX_CASE_CYCLES), runner)?;
+        trial.is_unfinished = trial.failure.take_if(|it| it.0.is_cycle_limit()).is_some();
+        Ok(trial)
+    }
+
     pub fn stopped_at(&self) -> Option<mrc_text::Duration> {
         self.run.as_ref()?.stopped_at
     }
@@ -65,4 +79,13 @@ impl Trial {
     pub fn cycles(&self) -> u64 {
         self.run.as_ref().map_or(0, |run| run.cycles)
     }
+}
+
+#[test]
+fn a_case_that_crawls_ends_unfinished() {
+    let text = include_bytes!("../tests/collapse.toml");
+    let scenario = Scenario::parse("collapse.toml", text, mrc_bench::Preset::FPGA100).unwrap();
+    let trial = Trial::limited(scenario, &|it| it.run(&options(EngineKind::Model))).unwrap();
+    assert!(trial.is_unfinished && trial.failure.is_none());
+    assert!(trial.cycles() < 2 * MAX_CASE_CYCLES);
 }

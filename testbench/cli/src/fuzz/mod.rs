@@ -112,6 +112,10 @@ pub fn run(args: &Args, output: &mut Output) -> Outcome {
         if let Some(corpus) = corpus.as_mut().filter(|_| step.is_kept) {
             corpus.keep(step.case);
         }
+        if step.is_unfinished {
+            let name = format!("{}.unfinished.toml", step.case.name());
+            mrc_text::write_whole(target.out.join(name), step.case.text())?;
+        }
         Ok::<(), Box<dyn Error>>(())
     })?;
     drop(progress);

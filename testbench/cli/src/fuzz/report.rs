@@ -21,6 +21,9 @@ pub struct Row {
     counters: Counters,
     /// The case reached new coverage.
     kept: bool,
+    /// The case was stopped for its length, with no check failed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    unfinished: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,7 +57,7 @@ impl Row {
         let count = |name| step.run.and_then(|run| run.counters.get(name)).unwrap_or(0);
         Self {
             name: step.case.name().to_owned(),
-            passed: step.run.is_some_and(|run| run.passed),
+            passed: step.is_unfinished || step.run.is_some_and(|run| run.passed),
             cycles: step.run.map_or(0, |run| run.cycles),
             counters: Counters {
                 messages: count("host.messages"),
@@ -62,6 +65,7 @@ impl Row {
                 hostile_frames: count("hostile.frames"),
             },
             kept: step.is_kept,
+            unfinished: step.is_unfinished,
         }
     }
 }
@@ -153,6 +157,7 @@ pub fn fill(
     let campaign = Entry::new(&results.job.selection, Status::of(results.passed))
         .with_cell("Cases", &grouped(count(|_| true)))
         .with_cell("Failed", &grouped(count(|run| !run.passed)))
+        .with_cell("Unfinished", &grouped(count(|run| run.unfinished)))
         .with_cell("Reached new coverage", &grouped(count(|run| run.kept)));
     page.add("Campaign", campaign);
     let mut replays = replays.into_iter();
@@ -214,6 +219,10 @@ fn totals(results: &Results<Row, Failure>) -> String {
     let count =
         |is_meant: fn(&&Row) -> bool| grouped(results.runs.iter().filter(is_meant).count() as u64);
     let (failed, kept) = (count(|run| !run.passed), count(|run| run.kept));
+    let unfinished = match results.runs.iter().any(|run| run.unfinished) {
+        true => format!(" {} unfinished,", count(|run| run.unfinished)),
+        false => String::new(),
+    };
     let (all, cycles) = (
         counted(results.runs.len() as u64, "case"),
         grouped(results.cycles),
@@ -224,7 +233,9 @@ fn totals(results: &Results<Row, Failure>) -> String {
         seed,
         ..
     } = &results.job;
-    format!("{all}, {failed} failed, {kept} kept; {cycles} cycles; {engine}, {config}, seed {seed}")
+    format!(
+        "{all}, {failed} failed,{unfinished} {kept} kept; {cycles} cycles; {engine}, {config}, seed {seed}"
+    )
 }
 
 /// A JUnit test case for the campaign, and one for each group.

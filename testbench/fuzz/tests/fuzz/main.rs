@@ -37,6 +37,21 @@ fn run(campaign: &Campaign, runner: &Runner<'_>) -> (Findings, Vec<(Case, bool)>
 }
 
 #[test]
+fn a_case_that_is_stopped_for_its_length_is_neither_a_failure_nor_kept() {
+    let short = |scenario: &Scenario| on_model(&scenario.clone().with_cycle_limit(1));
+    let mut unfinished = 0;
+    let findings = campaign(4).run::<BuildError>(&short, &false.into(), |step| {
+        unfinished += u64::from(step.is_unfinished);
+        Ok(())
+    });
+    let findings = findings.unwrap();
+    assert_eq!(
+        (unfinished, findings.kept, findings.groups.len()),
+        (4, 0, 0)
+    );
+}
+
+#[test]
 fn a_seed_gives_the_same_cases_and_coverage_on_any_number_of_threads() {
     let on = |threads| {
         let jobs = NonZeroUsize::new(threads).unwrap();
