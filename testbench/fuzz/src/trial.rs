@@ -65,9 +65,11 @@ impl Trial {
         })
     }
 
-    /// Runs a case that the campaign has made, for at most [`MAX_CASE_CYCLES`].
+    /// Runs a case that the campaign has made, for [`MAX_CASE_CYCLES`] and one watchdog time, so
+    /// that a hang still fails.
     pub fn limited(scenario: Scenario, runner: &Runner<'_>) -> Result<Self, BuildError> {
-        let mut trial = Self::of(&scenario.with_cycle_limit(MAX_CASE_CYCLES), runner)?;
+        let limit = MAX_CASE_CYCLES.saturating_add(scenario.watchdog_cycles());
+        let mut trial = Self::of(&scenario.with_cycle_limit(limit), runner)?;
         trial.is_unfinished = trial.failure.take_if(|it| it.0.is_cycle_limit()).is_some();
         Ok(trial)
     }
@@ -88,4 +90,17 @@ fn a_case_that_crawls_ends_unfinished() {
     let trial = Trial::limited(scenario, &|it| it.run(&options(EngineKind::Model))).unwrap();
     assert!(trial.is_unfinished && trial.failure.is_none());
     assert!(trial.cycles() < 2 * MAX_CASE_CYCLES);
+}
+
+#[test]
+fn a_hang_fails_though_its_watchdog_is_longer_than_the_limit() {
+    let text = b"format = 1
+        watchdog = '30ms'
+        qp.timeout = 12
+        flow = [{ size = 1, count = 1 }]
+        network.path = [{ loss = '100%' }]";
+    let scenario = Scenario::parse("hang.toml", text, mrc_bench::Preset::FPGA100).unwrap();
+    let trial = Trial::limited(scenario, &|it| it.run(&options(EngineKind::Model))).unwrap();
+    assert!(!trial.is_unfinished);
+    assert!(trial.failure.unwrap().1.contains("no progress"));
 }

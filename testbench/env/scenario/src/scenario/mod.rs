@@ -109,6 +109,12 @@ impl Scenario {
             && variants.all(|((_, own), (_, others))| own.is_equivalent_to(others))
     }
 
+    /// The watchdog's time in cycles, summed over the NICs.
+    pub fn watchdog_cycles(&self) -> u64 {
+        let nics = self.plan.placement.hosts.len() as u64;
+        self.plan.cycles(self.plan.watchdog()).saturating_mul(nics)
+    }
+
     /// This scenario, but the watchdog fails it if work is left after so many cycles, summed over
     /// the NICs.
     #[must_use]
